@@ -1,0 +1,1 @@
+"""Weather maps, cross-sections and trajectories in one live 3-D scene."""

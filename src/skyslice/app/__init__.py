@@ -1,0 +1,1 @@
+"""Interactive hosts for a scene."""

@@ -1,0 +1,41 @@
+"""What users can get wrong. Each message is one line: the culprit, the cause and the mend."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SkysliceError(Exception):
+    """Base of every error that input, arguments or the machine can cause."""
+
+
+class ArgumentError(SkysliceError, ValueError):
+    """An argument or attribute has a value that cannot be used."""
+
+
+class FileError(SkysliceError):
+    """A file or data set cannot be read, understood or written."""
+
+
+class GraphicsError(SkysliceError):
+    """There is no adapter or display, or the work does not fit on the adapter."""
+
+
+class OutOfRangeError(SkysliceError, IndexError):
+    """An index lies past the end of a chain or a set of tracks."""
+
+
+class UnknownNameError(SkysliceError, KeyError):
+    """A name is not among those on offer."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put the message in quotes
+
+
+def unknown_name(kind: str, name: object, present: Iterable[str], where: str) -> UnknownNameError:
+    """Make the error that lists what is present and suggests the nearest."""
+    names = list(present)
+    by_lower_case = {candidate.lower(): candidate for candidate in names}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.3)
+    hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    listed = ", ".join(names[:40]) + (", …" if len(names) > 40 else "")
+    return UnknownNameError(f"No {kind} {name!r} in {where}.{hint} Present: {listed or 'none'}.")

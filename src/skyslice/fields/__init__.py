@@ -1,0 +1,1 @@
+"""Gridded model data: grids, levels, fields and their sampling. No GPU."""

@@ -1,0 +1,73 @@
+"""Vertical coordinates: the pressure of each level in each column."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from skyslice.arrays import Floats, as_floats
+from skyslice.errors import ArgumentError
+
+HIGHEST_PRESSURE = 1200.0  # hPa; above any that is met on Earth
+ON_LEVEL = 4e-7  # a pressure within this fraction of a level's, float32 rounding, is on it
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """Levels at pressure ``a + b × surface pressure`` in Pa, the highest first.
+
+    Pressure levels are the case b = 0. `labels` are the file's level numbers, or hPa.
+    """
+
+    a: Floats
+    b: Floats
+    labels: Floats
+
+    @classmethod
+    def isobaric(cls, pascals: Floats) -> "Levels":
+        pascals = np.asarray(pascals, dtype=np.float64)
+        return cls(pascals, np.zeros_like(pascals), pascals / 100)
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Levels)
+            and np.array_equal(self.a, other.a)
+            and np.array_equal(self.b, other.b)
+        )
+
+    def __hash__(self) -> int:
+        return len(self)
+
+    def __str__(self) -> str:
+        top, bottom = self.pressure_range
+        kind, about = ("hybrid", "about ") if self.follows_terrain else ("pressure", "")
+        if len(self) == 1:
+            return f"1 {kind} level, {about}{top:.4g} hPa"
+        return f"{len(self)} {kind} levels, {about}{bottom:.4g} to {top:.4g} hPa"
+
+    @property
+    def follows_terrain(self) -> bool:
+        return bool(self.b.any())
+
+    @property
+    def pressure_range(self) -> tuple[float, float]:
+        """The top and bottom level in hPa, over ground at the standard sea-level pressure."""
+        top, bottom = (self.a + self.b * 101_325)[[0, -1]] / 100
+        return float(top), float(bottom)
+
+
+def as_pressures(name: str, value: Any) -> Floats:
+    """Return the argument `name` as pressures in hPa that can occur; NaN passes."""
+    pressure = as_floats(name, value)
+    impossible = pressure[(pressure <= 0) | (pressure > HIGHEST_PRESSURE)]
+    if impossible.size:
+        first = impossible[0]
+        in_pascals = HIGHEST_PRESSURE < first <= 100 * HIGHEST_PRESSURE
+        raise ArgumentError(
+            f"{name}={first:g} is impossible: hPa is expected, above 0 and up to "
+            f"{HIGHEST_PRESSURE:g}." + (f" If that is Pa, give {first / 100:g}." * bool(in_pascals))
+        )
+    return pressure

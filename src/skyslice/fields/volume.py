@@ -1,0 +1,65 @@
+"""One field at one time in memory, and its interpolation on the CPU in float64."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.fields.grid import Stencil
+from skyslice.fields.vertical import ON_LEVEL, Levels
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """Values on (level, row, column), ordered like the field's levels and grid; NaN is missing.
+
+    `surface_pressure` is in Pa on (row, column). Terrain-following levels need it.
+    """
+
+    values: Floats
+    surface_pressure: Floats | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes + getattr(self.surface_pressure, "nbytes", 0)
+
+
+def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Floats) -> Floats:
+    """Interpolate bilinearly on each level, then linearly in ln p, as a vertical section does."""
+    ground = np.full(len(pascals), np.nan)
+    if volume.surface_pressure is not None:
+        ground = _on_level(volume.surface_pressure[None], np.zeros(1, int), stencil)
+    surface = ground if levels.follows_terrain else 0.0
+
+    def pressure_of(level: Integers) -> Floats:
+        return levels.a[level] + levels.b[level] * surface
+
+    upper, lower = np.zeros(len(pascals), int), np.full(len(pascals), len(levels) - 1)
+    for _ in range(len(levels).bit_length()):
+        middle = (upper + lower) // 2
+        below = (pressure_of(middle) > pascals) & (lower - upper > 1)
+        upper, lower = np.where(below, upper, middle), np.where(below, middle, lower)
+
+    from_upper, from_lower = (np.log(pascals / pressure_of(level)) for level in (upper, lower))
+    upper_value, lower_value = (
+        _on_level(volume.values, level, stencil) for level in (upper, lower)
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        between = upper_value + (lower_value - upper_value) * from_upper / (from_upper - from_lower)
+    return np.select(
+        [
+            pascals > ground * (1 + ON_LEVEL),
+            np.abs(from_upper) <= ON_LEVEL,
+            np.abs(from_lower) <= ON_LEVEL,
+            (from_upper > 0) & (from_lower < 0),
+        ],
+        [np.nan, upper_value, lower_value, between],
+        np.nan,
+    )
+
+
+def _on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
+    corners = values[level, stencil.rows[:, None], stencil.columns[None]].astype(np.float64)
+    corners[np.isinf(corners)] = np.nan
+    south, north = corners[:, 0] + (corners[:, 1] - corners[:, 0]) * stencil.across
+    return np.where(stencil.columns[0] < 0, np.nan, south + (north - south) * stencil.upward)

@@ -1,0 +1,65 @@
+"""The Earth's shape: great circles on the models' sphere, and positions on WGS84."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice.arrays import Floats
+
+EARTH_RADIUS = 6_371_008.8  # the mean radius, m
+EQUATORIAL_RADIUS = 6_378_137.0
+POLAR_RADIUS = EQUATORIAL_RADIUS * (1 - 1 / 298.257223563)
+METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
+
+
+def wrap_longitude(lon: ArrayLike, centre: float = 0.0) -> Floats:
+    """Shift by whole turns into [centre − 180, centre + 180)."""
+    lon = np.asarray(lon, dtype=np.float64)
+    return lon - 360 * np.floor((lon - centre + 180) / 360)
+
+
+def direction(lon: ArrayLike, lat: ArrayLike) -> Floats:
+    """Return the upward unit vectors, along a new last axis."""
+    lon, lat = np.broadcast_arrays(np.radians(lon), np.radians(lat))
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
+def lonlat_of(vectors: Floats) -> tuple[Floats, Floats]:
+    """Invert `direction`; the vectors may have any length."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def angle_between(start: Floats, end: Floats) -> Floats:
+    """Return the angle between unit vectors in radians, accurately when small or near π."""
+    return 2 * np.arctan2(
+        np.linalg.norm(start - end, axis=-1), np.linalg.norm(start + end, axis=-1)
+    )
+
+
+def along_great_circle(start: Floats, end: Floats, fraction: Floats) -> Floats:
+    """Return the unit vectors that lie `fraction` of the way from `start` to `end`."""
+    turns = angle_between(start, end) / np.pi
+    first = (1 - fraction) * np.sinc((1 - fraction) * turns)
+    second = fraction * np.sinc(fraction * turns)
+    vectors = first[..., None] * start + second[..., None] * end
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def earth_fixed(lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
+    """Return Earth-fixed x, y, z of geodetic positions on WGS84."""
+    up = direction(lon, lat)
+    stretched = up * np.square([EQUATORIAL_RADIUS, EQUATORIAL_RADIUS, POLAR_RADIUS])
+    foot = stretched / np.sqrt(np.sum(stretched * up, axis=-1, keepdims=True))
+    return foot + up * np.asarray(height)[..., None]
+
+
+def format_longitude(lon: float) -> str:
+    """Return ``28°W`` for −28 or 332."""
+    lon = round(float(wrap_longitude(lon)), 6)
+    return f"{abs(lon):g}°" + ("" if lon in (0, -180, 180) else "E" if lon > 0 else "W")
+
+
+def format_latitude(lat: float) -> str:
+    """Return ``46°S`` for −46."""
+    lat = round(float(lat), 6)
+    return f"{abs(lat):g}°" + ("" if lat == 0 else "N" if lat > 0 else "S")

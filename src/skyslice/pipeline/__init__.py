@@ -1,0 +1,1 @@
+"""Results that are costly to make, and their memory budget. No GPU."""

@@ -1,0 +1,1 @@
+"""How to draw a scene. The only importer of wgpu."""

@@ -1,0 +1,1 @@
+"""What to show: worlds, the camera, layers and styles. No GPU."""

@@ -1,0 +1,80 @@
+"""Times in UTC: datetime64[us] in the ordinary calendar, cftime in a model's own."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import cftime
+import numpy as np
+
+from skyslice.errors import ArgumentError
+
+Time: TypeAlias = np.datetime64 | cftime.datetime
+
+_ORDINARY_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
+_MODEL_DATE = re.compile(r"(\d{4})-(02)-(29|30)(?:[T ](\d\d)(?::(\d\d)(?::(\d\d))?)?Z?)?")
+
+
+def as_time(value: Any) -> Time:
+    """Convert ISO text, a datetime, a datetime64 or a cftime date; no zone means UTC."""
+    if isinstance(value, cftime.datetime):
+        return np.datetime64(value.isoformat(), "us") if _is_ordinary(value) else value
+    if isinstance(value, str):
+        return _parse(value.strip())
+    if isinstance(value, datetime.datetime) and value.tzinfo is not None:
+        value = value.astimezone(datetime.UTC).replace(tzinfo=None)
+    if getattr(value, "shape", None) == () and np.asarray(value).dtype.kind == "M":
+        value = np.asarray(value)[()]
+    if isinstance(value, datetime.date | np.datetime64) and value == value:
+        return np.datetime64(value).astype("datetime64[us]")
+    raise ArgumentError(f"{value!r} is not a time. Write it like '2018-11-15T12:00'.")
+
+
+def iso(time: Time) -> str:
+    """Return the time as ``2018-11-15T12:00:00``, with microseconds if it has any."""
+    if isinstance(time, np.datetime64):
+        return str(time.astype("datetime64[us]")).removesuffix(".000000")
+    return time.isoformat()
+
+
+def caption(time: Time) -> str:
+    """Return the time as it is printed on a chart."""
+    return iso(time)[:19].replace("T", " ").removesuffix(":00") + " UTC"
+
+
+def seconds_between(start: Time, end: Time) -> float:
+    """Return `end` − `start`. If one is in a model's calendar, the other is read in it too."""
+    if isinstance(start, np.datetime64) and isinstance(end, np.datetime64):
+        return float((end - start) / np.timedelta64(1, "s"))
+    calendar = next(t.calendar for t in (start, end) if isinstance(t, cftime.datetime))
+    return (_in_calendar(end, calendar) - _in_calendar(start, calendar)).total_seconds()
+
+
+def describe(times: Sequence[Time]) -> str:
+    """Summarise ascending times in a few words."""
+    if len(times) < 3:
+        return " and ".join(map(caption, times)) or "no time"
+    return f"{len(times)} times from {caption(times[0])} to {caption(times[-1])}"
+
+
+def _is_ordinary(time: cftime.datetime) -> bool:
+    return time.calendar in _ORDINARY_CALENDARS and time.year > 1582
+
+
+def _parse(text: str) -> Time:
+    try:
+        return as_time(datetime.datetime.fromisoformat(text.upper().removesuffix("UTC").strip()))
+    except ValueError:
+        if match := _MODEL_DATE.fullmatch(text):  # 30 February exists in some climate models
+            return cftime.datetime(*(int(part or 0) for part in match.groups()), calendar="360_day")
+        raise ArgumentError(f"{text!r} is not a time. Write it like '2018-11-15T12:00'.") from None
+
+
+def _in_calendar(time: Time, calendar: str) -> cftime.datetime:
+    date: Any = time.astype("datetime64[us]").item() if isinstance(time, np.datetime64) else time
+    parts = (date.year, date.month, date.day, date.hour, date.minute, date.second, date.microsecond)
+    try:
+        return cftime.datetime(*parts, calendar=calendar)
+    except ValueError:
+        raise ArgumentError(f"{iso(time)} does not exist in the {calendar} calendar.") from None

@@ -1,0 +1,1 @@
+"""Trajectory data and its reference frames. No GPU."""

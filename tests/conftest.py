@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+CORPUS = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of real files, which is not part of the project."""
+    if not CORPUS.is_dir():
+        pytest.skip("the folder of real data files is absent")
+    return CORPUS
