@@ -13,7 +13,9 @@ from skyslice.errors import ArgumentError
 Time: TypeAlias = np.datetime64 | cftime.datetime
 
 _ORDINARY_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
-_MODEL_DATE = re.compile(r"(\d{4})-(02)-(29|30)(?:[T ](\d\d)(?::(\d\d)(?::(\d\d))?)?Z?)?")
+_MODEL_DATE = re.compile(
+    r"(\d{4})-(02)-(29|30)(?:[T ]([01]\d|2[0-3])(?::([0-5]\d)(?::([0-5]\d))?)?Z?)?"
+)
 
 
 def as_time(value: Any) -> Time:
@@ -67,7 +69,8 @@ def _parse(text: str) -> Time:
         return as_time(datetime.datetime.fromisoformat(text.upper().removesuffix("UTC").strip()))
     except ValueError:
         if match := _MODEL_DATE.fullmatch(text):  # 30 February exists in some climate models
-            return cftime.datetime(*(int(part or 0) for part in match.groups()), calendar="360_day")
+            parts: Any = [int(part or 0) for part in match.groups()]
+            return cftime.Datetime360Day(*parts)
         raise ArgumentError(f"{text!r} is not a time. Write it like '2018-11-15T12:00'.") from None
 
 

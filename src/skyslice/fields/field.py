@@ -1,5 +1,6 @@
 """A named 3-D quantity, read one time and member at a time."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -120,8 +121,13 @@ class Field:
         return _volumes.get(step, lambda: self.source.read(step.time_index, step.member_index))
 
     def _nearest_time(self, time: Time) -> int | None:
-        offsets = np.array([times.seconds_between(time, stored) for stored in self.times])
-        return None if offsets[0] >= 0.5 or offsets[-1] <= -0.5 else int(np.abs(offsets).argmin())
+        def ahead(index: int) -> float:
+            return times.seconds_between(time, self.times[index])
+
+        if ahead(0) >= 0.5 or ahead(-1) <= -0.5:
+            return None
+        after = bisect_left(range(len(self.times) - 1), 0, key=ahead)
+        return min(max(after - 1, 0), after, key=lambda index: abs(ahead(index)))
 
     def _member_index(self, member: int) -> int:
         if member not in self.members:

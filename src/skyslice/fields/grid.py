@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
 from skyslice.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
 
@@ -26,6 +26,20 @@ class Region(NamedTuple):
         if self.east - self.west >= 360:
             return f"all longitudes, {latitudes}"
         return f"{format_longitude(self.west)} to {format_longitude(self.east)}, {latitudes}"
+
+
+def as_region(value: Any) -> Region | None:
+    """Check a user's (west, east, south, north). East of less than west crosses the date line."""
+    if value is None:
+        return None
+    box = as_floats("region", value)
+    if box.shape != (4,) or not (np.isfinite(box).all() and -90 <= box[2] < box[3] <= 90):
+        raise ArgumentError(
+            f"region must be (west, east, south, north) in degrees, south first, not {value!r}."
+        )
+    west, east, south, north = box.tolist()
+    width = min(east - west, 360) if east >= west else (east - west) % 360
+    return Region(west, west + width, south, north)
 
 
 class Window(NamedTuple):

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
 
@@ -19,10 +19,10 @@ class Cache(Generic[Item]):
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
-        self._items: OrderedDict[Hashable, Item] = OrderedDict()
+        self._items: OrderedDict[object, Item] = OrderedDict()
         self._lock = threading.RLock()
 
-    def get(self, key: Hashable, make: Callable[[], Item]) -> Item:
+    def get(self, key: object, make: Callable[[], Item]) -> Item:
         """Return the item under `key`, calling `make` if it is not held."""
         with self._lock:
             if key not in self._items:

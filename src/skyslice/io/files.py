@@ -1,0 +1,96 @@
+"""Finding input files, telling their formats by content, and noticing when they change."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import TypeAlias
+
+from skyslice.errors import ArgumentError, FileError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_HEAD_BYTES = 8192
+
+
+class Format(Enum):
+    GRIB = "GRIB"
+    NETCDF = "NetCDF"
+    LAGRANTO = "LAGRANTO text"
+    OEM = "CCSDS OEM text"
+
+    @property
+    def holds_fields(self) -> bool:
+        return self in (Format.GRIB, Format.NETCDF)
+
+
+_SIGNATURES = {
+    Format.NETCDF: re.compile(rb"\A(CDF[\x01\x02\x05]|\x89HDF)"),
+    Format.GRIB: re.compile(rb"GRIB...[\x01\x02]", re.DOTALL),
+    Format.LAGRANTO: re.compile(rb"Reference\s+(date\s+\d|time:)", re.IGNORECASE),
+    Format.OEM: re.compile(rb"CCSDS_OEM_VERS\s*=", re.IGNORECASE),
+}
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file as it was when it was opened."""
+
+    path: Path
+    format: Format
+    version: tuple[int, int]
+
+    def __str__(self) -> str:
+        return self.path.name
+
+    def check_unchanged(self) -> None:
+        """Refuse to mix what was learnt at opening with bytes written since."""
+        if not self.path.exists() or _version_of(self.path) != self.version:
+            raise FileError(
+                f"{self.path} was changed or removed after it was opened. Open it again."
+            )
+
+
+def find_files(source: PathLike | Iterable[PathLike]) -> list[InputFile]:
+    """Identify the files that a path, a glob or a list of either names."""
+    several = isinstance(source, Iterable) and not isinstance(source, str)
+    patterns = list(source) if several else [source]  # type: ignore[arg-type]
+    if not patterns or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
+        raise ArgumentError(f"Expected a path, a glob or a list of them, not {source!r:.60}.")
+    paths = dict.fromkeys(path for pattern in patterns for path in _expand(os.fspath(pattern)))
+    return [_identify(path) for path in paths]
+
+
+def name_of(files: list[InputFile]) -> str:
+    """Name a group of files in a message or caption."""
+    return " and ".join(map(str, files)) if len(files) < 3 else f"{files[0]} … {files[-1]}"
+
+
+def _expand(pattern: str) -> list[Path]:
+    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 - Path's raises for unknown users
+    matches = [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
+    if not matches:
+        raise FileError(f"{pattern}: no such file. Check the path.")
+    return matches
+
+
+def _identify(path: Path) -> InputFile:
+    try:
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+    for kind, signature in _SIGNATURES.items():
+        if signature.search(head):
+            return InputFile(path.absolute(), kind, _version_of(path))
+    known = ", ".join(kind.value for kind in Format)
+    cause = f"is in none of the formats that skyslice reads ({known})" if head else "is empty"
+    raise FileError(f"{path} {cause}.")
+
+
+def _version_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

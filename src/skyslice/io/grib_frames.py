@@ -1,0 +1,125 @@
+"""Finds the fields in a GRIB file by their length marks, without reading their data.
+
+ecCodes' own scan skips over a truncated message, and sees the second field of a GRIB 2 message
+(often v after u) only through process-wide state. Here each field is a list of byte ranges that
+join into a message of its own.
+"""
+
+import mmap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from skyslice.errors import FileError
+from skyslice.io.files import InputFile
+
+_END = b"7777"
+_BITMAP, _DATA = 6, 7  # GRIB 2 section numbers
+_EARLIER_BITMAP = 254
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Where one field lies. The last two `ranges` are its bitmap and its data."""
+
+    edition: int
+    ranges: tuple[tuple[int, int], ...]
+
+    @property
+    def offset(self) -> int:
+        return self.ranges[0][0]
+
+    def header(self, file: BinaryIO) -> bytes:
+        """Return a message cut off before its bitmap and data."""
+        return _read(file, self.ranges[:-2])
+
+    def message(self, file: BinaryIO) -> bytes:
+        body = _read(file, self.ranges)
+        if self.edition == 1:
+            return body + _END
+        return b"".join([body[:8], (len(body) + len(_END)).to_bytes(8), body[16:], _END])
+
+
+class _Damaged(Exception):
+    pass
+
+
+def scan(source: InputFile, file: BinaryIO) -> list[Frame]:
+    """List the file's fields; bytes between messages, such as bulletin headers, are skipped."""
+    frames: list[Frame] = []
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start = data.find(b"GRIB")
+        try:
+            while start >= 0:
+                end, edition = start + 4, _number(data, start + 7, 1)
+                if edition in (1, 2):
+                    found = [_edition_1(data, start)] if edition == 1 else _edition_2(data, start)
+                    frames += found
+                    end = frames[-1].ranges[-1][1]
+                    if data[end : end + 4] != _END:
+                        raise _Damaged
+                start = data.find(b"GRIB", end)
+        except _Damaged:
+            raise FileError(
+                f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
+                "Download or copy it again."
+            ) from None
+    return frames
+
+
+def _edition_1(data: mmap.mmap, start: int) -> Frame:
+    length, present = _number(data, start + 4, 3), _number(data, start + 15, 1)
+    bitmap = start + 8 + _number(data, start + 8, 3)
+    if present & 0x80:  # a grid description
+        bitmap += _number(data, bitmap, 3)
+    values = bitmap + (_number(data, bitmap, 3) if present & 0x40 else 0)
+    padding = _number(data, values, 3)
+    if length & 0x800000 and padding < 120:  # ECMWF counts long messages in units of 120 bytes
+        length = (length & 0x7FFFFF) * 120 - padding + 4
+    if start + length - 4 <= values:
+        raise _Damaged
+    return Frame(1, ((start, bitmap), (bitmap, values), (values, start + length - 4)))
+
+
+def _edition_2(data: mmap.mmap, start: int) -> list[Frame]:
+    frames = []
+    current = {0: (start, start + 16)}
+    defined_bitmap = None
+    for number, span in _sections(data, start + 16, start + _number(data, start + 8, 8) - 4):
+        if number == _BITMAP:
+            indicator = _number(data, span[0] + 5, 1)
+            if indicator == 0:
+                defined_bitmap = span
+            elif indicator == _EARLIER_BITMAP:
+                span = defined_bitmap or span
+        current[number] = span
+        if number == _DATA:
+            if not current.keys() >= {1, 3, 4, 5, _BITMAP}:
+                raise _Damaged
+            frames.append(Frame(2, tuple(current[key] for key in sorted(current))))
+    if not frames:
+        raise _Damaged
+    return frames
+
+
+def _sections(data: mmap.mmap, position: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:
+    while position < end:
+        length, number = _number(data, position, 4), _number(data, position + 4, 1)
+        if length < 5 or position + length > end or not 1 <= number <= _DATA:
+            raise _Damaged
+        yield number, (position, position + length)
+        position += length
+
+
+def _number(data: mmap.mmap, position: int, size: int) -> int:
+    if position + size > len(data):
+        raise _Damaged
+    return int.from_bytes(data[position : position + size])
+
+
+def _read(file: BinaryIO, ranges: tuple[tuple[int, int], ...]) -> bytes:
+    parts = []
+    for start, end in ranges:
+        file.seek(start)
+        parts.append(file.read(end - start))
+    return b"".join(parts)

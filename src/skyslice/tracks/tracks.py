@@ -1,0 +1,224 @@
+"""Any number of trajectories, packed end to end so that nothing loops over them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skyslice.arrays import Booleans, Floats, Integers, as_floats
+from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
+from skyslice.fields.vertical import as_pressures
+from skyslice.times import as_time
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+POSITION_UNITS = {
+    "lon": "degrees_east",
+    "lat": "degrees_north",
+    "pressure": "hPa",
+    "height": "m",
+    **dict.fromkeys(["x", "y", "z"], "m"),
+    **dict.fromkeys(["vx", "vy", "vz"], "m s-1"),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracks:
+    """Trajectories: track `i` is points ``offsets[i]:offsets[i + 1]`` of `time` and each variable.
+
+    Positions are lon, lat and pressure or height above sea level; or x, y, z in `frame` about
+    `centre`. NaN makes a gap. An integer, a slice, a list or a boolean mask picks tracks; a name
+    gives that variable at all points.
+
+    Examples
+    --------
+    >>> tracks = ss.Tracks.from_arrays(lon=[[0, 1], [5, 6]], lat=50, pressure=[[900, 400], [500, 500]])
+    >>> len(tracks[tracks.minimum("pressure") < 450])
+    1
+    """
+
+    offsets: Integers
+    variables: Mapping[str, Floats]
+    time: NDArray[np.datetime64] | None = None  # UTC
+    units: Mapping[str, str] = field(default_factory=dict)
+    names: NDArray[np.str_] | None = None
+    frame: str = ""
+    centre: str = ""
+    origin: str = "the tracks"
+
+    @classmethod
+    def from_arrays(
+        cls,
+        time: Any = None,
+        names: Sequence[str] | None = None,
+        frame: str = "ITRF",
+        **variables: ArrayLike,
+    ) -> "Tracks":
+        """Make tracks from arrays that broadcast to (points,) or (tracks, points).
+
+        Give lon, lat and optionally pressure (hPa) or height (m); or x, y, z (m) in `frame`, and
+        optionally vx, vy, vz (m/s). Other keywords become variables.
+        """
+        if not (variables.keys() >= {"lon", "lat"} or variables.keys() >= {"x", "y", "z"}):
+            raise ArgumentError("Tracks need lon and lat, or x, y and z.")
+        arrays: dict[str, Any] = {name: as_floats(name, v) for name, v in variables.items()}
+        _check_positions(arrays)
+        if time is not None:
+            arrays["time"] = _as_times(time)
+        try:
+            *leading, points = shape = np.broadcast_shapes(
+                *(a.shape for a in arrays.values()), (1,)
+            )
+            (count,) = leading or [1]
+        except ValueError:
+            shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+            raise ArgumentError(f"These do not broadcast to (tracks, points): {shapes}.") from None
+        if names is not None and len(names) != count:
+            raise ArgumentError(f"There are {len(names)} names for {count} tracks.")
+        flat = {name: np.broadcast_to(array, shape).flatten() for name, array in arrays.items()}
+        times = flat.pop("time", None)
+        return cls(
+            np.arange(count + 1) * points,
+            flat,
+            times,
+            names=None if names is None else np.array(names, dtype=str),
+            frame="" if "lon" in flat else frame.upper(),
+            centre="" if "lon" in flat else "EARTH",
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator["Tracks"]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Tracks: {len(self)} of {self.offsets[-1]} points; {', '.join(self.variables)}>"
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            if key == "time" and self.time is not None:
+                return self.time
+            if key not in self.variables:
+                raise unknown_name("variable", key, self.variables, self.origin)
+            return self.variables[key]
+        try:
+            if isinstance(key, int | np.integer):
+                chosen = np.array([range(len(self))[key]])
+            else:
+                chosen = np.arange(len(self))[key].ravel()
+        except IndexError:
+            raise OutOfRangeError(f"{key!r:.40} picks none of the {len(self)} tracks.") from None
+        lengths = self.offsets[chosen + 1] - self.offsets[chosen]
+        offsets = np.append(0, np.cumsum(lengths))
+        points = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], lengths)
+        return replace(
+            self,
+            offsets=offsets,
+            variables={name: values[points] for name, values in self.variables.items()},
+            time=None if self.time is None else self.time[points],
+            names=None if self.names is None else self.names[chosen],
+        )
+
+    @property
+    def geographic(self) -> bool:
+        """Whether positions are lon and lat, rather than x, y and z."""
+        return "lon" in self.variables
+
+    @property
+    def valid(self) -> Booleans:
+        """Which points have a position."""
+        axes = ("lon", "lat", *self.vertical) if self.geographic else ("x", "y", "z")
+        return np.logical_and.reduce([~np.isnan(self.variables[axis]) for axis in axes])
+
+    @property
+    def vertical(self) -> tuple[str, ...]:
+        """The variable that places geographic points vertically, if there is one."""
+        return tuple(name for name in ("pressure", "height") if name in self.variables)[:1]
+
+    @property
+    def track_of_point(self) -> Integers:
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    def units_of(self, name: str) -> str:
+        return self.units.get(name, POSITION_UNITS.get(name, ""))
+
+    def minimum(self, name: str) -> Floats:
+        """Return each track's smallest value of a variable, for filtering."""
+        return self._reduce(np.fmin, name)
+
+    def maximum(self, name: str) -> Floats:
+        """Return each track's largest value of a variable, for filtering."""
+        return self._reduce(np.fmax, name)
+
+    def to_xarray(self) -> "xr.Dataset":
+        """Return the points along "point", in file order; several tracks add a "track" variable."""
+        import xarray as xr
+
+        data: dict[str, Any] = {} if self.time is None else {"time": ("point", self.time)}
+        for name, values in self.variables.items():
+            units = self.units_of(name)
+            data[name] = ("point", values, {"units": units} if units else {})
+        if len(self) != 1:
+            data["track"] = ("point", self.track_of_point)
+        described = {"frame": self.frame, "center": self.centre}
+        return xr.Dataset(data, attrs={key: value for key, value in described.items() if value})
+
+    def _reduce(self, operation: np.ufunc, name: str) -> Floats:
+        result = np.full(len(self), np.nan)
+        operation.at(result, self.track_of_point, self[name])
+        return result
+
+
+def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
+    """Join sets of tracks; a variable that one lacks is NaN there."""
+    first = parts[0]
+    if len(parts) == 1:
+        return replace(first, origin=origin)
+    if len({(p.geographic, p.vertical, p.frame, p.centre, p.time is None) for p in parts}) > 1:
+        raise ArgumentError(
+            f"The tracks of {origin} differ in their coordinates, frame or times. Keep them apart."
+        )
+    names = dict.fromkeys(name for part in parts for name in part.variables)
+    return replace(
+        first,
+        offsets=np.append(0, np.cumsum(np.concatenate([np.diff(p.offsets) for p in parts]))),
+        variables={
+            name: np.concatenate(
+                [
+                    p.variables[name] if name in p.variables else np.full(p.offsets[-1], np.nan)
+                    for p in parts
+                ]
+            )
+            for name in names
+        },
+        time=None if first.time is None else np.concatenate([p["time"] for p in parts]),
+        units={name: units for part in parts for name, units in part.units.items()},
+        names=None
+        if all(part.names is None for part in parts)
+        else np.concatenate([np.full(len(p), "") if p.names is None else p.names for p in parts]),
+        origin=origin,
+    )
+
+
+def _check_positions(arrays: Mapping[str, Floats]) -> None:
+    for name in arrays.keys() & POSITION_UNITS.keys():
+        if np.isinf(arrays[name]).any():
+            raise ArgumentError(f"{name} holds an infinity. Use NaN for a gap.")
+    if "lat" in arrays and np.any(np.abs(arrays["lat"]) > 90):
+        raise ArgumentError("lat must lie within ±90°. Are lon and lat swapped?")
+    if "pressure" in arrays:
+        as_pressures("pressure", arrays["pressure"])
+
+
+def _as_times(time: Any) -> NDArray[np.datetime64]:
+    given = np.asarray(time)
+    if given.dtype.kind != "M":
+        dates = [as_time(value) for value in given.ravel().tolist()]
+        if not all(isinstance(date, np.datetime64) for date in dates):
+            raise ArgumentError("The times of tracks must be in the ordinary calendar.")
+        given = np.array(dates).reshape(given.shape)
+    return given.astype("datetime64[us]")

@@ -1,0 +1,73 @@
+"""Makes src/skyslice/data/natural_earth_50m.npz: coasts, borders and a land mask.
+
+The input is countries-50m.json of the npm package world-atlas 2.0.2 (ISC licence, Michael
+Bostock), a TopoJSON of Natural Earth's 1:50m countries (public domain):
+
+    npm pack world-atlas@2.0.2 && tar xzf world-atlas-2.0.2.tgz
+    python tools/convert_natural_earth.py package/countries-50m.json
+
+An arc that two countries share is a border, and any other is a coast.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+OUTPUT = Path(__file__).parents[1] / "src/skyslice/data/natural_earth_50m.npz"
+UNITS_PER_DEGREE = 250
+MASK_CELLS_PER_DEGREE = 20
+
+
+def polygons_of(topology):
+    for country in topology["objects"]["countries"]["geometries"]:
+        yield from [country["arcs"]] if country["type"] == "Polygon" else country["arcs"]
+
+
+def pack(lines):
+    """Return the steps from point to point, which compress well, and each line's length."""
+    points = np.round(np.concatenate(lines) * UNITS_PER_DEGREE).astype(np.int32)
+    return np.diff(points, axis=0, prepend=0).astype(np.int32), np.int32([len(x) for x in lines])
+
+
+def land_mask(polygons, arcs):
+    """Rasterise four times finer than the result, south row first."""
+    scale = 4 * MASK_CELLS_PER_DEGREE
+    image = Image.new("1", (360 * scale, 180 * scale))
+    pen = ImageDraw.Draw(image)
+    rings = []
+    for polygon in polygons:
+        for index, ring in enumerate(polygon):
+            points = np.concatenate([arcs[a] if a >= 0 else arcs[~a][::-1] for a in ring])
+            points[:, 0] = np.unwrap(points[:, 0], period=360)
+            round_the_pole = abs(points[-1, 0] - points[0, 0]) > 180
+            if round_the_pole:
+                points = np.vstack([points, [points[-1, 0], -90], [points[0, 0], -90]])
+            rings.append((index == 0 or round_the_pole, points))
+    for is_land, points in sorted(rings, key=lambda ring: -np.ptp(ring[1], axis=0).prod()):
+        for turn in (-360, 0, 360):
+            corners = (points + np.array([180 + turn, 90])) * scale
+            pen.polygon(corners.ravel().tolist(), fill=int(is_land))
+    return np.packbits(np.asarray(image.convert("L").reduce(4)) > 127, axis=1)
+
+
+def main(path):
+    Image.MAX_IMAGE_PIXELS = None
+    topology = json.loads(Path(path).read_text(encoding="utf-8"))
+    scale, shift = (topology["transform"][key] for key in ("scale", "translate"))
+    arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in topology["arcs"]]
+    polygons = list(polygons_of(topology))
+    uses = Counter(max(a, ~a) for polygon in polygons for ring in polygon for a in ring)
+    arrays = {"units_per_degree": UNITS_PER_DEGREE, "land": land_mask(polygons, arcs)}
+    for name, shared in (("coasts", False), ("borders", True)):
+        chosen = [arcs[a] for a in sorted(uses) if (uses[a] > 1) == shared]
+        lines = [line for line in chosen if line[:, 1].max() > -89]  # not the edge at the pole
+        arrays[name], arrays[name + "_lengths"] = pack(lines)
+    np.savez_compressed(OUTPUT, **arrays)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
