@@ -1,1 +1,78 @@
-"""Weather maps, cross-sections and trajectories in one live 3-D scene."""
+"""Weather maps, cross-sections and trajectories in one live 3-D scene.
+
+Angles are degrees, pairs are (lon, lat), pressures are hPa, lengths are metres and times are UTC.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from skyslice.errors import ArgumentError as ArgumentError
+    from skyslice.errors import FileError as FileError
+    from skyslice.errors import GraphicsError as GraphicsError
+    from skyslice.errors import OutOfRangeError as OutOfRangeError
+    from skyslice.errors import SkysliceError as SkysliceError
+    from skyslice.errors import UnknownNameError as UnknownNameError
+    from skyslice.fields.collection import Fields as Fields
+    from skyslice.fields.field import Field as Field
+    from skyslice.fields.synthetic import demo_fields as demo_fields
+    from skyslice.io.opening import open_fields as open_fields
+    from skyslice.io.opening import open_tracks as open_tracks
+    from skyslice.live import HorizontalSection as HorizontalSection
+    from skyslice.live import Scene as Scene
+    from skyslice.live import VerticalSection as VerticalSection
+    from skyslice.presets import demo_scene as demo_scene
+    from skyslice.scene.camera import Camera as Camera
+    from skyslice.scene.colors import ColorScale as ColorScale
+    from skyslice.scene.earth import Earth as Earth
+    from skyslice.scene.lines.chain import LineChain as LineChain
+    from skyslice.scene.lines.styles import Dashes as Dashes
+    from skyslice.scene.lines.styles import Highlight as Highlight
+    from skyslice.scene.lines.styles import Marker as Marker
+    from skyslice.scene.lines.styles import Trail as Trail
+    from skyslice.scene.lines.styles import TrailPart as TrailPart
+    from skyslice.scene.section_styles import Contours as Contours
+    from skyslice.scene.section_styles import Fill as Fill
+    from skyslice.scene.trajectories.layer import Trajectories as Trajectories
+    from skyslice.scene.worlds import Globe as Globe
+    from skyslice.scene.worlds import Map as Map
+    from skyslice.scene.worlds import Space as Space
+    from skyslice.tracks.synthetic import demo_tracks as demo_tracks
+    from skyslice.tracks.tracks import Tracks as Tracks
+
+# Each name is imported on first use, so that importing skyslice costs nothing.
+_NAMES = {
+    "errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError UnknownNameError",
+    "fields.collection": "Fields",
+    "fields.field": "Field",
+    "fields.synthetic": "demo_fields",
+    "io.opening": "open_fields open_tracks",
+    "live": "HorizontalSection Scene VerticalSection",
+    "presets": "demo_scene",
+    "scene.camera": "Camera",
+    "scene.colors": "ColorScale",
+    "scene.earth": "Earth",
+    "scene.lines.chain": "LineChain",
+    "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",
+    "scene.section_styles": "Contours Fill",
+    "scene.trajectories.layer": "Trajectories",
+    "scene.worlds": "Globe Map Space",
+    "tracks.synthetic": "demo_tracks",
+    "tracks.tracks": "Tracks",
+}
+_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version(__name__)
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'skyslice' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"skyslice.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -8,6 +8,7 @@ from skyslice.arrays import Floats
 EARTH_RADIUS = 6_371_008.8  # the mean radius, m
 EQUATORIAL_RADIUS = 6_378_137.0
 POLAR_RADIUS = EQUATORIAL_RADIUS * (1 - 1 / 298.257223563)
+RADII = np.array([EQUATORIAL_RADIUS, EQUATORIAL_RADIUS, POLAR_RADIUS])
 METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
 
 
@@ -48,7 +49,7 @@ def along_great_circle(start: Floats, end: Floats, fraction: Floats) -> Floats:
 def earth_fixed(lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
     """Return Earth-fixed x, y, z of geodetic positions on WGS84."""
     up = direction(lon, lat)
-    stretched = up * np.square([EQUATORIAL_RADIUS, EQUATORIAL_RADIUS, POLAR_RADIUS])
+    stretched = up * RADII**2
     foot = stretched / np.sqrt(np.sum(stretched * up, axis=-1, keepdims=True))
     return foot + up * np.asarray(height)[..., None]
 

@@ -7,11 +7,16 @@ from typing import Any, TypeAlias
 
 import cftime
 import numpy as np
+from numpy.typing import NDArray
 
+from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError
 
 Time: TypeAlias = np.datetime64 | cftime.datetime
 
+MOST_SECONDS = 9e12  # the reach of datetime64[us]
+
+_EPOCH = np.datetime64(0, "us")
 _ORDINARY_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
 _MODEL_DATE = re.compile(
     r"(\d{4})-(02)-(29|30)(?:[T ]([01]\d|2[0-3])(?::([0-5]\d)(?::([0-5]\d))?)?Z?)?"
@@ -31,6 +36,31 @@ def as_time(value: Any) -> Time:
     if isinstance(value, datetime.date | np.datetime64) and value == value:
         return np.datetime64(value).astype("datetime64[us]")
     raise ArgumentError(f"{value!r} is not a time. Write it like '2018-11-15T12:00'.")
+
+
+def as_dates(name: str, value: Any) -> NDArray[np.datetime64]:
+    """Convert an array of times in the ordinary calendar; NaT passes."""
+    given = np.asarray(value)
+    if given.dtype.kind != "M":
+        dates = [as_time(each) for each in given.ravel().tolist()]
+        if not all(isinstance(date, np.datetime64) for date in dates):
+            raise ArgumentError(f"{name} must be in the ordinary calendar.")
+        given = np.array(dates).reshape(given.shape)
+    return given.astype("datetime64[us]")
+
+
+def as_seconds(name: str, value: Any) -> Floats:
+    """Convert times to seconds since 1970; numbers are that already."""
+    if np.asarray(value).dtype.kind not in "iuf":
+        return np.asarray((as_dates(name, value) - _EPOCH) / np.timedelta64(1, "s"))
+    seconds = as_floats(name, value)
+    if np.any(np.abs(seconds) > MOST_SECONDS):
+        raise ArgumentError(f"{name} must be finite, and within {MOST_SECONDS:g} seconds of 1970.")
+    return seconds
+
+
+def from_seconds(seconds: float) -> np.datetime64:
+    return _EPOCH + np.timedelta64(round(seconds * 1e6), "us")
 
 
 def iso(time: Time) -> str:

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from skyslice.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
 from skyslice.fields.vertical import as_pressures
-from skyslice.times import as_time
+from skyslice.times import as_dates
 
 if TYPE_CHECKING:
     import xarray as xr
 
+IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
 POSITION_UNITS = {
     "lon": "degrees_east",
     "lat": "degrees_north",
@@ -47,7 +48,7 @@ class Tracks:
     names: NDArray[np.str_] | None = None
     frame: str = ""
     centre: str = ""
-    origin: str = "the tracks"
+    origin: str = IN_MEMORY
 
     @classmethod
     def from_arrays(
@@ -67,7 +68,7 @@ class Tracks:
         arrays: dict[str, Any] = {name: as_floats(name, v) for name, v in variables.items()}
         _check_positions(arrays)
         if time is not None:
-            arrays["time"] = _as_times(time)
+            arrays["time"] = as_dates("time", time)
         try:
             *leading, points = shape = np.broadcast_shapes(
                 *(a.shape for a in arrays.values()), (1,)
@@ -116,12 +117,14 @@ class Tracks:
         offsets = np.append(0, np.cumsum(lengths))
         points = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], lengths)
         return replace(
-            self,
-            offsets=offsets,
-            variables={name: values[points] for name, values in self.variables.items()},
-            time=None if self.time is None else self.time[points],
-            names=None if self.names is None else self.names[chosen],
+            self.take(points, offsets), names=None if self.names is None else self.names[chosen]
         )
+
+    def take(self, points: Integers, offsets: Integers) -> "Tracks":
+        """Return the given points, divided into tracks at `offsets`."""
+        variables = {name: values[points] for name, values in self.variables.items()}
+        time = None if self.time is None else self.time[points]
+        return replace(self, offsets=offsets, variables=variables, time=time)
 
     @property
     def geographic(self) -> bool:
@@ -133,6 +136,20 @@ class Tracks:
         """Which points have a position."""
         axes = ("lon", "lat", *self.vertical) if self.geographic else ("x", "y", "z")
         return np.logical_and.reduce([~np.isnan(self.variables[axis]) for axis in axes])
+
+    @property
+    def joined(self) -> Booleans:
+        """Which points, but for the last, a line joins to the next."""
+        valid = self.valid
+        return valid[:-1] & valid[1:] & ~self.breaks
+
+    @property
+    def breaks(self) -> Booleans:
+        """Which points, but for the last, end a track or a "segment" of one."""
+        ends = np.diff(self.track_of_point) != 0
+        return (
+            ends | (np.abs(np.diff(self["segment"])) > 0) if "segment" in self.variables else ends
+        )
 
     @property
     def vertical(self) -> tuple[str, ...]:
@@ -173,15 +190,19 @@ class Tracks:
         return result
 
 
+def check_alike(parts: Sequence[Tracks], origin: str) -> None:
+    if len({(p.geographic, p.vertical, p.frame, p.centre, p.time is None) for p in parts}) > 1:
+        raise ArgumentError(
+            f"The tracks of {origin} differ in their coordinates, frame or times. Keep them apart."
+        )
+
+
 def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
     """Join sets of tracks; a variable that one lacks is NaN there."""
     first = parts[0]
     if len(parts) == 1:
         return replace(first, origin=origin)
-    if len({(p.geographic, p.vertical, p.frame, p.centre, p.time is None) for p in parts}) > 1:
-        raise ArgumentError(
-            f"The tracks of {origin} differ in their coordinates, frame or times. Keep them apart."
-        )
+    check_alike(parts, origin)
     names = dict.fromkeys(name for part in parts for name in part.variables)
     return replace(
         first,
@@ -212,13 +233,3 @@ def _check_positions(arrays: Mapping[str, Floats]) -> None:
         raise ArgumentError("lat must lie within ±90°. Are lon and lat swapped?")
     if "pressure" in arrays:
         as_pressures("pressure", arrays["pressure"])
-
-
-def _as_times(time: Any) -> NDArray[np.datetime64]:
-    given = np.asarray(time)
-    if given.dtype.kind != "M":
-        dates = [as_time(value) for value in given.ravel().tolist()]
-        if not all(isinstance(date, np.datetime64) for date in dates):
-            raise ArgumentError("The times of tracks must be in the ordinary calendar.")
-        given = np.array(dates).reshape(given.shape)
-    return given.astype("datetime64[us]")

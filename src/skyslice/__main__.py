@@ -1,0 +1,3 @@
+from skyslice.cli import main
+
+main()

@@ -1,0 +1,161 @@
+"""The command line. It imports the rest late, so that --help is quick."""
+
+import json
+import re
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from skyslice.errors import ArgumentError, SkysliceError
+
+if TYPE_CHECKING:
+    from skyslice.live import Scene
+
+app = typer.Typer(
+    help="Weather maps, cross-sections and trajectories in one 3-D scene.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+
+class WorldName(StrEnum):
+    MAP = "map"
+    GLOBE = "globe"
+    SPACE = "space"
+
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Model files and track files.")]
+Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
+
+
+@app.command()
+def info(
+    files: Files, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Say what was understood of each file, and which graphics adapter is used."""
+    from skyslice import report
+    from skyslice.io.files import find_files
+
+    description = report.describe(find_files(files))
+    if as_json:
+        print(json.dumps(description, indent=2))
+    else:
+        report.show(description)
+
+
+@app.command()
+def render(
+    files: Files,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")],
+    level: Annotated[
+        list[float] | None, typer.Option(metavar="HPA", help="A map at this pressure.")
+    ] = None,
+    path: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LON,LAT/...", help="A cross-section: --path=-28,74/10,46"),
+    ] = None,
+    fill: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable in colours.")
+    ] = None,
+    contours: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A variable in lines.")
+    ] = None,
+    region: Annotated[
+        str | None, typer.Option(metavar="W,E,S,N", help="The part of the map to show.")
+    ] = None,
+    color: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A colour or variable for tracks.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
+    member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
+    world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
+    view: Annotated[
+        str | None,
+        typer.Option(metavar="AZIMUTH,ELEVATION", help="In degrees; 0,90 is from above."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="Replaces the caption's first line.")] = None,
+    size: Size = "1600x1000",
+) -> None:
+    """Draw the files into a picture. --level, --path and --contours can be repeated."""
+    from skyslice import presets
+    from skyslice.io import png
+    from skyslice.io.files import find_files
+
+    png.check_target(output)
+    pixels = _size(size)
+    request = presets.Request(
+        levels=level or (),
+        paths=[
+            [_numbers("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
+            for each in path or ()
+        ],
+        fill=fill,
+        contours=contours or (),
+        region=_numbers("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
+        color=color,
+        time=time,
+        member=member,
+        world=world,
+        title=title,
+    )
+    scene = presets.scene_of(find_files(files), request)
+    if view:
+        scene.camera.frame(*_numbers("--view", "AZIMUTH,ELEVATION", view, 2))
+    _save(scene, output, pixels)
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write this PNG file.")
+    ] = None,
+    world: Annotated[WorldName, typer.Option(case_sensitive=False)] = WorldName.MAP,
+    size: Size = "1600x1000",
+) -> None:
+    """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
+    from skyslice import presets
+    from skyslice.app.window import has_display
+
+    pixels, scene = _size(size), presets.demo_scene(world)
+    if output is None and has_display():
+        scene.show()
+    else:
+        _save(scene, output or Path("demo.png"), pixels)
+
+
+def main() -> None:
+    try:
+        app()
+    except (SkysliceError, MemoryError) as error:
+        message = (
+            str(error) if isinstance(error, SkysliceError) else "Out of memory. Show less data."
+        )
+        print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
+        sys.exit(1)
+
+
+def _save(scene: "Scene", output: Path, size: tuple[int, int]) -> None:
+    scene.save(output, size, pixel_ratio=max(1, min(size[0] / 1600, size[1] / 1000)))
+    print(f"Wrote {output}")
+
+
+def _numbers(option: str, form: str, text: str, count: int) -> Any:
+    try:
+        numbers = tuple(float(word) for word in text.replace("−", "-").split(","))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != count:
+        raise ArgumentError(
+            f"{option} takes {form}, and {text!r} is not {count} numbers parted by commas."
+        )
+    return numbers
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)):
+        raise ArgumentError(f"--size takes pixels, like 1600x1000; not {text!r}.")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,46 @@
+"""The coasts, borders and land mask that ship with skyslice, from Natural Earth."""
+
+import math
+from functools import cache
+from importlib import resources
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Region
+
+_MOST_MASK_CELLS = 2400  # along a side
+
+
+@cache
+def _arrays() -> dict[str, Any]:
+    with (resources.files("skyslice") / "data/natural_earth_50m.npz").open("rb") as file:
+        return dict(np.load(file))
+
+
+@cache
+def lines(kind: Literal["coasts", "borders"]) -> Floats:
+    """Return (lon, lat) rows, with a row of NaN after each line and at the date line."""
+    arrays = _arrays()
+    points = np.cumsum(arrays[kind], axis=0) / arrays["units_per_degree"]
+    jumps = np.flatnonzero(np.abs(np.diff(points[:, 0])) > 180) + 1
+    return np.insert(
+        points, np.union1d(np.cumsum(arrays[f"{kind}_lengths"]), jumps), np.nan, axis=0
+    )
+
+
+def land(region: Region) -> tuple[NDArray[np.uint8], Region]:
+    """Return the share of land in cells from south-west to north-east, and the box they fill."""
+    packed = _arrays()["land"]
+    per_degree = len(packed) / 180
+    west, south = (math.floor(edge * per_degree) for edge in (region.west + 180, region.south + 90))
+    east, north = (math.ceil(edge * per_degree) for edge in (region.east + 180, region.north + 90))
+    rows = np.unpackbits(packed[south:north], axis=1)
+    image = Image.fromarray(rows.take(np.arange(west, east), axis=1, mode="wrap") * np.uint8(255))
+    shrink = min(1, _MOST_MASK_CELLS / max(image.size))
+    size = math.ceil(image.width * shrink), math.ceil(image.height * shrink)
+    box = np.array([west, east, south, north]) / per_degree - (180, 180, 90, 90)
+    return np.asarray(image.resize(size, Image.Resampling.BOX)), Region(*box.tolist())

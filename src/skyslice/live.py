@@ -1,0 +1,223 @@
+"""Joins scenes and sections to the renderer: the classes that users hold."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skyslice.arrays import Floats, as_floats, as_number
+from skyslice.errors import ArgumentError
+from skyslice.fields.field import Field, Step
+from skyslice.fields.vertical import as_pressures
+from skyslice.io import png
+from skyslice.io.files import PathLike
+from skyslice.render import gpu, sampling
+from skyslice.render.frame import Renderer
+from skyslice.scene import framing, sections
+from skyslice.scene.camera import Camera, View
+from skyslice.scene.model import SceneModel
+from skyslice.scene.worlds import place_on
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from skyslice.scene.picking import Pick
+
+DEFAULT_SIZE = (1600, 1000)
+LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
+
+
+class Scene(SceneModel):
+    """Layers in a world, seen by a camera.
+
+    Parameters
+    ----------
+    world
+        `Map()`, which is the default, `Globe()` or `Space()`.
+    background
+        A colour. Text and the ground take a light or a dark theme from it.
+    title
+        Replaces the caption's first line; "" removes the caption.
+    time, member
+        What fields and trails show. A field shows its nearest step, and nothing outside its times.
+    annotations
+        Whether the caption, colour bars, axis and their labels are drawn.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> scene = ss.Scene(ss.Map())
+    >>> level = scene.add(ss.HorizontalSection(500, fill=ss.demo_fields(5, 10)["t"]))
+    >>> scene.snapshot((320, 200)).shape
+    (200, 320, 4)
+    """
+
+    _last_picture: tuple[tuple[int, int], float] = (DEFAULT_SIZE, 1.0)
+
+    @property
+    def camera(self) -> Camera:
+        """The camera. Until it is moved, it frames the content."""
+        self._view(*self._last_picture)
+        return self._camera
+
+    def draw(self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1) -> gpu.Stats:
+        """Draw one frame offscreen and wait for it. Returns the work done since the frame before."""
+        with gpu.lock:
+            return self._renderer.draw(self._view(size, pixel_ratio))
+
+    def snapshot(
+        self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1
+    ) -> NDArray[np.uint8]:
+        """Return a picture of `size` = (width, height) pixels, as RGBA on (row, column).
+
+        `pixel_ratio` is the pixels to a logical pixel, in which line widths are given.
+        """
+        with gpu.lock:
+            return self._renderer.snapshot(self._view(size, pixel_ratio))
+
+    def save(
+        self, path: PathLike, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1
+    ) -> None:
+        """Write a `snapshot` to a PNG file."""
+        png.check_target(path)
+        png.write(path, self.snapshot(size, pixel_ratio))
+
+    def show(self, size: tuple[int, int] = (1280, 800)) -> None:
+        """Open a window, and return when it is closed."""
+        from skyslice.app import window
+
+        self.draw(size)  # any error comes now, before there is a window
+        window.run(self, self._camera, self._renderer, self._view, size)
+
+    def pick(self, x: float, y: float, radius: float = 4) -> "Pick | None":
+        """Return the line or marker within `radius` of a pixel of the last picture, if any."""
+        from skyslice.scene.picking import pick
+
+        with gpu.lock:
+            view = self._view(*self._last_picture)
+            return pick(
+                self, view, as_number("x", x), as_number("y", y), as_number("radius", radius, 0)
+            )
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
+        """Return the scene coordinates of places, at a pressure or on the ground."""
+        if (layout := self.layout()) is None:
+            raise ArgumentError("Space has no longitude and latitude. Use a Map or a Globe.")
+        height = (
+            0.0
+            if pressure is None
+            else layout.height_of_pressure(as_pressures("pressure", pressure))
+        )
+        return place_on(layout, as_floats("lon", lon), as_floats("lat", lat), height)
+
+    def project(self, points: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
+        """Return the pixels (x, y) of scene coordinates in a picture of `size`, or in the last."""
+        last_size, ratio = self._last_picture
+        return self._view(size or last_size, ratio).project(as_floats("points", points))
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self)
+
+    def _view(self, size: Any, pixel_ratio: float) -> View:
+        size, pixel_ratio = _as_size(size), as_number("pixel_ratio", pixel_ratio, 0.1, 32)
+        with gpu.lock:
+            if self._camera.framing is not None:
+                self._framed.get(
+                    lambda: framing.frame_content(self, self._camera, size, pixel_ratio),
+                    scene=self.state,
+                    picture=(size, pixel_ratio),
+                )
+            self._last_picture = size, pixel_ratio
+            return self._camera.view(size, pixel_ratio)
+
+
+class _Sampled(sections.Section):
+    def values(self) -> "xr.Dataset":
+        """Return the GPU's cached samples: a variable a field, in the file's units, NaN if missing.
+
+        A horizontal section gives them on ("lat", "lon"). A vertical one gives every level, the
+        highest first, on ("level", "point"), with lon, lat, distance (m) and pressure (hPa).
+        """
+        from skyslice.render.values import read_values
+
+        with gpu.lock:
+            return read_values(self, self._steps())
+
+    def empty_fields(self) -> list[Field]:
+        """Return the fields that are missing everywhere on the section."""
+        with gpu.lock:
+            held = sampling.sample(self, self._steps())
+            return [
+                field for field in self.fields if field not in held or not held[field].range(top=0)
+            ]
+
+    def _steps(self) -> dict[Field, Step | None]:
+        """Follow the scene, if there is one, and count the work toward its next frame."""
+        scene = self._scene() if self._scene else None
+        gpu.get().stats = scene._renderer.stats if scene else gpu.Stats()
+        return {f: scene.step_of(f) if scene else f.step_at(None, None) for f in self.fields}
+
+
+class HorizontalSection(_Sampled, sections.HorizontalSection):
+    """A map on a pressure surface.
+
+    Parameters
+    ----------
+    pressure
+        In hPa.
+    fill, contours
+        A `Field`, or a `Fill` or `Contours` that says how it looks. `contours` may be a list.
+    region
+        (west, east, south, north). By default, the whole grid.
+    opacity
+        Of the fill, from 0 to 1.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> level = ss.HorizontalSection(300, fill=ss.demo_fields(5, 10)["t"], region=(-10, 10, 40, 50))
+    >>> level.pressure = 500
+    >>> level.values()["t"].shape
+    (3, 5)
+    """
+
+
+class VerticalSection(_Sampled, sections.VerticalSection):
+    """A cross-section along a path, with a row for each level of the field.
+
+    Parameters
+    ----------
+    path
+        (lon, lat) waypoints. Where it leaves the field's domain, values are missing.
+    fill, contours, opacity
+        As for `HorizontalSection`.
+    spacing
+        The most metres between columns. By default half the grid's spacing, or less on a short path.
+    great_circle
+        False joins the waypoints by lines that are straight in longitude and latitude.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> wall = ss.VerticalSection([(0, 40), (0, 49)], fill=ss.demo_fields(5, 10)["u"], spacing=101e3)
+    >>> dict(wall.values().sizes)
+    {'level': 10, 'point': 11}
+    """
+
+
+def _as_size(size: Any) -> tuple[int, int]:
+    sides = as_floats("size", size)
+    whole = sides.shape == (2,) and np.all(
+        (sides >= 1) & (sides <= LONGEST_SIDE) & (sides == sides.round())
+    )
+    if not whole or sides.prod() > MOST_PIXELS:
+        raise ArgumentError(
+            f"size must be (width, height) in whole pixels, up to {LONGEST_SIDE:,} a side and "
+            f"{MOST_PIXELS:,} in all; not {size!r:.40}."
+        )
+    return int(sides[0]), int(sides[1])

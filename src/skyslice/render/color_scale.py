@@ -1,0 +1,25 @@
+"""A colour scale on the GPU."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from skyslice.render import gpu
+from skyslice.scene.colors import ColorScale
+
+
+@lru_cache(maxsize=32)
+def scale_resources(scale: ColorScale) -> dict[str, Any]:
+    """Return what color_scale.wgsl binds."""
+    device, edges = gpu.get(), np.array(scale.edges)
+    bands, steps = len(edges) - 1, np.diff(edges)
+    texture = device.texture((bands,), "rgba8unorm", "COPY_DST")
+    device.write_texture(texture, scale.colors[None])
+    even = np.allclose(steps, steps[0], rtol=1e-6, atol=0)
+    uniform = gpu.Uniform("color_scale", "Scale")
+    return {
+        "scale": uniform.set(low=edges[0], bands_per_unit=even / steps[0], bands=bands),
+        "band_colors": texture,
+        "band_edges": device.buffer_of(edges.astype(np.float32)),
+    }

@@ -1,0 +1,244 @@
+"""Draws one scene: brings each renderer up to date, and then runs the passes in order."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from skyslice.pipeline.memo import Memo
+from skyslice.render import gpu, sampling
+from skyslice.render.ground import GroundRenderer
+from skyslice.render.overlay import OverlayRenderer
+from skyslice.render.phases import Phase
+from skyslice.render.polylines import LineSet, PolylineCache
+from skyslice.render.programs import Commands, RenderPass
+from skyslice.render.sections import SectionRenderer
+from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
+from skyslice.scene import annotation, captions, framing, labels, legend
+from skyslice.scene.camera import View
+from skyslice.scene.earth import TRUE_GLOBE, Earth
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.sections import Section
+from skyslice.scene.worlds import GlobeLayout, Layout, Space
+
+if TYPE_CHECKING:
+    from skyslice.render.chains import ChainRenderer
+
+# Past this many segments, lines are drawn in one pass: they are then so dense that a fringe lands
+# on another line, and no halo shows.
+_MOST_DRAWN_TWICE = 400_000
+
+
+class Drawable(Protocol):
+    def draw(self, render: RenderPass) -> None: ...
+
+
+class Renderer:
+    def __init__(self, model: SceneModel) -> None:
+        self._model = model
+        self.stats = gpu.Stats()  # since the last frame
+        self._frame, self._ground_frame = FrameUniform(), FrameUniform()
+        self._targets: Memo[Targets] = Memo("made render targets")
+        self._sections: dict[Section, SectionRenderer] = {}
+        self._chains: dict[LineChain, ChainRenderer] = {}
+        self._ground: GroundRenderer | None = None
+        self._overlay = OverlayRenderer()
+        self._poles = PolylineCache()
+        self._pole: list[LineSet] = []
+
+    def draw(self, view: View) -> gpu.Stats:
+        """Draw a frame offscreen, and wait for it."""
+        for _ in self._tiles(view):
+            gpu.get().flush()
+        return self._take_stats()
+
+    def snapshot(self, view: View) -> NDArray[np.uint8]:
+        width, height = view.size
+        picture = np.empty((height, width), np.uint32)
+        for (x, y, *size), targets in self._tiles(view):
+            part = picture[y : y + size[1], x : x + size[0]]
+            part[:] = gpu.get().read_texture(targets.color, np.uint32)[: len(part), : part.shape[1]]
+        self._take_stats()
+        return picture[..., None].view(np.uint8)
+
+    def present(self, view: View, surface: wgpu.GPUTexture) -> None:
+        """Draw a frame onto a window's surface."""
+        for _, targets in self._tiles(view, [Tile(0, 0, *view.size)]):
+            commands = Commands()
+            commands.blit(targets.picture, surface)
+            commands.submit()
+        self._take_stats()
+
+    def _take_stats(self) -> gpu.Stats:
+        stats, self.stats = self.stats, gpu.Stats()
+        gpu.get().stats = gpu.Stats()
+        return stats
+
+    def _tiles(self, view: View, tiles: list[Tile] | None = None) -> Iterator[tuple[Tile, Targets]]:
+        gpu.get().stats = self.stats
+        model = self._model
+        layout, now = model.layout(), model.now
+        earth = next(iter(model.shown(Earth)), None)
+        self._prepare_chains(view, now)
+        scales = self._prepare_sections(layout, view)
+        self._prepare_ground(TRUE_GLOBE if earth else layout, view)
+        self._prepare_overlay(
+            layout, view, scales, round_earth=bool(earth) or isinstance(layout, GlobeLayout)
+        )
+        self.stats.segments = sum(chain.quads for chain in self._chains.values())
+        self.stats.segments += sum(
+            lines.segments for lines in self._decals() + self._ground_lines()
+        )
+
+        depth_range = 1.0 if view.perspective else _depth_range(model, view)
+        seconds = model.animation_seconds if any(chain.highlight for chain in self._chains) else 0.0
+        for tile in tiles or tiles_of(view.size):
+            self._frame.set_view(view, tile, depth_range, now or 0.0, seconds)
+            if earth:
+                self._ground_frame.set_view(
+                    earth.view_from_ground(view, now), tile, depth_range, 0, 0
+                )
+            targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
+            self._encode(targets, self._ground_frame if earth else self._frame)
+            yield tile, targets
+
+    def _prepare_chains(self, view: View, now: float | None) -> None:
+        chains = self._model.chains()
+        if chains:
+            from skyslice.render.chains import ChainRenderer  # numba is slow to import
+        self._chains = {chain: self._chains.get(chain) or ChainRenderer(chain) for chain in chains}
+        for renderer in self._chains.values():
+            renderer.prepare(view, self._model.theme, now)
+
+    def _prepare_sections(self, layout: Layout | None, view: View) -> annotation.Scales:
+        model, sections = self._model, self._model.shown(Section)
+        for gone in self._sections.keys() - set(model.layers):
+            sampling.forget(gone)
+        self._sections = {s: self._sections.get(s) or SectionRenderer(s) for s in sections}
+        if layout is None or isinstance(model.world, Space):
+            return annotation.Scales({}, {}, [])
+        if sections:
+            self._frame.set_world(layout)
+        for section, renderer in self._sections.items():
+            renderer.sample({field: model.step_of(field) for field in section.fields})
+        scales = annotation.scales_of(
+            sections, lambda s, field: self._sections[s].range_of(field, layout)
+        )
+        for section, renderer in self._sections.items():
+            levels = {style: scales.levels[section, style] for style in section.contours}
+            renderer.prepare(
+                layout, model.theme, scales.fills.get(section), levels,
+                self._frame.resources, view.pixel_ratio, model.world.basemap,
+            )  # fmt: skip
+        return scales
+
+    def _prepare_ground(self, layout: Layout | None, view: View) -> None:
+        world = self._model.world
+        self._ground = (self._ground or GroundRenderer()) if layout else None
+        if self._ground and layout:
+            self._ground.prepare(
+                layout,
+                self._model.theme,
+                view.pixel_ratio,
+                isinstance(world, Space) or world.basemap,
+            )
+
+    def _prepare_overlay(
+        self, layout: Layout | None, view: View, scales: annotation.Scales, round_earth: bool
+    ) -> None:
+        model, em = self._model, legend.text_size(view.size, view.pixel_ratio)
+        notes = annotation.annotations_of(model, layout, view)
+        self._poles.next_frame()
+        poles = {line: self._poles.get(line, view.pixel_ratio) for line in notes.all_poles}
+        self._pole = [poles[notes.pole]] if notes.pole else []
+        shown = legend.Legend([], [])
+        if model.annotations:
+            bars = scales.bars + [drawing.bar for drawing in model.drawings() if drawing.bar]
+            shown = legend.lay_out(
+                captions.caption_of(model, scales.levels), bars, view.size, em, model.theme
+            )
+        wanted, expected = (
+            (notes.labels, notes.all_labels) if legend.has_room(view.size, em) else ([], [])
+        )
+        self._overlay.prepare(
+            shown.boxes,
+            shown.texts,
+            labels.place(wanted, view, em, model.theme.ink, round_earth),
+            ((label.text, labels.font_of(label, em)) for label in expected),
+            model.background,
+        )
+
+    def _decals(self) -> list[LineSet]:
+        return [
+            lines for section in self._sections.values() for lines in section.lines
+        ] + self._pole
+
+    def _ground_lines(self) -> list[LineSet]:
+        return self._ground.lines if self._ground else []
+
+    def _encode(self, targets: Targets, ground_frame: FrameUniform) -> None:
+        frame, commands = self._frame.resources, Commands()
+        chains = [chain for chain in self._chains.values() if chain.quads]
+        with commands.compute() as compute:
+            for lines in self._ground_lines():
+                lines.project(compute, ground_frame.resources)
+            for each in [*self._decals(), *chains]:
+                each.project(compute, frame)
+
+        translucent = [each for each in [*self._sections.values(), *chains] if each.translucent]
+        with commands.render(
+            ground_frame.resources, targets.color, targets.depth, self._model.background
+        ) as render:
+            _draw(render, Phase.SURFACE, [self._ground] if self._ground else [])
+            _draw(render, Phase.DECAL, self._ground_lines())
+            render.frame = frame
+            self._draw_opaque(
+                render, [chain for chain in chains if not chain.translucent], bool(translucent)
+            )
+            if not translucent:
+                _draw(render, Phase.OVERLAY, [self._overlay])
+        if translucent:
+            targets.peeler.peel(
+                commands, frame, lambda render: _draw(render, render.phase, translucent)
+            )
+            with commands.render(frame, targets.color, targets.depth, None) as render:
+                render.phase = Phase.OVERLAY
+                targets.peeler.composite(render)
+                self._overlay.draw(render)
+        commands.submit()
+
+    def _draw_opaque(
+        self, render: RenderPass, chains: list["ChainRenderer"], peeling: bool
+    ) -> None:
+        ribbons = [each for each in chains if each.chain.kind == "ribbon"]
+        lines = [each for each in chains if each not in ribbons]
+        _draw(
+            render,
+            Phase.SURFACE,
+            [*(s for s in self._sections.values() if not s.translucent), *ribbons],
+        )
+        if len(lines) == 1 and lines[0].one_color and not (peeling or self._decals()):
+            _draw(render, Phase.DECAL, lines)  # with nothing to hide, it needs no depth
+            return
+        dense = [each for each in lines if each.quads > _MOST_DRAWN_TWICE]
+        sparse = [each for each in lines if each not in dense]
+        _draw(render, Phase.CORE, sparse)
+        _draw(render, Phase.SURFACE, dense)
+        for phase in (Phase.CORE, Phase.FRINGE) if peeling else (Phase.DECAL,):
+            _draw(render, phase, self._decals())
+        _draw(render, Phase.FRINGE, sparse)
+
+
+def _draw(render: RenderPass, phase: Phase, drawables: Sequence[Drawable]) -> None:
+    render.phase = phase
+    for drawable in drawables:
+        drawable.draw(render)
+
+
+def _depth_range(model: SceneModel, view: View) -> float:
+    reach = np.abs((framing.content_points(model) - view.eye) @ view.axes[2]).max()
+    return 2 * float(reach) + 2000 * view.pixel_at_target

@@ -1,0 +1,202 @@
+"""The one graphics device, its memory, and the counts of what it is asked to do.
+
+Resources are freed by dropping references: work that uses a destroyed one aborts the process.
+"""
+
+import logging
+import os
+import tempfile
+import threading
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from skyslice.errors import GraphicsError
+from skyslice.render import wgsl
+
+# WebGPU's portable limits. Every adapter is held to them, so what runs on one runs on all.
+LARGEST_BINDING = 128 * 2**20
+LARGEST_TEXTURE = 8192
+_LIMITS: dict[str, int | None] = {
+    "max-buffer-size": 2 * LARGEST_BINDING,
+    "max-storage-buffer-binding-size": LARGEST_BINDING,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-texture-dimension-1d": LARGEST_TEXTURE,
+    "max-texture-dimension-2d": LARGEST_TEXTURE,
+    "max-texture-dimension-3d": 2048,
+}
+_NO_ADAPTER = (
+    "No graphics adapter was found. Install your GPU's driver, or Mesa's software ones: on Debian "
+    "and Ubuntu, 'apt install libegl1 libgl1-mesa-dri' or 'apt install mesa-vulkan-drivers'."
+)
+_BUFFER_USAGE = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
+
+QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
+
+lock = threading.RLock()  # held for a whole frame or read-back
+
+
+@dataclass
+class Stats:
+    """What the GPU was asked to do since the frame before."""
+
+    uploaded_bytes: int = 0
+    draw_calls: int = 0
+    sections_sampled: int = 0
+    segments: int = 0  # of lines, markers and ribbons, after culling and level of detail
+
+
+class Gpu:
+    def __init__(self) -> None:
+        adapter = _find_adapter()
+        self.device = adapter.request_device_sync(required_limits=_LIMITS)
+        self.info = dict(adapter.info)
+        self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
+        # OpenGL maps depth through [-1, 1], which rounds away what reverse Z gains.
+        self.flags = frozenset(["OWN_DEPTH"] if self.is_opengl else [])
+
+    def __str__(self) -> str:
+        return f"{self.info['device']} ({self.info['backend_type']}, {self.info['adapter_type']})"
+
+    @property
+    def is_opengl(self) -> bool:
+        return "GL" in str(self.info["backend_type"])
+
+    @cached_property
+    def quad_indices(self) -> wgpu.GPUBuffer:
+        indices = 4 * np.arange(QUADS_PER_INSTANCE)[:, None] + [0, 1, 2, 2, 1, 3]
+        return self.buffer_of(indices.astype(np.uint16), wgpu.BufferUsage.INDEX)
+
+    @cached_property
+    def smooth_sampler(self) -> wgpu.GPUSampler:
+        return self.device.create_sampler(
+            mag_filter="linear", min_filter="linear", mipmap_filter="linear"
+        )
+
+    def buffer(self, size: int, usage: int = wgpu.BufferUsage.STORAGE) -> wgpu.GPUBuffer:
+        try:
+            return self.device.create_buffer(size=max(size, 16), usage=usage | _BUFFER_USAGE)
+        except wgpu.GPUError:
+            raise self._out_of_memory(size) from None
+
+    def buffer_of(
+        self, data: NDArray[Any], usage: int = wgpu.BufferUsage.STORAGE
+    ) -> wgpu.GPUBuffer:
+        buffer = self.buffer(data.nbytes, usage)
+        self.write(buffer, data)
+        return buffer
+
+    def grown(self, buffer: wgpu.GPUBuffer | None, size: int) -> wgpu.GPUBuffer:
+        """Return `buffer` if it suits `size`, or else an empty one with some room to spare."""
+        if buffer is not None and size <= buffer.size <= 4 * size + 2**20:
+            return buffer
+        return self.buffer(min(16 * ((size + min(size, 2**22) // 2) // 16 + 1), LARGEST_BINDING))
+
+    def write(self, buffer: wgpu.GPUBuffer, data: NDArray[Any], offset: int = 0) -> None:
+        if data.nbytes:
+            self.device.queue.write_buffer(buffer, offset, _bytes_of(data))
+            self.stats.uploaded_bytes += data.nbytes
+
+    def read(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int) -> NDArray[Any]:
+        return np.frombuffer(
+            self.device.queue.read_buffer(buffer, 0, count * np.dtype(dtype).itemsize), dtype
+        )
+
+    def texture(
+        self, size: tuple[int, ...], format: str, usage: str, mipmaps: int = 1
+    ) -> wgpu.GPUTextureView:
+        """Make a 1-D or 2-D texture. `usage` is beside being read by shaders."""
+        try:
+            return self.device.create_texture(
+                size=(*size, 1, 1)[:3],
+                dimension=f"{len(size)}d",
+                format=format,
+                usage=f"TEXTURE_BINDING|{usage}",
+                mip_level_count=mipmaps,
+            ).create_view()
+        except wgpu.GPUError:
+            raise self._out_of_memory(4 * int(np.prod(size))) from None
+
+    def write_texture(
+        self, view: wgpu.GPUTextureView, data: NDArray[Any], x: int = 0, y: int = 0, mipmap: int = 0
+    ) -> None:
+        """Write (row, column, …) texels."""
+        target = {"texture": view.texture, "origin": (x, y, 0), "mip_level": mipmap}
+        size = data.shape[1], data.shape[0], 1
+        self.device.queue.write_texture(
+            target, _bytes_of(data), {"bytes_per_row": data[0].nbytes}, size
+        )
+        self.stats.uploaded_bytes += data.nbytes
+
+    def read_texture(self, view: wgpu.GPUTextureView, dtype: Any) -> NDArray[Any]:
+        """Return a 32-bit texture on (row, column)."""
+        width, height, _ = size = view.texture.size
+        data = self.device.queue.read_texture(
+            {"texture": view.texture}, {"bytes_per_row": 4 * width}, size
+        )
+        return np.frombuffer(data, dtype).reshape(height, width)
+
+    def flush(self) -> None:
+        """Wait for all work, which also frees the staging copies of what was written."""
+        self.device.queue.submit([])
+        self.device.queue.on_submitted_work_done_sync()
+
+    def _out_of_memory(self, size: int) -> GraphicsError:
+        return GraphicsError(
+            f"{self.info['device']} has no room for another {size / 2**20:,.0f} MiB. "
+            "Remove a layer, or show less data."
+        )
+
+
+class Uniform:
+    """A WGSL struct in a buffer, uploaded only when its values change."""
+
+    def __init__(self, shader: str, struct: str) -> None:
+        self._values = np.zeros(1, wgsl.struct_dtype(shader, struct))
+        self._sent = b""
+        self.buffer = get().buffer(-(-self._values.nbytes // 16) * 16, wgpu.BufferUsage.UNIFORM)
+
+    def set(self, **members: Any) -> wgpu.GPUBuffer:
+        for name, value in members.items():
+            self._values[name] = value
+        if self._values.tobytes() != self._sent:
+            get().write(self.buffer, self._values)
+            self._sent = self._values.tobytes()
+        return self.buffer
+
+
+@cache
+def get() -> Gpu:
+    return Gpu()
+
+
+def high_and_low(values: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Split float64 into the nearest float32, and the float32 nearest to what that leaves."""
+    high = np.asarray(values, dtype=np.float32)
+    return high, np.asarray(values - high.astype(np.float64), dtype=np.float32)
+
+
+def _bytes_of(data: NDArray[Any]) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
+
+
+def _find_adapter() -> wgpu.GPUAdapter:
+    # Mesa probes for Wayland, and prints errors on a machine with no session unless this is set.
+    stand_in = "XDG_RUNTIME_DIR" not in os.environ
+    log = logging.getLogger("wgpu")
+    level = log.level
+    try:
+        if stand_in:
+            os.environ["XDG_RUNTIME_DIR"] = tempfile.gettempdir()
+        log.setLevel(logging.CRITICAL)  # it warns of each back end that is absent
+        return wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+    except RuntimeError:
+        raise GraphicsError(_NO_ADAPTER) from None
+    finally:
+        log.setLevel(level)
+        if stand_in:
+            del os.environ["XDG_RUNTIME_DIR"]

@@ -1,0 +1,59 @@
+"""Draws land and sea, with their coasts, borders and graticule."""
+
+from functools import lru_cache
+
+import numpy as np
+import wgpu
+
+from skyslice.fields.grid import Region
+from skyslice.geodesy import RADII
+from skyslice.io import natural_earth
+from skyslice.render import gpu
+from skyslice.render.polylines import LineSet, PolylineCache
+from skyslice.render.programs import RenderPass, Resources
+from skyslice.scene import basemap
+from skyslice.scene.colors import Theme
+from skyslice.scene.worlds import Layout, MapLayout
+
+
+class GroundRenderer:
+    def __init__(self) -> None:
+        self.lines: list[LineSet] = []
+        self._polylines = PolylineCache()
+        self._uniform = gpu.Uniform("ground", "Ground")
+        self._resources = Resources(
+            ground=self._uniform.buffer, smooth_sampler=gpu.get().smooth_sampler
+        )
+        self._flags: frozenset[str] = frozenset()
+
+    def prepare(self, layout: Layout, theme: Theme, pixel_ratio: float, geography: bool) -> None:
+        region = basemap.ground_region(layout)
+        mask, box = _land_mask(region)
+        if isinstance(layout, MapLayout):
+            bounds = layout.position(region[:2], region[2:])[:, :2]
+            first, last = layout.position(box[:2], box[2:])[:, :2]
+        else:
+            bounds = first, last = np.radians([box[::2], box[1::2]])
+        self._uniform.set(
+            sea=theme.sea,
+            land=theme.land if geography else theme.sea,
+            bounds=np.ravel(bounds),
+            mask_from_place=np.append(1 / (last - first), -first / (last - first)),
+            radii=RADII,
+        )
+        self._resources.update(mask=mask)
+        self._flags = frozenset(["OWN_DEPTH", "MAP" if isinstance(layout, MapLayout) else "GLOBE"])
+        self._polylines.next_frame()
+        lines = basemap.ground_lines(layout, theme) if geography else []
+        self.lines = [self._polylines.get(line, pixel_ratio) for line in lines]
+
+    def draw(self, render: RenderPass) -> None:
+        render.strips("ground", self._flags, self._resources, 3)
+
+
+@lru_cache(maxsize=4)
+def _land_mask(region: Region) -> tuple[wgpu.GPUTextureView, Region]:
+    shares, box = natural_earth.land(region)
+    texture = gpu.get().texture(shares.shape[::-1], "r8unorm", "COPY_DST")
+    gpu.get().write_texture(texture, shares)
+    return texture, box

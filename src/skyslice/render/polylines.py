@@ -1,0 +1,81 @@
+"""Draws lines of float32 points that lie on or round surfaces: contours, coasts and frames."""
+
+import numpy as np
+import wgpu
+
+from skyslice.render import gpu
+from skyslice.render.programs import ComputePass, RenderPass, Resources, quads_per_instance
+from skyslice.scene.colors import Color
+from skyslice.scene.polylines import Polyline
+
+POINT_BYTES = 16
+
+_PLAIN: frozenset[str] = frozenset()
+
+
+class LineSet:
+    """Points in a buffer, `step` to a segment: 1 along strips, or 4 for segments with neighbours."""
+
+    def __init__(self, step: int) -> None:
+        self._step, self._count = step, 0
+        self.points: wgpu.GPUBuffer | None = None
+        self._projected: wgpu.GPUBuffer | None = None
+        self._placing = gpu.Uniform("project_polyline", "Placing")
+        self._stroke = gpu.Uniform("stroke", "Stroke")
+        self._resources = Resources(placing=self._placing.buffer, stroke=self._stroke.buffer)
+
+    @classmethod
+    def of(cls, line: Polyline) -> "LineSet":
+        known = ~np.isnan(line.points[:, 0])
+        stored = np.column_stack([line.points, np.append(known[1:], False)[: len(known)]])[known]
+        lines = cls(step=1)
+        gpu.get().write(lines.resize(len(stored)), stored.astype(np.float32))
+        return lines
+
+    @property
+    def segments(self) -> int:
+        return self._count // 4 if self._step == 4 else max(self._count - 1, 0)
+
+    def resize(self, count: int) -> wgpu.GPUBuffer:
+        """Return the buffer for `count` points."""
+        self.points = gpu.get().grown(self.points, count * POINT_BYTES)
+        self._projected = gpu.get().grown(self._projected, count * POINT_BYTES)
+        self._resources.update(points=self.points, projected=self._projected)
+        self._count = count
+        return self.points
+
+    def style(self, color: Color, width: float, height: float, pixel_ratio: float) -> "LineSet":
+        """Set how the lines are drawn, `height` above where their points are."""
+        self._placing.set(count=self._count, height=height)
+        self._stroke.set(
+            color=color,
+            opacity=1,
+            width=width * pixel_ratio,
+            lift=(4 + 2 * width) * pixel_ratio,
+            quads=self.segments,
+            quads_per_instance=quads_per_instance(self.segments),
+            step=self._step,
+            points=self._count,
+        )
+        return self
+
+    def project(self, compute: ComputePass, frame: Resources) -> None:
+        compute.for_each("project_polyline", _PLAIN, (frame, self._resources), self._count)
+
+    def draw(self, render: RenderPass) -> None:
+        render.quads("line", _PLAIN, self._resources, self.segments)
+
+
+class PolylineCache:
+    """Keeps each polyline on the GPU for as long as it is asked for in every frame."""
+
+    def __init__(self) -> None:
+        self._before: dict[Polyline, LineSet] = {}
+        self._now: dict[Polyline, LineSet] = {}
+
+    def next_frame(self) -> None:
+        self._before, self._now = self._now, {}
+
+    def get(self, line: Polyline, pixel_ratio: float, height: float = 0) -> LineSet:
+        self._now[line] = self._now.get(line) or self._before.get(line) or LineSet.of(line)
+        return self._now[line].style(line.color, line.width, height, pixel_ratio)

@@ -1,0 +1,229 @@
+"""Compiles shader variants on first use, binds resources by name, and encodes passes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+import wgpu
+
+from skyslice.render import gpu, wgsl
+from skyslice.render.phases import Phase
+
+Flags = frozenset[str]
+
+_WIDEST_DISPATCH = 32_768
+_ENTRIES: dict[str, dict[str, Any]] = {
+    "uniform": {"buffer": {"type": "uniform"}},
+    "storage": {"buffer": {"type": "read-only-storage"}},
+    "storage, read_write": {"buffer": {"type": "storage"}},
+    "sampler": {"sampler": {"type": "filtering"}},
+    "texture_1d": {"texture": {"sample_type": "unfilterable-float", "view_dimension": "1d"}},
+    "texture_2d": {"texture": {"sample_type": "unfilterable-float"}},
+    "filtered": {"texture": {"sample_type": "float"}},
+    "texture_storage_2d": {"storage_texture": {"access": "write-only", "format": "r32float"}},
+}
+
+
+class _Group(NamedTuple):
+    layout: wgpu.GPUBindGroupLayout
+    bindings: tuple[wgsl.Binding, ...]
+
+
+class _Program(NamedTuple):
+    pipeline: Any
+    groups: tuple[_Group, ...]
+
+
+class Resources:
+    """Buffers and textures by their names in WGSL. A shader takes those that it declares."""
+
+    def __init__(self, **resources: Any) -> None:
+        self._resources = resources
+        self._groups: dict[wgpu.GPUBindGroupLayout, wgpu.GPUBindGroup] = {}
+
+    def update(self, **resources: Any) -> "Resources":
+        if any(self._resources.get(name) is not resource for name, resource in resources.items()):
+            self._resources |= resources
+            self._groups = {}
+        return self
+
+    def bind_group(self, group: _Group) -> wgpu.GPUBindGroup:
+        if group.layout not in self._groups:
+            entries: Any = [
+                {"binding": b.number, "resource": self._resources[b.name]} for b in group.bindings
+            ]
+            self._groups[group.layout] = gpu.get().device.create_bind_group(
+                layout=group.layout, entries=entries
+            )
+        return self._groups[group.layout]
+
+
+NOTHING = Resources()
+
+
+class ComputePass:
+    def __init__(self, encoder: wgpu.GPUComputePassEncoder) -> None:
+        self._encoder = encoder
+
+    def dispatch(
+        self, shader: str, flags: Flags, groups: Sequence[Resources], x: int, y: int = 1
+    ) -> None:
+        """Run `x` by `y` workgroups, with one `Resources` for each bind group."""
+        _bind(self._encoder, _compute_program(shader, flags), groups)
+        self._encoder.dispatch_workgroups(x, y)
+
+    def for_each(self, shader: str, flags: Flags, groups: Sequence[Resources], count: int) -> None:
+        """Run `count` threads in workgroups of 64, numbered by `thread_index`."""
+        workgroups = math.ceil(count / 64)
+        rows = math.ceil(workgroups / _WIDEST_DISPATCH)
+        if rows:
+            self.dispatch(shader, flags, groups, math.ceil(workgroups / rows), rows)
+
+
+class RenderPass:
+    """Draws in one `phase`, with `frame` as bind group 0 and `peeling` as group 2."""
+
+    def __init__(self, encoder: wgpu.GPURenderPassEncoder, frame: Resources) -> None:
+        self._encoder, self.frame = encoder, frame
+        self.phase, self.peeling = Phase.SURFACE, NOTHING
+        encoder.set_index_buffer(gpu.get().quad_indices, "uint16")
+
+    def strips(
+        self, shader: str, flags: Flags, own: Resources, vertices: int, instances: int = 1
+    ) -> None:
+        self._use(shader, flags, own, "triangle-strip")
+        self._encoder.draw(vertices, instances)
+
+    def quads(self, shader: str, flags: Flags, own: Resources, count: int) -> None:
+        """Draw at least `count` quads of four vertices, in instances of `quads_per_instance`."""
+        if count:
+            self._use(shader, flags, own, "triangle-list")
+            each = quads_per_instance(count)
+            self._encoder.draw_indexed(6 * each, math.ceil(count / each))
+
+    def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
+        program = _render_program(shader, flags, self.phase, topology)
+        _bind(self._encoder, program, (self.frame, own, self.peeling))
+        gpu.get().stats.draw_calls += 1
+
+
+class Commands:
+    """Passes that are submitted together."""
+
+    def __init__(self) -> None:
+        self.encoder = gpu.get().device.create_command_encoder()
+
+    @contextmanager
+    def compute(self) -> Iterator[ComputePass]:
+        encoder = self.encoder.begin_compute_pass()
+        yield ComputePass(encoder)
+        encoder.end()
+
+    @contextmanager
+    def render(
+        self,
+        frame: Resources,
+        color: wgpu.GPUTextureView,
+        depth: wgpu.GPUTextureView,
+        clear: Sequence[float] | None,
+    ) -> Iterator[RenderPass]:
+        """Draw onto what `color` and `depth` hold, or `clear` both first."""
+        load = "load" if clear is None else "clear"
+        colors: Any = [
+            {
+                "view": color,
+                "load_op": load,
+                "store_op": "store",
+                "clear_value": clear or (0, 0, 0, 0),
+            }
+        ]
+        depths: Any = {
+            "view": depth,
+            "depth_load_op": load,
+            "depth_store_op": "store",
+            "depth_clear_value": 0.0,
+        }
+        encoder = self.encoder.begin_render_pass(
+            color_attachments=colors, depth_stencil_attachment=depths
+        )
+        yield RenderPass(encoder, frame)
+        encoder.end()
+
+    def blit(self, picture: Resources, target: wgpu.GPUTexture) -> None:
+        colors: Any = [{"view": target.create_view(), "load_op": "clear", "store_op": "store"}]
+        encoder = self.encoder.begin_render_pass(color_attachments=colors)
+        _bind(encoder, _blit_program(str(target.format)), (NOTHING, picture))
+        encoder.draw(3)
+        encoder.end()
+
+    def submit(self) -> None:
+        gpu.get().device.queue.submit([self.encoder.finish()])
+
+
+def quads_per_instance(count: int) -> int:
+    """An instance a quad would leave most of each wave of vertex threads idle."""
+    return math.ceil(count / math.ceil(count / gpu.QUADS_PER_INSTANCE)) if count else 1
+
+
+def _bind(encoder: Any, program: _Program, groups: Sequence[Resources]) -> None:
+    encoder.set_pipeline(program.pipeline)
+    for index, (group, resources) in enumerate(zip(program.groups, groups, strict=False)):
+        encoder.set_bind_group(index, resources.bind_group(group))
+
+
+@cache
+def _group(bindings: tuple[wgsl.Binding, ...], stages: int) -> _Group:
+    filtered = any(binding.kind == "sampler" for binding in bindings)
+    kinds = ("filtered" if filtered and b.kind == "texture_2d" else b.kind for b in bindings)
+    entries: Any = [
+        {"binding": binding.number, "visibility": stages, **_ENTRIES[kind]}
+        for binding, kind in zip(bindings, kinds, strict=True)
+    ]
+    return _Group(gpu.get().device.create_bind_group_layout(entries=entries), bindings)
+
+
+def _compile(shader: str, flags: Flags, stages: int) -> tuple[Any, Any, tuple[_Group, ...]]:
+    device, code = gpu.get().device, wgsl.source(shader, flags | gpu.get().flags)
+    declared = wgsl.bindings(code)
+    groups = tuple(
+        _group(tuple(b for b in declared if b.group == index), stages)
+        for index in range(max(b.group for b in declared) + 1)
+    )
+    layout = device.create_pipeline_layout(bind_group_layouts=[group.layout for group in groups])
+    return device.create_shader_module(label=shader, code=code), layout, groups
+
+
+@cache
+def _compute_program(shader: str, flags: Flags) -> _Program:
+    module, layout, groups = _compile(shader, flags, wgpu.ShaderStage.COMPUTE)
+    return _Program(
+        gpu.get().device.create_compute_pipeline(layout=layout, compute={"module": module}), groups
+    )
+
+
+def _pipeline(shader: str, flags: Flags, target: Any, depth: Any, topology: Any) -> _Program:
+    module, layout, groups = _compile(
+        shader, flags, wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
+    )
+    pipeline = gpu.get().device.create_render_pipeline(
+        layout=layout,
+        vertex={"module": module},
+        primitive={"topology": topology},
+        depth_stencil=depth,
+        fragment={"module": module, "targets": [target]},
+    )
+    return _Program(pipeline, groups)
+
+
+@cache
+def _render_program(shader: str, flags: Flags, phase: Phase, topology: str) -> _Program:
+    return _pipeline(
+        shader, flags | phase.flags, phase.color_target(), phase.depth_state(), topology
+    )
+
+
+@cache
+def _blit_program(format: str) -> _Program:
+    return _pipeline("blit", frozenset(), {"format": format}, None, "triangle-list")

@@ -1,0 +1,53 @@
+// Filled contours, and the ground under a vertical section. An instance is one row of the mesh.
+//
+// The samples are interpolated here and not by a sampler, whose 8-bit weights would turn band
+// edges into stairs that part from the line contours, and which OpenGL lacks for float32.
+#include output
+#include sheet
+#if !TERRAIN
+#include color_scale
+#endif
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) on_sheet: vec2f,
+    @location(1) z: f32,
+    @location(2) room: vec2f, // both are positive where the sheet is shown
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> Varyings {
+    let node = vec2u(index / 2u, sheet.first_row + row + index % 2u);
+    var height = sheet.height;
+    var room = vec2f(1.0);
+#if TERRAIN
+    let known = !is_missing(surface_pressure_at(node.x));
+    height = select(0.0, max(terrain_at(node.x), 0.0), known && index % 2u == 0u);
+    room = vec2f(select(-1e3, 1.0, known), sheet.top - height);
+#else
+#if WALL
+    height = height_at(node);
+    room = vec2f(height - terrain_at(node.x), sheet.top - height);
+#endif
+#endif
+    let seen = seen_above(node_at(node), height);
+    return Varyings(clip_of_seen(seen), min(vec2f(node) * sheet.step, vec2f(sheet.cells)), seen.z, room);
+}
+
+@fragment
+fn fragment(in: Varyings) -> Output {
+    var shown = all(in.room >= vec2f(0.0));
+#if TERRAIN
+    var color = sheet.terrain_color;
+#else
+    let cell = min(vec2u(max(in.on_sheet, vec2f(0.0))), sheet.cells - 1u);
+    let within = in.on_sheet - vec2f(cell);
+    let corners = corners_of(cell);
+    let gradient = gradient_at(corners, within);
+    let change = length(vec2f(dot(gradient, dpdx(in.on_sheet)), dot(gradient, dpdy(in.on_sheet))));
+    shown &= !any_missing(corners);
+    var color = scaled_color(select(0.0, corners.x + rise_at(corners, within), shown), change);
+#endif
+    color.a *= sheet.opacity;
+    return output(select(vec4f(0.0), color, shown), 1.0, 1.0, in.position.xy, depth_of(in.z));
+}

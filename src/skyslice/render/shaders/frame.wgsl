@@ -1,0 +1,86 @@
+// The one place where scene coordinates become pixels and depth.
+//
+// seen    a position relative to the eye, along the view's axes: right, down, forward
+// pixel   a position on the picture, from the view's axis, y down
+// depth   reverse Z: 1 at the near plane, falling to 0 at infinity
+
+struct Frame {
+    eye_high: vec3f,
+    focal: f32,
+    eye_low: vec3f,
+    zero: u32,
+    right: vec3f,
+    perspective: u32,
+    down: vec3f,
+    forward: vec3f,
+    seconds: f32,
+    up_scale: vec3f,
+    near: f32,
+    up_offset: vec3f,
+    depth_range: f32, // without perspective: how far from the eye anything can be
+    earth_eye: vec3f, // the eye, in units of the Earth's radii
+    earth_clearance: f32, // its length squared, less 1
+    axis: vec2f, // where the view's axis meets the tile being drawn
+    tile: vec2f,
+    half_picture: vec2f,
+    now: vec2f, // the scene's time in seconds, high and low
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+// Hides a value from the optimiser, which may otherwise regroup the sums of high and low parts.
+fn opaque(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3u(frame.zero));
+}
+
+fn from_eye(high: vec3f, low: vec3f) -> vec3f {
+    return opaque(high - frame.eye_high) + opaque(low - frame.eye_low);
+}
+
+fn seen_from_eye(offset: vec3f) -> vec3f {
+    return vec3f(dot(offset, frame.right), dot(offset, frame.down), dot(offset, frame.forward));
+}
+
+fn up_at(ground: vec3f) -> vec3f {
+    return normalize(ground * frame.up_scale + frame.up_offset);
+}
+
+fn seen_above(ground: vec3f, height: f32) -> vec3f {
+    var offset = from_eye(ground, vec3f(0.0));
+    if height != 0.0 {
+        offset += up_at(ground) * height;
+    }
+    return seen_from_eye(offset);
+}
+
+// What positions at distance z are divided by.
+fn divisor(z: f32) -> f32 {
+    return select(1.0, z, frame.perspective == 1u);
+}
+
+fn pixel_size(z: f32) -> f32 {
+    return divisor(z) / frame.focal;
+}
+
+fn depth_of(z: f32) -> f32 {
+    if frame.perspective == 1u {
+        return min(frame.near / z, 1.0);
+    }
+    return 0.5 - 0.5 * z / frame.depth_range;
+}
+
+// `scaled` is a pixel times w.
+fn clip_of(scaled: vec2f, z: f32, w: f32) -> vec4f {
+    return vec4f(((scaled + frame.axis * w) / frame.tile * 2.0 - w) * vec2f(1.0, -1.0), z, w);
+}
+
+fn clip_of_seen(seen: vec3f) -> vec4f {
+    let z = select(depth_of(seen.z), frame.near, frame.perspective == 1u);
+    return clip_of(seen.xy * frame.focal, z, divisor(seen.z));
+}
+
+const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
+
+fn whole_tile(vertex: u32) -> vec4f {
+    return vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 4.0 - 1.0, 0.5, 1.0);
+}

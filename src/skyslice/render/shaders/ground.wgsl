@@ -1,0 +1,71 @@
+// Land and sea, by casting a ray a pixel: no mesh is smooth both from the Moon and from a metre.
+#include output
+
+struct Ground {
+    sea: vec4f,
+    land: vec4f,
+    bounds: vec4f, // of a map: its least and greatest x and y
+    mask_from_place: vec4f, // scale and offset, from x and y or from radians
+    radii: vec3f,
+}
+
+@group(1) @binding(0) var<uniform> ground: Ground;
+@group(1) @binding(1) var mask: texture_2d<f32>;
+@group(1) @binding(2) var smooth_sampler: sampler;
+
+// The ground gives way by this many pixels, so that chords of the sphere stay in sight.
+const GIVE = 2.0;
+
+struct Hit {
+    z: f32,
+    place: vec2f,
+    coverage: f32,
+    light: f32,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return whole_tile(index);
+}
+
+#if GLOBE
+fn meet(aside: vec3f, direction: vec3f) -> Hit {
+    let shift = aside / ground.radii;
+    let origin = frame.earth_eye + shift;
+    let ray = direction / ground.radii;
+    let unit = normalize(direction * (ground.radii.x / ground.radii));
+    let to_nearest = -dot(origin, unit);
+    let miss = length(origin + to_nearest * unit);
+    let half_chord = sqrt(max(1.0 - miss * miss, 0.0));
+    // This form of the root does not cancel near the ground.
+    let clearance = frame.earth_clearance + dot(shift, 2.0 * frame.earth_eye + shift);
+    let way = select(to_nearest - half_chord, clearance / (to_nearest + half_chord), to_nearest > 0.0 && miss < 1.0);
+    let surface = origin + way * unit;
+    let z = way / dot(ray, unit);
+    let edge = (1.0 - miss) * ground.radii.x / pixel_size(to_nearest / dot(ray, unit));
+    let latitude = atan2(surface.z * ground.radii.x / ground.radii.z, length(surface.xy));
+    return Hit(z, vec2f(atan2(surface.y, surface.x), latitude), saturate(edge + 0.5), 0.86 + 0.14 * sqrt(half_chord));
+}
+#else
+fn meet(aside: vec3f, direction: vec3f) -> Hit {
+    let origin = frame.eye_high + aside;
+    let z = -origin.z / select(direction.z, 1e-20, direction.z == 0.0);
+    let place = origin.xy + z * direction.xy;
+    return Hit(z, place, f32(all(place >= ground.bounds.xy) && all(place <= ground.bounds.zw)), 1.0);
+}
+#endif
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> Output {
+    let pixel = (position.xy - frame.axis) / frame.focal;
+    let across = pixel.x * frame.right + pixel.y * frame.down;
+    let perspective = f32(frame.perspective);
+    let hit = meet(across * (1.0 - perspective), frame.forward + across * perspective);
+    if divisor(hit.z) <= 0.0 || hit.coverage <= 0.0 {
+        discard;
+    }
+    let on_mask = hit.place * ground.mask_from_place.xy + ground.mask_from_place.zw;
+    let color = mix(ground.sea, ground.land, textureSampleLevel(mask, smooth_sampler, on_mask, 0.0).r);
+    let depth = depth_of(hit.z + GIVE * pixel_size(hit.z));
+    return output(vec4f(color.rgb * hit.light, 1.0), hit.coverage, 1.0, position.xy, depth);
+}

@@ -1,0 +1,47 @@
+// What a fragment writes in each draw phase; see phases.py.
+#include frame
+
+#if PEEL TAIL
+@group(2) @binding(0) var opaque_depth: texture_2d<f32>;
+@group(2) @binding(1) var peeled_depth: texture_2d<f32>;
+#endif
+
+struct Output {
+    @location(0) color: vec4f,
+#if PEEL OWN_DEPTH
+    @builtin(frag_depth) depth: f32,
+#endif
+}
+
+// `core` is the coverage from which a fragment counts as hiding what is behind it.
+fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -> Output {
+    let alpha = color.a * coverage;
+    var unwanted = alpha < 0.002;
+    var result: Output;
+    result.color = vec4f(color.rgb * alpha, alpha);
+    var stored = depth;
+#if CORE
+    unwanted |= coverage < core;
+#endif
+#if FRINGE
+    unwanted |= coverage >= core;
+#endif
+#if PEEL TAIL
+    // Surfaces in one plane are ordered by colour, which does not depend on the order of drawing.
+    stored = min(depth * (1.0 + 3e-6 * dot(color.rgb, vec3f(1.0, 2.0, 4.0))), 0.999999);
+    unwanted |= depth < textureLoad(opaque_depth, vec2i(position), 0).r;
+#if !FIRST
+    unwanted |= stored >= textureLoad(peeled_depth, vec2i(position), 0).r * (1.0 - 3e-7);
+#endif
+#endif
+#if TAIL
+    result.color = vec4f(color.rgb, 1.0) * -log(1.0 - min(alpha, 0.999));
+#endif
+#if PEEL OWN_DEPTH
+    result.depth = stored;
+#endif
+    if unwanted {
+        discard;
+    }
+    return result;
+}

@@ -1,0 +1,135 @@
+// Projects the runs of one page of a chain into the list that is drawn. In that list all chunks
+// and strides follow on from each other, so that no join, dash or trail has a seam.
+#include projected
+
+struct Run {
+    offset: vec3f, // of an inserted point, from the eye
+    fraction: f32, // of its way from point `first` to point `last`
+    start: u32, // in the list
+    first: u32,
+    last: u32,
+    stride: u32, // 0: the run is one inserted point
+    chunk_distance: vec2f, // along the chain, high and low
+    chunk_first: u32,
+    leads_on: u32,
+}
+
+struct Share {
+    patterns_per_unit: vec4f, // four parts of 12 bits each
+    first_run: u32,
+    runs: u32,
+    count: u32,
+}
+
+struct Stored {
+    high: vec4f, // x, y, z, and the distance from the chunk's first point
+    low: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> share: Share;
+@group(1) @binding(1) var<storage> runs: array<Run>;
+@group(1) @binding(2) var<storage> points: array<Stored>;
+@group(1) @binding(3) var<storage, read_write> projected: array<Projected>;
+#if COLORS VALUES
+@group(1) @binding(4) var<storage> paint: array<u32>;
+#endif
+#if TRAIL
+@group(1) @binding(5) var<storage> times: array<vec2f>;
+#endif
+#if DASHES TRAIL
+@group(1) @binding(6) var<storage, read_write> marks: array<Marks>;
+#endif
+
+fn run_at(slot: u32) -> Run {
+    var low = share.first_run;
+    var high = low + share.runs;
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        if runs[middle].start <= slot {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return runs[low];
+}
+
+fn paint_between(first: u32, last: u32, fraction: f32) -> u32 {
+#if COLORS
+    return pack4x8unorm(mix(unpack4x8unorm(paint[first]), unpack4x8unorm(paint[last]), fraction));
+#else
+#if VALUES
+    return bitcast<u32>(mix(bitcast<f32>(paint[first]), bitcast<f32>(paint[last]), fraction));
+#else
+    return 0u;
+#endif
+#endif
+}
+
+#if DASHES TRAIL
+// Multiplies exactly, 12 bits by 12, so that dashes stay put a million kilometres along a line.
+fn phase_of(distance: f32) -> f32 {
+    let upper = bitcast<f32>(bitcast<u32>(distance) & 0xfffff000u);
+    let products = share.patterns_per_unit / 256.0;
+    let phases = fract(upper * products) + fract((distance - upper) * products);
+    return dot(phases, vec4f(1.0));
+}
+
+fn marks_at(run: Run, index: u32) -> Marks {
+    var within = vec2f(points[index].high.w, points[index].low.w);
+    if index == run.chunk_first { // this point holds the length of the chunk before
+        within = vec2f(0.0);
+    }
+    let base = run.chunk_distance;
+    let phase = phase_of(base.x) + phase_of(base.y) + phase_of(within.x) + phase_of(within.y);
+    let sum = opaque(vec3f(base.x + within.x)).x;
+    let taken = opaque(vec3f(sum - base.x)).x;
+    let lost = opaque(vec3f(base.x - opaque(vec3f(sum - taken)).x, within.x - taken, base.y + within.y));
+    var time = 0.0;
+#if TRAIL
+    let apart = opaque(vec3f(times[index] - frame.now, 0.0));
+    time = apart.x + apart.y;
+#endif
+    return Marks(256.0 * fract(phase), sum, lost.x + lost.y + lost.z, time);
+}
+
+fn marks_between(run: Run) -> Marks {
+    let a = marks_at(run, run.first);
+    let b = marks_at(run, run.last);
+    let along = run.fraction * ((b.distance_high - a.distance_high) + (b.distance_low - a.distance_low));
+    let phase = 256.0 * fract(a.phase / 256.0 + phase_of(along));
+    return Marks(phase, a.distance_high, a.distance_low + along, mix(a.time, b.time, run.fraction));
+}
+#endif
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let thread = thread_index(id, groups);
+    if thread >= share.count {
+        return;
+    }
+    let slot = runs[share.first_run].start + thread;
+    let run = run_at(slot);
+    if run.stride == 0u {
+        projected[slot] = pack_point(seen_from_eye(run.offset), paint_between(run.first, run.last, run.fraction), true);
+#if DASHES TRAIL
+        marks[slot] = marks_between(run);
+#endif
+        return;
+    }
+    let index = min(run.first + (slot - run.start) * run.stride, run.last);
+    var leads_on = index < run.last || run.leads_on == 1u;
+#if PAIRS
+    leads_on = index % 2u == 0u;
+#endif
+    let point = points[index];
+    var result = pack_point(seen_from_eye(from_eye(point.high.xyz, point.low.xyz)), 0u, leads_on);
+#if COLORS VALUES
+    result.paint = paint[index];
+#endif
+    result.z = select(result.z, missing(), is_missing(point.high.x));
+    projected[slot] = result;
+#if DASHES TRAIL
+    marks[slot] = marks_at(run, index);
+#endif
+}

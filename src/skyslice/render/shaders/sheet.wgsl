@@ -1,0 +1,78 @@
+// A section's samples and their places in the scene, for the fill and the contours alike.
+//
+// A position on the sheet counts samples: x across, y along rows or down levels.
+#include missing
+
+struct Sheet {
+    terrain_color: vec4f,
+    cells: vec2u,
+    step: vec2f, // samples from one node of the mesh to the next
+    nodes: vec2u,
+    columns: u32, // of the texture; a closed sheet has as many cells
+    first_column: u32,
+    first_row: u32, // rows before it lie above `top`
+    height: f32,
+    top: f32,
+    opacity: f32,
+}
+
+@group(1) @binding(0) var<uniform> sheet: Sheet;
+@group(1) @binding(1) var samples: texture_2d<f32>;
+@group(1) @binding(2) var<storage> mesh: array<vec4f>;
+
+fn sample_at(point: vec2u) -> f32 {
+    let column = point.x + sheet.first_column;
+    return textureLoad(samples, vec2u(select(column, column - sheet.columns, column >= sheet.columns), point.y), 0).r;
+}
+
+// In the order (0, 0), (1, 0), (1, 1), (0, 1).
+fn corners_of(cell: vec2u) -> vec4f {
+    return vec4f(sample_at(cell), sample_at(cell + vec2u(1u, 0u)), sample_at(cell + 1u), sample_at(cell + vec2u(0u, 1u)));
+}
+
+fn any_missing(corners: vec4f) -> bool {
+    return is_missing(corners.x) || is_missing(corners.y) || is_missing(corners.z) || is_missing(corners.w);
+}
+
+fn twist_of(corners: vec4f) -> f32 {
+    return (corners.z - corners.w) - (corners.y - corners.x);
+}
+
+fn gradient_at(corners: vec4f, within: vec2f) -> vec2f {
+    return corners.yw - corners.x + twist_of(corners) * within.yx;
+}
+
+// The bilinear surface over a cell, less its first corner, which keeps small differences exact.
+fn rise_at(corners: vec4f, within: vec2f) -> f32 {
+    return dot(corners.yw - corners.x, within) + twist_of(corners) * within.x * within.y;
+}
+
+fn node_at(node: vec2u) -> vec3f {
+    let held = min(node, sheet.nodes - 1u);
+    return mesh[held.y * sheet.nodes.x + held.x].xyz;
+}
+
+#if WALL
+@group(1) @binding(3) var pressures: texture_2d<f32>;
+// Heights at even steps of ln p: the first ln p, the steps a unit, and then the table.
+@group(1) @binding(4) var<storage> heights: array<f32>;
+
+fn height_of(pressure: f32) -> f32 {
+    let place = (log(pressure) - heights[0]) * heights[1];
+    let step = u32(clamp(place, 0.0, f32(arrayLength(&heights) - 4u)));
+    return mix(heights[step + 2u], heights[step + 3u], place - f32(step));
+}
+
+fn height_at(point: vec2u) -> f32 {
+    return height_of(textureLoad(pressures, point, 0).r);
+}
+
+fn surface_pressure_at(column: u32) -> f32 {
+    return textureLoad(pressures, vec2u(column, sheet.cells.y + 1u), 0).r;
+}
+
+fn terrain_at(column: u32) -> f32 {
+    let surface = surface_pressure_at(column);
+    return select(height_of(surface), -1e4, is_missing(surface));
+}
+#endif

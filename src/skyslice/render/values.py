@@ -1,0 +1,76 @@
+"""A section's cached samples, read back as an xarray data set."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from skyslice.fields.field import Field, Step
+from skyslice.fields.vertical import ON_LEVEL
+from skyslice.geodesy import wrap_longitude
+from skyslice.render import sampling
+from skyslice.render.sampling import Samples
+from skyslice.scene.paths import Columns
+from skyslice.scene.sections import LevelCut, Section
+
+
+def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset:
+    """Fields on another grid, other levels or another time than the first get their own coordinates."""
+    held = sampling.sample(section, steps)
+    dataset = xr.Dataset()
+    for field, step in steps.items():
+        cut = section.cut(field)
+        array = (
+            _level(field, cut, held.get(field))
+            if isinstance(cut, LevelCut)
+            else _wall(field, cut, held.get(field))
+        )
+        array.attrs = {"long_name": field.long_name, "units": field.units}
+        if step and field.times:
+            array.coords["time"] = field.times[step.time_index]
+        if step and field.members:
+            array.coords["member"] = field.members[step.member_index]
+        name = field.name
+        while name in dataset.variables or name in array.coords:
+            name += "_"
+        dataset[name] = _set_apart(array, dataset, name)
+    return dataset
+
+
+def _set_apart(array: xr.DataArray, dataset: xr.Dataset, name: str) -> xr.DataArray:
+    """Rename the coordinates that `dataset` has with other values, and those that lie along them."""
+    shared = [key for key in array.coords if key in dataset.coords]
+    clashing = {key for key in shared if not array[key].variable.equals(dataset[key].variable)}
+    clashing |= {key for key in shared if clashing & set(array[key].dims)}
+    return array.rename({key: f"{key}_{name}" for key in clashing})
+
+
+def _level(field: Field, cut: LevelCut, samples: Samples | None) -> xr.DataArray:
+    dims, coordinates = field.grid.coordinates(cut.window)
+    shape = cut.window.rows, cut.window.columns
+    values = samples.read("samples") if samples else np.full(shape, np.nan, np.float32)
+    coordinates["pressure"] = (), cut.pressure, {"units": "hPa"}
+    return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates, dims)
+
+
+def _wall(field: Field, columns: Columns, samples: Samples | None) -> xr.DataArray:
+    levels, count = field.levels, len(columns.lon)
+    values, surface = np.full((len(levels), count), np.nan, np.float32), np.full(count, np.nan)
+    pressure = np.repeat(levels.a[:, None], count, axis=1)
+    if samples:
+        values, stored = samples.read("samples"), samples.read("pressures").astype(np.float64)
+        surface = stored[-1]
+        pressure = stored[:-1] if levels.follows_terrain else pressure
+    if levels.follows_terrain:
+        pressure = np.where(np.isnan(surface), np.nan, pressure)
+    coordinates: dict[str, Any] = {
+        "level": ("level", levels.labels),
+        "lon": ("point", wrap_longitude(columns.lon), {"units": "degrees_east"}),
+        "lat": ("point", columns.lat.copy(), {"units": "degrees_north"}),
+        "distance": ("point", columns.distance.copy(), {"units": "m"}),
+        "pressure": (("level", "point"), pressure / 100, {"units": "hPa"}),
+    }
+    if not np.isnan(surface).all():
+        coordinates["surface_pressure"] = "point", surface / 100, {"units": "hPa"}
+    under_ground = pressure > surface * (1 + ON_LEVEL)
+    return xr.DataArray(np.where(under_ground, np.nan, values), coordinates, ("level", "point"))

@@ -1,0 +1,98 @@
+"""What `skyslice info` says about files: as plain data, and as text."""
+
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+
+from skyslice import times
+from skyslice.errors import GraphicsError
+from skyslice.fields.field import Field
+from skyslice.io.files import InputFile
+from skyslice.io.opening import open_fields, open_tracks
+from skyslice.render import gpu
+
+
+def describe(files: list[InputFile]) -> dict[str, Any]:
+    """Model files are described together, since one may hold another's surface pressure."""
+    model_files = [file for file in files if file.format.holds_fields]
+    entries = [_about_fields(model_files)] if model_files else []
+    entries += [_about_tracks(file) for file in files if not file.format.holds_fields]
+    try:
+        adapter = str(gpu.get())
+    except GraphicsError as error:
+        adapter = str(error)
+    return {"inputs": entries, "adapter": adapter}
+
+
+def show(description: dict[str, Any]) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+
+    def say(text: str, style: str = "") -> None:
+        console.print(printable(text), style=style, soft_wrap=True)
+
+    for entry in description["inputs"]:
+        say(f"{', '.join(entry['files'])} ({entry['format']})", "bold")
+        if "tracks" in entry:
+            say(f"  {entry['tracks']:,} tracks, {entry['points']:,} points, {entry['period']}")
+            say(f"  variables: {', '.join(entry['variables'])}")
+        groups: dict[tuple[str, ...], Table] = {}
+        for name, field in entry.get("fields", {}).items():
+            members = (
+                [f"members {', '.join(map(str, field['members']))}"] if field["members"] else []
+            )
+            key = field["grid"], field["levels"], field["period"], *members
+            table = groups.setdefault(key, Table(box=None, show_header=False, padding=(0, 0, 0, 4)))
+            table.add_row(*map(printable, (name, field["long_name"], field["units"])))
+        for key, table in groups.items():
+            say("  " + "\n  ".join(key))
+            console.print(table)
+        reasons: dict[str, list[str]] = {}
+        for name, reason in entry.get("unusable", {}).items():
+            reasons.setdefault(reason, []).append(name)
+        for reason, names in reasons.items():
+            say(f"  not shown: {', '.join(names)}: {reason}", "dim")
+        say("")
+    say(f"Graphics adapter: {description['adapter']}")
+
+
+def printable(text: str) -> str:
+    """Keep control characters in files' names and attributes from reaching the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
+
+
+def _about_fields(files: list[InputFile]) -> dict[str, Any]:
+    fields = open_fields([file.path for file in files])
+    return {
+        "files": [str(file) for file in files],
+        "format": ", ".join(dict.fromkeys(file.format.value for file in files)),
+        "fields": {name: _about_field(field) for name, field in fields.items()},
+        "unusable": fields.unusable,
+    }
+
+
+def _about_field(field: Field) -> dict[str, Any]:
+    return {
+        "long_name": field.long_name,
+        "units": field.units,
+        "grid": str(field.grid),
+        "levels": str(field.levels),
+        "period": times.describe(field.times),
+        "times": [times.iso(time) for time in field.times],
+        "members": list(field.members),
+    }
+
+
+def _about_tracks(file: InputFile) -> dict[str, Any]:
+    tracks = open_tracks(file.path)
+    dates = () if tracks.time is None else np.unique(tracks.time[tracks.valid])
+    return {
+        "files": [str(file)],
+        "format": file.format.value,
+        "tracks": len(tracks),
+        "points": int(tracks.valid.sum()),
+        "period": times.describe(list(dates)),
+        "variables": list(tracks.variables),
+        "frame": tracks.frame or None,
+    }

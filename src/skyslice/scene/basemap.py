@@ -1,0 +1,124 @@
+"""Coasts, borders and the graticule: on the ground, and again on each horizontal section."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Region
+from skyslice.geodesy import format_latitude, format_longitude
+from skyslice.io import natural_earth
+from skyslice.scene.colors import Color, Theme, multiples
+from skyslice.scene.labels import Label
+from skyslice.scene.polylines import Polyline, clip, join
+from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout, Layout, MapLayout, shift_into
+
+_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60)  # degrees
+_CURVE_STEP = 0.5  # degrees between the points of a line on the globe
+_COAST_ON_FILL: Color = (1, 1, 1, 0.95)
+_CASING_ON_FILL: Color = (0.1, 0.12, 0.16, 0.55)
+
+
+def ground_region(layout: Layout) -> Region:
+    return layout.extent if isinstance(layout, MapLayout) else WHOLE_EARTH
+
+
+@lru_cache(maxsize=4)
+def ground_lines(layout: Layout, theme: Theme) -> list[Polyline]:
+    region = ground_region(layout)
+    coasts, borders = _coasts_and_borders(layout, region)
+    lines = [
+        Polyline(_graticule(layout, region), theme.graticule, 0.8),
+        Polyline(borders, (*theme.coast[:3], 0.45), 0.7),
+        Polyline(coasts, theme.coast, 0.8),
+    ]
+    if isinstance(layout, MapLayout):
+        lines.append(Polyline(_outline(layout, region), theme.faint_ink, 1.2))
+    return lines
+
+
+@lru_cache(maxsize=8)
+def level_lines(layout: Layout, region: Region, theme: Theme, coasts_too: bool) -> list[Polyline]:
+    """Return lines on the ground under a horizontal section, to be lifted to it when drawn.
+
+    Over colours, coasts are light with a dark casing, which no one takes for contours.
+    """
+    shift = shift_into(layout, region.west, region.east)
+    whole = region.east - region.west >= 360
+    west, east = layout.extent[:2] if whole else (region.west + shift, region.east + shift)
+    region = region._replace(west=west, east=east)
+    outline = Polyline(_outline(layout, region), theme.ink, 1.2)
+    if not coasts_too:
+        return [outline]
+    coasts, borders = _coasts_and_borders(layout, region)
+    return [
+        Polyline(_graticule(layout, region), (0.1, 0.12, 0.16, 0.16), 0.8),
+        Polyline(borders, (*_COAST_ON_FILL[:3], 0.6), 0.7),
+        Polyline(coasts, _CASING_ON_FILL, 2.0),
+        Polyline(coasts, _COAST_ON_FILL, 1.0),
+        outline,
+    ]
+
+
+@lru_cache(maxsize=4)
+def graticule_labels(layout: Layout) -> list[list[Label]]:
+    """Return a list of labels for each of the south, north, west and east sides."""
+    west, east, south, north = region = layout.extent
+    meridians, parallels = _graticule_values(layout, region)
+    nudge = 1e-3 * (north - south)
+
+    def label(text: str, lon: float, lat: float, inward: tuple[float, float]) -> Label:
+        inside = layout.position(lon + inward[0], lat + inward[1])
+        return Label(text, layout.position(lon, lat), away_from=inside)
+
+    if isinstance(layout, GlobeLayout):
+        if east - west >= 360:
+            return [[], [], [], []]
+        parallels = parallels[np.abs(parallels) < 85]
+    return [
+        [label(format_longitude(lon), lon, south, (0, nudge)) for lon in meridians],
+        [label(format_longitude(lon), lon, north, (0, -nudge)) for lon in meridians],
+        [label(format_latitude(lat), west, lat, (nudge, 0)) for lat in parallels],
+        [label(format_latitude(lat), east, lat, (-nudge, 0)) for lat in parallels],
+    ]
+
+
+def _coasts_and_borders(layout: Layout, region: Region) -> tuple[Floats, Floats]:
+    coasts, borders = natural_earth.lines("coasts"), natural_earth.lines("borders")
+    return layout.position(*clip(coasts, region).T), layout.position(*clip(borders, region).T)
+
+
+def _graticule_values(layout: Layout, region: Region) -> tuple[Floats, Floats]:
+    west, east, south, north = layout.extent
+    finest = 5 if isinstance(layout, GlobeLayout) else 0
+    across, along = (
+        next(step for step in _STEPS if step >= finest and span / step <= most)
+        for span, most in ((east - west, 12.1), (north - south, 7))
+    )
+    return multiples(across, region.west, region.east), multiples(along, region.south, region.north)
+
+
+def _graticule(layout: Layout, region: Region) -> Floats:
+    meridians, parallels = _graticule_values(layout, region)
+    if isinstance(layout, GlobeLayout):
+        meridians = meridians[meridians < region.west + 360]
+    lines = [_line(layout, (lon, region.south), (lon, region.north)) for lon in meridians]
+    lines += [_line(layout, (region.west, lat), (region.east, lat)) for lat in parallels]
+    return join(lines)
+
+
+def _outline(layout: Layout, region: Region) -> Floats:
+    west, east, south, north = region
+    corners = [(west, south), (east, south), (east, north), (west, north)]
+    sides = [_line(layout, corners[side], corners[(side + 1) % 4]) for side in range(4)]
+    if isinstance(layout, GlobeLayout) and east - west >= 360:
+        return join(
+            side for side, lat in zip(sides[::2], (south, north), strict=True) if abs(lat) < 90
+        )
+    return np.concatenate(sides)
+
+
+def _line(layout: Layout, start: tuple[float, float], end: tuple[float, float]) -> Floats:
+    steps = math.ceil(math.dist(start, end) / _CURVE_STEP) if isinstance(layout, GlobeLayout) else 1
+    return layout.position(*np.linspace(start, end, max(steps, 1) + 1).T)

@@ -1,0 +1,144 @@
+"""Says in words what a scene shows: the quantities, where they are cut, and when."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from skyslice import times
+from skyslice.fields.field import Field
+from skyslice.geodesy import format_latitude, format_longitude
+from skyslice.scene.axes import waypoint_names
+from skyslice.scene.legend import Caption
+from skyslice.scene.model import SceneModel
+from skyslice.scene.section_styles import Contours
+from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.text import typeset_units
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tracks.tracks import IN_MEMORY
+
+ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
+
+
+def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
+    """An empty title removes the caption. Tracks are named only if they come from a file."""
+    sections, letters = model.shown(Section), waypoint_letters(model)
+    tracks = [
+        _about_tracks(layer)
+        for layer in model.shown(Trajectories)
+        if layer.first.origin != IN_MEMORY
+    ]
+    if model.title == "":
+        return Caption("", ())
+    if not sections:
+        trails = any(layer.trail or "now" in layer.markers for layer in model.shown(Trajectories))
+        if tracks and trails and model.time is not None:
+            tracks.append(f"At {times.caption(model.time)}")
+        title, *lines = [model.title or "", *tracks] if model.title or not tracks else tracks
+        return Caption(title, tuple(lines))
+
+    places = {section: _place(section, letters) for section in sections}
+    by_quantity: dict[str, list[str]] = {}
+    for section in sections:
+        by_quantity.setdefault(_quantity(section.fields[0]), []).append(places[section])
+    title = "; ".join(
+        f"{quantity} {' and '.join(where)}" for quantity, where in by_quantity.items()
+    )
+    fields = dict.fromkeys(field for section in sections for field in section.fields)
+    facts = [*_validity(model, list(fields)), *dict.fromkeys(field.origin for field in fields)]
+    details = [_about_contours(sections, places, levels)]
+    details += [_about_path(wall, names) for wall, names in letters.items()]
+    lines = [" · ".join(facts), " · ".join(filter(None, details)), " · ".join(tracks)]
+    return Caption(model.title or title, tuple(filter(None, lines)))
+
+
+def waypoint_letters(model: SceneModel) -> dict[VerticalSection, tuple[str, ...]]:
+    letters, used = {}, 0
+    for wall in model.shown(VerticalSection):
+        letters[wall] = waypoint_names(len(wall.path), used)
+        used += len(letters[wall])
+    return letters
+
+
+def _quantity(field: Field) -> str:
+    name = field.long_name[:1].upper() + field.long_name[1:]
+    return f"{name} ({typeset_units(field.units)})" if field.units else name
+
+
+def _place(section: Section, letters: Mapping[VerticalSection, tuple[str, ...]]) -> str:
+    if isinstance(section, HorizontalSection):
+        return f"at {section.pressure:.5g} hPa"
+    assert isinstance(section, VerticalSection)
+    return "along " + "–".join(letters[section])
+
+
+def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
+    """State the time and member that each field is shown at, which may not be the scene's."""
+    names_by_state: dict[str, list[str]] = {}
+    for field in fields:
+        if (step := model.step_of(field)) is None:
+            assert model.time is not None
+            state = f"No data at {times.caption(model.time)}"
+        else:
+            parts = [f"Valid {times.caption(field.times[step.time_index])}"] if field.times else []
+            parts += [f"member {field.members[step.member_index]}"] if field.members else []
+            state = ", ".join(parts)
+        names_by_state.setdefault(state, []).append(field.name)
+    several = len(names_by_state) > 1
+    return [
+        state + f" ({', '.join(names)})" * several
+        for state, names in names_by_state.items()
+        if state
+    ]
+
+
+def _about_contours(
+    sections: list[Section], places: Mapping[Section, str], levels: ContourLevels
+) -> str:
+    by_field: dict[str, dict[str, list[str]]] = {}
+    for section in sections:
+        for contours in section.contours:
+            spacing = _spacing(
+                levels.get((section, contours), ()), typeset_units(contours.field.units)
+            )
+            by_field.setdefault(contours.field.long_name.lower(), {}).setdefault(
+                spacing, []
+            ).append(places[section])
+    texts = []
+    for name, spacings in by_field.items():
+        each = (
+            f"{s} {' and '.join(where)}" if len(spacings) > 1 else s
+            for s, where in spacings.items()
+            if s
+        )
+        texts.append(f"{name} {', '.join(each)}".strip())
+    return "Lines: " + "; ".join(texts) if texts else ""
+
+
+def _spacing(levels: tuple[float, ...], units: str) -> str:
+    steps = np.diff(levels)
+    if len(levels) > 2 and np.allclose(steps, steps[0], atol=0):
+        return f"every {steps[0]:.6g} {units}".strip()
+    return (
+        f"at {', '.join(f'{level:g}' for level in levels)} {units}".strip()
+        if 0 < len(levels) <= 8
+        else ""
+    )
+
+
+def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
+    points = wall.path if len(names) > 2 else (wall.path[0], wall.path[-1])
+    return ", ".join(
+        f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
+        for name, (lon, lat) in zip(names, points, strict=True)
+    )
+
+
+def _about_tracks(layer: Trajectories) -> str:
+    count = layer.growing.count
+    text = f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"
+    if not np.isfinite(layer.latest):
+        return text
+    first, last = (
+        times.caption(times.from_seconds(s))[:16] for s in (layer.growing.earliest, layer.latest)
+    )
+    return f"{text}, {first} to {last.removeprefix(first[:11])} UTC"

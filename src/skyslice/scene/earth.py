@@ -1,0 +1,38 @@
+"""`Earth`: the globe to scale, for scenes in `Space`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice.scene.camera import View
+from skyslice.scene.layer import Layer
+from skyslice.scene.settings import Setting
+from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout
+from skyslice.tracks import frames
+
+TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)
+
+
+class Earth(Layer):
+    """The Earth at the origin of `Space`, turned as it stands in `frame` at the scene's time.
+
+    Examples
+    --------
+    >>> scene = ss.Scene(ss.Space(), background="black", time="2026-04-06T12:00")
+    >>> earth = scene.add(ss.Earth("EME2000"))
+    """
+
+    frame = Setting(lambda name, value: frames.check_frame(str(value).upper()))
+
+    def __init__(self, frame: str = "ITRF") -> None:
+        super().__init__()
+        self._start(frame=frame)
+
+    def view_from_ground(self, view: View, seconds: float | None) -> View:
+        """Return the same view in Earth-fixed axes. With no time, the Earth is not turned."""
+        if seconds is None:
+            return view
+        turned = frames.to_earth_fixed(
+            self.frame, np.full(4, seconds), np.vstack([view.eye, view.axes])
+        )
+        return replace(view, eye=turned[0], axes=turned[1:])

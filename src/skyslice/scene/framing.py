@@ -1,0 +1,164 @@
+"""Points the camera at a scene's content, from a side that shows it well."""
+
+import itertools
+import math
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.scene import captions, legend
+from skyslice.scene.camera import Camera, Margins
+from skyslice.scene.earth import Earth
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.sheets import wall_foot
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout
+
+_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)), dtype=bool)
+_SAMPLES = 4000  # of a chain's points
+
+
+def frame_content(
+    model: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
+) -> None:
+    layout = model.layout()
+    points = content_points(model, tight=True)
+    up, north = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
+    azimuth, elevation = _usual_angles(model, layout) if layout else (-25.0, 25.0)
+    if isinstance(layout, GlobeLayout) and not _shows_orbits(model):
+        lon, lat = _middle(layout)
+        up, north = geodesy.direction(lon, lat), geodesy.direction(lon, lat + 90)
+        if _is_wide(layout):
+            azimuth, elevation = 0.0, 90.0
+    elif not isinstance(layout, MapLayout):
+        azimuth, elevation = _across_plane(points, azimuth, elevation)
+    given_azimuth, given_elevation = camera.framing or (None, None)
+    azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
+    elevation = math.radians(
+        np.clip(elevation if given_elevation is None else given_elevation, -89.99, 89.99)
+    )
+    ahead = math.cos(azimuth) * north + math.sin(azimuth) * np.cross(north, up)
+    forward = math.cos(elevation) * ahead - math.sin(elevation) * up
+    if isinstance(layout, GlobeLayout) and _is_wide(layout) and abs(forward[2]) < 0.99:
+        up = np.array([0.0, 0.0, 1.0])  # the whole globe turns about its own axis
+    camera.fit(points, forward, up, size, _margins(model, size, pixel_ratio))
+
+
+def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Margins:
+    em = legend.text_size(size, pixel_ratio)
+    if not model.annotations:
+        return legend.margins_for(legend.Caption("", ()), False, False, size, em)
+    bars = any(s.fill for s in model.shown(Section)) or any(d.bar for d in model.drawings())
+    return legend.margins_for(
+        captions.caption_of(model, {}), bars, model.layout() is not None, size, em
+    )
+
+
+def content_points(model: SceneModel, tight: bool = False) -> Floats:
+    """Return points whose hull holds the content. A `tight` hull may cut a line's bends a little."""
+    layout = model.layout()
+    parts = [_chain_points(chain, tight) for chain in model.chains()]
+    whole_earth = isinstance(layout, GlobeLayout) and (
+        _is_wide(layout) or not tight or _shows_orbits(model)
+    )
+    if whole_earth or model.shown(Earth):
+        lon, lat = np.meshgrid(np.arange(0, 360, 10), np.arange(-90, 91, 10))
+        parts.append(geodesy.earth_fixed(lon, lat, 0).reshape(-1, 3))
+    if layout and not _shows_orbits(model):
+        west, east, south, north = layout.extent
+        count = 2 if isinstance(layout, MapLayout) else 19
+        lon, lat = np.meshgrid(np.linspace(west, east, count), np.linspace(south, north, count))
+        top = layout.height_of_pressure(layout.top)
+        parts.append(layout.position(lon, lat).reshape(-1, 3))
+        walls, levels = model.shown(VerticalSection), model.shown(HorizontalSection)
+        parts += [wall_foot(wall.columns, layout, top) for wall in walls]
+        for level in levels:
+            parts.append(
+                layout.position(lon, lat, layout.height_of_pressure(level.pressure)).reshape(-1, 3)
+            )
+        parts += [
+            layout.position(lon, lat, top)[None] for lon, lat in pole_places(model, layout)[:1]
+        ]
+    points = np.concatenate([np.empty((0, 3)), *parts])
+    points = points[~np.isnan(points).any(axis=1)]
+    return points if len(points) else np.where(_CORNERS, 1.0, -1.0)
+
+
+def pole_places(model: SceneModel, layout: Layout) -> list[tuple[float, float]]:
+    """Return where the pressure axis may stand: at the content's corners, the usual one first."""
+    west, east, south, north = layout.extent
+    upright = [layer for layer in model.shown(Trajectories) if layer.first.vertical]
+    if not (upright or model.shown(VerticalSection) or model.shown(HorizontalSection)):
+        return []
+    if isinstance(layout, GlobeLayout):
+        ends = [
+            (w.columns.lon[end], w.columns.lat[end])
+            for w in model.shown(VerticalSection)
+            for end in (0, -1)
+        ]
+        if ends or _is_wide(layout):
+            return ends
+    corners = [(west, south), (west, north), (east, south), (east, north)]
+    return (
+        corners if _usual_angles(model, layout)[0] <= 0 else [corners[1], corners[0], *corners[2:]]
+    )
+
+
+def _chain_points(chain: LineChain, tight: bool) -> Floats:
+    from skyslice.scene.lines.bounds import HIGH, LOW
+
+    with chain.lock:
+        pages = chain.storage.measured_pages()
+        if tight and len(chain) <= 100 * _SAMPLES:
+            return chain[:]
+        rows = np.concatenate(
+            [np.empty((0, HIGH + 3)), *(page.chunk_bounds[:, : HIGH + 3] for page in pages)]
+        )
+    rows = rows[rows[:, LOW] <= rows[:, HIGH], None]
+    return np.where(_CORNERS, rows[..., HIGH:], rows[..., :HIGH]).reshape(-1, 3)
+
+
+def _shows_orbits(model: SceneModel) -> bool:
+    return any(not layer.first.geographic for layer in model.shown(Trajectories))
+
+
+def _is_wide(layout: GlobeLayout) -> bool:
+    west, east, south, north = layout.extent
+    return (east - west) * math.cos(math.radians((south + north) / 2)) > 120 or north - south > 100
+
+
+def _middle(layout: GlobeLayout) -> tuple[float, float]:
+    west, east, south, north = layout.extent
+    return (west + east) / 2, 30 if north - south > 150 else (south + north) / 2
+
+
+def _usual_angles(model: SceneModel, layout: Layout) -> tuple[float, float]:
+    """Turn toward the first vertical section, and look under a level if anything is there."""
+    walls, levels = model.shown(VerticalSection), model.shown(HorizontalSection)
+    if not walls:
+        tracks = model.shown(Trajectories)
+        if tracks and any(layer.first.vertical for layer in tracks):
+            return -10, 28 if levels else 35
+        return 0, 52 if levels else 65
+    lon, lat = walls[0].columns.lon, walls[0].columns.lat
+    east = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean()))
+    facing = (math.degrees(math.atan2(lat[0] - lat[-1], east)) + 90) % 180 - 90
+    return 0.55 * facing if abs(facing) > 18 else math.copysign(10, facing), 24
+
+
+def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:
+    """Face content that is nearly flat, such as an orbit, and lay its long side across the view."""
+    sample = points[:: len(points) // _SAMPLES + 1]
+    spreads, axes = np.linalg.eigh(np.cov(np.vstack([sample, sample]).T))
+    if spreads[2] < 2 * spreads[1] and spreads[0] > 0.1 * spreads[1]:
+        return azimuth, elevation
+    forward = axes[:, 0] * (-1 if axes[2, 0] > 0 else 1)
+    if abs(forward[2]) > 0.6:  # a plane that lies rather level is seen from its long side
+        side = math.degrees(math.atan2(-axes[1, 2], axes[0, 2]))
+        return (side + 90) % 180 - 90, 55
+    return math.degrees(math.atan2(forward[0], forward[1])), max(
+        math.degrees(math.asin(-forward[2])), 10
+    )

@@ -1,0 +1,158 @@
+"""Lays out the caption and the colour bars, in pixels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.scene.camera import Margins
+from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step
+from skyslice.scene.labels import Text
+from skyslice.scene.text import Font, words_of
+
+_MOST_CAPTION_LINES = 8
+
+
+class Bar(NamedTuple):
+    """A colour bar. A `falling` one has its largest value at the bottom, as pressure has."""
+
+    scale: ColorScale
+    name: str
+    units: str
+    falling: bool = False
+
+
+class Caption(NamedTuple):
+    title: str
+    lines: tuple[str, ...]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    color: Color
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    boxes: list[Box]
+    texts: list[Text]
+
+
+def text_size(size: tuple[int, int], pixel_ratio: float) -> int:
+    """Text keeps its share of the picture, down to the smallest size that can be read."""
+    return max(round(min(size[0] / 95, size[1] / 60)), round(10 * pixel_ratio), 4)
+
+
+def has_room(size: tuple[int, int], em: int) -> bool:
+    """Thumbnails go without text."""
+    return size[0] >= 28 * em and size[1] >= 20 * em
+
+
+def margins_for(
+    caption: Caption, bars: bool, labelled: bool, size: tuple[int, int], em: int
+) -> Margins:
+    """Return what the legend and the axes' labels take of a picture."""
+    if not has_room(size, em):
+        return Margins(*(0.04 * side for side in size * 2))
+    texts = _caption_texts(caption, size, em, (0, 0, 0, 1), (0, 0, 0, 1))
+    top = min(texts[-1].y + 3 * em, size[1] / 2) if texts else 2 * em
+    return Margins((6 if labelled else 2) * em, top, (2 + 2 * labelled + 7 * bars) * em, 2.6 * em)
+
+
+def lay_out(
+    caption: Caption, bars: Sequence[Bar], size: tuple[int, int], em: int, theme: Theme
+) -> Legend:
+    if not has_room(size, em):
+        return Legend([], [])
+    boxes, texts = [], _caption_texts(caption, size, em, theme.ink, theme.faint_ink)
+    top = max(texts[-1].y + 2 * em if texts else 0, 0.16 * size[1])
+    slot = (0.93 * size[1] - top) / max(len(bars), 1)
+    for index, bar in enumerate(bars if slot > 6 * em else bars[:0]):
+        length = min(slot - 4 * em, 0.58 * size[1])
+        y = top + index * slot + (slot - length) / 2 + em
+        drawn = _color_bar(bar, round(size[0] - 6.6 * em), round(y), round(length), em, theme)
+        boxes, texts = boxes + drawn.boxes, texts + drawn.texts
+    return Legend(boxes, texts)
+
+
+@lru_cache(maxsize=8)
+def _caption_texts(
+    caption: Caption, size: tuple[int, int], em: int, ink: Color, faint: Color
+) -> list[Text]:
+    paragraphs = [(caption.title, Font(round(1.4 * em), bold=True, halo=True), ink)]
+    paragraphs += [(line, Font(em, halo=True), faint) for line in caption.lines]
+    texts, y = [], 1.0 * em
+    for paragraph, font, color in paragraphs:
+        for line in _wrapped(paragraph, font, size[0] - 3 * em):
+            texts.append(Text(line, 1.5 * em, y, font, color))
+            y += 1.42 * font.size
+    return texts[:_MOST_CAPTION_LINES]
+
+
+def _wrapped(text: str, font: Font, width: float) -> list[str]:
+    lines: list[str] = []
+    used = math.inf
+    for word in words_of(text[:1000]):
+        advance = font.width(word) + font.size / 3
+        if used + advance > width:
+            lines.append(word)
+            used = advance
+        else:
+            lines[-1] += " " + word
+            used += advance
+    return lines
+
+
+@lru_cache(maxsize=8)
+def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> Legend:
+    edges, bands = np.array(bar.scale.edges), len(bar.scale.colors)
+    rows = y + np.round(
+        np.linspace(*((0, length) if bar.falling else (length, 0)), bands + 1)
+    ).astype(int)
+    width, line, font = round(1.15 * em), max(round(em / 16), 1), Font(em, halo=True)
+    boxes = [Box(x - line, y - line, width + 2 * line, length + 2 * line, theme.ink)]
+    for start, end, color in zip(
+        rows.tolist(), rows[1:].tolist(), bar.scale.colors / 255, strict=False
+    ):
+        boxes.append(Box(x, min(start, end), width, abs(end - start), tuple(color)))
+
+    values = _tick_values(bar.scale, most=max(length // round(2.2 * em), 2))
+    largest = np.abs(values).max()
+    power = 0 if 0.01 <= largest < 1e5 or not largest else 3 * math.floor(math.log10(largest) / 3)
+    texts = []
+    for value, row in zip(
+        values, np.interp(values, edges, rows).round().astype(int).tolist(), strict=True
+    ):
+        boxes.append(Box(x + width, row - (line + 1) // 2, round(0.35 * em), line, theme.ink))
+        number = f"{value / 10.0**power + 0:.7g}".replace("-", "−")
+        texts.append(
+            Text(number, x + width + 0.6 * em, row - font.line_height / 2, font, theme.ink)
+        )
+
+    exponent = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    units = f"10{exponent} {bar.units}" if power else bar.units
+    headings = [(bar.name, Font(em, bold=True, halo=True)), (units, font)]
+    for above, (heading, face) in enumerate(reversed([h for h in headings if h[0]])):
+        left = min(x - line, x + 6.1 * em - face.width(heading))
+        texts.append(Text(heading, left, y - (2.1 + 1.3 * above) * em, face, theme.ink))
+    return Legend(boxes, texts)
+
+
+def _tick_values(scale: ColorScale, most: int) -> np.ndarray:
+    """Label round values. On a banded bar they are band edges."""
+    edges = np.array(scale.edges)
+    if not scale.continuous and len(edges) <= most + 1:
+        return edges
+    step = round_step((edges[-1] - edges[0]) / most)
+    for _ in range(3):
+        values = multiples(step, edges[0], edges[-1])
+        if len(values) > 1 and (scale.continuous or np.isin(values, edges).all()):
+            return values
+        step = round_step(1.01 * step)
+    return edges[[0, -1]] if scale.continuous else edges[:: math.ceil(len(edges) / most)]

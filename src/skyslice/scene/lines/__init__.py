@@ -1,0 +1,1 @@
+"""Line chains: their storage, bounds, level of detail and styles."""

@@ -1,0 +1,363 @@
+"""`LineChain`: a growing set of points in double precision."""
+
+import math
+import operator
+import threading
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skyslice import times as clock
+from skyslice.arrays import Floats, as_floats, as_number
+from skyslice.errors import ArgumentError, OutOfRangeError
+from skyslice.scene.camera import FARTHEST
+from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
+from skyslice.scene.layer import Layer
+from skyslice.scene.lines.styles import Highlight, Trail, as_dashes, as_marker
+from skyslice.scene.settings import Setting, flag, instance_of, number, one_of, optional
+
+if TYPE_CHECKING:
+    from skyslice.scene.lines.storage import Storage
+
+MOST_POINTS = 500_000_000
+
+_OVERLAPS = {"strip": 1, "segments": 0, "markers": 0, "ribbon": 2}
+_PAIRED = ("segments", "ribbon")
+
+
+def _as_paint(name: str, value: Any) -> Color | ColorScale | None:
+    return value if value is None or isinstance(value, ColorScale) else as_color(name, value)
+
+
+def _as_range(name: str, value: Any) -> tuple[int, int]:
+    ends = as_floats(name, value)
+    if ends.shape != (2,) or not np.all(
+        (ends >= 0) & (ends <= MOST_POINTS) & (ends == ends.round())
+    ):
+        raise ArgumentError(f"{name} must be (start, stop), two indices from 0; not {value!r:.60}.")
+    return int(ends[0]), int(ends[1])
+
+
+class LineStyled(Layer):
+    """The style that chains and trajectories share."""
+
+    width = Setting(number(0.01, 500))
+    opacity = Setting(number(0, 1))
+    dashes = Setting(as_dashes)
+    highlight = Setting(optional(instance_of(Highlight)))
+    trail = Setting(optional(instance_of(Trail)))
+    lod = Setting(flag)
+
+
+class LineChain(LineStyled):
+    """Points in scene coordinates that can be appended and rewritten while they are shown.
+
+    Parameters
+    ----------
+    kind
+        "strip" joins the points, "segments" joins each pair, "markers" marks each point, and
+        "ribbon" spans a surface from each pair to the next. NaN makes a gap.
+    color
+        One colour, or a `ColorScale` for the points' `values`. Points' own `colors` come first.
+    width, opacity, dashes, highlight, trail, marker
+        See `Dashes`, `Highlight`, `Trail` and `Marker`. A trail needs the points' `times`.
+    lod
+        Whether a strip may skip points that lie within half a pixel of the line drawn.
+
+    All but `kind` are live attributes, as is `draw_range`: (start, stop), or None for all.
+    Any thread may write.
+
+    Examples
+    --------
+    >>> chain = ss.LineChain("strip", color="white", width=2)
+    >>> chain.append([[0, 0, 0], [3, 4, 0], [3, 4, 1]])
+    >>> chain[2] = (3, 4, 12)
+    >>> chain[2].tolist(), chain.distance(2)
+    ([3.0, 4.0, 12.0], 17.0)
+    """
+
+    color = Setting(_as_paint)
+    marker = Setting(as_marker)
+    draw_range = Setting(optional(_as_range))
+
+    def __init__(
+        self,
+        kind: str = "strip",
+        color: Any = None,
+        width: float = 1.5,
+        *,
+        opacity: float | None = None,
+        dashes: Any = None,
+        highlight: Highlight | None = None,
+        trail: Trail | None = None,
+        marker: Any = "circle",
+        lod: bool = True,
+    ) -> None:
+        super().__init__()
+        self._kind = one_of(_OVERLAPS)("kind", kind)
+        self._lock = threading.RLock()
+        self.clear()
+        self._start(
+            color=color,
+            width=width,
+            opacity=(0.4 if kind == "ribbon" else 1) if opacity is None else opacity,
+            dashes=dashes,
+            highlight=highlight,
+            trail=trail,
+            marker=marker,
+            lod=lod,
+            draw_range=None,
+        )
+
+    @property
+    def kind(self) -> str:
+        return self._kind
+
+    @property
+    def lock(self) -> threading.RLock:
+        """Hold this to make several writes appear in one frame."""
+        return self._lock
+
+    @property
+    def storage(self) -> "Storage":
+        return self._storage
+
+    @property
+    def paint(self) -> str | None:
+        """What the points carry that is shown: "colors", "values" or nothing."""
+        unmapped = self._paint == "values" and not isinstance(self.color, ColorScale)
+        return None if unmapped else self._paint
+
+    @property
+    def translucent(self) -> bool:
+        parts = self.trail.parts if self.trail and self._storage.has("times") else ()
+        colors = [part.color for part in parts] + [None if self.paint else self.color]
+        return (
+            self.opacity < 1
+            or self._clear_colors
+            or any(part.fade for part in parts)
+            or any(isinstance(color, tuple) and color[3] < 1 for color in colors)
+        )
+
+    @property
+    def drawn(self) -> range:
+        """The indices within `draw_range`; whole pairs, for the kinds that have them."""
+        start, stop = self.draw_range or (0, len(self))
+        stop = min(stop, len(self))
+        return (
+            range(start + start % 2, stop - stop % 2)
+            if self._kind in _PAIRED
+            else range(start, stop)
+        )
+
+    @property
+    def capacity(self) -> int:
+        return self._storage.capacity
+
+    @property
+    def chunks(self) -> list[range]:
+        """The indices that each chunk has room for."""
+        pages = self._storage.pages
+        return [
+            range(p.first + a, p.first + b + 1) for p in pages for a, b, *_ in p.chunks.tolist()
+        ]
+
+    @property
+    def latest(self) -> float:
+        """The last of the points' times, in seconds; −∞ if they have none."""
+        from skyslice.scene.lines.bounds import LATEST
+
+        with self._lock:
+            pages = self._storage.measured_pages() if self._storage.has("times") else []
+            return max((page.chunk_bounds[:, LATEST].max() for page in pages), default=-math.inf)
+
+    def time_window(self, now: float | None) -> tuple[float, float]:
+        """Return the times, in seconds, that the trail lets through at `now`."""
+        if self.trail is None or now is None or not self._storage.has("times"):
+            return -math.inf, math.inf
+        return now - self.trail.past.duration, now + self.trail.future.duration
+
+    def __len__(self) -> int:
+        return self._storage.count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, key: int | slice) -> Floats:
+        return self._read("points", key)
+
+    def __setitem__(self, key: int | slice, points: ArrayLike) -> None:
+        points = _as_points(points)
+        with self._lock:
+            indices = self._indices(key)
+            if indices.step != 1 or len(points) != len(indices):
+                raise ArgumentError(
+                    f"{len(points)} points cannot be written to {len(indices)} places in steps of "
+                    f"{indices.step}. Give as many as there are places in a row; append adds more."
+                )
+            self._write(indices.start, points, {})
+
+    def append(
+        self, points: ArrayLike, colors: Any = None, values: Any = None, times: Any = None
+    ) -> None:
+        """Add (n, 3) points, or one. Only these are uploaded.
+
+        `colors` are RGB or RGBA rows from 0 to 1 or uint8, or one colour. `values` are numbers
+        for a `ColorScale`. `times` are dates, or seconds since 1970.
+        """
+        points = _as_points(points)
+        if self._kind in _PAIRED and len(points) % 2:
+            raise ArgumentError(
+                f"A {self._kind} chain takes pairs of points, and {len(points)} is odd."
+            )
+        extras = _as_extras(len(points), colors, values, times)
+        with self._lock:
+            self._write(len(self), points, extras)
+
+    def write(
+        self,
+        start: int,
+        points: ArrayLike,
+        colors: Any = None,
+        values: Any = None,
+        times: Any = None,
+    ) -> None:
+        """Replace points from index `start` on, and whatever else is given, as in `append`."""
+        points = _as_points(points)
+        extras = _as_extras(len(points), colors, values, times)
+        with self._lock:
+            start = self._indices(start).start
+            if start + len(points) > len(self):
+                raise OutOfRangeError(
+                    f"{len(points)} points from {start} on pass the end, {len(self)}."
+                )
+            self._write(start, points, extras)
+
+    def reserve(self, count: int) -> None:
+        """Make room for `count` points in all."""
+        with self._lock:
+            self._storage.reserve(int(as_number("count", count, 0, MOST_POINTS)))
+
+    def clear(self) -> None:
+        """Drop all points, and free their memory."""
+        from skyslice.scene.lines.storage import Storage  # numba is slow to import
+
+        with self._lock:
+            self._storage = Storage(_OVERLAPS[self._kind])
+            self._paint: str | None = None
+            self._clear_colors = False
+            self.revision += 1
+
+    def distance(self, index: int) -> float:
+        """Return a strip's length up to a point. Gaps count for nothing."""
+        if self._kind != "strip":
+            raise ArgumentError(f"Only a strip has distances along it, not a {self._kind} chain.")
+        with self._lock:
+            return self._storage.distance(self._indices(index).start)
+
+    def color_at(self, key: int | slice) -> Floats:
+        """Return points' RGBA from 0 to 1, as stored or as the scale gives it."""
+        with self._lock:
+            if self.paint is None:
+                return np.zeros((*self[key].shape[:-1], 4)) + self._plain_color()
+            paint = self._read("paint", key)
+            if isinstance(self.color, ColorScale) and self.paint == "values":
+                return self.color.color_of(paint.view(np.float32)) / 255
+            return np.asarray(paint)[..., None].view(np.uint8) / 255
+
+    def _plain_color(self) -> Color:
+        return self.color if isinstance(self.color, tuple) else (1, 1, 1, 1)
+
+    def _indices(self, key: Any) -> range:
+        try:
+            if isinstance(key, slice):
+                return range(len(self))[key]
+            index = range(len(self))[operator.index(key)]
+        except IndexError:
+            raise OutOfRangeError(f"Point {key} is not among the chain's {len(self)}.") from None
+        except (TypeError, ValueError):
+            raise ArgumentError(f"A chain takes an integer or a slice, not {key!r:.40}.") from None
+        return range(index, index + 1)
+
+    def _read(self, column: str, key: int | slice) -> NDArray[Any]:
+        with self._lock:
+            indices = self._indices(key)
+            ends = sorted((indices[0], indices[-1])) if indices else (0, -1)
+            values = self._storage.read(column, ends[0], ends[1] + 1)[:: indices.step]
+        return values if isinstance(key, slice) else values[0]
+
+    def _write(self, start: int, points: Floats, extras: dict[str, NDArray[Any]]) -> None:
+        storage, appending = self._storage, start == len(self)
+        paint = next((kind for kind in ("colors", "values") if kind in extras), self._paint)
+        if self._paint not in (None, paint):
+            raise ArgumentError(
+                f"This chain's points have {self._paint}, and cannot have {paint} too."
+            )
+        if appending and storage.has("times") and "times" not in extras and len(points):
+            raise ArgumentError("This chain's points have times. Give times= for the new ones too.")
+        if start + len(points) > MOST_POINTS:
+            raise ArgumentError(f"A chain holds at most {MOST_POINTS:,} points.")
+
+        storage.reserve(start + len(points))
+        if "times" in extras and not storage.has("times"):
+            storage.add_column("times", np.array(np.nan))
+        if paint:
+            missing = (
+                np.array(np.nan, np.float32) if paint == "values" else to_bytes(self._plain_color())
+            )
+            filler = missing.reshape(-1).view(np.uint32)
+            if not storage.has("paint"):
+                storage.add_column("paint", filler)
+            if appending or paint in extras:
+                packed = extras.get(paint, np.broadcast_to(filler, len(points)))
+                storage.write("paint", start, packed)
+                self._clear_colors |= paint == "colors" and bool(np.any(packed < 0xFF000000))
+        if "times" in extras:
+            storage.write("times", start, extras["times"])
+        storage.write("points", start, points)
+        self._paint = paint
+        self.revision += 1
+
+
+def _as_points(value: Any) -> Floats:
+    points = as_floats("points", value)
+    if points.shape[-1:] != (3,) or points.ndim > 2:
+        raise ArgumentError(f"points must have the shape (n, 3), not {points.shape}.")
+    if points.size and (
+        np.fmax.reduce(points, None) > FARTHEST or np.fmin.reduce(points, None) < -FARTHEST
+    ):
+        raise ArgumentError(f"points must be finite, and within {FARTHEST:g}. Use NaN for a gap.")
+    return points.reshape(-1, 3)
+
+
+def _as_extras(count: int, colors: Any, values: Any, times: Any) -> dict[str, NDArray[Any]]:
+    """Convert what comes with points: colours and values to 32 bits each, times to seconds."""
+    if colors is not None and values is not None:
+        raise ArgumentError("Give colors or values, not both.")
+    extras: dict[str, NDArray[Any]] = {}
+    if colors is not None:
+        extras["colors"] = _packed_colors(colors)
+    if values is not None:
+        extras["values"] = np.array(
+            np.clip(as_floats("values", values), -3e38, 3e38), np.float32
+        ).view(np.uint32)
+    if times is not None:
+        extras["times"] = clock.as_seconds("times", times)
+    for name, array in extras.items():
+        if array.shape not in ((), (1,), (count,)):
+            raise ArgumentError(
+                f"{name} must be one, or one for each of {count} points; not {array.shape}."
+            )
+    return {name: np.broadcast_to(array, count) for name, array in extras.items()}
+
+
+def _packed_colors(colors: Any) -> NDArray[np.uint32]:
+    rows = as_floats("colors", as_color("colors", colors) if isinstance(colors, str) else colors)
+    if getattr(colors, "dtype", None) == np.uint8:
+        rows = rows / 255
+    if rows.shape[-1:] not in ((3,), (4,)) or not np.all((rows >= 0) & (rows <= 1)):
+        raise ArgumentError("colors must be rows of RGB or RGBA, from 0 to 1 or as uint8.")
+    rgba = np.full((*rows.shape[:-1], 4), 255, dtype=np.uint8)
+    rgba[..., : rows.shape[-1]] = to_bytes(rows)
+    return rgba.view(np.uint32)[..., 0]

@@ -1,0 +1,119 @@
+"""Finds the part of a chain under a pixel, or at a time, skipping blocks by their bounds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap, kernel
+from skyslice.scene.lines.selection import Sight, in_sight
+from skyslice.scene.lines.storage import Page
+
+
+class Hits(NamedTuple):
+    """Places on a chain: a point's index plus the fraction of the way to the next."""
+
+    places: Floats
+    misses: Floats  # pixels from the centre of the sight
+
+
+def under_pixel(page: Page, sight: Sight, near: float, step: int, joined: bool) -> Hits:
+    """Test the segment from every `step`-th point to the next, or the points if not `joined`."""
+    found = _under_pixel(
+        page.points[: page.count], page.blocks, page.block_bounds, sight, near, step, int(joined)
+    )
+    places, misses = np.array(found).reshape(-1, 2).T
+    return Hits(places + page.first, misses)
+
+
+def ribbon_under_pixel(page: Page, sight: Sight) -> Hits:
+    """Test the quads of a ribbon. A hit's place is the nearest of the quad's four points."""
+    places = [np.empty(0)]
+    centre = np.array([sight.left + sight.right, sight.top + sight.bottom]) / 2
+    for (first, last, _), row in zip(page.blocks, page.block_bounds, strict=True):
+        if not in_sight(row, sight):
+            continue
+        seen = (page.points[first : min(last + 1, page.count)] - sight.eye) @ sight.axes.T
+        depth = seen[:, 2:] if sight.perspective else np.ones((len(seen), 1))
+        x, y = (seen[:, :2] * sight.focal - centre * depth).T  # zero along the ray
+        corners = np.arange(len(seen) - 2)[:, None] + np.arange(3)
+        weights = np.cross(x[corners], y[corners])
+        weights *= np.sign(weights.sum(axis=1, keepdims=True))
+        hit = np.all(weights >= 0, axis=1) & (np.sum(weights * depth[corners, 0], axis=1) > 0)
+        places.append(page.first + first + np.flatnonzero(hit) + weights[hit].argmax(axis=1))
+    found = np.concatenate(places)
+    return Hits(found, np.zeros(len(found)))
+
+
+def at_time(page: Page, time: float) -> Floats:
+    """Return the places where a strip's time, rising or falling, passes `time`."""
+    places = [np.empty(0)]
+    rows = page.block_bounds
+    for first, last, _ in page.blocks[(rows[:, EARLIEST] <= time) & (time <= rows[:, LATEST])]:
+        ahead = page.times[first : min(last + 1, page.count)] - time
+        crossing = np.flatnonzero(ahead[:-1] * ahead[1:] < 0)
+        between = crossing + ahead[crossing] / (ahead[crossing] - ahead[crossing + 1])
+        places.append(page.first + first + np.append(between, np.flatnonzero(ahead == 0)))
+    return np.concatenate(places)
+
+
+@kernel
+def _seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
+    total = 0.0
+    for k in range(3):
+        total += (points[index, k] - sight.eye[k]) * sight.axes[axis, k]
+    return total
+
+
+@kernel
+def _nearest_on_screen(
+    points: Floats, start: int, end: int, sight: Sight, near: float
+) -> tuple[float, float]:
+    """Return the fraction of the segment that is nearest the sight's centre, and how near."""
+    x, y = (sight.left + sight.right) / 2, (sight.top + sight.bottom) / 2
+    w0, w1 = 1.0, 1.0
+    if sight.perspective:
+        w0, w1 = _seen(points, start, sight, 2), _seen(points, end, sight, 2)
+    if max(w0, w1) <= near:
+        return 0.0, math.inf
+    # Homogeneous offsets from the centre: linear along the segment, and pixels once over w.
+    x0, y0 = (
+        _seen(points, start, sight, 0) * sight.focal - x * w0,
+        _seen(points, start, sight, 1) * sight.focal - y * w0,
+    )
+    x1, y1 = (
+        _seen(points, end, sight, 0) * sight.focal - x * w1,
+        _seen(points, end, sight, 1) * sight.focal - y * w1,
+    )
+    dx, dy = x1 * w0 - x0 * w1, y1 * w0 - y0 * w1
+    before, after = x0 * dx + y0 * dy, x1 * dx + y1 * dy
+    fraction = before / (before - after) if before < 0 < after else (0.0 if before >= 0 else 1.0)
+    w = w0 + fraction * (w1 - w0)
+    if w <= near:
+        return fraction, math.inf
+    return fraction, math.hypot(x0 + fraction * (x1 - x0), y0 + fraction * (y1 - y0)) / w
+
+
+@kernel
+def _under_pixel(
+    points: Floats,
+    blocks: Integers,
+    block_bounds: Floats,
+    sight: Sight,
+    near: float,
+    step: int,
+    span: int,
+) -> list[float]:
+    found = [0.0][:0]
+    for block in range(len(blocks)):
+        if not in_sight(block_bounds[block], sight):
+            continue
+        for start in range(blocks[block, 0], min(blocks[block, 1] + 1, len(points)) - span, step):
+            if is_gap(points, start) or is_gap(points, start + span):
+                continue
+            fraction, miss = _nearest_on_screen(points, start, start + span, sight, near)
+            if miss <= (sight.right - sight.left) / 2:
+                found.append(start + span * fraction)
+                found.append(miss)
+    return found

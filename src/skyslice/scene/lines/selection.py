@@ -1,0 +1,233 @@
+"""Chooses what of a chain one view draws: runs of points, each with its stride.
+
+Float32 places a long segment only to a ten-millionth of its ends' distance from the eye. Where a
+segment passes so near that this would show, its nearest point is worked out here in float64, and
+drawn as a run of its own.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.scene.camera import View
+from skyslice.scene.lines.bounds import EARLIEST, ERROR, HIGH, LATEST, LEVELS, LONGEST, LOW, kernel
+from skyslice.scene.lines.storage import Page
+
+# The columns of a run. FRACTION is NaN, except for an inserted point: it lies that far from
+# point FIRST to point LAST, at OFFSET from the eye.
+FIRST, LAST, STRIDE, CHUNK, FRACTION, OFFSET, WIDTH = 0, 1, 2, 3, 4, 5, 8
+
+_TOLERANCE = 0.5  # pixels between a skipped point and the line drawn
+_LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skipped colours or times
+_WHOLE_CHUNK_STRIDE = 256  # from here on, a stride for each block saves too little
+_ROUNDING = 1.2e-7 / 0.05  # float32's relative error, over the pixels that it may cost
+
+
+class Sight(NamedTuple):
+    """A view, narrowed to a rectangle of pixels about its axis and to a span of time."""
+
+    eye: Floats
+    axes: Floats
+    focal: float
+    perspective: bool
+    left: float
+    right: float
+    top: float
+    bottom: float
+    earliest: float = -math.inf
+    latest: float = math.inf
+
+    @classmethod
+    def of(
+        cls, view: View, x: float, y: float, reach: tuple[float, float], times: tuple[float, float]
+    ) -> "Sight":
+        """Look at the pixels within `reach` of (x, y), from the picture's top left corner."""
+        x, y = x - view.size[0] / 2, y - view.size[1] / 2
+        sides = x - reach[0], x + reach[0], y - reach[1], y + reach[1]
+        return cls(view.eye, view.axes, view.focal, view.perspective, *sides, *times)
+
+
+def select(
+    page: Page, sight: Sight, first: int, last: int, thin: bool, painted: bool, lines: bool
+) -> Floats:
+    """Return the runs that show points `first` to `last` of a page.
+
+    `thin` allows strides, `painted` says that points carry colours or times, and `lines` that
+    segments join them.
+    """
+    tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds
+    points = page.points[: page.count]
+    return _select(
+        points, *tables, sight, max(first, 0), min(last, page.count - 1), thin, painted, lines
+    )
+
+
+@kernel
+def _farthest(row: Floats, sight: Sight, axis: int, across: float, ahead: float) -> float:
+    """Return the box's greatest reach from the eye along `across` × an axis + `ahead` × forward."""
+    reach = 0.0
+    for k in range(3):
+        direction = across * sight.axes[axis, k] + ahead * sight.axes[2, k]
+        reach += direction * (row[(HIGH if direction > 0 else LOW) + k] - sight.eye[k])
+    return reach
+
+
+@kernel
+def in_sight(row: Floats, sight: Sight) -> bool:
+    if row[LOW] > row[HIGH] or row[EARLIEST] > sight.latest or row[LATEST] < sight.earliest:
+        return False
+    for side, edge in enumerate((sight.left, -sight.right, sight.top, -sight.bottom)):
+        across = sight.focal if side % 2 == 0 else -sight.focal
+        slope, offset = (edge, 0.0) if sight.perspective else (0.0, edge)
+        if _farthest(row, sight, side // 2, across, -slope) < offset:
+            return False
+    return True
+
+
+@kernel
+def _smallest_pixel(row: Floats, sight: Sight) -> float:
+    """Return a length that spans at most a pixel wherever the box is in the picture."""
+    if not sight.perspective:
+        return 1 / sight.focal
+    square = 0.0
+    for k in range(3):
+        square += max(row[LOW + k] - sight.eye[k], sight.eye[k] - row[HIGH + k], 0.0) ** 2
+    # The picture's corners are nearer in depth than in distance, and stretched, by this factor.
+    secant = math.sqrt(1 + (sight.right**2 + sight.bottom**2) / sight.focal**2)
+    depth = max(-_farthest(row, sight, 0, 0.0, -1.0), math.sqrt(square) / secant)
+    return depth / (sight.focal * secant + 1)
+
+
+@kernel
+def _stride_for(row: Floats, pixel: float, painted: bool) -> int:
+    level = 0
+    while level < LEVELS and row[ERROR + level] <= _TOLERANCE * pixel:
+        if painted and row[LONGEST] * (2 << level) > _LONGEST_PAINTED * pixel:
+            break
+        level += 1
+    return 1 << level
+
+
+@kernel
+def _may_round(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
+    diagonal = 0.0
+    for k in range(3):
+        diagonal += (row[HIGH + k] - row[LOW + k]) ** 2
+    return min(row[LONGEST] * stride, math.sqrt(diagonal)) * _ROUNDING > pixel
+
+
+@kernel
+def _nearest_fraction(points: Floats, start: int, end: int, sight: Sight) -> float:
+    """Return where the segment passes the eye, if rounding would show there, or else NaN."""
+    along = square = from_eye = 0.0
+    for axis in range(3 if sight.perspective else 2):
+        offset = span = 0.0
+        for k in range(3):
+            offset += (points[start, k] - sight.eye[k]) * sight.axes[axis, k]
+            span += (points[end, k] - points[start, k]) * sight.axes[axis, k]
+        along -= offset * span
+        square += span * span
+        from_eye += offset * offset
+    if not 0 < along < square:
+        return math.nan
+    fraction = along / square
+    to_end = min(fraction, 1 - fraction) * math.sqrt(square)
+    miss = math.sqrt(max(from_eye - along * fraction, 0.0))
+    if not sight.perspective:
+        miss = max(miss / math.hypot(sight.right, sight.bottom) * sight.focal, 1.0)
+    return fraction if to_end * _ROUNDING * sight.focal > miss else math.nan
+
+
+@kernel
+def _add(
+    runs: Floats, count: int, first: int, last: int, stride: int, chunk: int
+) -> tuple[Floats, int]:
+    """Append a run, or lengthen the one before if that comes to the same."""
+    if count and runs[count - 1, CHUNK] == chunk and runs[count - 1, STRIDE] == stride:
+        end = runs[count - 1, LAST]
+        if stride and end >= first and (end - runs[count - 1, FIRST]) % stride == 0:
+            runs[count - 1, LAST] = last
+            return runs, count
+    if count == len(runs):
+        runs = np.concatenate((runs, np.zeros_like(runs)))
+    run = runs[count]
+    run[FIRST], run[LAST], run[STRIDE], run[CHUNK], run[FRACTION] = (
+        first,
+        last,
+        stride,
+        chunk,
+        np.nan,
+    )
+    return runs, count + 1
+
+
+@kernel
+def _add_with_nearest(
+    runs: Floats,
+    count: int,
+    points: Floats,
+    first: int,
+    last: int,
+    stride: int,
+    chunk: int,
+    sight: Sight,
+) -> tuple[Floats, int]:
+    begun = first
+    for start in range(first, last, stride):
+        end = min(start + stride, last)
+        fraction = _nearest_fraction(points, start, end, sight)
+        if not math.isnan(fraction):
+            runs, count = _add(runs, count, begun, start, stride, chunk)
+            runs, count = _add(runs, count, start, end, 0, chunk)
+            runs[count - 1, FRACTION] = fraction
+            for k in range(3):
+                span = points[end, k] - points[start, k]
+                runs[count - 1, OFFSET + k] = points[start, k] - sight.eye[k] + fraction * span
+            begun = end
+    return _add(runs, count, begun, last, stride, chunk)
+
+
+@kernel
+def _select(
+    points: Floats,
+    chunks: Integers,
+    chunk_bounds: Floats,
+    blocks: Integers,
+    block_bounds: Floats,
+    sight: Sight,
+    first: int,
+    last: int,
+    thin: bool,
+    painted: bool,
+    lines: bool,
+) -> Floats:
+    runs, count = np.zeros((len(chunks), WIDTH)), np.int64(0).item()
+    for chunk in range(len(chunks)):
+        row = chunk_bounds[chunk]
+        if chunks[chunk, 0] > last or chunks[chunk, 1] < first or not in_sight(row, sight):
+            continue
+        start, stop = chunks[chunk, 0], min(chunks[chunk, 1], len(points) - 1)
+        if thin and first <= start and stop <= last:
+            pixel = _smallest_pixel(row, sight)
+            stride = _stride_for(row, pixel, painted)
+            if stride >= _WHOLE_CHUNK_STRIDE and not _may_round(row, sight, stride, pixel):
+                runs, count = _add(runs, count, start, stop, stride, chunk)
+                continue
+        for block in range(chunks[chunk, 2], chunks[chunk, 3]):
+            row = block_bounds[block]
+            start, stop = blocks[block, 0], min(blocks[block, 1], len(points) - 1)
+            if max(start, first) > min(stop, last) or not in_sight(row, sight):
+                continue
+            pixel = _smallest_pixel(row, sight)
+            whole = first <= start and stop <= last  # the bounds hold for whole blocks alone
+            stride = _stride_for(row, pixel, painted) if thin and whole else 1
+            start, stop = max(start, first), min(stop, last)
+            if lines and _may_round(row, sight, stride, pixel):
+                runs, count = _add_with_nearest(
+                    runs, count, points, start, stop, stride, chunk, sight
+                )
+            else:
+                runs, count = _add(runs, count, start, stop, stride, chunk)
+    return runs[:count]

@@ -1,0 +1,184 @@
+"""The points of a line chain on the host, in float64, in storage that never moves.
+
+- A *chunk* holds 64 to 65,536 points. It is the most that one change can make stale.
+- A *block* is up to 4,096 steps of a chunk. It has its own box, and its own stride in a view.
+- A *page* is one allocation, mirrored by one GPU buffer, for up to 64 neighbouring chunks.
+  A buffer a chunk would cost a Python call a chunk a frame.
+
+Neighbours share `overlap` points. Within a page they are stored once.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.arrays import Floats
+from skyslice.scene.lines import bounds
+from skyslice.tracks import curves
+
+SMALLEST_CHUNK, LARGEST_CHUNK = 64, 65_536
+
+_PAGE_POINTS = 64 * LARGEST_CHUNK  # 128 MiB on the GPU, the portable limit of a binding
+
+Spans = dict[int, tuple[int, int]]  # chunk → its first and last point concerned
+
+
+class Page:
+    """Chunks that lie end to end. Indices count from the page's first point."""
+
+    def __init__(self, first: int, capacities: list[int], overlap: int) -> None:
+        self.first, self.overlap, self.count = first, overlap, 0
+        chunks: list[tuple[int, int, int, int]] = []
+        blocks: list[tuple[int, int, int]] = []
+        start = used = 0
+        for capacity in capacities:
+            last, first_block = start + capacity - 1, len(blocks)
+            for begin in range(start, last + 1 - overlap, bounds.BLOCK):
+                end = min(begin + bounds.BLOCK - 1 + overlap, last)
+                blocks.append((begin, end, used))
+                used += (end - begin + bounds.LEVELS) * (overlap == 1)
+            chunks.append((start, last, first_block, len(blocks)))
+            start = last + 1 - overlap
+        self.capacity = start + overlap
+        self.chunks = np.array(chunks)  # first point, last point, first block, end block
+        self.blocks = np.array(blocks)  # first point, last point, place in `errors`
+        self.errors = np.zeros(used, dtype=np.float32)
+        self.block_bounds = bounds.empty_rows(len(blocks))
+        self.chunk_bounds = bounds.empty_rows(len(chunks))
+        self.columns: dict[str, NDArray[Any]] = {"points": np.empty((self.capacity, 3))}
+        self.unmeasured: Spans = {}
+        self.unsent: dict[str, Spans] = {}
+        self._firsts, self._lasts = self.chunks[:, 0].tolist(), self.chunks[:, 1].tolist()
+
+    @property
+    def points(self) -> Floats:
+        return self.columns["points"]
+
+    @property
+    def times(self) -> Floats:
+        return self.columns.get("times", np.empty(0))
+
+    def write(self, column: str, start: int, values: NDArray[Any]) -> None:
+        last = start + len(values) - 1
+        self.columns[column][start : last + 1] = values
+        self.count = max(self.count, last + 1)
+        self.mark(self.unsent.setdefault(column, {}), start, last)
+        if column != "paint":
+            self.mark(self.unmeasured, start, last)
+
+    def mark(self, spans: Spans, first: int, last: int) -> None:
+        for chunk in range(bisect_left(self._lasts, first), bisect_right(self._firsts, last)):
+            low, high = max(first, self._firsts[chunk]), min(last, self._lasts[chunk])
+            before = spans.get(chunk, (low, high))
+            spans[chunk] = min(low, before[0]), max(high, before[1])
+
+    def measure(self) -> None:
+        """Bring the bounds up to date where points were written."""
+        for chunk, (first, last) in self.unmeasured.items():
+            bounds.update_chunk(
+                self.points[: self.count], self.times, self.blocks, self.errors, self.block_bounds,
+                self.chunks[chunk], self.chunk_bounds[chunk], first, last, self.overlap == 1,
+            )  # fmt: skip
+        self.unmeasured = {}
+
+    def distance_in_chunk(self, chunk: int, index: int) -> float:
+        return bounds.distance_in_chunk(
+            self.points, self.blocks, self.block_bounds, self.chunks[chunk], index
+        )
+
+
+class Storage:
+    """A chain's pages. Beside "points" they can hold "times" and "paint", a colour or a value."""
+
+    def __init__(self, overlap: int) -> None:
+        self.overlap, self.count, self.capacity = overlap, 0, 0
+        self.pages: list[Page] = []
+        self._firsts: list[int] = []
+        self._types: dict[str, Any] = {}
+
+    def reserve(self, count: int) -> None:
+        """Add chunks, each as large as the chain so far or as the need, until `count` points fit."""
+        if count <= self.capacity:
+            return
+        # A long chain takes an eighth of its length at once, which keeps its pages few.
+        goal = max(count, self.capacity + self.capacity // 8)
+        while self.capacity < goal:
+            first = max(self.capacity - self.overlap, 0)
+            capacities: list[int] = []
+            reach = self.capacity
+            while reach < goal and sum(capacities) + LARGEST_CHUNK <= _PAGE_POINTS:
+                shared = self.overlap if reach else 0
+                size = min(max(reach, count - reach + shared, SMALLEST_CHUNK), LARGEST_CHUNK)
+                capacities.append(size + size % 2)  # whole pairs
+                reach += capacities[-1] - shared
+            self._add_page(Page(first, capacities, self.overlap))
+
+    def add_column(self, name: str, filler: NDArray[Any]) -> None:
+        """Give every point a further column, `filler` at the points already written."""
+        self._types[name] = filler.dtype
+        for page in self.pages:
+            page.columns[name] = np.empty(page.capacity, filler.dtype)
+        self.write(name, 0, np.broadcast_to(filler, self.count))
+
+    def has(self, column: str) -> bool:
+        return column in self._types
+
+    def write(self, column: str, start: int, values: NDArray[Any]) -> None:
+        for page, first, end in self._parts(start, start + len(values)):
+            page.write(column, first - page.first, values[first - start : end - start])
+        self.count = max(self.count, start + len(values))
+
+    def read(self, column: str, start: int, end: int) -> NDArray[Any]:
+        shape = (end - start, 3) if column == "points" else (end - start,)
+        values = np.empty(shape, self._types.get(column, np.float64))
+        for page, first, stop in self._parts(start, end):
+            values[first - start : stop - start] = page.columns[column][
+                first - page.first : stop - page.first
+            ]
+        return values
+
+    def interpolate(self, column: str, places: Floats) -> Floats:
+        """Return a column at places: a point's index, plus a fraction of the way to the next."""
+        result = np.empty((len(places), 3) if column == "points" else len(places))
+        for page in self.pages:
+            here = (page.first <= places) & (places <= page.first + page.count - 1)
+            values = page.columns[column]
+            values = values.view(np.float32) if column == "paint" else values
+            result[here] = curves.linear(values, places[here] - page.first)
+        return result
+
+    def measured_pages(self) -> list[Page]:
+        """Return the pages that hold points, with their bounds up to date."""
+        for page in self.pages:
+            page.measure()
+        return [page for page in self.pages if page.count]
+
+    def distance(self, index: int) -> float:
+        """Return the length of the line up to a point; gaps count for nothing."""
+        before = 0.0
+        for page in self.measured_pages():
+            local = index - page.first
+            whole = page.chunks[:, 1] < local
+            before += page.chunk_bounds[whole, bounds.LENGTH].sum()
+            if not whole.all():
+                return float(before + page.distance_in_chunk(int(whole.sum()), local))
+        return float(before)
+
+    def _add_page(self, page: Page) -> None:
+        page.columns |= {name: np.empty(page.capacity, kind) for name, kind in self._types.items()}
+        if page.first < self.count:
+            for name in page.columns:
+                page.write(name, 0, self.read(name, page.first, self.count))
+        self.pages.append(page)
+        self._firsts.append(page.first)
+        self.capacity = page.first + page.capacity
+
+    def _parts(self, start: int, end: int) -> Iterator[tuple[Page, int, int]]:
+        nearest = max(bisect_right(self._firsts, start) - 2, 0)
+        for page in self.pages[nearest : bisect_left(self._firsts, end)]:
+            first, stop = max(start, page.first), min(end, page.first + page.capacity)
+            if first < stop:
+                yield page, first, stop

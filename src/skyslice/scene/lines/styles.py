@@ -1,0 +1,240 @@
+"""Dashes, highlights, trails and markers. Changing one uploads no points."""
+
+import datetime
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from skyslice.arrays import as_number
+from skyslice.errors import ArgumentError
+from skyslice.scene.colors import as_color, to_bytes
+from skyslice.scene.settings import one_of
+
+SOLID = 0xFFFF
+SHAPES = (
+    "circle",
+    "ring",
+    "square",
+    "diamond",
+    "triangle",
+    "triangle_down",
+    "plus",
+    "cross",
+    "star",
+    "image",
+)
+
+_PATTERNS = {
+    **dict.fromkeys(["-", "solid"], SOLID),
+    **dict.fromkeys(["--", "dashed"], 0x03FF),
+    **dict.fromkeys([":", "dotted"], 0x0303),
+    **dict.fromkeys(["-.", "dashdot"], 0x18FF),
+}
+_SHAPE_SIGNS = dict(zip("osD^v+x*", SHAPES[:1] + SHAPES[2:-1], strict=True))
+_LARGEST_IMAGE = 512
+
+
+def _set(style: object, **values: Any) -> None:
+    for name, value in values.items():
+        object.__setattr__(style, name, value)
+
+
+def as_pattern(name: str, value: Any) -> int:
+    if isinstance(value, str):
+        return _PATTERNS[one_of(_PATTERNS)(name, value)]
+    if not isinstance(value, int | np.integer) or not 0 <= value <= SOLID:
+        raise ArgumentError(f"{name} must be 16 bits, such as 0x00FF, or a name such as '--'.")
+    return int(value)
+
+
+@dataclass(frozen=True)
+class Dashes:
+    """A dash pattern, and how it is laid along the line.
+
+    Parameters
+    ----------
+    pattern
+        16 bits, lowest first, or one of matplotlib's "--", ":" and "-.".
+    factor
+        Pixels a bit. By default 1, or more for a wide line.
+    mode
+        "anchored": dashes keep their places on the line, and double or halve with the zoom.
+        "screen": dashes keep their length in pixels, and slide along the line.
+        "fixed": the pattern is `length` scene units long, or as long as in the first view.
+
+    Examples
+    --------
+    >>> chain = ss.LineChain(dashes=ss.Dashes(0x0F0F, factor=2, mode="screen"))
+    """
+
+    pattern: Any = "--"
+    factor: float | None = None
+    mode: str = "anchored"
+    length: float | None = None
+
+    def __post_init__(self) -> None:
+        _set(self, pattern=as_pattern("pattern", self.pattern))
+        one_of(["anchored", "screen", "fixed"])("mode", self.mode)
+        if self.factor is not None:
+            _set(self, factor=as_number("factor", self.factor, 0.1, 1000))
+        if self.length is not None:
+            _set(self, length=as_number("length", self.length, 1e-9, 1e18), mode="fixed")
+
+    def pixels(self, width: float) -> float:
+        """Return the pattern's length in logical pixels on a line of this width."""
+        return 16 * (self.factor or max(1, width / 2))
+
+
+def as_dashes(name: str, value: Any) -> Dashes:
+    if isinstance(value, Dashes):
+        return value
+    return Dashes(SOLID if value is None else as_pattern(name, value))
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Draws the eye to a line: a pulse of `color`, and arrows that flow along a band.
+
+    `spacing` and `band` are in logical pixels, `speed` in those a second, and `period` in
+    seconds. Arrows point from the first point to the last, or back if `speed` is negative.
+
+    Examples
+    --------
+    >>> chain = ss.LineChain(highlight=ss.Highlight(pulse=False, color="gold"))
+    """
+
+    pulse: bool = True
+    arrows: bool = True
+    color: Any = "white"
+    spacing: float = 40
+    speed: float = 50
+    band: float = 12
+    period: float = 1.5
+
+    def __post_init__(self) -> None:
+        _set(
+            self,
+            color=as_color("color", self.color),
+            spacing=as_number("spacing", self.spacing, 1, 1e4),
+            speed=as_number("speed", self.speed, -1e4, 1e4),
+            band=as_number("band", self.band, 1, 200),
+            period=as_number("period", self.period, 0.01, 1e4),
+        )
+
+
+@dataclass(frozen=True)
+class TrailPart:
+    """One side of a trail: `duration` in seconds or as a timedelta, and how it is drawn.
+
+    Without a colour or dashes it has the line's. With `fade` it is clear at its far end.
+
+    Examples
+    --------
+    >>> ss.TrailPart(np.timedelta64(2, "h"), color="grey", dashes=":").duration
+    7200.0
+    """
+
+    duration: Any = math.inf
+    color: Any = None
+    dashes: Any = None
+    fade: bool = False
+
+    def __post_init__(self) -> None:
+        seconds = self.duration
+        if isinstance(seconds, datetime.timedelta | np.timedelta64):
+            seconds = np.timedelta64(seconds) / np.timedelta64(1, "s")
+        _set(
+            self,
+            duration=math.inf
+            if np.array_equal(seconds, math.inf)
+            else as_number("duration", seconds, 0, 1e18),
+            color=None if self.color is None else as_color("color", self.color),
+            dashes=None if self.dashes is None else as_pattern("dashes", self.dashes),
+        )
+
+
+@dataclass(frozen=True)
+class Trail:
+    """Shows only what lies in windows before and after the scene's time.
+
+    Each side is a `TrailPart` or just its duration. ``Trail()`` is trace mode: all of the past,
+    ending at the position interpolated to the scene's time.
+
+    Examples
+    --------
+    >>> trail = ss.Trail(past=ss.TrailPart(3600, fade=True), future=600)
+    """
+
+    past: Any = math.inf
+    future: Any = 0
+
+    def __post_init__(self) -> None:
+        past, future = (
+            p if isinstance(p, TrailPart) else TrailPart(p) for p in (self.past, self.future)
+        )
+        _set(self, past=past, future=future)
+
+    @property
+    def parts(self) -> tuple[TrailPart, TrailPart]:
+        return self.past, self.future
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """How the points of a "markers" chain look.
+
+    Parameters
+    ----------
+    shape
+        circle, ring, square, diamond, triangle, triangle_down, plus, cross or star, or
+        matplotlib's sign for one.
+    size
+        In logical pixels.
+    image
+        A picture to draw instead of a shape: a file, or an array of RGB or RGBA.
+    radius
+        Farther than this from the eye, in scene units, a marker shrinks with distance. 0: never.
+
+    Examples
+    --------
+    >>> chain = ss.LineChain("markers", marker=ss.Marker("star", size=14))
+    """
+
+    shape: str = "circle"
+    size: float = 8
+    image: Any = None
+    radius: float = 0
+
+    def __post_init__(self) -> None:
+        shape = one_of([*SHAPES, *_SHAPE_SIGNS])("shape", self.shape)
+        if shape == "image" and self.image is None:
+            raise ArgumentError("The shape 'image' needs image=, a file or an array.")
+        _set(
+            self,
+            shape=_SHAPE_SIGNS.get(shape, shape) if self.image is None else "image",
+            size=as_number("size", self.size, 0.1, 1000),
+            image=None if self.image is None else _as_image(self.image),
+            radius=as_number("radius", self.radius, 0, 1e18),
+        )
+
+
+def as_marker(name: str, value: Any) -> Marker:
+    return value if isinstance(value, Marker) else Marker(value)
+
+
+def _as_image(value: Any) -> Image.Image:
+    try:
+        if isinstance(value, np.ndarray):
+            value = Image.fromarray(
+                to_bytes(np.clip(value, 0, 1)) if value.dtype.kind == "f" else value
+            )
+        image = (value if isinstance(value, Image.Image) else Image.open(value)).convert("RGBA")
+    except (OSError, TypeError, ValueError, AttributeError, Image.DecompressionBombError) as error:
+        raise ArgumentError(
+            f"image must be a picture file, or uint8 or float RGB(A): {error}."
+        ) from None
+    image.thumbnail((_LARGEST_IMAGE, _LARGEST_IMAGE))
+    return image

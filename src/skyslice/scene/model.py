@@ -1,0 +1,216 @@
+"""A scene's state: its world, layers, clock and camera. It knows nothing of drawing."""
+
+import time as wall_clock
+import weakref
+from typing import Any, TypeVar
+
+import numpy as np
+
+from skyslice import times
+from skyslice.errors import ArgumentError
+from skyslice.fields.field import Field, Step
+from skyslice.pipeline.memo import Memo
+from skyslice.scene.camera import Camera
+from skyslice.scene.colors import Color, Theme, as_color, theme_for
+from skyslice.scene.earth import Earth
+from skyslice.scene.layer import Layer
+from skyslice.scene.lines.chain import LineChain, LineStyled
+from skyslice.scene.sections import Section
+from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
+from skyslice.scene.trajectories import placing
+from skyslice.scene.trajectories.drawing import TrackDrawing
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.worlds import Globe, Layout, Map, Space, World
+from skyslice.times import Time
+
+AnyLayer = TypeVar("AnyLayer", bound=Layer)
+
+
+def _as_world(name: str, value: Any) -> World:
+    if not isinstance(value, Map | Globe | Space):
+        raise ArgumentError(
+            f"{name} must be ss.Map(), ss.Globe() or ss.Space(), not {value!r:.60}."
+        )
+    return value
+
+
+def _as_background(name: str, value: Any) -> Color:
+    color = as_color(name, value)
+    if color[3] < 1:
+        raise ArgumentError(f"{name} must be an opaque colour, not {value!r}.")
+    return color
+
+
+def _as_member(name: str, value: Any) -> int:
+    if not isinstance(value, int | np.integer):
+        raise ArgumentError(f"{name} must be a member's number, not {value!r:.60}.")
+    return int(value)
+
+
+class SceneModel(Live):
+    world = Setting(_as_world)
+    background = Setting(_as_background)
+    title = Setting(optional(instance_of(str)))
+    annotations = Setting(flag)
+    member = Setting(optional(_as_member))
+    animation_time = Setting(optional(number(0, 1e6)))  # seconds; None follows the wall clock
+
+    def __init__(
+        self,
+        world: World | None = None,
+        background: Any = "white",
+        *,
+        title: str | None = None,
+        time: Any = None,
+        member: int | None = None,
+        annotations: bool = True,
+    ) -> None:
+        self._layers: tuple[Layer, ...] = ()
+        self._camera = Camera()
+        self._layout: Memo[Layout | None] = Memo("laid out the world")
+        self._last_layout: tuple[World, Layout | None] | None = None
+        self._framed: Memo[None] = Memo("framed the content")
+        self._drawings: dict[Trajectories, TrackDrawing] = {}
+        self._born = wall_clock.monotonic()
+        self.time = time
+        self._start(
+            world=Map() if world is None else world, background=background, title=title,
+            member=member, annotations=annotations, animation_time=None,
+        )  # fmt: skip
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self._layers
+
+    @property
+    def time(self) -> Time | None:
+        """The time shown. Unless it is set: the first of the fields, or else the last of the tracks."""
+        if self._time is not None:
+            return self._time
+        for field in (field for section in self.shown(Section) for field in section.fields):
+            if field.times:
+                return field.times[field.pinned_time or 0]
+        latest = [
+            layer.latest for layer in self._layers if isinstance(layer, LineChain | Trajectories)
+        ]
+        known = [seconds for seconds in latest if np.isfinite(seconds)]
+        return times.from_seconds(max(known) + 5e-7) if known else None
+
+    @time.setter
+    def time(self, value: Any) -> None:
+        if isinstance(value, int | float | np.integer | np.floating) and not isinstance(
+            value, np.timedelta64
+        ):
+            value = times.from_seconds(
+                number(-times.MOST_SECONDS, times.MOST_SECONDS)("time", value)
+            )
+        self._time = None if value is None else times.as_time(value)
+        self.revision += 1
+
+    @property
+    def now(self) -> float | None:
+        """The scene's time in seconds since 1970, as lines count it."""
+        time = self.time
+        return float(times.as_seconds("time", time)) if isinstance(time, np.datetime64) else None
+
+    @property
+    def animation_seconds(self) -> float:
+        if self.animation_time is not None:
+            return self.animation_time
+        return (wall_clock.monotonic() - self._born) % 3600  # float32 keeps milliseconds that long
+
+    @property
+    def animated(self) -> bool:
+        return self.animation_time is None and any(
+            layer.highlight for layer in self.shown(LineStyled)
+        )
+
+    @property
+    def theme(self) -> Theme:
+        return theme_for(self.background)
+
+    @property
+    def state(self) -> tuple[int, ...]:
+        """A value that changes whenever anything in the scene does."""
+        return (self.revision, self._camera.revision, *(layer.revision for layer in self._layers))
+
+    def add(self, layer: AnyLayer) -> AnyLayer:
+        """Show a layer, and return it."""
+        instance_of(Layer)("layer", layer)
+        if layer not in self._layers:
+            self._check_layer(layer)
+            self._layers += (layer,)
+            layer._scene = weakref.ref(self)
+            self.revision += 1
+        return layer
+
+    def remove(self, layer: Layer) -> None:
+        """Stop showing a layer. Its GPU memory is freed with the next frame."""
+        if layer not in self._layers:
+            raise ArgumentError("That layer is not in this scene.")
+        self._layers = tuple(each for each in self._layers if each is not layer)
+        self._drawings = {each: d for each, d in self._drawings.items() if each is not layer}
+        if layer._scene and layer._scene() is self:
+            layer._scene = None
+        self.revision += 1
+
+    def shown(self, kind: type[AnyLayer]) -> list[AnyLayer]:
+        return [layer for layer in self._layers if isinstance(layer, kind) and layer.visible]
+
+    def step_of(self, field: Field) -> Step | None:
+        return field.step_at(self.time, self.member)
+
+    def layout(self) -> Layout | None:
+        """Return the world fitted to the content, or None in `Space`."""
+        world = self.world
+        if isinstance(world, Space):
+            return None
+        footprints = [footprint for layer in self._layers if (footprint := layer.footprint())]
+        to_scale = any(
+            isinstance(layer, LineChain)
+            or (isinstance(layer, Trajectories) and not layer.first.geographic)
+            for layer in self._layers
+        )
+        automatic = self._camera.framing is not None
+        last_world, last = self._last_layout or (None, None)
+        kept = last if last_world == world and not automatic else None
+        layout = self._layout.get(
+            lambda: world.fit(footprints, to_scale, kept),
+            world=world,
+            content=(footprints, to_scale),
+            framing=automatic,
+        )
+        self._last_layout = (world, layout) if footprints else None
+        return layout
+
+    def drawings(self) -> list[TrackDrawing]:
+        """Return what draws each visible `Trajectories`, brought up to date."""
+        drawings = []
+        for layer in self.shown(Trajectories):
+            if layer not in self._drawings:
+                self._drawings[layer] = TrackDrawing(layer)
+            drawings.append(self._drawings[layer])
+            drawings[-1].update(self.layout(), self.theme, self.now)
+        return drawings
+
+    def chains(self) -> list[LineChain]:
+        return self.shown(LineChain) + [chain for d in self.drawings() for chain in d.chains]
+
+    def _check(self) -> None:
+        for layer in self._layers:
+            self._check_layer(layer)
+
+    def _check_layer(self, layer: Layer) -> None:
+        in_space = isinstance(self.world, Space)
+        if isinstance(layer, Earth) and not in_space:
+            raise ArgumentError("Earth is a layer for Space. A Map or a Globe has its own ground.")
+        if isinstance(layer, Trajectories):
+            placing.check_fits(
+                layer.first,
+                None if isinstance(self.world, Space) else self.world.fit([], False, None),
+            )
+        if isinstance(layer, Section):
+            if in_space:
+                raise ArgumentError("A section needs a Map or a Globe, not Space.")
+            for field in layer.fields:
+                field.step_at(None, self.member)

@@ -1,0 +1,100 @@
+"""The columns of a vertical section: points along legs between waypoints."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats, Integers, as_floats
+from skyslice.errors import ArgumentError
+from skyslice.fields.grid import Region
+from skyslice.geodesy import EARTH_RADIUS
+
+Waypoints: TypeAlias = tuple[tuple[float, float], ...]
+
+MOST_COLUMNS = 8192
+
+_FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 200, 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Points along a path. Longitude runs on without a jump, past ±180° if need be."""
+
+    lon: Floats
+    lat: Floats
+    distance: Floats  # m from the first waypoint
+    waypoints: Integers  # which points are the waypoints
+
+    @property
+    def extent(self) -> Region:
+        west = float(self.lon.min())
+        east = min(float(self.lon.max()), west + 360)
+        return Region(west, east, float(self.lat.min()), float(self.lat.max()))
+
+
+def as_waypoints(name: str, value: Any) -> Waypoints:
+    """Check a user's (lon, lat) pairs. A waypoint that repeats the one before is dropped."""
+    points = as_floats(name, value)
+    if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
+        raise ArgumentError(f"{name} must be a list of finite (lon, lat) pairs, not {value!r:.60}.")
+    if np.any(np.abs(points[:, 1]) > 90):
+        raise ArgumentError(f"{name} has a latitude beyond ±90°. Pairs are (lon, lat).")
+    vectors = geodesy.direction(*points.T)
+    moves = geodesy.angle_between(vectors[:-1], vectors[1:]) > 1e-9
+    if not 1 <= moves.sum() < MOST_COLUMNS:
+        raise ArgumentError(f"{name} needs from 2 to {MOST_COLUMNS} different waypoints.")
+    return tuple(map(tuple, points[np.append(True, moves)].tolist()))
+
+
+@lru_cache(maxsize=32)
+def columns_along(
+    waypoints: Waypoints, great_circle: bool, spacing: float | None, grid_spacing: float
+) -> Columns:
+    """Divide each leg evenly, into steps of at most `spacing` metres or half the grid's."""
+    points = np.array(waypoints)
+    legs = np.arange(len(points) - 1)
+    rough = _on_legs(points, legs[:, None], np.linspace(0, 1, 33), great_circle)
+    lengths = _steps(*rough).sum(axis=-1)
+    if spacing is None:
+        most = min(_MOST_BY_DEFAULT, MOST_COLUMNS - len(points)) or 0.5
+        spacing = max(
+            min(grid_spacing / 2, lengths.sum() / _FEWEST_BY_DEFAULT), lengths.sum() / most
+        )
+    counts = np.ceil(lengths / spacing * (1 - 1e-12))
+    if counts.sum() >= MOST_COLUMNS:
+        raise ArgumentError(
+            f"spacing={spacing:g} m makes {counts.sum():,.0f} columns along {lengths.sum() / 1000:,.0f} "
+            f"km, and the limit is {MOST_COLUMNS}. It is in metres: widen it."
+        )
+    starts = np.append(0, np.cumsum(counts)).astype(int)
+    leg = np.append(np.repeat(legs, counts.astype(int)), legs[-1])
+    lon, lat = _on_legs(
+        points, leg, (np.arange(len(leg)) - starts[leg]) / counts[leg], great_circle
+    )
+    lon[starts], lat[starts] = points.T  # exactly, for waypoints on the grid's points or edge
+    lon = np.unwrap(lon, period=360)
+    return Columns(lon, lat, np.append(0, np.cumsum(_steps(lon, lat))), starts)
+
+
+def _on_legs(
+    points: Floats, leg: Integers, fraction: Floats, great_circle: bool
+) -> tuple[Floats, Floats]:
+    start, end = points[leg], points[leg + 1]
+    if not great_circle:
+        east = end[..., 0] - start[..., 0]
+        east = np.where(np.abs(east) > 180, geodesy.wrap_longitude(east), east)
+        return start[..., 0] + fraction * east, start[..., 1] + fraction * (end - start)[..., 1]
+    first, second = (geodesy.direction(point[..., 0], point[..., 1]) for point in (start, end))
+    if np.any(geodesy.angle_between(first, second) > np.pi - 1e-6):
+        raise ArgumentError(
+            "path has neighbouring waypoints at opposite ends of the Earth. Add one between them."
+        )
+    return geodesy.lonlat_of(geodesy.along_great_circle(first, second, fraction))
+
+
+def _steps(lon: Floats, lat: Floats) -> Floats:
+    vectors = geodesy.direction(lon, lat)
+    return EARTH_RADIUS * geodesy.angle_between(vectors[..., :-1, :], vectors[..., 1:, :])

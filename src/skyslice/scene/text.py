@@ -1,0 +1,79 @@
+"""Measures and rasterises text in DejaVu Sans, at the size in pixels at which it is shown."""
+
+import importlib.util
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONGEST_WORD = 48
+
+
+@dataclass(frozen=True)
+class Font:
+    size: int  # pixels
+    bold: bool = False
+    halo: bool = False
+
+    @property
+    def padding(self) -> int:
+        """Pixels round a word's picture, for its halo and overhanging strokes."""
+        return self.size // 6 + 1
+
+    @property
+    def line_height(self) -> int:
+        return round(self.size * 1.2)
+
+    def width(self, text: str) -> float:
+        return sum(_advance(self, word + " ") for word in words_of(text)) - _advance(self, " ")
+
+    def placed_words(self, text: str) -> list[tuple[str, int]]:
+        """Return each word with its distance from the start of the line."""
+        placed, x = [], 0.0
+        for word in words_of(text):
+            placed.append((word, round(x)))
+            x += _advance(self, word + " ")
+        return placed
+
+    def rasterise(self, word: str) -> NDArray[np.uint8]:
+        """Return the coverage of the letters and of their halo, on (row, column, 2)."""
+        size = round(_advance(self, word)) + 2 * self.padding, self.line_height + 2 * self.padding
+        planes = [Image.new("L", size) for _ in range(2)]
+        strokes = [0, max(self.size // 7, 1)] if self.halo else [0]
+        for plane, stroke in zip(planes, strokes, strict=False):
+            corner = (self.padding, self.padding)
+            ImageDraw.Draw(plane).text(corner, word, 255, _face(self), stroke_width=stroke)
+        return np.stack([np.asarray(plane) for plane in planes], axis=-1)
+
+
+def words_of(text: str) -> list[str]:
+    keep = _LONGEST_WORD // 2
+    return [w if len(w) <= _LONGEST_WORD else f"{w[:keep]}…{w[1 - keep :]}" for w in text.split()]
+
+
+def typeset_units(units: str) -> str:
+    """Turn ``m s**-1`` and ``m s-1`` into ``m s⁻¹``."""
+    return re.sub(
+        r"(?<=[A-Za-z])(?:\*\*|\^)?(-?\d)\b", lambda power: power[1].translate(_SUPERSCRIPTS), units
+    )
+
+
+@lru_cache(maxsize=16)
+def _face(font: Font) -> ImageFont.FreeTypeFont:
+    matplotlib = importlib.util.find_spec(
+        "matplotlib"
+    )  # its font, without the cost of importing it
+    assert matplotlib and matplotlib.origin
+    name = "DejaVuSans-Bold.ttf" if font.bold else "DejaVuSans.ttf"
+    path = Path(matplotlib.origin).parent / "mpl-data/fonts/ttf" / name
+    return ImageFont.truetype(path, font.size, layout_engine=ImageFont.Layout.BASIC)
+
+
+@lru_cache(maxsize=4096)
+def _advance(font: Font, text: str) -> float:
+    return _face(font).getlength(text)

@@ -1,0 +1,1 @@
+"""The layer for tracks, and the line chains that draw it."""

@@ -1,0 +1,265 @@
+"""The line chains that draw a `Trajectories` layer in one world, kept in step as it grows."""
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.pipeline.memo import Memo
+from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
+from skyslice.scene.labels import Label
+from skyslice.scene.legend import Bar
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.text import typeset_units
+from skyslice.scene.trajectories import placing
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.worlds import Layout
+from skyslice.tracks import curves
+from skyslice.tracks.growing import Piece
+
+MOST_LABELS = 200
+
+_GAP = np.full((1, 3), np.nan)
+
+
+class Path:
+    """The strip through all tracks, and what leads from its points back to theirs."""
+
+    def __init__(self, layout: Layout | None, variable: str | None) -> None:
+        self.chain = LineChain("strip")
+        self.layout, self.variable = layout, variable
+        self.pieces: list[Piece] = []
+        self.firsts: list[int] = []  # the chain's index of each piece's line
+        self.places: list[Floats] = []
+        self.limits = np.inf, -np.inf
+        self.ends: dict[str, Floats] = {
+            "start": np.empty(0),
+            "end": np.empty(0),
+        }  # chain indices by track
+
+    def add(self, piece: Piece) -> None:
+        tracks = piece.tracks
+        points, places = placing.line_of(tracks, self.layout)
+        # The last track goes straight on, and leaves out the point that the piece repeats.
+        goes_on = len(tracks) == 1 and piece.had[0] > 0
+        if not goes_on and len(self.chain) and len(points):
+            points, places = np.concatenate([_GAP, points]), np.append(np.nan, places)
+        values = curves.linear(tracks[self.variable], places) if self.variable else None
+        seconds = placing.seconds_of(tracks)
+        extras = {
+            "values": values,
+            "times": None if seconds is None else curves.linear(seconds, places),
+        }
+        skip, first = int(goes_on), len(self.chain) - goes_on
+        self.chain.append(
+            points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
+        )
+        if values is not None:
+            finite = values[np.isfinite(values)]
+            self.limits = finite.min(initial=self.limits[0]), finite.max(initial=self.limits[1])
+        self.pieces.append(piece)
+        self.firsts.append(first)
+        self.places.append(places)
+        self._note_ends(piece, points, places, first)
+
+    def track_and_point(self, place: float) -> tuple[int, int]:
+        """Return the track, and its point, nearest to a place on the chain."""
+        index = bisect_right(self.firsts, place) - 1
+        on_tracks = curves.linear(self.places[index], np.array([place - self.firsts[index]]))[0]
+        return self.pieces[index].track_and_point(round(on_tracks))
+
+    def extras(self, start: int, stop: int) -> dict[str, Any]:
+        """Return the values and times of a stretch of the chain, as `LineChain.append` takes them."""
+        storage, extras = self.chain.storage, {}
+        if storage.has("paint"):
+            extras["values"] = storage.read("paint", start, stop).view(np.float32)
+        if storage.has("times"):
+            extras["times"] = storage.read("times", start, stop)
+        return extras
+
+    def _note_ends(self, piece: Piece, points: Floats, places: Floats, first: int) -> None:
+        shown = np.flatnonzero(~np.isnan(points.sum(axis=1)))
+        bounds = np.searchsorted(places[shown], piece.tracks.offsets)
+        any_shown = np.diff(bounds) > 0
+        numbers = piece.numbers[any_shown]
+        room = np.full(max(piece.numbers.max(initial=-1) + 1 - len(self.ends["end"]), 0), np.nan)
+        start, end = (np.append(self.ends[name], room) for name in ("start", "end"))
+        start[numbers] = np.fmin(start[numbers], first + shown[bounds[:-1][any_shown]])
+        end[numbers] = first + shown[bounds[1:][any_shown] - 1]
+        self.ends = {"start": start, "end": end}
+
+
+class _Follower:
+    """A chain that is made from a path, piece by piece."""
+
+    def __init__(self, kind: str) -> None:
+        self.chain, self.pieces_done, self.points_done = LineChain(kind), 0, 0
+
+
+class TrackDrawing:
+    """After `update`, `chains` draw the layer, and `bar` and `labels` go with them."""
+
+    def __init__(self, layer: Trajectories) -> None:
+        self.layer = layer
+        self.chains: list[LineChain] = []
+        self.bar: Bar | None = None
+        self.labels: list[Label] = []
+        self.path: Path
+        self._path: Memo[Path] = Memo("placed tracks")
+        self._followers: dict[str, Memo[_Follower]] = {}
+        self._markers: dict[str, Memo[LineChain]] = {}
+        self._styled: Memo[None] = Memo("styled tracks")
+
+    def update(self, layout: Layout | None, theme: Theme, now: float | None) -> None:
+        layer, growing = self.layer, self.layer.growing
+        placing.check_fits(layer.first, layout)
+        self.path = path = self._path.get(
+            lambda: Path(layout, layer.variable),
+            tracks=growing,
+            world=placing.placement_key(layout),
+            variable=layer.variable,
+        )
+        for piece in growing.pieces[len(path.pieces) :]:
+            path.add(piece)
+        self._styled.get(
+            lambda: self._compose(theme, now),
+            path=path,
+            pieces=len(path.pieces),
+            settings=layer.revision,
+            theme=theme,
+            time=now if "now" in layer.markers else None,
+        )
+
+    def _compose(self, theme: Theme, now: float | None) -> None:
+        layer, scale = self.layer, self._scale()
+        color = scale or layer.color or theme.track
+        for name in ("width", "opacity", "dashes", "highlight", "trail", "lod"):
+            setattr(self.path.chain, name, getattr(layer, name))
+        self.path.chain.color = color
+        wanted = {"shadow": layer.shadow, "ribbon": layer.ribbon, "vectors": layer.vectors}
+        self._followers = {
+            n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
+        }
+        self._markers = {
+            n: self._markers.get(n) or Memo(f"placed {n} markers") for n in layer.markers
+        }
+        self.chains = [self.path.chain]
+        if layer.shadow:
+            grey = tuple(
+                0.55 * sea + 0.45 * ink for sea, ink in zip(theme.sea, theme.faint_ink, strict=True)
+            )
+            self._show(
+                self._shadow(), color=(*grey[:3], 1), width=0.7 * layer.width, trail=layer.trail
+            )
+        if layer.ribbon:
+            self._show(self._ribbon(), color=color, opacity=0.28 * layer.opacity, trail=layer.trail)
+        if layer.vectors:
+            self._show(self._vectors(layer.vectors), color=theme.ink, width=1, trail=layer.trail)
+        for name, marker in layer.markers.items():
+            self._show(self._marks(name, now), color=color, marker=marker)
+        self.bar = None
+        if scale and layer.variable:
+            units = typeset_units(layer.first.units_of(layer.variable))
+            self.bar = Bar(scale, layer.variable, units, falling=layer.variable == "pressure")
+        self.labels = self._labels() if layer.labels else []
+
+    def _show(self, chain: LineChain, **style: Any) -> None:
+        for name, value in ({"opacity": self.layer.opacity} | style).items():
+            setattr(chain, name, value)
+        self.chains.append(chain)
+
+    def _scale(self) -> ColorScale | None:
+        if not self.layer.variable:
+            return None
+        low, high = self.layer.limits or self.path.limits
+        cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
+        return continuous_scale(
+            *(widened(float(low), float(high)) if low <= high else (0, 1)), cmap
+        )
+
+    def _news(self, name: str, kind: str, **key: Any) -> tuple[LineChain, Floats, dict[str, Any]]:
+        """Return a follower's chain, and the path's points that it has not had yet."""
+        follower = self._followers[name].get(lambda: _Follower(kind), path=self.path, **key)
+        start, follower.points_done = follower.points_done, len(self.path.chain)
+        return (
+            follower.chain,
+            self.path.chain[start:],
+            self.path.extras(start, follower.points_done),
+        )
+
+    def _shadow(self) -> LineChain:
+        chain, points, extras = self._news("shadow", "strip")
+        chain.append(placing.ground_under(points, self.path.layout), times=extras.get("times"))
+        return chain
+
+    def _ribbon(self) -> LineChain:
+        chain, points, extras = self._news("ribbon", "ribbon", foot=self.layer.ribbon)
+        feet = (
+            0 * points
+            if self.layer.ribbon == "origin"
+            else placing.ground_under(points, self.path.layout)
+        )
+        chain.append(_paired(points, feet), **{name: np.repeat(v, 2) for name, v in extras.items()})
+        return chain
+
+    def _vectors(self, names: tuple[str, ...]) -> LineChain:
+        path, scale = self.path, self.layer.vector_scale
+        follower = self._followers["vectors"].get(
+            lambda: _Follower("segments"), path=path, names=names, scale=scale
+        )
+        for index in range(follower.pieces_done, len(path.pieces)):
+            tracks, places, first = (
+                path.pieces[index].tracks,
+                path.places[index],
+                path.firsts[index],
+            )
+            given = np.flatnonzero(places % 1 == 0)
+            point = places[given].astype(int)
+            tails, seconds = (
+                path.chain[first : first + len(places)][given],
+                placing.seconds_of(tracks),
+            )
+            heads = tails + scale * placing.vectors_in_scene(tracks, names, path.layout)[point]
+            heads[np.isinf(heads)] = np.nan
+            follower.chain.append(
+                _paired(tails, heads),
+                times=None if seconds is None else np.repeat(seconds[point], 2),
+            )
+        follower.pieces_done = len(path.pieces)
+        return follower.chain
+
+    def _marks(self, name: str, now: float | None) -> LineChain:
+        def make() -> LineChain:
+            from skyslice.scene.lines import search
+
+            storage = self.path.chain.storage
+            if name != "now":
+                places = self.path.ends[name][~np.isnan(self.path.ends[name])]
+            else:
+                pages = storage.measured_pages() if now is not None else []
+                places = np.unique(
+                    np.concatenate([np.empty(0), *(search.at_time(p, now or 0) for p in pages)])
+                )
+            chain = LineChain("markers")
+            values = storage.interpolate("paint", places) if storage.has("paint") else None
+            chain.append(storage.interpolate("points", places), values=values)
+            return chain
+
+        return self._markers[name].get(
+            make, path=self.path, points=len(self.path.chain), time=name == "now" and now
+        )
+
+    def _labels(self) -> list[Label]:
+        given, ends = self.layer.labels, self.path.ends["end"][:MOST_LABELS]
+        names = given if isinstance(given, tuple) else self.layer.tracks.names
+        texts = [str(number) for number in range(len(ends))] if names is None else names
+        return [
+            Label(str(text), self.path.chain[int(end)], side=(0.8, -0.6))
+            for text, end in zip(texts, ends, strict=False)
+            if text and not np.isnan(end)
+        ]
+
+
+def _paired(first: Floats, second: Floats) -> Floats:
+    return np.stack([first, second], axis=1).reshape(-1, 3)

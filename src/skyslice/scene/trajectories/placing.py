@@ -1,0 +1,164 @@
+"""Turns tracks into one line in scene coordinates, with a gap between tracks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice import geodesy, times
+from skyslice.arrays import Booleans, Floats
+from skyslice.errors import ArgumentError
+from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout
+from skyslice.tracks import curves, frames
+from skyslice.tracks.tracks import Tracks
+
+_LONGEST_ARC = 1.0  # degrees
+_LONGEST_TURN = 60.0  # seconds of the Earth's rotation under an inertial track: a quarter degree
+
+
+class Line(NamedTuple):
+    """Points, and the place on the tracks that each stands for. Both are NaN in a gap."""
+
+    points: Floats
+    places: Floats
+
+
+def check_fits(tracks: Tracks, layout: Layout | None) -> None:
+    """Raise unless the world can show these tracks."""
+    if tracks.geographic and layout is None:
+        raise ArgumentError(f"{tracks.origin}: lon and lat need a Map or a Globe, not Space.")
+    if not tracks.geographic and layout is not None:
+        if isinstance(layout, MapLayout):
+            raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
+        if tracks.centre != "EARTH":
+            raise ArgumentError(
+                f"{tracks.origin}: the centre is {tracks.centre}, not the Earth. Use Space."
+            )
+        if not frames.is_earth_fixed(frames.check_frame(tracks.frame)) and tracks.time is None:
+            raise ArgumentError(
+                f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Globe."
+            )
+
+
+def placement_key(layout: Layout | None) -> object:
+    """Return what of a layout decides where tracks lie; a map's growing extent does not."""
+    if isinstance(layout, MapLayout):
+        return layout.centre, layout.squeeze, layout.exaggeration, _map_centre(layout)
+    return layout and layout.exaggeration
+
+
+def seconds_of(tracks: Tracks) -> Floats | None:
+    return None if tracks.time is None else times.as_seconds("time", tracks.time)
+
+
+def line_of(tracks: Tracks, layout: Layout | None) -> Line:
+    """Fill in sparse tracks, and place them."""
+    if not tracks.offsets[-1]:
+        return Line(np.empty((0, 3)), np.empty(0))
+    line = (
+        _geographic(tracks, layout) if layout and tracks.geographic else _cartesian(tracks, layout)
+    )
+    known = np.flatnonzero(~np.isnan(line.places))
+    gaps = known[np.searchsorted(line.places[known], np.flatnonzero(tracks.breaks) + 1)]
+    return Line(np.insert(line.points, gaps, np.nan, axis=0), np.insert(line.places, gaps, np.nan))
+
+
+def ground_under(points: Floats, layout: Layout | None) -> Floats:
+    """Return the points straight below: on the ellipsoid, or else in the plane z = 0."""
+    if not isinstance(layout, GlobeLayout):
+        return points * (1, 1, 0)
+    import erfa
+
+    known = ~np.isnan(points).any(axis=1, keepdims=True)
+    lon, lat, _ = erfa.gc2gd(erfa.WGS84, np.where(known, points, geodesy.EARTH_RADIUS))
+    return np.where(known, geodesy.earth_fixed(np.degrees(lon), np.degrees(lat), 0), np.nan)
+
+
+def vectors_in_scene(tracks: Tracks, names: tuple[str, ...], layout: Layout | None) -> Floats:
+    """Return a vector at each point of the tracks, in scene units."""
+    parts = np.stack([tracks[name] for name in names], axis=1)
+    if not tracks.geographic:
+        seconds = seconds_of(tracks)
+        return (
+            parts
+            if layout is None or seconds is None
+            else frames.to_earth_fixed(tracks.frame, seconds, parts)
+        )
+    lon, lat = tracks["lon"], tracks["lat"]
+    if isinstance(layout, MapLayout):  # a map stretches east against north, but for one latitude
+        east = parts[:, 0] * layout.squeeze / np.maximum(np.cos(np.radians(lat)), 1e-3)
+        keep_length = np.hypot(*parts.T) / np.maximum(np.hypot(east, parts[:, 1]), 1e-300)
+        return np.stack([east, parts[:, 1], 0 * east], axis=1) * keep_length[:, None]
+    return parts[:, :1] * geodesy.direction(lon + 90, 0) + parts[:, 1:] * geodesy.direction(
+        lon, lat + 90
+    )
+
+
+def _geographic(tracks: Tracks, layout: Layout) -> Line:
+    lon, lat = tracks["lon"], tracks["lat"]
+    if tracks.vertical == ("pressure",):
+        height = layout.height_of_pressure(tracks["pressure"])
+    elif tracks.vertical:
+        height = layout.height_of_altitude(tracks["height"])
+    else:
+        height = np.zeros(len(lon))
+    longest = np.array(_LONGEST_ARC)
+    if isinstance(layout, GlobeLayout):  # a chord may sag by half its height, or by a metre
+        sag = np.maximum(np.minimum(height[:-1], height[1:]) / 2, 1)
+        longest = np.minimum(longest, np.degrees(np.sqrt(8 * sag / geodesy.EARTH_RADIUS)))
+    places = curves.places_for(curves.great_circle_steps(lon, lat, longest), tracks.joined)
+    lon, lat = curves.great_circle(lon, lat, places)
+    if isinstance(layout, MapLayout):
+        lon, lat, places = _cut_at_edge(lon, lat, places, tracks.joined, _map_centre(layout))
+    return Line(layout.position(lon, lat, curves.linear(height, places)), places)
+
+
+def _map_centre(layout: MapLayout) -> float:
+    """Return the longitude opposite the map's edge."""
+    west, east = layout.extent[:2]
+    return (
+        layout.centre
+        if layout.centre - 180 < west and east < layout.centre + 180
+        else (west + east) / 2
+    )
+
+
+def _cut_at_edge(
+    lon: Floats, lat: Floats, places: Floats, joined: Booleans, centre: float
+) -> tuple[Floats, Floats, Floats]:
+    """Lead a line off one side of a map and on at the other, with a gap between."""
+    lon = geodesy.wrap_longitude(lon, centre)
+    jump = np.diff(lon)
+    before = np.flatnonzero(np.abs(jump) > 180)
+    before = before[joined[places[before].astype(int)]]
+    sense = -np.sign(jump[before])
+    fraction = (centre + 180 * sense - lon[before]) / (jump[before] + 360 * sense)
+    at_edge = before + np.clip(
+        fraction, 1e-4, 1 - 1e-4
+    )  # strictly between, so that places keep rising
+    gap, where = np.array([1, np.nan, 1]), np.repeat(before + 1, 3)
+    return (
+        np.insert(lon, where, (centre + np.outer(sense, [180, np.nan, -180])).ravel()),
+        np.insert(lat, where, np.outer(curves.linear(lat, at_edge), gap).ravel()),
+        np.insert(places, where, np.outer(curves.linear(places, at_edge), gap).ravel()),
+    )
+
+
+def _cartesian(tracks: Tracks, layout: Layout | None) -> Line:
+    xyz, seconds = np.stack([tracks[axis] for axis in "xyz"], axis=1), seconds_of(tracks)
+    turning = layout is not None and not frames.is_earth_fixed(tracks.frame)
+    moving = tracks.variables.keys() >= {"vx", "vy", "vz"}
+    if seconds is None or not (turning or moving):
+        return Line(xyz, np.arange(float(len(xyz))))
+    velocity = np.stack([tracks[f"v{axis}"] for axis in "xyz"], axis=1) if moving else xyz * np.nan
+    steps = np.fmax(
+        curves.orbit_steps(xyz, velocity, seconds),
+        turning * np.abs(np.diff(seconds)) / _LONGEST_TURN,
+    )
+    places = curves.places_for(steps, tracks.joined)
+    points = curves.hermite(xyz, velocity, seconds, places)
+    return Line(
+        frames.to_earth_fixed(tracks.frame, curves.linear(seconds, places), points)
+        if turning
+        else points,
+        places,
+    )

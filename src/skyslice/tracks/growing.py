@@ -1,0 +1,98 @@
+"""Tracks that grow, kept in the pieces that were added so that adding costs only those."""
+
+import threading
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from skyslice.arrays import Integers
+from skyslice.errors import ArgumentError
+from skyslice.times import as_seconds
+from skyslice.tracks.tracks import Tracks, concatenate
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Track `i` of a piece belongs to track `numbers[i]`, which had `had[i]` points before.
+
+    Where it had any, the piece starts by repeating the last, so that it can be drawn alone.
+    """
+
+    tracks: Tracks
+    numbers: Integers
+    had: Integers
+
+    def track_and_point(self, index: int) -> tuple[int, int]:
+        """Say which point of which whole track one of the piece's points is."""
+        row = int(np.searchsorted(self.tracks.offsets, index, side="right")) - 1
+        return int(self.numbers[row]), int(
+            max(self.had[row] - 1, 0) + index - self.tracks.offsets[row]
+        )
+
+
+class GrowingTracks:
+    """A list of `pieces` that only grows. Any thread may add to it."""
+
+    def __init__(self, tracks: Tracks) -> None:
+        self.pieces: list[Piece] = []
+        self._lock = threading.RLock()
+        self._lengths: list[Integers] = []
+        self._tails: list[Tracks] = []
+        self.count = 0
+        self.earliest, self.latest = np.inf, -np.inf  # seconds since 1970
+        self.append(tracks)
+        self._whole: Tracks | None = tracks
+
+    def append(self, tracks: Tracks) -> Piece:
+        with self._lock:
+            numbers = self.count + np.arange(len(tracks))
+            self.count += len(tracks)
+            self._lengths.append(np.diff(tracks.offsets))
+            self._tails.append(_last_points(tracks))
+            return self._add(Piece(tracks, numbers, np.zeros_like(numbers)))
+
+    def extend(self, tracks: Tracks) -> Piece:
+        with self._lock:
+            if len(tracks) != self.count:
+                raise ArgumentError(
+                    f"extend needs points for all {self.count} tracks, not for {len(tracks)}."
+                )
+            numbers, had = np.arange(self.count), np.concatenate(self._lengths)
+            parts = concatenate(self._tails, tracks.origin), tracks
+            continued = _joined(
+                [Piece(part, numbers, np.zeros_like(had)) for part in parts], self.count
+            )
+            self._lengths, self._tails = [had + np.diff(tracks.offsets)], [_last_points(continued)]
+            return self._add(Piece(continued, numbers, had))
+
+    def whole(self) -> Tracks:
+        with self._lock:
+            if self._whole is None:
+                self._whole = _joined(self.pieces, self.count)
+            return self._whole
+
+    def _add(self, piece: Piece) -> Piece:
+        if piece.tracks.time is not None:
+            seconds = as_seconds("time", piece.tracks.time)
+            self.earliest = np.fmin.reduce(seconds, initial=self.earliest)
+            self.latest = np.fmax.reduce(seconds, initial=self.latest)
+        self.pieces.append(piece)
+        self._whole = None
+        return piece
+
+
+def _last_points(tracks: Tracks) -> Tracks:
+    filled = np.diff(tracks.offsets) > 0
+    return tracks.take(tracks.offsets[1:][filled] - 1, np.append(0, np.cumsum(filled)))
+
+
+def _joined(pieces: list[Piece], count: int) -> Tracks:
+    every = concatenate([piece.tracks for piece in pieces], pieces[0].tracks.origin)
+    numbers = np.concatenate([piece.numbers for piece in pieces])
+    owners = numbers[every.track_of_point]
+    fresh = np.ones(len(owners), dtype=bool)
+    fresh[every.offsets[:-1][np.concatenate([piece.had for piece in pieces]) > 0]] = False
+    order = np.flatnonzero(fresh)[np.argsort(owners[fresh], kind="stable")]
+    offsets = np.append(0, np.cumsum(np.bincount(owners[fresh], minlength=count)))
+    names = None if every.names is None else every.names[np.unique(numbers, return_index=True)[1]]
+    return replace(every.take(order, offsets), names=names)
