@@ -101,10 +101,9 @@ def render(
         member=member,
         world=world,
         title=title,
+        view=_numbers("--view", "AZIMUTH,ELEVATION", view, 2) if view else None,
     )
     scene = presets.scene_of(find_files(files), request)
-    if view:
-        scene.camera.frame(*_numbers("--view", "AZIMUTH,ELEVATION", view, 2))
     _save(scene, output, pixels)
 
 

@@ -43,6 +43,8 @@ class Scene(SceneModel):
         What fields and trails show. A field shows its nearest step, and nothing outside its times.
     annotations
         Whether the caption, colour bars, axis and their labels are drawn.
+    plan
+        Whether a `Map`'s first horizontal section is repeated from above, beside the view.
 
     All are live attributes.
 

@@ -12,7 +12,7 @@ from skyslice.io.files import InputFile
 from skyslice.io.opening import open_fields, open_tracks
 from skyslice.live import HorizontalSection, Scene, VerticalSection
 from skyslice.scene.earth import Earth
-from skyslice.scene.section_styles import Contours
+from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import Section
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Globe, Map, Space, World
@@ -39,6 +39,7 @@ class Request:
     member: int | None = None
     world: str | None = None
     title: str | None = None
+    view: tuple[float, float] | None = None
 
 
 def scene_of(files: list[InputFile], request: Request) -> Scene:
@@ -51,6 +52,9 @@ def scene_of(files: list[InputFile], request: Request) -> Scene:
     world = WORLDS[request.world or usual]()
     background = "#05070d" if orbits else "white"
     scene = Scene(world, background, title=request.title, time=request.time, member=request.member)
+    scene.plan = bool(request.levels and request.paths and not request.view)
+    if request.view:
+        scene.camera.frame(*request.view)
     if model_files:
         for section in _sections(open_fields(model_files), request):
             _check_has_values(scene.add(section), scene)
@@ -73,18 +77,21 @@ def demo_scene(world: str = "map") -> Scene:
     >>> len(ss.demo_scene().layers)
     3
     """
-    fields = demo_fields(resolution=0.5, region=(-52, 26, 33, 70))
+    fields = demo_fields(resolution=0.5, region=(-52, 32, 33, 71))
     scene = Scene(
         WORLDS[world](),
         time=fields["t"].times[6],
         title="A North Atlantic cyclone (synthetic data)",
     )
+    jet = Fill(fields["u"], cmap="Blues", levels=range(0, 65, 5))
     scene.add(
         HorizontalSection(850, fill=fields["t"], contours=Contours(fields["z"], interval=400))
     )
     scene.add(
         VerticalSection(
-            [(-46, 68), (-8, 61), (10, 46.3), (20, 37)], fill=fields["u"], contours=fields["t"]
+            [(-48, 69), (2, 65), (10, 46.3), (14, 34)],
+            fill=jet,
+            contours=Contours(fields["t"], interval=10, color="dimgrey"),
         )
     )
     scene.add(Trajectories(demo_tracks(), color="pressure", width=1.6))
@@ -153,5 +160,6 @@ def _trajectories(tracks: Tracks, request: Request, alone: bool) -> Trajectories
         width=3 if len(tracks) == 1 and tracks.geographic else 1.8 if few else 1,
         markers=["start"] if few else [],
         shadow=few and bool(tracks.vertical),
-        ribbon="ground" if len(tracks) == 1 and tracks.vertical else None,
+        ribbon="ground" if alone and len(tracks) == 1 and tracks.vertical else None,
+        xray=few,
     )

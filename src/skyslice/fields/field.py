@@ -126,7 +126,7 @@ class Field:
 
         if ahead(0) >= 0.5 or ahead(-1) <= -0.5:
             return None
-        after = bisect_left(range(len(self.times) - 1), 0, key=ahead)
+        after = bisect_left(range(len(self.times) - 1), 0.0, key=ahead)
         return min(max(after - 1, 0), after, key=lambda index: abs(ahead(index)))
 
     def _member_index(self, member: int) -> int:

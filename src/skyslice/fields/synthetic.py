@@ -210,7 +210,7 @@ def _profiles(pascals: Floats) -> list[Floats]:
     zeta = np.log(_SEA_LEVEL_PRESSURE / pascals)
     square = zeta * zeta
     warmth = _GAS_CONSTANT * zeta  # the geopotential that 1 K adds up to here
-    return [warmth * np.exp(-square / 3.9), warmth * np.exp(-square / 0.9), np.exp(-square / 2)]
+    return [warmth * np.exp(-square / 4.6), warmth * np.exp(-square / 0.6), np.exp(-square / 1.4)]
 
 
 def _combine(patterns: list[Floats], profiles: list[Floats]) -> Floats:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from skyslice.errors import ArgumentError, FileError
 
@@ -57,7 +57,8 @@ class InputFile:
 def find_files(source: PathLike | Iterable[PathLike]) -> list[InputFile]:
     """Identify the files that a path, a glob or a list of either names."""
     several = isinstance(source, Iterable) and not isinstance(source, str)
-    patterns = list(source) if several else [source]  # type: ignore[arg-type]
+    given: Any = source
+    patterns = list(given) if several else [given]
     if not patterns or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
         raise ArgumentError(f"Expected a path, a glob or a list of them, not {source!r:.60}.")
     paths = dict.fromkeys(path for pattern in patterns for path in _expand(os.fspath(pattern)))

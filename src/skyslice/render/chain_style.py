@@ -39,10 +39,11 @@ def style_of(chain: LineChain, view: View, theme: Theme, timed: bool, first_pixe
         "color": chain.color if isinstance(chain.color, tuple) else theme.ink,
         "opacity": chain.opacity,
         "width": width,
-        "lift": width + 1,
+        "lift": width + 1 + 1e-3 * (chain.serial % 8),  # equal chains in one plane must not merge
         "band": 0,
     }
-    flags, resources = {chain.paint.upper()} if chain.paint else set(), {}
+    flags = {chain.paint.upper()} if chain.paint else set()
+    resources: dict[str, Any] = {}
     if chain.paint == "values" and isinstance(chain.color, ColorScale):
         resources |= scale_resources(chain.color)
     patterns = [chain.dashes.pattern] * 2

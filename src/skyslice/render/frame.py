@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 import wgpu
@@ -13,8 +13,9 @@ from skyslice.render import gpu, sampling
 from skyslice.render.ground import GroundRenderer
 from skyslice.render.overlay import OverlayRenderer
 from skyslice.render.phases import Phase
+from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import LineSet, PolylineCache
-from skyslice.render.programs import Commands, RenderPass
+from skyslice.render.programs import Commands, Drawable, RenderPass
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
 from skyslice.scene import annotation, captions, framing, labels, legend
@@ -22,8 +23,9 @@ from skyslice.scene.camera import View
 from skyslice.scene.earth import TRUE_GLOBE, Earth
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
+from skyslice.scene.plan import plan_of
 from skyslice.scene.sections import Section
-from skyslice.scene.worlds import GlobeLayout, Layout, Space
+from skyslice.scene.worlds import Layout
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer
@@ -31,10 +33,6 @@ if TYPE_CHECKING:
 # Past this many segments, lines are drawn in one pass: they are then so dense that a fringe lands
 # on another line, and no halo shows.
 _MOST_DRAWN_TWICE = 400_000
-
-
-class Drawable(Protocol):
-    def draw(self, render: RenderPass) -> None: ...
 
 
 class Renderer:
@@ -46,6 +44,7 @@ class Renderer:
         self._sections: dict[Section, SectionRenderer] = {}
         self._chains: dict[LineChain, ChainRenderer] = {}
         self._ground: GroundRenderer | None = None
+        self._plan: PlanRenderer | None = None
         self._overlay = OverlayRenderer()
         self._poles = PolylineCache()
         self._pole: list[LineSet] = []
@@ -83,12 +82,12 @@ class Renderer:
         model = self._model
         layout, now = model.layout(), model.now
         earth = next(iter(model.shown(Earth)), None)
+        self._frame.set_world(layout or TRUE_GLOBE)
         self._prepare_chains(view, now)
         scales = self._prepare_sections(layout, view)
         self._prepare_ground(TRUE_GLOBE if earth else layout, view)
-        self._prepare_overlay(
-            layout, view, scales, round_earth=bool(earth) or isinstance(layout, GlobeLayout)
-        )
+        self._prepare_plan(view)
+        self._prepare_overlay(layout, view, scales)
         self.stats.segments = sum(chain.quads for chain in self._chains.values())
         self.stats.segments += sum(
             lines.segments for lines in self._decals() + self._ground_lines()
@@ -103,7 +102,7 @@ class Renderer:
                     earth.view_from_ground(view, now), tile, depth_range, 0, 0
                 )
             targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
-            self._encode(targets, self._ground_frame if earth else self._frame)
+            self._encode(targets, tile, self._ground_frame if earth else self._frame)
             yield tile, targets
 
     def _prepare_chains(self, view: View, now: float | None) -> None:
@@ -119,36 +118,30 @@ class Renderer:
         for gone in self._sections.keys() - set(model.layers):
             sampling.forget(gone)
         self._sections = {s: self._sections.get(s) or SectionRenderer(s) for s in sections}
-        if layout is None or isinstance(model.world, Space):
+        if layout is None:
             return annotation.Scales({}, {}, [])
-        if sections:
-            self._frame.set_world(layout)
         for section, renderer in self._sections.items():
             renderer.sample({field: model.step_of(field) for field in section.fields})
         scales = annotation.scales_of(
             sections, lambda s, field: self._sections[s].range_of(field, layout)
         )
-        for section, renderer in self._sections.items():
-            levels = {style: scales.levels[section, style] for style in section.contours}
-            renderer.prepare(
-                layout, model.theme, scales.fills.get(section), levels,
-                self._frame.resources, view.pixel_ratio, model.world.basemap,
-            )  # fmt: skip
+        for renderer in self._sections.values():
+            renderer.prepare(model, layout, scales, self._frame.resources, view.pixel_ratio)
         return scales
 
     def _prepare_ground(self, layout: Layout | None, view: View) -> None:
-        world = self._model.world
         self._ground = (self._ground or GroundRenderer()) if layout else None
         if self._ground and layout:
-            self._ground.prepare(
-                layout,
-                self._model.theme,
-                view.pixel_ratio,
-                isinstance(world, Space) or world.basemap,
-            )
+            self._ground.prepare(layout, self._model.theme, view, self._model.basemap)
+
+    def _prepare_plan(self, view: View) -> None:
+        plan = plan_of(self._model, view.size, view.pixel_ratio)
+        self._plan = (self._plan or PlanRenderer()) if plan else None
+        if self._plan and plan:
+            self._plan.prepare(plan, self._model)
 
     def _prepare_overlay(
-        self, layout: Layout | None, view: View, scales: annotation.Scales, round_earth: bool
+        self, layout: Layout | None, view: View, scales: annotation.Scales
     ) -> None:
         model, em = self._model, legend.text_size(view.size, view.pixel_ratio)
         notes = annotation.annotations_of(model, layout, view)
@@ -166,8 +159,8 @@ class Renderer:
         )
         self._overlay.prepare(
             shown.boxes,
-            shown.texts,
-            labels.place(wanted, view, em, model.theme.ink, round_earth),
+            shown.texts + (self._plan.plan.texts if self._plan else []),
+            labels.place(wanted, view, em, model.theme.ink),
             ((label.text, labels.font_of(label, em)) for label in expected),
             model.background,
         )
@@ -180,47 +173,50 @@ class Renderer:
     def _ground_lines(self) -> list[LineSet]:
         return self._ground.lines if self._ground else []
 
-    def _encode(self, targets: Targets, ground_frame: FrameUniform) -> None:
+    def _encode(self, targets: Targets, tile: Tile, ground_frame: FrameUniform) -> None:
         frame, commands = self._frame.resources, Commands()
         chains = [chain for chain in self._chains.values() if chain.quads]
         with commands.compute() as compute:
             for lines in self._ground_lines():
                 lines.project(compute, ground_frame.resources)
-            for each in [*self._decals(), *chains]:
-                each.project(compute, frame)
+            for lines in self._decals():
+                lines.project(compute, frame)
+            for chain in chains:
+                chain.project(compute, frame)
 
-        translucent = [each for each in [*self._sections.values(), *chains] if each.translucent]
+        translucent: list[Drawable] = [s for s in self._sections.values() if s.translucent]
+        translucent += [chain for chain in chains if chain.translucent]
         with commands.render(
             ground_frame.resources, targets.color, targets.depth, self._model.background
         ) as render:
             _draw(render, Phase.SURFACE, [self._ground] if self._ground else [])
             _draw(render, Phase.DECAL, self._ground_lines())
             render.frame = frame
-            self._draw_opaque(
-                render, [chain for chain in chains if not chain.translucent], bool(translucent)
-            )
-            if not translucent:
+            self._draw_opaque(render, chains, bool(translucent))
+            if not (translucent or self._plan):
                 _draw(render, Phase.OVERLAY, [self._overlay])
         if translucent:
-            targets.peeler.peel(
-                commands, frame, lambda render: _draw(render, render.phase, translucent)
-            )
+            targets.peeler.draw(commands, frame, targets.color, translucent)
+        if self._plan and self._ground:
+            level = self._sections[self._plan.plan.level]
+            self._plan.encode(commands, targets, tile, self._ground, level, self._model.now or 0)
+        if translucent or self._plan:
             with commands.render(frame, targets.color, targets.depth, None) as render:
-                render.phase = Phase.OVERLAY
-                targets.peeler.composite(render)
-                self._overlay.draw(render)
+                _draw(render, Phase.OVERLAY, [self._overlay])
         commands.submit()
 
     def _draw_opaque(
         self, render: RenderPass, chains: list["ChainRenderer"], peeling: bool
     ) -> None:
-        ribbons = [each for each in chains if each.chain.kind == "ribbon"]
-        lines = [each for each in chains if each not in ribbons]
+        opaque = [each for each in chains if not each.translucent]
+        ribbons = [each for each in opaque if each.chain.kind == "ribbon"]
+        lines = [each for each in opaque if each not in ribbons]
         _draw(
             render,
             Phase.SURFACE,
             [*(s for s in self._sections.values() if not s.translucent), *ribbons],
         )
+        _draw(render, Phase.HIDDEN, [each for each in chains if each.chain.xray])
         if len(lines) == 1 and lines[0].one_color and not (peeling or self._decals()):
             _draw(render, Phase.DECAL, lines)  # with nothing to hide, it needs no depth
             return

@@ -12,6 +12,7 @@ from skyslice.render import gpu
 from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import RenderPass, Resources
 from skyslice.scene import basemap
+from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.worlds import Layout, MapLayout
 
@@ -26,7 +27,7 @@ class GroundRenderer:
         )
         self._flags: frozenset[str] = frozenset()
 
-    def prepare(self, layout: Layout, theme: Theme, pixel_ratio: float, geography: bool) -> None:
+    def prepare(self, layout: Layout, theme: Theme, view: View, geography: bool) -> None:
         region = basemap.ground_region(layout)
         mask, box = _land_mask(region)
         if isinstance(layout, MapLayout):
@@ -45,10 +46,19 @@ class GroundRenderer:
         self._flags = frozenset(["OWN_DEPTH", "MAP" if isinstance(layout, MapLayout) else "GLOBE"])
         self._polylines.next_frame()
         lines = basemap.ground_lines(layout, theme) if geography else []
-        self.lines = [self._polylines.get(line, pixel_ratio) for line in lines]
+        opacity = 1.0 if isinstance(layout, MapLayout) else _line_opacity(view)
+        held = [self._polylines.get(line, view.pixel_ratio, opacity=opacity) for line in lines]
+        self.lines = held if opacity else []
 
     def draw(self, render: RenderPass) -> None:
         render.strips("ground", self._flags, self._resources, 3)
+
+
+def _line_opacity(view: View) -> float:
+    """Lines fade from a distant Earth, which they would cover."""
+    distance = max(float(np.linalg.norm(view.eye)), 1) if view.perspective else 1
+    radius = RADII[0] * view.focal / distance / view.pixel_ratio
+    return round(float(np.interp(radius, (40, 220), (0, 1))), 2)
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,7 @@ COLOR_FORMAT, DEPTH_FORMAT, LAYER_FORMAT = "rgba8unorm", "depth32float", "rgba16
 
 _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
 _ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
+_COMPARISONS = {"TAIL": "always", "OVERLAY": "always", "HIDDEN": "less"}
 
 
 class Phase(Enum):
@@ -19,6 +20,7 @@ class Phase(Enum):
     DECAL = "whole, without depth"
     CORE = "where covered, with depth"
     FRINGE = "where partly covered, without depth"
+    HIDDEN = "faintly, where a surface is in front"
     FIRST_PEEL = "the nearest translucent layer"
     PEEL = "the next translucent layer"
     TAIL = "the sum of the remaining layers"
@@ -40,5 +42,5 @@ class Phase(Enum):
             "format": DEPTH_FORMAT,
             "depth_write_enabled": self
             in (Phase.SURFACE, Phase.CORE, Phase.FIRST_PEEL, Phase.PEEL),
-            "depth_compare": "always" if self in (Phase.TAIL, Phase.OVERLAY) else "greater-equal",
+            "depth_compare": _COMPARISONS.get(self.name, "greater-equal"),
         }

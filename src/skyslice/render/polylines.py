@@ -44,12 +44,14 @@ class LineSet:
         self._count = count
         return self.points
 
-    def style(self, color: Color, width: float, height: float, pixel_ratio: float) -> "LineSet":
+    def style(
+        self, color: Color, width: float, height: float, pixel_ratio: float, opacity: float = 1
+    ) -> "LineSet":
         """Set how the lines are drawn, `height` above where their points are."""
         self._placing.set(count=self._count, height=height)
         self._stroke.set(
             color=color,
-            opacity=1,
+            opacity=opacity,
             width=width * pixel_ratio,
             lift=(4 + 2 * width) * pixel_ratio,
             quads=self.segments,
@@ -76,6 +78,8 @@ class PolylineCache:
     def next_frame(self) -> None:
         self._before, self._now = self._now, {}
 
-    def get(self, line: Polyline, pixel_ratio: float, height: float = 0) -> LineSet:
+    def get(
+        self, line: Polyline, pixel_ratio: float, height: float = 0, opacity: float = 1
+    ) -> LineSet:
         self._now[line] = self._now.get(line) or self._before.get(line) or LineSet.of(line)
-        return self._now[line].style(line.color, line.width, height, pixel_ratio)
+        return self._now[line].style(line.color, line.width, height, pixel_ratio, opacity)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import wgpu
 
@@ -103,10 +103,17 @@ class RenderPass:
             each = quads_per_instance(count)
             self._encoder.draw_indexed(6 * each, math.ceil(count / each))
 
+    def limit_to(self, left: int, top: int, right: int, bottom: int) -> None:
+        self._encoder.set_scissor_rect(left, top, right - left, bottom - top)
+
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
         program = _render_program(shader, flags, self.phase, topology)
         _bind(self._encoder, program, (self.frame, own, self.peeling))
         gpu.get().stats.draw_calls += 1
+
+
+class Drawable(Protocol):
+    def draw(self, render: RenderPass) -> None: ...
 
 
 class Commands:

@@ -17,7 +17,9 @@ from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import RenderPass, Resources
 from skyslice.render.sampling import Samples
 from skyslice.scene import axes, basemap
-from skyslice.scene.colors import ColorScale, Theme
+from skyslice.scene.annotation import Scales
+from skyslice.scene.colors import Theme
+from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.section_styles import Contours, Range
@@ -112,32 +114,30 @@ class SectionRenderer:
 
     def prepare(
         self,
+        model: SceneModel,
         layout: Layout,
-        theme: Theme,
-        scale: ColorScale | None,
-        levels: dict[Contours, tuple[float, ...]],
+        scales: Scales,
         frame: Resources,
         pixel_ratio: float,
-        coasts: bool,
     ) -> None:
-        section = self.section
+        section, theme = self.section, model.theme
         self._surfaces = {field: self._surfaces.get(field) or _Surface() for field in self._samples}
         for field, surface in self._surfaces.items():
             surface.place(
                 field, section.cut(field), self._samples[field], layout, theme, section.opacity
             )
         self._filled = self._surfaces.get(section.fill.field) if section.fill else None
-        if self._filled and scale:
-            self._fill.update(**self._filled.resources, **scale_resources(scale))
+        if self._filled:
+            self._fill.update(**self._filled.resources, **scale_resources(scales.fills[section]))
 
         cut = section.cut(section.fields[0])
         height = (
             float(layout.height_of_pressure(cut.pressure)) if isinstance(cut, LevelCut) else 0.0
         )
-        *under, over = self._furniture(cut, layout, theme, coasts)
+        *under, over = self._furniture(cut, layout, model)
         self._polylines.next_frame()
         self.lines = [self._polylines.get(line, pixel_ratio, height) for line in under]
-        for style, page in self._trace(levels, frame):
+        for style, page in self._trace(scales, frame):
             self.lines.append(page.style(style.color, style.width, height, pixel_ratio))
         self.lines.append(self._polylines.get(over, pixel_ratio, height))
 
@@ -150,9 +150,7 @@ class SectionRenderer:
             own = self._terrain.update(**surface.resources)
             render.strips("fill", self._flags | {"TERRAIN"}, own, 2 * surface.sheet.nodes.shape[1])
 
-    def _trace(
-        self, levels: dict[Contours, tuple[float, ...]], frame: Resources
-    ) -> list[tuple[Contours, LineSet]]:
+    def _trace(self, scales: Scales, frame: Resources) -> list[tuple[Contours, LineSet]]:
         styles = [style for style in self.section.contours if style.field in self._samples]
         self._contours = self._contours[: len(styles)]
         self._contours += [
@@ -162,10 +160,17 @@ class SectionRenderer:
             surface = self._surfaces[style.field]
             cells = surface.sheet.cells[0], surface.rows
             traced.get(
-                partial(lines.trace, surface.resources, self._flags, cells, levels[style], frame),
+                partial(
+                    lines.trace,
+                    surface.resources,
+                    self._flags,
+                    cells,
+                    scales.levels[self.section, style],
+                    frame,
+                ),
                 samples=self._samples[style.field].version,
                 place=surface.sheet,
-                levels=levels[style],
+                levels=scales.levels[self.section, style],
             )
         return [
             (style, page)
@@ -173,22 +178,29 @@ class SectionRenderer:
             for page in lines.pages
         ]
 
-    def _furniture(self, cut: Cut, layout: Layout, theme: Theme, coasts: bool) -> list[Polyline]:
+    def _furniture(self, cut: Cut, layout: Layout, model: SceneModel) -> list[Polyline]:
         """Return the lines that go under the contours, and last the outline that goes over them."""
-        field = self.section.fields[0]
+        field, theme = self.section.fields[0], model.theme
         if isinstance(cut, LevelCut):
             return basemap.level_lines(
-                layout, field.grid.extent(cut.window), theme, coasts and bool(self.section.fill)
+                layout,
+                field.grid.extent(cut.window),
+                theme,
+                model.basemap and bool(self.section.fill),
             )
+        levels = tuple(
+            s.pressure for s in model.shown(HorizontalSection) if s.pressure > layout.top
+        )
+        frame = axes.wall_frame(cut, layout, theme, levels)
         if not (samples := self._samples.get(field)):
-            return axes.wall_frame(cut, layout, theme)
+            return frame
         skyline = self._skyline.get(
             lambda: _skyline_of(cut, samples, layout, theme),
             samples=samples.version,
             world=layout,
             theme=theme,
         )
-        return [skyline, *axes.wall_frame(cut, layout, theme)]
+        return [skyline, *frame]
 
 
 def _skyline_of(columns: Columns, samples: Samples, layout: Layout, theme: Theme) -> Polyline:

@@ -5,13 +5,13 @@ which is in front. Here the three nearest layers are peeled off exactly, a pass 
 behind them are averaged into a fourth.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import wgpu
 
 from skyslice.render import gpu
 from skyslice.render.phases import DEPTH_FORMAT, LAYER_FORMAT, Phase
-from skyslice.render.programs import Commands, RenderPass, Resources
+from skyslice.render.programs import Commands, Drawable, Resources
 
 _LAYERS = {"first": Phase.FIRST_PEEL, "second": Phase.PEEL, "third": Phase.PEEL, "tail": Phase.TAIL}
 
@@ -28,15 +28,20 @@ class Peeler:
         ]
         self._layers = Resources(**self._colors)
 
-    def peel(
-        self, commands: Commands, frame: Resources, draw: Callable[[RenderPass], None]
+    def draw(
+        self,
+        commands: Commands,
+        frame: Resources,
+        target: wgpu.GPUTextureView,
+        drawables: Sequence[Drawable],
     ) -> None:
         for index, (name, phase) in enumerate(_LAYERS.items()):
             with commands.render(
                 frame, self._colors[name], self._depths[index % 2], (0, 0, 0, 0)
             ) as render:
                 render.phase, render.peeling = phase, self._peeling[1 - index % 2]
-                draw(render)
-
-    def composite(self, render: RenderPass) -> None:
-        render.strips("composite", frozenset(), self._layers, 3)
+                for drawable in drawables:
+                    drawable.draw(render)
+        with commands.render(frame, target, self._depths[0], None) as render:
+            render.phase = Phase.OVERLAY
+            render.strips("composite", frozenset(), self._layers, 3)

@@ -12,10 +12,12 @@ from skyslice.scene.colors import ColorScale
 from skyslice.scene.labels import Label
 from skyslice.scene.legend import Bar
 from skyslice.scene.model import SceneModel
+from skyslice.scene.occlusion import hidden
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.section_styles import Contours, Fill, Range, levels_for, scale_for
-from skyslice.scene.sections import Section
+from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
+from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Layout
 
 
@@ -43,7 +45,6 @@ def scales_of(
         if section.fill:
             sharing.setdefault(section.fill.legend_key, {})[section] = section.fill
     result = Scales({}, {}, [])
-    by_quantity: dict[tuple[str, str], ColorScale] = {}
     for fills in sharing.values():
         fill = next(iter(fills.values()))
         ranges = [] if fill.levels else [r for s, f in fills.items() if (r := range_of(s, f.field))]
@@ -51,12 +52,11 @@ def scales_of(
         result.fills.update(dict.fromkeys(fills, scale))
         if ranges or fill.levels:
             result.bars.append(Bar(scale, fill.field.name, typeset_units(fill.field.units)))
-            by_quantity.setdefault((fill.field.name, fill.field.units), scale)
     for section in sections:
         for style in section.contours:
             quantity = style.field.name, style.field.units
             own = section.fill and section.fill.legend_key[:2] == quantity
-            bands = result.fills[section] if own else by_quantity.get(quantity)
+            bands = result.fills[section] if own else None
             values = None if style.levels else range_of(section, style.field)
             result.levels[section, style] = levels_for(style, values, bands)
     return result
@@ -65,22 +65,34 @@ def scales_of(
 def annotations_of(model: SceneModel, layout: Layout | None, view: View) -> Annotations:
     always = [label for drawing in model.drawings() for label in drawing.labels]
     if layout is None or not model.annotations:
-        return Annotations(always, None, always, [])
+        return Annotations(_in_sight(always, view, model), None, always, [])
     for wall, letters in captions.waypoint_letters(model).items():
         always += axes.waypoint_labels(wall.columns, layout, letters)
     poles = [
         axes.pole_at(layout, lon, lat, model.theme)
         for lon, lat in framing.pole_places(model, layout)
     ]
-    pole = axes.choose_pole(poles, view, layout) if poles else None
-    south, north, west, east = sides = basemap.graticule_labels(layout)
-    along, across = _nearer(south, north, view), _nearer(east, west, view)
+    pole = (
+        axes.choose_pole(poles, view, lambda points: hidden(points, view, model)) if poles else None
+    )
+    upright = [*model.shown(VerticalSection), *model.shown(Trajectories)]
+    roofs = [layout.height_of_pressure(level.pressure) for level in model.shown(HorizontalSection)]
+    height = float(max(roofs, default=0)) if model.round_earth or not upright else 0.0
+    south, north, west, east = sides = basemap.graticule_labels(layout, height)
+    along, across = _nearer(south, north, view), _nearer(west, east, view)
     return Annotations(
-        [*(pole.labels if pole else []), *always, *along, *across],
+        [*(pole.labels if pole else []), *_in_sight([*always, *along, *across], view, model)],
         pole.line if pole else None,
         [*always, *(label for group in [*sides, *(p.labels for p in poles)] for label in group)],
         [p.line for p in poles],
     )
+
+
+def _in_sight(labels: list[Label], view: View, model: SceneModel) -> list[Label]:
+    anchors = np.array([label.anchor for label in labels]).reshape(-1, 3)
+    return [
+        label for label, gone in zip(labels, hidden(anchors, view, model), strict=True) if not gone
+    ]
 
 
 def _nearer(first: list[Label], second: list[Label], view: View) -> list[Label]:

@@ -1,20 +1,20 @@
 """The pressure axis, and the frame and waypoint names of a vertical section."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.arrays import Booleans, Floats
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.labels import Label, behind_earth
+from skyslice.scene.labels import Label
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
-from skyslice.scene.worlds import GlobeLayout, Layout
+from skyslice.scene.worlds import Layout
 
 MOST_NAMED_WAYPOINTS = 8
 
@@ -42,31 +42,35 @@ def pole_at(layout: Layout, lon: float, lat: float, theme: Theme) -> Pole:
 
     ticks = dict.fromkeys([layout.top, *ticks_of(layout)])
     texts = {tick: f"{tick:g}{' hPa' * (tick == layout.top)} –" for tick in ticks}
-    labels = [Label(text, at(tick), side=(-1, 0), gap=0) for tick, text in texts.items()]
+    labels = [Label(text, at(tick), side=(-1, 0), gap=0.14) for tick, text in texts.items()]
     return Pole(
         Polyline(np.array([layout.position(lon, lat), at(layout.top)]), theme.ink, 1.3), labels
     )
 
 
-def choose_pole(poles: Sequence[Pole], view: View, layout: Layout) -> Pole | None:
-    """Take the leftmost pole in sight, unless it is seen from above and so has no length."""
+def choose_pole(
+    poles: Sequence[Pole], view: View, hidden: Callable[[Floats], Booleans]
+) -> Pole | None:
+    """Take the leftmost of the poles that are least hidden. From above, none has any length."""
     ends = np.array([pole.line.points for pole in poles])
-    pixels = view.project(ends)
+    pixels, along = view.project(ends), ends[:, 1] - ends[:, 0]
+    steep = np.abs(along @ view.axes[2]) > 0.94 * np.linalg.norm(along, axis=1)
+    samples = ends[:, :1] + np.linspace(0, 1, 6)[:, None] * along[:, None]
+    covered = hidden(samples.reshape(-1, 3)).reshape(len(poles), -1).sum(axis=1)
     usable = np.all((pixels[:, :, 0] > 0) & (pixels[:, :, 0] < view.size[0]), axis=1)
-    along = (ends[:, 1] - ends[:, 0]) / np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)[:, None]
-    usable &= (np.abs(along @ view.axes[2]) < 0.94) & (
-        np.abs(pixels[:, 0, 1] - pixels[:, 1, 1]) > 30
-    )
-    if isinstance(layout, GlobeLayout):
-        usable &= ~behind_earth(ends[:, 0], view)
-    return (
-        poles[int(np.argmin(np.where(usable, pixels[:, 0, 0], np.inf)))] if usable.any() else None
-    )
+    usable &= ~steep & (np.abs(pixels[:, 0, 1] - pixels[:, 1, 1]) > 30) & (covered < 3)
+    best = np.lexsort((pixels[:, 0, 0], covered > 1, ~usable))[0]
+    return poles[best] if usable[best] else None
 
 
 @lru_cache(maxsize=8)
-def wall_frame(columns: Columns, layout: Layout, theme: Theme) -> list[Polyline]:
-    """Return faint lines at the axis' pressures, and the outline with a post at each waypoint."""
+def wall_frame(
+    columns: Columns, layout: Layout, theme: Theme, levels: tuple[float, ...]
+) -> list[Polyline]:
+    """Return faint lines at the axis' pressures, and then the outline.
+
+    That has a post at each waypoint, and a line where each of the scene's `levels` meets it.
+    """
 
     def at(pressure: float) -> Floats:
         return wall_foot(columns, layout, layout.height_of_pressure(pressure))
@@ -79,7 +83,11 @@ def wall_frame(columns: Columns, layout: Layout, theme: Theme) -> list[Polyline]
         Polyline(
             join(at(tick) for tick in ticks_of(layout) if tick < 1000), (0.1, 0.12, 0.16, 0.18), 0.8
         ),
-        Polyline(join([foot, top, *np.stack([foot[posts], top[posts]], axis=1)]), theme.ink, 1.2),
+        Polyline(
+            join([foot, top, *map(at, levels), *np.stack([foot[posts], top[posts]], axis=1)]),
+            theme.ink,
+            1.2,
+        ),
     ]
 
 

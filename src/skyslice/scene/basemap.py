@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +10,14 @@ from skyslice.arrays import Floats
 from skyslice.fields.grid import Region
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.io import natural_earth
-from skyslice.scene.colors import Color, Theme, multiples
+from skyslice.scene.colors import Theme, multiples
 from skyslice.scene.labels import Label
 from skyslice.scene.polylines import Polyline, clip, join
 from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout, Layout, MapLayout, shift_into
 
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60)  # degrees
 _CURVE_STEP = 0.5  # degrees between the points of a line on the globe
-_COAST_ON_FILL: Color = (1, 1, 1, 0.95)
-_CASING_ON_FILL: Color = (0.1, 0.12, 0.16, 0.55)
+_ON_FILL = (0.24, 0.25, 0.33)  # paler than contours, and seen on light and dark colours alike
 
 
 def ground_region(layout: Layout) -> Region:
@@ -40,10 +40,7 @@ def ground_lines(layout: Layout, theme: Theme) -> list[Polyline]:
 
 @lru_cache(maxsize=8)
 def level_lines(layout: Layout, region: Region, theme: Theme, coasts_too: bool) -> list[Polyline]:
-    """Return lines on the ground under a horizontal section, to be lifted to it when drawn.
-
-    Over colours, coasts are light with a dark casing, which no one takes for contours.
-    """
+    """Return lines on the ground under a horizontal section, to be lifted to it when drawn."""
     shift = shift_into(layout, region.west, region.east)
     whole = region.east - region.west >= 360
     west, east = layout.extent[:2] if whole else (region.west + shift, region.east + shift)
@@ -54,33 +51,36 @@ def level_lines(layout: Layout, region: Region, theme: Theme, coasts_too: bool) 
     coasts, borders = _coasts_and_borders(layout, region)
     return [
         Polyline(_graticule(layout, region), (0.1, 0.12, 0.16, 0.16), 0.8),
-        Polyline(borders, (*_COAST_ON_FILL[:3], 0.6), 0.7),
-        Polyline(coasts, _CASING_ON_FILL, 2.0),
-        Polyline(coasts, _COAST_ON_FILL, 1.0),
+        Polyline(borders, (*_ON_FILL, 0.35), 0.7),
+        Polyline(coasts, (*_ON_FILL, 0.85), 0.85),
         outline,
     ]
 
 
 @lru_cache(maxsize=4)
-def graticule_labels(layout: Layout) -> list[list[Label]]:
-    """Return a list of labels for each of the south, north, west and east sides."""
+def graticule_labels(layout: Layout, height: float = 0) -> list[list[Label]]:
+    """Return a list of labels for each of the south, north, west and east sides.
+
+    Those that a level at `height` would cover are raised to it.
+    """
     west, east, south, north = region = layout.extent
     meridians, parallels = _graticule_values(layout, region)
-    nudge = 1e-3 * (north - south)
+    on_globe, nudge = isinstance(layout, GlobeLayout), 1e-3 * (north - south)
+    if on_globe and east - west >= 360:
+        return [[], [], [], []]
 
-    def label(text: str, lon: float, lat: float, inward: tuple[float, float]) -> Label:
-        inside = layout.position(lon + inward[0], lat + inward[1])
-        return Label(text, layout.position(lon, lat), away_from=inside)
+    def side(
+        texts: list[str], lon: Any, lat: Any, inward: tuple[float, float], up: float
+    ) -> list[Label]:
+        inside = layout.position(lon + inward[0], lat + inward[1], up)
+        return list(map(Label, texts, layout.position(lon, lat, up), inside))
 
-    if isinstance(layout, GlobeLayout):
-        if east - west >= 360:
-            return [[], [], [], []]
-        parallels = parallels[np.abs(parallels) < 85]
+    lons, lats = list(map(format_longitude, meridians)), list(map(format_latitude, parallels))
     return [
-        [label(format_longitude(lon), lon, south, (0, nudge)) for lon in meridians],
-        [label(format_longitude(lon), lon, north, (0, -nudge)) for lon in meridians],
-        [label(format_latitude(lat), west, lat, (nudge, 0)) for lat in parallels],
-        [label(format_latitude(lat), east, lat, (-nudge, 0)) for lat in parallels],
+        side(lons, meridians, south, (0, nudge), height * on_globe),
+        side(lons, meridians, north, (0, -nudge), height * on_globe),
+        side(lats, west, parallels, (nudge, 0), height),
+        side(lats, east, parallels, (-nudge, 0), height),
     ]
 
 

@@ -88,8 +88,9 @@ class Camera(Live):
     orthographic = Setting(flag)  # shows at every depth what perspective shows at the target
 
     def __init__(self) -> None:
-        self._eye, self._target = np.array([0.0, -1.0, 0.0]), np.zeros(3)
-        self._up = np.array([0.0, 0.0, 1.0])
+        self._eye: Floats = np.array([0.0, -1.0, 0.0])
+        self._target: Floats = np.zeros(3)
+        self._up: Floats = np.array([0.0, 0.0, 1.0])
         self._framing: tuple[float | None, float | None] | None = (None, None)
         self._start(fov=22, orthographic=False)
 
@@ -142,7 +143,7 @@ class Camera(Live):
 
     def orbit(self, right: float, up: float) -> None:
         """Move round the target by degrees, stopping short of straight above and below it."""
-        offset = self._eye - self._target
+        offset: Floats = self._eye - self._target
         tilt = math.degrees(math.acos(np.clip(_unit(offset) @ self._up, -1, 1)))
         rise = tilt - np.clip(tilt - as_number("up", up), 0.01, 179.99)
         offset = _rotated(offset, self._axes()[0], -rise)

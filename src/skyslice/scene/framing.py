@@ -12,6 +12,7 @@ from skyslice.scene.camera import Camera, Margins
 from skyslice.scene.earth import Earth
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
+from skyslice.scene.plan import plan_of
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.trajectories.layer import Trajectories
@@ -52,9 +53,11 @@ def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Ma
     if not model.annotations:
         return legend.margins_for(legend.Caption("", ()), False, False, size, em)
     bars = any(s.fill for s in model.shown(Section)) or any(d.bar for d in model.drawings())
-    return legend.margins_for(
+    margins = legend.margins_for(
         captions.caption_of(model, {}), bars, model.layout() is not None, size, em
     )
+    plan = plan_of(model, size, pixel_ratio)
+    return margins._replace(right=size[0] - plan.corner[0] + 0.5 * em) if plan else margins
 
 
 def content_points(model: SceneModel, tight: bool = False) -> Floats:
@@ -90,8 +93,8 @@ def content_points(model: SceneModel, tight: bool = False) -> Floats:
 def pole_places(model: SceneModel, layout: Layout) -> list[tuple[float, float]]:
     """Return where the pressure axis may stand: at the content's corners, the usual one first."""
     west, east, south, north = layout.extent
-    upright = [layer for layer in model.shown(Trajectories) if layer.first.vertical]
-    if not (upright or model.shown(VerticalSection) or model.shown(HorizontalSection)):
+    upright = any(layer.first.vertical for layer in model.shown(Trajectories))
+    if not (upright or model.shown(Section)):
         return []
     if isinstance(layout, GlobeLayout):
         ends = [
@@ -146,7 +149,10 @@ def _usual_angles(model: SceneModel, layout: Layout) -> tuple[float, float]:
     lon, lat = walls[0].columns.lon, walls[0].columns.lat
     east = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean()))
     facing = (math.degrees(math.atan2(lat[0] - lat[-1], east)) + 90) % 180 - 90
-    return 0.55 * facing if abs(facing) > 18 else math.copysign(10, facing), 24
+    heights = [layout.height_of_pressure(level.pressure) for level in levels]
+    roof = float(max(heights, default=0) / layout.height_of_pressure(layout.top))
+    # A wall that runs north and south needs the most turning.
+    return math.copysign(max(abs(facing) - 28, 15), facing), 29 - 16 * min(roof, 0.7)
 
 
 def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats
-from skyslice.geodesy import POLAR_RADIUS
+from skyslice.arrays import Floats
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
 from skyslice.scene.text import Font
@@ -39,10 +38,8 @@ def font_of(label: Label, size: int) -> Font:
     return Font(size, bold=label.strong, halo=True)
 
 
-def place(
-    labels: Sequence[Label], view: View, size: int, color: Color, round_earth: bool
-) -> list[Text]:
-    """Place labels in order, leaving out those off the picture, behind the Earth or in the way."""
+def place(labels: Sequence[Label], view: View, size: int, color: Color) -> list[Text]:
+    """Place labels in order, leaving out those off the picture or in the way."""
     if not labels:
         return []
     anchors = np.array([label.anchor for label in labels])
@@ -58,23 +55,12 @@ def place(
     gaps = np.array([[label.gap * size] for label in labels])
     centres = pixels + sides * gaps + np.clip(sides * 1.6, -1, 1) * halves
     shown = np.all((centres >= halves) & (centres + halves <= view.size), axis=1)
-    if round_earth:
-        shown &= ~behind_earth(anchors, view)
     room = halves + np.array([0.3, 0.03]) * size
     collides = np.all(np.abs(centres[:, None] - centres) < room[:, None] + room, axis=-1)
     texts = []
-    for index in np.flatnonzero(shown):
+    for index in np.flatnonzero(shown).tolist():
         if shown[index]:
             x, y = (centres[index] - halves[index]).tolist()
             texts.append(Text(labels[index].text, x, y, fonts[index], color))
             shown &= ~collides[index]
     return texts
-
-
-def behind_earth(points: Floats, view: View) -> Booleans:
-    """Tell which points a globe about the origin hides."""
-    to_eye = (
-        view.eye - points if view.perspective else -view.axes[2] * np.full((len(points), 1), 1e13)
-    )
-    nearest = np.clip(-np.sum(points * to_eye, axis=1) / np.sum(to_eye * to_eye, axis=1), 0, 1)
-    return np.linalg.norm(points + nearest[:, None] * to_eye, axis=1) < POLAR_RADIUS - 1000

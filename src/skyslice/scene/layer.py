@@ -1,11 +1,14 @@
 """What all layers share: they can be hidden, and they tell a world how much room they need."""
 
+import itertools
 import weakref
 from dataclasses import dataclass
 from typing import Any
 
 from skyslice.fields.grid import Grid, Region
 from skyslice.scene.settings import Live, Setting, flag
+
+_serials = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,13 @@ class Layer(Live):
 
     def __init__(self) -> None:
         self.visible = True
+        self._serial = next(_serials)
         self._scene: weakref.ref[Any] | None = None  # the scene that it was last added to
+
+    @property
+    def serial(self) -> int:
+        """Counts layers in the order in which they were made."""
+        return self._serial
 
     def footprint(self) -> Footprint | None:
         """Return None for a layer in Cartesian coordinates, or one that is empty."""

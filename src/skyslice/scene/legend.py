@@ -62,7 +62,7 @@ def margins_for(
         return Margins(*(0.04 * side for side in size * 2))
     texts = _caption_texts(caption, size, em, (0, 0, 0, 1), (0, 0, 0, 1))
     top = min(texts[-1].y + 3 * em, size[1] / 2) if texts else 2 * em
-    return Margins((6 if labelled else 2) * em, top, (2 + 2 * labelled + 7 * bars) * em, 2.6 * em)
+    return Margins((6.6 if labelled else 2) * em, top, (2 + 2 * labelled + 7 * bars) * em, 2.6 * em)
 
 
 def lay_out(
@@ -70,7 +70,8 @@ def lay_out(
 ) -> Legend:
     if not has_room(size, em):
         return Legend([], [])
-    boxes, texts = [], _caption_texts(caption, size, em, theme.ink, theme.faint_ink)
+    boxes: list[Box] = []
+    texts = _caption_texts(caption, size, em, theme.ink, theme.faint_ink)
     top = max(texts[-1].y + 2 * em if texts else 0, 0.16 * size[1])
     slot = (0.93 * size[1] - top) / max(len(bars), 1)
     for index, bar in enumerate(bars if slot > 6 * em else bars[:0]):

@@ -52,6 +52,7 @@ class SceneModel(Live):
     background = Setting(_as_background)
     title = Setting(optional(instance_of(str)))
     annotations = Setting(flag)
+    plan = Setting(flag)
     member = Setting(optional(_as_member))
     animation_time = Setting(optional(number(0, 1e6)))  # seconds; None follows the wall clock
 
@@ -64,6 +65,7 @@ class SceneModel(Live):
         time: Any = None,
         member: int | None = None,
         annotations: bool = True,
+        plan: bool = False,
     ) -> None:
         self._layers: tuple[Layer, ...] = ()
         self._camera = Camera()
@@ -75,7 +77,7 @@ class SceneModel(Live):
         self.time = time
         self._start(
             world=Map() if world is None else world, background=background, title=title,
-            member=member, annotations=annotations, animation_time=None,
+            member=member, annotations=annotations, plan=plan, animation_time=None,
         )  # fmt: skip
 
     @property
@@ -124,6 +126,14 @@ class SceneModel(Live):
         return self.animation_time is None and any(
             layer.highlight for layer in self.shown(LineStyled)
         )
+
+    @property
+    def basemap(self) -> bool:
+        return isinstance(self.world, Space) or self.world.basemap
+
+    @property
+    def round_earth(self) -> bool:
+        return isinstance(self.world, Globe) or bool(self.shown(Earth))
 
     @property
     def theme(self) -> Theme:

@@ -8,14 +8,13 @@ from skyslice import times
 from skyslice.arrays import Floats
 from skyslice.geodesy import RADII
 from skyslice.scene.camera import View
-from skyslice.scene.earth import Earth
-from skyslice.scene.labels import behind_earth
 from skyslice.scene.layer import Layer
 from skyslice.scene.lines import search
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.lines.selection import Sight
 from skyslice.scene.model import SceneModel
-from skyslice.scene.worlds import Globe, Map
+from skyslice.scene.occlusion import behind_earth
+from skyslice.scene.worlds import Map
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,6 @@ class Pick:
 
 def pick(model: SceneModel, view: View, x: float, y: float, radius: float) -> Pick | None:
     """Take the frontmost line that covers the pixel, or else the closest within `radius`."""
-    round_earth = isinstance(model.world, Globe) or bool(model.shown(Earth))
     paths = {drawing.path.chain: drawing for drawing in model.drawings()}
     best, best_rank = None, (np.inf, np.inf)
     for chain in [*model.shown(LineChain), *paths]:
@@ -49,7 +47,7 @@ def pick(model: SceneModel, view: View, x: float, y: float, radius: float) -> Pi
             )
         earliest, latest = chain.time_window(model.now)
         shown = ~((seconds < earliest) | (seconds > latest))
-        if round_earth:
+        if model.round_earth:
             shown &= ~behind_earth(positions, view)
         if not shown.any():
             continue
@@ -75,7 +73,7 @@ def point_at(model: SceneModel, view: View, x: float, y: float) -> Floats | None
     if hit := pick(model, view, x, y, radius=12 * view.pixel_ratio):
         return hit.position
     origin, direction = view.ray(x, y)
-    if isinstance(model.world, Globe) or model.shown(Earth):
+    if model.round_earth:
         start, ray = origin / RADII, direction / RADII
         ways = np.roots([ray @ ray, 2 * start @ ray, start @ start - 1])
         way = ways.min() if np.isrealobj(ways) else -1

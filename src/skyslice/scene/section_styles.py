@@ -17,7 +17,7 @@ Range: TypeAlias = tuple[float, float]
 
 MOST_LEVELS = 8000
 
-_BANDS, _MOST_BANDS, _LINES = 16, 50, 16
+_BANDS, _MOST_BANDS, _LINES = 22, 50, 16
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,8 @@ class Contours:
     field: Field
     levels: Any = None
     interval: float | None = None
-    color: Any = (0.12, 0.12, 0.14)
-    width: float = 0.9
+    color: Any = (0.06, 0.06, 0.08)
+    width: float = 1.1
 
     def __post_init__(self) -> None:
         instance_of(Field)("field", self.field)
@@ -98,7 +98,7 @@ def scale_for(fill: Fill, ranges: Sequence[Range]) -> ColorScale:
         return ColorScale(edges, fill.cmap)
     described = f"{fill.field.standard_name} {fill.field.long_name}".lower()
     if "temperature" in described or fill.field.units == "K":
-        return ColorScale(edges, "Spectral_r")
+        return ColorScale(edges, "Spectral_r", (0.03, 0.95))
     if re.search("humid|cloud|water|mixing", described):
         return ColorScale(edges, "YlGnBu", (0, 0.85))
     signed = (
@@ -115,7 +115,7 @@ def scale_for(fill: Fill, ranges: Sequence[Range]) -> ColorScale:
 def levels_for(
     contours: Contours, values: Range | None, bands: ColorScale | None
 ) -> tuple[float, ...]:
-    """Choose the contour levels within `values`; `bands` is the scale of the same quantity."""
+    """Choose the contour levels within `values`; `bands` is the section's fill, if it is the same quantity."""
     if contours.levels is not None:
         return contours.levels
     if values is None:

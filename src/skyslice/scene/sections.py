@@ -8,14 +8,14 @@ import numpy as np
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window, as_region
+from skyslice.fields.grid import Region, Window, as_region
 from skyslice.fields.vertical import as_pressures
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.paths import Columns, as_waypoints, columns_along
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.settings import Setting, flag, number, optional
 
-_USUAL_TOP = 100.0  # hPa
+_TROPICAL_TOP, _USUAL_TOP = 100.0, 150.0  # hPa: a little above the tropopause
 _HIGH_GROUND = 50_000.0  # Pa
 
 
@@ -96,7 +96,7 @@ class HorizontalSection(Section):
     def footprint(self) -> Footprint:
         field = self.fields[0]
         region = field.grid.extent(self.cut(field).window)
-        return Footprint(region, min(self.pressure, _top_of(field)), field.grid)
+        return Footprint(region, min(self.pressure, _top_of(field, region)), field.grid)
 
 
 class VerticalSection(Section):
@@ -133,7 +133,8 @@ class VerticalSection(Section):
         return self.columns
 
     def footprint(self) -> Footprint:
-        return Footprint(self.columns.extent, min(map(_top_of, self.fields)))
+        region = self.columns.extent
+        return Footprint(region, min(_top_of(field, region) for field in self.fields))
 
     def _check(self) -> None:
         super()._check()
@@ -146,5 +147,6 @@ class VerticalSection(Section):
                 )
 
 
-def _top_of(field: Field) -> float:
-    return max(_USUAL_TOP, float(field.levels.a[0] + field.levels.b[0] * _HIGH_GROUND) / 100)
+def _top_of(field: Field, region: Region) -> float:
+    usual = _TROPICAL_TOP if region.south < 30 and region.north > -30 else _USUAL_TOP
+    return max(usual, float(field.levels.a[0] + field.levels.b[0] * _HIGH_GROUND) / 100)

@@ -193,14 +193,13 @@ def _extent_of(footprints: Sequence[Footprint]) -> Region:
     west, east = _longitudes_round(partial) if partial else (0.0, 0.0)
     if len(partial) < len(regions) or east - west >= 360:
         crosses_date_line = east > 180 and east - west < 360
-        seam = 30 * round(((west + east) / 2 - 180) / 30) if crosses_date_line else -180
+        seam: float = 30 * round(((west + east) / 2 - 180) / 30) if crosses_date_line else -180
         for footprint in footprints:  # a map's edge is a column of its grid
             if footprint.grid and footprint.region not in partial:
                 seam = _nearest_column(footprint, seam)
         return Region(seam, seam + 360, south, north)
     extent = Region(west, east, south, north)
-    covered = (_size(f.region) for f in footprints if f.grid)
-    return extent if any(np.allclose(size, _size(extent)) for size in covered) else _padded(extent)
+    return extent if any(footprint.grid for footprint in footprints) else _padded(extent)
 
 
 def _size(region: Region) -> tuple[float, float]:

@@ -13,9 +13,24 @@ struct Output {
 #endif
 }
 
+#if HIDDEN
+fn is_behind_earth(position: vec2f, depth: f32) -> bool {
+    let pixel = (position - frame.axis) / frame.focal;
+    let across = (pixel.x * frame.right + pixel.y * frame.down) * frame.up_scale.x;
+    let perspective = f32(frame.perspective);
+    let origin = frame.earth_eye + across * (1.0 - perspective);
+    let ray = frame.forward * frame.up_scale.x + across * perspective; // zero on a map
+    let nearest = -dot(origin, ray) / max(dot(ray, ray), 1e-30);
+    return nearest > 0.0 && depth < depth_of(nearest) && length(origin + nearest * ray) < 1.0;
+}
+#endif
+
 // `core` is the coverage from which a fragment counts as hiding what is behind it.
 fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -> Output {
-    let alpha = color.a * coverage;
+    var alpha = color.a * coverage;
+#if HIDDEN
+    alpha *= select(0.45, 0.0, is_behind_earth(position, depth));
+#endif
     var unwanted = alpha < 0.002;
     var result: Output;
     result.color = vec4f(color.rgb * alpha, alpha);
@@ -28,10 +43,12 @@ fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -
 #endif
 #if PEEL TAIL
     // Surfaces in one plane are ordered by colour, which does not depend on the order of drawing.
-    stored = min(depth * (1.0 + 3e-6 * dot(color.rgb, vec3f(1.0, 2.0, 4.0))), 0.999999);
+    // Where a line lies on itself, one fragment is kept, and it must not be the fringe.
+    let rank = 2e-5 * dot(color.rgb, vec3f(1.0, 2.0, 4.0)) + 2e-7 * coverage;
+    stored = min(depth * (1.0 + rank), 0.999999);
     unwanted |= depth < textureLoad(opaque_depth, vec2i(position), 0).r;
 #if !FIRST
-    unwanted |= stored >= textureLoad(peeled_depth, vec2i(position), 0).r * (1.0 - 3e-7);
+    unwanted |= stored >= textureLoad(peeled_depth, vec2i(position), 0).r * (1.0 - 5e-7);
 #endif
 #endif
 #if TAIL

@@ -48,6 +48,7 @@ class LineStyled(Layer):
     highlight = Setting(optional(instance_of(Highlight)))
     trail = Setting(optional(instance_of(Trail)))
     lod = Setting(flag)
+    xray = Setting(flag)
 
 
 class LineChain(LineStyled):
@@ -64,6 +65,8 @@ class LineChain(LineStyled):
         See `Dashes`, `Highlight`, `Trail` and `Marker`. A trail needs the points' `times`.
     lod
         Whether a strip may skip points that lie within half a pixel of the line drawn.
+    xray
+        Whether the chain shows faintly through sections that hide it.
 
     All but `kind` are live attributes, as is `draw_range`: (start, stop), or None for all.
     Any thread may write.
@@ -93,6 +96,7 @@ class LineChain(LineStyled):
         trail: Trail | None = None,
         marker: Any = "circle",
         lod: bool = True,
+        xray: bool = False,
     ) -> None:
         super().__init__()
         self._kind = one_of(_OVERLAPS)("kind", kind)
@@ -107,6 +111,7 @@ class LineChain(LineStyled):
             trail=trail,
             marker=marker,
             lod=lod,
+            xray=xray,
             draw_range=None,
         )
 

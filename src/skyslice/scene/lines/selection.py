@@ -203,7 +203,8 @@ def _select(
     painted: bool,
     lines: bool,
 ) -> Floats:
-    runs, count = np.zeros((len(chunks), WIDTH)), np.int64(0).item()
+    runs: Floats = np.zeros((len(chunks), WIDTH))
+    count = len(runs[:0])  # a literal 0 would make numba compile the callees twice
     for chunk in range(len(chunks)):
         row = chunk_bounds[chunk]
         if chunks[chunk, 0] > last or chunks[chunk, 1] < first or not in_sight(row, sight):

@@ -134,7 +134,7 @@ class TrackDrawing:
     def _compose(self, theme: Theme, now: float | None) -> None:
         layer, scale = self.layer, self._scale()
         color = scale or layer.color or theme.track
-        for name in ("width", "opacity", "dashes", "highlight", "trail", "lod"):
+        for name in ("width", "opacity", "dashes", "highlight", "trail", "lod", "xray"):
             setattr(self.path.chain, name, getattr(layer, name))
         self.path.chain.color = color
         wanted = {"shadow": layer.shadow, "ribbon": layer.ribbon, "vectors": layer.vectors}
@@ -147,7 +147,7 @@ class TrackDrawing:
         self.chains = [self.path.chain]
         if layer.shadow:
             grey = tuple(
-                0.55 * sea + 0.45 * ink for sea, ink in zip(theme.sea, theme.faint_ink, strict=True)
+                0.3 * sea + 0.7 * ink for sea, ink in zip(theme.sea, theme.faint_ink, strict=True)
             )
             self._show(
                 self._shadow(), color=(*grey[:3], 1), width=0.7 * layer.width, trail=layer.trail
@@ -174,9 +174,8 @@ class TrackDrawing:
             return None
         low, high = self.layer.limits or self.path.limits
         cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
-        return continuous_scale(
-            *(widened(float(low), float(high)) if low <= high else (0, 1)), cmap
-        )
+        low, high = widened(float(low), float(high)) if low <= high else (0, 1)
+        return continuous_scale(low, high, cmap)
 
     def _news(self, name: str, kind: str, **key: Any) -> tuple[LineChain, Floats, dict[str, Any]]:
         """Return a follower's chain, and the path's points that it has not had yet."""

@@ -46,7 +46,7 @@ class Trajectories(LineStyled):
     ----------
     color
         A colour, or the name of a variable to colour by, with `cmap` over `limits`.
-    width, opacity, dashes, highlight, trail, lod
+    width, opacity, dashes, highlight, trail, lod, xray
         As for `LineChain`.
     markers
         Any of "start", "end" and "now", or a dict from those to a `Marker`.
@@ -103,13 +103,14 @@ class Trajectories(LineStyled):
         shadow: bool = False,
         labels: bool | Sequence[str] = False,
         lod: bool = True,
+        xray: bool = False,
     ) -> None:
         super().__init__()
         self.tracks = tracks
         self._start(
             color=color, width=width, cmap=cmap, limits=limits, opacity=opacity, dashes=dashes,
             highlight=highlight, trail=trail, markers=markers, ribbon=ribbon, vectors=vectors,
-            vector_scale=vector_scale, shadow=shadow, labels=labels, lod=lod,
+            vector_scale=vector_scale, shadow=shadow, labels=labels, lod=lod, xray=xray,
         )  # fmt: skip
 
     @property

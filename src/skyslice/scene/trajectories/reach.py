@@ -40,10 +40,8 @@ class Reach:
         if tracks.vertical == ("pressure",):
             top = tracks["pressure"][valid].min(initial=top)
         elif tracks.vertical:
-            top = min(
-                top,
-                np.exp(standard_atmosphere.log_pressure_at(tracks["height"][valid].max(initial=0))),
-            )
+            highest = tracks["height"][valid].max(initial=0)
+            top = min(top, float(np.exp(standard_atmosphere.log_pressure_at(highest))))
         return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), float(top))
 
     def __or__(self, other: "Reach") -> "Reach":

@@ -1,0 +1,67 @@
+"""Draws the plan: the main view's buffers again, through a second view, each over the last."""
+
+from typing import TYPE_CHECKING
+
+from skyslice.render.ground import GroundRenderer
+from skyslice.render.phases import Phase
+from skyslice.render.polylines import LineSet, PolylineCache
+from skyslice.render.programs import Commands
+from skyslice.render.sections import SectionRenderer
+from skyslice.render.targets import FrameUniform, Targets, Tile
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.plan import Plan
+
+if TYPE_CHECKING:
+    from skyslice.render.chains import ChainRenderer
+
+
+class PlanRenderer:
+    def __init__(self) -> None:
+        self._frame = FrameUniform()
+        self._polylines = PolylineCache()
+        self._paths: list[LineSet] = []
+        self._chains: dict[LineChain, ChainRenderer] = {}
+        self.plan: Plan
+
+    def prepare(self, plan: Plan, model: SceneModel) -> None:
+        self.plan = plan
+        if layout := model.layout():
+            self._frame.set_world(layout)
+        self._polylines.next_frame()
+        self._paths = [self._polylines.get(path, plan.view.pixel_ratio) for path in plan.paths]
+        chains = [drawing.path.chain for drawing in model.drawings()]
+        if chains:
+            from skyslice.render.chains import ChainRenderer
+        self._chains = {chain: self._chains.get(chain) or ChainRenderer(chain) for chain in chains}
+        for renderer in self._chains.values():
+            renderer.prepare(plan.view, model.theme, model.now)
+
+    def encode(
+        self,
+        commands: Commands,
+        targets: Targets,
+        tile: Tile,
+        ground: GroundRenderer,
+        level: SectionRenderer,
+        now: float,
+    ) -> None:
+        view, (left, top) = self.plan.view, self.plan.corner
+        x, y = left - tile.x, top - tile.y
+        right, bottom = min(x + view.size[0], tile.width), min(y + view.size[1], tile.height)
+        if right <= max(x, 0) or bottom <= max(y, 0):
+            return
+        self._frame.set_view(view, tile._replace(x=-x, y=-y), 4 * view.target_distance, now, 0)
+        lines: list[LineSet | ChainRenderer] = [*level.lines, *self._paths, *self._chains.values()]
+        with commands.compute() as compute:
+            for each in ground.lines + lines:
+                each.project(compute, self._frame.resources)
+        with commands.render(self._frame.resources, targets.color, targets.depth, None) as render:
+            render.phase = Phase.OVERLAY
+            render.limit_to(max(x, 0), max(y, 0), right, bottom)
+            ground.draw(render)
+            for each in ground.lines:
+                each.draw(render)
+            level.draw(render)
+            for each in lines:
+                each.draw(render)
