@@ -13,7 +13,7 @@ from timing import SIZE, median_ms, row, start_table
 
 import skyslice as ss
 from skyslice.render import gpu
-from skyslice.render.chain_pages import mirror_of
+from skyslice.render.chain_pages import Mirrors
 
 MILLION = 1_000_000
 
@@ -71,17 +71,27 @@ def on_cpu(pictures):
 
 
 def appending():
-    """Each append is followed by all that the next frame would do for it: bounds and upload."""
-    more = orbit(1000, 1)
-    for length in (10_000, 20 * MILLION):
-        chain, mirrors = chain_of(orbit(length, length / 1000)), {}
+    """Each append is followed by what the next frame would do for it: bounds and upload.
 
-        def append(index, chain=chain, mirrors=mirrors):
+    The two lengths take turns, on a fresh short chain each round, so that both see the same machine.
+    """
+    more, long = orbit(1000, 1), (chain_of(orbit(20 * MILLION, 20_000)), Mirrors())
+
+    def time_appends(chain, mirrors):
+        def append(index):
             chain.append(more)
-            mirrors.update((page, mirror_of(page)) for page in chain.storage.measured_pages())
+            mirrors.update(chain.storage)
 
-        row(f"Appending 1,000 points to {length:,}", median_ms(append, most=100))
+        spent = median_ms(append, most=8)
         gpu.get().flush()
+        return spent
+
+    rounds = [
+        (time_appends(chain_of(orbit(10_000, 10)), Mirrors()), time_appends(*long))
+        for _ in range(40)
+    ]
+    for length, spent in zip(("10 thousand", "20 million"), np.median(rounds, axis=0), strict=True):
+        row(f"Appending 1,000 points to {length}", spent)
 
 
 def memory():

@@ -28,4 +28,4 @@ def start_table():
 
 def row(work, ours, peer="", theirs=None):
     versus = f"{peer} {theirs:,.1f} ms | {theirs / ours:.1f}×" if theirs else " | "
-    print(f"| {work} | {ours:,.2f} ms | {versus} |", flush=True)
+    print(f"| {work} | {ours:.3g} ms | {versus} |", flush=True)

@@ -36,7 +36,7 @@ class Step(NamedTuple):
     member_index: int
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Field:
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
@@ -62,6 +62,16 @@ class Field:
     members: tuple[int, ...] = ()
     pinned_time: int | None = None  # indices into the two above
     pinned_member: int | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Field) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[Any, ...]:
+        return self.source, self.pinned_time, self.pinned_member
 
     def __repr__(self) -> str:
         return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"

@@ -54,6 +54,8 @@ class Window(NamedTuple):
 class Grid(Protocol):
     """Where the columns of a field stand. Equal grids compare equal."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def shape(self) -> tuple[int, int]:
         """Rows and columns."""
@@ -90,7 +92,7 @@ class LonLatGrid:
     lat: Floats
 
     def __eq__(self, other: object) -> bool:
-        return (
+        return other is self or (
             isinstance(other, LonLatGrid)
             and np.array_equal(self.lon, other.lon)
             and np.array_equal(self.lat, other.lat)

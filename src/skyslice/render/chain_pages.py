@@ -7,24 +7,42 @@ import wgpu
 
 from skyslice.render import gpu
 from skyslice.scene.lines import bounds
-from skyslice.scene.lines.storage import Page, Spans
+from skyslice.scene.lines.storage import Page, Spans, Storage
 
 _BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4}
 
 
-class Mirror:
-    """A page's buffers by column. Scenes share it, and it is freed when none holds it."""
-
+class _Mirror:
     def __init__(self) -> None:
         self.buffers: dict[str, wgpu.GPUBuffer] = {}
 
 
-_mirrors: weakref.WeakValueDictionary[Page, Mirror] = weakref.WeakValueDictionary()
+_mirrors: weakref.WeakValueDictionary[Page, _Mirror] = weakref.WeakValueDictionary()
 
 
-def mirror_of(page: Page) -> Mirror:
-    """Return a measured page's mirror, brought up to date."""
-    mirror = _mirrors.get(page) or _mirrors.setdefault(page, Mirror())
+class Mirrors:
+    """Holds the buffers of a chain's pages. Views share them, and the last to let go frees them."""
+
+    def __init__(self) -> None:
+        self._storage: Storage | None = None
+        self._held: dict[Page, _Mirror] = {}
+
+    def update(self, storage: Storage) -> None:
+        if storage is not self._storage:
+            self._storage, self._held = storage, {}
+        storage.measure()
+        for page in [*storage.pages[len(self._held) :], *storage.unsent]:
+            if page.count:
+                self._held[page] = _updated(
+                    _mirrors.get(page) or _mirrors.setdefault(page, _Mirror()), page
+                )
+        storage.unsent.clear()
+
+    def buffers_of(self, page: Page) -> dict[str, wgpu.GPUBuffer]:
+        return self._held[page].buffers
+
+
+def _updated(mirror: _Mirror, page: Page) -> _Mirror:
     for column in page.columns:
         if column not in mirror.buffers:
             mirror.buffers[column] = gpu.get().buffer(page.capacity * _BYTES_A_POINT[column])

@@ -20,7 +20,7 @@ _OWN_COLOR = (0, 0, 0, -1)
 
 
 class Style(NamedTuple):
-    """A plain line sets no flag, and so pays nothing for what the others have."""
+    """Flags choose shader variants, so that a plain line pays nothing for what others have."""
 
     flags: Flags
     values: dict[str, Any]  # members of the struct Stroke
@@ -63,6 +63,7 @@ def style_of(chain: LineChain, view: View, theme: Theme, timed: bool, first_pixe
                 "smooth_sampler": gpu.get().smooth_sampler,
             }
     elif chain.kind != "ribbon":
+        flags |= {"THIN"} if width < 1.5 else set()
         if patterns != [SOLID, SOLID]:
             flags |= (
                 {"DASHES", "SCREEN_DASHES", "ON_SCREEN"}

@@ -10,11 +10,17 @@ import numpy as np
 
 from skyslice.arrays import Floats, Integers
 from skyslice.pipeline.memo import Memo
-from skyslice.render import gpu, wgsl
-from skyslice.render.chain_pages import Mirror, mirror_of
+from skyslice.render import crowds, gpu, wgsl
+from skyslice.render.chain_pages import Mirrors
 from skyslice.render.chain_style import Style, style_of, twelve_bit_parts
 from skyslice.render.polylines import POINT_BYTES
-from skyslice.render.programs import ComputePass, RenderPass, Resources, quads_per_instance
+from skyslice.render.programs import (
+    Commands,
+    ComputePass,
+    RenderPass,
+    Resources,
+    quads_per_instance,
+)
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.lines import bounds, selection
@@ -57,9 +63,7 @@ class _Batch:
         self._shares: dict[Page, _Share] = {}
         self._sent = b""
 
-    def prepare(
-        self, kind: str, chosen: list[_Chosen], mirrors: dict[Page, Mirror], style: Style
-    ) -> None:
+    def prepare(self, kind: str, chosen: list[_Chosen], mirrors: Mirrors, style: Style) -> None:
         device, table = gpu.get(), _run_table(chosen)
         points = sum(int(part.counts.sum()) for part in chosen)
         sizes = {"runs": table.nbytes, "projected": POINT_BYTES * points}
@@ -82,7 +86,7 @@ class _Batch:
             share.uniform.set(
                 patterns_per_unit=rate, first_run=first_run, runs=len(part.runs), count=share.count
             )
-            share.resources.update(**mirrors[part.page].buffers, **self._buffers)
+            share.resources.update(**mirrors.buffers_of(part.page), **self._buffers)
             first_run += len(part.runs)
 
         self.quads = {"markers": points, "ribbon": points // 2 - 1}.get(kind, points - 1)
@@ -110,14 +114,19 @@ class _Batch:
                 compute.dispatch("measure_screen", frozenset(flags), groups, _MEASURING_WORKGROUPS)
 
     def draw(self, render: RenderPass, shader: str) -> None:
-        render.quads(shader, self._flags - {"PAIRS"}, self._resources, self.quads)
+        render.quads(shader, self._flags - {"PAIRS", "THIN"}, self._resources, self.quads)
+
+    def draw_as_crowd(
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas
+    ) -> None:
+        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads)
 
 
 class ChainRenderer:
     def __init__(self, chain: LineChain) -> None:
         self.chain = chain
-        self.translucent = self.one_color = False
-        self._mirrors: dict[Page, Mirror] = {}
+        self.translucent = self.one_color = self.is_crowd = False
+        self._mirrors = Mirrors()
         self._batches: list[_Batch] = []
         self._first_pixel: Memo[float] = Memo("fixed the dashes' length")
 
@@ -128,8 +137,8 @@ class ChainRenderer:
     def prepare(self, view: View, theme: Theme, now: float | None) -> None:
         chain = self.chain
         with chain.lock:
+            self._mirrors.update(chain.storage)
             pages = chain.storage.measured_pages()
-            self._mirrors = {page: mirror_of(page) for page in pages}
             logical_pixel = view.pixel_at_target * view.pixel_ratio
             first_pixel = self._first_pixel.get(
                 lambda: logical_pixel, dashes=chain.dashes, any_points=bool(pages)
@@ -146,6 +155,8 @@ class ChainRenderer:
         ]
         for batch, group in zip(self._batches, groups, strict=True):
             batch.prepare(chain.kind, group, self._mirrors, style)
+        is_line = _SHADERS[chain.kind] == "line"
+        self.is_crowd = is_line and crowds.is_crowd(self.quads, style.values["width"], style.flags)
 
     def project(self, compute: ComputePass, frame: Resources) -> None:
         for batch in self._batches:
@@ -154,6 +165,12 @@ class ChainRenderer:
     def draw(self, render: RenderPass) -> None:
         for batch in self._batches:
             batch.draw(render, _SHADERS[self.chain.kind])
+
+    def draw_as_crowd(
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas
+    ) -> None:
+        for batch in self._batches:
+            batch.draw_as_crowd(commands, frame, canvas)
 
 
 def _choose(

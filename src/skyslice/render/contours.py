@@ -67,8 +67,9 @@ class ContourLines:
                 compute.dispatch(
                     "marching_squares", flags, (frame, own), math.ceil(runs / 32), rows
                 )
-            commands.submit()
-            counts = device.read(self._buffers["row_counts"], np.uint32, rows).astype(np.int64)
+            counts = commands.submit_and_read(self._buffers["row_counts"], np.uint32, rows).astype(
+                np.int64
+            )
             if counts.sum() <= _CURVED_UP_TO:
                 break
         self._lay_out_pages(int(counts.sum()))

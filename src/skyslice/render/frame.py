@@ -1,6 +1,6 @@
 """Draws one scene: brings each renderer up to date, and then runs the passes in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,10 @@ from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu, sampling
 from skyslice.render.ground import GroundRenderer
 from skyslice.render.overlay import OverlayRenderer
-from skyslice.render.phases import Phase
+from skyslice.render.passes import Contents, draw_tile
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import LineSet, PolylineCache
-from skyslice.render.programs import Commands, Drawable, RenderPass
+from skyslice.render.programs import Commands
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
 from skyslice.scene import annotation, captions, framing, labels, legend
@@ -29,10 +29,6 @@ from skyslice.scene.worlds import Layout
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer
-
-# Past this many segments, lines are drawn in one pass: they are then so dense that a fringe lands
-# on another line, and no halo shows.
-_MOST_DRAWN_TWICE = 400_000
 
 
 class Renderer:
@@ -88,10 +84,17 @@ class Renderer:
         self._prepare_ground(TRUE_GLOBE if earth else layout, view)
         self._prepare_plan(view)
         self._prepare_overlay(layout, view, scales)
-        self.stats.segments = sum(chain.quads for chain in self._chains.values())
-        self.stats.segments += sum(
-            lines.segments for lines in self._decals() + self._ground_lines()
+        sections = list(self._sections.values())
+        contents = Contents(
+            model.background,
+            self._ground,
+            sections,
+            [lines for section in sections for lines in section.lines] + self._pole,
+            [chain for chain in self._chains.values() if chain.quads],
+            self._plan,
+            self._overlay,
         )
+        self.stats.segments = contents.segments
 
         depth_range = 1.0 if view.perspective else _depth_range(model, view)
         seconds = model.animation_seconds if any(chain.highlight for chain in self._chains) else 0.0
@@ -102,7 +105,8 @@ class Renderer:
                     earth.view_from_ground(view, now), tile, depth_range, 0, 0
                 )
             targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
-            self._encode(targets, tile, self._ground_frame if earth else self._frame)
+            ground_frame = self._ground_frame if earth else self._frame
+            draw_tile(contents, targets, tile, self._frame.resources, ground_frame.resources)
             yield tile, targets
 
     def _prepare_chains(self, view: View, now: float | None) -> None:
@@ -137,8 +141,8 @@ class Renderer:
     def _prepare_plan(self, view: View) -> None:
         plan = plan_of(self._model, view.size, view.pixel_ratio)
         self._plan = (self._plan or PlanRenderer()) if plan else None
-        if self._plan and plan:
-            self._plan.prepare(plan, self._model)
+        if self._plan and plan and self._ground:
+            self._plan.prepare(plan, self._model, self._ground, self._sections[plan.level])
 
     def _prepare_overlay(
         self, layout: Layout | None, view: View, scales: annotation.Scales
@@ -154,85 +158,14 @@ class Renderer:
             shown = legend.lay_out(
                 captions.caption_of(model, scales.levels), bars, view.size, em, model.theme
             )
-        wanted, expected = (
-            (notes.labels, notes.all_labels) if legend.has_room(view.size, em) else ([], [])
-        )
+        roomy = legend.has_room(view.size, em)
         self._overlay.prepare(
             shown.boxes,
             shown.texts + (self._plan.plan.texts if self._plan else []),
-            labels.place(wanted, view, em, model.theme.ink),
-            ((label.text, labels.font_of(label, em)) for label in expected),
+            labels.place(notes.labels, view, em, model.theme.ink, notes.hidden) if roomy else [],
+            [(group.texts, group.font(em)) for group in notes.all_labels if roomy and group.texts],
             model.background,
         )
-
-    def _decals(self) -> list[LineSet]:
-        return [
-            lines for section in self._sections.values() for lines in section.lines
-        ] + self._pole
-
-    def _ground_lines(self) -> list[LineSet]:
-        return self._ground.lines if self._ground else []
-
-    def _encode(self, targets: Targets, tile: Tile, ground_frame: FrameUniform) -> None:
-        frame, commands = self._frame.resources, Commands()
-        chains = [chain for chain in self._chains.values() if chain.quads]
-        with commands.compute() as compute:
-            for lines in self._ground_lines():
-                lines.project(compute, ground_frame.resources)
-            for lines in self._decals():
-                lines.project(compute, frame)
-            for chain in chains:
-                chain.project(compute, frame)
-
-        translucent: list[Drawable] = [s for s in self._sections.values() if s.translucent]
-        translucent += [chain for chain in chains if chain.translucent]
-        with commands.render(
-            ground_frame.resources, targets.color, targets.depth, self._model.background
-        ) as render:
-            _draw(render, Phase.SURFACE, [self._ground] if self._ground else [])
-            _draw(render, Phase.DECAL, self._ground_lines())
-            render.frame = frame
-            self._draw_opaque(render, chains, bool(translucent))
-            if not (translucent or self._plan):
-                _draw(render, Phase.OVERLAY, [self._overlay])
-        if translucent:
-            targets.peeler.draw(commands, frame, targets.color, translucent)
-        if self._plan and self._ground:
-            level = self._sections[self._plan.plan.level]
-            self._plan.encode(commands, targets, tile, self._ground, level, self._model.now or 0)
-        if translucent or self._plan:
-            with commands.render(frame, targets.color, targets.depth, None) as render:
-                _draw(render, Phase.OVERLAY, [self._overlay])
-        commands.submit()
-
-    def _draw_opaque(
-        self, render: RenderPass, chains: list["ChainRenderer"], peeling: bool
-    ) -> None:
-        opaque = [each for each in chains if not each.translucent]
-        ribbons = [each for each in opaque if each.chain.kind == "ribbon"]
-        lines = [each for each in opaque if each not in ribbons]
-        _draw(
-            render,
-            Phase.SURFACE,
-            [*(s for s in self._sections.values() if not s.translucent), *ribbons],
-        )
-        _draw(render, Phase.HIDDEN, [each for each in chains if each.chain.xray])
-        if len(lines) == 1 and lines[0].one_color and not (peeling or self._decals()):
-            _draw(render, Phase.DECAL, lines)  # with nothing to hide, it needs no depth
-            return
-        dense = [each for each in lines if each.quads > _MOST_DRAWN_TWICE]
-        sparse = [each for each in lines if each not in dense]
-        _draw(render, Phase.CORE, sparse)
-        _draw(render, Phase.SURFACE, dense)
-        for phase in (Phase.CORE, Phase.FRINGE) if peeling else (Phase.DECAL,):
-            _draw(render, phase, self._decals())
-        _draw(render, Phase.FRINGE, sparse)
-
-
-def _draw(render: RenderPass, phase: Phase, drawables: Sequence[Drawable]) -> None:
-    render.phase = phase
-    for drawable in drawables:
-        drawable.draw(render)
 
 
 def _depth_range(model: SceneModel, view: View) -> float:

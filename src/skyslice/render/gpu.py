@@ -101,11 +101,6 @@ class Gpu:
             self.device.queue.write_buffer(buffer, offset, _bytes_of(data))
             self.stats.uploaded_bytes += data.nbytes
 
-    def read(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int) -> NDArray[Any]:
-        return np.frombuffer(
-            self.device.queue.read_buffer(buffer, 0, count * np.dtype(dtype).itemsize), dtype
-        )
-
     def texture(
         self, size: tuple[int, ...], format: str, usage: str, mipmaps: int = 1
     ) -> wgpu.GPUTextureView:
@@ -157,12 +152,13 @@ class Uniform:
 
     def __init__(self, shader: str, struct: str) -> None:
         self._values = np.zeros(1, wgsl.struct_dtype(shader, struct))
+        self._members = {name: self._values[name] for name in self._values.dtype.names or ()}
         self._sent = b""
         self.buffer = get().buffer(-(-self._values.nbytes // 16) * 16, wgpu.BufferUsage.UNIFORM)
 
     def set(self, **members: Any) -> wgpu.GPUBuffer:
         for name, value in members.items():
-            self._values[name] = value
+            self._members[name][...] = value
         if self._values.tobytes() != self._sent:
             get().write(self.buffer, self._values)
             self._sent = self._values.tobytes()

@@ -1,7 +1,7 @@
 """Draws text and boxes from an atlas of words, rasterised at the size at which they are shown."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 import wgpu
@@ -12,16 +12,14 @@ from skyslice.render.programs import RenderPass, Resources
 from skyslice.scene.colors import Color, to_bytes
 from skyslice.scene.labels import Text
 from skyslice.scene.legend import Box
-from skyslice.scene.text import Font, words_of
+from skyslice.scene.text import Font
 
-_PLAIN_BOX = 0xFFFF
+_PLAIN_BOX = (0xFFFF, 0xFFFF)
+_SMALLEST_ATLAS = 512
 
-
-class _Place(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
+_Word = tuple[
+    int, int, int, int, int
+]  # its distance along the line; width, height; x, y in the atlas
 
 
 class _AtlasFull(Exception):
@@ -34,21 +32,29 @@ class _Atlas:
     def __init__(self, side: int) -> None:
         self.side = side
         self.texture = gpu.get().texture((side, side), "rg8unorm", "COPY_DST")
-        self._places: dict[tuple[str, Font], _Place] = {}
+        self._words: dict[tuple[str, Font], tuple[int, int, int, int]] = {}
+        self._lines: dict[tuple[str, Font], list[_Word]] = {}
         self._x = self._y = self._shelf_height = 0
 
-    def place_of(self, word: str, font: Font) -> _Place:
-        if (word, font) not in self._places:
+    def words_of(self, line: str, font: Font) -> list[_Word]:
+        if (line, font) not in self._lines:
+            self._lines[line, font] = [
+                (x, *self._place(word, font)) for word, x in font.placed_words(line)
+            ]
+        return self._lines[line, font]
+
+    def _place(self, word: str, font: Font) -> tuple[int, int, int, int]:
+        if (word, font) not in self._words:
             picture = font.rasterise(word)[:, : self.side]
             height, width = picture.shape[:2]
             if self._x + width > self.side:
                 self._x, self._y, self._shelf_height = 0, self._y + self._shelf_height, 0
-            if self._y + height > self.side:
+            if self._y + height > self.side or (width == self.side < gpu.LARGEST_TEXTURE):
                 raise _AtlasFull
             gpu.get().write_texture(self.texture, picture, self._x, self._y)
-            self._places[word, font] = _Place(self._x, self._y, width, height)
+            self._words[word, font] = width, height, self._x, self._y
             self._x, self._shelf_height = self._x + width, max(self._shelf_height, height)
-        return self._places[word, font]
+        return self._words[word, font]
 
 
 class _Sprites:
@@ -61,23 +67,23 @@ class _Sprites:
     def show(self, boxes: Sequence[Box], texts: Sequence[Text], atlas: _Atlas) -> None:
         if (shown := (boxes, texts, atlas)) == self._shown:
             return
-        rows = [
-            (box.x, box.y, box.width, box.height, _PLAIN_BOX, _PLAIN_BOX, *box.color)
-            for box in boxes
-        ]
-        for text, left, top, font, color in texts:
-            for word, advance in font.placed_words(text):
-                x, y, width, height = atlas.place_of(word, font)
-                corner = round(left) + advance - font.padding, round(top) - font.padding
-                rows.append((*corner, width, height, x, y, *color))
-        table = np.array(rows).reshape(-1, 10)[: gpu.QUADS_PER_INSTANCE]
-        packed = np.hstack(
-            [np.maximum(table[:, :6], 0).astype(np.uint16).view(np.uint8), to_bytes(table[:, 6:])]
-        )
+        rows = [(*box[:4], *_PLAIN_BOX, *_halves_of(box.color)) for box in boxes]
+        for text, x, y, font, color in texts:
+            left, top, halves = round(x) - font.padding, round(y) - font.padding, _halves_of(color)
+            rows += [
+                (left + advance, top, *place, *halves)
+                for advance, *place in atlas.words_of(text, font)
+            ]
+        packed = np.maximum(np.array(rows[: gpu.QUADS_PER_INSTANCE]), 0).astype(np.uint16)
         self._buffer = gpu.get().grown(self._buffer, packed.nbytes)
         gpu.get().write(self._buffer, packed)
         self.resources.update(sprites=self._buffer, atlas=atlas.texture)
-        self.count, self._shown = len(table), shown
+        self.count, self._shown = len(packed), shown
+
+
+@lru_cache(maxsize=4096)
+def _halves_of(color: Color) -> list[int]:
+    return to_bytes(color).view(np.uint16).tolist()
 
 
 class OverlayRenderer:
@@ -93,32 +99,32 @@ class OverlayRenderer:
         boxes: Sequence[Box],
         captions: Sequence[Text],
         labels: Sequence[Text],
-        expected: Iterable[tuple[str, Font]],
+        expected: Sequence[tuple[Iterable[str], Font]],
         background: Color,
     ) -> None:
-        """`expected` is text that another view may show; it is rasterised now, not then."""
-        expected = list(expected)
+        """`expected` is text that another view may show; it is rasterised now, and not then."""
         if not (boxes or captions or expected):
             self._legend.count = self._labels.count = 0
             self._atlas = None
             return
-        self._atlas = self._atlas or _Atlas(512)
-        for attempt in range(8):
+        atlas, fresh = self._atlas or _Atlas(_SMALLEST_ATLAS), self._atlas is None
+        while True:
             try:
-                for text, font in expected:
-                    for word in words_of(text):
-                        self._atlas.place_of(word, font)
-                self._legend.show(boxes, captions, self._atlas)
-                self._labels.show((), labels, self._atlas)
+                for texts, font in expected:
+                    for text in texts:
+                        atlas.words_of(text, font)
+                self._legend.show(boxes, captions, atlas)
+                self._labels.show((), labels, atlas)
                 break
             except _AtlasFull:
-                self._atlas = _Atlas(min(self._atlas.side << bool(attempt), gpu.LARGEST_TEXTURE))
-        else:
-            raise GraphicsError(
-                "The picture's text does not fit in a texture. Use fewer labels, or a smaller size."
-            )
+                if fresh and atlas.side == gpu.LARGEST_TEXTURE:
+                    raise GraphicsError(
+                        "The text does not fit in a texture. Use fewer labels."
+                    ) from None
+                atlas, fresh = _Atlas(atlas.side * (1 + fresh)), True
+        self._atlas, halo = atlas, self._uniform.set(halo=(*background[:3], 0.85))
         for sprites in (self._legend, self._labels):
-            sprites.resources.update(overlay=self._uniform.set(halo=(*background[:3], 0.85)))
+            sprites.resources.update(overlay=halo)
 
     def draw(self, render: RenderPass) -> None:
         for sprites in (self._labels, self._legend):

@@ -22,10 +22,11 @@ class PlanRenderer:
         self._polylines = PolylineCache()
         self._paths: list[LineSet] = []
         self._chains: dict[LineChain, ChainRenderer] = {}
-        self.plan: Plan
 
-    def prepare(self, plan: Plan, model: SceneModel) -> None:
-        self.plan = plan
+    def prepare(
+        self, plan: Plan, model: SceneModel, ground: GroundRenderer, level: SectionRenderer
+    ) -> None:
+        self.plan, self._ground, self._level, self._now = plan, ground, level, model.now or 0.0
         if layout := model.layout():
             self._frame.set_world(layout)
         self._polylines.next_frame()
@@ -37,21 +38,16 @@ class PlanRenderer:
         for renderer in self._chains.values():
             renderer.prepare(plan.view, model.theme, model.now)
 
-    def encode(
-        self,
-        commands: Commands,
-        targets: Targets,
-        tile: Tile,
-        ground: GroundRenderer,
-        level: SectionRenderer,
-        now: float,
-    ) -> None:
+    def encode(self, commands: Commands, targets: Targets, tile: Tile) -> None:
+        ground, level = self._ground, self._level
         view, (left, top) = self.plan.view, self.plan.corner
         x, y = left - tile.x, top - tile.y
         right, bottom = min(x + view.size[0], tile.width), min(y + view.size[1], tile.height)
         if right <= max(x, 0) or bottom <= max(y, 0):
             return
-        self._frame.set_view(view, tile._replace(x=-x, y=-y), 4 * view.target_distance, now, 0)
+        self._frame.set_view(
+            view, tile._replace(x=-x, y=-y), 4 * view.target_distance, self._now, 0
+        )
         lines: list[LineSet | ChainRenderer] = [*level.lines, *self._paths, *self._chains.values()]
         with commands.compute() as compute:
             for each in ground.lines + lines:

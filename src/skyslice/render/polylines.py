@@ -20,6 +20,7 @@ class LineSet:
         self._step, self._count = step, 0
         self.points: wgpu.GPUBuffer | None = None
         self._projected: wgpu.GPUBuffer | None = None
+        self._styled: object = None
         self._placing = gpu.Uniform("project_polyline", "Placing")
         self._stroke = gpu.Uniform("stroke", "Stroke")
         self._resources = Resources(placing=self._placing.buffer, stroke=self._stroke.buffer)
@@ -48,6 +49,9 @@ class LineSet:
         self, color: Color, width: float, height: float, pixel_ratio: float, opacity: float = 1
     ) -> "LineSet":
         """Set how the lines are drawn, `height` above where their points are."""
+        if (state := (color, width, height, pixel_ratio, opacity, self._count)) == self._styled:
+            return self
+        self._styled = state
         self._placing.set(count=self._count, height=height)
         self._stroke.set(
             color=color,

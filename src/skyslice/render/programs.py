@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
 from skyslice.render import gpu, wgsl
 from skyslice.render.phases import Phase
@@ -83,11 +85,11 @@ class ComputePass:
 
 
 class RenderPass:
-    """Draws in one `phase`, with `frame` as bind group 0 and `peeling` as group 2."""
+    """Draws in one `phase`, with `frame` as bind group 0 and what is known of the `pixels` as group 2."""
 
     def __init__(self, encoder: wgpu.GPURenderPassEncoder, frame: Resources) -> None:
         self._encoder, self.frame = encoder, frame
-        self.phase, self.peeling = Phase.SURFACE, NOTHING
+        self.phase, self.pixels = Phase.SURFACE, NOTHING
         encoder.set_index_buffer(gpu.get().quad_indices, "uint16")
 
     def strips(
@@ -108,7 +110,7 @@ class RenderPass:
 
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
         program = _render_program(shader, flags, self.phase, topology)
-        _bind(self._encoder, program, (self.frame, own, self.peeling))
+        _bind(self._encoder, program, (self.frame, own, self.pixels))
         gpu.get().stats.draw_calls += 1
 
 
@@ -167,6 +169,22 @@ class Commands:
 
     def submit(self) -> None:
         gpu.get().device.queue.submit([self.encoder.finish()])
+
+    def submit_and_read(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int) -> NDArray[Any]:
+        """Return the start of a buffer of 32-bit numbers, as these commands leave it."""
+        staging = _staging(4 * count)
+        self.encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, staging.size)
+        self.submit()
+        staging.map_sync("READ")
+        try:
+            return np.frombuffer(staging.read_mapped(), dtype)
+        finally:
+            staging.unmap()
+
+
+@lru_cache(maxsize=8)
+def _staging(size: int) -> wgpu.GPUBuffer:
+    return gpu.get().device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
 
 
 def quads_per_instance(count: int) -> int:

@@ -170,9 +170,10 @@ class Samples:
             compute.dispatch(
                 "sample_range", frozenset(["WALL"] * self.is_wall), (NOTHING, own), 1, _RANGE_ROWS
             )
-        commands.submit()
         lows, highs = (
-            gpu.get().read(self._extremes, np.float32, 2 * 64 * _RANGE_ROWS).reshape(-1, 2).T
+            commands.submit_and_read(self._extremes, np.float32, 2 * 64 * _RANGE_ROWS)
+            .reshape(-1, 2)
+            .T
         )
         return (float(lows.min()), float(highs.max())) if lows.min() <= highs.max() else None
 

@@ -184,7 +184,7 @@ class SectionRenderer:
         if isinstance(cut, LevelCut):
             return basemap.level_lines(
                 layout,
-                field.grid.extent(cut.window),
+                self.section.footprint().region,
                 theme,
                 model.basemap and bool(self.section.fill),
             )

@@ -7,6 +7,7 @@ import numpy as np
 
 from skyslice.geodesy import RADII
 from skyslice.render import gpu
+from skyslice.render.crowds import CrowdCanvas
 from skyslice.render.phases import COLOR_FORMAT, DEPTH_FORMAT
 from skyslice.render.programs import Resources
 from skyslice.render.translucency import Peeler
@@ -38,6 +39,10 @@ class Targets:
         self.color = gpu.get().texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT|COPY_SRC")
         self.depth = gpu.get().texture(size, DEPTH_FORMAT, "RENDER_ATTACHMENT")
         self.picture = Resources(picture=self.color)
+
+    @cached_property
+    def crowd_canvas(self) -> CrowdCanvas:
+        return CrowdCanvas(self.color, self.depth)
 
     @cached_property
     def peeler(self) -> Peeler:

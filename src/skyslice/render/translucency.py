@@ -39,7 +39,7 @@ class Peeler:
             with commands.render(
                 frame, self._colors[name], self._depths[index % 2], (0, 0, 0, 0)
             ) as render:
-                render.phase, render.peeling = phase, self._peeling[1 - index % 2]
+                render.phase, render.pixels = phase, self._peeling[1 - index % 2]
                 for drawable in drawables:
                     drawable.draw(render)
         with commands.render(frame, target, self._depths[0], None) as render:

@@ -1,15 +1,17 @@
 """Gathers a view's labels and pressure axis, and the colour scales that sections share."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from skyslice.arrays import Booleans
 from skyslice.fields.field import Field
 from skyslice.scene import axes, basemap, captions, framing
 from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.labels import Label
+from skyslice.scene.labels import Labels
 from skyslice.scene.legend import Bar
 from skyslice.scene.model import SceneModel
 from skyslice.scene.occlusion import hidden
@@ -30,9 +32,10 @@ class Scales(NamedTuple):
 class Annotations(NamedTuple):
     """What one view shows, out of all that any view may."""
 
-    labels: list[Label]
+    labels: list[Labels]
+    hidden: Booleans  # for each of those
     pole: Polyline | None
-    all_labels: list[Label]
+    all_labels: list[Labels]
     all_poles: list[Polyline]
 
 
@@ -63,41 +66,53 @@ def scales_of(
 
 
 def annotations_of(model: SceneModel, layout: Layout | None, view: View) -> Annotations:
-    always = [label for drawing in model.drawings() for label in drawing.labels]
-    if layout is None or not model.annotations:
-        return Annotations(_in_sight(always, view, model), None, always, [])
-    for wall, letters in captions.waypoint_letters(model).items():
-        always += axes.waypoint_labels(wall.columns, layout, letters)
-    poles = [
-        axes.pole_at(layout, lon, lat, model.theme)
-        for lon, lat in framing.pole_places(model, layout)
-    ]
-    pole = (
-        axes.choose_pole(poles, view, lambda points: hidden(points, view, model)) if poles else None
+    shown = [drawing.labels for drawing in model.drawings()]
+    others: list[Labels] = []
+    poles: list[axes.Pole] = []
+    if layout and model.annotations:
+        for wall, letters in captions.waypoint_letters(model).items():
+            shown.append(axes.waypoint_labels(wall.columns, layout, letters))
+        south, north, west, east = others = basemap.graticule_labels(
+            layout, _label_height(model, layout)
+        )
+        shown += [_nearer(south, north, view), _nearer(west, east, view)]
+        poles = [
+            axes.pole_at(layout, *place, model.theme)
+            for place in framing.pole_places(model, layout)
+        ]
+    points = np.concatenate(
+        [np.empty((0, 3)), *(g.anchors for g in shown), *(p.samples for p in poles)]
     )
-    upright = [*model.shown(VerticalSection), *model.shown(Trajectories)]
-    roofs = [layout.height_of_pressure(level.pressure) for level in model.shown(HorizontalSection)]
-    height = float(max(roofs, default=0)) if model.round_earth or not upright else 0.0
-    south, north, west, east = sides = basemap.graticule_labels(layout, height)
-    along, across = _nearer(south, north, view), _nearer(west, east, view)
+    covered = hidden(points, view, model) if len(points) else np.empty(0, dtype=bool)
+    of_labels, of_poles = np.split(covered, [sum(len(group.texts) for group in shown)])
+    pole = axes.choose_pole(poles, view, of_poles.reshape(len(poles), -1)) if poles else None
+    every = [*shown, *others, *(p.labels for p in poles)]
+    if pole:  # its labels come first, and stay where a section is in front
+        shown, of_labels = (
+            [pole.labels, *shown],
+            np.append([False] * len(pole.labels.texts), of_labels),
+        )
     return Annotations(
-        [*(pole.labels if pole else []), *_in_sight([*always, *along, *across], view, model)],
-        pole.line if pole else None,
-        [*always, *(label for group in [*sides, *(p.labels for p in poles)] for label in group)],
-        [p.line for p in poles],
+        shown, of_labels, pole.line if pole else None, every, [p.line for p in poles]
     )
 
 
-def _in_sight(labels: list[Label], view: View, model: SceneModel) -> list[Label]:
-    anchors = np.array([label.anchor for label in labels]).reshape(-1, 3)
-    return [
-        label for label, gone in zip(labels, hidden(anchors, view, model), strict=True) if not gone
-    ]
+def _label_height(model: SceneModel, layout: Layout) -> float:
+    """Where one looks down on a level, and not under it, the graticule is labelled on the level."""
+    upright = [*model.shown(VerticalSection), *model.shown(Trajectories)]
+    if upright and not model.round_earth:
+        return 0.0
+    return float(
+        max(
+            (layout.height_of_pressure(s.pressure) for s in model.shown(HorizontalSection)),
+            default=0,
+        )
+    )
 
 
-def _nearer(first: list[Label], second: list[Label], view: View) -> list[Label]:
+def _nearer(first: Labels, second: Labels, view: View) -> Labels:
     """Label the side that faces the eye, where the content cannot stand in front of it."""
-    if not first:
+    if not first.texts:
         return first
-    toward_second = second[0].anchor - first[0].anchor
-    return second if toward_second @ view.axes[2] < -1e-3 * np.linalg.norm(toward_second) else first
+    toward_second = second.anchors[0] - first.anchors[0]
+    return second if toward_second @ view.axes[2] < -1e-3 * math.hypot(*toward_second) else first

@@ -1,7 +1,8 @@
 """The pressure axis, and the frame and waypoint names of a vertical section."""
 
+import math
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +11,7 @@ import numpy as np
 from skyslice.arrays import Booleans, Floats
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.labels import Label
+from skyslice.scene.labels import Labels
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
@@ -27,7 +28,8 @@ class Pole:
     """One place where the pressure axis can stand."""
 
     line: Polyline
-    labels: list[Label]
+    labels: Labels
+    samples: Floats  # points along it
 
 
 def ticks_of(layout: Layout) -> list[float]:
@@ -37,30 +39,28 @@ def ticks_of(layout: Layout) -> list[float]:
 
 @lru_cache(maxsize=16)
 def pole_at(layout: Layout, lon: float, lat: float, theme: Theme) -> Pole:
-    def at(pressure: float) -> Floats:
-        return layout.position(lon, lat, layout.height_of_pressure(pressure))
-
-    ticks = dict.fromkeys([layout.top, *ticks_of(layout)])
-    texts = {tick: f"{tick:g}{' hPa' * (tick == layout.top)} –" for tick in ticks}
-    labels = [Label(text, at(tick), side=(-1, 0), gap=0.14) for tick, text in texts.items()]
+    ticks = list(dict.fromkeys([layout.top, *ticks_of(layout)]))
+    texts = tuple(f"{tick:g}{' hPa' * (tick == layout.top)} –" for tick in ticks)
+    anchors = layout.position(lon, lat, layout.height_of_pressure(ticks))
+    samples = np.linspace(layout.position(lon, lat), anchors[0], 6)
     return Pole(
-        Polyline(np.array([layout.position(lon, lat), at(layout.top)]), theme.ink, 1.3), labels
+        Polyline(samples[[0, -1]], theme.ink, 1.3),
+        Labels(texts, anchors, side=(-1, 0), gap=0.14),
+        samples,
     )
 
 
-def choose_pole(
-    poles: Sequence[Pole], view: View, hidden: Callable[[Floats], Booleans]
-) -> Pole | None:
-    """Take the leftmost of the poles that are least hidden. From above, none has any length."""
-    ends = np.array([pole.line.points for pole in poles])
-    pixels, along = view.project(ends), ends[:, 1] - ends[:, 0]
-    steep = np.abs(along @ view.axes[2]) > 0.94 * np.linalg.norm(along, axis=1)
-    samples = ends[:, :1] + np.linspace(0, 1, 6)[:, None] * along[:, None]
-    covered = hidden(samples.reshape(-1, 3)).reshape(len(poles), -1).sum(axis=1)
-    usable = np.all((pixels[:, :, 0] > 0) & (pixels[:, :, 0] < view.size[0]), axis=1)
-    usable &= ~steep & (np.abs(pixels[:, 0, 1] - pixels[:, 1, 1]) > 30) & (covered < 3)
-    best = np.lexsort((pixels[:, 0, 0], covered > 1, ~usable))[0]
-    return poles[best] if usable[best] else None
+def choose_pole(poles: Sequence[Pole], view: View, hidden: Booleans) -> Pole | None:
+    """Take the leftmost of the poles whose samples are least hidden. From above, none will do."""
+    pixels = view.project(np.array([pole.line.points for pole in poles])).tolist()
+    ranked = []
+    for pole, (foot, top), covered in zip(poles, pixels, hidden.sum(axis=1).tolist(), strict=True):
+        along = pole.samples[-1] - pole.samples[0]
+        steep = abs(along @ view.axes[2]) > 0.94 * math.hypot(*along)
+        in_picture = 0 < foot[0] < view.size[0] and 0 < top[0] < view.size[0]
+        if in_picture and not steep and abs(foot[1] - top[1]) > 30 and covered < 3:
+            ranked.append(((covered > 1, foot[0]), pole))
+    return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
 
 
 @lru_cache(maxsize=8)
@@ -98,7 +98,7 @@ def waypoint_names(count: int, first: int) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=8)
-def waypoint_labels(columns: Columns, layout: Layout, names: tuple[str, ...]) -> list[Label]:
+def waypoint_labels(columns: Columns, layout: Layout, names: tuple[str, ...]) -> Labels:
     chosen = columns.waypoints if len(names) > 2 else columns.waypoints[[0, -1]]
     tops = wall_foot(columns, layout, layout.height_of_pressure(layout.top))[chosen]
-    return [Label(name, top, strong=True) for name, top in zip(names, tops, strict=True)]
+    return Labels(names, tops, strong=True)

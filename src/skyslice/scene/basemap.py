@@ -11,7 +11,7 @@ from skyslice.fields.grid import Region
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.io import natural_earth
 from skyslice.scene.colors import Theme, multiples
-from skyslice.scene.labels import Label
+from skyslice.scene.labels import Labels
 from skyslice.scene.polylines import Polyline, clip, join
 from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout, Layout, MapLayout, shift_into
 
@@ -57,30 +57,40 @@ def level_lines(layout: Layout, region: Region, theme: Theme, coasts_too: bool) 
     ]
 
 
-@lru_cache(maxsize=4)
-def graticule_labels(layout: Layout, height: float = 0) -> list[list[Label]]:
-    """Return a list of labels for each of the south, north, west and east sides.
+def graticule_labels(layout: Layout, height: float = 0) -> list[Labels]:
+    """Return the labels of the south, north, west and east sides.
 
     Those that a level at `height` would cover are raised to it.
     """
+    heights = [height * isinstance(layout, GlobeLayout)] * 2 + [height] * 2
+    return [
+        Labels(texts, anchors + up * ups, inside + up * ups)
+        for (texts, anchors, inside, ups), up in zip(_sides(layout), heights, strict=True)
+    ]
+
+
+@lru_cache(maxsize=4)
+def _sides(layout: Layout) -> list[tuple[tuple[str, ...], Floats, Floats, Floats]]:
+    """Return each side's texts, their places, places just inside those, and the ways up."""
     west, east, south, north = region = layout.extent
     meridians, parallels = _graticule_values(layout, region)
-    on_globe, nudge = isinstance(layout, GlobeLayout), 1e-3 * (north - south)
-    if on_globe and east - west >= 360:
-        return [[], [], [], []]
+    if isinstance(layout, GlobeLayout) and east - west >= 360:
+        meridians = parallels = np.empty(0)
 
-    def side(
-        texts: list[str], lon: Any, lat: Any, inward: tuple[float, float], up: float
-    ) -> list[Label]:
-        inside = layout.position(lon + inward[0], lat + inward[1], up)
-        return list(map(Label, texts, layout.position(lon, lat, up), inside))
+    def side(texts: tuple[str, ...], lon: Any, lat: Any, inward: tuple[float, float]) -> Any:
+        anchors, inside = (
+            layout.position(lon, lat),
+            layout.position(lon + inward[0], lat + inward[1]),
+        )
+        return texts, anchors, inside, layout.position(lon, lat, 1.0) - anchors
 
-    lons, lats = list(map(format_longitude, meridians)), list(map(format_latitude, parallels))
+    lons, lats = tuple(map(format_longitude, meridians)), tuple(map(format_latitude, parallels))
+    nudge = 1e-3 * (north - south)
     return [
-        side(lons, meridians, south, (0, nudge), height * on_globe),
-        side(lons, meridians, north, (0, -nudge), height * on_globe),
-        side(lats, west, parallels, (nudge, 0), height),
-        side(lats, east, parallels, (-nudge, 0), height),
+        side(lons, meridians, south, (0, nudge)),
+        side(lons, meridians, north, (0, -nudge)),
+        side(lats, west, parallels, (nudge, 0)),
+        side(lats, east, parallels, (-nudge, 0)),
     ]
 
 

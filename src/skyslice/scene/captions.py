@@ -116,7 +116,7 @@ def _about_contours(
 
 def _spacing(levels: tuple[float, ...], units: str) -> str:
     steps = np.diff(levels)
-    if len(levels) > 2 and np.allclose(steps, steps[0], atol=0):
+    if len(levels) > 2 and np.ptp(steps) <= 1e-5 * steps[0]:
         return f"every {steps[0]:.6g} {units}".strip()
     return (
         f"at {', '.join(f'{level:g}' for level in levels)} {units}".strip()

@@ -1,27 +1,31 @@
 """Text pinned to points of the scene, and the choice of what fits in a view."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.arrays import Booleans, Floats
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
 from skyslice.scene.text import Font
 
 
 @dataclass(frozen=True, eq=False)
-class Label:
-    """Text beside `anchor`: on the side away from another point, or else toward `side`."""
+class Labels:
+    """Texts beside their `anchors`: each on the side away from another point, or toward `side`."""
 
-    text: str
-    anchor: Floats
+    texts: tuple[str, ...] = ()
+    anchors: Floats = field(default_factory=lambda: np.empty((0, 3)))
     away_from: Floats | None = None
     side: tuple[float, float] = (0, -1)  # on the screen, y down
     gap: float = 0.4  # in units of the text's size
     strong: bool = False
+
+    def font(self, size: int) -> Font:
+        return Font(size, bold=self.strong, halo=True)
 
 
 class Text(NamedTuple):
@@ -34,33 +38,38 @@ class Text(NamedTuple):
     color: Color
 
 
-def font_of(label: Label, size: int) -> Font:
-    return Font(size, bold=label.strong, halo=True)
-
-
-def place(labels: Sequence[Label], view: View, size: int, color: Color) -> list[Text]:
-    """Place labels in order, leaving out those off the picture or in the way."""
-    if not labels:
+def place(
+    groups: Sequence[Labels], view: View, size: int, color: Color, hidden: Booleans | None = None
+) -> list[Text]:
+    """Place labels in order, leaving out those that are hidden, off the picture or in the way."""
+    named = [
+        (text, font) for group in groups for font in [group.font(size)] for text in group.texts
+    ]
+    if not named:
         return []
-    anchors = np.array([label.anchor for label in labels])
-    others = np.array([x.anchor if x.away_from is None else x.away_from for x in labels])
-    pixels = view.project(anchors)
-    outward = pixels - view.project(others)
+    points = [g.anchors for g in groups] + [
+        g.anchors if g.away_from is None else g.away_from for g in groups
+    ]
+    pixels, others = view.project(np.concatenate(points)).reshape(2, -1, 2)
+    table = np.concatenate([_measured(g.texts, g.font(size), g.side, g.gap * size) for g in groups])
+    halves, gaps, outward = table[:, :2], table[:, 4:], pixels - others
     lengths = np.hypot(*outward.T)[:, None]
-    sides = np.where(lengths > 1e-9, outward / np.fmax(lengths, 1e-9), [x.side for x in labels])
-    fonts = [font_of(label, size) for label in labels]
-    halves = (
-        np.array([(f.width(x.text), f.line_height) for x, f in zip(labels, fonts, strict=True)]) / 2
-    )
-    gaps = np.array([[label.gap * size] for label in labels])
+    sides = np.where(lengths > 1e-9, outward / np.fmax(lengths, 1e-9), table[:, 2:4])
     centres = pixels + sides * gaps + np.clip(sides * 1.6, -1, 1) * halves
     shown = np.all((centres >= halves) & (centres + halves <= view.size), axis=1)
+    if hidden is not None:
+        shown &= ~hidden
     room = halves + np.array([0.3, 0.03]) * size
-    collides = np.all(np.abs(centres[:, None] - centres) < room[:, None] + room, axis=-1)
-    texts = []
-    for index in np.flatnonzero(shown).tolist():
+    clear = np.any(np.abs(centres[:, None] - centres) >= room[:, None] + room, axis=-1)
+    texts, corners = [], (centres - halves).tolist()
+    for index, (text, font) in enumerate(named):
         if shown[index]:
-            x, y = (centres[index] - halves[index]).tolist()
-            texts.append(Text(labels[index].text, x, y, fonts[index], color))
-            shown &= ~collides[index]
+            texts.append(Text(text, corners[index][0], corners[index][1], font, color))
+            shown &= clear[index]
     return texts
+
+
+@lru_cache(maxsize=64)
+def _measured(texts: tuple[str, ...], font: Font, side: tuple[float, float], gap: float) -> Floats:
+    rows = [(font.width(text) / 2, font.line_height / 2, *side, gap) for text in texts]
+    return np.array(rows).reshape(-1, 5)

@@ -110,7 +110,7 @@ def _wrapped(text: str, font: Font, width: float) -> list[str]:
     return lines
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> Legend:
     edges, bands = np.array(bar.scale.edges), len(bar.scale.colors)
     rows = y + np.round(
@@ -119,7 +119,7 @@ def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> 
     width, line, font = round(1.15 * em), max(round(em / 16), 1), Font(em, halo=True)
     boxes = [Box(x - line, y - line, width + 2 * line, length + 2 * line, theme.ink)]
     for start, end, color in zip(
-        rows.tolist(), rows[1:].tolist(), bar.scale.colors / 255, strict=False
+        rows.tolist(), rows[1:].tolist(), (bar.scale.colors / 255).tolist(), strict=False
     ):
         boxes.append(Box(x, min(start, end), width, abs(end - start), tuple(color)))
 

@@ -70,6 +70,7 @@ class SceneModel(Live):
         self._layers: tuple[Layer, ...] = ()
         self._camera = Camera()
         self._layout: Memo[Layout | None] = Memo("laid out the world")
+        self._current: Memo[Layout | None] = Memo("checked the layout")
         self._last_layout: tuple[World, Layout | None] | None = None
         self._framed: Memo[None] = Memo("framed the content")
         self._drawings: dict[Trajectories, TrackDrawing] = {}
@@ -175,6 +176,12 @@ class SceneModel(Live):
         world = self.world
         if isinstance(world, Space):
             return None
+        settings = self.revision, *(layer.revision for layer in self._layers)
+        return self._current.get(
+            lambda: self._fit(world), settings=settings, framing=self._camera.framing
+        )
+
+    def _fit(self, world: Map | Globe) -> Layout | None:
         footprints = [footprint for layer in self._layers if (footprint := layer.footprint())]
         to_scale = any(
             isinstance(layer, LineChain)

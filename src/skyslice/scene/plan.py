@@ -11,7 +11,7 @@ import numpy as np
 from skyslice.scene import axes, basemap, captions, labels, legend
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.labels import Label, Text
+from skyslice.scene.labels import Labels, Text
 from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
@@ -65,11 +65,11 @@ def _plan(
     view = View(eye, _LOOKING_DOWN, (width, height), focal, False, float(eye[2]), pixel_ratio)
 
     south, _, west, _ = basemap.graticule_labels(layout)
-    named = [
-        label for columns, names in walls for label in axes.waypoint_labels(columns, layout, names)
-    ]
-    title = Label(f"{pressure:.5g} hPa from above", np.array([eye[0], last[1], 0]), strong=True)
-    placed = labels.place([title, *named, *south, *west], view, em, theme.ink)
+    named = [axes.waypoint_labels(columns, layout, names) for columns, names in walls]
+    title = Labels(
+        (f"{pressure:.5g} hPa from above",), np.array([[eye[0], last[1], 0]]), strong=True
+    )
+    placed = labels.place([title, *named, south, west], view, em, theme.ink)
     texts = [text._replace(x=text.x + corner[0], y=text.y + corner[1]) for text in placed]
     return Plan(level, view, corner, [_path(columns, layout, theme) for columns, _ in walls], texts)
 

@@ -1,6 +1,7 @@
 """The two section layers: where they cut, and which fields they show."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Region, Window, as_region
+from skyslice.fields.grid import Grid, Region, Window, as_region
 from skyslice.fields.vertical import as_pressures
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.paths import Columns, as_waypoints, columns_along
@@ -67,6 +68,9 @@ class Section(Layer):
         """Say where `field` is sampled."""
         raise NotImplementedError
 
+    def footprint(self) -> Footprint:
+        raise NotImplementedError
+
     def _check(self) -> None:
         if not self.fields:
             raise ArgumentError("A section needs a field: give fill= or contours=.")
@@ -91,11 +95,11 @@ class HorizontalSection(Section):
         self._start(pressure=pressure, fill=fill, contours=contours, region=region, opacity=opacity)
 
     def cut(self, field: Field) -> LevelCut:
-        return LevelCut(self.pressure, field.grid.window(self.region))
+        return LevelCut(self.pressure, _covered(field.grid, self.region)[0])
 
     def footprint(self) -> Footprint:
         field = self.fields[0]
-        region = field.grid.extent(self.cut(field).window)
+        region = _covered(field.grid, self.region)[1]
         return Footprint(region, min(self.pressure, _top_of(field, region)), field.grid)
 
 
@@ -145,6 +149,12 @@ class VerticalSection(Section):
                     f"path lies outside the domain of {field.origin} ({domain}). "
                     "Give waypoints inside it, longitude first."
                 )
+
+
+@lru_cache(maxsize=32)
+def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
+    window = grid.window(region)
+    return window, grid.extent(window)
 
 
 def _top_of(field: Field, region: Region) -> float:

@@ -2,9 +2,9 @@
 
 import importlib.util
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_WORD = 48
 
 
-@dataclass(frozen=True)
-class Font:
+class Font(NamedTuple):
     size: int  # pixels
     bold: bool = False
     halo: bool = False
@@ -42,13 +41,14 @@ class Font:
 
     def rasterise(self, word: str) -> NDArray[np.uint8]:
         """Return the coverage of the letters and of their halo, on (row, column, 2)."""
-        size = round(_advance(self, word)) + 2 * self.padding, self.line_height + 2 * self.padding
-        planes = [Image.new("L", size) for _ in range(2)]
-        strokes = [0, max(self.size // 7, 1)] if self.halo else [0]
-        for plane, stroke in zip(planes, strokes, strict=False):
-            corner = (self.padding, self.padding)
-            ImageDraw.Draw(plane).text(corner, word, 255, _face(self), stroke_width=stroke)
-        return np.stack([np.asarray(plane) for plane in planes], axis=-1)
+        picture = np.zeros(
+            (len(_glyph(self, " ")), round(_advance(self, word)) + 2 * self.padding, 2), np.uint8
+        )
+        for index, letter in enumerate(word):
+            x = max(round(_advance(self, word[: index + 1]) - _advance(self, letter)), 0)
+            part = picture[:, x : x + _glyph(self, letter).shape[1]]
+            np.maximum(part, _glyph(self, letter)[:, : part.shape[1]], out=part)
+        return picture
 
 
 def words_of(text: str) -> list[str]:
@@ -61,6 +61,19 @@ def typeset_units(units: str) -> str:
     return re.sub(
         r"(?<=[A-Za-z])(?:\*\*|\^)?(-?\d)\b", lambda power: power[1].translate(_SUPERSCRIPTS), units
     )
+
+
+@lru_cache(maxsize=512)
+def _glyph(font: Font, letter: str) -> NDArray[np.uint8]:
+    """Words are put together from these, because FreeType takes a millisecond for each."""
+    size = round(_advance(font, letter)) + 2 * font.padding, font.line_height + 2 * font.padding
+    planes = [Image.new("L", size) for _ in range(2)]
+    strokes = [0, max(font.size // 7, 1)] if font.halo else [0]
+    for plane, stroke in zip(planes, strokes, strict=False):
+        ImageDraw.Draw(plane).text(
+            (font.padding,) * 2, letter, 255, _face(font), stroke_width=stroke
+        )
+    return np.stack([np.asarray(plane) for plane in planes], axis=-1)
 
 
 @lru_cache(maxsize=16)

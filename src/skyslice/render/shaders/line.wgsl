@@ -95,16 +95,6 @@ fn joint_between(incoming: vec2f, outgoing: vec2f, clipped: bool) -> Joint {
     return Joint(vec2f(0.0), pack2x16snorm(select(normalize(first + second), left_of(first), cosine < -0.99999)));
 }
 
-fn paint_at(a: Point, b: Point, part: Visible, end: u32) -> u32 {
-    let first = select(a.paint, b.paint, part.from_end);
-    let last = select(b.paint, a.paint, part.from_end);
-#if VALUES
-    return bitcast<u32>(mix(bitcast<f32>(first), bitcast<f32>(last), part.fractions[end]));
-#else
-    return pack4x8unorm(mix(unpack4x8unorm(first), unpack4x8unorm(last), part.fractions[end]));
-#endif
-}
-
 #if DASHES TRAIL
 fn course_of(index: u32, part: Visible) -> vec4f {
     let first = marks[index + u32(part.from_end)];
@@ -208,13 +198,11 @@ fn fragment(in: Varyings) -> Output {
     let direction = (in.ends.zw - in.ends.xy) / span;
     let along = clamp(dot(pixel - in.ends.xy, direction), 0.0, span);
     let aside = distance(pixel, in.ends.xy + along * direction);
-    var coverage = saturate(0.5 * max(stroke.width, 1.0) + 0.5 - aside);
+    var coverage = coverage_at(aside);
     var paint = vec4f(0.0);
 
 #if COLORS VALUES DASHES TRAIL
-    // What is linear along the segment in space is not linear on the screen.
-    let weights = vec2f(span - along, along) * in.divisors.yx;
-    let fraction = weights.y / (weights.x + weights.y);
+    let fraction = fraction_in_space(along / span, in.divisors);
 #endif
 #if COLORS VALUES
     paint = mix(spread_paint(in.paints.x), spread_paint(in.paints.y), fraction);
@@ -250,6 +238,5 @@ fn fragment(in: Varyings) -> Output {
     if is_neighbours(pixel - in.ends.xy, direction, in.joins.xy, -1.0) || is_neighbours(pixel - in.ends.zw, direction, in.joins.zw, 1.0) {
         coverage = 0.0;
     }
-    let core = clamp(stroke.width - 0.5, 0.5 * min(stroke.width, 1.0), 0.98);
-    return output(color, coverage, core, in.position.xy, in.depth);
+    return output(color, coverage, core_coverage(), in.position.xy, in.depth);
 }

@@ -49,6 +49,32 @@ fn lifted_depth(z: f32) -> f32 {
     return depth_of(z - min(stroke.lift / frame.focal, select(3e38, 0.5, frame.perspective == 1u)) * divisor(z));
 }
 
+// Of a pixel `aside` from a line's middle. A line thinner than a pixel is to be faded as well.
+fn coverage_at(aside: f32) -> f32 {
+    return saturate(0.5 * max(stroke.width, 1.0) + 0.5 - aside);
+}
+
+// A thin line covers no pixel fully, and must still hide what is behind it.
+fn core_coverage() -> f32 {
+    return clamp(stroke.width - 0.5, 0.5 * min(stroke.width, 1.0), 0.98);
+}
+
+// What is `share` of the way along a segment on the screen is not so in space.
+fn fraction_in_space(share: f32, divisors: vec2f) -> f32 {
+    let weights = vec2f(1.0 - share, share) * divisors.yx;
+    return weights.y / (weights.x + weights.y);
+}
+
+fn paint_at(a: Point, b: Point, part: Visible, end: u32) -> u32 {
+    let first = select(a.paint, b.paint, part.from_end);
+    let last = select(b.paint, a.paint, part.from_end);
+#if VALUES
+    return bitcast<u32>(mix(bitcast<f32>(first), bitcast<f32>(last), part.fractions[end]));
+#else
+    return pack4x8unorm(mix(unpack4x8unorm(first), unpack4x8unorm(last), part.fractions[end]));
+#endif
+}
+
 // Paint in a form that can be interpolated: RGBA, or a value and whether it is missing.
 fn spread_paint(paint: u32) -> vec4f {
 #if VALUES

@@ -96,6 +96,8 @@ class Storage:
     def __init__(self, overlap: int) -> None:
         self.overlap, self.count, self.capacity = overlap, 0, 0
         self.pages: list[Page] = []
+        self.unsent: set[Page] = set()  # written since a renderer last looked
+        self._unmeasured: set[Page] = set()
         self._firsts: list[int] = []
         self._types: dict[str, Any] = {}
 
@@ -129,6 +131,8 @@ class Storage:
     def write(self, column: str, start: int, values: NDArray[Any]) -> None:
         for page, first, end in self._parts(start, start + len(values)):
             page.write(column, first - page.first, values[first - start : end - start])
+            self.unsent.add(page)
+            self._unmeasured.add(page)
         self.count = max(self.count, start + len(values))
 
     def read(self, column: str, start: int, end: int) -> NDArray[Any]:
@@ -150,10 +154,13 @@ class Storage:
             result[here] = curves.linear(values, places[here] - page.first)
         return result
 
+    def measure(self) -> None:
+        while self._unmeasured:
+            self._unmeasured.pop().measure()
+
     def measured_pages(self) -> list[Page]:
         """Return the pages that hold points, with their bounds up to date."""
-        for page in self.pages:
-            page.measure()
+        self.measure()
         return [page for page in self.pages if page.count]
 
     def distance(self, index: int) -> float:
@@ -170,6 +177,7 @@ class Storage:
     def _add_page(self, page: Page) -> None:
         page.columns |= {name: np.empty(page.capacity, kind) for name, kind in self._types.items()}
         if page.first < self.count:
+            self._unmeasured.add(page)
             for name in page.columns:
                 page.write(name, 0, self.read(name, page.first, self.count))
         self.pages.append(page)

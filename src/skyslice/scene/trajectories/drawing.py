@@ -8,7 +8,7 @@ import numpy as np
 from skyslice.arrays import Floats
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
-from skyslice.scene.labels import Label
+from skyslice.scene.labels import Labels
 from skyslice.scene.legend import Bar
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.text import typeset_units
@@ -104,7 +104,7 @@ class TrackDrawing:
         self.layer = layer
         self.chains: list[LineChain] = []
         self.bar: Bar | None = None
-        self.labels: list[Label] = []
+        self.labels = Labels()
         self.path: Path
         self._path: Memo[Path] = Memo("placed tracks")
         self._followers: dict[str, Memo[_Follower]] = {}
@@ -162,7 +162,7 @@ class TrackDrawing:
         if scale and layer.variable:
             units = typeset_units(layer.first.units_of(layer.variable))
             self.bar = Bar(scale, layer.variable, units, falling=layer.variable == "pressure")
-        self.labels = self._labels() if layer.labels else []
+        self.labels = self._labels() if layer.labels else Labels()
 
     def _show(self, chain: LineChain, **style: Any) -> None:
         for name, value in ({"opacity": self.layer.opacity} | style).items():
@@ -249,15 +249,17 @@ class TrackDrawing:
             make, path=self.path, points=len(self.path.chain), time=name == "now" and now
         )
 
-    def _labels(self) -> list[Label]:
+    def _labels(self) -> Labels:
         given, ends = self.layer.labels, self.path.ends["end"][:MOST_LABELS]
         names = given if isinstance(given, tuple) else self.layer.tracks.names
         texts = [str(number) for number in range(len(ends))] if names is None else names
-        return [
-            Label(str(text), self.path.chain[int(end)], side=(0.8, -0.6))
+        named = {
+            end: str(text)
             for text, end in zip(texts, ends, strict=False)
             if text and not np.isnan(end)
-        ]
+        }
+        anchors = self.path.chain.storage.interpolate("points", np.array(list(named)))
+        return Labels(tuple(named.values()), anchors, side=(0.8, -0.6))
 
 
 def _paired(first: Floats, second: Floats) -> Floats:

@@ -1,0 +1,102 @@
+"""The order in which a frame's prepared renderers draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from skyslice.render.ground import GroundRenderer
+from skyslice.render.overlay import OverlayRenderer
+from skyslice.render.phases import Phase
+from skyslice.render.plan import PlanRenderer
+from skyslice.render.polylines import LineSet
+from skyslice.render.programs import Commands, Drawable, RenderPass, Resources
+from skyslice.render.sections import SectionRenderer
+from skyslice.render.targets import Targets, Tile
+from skyslice.scene.colors import Color
+
+if TYPE_CHECKING:
+    from skyslice.render.chains import ChainRenderer
+
+
+@dataclass(frozen=True)
+class Contents:
+    background: Color
+    ground: GroundRenderer | None
+    sections: list[SectionRenderer]
+    decals: list[LineSet]  # lines on and round the sections
+    chains: list["ChainRenderer"]
+    plan: PlanRenderer | None
+    overlay: OverlayRenderer
+
+    @property
+    def ground_lines(self) -> list[LineSet]:
+        return self.ground.lines if self.ground else []
+
+    @property
+    def segments(self) -> int:
+        return sum(c.quads for c in self.chains) + sum(
+            x.segments for x in self.decals + self.ground_lines
+        )
+
+
+def draw_tile(
+    contents: Contents, targets: Targets, tile: Tile, frame: Resources, ground_frame: Resources
+) -> None:
+    """`ground_frame` is the same view in the Earth's axes, which may be turned."""
+    commands = Commands()
+    with commands.compute() as compute:
+        for lines in contents.ground_lines:
+            lines.project(compute, ground_frame)
+        for lines in contents.decals:
+            lines.project(compute, frame)
+        for chain in contents.chains:
+            chain.project(compute, frame)
+
+    translucent: list[Drawable] = [section for section in contents.sections if section.translucent]
+    translucent += [chain for chain in contents.chains if chain.translucent]
+    opaque = [chain for chain in contents.chains if not chain.translucent]
+    ribbons = [each for each in opaque if each.chain.kind == "ribbon"]
+    crowds = [each for each in opaque if each.is_crowd]
+    plain = [each for each in opaque if each not in ribbons + crowds]
+    # One line of one colour has nothing to hide, and so needs no depth and no second pass.
+    alone = (
+        len(plain) == 1 and plain[0].one_color and not (translucent or crowds or contents.decals)
+    )
+
+    def draw_edges(render: RenderPass) -> None:
+        for phase in (Phase.CORE, Phase.FRINGE) if translucent else (Phase.DECAL,):
+            _draw(render, phase, contents.decals)
+        _draw(render, Phase.DECAL if alone else Phase.FRINGE, plain)
+        if not (translucent or contents.plan):
+            _draw(render, Phase.OVERLAY, [contents.overlay])
+
+    with commands.render(ground_frame, targets.color, targets.depth, contents.background) as render:
+        _draw(render, Phase.SURFACE, [contents.ground] if contents.ground else [])
+        _draw(render, Phase.DECAL, contents.ground_lines)
+        render.frame = frame
+        _draw(
+            render, Phase.SURFACE, [*(s for s in contents.sections if not s.translucent), *ribbons]
+        )
+        _draw(render, Phase.HIDDEN, [each for each in contents.chains if each.chain.xray])
+        _draw(render, Phase.CORE, [] if alone else plain)
+        if not crowds:
+            draw_edges(render)
+    if crowds:
+        for crowd in crowds:
+            crowd.draw_as_crowd(commands, frame, targets.crowd_canvas)
+        with commands.render(frame, targets.color, targets.depth, None) as render:
+            draw_edges(render)
+    if translucent:
+        targets.peeler.draw(commands, frame, targets.color, translucent)
+    if contents.plan:
+        contents.plan.encode(commands, targets, tile)
+    if translucent or contents.plan:
+        with commands.render(frame, targets.color, targets.depth, None) as render:
+            _draw(render, Phase.OVERLAY, [contents.overlay])
+    commands.submit()
+
+
+def _draw(render: RenderPass, phase: Phase, drawables: Sequence[Drawable]) -> None:
+    render.phase = phase
+    for drawable in drawables:
+        drawable.draw(render)

@@ -1,0 +1,46 @@
+// Colours each pixel from the segments that crowd_scatter.wgsl noted there.
+#include output
+#include crowd
+
+@group(2) @binding(1) var<storage> entries: array<vec2u>;
+#if THIN
+@group(2) @binding(3) var<storage> fullest: array<f32>;
+#endif
+
+struct Shaded {
+    color: vec4f, // alpha is the coverage
+    depth: f32,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return whole_tile(index);
+}
+
+fn shade(entry: u32, pixel: vec2f) -> Shaded {
+    if entry == 0u {
+        return Shaded(vec4f(0.0), 0.0);
+    }
+    let segment = segment_at((entry & 0xffffffu) - 1u);
+    let fragment = fragment_of(segment, depths_of(segment), pixel);
+    let fraction = fraction_in_space(fragment.share, vec2f(divisor(segment.z.x), divisor(segment.z.y)));
+    let color = color_of(mix(spread_paint(segment.paints.x), spread_paint(segment.paints.y), fraction));
+    return Shaded(vec4f(color.rgb, fragment.coverage), fragment.depth);
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> Output {
+    let at = u32(position.y) * u32(frame.tile.x) + u32(position.x);
+    let noted = entries[at];
+    if all(noted == vec2u(0u)) {
+        discard;
+    }
+    let core = shade(noted.x, position.xy);
+    let fringe = shade(noted.y, position.xy);
+    var coverage = max(core.color.a, fringe.color.a);
+    let color = mix(core.color.rgb, fringe.color.rgb, fringe.color.a / max(coverage, 1e-6));
+#if THIN
+    coverage = max(coverage, fullest[at]);
+#endif
+    return output(vec4f(color, 1.0), coverage, 1.0, position.xy, max(core.depth, fringe.depth));
+}

@@ -1,0 +1,79 @@
+// Rasterises a crowd's segments, a thread each, in three passes:
+//   RESET     takes each pixel's depth from what is drawn already;
+//   NEAREST   raises it to that of the nearest core;
+//   ENTRIES   notes that core, and the fullest fringe in front of it.
+// Only maxima are kept, so the result does not depend on the order of the threads.
+#include crowd
+
+@group(2) @binding(0) var<storage, read_write> nearest: array<atomic<u32>>; // a depth's bits
+@group(2) @binding(1) var<storage, read_write> entries: array<atomic<u32>>; // a pixel: core, fringe
+@group(2) @binding(2) var opaque_depth: texture_2d<f32>;
+#if THIN
+// A thin line's core lets other lines through, not the background: this is the fullest of them.
+@group(2) @binding(3) var<storage, read_write> fullest: array<atomic<u32>>;
+#endif
+
+#if RESET
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let width = u32(frame.tile.x);
+    if id.x < width {
+        atomicStore(&nearest[id.y * width + id.x], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
+    }
+}
+#else
+fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
+    let at = u32(pixel.y) * u32(frame.tile.x) + u32(pixel.x);
+    let is_core = fragment.coverage >= core_coverage();
+#if NEAREST
+    // Most fragments are hidden, and a load is far cheaper than an atomic maximum.
+    if is_core && bitcast<u32>(fragment.depth) > atomicLoad(&nearest[at]) {
+        atomicMax(&nearest[at], bitcast<u32>(fragment.depth));
+    }
+#else
+#if THIN
+    let fullness = bitcast<u32>(fragment.coverage);
+    if fullness > atomicLoad(&fullest[at]) && fragment.depth >= textureLoad(opaque_depth, pixel, 0).r {
+        atomicMax(&fullest[at], fullness);
+    }
+#endif
+    // The round end of a segment may be nearer than the fuller middle of the next: hence the slack.
+    if fragment.coverage > 0.004 && fragment.depth + slack * f32(is_core) >= bitcast<f32>(atomicLoad(&nearest[at])) {
+        atomicMax(&entries[2u * at + u32(!is_core)], (u32(fragment.coverage * 255.0) << 24u) | (segment + 1u));
+    }
+#endif
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let index = thread_index(id, groups);
+    if index >= stroke.quads {
+        return;
+    }
+    let segment = segment_at(index);
+    if !segment.exists {
+        return;
+    }
+    let depths = depths_of(segment);
+    let slack = 0.5 * abs(depths.x - depth_of(segment.z.x)) / stroke.lift;
+    var reach = 0.5 * max(stroke.width, 1.0) + 0.5;
+#if NEAREST
+    reach -= 0.49;
+#endif
+    // Walk the longer axis, here x, and across it just the pixels that the line can reach.
+    let steep = abs(segment.along.y) > abs(segment.along.x);
+    let start = select(segment.start, segment.start.yx, steep);
+    let along = select(segment.along, segment.along.yx, steep);
+    let low = max(min(start, start + along) - reach, vec2f(0.0));
+    let high = min(max(start, start + along) + reach, select(frame.tile, frame.tile.yx, steep));
+    let slope = along.y / along.x;
+    let across = reach * sqrt(1.0 + slope * slope);
+    for (var x = round(low.x) + 0.5; x < high.x && low.y < high.y; x += 1.0) {
+        let middle = start.y + (x - start.x) * slope;
+        for (var y = round(max(middle - across, low.y)) + 0.5; y < min(middle + across, high.y); y += 1.0) {
+            let pixel = select(vec2f(x, y), vec2f(y, x), steep);
+            put(vec2i(pixel), fragment_of(segment, depths, pixel), index, slack);
+        }
+    }
+}
+#endif
