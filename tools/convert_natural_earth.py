@@ -12,6 +12,7 @@ An arc that two countries share is a border, and any other is a coast.
 import json
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from PIL import Image, ImageDraw
 OUTPUT = Path(__file__).parents[1] / "src/skyslice/data/natural_earth_50m.npz"
 UNITS_PER_DEGREE = 250
 MASK_CELLS_PER_DEGREE = 20
+COARSE_TOLERANCE = 0.08  # degrees
 
 
 def polygons_of(topology):
@@ -31,6 +33,23 @@ def pack(lines):
     """Return the steps from point to point, which compress well, and each line's length."""
     points = np.round(np.concatenate(lines) * UNITS_PER_DEGREE).astype(np.int32)
     return np.diff(points, axis=0, prepend=0).astype(np.int32), np.int32([len(x) for x in lines])
+
+
+def kept_when_coarse(line):
+    """Douglas and Peucker's choice of the points that keep a line within the tolerance."""
+    points, kept = line[:, 0] + 1j * line[:, 1], np.zeros(len(line), dtype=bool)
+    jumps = np.flatnonzero(np.abs(np.diff(line[:, 0])) > 180)
+    kept[[0, -1, *jumps, *(jumps + 1)]] = True
+    spans = list(pairwise(np.flatnonzero(kept)))
+    while spans:
+        first, last = spans.pop()
+        offsets, chord = points[first:last] - points[first], points[last] - points[first]
+        misses = np.abs(offsets - chord * np.clip((offsets / (chord or 1)).real, 0, 1))
+        if misses.max() > COARSE_TOLERANCE:
+            farthest = first + misses.argmax()
+            kept[farthest] = True
+            spans += [(first, farthest), (farthest, last)]
+    return kept
 
 
 def land_mask(polygons, arcs):
@@ -61,11 +80,16 @@ def main(path):
     arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in topology["arcs"]]
     polygons = list(polygons_of(topology))
     uses = Counter(max(a, ~a) for polygon in polygons for ring in polygon for a in ring)
-    arrays = {"units_per_degree": UNITS_PER_DEGREE, "land": land_mask(polygons, arcs)}
+    arrays = {
+        "units_per_degree": UNITS_PER_DEGREE,
+        "coarse_tolerance": COARSE_TOLERANCE,
+        "land": land_mask(polygons, arcs),
+    }
     for name, shared in (("coasts", False), ("borders", True)):
         chosen = [arcs[a] for a in sorted(uses) if (uses[a] > 1) == shared]
         lines = [line for line in chosen if line[:, 1].max() > -89]  # not the edge at the pole
         arrays[name], arrays[name + "_lengths"] = pack(lines)
+        arrays[name + "_coarse"] = np.concatenate([kept_when_coarse(line) for line in lines])
     np.savez_compressed(OUTPUT, **arrays)
 
 

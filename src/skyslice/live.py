@@ -61,7 +61,8 @@ class Scene(SceneModel):
     @property
     def camera(self) -> Camera:
         """The camera. Until it is moved, it frames the content."""
-        self._view(*self._last_picture)
+        if self._camera.framing is not None:
+            self._view(*self._last_picture)
         return self._camera
 
     def draw(self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1) -> gpu.Stats:
@@ -214,8 +215,8 @@ class VerticalSection(_Sampled, sections.VerticalSection):
 
 def _as_size(size: Any) -> tuple[int, int]:
     sides = as_floats("size", size)
-    whole = sides.shape == (2,) and np.all(
-        (sides >= 1) & (sides <= LONGEST_SIDE) & (sides == sides.round())
+    whole = sides.shape == (2,) and all(
+        1 <= s <= LONGEST_SIDE and s % 1 == 0 for s in sides.tolist()
     )
     if not whole or sides.prod() > MOST_PIXELS:
         raise ArgumentError(

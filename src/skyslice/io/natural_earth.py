@@ -12,6 +12,8 @@ from PIL import Image
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Region
 
+Kind = Literal["coasts", "borders"]
+
 _MOST_MASK_CELLS = 2400  # along a side
 
 
@@ -21,15 +23,20 @@ def _arrays() -> dict[str, Any]:
         return dict(np.load(file))
 
 
+def coarse_tolerance() -> float:
+    """Return the degrees by which coarse lines may part from the full ones."""
+    return float(_arrays()["coarse_tolerance"])
+
+
 @cache
-def lines(kind: Literal["coasts", "borders"]) -> Floats:
+def lines(kind: Kind, coarse: bool) -> Floats:
     """Return (lon, lat) rows, with a row of NaN after each line and at the date line."""
     arrays = _arrays()
     points = np.cumsum(arrays[kind], axis=0) / arrays["units_per_degree"]
     jumps = np.flatnonzero(np.abs(np.diff(points[:, 0])) > 180) + 1
-    return np.insert(
-        points, np.union1d(np.cumsum(arrays[f"{kind}_lengths"]), jumps), np.nan, axis=0
-    )
+    gaps = np.union1d(np.cumsum(arrays[f"{kind}_lengths"]), jumps)
+    parted = np.insert(points, gaps, np.nan, axis=0)
+    return parted[np.insert(arrays[f"{kind}_coarse"], gaps, True)] if coarse else parted
 
 
 def land(region: Region) -> tuple[NDArray[np.uint8], Region]:

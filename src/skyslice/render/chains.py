@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.arrays import Floats
 from skyslice.pipeline.memo import Memo
 from skyslice.render import crowds, gpu, wgsl
 from skyslice.render.chain_pages import Mirrors
@@ -23,9 +23,9 @@ from skyslice.render.programs import (
 )
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.lines import bounds, selection
+from skyslice.scene.lines import selection
 from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.lines.selection import CHUNK, FIRST, FRACTION, LAST, OFFSET, STRIDE, Sight
+from skyslice.scene.lines.selection import Sight
 from skyslice.scene.lines.storage import Page
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
@@ -38,8 +38,7 @@ class _Chosen(NamedTuple):
 
     page: Page
     runs: Floats
-    counts: Integers  # of each run's points
-    distances: Floats  # along the chain, of each run's chunk
+    points: int
 
 
 class _Share:
@@ -64,8 +63,8 @@ class _Batch:
         self._sent = b""
 
     def prepare(self, kind: str, chosen: list[_Chosen], mirrors: Mirrors, style: Style) -> None:
-        device, table = gpu.get(), _run_table(chosen)
-        points = sum(int(part.counts.sum()) for part in chosen)
+        device, table = gpu.get(), _run_table(np.concatenate([part.runs for part in chosen]))
+        points = sum(part.points for part in chosen)
         sizes = {"runs": table.nbytes, "projected": POINT_BYTES * points}
         if style.flags & {"DASHES", "TRAIL"}:
             sizes["marks"] = 16 * points
@@ -82,7 +81,7 @@ class _Batch:
         self._shares = {part.page: self._shares.get(part.page) or _Share() for part in chosen}
         first_run, rate = 0, twelve_bit_parts(style.values.get("patterns_per_unit", 0))
         for part, share in zip(chosen, self._shares.values(), strict=True):
-            share.count = int(part.counts.sum())
+            share.count = part.points
             share.uniform.set(
                 patterns_per_unit=rate, first_run=first_run, runs=len(part.runs), count=share.count
             )
@@ -182,49 +181,37 @@ def _choose(
     )
     thin, lines = chain.lod and chain.kind == "strip", _SHADERS[chain.kind] == "line"
     painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL"})
-    drawn, chosen, distance = chain.drawn, [], 0.0
-    for page in pages:
-        lengths = page.chunk_bounds[:, bounds.LENGTH]
-        runs = selection.select(
-            page, sight, drawn.start - page.first, drawn.stop - 1 - page.first, thin, painted, lines
-        )
-        if len(runs):
-            steps = np.ceil((runs[:, LAST] - runs[:, FIRST]) / np.maximum(runs[:, STRIDE], 1))
-            counts = np.where(runs[:, STRIDE] > 0, steps + 1, 1).astype(np.int64)
-            starts = distance + np.cumsum(lengths) - lengths
-            chosen.append(_Chosen(page, runs, counts, starts[runs[:, CHUNK].astype(int)]))
-        distance += lengths.sum()
-    return chosen
+    chosen = selection.select(pages, sight, chain.drawn, thin, painted, lines)
+    return [
+        _Chosen(page, runs, int(runs[:, selection.COUNT].sum())) for page, runs in chosen.items()
+    ]
 
 
 def _in_batches(chosen: list[_Chosen]) -> list[list[_Chosen]]:
     batches: list[list[_Chosen]] = []
     room = 0
     for part in chosen:
-        if part.counts.sum() > room:
+        if part.points > room:
             batches.append([])
             room = gpu.LARGEST_BINDING // POINT_BYTES
         batches[-1].append(part)
-        room -= part.counts.sum()
+        room -= part.points
     return batches
 
 
-def _run_table(chosen: list[_Chosen]) -> np.ndarray:
-    runs, counts, distances = (
-        np.concatenate([part[column] for part in chosen]) for column in (1, 2, 3)
+def _run_table(runs: Floats) -> np.ndarray:
+    first, last, counts = (
+        runs[:, selection.FIRST],
+        runs[:, selection.LAST],
+        runs[:, selection.COUNT],
     )
-    page_firsts = np.concatenate([np.full(len(part.runs), part.page.first) for part in chosen])
-    inserted = runs[:, STRIDE] == 0
+    inserted, page_first = runs[:, selection.STRIDE] == 0, runs[:, selection.PAGE_FIRST]
     table = np.zeros(len(runs), wgsl.struct_dtype("project_chain", "Run"))
     table["start"] = np.cumsum(counts) - counts
-    table["first"], table["last"], table["stride"] = runs[:, FIRST], runs[:, LAST], runs[:, STRIDE]
-    table["offset"][inserted] = runs[inserted, OFFSET : OFFSET + 3]
-    table["fraction"][inserted] = runs[inserted, FRACTION]
-    table["chunk_distance"] = np.stack(gpu.high_and_low(distances), axis=1)
-    table["chunk_first"] = np.concatenate(
-        [p.page.chunks[p.runs[:, CHUNK].astype(int), 0] for p in chosen]
-    )
-    table["leads_on"][:-1] = (page_firsts + runs[:, FIRST])[1:] <= (page_firsts + runs[:, LAST])[
-        :-1
-    ]
+    table["first"], table["last"], table["stride"] = first, last, runs[:, selection.STRIDE]
+    table["offset"][inserted] = runs[inserted, selection.OFFSET : selection.OFFSET + 3]
+    table["fraction"][inserted] = runs[inserted, selection.FRACTION]
+    table["chunk_distance"].T[:] = gpu.high_and_low(runs[:, selection.DISTANCE])
+    table["chunk_first"] = runs[:, selection.CHUNK_FIRST]
+    table["leads_on"][:-1] = (page_first + first)[1:] <= (page_first + last)[:-1]
     return table

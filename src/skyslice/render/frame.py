@@ -14,7 +14,7 @@ from skyslice.render.ground import GroundRenderer
 from skyslice.render.overlay import OverlayRenderer
 from skyslice.render.passes import Contents, draw_tile
 from skyslice.render.plan import PlanRenderer
-from skyslice.render.polylines import LineSet, PolylineCache
+from skyslice.render.polylines import PolylineCache
 from skyslice.render.programs import Commands
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
@@ -43,7 +43,6 @@ class Renderer:
         self._plan: PlanRenderer | None = None
         self._overlay = OverlayRenderer()
         self._poles = PolylineCache()
-        self._pole: list[LineSet] = []
 
     def draw(self, view: View) -> gpu.Stats:
         """Draw a frame offscreen, and wait for it."""
@@ -83,16 +82,18 @@ class Renderer:
         scales = self._prepare_sections(layout, view)
         self._prepare_ground(TRUE_GLOBE if earth else layout, view)
         self._prepare_plan(view)
-        self._prepare_overlay(layout, view, scales)
+        notes = annotation.annotations_of(model, layout, view)
+        self._poles.next_frame()
+        poles = {line: self._poles.get(line, view.pixel_ratio) for line in notes.all_poles}
         sections = list(self._sections.values())
         contents = Contents(
             model.background,
             self._ground,
             sections,
-            [lines for section in sections for lines in section.lines] + self._pole,
+            [lines for section in sections for lines in section.lines]
+            + ([poles[notes.pole]] if notes.pole else []),
             [chain for chain in self._chains.values() if chain.quads],
             self._plan,
-            self._overlay,
         )
         self.stats.segments = contents.segments
 
@@ -107,6 +108,9 @@ class Renderer:
             targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
             ground_frame = self._ground_frame if earth else self._frame
             draw_tile(contents, targets, tile, self._frame.resources, ground_frame.resources)
+            if tile.x == tile.y == 0:  # while the GPU is at work on the rest
+                self._prepare_overlay(view, scales, notes)
+            self._overlay.draw(self._frame.resources, targets)
             yield tile, targets
 
     def _prepare_chains(self, view: View, now: float | None) -> None:
@@ -130,7 +134,7 @@ class Renderer:
             sections, lambda s, field: self._sections[s].range_of(field, layout)
         )
         for renderer in self._sections.values():
-            renderer.prepare(model, layout, scales, self._frame.resources, view.pixel_ratio)
+            renderer.prepare(model, layout, scales, self._frame.resources, view)
         return scales
 
     def _prepare_ground(self, layout: Layout | None, view: View) -> None:
@@ -145,13 +149,9 @@ class Renderer:
             self._plan.prepare(plan, self._model, self._ground, self._sections[plan.level])
 
     def _prepare_overlay(
-        self, layout: Layout | None, view: View, scales: annotation.Scales
+        self, view: View, scales: annotation.Scales, notes: annotation.Annotations
     ) -> None:
         model, em = self._model, legend.text_size(view.size, view.pixel_ratio)
-        notes = annotation.annotations_of(model, layout, view)
-        self._poles.next_frame()
-        poles = {line: self._poles.get(line, view.pixel_ratio) for line in notes.all_poles}
-        self._pole = [poles[notes.pole]] if notes.pole else []
         shown = legend.Legend([], [])
         if model.annotations:
             bars = scales.bars + [drawing.bar for drawing in model.drawings() if drawing.bar]

@@ -14,7 +14,7 @@ from skyslice.render.programs import RenderPass, Resources
 from skyslice.scene import basemap
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.worlds import Layout, MapLayout
+from skyslice.scene.worlds import Layout, MapLayout, smallest_pixel
 
 
 class GroundRenderer:
@@ -47,7 +47,8 @@ class GroundRenderer:
         self._polylines.next_frame()
         lines = basemap.ground_lines(layout, theme) if geography else []
         opacity = 1.0 if isinstance(layout, MapLayout) else _line_opacity(view)
-        held = [self._polylines.get(line, view.pixel_ratio, opacity=opacity) for line in lines]
+        pixel = smallest_pixel(layout, view, 0)
+        held = [self._polylines.get(line, view.pixel_ratio, 0, opacity, pixel) for line in lines]
         self.lines = held if opacity else []
 
     def draw(self, render: RenderPass) -> None:

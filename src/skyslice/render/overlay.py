@@ -8,7 +8,9 @@ import wgpu
 
 from skyslice.errors import GraphicsError
 from skyslice.render import gpu
-from skyslice.render.programs import RenderPass, Resources
+from skyslice.render.phases import Phase
+from skyslice.render.programs import Commands, Resources
+from skyslice.render.targets import Targets
 from skyslice.scene.colors import Color, to_bytes
 from skyslice.scene.labels import Text
 from skyslice.scene.legend import Box
@@ -126,6 +128,11 @@ class OverlayRenderer:
         for sprites in (self._legend, self._labels):
             sprites.resources.update(overlay=halo)
 
-    def draw(self, render: RenderPass) -> None:
-        for sprites in (self._labels, self._legend):
-            render.quads("overlay", frozenset(), sprites.resources, sprites.count)
+    def draw(self, frame: Resources, targets: Targets) -> None:
+        if self._labels.count or self._legend.count:
+            commands = Commands()
+            with commands.render(frame, targets.color, targets.depth, None) as render:
+                render.phase = Phase.OVERLAY
+                for sprites in (self._labels, self._legend):
+                    render.quads("overlay", frozenset(), sprites.resources, sprites.count)
+            commands.submit()

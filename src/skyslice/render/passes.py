@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from skyslice.render.ground import GroundRenderer
-from skyslice.render.overlay import OverlayRenderer
 from skyslice.render.phases import Phase
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import LineSet
@@ -26,7 +25,6 @@ class Contents:
     decals: list[LineSet]  # lines on and round the sections
     chains: list["ChainRenderer"]
     plan: PlanRenderer | None
-    overlay: OverlayRenderer
 
     @property
     def ground_lines(self) -> list[LineSet]:
@@ -67,8 +65,6 @@ def draw_tile(
         for phase in (Phase.CORE, Phase.FRINGE) if translucent else (Phase.DECAL,):
             _draw(render, phase, contents.decals)
         _draw(render, Phase.DECAL if alone else Phase.FRINGE, plain)
-        if not (translucent or contents.plan):
-            _draw(render, Phase.OVERLAY, [contents.overlay])
 
     with commands.render(ground_frame, targets.color, targets.depth, contents.background) as render:
         _draw(render, Phase.SURFACE, [contents.ground] if contents.ground else [])
@@ -90,9 +86,6 @@ def draw_tile(
         targets.peeler.draw(commands, frame, targets.color, translucent)
     if contents.plan:
         contents.plan.encode(commands, targets, tile)
-    if translucent or contents.plan:
-        with commands.render(frame, targets.color, targets.depth, None) as render:
-            _draw(render, Phase.OVERLAY, [contents.overlay])
     commands.submit()
 
 

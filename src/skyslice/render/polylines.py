@@ -83,7 +83,15 @@ class PolylineCache:
         self._before, self._now = self._now, {}
 
     def get(
-        self, line: Polyline, pixel_ratio: float, height: float = 0, opacity: float = 1
+        self,
+        line: Polyline,
+        pixel_ratio: float,
+        height: float = 0,
+        opacity: float = 1,
+        pixel: float = 0,
     ) -> LineSet:
-        self._now[line] = self._now.get(line) or self._before.get(line) or LineSet.of(line)
-        return self._now[line].style(line.color, line.width, height, pixel_ratio, opacity)
+        """`pixel` is the least length that a pixel spans there. Both forms of a line are kept."""
+        for form in filter(None, (line, line.coarse)):
+            self._now[form] = self._now.get(form) or self._before.get(form) or LineSet.of(form)
+        form = line.coarse if line.coarse and pixel >= line.coarse_from else line
+        return self._now[form].style(line.color, line.width, height, pixel_ratio, opacity)

@@ -65,15 +65,30 @@ class Resources:
 NOTHING = Resources()
 
 
-class ComputePass:
-    def __init__(self, encoder: wgpu.GPUComputePassEncoder) -> None:
-        self._encoder = encoder
+class _Pass:
+    """Sets only the state that differs from the last call's: each call costs microseconds."""
 
+    def __init__(self, encoder: Any) -> None:
+        self._encoder = encoder
+        self._program: _Program | None = None
+        self._bound: dict[int, wgpu.GPUBindGroup] = {}
+
+    def bind(self, program: _Program, groups: Sequence[Resources]) -> None:
+        if program is not self._program:
+            self._encoder.set_pipeline(program.pipeline)
+            self._program, self._bound = program, {}
+        for index, (group, resources) in enumerate(zip(program.groups, groups, strict=False)):
+            if (bind_group := resources.bind_group(group)) is not self._bound.get(index):
+                self._encoder.set_bind_group(index, bind_group)
+                self._bound[index] = bind_group
+
+
+class ComputePass(_Pass):
     def dispatch(
         self, shader: str, flags: Flags, groups: Sequence[Resources], x: int, y: int = 1
     ) -> None:
         """Run `x` by `y` workgroups, with one `Resources` for each bind group."""
-        _bind(self._encoder, _compute_program(shader, flags), groups)
+        self.bind(_compute_program(shader, flags), groups)
         self._encoder.dispatch_workgroups(x, y)
 
     def for_each(self, shader: str, flags: Flags, groups: Sequence[Resources], count: int) -> None:
@@ -84,11 +99,12 @@ class ComputePass:
             self.dispatch(shader, flags, groups, math.ceil(workgroups / rows), rows)
 
 
-class RenderPass:
+class RenderPass(_Pass):
     """Draws in one `phase`, with `frame` as bind group 0 and what is known of the `pixels` as group 2."""
 
     def __init__(self, encoder: wgpu.GPURenderPassEncoder, frame: Resources) -> None:
-        self._encoder, self.frame = encoder, frame
+        super().__init__(encoder)
+        self.frame = frame
         self.phase, self.pixels = Phase.SURFACE, NOTHING
         encoder.set_index_buffer(gpu.get().quad_indices, "uint16")
 
@@ -110,7 +126,7 @@ class RenderPass:
 
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
         program = _render_program(shader, flags, self.phase, topology)
-        _bind(self._encoder, program, (self.frame, own, self.pixels))
+        self.bind(program, (self.frame, own, self.pixels))
         gpu.get().stats.draw_calls += 1
 
 
@@ -163,7 +179,7 @@ class Commands:
     def blit(self, picture: Resources, target: wgpu.GPUTexture) -> None:
         colors: Any = [{"view": target.create_view(), "load_op": "clear", "store_op": "store"}]
         encoder = self.encoder.begin_render_pass(color_attachments=colors)
-        _bind(encoder, _blit_program(str(target.format)), (NOTHING, picture))
+        _Pass(encoder).bind(_blit_program(str(target.format)), (NOTHING, picture))
         encoder.draw(3)
         encoder.end()
 
@@ -190,12 +206,6 @@ def _staging(size: int) -> wgpu.GPUBuffer:
 def quads_per_instance(count: int) -> int:
     """An instance a quad would leave most of each wave of vertex threads idle."""
     return math.ceil(count / math.ceil(count / gpu.QUADS_PER_INSTANCE)) if count else 1
-
-
-def _bind(encoder: Any, program: _Program, groups: Sequence[Resources]) -> None:
-    encoder.set_pipeline(program.pipeline)
-    for index, (group, resources) in enumerate(zip(program.groups, groups, strict=False)):
-        encoder.set_bind_group(index, resources.bind_group(group))
 
 
 @cache

@@ -18,6 +18,7 @@ from skyslice.render.programs import RenderPass, Resources
 from skyslice.render.sampling import Samples
 from skyslice.scene import axes, basemap
 from skyslice.scene.annotation import Scales
+from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
@@ -25,7 +26,7 @@ from skyslice.scene.polylines import Polyline
 from skyslice.scene.section_styles import Contours, Range
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
 from skyslice.scene.sheets import Sheet, level_sheet, wall_foot, wall_sheet
-from skyslice.scene.worlds import Layout
+from skyslice.scene.worlds import Layout, smallest_pixel
 
 _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 512)  # ln Pa
 
@@ -118,7 +119,7 @@ class SectionRenderer:
         layout: Layout,
         scales: Scales,
         frame: Resources,
-        pixel_ratio: float,
+        view: View,
     ) -> None:
         section, theme = self.section, model.theme
         self._surfaces = {field: self._surfaces.get(field) or _Surface() for field in self._samples}
@@ -136,7 +137,8 @@ class SectionRenderer:
         )
         *under, over = self._furniture(cut, layout, model)
         self._polylines.next_frame()
-        self.lines = [self._polylines.get(line, pixel_ratio, height) for line in under]
+        pixel_ratio, pixel = view.pixel_ratio, smallest_pixel(layout, view, height)
+        self.lines = [self._polylines.get(line, pixel_ratio, height, pixel=pixel) for line in under]
         for style, page in self._trace(scales, frame):
             self.lines.append(page.style(style.color, style.width, height, pixel_ratio))
         self.lines.append(self._polylines.get(over, pixel_ratio, height))

@@ -8,14 +8,14 @@ import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Region
-from skyslice.geodesy import format_latitude, format_longitude
+from skyslice.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
 from skyslice.io import natural_earth
-from skyslice.scene.colors import Theme, multiples
+from skyslice.scene.colors import Color, Theme, multiples
 from skyslice.scene.labels import Labels
 from skyslice.scene.polylines import Polyline, clip, join
 from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout, Layout, MapLayout, shift_into
 
-_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60)  # degrees
+_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 45)  # degrees
 _CURVE_STEP = 0.5  # degrees between the points of a line on the globe
 _ON_FILL = (0.24, 0.25, 0.33)  # paler than contours, and seen on light and dark colours alike
 
@@ -27,11 +27,10 @@ def ground_region(layout: Layout) -> Region:
 @lru_cache(maxsize=4)
 def ground_lines(layout: Layout, theme: Theme) -> list[Polyline]:
     region = ground_region(layout)
-    coasts, borders = _coasts_and_borders(layout, region)
     lines = [
         Polyline(_graticule(layout, region), theme.graticule, 0.8),
-        Polyline(borders, (*theme.coast[:3], 0.45), 0.7),
-        Polyline(coasts, theme.coast, 0.8),
+        _geography("borders", layout, region, (*theme.coast[:3], 0.45), 0.7),
+        _geography("coasts", layout, region, theme.coast, 0.8),
     ]
     if isinstance(layout, MapLayout):
         lines.append(Polyline(_outline(layout, region), theme.faint_ink, 1.2))
@@ -48,11 +47,10 @@ def level_lines(layout: Layout, region: Region, theme: Theme, coasts_too: bool) 
     outline = Polyline(_outline(layout, region), theme.ink, 1.2)
     if not coasts_too:
         return [outline]
-    coasts, borders = _coasts_and_borders(layout, region)
     return [
         Polyline(_graticule(layout, region), (0.1, 0.12, 0.16, 0.16), 0.8),
-        Polyline(borders, (*_ON_FILL, 0.35), 0.7),
-        Polyline(coasts, (*_ON_FILL, 0.85), 0.85),
+        _geography("borders", layout, region, (*_ON_FILL, 0.35), 0.7),
+        _geography("coasts", layout, region, (*_ON_FILL, 0.85), 0.85),
         outline,
     ]
 
@@ -94,9 +92,14 @@ def _sides(layout: Layout) -> list[tuple[tuple[str, ...], Floats, Floats, Floats
     ]
 
 
-def _coasts_and_borders(layout: Layout, region: Region) -> tuple[Floats, Floats]:
-    coasts, borders = natural_earth.lines("coasts"), natural_earth.lines("borders")
-    return layout.position(*clip(coasts, region).T), layout.position(*clip(borders, region).T)
+def _geography(
+    kind: natural_earth.Kind, layout: Layout, region: Region, color: Color, width: float
+) -> Polyline:
+    fine, coarse = (
+        layout.position(*clip(natural_earth.lines(kind, c), region).T) for c in (False, True)
+    )
+    pixel = 2 * natural_earth.coarse_tolerance() * METRES_PER_DEGREE
+    return Polyline(fine, color, width, Polyline(coarse, color, width), pixel)
 
 
 def _graticule_values(layout: Layout, region: Region) -> tuple[Floats, Floats]:
@@ -104,7 +107,7 @@ def _graticule_values(layout: Layout, region: Region) -> tuple[Floats, Floats]:
     finest = 5 if isinstance(layout, GlobeLayout) else 0
     across, along = (
         next(step for step in _STEPS if step >= finest and span / step <= most)
-        for span, most in ((east - west, 12.1), (north - south, 7))
+        for span, most in ((east - west, 12.1 if east - west > 270 else 9.1), (north - south, 7))
     )
     return multiples(across, region.west, region.east), multiples(along, region.south, region.north)
 

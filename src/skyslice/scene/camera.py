@@ -125,7 +125,7 @@ class Camera(Live):
         if up is None:
             up = (0, 1, 0) if abs(forward[2]) > 1 - 1e-9 else (0, 0, 1)
         up = _as_vector("up", up)
-        if np.linalg.norm(np.cross(forward, up)) <= 1e-9 * np.linalg.norm(up):
+        if math.hypot(*_cross(forward, up)) <= 1e-9 * math.hypot(*up):
             raise ArgumentError("up lies along the line of sight. Give a direction across it.")
         self.fov = fov
         self._move(eye, target, _unit(up))
@@ -222,7 +222,8 @@ def _unit(vector: Floats) -> Floats:
 
 def _cross(a: Floats, b: Floats) -> Floats:
     """np.cross takes 30 µs for one pair, and this runs every frame."""
-    return a[[1, 2, 0]] * b[[2, 0, 1]] - a[[2, 0, 1]] * b[[1, 2, 0]]
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
 def _axes_of(forward: Floats, up: Floats) -> Floats:

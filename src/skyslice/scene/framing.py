@@ -16,7 +16,7 @@ from skyslice.scene.plan import plan_of
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout
+from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout, shift_into
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)), dtype=bool)
 _SAMPLES = 4000  # of a chain's points
@@ -91,19 +91,21 @@ def content_points(model: SceneModel, tight: bool = False) -> Floats:
 
 
 def pole_places(model: SceneModel, layout: Layout) -> list[tuple[float, float]]:
-    """Return where the pressure axis may stand: at the content's corners, the usual one first."""
+    """Return where the pressure axis may stand: at a wall's ends or the corners, the usual first."""
     west, east, south, north = layout.extent
     upright = any(layer.first.vertical for layer in model.shown(Trajectories))
     if not (upright or model.shown(Section)):
         return []
-    if isinstance(layout, GlobeLayout):
-        ends = [
-            (w.columns.lon[end], w.columns.lat[end])
-            for w in model.shown(VerticalSection)
-            for end in (0, -1)
+    ends = [(w.columns.lon, w.columns.lat) for w in model.shown(VerticalSection)]
+    on_globe = isinstance(layout, GlobeLayout)
+    if (ends and (on_globe or not model.shown(HorizontalSection))) or (
+        on_globe and _is_wide(layout)
+    ):
+        return [
+            (lon[i] + shift_into(layout, lon.min(), lon.max()), lat[i])
+            for lon, lat in ends
+            for i in (0, -1)
         ]
-        if ends or _is_wide(layout):
-            return ends
     corners = [(west, south), (west, north), (east, south), (east, north)]
     return (
         corners if _usual_angles(model, layout)[0] <= 0 else [corners[1], corners[0], *corners[2:]]
@@ -128,7 +130,7 @@ def _shows_orbits(model: SceneModel) -> bool:
     return any(not layer.first.geographic for layer in model.shown(Trajectories))
 
 
-def _is_wide(layout: GlobeLayout) -> bool:
+def _is_wide(layout: Layout) -> bool:
     west, east, south, north = layout.extent
     return (east - west) * math.cos(math.radians((south + north) / 2)) > 120 or north - south > 100
 
@@ -152,7 +154,7 @@ def _usual_angles(model: SceneModel, layout: Layout) -> tuple[float, float]:
     heights = [layout.height_of_pressure(level.pressure) for level in levels]
     roof = float(max(heights, default=0) / layout.height_of_pressure(layout.top))
     # A wall that runs north and south needs the most turning.
-    return math.copysign(max(abs(facing) - 28, 15), facing), 29 - 16 * min(roof, 0.7)
+    return math.copysign(max(abs(facing) - 28, 22), facing), 29 - 15 * min(roof, 0.7)
 
 
 def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:

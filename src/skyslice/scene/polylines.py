@@ -17,6 +17,8 @@ class Polyline:
     points: Floats
     color: Color
     width: float
+    coarse: "Polyline | None" = None  # stands in for this one where a pixel spans `coarse_from`
+    coarse_from: float = 0.0
 
 
 def join(lines: Iterable[Floats], dimensions: int = 3) -> Floats:

@@ -16,6 +16,7 @@ from skyslice import geodesy, standard_atmosphere
 from skyslice.arrays import Floats, as_number
 from skyslice.fields.grid import Region
 from skyslice.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
+from skyslice.scene.camera import View
 from skyslice.scene.layer import Footprint
 
 FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0
@@ -173,6 +174,12 @@ World: TypeAlias = Map | Globe | Space
 def shift_into(layout: Layout, west: float, east: float) -> float:
     """Return the whole turns, in degrees, that bring a span of longitudes onto the layout."""
     return 360.0 * round((layout.extent.west + layout.extent.east - west - east) / 720)
+
+
+def smallest_pixel(layout: Layout, view: View, height: float) -> float:
+    """Return the least length that a logical pixel spans on the surface at `height`."""
+    above = math.hypot(*view.eye) - EARTH_RADIUS if isinstance(layout, GlobeLayout) else view.eye[2]
+    return float(abs(above - height) if view.perspective else 1) * view.pixel_ratio / view.focal
 
 
 def place_on(layout: Layout, lon: Floats, lat: Floats, height: ArrayLike) -> Floats:

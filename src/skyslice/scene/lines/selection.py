@@ -12,12 +12,24 @@ import numpy as np
 
 from skyslice.arrays import Floats, Integers
 from skyslice.scene.camera import View
-from skyslice.scene.lines.bounds import EARLIEST, ERROR, HIGH, LATEST, LEVELS, LONGEST, LOW, kernel
+from skyslice.scene.lines.bounds import (
+    EARLIEST,
+    ERROR,
+    HIGH,
+    LATEST,
+    LENGTH,
+    LEVELS,
+    LONGEST,
+    LOW,
+    kernel,
+)
 from skyslice.scene.lines.storage import Page
 
 # The columns of a run. FRACTION is NaN, except for an inserted point: it lies that far from
 # point FIRST to point LAST, at OFFSET from the eye.
-FIRST, LAST, STRIDE, CHUNK, FRACTION, OFFSET, WIDTH = 0, 1, 2, 3, 4, 5, 8
+FIRST, LAST, STRIDE, CHUNK, FRACTION, OFFSET = 0, 1, 2, 3, 4, 5
+# Its number of points; its chunk's first point, and distance along the chain; its page's first point.
+COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST, WIDTH = 8, 9, 10, 11, 12
 
 _TOLERANCE = 0.5  # pixels between a skipped point and the line drawn
 _LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skipped colours or times
@@ -50,18 +62,42 @@ class Sight(NamedTuple):
 
 
 def select(
-    page: Page, sight: Sight, first: int, last: int, thin: bool, painted: bool, lines: bool
-) -> Floats:
-    """Return the runs that show points `first` to `last` of a page.
+    pages: list[Page], sight: Sight, drawn: range, thin: bool, painted: bool, lines: bool
+) -> dict[Page, Floats]:
+    """Return the runs that show the points in `drawn`, for each page that has any.
 
     `thin` allows strides, `painted` says that points carry colours or times, and `lines` that
     segments join them.
     """
-    tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds
-    points = page.points[: page.count]
-    return _select(
-        points, *tables, sight, max(first, 0), min(last, page.count - 1), thin, painted, lines
-    )
+    chosen, distance = {}, 0.0
+    for page in pages:
+        tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds
+        first, last = max(drawn.start - page.first, 0), min(drawn.stop - page.first, page.count) - 1
+        runs = _select(page.points[: page.count], *tables, sight, first, last, thin, painted, lines)
+        distance = _complete(runs, page.chunks, page.chunk_bounds, page.first, distance)
+        if len(runs):
+            chosen[page] = runs
+    return chosen
+
+
+@kernel
+def _complete(
+    runs: Floats, chunks: Integers, chunk_bounds: Floats, page_first: int, distance: float
+) -> float:
+    """Fill in the last columns, and return the distance along the chain at the page's end."""
+    starts = np.empty(len(chunks))
+    for chunk in range(len(chunks)):
+        starts[chunk] = distance
+        distance += chunk_bounds[chunk, LENGTH]
+    for run in runs:
+        chunk = int(run[CHUNK])
+        run[COUNT] = 1 + (np.ceil((run[LAST] - run[FIRST]) / run[STRIDE]) if run[STRIDE] else 0)
+        run[CHUNK_FIRST], run[DISTANCE], run[PAGE_FIRST] = (
+            chunks[chunk, 0],
+            starts[chunk],
+            page_first,
+        )
+    return distance
 
 
 @kernel
