@@ -1,4 +1,4 @@
-"""Line chains beside pygfx on a GPU, or beside VTK on the CPU adapter. The camera moves every frame."""
+"""Line chains beside pygfx on a GPU, or VTK on the CPU adapter. The camera moves every frame."""
 
 import argparse
 import gc
@@ -73,7 +73,7 @@ def on_cpu(pictures):
 def appending():
     """Each append is followed by what the next frame would do for it: bounds and upload.
 
-    The two lengths take turns, on a fresh short chain each round, so that both see the same machine.
+    The two lengths take turns, on a fresh short chain each round, to see the same machine.
     """
     more, long = orbit(1000, 1), (chain_of(orbit(20 * MILLION, 20_000)), Mirrors())
 
@@ -116,7 +116,8 @@ def memory():
             (gpu_bytes() - before) / len(xyz),
         )
         print(
-            f"Orbit, 5 million, lod={chain.lod}: {host:.1f} bytes a point on the host, {device:.1f} on the GPU."
+            f"Orbit, 5 million, lod={chain.lod}: {host:.1f} bytes a point on the host, "
+            f"{device:.1f} on the GPU."
         )
     tracemalloc.stop()
 

@@ -42,7 +42,8 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that importing skyslice costs nothing.
 _NAMES = {
-    "errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError UnknownNameError",
+    "errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError "
+    "UnknownNameError",
     "fields.collection": "Fields",
     "fields.field": "Field",
     "fields.synthetic": "demo_fields",

@@ -66,7 +66,7 @@ class Scene(SceneModel):
         return self._camera
 
     def draw(self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1) -> gpu.Stats:
-        """Draw one frame offscreen and wait for it. Returns the work done since the frame before."""
+        """Draw one frame offscreen and wait for it. Returns the work done since the last."""
         with gpu.lock:
             return self._renderer.draw(self._view(size, pixel_ratio))
 
@@ -199,7 +199,7 @@ class VerticalSection(_Sampled, sections.VerticalSection):
     fill, contours, opacity
         As for `HorizontalSection`.
     spacing
-        The most metres between columns. By default half the grid's spacing, or less on a short path.
+        The most metres between columns. By default half the grid's, or less on a short path.
     great_circle
         False joins the waypoints by lines that are straight in longitude and latitude.
 
@@ -207,7 +207,8 @@ class VerticalSection(_Sampled, sections.VerticalSection):
 
     Examples
     --------
-    >>> wall = ss.VerticalSection([(0, 40), (0, 49)], fill=ss.demo_fields(5, 10)["u"], spacing=101e3)
+    >>> u = ss.demo_fields(5, 10)["u"]
+    >>> wall = ss.VerticalSection([(0, 40), (0, 49)], fill=u, spacing=101e3)
     >>> dict(wall.values().sizes)
     {'level': 10, 'point': 11}
     """

@@ -70,7 +70,7 @@ def scene_of(files: list[InputFile], request: Request) -> Scene:
 
 
 def demo_scene(world: str = "map") -> Scene:
-    """Return a synthetic cyclone: its front on a map, its jet in section, and air rising through both.
+    """Return a synthetic cyclone: its front on a map, its jet in section, and rising air.
 
     Examples
     --------
@@ -116,7 +116,8 @@ def _usual_field(fields: Fields) -> Field:
     if not fields:
         name, reason = next(iter(fields.unusable.items()), ("", "there are no gridded variables"))
         raise FileError(
-            f"{fields.origin} has nothing to draw. {name}{': ' * bool(name)}{reason}. See 'skyslice info'."
+            f"{fields.origin} has nothing to draw. {name}{': ' * bool(name)}{reason}. See "
+            "'skyslice info'."
         )
     temperatures = [
         f for f in fields.values() if "temperature" in f"{f.standard_name} {f.long_name}".lower()
@@ -135,6 +136,8 @@ def _usual_level(field: Field) -> float:
 
 def _check_has_values(section: Section, scene: Scene) -> None:
     """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
+    if scene.member is not None and not any(field.members for field in section.fields):
+        section.fields[0].sel(member=scene.member)  # raises, and lists the members
     for field in section.fields:
         if scene.step_of(field) is None:
             assert scene.time is not None

@@ -16,7 +16,7 @@ _DOUBLINGS_A_WHEEL_UNIT = 0.0025
 
 
 class Controls:
-    """`view` gives the view in the events' pixels. `point_at` gives what is drawn at one, if it can."""
+    """`view` gives the view in the events' pixels, and `point_at` what is drawn at one."""
 
     def __init__(
         self,

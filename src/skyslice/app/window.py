@@ -73,14 +73,16 @@ def run(
 
 
 def _open(size: tuple[int, int]) -> tuple[Any, Any]:
-    method = surface.present_method()
     try:
         if not has_display():
             raise RuntimeError("there is no display")
         with warnings.catch_warnings(action="ignore"):  # glfw warns of what it then raises
             from rendercanvas.glfw import RenderCanvas, loop
 
+            from skyslice.app.copied_canvas import CopiedCanvas
+
+            kind = CopiedCanvas if gpu.get().is_opengl else RenderCanvas
             title = f"skyslice   ({controls.HELP})"
-            return RenderCanvas(size=size, title=title, max_fps=60, present_method=method), loop
+            return kind(size=size, title=title, max_fps=60), loop
     except (RuntimeError, ImportError) as error:
         raise GraphicsError(f"No window can be opened: {error}. Save a picture instead.") from None

@@ -46,6 +46,10 @@ class InputFile:
     def __str__(self) -> str:
         return self.path.name
 
+    @property
+    def size(self) -> int:
+        return self.version[0]
+
     def check_unchanged(self) -> None:
         """Refuse to mix what was learnt at opening with bytes written since."""
         if not self.path.exists() or _version_of(self.path) != self.version:

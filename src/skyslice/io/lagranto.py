@@ -20,7 +20,7 @@ _REFERENCE = re.compile(
     r"Reference\s+(date|time:)\s+(\d{4})-?(\d\d)-?(\d\d)[_ T](\d\d):?(\d\d)?", re.IGNORECASE
 )
 _COLUMN_NAMES = re.compile(r"^[ \t]*time[ \t]+lon[ \t]+lat\b.*$", re.IGNORECASE | re.MULTILINE)
-_ROW_START = re.compile(r"\s*[-+]?(\.?\d|\*|nan\b)", re.IGNORECASE)
+_ROW_START = re.compile(r"\s*([-+]?(\.?\d|\*|nan\b)|\S+(\s+-?[\d.]+){3})", re.IGNORECASE)
 _VERTICAL_NAMES = {"p": "pressure", "z": "height"}
 _FILL_VALUES = (-1000.0, -999.0)  # -999, -999.99 and their roundings; nothing between is data
 _MOST_HOURS = 1e6

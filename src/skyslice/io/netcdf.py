@@ -1,44 +1,23 @@
 """NetCDF files and xarray data sets, read by the CF conventions."""
 
-import warnings
+from contextlib import AbstractContextManager
 
 import numpy as np
 import xarray as xr
 
 from skyslice.arrays import Floats
-from skyslice.errors import FileError
 from skyslice.io.assembly import Inventory, Piece, Unusable
 from skyslice.io.cf_axes import Axis, attribute, horizontal_axes, member_axis, time_axis
 from skyslice.io.cf_vertical import formula_terms, vertical_of
-from skyslice.io.files import InputFile
 from skyslice.io.lonlat_axes import orient
 
 _SURFACE_PRESSURE_NAMES = {"sp", "ps", "aps", "psfc", "lnsp", "surface_pressure"}
 _UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
 
 
-def open_dataset(source: InputFile) -> xr.Dataset:
-    """Open a file lazily, leaving its times as numbers: one bad axis must not spoil the rest."""
-    try:
-        with warnings.catch_warnings(action="ignore", category=xr.SerializationWarning):
-            dataset = xr.open_dataset(
-                source.path,
-                engine="netcdf4",
-                cache=False,
-                decode_times=False,
-                decode_timedelta=False,
-            )
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FileError(
-            f"{source.path} is truncated or damaged ({cause}). Copy it again."
-        ) from None
-    _check_length(source, dataset)
-    dataset.close()  # reads reopen it; an open handle would keep others from rewriting the file
-    return dataset
-
-
-def take_inventory(dataset: xr.Dataset, source: InputFile | None, inventory: Inventory) -> None:
+def take_inventory(
+    dataset: xr.Dataset, source: AbstractContextManager[None], inventory: Inventory
+) -> None:
     """Add the data set's variables to `inventory`, reading their coordinates alone."""
     named = {formula_terms(dataset[name]).get("ps") for name in dataset.coords}
     times: dict[tuple[object, ...], Axis] = {}
@@ -58,20 +37,6 @@ def take_inventory(dataset: xr.Dataset, source: InputFile | None, inventory: Inv
             inventory.pieces.append(piece)
         except Unusable as reason:
             inventory.unusable[str(name)] = str(reason)
-    if source:
-        dataset.close()
-
-
-def _check_length(source: InputFile, dataset: xr.Dataset) -> None:
-    """The library reads the missing end of a classic file as zeros, with no complaint."""
-    with source.path.open("rb") as file:
-        classic = file.read(3) == b"CDF"
-    stored = (
-        variable.size * np.dtype(variable.encoding.get("dtype", variable.dtype)).itemsize
-        for variable in dataset.variables.values()
-    )
-    if classic and sum(stored) > source.version[0]:
-        raise FileError(f"{source.path} is truncated: it is shorter than its data. Copy it again.")
 
 
 def _piece_of(
@@ -79,7 +44,7 @@ def _piece_of(
     dataset: xr.Dataset,
     time: Axis,
     is_surface_pressure: bool,
-    source: InputFile | None,
+    source: AbstractContextManager[None],
 ) -> Piece:
     if variable.dtype.kind not in "iufb" or not variable.size:
         raise Unusable("it holds no numbers")
@@ -93,17 +58,10 @@ def _piece_of(
         raise Unusable(f"its axis {long[0]!r} is not understood; select one value along it")
 
     def read(time_index: int, member_index: int) -> Floats:
-        if source:
-            source.check_unchanged()
         where = time.indexers(time_index) | member.indexers(member_index) | dict.fromkeys(others, 0)
         chosen = variable.variable.isel(where)
-        try:
+        with source:
             values = chosen.values.transpose(chosen.get_axis_num(order))
-        except (OSError, RuntimeError) as error:
-            raise FileError(f"{variable.name} in {source or 'the data set'}: {error}.") from None
-        finally:
-            if source:
-                dataset.close()
         values = values.reshape(-1, lat.size, lon.size)
         return orientation.apply(np.where(np.abs(values) < _UNWRITTEN, values, np.nan))
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from skyslice.errors import FileError
@@ -36,7 +37,7 @@ def open_fields(source: "PathLike | Iterable[PathLike] | xr.Dataset") -> Fields:
     if "xarray" in sys.modules and isinstance(given, sys.modules["xarray"].Dataset):
         from skyslice.io import netcdf
 
-        netcdf.take_inventory(given, None, inventory)
+        netcdf.take_inventory(given, nullcontext(), inventory)
         return assemble(inventory, "the data set")
     files = find_files(given)
     for file in files:
@@ -46,8 +47,10 @@ def open_fields(source: "PathLike | Iterable[PathLike] | xr.Dataset") -> Fields:
             grib.take_inventory(file, inventory)
         elif file.format is Format.NETCDF:
             from skyslice.io import netcdf
+            from skyslice.io.netcdf_files import NetcdfFile
 
-            netcdf.take_inventory(netcdf.open_dataset(file), file, inventory)
+            with (opened := NetcdfFile(file)):
+                netcdf.take_inventory(opened.dataset, opened, inventory)
         else:
             raise FileError(f"{file.path} is {file.format.value}. Open it with open_tracks.")
     return assemble(inventory, name_of(files))

@@ -14,7 +14,7 @@ def scale_resources(scale: ColorScale) -> dict[str, Any]:
     """Return what color_scale.wgsl binds."""
     device, edges = gpu.get(), np.array(scale.edges)
     bands, steps = len(edges) - 1, np.diff(edges)
-    texture = device.texture((bands,), "rgba8unorm", "COPY_DST")
+    texture = device.texture((bands, 1), "rgba8unorm", "COPY_DST")
     device.write_texture(texture, scale.colors[None])
     even = np.allclose(steps, steps[0], rtol=1e-6, atol=0)
     uniform = gpu.Uniform("color_scale", "Scale")

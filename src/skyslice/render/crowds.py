@@ -29,12 +29,10 @@ class CrowdCanvas:
     def __init__(self, color: wgpu.GPUTextureView, depth: wgpu.GPUTextureView) -> None:
         self._targets = color, depth
         self._size = width, height = depth.texture.size[:2]
-        self._entries = gpu.get().buffer(8 * width * height)
-        self._fullest = gpu.get().buffer(4 * width * height)
         self._pixels = Resources(
             nearest=gpu.get().buffer(4 * width * height),
-            entries=self._entries,
-            fullest=self._fullest,
+            entries=gpu.get().buffer(8 * width * height),
+            fullest=gpu.get().buffer(4 * width * height),
             opaque_depth=depth,
         )
 
@@ -42,13 +40,10 @@ class CrowdCanvas:
         self, commands: Commands, frame: Resources, lines: Resources, flags: Flags, segments: int
     ) -> None:
         groups = frame, lines, self._pixels
-        commands.encoder.clear_buffer(self._entries)
-        if "THIN" in flags:
-            commands.encoder.clear_buffer(self._fullest)
         with commands.compute() as compute:
             compute.dispatch(
                 "crowd_scatter",
-                frozenset(["RESET"]),
+                flags & {"THIN"} | {"RESET"},
                 groups,
                 math.ceil(self._size[0] / 64),
                 self._size[1],

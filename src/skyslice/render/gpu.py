@@ -25,7 +25,6 @@ _LIMITS: dict[str, int | None] = {
     "max-buffer-size": 2 * LARGEST_BINDING,
     "max-storage-buffer-binding-size": LARGEST_BINDING,
     "max-storage-buffers-per-shader-stage": 8,
-    "max-texture-dimension-1d": LARGEST_TEXTURE,
     "max-texture-dimension-2d": LARGEST_TEXTURE,
     "max-texture-dimension-3d": 2048,
 }
@@ -102,13 +101,12 @@ class Gpu:
             self.stats.uploaded_bytes += data.nbytes
 
     def texture(
-        self, size: tuple[int, ...], format: str, usage: str, mipmaps: int = 1
+        self, size: tuple[int, int], format: str, usage: str, mipmaps: int = 1
     ) -> wgpu.GPUTextureView:
-        """Make a 1-D or 2-D texture. `usage` is beside being read by shaders."""
+        """Make a 2-D texture. `usage` is beside being read by shaders."""
         try:
             return self.device.create_texture(
-                size=(*size, 1, 1)[:3],
-                dimension=f"{len(size)}d",
+                size=(*size, 1),
                 format=format,
                 usage=f"TEXTURE_BINDING|{usage}",
                 mip_level_count=mipmaps,

@@ -14,7 +14,7 @@ _PLAIN: frozenset[str] = frozenset()
 
 
 class LineSet:
-    """Points in a buffer, `step` to a segment: 1 along strips, or 4 for segments with neighbours."""
+    """Points in a buffer, `step` to a segment: 1 along strips, 4 for segments with neighbours."""
 
     def __init__(self, step: int) -> None:
         self._step, self._count = step, 0

@@ -21,7 +21,6 @@ _ENTRIES: dict[str, dict[str, Any]] = {
     "storage": {"buffer": {"type": "read-only-storage"}},
     "storage, read_write": {"buffer": {"type": "storage"}},
     "sampler": {"sampler": {"type": "filtering"}},
-    "texture_1d": {"texture": {"sample_type": "unfilterable-float", "view_dimension": "1d"}},
     "texture_2d": {"texture": {"sample_type": "unfilterable-float"}},
     "filtered": {"texture": {"sample_type": "float"}},
     "texture_storage_2d": {"storage_texture": {"access": "write-only", "format": "r32float"}},
@@ -100,7 +99,7 @@ class ComputePass(_Pass):
 
 
 class RenderPass(_Pass):
-    """Draws in one `phase`, with `frame` as bind group 0 and what is known of the `pixels` as group 2."""
+    """Draws in one `phase`, with `frame` as bind group 0 and `pixels` as group 2."""
 
     def __init__(self, encoder: wgpu.GPURenderPassEncoder, frame: Resources) -> None:
         super().__init__(encoder)

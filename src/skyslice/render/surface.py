@@ -5,11 +5,6 @@ from typing import Any
 from skyslice.render import gpu
 
 
-def present_method() -> str | None:
-    """An OpenGL device that was made without a window cannot draw on one: its frames are copied."""
-    return "bitmap" if gpu.get().is_opengl else None
-
-
 def configure(canvas: Any) -> Any:
     """Return the canvas' context. Colours are already encoded, so the format is not sRGB."""
     device, context = gpu.get().device, canvas.get_wgpu_context()

@@ -1,4 +1,4 @@
-"""The textures that a frame is drawn into, and the uniforms that say what part of a picture it is."""
+"""The textures that a frame is drawn into, and the uniforms that place it in a picture."""
 
 from functools import cached_property
 from typing import NamedTuple

@@ -15,7 +15,7 @@ from skyslice.scene.sections import LevelCut, Section
 
 
 def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset:
-    """Fields on another grid, other levels or another time than the first get their own coordinates."""
+    """A field whose grid, levels or time differ from the first's gets its own coordinates."""
     held = sampling.sample(section, steps)
     dataset = xr.Dataset()
     for field, step in steps.items():
@@ -38,7 +38,7 @@ def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset
 
 
 def _set_apart(array: xr.DataArray, dataset: xr.Dataset, name: str) -> xr.DataArray:
-    """Rename the coordinates that `dataset` has with other values, and those that lie along them."""
+    """Rename the coordinates that `dataset` has with other values, and those along them."""
     shared = [key for key in array.coords if key in dataset.coords]
     clashing = {key for key in shared if not array[key].variable.equals(dataset[key].variable)}
     clashing |= {key for key in shared if clashing & set(array[key].dims)}

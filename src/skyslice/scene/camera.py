@@ -165,7 +165,7 @@ class Camera(Live):
             self._move(eye, target, self._up)
 
     def focus(self, distance: float) -> None:
-        """Slide the target along the line of sight. An orthographic camera's scale depends on it, so it stays."""
+        """Slide the target along the line of sight, unless it sets an orthographic scale."""
         if not self.orthographic and distance > 1e-13 * np.abs(self._eye).max() + 1e-9:
             self._move(self._eye, self._eye + distance * self._axes()[2], self._up)
 

@@ -24,7 +24,8 @@ def as_color(name: str, value: Any) -> Color:
         red, green, blue, alpha = map(float, to_rgba(value))
     except (ValueError, TypeError):
         raise ArgumentError(
-            f"{name}={value!r:.60} is no colour. Give a name, '#rrggbb', or 3 or 4 numbers from 0 to 1."
+            f"{name}={value!r:.60} is no colour. Give a name, '#rrggbb', or 3 or 4 numbers from 0 "
+            "to 1."
         ) from None
     return red, green, blue, alpha
 

@@ -61,7 +61,7 @@ def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Ma
 
 
 def content_points(model: SceneModel, tight: bool = False) -> Floats:
-    """Return points whose hull holds the content. A `tight` hull may cut a line's bends a little."""
+    """Return points whose hull holds the content. A `tight` hull may cut bends a little."""
     layout = model.layout()
     parts = [_chain_points(chain, tight) for chain in model.chains()]
     whole_earth = isinstance(layout, GlobeLayout) and (
@@ -91,7 +91,7 @@ def content_points(model: SceneModel, tight: bool = False) -> Floats:
 
 
 def pole_places(model: SceneModel, layout: Layout) -> list[tuple[float, float]]:
-    """Return where the pressure axis may stand: at a wall's ends or the corners, the usual first."""
+    """Return where the pressure axis may stand: a wall's ends or the corners, the usual first."""
     west, east, south, north = layout.extent
     upright = any(layer.first.vertical for layer in model.shown(Trajectories))
     if not (upright or model.shown(Section)):

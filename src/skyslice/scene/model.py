@@ -87,7 +87,7 @@ class SceneModel(Live):
 
     @property
     def time(self) -> Time | None:
-        """The time shown. Unless it is set: the first of the fields, or else the last of the tracks."""
+        """The time shown. Unless it is set: the fields' first, or else the tracks' last."""
         if self._time is not None:
             return self._time
         for field in (field for section in self.shown(Section) for field in section.fields):

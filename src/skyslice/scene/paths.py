@@ -66,7 +66,8 @@ def columns_along(
     counts = np.ceil(lengths / spacing * (1 - 1e-12))
     if counts.sum() >= MOST_COLUMNS:
         raise ArgumentError(
-            f"spacing={spacing:g} m makes {counts.sum():,.0f} columns along {lengths.sum() / 1000:,.0f} "
+            f"spacing={spacing:g} m makes {counts.sum():,.0f} columns along "
+            f"{lengths.sum() / 1000:,.0f} "
             f"km, and the limit is {MOST_COLUMNS}. It is in metres: widen it."
         )
     starts = np.append(0, np.cumsum(counts)).astype(int)

@@ -115,7 +115,7 @@ def scale_for(fill: Fill, ranges: Sequence[Range]) -> ColorScale:
 def levels_for(
     contours: Contours, values: Range | None, bands: ColorScale | None
 ) -> tuple[float, ...]:
-    """Choose the contour levels within `values`; `bands` is the section's fill, if it is the same quantity."""
+    """Choose the levels within `values`; `bands` is the fill, if it is of the same quantity."""
     if contours.levels is not None:
         return contours.levels
     if values is None:

@@ -17,8 +17,10 @@ class Live:
     _complete = False
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not name.startswith("_") and not hasattr(type(self), name):
-            kind = type(self)
+        kind = type(self)
+        if isinstance(fixed := getattr(kind, name, None), property) and not fixed.fset:
+            raise ArgumentError(f"The {name} of a {kind.__name__} cannot be set. Make a new one.")
+        if not name.startswith("_") and not hasattr(kind, name):
             settings = [key for key in dir(kind) if isinstance(getattr(kind, key), Setting)]
             raise unknown_name("attribute", name, settings, kind.__name__)
         super().__setattr__(name, value)

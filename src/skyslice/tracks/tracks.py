@@ -36,7 +36,7 @@ class Tracks:
 
     Examples
     --------
-    >>> tracks = ss.Tracks.from_arrays(lon=[[0, 1], [5, 6]], lat=50, pressure=[[900, 400], [500, 500]])
+    >>> tracks = ss.Tracks.from_arrays(lon=[0, 1], lat=50, pressure=[[900, 400], [500, 500]])
     >>> len(tracks[tracks.minimum("pressure") < 450])
     1
     """

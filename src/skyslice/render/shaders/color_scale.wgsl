@@ -1,4 +1,5 @@
-// A transfer function: bands between ascending edges, with their colours in a 1-D texture.
+// A transfer function: bands between ascending edges, with their colours in one row of texels.
+// (A true 1-D texture reads as black on wgpu's OpenGL.)
 
 struct Scale {
     low: f32,
@@ -7,7 +8,7 @@ struct Scale {
 }
 
 @group(1) @binding(10) var<uniform> scale: Scale;
-@group(1) @binding(11) var band_colors: texture_1d<f32>;
+@group(1) @binding(11) var band_colors: texture_2d<f32>;
 @group(1) @binding(12) var<storage> band_edges: array<f32>;
 
 // Returns a value's band with its fraction, and the bands a unit of value there.
@@ -30,7 +31,7 @@ fn band_of(value: f32) -> vec2f {
 }
 
 fn band_color(band: f32) -> vec4f {
-    return textureLoad(band_colors, u32(clamp(band, 0.0, f32(scale.bands - 1u))), 0);
+    return textureLoad(band_colors, vec2u(u32(clamp(band, 0.0, f32(scale.bands - 1u))), 0u), 0);
 }
 
 // Bands are flat, and blend over just the one pixel that an edge crosses.

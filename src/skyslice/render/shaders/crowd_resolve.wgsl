@@ -2,30 +2,27 @@
 #include output
 #include crowd
 
+@group(2) @binding(0) var<storage> nearest: array<f32>;
 @group(2) @binding(1) var<storage> entries: array<vec2u>;
 #if THIN
 @group(2) @binding(3) var<storage> fullest: array<f32>;
 #endif
-
-struct Shaded {
-    color: vec4f, // alpha is the coverage
-    depth: f32,
-}
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return whole_tile(index);
 }
 
-fn shade(entry: u32, pixel: vec2f) -> Shaded {
+// Alpha is the coverage.
+fn shade(entry: u32, pixel: vec2f) -> vec4f {
     if entry == 0u {
-        return Shaded(vec4f(0.0), 0.0);
+        return vec4f(0.0);
     }
     let segment = segment_at((entry & 0xffffffu) - 1u);
     let fragment = fragment_of(segment, depths_of(segment), pixel);
     let fraction = fraction_in_space(fragment.share, vec2f(divisor(segment.z.x), divisor(segment.z.y)));
     let color = color_of(mix(spread_paint(segment.paints.x), spread_paint(segment.paints.y), fraction));
-    return Shaded(vec4f(color.rgb, fragment.coverage), fragment.depth);
+    return vec4f(color.rgb, fragment.coverage);
 }
 
 @fragment
@@ -37,10 +34,11 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
     }
     let core = shade(noted.x, position.xy);
     let fringe = shade(noted.y, position.xy);
-    var coverage = max(core.color.a, fringe.color.a);
-    let color = mix(core.color.rgb, fringe.color.rgb, fringe.color.a / max(coverage, 1e-6));
+    var coverage = max(core.a, fringe.a);
+    let color = mix(core.rgb, fringe.rgb, fringe.a / max(coverage, 1e-6));
 #if THIN
     coverage = max(coverage, fullest[at]);
 #endif
-    return output(vec4f(color, 1.0), coverage, 1.0, position.xy, max(core.depth, fringe.depth));
+    // A fringe leaves the depth as it was, or it would cut a halo out of a crowd that is drawn later.
+    return output(vec4f(color, 1.0), coverage, 1.0, position.xy, nearest[at]);
 }

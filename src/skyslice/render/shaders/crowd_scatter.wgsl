@@ -1,5 +1,5 @@
 // Rasterises a crowd's segments, a thread each, in three passes:
-//   RESET     takes each pixel's depth from what is drawn already;
+//   RESET     clears each pixel, and takes its depth from what is drawn already;
 //   NEAREST   raises it to that of the nearest core;
 //   ENTRIES   notes that core, and the fullest fringe in front of it.
 // Only maxima are kept, so the result does not depend on the order of the threads.
@@ -18,7 +18,13 @@
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let width = u32(frame.tile.x);
     if id.x < width {
-        atomicStore(&nearest[id.y * width + id.x], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
+        let at = id.y * width + id.x;
+        atomicStore(&nearest[at], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
+        atomicStore(&entries[2u * at], 0u);
+        atomicStore(&entries[2u * at + 1u], 0u);
+#if THIN
+        atomicStore(&fullest[at], 0u);
+#endif
     }
 }
 #else

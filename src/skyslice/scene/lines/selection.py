@@ -28,7 +28,8 @@ from skyslice.scene.lines.storage import Page
 # The columns of a run. FRACTION is NaN, except for an inserted point: it lies that far from
 # point FIRST to point LAST, at OFFSET from the eye.
 FIRST, LAST, STRIDE, CHUNK, FRACTION, OFFSET = 0, 1, 2, 3, 4, 5
-# Its number of points; its chunk's first point, and distance along the chain; its page's first point.
+# Its number of points; its chunk's first point, and distance along the chain; its page's first
+# point.
 COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST, WIDTH = 8, 9, 10, 11, 12
 
 _TOLERANCE = 0.5  # pixels between a skipped point and the line drawn

@@ -102,7 +102,7 @@ class Storage:
         self._types: dict[str, Any] = {}
 
     def reserve(self, count: int) -> None:
-        """Add chunks, each as large as the chain so far or as the need, until `count` points fit."""
+        """Add chunks, each as large as the chain so far or the need, until `count` points fit."""
         if count <= self.capacity:
             return
         # A long chain takes an eighth of its length at once, which keeps its pages few.

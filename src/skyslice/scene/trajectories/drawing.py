@@ -70,7 +70,7 @@ class Path:
         return self.pieces[index].track_and_point(round(on_tracks))
 
     def extras(self, start: int, stop: int) -> dict[str, Any]:
-        """Return the values and times of a stretch of the chain, as `LineChain.append` takes them."""
+        """Return the values and times of a stretch, as `LineChain.append` takes them."""
         storage, extras = self.chain.storage, {}
         if storage.has("paint"):
             extras["values"] = storage.read("paint", start, stop).view(np.float32)

@@ -1,0 +1,43 @@
+import datetime
+
+import cftime
+import numpy as np
+import pandas as pd
+import pytest
+
+import skyslice as ss
+from skyslice import times
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "2018-11-15T12:00",
+        "2018-11-15 12:00 UTC",
+        " 2018-11-15t12z",
+        "2018-11-15T13:00+01:00",
+        datetime.datetime(2018, 11, 15, 12),
+        pd.Timestamp("2018-11-15T07:00", tz="-05:00"),
+        np.datetime64("2018-11-15T12", "ns"),
+        cftime.DatetimeGregorian(2018, 11, 15, 12),
+    ],
+)
+def test_spellings_of_one_time(given):
+    assert times.as_time(given) == np.datetime64("2018-11-15T12:00")
+
+
+@pytest.mark.parametrize(
+    "given", ["01/02/2024", "", 12, np.datetime64("NaT"), pd.NaT, "2018-13-01"]
+)
+def test_what_is_no_time_is_refused(given):
+    with pytest.raises(ss.ArgumentError, match="not a time"):
+        times.as_time(given)
+
+
+def test_a_model_calendar_decides_how_days_are_counted():
+    march = cftime.DatetimeNoLeap(2020, 3, 1)
+    assert times.seconds_between(times.as_time("2020-02-28"), march) == 86_400
+    assert (
+        times.seconds_between(times.as_time("2001-02-30"), cftime.Datetime360Day(2001, 3, 1))
+        == 86_400
+    )
