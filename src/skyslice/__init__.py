@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from skyslice.fields.collection import Fields as Fields
     from skyslice.fields.field import Field as Field
     from skyslice.fields.synthetic import demo_fields as demo_fields
-    from skyslice.io.opening import open_fields as open_fields
-    from skyslice.io.opening import open_tracks as open_tracks
+    from skyslice.io.fields.opening import open_fields as open_fields
+    from skyslice.io.tracks.opening import open_tracks as open_tracks
     from skyslice.live import HorizontalSection as HorizontalSection
     from skyslice.live import Scene as Scene
     from skyslice.live import VerticalSection as VerticalSection
-    from skyslice.presets import demo_scene as demo_scene
+    from skyslice.presets.demo import demo_scene as demo_scene
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.colors import ColorScale as ColorScale
     from skyslice.scene.earth import Earth as Earth
@@ -47,9 +47,10 @@ _NAMES = {
     "fields.collection": "Fields",
     "fields.field": "Field",
     "fields.synthetic": "demo_fields",
-    "io.opening": "open_fields open_tracks",
+    "io.fields.opening": "open_fields",
+    "io.tracks.opening": "open_tracks",
     "live": "HorizontalSection Scene VerticalSection",
-    "presets": "demo_scene",
+    "presets.demo": "demo_scene",
     "scene.camera": "Camera",
     "scene.colors": "ColorScale",
     "scene.earth": "Earth",

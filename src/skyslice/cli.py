@@ -29,22 +29,27 @@ class WorldName(StrEnum):
 
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Model files and track files.")]
+AltitudeUnits = Annotated[
+    str | None, typer.Option(metavar="m|ft", help="For a CSV column 'altitude' that names no unit.")
+]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
 
 
 @app.command()
 def info(
-    files: Files, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+    files: Files,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    altitude_units: AltitudeUnits = None,
 ) -> None:
     """Say what was understood of each file, and which graphics adapter is used."""
-    from skyslice import report
     from skyslice.io.files import find_files
+    from skyslice.report import files as files_report
 
-    description = report.describe(find_files(files))
+    description = files_report.describe(find_files(files), altitude_units)
     if as_json:
         print(json.dumps(description, indent=2))
     else:
-        report.show(description)
+        files_report.show(description)
 
 
 @app.command()
@@ -70,6 +75,7 @@ def render(
     color: Annotated[
         str | None, typer.Option(metavar="NAME", help="A colour or variable for tracks.")
     ] = None,
+    altitude_units: AltitudeUnits = None,
     time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
     member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
@@ -81,13 +87,14 @@ def render(
     size: Size = "1600x1000",
 ) -> None:
     """Draw the files into a picture. --level, --path and --contours can be repeated."""
-    from skyslice import presets
     from skyslice.io import png
     from skyslice.io.files import find_files
+    from skyslice.presets.files import scene_of
+    from skyslice.presets.request import Request
 
     png.check_target(output)
     pixels = _size(size)
-    request = presets.Request(
+    request = Request(
         levels=level or (),
         paths=[
             [_numbers("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
@@ -97,13 +104,14 @@ def render(
         contours=contours or (),
         region=_numbers("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
+        altitude_units=altitude_units,
         time=time,
         member=member,
         world=world,
         title=title,
         view=_numbers("--view", "AZIMUTH,ELEVATION", view, 2) if view else None,
     )
-    scene = presets.scene_of(find_files(files), request)
+    scene = scene_of(find_files(files), request)
     _save(scene, output, pixels)
 
 
@@ -116,10 +124,10 @@ def demo(
     size: Size = "1600x1000",
 ) -> None:
     """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
-    from skyslice import presets
     from skyslice.app.window import has_display
+    from skyslice.presets.demo import demo_scene
 
-    pixels, scene = _size(size), presets.demo_scene(world)
+    pixels, scene = _size(size), demo_scene(world)
     if output is None and has_display():
         scene.show()
     else:

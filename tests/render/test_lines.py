@@ -59,8 +59,9 @@ def test_a_translucent_line_has_no_seam(points, tilt):
 
 def test_a_translucent_line_that_turns_back_on_itself_is_one_layer():
     points = [(-60, 3), (60, 3), (0, 3)]
-    picture = ink(space(chain(points, width=18, opacity=0.5)))
-    np.testing.assert_allclose(picture, coverage(points, 18) / 2, atol=0.03)
+    excess = ink(space(chain(points, width=18, opacity=0.5))) - coverage(points, 18) / 2
+    assert excess.max() < 0.03
+    assert np.sum(excess < -0.03) < 10  # depths tie at the inner cap's rim, and drivers differ
 
 
 def test_joins_and_dashes_run_on_across_chunks():

@@ -19,19 +19,13 @@ _HEAD_BYTES = 8192
 class Format(Enum):
     GRIB = "GRIB"
     NETCDF = "NetCDF"
-    LAGRANTO = "LAGRANTO text"
-    OEM = "CCSDS OEM text"
-
-    @property
-    def holds_fields(self) -> bool:
-        return self in (Format.GRIB, Format.NETCDF)
+    ZARR = "Zarr"
+    OTHER = "other"
 
 
 _SIGNATURES = {
     Format.NETCDF: re.compile(rb"\A(CDF[\x01\x02\x05]|\x89HDF)"),
     Format.GRIB: re.compile(rb"GRIB...[\x01\x02]", re.DOTALL),
-    Format.LAGRANTO: re.compile(rb"Reference\s+(date\s+\d|time:)", re.IGNORECASE),
-    Format.OEM: re.compile(rb"CCSDS_OEM_VERS\s*=", re.IGNORECASE),
 }
 
 
@@ -42,6 +36,7 @@ class InputFile:
     path: Path
     format: Format
     version: tuple[int, int]
+    head: bytes  # its first few kilobytes
 
     def __str__(self) -> str:
         return self.path.name
@@ -88,12 +83,10 @@ def _identify(path: Path) -> InputFile:
             head = file.read(_HEAD_BYTES)
     except OSError as error:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from None
-    for kind, signature in _SIGNATURES.items():
-        if signature.search(head):
-            return InputFile(path.absolute(), kind, _version_of(path))
-    known = ", ".join(kind.value for kind in Format)
-    cause = f"is in none of the formats that skyslice reads ({known})" if head else "is empty"
-    raise FileError(f"{path} {cause}.")
+    if not head:
+        raise FileError(f"{path} is empty.")
+    kind = next((kind for kind, sign in _SIGNATURES.items() if sign.search(head)), Format.OTHER)
+    return InputFile(path.absolute(), kind, _version_of(path), head)
 
 
 def _version_of(path: Path) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Opens NetCDF files without holding them open, and refuses truncated ones."""
 
 import math
+import threading
 import warnings
 from typing import BinaryIO
 
@@ -10,6 +11,7 @@ from skyslice.errors import FileError
 from skyslice.io.files import InputFile
 
 _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
+_library = threading.RLock()  # netCDF and HDF5 are not safe for threads, even on different files
 _STREAMING = 2**32 - 1  # in place of the number of records
 
 
@@ -24,7 +26,8 @@ class NetcdfFile:
         self._source = source
         try:
             _check_length(source)
-            self._store = xr.backends.NetCDF4DataStore.open(str(source.path))
+            with _library:
+                self._store = xr.backends.NetCDF4DataStore.open(str(source.path))
         except (OSError, ValueError, RuntimeError) as error:
             raise self._damaged(error) from None
         with self, warnings.catch_warnings(action="ignore"):
@@ -34,9 +37,13 @@ class NetcdfFile:
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
+        _library.acquire()
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self._store.close()
+        try:
+            self._store.close()
+        finally:
+            _library.release()
         if type(error) in (OSError, RuntimeError):
             raise self._damaged(error) from None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from skyslice.arrays import Floats, Integers
 from skyslice.fields.grid import LonLatGrid
-from skyslice.io.assembly import Unusable
+from skyslice.io.fields.assembly import Unusable
 
 
 @dataclass(frozen=True, eq=False)

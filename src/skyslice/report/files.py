@@ -2,23 +2,24 @@
 
 from typing import Any
 
-import numpy as np
 from rich.console import Console
 from rich.table import Table
 
 from skyslice import times
 from skyslice.errors import GraphicsError
 from skyslice.fields.field import Field
+from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
-from skyslice.io.opening import open_fields, open_tracks
+from skyslice.io.tracks.opening import holds_tracks
 from skyslice.render import gpu
+from skyslice.report.tracks import about_tracks, lines_about_tracks
 
 
-def describe(files: list[InputFile]) -> dict[str, Any]:
+def describe(files: list[InputFile], altitude_units: str | None) -> dict[str, Any]:
     """Model files are described together, since one may hold another's surface pressure."""
-    model_files = [file for file in files if file.format.holds_fields]
+    model_files = [file for file in files if not holds_tracks(file)]
     entries = [_about_fields(model_files)] if model_files else []
-    entries += [_about_tracks(file) for file in files if not file.format.holds_fields]
+    entries += [about_tracks(file, altitude_units) for file in files if file not in model_files]
     try:
         adapter = str(gpu.get())
     except GraphicsError as error:
@@ -35,8 +36,7 @@ def show(description: dict[str, Any]) -> None:
     for entry in description["inputs"]:
         say(f"{', '.join(entry['files'])} ({entry['format']})", "bold")
         if "tracks" in entry:
-            say(f"  {entry['tracks']:,} tracks, {entry['points']:,} points, {entry['period']}")
-            say(f"  variables: {', '.join(entry['variables'])}")
+            say("  " + "\n  ".join(lines_about_tracks(entry)))
         groups: dict[tuple[str, ...], Table] = {}
         for name, field in entry.get("fields", {}).items():
             members = (
@@ -81,18 +81,4 @@ def _about_field(field: Field) -> dict[str, Any]:
         "period": times.describe(field.times),
         "times": [times.iso(time) for time in field.times],
         "members": list(field.members),
-    }
-
-
-def _about_tracks(file: InputFile) -> dict[str, Any]:
-    tracks = open_tracks(file.path)
-    dates = () if tracks.time is None else np.unique(tracks.time[tracks.valid])
-    return {
-        "files": [str(file)],
-        "format": file.format.value,
-        "tracks": len(tracks),
-        "points": int(tracks.valid.sum()),
-        "period": times.describe(list(dates)),
-        "variables": list(tracks.variables),
-        "frame": tracks.frame or None,
     }

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice.io.assembly import Unusable
+from skyslice.io.fields.assembly import Unusable
 from skyslice.times import as_time
 
 _MEMBER_NAMES = ("number", "member", "realization", "ensemble_member", "ensemble", "ens")

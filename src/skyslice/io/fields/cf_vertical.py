@@ -8,8 +8,8 @@ import xarray as xr
 
 from skyslice.arrays import Floats
 from skyslice.fields.vertical import Levels
-from skyslice.io.assembly import Unusable
-from skyslice.io.cf_axes import attribute
+from skyslice.io.fields.assembly import Unusable
+from skyslice.io.fields.cf_axes import attribute
 
 _PASCALS_PER_UNIT = {
     **dict.fromkeys(["pa", "pascal"], 1.0),
@@ -84,7 +84,7 @@ def _isobaric(coordinate: xr.DataArray) -> Levels | None:
 def _hybrid(coordinate: xr.DataArray, variable: xr.DataArray, dataset: xr.Dataset) -> Levels | None:
     labels, terms = _values(coordinate), formula_terms(coordinate)
     if "GRIB_pv" in variable.attrs and coordinate.name == "hybrid":
-        from skyslice.io.grib import full_levels
+        from skyslice.io.fields.grib import full_levels
 
         return full_levels(np.asarray(variable.attrs["GRIB_pv"]), labels.astype(int))
     if not terms.keys() >= {"b", "ps"}:

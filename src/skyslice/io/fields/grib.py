@@ -11,11 +11,11 @@ import numpy as np
 from skyslice.arrays import Floats
 from skyslice.errors import FileError
 from skyslice.fields.vertical import Levels
-from skyslice.io import grib_frames
-from skyslice.io.assembly import Inventory, Piece, Unusable
+from skyslice.io.fields import grib_frames
+from skyslice.io.fields.assembly import Inventory, Piece, Unusable
+from skyslice.io.fields.grib_frames import Frame
+from skyslice.io.fields.lonlat_axes import Orientation, orient
 from skyslice.io.files import InputFile
-from skyslice.io.grib_frames import Frame
-from skyslice.io.lonlat_axes import Orientation, orient
 
 _MOST_POINTS_AN_AXIS = 200_000
 _NUMBERS = {  # the keys that number a parameter, by edition

@@ -6,10 +6,10 @@ import numpy as np
 import xarray as xr
 
 from skyslice.arrays import Floats
-from skyslice.io.assembly import Inventory, Piece, Unusable
-from skyslice.io.cf_axes import Axis, attribute, horizontal_axes, member_axis, time_axis
-from skyslice.io.cf_vertical import formula_terms, vertical_of
-from skyslice.io.lonlat_axes import orient
+from skyslice.io.fields.assembly import Inventory, Piece, Unusable
+from skyslice.io.fields.cf_axes import Axis, attribute, horizontal_axes, member_axis, time_axis
+from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
+from skyslice.io.fields.lonlat_axes import orient
 
 _SURFACE_PRESSURE_NAMES = {"sp", "ps", "aps", "psfc", "lnsp", "surface_pressure"}
 _UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so

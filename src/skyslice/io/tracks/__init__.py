@@ -1,0 +1,1 @@
+"""Readers and writers of track files, one module a format."""

@@ -1,0 +1,1 @@
+"""The scenes that the command line builds: from files, and the demo."""

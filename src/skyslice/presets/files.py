@@ -1,0 +1,27 @@
+"""A scene for any mix of files."""
+
+from skyslice.errors import ArgumentError
+from skyslice.io.fields.opening import open_fields
+from skyslice.io.files import InputFile
+from skyslice.io.tracks.opening import holds_tracks, open_tracks
+from skyslice.live import Scene
+from skyslice.presets.request import WORLDS, Request
+from skyslice.presets.sections import add_sections
+from skyslice.presets.tracks import add_tracks, usual_world
+
+
+def scene_of(files: list[InputFile], request: Request) -> Scene:
+    track_files = [file for file in files if holds_tracks(file)]
+    model_files = [file.path for file in files if file not in track_files]
+    tracks = [open_tracks(file.path, altitude_units=request.altitude_units) for file in track_files]
+    if not model_files and (request.levels or request.paths or request.fill or request.contours):
+        raise ArgumentError("Sections need model fields, and these files hold tracks alone.")
+    world = WORLDS[request.world or usual_world(tracks, bool(model_files))]()
+    scene = Scene(world, title=request.title, time=request.time, member=request.member)
+    scene.plan = bool(request.levels and request.paths and not request.view)
+    if request.view:
+        scene.camera.frame(*request.view)
+    if model_files:
+        add_sections(scene, open_fields(model_files), request)
+    add_tracks(scene, tracks, request)
+    return scene

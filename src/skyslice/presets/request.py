@@ -1,0 +1,26 @@
+"""What the command line was asked to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skyslice.scene.worlds import Globe, Map, Space, World
+
+WORLDS: dict[str, type[World]] = {"map": Map, "globe": Globe, "space": Space}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked for. None leaves the choice to `scene_of`."""
+
+    levels: Sequence[float] = ()
+    paths: Sequence[Sequence[tuple[float, float]]] = ()
+    fill: str | None = None
+    contours: Sequence[str] = ()
+    region: tuple[float, float, float, float] | None = None
+    color: str | None = None
+    altitude_units: str | None = None
+    time: str | None = None
+    member: int | None = None
+    world: str | None = None
+    title: str | None = None
+    view: tuple[float, float] | None = None

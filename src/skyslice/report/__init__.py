@@ -1,0 +1,1 @@
+"""What `skyslice info` says."""
