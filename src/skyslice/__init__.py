@@ -11,16 +11,20 @@ if TYPE_CHECKING:
     from skyslice.errors import FileError as FileError
     from skyslice.errors import GraphicsError as GraphicsError
     from skyslice.errors import OutOfRangeError as OutOfRangeError
+    from skyslice.errors import RequestError as RequestError
     from skyslice.errors import SkysliceError as SkysliceError
     from skyslice.errors import UnknownNameError as UnknownNameError
     from skyslice.fields.collection import Fields as Fields
     from skyslice.fields.field import Field as Field
     from skyslice.fields.synthetic import demo_fields as demo_fields
+    from skyslice.fields.wind import Wind as Wind
     from skyslice.io.fields.opening import open_fields as open_fields
     from skyslice.io.tracks.opening import open_tracks as open_tracks
     from skyslice.live import HorizontalSection as HorizontalSection
+    from skyslice.live import Orography as Orography
     from skyslice.live import Scene as Scene
     from skyslice.live import VerticalSection as VerticalSection
+    from skyslice.live import set_memory_budget as set_memory_budget
     from skyslice.presets.demo import demo_scene as demo_scene
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.colors import ColorScale as ColorScale
@@ -34,6 +38,9 @@ if TYPE_CHECKING:
     from skyslice.scene.section_styles import Contours as Contours
     from skyslice.scene.section_styles import Fill as Fill
     from skyslice.scene.trajectories.layer import Trajectories as Trajectories
+    from skyslice.scene.wind_styles import Arrows as Arrows
+    from skyslice.scene.wind_styles import Barbs as Barbs
+    from skyslice.scene.wind_styles import Streambarbs as Streambarbs
     from skyslice.scene.worlds import Globe as Globe
     from skyslice.scene.worlds import Map as Map
     from skyslice.scene.worlds import Space as Space
@@ -43,13 +50,14 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that importing skyslice costs nothing.
 _NAMES = {
     "errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError "
-    "UnknownNameError",
+    "RequestError UnknownNameError",
     "fields.collection": "Fields",
     "fields.field": "Field",
     "fields.synthetic": "demo_fields",
+    "fields.wind": "Wind",
     "io.fields.opening": "open_fields",
     "io.tracks.opening": "open_tracks",
-    "live": "HorizontalSection Scene VerticalSection",
+    "live": "HorizontalSection Orography Scene VerticalSection set_memory_budget",
     "presets.demo": "demo_scene",
     "scene.camera": "Camera",
     "scene.colors": "ColorScale",
@@ -58,6 +66,7 @@ _NAMES = {
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",
     "scene.section_styles": "Contours Fill",
     "scene.trajectories.layer": "Trajectories",
+    "scene.wind_styles": "Arrows Barbs Streambarbs",
     "scene.worlds": "Globe Map Space",
     "tracks.synthetic": "demo_tracks",
     "tracks.tracks": "Tracks",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from skyslice.errors import ArgumentError
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]  # places or vectors in a plane: x + iy
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
 

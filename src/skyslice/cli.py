@@ -29,6 +29,9 @@ class WorldName(StrEnum):
 
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Model files and track files.")]
+Coefficients = Annotated[
+    str | None, typer.Option(metavar="L137", help="For model levels that come with none.")
+]
 AltitudeUnits = Annotated[
     str | None, typer.Option(metavar="m|ft", help="For a CSV column 'altitude' that names no unit.")
 ]
@@ -40,12 +43,13 @@ def info(
     files: Files,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     altitude_units: AltitudeUnits = None,
+    coefficients: Coefficients = None,
 ) -> None:
     """Say what was understood of each file, and which graphics adapter is used."""
     from skyslice.io.files import find_files
     from skyslice.report import files as files_report
 
-    description = files_report.describe(find_files(files), altitude_units)
+    description = files_report.describe(find_files(files), altitude_units, coefficients)
     if as_json:
         print(json.dumps(description, indent=2))
     else:
@@ -64,11 +68,21 @@ def render(
         typer.Option(metavar="LON,LAT/...", help="A cross-section: --path=-28,74/10,46"),
     ] = None,
     fill: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The variable in colours.")
+        str | None,
+        typer.Option(metavar="NAME[:UNITS]", help="The variable in colours: t, or t:°C."),
     ] = None,
     contours: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A variable in lines.")
+        list[str] | None,
+        typer.Option(metavar="NAME[:UNITS[:STEP]]", help="A variable in lines: z:dam:4."),
     ] = None,
+    barbs: Annotated[bool, typer.Option("--barbs", help="Wind barbs.")] = False,
+    arrows: Annotated[bool, typer.Option("--arrows", help="Wind arrows.")] = False,
+    streambarbs: Annotated[
+        bool, typer.Option("--streambarbs", help="Streamlines with feathers.")
+    ] = False,
+    orography: Annotated[
+        bool, typer.Option("--orography", help="The model's ground, shaded.")
+    ] = False,
     region: Annotated[
         str | None, typer.Option(metavar="W,E,S,N", help="The part of the map to show.")
     ] = None,
@@ -78,10 +92,17 @@ def render(
     altitude_units: AltitudeUnits = None,
     time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
     member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
+    run: Annotated[
+        str | None, typer.Option(metavar="ISO", help="The forecast's start; else the latest.")
+    ] = None,
+    coefficients: Coefficients = None,
+    crs: Annotated[
+        str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
+    ] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
     view: Annotated[
         str | None,
-        typer.Option(metavar="AZIMUTH,ELEVATION", help="In degrees; 0,90 is from above."),
+        typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="Replaces the caption's first line.")] = None,
     size: Size = "1600x1000",
@@ -109,7 +130,16 @@ def render(
         member=member,
         world=world,
         title=title,
-        view=_numbers("--view", "AZIMUTH,ELEVATION", view, 2) if view else None,
+        view=view
+        if view in (None, "top", "side")
+        else _numbers("--view", "top, side or AZIMUTH,ELEVATION", view or "", 2),
+        barbs=barbs,
+        arrows=arrows,
+        streambarbs=streambarbs,
+        orography=orography,
+        run=run,
+        coefficients=coefficients,
+        crs=crs,
     )
     scene = scene_of(find_files(files), request)
     _save(scene, output, pixels)

@@ -24,6 +24,10 @@ class OutOfRangeError(SkysliceError, IndexError):
     """An index lies past the end of a chain or a set of tracks."""
 
 
+class RequestError(SkysliceError):
+    """Reading or computing something failed for a cause that skyslice did not foresee."""
+
+
 class UnknownNameError(SkysliceError, KeyError):
     """A name is not among those on offer."""
 

@@ -7,17 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skyslice.arrays import Floats, as_floats, as_number
-from skyslice.errors import ArgumentError
-from skyslice.fields.field import Field, Step
+from skyslice.errors import ArgumentError, SkysliceError
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.fields.vertical import as_pressures
 from skyslice.io import png
 from skyslice.io.files import PathLike
-from skyslice.render import gpu, sampling
+from skyslice.pipeline import requests
+from skyslice.render import gpu, sampling, volumes
 from skyslice.render.frame import Renderer
 from skyslice.scene import framing, sections
 from skyslice.scene.camera import Camera, View
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.layouts import place_on
 from skyslice.scene.model import SceneModel
-from skyslice.scene.worlds import place_on
+from skyslice.scene.section_styles import Fill
+from skyslice.scene.settings import instance_of
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -26,6 +31,13 @@ if TYPE_CHECKING:
 
 DEFAULT_SIZE = (1600, 1000)
 LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
+
+_RELIEF_COLORS = ColorScale(
+    (15, 200, 500, 1000, 2000, 3000, 5000),
+    ("#cfdcb8", "#dde0b6", "#e3d9ae", "#d6c09a", "#c2a68a", "#cfc4bc", "#f2f2f2"),
+    continuous=True,
+    under="none",
+)
 
 
 class Scene(SceneModel):
@@ -65,20 +77,34 @@ class Scene(SceneModel):
             self._view(*self._last_picture)
         return self._camera
 
-    def draw(self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1) -> gpu.Stats:
-        """Draw one frame offscreen and wait for it. Returns the work done since the last."""
+    @property
+    def errors(self) -> list[SkysliceError]:
+        """What failed in the background, and so was missing from the last frame."""
+        return list(self._renderer.errors)
+
+    def draw(
+        self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
+    ) -> gpu.Stats:
+        """Draw one frame offscreen and wait for the GPU. Returns the work done since the last.
+
+        With ``wait=False`` it is drawn as in a window: while fields are being read or computed it
+        shows the last whole state, and the result's `pending` counts what is to come.
+        """
         with gpu.lock:
-            return self._renderer.draw(self._view(size, pixel_ratio))
+            return self._renderer.draw(self._view(size, pixel_ratio), wait)
 
     def snapshot(
-        self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1
+        self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
     ) -> NDArray[np.uint8]:
         """Return a picture of `size` = (width, height) pixels, as RGBA on (row, column).
 
         `pixel_ratio` is the pixels to a logical pixel, in which line widths are given.
         """
         with gpu.lock:
-            return self._renderer.snapshot(self._view(size, pixel_ratio))
+            for section in self.shown(sections.Section) if wait else ():
+                for step in filter(None, map(self.step_of, section.inputs)):
+                    step.check()
+            return self._renderer.snapshot(self._view(size, pixel_ratio), wait)
 
     def save(
         self, path: PathLike, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1
@@ -93,6 +119,16 @@ class Scene(SceneModel):
 
         self.draw(size)  # any error comes now, before there is a window
         window.run(self, self._camera, self._renderer, self._view, size)
+
+    def face(self, section: sections.Section) -> None:
+        """Look at a level from above, or a wall from its side, without perspective."""
+        if section not in self.layers or (layout := self.layout()) is None:
+            raise ArgumentError("face() takes a section that is in this scene.")
+        self._camera.orthographic = True
+        if isinstance(section, sections.VerticalSection):
+            self._camera.frame(framing.facing(section, layout), 0)
+        else:
+            self._camera.frame(0, 90)
 
     def pick(self, x: float, y: float, radius: float = 4) -> "Pick | None":
         """Return the line or marker within `radius` of a pixel of the last picture, if any."""
@@ -161,7 +197,7 @@ class _Sampled(sections.Section):
         """Follow the scene, if there is one, and count the work toward its next frame."""
         scene = self._scene() if self._scene else None
         gpu.get().stats = scene._renderer.stats if scene else gpu.Stats()
-        return {f: scene.step_of(f) if scene else f.step_at(None, None) for f in self.fields}
+        return {f: scene.step_of(f) if scene else f.step_at(None, None) for f in self.inputs}
 
 
 class HorizontalSection(_Sampled, sections.HorizontalSection):
@@ -170,13 +206,17 @@ class HorizontalSection(_Sampled, sections.HorizontalSection):
     Parameters
     ----------
     pressure
-        In hPa.
+        In hPa. A section of 2-D fields alone needs none, and lies on the ground.
     fill, contours
         A `Field`, or a `Fill` or `Contours` that says how it looks. `contours` may be a list.
+    barbs, arrows, streambarbs
+        A `Wind`, such as ``fields.wind``; or `Barbs`, `Arrows` or `Streambarbs` of one.
     region
         (west, east, south, north). By default, the whole grid.
     opacity
         Of the fill, from 0 to 1.
+    shadow
+        Whether its outline is repeated on the ground.
 
     All are live attributes.
 
@@ -196,8 +236,12 @@ class VerticalSection(_Sampled, sections.VerticalSection):
     ----------
     path
         (lon, lat) waypoints. Where it leaves the field's domain, values are missing.
-    fill, contours, opacity
-        As for `HorizontalSection`.
+    fill, contours, barbs, arrows, opacity
+        As for `HorizontalSection`. ``wind.along_path`` and ``wind.across_path`` are fields here.
+    names
+        One for each waypoint, in place of letters.
+    flight_levels
+        Whether a scale of pressure altitude stands at its right-hand end.
     spacing
         The most metres between columns. By default half the grid's, or less on a short path.
     great_circle
@@ -212,6 +256,35 @@ class VerticalSection(_Sampled, sections.VerticalSection):
     >>> dict(wall.values().sizes)
     {'level': 10, 'point': 11}
     """
+
+
+class Orography(HorizontalSection):
+    """The model's ground in the colours of a relief map, shaded as if lit from the north-west.
+
+    Examples
+    --------
+    >>> ground = ss.Scene().add(ss.Orography(ss.demo_fields(2.5, 2).orography))
+    """
+
+    def __init__(self, height: Field, *, region: Any = None, opacity: float = 1.0) -> None:
+        instance_of(Field)("height", height)
+        fill = Fill(height, _RELIEF_COLORS, units="m", relief=1)
+        super().__init__(fill=fill, region=region, opacity=opacity)
+
+
+def set_memory_budget(host: float | None = None, gpu: float | None = None) -> None:
+    """Set the bytes of fields that are kept in memory and on the GPU: 2 GiB each at first.
+
+    What a scene shows is kept even beyond that.
+
+    Examples
+    --------
+    >>> ss.set_memory_budget(host=2 * 2**30)
+    """
+    for cache, name, budget in ((requests.cache, "host", host), (volumes.cache, "gpu", gpu)):
+        if budget is not None:
+            cache.budget = round(as_number(name, budget, 0))
+            cache.make_room(0)
 
 
 def _as_size(size: Any) -> tuple[int, int]:

@@ -7,10 +7,10 @@ import skyslice as ss
 from skyslice import geodesy
 from skyslice.fields.grid import Region
 from skyslice.scene.layer import Footprint
+from skyslice.scene.layouts import WHOLE_EARTH
 from skyslice.scene.paths import columns_along
 from skyslice.scene.polylines import clip
 from skyslice.scene.trajectories.placing import line_of
-from skyslice.scene.worlds import WHOLE_EARTH
 
 
 def test_columns_lie_on_great_circles_at_no_more_than_the_spacing(random):

@@ -50,7 +50,7 @@ def run(
 
     def poll() -> None:
         if not canvas.get_closed():
-            if model.state != drawn or model.animated:
+            if model.state != drawn or model.animated or renderer.has_news:
                 canvas.request_draw()
             loop.call_later(_POLL_SECONDS, poll)
 

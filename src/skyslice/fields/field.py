@@ -1,8 +1,11 @@
-"""A named 3-D quantity, read one time and member at a time."""
+"""A named quantity, read one time and member at a time."""
 
+import os
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,30 +13,29 @@ from numpy.typing import ArrayLike
 from skyslice import times
 from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError
-from skyslice.fields.grid import Grid, stencil_at
+from skyslice.fields.grid import Grid, Window, stencil_at, whole
+from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
-from skyslice.pipeline.cache import Cache
+from skyslice.pipeline import requests
 from skyslice.times import Time
 
-MOST_VALUES = 2**31  # in one field at one time: 8 GiB of float32
+LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
 
-_volumes: Cache[Volume] = Cache(budget=2**30)
-
-
-class Source(Protocol):
-    """Where a field's numbers come from. It is hashed by identity, as part of cache keys."""
-
-    def read(self, time_index: int, member_index: int) -> Volume:
-        """Read one volume. An index is 0 where the field has no such axis."""
+_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if os.name == "posix" else 2**35
+MOST_BYTES = min(8 * 2**30, _MEMORY // 3)  # read at once
 
 
-class Step(NamedTuple):
-    """One volume of one field: the key under which it is cached."""
+Operator = Callable[["Field", Any], "Field"]
 
-    source: Source
-    time_index: int
-    member_index: int
+
+def _operators(sign: str) -> tuple[Operator, Operator]:
+    def forward(first: Any, second: Any) -> "Field":
+        from skyslice.fields.combining import arithmetic
+
+        return arithmetic(sign, first, second)
+
+    return forward, lambda first, second: forward(second, first)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +43,7 @@ class Field:
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
     In a scene it follows the scene's time and member. Elsewhere it stands at its first time and
-    member. `sel` pins either.
+    member. `sel` pins either. Arithmetic with a number, or a field on the same grid, gives a field.
 
     Examples
     --------
@@ -53,15 +55,21 @@ class Field:
     name: str
     long_name: str
     units: str
-    grid: Grid
-    levels: Levels
     source: Source
     origin: str  # the file's name, for captions and messages
     standard_name: str = ""
-    times: tuple[Time, ...] = ()  # valid times, ascending
-    members: tuple[int, ...] = ()
-    pinned_time: int | None = None  # indices into the two above
+    pinned_time: int | None = None  # indices into `times` and `members`
     pinned_member: int | None = None
+
+    __add__, __radd__ = _operators("+")
+    __sub__, __rsub__ = _operators("−")
+    __mul__, __rmul__ = _operators("×")
+    __truediv__, __rtruediv__ = _operators("/")
+    __pow__, __rpow__ = _operators("^")
+    __array_ufunc__ = None  # so that NumPy's numbers leave the operation to the field
+
+    def __neg__(self) -> "Field":
+        return (self * -1).renamed(f"−{self.name}", f"−{self.long_name}", self.units)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Field) and self._identity == other._identity
@@ -69,15 +77,39 @@ class Field:
     def __hash__(self) -> int:
         return hash(self._identity)
 
-    @property
+    @cached_property
     def _identity(self) -> tuple[Any, ...]:
-        return self.source, self.pinned_time, self.pinned_member
+        return self.source, self.pinned_time, self.pinned_member, self.name, self.units
 
     def __repr__(self) -> str:
         return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"
 
-    def sel(self, time: Any = None, member: int | None = None) -> "Field":
-        """Pin the field to one of its valid times, to a member by its number, or to both."""
+    @property
+    def grid(self) -> Grid:
+        return self.source.grid
+
+    @property
+    def levels(self) -> Levels:
+        return self.source.levels
+
+    @property
+    def times(self) -> tuple[Time, ...]:
+        """The valid times, ascending."""
+        return self.source.times
+
+    @property
+    def members(self) -> tuple[int, ...]:
+        return self.source.members
+
+    @property
+    def runs(self) -> tuple[Time, ...]:
+        """When its forecasts started. Of those that hold a valid time, the latest is used."""
+        return self.source.runs
+
+    def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "Field":
+        """Pin the field to one of its valid times, to a member by its number, or to a run."""
+        if run is not None:
+            return self._of_run(times.as_time(run)).sel(time, member)
         field = self
         if time is not None:
             wanted = times.as_time(time)
@@ -92,22 +124,38 @@ class Field:
             field = replace(field, pinned_member=self._member_index(member))
         return field
 
-    def sample(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike) -> Floats:
+    def sample(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Interpolate to places given in degrees and hPa, which broadcast against each other.
 
         Returns float64 in the file's units: bilinear on each level, then linear in ln p. It is
-        NaN outside the grid or the column, under ground, and next to missing data.
+        NaN outside the grid or the column, under ground, and next to missing data. A 2-D field
+        needs no pressure.
         """
+        if pressure is None and not self.levels.flat:
+            raise ArgumentError(f"{self.name} is a 3-D field. Give a pressure in hPa as well.")
+        pressure = np.nan if pressure is None else pressure
         given = as_floats("lon", lon), as_floats("lat", lat), as_pressures("pressure", pressure)
         try:
             places = np.broadcast_arrays(*given)
         except ValueError:
             shapes = ", ".join(str(array.shape) for array in given)
             raise ArgumentError(f"lon, lat and pressure do not broadcast: {shapes}.") from None
-        x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
-        volume = self.read(Step(self.source, self.pinned_time or 0, self.pinned_member or 0))
-        values = interpolate(volume, self.levels, stencil_at(self.grid, x, y), hectopascals * 100)
-        return values.reshape(places[0].shape)
+        step = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
+        step.check()
+        x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis) for axis in places)
+        return self.sample_step(step, x, y, hectopascals)
+
+    def sample_step(
+        self, step: Step, lon: Floats, lat: Floats, pressure: Any, within: Window | None = None
+    ) -> Floats:
+        """Sample one step, unchecked. Places outside the block `within` are missing."""
+        stencil = stencil_at(self.grid, lon.ravel(), lat.ravel())
+        if within and within != whole(self.grid):
+            stencil = stencil.limited_to(within, self.grid)
+        window = stencil.window(self.grid) if self.is_large else whole(self.grid)
+        pascals = 100 * np.broadcast_to(np.asarray(pressure, np.float64), lon.shape).ravel()
+        volume, stencil = self.read(step, window), stencil.within(window, self.grid)
+        return interpolate(volume, self.levels, stencil, pascals).reshape(lon.shape)
 
     def step_at(self, time: Time | None, member: int | None) -> Step | None:
         """Return the stored step nearest to a scene's time, or None outside the field's times."""
@@ -120,15 +168,58 @@ class Field:
             member_index = self._member_index(member)
         return Step(self.source, time_index or 0, member_index or 0)
 
-    def read(self, step: Step) -> Volume:
-        """Return a step's numbers, from memory if they were read lately."""
-        rows, columns = self.grid.shape
-        if rows * columns * len(self.levels) > MOST_VALUES:
+    def to(self, units: str) -> "Field":
+        """Return the field in other units, such as "°C", "kt", "dam", "g/kg" or "PVU"."""
+        from skyslice.fields.combining import in_units
+
+        return in_units(self, units)
+
+    def renamed(self, name: str, long_name: str | None = None, units: str | None = None) -> "Field":
+        """Return the same numbers under other words, as for a result of arithmetic."""
+        units = self.units if units is None else units
+        return replace(self, name=str(name), long_name=str(long_name or name), units=str(units))
+
+    @property
+    def is_large(self) -> bool:
+        return self.nbytes(whole(self.grid)) > LARGE
+
+    def nbytes(self, window: Window) -> int:
+        """Return the size of a block of one step."""
+        return 4 * window.columns * window.rows * (len(self.levels) * (1 + self.levels.free) + 1)
+
+    def request(self, step: Step, window: Window) -> requests.Request[Volume]:
+        """Ask for a block of a step's numbers."""
+        if (size := self.nbytes(window)) > MOST_BYTES:
             raise ArgumentError(
-                f"{self.name} in {self.origin} has {columns}×{rows}×{len(self.levels)} values a "
-                f"time, and the limit is {MOST_VALUES:,}. Open a subset of it."
+                f"{self.name} in {self.origin} would take {size / 2**30:,.1f} GiB at one time, and "
+                f"the limit here is {MOST_BYTES / 2**30:.1f}. Take a smaller part: region= "
+                "(--region) for a map, or a shorter path."
             )
-        return _volumes.get(step, lambda: self.source.read(step.time_index, step.member_index))
+        make = partial(self._read, step, window)
+        return requests.request((step, window), f"Reading {self.name} in {self.origin}", make)
+
+    def read(self, step: Step, window: Window | None = None) -> Volume:
+        """Return a step's numbers, from memory if they were read lately."""
+        return self.request(step, window or whole(self.grid)).result()
+
+    def _read(self, step: Step, window: Window) -> Volume:
+        requests.cache.make_room(self.nbytes(window))
+        return self.source.read(step.time_index, step.member_index, window)
+
+    def _of_run(self, run: Time) -> "Field":
+        matching = [each for each in self.runs if abs(times.seconds_between(each, run)) < 0.5]
+        if not matching:
+            known = f"Its runs: {times.describe(self.runs)}" if self.runs else "It names no runs"
+            raise ArgumentError(
+                f"{self.name} in {self.origin} has no run of {times.caption(run)}. {known}."
+            )
+        unpinned = replace(
+            self, source=self.source.of_run(matching[0]), pinned_time=None, pinned_member=None
+        )
+        return unpinned.sel(
+            None if self.pinned_time is None else self.times[self.pinned_time],
+            None if self.pinned_member is None else self.members[self.pinned_member],
+        )
 
     def _nearest_time(self, time: Time) -> int | None:
         def ahead(index: int) -> float:

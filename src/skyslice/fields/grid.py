@@ -8,8 +8,15 @@ import numpy as np
 
 from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
-from skyslice.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
+from skyslice.geodesy import (
+    EARTH_RADIUS,
+    METRES_PER_DEGREE,
+    direction,
+    format_latitude,
+    format_longitude,
+)
 
+_BLOCK = 64  # grid points
 _EDGE_TOLERANCE = 2e-5  # degrees: coordinates stored as float32 still meet the typed value
 
 
@@ -50,6 +57,18 @@ class Window(NamedTuple):
     columns: int
     rows: int
 
+    def indices(self, grid: "Grid") -> tuple[Integers, Integers]:
+        """Return its rows and its columns."""
+        columns = (self.first_column + np.arange(self.columns)) % grid.shape[1]
+        return self.first_row + np.arange(self.rows), columns
+
+    def take(self, values: Floats) -> Floats:
+        """Cut it out of the last two axes."""
+        rows = values[..., self.first_row : self.first_row + self.rows, :]
+        if self.first_column + self.columns <= values.shape[-1]:
+            return rows[..., self.first_column : self.first_column + self.columns]
+        return rows.take(self.first_column + np.arange(self.columns), axis=-1, mode="wrap")
+
 
 class Grid(Protocol):
     """Where the columns of a field stand. Equal grids compare equal."""
@@ -68,11 +87,15 @@ class Grid(Protocol):
     def spacing(self) -> float:
         """The typical distance between neighbours, in metres."""
 
+    @property
+    def crs(self) -> Any:
+        """The pyproj CRS in which it is a rectangle, or None for lon/lat or an unknown one."""
+
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         """Return the fractional column and row of places: both NaN outside the grid."""
 
     def lonlat(self, column: Floats, row: Floats) -> tuple[Floats, Floats]:
-        """Invert `locate`. Longitude is continuous, also where columns go round."""
+        """Invert `locate`. Longitude is continuous, unless the grid holds a pole."""
 
     def window(self, region: Region | None) -> Window:
         """Return the block of the points in `region`, or of all points."""
@@ -90,6 +113,8 @@ class LonLatGrid:
 
     lon: Floats
     lat: Floats
+
+    crs = None
 
     def __eq__(self, other: object) -> bool:
         return other is self or (
@@ -137,7 +162,7 @@ class LonLatGrid:
 
     def window(self, region: Region | None) -> Window:
         if region is None:
-            return Window(0, 0, len(self.lon), len(self.lat))
+            return whole(self)
         margin = _EDGE_TOLERANCE
         rows = np.flatnonzero(
             (self.lat >= region.south - margin) & (self.lat <= region.north + margin)
@@ -145,10 +170,7 @@ class LonLatGrid:
         eastward = (self.lon - region.west + margin) % 360
         columns = np.flatnonzero(eastward <= region.east - region.west + 2 * margin)
         if len(rows) < 2 or len(columns) < 2:
-            raise ArgumentError(
-                f"region {region} holds fewer than 2×2 points of the grid ({self}). "
-                "Give (west, east, south, north) inside it."
-            )
+            raise region_too_small(region, self)
         if not self.periodic:  # a region that meets both ends takes in what lies between
             return Window(int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, len(rows))
         return Window(int(np.argmin(eastward)), int(rows[0]), len(columns), len(rows))
@@ -181,6 +203,55 @@ class Stencil(NamedTuple):
     rows: Integers  # (2, n)
     across: Floats  # (n,): the weight of the second column
     upward: Floats  # (n,): the weight of the second row
+
+    def window(self, grid: Grid) -> Window:
+        """Return a block that holds the points. Its sides move in steps, so that it is reused."""
+        inside = self.columns[0] >= 0
+        if not inside.any():
+            return Window(0, 0, 1, 1)
+        blocks = np.unique(self.columns[:, inside] // _BLOCK)
+        if grid.periodic:  # start after the widest gap
+            count = -(-grid.shape[1] // _BLOCK)
+            blocks = np.roll(blocks, -np.diff(blocks, prepend=blocks[-1] - count).argmax())
+        first, end = int(blocks[0]) * _BLOCK, min(int(blocks[-1] + 1) * _BLOCK, grid.shape[1])
+        low, high = self.rows[:, inside].min() // _BLOCK, self.rows[:, inside].max() // _BLOCK
+        rows = min(int(high + 1) * _BLOCK, grid.shape[0]) - int(low) * _BLOCK
+        return Window(first, int(low) * _BLOCK, (end - first - 1) % grid.shape[1] + 1, rows)
+
+    def limited_to(self, window: Window, grid: Grid) -> "Stencil":
+        """Treat places outside a block as outside the grid."""
+        columns, rows = self.within(window, grid)[:2]
+        inside = np.all((columns < window.columns) & (rows >= 0) & (rows < window.rows), axis=0)
+        return self._replace(columns=np.where(inside, self.columns, -1))
+
+    def within(self, window: Window, grid: Grid) -> "Stencil":
+        """Count the points from the corner of a block that holds them."""
+        inside = self.columns[0] >= 0
+        return self._replace(
+            columns=np.where(inside, (self.columns - window.first_column) % grid.shape[1], -1),
+            rows=np.where(inside, self.rows - window.first_row, 0),
+        )
+
+
+def whole(grid: Grid) -> Window:
+    return Window(0, 0, grid.shape[1], grid.shape[0])
+
+
+def coincide(first: Grid, second: Grid) -> bool:
+    """Tell whether two grids have the same points, though stored to different precision."""
+    if first is second or first.shape != second.shape:
+        return first is second
+    rows, columns = (np.round(np.linspace(0, count - 1, 9)) for count in first.shape)
+    here, there = (direction(*grid.lonlat(columns, rows[:, None])) for grid in (first, second))
+    apart = EARTH_RADIUS * np.linalg.norm(here - there, axis=-1).max()
+    return type(first) is type(second) and bool(apart < 3 + 2e-3 * first.spacing)
+
+
+def region_too_small(region: Region, grid: Grid) -> ArgumentError:
+    return ArgumentError(
+        f"region {region} holds fewer than 2×2 points of the grid ({grid}). "
+        "Give (west, east, south, north) inside it."
+    )
 
 
 def stencil_at(grid: Grid, lon: Floats, lat: Floats) -> Stencil:

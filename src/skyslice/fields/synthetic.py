@@ -16,10 +16,12 @@ from skyslice import standard_atmosphere
 from skyslice.arrays import Floats, as_number
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.grid import LonLatGrid, Region, as_region
+from skyslice.fields.grid import LonLatGrid, Region, Window, as_region
+from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.geodesy import METRES_PER_DEGREE, wrap_longitude
+from skyslice.times import Time
 
 ORIGIN = "synthetic atmosphere"
 START = np.datetime64("2024-01-15T00:00", "us")
@@ -41,12 +43,14 @@ _MOUNTAINS = [
     (0, -90, 3200, 1e3, 16, 0),  # Antarctica
 ]
 _QUANTITIES = {
-    "t": ("Temperature", "K", "air_temperature"),
-    "u": ("Eastward wind", "m s-1", "eastward_wind"),
-    "v": ("Northward wind", "m s-1", "northward_wind"),
-    "omega": ("Vertical velocity", "Pa s-1", "lagrangian_tendency_of_air_pressure"),
-    "q": ("Specific humidity", "kg kg-1", "specific_humidity"),
-    "z": ("Geopotential", "m2 s-2", "geopotential"),
+    "t": ("Temperature", "K", "air_temperature", None),
+    "u": ("Eastward wind", "m s-1", "eastward_wind", None),
+    "v": ("Northward wind", "m s-1", "northward_wind", None),
+    "omega": ("Vertical velocity", "Pa s-1", "lagrangian_tendency_of_air_pressure", None),
+    "q": ("Specific humidity", "kg kg-1", "specific_humidity", None),
+    "z": ("Geopotential", "m2 s-2", "geopotential", None),
+    "msl": ("Mean sea-level pressure", "Pa", "air_pressure_at_mean_sea_level", ""),
+    "orog": ("Orography", "m", "surface_altitude", ""),
 }
 
 
@@ -72,7 +76,7 @@ def demo_fields(
     Examples
     --------
     >>> list(ss.demo_fields(resolution=2.5, levels=20))
-    ['t', 'u', 'v', 'omega', 'q', 'z']
+    ['t', 'u', 'v', 'omega', 'q', 'z', 'msl', 'orog']
     """
     step = as_number("resolution", resolution, 0.001, 60)
     box = as_region(region) or Region(0, 360, -90, 90)
@@ -82,23 +86,11 @@ def demo_fields(
     hybrid = _hybrid_levels(round(as_number("levels", levels, 2, 1000)))
     hours = np.arange(0, 24 * as_number("days", days, 0, 366) + 1e-9, _STEP_HOURS).astype(int)
     times = tuple(START + hours.astype("timedelta64[h]"))
-    return Fields(
-        (
-            Field(
-                name,
-                title,
-                units,
-                grid,
-                hybrid,
-                _Source(name, grid, hybrid),
-                ORIGIN,
-                standard,
-                times,
-            )
-            for name, (title, units, standard) in _QUANTITIES.items()
-        ),
-        ORIGIN,
-    )
+    fields = []
+    for name, (title, units, standard_name, surface) in _QUANTITIES.items():
+        source = _Source(name, grid, hybrid if surface is None else Levels.single(surface), times)
+        fields.append(Field(name, title, units, source, ORIGIN, standard_name))
+    return Fields(fields, ORIGIN)
 
 
 def _hybrid_levels(count: int) -> Levels:
@@ -108,17 +100,26 @@ def _hybrid_levels(count: int) -> Levels:
     return Levels((eta - b) * _SEA_LEVEL_PRESSURE, b, np.arange(1.0, count + 1))
 
 
-@dataclass(frozen=True, eq=False)
-class _Source:
-    name: str
+class _Source(Source):
     grid: LonLatGrid
-    levels: Levels
 
-    def read(self, time_index: int, member_index: int) -> Volume:
-        columns = Columns(self.grid.lon[None], self.grid.lat[:, None], time_index * _STEP_HOURS)
-        quantity: Callable[[Floats], Floats] = getattr(columns, self.name)
+    def __init__(self, name: str, grid: LonLatGrid, levels: Levels, times: tuple[Time, ...]):
+        self._name, self.grid, self._levels, self.times = name, grid, levels, times
+
+    @property
+    def levels(self) -> Levels:
+        return self._levels
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        row, column = window.indices(self.grid)
+        lon, lat = self.grid.lon[None, column], self.grid.lat[row, None]
+        columns = Columns(lon, lat, time_index * _STEP_HOURS)
+        quantity: Callable[..., Floats] = getattr(columns, self._name)
+        values = np.empty((len(self.levels), window.rows, window.columns), dtype=np.float32)
+        if self.levels.flat:
+            values[0] = quantity()
+            return Volume(values)
         surface = columns.surface_pressure()
-        values = np.empty((len(self.levels), *self.grid.shape), dtype=np.float32)
         for level, (a, b) in enumerate(zip(self.levels.a, self.levels.b, strict=True)):
             values[level] = quantity(a + b * surface if b else a)
         return Volume(values, surface)
@@ -162,7 +163,13 @@ class Columns:
         return 3e-6 + 0.622 * relative * saturated / pascals
 
     def surface_pressure(self) -> Floats:
-        ground, pascals = self._orography(), np.array(_SEA_LEVEL_PRESSURE)
+        return self._pressure_at(self.orog())
+
+    def msl(self) -> Floats:
+        return self._pressure_at(np.zeros(()))
+
+    def _pressure_at(self, ground: Floats) -> Floats:
+        pascals = np.array(_SEA_LEVEL_PRESSURE)
         for _ in range(3):  # find where geopotential meets the ground
             standard = ground - _combine(self._patterns, _profiles(pascals)) / _GRAVITY
             pascals = 100 * np.exp(standard_atmosphere.log_pressure_at(standard))
@@ -197,7 +204,7 @@ class Columns:
         )
         return 0.75 * ahead - 0.3 * behind + 0.1 * waves
 
-    def _orography(self) -> Floats:
+    def orog(self) -> Floats:
         ground = np.zeros(np.broadcast_shapes(self.lon.shape, self.lat.shape))
         for lon, lat, height, length, width, bearing in _MOUNTAINS:
             east = wrap_longitude(self.lon - lon) * np.cos(np.radians(lat))

@@ -1,14 +1,15 @@
 """Vertical coordinates: the pressure of each level in each column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, as_floats
+from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
 
 HIGHEST_PRESSURE = 1200.0  # hPa; above any that is met on Earth
+STANDARD_SURFACE = 101_325.0  # Pa
 ON_LEVEL = 4e-7  # a pressure within this fraction of a level's, float32 rounding, is on it
 
 
@@ -16,17 +17,25 @@ ON_LEVEL = 4e-7  # a pressure within this fraction of a level's, float32 roundin
 class Levels:
     """Levels at pressure ``a + b × surface pressure`` in Pa, the highest first.
 
-    Pressure levels are the case b = 0. `labels` are the file's level numbers, or hPa.
+    Pressure levels are the case b = 0. `labels` are the file's level numbers, or hPa. Where each
+    volume brings its own 3-D pressure, the levels are `free`, and `a` is just typical. A 2-D
+    field has one level with no pressure, and `surface` says where it is: "at mean sea level".
     """
 
     a: Floats
     b: Floats
     labels: Floats
+    free: bool = False
+    surface: str | None = None
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Levels":
         pascals = np.asarray(pascals, dtype=np.float64)
         return cls(pascals, np.zeros_like(pascals), pascals / 100)
+
+    @classmethod
+    def single(cls, surface: str) -> "Levels":
+        return cls(np.array([STANDARD_SURFACE]), np.zeros(1), np.zeros(1), surface=surface)
 
     def __len__(self) -> int:
         return len(self.a)
@@ -34,6 +43,7 @@ class Levels:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Levels)
+            and (self.free, self.flat) == (other.free, other.flat)
             and np.array_equal(self.a, other.a)
             and np.array_equal(self.b, other.b)
         )
@@ -42,21 +52,35 @@ class Levels:
         return len(self)
 
     def __str__(self) -> str:
+        if self.flat:
+            return f"2-D {self.surface}".strip()
         top, bottom = self.pressure_range
-        kind, about = ("hybrid", "about ") if self.follows_terrain else ("pressure", "")
+        kind = "model" if self.free else "hybrid" if self.follows_terrain else "pressure"
+        about = "about " * (not self.isobaric_levels)
         if len(self) == 1:
             return f"1 {kind} level, {about}{top:.4g} hPa"
         return f"{len(self)} {kind} levels, {about}{bottom:.4g} to {top:.4g} hPa"
+
+    @property
+    def flat(self) -> bool:
+        return self.surface is not None
 
     @property
     def follows_terrain(self) -> bool:
         return bool(self.b.any())
 
     @property
+    def isobaric_levels(self) -> bool:
+        return not (self.free or self.flat or self.follows_terrain)
+
+    @property
     def pressure_range(self) -> tuple[float, float]:
         """The top and bottom level in hPa, over ground at the standard sea-level pressure."""
-        top, bottom = (self.a + self.b * 101_325)[[0, -1]] / 100
+        top, bottom = (self.a + self.b * STANDARD_SURFACE)[[0, -1]] / 100
         return float(top), float(bottom)
+
+    def take(self, chosen: Integers) -> "Levels":
+        return replace(self, a=self.a[chosen], b=self.b[chosen], labels=self.labels[chosen])
 
 
 def as_pressures(name: str, value: Any) -> Floats:

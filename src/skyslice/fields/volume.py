@@ -14,24 +14,39 @@ class Volume:
     """Values on (level, row, column), ordered like the field's levels and grid; NaN is missing.
 
     `surface_pressure` is in Pa on (row, column). Terrain-following levels need it.
+    Free levels have `pressure`, in Pa like the values: never missing, and rising with the level.
     """
 
     values: Floats
     surface_pressure: Floats | None = None
+    pressure: Floats | None = None
 
     @property
     def nbytes(self) -> int:
-        return self.values.nbytes + getattr(self.surface_pressure, "nbytes", 0)
+        arrays = self.values, self.surface_pressure, self.pressure
+        return sum(array.nbytes for array in arrays if array is not None)
+
+    def pressure_on(self, levels: Levels, level: int) -> Floats:
+        """Return the pressure on one level in Pa, as an array that broadcasts against it."""
+        if self.pressure is not None:
+            return self.pressure[level]
+        if not levels.b[level] or self.surface_pressure is None:
+            return np.asarray(levels.a[level])
+        return levels.a[level] + levels.b[level] * self.surface_pressure
 
 
 def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Floats) -> Floats:
     """Interpolate bilinearly on each level, then linearly in ln p, as a vertical section does."""
+    if levels.flat:
+        return on_level(volume.values, np.zeros(1, int), stencil)
     ground = np.full(len(pascals), np.nan)
     if volume.surface_pressure is not None:
-        ground = _on_level(volume.surface_pressure[None], np.zeros(1, int), stencil)
+        ground = on_level(volume.surface_pressure[None], np.zeros(1, int), stencil)
     surface = ground if levels.follows_terrain else 0.0
 
     def pressure_of(level: Integers) -> Floats:
+        if volume.pressure is not None:
+            return on_level(volume.pressure, level, stencil)
         return levels.a[level] + levels.b[level] * surface
 
     upper, lower = np.zeros(len(pascals), int), np.full(len(pascals), len(levels) - 1)
@@ -41,9 +56,7 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
         upper, lower = np.where(below, upper, middle), np.where(below, middle, lower)
 
     from_upper, from_lower = (np.log(pascals / pressure_of(level)) for level in (upper, lower))
-    upper_value, lower_value = (
-        _on_level(volume.values, level, stencil) for level in (upper, lower)
-    )
+    upper_value, lower_value = (on_level(volume.values, level, stencil) for level in (upper, lower))
     with np.errstate(divide="ignore", invalid="ignore"):
         between = upper_value + (lower_value - upper_value) * from_upper / (from_upper - from_lower)
     return np.select(
@@ -58,7 +71,8 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
     )
 
 
-def _on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
+def on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
+    """Interpolate bilinearly, each place on its own level or all on one."""
     corners = values[level, stencil.rows[:, None], stencil.columns[None]].astype(np.float64)
     corners[np.isinf(corners)] = np.nan
     south, north = corners[:, 0] + (corners[:, 1] - corners[:, 0]) * stencil.across

@@ -1,6 +1,7 @@
 """Finding input files, telling their formats by content, and noticing when they change."""
 
 import glob
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -14,6 +15,8 @@ from skyslice.errors import ArgumentError, FileError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _HEAD_BYTES = 8192
+_ZARR_MARKS = ("zarr.json", ".zgroup", ".zmetadata")
+_MOST_WATCHED = 2000  # entries of a folder, the shallowest first
 
 
 class Format(Enum):
@@ -35,7 +38,7 @@ class InputFile:
 
     path: Path
     format: Format
-    version: tuple[int, int]
+    version: tuple[int, ...]
     head: bytes  # its first few kilobytes
 
     def __str__(self) -> str:
@@ -78,6 +81,8 @@ def _expand(pattern: str) -> list[Path]:
 
 
 def _identify(path: Path) -> InputFile:
+    if any(os.path.isfile(path / name) for name in _ZARR_MARKS):  # noqa: PTH113 - as above
+        return InputFile(path.absolute(), Format.ZARR, _version_of(path), b"")
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
@@ -89,6 +94,11 @@ def _identify(path: Path) -> InputFile:
     return InputFile(path.absolute(), kind, _version_of(path), head)
 
 
-def _version_of(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+def _version_of(path: Path) -> tuple[int, ...]:
+    """Return the size, and then what else would change if it were written again."""
+    entries = [path]
+    for folder in entries:
+        if folder.is_dir():
+            entries += itertools.islice(sorted(folder.iterdir()), _MOST_WATCHED - len(entries))
+    found = [entry.stat() for entry in entries]
+    return sum(s.st_size for s in found), hash(tuple((s.st_mtime_ns, s.st_ino) for s in found))

@@ -39,6 +39,15 @@ def lines(kind: Kind, coarse: bool) -> Floats:
     return parted[np.insert(arrays[f"{kind}_coarse"], gaps, True)] if coarse else parted
 
 
+def land_at(lon: Floats, lat: Floats) -> NDArray[np.uint8]:
+    """Return 255 on land and 0 at sea."""
+    packed = _arrays()["land"]
+    per_degree = len(packed) / 180
+    row = np.minimum((np.nan_to_num(lat) + 90) * per_degree, len(packed) - 1).astype(int)
+    column = ((np.nan_to_num(lon) + 180) * per_degree).astype(int) % (2 * len(packed))
+    return (packed[row, column // 8] >> (7 - column % 8) & 1).astype(np.uint8) * np.uint8(255)
+
+
 def land(region: Region) -> tuple[NDArray[np.uint8], Region]:
     """Return the share of land in cells from south-west to north-east, and the box they fill."""
     packed = _arrays()["land"]

@@ -11,7 +11,7 @@ from skyslice.errors import FileError
 from skyslice.io.files import InputFile
 
 _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
-_library = threading.RLock()  # netCDF and HDF5 are not safe for threads, even on different files
+library_lock = threading.RLock()  # netCDF and HDF5 are not safe for threads, even across files
 _STREAMING = 2**32 - 1  # in place of the number of records
 
 
@@ -26,7 +26,7 @@ class NetcdfFile:
         self._source = source
         try:
             _check_length(source)
-            with _library:
+            with library_lock:
                 self._store = xr.backends.NetCDF4DataStore.open(str(source.path))
         except (OSError, ValueError, RuntimeError) as error:
             raise self._damaged(error) from None
@@ -37,13 +37,13 @@ class NetcdfFile:
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
-        _library.acquire()
+        library_lock.acquire()
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
             self._store.close()
         finally:
-            _library.release()
+            library_lock.release()
         if type(error) in (OSError, RuntimeError):
             raise self._damaged(error) from None
 

@@ -1,8 +1,8 @@
 """A least-recently-used cache with a budget in bytes."""
 
 import threading
+import weakref
 from collections import OrderedDict
-from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
 
@@ -15,23 +15,45 @@ Item = TypeVar("Item", bound=Sized)
 
 
 class Cache(Generic[Item]):
-    """Keeps recent items up to `budget` bytes, and always the latest, however large."""
+    """Keeps recent items up to `budget` bytes.
+
+    An item that anything else refers to is in use: it counts against the budget, and it can be
+    found for as long as that lasts, so nobody has to remember to unpin it.
+    """
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
-        self._items: OrderedDict[object, Item] = OrderedDict()
+        self._recent: OrderedDict[object, Item] = OrderedDict()
+        self._alive: weakref.WeakValueDictionary[object, Item] = weakref.WeakValueDictionary()
         self._lock = threading.RLock()
-
-    def get(self, key: object, make: Callable[[], Item]) -> Item:
-        """Return the item under `key`, calling `make` if it is not held."""
-        with self._lock:
-            if key not in self._items:
-                self._items[key] = make()
-            self._items.move_to_end(key)
-            while len(self._items) > 1 and self.nbytes > self.budget:
-                self._items.popitem(last=False)
-            return self._items[key]
 
     @property
     def nbytes(self) -> int:
-        return sum(item.nbytes for item in self._items.values())
+        with self._lock:
+            return sum(item.nbytes for item in self._alive.values())
+
+    def find(self, key: object) -> Item | None:
+        with self._lock:
+            if (item := self._alive.get(key)) is not None:
+                self._recent[key] = item
+                self._recent.move_to_end(key)
+            return item
+
+    def put(self, key: object, item: Item) -> Item:
+        with self._lock:
+            self._recent[key] = self._alive[key] = item
+            self.make_room(0)
+            return item
+
+    def make_room(self, nbytes: int) -> None:
+        """Let go of the oldest items until `nbytes` more would fit, or all the rest are in use."""
+        with self._lock:
+            excess = self.nbytes + nbytes - self.budget
+            for key in list(self._recent):
+                if excess <= 0:
+                    break
+                size = self._recent.pop(key).nbytes
+                if (in_use := self._alive.get(key)) is None:
+                    excess -= size
+                else:
+                    self._recent[key] = in_use

@@ -16,6 +16,13 @@ class Request:
     paths: Sequence[Sequence[tuple[float, float]]] = ()
     fill: str | None = None
     contours: Sequence[str] = ()
+    barbs: bool = False
+    arrows: bool = False
+    streambarbs: bool = False
+    orography: bool = False
+    coefficients: str | None = None
+    run: str | None = None
+    crs: str | None = None
     region: tuple[float, float, float, float] | None = None
     color: str | None = None
     altitude_units: str | None = None
@@ -23,4 +30,4 @@ class Request:
     member: int | None = None
     world: str | None = None
     title: str | None = None
-    view: tuple[float, float] | None = None
+    view: tuple[float, float] | str | None = None

@@ -1,61 +1,170 @@
 """Chooses sections for model files."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from skyslice import times
 from skyslice.errors import ArgumentError, FileError
+from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.live import HorizontalSection, Scene, VerticalSection
+from skyslice.fields.grid import as_region
+from skyslice.fields.wind import Wind
+from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
 from skyslice.presets.request import Request
+from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import Section
 
-_USUAL_LEVEL = 500.0  # hPa
+_USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
+_ON_PATH = ("along_path", "across_path")
 
 
 def add_sections(scene: Scene, fields: Fields, request: Request) -> None:
-    for section in _sections(fields, request):
+    if request.orography:
+        scene.add(Orography(fields.orography, region=request.region))
+    for section in _Chooser(scene, fields, request).sections():
         _check_has_values(scene.add(section), scene)
 
 
-def _sections(fields: Fields, request: Request) -> list[Section]:
-    contours = [fields[name] for name in request.contours]
-    fill = fields[request.fill] if request.fill else None if contours else _usual_field(fields)
-    if fill and not (contours or request.fill):
-        contours = [fill]
-    levels = list(request.levels)
-    if not (levels or request.paths):
-        levels = [_usual_level(fill or contours[0])]
-    return [
-        *(HorizontalSection(level, fill, contours, region=request.region) for level in levels),
-        *(VerticalSection(path, fill, contours) for path in request.paths),
-    ]
+class _Chooser:
+    def __init__(self, scene: Scene, fields: Fields, request: Request) -> None:
+        self._scene, self._fields, self._request = scene, fields, request
+        self._contours = [self._lines(text) for text in request.contours]
+        self._fill = self._filled(request.fill) if request.fill else None
+        self._barbs = request.barbs
+        if not (self._fill or self._contours):
+            self._choose_fields()
 
-
-def _usual_field(fields: Fields) -> Field:
-    if not fields:
-        name, reason = next(iter(fields.unusable.items()), ("", "there are no gridded variables"))
-        raise FileError(
-            f"{fields.origin} has nothing to draw. {name}{': ' * bool(name)}{reason}. See "
-            "'skyslice info'."
+    def sections(self) -> list[Section]:
+        request, levels, paths = (
+            self._request,
+            list[float | None](self._request.levels),
+            self._request.paths,
         )
-    temperatures = [
-        f for f in fields.values() if "temperature" in f"{f.standard_name} {f.long_name}".lower()
-    ]
-    return max(temperatures or fields.values(), key=lambda field: len(field.levels))
+        shown = [style.field for style in (self._fill, *self._contours) if style]
+        lead = next((field for field in shown if not field.levels.flat), None)
+        if not (levels or paths):
+            level, coverage = self._usual_level(lead) if lead else (None, 1)
+            levels, paths = [level], [self._diagonal(lead)] if lead and coverage < 0.4 else []
+        return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
 
+    def _level(self, pressure: float | None, flat: bool) -> Section:
+        request, on_level = self._request, lambda style: style and style.field.name not in _ON_PATH
+        any_wind = self._barbs or request.arrows or request.streambarbs
+        wind = self._wind(flat and pressure is None) if any_wind else None
+        fill = (
+            self._fill if on_level(self._fill) or not request.paths else self._filled("wind_speed")
+        )
+        return HorizontalSection(
+            pressure,
+            fill,
+            [style for style in self._contours if on_level(style) or not request.paths],
+            barbs=wind if self._barbs else None,
+            arrows=wind if request.arrows else None,
+            streambarbs=wind if request.streambarbs else None,
+            region=request.region,
+        )
 
-def _usual_level(field: Field) -> float:
-    top, bottom = field.levels.pressure_range
-    if top <= _USUAL_LEVEL <= bottom:
-        return _USUAL_LEVEL
-    return (
-        bottom if bottom < _USUAL_LEVEL else top if not field.levels.follows_terrain else round(top)
-    )
+    def _wall(self, path: Sequence[tuple[float, float]]) -> Section:
+        request = self._request
+        upright = [c for c in self._contours if not (c.field.levels.flat and request.levels)]
+        return VerticalSection(
+            path,
+            self._fill,
+            upright,
+            barbs=self._wind(False) if self._barbs else None,
+            arrows=self._wind(False) if request.arrows else None,
+        )
+
+    def _choose_fields(self) -> None:
+        """Temperature in colours under height lines is the chart that everyone knows."""
+        fields, request = self._fields, self._request
+        if not fields:
+            name, reason = next(iter(fields.unusable.items()), ("", "it has no gridded variables"))
+            raise FileError(
+                f"{fields.origin} has nothing to draw. {name}{': ' * bool(name)}{reason}."
+            )
+        deepest = max(fields.values(), key=lambda field: len(field.levels))
+        if deepest.levels.flat and (
+            lost := [r for r in fields.unusable.items() if "pressure" in r[1]]
+        ):
+            raise FileError(f"{lost[0][0]} in {fields.origin} cannot be drawn: {lost[0][1]}.")
+        winds = request.barbs or request.arrows or request.streambarbs
+        names = ["wind_speed"] * winds + [
+            f.name for f in quantities.find_all(fields.values(), quantities.TEMPERATURE)[:1]
+        ]
+        names += [f.name for f in quantities.find_all(fields.values(), quantities.THETA)[:1]]
+        names += [name for name in ("temperature", "wind_speed") if name in fields.derived]
+        usable = (n for n in names if n in fields or n in fields.derived)
+        name = next(
+            (n for n in usable if fields[n].levels.flat == deepest.levels.flat), deepest.name
+        )
+        self._fill = self._filled(name)
+        self._barbs |= name == "wind_speed" and not winds
+        self._contours = [] if self._barbs or winds else [self._lines(name)]
+
+    def _field(self, name: str) -> Field:
+        if name in _ON_PATH and name not in self._fields:
+            return getattr(self._wind(False), name)
+        return self._fields[name].sel(run=self._request.run)
+
+    def _wind(self, flat: bool) -> Wind:
+        return (self._fields.surface_wind if flat else self._fields.wind).sel(run=self._request.run)
+
+    def _filled(self, text: str) -> Fill:
+        name, units, _ = self._parts(text)
+        return Fill(self._field(name), units=units)
+
+    def _lines(self, text: str) -> Contours:
+        name, units, interval = self._parts(text)
+        field = self._field(name)
+        is_msl = (
+            field.levels.flat
+            and "sea" in field.long_name.lower()
+            and "pres" in field.long_name.lower()
+        )
+        negative = None if "temperature" in field.long_name.lower() else "--"
+        return Contours(field, interval=interval, units=units, negative=negative, extremes=is_msl)
+
+    def _parts(self, text: str) -> tuple[str, str | None, float | None]:
+        """Split NAME:UNITS:INTERVAL."""
+        if text in self._fields:
+            return text, None, None
+        name, units, interval = [*text.split(":", 2), "", ""][:3]
+        try:
+            return name, units or None, float(interval) if interval else None
+        except ValueError:
+            raise ArgumentError(f"{text!r} is not NAME:UNITS:INTERVAL, like t:°C:5.") from None
+
+    def _usual_level(self, field: Field) -> tuple[float, float]:
+        """Return the first usual level that most of the map has values on, and that share."""
+        top, bottom = field.levels.pressure_range
+        step = self._scene.step_of(field)
+        if field.is_large or not step or (top <= _USUAL_LEVELS[0] <= bottom):
+            return float(np.clip(_USUAL_LEVELS[0], top, bottom)), 1
+        column, row, columns, rows = field.grid.window(as_region(self._request.region))
+        share = np.linspace(0, 1, 21)
+        places = field.grid.lonlat(
+            column + share * (columns - 1), row + share[:, None] * (rows - 1)
+        )
+        levels = [*_USUAL_LEVELS, *np.arange(700, 1030, 10), bottom, round((top + bottom) / 2)]
+        shares = np.array([np.isfinite(field.sample_step(step, *places, p)).mean() for p in levels])
+        best = int(np.argmax(shares >= 0.85 * shares.max()))
+        return float(levels[best]), float(shares[best])
+
+    def _diagonal(self, field: Field) -> list[tuple[float, float]]:
+        """A few levels that follow the ground meet any one pressure in a strip alone."""
+        column, row, columns, rows = field.grid.window(as_region(self._request.region))
+        ends = np.array([0.05, 0.95])
+        lon, lat = field.grid.lonlat(column + ends * (columns - 1), row + ends[::-1] * (rows - 1))
+        return list(zip(lon.tolist(), lat.tolist(), strict=True))
 
 
 def _check_has_values(section: Section, scene: Scene) -> None:
     """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
     if scene.member is not None and not any(field.members for field in section.fields):
-        section.fields[0].sel(member=scene.member)  # raises, and lists the members
+        section.inputs[0].sel(member=scene.member)  # raises, and lists the members
     for field in section.fields:
         if scene.step_of(field) is None:
             assert scene.time is not None
@@ -64,7 +173,7 @@ def _check_has_values(section: Section, scene: Scene) -> None:
                 f"It has {times.describe(field.times)}."
             )
     if isinstance(section, HorizontalSection) and (empty := section.empty_fields()):
+        where = "" if empty[0].levels.flat else f" at {section.pressure:g} hPa"
         raise ArgumentError(
-            f"{empty[0].name} in {empty[0].origin} has no value at {section.pressure:g} hPa. "
-            f"It has {empty[0].levels}."
+            f"{empty[0].name} in {empty[0].origin} has no value{where}. It has {empty[0].levels}."
         )

@@ -10,6 +10,7 @@ from PIL import Image
 
 from skyslice.render import gpu
 from skyslice.render.color_scale import scale_resources
+from skyslice.render.polylines import anchored_dashes
 from skyslice.render.programs import Flags
 from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale, Theme
@@ -93,12 +94,7 @@ def _dash_values(chain: LineChain, view: View, first_pixel: float) -> dict[str, 
         return {"patterns_per_unit": 1 / pixels, "dash_depth": 0}
     if dashes.mode == "fixed":
         return {"patterns_per_unit": 1 / (dashes.length or logical * first_pixel), "dash_depth": 0}
-    # A power of two, so that zooming splits or joins dashes and never slides them.
-    length = 2.0 ** round(math.log2(pixels * view.pixel_at_target))
-    return {
-        "patterns_per_unit": 1 / length,
-        "dash_depth": view.perspective * length * view.focal / pixels,
-    }
+    return anchored_dashes(pixels, view)
 
 
 def twelve_bit_parts(value: float) -> list[float]:

@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from skyslice.arrays import Floats, Integers
 from skyslice.errors import ArgumentError
+from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.polylines import POINT_BYTES, LineSet
-from skyslice.render.programs import Commands, Flags, Resources
+from skyslice.render.programs import Commands, Resources, batched
+from skyslice.render.surfaces import Surface
+from skyslice.scene.contour_parts import Part
+from skyslice.scene.lines.styles import SOLID
 
 MOST_SEGMENTS = 40_000_000
 
@@ -34,20 +39,35 @@ class ContourLines:
         self._job = gpu.Uniform("marching_squares", "Job")
         self._buffers: dict[str, Any] = {}
         self._resources = Resources(job=self._job.buffer)
+        self._stored: object = None
+        self._traced: Memo[None] = Memo("traced contours")
 
-    def trace(
-        self,
-        sheet: dict[str, Any],
-        flags: Flags,
-        cells: tuple[int, int],
-        levels: tuple[float, ...],
-        frame: Resources,
-    ) -> None:
-        """Trace `levels` through `cells` columns and rows of the sheet with these resources."""
-        device, runs, rows = gpu.get(), math.ceil(cells[0] / _RUN), cells[1]
-        if not (levels and runs and rows):
-            self._lay_out_pages(0)
-            return
+    def update(self, surface: Surface, part: Part, frame: Resources) -> None:
+        self._traced.get(
+            lambda: self._trace(surface, part, frame),
+            samples=surface.version,
+            rows=surface.rows,
+            part=part._replace(width=0, pattern=part.pattern == SOLID),
+        )
+
+    def _trace(self, surface: Surface, part: Part, frame: Resources) -> None:
+        runs, rows = math.ceil(surface.sheet.cells[0] / _RUN), surface.rows
+        counts = self._count(surface, part.levels, frame, runs) if runs and rows else np.zeros(0)
+        self._lay_out_pages(int(counts.sum()))
+        if self.pages:
+            offsets = (np.cumsum(counts) - counts).astype(np.uint32)
+            gpu.get().write(self._buffers["row_offsets"], offsets)
+        for page in self.pages:
+            groups, flags = (frame, self._resources, page.target), surface.flags | {"EMIT"}
+            batched().dispatch("marching_squares", flags, groups, math.ceil(runs / 32), rows)
+            page.paint(part.colors if len(part.colors) > 1 else None)
+            page.measure(None if part.pattern == SOLID else _distances(page))
+
+    def _count(
+        self, surface: Surface, levels: tuple[float, ...], frame: Resources, runs: int
+    ) -> Integers:
+        """Return the number of segments in each row of cells."""
+        device, rows = gpu.get(), surface.rows
         sizes = {
             "levels": len(levels),
             "counts": runs * rows,
@@ -57,34 +77,22 @@ class ContourLines:
         self._buffers = {
             name: device.grown(self._buffers.get(name), 4 * n) for name, n in sizes.items()
         }
-        own = self._resources.update(**sheet, **self._buffers)
-        device.write(self._buffers["levels"], np.array(levels, np.float32))
+        own = self._resources.update(**surface.resources, **self._buffers)
+        if (stored := (levels, self._buffers["levels"])) != self._stored:
+            device.write(self._buffers["levels"], np.array(levels, np.float32))
+            self._stored = stored
         for most_pieces in (_MOST_PIECES, 1):
             self._job.set(levels=len(levels), runs=runs, most_pieces=most_pieces)
-            commands = Commands()
-            commands.encoder.clear_buffer(self._buffers["row_counts"])
-            with commands.compute() as compute:
-                compute.dispatch(
-                    "marching_squares", flags, (frame, own), math.ceil(runs / 32), rows
-                )
-            counts = commands.submit_and_read(self._buffers["row_counts"], np.uint32, rows).astype(
-                np.int64
+            groups, commands = (frame, own), Commands()
+            batched().dispatch(
+                "marching_squares", surface.flags, groups, math.ceil(runs / 32), rows
+            )
+            counts = commands.submit_and_read(
+                self._buffers["row_counts"], np.uint32, rows, clear=True
             )
             if counts.sum() <= _CURVED_UP_TO:
                 break
-        self._lay_out_pages(int(counts.sum()))
-        device.write(self._buffers["row_offsets"], (np.cumsum(counts) - counts).astype(np.uint32))
-        commands = Commands()
-        with commands.compute() as compute:
-            for page in self.pages:
-                compute.dispatch(
-                    "marching_squares",
-                    flags | {"EMIT"},
-                    (frame, own, page.target),
-                    math.ceil(runs / 32),
-                    rows,
-                )
-        commands.submit()
+        return counts.astype(np.int64)
 
     def _lay_out_pages(self, segments: int) -> None:
         if segments > MOST_SEGMENTS:
@@ -99,3 +107,16 @@ class ContourLines:
             count = min(each, segments - first)
             page.uniform.set(first=first, count=count)
             page.target.update(points=page.resize(4 * count))
+
+
+def _distances(page: _Page) -> Floats:
+    """Threads trace their cells apart, so only the host can tell how far along its line each is."""
+    from skyslice.scene.joining import distances  # numba is slow to import
+
+    gpu.get().submit()
+    assert page.points
+    stored = gpu.get().device.queue.read_buffer(page.points, 0, 4 * POINT_BYTES * page.segments)
+    points = np.frombuffer(stored, np.float32).reshape(-1, 4, 4)
+    return distances(points[:, 1, :3], points[:, 2, :3], points[:, 1, 3] > 0)[
+        :, [0, 0, 1, 1]
+    ].ravel()

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from skyslice.errors import SkysliceError
 from skyslice.pipeline.memo import Memo
+from skyslice.pipeline.requests import Request
 from skyslice.render import gpu, sampling
 from skyslice.render.ground import GroundRenderer
+from skyslice.render.loading import Loader
 from skyslice.render.overlay import OverlayRenderer
 from skyslice.render.passes import Contents, draw_tile
 from skyslice.render.plan import PlanRenderer
@@ -21,22 +24,30 @@ from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
 from skyslice.scene import annotation, captions, framing, labels, legend
 from skyslice.scene.camera import View
 from skyslice.scene.earth import TRUE_GLOBE, Earth
+from skyslice.scene.layouts import Layout
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.plan import plan_of
+from skyslice.scene.scales import Chooser, Scales
 from skyslice.scene.sections import Section
-from skyslice.scene.worlds import Layout
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer
 
 
 class Renderer:
+    """With `wait` false, a frame shows what is ready, and `errors` lists what failed."""
+
     def __init__(self, model: SceneModel) -> None:
-        self._model = model
+        self._live = self._model = model
         self.stats = gpu.Stats()  # since the last frame
+        self.errors: list[SkysliceError] = []
+        self._loader, self._chooser = Loader(), Chooser()
+        self._awaited: list[Request[Any]] = []
         self._frame, self._ground_frame = FrameUniform(), FrameUniform()
         self._targets: Memo[Targets] = Memo("made render targets")
+        self._scales: Memo[Scales] = Memo("chose scales")
+        self._legend: Memo[legend.Legend] = Memo("laid out the legend")
         self._sections: dict[Section, SectionRenderer] = {}
         self._chains: dict[LineChain, ChainRenderer] = {}
         self._ground: GroundRenderer | None = None
@@ -44,16 +55,21 @@ class Renderer:
         self._overlay = OverlayRenderer()
         self._poles = PolylineCache()
 
-    def draw(self, view: View) -> gpu.Stats:
-        """Draw a frame offscreen, and wait for it."""
-        for _ in self._tiles(view):
+    @property
+    def has_news(self) -> bool:
+        """Whether something that the last frame lacked has come since."""
+        return self._loader.has_news or any(request.done for request in self._awaited)
+
+    def draw(self, view: View, wait: bool = True) -> gpu.Stats:
+        """Draw a frame offscreen, and wait for the GPU."""
+        for _ in self._tiles(view, wait):
             gpu.get().flush()
         return self._take_stats()
 
-    def snapshot(self, view: View) -> NDArray[np.uint8]:
+    def snapshot(self, view: View, wait: bool = True) -> NDArray[np.uint8]:
         width, height = view.size
         picture = np.empty((height, width), np.uint32)
-        for (x, y, *size), targets in self._tiles(view):
+        for (x, y, *size), targets in self._tiles(view, wait):
             part = picture[y : y + size[1], x : x + size[0]]
             part[:] = gpu.get().read_texture(targets.color, np.uint32)[: len(part), : part.shape[1]]
         self._take_stats()
@@ -61,7 +77,7 @@ class Renderer:
 
     def present(self, view: View, surface: wgpu.GPUTexture) -> None:
         """Draw a frame onto a window's surface."""
-        for _, targets in self._tiles(view, [Tile(0, 0, *view.size)]):
+        for _, targets in self._tiles(view, False, [Tile(0, 0, *view.size)]):
             commands = Commands()
             commands.blit(targets.picture, surface)
             commands.submit()
@@ -72,29 +88,21 @@ class Renderer:
         gpu.get().stats = gpu.Stats()
         return stats
 
-    def _tiles(self, view: View, tiles: list[Tile] | None = None) -> Iterator[tuple[Tile, Targets]]:
+    def _tiles(
+        self, view: View, wait: bool, tiles: list[Tile] | None = None
+    ) -> Iterator[tuple[Tile, Targets]]:
         gpu.get().stats = self.stats
-        model = self._model
+        self._model = model = self._loader.settle(self._live, wait)
         layout, now = model.layout(), model.now
         earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
         self._prepare_chains(view, now)
-        scales = self._prepare_sections(layout, view)
+        scales = self._prepare_sections(layout, view, wait)
         self._prepare_ground(TRUE_GLOBE if earth else layout, view)
-        self._prepare_plan(view)
+        self._prepare_plan(view, scales, wait)
+        self._note_progress()
         notes = annotation.annotations_of(model, layout, view)
-        self._poles.next_frame()
-        poles = {line: self._poles.get(line, view.pixel_ratio) for line in notes.all_poles}
-        sections = list(self._sections.values())
-        contents = Contents(
-            model.background,
-            self._ground,
-            sections,
-            [lines for section in sections for lines in section.lines]
-            + ([poles[notes.pole]] if notes.pole else []),
-            [chain for chain in self._chains.values() if chain.quads],
-            self._plan,
-        )
+        contents = self._contents(notes, view)
         self.stats.segments = contents.segments
 
         depth_range = 1.0 if view.perspective else _depth_range(model, view)
@@ -113,6 +121,29 @@ class Renderer:
             self._overlay.draw(self._frame.resources, targets)
             yield tile, targets
 
+    def _contents(self, notes: annotation.Annotations, view: View) -> Contents:
+        self._poles.next_frame()
+        poles = {line: self._poles.get(line, view.pixel_ratio) for line in notes.all_poles}
+        sections = list(self._sections.values())
+        lines = [each for section in sections for each in (*section.shadows, *section.lines)]
+        return Contents(
+            self._model.background,
+            self._ground,
+            sections,
+            lines + ([poles[notes.pole]] if notes.pole else []),
+            [each for section in sections for each in section.markings.glyphs],
+            [section.markings.labels for section in sections if section.markings.labels],
+            [chain for chain in self._chains.values() if chain.quads],
+            self._plan,
+        )
+
+    def _note_progress(self) -> None:
+        owners: list[Any] = [*self._sections.values(), self._plan]
+        requests = [each.markings.awaited for each in owners if each and each.markings.awaited]
+        self._awaited = [request for request in requests if not request.error]
+        self.errors = self._loader.errors + [request.error for request in requests if request.error]
+        self.stats.pending = len(self._loader.waiting) + len(self._awaited)
+
     def _prepare_chains(self, view: View, now: float | None) -> None:
         chains = self._model.chains()
         if chains:
@@ -121,51 +152,84 @@ class Renderer:
         for renderer in self._chains.values():
             renderer.prepare(view, self._model.theme, now)
 
-    def _prepare_sections(self, layout: Layout | None, view: View) -> annotation.Scales:
+    def _prepare_sections(self, layout: Layout | None, view: View, wait: bool) -> Scales:
         model, sections = self._model, self._model.shown(Section)
-        for gone in self._sections.keys() - set(model.layers):
+        for gone in self._sections.keys() - set(self._live.layers):
             sampling.forget(gone)
-        self._sections = {s: self._sections.get(s) or SectionRenderer(s) for s in sections}
+        self._sections = {s: self._sections.get(s) or SectionRenderer() for s in sections}
         if layout is None:
-            return annotation.Scales({}, {}, [])
-        for section, renderer in self._sections.items():
-            renderer.sample({field: model.step_of(field) for field in section.fields})
-        scales = annotation.scales_of(
-            sections, lambda s, field: self._sections[s].range_of(field, layout)
+            return Scales()
+        for section in sections:
+            self._sections[section].sample(section, {f: model.step_of(f) for f in section.inputs})
+        scales = self._scales.get(
+            lambda: self._chooser.choose(
+                sections, lambda s, f: self._sections[s].range_of(f, layout)
+            ),
+            state=self._content_state(),
+            world=layout,
         )
         for renderer in self._sections.values():
             renderer.prepare(model, layout, scales, self._frame.resources, view)
+            renderer.markings.prepare(
+                renderer, layout, scales, self._frame.resources, view, self._label_size(view), wait
+            )
         return scales
+
+    def _content_state(self) -> object:
+        model = self._model
+        return model.revision, model.time, model.member, [(x, x.revision) for x in model.layers]
+
+    def _label_size(self, view: View) -> float | None:
+        em = legend.text_size(view.size, view.pixel_ratio)
+        shown = self._model.annotations and legend.has_room(view.size, em)
+        return max(0.72 * em / view.pixel_ratio, 9) if shown else None
 
     def _prepare_ground(self, layout: Layout | None, view: View) -> None:
         self._ground = (self._ground or GroundRenderer()) if layout else None
         if self._ground and layout:
             self._ground.prepare(layout, self._model.theme, view, self._model.basemap)
 
-    def _prepare_plan(self, view: View) -> None:
+    def _prepare_plan(self, view: View, scales: Scales, wait: bool) -> None:
         plan = plan_of(self._model, view.size, view.pixel_ratio)
         self._plan = (self._plan or PlanRenderer()) if plan else None
         if self._plan and plan and self._ground:
-            self._plan.prepare(plan, self._model, self._ground, self._sections[plan.level])
+            level, size = self._sections[plan.level], self._label_size(view)
+            self._plan.prepare(plan, self._model, self._ground, level, scales, size, wait)
 
-    def _prepare_overlay(
-        self, view: View, scales: annotation.Scales, notes: annotation.Annotations
-    ) -> None:
+    def _prepare_overlay(self, view: View, scales: Scales, notes: annotation.Annotations) -> None:
         model, em = self._model, legend.text_size(view.size, view.pixel_ratio)
-        shown = legend.Legend([], [])
-        if model.annotations:
-            bars = scales.bars + [drawing.bar for drawing in model.drawings() if drawing.bar]
-            shown = legend.lay_out(
-                captions.caption_of(model, scales.levels), bars, view.size, em, model.theme
-            )
+        shown = self._legend.get(
+            lambda: _legend_of(model, scales, view, em),
+            state=self._content_state(),
+            scales=scales,
+            picture=(view.size, view.pixel_ratio),
+        )
+        texts = shown.texts + (self._plan.plan.texts if self._plan else [])
+        if self.errors:
+            texts = texts + legend.status(str(self.errors[0]), view.size, em, model.theme.alarm)
+        elif self.stats.pending:
+            texts = texts + legend.status("Working …", view.size, em, model.theme.ink)
         roomy = legend.has_room(view.size, em)
         self._overlay.prepare(
             shown.boxes,
-            shown.texts + (self._plan.plan.texts if self._plan else []),
+            texts,
             labels.place(notes.labels, view, em, model.theme.ink, notes.hidden) if roomy else [],
             [(group.texts, group.font(em)) for group in notes.all_labels if roomy and group.texts],
             model.background,
         )
+
+
+def _legend_of(model: SceneModel, scales: Scales, view: View, em: int) -> legend.Legend:
+    if not model.annotations:
+        return legend.Legend([], [])
+    bars = scales.bars + [drawing.bar for drawing in model.drawings() if drawing.bar]
+    keys = [
+        legend.Key(round(s.arrows.size * view.pixel_ratio), f"{scales.references[s]:g} m s⁻¹")
+        for s in model.shown(Section)
+        if s.arrows
+    ]
+    caption = captions.caption_of(model, scales.levels)
+    return legend.lay_out(caption, bars, keys, view.size, em, model.theme)
 
 
 def _depth_range(model: SceneModel, view: View) -> float:

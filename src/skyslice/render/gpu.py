@@ -47,6 +47,7 @@ class Stats:
     draw_calls: int = 0
     sections_sampled: int = 0
     segments: int = 0  # of lines, markers and ribbons, after culling and level of detail
+    pending: int = 0  # requests that a frame drawn with wait=False went ahead without
 
 
 class Gpu:
@@ -54,6 +55,7 @@ class Gpu:
         adapter = _find_adapter()
         self.device = adapter.request_device_sync(required_limits=_LIMITS)
         self.info = dict(adapter.info)
+        self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
         # OpenGL maps depth through [-1, 1], which rounds away what reverse Z gains.
         self.flags = frozenset(["OWN_DEPTH"] if self.is_opengl else [])
@@ -128,20 +130,26 @@ class Gpu:
     def read_texture(self, view: wgpu.GPUTextureView, dtype: Any) -> NDArray[Any]:
         """Return a 32-bit texture on (row, column)."""
         width, height, _ = size = view.texture.size
+        self.submit()
         data = self.device.queue.read_texture(
             {"texture": view.texture}, {"bytes_per_row": 4 * width}, size
         )
         return np.frombuffer(data, dtype).reshape(height, width)
 
+    def submit(self, *encoders: wgpu.GPUCommandEncoder) -> None:
+        batch, self.batch = self.batch, None
+        ahead = [batch.close()] if batch else []
+        self.device.queue.submit([encoder.finish() for encoder in (*ahead, *encoders)])
+
     def flush(self) -> None:
         """Wait for all work, which also frees the staging copies of what was written."""
-        self.device.queue.submit([])
+        self.submit()
         self.device.queue.on_submitted_work_done_sync()
 
     def _out_of_memory(self, size: int) -> GraphicsError:
         return GraphicsError(
             f"{self.info['device']} has no room for another {size / 2**20:,.0f} MiB. "
-            "Remove a layer, or show less data."
+            "Remove a layer, or show less data with region=."
         )
 
 

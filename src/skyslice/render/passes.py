@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from skyslice.render.glyphs import GlyphSet
 from skyslice.render.ground import GroundRenderer
+from skyslice.render.labels import LabelRenderer
 from skyslice.render.phases import Phase
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import LineSet
-from skyslice.render.programs import Commands, Drawable, RenderPass, Resources
+from skyslice.render.programs import Commands, Drawable, RenderPass, Resources, batched
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import Targets, Tile
 from skyslice.scene.colors import Color
@@ -22,7 +24,9 @@ class Contents:
     background: Color
     ground: GroundRenderer | None
     sections: list[SectionRenderer]
-    decals: list[LineSet]  # lines on and round the sections
+    decals: list[LineSet]  # lines on and round the sections, which labels break
+    glyphs: list[LineSet | GlyphSet]
+    labels: list[LabelRenderer]
     chains: list["ChainRenderer"]
     plan: PlanRenderer | None
 
@@ -32,23 +36,19 @@ class Contents:
 
     @property
     def segments(self) -> int:
-        return sum(c.quads for c in self.chains) + sum(
-            x.segments for x in self.decals + self.ground_lines
-        )
+        lines = (*self.decals, *self.glyphs, *self.ground_lines)
+        return sum(chain.quads for chain in self.chains) + sum(each.segments for each in lines)
 
 
 def draw_tile(
     contents: Contents, targets: Targets, tile: Tile, frame: Resources, ground_frame: Resources
 ) -> None:
     """`ground_frame` is the same view in the Earth's axes, which may be turned."""
-    commands = Commands()
-    with commands.compute() as compute:
-        for lines in contents.ground_lines:
-            lines.project(compute, ground_frame)
-        for lines in contents.decals:
-            lines.project(compute, frame)
-        for chain in contents.chains:
-            chain.project(compute, frame)
+    commands, compute = Commands(), batched()
+    for lines in contents.ground_lines:
+        lines.project(compute, ground_frame)
+    for each in (*contents.decals, *contents.glyphs, *contents.chains):
+        each.project(compute, frame)
 
     translucent: list[Drawable] = [section for section in contents.sections if section.translucent]
     translucent += [chain for chain in contents.chains if chain.translucent]
@@ -62,8 +62,15 @@ def draw_tile(
     )
 
     def draw_edges(render: RenderPass) -> None:
-        for phase in (Phase.CORE, Phase.FRINGE) if translucent else (Phase.DECAL,):
+        phases = (Phase.CORE, Phase.FRINGE) if translucent else (Phase.DECAL,)
+        for phase in phases:
+            _draw(render, phase, contents.glyphs)
+        for labels in contents.labels:
+            labels.erase(render)
+        for phase in phases:
             _draw(render, phase, contents.decals)
+        for labels in contents.labels:
+            labels.draw(render)
         _draw(render, Phase.DECAL if alone else Phase.FRINGE, plain)
 
     with commands.render(ground_frame, targets.color, targets.depth, contents.background) as render:

@@ -1,8 +1,9 @@
 """Draws the plan: the main view's buffers again, through a second view, each over the last."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from skyslice.render.ground import GroundRenderer
+from skyslice.render.markings import Markings
 from skyslice.render.phases import Phase
 from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import Commands
@@ -11,6 +12,7 @@ from skyslice.render.targets import FrameUniform, Targets, Tile
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.plan import Plan
+from skyslice.scene.scales import Scales
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer
@@ -18,17 +20,28 @@ if TYPE_CHECKING:
 
 class PlanRenderer:
     def __init__(self) -> None:
+        self.markings = Markings()
         self._frame = FrameUniform()
         self._polylines = PolylineCache()
         self._paths: list[LineSet] = []
         self._chains: dict[LineChain, ChainRenderer] = {}
 
     def prepare(
-        self, plan: Plan, model: SceneModel, ground: GroundRenderer, level: SectionRenderer
+        self,
+        plan: Plan,
+        model: SceneModel,
+        ground: GroundRenderer,
+        level: SectionRenderer,
+        scales: Scales,
+        text_size: float | None,
+        wait: bool,
     ) -> None:
         self.plan, self._ground, self._level, self._now = plan, ground, level, model.now or 0.0
         if layout := model.layout():
             self._frame.set_world(layout)
+            self.markings.prepare(
+                level, layout, scales, self._frame.resources, plan.view, text_size, wait
+            )
         self._polylines.next_frame()
         self._paths = [self._polylines.get(path, plan.view.pixel_ratio) for path in plan.paths]
         chains = [drawing.path.chain for drawing in model.drawings()]
@@ -48,16 +61,23 @@ class PlanRenderer:
         self._frame.set_view(
             view, tile._replace(x=-x, y=-y), 4 * view.target_distance, self._now, 0
         )
-        lines: list[LineSet | ChainRenderer] = [*level.lines, *self._paths, *self._chains.values()]
+        beneath: list[Any] = [*ground.lines, level, *self.markings.glyphs]
+        above: list[Any] = [*self._paths, *self._chains.values()]
+        labels = [self.markings.labels] if self.markings.labels else []
         with commands.compute() as compute:
-            for each in ground.lines + lines:
+            for each in (*ground.lines, *self.markings.glyphs, *level.lines, *above):
                 each.project(compute, self._frame.resources)
-        with commands.render(self._frame.resources, targets.color, targets.depth, None) as render:
-            render.phase = Phase.OVERLAY
+        frame = self._frame.resources
+        with commands.render(frame, targets.color, targets.depth, None, fresh_depth=True) as render:
             render.limit_to(max(x, 0), max(y, 0), right, bottom)
-            ground.draw(render)
-            for each in ground.lines:
-                each.draw(render)
-            level.draw(render)
-            for each in lines:
-                each.draw(render)
+            for each in labels:
+                each.erase(render)
+            steps = (
+                (Phase.OVERLAY, [ground, *beneath]),
+                (Phase.DECAL, [*level.lines, *labels]),
+                (Phase.OVERLAY, above),
+            )
+            for phase, drawables in steps:
+                for each in drawables:
+                    render.phase = phase
+                    each.draw(render)

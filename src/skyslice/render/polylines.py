@@ -1,11 +1,16 @@
 """Draws lines of float32 points that lie on or round surfaces: contours, coasts and frames."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 import wgpu
 
+from skyslice.arrays import Floats
 from skyslice.render import gpu
 from skyslice.render.programs import ComputePass, RenderPass, Resources, quads_per_instance
-from skyslice.scene.colors import Color
+from skyslice.scene.camera import View
+from skyslice.scene.colors import Color, to_bytes
 from skyslice.scene.polylines import Polyline
 
 POINT_BYTES = 16
@@ -21,6 +26,7 @@ class LineSet:
         self.points: wgpu.GPUBuffer | None = None
         self._projected: wgpu.GPUBuffer | None = None
         self._styled: object = None
+        self._flags = _PLAIN
         self._placing = gpu.Uniform("project_polyline", "Placing")
         self._stroke = gpu.Uniform("stroke", "Stroke")
         self._resources = Resources(placing=self._placing.buffer, stroke=self._stroke.buffer)
@@ -65,11 +71,41 @@ class LineSet:
         )
         return self
 
+    def paint(self, colors: Sequence[Color] | None) -> None:
+        """Colour each point by its number, or with None all alike."""
+        self._flags = self._flags - {"COLORS"} | ({"COLORS"} if colors else set())
+        if colors:
+            self._resources.update(palette=gpu.get().buffer_of(to_bytes(colors)))
+
+    def measure(self, distances: Floats | None) -> None:
+        """Give each point's distance along its line, for dashes; or None for solid lines."""
+        self._flags = self._flags - {"DASHES"} | (set() if distances is None else {"DASHES"})
+        if distances is not None:
+            self._resources.update(
+                distances=gpu.get().buffer_of(distances.astype(np.float32)),
+                marks=gpu.get().buffer(POINT_BYTES * self._count),
+            )
+
+    def dash(self, pattern: int, pixels: float, view: View) -> None:
+        """Repeat the pattern about every so many pixels."""
+        values = anchored_dashes(pixels, view)
+        self._placing.set(patterns_per_unit=values["patterns_per_unit"])
+        self._stroke.set(patterns=pattern, **values)
+
     def project(self, compute: ComputePass, frame: Resources) -> None:
-        compute.for_each("project_polyline", _PLAIN, (frame, self._resources), self._count)
+        compute.for_each("project_polyline", self._flags, (frame, self._resources), self._count)
 
     def draw(self, render: RenderPass) -> None:
-        render.quads("line", _PLAIN, self._resources, self.segments)
+        render.quads("line", self._flags, self._resources, self.segments)
+
+
+def anchored_dashes(pixels: float, view: View) -> dict[str, float]:
+    """A pattern's length is a power of two, so that zooming splits dashes and never slides them."""
+    length = 2.0 ** round(math.log2(pixels * view.pixel_at_target))
+    return {
+        "patterns_per_unit": 1 / length,
+        "dash_depth": view.perspective * length * view.focal / pixels,
+    }
 
 
 class PolylineCache:

@@ -98,6 +98,26 @@ class ComputePass(_Pass):
             self.dispatch(shader, flags, groups, math.ceil(workgroups / rows), rows)
 
 
+class _Batch(ComputePass):
+    def __init__(self) -> None:
+        self._commands = gpu.get().device.create_command_encoder()
+        super().__init__(self._commands.begin_compute_pass())
+
+    def close(self) -> wgpu.GPUCommandEncoder:
+        self._encoder.end()
+        return self._commands
+
+
+def batched() -> ComputePass:
+    """Return a pass that runs before whatever is submitted or read next.
+
+    A submission of its own costs 0.2 ms. Buffers are read as they were last written before it runs.
+    """
+    device = gpu.get()
+    device.batch = device.batch or _Batch()
+    return device.batch
+
+
 class RenderPass(_Pass):
     """Draws in one `phase`, with `frame` as bind group 0 and `pixels` as group 2."""
 
@@ -152,6 +172,7 @@ class Commands:
         color: wgpu.GPUTextureView,
         depth: wgpu.GPUTextureView,
         clear: Sequence[float] | None,
+        fresh_depth: bool = False,
     ) -> Iterator[RenderPass]:
         """Draw onto what `color` and `depth` hold, or `clear` both first."""
         load = "load" if clear is None else "clear"
@@ -165,7 +186,7 @@ class Commands:
         ]
         depths: Any = {
             "view": depth,
-            "depth_load_op": load,
+            "depth_load_op": "clear" if fresh_depth else load,
             "depth_store_op": "store",
             "depth_clear_value": 0.0,
         }
@@ -183,12 +204,16 @@ class Commands:
         encoder.end()
 
     def submit(self) -> None:
-        gpu.get().device.queue.submit([self.encoder.finish()])
+        gpu.get().submit(self.encoder)
 
-    def submit_and_read(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int) -> NDArray[Any]:
-        """Return the start of a buffer of 32-bit numbers, as these commands leave it."""
+    def submit_and_read(
+        self, buffer: wgpu.GPUBuffer, dtype: Any, count: int, clear: bool = False
+    ) -> NDArray[Any]:
+        """Return the start of a buffer of 32-bit numbers after these commands; `clear` it then."""
         staging = _staging(4 * count)
         self.encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, staging.size)
+        if clear:
+            self.encoder.clear_buffer(buffer)
         self.submit()
         staging.map_sync("READ")
         try:

@@ -1,199 +1,162 @@
 """Draws both kinds of section from their cached samples: fill, contours, ground and frame."""
 
-import math
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-import wgpu
 
-from skyslice.fields.field import Field, Step
-from skyslice.fields.vertical import HIGHEST_PRESSURE
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.pipeline.memo import Memo
-from skyslice.render import gpu, sampling
+from skyslice.render import sampling
 from skyslice.render.color_scale import scale_resources
 from skyslice.render.contours import ContourLines
+from skyslice.render.markings import Markings
 from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import RenderPass, Resources
 from skyslice.render.sampling import Samples
+from skyslice.render.surfaces import Surface
 from skyslice.scene import axes, basemap
-from skyslice.scene.annotation import Scales
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
+from skyslice.scene.contour_parts import parts_of
+from skyslice.scene.layouts import Layout, smallest_pixel
+from skyslice.scene.lines.styles import SOLID
 from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
-from skyslice.scene.section_styles import Contours, Range
+from skyslice.scene.scales import Range, Scales
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
-from skyslice.scene.sheets import Sheet, level_sheet, wall_foot, wall_sheet
-from skyslice.scene.worlds import Layout, smallest_pixel
+from skyslice.scene.sheets import wall_foot
 
-_HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 512)  # ln Pa
-
-
-class _Surface:
-    """One field's samples, placed in the world."""
-
-    def __init__(self) -> None:
-        self.sheet: Sheet
-        self.resources: dict[str, Any] = {}  # what sheet.wgsl binds
-        self.rows = 0  # of cells, from the first that is not above the top
-        self._uniform = gpu.Uniform("sheet", "Sheet")
-        self._mesh: Memo[tuple[Sheet, wgpu.GPUBuffer]] = Memo("placed a section")
-
-    def place(
-        self, field: Field, cut: Cut, samples: Samples, layout: Layout, theme: Theme, opacity: float
-    ) -> None:
-        where = cut.window if isinstance(cut, LevelCut) else cut
-        self.sheet, mesh = self._mesh.get(
-            lambda: _mesh_of(field, cut, layout), place=where, world=layout
-        )
-        lowest = field.levels.a + field.levels.b * 100 * HIGHEST_PRESSURE
-        first_row = int(np.sum(lowest[1:] < 100 * layout.top)) if samples.is_wall else 0
-        self.rows = self.sheet.cells[1] - first_row
-        uniform = self._uniform.set(
-            terrain_color=theme.terrain,
-            cells=self.sheet.cells,
-            step=self.sheet.step,
-            nodes=self.sheet.nodes.shape[1::-1],
-            columns=samples.size[0],
-            first_column=self.sheet.first_column,
-            first_row=first_row,
-            height=layout.height_of_pressure(cut.pressure) if isinstance(cut, LevelCut) else 0,
-            top=layout.height_of_pressure(layout.top),
-            opacity=opacity,
-        )
-        self.resources = {
-            "sheet": uniform,
-            "mesh": mesh,
-            "heights": _height_table(layout),
-            **samples.textures,
-        }
-
-
-def _mesh_of(field: Field, cut: Cut, layout: Layout) -> tuple[Sheet, wgpu.GPUBuffer]:
-    if isinstance(cut, LevelCut):
-        sheet = level_sheet(field.grid, cut.window, layout)
-    else:
-        sheet = wall_sheet(cut, len(field.levels), layout)
-    return sheet, gpu.get().buffer_of(
-        np.pad(sheet.nodes, ((0, 0), (0, 0), (0, 1))).astype(np.float32)
-    )
-
-
-@lru_cache(maxsize=8)
-def _height_table(layout: Layout) -> wgpu.GPUBuffer:
-    heights = layout.height_of_pressure(np.exp(_HEIGHT_TABLE) / 100)
-    head = _HEIGHT_TABLE[0], 1 / (_HEIGHT_TABLE[1] - _HEIGHT_TABLE[0])
-    return gpu.get().buffer_of(np.append(head, heights).astype(np.float32))
+_DASH_PIXELS = 11  # of a pattern, on a line one pixel wide
+_STACKING = 0.4  # pixels between levels in one plane
+_FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded fully
 
 
 class SectionRenderer:
     """Each frame: `sample`, then `prepare` with the levels chosen, then `draw`."""
 
-    def __init__(self, section: Section) -> None:
-        self.section = section
+    def __init__(self) -> None:
+        self.section: Section
+        self.surfaces: dict[Field, Surface] = {}
         self.lines: list[LineSet] = []
+        self.shadows: list[LineSet] = []
+        self.markings = Markings()
+        self.height = 0.0  # of a level
+        self.translucent = False
         self._samples: dict[Field, Samples] = {}
-        self._surfaces: dict[Field, _Surface] = {}
-        self._contours: list[tuple[ContourLines, Memo[None]]] = []
+        self._contours: list[ContourLines] = []
         self._polylines = PolylineCache()
         self._skyline: Memo[Polyline] = Memo("outlined the ground")
         self._fill, self._terrain = Resources(), Resources()
-        self._filled: _Surface | None = None
-        self._flags = frozenset([] if isinstance(section, HorizontalSection) else ["WALL"])
+        self._filled: Surface | None = None
 
-    @property
-    def translucent(self) -> bool:
-        return self.section.opacity < 1
-
-    def sample(self, steps: dict[Field, Step | None]) -> None:
-        self._samples = sampling.sample(self.section, steps)
+    def sample(self, section: Section, steps: dict[Field, Step | None]) -> None:
+        self.section, self._samples = section, sampling.sample(section, steps)
 
     def range_of(self, field: Field, layout: Layout) -> Range | None:
         return self._samples[field].range(layout.top) if field in self._samples else None
 
     def prepare(
-        self,
-        model: SceneModel,
-        layout: Layout,
-        scales: Scales,
-        frame: Resources,
-        view: View,
+        self, model: SceneModel, layout: Layout, scales: Scales, frame: Resources, view: View
     ) -> None:
-        section, theme = self.section, model.theme
-        self._surfaces = {field: self._surfaces.get(field) or _Surface() for field in self._samples}
-        for field, surface in self._surfaces.items():
-            surface.place(
-                field, section.cut(field), self._samples[field], layout, theme, section.opacity
-            )
-        self._filled = self._surfaces.get(section.fill.field) if section.fill else None
-        if self._filled:
-            self._fill.update(**self._filled.resources, **scale_resources(scales.fills[section]))
+        section, ratio = self.section, view.pixel_ratio
+        self.height = section.height_in(layout) if isinstance(section, HorizontalSection) else 0.0
+        self.surfaces = {
+            f: self.surfaces.get(f) or Surface() for f in section.fields if f in self._samples
+        }
+        for field, surface in self.surfaces.items():
+            surface.place(field, section.cut(field), self._samples[field], layout)
+        self._prepare_fill(model, scales, ratio)
 
-        cut = section.cut(section.fields[0])
-        height = (
-            float(layout.height_of_pressure(cut.pressure)) if isinstance(cut, LevelCut) else 0.0
-        )
-        *under, over = self._furniture(cut, layout, model)
+        *under, over = self._furniture(section.cut(section.fields[0]), layout, model)
         self._polylines.next_frame()
-        pixel_ratio, pixel = view.pixel_ratio, smallest_pixel(layout, view, height)
-        self.lines = [self._polylines.get(line, pixel_ratio, height, pixel=pixel) for line in under]
-        for style, page in self._trace(scales, frame):
-            self.lines.append(page.style(style.color, style.width, height, pixel_ratio))
-        self.lines.append(self._polylines.get(over, pixel_ratio, height))
+        pixel = smallest_pixel(layout, view, self.height)
+        self.lines = [self._polylines.get(line, ratio, self.height, pixel=pixel) for line in under]
+        self.lines += [
+            *self._trace(scales, frame, view),
+            self._polylines.get(over, ratio, self.height),
+        ]
+        self.shadows = []
+        if (
+            isinstance(section, HorizontalSection)
+            and section.shadow
+            and self.height > 0
+            and section.footprint().region != layout.extent
+        ):
+            self.shadows = [self._polylines.get(basemap.shadow_of(over, model.theme), ratio)]
 
     def draw(self, render: RenderPass) -> None:
         if surface := self._filled:
             node_rows, node_columns = surface.sheet.nodes.shape[:2]
-            rows = surface.rows if self._flags else node_rows - 1
-            render.strips("fill", self._flags, self._fill, 2 * node_columns, rows)
-        if self._flags and (surface := next(iter(self._surfaces.values()), None)):
+            rows = surface.rows if surface.flags else node_rows - 1
+            relief = {"RELIEF"} if self.section.fill and self.section.fill.relief else set()
+            render.strips("fill", surface.flags | relief, self._fill, 2 * node_columns, rows)
+        if (surface := next(iter(self.surfaces.values()), None)) and surface.flags:
             own = self._terrain.update(**surface.resources)
-            render.strips("fill", self._flags | {"TERRAIN"}, own, 2 * surface.sheet.nodes.shape[1])
-
-    def _trace(self, scales: Scales, frame: Resources) -> list[tuple[Contours, LineSet]]:
-        styles = [style for style in self.section.contours if style.field in self._samples]
-        self._contours = self._contours[: len(styles)]
-        self._contours += [
-            (ContourLines(), Memo("traced contours")) for _ in styles[len(self._contours) :]
-        ]
-        for style, (lines, traced) in zip(styles, self._contours, strict=True):
-            surface = self._surfaces[style.field]
-            cells = surface.sheet.cells[0], surface.rows
-            traced.get(
-                partial(
-                    lines.trace,
-                    surface.resources,
-                    self._flags,
-                    cells,
-                    scales.levels[self.section, style],
-                    frame,
-                ),
-                samples=self._samples[style.field].version,
-                place=surface.sheet,
-                levels=scales.levels[self.section, style],
+            render.strips(
+                "fill", surface.flags | {"TERRAIN"}, own, 2 * surface.sheet.nodes.shape[1]
             )
-        return [
-            (style, page)
-            for style, (lines, _) in zip(styles, self._contours, strict=True)
-            for page in lines.pages
+
+    def _prepare_fill(self, model: SceneModel, scales: Scales, ratio: float) -> None:
+        section, fill = self.section, self.section.fill
+        self._filled = self.surfaces.get(fill.field) if fill else None
+        self.translucent = section.opacity < 1 or bool(fill and scales.fills[fill].translucent)
+        if first := next(iter(self.surfaces.values()), None):
+            levels: list[Any] = [each for each in model.shown(HorizontalSection) if each.fill]
+            beneath = (
+                [
+                    each
+                    for each in levels[: levels.index(section)]
+                    if each.level == getattr(section, "level", 0)
+                ]
+                if section in levels
+                else []
+            )
+            first.style(
+                terrain_color=model.theme.terrain,
+                height=self.height,
+                opacity=section.opacity,
+                lift=min(_STACKING * len(beneath), 3) * ratio,
+            )
+        if fill and self._filled:
+            scale, surface = scales.fills[fill], self._filled
+            finer = surface.sheet.cells[0] / max(surface.samples.size[0] - 1, 1)
+            rise = _FULL_RELIEF * (scale.edges[-1] - scale.edges[0]) / fill.display.factor / finer
+            surface.style(relief=fill.relief / rise)
+            self._fill.update(**surface.resources, **scale_resources(scale, fill.display))
+
+    def _trace(self, scales: Scales, frame: Resources, view: View) -> list[LineSet]:
+        parts = [
+            (self.surfaces[style.field], part)
+            for style in self.section.contours
+            if style.field in self.surfaces
+            for part in parts_of(style, scales.levels[self.section, style])
         ]
+        self._contours = self._contours[: len(parts)] + [
+            ContourLines() for _ in parts[len(self._contours) :]
+        ]
+        pages: list[LineSet] = []
+        for (surface, part), lines in zip(parts, self._contours, strict=True):
+            lines.update(surface, part, frame)
+            for page in lines.pages:
+                pages.append(page.style(part.colors[0], part.width, self.height, view.pixel_ratio))
+                if part.pattern != SOLID:
+                    page.dash(
+                        part.pattern,
+                        _DASH_PIXELS * max(part.width, 1) ** 0.5 * view.pixel_ratio,
+                        view,
+                    )
+        return pages
 
     def _furniture(self, cut: Cut, layout: Layout, model: SceneModel) -> list[Polyline]:
         """Return the lines that go under the contours, and last the outline that goes over them."""
         field, theme = self.section.fields[0], model.theme
         if isinstance(cut, LevelCut):
-            return basemap.level_lines(
-                layout,
-                self.section.footprint().region,
-                theme,
-                model.basemap and bool(self.section.fill),
-            )
-        levels = tuple(
-            s.pressure for s in model.shown(HorizontalSection) if s.pressure > layout.top
-        )
-        frame = axes.wall_frame(cut, layout, theme, levels)
+            coasts = model.basemap and bool(self.section.fill)
+            return basemap.level_lines(layout, field.grid, cut.window, theme, coasts)
+        levels = (level.level or 0 for level in model.shown(HorizontalSection))
+        frame = axes.wall_frame(cut, layout, theme, tuple(p for p in levels if p > layout.top))
         if not (samples := self._samples.get(field)):
             return frame
         skyline = self._skyline.get(

@@ -12,7 +12,7 @@ from skyslice.render.phases import COLOR_FORMAT, DEPTH_FORMAT
 from skyslice.render.programs import Resources
 from skyslice.render.translucency import Peeler
 from skyslice.scene.camera import View
-from skyslice.scene.worlds import Layout
+from skyslice.scene.layouts import Layout
 
 LARGEST_TILE = 4096
 

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice.fields.field import Field, Step
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL
+from skyslice.fields.wind import PathWind
 from skyslice.geodesy import wrap_longitude
 from skyslice.render import sampling
 from skyslice.render.sampling import Samples
@@ -18,8 +20,13 @@ def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset
     """A field whose grid, levels or time differ from the first's gets its own coordinates."""
     held = sampling.sample(section, steps)
     dataset = xr.Dataset()
-    for field, step in steps.items():
-        cut = section.cut(field)
+    for field in section.fields:
+        cut, step = (
+            section.cut(field),
+            steps[field.wind.u if isinstance(field, PathWind) else field],
+        )
+        if step:
+            step.check()
         array = (
             _level(field, cut, held.get(field))
             if isinstance(cut, LevelCut)
@@ -49,7 +56,8 @@ def _level(field: Field, cut: LevelCut, samples: Samples | None) -> xr.DataArray
     dims, coordinates = field.grid.coordinates(cut.window)
     shape = cut.window.rows, cut.window.columns
     values = samples.read("samples") if samples else np.full(shape, np.nan, np.float32)
-    coordinates["pressure"] = (), cut.pressure, {"units": "hPa"}
+    if cut.pressure:
+        coordinates["pressure"] = (), cut.pressure, {"units": "hPa"}
     return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates, dims)
 
 
@@ -60,9 +68,12 @@ def _wall(field: Field, columns: Columns, samples: Samples | None) -> xr.DataArr
     if samples:
         values, stored = samples.read("samples"), samples.read("pressures").astype(np.float64)
         surface = stored[-1]
-        pressure = stored[:-1] if levels.follows_terrain else pressure
-    if levels.follows_terrain:
-        pressure = np.where(np.isnan(surface), np.nan, pressure)
+        pressure = pressure if levels.isobaric_levels else stored[:-1]
+    if not levels.isobaric_levels:
+        outside = np.isnan(field.grid.locate(columns.lon, columns.lat)[0]) | (samples is None)
+        pressure = np.where(
+            np.isnan(surface) if levels.follows_terrain else outside, np.nan, pressure
+        )
     coordinates: dict[str, Any] = {
         "level": ("level", levels.labels),
         "lon": ("point", wrap_longitude(columns.lon), {"units": "degrees_east"}),

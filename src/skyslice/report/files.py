@@ -15,10 +15,12 @@ from skyslice.render import gpu
 from skyslice.report.tracks import about_tracks, lines_about_tracks
 
 
-def describe(files: list[InputFile], altitude_units: str | None) -> dict[str, Any]:
+def describe(
+    files: list[InputFile], altitude_units: str | None, coefficients: str | None
+) -> dict[str, Any]:
     """Model files are described together, since one may hold another's surface pressure."""
     model_files = [file for file in files if not holds_tracks(file)]
-    entries = [_about_fields(model_files)] if model_files else []
+    entries = [_about_fields(model_files, coefficients)] if model_files else []
     entries += [about_tracks(file, altitude_units) for file in files if file not in model_files]
     try:
         adapter = str(gpu.get())
@@ -42,12 +44,23 @@ def show(description: dict[str, Any]) -> None:
             members = (
                 [f"members {', '.join(map(str, field['members']))}"] if field["members"] else []
             )
-            key = field["grid"], field["levels"], field["period"], *members
+            runs = [f"runs: {field['run_choice']}"] if field["run_choice"] else []
+            flat = field["levels"].startswith("2-D")
+            key = (
+                field["grid"],
+                "2-D" if flat else field["levels"],
+                field["period"],
+                *members,
+                *runs,
+            )
+            words = field["long_name"] + field["levels"].removeprefix("2-D") * flat
             table = groups.setdefault(key, Table(box=None, show_header=False, padding=(0, 0, 0, 4)))
-            table.add_row(*map(printable, (name, field["long_name"], field["units"])))
+            table.add_row(*map(printable, (name, words, field["units"])))
         for key, table in groups.items():
             say("  " + "\n  ".join(key))
             console.print(table)
+        if entry.get("derived"):
+            say(f"  can be derived: {', '.join(entry['derived'])}")
         reasons: dict[str, list[str]] = {}
         for name, reason in entry.get("unusable", {}).items():
             reasons.setdefault(reason, []).append(name)
@@ -62,12 +75,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
 
 
-def _about_fields(files: list[InputFile]) -> dict[str, Any]:
-    fields = open_fields([file.path for file in files])
+def _about_fields(files: list[InputFile], coefficients: str | None) -> dict[str, Any]:
+    fields = open_fields([file.path for file in files], coefficients=coefficients)
     return {
         "files": [str(file) for file in files],
         "format": ", ".join(dict.fromkeys(file.format.value for file in files)),
         "fields": {name: _about_field(field) for name, field in fields.items()},
+        "derived": fields.derived,
         "unusable": fields.unusable,
     }
 
@@ -80,5 +94,7 @@ def _about_field(field: Field) -> dict[str, Any]:
         "levels": str(field.levels),
         "period": times.describe(field.times),
         "times": [times.iso(time) for time in field.times],
+        "runs": [times.iso(run) for run in field.runs],
+        "run_choice": times.describe(field.runs) if field.source.several_runs else None,
         "members": list(field.members),
     }

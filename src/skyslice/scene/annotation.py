@@ -1,32 +1,20 @@
-"""Gathers a view's labels and pressure axis, and the colour scales that sections share."""
+"""Gathers a view's labels and pressure axis."""
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.arrays import Booleans
-from skyslice.fields.field import Field
 from skyslice.scene import axes, basemap, captions, framing
 from skyslice.scene.camera import View
-from skyslice.scene.colors import ColorScale
 from skyslice.scene.labels import Labels
-from skyslice.scene.legend import Bar
+from skyslice.scene.layouts import Layout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.occlusion import hidden
 from skyslice.scene.polylines import Polyline
-from skyslice.scene.section_styles import Contours, Fill, Range, levels_for, scale_for
-from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
-from skyslice.scene.text import typeset_units
+from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import Layout
-
-
-class Scales(NamedTuple):
-    fills: dict[Section, ColorScale]
-    levels: dict[tuple[Section, Contours], tuple[float, ...]]
-    bars: list[Bar]
 
 
 class Annotations(NamedTuple):
@@ -39,47 +27,25 @@ class Annotations(NamedTuple):
     all_poles: list[Polyline]
 
 
-def scales_of(
-    sections: list[Section], range_of: Callable[[Section, Field], Range | None]
-) -> Scales:
-    """Choose bands and contour levels. A range is asked for only where levels are not given."""
-    sharing: dict[Any, dict[Section, Fill]] = {}
-    for section in sections:
-        if section.fill:
-            sharing.setdefault(section.fill.legend_key, {})[section] = section.fill
-    result = Scales({}, {}, [])
-    for fills in sharing.values():
-        fill = next(iter(fills.values()))
-        ranges = [] if fill.levels else [r for s, f in fills.items() if (r := range_of(s, f.field))]
-        scale = scale_for(fill, ranges)
-        result.fills.update(dict.fromkeys(fills, scale))
-        if ranges or fill.levels:
-            result.bars.append(Bar(scale, fill.field.name, typeset_units(fill.field.units)))
-    for section in sections:
-        for style in section.contours:
-            quantity = style.field.name, style.field.units
-            own = section.fill and section.fill.legend_key[:2] == quantity
-            bands = result.fills[section] if own else None
-            values = None if style.levels else range_of(section, style.field)
-            result.levels[section, style] = levels_for(style, values, bands)
-    return result
-
-
 def annotations_of(model: SceneModel, layout: Layout | None, view: View) -> Annotations:
     shown = [drawing.labels for drawing in model.drawings()]
     others: list[Labels] = []
     poles: list[axes.Pole] = []
     if layout and model.annotations:
+        side_on = not model.round_earth and abs(view.axes[2, 2]) < 0.05
         for wall, letters in captions.waypoint_letters(model).items():
             shown.append(axes.waypoint_labels(wall.columns, layout, letters))
-        south, north, west, east = others = basemap.graticule_labels(
+            shown += axes.foot_labels(wall.columns, layout) if side_on else []
+            if wall.flight_levels:
+                others += (ends := axes.flight_levels(wall.columns, layout))
+                shown += _rightmost(ends, view)
+        south, north, west, east = sides = basemap.graticule_labels(
             layout, _label_height(model, layout)
         )
-        shown += [_nearer(south, north, view), _nearer(west, east, view)]
-        poles = [
-            axes.pole_at(layout, *place, model.theme)
-            for place in framing.pole_places(model, layout)
-        ]
+        others += sides
+        shown += [] if side_on else [_nearer(south, north, view), _nearer(west, east, view)]
+        places = framing.pole_places(model, layout, side_on)
+        poles = [axes.pole_at(layout, place, model.theme) for place in places]
     points = np.concatenate(
         [np.empty((0, 3)), *(g.anchors for g in shown), *(p.samples for p in poles)]
     )
@@ -102,17 +68,21 @@ def _label_height(model: SceneModel, layout: Layout) -> float:
     upright = [*model.shown(VerticalSection), *model.shown(Trajectories)]
     if upright and not model.round_earth:
         return 0.0
-    return float(
-        max(
-            (layout.height_of_pressure(s.pressure) for s in model.shown(HorizontalSection)),
-            default=0,
-        )
-    )
+    return max((level.height_in(layout) for level in model.shown(HorizontalSection)), default=0)
+
+
+def _rightmost(ends: tuple[Labels, Labels], view: View) -> list[Labels]:
+    """A scale needs the wall's right-hand end, and a view that is not too steep."""
+    if len(ends[0].texts) < 2:
+        return []
+    (first, above), (last, _) = view.project(np.array([end.anchors[:2] for end in ends]))
+    upright = abs(first[1] - above[1]) > 14 * view.pixel_ratio
+    return [ends[int(last[0] > first[0])]] if upright else []
 
 
 def _nearer(first: Labels, second: Labels, view: View) -> Labels:
     """Label the side that faces the eye, where the content cannot stand in front of it."""
-    if not first.texts:
-        return first
-    toward_second = second.anchors[0] - first.anchors[0]
-    return second if toward_second @ view.axes[2] < -1e-3 * math.hypot(*toward_second) else first
+    if not (first.texts and second.texts):
+        return first if first.texts else second
+    toward_second = second.anchors.mean(axis=0) - first.anchors.mean(axis=0)
+    return second if toward_second @ view.axes[2] < -0.2 * math.hypot(*toward_second) else first

@@ -8,19 +8,23 @@ from functools import lru_cache
 
 import numpy as np
 
+from skyslice import standard_atmosphere
 from skyslice.arrays import Booleans, Floats
+from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.scene.camera import View
-from skyslice.scene.colors import Theme
+from skyslice.scene.colors import Theme, multiples, round_step
 from skyslice.scene.labels import Labels
+from skyslice.scene.layouts import Layout, raised
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
-from skyslice.scene.worlds import Layout
 
 MOST_NAMED_WAYPOINTS = 8
 
 # In the order in which they are kept when there is no room for all.
 _TICKS = (1000, 500, 300, 200, 100, 700, 850, 10, 1, 0.1, 0.01, 50, 30, 400, 150, 3, 925, 600)
+_FLIGHT_LEVELS = (100, 200, 300, 400, 500, 600, 50, 150, 250, 350, 450, 10, 20, 30, 40, 60, 80)
+_FLIGHT_LEVEL = 30.48  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +38,59 @@ class Pole:
 
 def ticks_of(layout: Layout) -> list[float]:
     shallow = layout.top >= 400
-    return [tick for tick in _TICKS if tick >= layout.top and (shallow or tick not in (925, 600))]
+    ticks = [1000, 950, 900, 850, 800, 750] if layout.top >= 700 else _TICKS
+    return [tick for tick in ticks if tick >= layout.top and (shallow or tick not in (925, 600))]
 
 
 @lru_cache(maxsize=16)
-def pole_at(layout: Layout, lon: float, lat: float, theme: Theme) -> Pole:
+def pole_at(layout: Layout, ground: tuple[float, ...], theme: Theme) -> Pole:
     ticks = list(dict.fromkeys([layout.top, *ticks_of(layout)]))
     texts = tuple(f"{tick:g}{' hPa' * (tick == layout.top)} –" for tick in ticks)
-    anchors = layout.position(lon, lat, layout.height_of_pressure(ticks))
-    samples = np.linspace(layout.position(lon, lat), anchors[0], 6)
+    anchors = raised(layout, np.array(ground), layout.height_of_pressure(ticks))
+    samples = np.linspace(ground, anchors[0], 6)
     return Pole(
         Polyline(samples[[0, -1]], theme.ink, 1.3),
         Labels(texts, anchors, side=(-1, 0), gap=0.14),
         samples,
     )
+
+
+@lru_cache(maxsize=8)
+def flight_levels(columns: Columns, layout: Layout) -> tuple[Labels, Labels]:
+    """Return the scale of pressure altitude at either end of a wall."""
+    highest = float(standard_atmosphere.height_at(layout.top)) / _FLIGHT_LEVEL
+    numbers = np.array(
+        [n for n in _FLIGHT_LEVELS if n < highest and (n % 50 == 0 or highest < 120)]
+    )
+    heights = layout.height_of_altitude(numbers * _FLIGHT_LEVEL)
+    texts = tuple(f"– FL{number:03}" for number in numbers)
+    first, last = (
+        Labels(texts, raised(layout, foot, heights), side=(1, 0), gap=0.05)
+        for foot in wall_foot(columns, layout)[[0, -1]]
+    )
+    return first, last
+
+
+@lru_cache(maxsize=8)
+def foot_labels(columns: Columns, layout: Layout) -> list[Labels]:
+    """Return distances along a wall, and under them the places."""
+    total, foot = columns.distance[-1] / 1000, wall_foot(columns, layout)
+    kilometres = multiples(round_step(total / 9), 0, total)
+    lon, lat, *ground = (
+        np.interp(1000 * kilometres, columns.distance, v)
+        for v in (columns.lon, columns.lat, *foot.T)
+    )
+    digits, anchors = 1 if total > 200 else 3, np.stack(ground, axis=1)
+    places = zip(lon.round(digits), lat.round(digits), strict=True)
+    return [
+        Labels(tuple(f"{km:g} km" for km in kilometres), anchors, side=(0, 1), gap=0.6),
+        Labels(
+            tuple(f"{format_latitude(y)} {format_longitude(x)}" for x, y in places),
+            anchors,
+            side=(0, 1),
+            gap=2,
+        ),
+    ]
 
 
 def choose_pole(poles: Sequence[Pole], view: View, hidden: Booleans) -> Pole | None:
@@ -99,6 +142,6 @@ def waypoint_names(count: int, first: int) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8)
 def waypoint_labels(columns: Columns, layout: Layout, names: tuple[str, ...]) -> Labels:
-    chosen = columns.waypoints if len(names) > 2 else columns.waypoints[[0, -1]]
+    chosen = columns.waypoints[slice(None) if len(names) > 2 else [0, -1]]
     tops = wall_foot(columns, layout, layout.height_of_pressure(layout.top))[chosen]
     return Labels(names, tops, strong=True)

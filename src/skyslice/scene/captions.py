@@ -1,11 +1,13 @@
 """Says in words what a scene shows: the quantities, where they are cut, and when."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from skyslice import times
 from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
@@ -39,13 +41,13 @@ def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
     places = {section: _place(section, letters) for section in sections}
     by_quantity: dict[str, list[str]] = {}
     for section in sections:
-        by_quantity.setdefault(_quantity(section.fields[0]), []).append(places[section])
+        by_quantity.setdefault(_quantity(section), []).append(places[section])
     title = "; ".join(
-        f"{quantity} {' and '.join(where)}" for quantity, where in by_quantity.items()
+        f"{quantity} {' and '.join(where)}".strip() for quantity, where in by_quantity.items()
     )
     fields = dict.fromkeys(field for section in sections for field in section.fields)
     facts = [*_validity(model, list(fields)), *dict.fromkeys(field.origin for field in fields)]
-    details = [_about_contours(sections, places, levels)]
+    details = [_about_contours(sections, places, levels), *_about_winds(sections)]
     details += [_about_path(wall, names) for wall, names in letters.items()]
     lines = [" · ".join(facts), " · ".join(filter(None, details)), " · ".join(tracks)]
     return Caption(model.title or title, tuple(filter(None, lines)))
@@ -54,21 +56,36 @@ def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
 def waypoint_letters(model: SceneModel) -> dict[VerticalSection, tuple[str, ...]]:
     letters, used = {}, 0
     for wall in model.shown(VerticalSection):
-        letters[wall] = waypoint_names(len(wall.path), used)
-        used += len(letters[wall])
+        named = wall.names if len(wall.names or ()) == len(wall.path) else None
+        letters[wall] = named or waypoint_names(len(wall.path), used)
+        used += 0 if named else len(letters[wall])
     return letters
 
 
-def _quantity(field: Field) -> str:
-    name = field.long_name[:1].upper() + field.long_name[1:]
-    return f"{name} ({typeset_units(field.units)})" if field.units else name
+def _quantity(section: Section) -> str:
+    style = section.fill or next(iter(section.contours), None)
+    if style is None:
+        return "Wind"
+    name, units = style.field.long_name, typeset_units(style.display.units)
+    return name[:1].upper() + name[1:] + f" ({units})" * bool(units)
+
+
+def _in_sentence(name: str) -> str:
+    return name if name[:2].isupper() else name[:1].lower() + name[1:]
 
 
 def _place(section: Section, letters: Mapping[VerticalSection, tuple[str, ...]]) -> str:
-    if isinstance(section, HorizontalSection):
+    if isinstance(section, VerticalSection):
+        names = letters[section]
+        return "along " + "–".join(names if len(names) <= 8 else (names[0], "…", names[-1]))
+    return _level_of(section, section.fields[0])
+
+
+def _level_of(section: Section, field: Field) -> str:
+    if isinstance(section, HorizontalSection) and not field.levels.flat:
         return f"at {section.pressure:.5g} hPa"
-    assert isinstance(section, VerticalSection)
-    return "along " + "–".join(letters[section])
+    named_already = re.search(r"(?i)surface|\b\d+ m(etre)?\b", field.long_name)
+    return "" if named_already else field.levels.surface or ""
 
 
 def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
@@ -79,9 +96,7 @@ def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
             assert model.time is not None
             state = f"No data at {times.caption(model.time)}"
         else:
-            parts = [f"Valid {times.caption(field.times[step.time_index])}"] if field.times else []
-            parts += [f"member {field.members[step.member_index]}"] if field.members else []
-            state = ", ".join(parts)
+            state = _state_of(step)
         names_by_state.setdefault(state, []).append(field.name)
     several = len(names_by_state) > 1
     return [
@@ -91,6 +106,37 @@ def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
     ]
 
 
+def _state_of(step: Step) -> str:
+    time, run, parts = step.time, step.run, []
+    if time is not None:
+        parts.append(f"Valid {times.caption(time)}")
+    if time is not None and run is not None:
+        hours = times.seconds_between(run, time) / 3600
+        if hours or step.source.several_runs:
+            parts.append(f"run {times.caption(run)} {hours:+.4g} h")
+    return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
+
+
+def _about_winds(sections: list[Section]) -> list[str]:
+    texts = []
+    for section in sections:
+        streams = getattr(section, "streambarbs", None)
+        flow = "along-path wind and omega" if isinstance(section, VerticalSection) else "wind"
+        where = [
+            _level_of(section, w.u)
+            for w in section.winds
+            if w.u.levels.flat != section.fields[0].levels.flat
+        ]
+        texts += [f"Wind {place}" for place in where if place]
+        texts += ["Barbs: wind in kt"] * bool(section.barbs) + [f"Arrows: {flow}"] * bool(
+            section.arrows
+        )
+        texts += (
+            ["Streambarbs: wind in kt" if streams.feathers else "Streamlines"] if streams else []
+        )
+    return list(dict.fromkeys(texts))
+
+
 def _about_contours(
     sections: list[Section], places: Mapping[Section, str], levels: ContourLevels
 ) -> str:
@@ -98,11 +144,12 @@ def _about_contours(
     for section in sections:
         for contours in section.contours:
             spacing = _spacing(
-                levels.get((section, contours), ()), typeset_units(contours.field.units)
+                levels.get((section, contours), ()), typeset_units(contours.display.units)
             )
-            by_field.setdefault(contours.field.long_name.lower(), {}).setdefault(
-                spacing, []
-            ).append(places[section])
+            name = _in_sentence(contours.field.long_name)
+            if contours.field.levels.flat != section.fields[0].levels.flat:
+                name += f" {_level_of(section, contours.field)}".rstrip()
+            by_field.setdefault(name, {}).setdefault(spacing, []).append(places[section])
     texts = []
     for name, spacings in by_field.items():
         each = (
@@ -126,6 +173,8 @@ def _spacing(levels: tuple[float, ...], units: str) -> str:
 
 
 def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
+    if len(names) > 8:
+        names = names[0], names[-1]
     points = wall.path if len(names) > 2 else (wall.path[0], wall.path[-1])
     return ", ".join(
         f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"

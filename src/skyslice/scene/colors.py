@@ -8,12 +8,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.arrays import Floats
+from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError, unknown_name
 
 Color: TypeAlias = tuple[float, float, float, float]
 
+Palette: TypeAlias = str | tuple[Color, ...]
+
 CONTINUOUS_BANDS = 256
+MOST_LEVELS = 8000
 
 
 def as_color(name: str, value: Any) -> Color:
@@ -43,43 +46,153 @@ def to_bytes(colors: Any) -> NDArray[np.uint8]:
     return np.round(np.multiply(colors, 255)).astype(np.uint8)
 
 
+def as_palette(name: str, value: Any) -> Palette:
+    """Check a matplotlib colour map, its name, or a list of colours."""
+    if isinstance(value, str):
+        return as_colormap(name, value)
+    if callable(value) and hasattr(value, "N"):
+        value = value(np.linspace(0, 1, CONTINUOUS_BANDS))
+    if not isinstance(value, list | tuple | np.ndarray) or not 0 < len(value) <= MOST_LEVELS:
+        raise ArgumentError(f"{name} must be a colour map or a list of colours, not {value!r:.60}.")
+    return tuple(as_color(name, color) for color in value)
+
+
+def as_levels(value: Any, least: int) -> tuple[float, ...]:
+    levels = as_floats("levels", value)
+    usable = levels.ndim == 1 and levels.size <= MOST_LEVELS and np.all(np.abs(levels) < 1e37)
+    if not usable or len(np.unique(levels.astype(np.float32))) < max(least, levels.size):
+        raise ArgumentError(
+            f"levels must be a list of {least} to {MOST_LEVELS} different finite values, "
+            f"not {value!r:.60}."
+        )
+    return tuple(np.sort(levels).tolist())
+
+
+def as_opacities(value: Any) -> tuple[tuple[float, float], ...]:
+    pairs = as_floats("opacity", list(value.items()) if isinstance(value, dict) else value)
+    good = pairs.ndim == 2 and pairs.shape[1] == 2 and pairs.size and np.isfinite(pairs).all()
+    if not good or np.any(np.abs(pairs[:, 1] - 0.5) > 0.5):
+        raise ArgumentError(
+            f"opacity must map values to opacities from 0 to 1, like {{0: 0, 5: 1}}; not "
+            f"{value!r:.60}."
+        )
+    return tuple(sorted(map(tuple, pairs.tolist())))
+
+
 @dataclass(frozen=True)
 class ColorScale:
-    """A transfer function: one colour for each band between ascending `edges`.
+    """A transfer function, which any number of layers can share.
 
-    A value on an edge belongs to the band above. Values past the ends take the end colours.
+    Parameters
+    ----------
+    levels
+        The bands' edges, even or not. A value on an edge belongs to the band above.
+    cmap
+        A matplotlib colour map, its name, or a list of colours.
+    span
+        The part of the colour map that is used.
+    continuous
+        Blend smoothly, with the levels at even steps of the colour map.
+    log
+        Space colours by the logarithm. Two levels become bands at 1, 2 and 5 times powers of ten.
+    under, over
+        Colours past the ends; "none" shows nothing there. By default the end colours go on.
+    opacity
+        A dict from values to opacities, which is interpolated.
 
     Examples
     --------
     >>> ss.ColorScale((0, 10, 20), "gray").color_of([5, 15])[:, 0].tolist()
     [0, 255]
+    >>> ss.ColorScale((0.1, 5), "Blues", log=True, under="none").edges
+    (0.1, 0.2, 0.5, 1.0, 2.0, 5.0)
     """
 
-    edges: tuple[float, ...]
-    cmap: str
-    span: tuple[float, float] = (0.0, 1.0)  # the part of the colour map that is used
+    levels: Any
+    cmap: Any = "viridis"
+    span: tuple[float, float] = (0.0, 1.0)
     continuous: bool = False
+    log: bool = False
+    under: Any = None
+    over: Any = None
+    opacity: Any = None
+
+    def __post_init__(self) -> None:
+        span = as_floats("span", self.span)
+        if span.shape != (2,) or not np.all(np.abs(span - 0.5) <= 0.5):
+            raise ArgumentError(f"span must be two numbers from 0 to 1, not {self.span!r:.60}.")
+        checked = {
+            "levels": as_levels(self.levels, least=2),
+            "cmap": as_palette("cmap", self.cmap),
+            "span": tuple(span.tolist()),
+            "under": None if self.under is None else as_color("under", self.under),
+            "over": None if self.over is None else as_color("over", self.over),
+            "opacity": None if self.opacity is None else as_opacities(self.opacity),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        if self.log and self.levels[0] <= 0:
+            raise ArgumentError(
+                f"Logarithmic levels must lie above 0, not from {self.levels[0]:g}."
+            )
 
     @cached_property
+    def edges(self) -> tuple[float, ...]:
+        """Of the bands that are drawn, of which a continuous scale has many."""
+        low, *_, high = levels = self.levels
+        if self.continuous:
+            places = np.linspace(0, len(levels) - 1, CONTINUOUS_BANDS + 1)
+            edges = np.interp(places, range(len(levels)), np.log(levels) if self.log else levels)
+            return low, *(np.exp(edges) if self.log else edges)[1:-1].tolist(), high
+        if self.log and len(levels) == 2:
+            return low, *(each for each in decades(low, high) if low < each < high), high
+        return levels
+
+    @cached_property
+    def table(self) -> NDArray[np.uint8]:
+        """The RGBA under the first edge, of each band, and over the last edge."""
+        colors = _sample(self.cmap, self.span, len(self.edges) - 1)
+        table = np.vstack([self.under or colors[0], colors, self.over or colors[-1]])
+        for end, neighbour in ((0, 1), (-1, -2)):  # a clear colour must not tint a smoothed edge
+            table[end, :3] = table[end if table[end, 3] else neighbour, :3]
+        if self.opacity:
+            middles = np.convolve(np.pad(self.edges, 1, "edge"), [0.5, 0.5], "valid")
+            table[:, 3] *= np.interp(middles, *np.transpose(self.opacity))
+        return to_bytes(table)
+
+    @property
     def colors(self) -> NDArray[np.uint8]:
         """The bands' RGBA."""
-        return _sample(self.cmap, self.span, len(self.edges) - 1)
+        return self.table[1:-1]
+
+    @cached_property
+    def translucent(self) -> bool:
+        return bool(np.any(self.table[:, 3] % 255))
 
     def color_of(self, values: Any) -> NDArray[np.uint8]:
-        return self.colors[np.searchsorted(self.edges[1:-1], values, side="right")]
+        band = np.searchsorted(self.edges[:-1], values, side="right")
+        return self.table[band + (np.asarray(values) > self.edges[-1])]
 
 
-def continuous_scale(low: float, high: float, cmap: str) -> ColorScale:
-    return ColorScale(
-        tuple(np.linspace(low, high, CONTINUOUS_BANDS + 1).tolist()), cmap, continuous=True
-    )
+def continuous_scale(low: float, high: float, cmap: Palette) -> ColorScale:
+    return ColorScale((low, high), cmap, continuous=True)
 
 
 @lru_cache(maxsize=64)
-def _sample(cmap: str, span: tuple[float, float], bands: int) -> NDArray[np.uint8]:
+def _sample(cmap: Palette, span: tuple[float, float], bands: int) -> Floats:
     from matplotlib import colormaps
 
-    return to_bytes(colormaps[cmap](np.linspace(*span, bands)))
+    places = np.linspace(*span, bands)
+    if isinstance(cmap, str):
+        return np.asarray(colormaps[cmap](places))
+    stops = np.linspace(0, 1, len(cmap))
+    return np.stack([np.interp(places, stops, part) for part in np.transpose(cmap)], axis=1)
+
+
+def decades(low: float, high: float) -> list[float]:
+    """Return 1, 2 and 5 times each power of ten round a range; of a wide one, just the powers."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [float(f"{d}e{p}") for p in powers for d in ((1, 2, 5) if len(powers) < 8 else (1,))]
 
 
 def round_step(least: float) -> float:
@@ -111,6 +224,7 @@ def widened(low: float, high: float) -> tuple[float, float]:
 class Theme:
     """The colours of everything that is not data."""
 
+    paper: Color
     ink: Color
     faint_ink: Color
     sea: Color
@@ -119,9 +233,11 @@ class Theme:
     graticule: Color
     terrain: Color
     track: Color
+    alarm: Color
 
 
 _LIGHT = Theme(
+    paper=(1, 1, 1, 1),
     ink=(0.1, 0.11, 0.13, 1),
     faint_ink=(0.33, 0.35, 0.39, 1),
     sea=(0.87, 0.915, 0.95, 1),
@@ -130,8 +246,10 @@ _LIGHT = Theme(
     graticule=(0.35, 0.42, 0.5, 0.3),
     terrain=(0.3, 0.26, 0.23, 1),
     track=(0.0, 0.15, 0.85, 1),
+    alarm=(0.75, 0.05, 0.05, 1),
 )
 _DARK = Theme(
+    paper=(0.02, 0.03, 0.05, 1),
     ink=(0.93, 0.94, 0.96, 1),
     faint_ink=(0.7, 0.73, 0.78, 1),
     sea=(0.1, 0.25, 0.46, 1),
@@ -140,6 +258,7 @@ _DARK = Theme(
     graticule=(0.7, 0.8, 0.9, 0.22),
     terrain=(0.5, 0.45, 0.4, 1),
     track=(1.0, 0.72, 0.2, 1),
+    alarm=(1, 0.45, 0.4, 1),
 )
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Layer
+from skyslice.scene.layouts import WHOLE_EARTH, GlobeLayout
 from skyslice.scene.settings import Setting
-from skyslice.scene.worlds import WHOLE_EARTH, GlobeLayout
 from skyslice.tracks import frames
 
 TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)

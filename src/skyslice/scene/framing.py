@@ -7,16 +7,16 @@ import numpy as np
 
 from skyslice import geodesy
 from skyslice.arrays import Floats
-from skyslice.scene import captions, legend
+from skyslice.scene import captions, legend, projected
 from skyslice.scene.camera import Camera, Margins
 from skyslice.scene.earth import Earth
+from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, raised
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.plan import plan_of
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout, shift_into
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)), dtype=bool)
 _SAMPLES = 4000  # of a chain's points
@@ -26,7 +26,7 @@ def frame_content(
     model: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
 ) -> None:
     layout = model.layout()
-    points = content_points(model, tight=True)
+    points = content_points(model, tight=True, side_on=(camera.framing or (0, 1))[1] == 0)
     up, north = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
     azimuth, elevation = _usual_angles(model, layout) if layout else (-25.0, 25.0)
     if isinstance(layout, GlobeLayout) and not _shows_orbits(model):
@@ -34,7 +34,7 @@ def frame_content(
         up, north = geodesy.direction(lon, lat), geodesy.direction(lon, lat + 90)
         if _is_wide(layout):
             azimuth, elevation = 0.0, 90.0
-    elif not isinstance(layout, MapLayout):
+    elif not isinstance(layout, MapLayout | ProjectedLayout):
         azimuth, elevation = _across_plane(points, azimuth, elevation)
     given_azimuth, given_elevation = camera.framing or (None, None)
     azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
@@ -52,15 +52,21 @@ def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Ma
     em = legend.text_size(size, pixel_ratio)
     if not model.annotations:
         return legend.margins_for(legend.Caption("", ()), False, False, size, em)
-    bars = any(s.fill for s in model.shown(Section)) or any(d.bar for d in model.drawings())
+    bars = any(s.fills for s in model.shown(Section)) or any(d.bar for d in model.drawings())
     margins = legend.margins_for(
         captions.caption_of(model, {}), bars, model.layout() is not None, size, em
     )
+    if (camera_framing := model._camera.framing) and camera_framing[
+        1
+    ] == 0:  # for the foot's labels
+        margins = margins._replace(bottom=margins.bottom + 2.5 * em)
+    if any(wall.flight_levels for wall in model.shown(VerticalSection)):
+        margins = margins._replace(right=margins.right + 1.5 * em * legend.has_room(size, em))
     plan = plan_of(model, size, pixel_ratio)
     return margins._replace(right=size[0] - plan.corner[0] + 0.5 * em) if plan else margins
 
 
-def content_points(model: SceneModel, tight: bool = False) -> Floats:
+def content_points(model: SceneModel, tight: bool = False, side_on: bool = False) -> Floats:
     """Return points whose hull holds the content. A `tight` hull may cut bends a little."""
     layout = model.layout()
     parts = [_chain_points(chain, tight) for chain in model.chains()]
@@ -71,45 +77,67 @@ def content_points(model: SceneModel, tight: bool = False) -> Floats:
         lon, lat = np.meshgrid(np.arange(0, 360, 10), np.arange(-90, 91, 10))
         parts.append(geodesy.earth_fixed(lon, lat, 0).reshape(-1, 3))
     if layout and not _shows_orbits(model):
-        west, east, south, north = layout.extent
-        count = 2 if isinstance(layout, MapLayout) else 19
-        lon, lat = np.meshgrid(np.linspace(west, east, count), np.linspace(south, north, count))
-        top = layout.height_of_pressure(layout.top)
-        parts.append(layout.position(lon, lat).reshape(-1, 3))
-        walls, levels = model.shown(VerticalSection), model.shown(HorizontalSection)
-        parts += [wall_foot(wall.columns, layout, top) for wall in walls]
-        for level in levels:
-            parts.append(
-                layout.position(lon, lat, layout.height_of_pressure(level.pressure)).reshape(-1, 3)
-            )
-        parts += [
-            layout.position(lon, lat, top)[None] for lon, lat in pole_places(model, layout)[:1]
-        ]
+        top, walls = float(layout.height_of_pressure(layout.top)), model.shown(VerticalSection)
+        parts += [wall_foot(wall.columns, layout, height) for wall in walls for height in (0, top)]
+        if not (side_on and walls):
+            ground = _ground_points(layout)
+            parts += [
+                ground,
+                *(
+                    raised(layout, ground, s.height_in(layout))
+                    for s in model.shown(HorizontalSection)
+                ),
+            ]
+            parts += [raised(layout, np.array([p]), top) for p in pole_places(model, layout)[:1]]
     points = np.concatenate([np.empty((0, 3)), *parts])
     points = points[~np.isnan(points).any(axis=1)]
     return points if len(points) else np.where(_CORNERS, 1.0, -1.0)
 
 
-def pole_places(model: SceneModel, layout: Layout) -> list[tuple[float, float]]:
-    """Return where the pressure axis may stand: a wall's ends or the corners, the usual first."""
+def _ground_points(layout: Layout) -> Floats:
+    if isinstance(layout, ProjectedLayout):
+        return projected.outline(layout)
+    if isinstance(layout, MapLayout):
+        return layout.bounds.corners
     west, east, south, north = layout.extent
-    upright = any(layer.first.vertical for layer in model.shown(Trajectories))
-    if not (upright or model.shown(Section)):
-        return []
-    ends = [(w.columns.lon, w.columns.lat) for w in model.shown(VerticalSection)]
-    on_globe = isinstance(layout, GlobeLayout)
-    if (ends and (on_globe or not model.shown(HorizontalSection))) or (
-        on_globe and _is_wide(layout)
-    ):
-        return [
-            (lon[i] + shift_into(layout, lon.min(), lon.max()), lat[i])
-            for lon, lat in ends
-            for i in (0, -1)
-        ]
-    corners = [(west, south), (west, north), (east, south), (east, north)]
-    return (
-        corners if _usual_angles(model, layout)[0] <= 0 else [corners[1], corners[0], *corners[2:]]
+    return layout.position(
+        *np.meshgrid(np.linspace(west, east, 19), np.linspace(south, north, 19))
+    ).reshape(-1, 3)
+
+
+def pole_places(
+    model: SceneModel, layout: Layout, side_on: bool = False
+) -> list[tuple[float, ...]]:
+    """Return where the pressure axis may stand: a wall's ends or the corners, the usual first."""
+    walls, levels = (
+        model.shown(VerticalSection),
+        [s for s in model.shown(HorizontalSection) if s.level],
     )
+    if not (walls or levels or any(layer.first.vertical for layer in model.shown(Trajectories))):
+        return []
+    on_globe = isinstance(layout, GlobeLayout)
+    if (walls and (on_globe or side_on or not levels)) or (on_globe and _is_wide(layout)):
+        places = np.concatenate(
+            [np.empty((0, 3)), *(wall_foot(w.columns, layout)[[0, -1]] for w in walls)]
+        )
+    else:
+        west, east, south, north = layout.extent
+        places = (
+            layout.position([west, west, east, east], [south, north] * 2)
+            if isinstance(layout, GlobeLayout)
+            else layout.bounds.corners
+        )
+        places = places if _usual_angles(model, layout)[0] <= 0 else places[[1, 0, 2, 3]]
+    return [tuple(place) for place in places.tolist() if not math.isnan(place[0])]
+
+
+def facing(wall: VerticalSection, layout: Layout) -> float:
+    """Return the azimuth from which a wall is seen running from left to right."""
+    lon, lat = wall.columns.lon, wall.columns.lat
+    east, north = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean())), lat[-1] - lat[0]
+    if not isinstance(layout, GlobeLayout):
+        east, north, _ = np.nan_to_num(np.diff(wall_foot(wall.columns, layout)[[0, -1]], axis=0)[0])
+    return math.degrees(math.atan2(-north, east))
 
 
 def _chain_points(chain: LineChain, tight: bool) -> Floats:
@@ -147,14 +175,14 @@ def _usual_angles(model: SceneModel, layout: Layout) -> tuple[float, float]:
         tracks = model.shown(Trajectories)
         if tracks and any(layer.first.vertical for layer in tracks):
             return -10, 28 if levels else 35
-        return 0, 52 if levels else 65
-    lon, lat = walls[0].columns.lon, walls[0].columns.lat
-    east = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean()))
-    facing = (math.degrees(math.atan2(lat[0] - lat[-1], east)) + 90) % 180 - 90
-    heights = [layout.height_of_pressure(level.pressure) for level in levels]
-    roof = float(max(heights, default=0) / layout.height_of_pressure(layout.top))
+        return 0, (52 if any(level.level for level in levels) else 90) if levels else 65
+    turn = (facing(walls[0], layout) + 90) % 180 - 90
+    roof = float(
+        max((s.height_in(layout) for s in levels), default=0)
+        / layout.height_of_pressure(layout.top)
+    )
     # A wall that runs north and south needs the most turning.
-    return math.copysign(max(abs(facing) - 28, 22), facing), 29 - 15 * min(roof, 0.7)
+    return math.copysign(max(abs(turn) - 28, 22), turn), 29 - 15 * min(roof, 0.7)
 
 
 def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +23,14 @@ class Bar(NamedTuple):
     name: str
     units: str
     falling: bool = False
+    ends: tuple[bool, bool] = (False, False)  # whether values go under and over it
+
+
+class Key(NamedTuple):
+    """The reference arrow."""
+
+    length: int  # pixels
+    text: str
 
 
 class Caption(NamedTuple):
@@ -66,20 +74,62 @@ def margins_for(
 
 
 def lay_out(
-    caption: Caption, bars: Sequence[Bar], size: tuple[int, int], em: int, theme: Theme
+    caption: Caption,
+    bars: Sequence[Bar],
+    keys: Sequence[Key],
+    size: tuple[int, int],
+    em: int,
+    theme: Theme,
 ) -> Legend:
     if not has_room(size, em):
         return Legend([], [])
     boxes: list[Box] = []
     texts = _caption_texts(caption, size, em, theme.ink, theme.faint_ink)
     top = max(texts[-1].y + 2 * em if texts else 0, 0.16 * size[1])
+    bars = _merged(bars)
     slot = (0.93 * size[1] - top) / max(len(bars), 1)
-    for index, bar in enumerate(bars if slot > 6 * em else bars[:0]):
-        length = min(slot - 4 * em, 0.58 * size[1])
-        y = top + index * slot + (slot - length) / 2 + em
+    for index, bar in enumerate(bars if slot > 7.5 * em else bars[:0]):
+        length = min(slot - 5.6 * em, 0.58 * size[1])
+        y = top + index * slot + (slot - length) / 2 + 1.4 * em
         drawn = _color_bar(bar, round(size[0] - 6.6 * em), round(y), round(length), em, theme)
         boxes, texts = boxes + drawn.boxes, texts + drawn.texts
+    right = size[0] - 1.5 * em
+    for key in dict.fromkeys(keys):
+        right = _add_key(
+            Legend(boxes, texts := list(texts)), key, right, size[1] - 1.3 * em, em, theme
+        )
     return Legend(boxes, texts)
+
+
+def status(text: str, size: tuple[int, int], em: int, color: Color) -> list[Text]:
+    """Return a notice for the bottom left corner."""
+    font = Font(em, bold=True, halo=True)
+    lines = _wrapped(text, font, size[0] - 3 * em)[:3]
+    top = size[1] - (0.6 + 1.4 * len(lines)) * em
+    return [Text(line, 1.5 * em, top + 1.4 * em * n, font, color) for n, line in enumerate(lines)]
+
+
+def _merged(bars: Sequence[Bar]) -> list[Bar]:
+    """Layers that share a scale and its units share a bar."""
+    merged: dict[object, Bar] = {}
+    for bar in bars:
+        first = merged.setdefault((bar.scale, bar.units), bar)
+        names = ", ".join(dict.fromkeys([*first.name.split(", "), bar.name]))
+        ends = first.ends[0] or bar.ends[0], first.ends[1] or bar.ends[1]
+        merged[bar.scale, bar.units] = first._replace(name=names, ends=ends)
+    return list(merged.values())
+
+
+def _add_key(legend: Legend, key: Key, right: float, middle: float, em: int, theme: Theme) -> float:
+    """Add an arrow and its text, ending at `right`. Returns where the next may end."""
+    font, line, y = Font(em, halo=True), max(round(em / 12), 1), round(middle)
+    left = right - font.width(key.text)
+    tip = round(left - 0.5 * em)
+    legend.texts.append(Text(key.text, left, y - font.line_height / 2, font, theme.ink))
+    legend.boxes.append(Box(tip - key.length, y, key.length, line, theme.ink))
+    for back in range(round(0.45 * em)):
+        legend.boxes.append(Box(tip - back - 1, y - back // 2, 1, line + back // 2 * 2, theme.ink))
+    return tip - key.length - 1.5 * em
 
 
 @lru_cache(maxsize=8)
@@ -117,21 +167,37 @@ def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> 
         np.linspace(*((0, length) if bar.falling else (length, 0)), bands + 1)
     ).astype(int)
     width, line, font = round(1.15 * em), max(round(em / 16), 1), Font(em, halo=True)
+    rgba = bar.scale.table / 255
+    table = list(
+        map(
+            tuple,
+            (rgba + (theme.paper - rgba) * (1 - rgba[:, 3:]) + (0, 0, 0, 1)).clip(0, 1).tolist(),
+        )
+    )
     boxes = [Box(x - line, y - line, width + 2 * line, length + 2 * line, theme.ink)]
-    for start, end, color in zip(
-        rows.tolist(), rows[1:].tolist(), (bar.scale.colors / 255).tolist(), strict=False
+    for start, end, color in zip(rows.tolist(), rows[1:].tolist(), table[1:-1], strict=False):
+        boxes.append(Box(x, min(start, end), width, abs(end - start), color))
+    for shown, row, color in zip(
+        bar.ends, rows[[0, -1]].tolist(), (table[0], table[-1]), strict=True
     ):
-        boxes.append(Box(x, min(start, end), width, abs(end - start), tuple(color)))
+        for step in range(em * 3 // 4 if shown else 0):  # a triangle, a row at a time
+            inset, at = round(step * width / em / 1.5), row - 1 - step if row == y else row + step
+            boxes.append(Box(x + inset - line, at, width + 2 * (line - inset), 1, theme.ink))
+            boxes.append(Box(x + inset, at, max(width - 2 * inset, 0), 1, color))
 
     values = _tick_values(bar.scale, most=max(length // round(2.2 * em), 2))
     largest = np.abs(values).max()
-    power = 0 if 0.01 <= largest < 1e5 or not largest else 3 * math.floor(math.log10(largest) / 3)
+    power = (
+        0
+        if 0.01 <= largest < 1e5 or not largest or bar.scale.log
+        else 3 * math.floor(math.log10(largest) / 3)
+    )
     texts = []
     for value, row in zip(
         values, np.interp(values, edges, rows).round().astype(int).tolist(), strict=True
     ):
         boxes.append(Box(x + width, row - (line + 1) // 2, round(0.35 * em), line, theme.ink))
-        number = f"{value / 10.0**power + 0:.7g}".replace("-", "−")
+        number = f"{value / 10.0**power + 0:.{3 if bar.scale.log else 7}g}".replace("-", "−")
         texts.append(
             Text(number, x + width + 0.6 * em, row - font.line_height / 2, font, theme.ink)
         )
@@ -141,13 +207,16 @@ def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> 
     headings = [(bar.name, Font(em, bold=True, halo=True)), (units, font)]
     for above, (heading, face) in enumerate(reversed([h for h in headings if h[0]])):
         left = min(x - line, x + 6.1 * em - face.width(heading))
-        texts.append(Text(heading, left, y - (2.1 + 1.3 * above) * em, face, theme.ink))
+        texts.append(Text(heading, left, y - (2.3 + 1.3 * above) * em, face, theme.ink))
     return Legend(boxes, texts)
 
 
 def _tick_values(scale: ColorScale, most: int) -> np.ndarray:
     """Label round values. On a banded bar they are band edges."""
-    edges = np.array(scale.edges)
+    edges, steps = np.array(scale.edges), np.diff(scale.levels)
+    if scale.log or np.ptp(steps) > 1e-6 * steps[0]:
+        marks = np.array(replace(scale, continuous=False).edges)
+        return marks[:: math.ceil(len(marks) / (1.4 * most))]
     if not scale.continuous and len(edges) <= most + 1:
         return edges
     step = round_step((edges[-1] - edges[0]) / most)

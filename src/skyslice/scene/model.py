@@ -1,26 +1,31 @@
 """A scene's state: its world, layers, clock and camera. It knows nothing of drawing."""
 
+import copy
 import time as wall_clock
 import weakref
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from skyslice import times
 from skyslice.errors import ArgumentError
-from skyslice.fields.field import Field, Step
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, Theme, as_color, theme_for
 from skyslice.scene.earth import Earth
 from skyslice.scene.layer import Layer
+from skyslice.scene.layouts import Layout
 from skyslice.scene.lines.chain import LineChain, LineStyled
 from skyslice.scene.sections import Section
 from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import Globe, Layout, Map, Space, World
+from skyslice.scene.worlds import Globe, Map, Space, World
 from skyslice.times import Time
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
@@ -168,6 +173,14 @@ class SceneModel(Live):
     def shown(self, kind: type[AnyLayer]) -> list[AnyLayer]:
         return [layer for layer in self._layers if isinstance(layer, kind) and layer.visible]
 
+    def as_shown(
+        self, layers: Sequence[Layer], time: Time | None, member: int | None
+    ) -> "SceneModel":
+        """Return this scene with other layers, time and member: what is ready, while it waits."""
+        shown = copy.copy(self)
+        vars(shown).update(_layers=tuple(layers), _time=time, member=member, layout=self.layout)
+        return shown
+
     def step_of(self, field: Field) -> Step | None:
         return field.step_at(self.time, self.member)
 
@@ -182,7 +195,8 @@ class SceneModel(Live):
         )
 
     def _fit(self, world: Map | Globe) -> Layout | None:
-        footprints = [footprint for layer in self._layers if (footprint := layer.footprint())]
+        found = (layer.footprint() for layer in self._layers)
+        footprints = [replace(each, top=world.top_for([each])) for each in found if each]
         to_scale = any(
             isinstance(layer, LineChain)
             or (isinstance(layer, Trajectories) and not layer.first.geographic)

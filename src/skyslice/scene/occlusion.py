@@ -1,14 +1,18 @@
 """Tells which points the Earth or a section hides, for labels and picking."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from skyslice.arrays import Booleans, Floats
 from skyslice.geodesy import RADII
 from skyslice.scene.camera import View
+from skyslice.scene.layer import Footprint
+from skyslice.scene.layouts import Bounds, FlatLayout, GlobeLayout, place_on
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
-from skyslice.scene.worlds import MapLayout, shift_into
 
 _FAR = 1e10  # m: where an orthographic eye is taken to be
 _CLEARANCE = 1e-3  # of a map's width: a point on a section is not behind it
@@ -30,30 +34,32 @@ def behind_earth(points: Floats, view: View) -> Booleans:
 def _behind_sections(points: Floats, view: View, model: SceneModel) -> Booleans:
     """Tell which points a filled, opaque section hides. This is known on a map alone."""
     behind, layout = np.zeros(len(points), dtype=bool), model.layout()
-    if not isinstance(layout, MapLayout):
+    if layout is None or isinstance(layout, GlobeLayout):
         return behind
     way = _to_eye(points, view)
-    least = (
-        _CLEARANCE
-        * np.ptp(layout.position(layout.extent[:2], 0)[:, 0])
-        / np.linalg.norm(way, axis=1)
-    )
+    least = _CLEARANCE * layout.bounds.size[0] / np.linalg.norm(way, axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
         for level in (s for s in model.shown(HorizontalSection) if s.fill and s.opacity == 1):
-            west, east, south, north = level.footprint().region
-            first, last = layout.position(
-                np.add((west, east), shift_into(layout, west, east)), (south, north)
-            )
-            share = (layout.height_of_pressure(level.pressure) - points[:, 2]) / way[:, 2]
-            met = (points + share[:, None] * way)[:, :2]
-            behind |= (
-                (least < share) & (share < 1) & np.all((first[:2] < met) & (met < last[:2]), axis=1)
-            )
+            share = (level.height_in(layout) - points[:, 2]) / way[:, 2]
+            met = points + share[:, None] * way
+            covered = _bounds_of(level.footprint(), layout).holds(met[:, 0], met[:, 1])
+            behind |= (least < share) & (share < 1) & covered
         for wall in (s for s in model.shown(VerticalSection) if s.fill and s.opacity == 1):
             shares = _crossings(points, way, wall_foot(wall.columns, layout))
             under_top = points[:, 2:] + shares * way[:, 2:] < layout.height_of_pressure(layout.top)
             behind |= np.any((least[:, None] < shares) & (shares < 1) & under_top, axis=1)
     return behind
+
+
+def _bounds_of(footprint: Footprint, layout: FlatLayout) -> Bounds:
+    return _covered(replace(footprint, top=0), layout)
+
+
+@lru_cache(maxsize=8)
+def _covered(footprint: Footprint, layout: FlatLayout) -> Bounds:
+    points = place_on(layout, *footprint.points(), 0.0)
+    whole = footprint.region.east - footprint.region.west >= 360 or np.isnan(points).all()
+    return layout.bounds if whole else Bounds.round(points[:, 0], points[:, 1])
 
 
 def _to_eye(points: Floats, view: View) -> Floats:

@@ -1,7 +1,7 @@
 """The columns of a vertical section: points along legs between waypoints."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,7 +28,19 @@ class Columns:
     distance: Floats  # m from the first waypoint
     waypoints: Integers  # which points are the waypoints
 
-    @property
+    @cached_property
+    def bearing(self) -> Floats:
+        """Of the path at each point, in radians east of north; at a waypoint, of the next leg."""
+        vectors = geodesy.direction(self.lon, self.lat)
+        steps = np.diff(vectors, axis=0)
+        ahead = np.vstack([steps, steps[-1:]])
+        east, north = (
+            geodesy.direction(self.lon + 90, 0),
+            geodesy.direction(self.lon, self.lat + 90),
+        )
+        return np.arctan2(np.sum(ahead * east, axis=1), np.sum(ahead * north, axis=1))
+
+    @cached_property
     def extent(self) -> Region:
         west = float(self.lon.min())
         east = min(float(self.lon.max()), west + 360)

@@ -12,12 +12,12 @@ from skyslice.scene import axes, basemap, captions, labels, legend
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.labels import Labels, Text
+from skyslice.scene.layouts import FlatLayout, MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
-from skyslice.scene.worlds import MapLayout
 
 _LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
 _BORDER = 4  # em round the chart, for its labels
@@ -38,25 +38,30 @@ class Plan:
 def plan_of(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Plan | None:
     layout, levels = model.layout(), model.shown(HorizontalSection)
     em = legend.text_size(size, pixel_ratio)
-    if not (model.plan and levels and isinstance(layout, MapLayout) and size[0] >= 70 * em):
+    if not (
+        model.plan
+        and levels
+        and isinstance(layout, MapLayout | ProjectedLayout)
+        and size[0] >= 70 * em
+    ):
         return None
     letters = captions.waypoint_letters(model)
     walls = tuple((wall.columns, letters[wall]) for wall in model.shown(VerticalSection))
-    return _plan(levels[0], levels[0].pressure, walls, layout, model.theme, size, pixel_ratio)
+    return _plan(levels[0], levels[0].level, walls, layout, model.theme, size, pixel_ratio)
 
 
 @lru_cache(maxsize=2)
 def _plan(
     level: HorizontalSection,
-    pressure: float,
+    pressure: float | None,
     walls: tuple[tuple[Columns, tuple[str, ...]], ...],
-    layout: MapLayout,
+    layout: FlatLayout,
     theme: Theme,
     size: tuple[int, int],
     pixel_ratio: float,
 ) -> Plan:
     em = legend.text_size(size, pixel_ratio)
-    first, last = layout.position(layout.extent[:2], layout.extent[2:])
+    first, last = layout.bounds.corners[[0, -1]]
     extent = (last - first)[:2]
     focal = float(np.min(np.multiply(size, (_WIDEST, _TALLEST)) / extent))
     width, height = (round(side) + 2 * _BORDER * em for side in extent * focal)
@@ -67,7 +72,9 @@ def _plan(
     south, _, west, _ = basemap.graticule_labels(layout)
     named = [axes.waypoint_labels(columns, layout, names) for columns, names in walls]
     title = Labels(
-        (f"{pressure:.5g} hPa from above",), np.array([[eye[0], last[1], 0]]), strong=True
+        (f"{pressure:.5g} hPa from above" if pressure else "From above",),
+        np.array([[eye[0], last[1], 0]]),
+        strong=True,
     )
     placed = labels.place([title, *named, south, west], view, em, theme.ink)
     texts = [text._replace(x=text.x + corner[0], y=text.y + corner[1]) for text in placed]
@@ -75,5 +82,5 @@ def _plan(
 
 
 @lru_cache(maxsize=8)
-def _path(columns: Columns, layout: MapLayout, theme: Theme) -> Polyline:
+def _path(columns: Columns, layout: FlatLayout, theme: Theme) -> Polyline:
     return Polyline(wall_foot(columns, layout), theme.ink, 2.5)

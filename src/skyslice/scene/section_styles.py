@@ -1,23 +1,61 @@
-"""How a section shows a field, and the levels and colours that are chosen when it is not said."""
+"""How a section shows a field: filled, or in lines."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from skyslice.arrays import as_floats, as_number
+from skyslice import units as unit_names
+from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
+from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
-from skyslice.scene.colors import ColorScale, as_color, as_colormap, multiples, round_step, widened
-from skyslice.scene.settings import instance_of
+from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities, as_palette
+from skyslice.scene.lines.styles import as_pattern
+from skyslice.scene.settings import instance_of, set_fields
 
-Range: TypeAlias = tuple[float, float]
+# What charts use in place of the files' units: those, a word of the quantity, and its own.
+_CHART_UNITS = (
+    ("Pa", "pressure", "hPa"),
+    ("m2 s-2", "geopotential", "dam"),
+    ("m", "geopotential", "dam"),
+    ("m", "precipitation", "mm"),
+    ("kg kg-1", "humidity|mixing|water", "g kg-1"),
+    ("K m2 kg-1 s-1", "", "PVU"),
+)
 
-MOST_LEVELS = 8000
 
-_BANDS, _MOST_BANDS, _LINES = 22, 50, 16
+class Display(NamedTuple):
+    """The units that a field is shown in: its own values times `factor`, plus `offset`."""
+
+    units: str
+    factor: float = 1.0
+    offset: float = 0.0
+
+    def shown(self, stored: Any) -> Any:
+        return stored * self.factor + self.offset
+
+    def stored(self, shown: Any) -> Any:
+        return (shown - self.offset) / self.factor
+
+
+def described(field: Field) -> str:
+    return f"{field.standard_name} {field.long_name}".lower()
+
+
+def display_of(field: Field, units: str | None, numbers_given: bool) -> Display:
+    """Numbers that come without units are in the file's, so then those stay."""
+    if units is None and not numbers_given:
+        own = unit_names.tidy(field.units)
+        usual = (
+            to for at, words, to in _CHART_UNITS if at == own and re.search(words, described(field))
+        )
+        units = next(usual, None)
+    if units is None:
+        return Display(field.units)
+    instance_of(str)("units", units)
+    conversion = unit_names.conversion(field.units, units, field.standard_name == DIFFERENCE)
+    return Display({"degC": "°C", "degF": "°F"}.get(unit_names.tidy(units), units), *conversion)
 
 
 @dataclass(frozen=True)
@@ -27,30 +65,71 @@ class Fill:
     Parameters
     ----------
     cmap
-        A matplotlib colour map's name. By default, one that suits the quantity.
+        A matplotlib colour map, its name or a list of colours. By default, one that suits the
+        quantity. A `ColorScale` here settles all the colouring, and can be shared.
     levels
-        The bands' edges, in the field's units. By default round numbers, which all sections of a
-        scene share when they fill the same quantity.
+        The bands' edges. By default round numbers, which all sections of a scene share when they
+        fill the same quantity.
+    units
+        Those of the levels and the colour bar, such as "°C", "kt", "dam", "g/kg" or "PVU".
+    continuous, log, under, over, opacity
+        As for `ColorScale`.
+    relief
+        From 0 to 1: how strongly slopes are shaded, as if lit from the north-west.
 
     Examples
     --------
-    >>> fill = ss.Fill(ss.demo_fields()["t"], cmap="viridis", levels=range(200, 300, 5))
+    >>> fill = ss.Fill(ss.demo_fields()["t"], "viridis", levels=range(-70, 30, 5), units="°C")
     """
 
     field: Field
-    cmap: str | None = None
+    cmap: Any = None
     levels: Any = None
+    _: KW_ONLY
+    units: str | None = None
+    continuous: bool = False
+    log: bool = False
+    under: Any = None
+    over: Any = None
+    opacity: Any = None
+    relief: float = 0.0
 
     def __post_init__(self) -> None:
         instance_of(Field)("field", self.field)
-        if self.cmap is not None:
-            as_colormap("cmap", self.cmap)
-        object.__setattr__(self, "levels", _as_levels(self.levels, least=2))
+        own_scale = isinstance(self.cmap, ColorScale)
+        if own_scale and (self.levels is not None or any(self.options.values())):
+            raise ArgumentError("A ColorScale has its own levels and options. Give them to it.")
+        set_fields(
+            self,
+            cmap=self.cmap if own_scale or self.cmap is None else as_palette("cmap", self.cmap),
+            levels=None if self.levels is None else as_levels(self.levels, least=2),
+            under=None if self.under is None else as_color("under", self.under),
+            over=None if self.over is None else as_color("over", self.over),
+            opacity=None if self.opacity is None else as_opacities(self.opacity),
+            relief=as_number("relief", self.relief, 0, 1),
+        )
+        if self.levels:
+            ColorScale(self.levels, **self.options)
+        _ = self.display
 
     @property
+    def options(self) -> dict[str, Any]:
+        """What it passes on to its `ColorScale`."""
+        return {n: getattr(self, n) for n in ("continuous", "log", "under", "over", "opacity")}
+
+    @property
+    def fixed(self) -> bool:
+        """Whether its scale is known without looking at the values."""
+        return bool(self.levels) or isinstance(self.cmap, ColorScale)
+
+    @cached_property
+    def display(self) -> Display:
+        return display_of(self.field, self.units, self.fixed or bool(self.opacity))
+
+    @cached_property
     def legend_key(self) -> tuple[Any, ...]:
         """Fills with equal keys share a scale and a colour bar."""
-        return self.field.name, self.field.units, self.cmap, self.levels
+        return self.field.name, self.display, self.cmap, self.levels, *self.options.values()
 
 
 @dataclass(frozen=True)
@@ -62,10 +141,22 @@ class Contours:
     levels, interval
         The values to draw, or the step between them. By default round numbers, which lie on band
         edges where the same quantity is filled.
+    color
+        A colour, or a `ColorScale` that colours each line by its value.
+    units
+        Those of the levels and labels, as for `Fill`.
+    dashes, negative
+        A pattern such as "--" for all lines, and one for those below zero.
+    bold
+        Every nth line is twice as wide.
+    labels
+        Whether values are written along the lines.
+    extremes
+        Whether highs and lows are marked H and L, with their values.
 
     Examples
     --------
-    >>> lines = ss.Contours(ss.demo_fields()["u"], interval=10, color="navy", width=1.5)
+    >>> lines = ss.Contours(ss.demo_fields()["z"], interval=8, units="dam", bold=4, extremes=True)
     """
 
     field: Field
@@ -73,80 +164,34 @@ class Contours:
     interval: float | None = None
     color: Any = (0.06, 0.06, 0.08)
     width: float = 1.1
+    _: KW_ONLY
+    units: str | None = None
+    dashes: Any = "-"
+    negative: Any = None
+    bold: int | None = None
+    labels: bool = True
+    extremes: bool = False
 
     def __post_init__(self) -> None:
         instance_of(Field)("field", self.field)
-        object.__setattr__(self, "levels", _as_levels(self.levels, least=1))
-        object.__setattr__(self, "color", as_color("color", self.color))
-        object.__setattr__(self, "width", as_number("width", self.width, 0.01, 200))
-        if self.interval is not None:
-            object.__setattr__(self, "interval", as_number("interval", self.interval, 1e-30))
-            if self.levels is not None:
-                raise ArgumentError("Contours take levels or an interval, not both.")
-
-
-def scale_for(fill: Fill, ranges: Sequence[Range]) -> ColorScale:
-    """Choose a scale that covers the sections' `ranges`, and resolves the narrowest of them."""
-    edges = fill.levels
-    if edges is None:
-        ranges = [widened(*each) for each in ranges] or [(0, 1)]
-        low, high = min(r[0] for r in ranges), max(r[1] for r in ranges)
-        narrowest = min(r[1] - r[0] for r in ranges)
-        step = round_step(max(narrowest / _BANDS, (high - low) / _MOST_BANDS))
-        edges = tuple(multiples(step, low, high, cover=True).tolist())
-    if fill.cmap:
-        return ColorScale(edges, fill.cmap)
-    described = f"{fill.field.standard_name} {fill.field.long_name}".lower()
-    if "temperature" in described or fill.field.units == "K":
-        return ColorScale(edges, "Spectral_r", (0.03, 0.95))
-    if re.search("humid|cloud|water|mixing", described):
-        return ColorScale(edges, "YlGnBu", (0, 0.85))
-    signed = (
-        re.search("wind|veloc|vortic|diverg|tendency|omega", described) and "speed" not in described
-    )
-    if signed or (edges[0] < 0 < edges[-1] and "geopot" not in described):
-        # Zero takes the map's neutral middle, however lopsided the range.
-        ends = np.array([edges[0] + edges[1], edges[-2] + edges[-1]])
-        first, last = 0.5 + 0.44 * ends / (np.abs(ends).max() or 1)
-        return ColorScale(edges, "RdBu_r", (float(first), float(last)))
-    return ColorScale(edges, "viridis", (0.15, 1))
-
-
-def levels_for(
-    contours: Contours, values: Range | None, bands: ColorScale | None
-) -> tuple[float, ...]:
-    """Choose the levels within `values`; `bands` is the fill, if it is of the same quantity."""
-    if contours.levels is not None:
-        return contours.levels
-    if values is None:
-        return ()
-    low, high = widened(*values)
-    if contours.interval:
-        if (high - low) / contours.interval > MOST_LEVELS:
-            raise ArgumentError(
-                f"interval={contours.interval:g} makes over {MOST_LEVELS} contours of "
-                f"{contours.field.name}, which runs from {low:g} to {high:g}. Widen it."
-            )
-        return tuple(multiples(contours.interval, low, high).tolist())
-    step = round_step((high - low) / _LINES)
-    if bands is None:
-        return tuple(multiples(step, low, high).tolist())
-    edges = np.array([edge for edge in bands.edges if low <= edge <= high])
-    band = bands.edges[1] - bands.edges[0]
-    while abs(step / band - round(step / band)) > 1e-6 and step < 10 * max(band, high - low):
-        step = round_step(step * 1.01)
-    on_step = edges[np.abs(edges / step - np.round(edges / step)) < 1e-6]
-    return tuple((on_step if len(edges) > _LINES and len(on_step) > 2 else edges).tolist())
-
-
-def _as_levels(value: Any, least: int) -> tuple[float, ...] | None:
-    if value is None:
-        return None
-    levels = as_floats("levels", value)
-    usable = levels.ndim == 1 and levels.size <= MOST_LEVELS and np.all(np.abs(levels) < 1e37)
-    if not usable or len(np.unique(levels.astype(np.float32))) < max(least, levels.size):
-        raise ArgumentError(
-            f"levels must be a list of {least} to {MOST_LEVELS} different finite values, "
-            f"not {value!r:.60}."
+        if self.levels is not None and self.interval is not None:
+            raise ArgumentError("Contours take levels or an interval, not both.")
+        dashes = as_pattern("dashes", self.dashes)
+        set_fields(
+            self,
+            levels=None if self.levels is None else as_levels(self.levels, least=1),
+            interval=None if self.interval is None else as_number("interval", self.interval, 1e-30),
+            color=self.color
+            if isinstance(self.color, ColorScale)
+            else as_color("color", self.color),
+            width=as_number("width", self.width, 0.01, 200),
+            dashes=dashes,
+            negative=dashes if self.negative is None else as_pattern("negative", self.negative),
+            bold=None if self.bold is None else round(as_number("bold", self.bold, 1, 1e4)),
         )
-    return tuple(np.sort(levels).tolist())
+        _ = self.display
+
+    @cached_property
+    def display(self) -> Display:
+        given = self.levels or self.interval or isinstance(self.color, ColorScale)
+        return display_of(self.field, self.units, bool(given))

@@ -1,27 +1,33 @@
 """The two section layers: where they cut, and which fields they show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, Region, Window, as_region
+from skyslice.fields.grid import Grid, Region, Window, as_region, whole
 from skyslice.fields.vertical import as_pressures
+from skyslice.fields.wind import PathWind, Wind
+from skyslice.pipeline.memo import Memo
 from skyslice.scene.layer import Footprint, Layer
+from skyslice.scene.layouts import Layout
 from skyslice.scene.paths import Columns, as_waypoints, columns_along
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.settings import Setting, flag, number, optional
+from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
+
+Style = TypeVar("Style")
 
 _TROPICAL_TOP, _USUAL_TOP = 100.0, 150.0  # hPa: a little above the tropopause
 _HIGH_GROUND = 50_000.0  # Pa
 
 
 class LevelCut(NamedTuple):
-    pressure: float  # hPa
+    pressure: float | None  # hPa; None for a 2-D field
     window: Window
 
 
@@ -36,7 +42,8 @@ def _as_fill(name: str, value: Any) -> Fill | None:
 
 def _as_contours(name: str, value: Any) -> tuple[Contours, ...]:
     given = () if value is None else value if isinstance(value, list | tuple) else (value,)
-    return tuple(c if isinstance(c, Contours) else Contours(_as_field(name, c)) for c in given)
+    styles = (c if isinstance(c, Contours) else Contours(_as_field(name, c)) for c in given)
+    return tuple(dict.fromkeys(styles))
 
 
 def _as_field(name: str, value: Any) -> Field:
@@ -47,22 +54,54 @@ def _as_field(name: str, value: Any) -> Field:
     return value
 
 
+def _wind_as(kind: type[Style]) -> Callable[[str, Any], Style | None]:
+    make: Any = kind
+    return optional(lambda name, v: v if isinstance(v, kind) else make(as_wind(name, v)))
+
+
 def _as_pressure(name: str, value: Any) -> float:
     return float(as_pressures(name, as_number(name, value)))
 
 
+def _as_names(name: str, value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+        raise ArgumentError(f"{name} must be a list with a text for each waypoint.")
+    return tuple(value)
+
+
 class Section(Layer):
-    """A surface through fields, drawn with filled and line contours."""
+    """A surface through fields, drawn with filled and line contours and with the wind."""
 
     fill = Setting(_as_fill)
     contours = Setting(_as_contours)
+    barbs = Setting(_wind_as(Barbs))
+    arrows = Setting(_wind_as(Arrows))
     opacity = Setting(number(0, 1))
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._fields: Memo[list[Field]] = Memo("listed fields")
+
+    @property
+    def fills(self) -> list[Fill]:
+        """What needs a colour scale: the fill, and the glyphs' colours."""
+        colors = (style.color for style in (self.barbs, self.arrows) if style)
+        return [each for each in (self.fill, *colors) if isinstance(each, Fill)]
+
+    @property
+    def winds(self) -> list[Wind]:
+        return [style.wind for style in (self.barbs, self.arrows) if style]
 
     @property
     def fields(self) -> list[Field]:
         """The fields shown, each once, the filled one first."""
-        styles: list[Fill | Contours] = [self.fill] if self.fill else []
-        return list(dict.fromkeys(style.field for style in [*styles, *self.contours]))
+        return self._fields.get(self._list_fields, revision=self.revision)
+
+    @property
+    def inputs(self) -> list[Field]:
+        """The fields that must be read for those."""
+        parts = (f.wind if isinstance(f, PathWind) else [f] for f in self.fields)
+        return list(dict.fromkeys(field for each in parts for field in each))
 
     def cut(self, field: Field) -> Cut:
         """Say where `field` is sampled."""
@@ -71,82 +110,144 @@ class Section(Layer):
     def footprint(self) -> Footprint:
         raise NotImplementedError
 
+    def _list_fields(self) -> list[Field]:
+        first = [self.fill.field] if self.fill else []
+        winds = (field for wind in self.winds for field in wind)
+        rest = [*(c.field for c in self.contours), *winds, *(fill.field for fill in self.fills)]
+        return list(dict.fromkeys(first + rest))
+
     def _check(self) -> None:
-        if not self.fields:
-            raise ArgumentError("A section needs a field: give fill= or contours=.")
-        for field in self.fields:
-            self.cut(field)
+        if not (fields := self._list_fields()):
+            raise ArgumentError("A section needs a field: give fill=, contours= or barbs=.")
+        self._check_fields(fields)
+
+    def _check_fields(self, fields: list[Field]) -> None:
+        raise NotImplementedError
 
 
 class HorizontalSection(Section):
-    pressure = Setting(_as_pressure)
+    pressure = Setting(optional(_as_pressure))
     region = Setting(lambda name, value: as_region(value))
+    streambarbs = Setting(_wind_as(Streambarbs))
+    shadow = Setting(flag)
 
     def __init__(
         self,
-        pressure: float,
+        pressure: float | None = None,
         fill: Field | Fill | None = None,
         contours: Field | Contours | Sequence[Field | Contours] | None = None,
+        barbs: Wind | Barbs | None = None,
         *,
+        arrows: Wind | Arrows | None = None,
+        streambarbs: Wind | Streambarbs | None = None,
         region: tuple[float, float, float, float] | None = None,
         opacity: float = 1.0,
+        shadow: bool = True,
     ) -> None:
         super().__init__()
-        self._start(pressure=pressure, fill=fill, contours=contours, region=region, opacity=opacity)
+        self._start(
+            pressure=pressure, fill=fill, contours=contours, barbs=barbs, arrows=arrows,
+            streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow,
+        )  # fmt: skip
+
+    @property
+    def winds(self) -> list[Wind]:
+        return super().winds + ([self.streambarbs.wind] if self.streambarbs else [])
+
+    @property
+    def level(self) -> float | None:
+        """The pressure that it is drawn at. With 2-D fields alone, it lies on the ground."""
+        return None if all(field.levels.flat for field in self.fields) else self.pressure
+
+    def height_in(self, layout: Layout) -> float:
+        return 0.0 if (level := self.level) is None else float(layout.height_of_pressure(level))
 
     def cut(self, field: Field) -> LevelCut:
-        return LevelCut(self.pressure, _covered(field.grid, self.region)[0])
+        pressure = None if field.levels.flat else self.pressure
+        return LevelCut(pressure, _covered(field.grid, self.region)[0])
 
     def footprint(self) -> Footprint:
         field = self.fields[0]
-        region = _covered(field.grid, self.region)[1]
-        return Footprint(region, min(self.pressure, _top_of(field, region)), field.grid)
+        window, region = _covered(field.grid, self.region)
+        tops = [_top_of(each, region) for each in self.fields if not each.levels.flat]
+        return Footprint(region, min([self.level or 500, *tops[:1]]), field.grid, window)
+
+    def _check_fields(self, fields: list[Field]) -> None:
+        for field in fields:
+            if isinstance(field, PathWind):
+                raise ArgumentError(f"{field.name} needs a path. Show it on a VerticalSection.")
+            if self.pressure is None and not field.levels.flat:
+                raise ArgumentError(f"{field.name} is a 3-D field. Give a pressure in hPa.")
+            self.cut(field)
 
 
 class VerticalSection(Section):
     path = Setting(as_waypoints)
+    names = Setting(optional(_as_names))
     spacing = Setting(optional(number(1e-3, 1e8)))
     great_circle = Setting(flag)
+    flight_levels = Setting(flag)
 
     def __init__(
         self,
         path: Sequence[tuple[float, float]],
         fill: Field | Fill | None = None,
         contours: Field | Contours | Sequence[Field | Contours] | None = None,
+        barbs: Wind | Barbs | None = None,
         *,
+        arrows: Wind | Arrows | None = None,
+        names: Sequence[str] | None = None,
         spacing: float | None = None,
         great_circle: bool = True,
         opacity: float = 1.0,
+        flight_levels: bool = True,
     ) -> None:
         super().__init__()
         self._start(
-            path=path,
-            fill=fill,
-            contours=contours,
-            spacing=spacing,
-            great_circle=great_circle,
-            opacity=opacity,
-        )
+            path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
+            spacing=spacing, great_circle=great_circle, opacity=opacity,
+            flight_levels=flight_levels,
+        )  # fmt: skip
+        if self.names and len(self.names) != len(self.path):
+            raise ArgumentError(
+                f"There are {len(self.names)} names for {len(self.path)} different waypoints."
+            )
 
     @property
     def columns(self) -> Columns:
-        finest = min(field.grid.spacing for field in self.fields)
-        return columns_along(self.path, self.great_circle, self.spacing, finest)
+        return self._columns_for(self.fields)
 
     def cut(self, field: Field) -> Columns:
         return self.columns
 
     def footprint(self) -> Footprint:
         region = self.columns.extent
-        return Footprint(region, min(_top_of(field, region) for field in self.fields))
+        top = min(_top_of(field, region) for field in self.fields)
+        return Footprint(region, top, path=self.columns)
 
-    def _check(self) -> None:
-        super()._check()
-        for field in self.fields:
-            if np.isnan(field.grid.locate(self.columns.lon, self.columns.lat)[0]).all():
-                domain = field.grid.extent(field.grid.window(None))
+    def _columns_for(self, fields: list[Field]) -> Columns:
+        finest = min(field.grid.spacing for field in fields)
+        return columns_along(self.path, self.great_circle, self.spacing, finest)
+
+    def _list_fields(self) -> list[Field]:
+        omega = [self.arrows.wind.omega] if self.arrows and self.arrows.wind.omega else []
+        return list(dict.fromkeys(super()._list_fields() + omega))
+
+    def _check_fields(self, fields: list[Field]) -> None:
+        if self.arrows and not self.arrows.wind.omega:
+            raise ArgumentError(
+                "Arrows on a vertical section need omega, and the wind of "
+                f"{self.arrows.wind.u.origin} "
+                "has none. Use barbs=, or ss.Wind(u, v, omega)."
+            )
+        columns = self._columns_for(fields)
+        for field in fields:
+            if field.levels.flat:
+                raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
+        for grid, field in {field.grid: field for field in fields}.items():
+            if np.isnan(grid.locate(columns.lon, columns.lat)[0]).all():
                 raise ArgumentError(
-                    f"path lies outside the domain of {field.origin} ({domain}). "
+                    f"path lies outside the domain of {field.origin} ({grid.extent(whole(grid))}). "
                     "Give waypoints inside it, longitude first."
                 )
 
@@ -159,4 +260,6 @@ def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
 
 def _top_of(field: Field, region: Region) -> float:
     usual = _TROPICAL_TOP if region.south < 30 and region.north > -30 else _USUAL_TOP
-    return max(usual, float(field.levels.a[0] + field.levels.b[0] * _HIGH_GROUND) / 100)
+    levels = field.levels
+    highest = (levels.a[0] * (0.92 if levels.free else 1) + levels.b[0] * _HIGH_GROUND) / 100
+    return max(usual, float(highest))

@@ -63,6 +63,12 @@ class Setting(Generic[Value]):
         holder.revision += 1
 
 
+def set_fields(style: object, **values: Any) -> None:
+    """Replace a frozen dataclass' fields by their checked forms, while it is being made."""
+    for name, value in values.items():
+        object.__setattr__(style, name, value)
+
+
 def number(low: float, high: float) -> Converter[float]:
     return lambda name, value: as_number(name, value, low, high)
 

@@ -1,53 +1,83 @@
 """Places a section's grid of samples in a world.
 
 A section takes its colours from a texture, so its mesh needs only as many nodes as the world's
-curvature and an uneven grid call for: four, for a regular grid on a map.
+curvature and an uneven grid call for: four, for a regular grid on a map. Where a map's edge or
+seam would cut through the grid's cells, the samples are warped onto a fine lattice of the map.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from skyslice import geodesy
 from skyslice.arrays import Floats
-from skyslice.fields.grid import Grid, Window
+from skyslice.fields.grid import Grid, LonLatGrid, Stencil, Window, stencil_at
+from skyslice.scene import projected
+from skyslice.scene.layer import Footprint
+from skyslice.scene.layouts import (
+    Bounds,
+    FlatLayout,
+    GlobeLayout,
+    Layout,
+    MapLayout,
+    ProjectedLayout,
+    place_on,
+    shift_into,
+)
 from skyslice.scene.paths import Columns
-from skyslice.scene.worlds import GlobeLayout, Layout, shift_into
 
-_LONGEST_CHORD = 1.5  # degrees on the globe
+_LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
 _TOLERANCE = 0.01  # of a cell
+_FEWEST_CURVED = 100  # mesh cells a side, for their two triangles to pass for a patch
+_WARP_POINTS = projected.USUAL_POINTS, 4e6  # the fewest and the most
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Ground positions of a mesh. Node k of an axis lies at sample ``min(k × step, cells)``."""
 
-    nodes: Floats  # (rows, columns, 3); a vertical section has one row
+    nodes: Floats  # (rows, columns, 3), NaN off the map; a vertical section has one row
     step: tuple[float, float]
     cells: tuple[int, int]
+    locate: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None  # in samples
     first_column: int = 0  # the sample at the mesh's west edge; a closed sheet goes round
+    warp: Stencil | None = None  # for each of its points, among the section's own
 
 
 def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
     closed = grid.periodic and window.columns == grid.shape[1]
+    if not isinstance(layout, GlobeLayout) and _is_torn(grid, window, layout):
+        return _warped(grid, window, layout)
     first = window.first_column
     if closed:
         on_grid = grid.lonlat(np.zeros(1), np.zeros(1))[1]
         first = round(float(grid.locate(np.array([layout.extent.west]), on_grid)[0][0]))
     cells = window.columns - 1 + closed, window.rows - 1
+    middle = grid.lonlat(np.array(first + cells[0] / 2), np.array(window.first_row * 1.0))[0]
+    shift = shift_into(layout, float(middle), float(middle))
 
-    def lonlat(across: Floats, along: Floats) -> tuple[Floats, Floats]:
-        return grid.lonlat(first + across, window.first_row + along)
+    def position(across: Floats, along: Floats) -> Floats:
+        lon, lat = grid.lonlat(first + across, window.first_row + along)
+        return layout.position(lon + shift, lat)
 
-    along_axes = (
-        np.stack(lonlat(np.arange(cells[0] + 1.0), np.array(cells[1] / 2))),
-        np.stack(lonlat(np.array(cells[0] / 2), np.arange(cells[1] + 1.0))),
+    def locate(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+        column, row = grid.locate(lon, lat)
+        column = (column - first) % grid.shape[1] if grid.periodic else column - first
+        return column, row - window.first_row
+
+    lines = (
+        position(np.arange(cells[0] + 1.0), np.array(cells[1] / 2)),
+        position(np.array(cells[0] / 2), np.arange(cells[1] + 1.0)),
     )
-    across, along = (_step(line, isinstance(layout, GlobeLayout)) for line in along_axes)
-    lon, lat = lonlat(_nodes(cells[0], across)[None], _nodes(cells[1], along)[:, None])
-    lon = lon + shift_into(layout, lon.min(), lon.max())
-    shift = (first - window.first_column) % window.columns
-    return Sheet(layout.position(lon, lat), (across, along), cells, shift)
+    straight = isinstance(grid, LonLatGrid) and not isinstance(layout, ProjectedLayout)
+    straight |= isinstance(layout, ProjectedLayout) and grid.crs == layout.projection.crs
+    across, along = (_step(line, layout, straight) for line in lines)
+    nodes = position(_nodes(cells[0], across)[None], _nodes(cells[1], along)[:, None])
+    return Sheet(
+        nodes, (across, along), cells, locate, (first - window.first_column) % window.columns
+    )
 
 
 def wall_sheet(columns: Columns, levels: int, layout: Layout) -> Sheet:
@@ -55,28 +85,74 @@ def wall_sheet(columns: Columns, levels: int, layout: Layout) -> Sheet:
 
 
 def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) -> Floats:
-    """Return the columns' positions at a height."""
+    """Return the columns' positions at a height: NaN off a projected map, and at its seam."""
     shift = shift_into(layout, columns.lon.min(), columns.lon.max())
-    return layout.position(columns.lon + shift, columns.lat, height)
+    points = layout.position(columns.lon + shift, columns.lat, height)
+    if isinstance(layout, ProjectedLayout):
+        steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
+        points[1:][steps > 30 * np.diff(columns.distance)] = np.nan
+    return points
+
+
+def _is_torn(grid: Grid, window: Window, layout: FlatLayout) -> bool:
+    if isinstance(layout, MapLayout):
+        west, east = grid.extent(window)[:2]
+        if east - west >= 360:
+            return not isinstance(grid, LonLatGrid)
+        shift = shift_into(layout, west, east)
+        return west + shift < layout.extent.west - 1e-6 or east + shift > layout.extent.east + 1e-6
+    if grid.periodic and window.columns == grid.shape[1]:
+        return True
+    share = np.linspace(0, 1, 65)
+    across, along = share * (window.columns - 1), share[:, None] * (window.rows - 1)
+    points = layout.position(*grid.lonlat(window.first_column + across, window.first_row + along))
+    longest = max(np.linalg.norm(np.diff(points, axis=axis), axis=-1).max() for axis in (0, 1))
+    return bool(np.isnan(points).any() or longest > 0.15 * max(layout.bounds.size))
+
+
+def _warped(grid: Grid, window: Window, layout: FlatLayout) -> Sheet:
+    bounds = layout.bounds
+    points = place_on(layout, *Footprint(grid.extent(window), 0, grid, window).points(), 0.0)
+    if not np.isnan(points).all():
+        near = np.add(
+            Bounds.round(*points.T[:2]), 0.03 * max(bounds.size) * np.array([-1, 1, -1, 1])
+        )
+        bounds = Bounds(
+            *np.clip(near, np.repeat(bounds[::2], 2), np.repeat(bounds[1::2], 2)).tolist()
+        )
+    shape = projected.shape_for(bounds, np.clip(2 * window.columns * window.rows, *_WARP_POINTS))
+    lon, lat = projected.raster(layout, bounds, shape)
+    stencil = (
+        stencil_at(grid, lon.ravel(), lat.ravel()).limited_to(window, grid).within(window, grid)
+    )
+    cells = shape[1] - 1, shape[0] - 1
+
+    def locate(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+        places = (
+            (place_on(layout, lon, lat, 0.0) - bounds.corners[0])[..., :2] / bounds.size * cells
+        )
+        return places[..., 0], places[..., 1]
+
+    return Sheet(bounds.corners.reshape(2, 2, 3).swapaxes(0, 1), cells, cells, locate, warp=stencil)
 
 
 def _nodes(cells: int, step: float) -> Floats:
     return np.minimum(np.arange(math.ceil(cells / step) + 1.0) * step, cells)
 
 
-def _step(lonlat: Floats, curved: bool) -> float:
+def _step(points: Floats, layout: Layout, straight: bool) -> float:
     """Return the largest power of two at which nodes give a grid line's points by interpolation."""
-    cells = lonlat.shape[1] - 1
+    cells, sizes = len(points) - 1, np.linalg.norm(np.diff(points, axis=0), axis=1)
     if not cells:
         return 1
-    sizes = np.hypot(*np.diff(lonlat))
-    step = 2.0 ** math.ceil(math.log2(cells))
-    while curved and step * sizes.max() > _LONGEST_CHORD:
-        step /= 2
+    step = 2.0 ** math.ceil(math.log2(cells if straight else max(cells / _FEWEST_CURVED / 2, 1)))
+    distances = np.append(0, np.cumsum(sizes))
     while step > 1:
         kept = _nodes(cells, step).astype(int)
-        errors = [np.interp(np.arange(cells + 1), kept, axis[kept]) - axis for axis in lonlat]
-        if np.hypot(*errors).max() <= _TOLERANCE * sizes.min():
+        errors = np.interp(np.arange(cells + 1), kept, distances[kept]) - distances
+        if np.abs(errors).max() <= _TOLERANCE * sizes.min():
             break
+        step /= 2
+    while isinstance(layout, GlobeLayout) and step * sizes.max() > _LONGEST_CHORD:
         step /= 2
     return step

@@ -1,90 +1,37 @@
-"""Worlds map geography to scene coordinates, in metres and float64.
-
-A world holds a user's choices. Fitted to a scene's content it gives a layout, in which a place
-is a point on the ground plus a height along `up` there.
-"""
+"""Worlds hold a user's choices. Fitted to a scene's content, a world gives a layout."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from skyslice import geodesy, standard_atmosphere
-from skyslice.arrays import Floats, as_number
-from skyslice.fields.grid import Region
-from skyslice.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
-from skyslice.scene.camera import View
+from skyslice.arrays import as_number
+from skyslice.fields.grid import LonLatGrid, Region
+from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.projection import Projection
+from skyslice.scene import projected
 from skyslice.scene.layer import Footprint
+from skyslice.scene.layouts import (
+    FLOOR_PRESSURE,
+    SCALE_HEIGHT,
+    WHOLE_EARTH,
+    FlatLayout,
+    GlobeLayout,
+    Layout,
+    MapLayout,
+    ProjectedLayout,
+)
 
-FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0
-WHOLE_EARTH = Region(-180, 180, -90, 90)
-
-_SCALE_HEIGHT = 7000.0  # m that ln p spans, for stating a map's exaggeration
-_FLOOR_ALTITUDE = float(standard_atmosphere.height_at(FLOOR_PRESSURE))
-_TOPS = (700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
-
-
-@dataclass(frozen=True)
-class MapLayout:
-    """An equirectangular map, true to shape at one latitude, with height linear in ln p."""
-
-    extent: Region
-    top: float  # hPa
-    centre: float  # longitude at x = 0
-    squeeze: float  # the cosine of the true latitude
-    exaggeration: float
-
-    # up = normalize(ground × up_scale + up_offset), which shaders can repeat
-    up_scale = (0.0, 0.0, 0.0)
-    up_offset = (0.0, 0.0, 1.0)
-
-    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
-        """Longitudes are taken as they come, so that a line can run past the map's edge."""
-        x = np.subtract(lon, self.centre) * self.squeeze * METRES_PER_DEGREE
-        return np.stack(
-            np.broadcast_arrays(x, np.multiply(lat, METRES_PER_DEGREE), height), axis=-1
-        )
-
-    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
-        return self.exaggeration * _SCALE_HEIGHT * np.log(np.divide(FLOOR_PRESSURE, pressure))
-
-    def height_of_altitude(self, altitude: ArrayLike) -> Floats:
-        log_pressure = standard_atmosphere.log_pressure_at(altitude)
-        return self.exaggeration * _SCALE_HEIGHT * (math.log(FLOOR_PRESSURE) - log_pressure)
-
-
-@dataclass(frozen=True)
-class GlobeLayout:
-    """WGS84 in Earth-fixed axes. Pressures stand at their standard-atmosphere heights."""
-
-    extent: Region  # of the content; the ground is whole
-    top: float
-    exaggeration: float
-
-    up_scale = (1 / EARTH_RADIUS,) * 2 + (
-        (geodesy.EQUATORIAL_RADIUS / geodesy.POLAR_RADIUS) ** 2 / EARTH_RADIUS,
-    )
-    up_offset = (0.0, 0.0, 0.0)
-
-    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
-        return geodesy.earth_fixed(lon, lat, height)
-
-    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
-        return self.height_of_altitude(standard_atmosphere.height_at(pressure))
-
-    def height_of_altitude(self, altitude: ArrayLike) -> Floats:
-        """Stretch about the floor, so that a deep high is not buried by the exaggeration."""
-        return self.exaggeration * (np.asarray(altitude) - _FLOOR_ALTITUDE) + _FLOOR_ALTITUDE
-
-
-Layout: TypeAlias = MapLayout | GlobeLayout
+_TOPS = (850, 700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
 
 
 @dataclass(frozen=True)
 class _Earthly:
+    _: KW_ONLY
     exaggeration: float | None = None
     top: float | None = None
     basemap: bool = True
@@ -94,17 +41,20 @@ class _Earthly:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, as_number(name, getattr(self, name), *limits))
 
-    def _top_for(self, footprints: Sequence[Footprint]) -> float:
+    def top_for(self, footprints: Sequence[Footprint]) -> float:
         highest = min((footprint.top for footprint in footprints), default=100)
         return self.top or next((top for top in _TOPS if top <= highest), _TOPS[-1])
 
 
 @dataclass(frozen=True)
 class Map(_Earthly):
-    """A flat lon/lat map that fits itself to its content, with height linear in ln p.
+    """A flat map that fits itself to its content, with height linear in ln p.
 
     Parameters
     ----------
+    crs
+        Any projection that pyproj knows, such as "EPSG:3413" or "+proj=robin"; "lonlat" is the
+        plain one. By default a projected grid is shown in its own, and all else in the plain.
     exaggeration
         How much heights are stretched. By default, as much as suits the map's size.
     top
@@ -114,14 +64,34 @@ class Map(_Earthly):
 
     Examples
     --------
-    >>> scene = ss.Scene(ss.Map(top=200))
+    >>> scene = ss.Scene(ss.Map("+proj=laea +lat_0=55 +lon_0=10", top=200))
     """
+
+    crs: Any = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self._projection
+
+    @cached_property
+    def _projection(self) -> Projection | None:
+        if self.crs is None or (isinstance(self.crs, str) and self.crs == "lonlat"):
+            return None
+        projection = Projection(self.crs)
+        return None if projection.name == "lon/lat" else projection
 
     def fit(
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
-    ) -> MapLayout:
+    ) -> FlatLayout:
         """Lay out the content. The scales of `kept` stay, so that nothing slides under a camera."""
-        extent, top = _extent_of(footprints), self._top_for(footprints)
+        extent, top = _extent_of(footprints), self.top_for(footprints)
+        projection = projected.usual(footprints) if self.crs is None else self._projection
+        if projection:
+            bounds = projected.bounds_of(projection, footprints)
+            same = isinstance(kept, ProjectedLayout) and kept.projection == projection
+            stretch = kept.exaggeration if kept and same else _suited(*bounds.size, top)
+            layout = ProjectedLayout(extent, top, projection, bounds, self.exaggeration or stretch)
+            return replace(layout, extent=projected.extent_of(layout))
         centre = (extent.west + extent.east) / 2
         if isinstance(kept, MapLayout):
             turns = 360 * round((kept.centre - centre) / 360)
@@ -129,14 +99,13 @@ class Map(_Earthly):
             return replace(kept, extent=moved, top=top)
         squeeze = max(math.cos(math.radians((extent.south + extent.north) / 2)), 0.3)
         width, depth = (extent.east - extent.west) * squeeze, extent.north - extent.south
-        height = min(0.72 * depth, 0.8 * width) * (1 - 0.5 * min(width / 360, 1))
-        suited = height * METRES_PER_DEGREE / (_SCALE_HEIGHT * math.log(FLOOR_PRESSURE / top))
+        suited = _suited(width * METRES_PER_DEGREE, depth * METRES_PER_DEGREE, top)
         return MapLayout(extent, top, centre, squeeze, self.exaggeration or suited)
 
 
 @dataclass(frozen=True)
 class Globe(_Earthly):
-    """The WGS84 ellipsoid, in Earth-fixed coordinates. It takes the parameters of `Map`.
+    """The WGS84 ellipsoid, in Earth-fixed coordinates. Its parameters are `Map`'s, but `crs`.
 
     The exaggeration is 1 by default when orbits or other Cartesian lines are shown.
 
@@ -148,7 +117,7 @@ class Globe(_Earthly):
     def fit(
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> GlobeLayout:
-        extent, top = _extent_of(footprints), self._top_for(footprints)
+        extent, top = _extent_of(footprints), self.top_for(footprints)
         if self.exaggeration or to_scale:
             return GlobeLayout(extent, top, self.exaggeration or 1.0)
         if isinstance(kept, GlobeLayout):
@@ -171,24 +140,10 @@ class Space:
 World: TypeAlias = Map | Globe | Space
 
 
-def shift_into(layout: Layout, west: float, east: float) -> float:
-    """Return the whole turns, in degrees, that bring a span of longitudes onto the layout."""
-    return 360.0 * round((layout.extent.west + layout.extent.east - west - east) / 720)
-
-
-def smallest_pixel(layout: Layout, view: View, height: float) -> float:
-    """Return the least length that a logical pixel spans on the surface at `height`."""
-    above = math.hypot(*view.eye) - EARTH_RADIUS if isinstance(layout, GlobeLayout) else view.eye[2]
-    return float(abs(above - height) if view.perspective else 1) * view.pixel_ratio / view.focal
-
-
-def place_on(layout: Layout, lon: Floats, lat: Floats, height: ArrayLike) -> Floats:
-    """Return positions, taking each longitude at the turn that is on the layout."""
-    west, east = layout.extent[:2]
-    on_it = (lon >= west) & (lon <= east)
-    return layout.position(
-        np.where(on_it, lon, geodesy.wrap_longitude(lon, (west + east) / 2)), lat, height
-    )
+def _suited(width: float, depth: float, top: float) -> float:
+    """Return the exaggeration that suits a map of this size in metres."""
+    height = min(0.72 * depth, 0.8 * width) * (1 - 0.5 * min(width / 4e7, 1))
+    return height / (SCALE_HEIGHT * math.log(FLOOR_PRESSURE / top))
 
 
 def _extent_of(footprints: Sequence[Footprint]) -> Region:
@@ -202,7 +157,7 @@ def _extent_of(footprints: Sequence[Footprint]) -> Region:
         crosses_date_line = east > 180 and east - west < 360
         seam: float = 30 * round(((west + east) / 2 - 180) / 30) if crosses_date_line else -180
         for footprint in footprints:  # a map's edge is a column of its grid
-            if footprint.grid and footprint.region not in partial:
+            if isinstance(footprint.grid, LonLatGrid) and footprint.region not in partial:
                 seam = _nearest_column(footprint, seam)
         return Region(seam, seam + 360, south, north)
     extent = Region(west, east, south, north)

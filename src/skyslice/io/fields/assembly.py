@@ -1,176 +1,169 @@
-"""Joins what the readers find into fields, and gives each field its surface pressure.
+"""Sorts what the readers find into named fields, and gives each field its pressures."""
 
-A reader reports pieces: a GRIB message, or a NetCDF variable. Pieces of one name, grid and kind
-of level become one field, whichever files, levels, times and members they come from.
-"""
-
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Container, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from skyslice import times
 from skyslice.arrays import Floats
-from skyslice.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid
-from skyslice.fields.vertical import Levels
-from skyslice.fields.volume import Volume
-from skyslice.times import Time
+from skyslice.io.fields.joined import JoinedSource
+from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical
 
-_PLAUSIBLE_SURFACE_PRESSURE = (20_000, 120_000)  # Pa
+Group = list[Piece]
 
-
-class Unusable(Exception):
-    """A reader's reason why one variable is no field; the file's others may be."""
+_FEWEST_LEVELS = 3  # of heights and the like, for them to be a column and not separate maps
 
 
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """Part of a variable. `levels` are in the file's order, and None for surface pressure."""
-
-    name: str
-    long_name: str
-    units: str
-    standard_name: str
-    grid: Grid
-    levels: Levels | None
-    times: tuple[Time, ...]
-    members: tuple[int, ...]
-    read: Callable[[int, int], Floats]  # time index, member index → (level, row, column)
-    hybrid: bool = False  # the top hybrid levels have b = 0, so `levels` cannot tell
-    run: int = 0  # of two pieces for one valid time, the later run is used
-
-    def holds(self, time: Time | None, member: int | None) -> bool:
-        return (not self.times or time in self.times) and (
-            not self.members or (member or 0) in self.members
-        )
-
-    def read_at(self, time: Time | None, member: int | None) -> Floats:
-        return self.read(
-            self.times.index(time) if self.times else 0,
-            self.members.index(member or 0) if self.members else 0,
-        )
-
-
-@dataclass
-class Inventory:
-    """What the readers have found so far."""
-
-    pieces: list[Piece] = field(default_factory=list)
-    unusable: dict[str, str] = field(default_factory=dict)
-
-
-def assemble(inventory: Inventory, origin: str) -> Fields:
-    """Build the fields of an inventory. Reads no values."""
-    groups: dict[tuple[str, Grid, bool, str], list[Piece]] = defaultdict(list)
-    surfaces: dict[Grid, list[Piece]] = defaultdict(list)
-    for piece in sorted(inventory.pieces, key=lambda piece: piece.run):
-        if piece.levels is None:
-            surfaces[piece.grid].append(piece)
-        else:
-            groups[piece.name, piece.grid, piece.hybrid, piece.units].append(piece)
-
-    fields: dict[str, Field] = {}
-    unusable = dict(inventory.unusable)
-    for (name, grid, hybrid, _), pieces in groups.items():
-        while name in fields:
-            name += "_ml" if hybrid else "_pl"
+def assemble(inventory: Inventory, origin: str, half_levels: Floats | None) -> Fields:
+    """Build the fields of an inventory. `half_levels` serve model levels that came with none."""
+    unusable = list(inventory.unusable)
+    groups = _grouped(inventory.pieces)
+    aloft = [g for g in groups if g[0].role == "pressure" and _count(g) >= _FEWEST_LEVELS]
+    settled: list[Piece] = []
+    for group in groups:
         try:
-            source = _JoinedSource(pieces, surfaces[grid], f"{name} in {origin}")
+            settled += _settled(group, aloft, half_levels)
         except Unusable as reason:
-            unusable[name] = str(reason)
+            unusable.append((group[0].words.name, group[0].vertical.family, str(reason)))
+
+    builder = _Builder(_grouped(settled), origin)
+    fields: dict[str, Field] = {}
+    for group in builder.groups:
+        words, family = group[0].words, group[0].vertical.family
+        try:
+            source = builder.source_of(group)
+        except Unusable as reason:
+            unusable.append((words.name, family, str(reason)))
             continue
-        first = pieces[0]
-        fields[name] = Field(
-            name, first.long_name, first.units, grid, source.levels, source, origin,
-            first.standard_name, source.times, source.members,
-        )  # fmt: skip
-    for pieces in surfaces.values():
-        for piece in pieces:
-            unusable[piece.name] = "it serves as the surface pressure"
-    return Fields(fields.values(), origin, {k: v for k, v in unusable.items() if k not in fields})
+        name = _free_name(words.name, [family, group[0].variant], fields)
+        fields[name] = Field(name, *words[1:3], source, origin, words.standard_name)
+    reasons: dict[str, str] = {}
+    for name, family, text in dict.fromkeys(unusable):
+        reasons[_free_name(name, [family], {*fields, *reasons})] = text
+    return Fields(fields.values(), origin, reasons)
 
 
-class _JoinedSource:
-    def __init__(self, pieces: list[Piece], surfaces: list[Piece], label: str) -> None:
-        self._pieces, self._surfaces, self._label = pieces, surfaces, label
-        self.levels, self._slots = _join_levels([p.levels for p in pieces if p.levels is not None])
-        self.times: tuple[Time, ...] = _union([piece.times for piece in pieces])
-        self.members: tuple[int, ...] = _union([piece.members for piece in pieces])
-        if self.levels.follows_terrain and not surfaces:
-            raise Unusable(
-                "its hybrid levels need the surface pressure (sp, ps or lnsp) on the same grid; "
-                "open the file that holds it together with this one"
-            )
+class _Builder:
+    def __init__(self, groups: list[Group], origin: str) -> None:
+        self.groups, self._origin = groups, origin
+        self._sources: dict[Piece, JoinedSource] = {}
 
-    def read(self, time_index: int, member_index: int) -> Volume:
-        time = self.times[time_index] if self.times else None
-        member = self.members[member_index] if self.members else None
-        surface = self._surface_pressure(time, member)
-        shape = (len(self.levels), *self._pieces[0].grid.shape)
-        values = np.full(shape, np.nan, dtype=np.float32)
-        for piece, slots in zip(self._pieces, self._slots, strict=True):
-            if piece.holds(time, member):
-                values[slots] = piece.read_at(time, member)
-        return Volume(values, surface)
+    def source_of(self, group: Group) -> JoinedSource:
+        if group[0] not in self._sources:
+            self._sources[group[0]] = self._make(group)
+        return self._sources[group[0]]
 
-    def _surface_pressure(self, time: Time | None, member: int | None) -> Floats | None:
-        for piece in reversed(self._surfaces):
-            if piece.holds(time, member):
-                stored = piece.read_at(time, member)[0]
-                return _in_pascals(stored, f"{piece.name}, the surface pressure of {self._label},")
-        if not self.levels.follows_terrain:
-            return None
-        when = f" at {times.caption(time)}" if time is not None else ""
-        raise FileError(
-            f"{self._label} has no surface pressure{when}, which its hybrid levels need. "
-            "Open the file that holds it as well."
+    def _make(self, group: Group) -> JoinedSource:
+        first, label = group[0], f"{group[0].words.name} in {self._origin}"
+        if first.vertical.kind == "flat":
+            return JoinedSource(group, label)
+        candidates = [g for g in self.groups if g[0].role == "surface pressure"]
+        candidates.sort(key=lambda g: g[0].words.name != first.vertical.surface_pressure)
+        surfaces = [self.source_of(g) for g in candidates if g[0].grid is first.grid]
+        if first.vertical.kind == "known":
+            source = JoinedSource(group, label, surfaces)
+            if source.levels.follows_terrain and not surfaces:
+                raise Unusable(
+                    "its levels need the surface pressure (sp, ps or lnsp) on the same grid; "
+                    "open the file that holds it together with this one"
+                )
+            return source
+        aloft = _pressure_for(group, [g for g in self.groups if g[0].role == "pressure"])
+        assert aloft
+        source = JoinedSource(
+            group, label, surfaces, None if aloft is group else self.source_of(aloft)
         )
+        if lacking := set(source.labels) - set(_labels(aloft)):
+            raise Unusable(f"the pressure {aloft[0].words.name} lacks its level {min(lacking):g}")
+        return source
 
 
-def _union(axes: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
-    try:
-        return tuple(sorted(set().union(*axes)))
-    except TypeError:
-        raise Unusable("its files count time in different calendars") from None
-
-
-def _join_levels(parts: list[Levels]) -> tuple[Levels, list[Any]]:
-    """Order all levels from the top down, and say where each part's levels go."""
-    rows = np.concatenate([np.column_stack([part.a, part.b, part.labels]) for part in parts])
-    if not np.isfinite(rows).all():
-        raise Unusable("its level coefficients hold missing values")
-    _, first, slots = np.unique(
-        rows[:, 0] + rows[:, 1] * 101_325, return_index=True, return_inverse=True
+def _grouped(pieces: list[Piece]) -> list[Group]:
+    """Return the groups with the most levels first, since those get the plain names."""
+    groups: dict[object, Group] = defaultdict(list)
+    for piece in pieces:
+        vertical = piece.vertical
+        key = piece.words.name, piece.words.units, id(piece.grid), vertical.kind, vertical.family
+        groups[key].append(piece)
+    parted = [part for group in groups.values() for part in _by_variant(group)]
+    return sorted(
+        parted,
+        key=lambda g: (g[0].vertical.kind == "flat", -_count(g), g[0].vertical.family != "surface"),
     )
-    levels = Levels(*rows[first].T)
-    if len(np.unique(levels.labels)) < len(levels):
-        raise Unusable("its parts give one level number different coefficients")
-    top, bottom = levels.pressure_range
-    if top <= 0 or bottom > 1200:
-        raise Unusable(f"its levels would lie at {top:.4g} to {bottom:.4g} hPa; check their units")
-    return levels, np.split(slots, np.cumsum([len(part) for part in parts])[:-1])
 
 
-def _in_pascals(stored: Floats, label: str) -> Floats:
-    """Files misstate these units often, and the ranges of Pa, hPa and ln Pa do not overlap."""
-    stored = np.asarray(stored, dtype=np.float64)
-    known = stored[np.isfinite(stored)]
-    if not known.size:
-        return stored
-    low, high = _PLAUSIBLE_SURFACE_PRESSURE
-    extremes = np.array([known.min(), known.max()])
-    conversions: list[Callable[[Floats], Floats]] = [np.asarray, lambda p: p * 100, np.exp]
-    for convert in conversions:
-        with np.errstate(over="ignore"):
-            smallest, largest = convert(extremes)
-        if low <= smallest and largest <= high:
-            return convert(stored)
-    raise FileError(
-        f"{label} runs from {extremes[0]:.4g} to {extremes[1]:.4g}, which is plausible neither "
-        "in Pa, nor in hPa, nor as a logarithm. Check its fill value and scaling."
-    )
+def _by_variant(group: Group) -> Iterator[Group]:
+    """Part a mean from a spread, or totals over two periods, if they meet at one time."""
+    seen: dict[object, str] = {}
+    places = ((p.moments, p.members, p.vertical.labels.tobytes()) for p in group)
+    if all(
+        seen.setdefault(at, p.variant) == p.variant for at, p in zip(places, group, strict=True)
+    ):
+        yield group
+        return
+    for variant in dict.fromkeys(piece.variant for piece in group):
+        yield [
+            replace(p, words=p.words._replace(long_name=f"{p.words.long_name} {variant}".strip()))
+            for p in group
+            if p.variant == variant
+        ]
+
+
+def _labels(group: Group) -> Floats:
+    return np.unique(np.concatenate([piece.vertical.labels for piece in group]))
+
+
+def _count(group: Group) -> int:
+    return len(_labels(group))
+
+
+def _pressure_for(group: Group, candidates: list[Group]) -> Group | None:
+    first = group[0]
+    for other in candidates:
+        kin = (
+            other[0].vertical.kind == "numbered"
+            and other[0].vertical.family == first.vertical.family
+        )
+        if kin and other[0].grid is first.grid:
+            return other
+    return None
+
+
+def _settled(group: Group, aloft: list[Group], half_levels: Floats | None) -> Group:
+    """Decide what numbered levels are, now that all files have been seen."""
+    vertical, words = group[0].vertical, group[0].words
+    is_geopotential = words.standard_name == "geopotential" or words.name == "z"
+    on_top = vertical.family == "ml" and vertical.a.max() < 50 and not vertical.b.any()
+    on_top |= vertical.model_levels and vertical.labels[0] == 1
+    if is_geopotential and on_top and _count(group) == 1:  # ECMWF keeps the ground's on level 1
+        return [replace(piece, vertical=SURFACE) for piece in group]
+    if vertical.kind != "numbered":
+        return group
+    column = _pressure_for(group, aloft)
+    if column and (not vertical.alone or np.isin(_labels(group), _labels(column)).all()):
+        return group
+    if vertical.alone:
+        return [replace(piece, vertical=piece.vertical.alone or SURFACE) for piece in group]
+    if vertical.model_levels and half_levels is not None:
+        return [
+            replace(p, vertical=Vertical.between(half_levels, p.vertical.labels)) for p in group
+        ]
+    mend = "open a file with the 3-D pressure on those levels as well"
+    if vertical.model_levels:
+        mend += ", or name the hybrid coefficients: coefficients='L137' (--coefficients L137)"
+    else:
+        mend += ", or give that axis pressure units or formula_terms"
+    raise Unusable(f"the pressures along its axis {vertical.family!r} are unknown; {mend}")
+
+
+def _free_name(name: str, suffixes: list[str], taken: Container[str]) -> str:
+    for suffix in filter(None, suffixes):
+        if name in taken:
+            name += "_" + re.sub(r"[^\w.-]+", "_", suffix).strip("_")
+    while name in taken:
+        name += "_"
+    return name

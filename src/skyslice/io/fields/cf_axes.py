@@ -1,5 +1,6 @@
-"""Recognises the longitude, latitude, time and member axes of an xarray variable."""
+"""Recognises the time and member axes of an xarray variable."""
 
+import datetime
 import re
 import warnings
 from dataclasses import dataclass
@@ -8,10 +9,21 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice.io.fields.assembly import Unusable
+from skyslice.errors import ArgumentError
+from skyslice.io.fields.pieces import Moment, Unusable
 from skyslice.times import as_time
 
-_MEMBER_NAMES = ("number", "member", "realization", "ensemble_member", "ensemble", "ens")
+_MEMBER_NAMES = (
+    "number",
+    "member",
+    "member_id",
+    "realization",
+    "ensemble_member",
+    "ensemble",
+    "ens",
+)
+_STEP_NAMES = ("step", "leadtime", "lead_time", "prediction_timedelta")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
@@ -26,48 +38,45 @@ class Axis:
         return dict(zip(self.dims, self.places[index], strict=True))
 
 
-def attribute(variable: xr.DataArray, name: str) -> str:
+def attribute(variable: xr.DataArray | xr.Variable, name: str) -> str:
     """Return an attribute as text, also where xarray has moved it to the encoding."""
     return str(variable.attrs.get(name, variable.encoding.get(name, ""))).strip()
 
 
-def horizontal_axes(variable: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray]:
-    """Return the 1-D longitude and latitude coordinates."""
-    lon = _geographic(variable, "longitude", r"degrees?_?e(ast)?")
-    lat = _geographic(variable, "latitude", r"degrees?_?n(orth)?")
-    if lon is None or lat is None or lon.dims == lat.dims:
-        raise Unusable("it has no longitude and latitude axes; regular and Gaussian grids are read")
-    return lon, lat
-
-
-def _geographic(variable: xr.DataArray, word: str, units: str) -> xr.DataArray | None:
-    for name, coordinate in variable.coords.items():
-        standard_name = attribute(coordinate, "standard_name")
-        if coordinate.ndim != 1 or standard_name.startswith(("grid_", "projection_")):
-            continue
-        if (
-            standard_name == word
-            or re.fullmatch(units, attribute(coordinate, "units").lower())
-            or str(name).lower() in (word, word[:3])
+def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
+    """Return the moments: each valid time, with its run where the file gives one."""
+    given = [*variable.coords.values()]
+    given += [
+        v for v in dataset.data_vars.values() if _is_run(v) and set(v.dims) <= set(variable.dims)
+    ]
+    dated = sorted(
+        filter(_holds_dates, given), key=lambda c: (c.name != "valid_time", _is_run(c), -c.ndim)
+    )
+    step = next(filter(_is_step, given), None)
+    if stamps := _stamps(variable, dataset):
+        valid, run = stamps
+    elif not dated:
+        return Axis((Moment(),))
+    else:
+        valid = _dates(dated[0])
+        runs = [c for c in dated[1:] if _is_run(c) or (step is not None and c.name == "time")]
+        run = _dates(runs[0]) if runs else None
+        apart = step is not None and not set(step.dims) <= set(valid.dims)
+        if dated[0].name != "valid_time" and (
+            _is_run(dated[0]) or apart or _is_step_of(step, dated)
         ):
-            return coordinate
-    return None
-
-
-def time_axis(variable: xr.DataArray) -> Axis:
-    """Return the valid times. Where two runs hold one, the later run's comes first."""
-    dated = [c for c in variable.coords.values() if _holds_dates(c)]
-    if not dated:
-        return Axis()
-    coordinate = min(dated, key=lambda c: (c.name != "valid_time", _is_run(c), -c.ndim))
-    dates = _decode(coordinate)
-    steps = [c for c in variable.coords.values() if c.dtype.kind == "m" or _is_step(c)]
-    if steps and coordinate.name != "valid_time":
-        separate = not set(steps[0].dims) <= set(dates.dims)
-        if (_is_run(coordinate) or separate) and dates.dtype.kind == "M":
-            dates = dates + _decode(steps[0])
-    places = {as_time(date): place for place, date in np.ndenumerate(dates.values) if date == date}
-    return Axis(tuple(places), dates.dims, tuple(places.values()))
+            run, valid = valid, _later(valid, variable, step)
+    if run is None:
+        run = xr.Variable((), np.datetime64("NaT", "us"))
+    valid, run = (array.variable for array in xr.broadcast(xr.DataArray(valid), xr.DataArray(run)))
+    places = {
+        Moment(as_time(time), as_time(start) if start == start else None): place
+        for (place, time), start in zip(np.ndenumerate(valid.values), run.values.flat, strict=True)
+        if time == time
+    }
+    if not places:
+        raise Unusable("it has no valid time")
+    return Axis(tuple(places), valid.dims, tuple(places.values()))
 
 
 def member_axis(variable: xr.DataArray) -> Axis:
@@ -76,10 +85,12 @@ def member_axis(variable: xr.DataArray) -> Axis:
         coordinate = variable[name]
         if coordinate.ndim <= 1 and (
             attribute(coordinate, "standard_name") == "realization"
+            or attribute(coordinate, "_CoordinateAxisType") == "Ensemble"
             or str(name).lower() in _MEMBER_NAMES
         ):
             numbers = coordinate.values
-            if numbers.dtype.kind not in "iuf":
+            whole = numbers.dtype.kind in "iuf" and np.all(numbers % 1 == 0)
+            if not whole or len(np.unique(numbers)) < numbers.size:
                 numbers = np.arange(numbers.size).reshape(numbers.shape)
             if numbers.ndim == 0 and numbers == 0:  # ECMWF's mark of a single run
                 break
@@ -91,22 +102,105 @@ def member_axis(variable: xr.DataArray) -> Axis:
 def _holds_dates(coordinate: xr.DataArray) -> bool:
     if coordinate.dtype.kind == "O" and coordinate.size:
         return hasattr(coordinate.values.flat[0], "calendar")
-    return coordinate.dtype.kind == "M" or " since " in str(coordinate.attrs.get("units"))
+    units = str(coordinate.attrs.get("units")).lower()
+    return coordinate.dtype.kind == "M" or bool(re.search(r" since \d| as %y%m%d", units))
 
 
 def _is_run(coordinate: xr.DataArray) -> bool:
-    return attribute(coordinate, "standard_name") == "forecast_reference_time"
+    words = attribute(coordinate, "standard_name") or attribute(coordinate, "long_name").lower()
+    named = coordinate.name in ("reftime", "init_time")
+    return named or words in ("forecast_reference_time", "initial time", "initial time of forecast")
 
 
 def _is_step(coordinate: xr.DataArray) -> bool:
-    return attribute(coordinate, "standard_name") == "forecast_period"
+    described = attribute(coordinate, "standard_name") or attribute(coordinate, "long_name")
+    named = coordinate.name in _STEP_NAMES and "units" in coordinate.attrs
+    return (
+        named
+        or coordinate.dtype.kind == "m"
+        or described.lower().startswith(("forecast_period", "forecast offset"))
+    ) and not _holds_dates(coordinate)
 
 
-def _decode(coordinate: xr.DataArray) -> xr.Variable:
-    alone = xr.Dataset({"decoded": coordinate.variable.to_base_variable()})
+def _is_step_of(step: xr.DataArray | None, dated: list[xr.DataArray]) -> bool:
+    """ECMWF's "time" beside a "step" is the run, whether or not it says so."""
+    unnamed = not attribute(dated[0], "standard_name")
+    return step is not None and step.name == "step" and unnamed and len(dated) == 1
+
+
+def _stamps(variable: xr.DataArray, dataset: xr.Dataset) -> tuple[xr.Variable, Any] | None:
+    """Return times that are written as text: WRF's, and NCL's for a single run."""
+    text = attribute(variable, "initial_time")
+    if start := re.fullmatch(r"(\d\d)/(\d\d)/(\d{4}) \((\d\d:\d\d)\)", text):
+        run = xr.Variable((), _date(f"{start[3]}-{start[1]}-{start[2]}T{start[4]}"))
+        return _later(run, variable, next(filter(_is_step, variable.coords.values()), None)), run
+    if "Times" not in dataset.variables or dataset["Times"].dtype.kind not in "SUO":
+        return None
+    stamps = dataset["Times"].variable
+    if not set(stamps.dims) <= set(variable.dims):
+        return None
+    dates = np.array([_date(stamp) for stamp in stamps.values.astype(str).flat])
+    begun = dataset.attrs.get("SIMULATION_START_DATE")
+    first = xr.Variable((), _date(str(begun))) if begun else None
+    return xr.Variable(stamps.dims, dates.reshape(stamps.shape)), first
+
+
+def _date(text: str) -> Any:
     try:
+        return as_time(text.replace("_", "T"))
+    except ArgumentError:
+        raise Unusable(f"its time {str(text)[:30]!r} is no date") from None
+
+
+def _later(run: xr.Variable, variable: xr.DataArray, step: xr.DataArray | None) -> xr.Variable:
+    if step is None:  # NCL keeps a single step in attributes
+        units = attribute(variable, "forecast_time_units") or "h"
+        step = xr.DataArray(
+            np.squeeze(variable.attrs.get("forecast_time", 0)), attrs={"units": units}
+        )
+    spans = step.values
+    if spans.dtype.kind != "m":
+        if not (seconds := _SECONDS.get(attribute(step, "units")[:1].lower())):
+            raise Unusable(f"the units of its forecast step {step.name!r} are unknown")
+        spans = np.round(spans * float(seconds)).astype("timedelta64[s]")
+    spans = spans.astype("timedelta64[us]")
+    run_array, step_array = xr.broadcast(xr.DataArray(run), xr.DataArray(spans, dims=step.dims))
+    spans = step_array.values.astype("timedelta64[us]")
+    dates = run_array.values + (
+        spans.astype(datetime.timedelta) if run.dtype.kind == "O" else spans
+    )
+    return xr.Variable(run_array.dims, dates)
+
+
+def _dates(coordinate: xr.DataArray) -> xr.Variable:
+    units, stored = attribute(coordinate, "units"), coordinate.variable.to_base_variable()
+    try:
+        if stored.dtype.kind in "iuf" and " as %" in units:  # CDO's and ICON's absolute time
+            days, fractions = np.divmod(stored.values.astype(np.float64), 1)
+            whole = [_date(f"{day:08.0f}") for day in np.ravel(days)]
+            clock = np.round(fractions * 86_400).astype("timedelta64[s]")
+            return xr.Variable(stored.dims, np.reshape(whole, stored.shape) + clock)
+        if stored.dtype.kind in "iuf" and units.lower().startswith("months since"):
+            return _months_since(stored, units)
         with warnings.catch_warnings(action="ignore"):  # xarray announces each use of cftime
-            return xr.decode_cf(alone, decode_timedelta=True).load()["decoded"].variable
-    except (ValueError, OverflowError):
-        units = attribute(coordinate, "units")
+            dates = xr.decode_cf(xr.Dataset({"dates": stored})).load()["dates"].variable
+    except (ValueError, OverflowError, TypeError):
         raise Unusable(f"its times, in {units!r}, cannot be decoded") from None
+    if dates.dtype.kind != "M":
+        return dates
+    # Fractions of days in floating point miss their second by microseconds.
+    rounded = (dates.values + np.timedelta64(500, "ms")).astype("datetime64[s]")
+    return xr.Variable(dates.dims, rounded.astype("datetime64[us]"))
+
+
+def _months_since(stored: xr.Variable, units: str) -> xr.Variable:
+    """Months are the calendar's, as everyone who writes them means; xarray refuses them."""
+    zero = xr.DataArray(0, attrs=stored.attrs | {"units": "days" + units[len("months") :]})
+    start: Any = _dates(zero).values[()]
+    start = start.astype("datetime64[us]").item() if isinstance(start, np.datetime64) else start
+    dates: list[Any] = []
+    for whole, fraction in zip(*np.divmod(stored.values.ravel(), 1), strict=True):
+        years, month = divmod(start.month - 1 + int(whole), 12)
+        date = start.replace(year=start.year + years, month=month + 1)
+        dates.append(as_time(date + datetime.timedelta(days=30 * float(fraction))))
+    return xr.Variable(stored.dims, np.reshape(dates, stored.shape))

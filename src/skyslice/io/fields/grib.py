@@ -1,205 +1,178 @@
-"""GRIB editions 1 and 2, decoded by ecCodes one message at a time."""
+"""GRIB editions 1 and 2: each message's parameter, level, time and member."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-import eccodes
 import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.errors import FileError
-from skyslice.fields.vertical import Levels
+from skyslice.fields.grid import Window
 from skyslice.io.fields import grib_frames
-from skyslice.io.fields.assembly import Inventory, Piece, Unusable
 from skyslice.io.fields.grib_frames import Frame
-from skyslice.io.fields.lonlat_axes import Orientation, orient
+from skyslice.io.fields.grib_grids import Layout, layout_of
+from skyslice.io.fields.grib_messages import Message, decoded
+from skyslice.io.fields.pieces import SURFACE, Inventory, Moment, Piece, Unusable, Vertical, Words
 from skyslice.io.files import InputFile
+from skyslice.io.progress import progress
 
-_MOST_POINTS_AN_AXIS = 200_000
 _NUMBERS = {  # the keys that number a parameter, by edition
     1: ("table2Version", "indicatorOfParameter"),
     2: ("discipline", "parameterCategory", "parameterNumber"),
 }
-_EDITION_1_GRIDS = {0: "regular_ll", 3: "lambert", 4: "regular_gg", 10: "rotated_ll", 50: "sh"}
-
-
-class _Message:
-    def __init__(self, handle: Any) -> None:
-        self.handle = handle
-
-    def __getitem__(self, key: str) -> Any:
-        return eccodes.codes_get(self.handle, key)
-
-    def get(self, key: str) -> Any:
-        return self[key] if eccodes.codes_is_defined(self.handle, key) else None
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """How a message's flat values lie on its grid."""
-
-    orientation: Orientation
-    shape: tuple[int, int]
-    by_column: bool
-    alternating: bool
-
-    def arrange(self, values: Floats) -> Floats:
-        lines = values.reshape(self.shape[::-1] if self.by_column else self.shape)
-        if self.alternating:
-            lines[1::2] = lines[1::2, ::-1]
-        return self.orientation.apply(lines.T if self.by_column else lines)
-
-
-class _Parameter(NamedTuple):
-    name: str
-    long_name: str
-    units: str
-    standard_name: str
+_MODEL_LEVELS = ("hybrid", "hybridLayer", "generalVertical", "generalVerticalLayer")
+_COLUMN_LEVELS = ("heightAboveGround", "heightAboveSea", "theta")  # which a pressure may come for
+_PLACES = {
+    "meanSea": "",
+    "heightAboveGround": "{} m above ground",
+    "heightAboveSea": "{} m above sea level",
+    "theta": "at {} K",
+    "tropopause": "at the tropopause",
+}
+_VARIANT_KEYS = ("derivedForecast", "percentileValue", "probabilityNumber", "constituentType")
+_ALONG_GRID = {"u": "x_wind", "10u": "x_wind", "v": "y_wind", "10v": "y_wind"}
+_TRUE = {"x_wind": "eastward_wind", "y_wind": "northward_wind"}
 
 
 def take_inventory(source: InputFile, inventory: Inventory) -> None:
     """Add the file's messages to `inventory`, reading their headers alone."""
-    layouts: dict[str, _Layout] = {}
-    parameters: dict[object, _Parameter] = {}
-    with source.path.open("rb") as file:
+    reader = _Reader(source, inventory)
+    with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
         for frame in grib_frames.scan(source, file):
-            with _decoded(source, frame, frame.header(file), partial=True) as message:
-                if (key := _parameter_key(message) or frame) not in parameters:
-                    parameters[key] = _parameter_of(message)
-                try:
-                    piece = _piece_of(message, parameters[key], source, frame, layouts)
-                    inventory.pieces.append(piece)
-                except Unusable as reason:
-                    inventory.unusable.setdefault(parameters[key].name, str(reason))
+            with decoded(frame.header(file), _place(source, frame), partial=True) as message:
+                reader.take(message, frame)
+            advance(frame.offset)
 
 
-@contextmanager
-def _decoded(source: InputFile, frame: Frame, data: bytes, partial: bool) -> Iterator[_Message]:
-    try:
-        handle = eccodes.codes_new_from_message(data, partial=partial)
+class _Reader:
+    def __init__(self, source: InputFile, inventory: Inventory) -> None:
+        self._source, self._inventory, self._check = source, inventory, source.check_unchanged
+        self._layouts: dict[str, Layout] = {}
+        self._words: dict[object, Words] = {}
+
+    def take(self, message: Message, frame: Frame) -> None:
+        kind = message["typeOfLevel"]
+        if (key := _parameter_key(message, kind) or frame) not in self._words:
+            self._words[key] = _words_of(message)
+        words = self._words[key]
+        if axis := _ALONG_GRID.get(words.name):
+            words = words._replace(
+                standard_name=axis if message.get("uvRelativeToGrid") else _TRUE[axis]
+            )
         try:
-            yield _Message(handle)
-        finally:
-            eccodes.codes_release(handle)
-    except (eccodes.CodesInternalError, ValueError) as error:
-        raise FileError(
-            f"{source.path}: the GRIB message at byte {frame.offset:,} cannot be decoded ({error})."
-        ) from None
+            self._inventory.pieces.append(self._piece(message, frame, words, kind))
+        except Unusable as reason:
+            self._inventory.unusable.append((words.name, kind, str(reason)))
+
+    def _piece(self, message: Message, frame: Frame, words: Words, kind: str) -> Piece:
+        if (grid_key := message["md5GridSection"]) not in self._layouts:
+            layout = layout_of(message)
+            shared = replace(layout.placement, grid=self._inventory.share(layout.placement.grid))
+            self._layouts[grid_key] = replace(layout, placement=shared)
+        layout = self._layouts[grid_key]
+        at_surface = words.name == "lnsp" or (words.name in ("sp", "pres") and kind == "surface")
+        number = message.get("number") or 0
+        valid, run = (_time(message, f"{key}Date", f"{key}Time") for key in ("validity", "data"))
+        return Piece(
+            words,
+            layout.placement.grid,
+            SURFACE if at_surface else _vertical_of(message, kind),
+            (Moment(valid, run),),
+            (number,) if number or message.get("totalNumber") else (),
+            partial(_read, self._source, frame, layout),
+            self._check,
+            "surface pressure" if at_surface else "pressure" if words.name == "pres" else "",
+            _variant_of(message),
+        )
 
 
-def _parameter_key(message: _Message) -> tuple[Any, ...] | None:
-    """Looking up GRIB 2 names takes 3 ms. For plain upper-air fields, these keys decide them."""
-    plain = message["edition"] == 2 and message["productDefinitionTemplateNumber"] in (0, 1)
-    if not plain or message["typeOfLevel"] not in ("hybrid", "isobaricInhPa"):
+def _read(
+    source: InputFile, frame: Frame, layout: Layout, moment: int, member: int, window: Window
+) -> Floats:
+    source.check_unchanged()
+    with source.path.open("rb") as file:
+        data = frame.message(file)
+    with decoded(data, _place(source, frame), partial=False) as message:
+        if max(message["numberOfValues"], message["numberOfDataPoints"]) > np.prod(layout.shape):
+            raise FileError(f"{_place(source, frame)} has more values than its grid has points.")
+        return layout.arrange(message.values(), window)[None]
+
+
+def _place(source: InputFile, frame: Frame) -> str:
+    return f"{source.path}: the GRIB message at byte {frame.offset:,}"
+
+
+def _parameter_key(message: Message, kind: str) -> tuple[Any, ...] | None:
+    """Looking up names takes 3 ms. For plain upper-air fields, these keys decide them."""
+    edition = message["edition"]
+    plain = edition == 1 or message["productDefinitionTemplateNumber"] in (0, 1)
+    if not plain or kind not in (*_MODEL_LEVELS, "isobaricInhPa"):
         return None
-    return tuple(message[key] for key in ("centre", "tablesVersion", "typeOfLevel", *_NUMBERS[2]))
+    tables = ("centre", "tablesVersion") if edition == 2 else ("centre", "timeRangeIndicator")
+    return edition, kind, *(message.number(key) for key in (*tables, *_NUMBERS[edition]))
 
 
-def _parameter_of(message: _Message) -> _Parameter:
+def _words_of(message: Message) -> Words:
     name, long_name, units, standard_name = (
         "" if (text := message.get(key)) in (None, "unknown", "~") else str(text)
         for key in ("shortName", "name", "units", "cfName")
     )
-    numbers = (eccodes.codes_get_long(message.handle, key) for key in _NUMBERS[message["edition"]])
-    name = name or "param" + "_".join(map(str, numbers))
-    return _Parameter(name, long_name or name, units, standard_name)
+    name = name or "param" + "_".join(str(message.number(k)) for k in _NUMBERS[message["edition"]])
+    return Words(name, long_name or name, units, standard_name)
 
 
-def _piece_of(
-    message: _Message,
-    parameter: _Parameter,
-    source: InputFile,
-    frame: Frame,
-    layouts: dict[str, _Layout],
-) -> Piece:
-    name = parameter.name
-    kind = message["typeOfLevel"]
-    is_surface_pressure = name == "lnsp" or (name in ("sp", "pres") and kind == "surface")
-    levels = None if is_surface_pressure else _level_of(message, kind)
-    if (grid_key := message["md5GridSection"]) not in layouts:
-        layouts[grid_key] = _layout_of(message)
-    layout = layouts[grid_key]
-
-    def read(time_index: int, member_index: int) -> Floats:
-        source.check_unchanged()
-        with source.path.open("rb") as file:
-            data = frame.message(file)
-        with _decoded(source, frame, data, partial=False) as whole:
-            eccodes.codes_set(whole.handle, "missingValue", 1e35)
-            values = eccodes.codes_get_values(whole.handle)
-            values[values == 1e35] = np.nan
-            return layout.arrange(values)[None]
-
-    date, clock = message["validityDate"], message["validityTime"]
+def _time(message: Message, date_key: str, time_key: str) -> np.datetime64:
+    date, clock = message[date_key], message[time_key]
     day = np.datetime64(f"{date // 10000:04}-{date // 100 % 100:02}-{date % 100:02}", "us")
-    number = message.get("number") or 0
-    return Piece(
-        *parameter,
-        grid=layout.orientation.grid,
-        levels=levels,
-        times=(day + np.timedelta64(clock // 100 * 60 + clock % 100, "m"),),
-        members=(number,) if number or message.get("totalNumber") else (),
-        read=read,
-        hybrid=kind == "hybrid",
-        run=message["dataDate"] * 10000 + message["dataTime"],
-    )
+    return day + np.timedelta64(clock // 100 * 60 + clock % 100, "m")
 
 
-def _level_of(message: _Message, kind: str) -> Levels:
+def _variant_of(message: Message) -> str:
+    if message["edition"] == 2 and message["productDefinitionTemplateNumber"] in (0, 1):
+        return ""
+    parts = [f"{key} {value}" for key in _VARIANT_KEYS if (value := message.get(key)) is not None]
+    if (step := message.get("stepType")) not in (None, "instant"):
+        start, end = message.number("startStep"), message.number("endStep")
+        parts.append(f"{step} {end - start}h" if start else f"{step} from start")
+    return " ".join(
+        [*parts, {"em": "mean", "es": "spread"}.get(message.get("marsType"), "")]
+    ).strip()
+
+
+def _vertical_of(message: Message, kind: str) -> Vertical:
+    level = _level(message, "First")
     if kind in ("isobaricInhPa", "isobaricInPa"):
-        if message["edition"] == 1:
-            pascals = message["level"] * (100 if kind == "isobaricInhPa" else 1)
-        else:  # the key "level" rounds 1.5 hPa to 1
-            scale = message["scaleFactorOfFirstFixedSurface"]
-            pascals = message["scaledValueOfFirstFixedSurface"] / 10.0**scale
-        return Levels.isobaric(np.array([pascals]))
-    if kind != "hybrid":
-        raise Unusable(f"it lies on neither pressure nor hybrid levels, but on {kind!r}")
-    if not message.get("NV"):
-        raise Unusable("its hybrid levels come without their coefficients (pv)")
-    return full_levels(eccodes.codes_get_array(message.handle, "pv"), np.array([message["level"]]))
+        in_hectopascals = message["edition"] == 1 and kind == "isobaricInhPa"
+        return Vertical.isobaric(np.array([level * (100.0 if in_hectopascals else 1)]))
+    labels = np.array([level])
+    if kind == "sigma":
+        labels /= 10_000 if message["edition"] == 1 else 1
+        return Vertical("known", "sigma", labels, np.zeros(1), labels)
+    if kind == "hybrid" and message.get("NV"):
+        if len(coefficients := message.array("pv")) % 2:
+            raise Unusable(f"its {len(coefficients)} hybrid coefficients (pv) make no pairs")
+        return Vertical.between(coefficients.reshape(2, -1), labels)
+    if kind in _MODEL_LEVELS:
+        return Vertical("numbered", kind, labels, model_levels=kind == "hybrid")
+    if kind == "surface":
+        return SURFACE
+    span = f"{level:g}" if level else ""
+    if "Layer" in kind and (other := _level(message, "Second")) != level:
+        span = f"{level:g}-{other:g}"
+    spelt = re.sub("[A-Z]", lambda capital: " " + capital[0].lower(), kind)
+    words = _PLACES[kind].format(span or 0) if kind in _PLACES else f"({spelt} {span}".strip() + ")"
+    flat = Vertical("flat", kind + span, surface=words)
+    return Vertical("numbered", kind, labels, alone=flat) if kind in _COLUMN_LEVELS else flat
 
 
-def full_levels(pv: Floats, numbers: Any) -> Levels:
-    """Return ECMWF's full levels: each the mean of the two half levels that `pv` gives round it."""
-    if len(pv) % 2 or numbers.min() < 1 or numbers.max() >= len(pv) // 2:
-        raise Unusable(f"its {len(pv)} coefficients (pv) do not fit its level numbers")
-    half = np.asarray(pv, dtype=np.float64).reshape(2, -1)
-    a, b = (half[:, numbers - 1] + half[:, numbers]) / 2
-    return Levels(a, b, numbers.astype(np.float64))
-
-
-def _layout_of(message: _Message) -> _Layout:
-    if message["edition"] == 1:  # its key "gridType" needs the data section
-        number = message.get("dataRepresentationType")
-        kind = _EDITION_1_GRIDS.get(number, f"type {number}")
-        if message.get("PLPresent"):
-            kind = kind.replace("regular", "reduced")
-    else:
-        kind = message["gridType"]
-    if kind not in ("regular_ll", "regular_gg"):
-        raise Unusable(f"its grid is {kind!r}; regular and Gaussian lon/lat grids are read")
-    columns, rows = message["Ni"], message["Nj"]
-    if max(columns, rows, message.get("N") or 0) > _MOST_POINTS_AN_AXIS:
-        raise Unusable(f"its grid has more than {_MOST_POINTS_AN_AXIS:,} points along an axis")
-    first_lon, last_lon, first_lat, last_lat = (
-        message[f"{axis}Of{end}GridPointInDegrees"]
-        for axis in ("longitude", "latitude")
-        for end in ("First", "Last")
-    )
-    sense = -1 if message["iScansNegatively"] else 1
-    span = (sense * (last_lon - first_lon)) % 360 or 360 * (columns > 1)
-    lon = first_lon + sense * np.linspace(0, span, columns)
-    lat = np.linspace(first_lat, last_lat, rows)
-    if kind == "regular_gg":
-        gaussian = np.array(list(eccodes.codes_get_gaussian_latitudes(message["N"])))
-        first, last = (np.abs(gaussian - end).argmin() for end in (first_lat, last_lat))
-        lat = gaussian[np.linspace(first, last, rows).round().astype(int)]
-    return _Layout(
-        orient(lon, lat),
-        (rows, columns),
-        by_column=bool(message["jPointsAreConsecutive"]),
-        alternating=bool(message.get("alternativeRowScanning")),
-    )
+def _level(message: Message, which: str) -> float:
+    """Edition 2's key "level" rounds 1.5 hPa to 1."""
+    if message["edition"] == 1:
+        return float(message.get("level" if which == "First" else "bottomLevel") or 0)
+    value = message.get(f"scaledValueOf{which}FixedSurface") or 0
+    scale = message.get(f"scaleFactorOf{which}FixedSurface") or 0
+    if value in (2**31 - 1, 2**32 - 1):  # missing
+        return 0.0
+    return (2**31 - value if value > 2**31 else value) / 10.0 ** (scale if scale < 128 else 0)

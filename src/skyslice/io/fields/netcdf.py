@@ -1,79 +1,214 @@
-"""NetCDF files and xarray data sets, read by the CF conventions."""
+"""NetCDF files, Zarr stores and xarray data sets, read by the CF conventions and by WRF's."""
 
+import re
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
 
 from skyslice.arrays import Floats
-from skyslice.io.fields.assembly import Inventory, Piece, Unusable
-from skyslice.io.fields.cf_axes import Axis, attribute, horizontal_axes, member_axis, time_axis
+from skyslice.fields.grid import Window
+from skyslice.fields.quantities import WRF_THETA
+from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
+from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
-from skyslice.io.fields.lonlat_axes import orient
+from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
+from skyslice.io.fields.pressures import pascals_per_unit
 
-_SURFACE_PRESSURE_NAMES = {"sp", "ps", "aps", "psfc", "lnsp", "surface_pressure"}
+_SURFACE_NAMES = (
+    r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
+)
+_SURFACE_WORDS = (
+    r"(log(arithm of)? )?(surface (air )?pressure|sfc pressure"
+    r"|pressure (at|@) (the )?(ground or water )?surface)"
+)
+_PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
+_STAGGERED = "_stag"
 _UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
+_BLOCK_VALUES = 2**25  # read at once
 
 
-def take_inventory(
-    dataset: xr.Dataset, source: AbstractContextManager[None], inventory: Inventory
-) -> None:
+@dataclass(frozen=True)
+class Origin:
+    """What must be held while a data set is read, and what tells whether it has changed."""
+
+    reading: AbstractContextManager[Any]
+    check: Callable[[], None] = lambda: None
+
+
+def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
     """Add the data set's variables to `inventory`, reading their coordinates alone."""
-    named = {formula_terms(dataset[name]).get("ps") for name in dataset.coords}
-    times: dict[tuple[object, ...], Axis] = {}
-    for name in dataset.variables:
-        variable = dataset[name]
-        is_surface_pressure = (
-            name in named
-            or str(name).lower() in _SURFACE_PRESSURE_NAMES
-            or attribute(variable, "standard_name") == "surface_air_pressure"
-        )
-        if variable.ndim < 2 or not (name in dataset.data_vars or is_surface_pressure):
+    reader, pieces = _Reader(dataset, origin, inventory), {}
+    bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
+    for name, stored in dataset.variables.items():
+        if name in bounds or (name in dataset.coords and (stored.ndim < 2 or _is_axis(stored))):
             continue
         try:
-            if variable.dims not in times:
-                times[variable.dims] = time_axis(variable)
-            piece = _piece_of(variable, dataset, times[variable.dims], is_surface_pressure, source)
-            inventory.pieces.append(piece)
+            pieces[name] = reader.piece_of(dataset[name])
         except Unusable as reason:
-            inventory.unusable[str(name)] = str(reason)
+            if stored.ndim > 1 or (name not in reader.terms and stored.ndim):
+                inventory.unusable.append((str(name), "", str(reason)))
+    inventory.pieces += [*pieces.values(), *_wrf_totals(pieces)]
 
 
-def _piece_of(
-    variable: xr.DataArray,
-    dataset: xr.Dataset,
-    time: Axis,
-    is_surface_pressure: bool,
-    source: AbstractContextManager[None],
-) -> Piece:
-    if variable.dtype.kind not in "iufb" or not variable.size:
-        raise Unusable("it holds no numbers")
-    lon, lat = horizontal_axes(variable)
-    orientation, member = orient(lon.values, lat.values), member_axis(variable)
-    taken = {*lon.dims, *lat.dims, *time.dims, *member.dims}
-    vertical = None if is_surface_pressure else vertical_of(variable, dataset, taken)
-    order = (*(vertical.dims if vertical else ()), *lat.dims, *lon.dims)
-    others = [dim for dim in variable.dims if dim not in taken and dim not in order]
-    if long := [dim for dim in others if variable.sizes[dim] > 1]:
-        raise Unusable(f"its axis {long[0]!r} is not understood; select one value along it")
+class _Reader:
+    def __init__(self, dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
+        self._dataset, self._origin, self._inventory = dataset, origin, inventory
+        formulas = [formula_terms(variable) for variable in dataset.variables.values()]
+        self.terms = {name for terms in formulas for name in terms.values()}
+        self._surface_pressures = {terms.get("ps") for terms in formulas}
+        self._horizontals: dict[object, Horizontal] = {}
+        self._times: dict[object, Axis] = {}
 
-    def read(time_index: int, member_index: int) -> Floats:
-        where = time.indexers(time_index) | member.indexers(member_index) | dict.fromkeys(others, 0)
-        chosen = variable.variable.isel(where)
-        with source:
-            values = chosen.values.transpose(chosen.get_axis_num(order))
-        values = values.reshape(-1, lat.size, lon.size)
-        return orientation.apply(np.where(np.abs(values) < _UNWRITTEN, values, np.nan))
+    def piece_of(self, variable: xr.DataArray) -> Piece:
+        if variable.dtype.kind not in "iufb" or not variable.size:
+            raise Unusable("it holds no numbers")
+        plain = {self._unstaggered(dim): dim for dim in variable.dims}
+        placement, plane = self._horizontal(variable, set(plain))
+        time, member = self._time(variable), member_axis(variable)
+        taken = {*plane, *time.dims, *member.dims, "expver"}
+        free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
+        words, role = _words_of(variable), self._role(variable)
+        vertical, upright = vertical_of(variable, self._dataset, free)
+        fixed = {plain[dim]: 0 for dim in free if dim not in upright}
+        if self._is_ground_on_levels(variable, role, vertical):
+            fixed |= {plain[dim]: int(vertical.labels.argmin()) for dim in upright}
+            vertical, upright = SURFACE, ()
+        elif role == "surface pressure" and upright:
+            role = ""
+        order = [plain[dim] for dim in (*upright, *plane)]
+        staggered = [plain[dim] != dim for dim in (*upright, *plane)]
 
-    return Piece(
-        name=str(variable.name),
-        long_name=attribute(variable, "long_name") or str(variable.name),
-        units=attribute(variable, "units"),
-        standard_name=attribute(variable, "standard_name"),
-        grid=orientation.grid,
-        levels=vertical.levels if vertical else None,
-        times=time.values,
-        members=member.values,
-        read=read,
-        hybrid=bool(vertical and vertical.hybrid),
+        def read(moment: int, member_index: int, window: Window) -> Floats:
+            chosen = variable.variable.isel(
+                time.indexers(moment) | member.indexers(member_index) | fixed
+            )
+            spans, count = placement.spans(window), len(vertical.labels)
+            values = np.empty((count, window.rows, window.columns), np.float32)
+            each = max(_BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans])), 1)
+            for first in range(0, count, each):
+                levels = (slice(first, min(first + each, count)),) * len(upright)
+                with self._origin.reading:
+                    stored = _load(chosen, order, (*levels, *spans), staggered)
+                values[first : first + each] = placement.arrange(stored, window)
+            return values
+
+        return Piece(
+            words,
+            placement.grid,
+            vertical,
+            time.values,
+            member.values,
+            read,
+            self._origin.check,
+            role,
+        )
+
+    def _unstaggered(self, dim: Any) -> Any:
+        plain, sizes = str(dim).removesuffix(_STAGGERED), self._dataset.sizes
+        return plain if sizes.get(plain) == sizes[dim] - 1 else dim
+
+    def _horizontal(self, variable: xr.DataArray, dims: set[Any]) -> Horizontal:
+        key = (
+            frozenset(dims),
+            attribute(variable, "grid_mapping"),
+            attribute(variable, "coordinates"),
+        )
+        if key not in self._horizontals:
+            placement, plane = horizontal_of(variable, dims, self._dataset)
+            shared = replace(placement, grid=self._inventory.share(placement.grid))
+            self._horizontals[key] = Horizontal(shared, plane)
+        return self._horizontals[key]
+
+    def _time(self, variable: xr.DataArray) -> Axis:
+        key = variable.dims, *(attribute(variable, k) for k in ("initial_time", "forecast_time"))
+        if key not in self._times:
+            self._times[key] = time_axis(variable, self._dataset)
+        return self._times[key]
+
+    def _role(self, variable: xr.DataArray) -> Literal["", "pressure", "surface pressure"]:
+        name, long_name, units, standard_name = (word.lower() for word in _words_of(variable))
+        if (
+            variable.name in self._surface_pressures
+            or standard_name == "surface_air_pressure"
+            or re.fullmatch(_SURFACE_NAMES, name)
+            or re.fullmatch(_SURFACE_WORDS, long_name.replace("_", " "))
+        ):
+            return "surface pressure"
+        named = standard_name == "air_pressure" or name in _PRESSURE_NAMES
+        partial = re.search("perturbation|deviation|base|anomal", long_name) or (
+            name == "p" and "PB" in self._dataset
+        )
+        return "pressure" if named and pascals_per_unit(units) and not partial else ""
+
+    def _is_ground_on_levels(self, variable: xr.DataArray, role: str, vertical: Vertical) -> bool:
+        """ECMWF puts lnsp and the ground's geopotential on level 1, and the rest is missing."""
+        if role == "surface pressure":
+            return vertical.family != "pl" or len(vertical.labels) == 1
+        on_model_levels = vertical.family == "ml" or vertical.model_levels
+        if variable.name != "z" or not on_model_levels or vertical.labels[0] != 1:
+            return False
+        dims = [dim for dim in variable.dims if variable.sizes[dim] == len(vertical.labels) > 1]
+        column = variable.variable.isel({dim: 0 for dim in variable.dims if dim not in dims[:1]})
+        return bool(dims) and bool(np.isnan(column.values[1:]).all())
+
+
+def _is_axis(stored: xr.Variable) -> bool:
+    units = attribute(stored, "units")
+    return stored.dtype.kind in "MmO" or units.startswith("degree") or " since " in units
+
+
+def _words_of(variable: xr.DataArray) -> Words:
+    name, standard_name = str(variable.name), attribute(variable, "standard_name")
+    standard_name = "" if standard_name == "unknown" else standard_name
+    long_name = attribute(variable, "long_name") or attribute(variable, "description")
+    long_name = long_name or standard_name.replace("_", " ") or name
+    if long_name.isupper() and " " in long_name:
+        long_name = long_name.capitalize()
+    if re.match("perturbation potential temp", long_name.lower()):
+        standard_name = WRF_THETA
+    if relative := attribute(variable, "GRIB_uvRelativeToGrid"):  # cfgrib names them all eastward
+        axes = {"eastward_wind": "x_wind", "northward_wind": "y_wind"} if relative == "1" else {}
+        standard_name = axes.get(standard_name, standard_name)
+    elif name in ("U10", "V10") and "stagger" in variable.attrs:
+        standard_name = "x_wind" if name == "U10" else "y_wind"
+    return Words(name, long_name, attribute(variable, "units"), standard_name)
+
+
+def _load(
+    chosen: xr.Variable, order: list[Any], spans: tuple[slice, ...], staggered: list[bool]
+) -> Floats:
+    """Read spans of the dimensions in `order`, averaging staggered ones to the cells' middles."""
+    wider = (slice(s.start, s.stop + more) for s, more in zip(spans, staggered, strict=True))
+    part = chosen.isel(dict(zip(order, wider, strict=True)))
+    values = part.values.transpose(
+        part.get_axis_num([*(d for d in part.dims if d not in order), *order])
     )
+    values = np.where(np.abs(values) < _UNWRITTEN, values, np.nan)
+    if values.ndim > len(order):  # ERA5 has each time in one "expver", and missing in the other
+        values = np.fmax.reduce(values, axis=0)
+    for axis in np.flatnonzero(staggered):
+        lines = np.moveaxis(values, axis, 0)
+        values = np.moveaxis((lines[:-1] + lines[1:]) / 2, 0, axis)
+    return values
+
+
+def _wrf_totals(pieces: dict[Any, Piece]) -> list[Piece]:
+    """WRF stores pressure and geopotential as a base state and a departure from it."""
+    totals = []
+    for base, words in (
+        ("PB", Words("pressure", "Pressure", "Pa", "air_pressure")),
+        ("PHB", Words("geopotential", "Geopotential", "m2 s-2", "geopotential")),
+    ):
+        if base in pieces and base[:-1] in pieces and words.name not in pieces:
+            parts = pieces[base], pieces[base[:-1]]
+
+            def read(*where: Any, parts: tuple[Piece, Piece] = parts) -> Floats:
+                return parts[0].read(*where) + parts[1].read(*where)
+
+            role: Any = "pressure" * (base == "PB")
+            totals.append(replace(parts[1], words=words, read=read, role=role))
+    return totals

@@ -2,26 +2,36 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from skyslice.errors import FileError
+import numpy as np
+
+from skyslice.arrays import Floats, as_floats
+from skyslice.errors import ArgumentError, FileError
+from skyslice.fields import l137
 from skyslice.fields.collection import Fields
-from skyslice.io.fields.assembly import Inventory, assemble
-from skyslice.io.files import Format, PathLike, find_files, name_of
+from skyslice.io.fields.assembly import assemble
+from skyslice.io.fields.pieces import Inventory
+from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
+from skyslice.io.progress import progress
 
 if TYPE_CHECKING:
     import xarray as xr
 
 
-def open_fields(source: "PathLike | Iterable[PathLike] | xr.Dataset") -> Fields:
+def open_fields(
+    source: "PathLike | Iterable[PathLike] | xr.Dataset", *, coefficients: Any = None
+) -> Fields:
     """Open model output, reading its metadata alone.
 
     Parameters
     ----------
     source
-        A GRIB or NetCDF file, a glob, a list of either, or an `xarray.Dataset`. Several files
-        become one data set: their variables, levels, times and members are joined.
+        A GRIB or NetCDF file, a Zarr folder, a glob, a list of these, or an `xarray.Dataset`.
+        Several files become one data set: their variables, levels, times and members are joined.
+    coefficients
+        For model levels that come with numbers alone: "L137", or the half levels' a (Pa) and b
+        from the top down. A file's own coefficients are never overridden.
 
     Examples
     --------
@@ -31,27 +41,55 @@ def open_fields(source: "PathLike | Iterable[PathLike] | xr.Dataset") -> Fields:
     >>> print(ss.open_fields(t.to_dataset(name="t"))["t"].sample(0.5, 0.5, 700).round(2))
     269.02
     """
-    inventory = Inventory()
+    inventory, half_levels = Inventory(), _as_half_levels(coefficients)
     given: Any = source
-    if "xarray" in sys.modules and isinstance(given, sys.modules["xarray"].Dataset):
-        from skyslice.io.fields import netcdf
-
-        netcdf.take_inventory(given, nullcontext(), inventory)
-        return assemble(inventory, "the data set")
+    xarray = sys.modules.get("xarray")
+    if xarray and isinstance(given, xarray.Dataset | xarray.DataArray):
+        _take_dataset(given, inventory)
+        return assemble(inventory, "the data set", half_levels)
     files = find_files(given)
-    for file in files:
-        if file.format is Format.GRIB:
-            from skyslice.io.fields import grib
+    with progress("Opening files", len(files)) as advance:
+        for done, file in enumerate(files):
+            _take_file(file, inventory)
+            advance(done)
+    return assemble(inventory, name_of(files), half_levels)
 
-            grib.take_inventory(file, inventory)
-        elif file.format is Format.NETCDF:
-            from skyslice.io.fields import netcdf
-            from skyslice.io.netcdf_files import NetcdfFile
 
-            with (opened := NetcdfFile(file)):
-                netcdf.take_inventory(opened.dataset, opened, inventory)
-        else:
-            raise FileError(
-                f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."
-            )
-    return assemble(inventory, name_of(files))
+def _take_dataset(given: Any, inventory: Inventory) -> None:
+    from skyslice.io.fields import netcdf
+    from skyslice.io.netcdf_files import library_lock
+
+    dataset = given if hasattr(given, "data_vars") else given.to_dataset(name=given.name or "field")
+    with library_lock:
+        netcdf.take_inventory(dataset, netcdf.Origin(library_lock), inventory)
+
+
+def _take_file(file: InputFile, inventory: Inventory) -> None:
+    if file.format is Format.GRIB:
+        from skyslice.io.fields import grib
+
+        return grib.take_inventory(file, inventory)
+    if file.format is Format.OTHER:
+        raise FileError(
+            f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."
+        )
+    from skyslice.io.fields import netcdf
+    from skyslice.io.fields.zarr_stores import ZarrStore
+    from skyslice.io.netcdf_files import NetcdfFile
+
+    opened = ZarrStore(file) if file.format is Format.ZARR else NetcdfFile(file)
+    with opened:
+        netcdf.take_inventory(
+            opened.dataset, netcdf.Origin(opened, file.check_unchanged), inventory
+        )
+
+
+def _as_half_levels(value: Any) -> Floats | None:
+    if value is None:
+        return None
+    if isinstance(value, str) and value.strip().upper() == "L137":
+        return l137.HALF_LEVELS
+    table = np.empty(0) if isinstance(value, str) else as_floats("coefficients", value)
+    if table.ndim != 2 or len(table) != 2:
+        raise ArgumentError(f"coefficients must be 'L137' or (a, b), not {value!r:.40}.")
+    return table

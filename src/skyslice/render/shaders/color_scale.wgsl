@@ -1,4 +1,5 @@
-// A transfer function: bands between ascending edges, with their colours in one row of texels.
+// A transfer function: bands between ascending edges, with their colours in one row of texels,
+// between one for values under them and one for values over them.
 // (A true 1-D texture reads as black on wgpu's OpenGL.)
 
 struct Scale {
@@ -31,7 +32,7 @@ fn band_of(value: f32) -> vec2f {
 }
 
 fn band_color(band: f32) -> vec4f {
-    return textureLoad(band_colors, vec2u(u32(clamp(band, 0.0, f32(scale.bands - 1u))), 0u), 0);
+    return textureLoad(band_colors, vec2u(u32(clamp(band + 1.0, 0.0, f32(scale.bands + 1u))), 0u), 0);
 }
 
 // Bands are flat, and blend over just the one pixel that an edge crosses.

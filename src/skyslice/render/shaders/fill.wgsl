@@ -21,7 +21,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     var height = sheet.height;
     var room = vec2f(1.0);
 #if TERRAIN
-    let known = !is_missing(surface_pressure_at(node.x));
+    let known = !is_missing(surface_pressure_at(node.x)) && stored_node(node).w == 0.0;
     height = select(0.0, max(terrain_at(node.x), 0.0), known && index % 2u == 0u);
     room = vec2f(select(-1e3, 1.0, known), sheet.top - height);
 #else
@@ -30,9 +30,20 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     room = vec2f(height - terrain_at(node.x), sheet.top - height);
 #endif
 #endif
-    let seen = seen_above(node_at(node), height);
+    var seen = seen_above(node_at(node), height);
+    seen -= sheet.lift / frame.focal * select(vec3f(0.0, 0.0, 1.0), seen, frame.perspective == 1u);
     return Varyings(clip_of_seen(seen), min(vec2f(node) * sheet.step, vec2f(sheet.cells)), seen.z, room);
 }
+
+#if RELIEF
+// Slopes come from the neighbours on both sides, since a cell's own would show it as a facet.
+fn brightness(on_sheet: vec2f) -> f32 {
+    let toward = vec2f(-0.5, 0.5);
+    let lit = value_on(clamp(on_sheet + toward, vec2f(0.0), vec2f(sheet.cells)));
+    let far = value_on(clamp(on_sheet - toward, vec2f(0.0), vec2f(sheet.cells)));
+    return select(1.0 + 0.4 * tanh(clamp((far - lit) * sheet.relief, -4.0, 4.0)), 1.0, is_missing(lit) || is_missing(far));
+}
+#endif
 
 @fragment
 fn fragment(in: Varyings) -> Output {
@@ -47,6 +58,9 @@ fn fragment(in: Varyings) -> Output {
     let change = length(vec2f(dot(gradient, dpdx(in.on_sheet)), dot(gradient, dpdy(in.on_sheet))));
     shown &= !any_missing(corners);
     var color = scaled_color(select(0.0, corners.x + rise_at(corners, within), shown), change);
+#endif
+#if RELIEF
+    color = vec4f(saturate(color.rgb * brightness(in.on_sheet)), color.a);
 #endif
     color.a *= sheet.opacity;
     return output(select(vec4f(0.0), color, shown), 1.0, 1.0, in.position.xy, depth_of(in.z));

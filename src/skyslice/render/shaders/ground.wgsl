@@ -65,7 +65,8 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
         discard;
     }
     let on_mask = hit.place * ground.mask_from_place.xy + ground.mask_from_place.zw;
-    let color = mix(ground.sea, ground.land, textureSampleLevel(mask, smooth_sampler, on_mask, 0.0).r);
+    let shares = textureSampleLevel(mask, smooth_sampler, on_mask, 0.0); // of land, and of no map
+    let color = mix(ground.sea, ground.land, shares.r);
     let depth = depth_of(hit.z + GIVE * pixel_size(hit.z));
-    return output(vec4f(color.rgb * hit.light, 1.0), hit.coverage, 1.0, position.xy, depth);
+    return output(vec4f(color.rgb * hit.light, 1.0), hit.coverage * f32(shares.g < 0.5), 1.0, position.xy, depth);
 }

@@ -5,8 +5,7 @@
 // arc     one contour's way through one cell, with the higher values on its left
 // piece   a straight part of an arc. The fill's band edges are hyperbolas; an arc has as many
 //         pieces as keep it on them, which on fine grids is one.
-#include frame
-#include sheet
+#include placing
 
 struct Job {
     levels: u32,
@@ -25,7 +24,8 @@ struct Page {
 @group(1) @binding(7) var<storage> counts: array<u32>;
 @group(1) @binding(8) var<storage> row_offsets: array<u32>;
 @group(2) @binding(0) var<uniform> page: Page;
-// Four points a segment: the one before, its two ends, the one after. w is 1 if a line leads on.
+// Four points a segment: the one before, its two ends, the one after. w is the level's
+// number from 1, negative if no line leads on.
 @group(2) @binding(1) var<storage, read_write> points: array<vec4f>;
 #else
 @group(1) @binding(7) var<storage, read_write> counts: array<u32>;
@@ -132,44 +132,24 @@ fn arc_beyond(cell: vec2u, edge: u32, level: f32) -> Arc {
     return arc_through(vec2u(next), values, level, (edge + 2u) & 3u);
 }
 
-struct Placed {
-    position: vec3f,
-    room: vec2f, // both are positive where the sheet is shown
-}
-
-fn place(on_sheet: vec2f) -> Placed {
-    let last = vec2f(sheet.cells);
-    let node = min(floor(on_sheet / sheet.step), ceil(last / sheet.step) - 1.0);
-    let within = (on_sheet - node * sheet.step) / min(sheet.step, last - node * sheet.step);
-    let at = vec2u(node);
-    let near = mix(node_at(at), node_at(at + vec2u(1u, 0u)), within.x);
-#if WALL
-    let corners = vec4f(height_at(at), height_at(at + vec2u(1u, 0u)), height_at(at + 1u), height_at(at + vec2u(0u, 1u)));
-    let height = corners.x + rise_at(corners, within);
-    let terrain = mix(terrain_at(at.x), terrain_at(at.x + 1u), within.x);
-    return Placed(near + up_at(near) * height, vec2f(height - terrain, sheet.top - height));
-#else
-    return Placed(mix(near, mix(node_at(at + vec2u(0u, 1u)), node_at(at + 1u), within.x), within.y), vec2f(1.0));
-#endif
-}
-
 // Returns the share of the way from `a` to `b` that lies outside what is shown.
 fn hidden_share(a: Placed, b: Placed) -> f32 {
     let shares = select(vec2f(0.0), a.room / min(a.room - b.room, vec2f(-1e-9)), a.room < vec2f(0.0));
     return max(shares.x, shares.y);
 }
 
-fn write_segment(slot: u32, before: vec3f, start: vec2f, end: vec2f, after: vec3f) {
+fn write_segment(slot: u32, number: f32, before: vec3f, start: vec2f, end: vec2f, after: vec3f) {
     let a = place(start);
     let b = place(end);
     let hidden = vec2f(hidden_share(a, b), hidden_share(b, a));
-    points[4u * slot] = vec4f(place(before.xy).position, before.z * f32(hidden.x == 0.0));
-    points[4u * slot + 1u] = vec4f(a.position + (b.position - a.position) * min(hidden.x, 1.0), f32(hidden.x + hidden.y < 1.0));
-    points[4u * slot + 2u] = vec4f(b.position + (a.position - b.position) * min(hidden.y, 1.0), after.z * f32(hidden.y == 0.0));
-    points[4u * slot + 3u] = vec4f(place(after.xy).position, 0.0);
+    points[4u * slot] = vec4f(place(before.xy).position, select(-number, number, before.z > 0.0 && hidden.x == 0.0));
+    points[4u * slot + 1u] = vec4f(a.position + (b.position - a.position) * min(hidden.x, 1.0), select(-number, number, hidden.x + hidden.y < 1.0));
+    points[4u * slot + 2u] = vec4f(b.position + (a.position - b.position) * min(hidden.y, 1.0), select(-number, number, after.z > 0.0 && hidden.y == 0.0));
+    points[4u * slot + 3u] = vec4f(place(after.xy).position, -number);
 }
 
-fn write_arc(arc: Arc, level: f32, offset: u32) {
+fn write_arc(arc: Arc, index: u32, offset: u32) {
+    let level = levels[index];
     let earlier = arc_beyond(arc.cell, arc.edges.x, level);
     let later = arc_beyond(arc.cell, arc.edges.y, level);
     var before = vec3f(point_of(earlier, max(earlier.pieces, 1u) - 1u), f32(earlier.pieces > 0u));
@@ -182,7 +162,7 @@ fn write_arc(arc: Arc, level: f32, offset: u32) {
         }
         let slot = offset + piece - page.first; // wraps round before the page
         if slot < page.count {
-            write_segment(slot, before, start, end, after);
+            write_segment(slot, f32(index + 1u), before, start, end, after);
         }
         before = vec3f(start, 1.0);
         start = end;
@@ -209,7 +189,7 @@ fn visit(cell: vec2u, offset: u32) -> u32 {
         for (var edge = first; edge <= first + 2u * u32(saddle); edge += 2u) {
             let arc = arc_through(cell, values, level, edge);
 #if EMIT
-            write_arc(arc, level, next);
+            write_arc(arc, index, next);
 #endif
             next += arc.pieces;
         }

@@ -19,19 +19,26 @@ fn log_ratio(a: f32, b: f32) -> f32 {
     return select(log(a / b), series, abs(x) < 0.2);
 }
 
+fn pressure_of(level: u32, row: u32, column: u32, surface: f32) -> f32 {
+    if slab.first_pressure > 0u {
+        return value_at(slab.first_pressure + level, row, column);
+    }
+    return by_formula(level, surface);
+}
+
 fn in_column(row: u32, column: u32, surface: f32) -> f32 {
     var upper = 0u;
     var lower = slab.levels - 1u;
     while lower - upper > 1u {
         let middle = (upper + lower) / 2u;
-        if pressure_of(middle, surface) > cut.pressure {
+        if pressure_of(middle, row, column, surface) > cut.pressure {
             lower = middle;
         } else {
             upper = middle;
         }
     }
-    let from_upper = log_ratio(cut.pressure, pressure_of(upper, surface));
-    let from_lower = log_ratio(cut.pressure, pressure_of(lower, surface));
+    let from_upper = log_ratio(cut.pressure, pressure_of(upper, row, column, surface));
+    let from_lower = log_ratio(cut.pressure, pressure_of(lower, row, column, surface));
     let above = value_at(upper, row, column);
     let below = value_at(lower, row, column);
     if abs(from_upper) <= slab.on_level {
@@ -47,6 +54,9 @@ fn in_column(row: u32, column: u32, surface: f32) -> f32 {
 }
 
 fn sample_at(row: u32, column: u32) -> f32 {
+    if slab.is_flat == 1u {
+        return value_at(0u, row, column);
+    }
     var surface = missing();
     if slab.has_surface == 1u {
         surface = value_at(slab.levels, row, column);

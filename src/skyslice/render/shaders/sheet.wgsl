@@ -14,11 +14,13 @@ struct Sheet {
     height: f32,
     top: f32,
     opacity: f32,
+    lift: f32, // pixels toward the eye, which orders sheets that lie in one plane
+    relief: f32, // shading for each unit of value that a cell rises by
 }
 
 @group(1) @binding(0) var<uniform> sheet: Sheet;
 @group(1) @binding(1) var samples: texture_2d<f32>;
-@group(1) @binding(2) var<storage> mesh: array<vec4f>;
+@group(1) @binding(2) var<storage> mesh: array<vec4f>; // w is 1 for a node that is off the map
 
 fn sample_at(point: vec2u) -> f32 {
     let column = point.x + sheet.first_column;
@@ -47,9 +49,23 @@ fn rise_at(corners: vec4f, within: vec2f) -> f32 {
     return dot(corners.yw - corners.x, within) + twist_of(corners) * within.x * within.y;
 }
 
-fn node_at(node: vec2u) -> vec3f {
+// Missing off the sheet, and next to a missing sample.
+fn value_on(on_sheet: vec2f) -> f32 {
+    if any(on_sheet < vec2f(0.0)) || any(on_sheet > vec2f(sheet.cells)) {
+        return missing();
+    }
+    let cell = min(vec2u(on_sheet), sheet.cells - 1u);
+    let corners = corners_of(cell);
+    return select(corners.x + rise_at(corners, on_sheet - vec2f(cell)), missing(), any_missing(corners));
+}
+
+fn stored_node(node: vec2u) -> vec4f {
     let held = min(node, sheet.nodes - 1u);
-    return mesh[held.y * sheet.nodes.x + held.x].xyz;
+    return mesh[held.y * sheet.nodes.x + held.x];
+}
+
+fn node_at(node: vec2u) -> vec3f {
+    return stored_node(node).xyz;
 }
 
 #if WALL
@@ -73,6 +89,6 @@ fn surface_pressure_at(column: u32) -> f32 {
 
 fn terrain_at(column: u32) -> f32 {
     let surface = surface_pressure_at(column);
-    return select(height_of(surface), -1e4, is_missing(surface));
+    return select(height_of(surface), -1e4, is_missing(surface)) + 1e15 * stored_node(vec2u(column, 0u)).w;
 }
 #endif

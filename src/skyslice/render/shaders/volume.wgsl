@@ -1,4 +1,5 @@
-// One slab of a field: some rows of the grid, on all levels, then the surface pressure there.
+// One slab of a field: some rows of the grid, on all levels, then the surface pressure there,
+// and then the pressure on all levels if it is a field of its own.
 #include missing
 
 struct Slab {
@@ -9,6 +10,8 @@ struct Slab {
     levels: u32,
     has_surface: u32,
     follows_terrain: u32,
+    first_pressure: u32, // the plane at which a 3-D pressure starts, or 0
+    is_flat: u32,
     on_level: f32,
 }
 
@@ -20,7 +23,7 @@ fn value_at(level: u32, row: u32, column: u32) -> f32 {
     return values[(level * slab.rows + row) * slab.columns + column];
 }
 
-fn pressure_of(level: u32, surface: f32) -> f32 {
+fn by_formula(level: u32, surface: f32) -> f32 {
     let ab = coefficients[level];
     return ab.x + ab.y * surface;
 }

@@ -11,7 +11,7 @@ from PIL import Image
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.scene.colors import as_color, to_bytes
-from skyslice.scene.settings import one_of
+from skyslice.scene.settings import one_of, set_fields
 
 SOLID = 0xFFFF
 SHAPES = (
@@ -35,11 +35,6 @@ _PATTERNS = {
 }
 _SHAPE_SIGNS = dict(zip("osD^v+x*", SHAPES[:1] + SHAPES[2:-1], strict=True))
 _LARGEST_IMAGE = 512
-
-
-def _set(style: object, **values: Any) -> None:
-    for name, value in values.items():
-        object.__setattr__(style, name, value)
 
 
 def as_pattern(name: str, value: Any) -> int:
@@ -76,12 +71,12 @@ class Dashes:
     length: float | None = None
 
     def __post_init__(self) -> None:
-        _set(self, pattern=as_pattern("pattern", self.pattern))
+        set_fields(self, pattern=as_pattern("pattern", self.pattern))
         one_of(["anchored", "screen", "fixed"])("mode", self.mode)
         if self.factor is not None:
-            _set(self, factor=as_number("factor", self.factor, 0.1, 1000))
+            set_fields(self, factor=as_number("factor", self.factor, 0.1, 1000))
         if self.length is not None:
-            _set(self, length=as_number("length", self.length, 1e-9, 1e18), mode="fixed")
+            set_fields(self, length=as_number("length", self.length, 1e-9, 1e18), mode="fixed")
 
     def pixels(self, width: float) -> float:
         """Return the pattern's length in logical pixels on a line of this width."""
@@ -115,7 +110,7 @@ class Highlight:
     period: float = 1.5
 
     def __post_init__(self) -> None:
-        _set(
+        set_fields(
             self,
             color=as_color("color", self.color),
             spacing=as_number("spacing", self.spacing, 1, 1e4),
@@ -146,7 +141,7 @@ class TrailPart:
         seconds = self.duration
         if isinstance(seconds, datetime.timedelta | np.timedelta64):
             seconds = np.timedelta64(seconds) / np.timedelta64(1, "s")
-        _set(
+        set_fields(
             self,
             duration=math.inf
             if np.array_equal(seconds, math.inf)
@@ -175,7 +170,7 @@ class Trail:
         past, future = (
             p if isinstance(p, TrailPart) else TrailPart(p) for p in (self.past, self.future)
         )
-        _set(self, past=past, future=future)
+        set_fields(self, past=past, future=future)
 
     @property
     def parts(self) -> tuple[TrailPart, TrailPart]:
@@ -212,7 +207,7 @@ class Marker:
         shape = one_of([*SHAPES, *_SHAPE_SIGNS])("shape", self.shape)
         if shape == "image" and self.image is None:
             raise ArgumentError("The shape 'image' needs image=, a file or an array.")
-        _set(
+        set_fields(
             self,
             shape=_SHAPE_SIGNS.get(shape, shape) if self.image is None else "image",
             size=as_number("size", self.size, 0.1, 1000),

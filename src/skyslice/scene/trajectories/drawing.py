@@ -9,12 +9,12 @@ from skyslice.arrays import Floats
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
 from skyslice.scene.labels import Labels
+from skyslice.scene.layouts import Layout
 from skyslice.scene.legend import Bar
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import Layout
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
 

@@ -7,7 +7,7 @@ import numpy as np
 from skyslice import geodesy, times
 from skyslice.arrays import Booleans, Floats
 from skyslice.errors import ArgumentError
-from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout
+from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout
 from skyslice.tracks import curves, frames
 from skyslice.tracks.tracks import Tracks
 

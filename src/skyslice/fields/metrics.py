@@ -1,0 +1,62 @@
+"""A grid's own axes on the sphere: for turning winds, and for horizontal derivatives."""
+
+from functools import cached_property
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Grid, Window
+
+
+class Metrics:
+    """Of a block of grid points. Index i counts its columns, and j its rows."""
+
+    def __init__(self, grid: Grid, window: Window) -> None:
+        rows, columns = window.indices(grid)
+        self.lon, self.lat = grid.lonlat(columns.astype(float), rows[:, None].astype(float))
+        self._closed = grid.periodic and window.columns == grid.shape[1]
+
+    @cached_property
+    def steps(self) -> tuple[tuple[Floats, Floats], ...]:
+        """The metres east and north that a step in i covers, and then a step in j."""
+        points = geodesy.EARTH_RADIUS * geodesy.direction(self.lon, self.lat)
+        axes = geodesy.direction(self.lon + 90, 0), geodesy.direction(self.lon, self.lat + 90)
+        return tuple(
+            (np.sum(step * axes[0], axis=-1), np.sum(step * axes[1], axis=-1))
+            for step in self.changes(points)
+        )
+
+    @cached_property
+    def area(self) -> Floats:
+        """Of a cell, signed; NaN where a row shrinks to a pole."""
+        (a, b), (c, d) = self.steps
+        return np.where(np.hypot(a, b) > 1e-3, a * d - b * c, np.nan)
+
+    def changes(self, values: Floats) -> tuple[Floats, Floats]:
+        """Return the change with i and with j, to second order."""
+        along = _change(values, axis=0)
+        if self._closed:
+            return (np.roll(values, -1, axis=1) - np.roll(values, 1, axis=1)) / 2, along
+        return _change(values, axis=1), along
+
+    def along_axes(self, east: Floats, north: Floats) -> tuple[Floats, Floats]:
+        """Return a vector's scalar products with the two steps."""
+        (a, b), (c, d) = self.steps
+        return a * east + b * north, c * east + d * north
+
+    def curl(self, east: Floats, north: Floats) -> Floats:
+        """Return circulation over area, which needs no map factors and holds next to a pole."""
+        across, along = self.along_axes(east, north)
+        return (self.changes(along)[0] - self.changes(across)[1]) / self.area
+
+    def cross_gradient(self, east: Floats, north: Floats, scalar: Floats) -> Floats:
+        """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""
+        (across, along), (with_i, with_j) = self.along_axes(east, north), self.changes(scalar)
+        return (across * with_j - along * with_i) / self.area
+
+
+def _change(values: Floats, axis: int) -> Floats:
+    if values.shape[axis] < 2:
+        return values * np.nan
+    return np.asarray(np.gradient(values, axis=axis, edge_order=2 if values.shape[axis] > 2 else 1))

@@ -1,0 +1,107 @@
+"""Recognises physical quantities among a file's variables, by their metadata."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from skyslice.fields.field import Field
+from skyslice.units import tidy
+
+WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
+
+
+class Quantity(NamedTuple):
+    """The words that a variable is known by, from the surest to the least."""
+
+    title: str
+    standard_names: str
+    long_name: str  # a pattern for the whole of it
+    names: str
+    units: str = ""  # the spellings allowed where only its name tells; any if empty
+
+
+def _wind(letter: str, axis: str, way: str, word: str) -> Quantity:
+    return Quantity(
+        f"the wind's {letter} component",
+        f"{way}_wind {axis}_wind grid_{way}_wind",
+        rf"(\S+ )?(({letter}|{axis}|{way}|{word})[- ](component of )?(wind|velocity)( component)?)"
+        r"( @.*| model levels| pressure levels)?",
+        f"{letter} {letter}a {letter}wnd {letter}grd {letter}{letter} 10{letter} {letter}10",
+        "m s-1,knot,",
+    )
+
+
+U = _wind("u", "x", "eastward", "zonal")
+V = _wind("v", "y", "northward", "meridional")
+OMEGA = Quantity(
+    "omega",
+    "lagrangian_tendency_of_air_pressure vertical_air_velocity_expressed_as_tendency_of_pressure",
+    r".*(pressure vertical velocity|vertical (pressure )?velocity|omega).*",
+    "w omega wap vvel",
+    "Pa s-1,Pascal/s",
+)
+TEMPERATURE = Quantity(
+    "temperature",
+    "air_temperature",
+    r"(air )?temp(\.|erature)( @.*)?",
+    "t ta air temp tmp tk",
+    "K,degC",
+)
+THETA = Quantity(
+    "potential temperature", "air_potential_temperature", "potential temperature", "pt theta", "K"
+)
+PERTURBED_THETA = Quantity("WRF's T", WRF_THETA, "(?!)", "")
+SPECIFIC_HUMIDITY = Quantity(
+    "specific humidity", "specific_humidity", r"specific[ _]humidity.*", "q qv hus shum spfh"
+)
+MIXING_RATIO = Quantity(
+    "mixing ratio", "humidity_mixing_ratio", r"water vapou?r mixing ratio", "qvapor"
+)
+RELATIVE_HUMIDITY = Quantity(
+    "relative humidity", "relative_humidity", r"relative[ _]humidity.*", "r rh hur rhum", "%,1"
+)
+GEOPOTENTIAL = Quantity("geopotential", "geopotential", "geopotential", "z fi", "m2 s-2")
+HEIGHT = Quantity(
+    "geopotential height", "geopotential_height", "geopotential height.*", "gh zg hgt z3", "m"
+)
+OROGRAPHY = Quantity(
+    "the surface geopotential or orography",
+    "surface_altitude surface_geopotential",
+    r"orography|terrain height|surface geopotential.*",
+    "orog phis hsurf",
+)
+
+
+def find_all(fields: Iterable[Field], quantity: Quantity) -> list[Field]:
+    """Return the fields of a quantity: those with the most levels first, and then the surest."""
+    ranked = [(rank, f) for f in fields if (rank := _sureness(f, quantity))]
+    return [f for _, f in sorted(ranked, key=lambda item: (-len(item[1].levels), -item[0]))]
+
+
+def find_aloft(
+    fields: Iterable[Field], quantity: Quantity, like: Field | None = None
+) -> Field | None:
+    """Return a 3-D field of a quantity: on the grid of `like`, and best on its kind of levels."""
+    found = [f for f in find_all(fields, quantity) if not f.levels.flat]
+    if like:
+        found = [f for f in found if f.grid == like.grid]
+        found.sort(key=lambda f: f.levels.isobaric_levels != like.levels.isobaric_levels)
+    return next(iter(found), None)
+
+
+def find_orography(fields: Iterable[Field]) -> Field | None:
+    """Return the ground's height or geopotential."""
+    flat = [field for field in fields if field.levels.surface in ("", "at the surface")]
+    found = [f for quantity in (OROGRAPHY, GEOPOTENTIAL, HEIGHT) for f in find_all(flat, quantity)]
+    return next(iter(found), None)
+
+
+def _sureness(field: Field, quantity: Quantity) -> int:
+    if field.standard_name in quantity.standard_names.split():
+        return 3
+    if quantity.units and tidy(field.units) not in quantity.units.split(","):
+        return 0
+    if re.fullmatch(quantity.long_name, field.long_name.lower().replace("_", " ")):
+        return 2
+    named = field.name.lower() in quantity.names.split()
+    return int(named and not field.standard_name and "potential t" not in field.long_name.lower())

@@ -1,0 +1,59 @@
+"""Where a field's numbers come from."""
+
+from typing import NamedTuple
+
+from skyslice.fields.grid import Grid, Window
+from skyslice.fields.vertical import Levels
+from skyslice.fields.volume import Volume
+from skyslice.times import Time
+
+
+class Source:
+    """The axes of a quantity, and a way to read it. It is hashed by identity, in cache keys."""
+
+    grid: Grid
+    times: tuple[Time, ...] = ()  # valid times, ascending
+    members: tuple[int, ...] = ()
+    runs: tuple[Time, ...] = ()  # the forecasts' starts, where they are known
+    several_runs = False  # whether there was a choice of runs for some valid time
+
+    @property
+    def levels(self) -> Levels:
+        raise NotImplementedError
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        """Read a block of one volume. An index is 0 where there is no such axis."""
+        raise NotImplementedError
+
+    def check(self, time_index: int, member_index: int) -> None:
+        """Raise if what was read for this step is out of date."""
+
+    def run_at(self, time_index: int, member_index: int) -> Time | None:
+        return None
+
+    def of_run(self, run: Time) -> "Source":
+        """Return the same source, always, for one of `runs`."""
+        raise NotImplementedError
+
+
+class Step(NamedTuple):
+    """One volume of one field."""
+
+    source: Source
+    time_index: int
+    member_index: int
+
+    def check(self) -> None:
+        self.source.check(self.time_index, self.member_index)
+
+    @property
+    def time(self) -> Time | None:
+        return self.source.times[self.time_index] if self.source.times else None
+
+    @property
+    def member(self) -> int | None:
+        return self.source.members[self.member_index] if self.source.members else None
+
+    @property
+    def run(self) -> Time | None:
+        return self.source.run_at(self.time_index, self.member_index)

@@ -1,0 +1,182 @@
+"""The grids that GRIB describes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import eccodes
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.errors import ArgumentError
+from skyslice.fields.grid import Window
+from skyslice.io.fields import placements
+from skyslice.io.fields.grib_messages import Message
+from skyslice.io.fields.pieces import Unusable
+from skyslice.io.fields.placements import MOST_POINTS_AN_AXIS, Placement
+from skyslice.projection import Projection
+
+_EDITION_1 = {
+    0: "regular_ll",
+    1: "mercator",
+    3: "lambert",
+    4: "regular_gg",
+    5: "polar_stereographic",
+    10: "rotated_ll",
+    14: "rotated_gg",
+    50: "sh",
+}
+_PROJECTED = (
+    "lambert",
+    "lambert_lam",
+    "polar_stereographic",
+    "mercator",
+    "albers",
+    "lambert_azimuthal_equal_area",
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a message's flat values lie on its grid."""
+
+    placement: Placement
+    shape: tuple[int, ...]
+    by_column: bool = False
+    alternating: bool = False
+
+    def arrange(self, values: Floats, window: Window) -> Floats:
+        lines = values.reshape(self.shape[::-1] if self.by_column else self.shape)
+        if self.alternating:
+            lines[1::2] = lines[1::2, ::-1]
+        stored = lines.T if self.by_column else lines
+        return self.placement.arrange(stored[self.placement.spans(window)], window)
+
+
+def layout_of(message: Message) -> Layout:
+    kind = _kind_of(message)
+    if kind not in (
+        *_PROJECTED,
+        *(f"{a}_{b}" for a in ("regular", "reduced", "rotated") for b in ("ll", "gg")),
+    ):
+        name = {"sh": "spectral", "unstructured_grid": "unstructured"}.get(kind, repr(kind))
+        raise Unusable(f"its grid is {name}; regrid it to a lon/lat grid first")
+    rows = message["Ny" if kind in _PROJECTED else "Nj"]
+    columns = 1 if kind.startswith("reduced") else message["Nx" if kind in _PROJECTED else "Ni"]
+    if (
+        not 0
+        < min(columns, rows)
+        <= max(columns, rows, message.get("N") or 0)
+        <= MOST_POINTS_AN_AXIS
+    ):
+        raise Unusable(f"its grid has none or over {MOST_POINTS_AN_AXIS:,} points along an axis")
+    if kind.startswith("reduced"):
+        reduced = _reduced(message, _latitudes(message, kind, rows))
+        return Layout(reduced, (int(reduced.counts.sum()),))
+    try:
+        placement = (_projected if kind in _PROJECTED else _angular)(message, kind, columns, rows)
+    except ArgumentError:
+        raise Unusable(f"the parameters of its {kind} projection are impossible") from None
+    by_column, alternating = message["jPointsAreConsecutive"], message.get("alternativeRowScanning")
+    return Layout(placement, (rows, columns), bool(by_column), bool(alternating))
+
+
+def _kind_of(message: Message) -> str:
+    if message["edition"] == 2:
+        return str(message["gridType"])
+    number = message.get("dataRepresentationType")  # its key "gridType" needs the data section
+    kind = _EDITION_1.get(number, f"type {number}")
+    return kind.replace("regular", "reduced") if message.get("PLPresent") else kind
+
+
+def _ends(message: Message, axis: str) -> tuple[float, float]:
+    first, last = (message[f"{axis}Of{end}GridPointInDegrees"] for end in ("First", "Last"))
+    return first, last
+
+
+def _latitudes(message: Message, kind: str, rows: int) -> Floats:
+    ends = _ends(message, "latitude")
+    if not kind.endswith("gg"):
+        return np.linspace(*ends, rows)
+    if not 0 < message["N"] <= 8000:
+        raise Unusable(f"its Gaussian grid has the impossible number N{message['N']}")
+    gaussian = np.array(list(eccodes.codes_get_gaussian_latitudes(message["N"])))
+    first, last = (np.abs(gaussian - end).argmin() for end in ends)
+    return gaussian[np.linspace(first, last, rows).round().astype(int)]
+
+
+def _angular(message: Message, kind: str, columns: int, rows: int) -> Placement:
+    (first, last), sense = _ends(message, "longitude"), -1 if message["iScansNegatively"] else 1
+    span = (sense * (last - first)) % 360 or 360 * (columns > 1)
+    if abs(span + 360 / columns - 360) < 1.1e-3:  # edition 1 rounds its ends to 0.001°
+        span = 360 - 360 / columns
+    lon, lat = first + sense * np.linspace(0, span, columns), _latitudes(message, kind, rows)
+    if kind.startswith("regular"):
+        return placements.on_lonlat(lon, lat)
+    if message.get("angleOfRotationInDegrees"):
+        raise Unusable("its rotated grid is turned about its new pole as well")
+    projection = Projection(
+        {
+            "proj": "ob_tran",
+            "o_proj": "longlat",
+            "o_lat_p": -message["latitudeOfSouthernPoleInDegrees"],
+            "lon_0": message["longitudeOfSouthernPoleInDegrees"],
+            "R": 6_371_229,
+        }
+    )
+    return placements.on_projection(projection, lon * projection.metres, lat * projection.metres)
+
+
+def _reduced(message: Message, lat: Floats) -> placements.Reduced:
+    """`pl` counts the points of whole parallels, also where the message holds part of each."""
+    full, (west, east) = np.asarray(message.array("pl")), _ends(message, "longitude")
+    if len(full) != len(lat) or not 0 < full.max() <= MOST_POINTS_AN_AXIS:
+        raise Unusable("the row lengths of its reduced grid do not fit its rows")
+    east, steps = west + (east - west) % 360, 360 / np.maximum(full, 1)
+    first, last = np.ceil((west - 1.1e-3) / steps), np.floor((east + 1.1e-3) / steps)
+    is_global = east - west + 1.5 * steps.min() > 360
+    counts = full if is_global else np.clip(last - first + 1, 0, full).astype(int)
+    ends = np.column_stack([first, first + counts - 1]) * steps[:, None]
+    return placements.on_rows(lat, counts, ends)
+
+
+def _projected(message: Message, kind: str, columns: int, rows: int) -> Placement:
+    projection = Projection(_parameters(message, kind) | _earth(message))
+    start = projection.forward(
+        message["longitudeOfFirstGridPointInDegrees"], message["latitudeOfFirstGridPointInDegrees"]
+    )
+    if kind == "lambert_azimuthal_equal_area":
+        steps = [message[f"{axis}DirectionGridLengthInMillimetres"] / 1000 for axis in "xy"]
+    else:
+        steps = [message[f"D{axis}InMetres"] for axis in ("ij" if kind == "mercator" else "xy")]
+    x = start[0] + np.arange(columns) * steps[0] * (-1 if message["iScansNegatively"] else 1)
+    y = start[1] + np.arange(rows) * steps[1] * (1 if message["jScansPositively"] else -1)
+    return placements.on_projection(projection, x, y)
+
+
+def _parameters(message: Message, kind: str) -> dict[str, Any]:
+    if kind == "mercator":
+        first, last = _ends(message, "longitude")
+        middle = first + (last - first) % 360 / 2
+        return {"proj": "merc", "lat_ts": message["LaDInDegrees"], "lon_0": middle}
+    if kind == "polar_stereographic":
+        sign = -1 if message["projectionCentreFlag"] & 0x80 else 1
+        true_at = abs(message["LaDInDegrees"]) if message["edition"] == 2 else 60
+        meridian = message["orientationOfTheGridInDegrees"]
+        return {"proj": "stere", "lat_0": 90 * sign, "lat_ts": sign * true_at, "lon_0": meridian}
+    if kind == "lambert_azimuthal_equal_area":
+        lat, lon = message["standardParallelInDegrees"], message["centralLongitudeInDegrees"]
+        return {"proj": "laea", "lat_0": lat, "lon_0": lon}
+    first, second = message["Latin1InDegrees"], message["Latin2InDegrees"]
+    return {
+        "proj": "aea" if kind == "albers" else "lcc",
+        "lat_0": first,
+        "lat_1": first,
+        "lat_2": second,
+        "lon_0": message["LoVInDegrees"],
+    }
+
+
+def _earth(message: Message) -> dict[str, Any]:
+    if message.get("earthIsOblate"):
+        return {"a": message["earthMajorAxisInMetres"], "b": message["earthMinorAxisInMetres"]}
+    return {"R": message.get("radius") or 6_367_470}

@@ -1,0 +1,186 @@
+"""Reads a field from its pieces, whichever files, levels, times and members they come from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skyslice import times
+from skyslice.arrays import Floats, Integers
+from skyslice.errors import FileError
+from skyslice.fields.grid import Window
+from skyslice.fields.source import Source
+from skyslice.fields.vertical import STANDARD_SURFACE, Levels
+from skyslice.fields.volume import Volume
+from skyslice.io.fields import pressures
+from skyslice.io.fields.pieces import Piece, Unusable
+from skyslice.io.progress import progress
+from skyslice.pipeline import requests
+from skyslice.times import Time
+
+
+class _Entry(NamedTuple):
+    piece: Piece
+    moment: int
+    run: Time | None
+
+
+class Case(NamedTuple):
+    """Which volume is meant. Where that run has none, the latest that has one is."""
+
+    time: Time | None
+    member: int | None
+    run: Time | None = None
+
+
+class JoinedSource(Source):
+    """`surfaces` give the surface pressure, the first that can. `aloft` gives a 3-D pressure."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        label: str,
+        surfaces: Sequence["JoinedSource"] = (),
+        aloft: "JoinedSource | None" = None,
+        only_run: Time | None = None,
+    ) -> None:
+        self.label, self.grid, self.units = label, pieces[0].grid, pieces[0].words.units
+        self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
+        self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)
+        for piece in pieces:
+            for index, (time, run) in enumerate(piece.moments):
+                if only_run is None or run == only_run:
+                    self._entries[time].append(_Entry(piece, index, run))
+        entries = [entry for each in self._entries.values() for entry in each]
+        self.times, self.runs = _sorted(self._entries), _sorted(entry.run for entry in entries)
+        self.several_runs = only_run is not None or any(
+            len({entry.run for entry in each}) > 1 for each in self._entries.values()
+        )
+        if any(entry.piece.members for entry in entries):
+            self.members = _sorted(m for entry in entries for m in entry.piece.members or (0,))
+        verticals = [piece.vertical for piece in pieces]
+        self._table = np.concatenate(
+            [np.column_stack(np.broadcast_arrays(v.a, v.b, v.labels)) for v in verticals]
+        )
+        self.of_run = cache(lambda run: JoinedSource(pieces, label, surfaces, aloft, run))  # type: ignore[method-assign]
+
+    @cached_property
+    def levels(self) -> Levels:
+        if self._vertical.kind == "flat":
+            return Levels.single(self._vertical.surface)
+        if self._vertical.kind == "known":
+            return pressures.known_levels(self._table)
+        labels = self.labels
+        if self._aloft:
+            theirs = self._aloft.levels
+            return theirs.take(np.flatnonzero(np.isin(theirs.labels, labels)))
+        case, (rows, columns) = self._case(0, 0), self.grid.shape
+        middle = Window(
+            columns // 4, rows // 4, min(columns // 2 + 1, 256), min(rows // 2 + 1, 256)
+        )
+        stored = self._values(case, middle, labels)
+        return pressures.free_levels(stored, labels, self.units, self.label)
+
+    @property
+    def labels(self) -> Floats:
+        return np.unique(self._table[:, 2])
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        case = self._case(time_index, member_index)
+        if self.levels.flat:
+            return Volume(self._values(case, window, self.levels.labels))
+        surface = self._surface_pressure(case, window)
+        values = self._values(case, window, self.levels.labels)
+        if not self.levels.free:
+            return Volume(values, surface)
+        aloft = self._aloft or self
+        shared = aloft._pressure(case, window, self.label)
+        chosen: Any = np.isin(aloft.levels.labels, self.levels.labels)
+        chosen = slice(None) if chosen.all() else chosen
+        assert shared.pressure is not None
+        values[np.isnan(shared.values[chosen])] = np.nan
+        return Volume(values, surface, shared.pressure[chosen])
+
+    def check(self, time_index: int, member_index: int) -> None:
+        case = self._case(time_index, member_index)
+        sources = [self, *self._surfaces, *([self._aloft] if self._aloft else [])]
+        for check in {entry.piece.check for source in sources for entry in source._find(case)}:
+            check()
+
+    def run_at(self, time_index: int, member_index: int) -> Time | None:
+        return self._case(time_index, member_index).run
+
+    def _case(self, time_index: int, member_index: int) -> Case:
+        case = Case(
+            self.times[time_index] if self.times else None,
+            self.members[member_index] if self.members else None,
+        )
+        return case._replace(run=next((entry.run for entry in self._find(case)), None))
+
+    def _find(self, case: Case) -> list[_Entry]:
+        """Return the pieces of one run: a volume is never put together from several."""
+        entries = [
+            entry
+            for entry in self._entries.get(case.time) or self._entries.get(None, [])
+            if not self.members or (case.member or 0) in (entry.piece.members or (0,))
+        ]
+        runs = {entry.run for entry in entries}
+        run = case.run if case.run is not None and case.run in runs else None
+        if run is None:
+            run = max((each for each in runs if each is not None), default=None)
+        return [entry for entry in entries if entry.run == run]
+
+    def _values(self, case: Case, window: Window, labels: Floats) -> Floats:
+        values = np.full((len(labels), window.rows, window.columns), np.nan, dtype=np.float32)
+        entries = self._find(case)
+        with progress(f"Reading {self.label}", len(entries)) as advance:
+            for done, (piece, moment, _) in enumerate(entries):
+                member = piece.members.index(case.member or 0) if piece.members else 0
+                values[self._slots(piece, labels)] = piece.read(moment, member, window)
+                advance(done + 1)
+        return values
+
+    def _slots(self, piece: Piece, labels: Floats) -> Integers:
+        own = piece.vertical
+        if own.kind == "known":
+            nominal = self.levels.a + self.levels.b * STANDARD_SURFACE
+            return np.abs((own.a + own.b * STANDARD_SURFACE)[:, None] - nominal).argmin(axis=1)
+        return np.abs(own.labels[:, None] - labels).argmin(axis=1)
+
+    def _surface_pressure(self, case: Case, window: Window) -> Floats | None:
+        for source in self._surfaces:
+            if source._find(case):
+                stored = source._values(case, window, np.zeros(1))[0]
+                return pressures.at_surface(stored, f"{source.label}, the surface pressure,")
+        if self.levels.follows_terrain:
+            raise _lacking(self.label, "surface pressure", case)
+        return None
+
+    def _pressure(self, case: Case, window: Window, needed_by: str) -> Volume:
+        """Return this source as a 3-D pressure, which all fields on its levels share."""
+        if not self._find(case):
+            raise _lacking(needed_by, "3-D pressure", case)
+
+        def make() -> Volume:
+            stored = self._values(case, window, self.levels.labels)
+            return pressures.aloft(stored, self.levels, self.units, self.label)
+
+        return requests.request((self, case, window), f"Reading {self.label}", make).result()
+
+
+def _lacking(label: str, what: str, case: Case) -> FileError:
+    when = f" at {times.caption(case.time)}" if case.time is not None else ""
+    member = f" for member {case.member}" if case.member else ""
+    return FileError(
+        f"{label} has no {what}{when}{member}, which its levels need. "
+        "Open the file that holds it as well."
+    )
+
+
+def _sorted(values: Iterable[Any]) -> tuple[Any, ...]:
+    try:
+        return tuple(sorted({value for value in values if value is not None}))
+    except TypeError:
+        raise Unusable("its files count time in different calendars") from None

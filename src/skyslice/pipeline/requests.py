@@ -1,0 +1,97 @@
+"""Work that is asked for by key, done once on a worker thread, and kept in the host's cache.
+
+The queue refers to requests weakly. So a request is withdrawn by forgetting it: when a newer one
+takes its place and it has not begun, it never does.
+"""
+
+import heapq
+import itertools
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from enum import IntEnum
+from typing import Any, Generic
+
+from skyslice.errors import RequestError, SkysliceError
+from skyslice.pipeline.cache import Cache, Item
+
+cache: Cache[Any] = Cache(budget=2 * 2**30)
+
+_lock = threading.Lock()
+_unfinished: weakref.WeakValueDictionary[object, "Request[Any]"] = weakref.WeakValueDictionary()
+_queue: list[tuple[int, int, weakref.ref["Request[Any]"]]] = []
+_order = itertools.count()
+_workers = ThreadPoolExecutor(3, "skyslice")
+
+
+class Urgency(IntEnum):
+    NOW = 0
+    AHEAD = 1
+
+
+class Request(Generic[Item]):
+    """Holding a finished request keeps its result in use."""
+
+    def __init__(self, key: object, action: str, make: Callable[[], Item]) -> None:
+        self.key, self.action = key, action
+        self.error: SkysliceError | None = None
+        self._make = make
+        self._result: Item | None = cache.find(key)
+        self._turn = threading.Lock()
+        self._urgency: Urgency | None = None
+
+    @property
+    def done(self) -> bool:
+        return self._result is not None or self.error is not None
+
+    def start(self, urgency: Urgency = Urgency.NOW) -> "Request[Item]":
+        """Have a worker do it."""
+        with _lock:
+            if not self.done and (self._urgency is None or urgency < self._urgency):
+                self._urgency = urgency
+                heapq.heappush(_queue, (urgency, next(_order), weakref.ref(self)))
+                _workers.submit(_work)
+        return self
+
+    def result(self) -> Item:
+        """Wait for it. If no worker has begun, this thread does it, so requests can nest."""
+        with self._turn:
+            self._run()
+        if self.error:
+            raise self.error
+        assert self._result is not None
+        return self._result
+
+    def _run(self) -> None:
+        if self.done:
+            return
+        try:
+            self._result = cache.put(self.key, self._make())
+        except SkysliceError as error:
+            self.error = error
+        except Exception as error:
+            cause = "memory ran out" if isinstance(error, MemoryError) else f"{error!r:.200}"
+            self.error = RequestError(f"{self.action} failed: {cause}.")
+            self.error.__cause__ = error
+        with _lock:
+            _unfinished.pop(self.key, None)  # after a failure, asking again tries again
+
+
+def request(key: object, action: str, make: Callable[[], Item]) -> Request[Item]:
+    """Return the request for `key`, which equal keys share. `action` is like "Reading t"."""
+    with _lock:
+        found = _unfinished.get(key) or Request(key, action, make)
+        if not found.done:
+            _unfinished[key] = found
+        return found
+
+
+def _work() -> None:
+    with _lock:
+        wanted = heapq.heappop(_queue)[2]()
+    if wanted and threading.main_thread().is_alive() and wanted._turn.acquire(blocking=False):
+        try:
+            wanted._run()
+        finally:
+            wanted._turn.release()

@@ -1,0 +1,187 @@
+// Wind barbs and arrows: a quad each, covered by the distance from the strokes in it.
+//
+// A glyph lies in its section, so it is foreshortened with it, but its strokes keep their width.
+//
+// shaft   the glyph's length on the screen, from its foot: upwind for a barb, else downwind
+// side    as long, toward the feathers
+#include output
+#if VALUES
+#include color_scale
+#endif
+#include missing
+
+struct Style {
+    color: vec4f,
+    height: f32, // of a level
+    size: f32, // pixels
+    width: f32,
+    reference: f32, // the speed of an arrow of that size
+}
+
+// `east`, `north` and `down` are where a unit of u, v and omega leads in the scene.
+struct Anchor {
+    ground: vec3f,
+    height: f32,
+    east: vec3f,
+    hand: f32, // 1 in the northern hemisphere, else -1
+    north: vec3f,
+    down: vec3f,
+}
+
+@group(1) @binding(0) var<uniform> style: Style;
+@group(1) @binding(1) var<storage> anchors: array<Anchor>;
+@group(1) @binding(2) var<storage> gathered: array<vec4f>; // u, v, omega, and the value to colour by
+
+const KNOT = 0.514444;
+const PITCH = 0.15; // from one feather to the next, in shafts
+const PENNANT = 0.21;
+const FEATHER = vec2f(0.15, 0.42); // along the shaft, and aside
+const CALM_RADIUS = 0.14;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) offset: vec2f, // pixels from the foot
+    @location(1) @interpolate(flat, either) axes: vec4f, // shaft and side
+    @location(2) @interpolate(flat, either) color: vec4f,
+    @location(3) @interpolate(flat, either) fives_and_depth: vec2f,
+}
+
+fn on_screen(vector: vec3f, seen: vec3f) -> vec2f {
+    let way = seen_from_eye(vector);
+    return way.xy - f32(frame.perspective) * seen.xy * way.z / divisor(seen.z);
+}
+
+// Pennants, barbs and half barbs.
+fn counts_of(fives: f32) -> vec3f {
+    let count = u32(fives);
+    return vec3f(vec3u(count / 10u, count % 10u / 2u, count % 2u));
+}
+
+// A shaft grows where its feathers would reach its foot.
+fn shaft_length(fives: f32) -> f32 {
+    return max(dot(counts_of(fives), vec3f(PENNANT, PITCH, PITCH)) + 0.15, 1.0);
+}
+
+// Returns the shaft and the side.
+fn axes_of(anchor: Anchor, wind: vec3f, seen: vec3f) -> vec4f {
+#if UPRIGHT
+    let way = wind.xy / max(length(wind.xy), 1e-12);
+    return vec4f(-way.x, way.y, vec2f(-way.y, -way.x) * anchor.hand) * style.size;
+#else
+    let motion = wind.x * anchor.east + wind.y * anchor.north + wind.z * anchor.down;
+    let way = motion / max(length(motion), 1e-12);
+#if ARROW HEAD
+    var shaft = on_screen(way, seen) * style.size;
+#if ARROW
+    shaft *= min(length(motion) / style.reference, 6.0);
+#endif
+    return vec4f(shaft, vec2f(-shaft.y, shaft.x));
+#else
+    return vec4f(on_screen(-way, seen), on_screen(cross(up_at(anchor.ground), way), seen) * anchor.hand) * style.size;
+#endif
+#endif
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Varyings {
+    var out: Varyings;
+    out.position = NOWHERE;
+    let anchor = anchors[index];
+    let values = gathered[index];
+    let seen = seen_above(anchor.ground, anchor.height + style.height);
+    if is_missing(values.x) || is_missing(values.y) || is_missing(values.z) || divisor(seen.z) < frame.near {
+        return out;
+    }
+    out.axes = axes_of(anchor, values.xyz, seen);
+    let fives = min(floor(length(values.xy) / (5.0 * KNOT) + 0.5), 99.0);
+#if ARROW HEAD
+    let head = min(0.3 * style.size, 0.6 * length(out.axes.xy));
+    let reach = 0.5 * abs(out.axes.xy) + head;
+    let box = vec4f(-reach, reach);
+#else
+    let tip = out.axes.xy * (shaft_length(fives) + FEATHER.x);
+    let aside = out.axes.zw * FEATHER.y;
+    let calm = CALM_RADIUS * style.size;
+    var box = vec4f(min(tip, vec2f(0.0)) + min(aside, vec2f(0.0)), max(tip, vec2f(0.0)) + max(aside, vec2f(0.0)));
+    box = select(box, vec4f(-calm, -calm, calm, calm), fives == 0.0);
+#endif
+    let corner = vec2u(vertex & 1u, vertex >> 1u) == vec2u(1u);
+    out.offset = select(box.xy - style.width - 1.5, box.zw + style.width + 1.5, corner);
+    out.color = style.color;
+#if VALUES
+    out.color = select(band_color(band_of(values.w).x), vec4f(0.6, 0.6, 0.6, 1.0), is_missing(values.w));
+#endif
+    // The quad faces the eye, so it must come forward by as much as the section slopes under it.
+#if UPRIGHT IN_WALL
+    let lift = 1.6 * style.size;
+#else
+    let facing = dot(seen_from_eye(up_at(anchor.ground)), select(vec3f(0.0, 0.0, 1.0), normalize(seen), frame.perspective == 1u));
+    let lift = 8.0 + length(max(-box.xy, box.zw)) * min(sqrt(max(1.0 / (facing * facing + 1e-6) - 1.0, 0.0)), 3.0);
+#endif
+    let depth = depth_of(seen.z - min(lift / frame.focal, select(3e38, 0.5, frame.perspective == 1u)) * divisor(seen.z));
+    out.fives_and_depth = vec2f(fives, depth);
+    out.position = clip_of(seen.xy / pixel_size(seen.z) + out.offset, saturate(depth), 1.0);
+    return out;
+}
+
+fn from_segment(at: vec2f, start: vec2f, end: vec2f) -> f32 {
+    let way = end - start;
+    return distance(at, start + way * saturate(dot(at - start, way) / max(dot(way, way), 1e-12)));
+}
+
+fn turn(first: vec2f, second: vec2f) -> f32 {
+    return first.x * second.y - first.y * second.x;
+}
+
+// Negative inside.
+fn from_triangle(at: vec2f, a: vec2f, b: vec2f, c: vec2f) -> f32 {
+    let turns = vec3f(turn(b - a, at - a), turn(c - b, at - b), turn(a - c, at - c));
+    let edge = min(min(from_segment(at, a, b), from_segment(at, b, c)), from_segment(at, c, a));
+    return select(edge, -edge, all(turns > vec3f(0.0)) || all(turns < vec3f(0.0)));
+}
+
+fn from_feathers(at: vec2f, shaft: vec2f, side: vec2f, fives: f32) -> f32 {
+    let counts = counts_of(fives);
+    let feather = FEATHER.x * shaft + FEATHER.y * side;
+    var along = shaft_length(fives);
+    var nearest = 1e9;
+    for (var pennant = 0.0; pennant < counts.x; pennant += 1.0) {
+        nearest = min(nearest, from_triangle(at, along * shaft, along * shaft + FEATHER.y * side, (along - PENNANT + 0.02) * shaft) + 0.25 * style.width);
+        along -= PENNANT;
+    }
+    along -= 0.5 * PITCH * f32(counts.x > 0.0) + PITCH * f32(fives == 1.0); // a lone half barb is set in
+    for (var barb = 0.0; barb < counts.y + counts.z; barb += 1.0) {
+        nearest = min(nearest, from_segment(at, along * shaft, along * shaft + feather * select(1.0, 0.5, barb >= counts.y)));
+        along -= PITCH;
+    }
+    return nearest;
+}
+
+fn from_glyph(at: vec2f, shaft: vec2f, side: vec2f, fives: f32) -> f32 {
+#if ARROW HEAD
+    let size = min(0.3 * style.size, 0.6 * length(shaft)) / max(length(shaft), 1e-6);
+#if HEAD
+    return from_triangle(at, 0.5 * size * shaft, size * (0.36 * side - 0.5 * shaft), size * (-0.36 * side - 0.5 * shaft));
+#else
+    let neck = (0.5 - size) * shaft;
+    let head = from_triangle(at, 0.5 * shaft, neck + 0.33 * size * side, neck - 0.33 * size * side);
+    return min(head + 0.25 * style.width, from_segment(at, -0.5 * shaft, neck));
+#endif
+#else
+#if FEATHERS
+    return from_feathers(at, shaft, side, fives);
+#else
+    if fives == 0.0 {
+        return abs(length(at) - CALM_RADIUS * style.size);
+    }
+    return min(from_segment(at, vec2f(0.0), shaft_length(fives) * shaft), from_feathers(at, shaft, side, fives));
+#endif
+#endif
+}
+
+@fragment
+fn fragment(in: Varyings) -> Output {
+    let aside = from_glyph(in.offset, in.axes.xy, in.axes.zw, in.fives_and_depth.x);
+    let coverage = saturate(0.5 * max(style.width, 1.0) + 0.5 - aside) * min(style.width, 1.0);
+    return output(in.color, coverage, 0.6, in.position.xy, in.fives_and_depth.y);
+}

@@ -1,0 +1,100 @@
+// Takes the best label that is left, strikes out those in its way, and so on. One workgroup does it.
+#include label
+
+struct Seen {
+    pixel: vec2f,
+    direction: vec2f,
+    rank: u32, // its score and then its index; 0 once it is out
+    word: u32,
+}
+
+@group(1) @binding(0) var<uniform> labelling: Labelling;
+@group(1) @binding(1) var<storage> candidates: array<Label>;
+@group(1) @binding(2) var<storage> words: array<Word>;
+@group(1) @binding(3) var<storage, read_write> seen: array<Seen>;
+@group(1) @binding(4) var<storage, read_write> chosen: array<Label>;
+
+const THREADS = 64u;
+const ROOM = 9.0; // pixels round a label: enough for the views that round off to this one
+const REPEAT = 300.0; // pixels between labels of one level
+
+var<workgroup> count: atomic<u32>;
+var<workgroup> best: atomic<u32>;
+var<workgroup> agreed: u32;
+var<workgroup> winner: Seen;
+
+fn enter(index: u32) {
+    let label = candidates[index];
+    let at = seen_above(label.position, labelling.height);
+    let pixel = at.xy / pixel_size(at.z);
+    var shown = label.score > 0.0 && divisor(at.z) > 0.0 && all(abs(pixel) < frame.half_picture);
+#if !WALL
+    let sight = select(vec3f(0.0, 0.0, 1.0), normalize(at), frame.perspective == 1u);
+    let facing = -dot(seen_from_eye(up_at(label.position)), sight);
+    shown &= select(abs(facing) > 0.12, facing > 0.3, frame.up_scale.x > 0.0);
+#endif
+    if shown {
+        let rank = (u32(label.score * 1000.0 + 1.0) << 20u) | index;
+        seen[atomicAdd(&count, 1u)] = Seen(pixel, reading_direction(label, at), rank, label.word);
+    }
+}
+
+// Whether one of a's two axes parts it from b.
+fn is_clear_of(a: Seen, b: Seen) -> bool {
+    let axes = mat2x2f(a.direction.x, -a.direction.y, a.direction.y, a.direction.x);
+    let turned = abs(axes * b.direction);
+    let other = words[b.word].half_ink;
+    let needed = words[a.word].half_ink + vec2f(dot(turned, other), dot(turned.yx, other)) + ROOM;
+    return any(abs(axes * (b.pixel - a.pixel)) > needed);
+}
+
+fn is_in_way(a: Seen, b: Seen) -> bool {
+    let repeats = a.word == b.word && distance(a.pixel, b.pixel) < REPEAT;
+    return repeats || !(is_clear_of(a, b) || is_clear_of(b, a));
+}
+
+// Every thread gets the value that the counter had when all had reached here.
+fn agree_on(value: u32, thread: u32) -> u32 {
+    if thread == 0u {
+        agreed = value;
+    }
+    return workgroupUniformLoad(&agreed);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    for (var index = thread; index < MOST_LABELS; index += THREADS) {
+        chosen[index].score = 0.0;
+    }
+    for (var index = thread; index < labelling.candidates; index += THREADS) {
+        enter(index);
+    }
+    storageBarrier();
+    workgroupBarrier();
+    let entered = agree_on(atomicLoad(&count), thread);
+    for (var taken = 0u; taken < MOST_LABELS; taken++) {
+        var own = 0u;
+        var own_index = 0u;
+        for (var index = thread; index < entered; index += THREADS) {
+            let label = seen[index];
+            if label.rank > 0u && taken > 0u && is_in_way(winner, label) {
+                seen[index].rank = 0u;
+            } else if label.rank > own {
+                own = label.rank;
+                own_index = index;
+            }
+        }
+        atomicMax(&best, own);
+        workgroupBarrier();
+        let rank = agree_on(atomicLoad(&best), thread);
+        if rank == 0u {
+            break;
+        }
+        if own == rank {
+            winner = seen[own_index];
+            chosen[taken] = candidates[rank & 0xfffffu];
+            atomicStore(&best, 0u);
+        }
+        workgroupBarrier();
+    }
+}

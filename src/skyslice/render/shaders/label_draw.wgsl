@@ -1,0 +1,67 @@
+// Draws the chosen labels, facing the eye and turned along their lines.
+//
+// With ERASE it draws only their depth, before the lines are drawn, and so breaks those beneath.
+#include label
+
+@group(1) @binding(0) var<uniform> labelling: Labelling;
+@group(1) @binding(1) var<storage> chosen: array<Label>;
+@group(1) @binding(2) var<storage> words: array<Word>;
+@group(1) @binding(3) var atlas: texture_2d<f32>; // the coverage of letters, and of their halo
+@group(1) @binding(4) var smooth_sampler: sampler;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) in_atlas: vec2f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+    @location(2) @interpolate(flat, either) depth: f32,
+}
+
+struct Output {
+    @location(0) color: vec4f,
+#if OWN_DEPTH
+    @builtin(frag_depth) depth: f32,
+#endif
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Varyings {
+    var out: Varyings;
+    out.position = NOWHERE;
+    let label = chosen[index];
+    let seen = seen_above(label.position, labelling.height);
+    if label.score == 0.0 || divisor(seen.z) < frame.near {
+        return out;
+    }
+    let word = words[label.word];
+    let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u));
+#if ERASE
+    let offset = (2.0 * corner - 1.0) * (word.half_ink + vec2f(2.5, 0.5)) * labelling.pixel_ratio;
+#else
+    let offset = (2.0 * corner - 1.0) * word.half * labelling.pixel_ratio;
+#endif
+    let along = reading_direction(label, seen);
+    let lift = (2.0 * word.half.x + 20.0) * labelling.pixel_ratio / frame.focal;
+    out.depth = depth_of(seen.z - min(lift, select(3e38, 0.5, frame.perspective == 1u)) * divisor(seen.z));
+#if ERASE
+    out.depth *= 1.0 - 1e-6;
+#endif
+    out.in_atlas = word.corner + corner * word.extent;
+    out.color = word.color;
+    let pixel = seen.xy / pixel_size(seen.z) + offset.x * along + offset.y * vec2f(-along.y, along.x);
+    out.position = clip_of(pixel, saturate(out.depth), 1.0);
+    return out;
+}
+
+@fragment
+fn fragment(in: Varyings) -> Output {
+    var out: Output;
+#if !ERASE
+    let coverage = textureSample(atlas, smooth_sampler, in.in_atlas).rg;
+    let letter = vec4f(in.color.rgb, 1.0) * coverage.x;
+    out.color = letter + (1.0 - letter.a) * vec4f(labelling.halo.rgb, 1.0) * labelling.halo.a * coverage.y;
+#endif
+#if OWN_DEPTH
+    out.depth = in.depth;
+#endif
+    return out;
+}

@@ -1,0 +1,84 @@
+// For each tile of a lattice and each level, finds where that contour runs straightest.
+#include placing
+#include label
+
+struct Nominating {
+    spots: u32,
+    first_candidate: u32,
+    first_word: u32,
+}
+
+@group(1) @binding(5) var<uniform> nominating: Nominating;
+@group(1) @binding(6) var<storage> spots: array<vec4f>;
+@group(1) @binding(7) var<storage> levels: array<f32>;
+@group(1) @binding(8) var<storage, read_write> candidates: array<Label>;
+
+const PROBES = 8; // along each of the six lines that are searched
+const HALF_LABEL = 0.2; // in tiles
+
+// Returns the samples that one tile spans along each axis of the sheet.
+fn tile_at(centre: vec2f, step: f32) -> vec2f {
+    let nudge = select(vec2f(0.25), vec2f(-0.25), centre > 0.5 * vec2f(sheet.cells));
+    let here = place(centre).position;
+    let lengths = vec2f(distance(here, place(centre + nudge * vec2f(1.0, 0.0)).position), distance(here, place(centre + nudge * vec2f(0.0, 1.0)).position));
+    return 0.25 * step / max(lengths, vec2f(1e-6 * step));
+}
+
+fn crossing(first: vec2f, last: vec2f, level: f32, rising: bool) -> vec2f {
+    var ends = array(first, last);
+    for (var halving = 0; halving < 7; halving++) {
+        let middle = 0.5 * (ends[0] + ends[1]);
+        ends[i32((value_on(middle) >= level) == rising)] = middle;
+    }
+    return 0.5 * (ends[0] + ends[1]);
+}
+
+// The score falls with how far the line has left the label's axis by its ends.
+fn label_at(at: vec2f, tile: vec2f, level: f32) -> Label {
+    var label: Label;
+    let near = 0.04 * tile;
+    let around = vec4f(value_on(at + near * vec2f(1.0, 0.0)), value_on(at - near * vec2f(1.0, 0.0)), value_on(at + near * vec2f(0.0, 1.0)), value_on(at - near * vec2f(0.0, 1.0)));
+    let slope = (around.xz - around.yw) / 0.08;
+    let steepest = max(abs(slope.x), abs(slope.y));
+    if any_missing(around) || steepest == 0.0 {
+        return label;
+    }
+    let reach = normalize(vec2f(slope.y, -slope.x) / steepest) * HALF_LABEL * tile;
+    let ends = vec2f(shown_value(at - reach), shown_value(at + reach));
+    if is_missing(ends.x) || is_missing(ends.y) {
+        return label;
+    }
+    let bend = max(abs(ends.x - level), abs(ends.y - level)) / (steepest * length(slope / steepest) * HALF_LABEL);
+    let way = place(at + reach).position - place(at - reach).position;
+    return Label(place(at).position, max(0.8 - bend, 0.0), way / max(length(way), 1e-9), 0u);
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= nominating.spots {
+        return;
+    }
+    var best: Label;
+    let level = levels[id.y];
+    let centre = clamp(on_sheet_of(spots[id.x].xy), vec2f(0.0), vec2f(sheet.cells));
+    let tile = tile_at(centre, spots[id.x].z);
+    for (var line = 0; line < 6 && spots[id.x].x > -1e5; line++) {
+        let axis = vec2f(f32(line % 2), f32(1 - line % 2));
+        let start = centre + tile * (0.4 * f32(line / 2 - 1) * axis.yx - 0.7 * axis);
+        let step = tile * axis * 1.4 / f32(PROBES);
+        var before = value_on(start);
+        for (var probe = 1; probe <= PROBES; probe++) {
+            let at = start + f32(probe) * step;
+            let value = value_on(at);
+            if !is_missing(before) && !is_missing(value) && (before >= level) != (value >= level) {
+                let label = label_at(crossing(at - step, at, level, value >= level), tile, level);
+                if label.score > best.score {
+                    best = label;
+                }
+            }
+            before = value;
+        }
+    }
+    best.word = nominating.first_word + id.y;
+    candidates[nominating.first_candidate + id.y * nominating.spots + id.x] = best;
+}

@@ -1,0 +1,54 @@
+// From a position on a sheet to one in the scene, and back.
+#include frame
+#include sheet
+
+struct Placed {
+    position: vec3f,
+    room: vec2f, // both are positive where the sheet is shown
+}
+
+fn place(on_sheet: vec2f) -> Placed {
+    let last = vec2f(sheet.cells);
+    let node = min(floor(on_sheet / sheet.step), ceil(last / sheet.step) - 1.0);
+    let within = (on_sheet - node * sheet.step) / min(sheet.step, last - node * sheet.step);
+    let at = vec2u(node);
+    let near = mix(node_at(at), node_at(at + vec2u(1u, 0u)), within.x);
+#if WALL
+    let corners = vec4f(height_at(at), height_at(at + vec2u(1u, 0u)), height_at(at + 1u), height_at(at + vec2u(0u, 1u)));
+    let height = corners.x + rise_at(corners, within);
+    let terrain = mix(terrain_at(at.x), terrain_at(at.x + 1u), within.x);
+    return Placed(near + up_at(near) * height, vec2f(height - terrain, sheet.top - height));
+#else
+    return Placed(mix(near, mix(node_at(at + vec2u(0u, 1u)), node_at(at + 1u), within.x), within.y), vec2f(1.0));
+#endif
+}
+
+// A spot is a position on a level; on a wall, its y is a height. Rows past the ends mean "outside".
+fn on_sheet_of(spot: vec2f) -> vec2f {
+#if WALL
+    let column = min(u32(spot.x), sheet.cells.x - 1u);
+    var rows = vec2u(0u, sheet.cells.y);
+    while rows.y - rows.x > 1u {
+        let middle = (rows.x + rows.y) / 2u;
+        let height = mix(height_at(vec2u(column, middle)), height_at(vec2u(column + 1u, middle)), spot.x - f32(column));
+        rows = select(vec2u(rows.x, middle), vec2u(middle, rows.y), height > spot.y);
+    }
+    let near = vec2f(height_at(vec2u(column, rows.x)), height_at(vec2u(column, rows.y)));
+    let far = vec2f(height_at(vec2u(column + 1u, rows.x)), height_at(vec2u(column + 1u, rows.y)));
+    let heights = mix(near, far, spot.x - f32(column));
+    return vec2f(spot.x, f32(rows.x) + (heights.x - spot.y) / max(heights.x - heights.y, 1e-6));
+#else
+    return spot;
+#endif
+}
+
+// Missing also where the sheet is not shown.
+fn shown_value(on_sheet: vec2f) -> f32 {
+    let value = value_on(on_sheet);
+#if WALL
+    if !is_missing(value) && any(place(on_sheet).room < vec2f(0.0)) {
+        return missing();
+    }
+#endif
+    return value;
+}

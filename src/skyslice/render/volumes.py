@@ -1,0 +1,131 @@
+"""Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+import wgpu
+
+from skyslice.arrays import Floats
+from skyslice.errors import ArgumentError
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Window, stencil_at, whole
+from skyslice.fields.source import Step
+from skyslice.fields.vertical import ON_LEVEL, Levels
+from skyslice.fields.volume import Volume
+from skyslice.pipeline.cache import Cache
+from skyslice.render import gpu
+from skyslice.render.programs import Resources
+from skyslice.scene.paths import Columns
+from skyslice.scene.sections import Cut, LevelCut
+
+_LARGEST_WRITE = 4 * 2**20
+_MOST_STAGED = 128 * 2**20  # written bytes are held twice until the GPU has taken them
+
+
+class Need(NamedTuple):
+    """The block of a field's step that a section samples."""
+
+    field: Field
+    step: Step
+    window: Window
+
+    @classmethod
+    def of(cls, field: Field, step: Step, cut: Cut) -> "Need":
+        """All of it, so that the section can go anywhere; of a large field, just what it cuts."""
+        size = (
+            cut.window[2:] if isinstance(cut, LevelCut) else (len(cut.lon), len(field.levels) + 1)
+        )
+        if max(size) > gpu.LARGEST_TEXTURE:
+            raise ArgumentError(
+                f"A section of {field.name} would have {size[0]}×{size[1]} points, and the limit "
+                f"is {gpu.LARGEST_TEXTURE} a side. Give a smaller region= (--region)."
+            )
+        if not field.is_large:
+            return cls(field, step, whole(field.grid))
+        if isinstance(cut, Columns):
+            return cls(field, step, stencil_at(field.grid, cut.lon, cut.lat).window(field.grid))
+        return cls(field, step, cut.window)
+
+    @property
+    def key(self) -> tuple[Step, Window]:
+        return self.step, self.window
+
+
+class Slab(NamedTuple):
+    rows: range
+    resources: Resources
+
+
+class GpuVolume:
+    """Each slab fits one binding, and ends with the next one's first row."""
+
+    def __init__(self, volume: Volume, levels: Levels) -> None:
+        surface = None if volume.surface_pressure is None else volume.surface_pressure[None]
+        stacks = [each for each in (volume.values, surface, volume.pressure) if each is not None]
+        planes, (rows, columns) = sum(map(len, stacks)), volume.values.shape[1:]
+        owned = gpu.LARGEST_BINDING // (4 * columns * planes) - 1
+        if owned < 1:
+            raise ArgumentError("Two rows of this field do not fit in a GPU buffer. Use region=.")
+        self.nbytes = 4 * planes * rows * columns
+        self.slabs: list[Slab] = []
+        self._writes: deque[tuple[wgpu.GPUBuffer, Floats, int]] = deque()
+        cache.make_room(self.nbytes)
+        coefficients = gpu.get().buffer_of(np.stack([levels.a, levels.b], 1).astype(np.float32))
+        for first in range(0, rows, owned):
+            own, held = range(first, min(first + owned, rows)), min(owned + 1, rows - first)
+            uniform = gpu.Uniform("volume", "Slab").set(
+                first_row=first,
+                rows=held,
+                owned_rows=len(own),
+                columns=columns,
+                levels=len(levels),
+                has_surface=surface is not None,
+                follows_terrain=levels.follows_terrain,
+                first_pressure=0 if volume.pressure is None else planes - len(levels),
+                is_flat=levels.flat,
+                on_level=ON_LEVEL,
+            )
+            buffer = gpu.get().buffer(4 * planes * held * columns)
+            self._queue(buffer, [stack[:, first : first + held] for stack in stacks])
+            self.slabs.append(
+                Slab(own, Resources(slab=uniform, values=buffer, coefficients=coefficients))
+            )
+
+    @property
+    def complete(self) -> bool:
+        return not self._writes
+
+    def upload(self, most: float) -> int:
+        """Write about `most` more bytes, and return how many it was."""
+        written = staged = 0
+        while self._writes and written < most:
+            buffer, values, offset = self._writes.popleft()
+            gpu.get().write(buffer, np.ascontiguousarray(values, np.float32), offset)
+            written += 4 * values.size
+            if written - staged > _MOST_STAGED:
+                gpu.get().flush()
+                staged = written
+        return written
+
+    def _queue(self, buffer: wgpu.GPUBuffer, stacks: list[Floats]) -> None:
+        offset, each = 0, max(_LARGEST_WRITE // (4 * stacks[0][0].size), 1)
+        for part in (stack[k : k + each] for stack in stacks for k in range(0, len(stack), each)):
+            self._writes.append((buffer, part, offset))
+            offset += 4 * part.size
+
+
+cache: Cache[GpuVolume] = Cache(budget=2 * 2**30)
+
+
+def begin(need: Need) -> GpuVolume:
+    """Return the volume, which may be incomplete. This waits for the field to be read."""
+    return cache.find(need.key) or cache.put(
+        need.key, GpuVolume(need.field.read(need.step, need.window), need.field.levels)
+    )
+
+
+def fetch(need: Need) -> GpuVolume:
+    volume = begin(need)
+    volume.upload(np.inf)
+    return volume

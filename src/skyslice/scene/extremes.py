@@ -1,0 +1,45 @@
+"""Finds the highs and lows of a map."""
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+
+_MOST = 40  # of each kind
+
+
+def peaks(
+    values: Floats, radius: int, prominence: float, closed: bool
+) -> tuple[Integers, Integers]:
+    """Return the rows and columns that are highest for about `radius` cells around.
+
+    A peak stands `prominence` above all of a ring round it, so it is neither a ridge nor noise,
+    and it is not next to an edge or to missing data. A `closed` map goes round.
+    """
+    rows, columns = values.shape
+    known = np.where(np.isfinite(values), values, -np.inf)
+    padded = np.pad(known, [(0, -rows % radius), (0, -columns % radius)], constant_values=-np.inf)
+    blocks: Floats = padded.reshape(-1, radius, padded.shape[1] // radius, radius).swapaxes(1, 2)
+    blocks = blocks.reshape(*blocks.shape[:2], -1)
+    best = blocks.max(axis=-1)
+    ring = np.pad(best, [(1, 1), (0, 0)], constant_values=-np.inf)
+    ring = np.pad(ring, [(0, 0), (1, 1)], "wrap" if closed else "edge")
+    around = np.lib.stride_tricks.sliding_window_view(ring, (3, 3)).reshape(*best.shape, 9)
+    j, i = np.nonzero((around.max(axis=-1) == best) & (best > -np.inf))
+    within = np.divmod(blocks[j, i].argmax(axis=-1), radius)
+    row, column = j * radius + within[0], i * radius + within[1]
+
+    def at(distance: int, count: int) -> Floats:
+        turn = distance * np.exp(2j * np.pi * np.arange(count) / count)
+        y, x = (
+            row[:, None] + turn.imag.round().astype(int),
+            column[:, None] + turn.real.round().astype(int),
+        )
+        inside = (y >= 0) & (y < rows) & (closed | ((x >= 0) & (x < columns)))
+        return np.where(inside, values[y % rows, x % columns], np.nan)
+
+    peak, far = values[row, column], at(radius, 32)
+    rise = peak - np.where(np.isnan(far), -np.inf, far).max(axis=1)
+    inner = at(max(radius // 5, 1), 8)
+    good = np.flatnonzero((rise > prominence) & np.all(inner <= peak[:, None], axis=1))
+    good = good[np.argsort(-peak[good], kind="stable")][:_MOST]
+    return row[good], column[good]

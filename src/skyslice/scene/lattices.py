@@ -1,0 +1,168 @@
+"""Evenly spread points on the visible part of a section, for glyphs and labels.
+
+They belong to a nest of lattices that is fixed to the ground: squares, with every other point
+left out to go √2 wider, and again to reach squares of twice the size. So panning moves no point,
+and zooming only adds or drops some. Rays through the picture say which lattice suits where.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats, Integers
+from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.scene.gaze import Gaze
+from skyslice.scene.layouts import GlobeLayout, Layout, raised, up_at
+from skyslice.scene.paths import Columns
+from skyslice.scene.sheets import wall_foot
+
+_UNIT = 45 * METRES_PER_DEGREE  # one of the lattices' steps
+_UNEVEN = 1.75  # the spread of scales in a view that still gets one lattice throughout
+_MOST_RAYS = 400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """`column` and `height` place the points of a vertical section."""
+
+    ground: Floats
+    lon: Floats
+    lat: Floats
+    step: Floats  # from each point to the next, in the scene
+    column: Floats | None = None
+    height: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.ground)
+
+
+@lru_cache(maxsize=16)
+def on_level(layout: Layout, gaze: Gaze, pixels: float, distance: float | None) -> Lattice:
+    """Keep at least `pixels` between points, or else `distance` metres while that can be seen."""
+    finest = _finest(gaze, 6 if distance else pixels)
+    hits = gaze.hits(layout, finest / 2, finest / 3.2)
+    wanted = finest * hits.pixel / np.sqrt(np.maximum(hits.facing, 0.03))
+    tiers, step = _tiers(wanted, distance)
+    if isinstance(layout, GlobeLayout):
+        degrees = step / METRES_PER_DEGREE
+        row = np.round(hits.lat / degrees)
+        circle = 360 * np.cos(np.radians(np.clip(row * degrees, -90, 90)))
+        count = 2 ** np.round(np.log2(np.maximum(circle / degrees, 1)))  # halves toward the poles
+        column = np.round(hits.lon / 360 * count) % count
+        kept = _distinct(column, row, tiers)
+        kept = kept[np.abs(row * degrees)[kept] < 89.999]
+        lon, lat = (360 * column / count)[kept], (row * degrees)[kept]
+        return Lattice(layout.position(lon, lat), lon, lat, step[kept])
+    column, row = np.round(hits.ground[:, :2] / step[:, None]).T
+    kept = _distinct(column, row, tiers)
+    ground = (np.stack([column, row, 0 * row], axis=1) * step[:, None])[kept]
+    lon, lat = layout.lonlat(ground[:, 0], ground[:, 1])
+    real = np.abs(lat) < 89.999
+    return Lattice(ground[real], lon[real], lat[real], step[kept][real])
+
+
+@lru_cache(maxsize=16)
+def on_wall(
+    columns: Columns, layout: Layout, gaze: Gaze, pixels: float, distance: float | None
+) -> Lattice:
+    foot, top = wall_foot(columns, layout), float(layout.height_of_pressure(layout.top))
+    along = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(foot, axis=0), axis=1))))
+    finest = _finest(gaze, 6 if distance else pixels)
+    origins, ways = gaze.rays(finest / 2, finest / 2)
+    corners = np.linspace(0, len(foot) - 1, min(len(foot), 17)).round().astype(int)
+    corners = np.union1d(corners, columns.waypoints[:: len(columns.waypoints) // 16 + 1])
+    found = [np.empty((3, 0))]
+    for first, last in pairwise(corners):
+        share, height, depth, facing = _meet(origins, ways, foot[first], foot[last], layout)
+        met = (np.abs(share - 0.5) <= 0.5) & (depth > 0) & (height >= 0) & (height <= top)
+        wanted = finest * gaze.pixel_at(depth[met]) / np.maximum(facing[met], 0.1)
+        place = along[first] + share[met] * (along[last] - along[first])
+        found.append(np.stack([place, height[met], wanted]))
+    place, height, wanted = np.concatenate(found, axis=1)
+    tiers, step = _tiers(wanted, distance, staggered=False)
+    column, row = np.round(place / step), np.round(height / step)
+    kept = _distinct(column, row, tiers)
+    place, height, step = (column * step)[kept], (row * step)[kept], step[kept]
+    inside = (place > 0) & (place < along[-1]) & (height > 0) & (height < top - 0.2 * step)
+    index = np.interp(place[inside], along, np.arange(len(along)))
+    lon, lat, *ground = (
+        np.interp(index, np.arange(len(along)), v) for v in (columns.lon, columns.lat, *foot.T)
+    )
+    return Lattice(np.stack(ground, axis=1), lon, lat, step[inside], index, height[inside])
+
+
+def compass(lattice: Lattice, layout: Layout) -> tuple[Floats, Floats]:
+    """Return east and north in the scene, at right angles: a map's stretch must turn no barb."""
+    towards = np.where(lattice.lat > 0, -1e-4, 1e-4)  # the equator, and so never past a pole
+    here, there = (layout.position(lattice.lon, lattice.lat + shift) for shift in (0, towards))
+    north = (there - here) / towards[:, None]
+    north /= np.linalg.norm(north, axis=1, keepdims=True)
+    return np.cross(north, up_at(layout, lattice.ground)), north
+
+
+def in_plane(lattice: Lattice, columns: Columns, layout: Layout) -> tuple[Floats, Floats, Floats]:
+    """Return how a wall's points move in the scene, per m/s east and north and per Pa/s.
+
+    The scale is that of the scene along the wall, so arrows have the slopes of the air's paths.
+    """
+    assert lattice.column is not None and lattice.height is not None
+    index, foot = (
+        np.minimum(lattice.column.astype(int), len(columns.lon) - 2),
+        wall_foot(columns, layout),
+    )
+    ahead = raised(layout, foot[index + 1], lattice.height) - raised(
+        layout, foot[index], lattice.height
+    )
+    length = np.linalg.norm(ahead, axis=1, keepdims=True)
+    pressures = np.geomspace(1200, 1e-3, 2000)
+    heights = layout.height_of_pressure(pressures)
+    rise = np.interp(lattice.height, heights, np.gradient(heights, 100 * pressures))
+    rise *= np.diff(columns.distance)[index] / length[:, 0]
+    bearing, ahead = columns.bearing[index, None], ahead / length
+    return (
+        ahead * np.sin(bearing),
+        ahead * np.cos(bearing),
+        up_at(layout, lattice.ground) * rise[:, None],
+    )
+
+
+def _finest(gaze: Gaze, pixels: float) -> float:
+    return max(pixels, 2.6 * (gaze.size[0] * gaze.size[1] / _MOST_RAYS) ** 0.5)
+
+
+def _tiers(
+    wanted: Floats, distance: float | None, staggered: bool = True
+) -> tuple[Integers, Floats]:
+    """Return each ray's lattice, and the step of the squares that this is taken from."""
+    if len(wanted) and np.quantile(wanted, 0.85) < _UNEVEN * wanted.min():
+        wanted = np.where(wanted < 2 * _UNEVEN * wanted.min(), np.median(wanted), wanted)
+    octaves = np.log2(wanted / (distance or _UNIT))
+    tiers = np.ceil(2 * octaves) if staggered else 2 * np.ceil(octaves - 0.25)
+    tiers = (np.maximum(tiers, 0) if distance else tiers).astype(np.int64)
+    return tiers, (distance or _UNIT) * 2.0 ** (tiers // 2)
+
+
+def _distinct(column: Floats, row: Floats, tiers: Integers) -> Integers:
+    """Return one ray for each point, less those that a staggered lattice leaves out."""
+    kept = np.flatnonzero((tiers % 2 == 0) | ((column + row) % 2 == 0))
+    places = (column + 1j * row) * 2.0 ** (tiers // 2)
+    return kept[np.unique(places[kept], return_index=True)[1]]
+
+
+def _meet(
+    origins: Floats, ways: Floats, first: Floats, last: Floats, layout: Layout
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return where rays meet the upright plane through two points, and how squarely."""
+    chord, up = last - first, up_at(layout, (first + last) / 2)
+    normal = np.cross(chord, up)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slant = ways @ normal
+        depth = (first - origins) @ normal / slant
+        offsets = origins + depth[:, None] * ways - first
+        height, share = offsets @ up, offsets @ chord / (chord @ chord)
+        if isinstance(layout, GlobeLayout):  # the wall fans out with height
+            share = 0.5 + (share - 0.5) / (1 + height / geodesy.EARTH_RADIUS)
+        return share, height, depth, np.abs(slant) / np.linalg.norm(normal)

@@ -1,0 +1,184 @@
+"""Layouts map geography to scene coordinates, in metres and float64.
+
+A place is a point on the ground, plus a height along `up` there.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice import geodesy, standard_atmosphere
+from skyslice.arrays import Booleans, Floats
+from skyslice.fields.grid import Region
+from skyslice.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
+from skyslice.projection import Projection
+from skyslice.scene.camera import View
+
+FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0
+SCALE_HEIGHT = 7000.0  # m that ln p spans, for stating a map's exaggeration
+WHOLE_EARTH = Region(-180, 180, -90, 90)
+
+_FLOOR_ALTITUDE = float(standard_atmosphere.height_at(FLOOR_PRESSURE))
+
+
+class Bounds(NamedTuple):
+    """A rectangle on a map."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @classmethod
+    def round(cls, x: Floats, y: Floats) -> "Bounds":
+        return cls(*(float(end(axis)) for axis in (x, y) for end in (np.nanmin, np.nanmax)))
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.right - self.left, self.top - self.bottom
+
+    @property
+    def corners(self) -> Floats:
+        """South-west, north-west, south-east and north-east, on the ground."""
+        return np.array([(x, y, 0.0) for x in self[:2] for y in self[2:]])
+
+    def holds(self, x: Floats, y: Floats) -> Booleans:
+        slack = 1e-6 * max(self.size)
+        across = (x >= self.left - slack) & (x <= self.right + slack)
+        return across & (y >= self.bottom - slack) & (y <= self.top + slack)
+
+
+class Flat:
+    """What all maps share: z is up, and linear in ln p."""
+
+    exaggeration: float
+
+    # up = normalize(ground × up_scale + up_offset), which shaders can repeat
+    up_scale = (0.0, 0.0, 0.0)
+    up_offset = (0.0, 0.0, 1.0)
+
+    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
+        return self.exaggeration * SCALE_HEIGHT * np.log(np.divide(FLOOR_PRESSURE, pressure))
+
+    def height_of_altitude(self, altitude: ArrayLike) -> Floats:
+        log_pressure = standard_atmosphere.log_pressure_at(altitude)
+        return self.exaggeration * SCALE_HEIGHT * (math.log(FLOOR_PRESSURE) - log_pressure)
+
+
+@dataclass(frozen=True)
+class MapLayout(Flat):
+    """An equirectangular map, true to shape at one latitude."""
+
+    extent: Region
+    top: float  # hPa
+    centre: float  # longitude at x = 0
+    squeeze: float  # the cosine of the true latitude
+    exaggeration: float
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds.round(*self.position(self.extent[:2], self.extent[2:]).T[:2])
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
+        """Longitudes are taken as they come, so that a line can run past the map's edge."""
+        x = np.subtract(lon, self.centre) * self.squeeze * METRES_PER_DEGREE
+        return np.stack(
+            np.broadcast_arrays(x, np.multiply(lat, METRES_PER_DEGREE), height), axis=-1
+        )
+
+    def lonlat(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Invert `position`; NaN off the map."""
+        on_it = np.where(self.bounds.holds(x, y), 1 / METRES_PER_DEGREE, np.nan)
+        return self.centre + x * on_it / self.squeeze, np.clip(y * on_it, -90, 90)
+
+
+@dataclass(frozen=True)
+class ProjectedLayout(Flat):
+    """A rectangle of any projection. `extent` is the box of all that it shows."""
+
+    extent: Region
+    top: float
+    projection: Projection
+    bounds: Bounds
+    exaggeration: float
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
+        """NaN off the map."""
+        x, y = self.projection.forward(lon, lat, (self.bounds.left + self.bounds.right) / 2)
+        points = np.stack(np.broadcast_arrays(x, y, height), axis=-1)
+        return np.where(self.bounds.holds(x, y)[..., None], points, np.nan)
+
+    def lonlat(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Invert `position`. Past a map's edge, many projections start round again: that is NaN."""
+        lon, lat = self.projection.inverse(x, y)
+        back = self.position(lon, lat)
+        real = np.hypot(back[..., 0] - x, back[..., 1] - y) < 1e-3 * max(self.bounds.size)
+        return np.where(real, lon, np.nan), np.where(real, lat, np.nan)
+
+
+@dataclass(frozen=True)
+class GlobeLayout:
+    """WGS84 in Earth-fixed axes. Pressures stand at their standard-atmosphere heights."""
+
+    extent: Region  # of the content; the ground is whole
+    top: float
+    exaggeration: float
+
+    up_scale = (1 / EARTH_RADIUS,) * 2 + (
+        (geodesy.EQUATORIAL_RADIUS / geodesy.POLAR_RADIUS) ** 2 / EARTH_RADIUS,
+    )
+    up_offset = (0.0, 0.0, 0.0)
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
+        return geodesy.earth_fixed(lon, lat, height)
+
+    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
+        return self.height_of_altitude(standard_atmosphere.height_at(pressure))
+
+    def height_of_altitude(self, altitude: ArrayLike) -> Floats:
+        """Stretch about the floor, so that a deep high is not buried by the exaggeration."""
+        return self.exaggeration * (np.asarray(altitude) - _FLOOR_ALTITUDE) + _FLOOR_ALTITUDE
+
+
+FlatLayout: TypeAlias = MapLayout | ProjectedLayout
+Layout: TypeAlias = FlatLayout | GlobeLayout
+
+
+def up_at(layout: Layout, ground: Floats) -> Floats:
+    up = ground * layout.up_scale + layout.up_offset
+    return up / np.linalg.norm(up, axis=-1, keepdims=True)
+
+
+def raised(layout: Layout, ground: Floats, height: ArrayLike) -> Floats:
+    return ground + up_at(layout, ground) * np.asarray(height)[..., None]
+
+
+def clearance(layout: Layout, view: View, height: float) -> float:
+    """Return the eye's distance from the surface at `height`."""
+    above = math.hypot(*view.eye) - EARTH_RADIUS if isinstance(layout, GlobeLayout) else view.eye[2]
+    return float(abs(above - height))
+
+
+def smallest_pixel(layout: Layout, view: View, height: float) -> float:
+    """Return the least length that a logical pixel spans on the surface at `height`."""
+    return (
+        (clearance(layout, view, height) if view.perspective else 1) * view.pixel_ratio / view.focal
+    )
+
+
+def shift_into(layout: Layout, west: float, east: float) -> float:
+    """Return the whole turns, in degrees, that bring a span of longitudes onto the layout."""
+    return 360.0 * round((layout.extent.west + layout.extent.east - west - east) / 720)
+
+
+def place_on(layout: Layout, lon: Floats, lat: Floats, height: ArrayLike) -> Floats:
+    """Return positions, taking each longitude at the turn that is on the layout."""
+    west, east = layout.extent[:2]
+    on_it = (lon >= west) & (lon <= east)
+    return layout.position(
+        np.where(on_it, lon, geodesy.wrap_longitude(lon, (west + east) / 2)), lat, height
+    )

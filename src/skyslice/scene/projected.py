@@ -1,0 +1,117 @@
+"""Fits a projected map to its content, and finds the edge of what it can show."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.errors import ArgumentError
+from skyslice.fields.grid import LonLatGrid, Region
+from skyslice.projection import Projection
+from skyslice.scene.layer import Footprint
+from skyslice.scene.layouts import WHOLE_EARTH, Bounds, FlatLayout, ProjectedLayout
+from skyslice.scene.polylines import join
+
+USUAL_POINTS = 1e6  # of a lattice that is as fine as a picture
+
+_LARGEST_MAP = 4.4e7  # m: any that holds the whole Earth is smaller, so a larger one is endless
+_MOST_STRETCH, _MOST_STRETCH_MERCATOR = 2.05, 6  # reached at a pole's equator, and at 80°
+
+
+def usual(footprints: Sequence[Footprint]) -> Projection | None:
+    """Return the projection that suits the first grid, unless any grid is a lon/lat one."""
+    gridded = [footprint for footprint in footprints if footprint.grid]
+    if not gridded or any(isinstance(footprint.grid, LonLatGrid) for footprint in gridded):
+        return None
+    grid, (west, east, south, north) = gridded[0].grid, gridded[0].region
+    return getattr(grid, "projection", None) or _conformal(west, east, south, north)
+
+
+@lru_cache(maxsize=8)
+def _conformal(west: float, east: float, south: float, north: float) -> Projection:
+    lat = (south + north) / 2 if east - west < 360 else 90 if north == 90 else -90
+    return Projection(f"+proj=stere +lat_0={lat:.1f} +lon_0={(west + east) / 2:.1f} +R=6371229")
+
+
+def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds:
+    """An endless projection is cut off where it has grown too much."""
+    spread = [each.points() for each in footprints or [Footprint(WHOLE_EARTH, 0)]]
+    lon, lat = (np.concatenate(axis) for axis in zip(*spread, strict=True))
+    middle = float(np.nan_to_num(projection.forward(lon[len(lon) // 2], lat[len(lat) // 2])[0]))
+    is_wide = np.ptp(lon) > 300
+    x, y = projection.forward(lon, lat, 0 if is_wide else middle)
+    if np.isnan(x).all():
+        raise ArgumentError(
+            f"The projection, {projection.name}, shows none of this scene's places."
+        )
+    if max(Bounds.round(x, y).size) > _LARGEST_MAP:
+        nearby = projection.forward(lon, lat - np.copysign(0.01, lat))
+        stretch = np.hypot(nearby[0] - x, nearby[1] - y)
+        most = _MOST_STRETCH_MERCATOR if projection.name.startswith("Mercator") else _MOST_STRETCH
+        x, y = (np.where(stretch <= most * np.nanmin(stretch), axis, np.nan) for axis in (x, y))
+    bounds = Bounds.round(x, y)
+    if any(each.grid for each in footprints) and not is_wide and not np.isnan(x).any():
+        return bounds
+    if is_wide and any(each.grid and not each.grid.periodic for each in footprints):
+        return bounds
+    (width, depth), longest = bounds.size, max(*bounds.size, 5000)
+    across, along = (
+        0.5 * (max(side, share * longest) - side) + 0.08 * longest
+        for side, share in ((width, 0.7), (depth, 0.4))
+    )
+    if is_wide or np.isnan(x).any():  # the edge lies between the points tried
+        across = along = 0.012 * longest
+    return Bounds(*np.add(bounds, (-across, across, -along, along)).tolist())
+
+
+def extent_of(layout: ProjectedLayout) -> Region:
+    lon, lat = (axis[~np.isnan(axis)] for axis in raster(layout, layout.bounds, (101, 101)))
+    if not len(lon):
+        return WHOLE_EARTH
+    poles = ~np.isnan(layout.position(0.0, np.array([-90.0, 90.0]))[:, 0])
+    south, north = np.where(poles, (-90, 90), (lat.min(), lat.max())).tolist()
+    lon = geodesy.wrap_longitude(lon, lon[len(lon) // 2])
+    if poles.any() or np.ptp(lon) > 330:
+        return Region(-180, 180, south, north)
+    return Region(float(lon.min()), float(lon.max()), south, north)
+
+
+def shape_for(bounds: Bounds, count: float) -> tuple[int, int]:
+    """Return the rows and columns of about `count` square cells."""
+    width, depth = bounds.size
+    side = (width * depth / count) ** 0.5
+    return int(np.clip(depth / side, 2, 4096)), int(np.clip(width / side, 2, 4096))
+
+
+@lru_cache(maxsize=3)
+def raster(layout: FlatLayout, bounds: Bounds, shape: tuple[int, int]) -> tuple[Floats, Floats]:
+    """Return the places of an even lattice whose outer points lie on `bounds`; NaN off the map."""
+    x, y = np.meshgrid(np.linspace(*bounds[:2], shape[1]), np.linspace(*bounds[2:], shape[0]))
+    return layout.lonlat(x, y)
+
+
+@lru_cache(maxsize=4)
+def outline(layout: ProjectedLayout) -> Floats:
+    """Return the map's edge: found roughly on a lattice, and then exactly by halving."""
+    from contourpy import contour_generator
+
+    bounds, shape = layout.bounds, shape_for(layout.bounds, 60_000)
+    on_map = np.pad(~np.isnan(raster(layout, bounds, shape)[0]), 1)
+    rings = contour_generator(z=on_map.astype(float), line_type="Separate").lines(0.5)
+    steps = np.divide(bounds.size, np.subtract(shape[::-1], 1))
+    lines = []
+    for ring in map(np.asarray, rings):
+        first, second = np.floor(ring).astype(int), np.ceil(ring).astype(int)
+        first_is_on = on_map[first[:, 1], first[:, 0], None]
+        inside, outside = (
+            (np.where(first_is_on, a, b) - 1) * steps + (bounds.left, bounds.bottom)
+            for a, b in ((first, second), (second, first))
+        )
+        for _ in range(9):
+            middle = (inside + outside) / 2
+            is_on = ~np.isnan(layout.lonlat(*middle.T)[0])[:, None]
+            inside, outside = np.where(is_on, middle, inside), np.where(is_on, outside, middle)
+        lines.append(np.pad(inside, ((0, 0), (0, 1))))
+    return join(lines)

@@ -1,0 +1,156 @@
+"""Streambarbs as a request of the pipeline: the wind on a chart of what is in view, then lines.
+
+They are traced on the map itself, or on the globe as seen from above the middle of the view.
+So they are evenly spaced where they are drawn, and know of neither poles nor the date line.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Complexes, Floats
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
+from skyslice.geodesy import EARTH_RADIUS
+from skyslice.pipeline import requests
+from skyslice.scene.gaze import Gaze
+from skyslice.scene.layouts import Bounds, GlobeLayout, Layout, place_on
+from skyslice.scene.sections import HorizontalSection, LevelCut
+from skyslice.scene.wind_styles import Streambarbs
+
+_CELL = 6  # pixels
+_SNAP = 256  # pixels, in steps of which the chart follows the view
+_CALM = 0.05  # m/s
+
+
+@dataclass(frozen=True)
+class Chart:
+    layout: Layout
+    bounds: Bounds
+    pixel: float
+    centre: tuple[float, float] | None  # on the globe
+
+    def lonlat(self, places: Complexes) -> tuple[Floats, Floats]:
+        if not isinstance(self.layout, GlobeLayout):
+            return self.layout.lonlat(places.real, places.imag)
+        aside = places / EARTH_RADIUS
+        toward = np.sqrt(np.where(abs(aside) < 0.99, 1 - abs(aside) ** 2, np.nan))
+        return geodesy.lonlat_of(np.stack([aside.real, aside.imag, toward], axis=-1) @ self._axes())
+
+    def place(self, lon: Floats, lat: Floats) -> Complexes:
+        if self.centre:
+            points = EARTH_RADIUS * geodesy.direction(lon, lat) @ self._axes().T
+        else:
+            points = place_on(self.layout, lon, lat, 0.0)
+        return points[..., 0] + 1j * points[..., 1]
+
+    def ground(self, places: Complexes) -> Floats:
+        if self.centre:
+            return self.layout.position(*self.lonlat(places))
+        return np.stack([places.real, places.imag, 0 * places.real], axis=-1)
+
+    def _axes(self) -> Floats:
+        lon, lat = self.centre or (0, 0)
+        return geodesy.direction([lon + 90, lon, lon], [0, lat + 90, lat])
+
+
+@dataclass(frozen=True, eq=False)
+class Streams:
+    """Lines on the ground, parted by NaN; and the marks along them."""
+
+    points: Floats
+    marks: Floats
+    headings: Floats  # downwind, in the scene
+    speeds: Floats  # m/s
+    latitudes: Floats
+
+    @property
+    def nbytes(self) -> int:
+        return self.points.nbytes + 3 * self.marks.nbytes
+
+
+def request(
+    section: HorizontalSection, steps: tuple[Step, Step], layout: Layout, gaze: Gaze
+) -> requests.Request[Streams] | None:
+    """Return None if nothing of the level is in view."""
+    style = section.streambarbs
+    assert style
+    if not (chart := _chart_for(layout, gaze)):
+        return None
+    cut = section.cut(style.wind.u)
+    key = steps, cut, chart, style.spacing, style.size, style.feathers
+    return requests.request(key, "Tracing streamlines", partial(trace, style, steps, cut, chart))
+
+
+@lru_cache(maxsize=8)
+def _chart_for(layout: Layout, gaze: Gaze) -> Chart | None:
+    hits = gaze.hits(layout, 24, 24)
+    if not len(hits.pixel):
+        return None
+    view = gaze.view
+    middle = int(np.nanargmin(np.hypot(*(view.project(hits.ground) - np.divide(view.size, 2)).T)))
+    pixel = 2 ** (
+        round(2 * math.log2(np.median(hits.pixel / np.sqrt(np.maximum(hits.facing, 0.3))))) / 2
+    )
+    snap, centre = _SNAP * pixel, None
+    if isinstance(layout, GlobeLayout):
+        degrees = min(snap / geodesy.METRES_PER_DEGREE, 15)
+        lon, lat = (round(float(axis[middle]) / degrees) * degrees for axis in (hits.lon, hits.lat))
+        centre, limits = (lon, lat), Bounds(*[-EARTH_RADIUS, EARTH_RADIUS] * 2)
+    else:
+        limits = layout.bounds
+    places = Chart(layout, limits, pixel, centre).place(hits.lon, hits.lat)
+    near = places[abs(places - places[middle]) < 0.8 * max(gaze.size) * pixel]
+    left, right, bottom, top = np.divide(Bounds.round(near.real, near.imag), snap)
+    wide = np.array(
+        [np.floor(left - 0.1), np.ceil(right + 0.1), np.floor(bottom - 0.1), np.ceil(top + 0.1)]
+    )
+    bounds = np.clip(snap * wide, np.repeat(limits[::2], 2), np.repeat(limits[1::2], 2))
+    return Chart(layout, Bounds(*bounds.tolist()), pixel, centre)
+
+
+def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Chart) -> Streams:
+    from skyslice.fields.streamlines import STEP, streamlines  # numba is slow to import
+
+    cell = min(_CELL, style.spacing / 3) * chart.pixel
+    corner = complex(chart.bounds.left, chart.bounds.bottom) + 0.01 * (1 + 1j) * cell
+    columns, rows = (int(side / cell - 0.02) + 1 for side in chart.bounds.size)
+    places = corner + cell * (np.arange(columns) + 1j * np.arange(rows)[:, None])
+    velocity = _velocity(list(zip(style.wind, steps, strict=True)), cut, chart, places)
+    points, offsets = streamlines(velocity, style.spacing * chart.pixel / cell, _CALM)
+
+    every = max(round((2.6 if style.feathers else 5) * style.size * chart.pixel / cell / STEP), 2)
+    lengths = np.diff(offsets)
+    line = np.repeat(np.arange(len(lengths)), lengths)
+    along, shift = np.arange(len(points)) - offsets[line], (lengths * 7 // 11) % every
+    clear = (along > 0.3 * every * style.feathers) & (along < lengths[line] - 1)
+    marked = np.flatnonzero(((along + shift[line]) % every == 0) & clear)
+    ground = chart.ground(corner + cell * points)
+    behind = np.maximum(marked - max(every // 4, 1) * style.feathers, offsets[line[marked]])
+    headings = ground[marked + (behind == marked)] - ground[behind]
+    lon, lat = chart.lonlat(corner + cell * points[marked])
+    speeds = np.hypot(
+        *(f.sample_step(s, lon, lat, cut.pressure) for f, s in zip(style.wind, steps, strict=True))
+    )
+    headings /= np.linalg.norm(headings, axis=1, keepdims=True)
+    return Streams(
+        np.insert(ground, offsets[1:], np.nan, axis=0), ground[marked], headings, speeds, lat
+    )
+
+
+def _velocity(
+    parts: list[tuple[Field, Step]], cut: LevelCut, chart: Chart, places: Complexes
+) -> Complexes:
+    """Return the speed, in the direction on the chart in which the air moves."""
+    lon, lat = chart.lonlat(places)
+    u, v = (field.sample_step(step, lon, lat, cut.pressure, cut.window) for field, step in parts)
+    speed = np.hypot(u, v)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        degrees = 1e-5 / speed
+        moved = chart.place(
+            lon + u * degrees / np.cos(np.radians(lat)), lat + v * degrees
+        ) - chart.place(lon, lat)
+        return np.where(speed > 0, moved / abs(moved), 0) * speed
