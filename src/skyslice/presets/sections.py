@@ -1,5 +1,6 @@
 """Chooses sections for model files."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import Section
 
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
+_LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
 
 
@@ -30,18 +32,14 @@ def add_sections(scene: Scene, fields: Fields, request: Request) -> None:
 class _Chooser:
     def __init__(self, scene: Scene, fields: Fields, request: Request) -> None:
         self._scene, self._fields, self._request = scene, fields, request
-        self._contours = [self._lines(text) for text in request.contours]
+        self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
         self._fill = self._filled(request.fill) if request.fill else None
         self._barbs = request.barbs
         if not (self._fill or self._contours):
             self._choose_fields()
 
     def sections(self) -> list[Section]:
-        request, levels, paths = (
-            self._request,
-            list[float | None](self._request.levels),
-            self._request.paths,
-        )
+        levels, paths = list[float | None](self._request.levels), self._request.paths
         shown = [style.field for style in (self._fill, *self._contours) if style]
         lead = next((field for field in shown if not field.levels.flat), None)
         if not (levels or paths):
@@ -116,16 +114,18 @@ class _Chooser:
         name, units, _ = self._parts(text)
         return Fill(self._field(name), units=units)
 
-    def _lines(self, text: str) -> Contours:
+    def _lines(self, text: str, index: int = 0) -> Contours:
         name, units, interval = self._parts(text)
         field = self._field(name)
-        is_msl = (
-            field.levels.flat
-            and "sea" in field.long_name.lower()
-            and "pres" in field.long_name.lower()
+        words = field.long_name.lower()
+        return Contours(
+            field,
+            interval=interval,
+            color=_LINE_COLORS[index % len(_LINE_COLORS)],
+            units=units,
+            negative=None if "temperature" in words else "--",
+            extremes="pres" in words and bool(re.search("sea.level|msl", words)),
         )
-        negative = None if "temperature" in field.long_name.lower() else "--"
-        return Contours(field, interval=interval, units=units, negative=negative, extremes=is_msl)
 
     def _parts(self, text: str) -> tuple[str, str | None, float | None]:
         """Split NAME:UNITS:INTERVAL."""

@@ -98,7 +98,8 @@ class Renderer:
         self._frame.set_world(layout or TRUE_GLOBE)
         self._prepare_chains(view, now)
         scales = self._prepare_sections(layout, view, wait)
-        self._prepare_ground(TRUE_GLOBE if earth else layout, view)
+        edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
+        self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
         self._prepare_plan(view, scales, wait)
         self._note_progress()
         notes = annotation.annotations_of(model, layout, view)

@@ -111,7 +111,7 @@ class Markings:
         fields: list[Field | None] = [
             *style.wind,
             style.wind.omega if wall and not barbs else None,
-            fill and fill.field,
+            fill.field if fill else None,
         ]
         if any(field and field not in self._surfaces for field in fields):
             return

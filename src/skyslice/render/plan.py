@@ -72,7 +72,7 @@ class PlanRenderer:
             render.limit_to(max(x, 0), max(y, 0), right, bottom)
             for each in labels:
                 each.erase(render)
-            steps = (
+            steps: Any = (
                 (Phase.OVERLAY, [ground, *beneath]),
                 (Phase.DECAL, [*level.lines, *labels]),
                 (Phase.OVERLAY, above),

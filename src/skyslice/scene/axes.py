@@ -144,4 +144,4 @@ def waypoint_names(count: int, first: int) -> tuple[str, ...]:
 def waypoint_labels(columns: Columns, layout: Layout, names: tuple[str, ...]) -> Labels:
     chosen = columns.waypoints[slice(None) if len(names) > 2 else [0, -1]]
     tops = wall_foot(columns, layout, layout.height_of_pressure(layout.top))[chosen]
-    return Labels(names, tops, strong=True)
+    return Labels(names, tops, gap=0.7, strong=True)

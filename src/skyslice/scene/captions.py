@@ -40,7 +40,7 @@ def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
 
     places = {section: _place(section, letters) for section in sections}
     by_quantity: dict[str, list[str]] = {}
-    for section in sections:
+    for section in [s for s in sections if not (s.fill and s.fill.relief)] or sections:
         by_quantity.setdefault(_quantity(section), []).append(places[section])
     title = "; ".join(
         f"{quantity} {' and '.join(where)}".strip() for quantity, where in by_quantity.items()

@@ -82,7 +82,7 @@ def on_wall(
         place = along[first] + share[met] * (along[last] - along[first])
         found.append(np.stack([place, height[met], wanted]))
     place, height, wanted = np.concatenate(found, axis=1)
-    tiers, step = _tiers(wanted, distance, staggered=False)
+    tiers, step = _tiers(wanted, distance)
     column, row = np.round(place / step), np.round(height / step)
     kept = _distinct(column, row, tiers)
     place, height, step = (column * step)[kept], (row * step)[kept], step[kept]
@@ -133,14 +133,12 @@ def _finest(gaze: Gaze, pixels: float) -> float:
     return max(pixels, 2.6 * (gaze.size[0] * gaze.size[1] / _MOST_RAYS) ** 0.5)
 
 
-def _tiers(
-    wanted: Floats, distance: float | None, staggered: bool = True
-) -> tuple[Integers, Floats]:
+def _tiers(wanted: Floats, distance: float | None) -> tuple[Integers, Floats]:
     """Return each ray's lattice, and the step of the squares that this is taken from."""
     if len(wanted) and np.quantile(wanted, 0.85) < _UNEVEN * wanted.min():
         wanted = np.where(wanted < 2 * _UNEVEN * wanted.min(), np.median(wanted), wanted)
     octaves = np.log2(wanted / (distance or _UNIT))
-    tiers = np.ceil(2 * octaves) if staggered else 2 * np.ceil(octaves - 0.25)
+    tiers = np.ceil(2 * octaves)
     tiers = (np.maximum(tiers, 0) if distance else tiers).astype(np.int64)
     return tiers, (distance or _UNIT) * 2.0 ** (tiers // 2)
 

@@ -34,7 +34,7 @@ def behind_earth(points: Floats, view: View) -> Booleans:
 def _behind_sections(points: Floats, view: View, model: SceneModel) -> Booleans:
     """Tell which points a filled, opaque section hides. This is known on a map alone."""
     behind, layout = np.zeros(len(points), dtype=bool), model.layout()
-    if layout is None or isinstance(layout, GlobeLayout):
+    if layout is None or isinstance(layout, GlobeLayout) or abs(view.axes[2, 2]) > 0.999:
         return behind
     way = _to_eye(points, view)
     least = _CLEARANCE * layout.bounds.size[0] / np.linalg.norm(way, axis=1)

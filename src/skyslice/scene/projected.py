@@ -17,7 +17,7 @@ from skyslice.scene.polylines import join
 USUAL_POINTS = 1e6  # of a lattice that is as fine as a picture
 
 _LARGEST_MAP = 4.4e7  # m: any that holds the whole Earth is smaller, so a larger one is endless
-_MOST_STRETCH, _MOST_STRETCH_MERCATOR = 2.05, 6  # reached at a pole's equator, and at 80°
+_MOST_STRETCH, _MOST_STRETCH_MERCATOR = 1.5, 6  # reached 70° from a pole, and at 80° of latitude
 
 
 def usual(footprints: Sequence[Footprint]) -> Projection | None:

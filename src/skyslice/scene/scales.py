@@ -19,7 +19,7 @@ from skyslice.scene.text import typeset_units
 
 Range: TypeAlias = tuple[float, float]
 
-_BANDS, _MOST_BANDS, _LINES = 22, 50, 16
+_BANDS, _MOST_BANDS, _LINES = 22, 50, 20
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
 _RAIN_LEVELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)  # mm
 _SHORT_NAMES = {

@@ -126,11 +126,10 @@ def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Ch
     lengths = np.diff(offsets)
     line = np.repeat(np.arange(len(lengths)), lengths)
     along, shift = np.arange(len(points)) - offsets[line], (lengths * 7 // 11) % every
-    clear = (along > 0.3 * every * style.feathers) & (along < lengths[line] - 1)
+    clear = (along > 1) & (along < lengths[line] - 2)
     marked = np.flatnonzero(((along + shift[line]) % every == 0) & clear)
     ground = chart.ground(corner + cell * points)
-    behind = np.maximum(marked - max(every // 4, 1) * style.feathers, offsets[line[marked]])
-    headings = ground[marked + (behind == marked)] - ground[behind]
+    headings = ground[marked + 2] - ground[marked - 2]
     lon, lat = chart.lonlat(corner + cell * points[marked])
     speeds = np.hypot(
         *(f.sample_step(s, lon, lat, cut.pressure) for f, s in zip(style.wind, steps, strict=True))

@@ -40,7 +40,7 @@ class Glyphs:
             wind=as_wind("wind", self.wind),
             color=color if isinstance(color, Fill) else as_color("color", color),
             size=size,
-            spacing=1.45 * size
+            spacing=1.65 * size
             if self.spacing is None
             else as_number("spacing", self.spacing, 5, 2000),
             distance=None

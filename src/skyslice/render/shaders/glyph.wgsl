@@ -120,7 +120,12 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
 #endif
     let depth = depth_of(seen.z - min(lift / frame.focal, select(3e38, 0.5, frame.perspective == 1u)) * divisor(seen.z));
     out.fives_and_depth = vec2f(fives, depth);
-    out.position = clip_of(seen.xy / pixel_size(seen.z) + out.offset, saturate(depth), 1.0);
+    var foot = seen.xy / pixel_size(seen.z);
+#if FEATHERS
+    // Their middle is to lie on the streamline, which a straight shaft would have left by then.
+    foot -= out.axes.xy * (shaft_length(fives) - 0.5 * dot(counts_of(fives), vec3f(PENNANT, PITCH, PITCH)));
+#endif
+    out.position = clip_of(foot + out.offset, saturate(depth), 1.0);
     return out;
 }
 

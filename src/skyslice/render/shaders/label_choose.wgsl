@@ -16,7 +16,9 @@ struct Seen {
 
 const THREADS = 64u;
 const ROOM = 9.0; // pixels round a label: enough for the views that round off to this one
-const REPEAT = 300.0; // pixels between labels of one level
+const REPEAT = 320.0; // pixels between labels of one level
+const REPEAT_ON_BENDS = 130.0; // a small closed line has no straight part, and needs one too
+const STRAIGHT = 720u << 20u; // the least rank that counts as straight
 
 var<workgroup> count: atomic<u32>;
 var<workgroup> best: atomic<u32>;
@@ -49,7 +51,7 @@ fn is_clear_of(a: Seen, b: Seen) -> bool {
 }
 
 fn is_in_way(a: Seen, b: Seen) -> bool {
-    let repeats = a.word == b.word && distance(a.pixel, b.pixel) < REPEAT;
+    let repeats = a.word == b.word && distance(a.pixel, b.pixel) < select(REPEAT_ON_BENDS, REPEAT, b.rank > STRAIGHT);
     return repeats || !(is_clear_of(a, b) || is_clear_of(b, a));
 }
 
@@ -63,6 +65,9 @@ fn agree_on(value: u32, thread: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
+    atomicStore(&count, 0u); // wgpu-native does not clear workgroup memory
+    atomicStore(&best, 0u);
+    workgroupBarrier();
     for (var index = thread; index < MOST_LABELS; index += THREADS) {
         chosen[index].score = 0.0;
     }
