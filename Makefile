@@ -16,6 +16,9 @@ test: .venv/test
 bench: .venv/bench
 	$(BIN)/python benchmarks/forecast.py
 	$(BIN)/python benchmarks/lines.py
+	$(BIN)/python benchmarks/wind.py
+	$(BIN)/python benchmarks/grib_file.py
+	$(BIN)/python benchmarks/track_files.py
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -51,10 +51,13 @@ def main():
     parser.add_argument("--picture", help="a PNG file for the last frame")
     options = parser.parse_args()
 
-    t = ss.demo_fields(options.resolution, levels=137, days=0)["t"]
+    fields = ss.demo_fields(options.resolution, levels=137, days=0)
+    t = fields["t"]
     step, levels = t.step_at(None, None), np.linspace(226, 283, LINES)
     scene = ss.Scene(ss.Map())
-    level = scene.add(ss.HorizontalSection(500, fill=t, contours=ss.Contours(t, levels=levels)))
+    level = scene.add(
+        ss.HorizontalSection(500, fill=t, contours=ss.Contours(t, levels, labels=False))
+    )
     scene.draw(SIZE)
 
     def sample(index):
@@ -71,6 +74,8 @@ def main():
         assert move_camera(index).sections_sampled == 1
 
     ours = [median_ms(work) for work in (sample, move_level, move_camera)]
+    level.contours, level.barbs = ss.Contours(t, levels), fields.wind
+    ours.append(median_ms(move_level))
     if options.picture:
         scene.save(options.picture, SIZE)
     metpy, matplotlib, cut = measure_peer(t, step, levels)
@@ -81,6 +86,7 @@ def main():
     row("Forecast, sampling", ours[0], "MetPy", metpy)
     row("Forecast, a new level and its frame", ours[1], "MetPy and matplotlib", metpy + matplotlib)
     row("Forecast, a camera move", ours[2])
+    row("Forecast with barbs and labels, a new level and its frame", ours[3])
     print(f"\nThe largest difference from MetPy is {difference:.1e} K.")
 
 

@@ -10,6 +10,7 @@ _SPELLINGS = {
     "gpdam": "dam",
     "kt": "knot",
     "kts": "knot",
+    "knots": "knot",
     "pvu": "1e-6 K m2 kg-1 s-1",
     "degk": "K",
     "kelvin": "K",

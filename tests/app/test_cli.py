@@ -62,7 +62,7 @@ def test_the_demo_writes_a_picture_where_there_is_no_display(run, monkeypatch):
     [
         ("absent.grib", "absent.grib: no such file"),
         (".", "cannot be read"),
-        ("model --fill T2", "Did you mean 't'? Present: t."),
+        ("model --fill T2", "Did you mean 't'? Present: t, potential_temperature."),
         ("model --level 85000", "hPa is expected"),
         ("model --level=-5", "hPa is expected"),
         ("model --level 100", "no value at 100 hPa. It has 2 pressure levels, 850 to 500 hPa"),

@@ -72,5 +72,11 @@ def test_an_unknown_variable_lists_those_present_and_the_nearest():
 
 
 def test_a_field_past_the_limit_is_refused_before_it_is_made():
-    with pytest.raises(ss.ArgumentError, match="limit"):
-        ss.demo_fields(0.01, levels=137)["t"].sample(0, 0, 500)
+    with pytest.raises(ss.ArgumentError, match=r"limit.*region="):
+        ss.demo_fields(0.01, levels=137)["t"].sample([0, 120, 240], [-80, 0, 80], 500)
+
+
+def test_of_a_huge_field_only_the_part_that_is_needed_is_read():
+    huge, coarse = (ss.demo_fields(step, levels=20)["t"] for step in (0.01, 1))
+    places = [-1, 0, 1], [50, 51, 50], 500
+    np.testing.assert_allclose(huge.sample(*places), coarse.sample(*places), rtol=1e-6)

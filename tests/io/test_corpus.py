@@ -6,41 +6,61 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-
-FIELD_FILES = """
-    ifs_ml137_europe.grib ifs_ml137_europe_cdo.nc ifs_ml_lowest11_alps.grib ifs_hybrid_cf_norway.nc
-    ccm_hybrid_no_p0.nc csm_hybrid_a_b_p0.nc era5_pl37_greatlakes.nc era5_pl_upper_urals_int16.nc
-    era5_pl_ensemble_brazil.nc ncep2_pl_catarina.nc ifs_pl_storm_joachim_uv.grib
-    era5_pl_ensemble_global.grib gfs_global_mixed_levels.grib2 gfs_pl_dateline.grib2
-    era5_pl37_global_lonlat_order.nc gfdl_pl_noleap_masked.nc
-"""
+from skyslice.geodesy import direction
 
 
-def entries(folder):
-    return json.loads((folder / "expected.json").read_text())
+def by_file(corpus):
+    entries = {}
+    for entry in json.loads((corpus / "fields/expected.json").read_text()):
+        entries.setdefault(entry["file"], []).append(entry)
+    return entries
 
 
-@pytest.mark.parametrize("name", FIELD_FILES.split())
-def test_samples_and_both_sections(corpus, name):
-    fields = ss.open_fields(corpus / "fields" / name)
-    chosen = [entry for entry in entries(corpus / "fields") if entry["file"] == name]
-    assert len(chosen) == 6
-    for entry in chosen:
-        field = fields[entry["variable"]].sel(entry["time"], entry["member"])
-        lon, lat, pressure = entry["lon"], entry["lat"], entry["pressure_hpa"]
-        level = ss.HorizontalSection(pressure, field).values()[field.name]
-        column = int(np.abs((level.lon.values - lon + 180) % 360 - 180).argmin())
-        wall = ss.VerticalSection([(lon, lat), (lon + 1, lat)], field).values().isel(point=0)
-        found = [
-            field.sample(lon, lat, pressure),
-            level.isel(lon=column).sel(lat=lat, method="nearest"),
-            np.interp(np.log(pressure), np.log(wall["pressure"]), wall[field.name], np.nan, np.nan),
-        ]
-        if np.isnan(found[2]) and wall["pressure"].min() < pressure < wall.get(
-            "surface_pressure", 0
-        ):
-            del found[2]  # the level below is under ground, and so not in the wall
-        expected = np.nan if entry["value"] is None else entry["value"]
-        np.testing.assert_allclose(
-            found, expected, atol=1e-5 * float(abs(wall[field.name]).max()), rtol=0
-        )
+def found_by_sections(field, lon, lat, pressure):
+    level = ss.HorizontalSection(pressure, field).values()[field.name]
+    places = direction(
+        *np.broadcast_arrays(*(level[n].broadcast_like(level) for n in ("lon", "lat")))
+    )
+    nearest = np.linalg.norm(places - direction(lon, lat), axis=-1)
+    wall = ss.VerticalSection([(lon, lat), (lon + 0.01, lat)], field).values().isel(point=0)
+    column = np.interp(np.log(pressure), np.log(wall["pressure"]), wall[field.name], np.nan, np.nan)
+    found = [level.values.flat[nearest.argmin()]] if nearest.min() < 1e-6 else []
+    # The level below may be under ground, and so not in the wall.
+    buried = np.isnan(column) and pressure < wall.get("surface_pressure", 0)
+    return found + [column] * (not buried), float(abs(wall[field.name]).max())
+
+
+def test_samples_and_both_sections(corpus):
+    entries = by_file(corpus)
+    assert len(entries) >= 25
+    for name, chosen in entries.items():
+        fields = ss.open_fields(corpus / "fields" / name.replace("cds_subset", "cds_subset*"))
+        for entry in chosen:
+            field = fields[entry["variable"]].sel(entry["time"], entry["member"])
+            place = entry["lon"], entry["lat"], entry["pressure_hpa"]
+            sampled, (found, size) = field.sample(*place), found_by_sections(field, *place)
+            expected = np.nan if entry["value"] is None else entry["value"]
+            # A short row of a reduced grid is interpolated twice.
+            tolerance = (1.5e-2 if "reduced" in name else 1e-5) * np.nan_to_num(size)
+            np.testing.assert_allclose(sampled, expected, atol=tolerance, rtol=0, err_msg=name)
+            np.testing.assert_allclose(
+                found, sampled, atol=1e-5 * np.nan_to_num(size), err_msg=name
+            )
+
+
+def test_wrf_winds_are_turned_by_the_files_own_angle(corpus):
+    fields = ss.open_fields(corpus / "fields/wrfout_mexico.nc")
+    lon, lat = fields["U"].grid.lonlat(np.arange(32.0), np.array(7.0))
+    x, y = (fields[name].sample(lon, lat, 500) for name in "UV")
+    sine, cosine = (fields[name].sample(lon, lat) for name in ("SINALPHA", "COSALPHA"))
+    assert np.abs(sine).max() > 0.03
+    expected = x * cosine - y * sine, y * cosine + x * sine
+    np.testing.assert_allclose(fields.wind.sample(lon, lat, 500), expected, atol=0.01)
+
+
+def test_integrated_heights_match_those_of_a_model(corpus):
+    fields = ss.open_fields(corpus / "fields/ifs_ml137_europe.grib")
+    assert 5400 < fields["geopotential_height"].sample(10, 50, 500) < 5900
+    ground = fields.orography.sample(10.5, 46.5)
+    lowest = fields["geopotential_height"].at_level(-1).sample(10.5, 46.5)
+    assert lowest - ground == pytest.approx(10, abs=1)  # L137's lowest level is at 10 m

@@ -84,6 +84,16 @@ def in_units(field: Field, target: str) -> Field:
     return derive(field.name, field.long_name, target, [field], formula, field.standard_name)
 
 
+def one_level(field: Field, index: int) -> Field:
+    if not isinstance(index, int | np.integer) or not -len(field.levels) <= index < len(
+        field.levels
+    ):
+        raise ArgumentError(
+            f"{field.name} has {len(field.levels)} levels, and none at index {index!r}."
+        )
+    return replace(field, source=_OneLevel(field, index % len(field.levels)))
+
+
 _OPERATIONS: dict[str, Any] = {
     "+": np.add,
     "−": np.subtract,
@@ -176,6 +186,26 @@ class _Derived(Source):
         time = self.times[time_index] if self.times else None
         member = self.members[member_index] if self.members else None
         return [step for field in self._inputs if (step := field.step_at(time, member))]
+
+
+class _OneLevel(_Derived):
+    def __init__(self, field: Field, index: int) -> None:
+        free = replace(field, pinned_time=None, pinned_member=None)
+        super().__init__((free,), lambda block: block.inputs[0])
+        self._index, label = index, field.levels.labels[index]
+        words = f"at {label:g} hPa" if field.levels.isobaric_levels else f"on model level {label:g}"
+        self.levels = Levels.single(
+            "on the lowest level"
+            if index == len(field.levels) - 1 and not field.levels.isobaric_levels
+            else words
+        )
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        volume = self._lead.read(Step(self._lead.source, time_index, member_index), window)
+        return Volume(volume.values[self._index, None].copy())
+
+    def _of_run(self, run: Time) -> Source:
+        return _OneLevel(self._lead.sel(run=run), self._index)
 
 
 def _shared(inputs: Sequence[Field], axis: str, pin: str) -> tuple[Any, ...]:

@@ -174,6 +174,12 @@ class Field:
 
         return in_units(self, units)
 
+    def at_level(self, index: int) -> "Field":
+        """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest."""
+        from skyslice.fields.combining import one_level
+
+        return one_level(self, index)
+
     def renamed(self, name: str, long_name: str | None = None, units: str | None = None) -> "Field":
         """Return the same numbers under other words, as for a result of arithmetic."""
         units = self.units if units is None else units

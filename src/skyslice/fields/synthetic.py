@@ -250,6 +250,6 @@ def _patterns_at(lon: Floats, lat: Floats, hours: float) -> list[Floats]:
         )
 
     planetary = 9 - 22 * np.sin(np.radians(lat)) ** 2
-    deep = planetary - 9 * np.tanh(poleward_of_front(winding=0.7, lag=0.2) / 6)
-    shallow = -5 * np.tanh(poleward_of_front(winding=2.6, lag=0.0) / 1.8)
+    deep = planetary - 9.5 * np.tanh(poleward_of_front(winding=0.7, lag=0.2) / 4)
+    shallow = -3.8 * np.tanh(poleward_of_front(winding=2.6, lag=0.0) / 2.4)
     return [deep - 3, shallow, -2600 * maturity * nearness]

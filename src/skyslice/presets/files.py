@@ -30,7 +30,10 @@ def scene_of(files: list[InputFile], request: Request) -> Scene:
     if model_files:
         add_sections(scene, open_fields(model_files, coefficients=request.coefficients), request)
     add_tracks(scene, tracks, request)
-    if request.view == "top":
+    chart = (
+        not (request.view or tracks or request.world) and len(scene.layers) == 1 + request.orography
+    )
+    if request.view == "top" or (chart and not request.paths):  # one map alone is a chart
         scene.camera.orthographic = True
         scene.camera.frame(0, 90)
     elif request.view == "side":

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +46,9 @@ class _Chooser:
         lead = next((field for field in shown if not field.levels.flat), None)
         if not (levels or paths):
             level, coverage = self._usual_level(lead) if lead else (None, 1)
-            levels, paths = [level], [self._diagonal(lead)] if lead and coverage < 0.4 else []
+            if coverage < 0.9 and lead and not lead.levels.isobaric_levels:
+                return [self._lowest_level()]
+            levels = [level]
         return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
 
     def _level(self, pressure: float | None, flat: bool) -> Section:
@@ -100,7 +104,12 @@ class _Chooser:
         )
         self._fill = self._filled(name)
         self._barbs |= name == "wind_speed" and not winds
-        self._contours = [] if self._barbs or winds else [self._lines(name)]
+        heights = [
+            quantities.find_aloft(fields.values(), q, fields[name])
+            for q in (quantities.HEIGHT, quantities.GEOPOTENTIAL)
+        ]
+        lines = next((f.name for f in heights if f and not request.paths), None)
+        self._contours = [self._lines(lines or name)] if lines or not (self._barbs or winds) else []
 
     def _field(self, name: str) -> Field:
         if name in _ON_PATH and name not in self._fields:
@@ -153,12 +162,21 @@ class _Chooser:
         best = int(np.argmax(shares >= 0.85 * shares.max()))
         return float(levels[best]), float(shares[best])
 
-    def _diagonal(self, field: Field) -> list[tuple[float, float]]:
-        """A few levels that follow the ground meet any one pressure in a strip alone."""
-        column, row, columns, rows = field.grid.window(as_region(self._request.region))
-        ends = np.array([0.05, 0.95])
-        lon, lat = field.grid.lonlat(column + ends * (columns - 1), row + ends[::-1] * (rows - 1))
-        return list(zip(lon.tolist(), lat.tolist(), strict=True))
+    def _lowest_level(self) -> Section:
+        """A few levels that follow the ground meet any one pressure in patches alone."""
+        section = self._level(_USUAL_LEVELS[0], flat=False)
+
+        def lowered(style: Any) -> Any:
+            if hasattr(style, "wind"):
+                return replace(style, wind=Wind(*(field.at_level(-1) for field in style.wind)))
+            return (
+                style if style.field.levels.flat else replace(style, field=style.field.at_level(-1))
+            )
+
+        for name in ("fill", "barbs", "arrows", "streambarbs"):
+            setattr(section, name, getattr(section, name) and lowered(getattr(section, name)))
+        section.contours = [lowered(style) for style in section.contours]
+        return section
 
 
 def _check_has_values(section: Section, scene: Scene) -> None:

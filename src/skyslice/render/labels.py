@@ -21,7 +21,7 @@ from skyslice.render.surfaces import Surface
 from skyslice.render.targets import FrameUniform, Tile
 from skyslice.scene.colors import Color
 from skyslice.scene.gaze import Gaze
-from skyslice.scene.lattices import Lattice
+from skyslice.scene.lattices import Lattice, Tiling, tiling
 from skyslice.scene.layouts import Layout
 from skyslice.scene.text import Font
 
@@ -81,17 +81,20 @@ class LabelRenderer:
     ) -> None:
         """`size` is that of the text, in logical pixels."""
         words = tuple(word for each in (marks.words, *(s.words for s in sets)) for word in each)
-        count = len(marks.words) + len(lattice) * sum(len(each.levels) for each in sets)
+        tilings = [tiling(lattice, each.surface.sheet) for each in sets]
+        count = len(marks.words) + sum(
+            math.prod(t.counts) * len(s.levels) for t, s in zip(tilings, sets, strict=True)
+        )
         self._resources.update(**_atlas(words, size, pixel_ratio))
         self._uniform.set(
             height=height, candidates=count, pixel_ratio=pixel_ratio, halo=_halo(words[-1].color)
         )
         self._looked.get(lambda: self._look(gaze, layout), gaze=gaze, world=layout)
         nominated = self._nominated.get(
-            lambda: self._nominate(sets, marks, lattice, count),
+            lambda: self._nominate(sets, marks, tilings, count),
             sets=[(each.surface.version, each.levels) for each in sets],
             marks=marks,
-            lattice=lattice,
+            tiles=tilings,
         )
         flags, groups = (
             sets[0].surface.flags if sets else frozenset[str](),
@@ -117,7 +120,7 @@ class LabelRenderer:
         self._gaze_frame.set_view(gaze.view, Tile(0, 0, *gaze.size), 1, 0, 0)
 
     def _nominate(
-        self, sets: list[LabelledSet], marks: Marks, lattice: Lattice, count: int
+        self, sets: list[LabelledSet], marks: Marks, tilings: list[Tiling], count: int
     ) -> object:
         device, first_word = gpu.get(), len(marks.words)
         self._buffers = {
@@ -134,25 +137,17 @@ class LabelRenderer:
             for _ in sets[len(self._sets) :]
         ]
         first = first_word
-        for (surface, levels, _), (uniform, own) in zip(sets, self._sets, strict=False):
-            job = uniform.set(spots=len(lattice), first_candidate=first, first_word=first_word)
-            own.update(
-                **surface.resources,
-                **self._buffers,
-                nominating=job,
-                spots=surface.spots(lattice),
-                levels=_levels(levels),
-            )
-            if len(lattice):
+        for (surface, levels, _), tiles, (uniform, own) in zip(
+            sets, tilings, self._sets, strict=False
+        ):
+            job = uniform.set(**tiles._asdict(), first_candidate=first, first_word=first_word)
+            own.update(**surface.resources, **self._buffers, nominating=job, levels=_levels(levels))
+            if number := math.prod(tiles.counts):
                 groups = self._gaze_frame.resources, own
                 batched().dispatch(
-                    "label_nominate",
-                    surface.flags,
-                    groups,
-                    math.ceil(len(lattice) / 64),
-                    len(levels),
+                    "label_nominate", surface.flags, groups, math.ceil(number / 64), len(levels)
                 )
-            first, first_word = first + len(lattice) * len(levels), first_word + len(levels)
+            first, first_word = first + number * len(levels), first_word + len(levels)
         return object()
 
 

@@ -44,18 +44,19 @@ class Loader:
         """Return the scene to draw: the last whole time, and each section as new as can be."""
         self.waiting, self.errors = [], []
         sections, moment = model.shown(Section), (model.time, model.member)
+        needs = [need for section in sections for need in self._needs(section, *moment)]
+        if wait and self.errors:
+            raise self.errors.pop()
         if wait:
-            self._arrivals = {}
-        elif (
-            not self._advance([n for s in sections for n in self._needs(s, *moment)]) or self.errors
-        ):
+            self._arrivals = {need.key: _Arrival(volume=volumes.fetch(need)) for need in needs}
+        elif not self._advance(needs) or self.errors:
             return self._behind(model, sections)
         if self._moment and moment[0] != self._moment[0]:
             self._note_sense(sections, self._moment[0], moment[0])
         self._moment = moment
         self._sections = {section: self._state_of(section) for section in sections}
         if not wait:
-            self._read_ahead([n for section in sections for n in self._needs(section, *moment)])
+            self._read_ahead(needs)
         return model
 
     def _needs(self, section: Section, time: Time | None, member: int | None) -> list[Need]:
@@ -97,12 +98,9 @@ class Loader:
         moment = self._moment or (model.time, model.member)
         states = {}
         for section in sections:
-            known = len(self.errors)
-            found = [volumes.cache.find(need.key) for need in self._needs(section, *moment)]
-            if all(volume and volume.complete for volume in found) and len(self.errors) == known:
-                states[section] = self._state_of(section)
-            elif section in self._sections:
-                states[section] = self._sections[section]
+            candidates = filter(None, (self._state_of(section), self._sections.get(section)))
+            if ready := next((each for each in candidates if self._is_ready(each, *moment)), None):
+                states[section] = ready
         self._sections, self._moment = states, moment if states else None
         layers: list[Layer] = [
             states.get(layer, layer) if isinstance(layer, Section) else layer
@@ -110,6 +108,11 @@ class Loader:
             if layer in states or layer not in sections
         ]
         return model.as_shown(layers, *moment)
+
+    def _is_ready(self, section: Section, time: Time | None, member: int | None) -> bool:
+        known = len(self.errors)
+        found = [volumes.cache.find(need.key) for need in self._needs(section, time, member)]
+        return all(volume and volume.complete for volume in found) and len(self.errors) == known
 
     def _state_of(self, section: Section) -> Section:
         held = self._sections.get(section)

@@ -14,7 +14,7 @@ from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.programs import NOTHING, Flags, Resources, batched
 from skyslice.render.sampling import Samples, sample_texture, stencil_buffer
-from skyslice.scene.lattices import Lattice
+from skyslice.scene.lattices import Lattice, on_sheet
 from skyslice.scene.layouts import Layout
 from skyslice.scene.paths import Columns
 from skyslice.scene.sections import Cut, LevelCut
@@ -61,7 +61,7 @@ class Surface:
         self._uniform.set(**members)
 
     def spots(self, lattice: Lattice) -> wgpu.GPUBuffer:
-        """Return a lattice's points as placing.wgsl takes them, each with its step."""
+        """Return a lattice's points as placing.wgsl takes them."""
         return _spots(self.sheet, lattice)
 
     def _place(self, field: Field, cut: Cut, samples: Samples, layout: Layout) -> None:
@@ -116,11 +116,7 @@ def _wall_mesh(columns: Columns, levels: int, layout: Layout) -> Mesh:
 
 @lru_cache(maxsize=32)
 def _spots(sheet: Sheet, lattice: Lattice) -> wgpu.GPUBuffer:
-    places: Any = (
-        sheet.locate(lattice.lon, lattice.lat) if sheet.locate else (lattice.column, lattice.height)
-    )
-    table = np.nan_to_num(np.column_stack([*places, lattice.step, lattice.step]), nan=-1e6)
-    return gpu.get().buffer_of(table.astype(np.float32))
+    return gpu.get().buffer_of(np.nan_to_num(on_sheet(lattice, sheet), nan=-1e6).astype(np.float32))
 
 
 @lru_cache(maxsize=8)

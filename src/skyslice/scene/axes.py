@@ -38,7 +38,7 @@ class Pole:
 
 def ticks_of(layout: Layout) -> list[float]:
     shallow = layout.top >= 400
-    ticks = [1000, 950, 900, 850, 800, 750] if layout.top >= 700 else _TICKS
+    ticks = [1000, 900, 800, 950, 850, 750] if layout.top >= 700 else _TICKS
     return [tick for tick in ticks if tick >= layout.top and (shallow or tick not in (925, 600))]
 
 

@@ -113,7 +113,10 @@ def _state_of(step: Step) -> str:
     if time is not None and run is not None:
         hours = times.seconds_between(run, time) / 3600
         if hours or step.source.several_runs:
-            parts.append(f"run {times.caption(run)} {hours:+.4g} h")
+            parts.append(
+                f"run {times.caption(run)} "
+                + (f"{hours:+.0f} h" if hours % 1 == 0 else f"{60 * hours:+.0f} min")
+            )
     return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
 
 

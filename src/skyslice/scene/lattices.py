@@ -8,6 +8,7 @@ and zooming only adds or drops some. Rays through the picture say which lattice 
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,11 @@ from skyslice.geodesy import METRES_PER_DEGREE
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import GlobeLayout, Layout, raised, up_at
 from skyslice.scene.paths import Columns
-from skyslice.scene.sheets import wall_foot
+from skyslice.scene.sheets import Sheet, wall_foot
 
 _UNIT = 45 * METRES_PER_DEGREE  # one of the lattices' steps
 _UNEVEN = 1.75  # the spread of scales in a view that still gets one lattice throughout
+_MOST_TILES = 40  # a side
 _MOST_RAYS = 400_000
 
 
@@ -43,7 +45,7 @@ class Lattice:
 def on_level(layout: Layout, gaze: Gaze, pixels: float, distance: float | None) -> Lattice:
     """Keep at least `pixels` between points, or else `distance` metres while that can be seen."""
     finest = _finest(gaze, 6 if distance else pixels)
-    hits = gaze.hits(layout, finest / 2, finest / 3.2)
+    hits = gaze.hits(layout, finest / 2.6, finest / 3.2)
     wanted = finest * hits.pixel / np.sqrt(np.maximum(hits.facing, 0.03))
     tiers, step = _tiers(wanted, distance)
     if isinstance(layout, GlobeLayout):
@@ -92,6 +94,45 @@ def on_wall(
         np.interp(index, np.arange(len(along)), v) for v in (columns.lon, columns.lat, *foot.T)
     )
     return Lattice(np.stack(ground, axis=1), lon, lat, step[inside], index, height[inside])
+
+
+class Tiling(NamedTuple):
+    """Tiles along a sheet's own axes, which a shader can count off with no list of them."""
+
+    first: tuple[float, ...]
+    pitch: tuple[float, ...]
+    counts: tuple[int, ...]
+    step: float  # about a tile's side in the scene
+
+
+def on_sheet(lattice: Lattice, sheet: Sheet) -> Floats:
+    """Return the points in a sheet's samples, or for a wall as its column and their height."""
+    places: Any = (
+        sheet.locate(lattice.lon, lattice.lat) if sheet.locate else (lattice.column, lattice.height)
+    )
+    return np.column_stack(places)
+
+
+@lru_cache(maxsize=32)
+def tiling(lattice: Lattice, sheet: Sheet) -> Tiling:
+    """Cover what a lattice covers."""
+    places = on_sheet(lattice, sheet)
+    known = ~np.isnan(places).any(axis=1)
+    if not known.any():
+        return Tiling((0, 0), (1, 1), (0, 0), 1)
+    places, step = places[known], float(np.median(lattice.step[known]))
+    if sheet.closed:  # count on past the seam
+        places[:, 0] += sheet.cells[0] * np.round((places[0, 0] - places[:, 0]) / sheet.cells[0])
+    least = np.maximum(step / np.array(sheet.spacing), np.ptp(places, axis=0) / _MOST_TILES)
+    pitch = 2 ** np.round(np.log2(least))
+    first, last = (
+        np.floor(places.min(axis=0) / pitch - 0.5),
+        np.ceil(places.max(axis=0) / pitch + 0.5),
+    )
+    counts = (last - first + 1).astype(int)
+    return Tiling(
+        tuple((first * pitch).tolist()), tuple(pitch.tolist()), tuple(counts.tolist()), step
+    )
 
 
 def compass(lattice: Lattice, layout: Layout) -> tuple[Floats, Floats]:

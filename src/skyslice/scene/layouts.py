@@ -47,7 +47,7 @@ class Bounds(NamedTuple):
         return np.array([(x, y, 0.0) for x in self[:2] for y in self[2:]])
 
     def holds(self, x: Floats, y: Floats) -> Booleans:
-        slack = 1e-6 * max(self.size)
+        slack = 1e-4 * max(self.size)
         across = (x >= self.left - slack) & (x <= self.right + slack)
         return across & (y >= self.bottom - slack) & (y <= self.top + slack)
 

@@ -8,6 +8,7 @@ seam would cut through the grid's cells, the samples are warped onto a fine latt
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,17 @@ class Sheet:
     locate: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None  # in samples
     first_column: int = 0  # the sample at the mesh's west edge; a closed sheet goes round
     warp: Stencil | None = None  # for each of its points, among the section's own
+    closed: bool = False
+
+    @cached_property
+    def spacing(self) -> tuple[float, float]:
+        """The typical length in the scene of a step along each axis; on a wall, y is a height."""
+        lengths = []
+        for axis, step, cells in zip((1, 0), self.step, self.cells, strict=True):
+            sizes = np.linalg.norm(np.diff(self.nodes, axis=axis), axis=-1)
+            sizes = sizes[sizes > 0] / min(step, max(cells, 1))
+            lengths.append(float(np.median(sizes)) if sizes.size else 1.0)
+        return lengths[0], lengths[1]
 
 
 def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
@@ -76,7 +88,12 @@ def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
     across, along = (_step(line, layout, straight) for line in lines)
     nodes = position(_nodes(cells[0], across)[None], _nodes(cells[1], along)[:, None])
     return Sheet(
-        nodes, (across, along), cells, locate, (first - window.first_column) % window.columns
+        nodes,
+        (across, along),
+        cells,
+        locate,
+        (first - window.first_column) % window.columns,
+        closed=closed,
     )
 
 

@@ -1,15 +1,17 @@
-// For each tile of a lattice and each level, finds where that contour runs straightest.
+// For each tile of the sheet and each level, finds where that contour runs straightest.
 #include placing
 #include label
 
 struct Nominating {
-    spots: u32,
+    first: vec2f,
+    pitch: vec2f,
+    counts: vec2u,
+    step: f32, // a tile's side in the scene
     first_candidate: u32,
     first_word: u32,
 }
 
 @group(1) @binding(5) var<uniform> nominating: Nominating;
-@group(1) @binding(6) var<storage> spots: array<vec4f>;
 @group(1) @binding(7) var<storage> levels: array<f32>;
 @group(1) @binding(8) var<storage, read_write> candidates: array<Label>;
 
@@ -55,14 +57,18 @@ fn label_at(at: vec2f, tile: vec2f, level: f32) -> Label {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= nominating.spots {
+    let tiles = nominating.counts.x * nominating.counts.y;
+    if id.x >= tiles {
         return;
     }
     var best: Label;
     let level = levels[id.y];
-    let centre = clamp(on_sheet_of(spots[id.x].xy), vec2f(0.0), vec2f(sheet.cells));
-    let tile = tile_at(centre, spots[id.x].z);
-    for (var line = 0; line < 6 && spots[id.x].x > -1e5; line++) {
+    var spot = nominating.first + nominating.pitch * vec2f(vec2u(id.x % nominating.counts.x, id.x / nominating.counts.x));
+    let width = f32(sheet.cells.x);
+    spot.x = select(clamp(spot.x, 0.0, width), spot.x - width * floor(spot.x / width), sheet.cells.x == sheet.columns);
+    let centre = clamp(on_sheet_of(spot), vec2f(0.0), vec2f(sheet.cells));
+    let tile = tile_at(centre, nominating.step);
+    for (var line = 0; line < 6; line++) {
         let axis = vec2f(f32(line % 2), f32(1 - line % 2));
         let start = centre + tile * (0.4 * f32(line / 2 - 1) * axis.yx - 0.7 * axis);
         let step = tile * axis * 1.4 / f32(PROBES);
@@ -80,5 +86,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     best.word = nominating.first_word + id.y;
-    candidates[nominating.first_candidate + id.y * nominating.spots + id.x] = best;
+    candidates[nominating.first_candidate + id.y * tiles + id.x] = best;
 }

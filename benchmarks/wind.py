@@ -1,0 +1,91 @@
+"""Streambarbs through a synthetic 1440×721 wind beside matplotlib's streamplot, and their cost to frames.
+
+Both draw lines about 34 pixels apart across 1280×800. skyslice's time includes cutting the level
+out of the hybrid volumes; matplotlib is handed the cut, and is timed before it draws.
+"""
+
+import statistics
+import time
+
+import numpy as np
+from matplotlib.figure import Figure
+from timing import SIZE, median_ms, row, start_table
+
+import skyslice as ss
+from skyslice.scene import streambarbs
+from skyslice.scene.gaze import Gaze
+
+
+def frames_beside_tracing(scene, level):
+    """Return frame times in ms with nothing else to do, and while a worker traces."""
+    idle, busy = [], []
+    for index in range(40):
+        level.pressure = 300 + index
+        scene.draw(SIZE, wait=False)
+        for _ in range(1000):
+            start = time.perf_counter()
+            pending = scene.draw(SIZE, wait=False).pending
+            if not pending:
+                break
+            busy.append(1000 * (time.perf_counter() - start))
+        streams, level.streambarbs = level.streambarbs, None
+        scene.draw(SIZE, wait=False)
+        idle += [
+            median_ms(lambda _: scene.draw(SIZE, wait=False), most=1, least=1, warm_up=0)
+            for _ in range(5)
+        ]
+        level.streambarbs = streams
+    return idle, busy
+
+
+def main():
+    wind = ss.demo_fields(0.25, levels=137, days=0).wind
+    scene = ss.Scene()
+    level = scene.add(ss.HorizontalSection(300, wind.u, streambarbs=wind))
+    scene.face(level)
+    scene.draw(SIZE)
+    layout, steps = scene.layout(), tuple(map(scene.step_of, wind))
+    held = [field.read(step) for field, step in zip(wind, steps, strict=True)]
+    gaze = Gaze.of(scene.camera.view(SIZE), layout, level.height_in(layout))
+    traced = []
+
+    def trace(index):
+        level.pressure = 300 + 0.01 * index
+        traced.append(streambarbs.request(level, steps, layout, gaze).result())
+
+    ours, values = median_ms(trace), level.values()
+    length = (
+        np.nansum(np.linalg.norm(np.diff(traced[-1].points, axis=0), axis=1))
+        / layout.bounds.size[0]
+    )
+    lon, lat = values.lon.values, values.lat.values[1:-1]
+    u, v = (values[name].values[1:-1] for name in "uv")
+    plots = []
+
+    def streamplot(index):
+        plots.append(
+            Figure()
+            .add_subplot()
+            .streamplot(lon, lat, u / np.cos(np.radians(lat))[:, None], v, (1.1, 0.55))
+        )
+
+    theirs = median_ms(streamplot, warm_up=1)
+    their_length = sum(
+        np.hypot(*np.diff(s, axis=0).T).sum() for s in plots[-1].lines.get_segments()
+    )
+    idle, busy = frames_beside_tracing(scene, level)
+    start_table()
+    row("Streambarbs", ours, "streamplot", theirs)
+    print(
+        f"\nAll lines together: {length:.1f} map widths, and streamplot's {their_length / 360:.1f}."
+    )
+    for name, spent in (("alone", idle), ("beside the tracing", busy or [np.nan])):
+        print(
+            f"A frame {name}: median {statistics.median(spent):.2f} ms, longest {max(spent):.2f} "
+            f"ms, of {len(spent)}."
+        )
+    del held
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+"""Grids against ecCodes' own coordinates of each point."""
+
+import eccodes
+import numpy as np
+import pytest
+from synthetic_data import grib_message
+
+import skyslice as ss
+
+FIRST = {"latitudeOfFirstGridPointInDegrees": 40.0, "longitudeOfFirstGridPointInDegrees": 250.0}
+SIZE = {"Nx": 9, "Ny": 7, "DxInMetres": 90_000, "DyInMetres": 90_000, "jScansPositively": 1}
+CONE = {"LoVInDegrees": 265.0, "Latin1InDegrees": 30.0, "Latin2InDegrees": 60.0}
+POLE = {"latitudeOfSouthernPoleInDegrees": -40.0, "longitudeOfSouthernPoleInDegrees": 10.0}
+
+
+def message(
+    sample, keys, count, name="t", formula=lambda lon, lat: lat + 30 * np.sin(np.radians(lon))
+):
+    """Return a message, and the places and values of its points."""
+    handle = eccodes.codes_grib_new_from_samples(sample)
+    for key, value in (
+        keys | {"typeOfLevel": "isobaricInhPa", "level": 500, "shortName": name, "bitsPerValue": 24}
+    ).items():
+        eccodes.codes_set(handle, key, value)
+    if count:
+        eccodes.codes_set_values(handle, np.arange(float(count)))
+    lon, lat = (eccodes.codes_get_array(handle, key) for key in ("longitudes", "latitudes"))
+    eccodes.codes_set_values(handle, values := formula(lon, lat))
+    data = eccodes.codes_get_message(handle)
+    eccodes.codes_release(handle)
+    return data, lon, lat, values
+
+
+def opened(tmp_path, *messages):
+    (tmp_path / "data").write_bytes(b"".join(messages))
+    return ss.open_fields(tmp_path / "data")
+
+
+LAMBERT = {"gridType": "lambert", **FIRST, **SIZE, **CONE}
+
+
+@pytest.mark.parametrize(
+    ("sample", "keys", "count"),
+    [
+        ("regular_ll_pl_grib1", LAMBERT, 63),
+        ("regular_ll_pl_grib2", LAMBERT | {"LaDInDegrees": 30.0}, 63),
+        ("regular_ll_pl_grib2", LAMBERT | {"LaDInDegrees": 30.0, "shapeOfTheEarth": 2}, 63),
+        ("polar_stereographic_pl_grib1", FIRST | SIZE, 63),
+        ("polar_stereographic_pl_grib2", FIRST | SIZE | {"LaDInDegrees": 70.0}, 63),
+        ("rotated_ll_pl_grib1", POLE, 0),
+        ("rotated_ll_pl_grib2", POLE, 0),
+    ],
+)
+def test_projected_grids(tmp_path, sample, keys, count):
+    data, lon, lat, values = message(sample, keys, count)
+    np.testing.assert_allclose(opened(tmp_path, data)["t"].sample(lon, lat, 500), values, atol=2e-3)
+
+
+@pytest.mark.parametrize("sample", ["reduced_gg_pl_48_grib1", "reduced_gg_pl_48_grib2"])
+def test_reduced_gaussian_grids(tmp_path, sample):
+    data, lon, lat, values = message(sample, {}, 0)
+    t = opened(tmp_path, data)["t"]
+    assert t.grid.periodic
+    np.testing.assert_allclose(t.sample(lon, lat, 500), values, atol=0.12)
+
+
+@pytest.mark.parametrize("along_grid", [0, 1])
+def test_wind_on_a_lambert_grid_is_true_and_its_components_are_the_files(tmp_path, along_grid):
+    keys = LAMBERT | {"LaDInDegrees": 30.0, "uvRelativeToGrid": along_grid}
+    (u, lon, lat, _), (v, *_) = (
+        message("regular_ll_pl_grib2", keys, 63, name, lambda lon, lat, s=speed: 0 * lon + s)
+        for name, speed in (("u", 10.0), ("v", 0.0))
+    )
+    fields = opened(tmp_path, u, v)
+    first, second = np.radians([30, 60])
+    cone = np.log(np.cos(first) / np.cos(second)) / np.log(
+        np.tan(np.pi / 4 + second / 2) / np.tan(np.pi / 4 + first / 2)
+    )
+    angle = along_grid * cone * np.radians(lon - 265)
+    np.testing.assert_allclose(fields["u"].sample(lon, lat, 500), 10)
+    expected = 10 * np.cos(angle), -10 * np.sin(angle)
+    np.testing.assert_allclose(fields.wind.sample(lon, lat, 500), expected, atol=2e-3)
+
+
+def test_every_variable_is_a_field_or_has_a_reason(tmp_path):
+    flat = np.zeros((3, 4))
+    fields = opened(
+        tmp_path,
+        grib_message(flat + 1, typeOfLevel="surface"),
+        grib_message(flat + 2, typeOfLevel="tropopause"),
+        *(grib_message(flat + level, level=level) for level in (500, 850)),
+        *(grib_message(flat + z, typeOfLevel="heightAboveSea", level=z) for z in (1829, 2743)),
+        grib_message(flat, typeOfLevel="generalVerticalLayer", level=3, shortName="q"),
+    )
+    found = {name: float(field.sample(1, 41, 500)) for name, field in fields.items()}
+    assert found == {
+        "t": 500,
+        "t_surface": 1,
+        "t_tropopause": 2,
+        "t_heightAboveSea1829": 1829,
+        "t_heightAboveSea2743": 2743,
+    }
+    assert "3-D pressure" in fields.unusable["q"]
+
+
+def test_model_levels_with_a_pressure_field(tmp_path):
+    slope, messages = np.tile(np.arange(4.0), (3, 1)), []
+    for level, pascals in ((1, 30_000), (2, 50_000), (3, 90_000)):
+        keys = {"typeOfLevel": "generalVerticalLayer", "level": level}
+        messages += [grib_message(pascals + 1000 * slope, **keys, shortName="pres")]
+        messages += [grib_message(np.log(pascals + 1000 * slope), **keys)] * (level > 1)
+    t = opened(tmp_path, *messages[::-1])["t"]
+    np.testing.assert_allclose(
+        t.sample([0, 3, 3], 41, [510, 700, 510]), np.log([51_000, 70_000, np.nan]), rtol=1e-6
+    )
+
+
+def test_the_run_can_be_chosen_and_is_named(tmp_path):
+    from skyslice.scene.captions import caption_of
+
+    flat = np.zeros((3, 4))
+    t = opened(
+        tmp_path,
+        grib_message(flat + 1, level=500),
+        grib_message(flat + 2, level=500, dataTime=0, step=6),
+    )["t"]
+    earlier = t.sel(run="2020-01-02T00:00")
+    assert [float(each.sample(1, 41, 500)) for each in (t, earlier, t - earlier)] == [1, 2, -1]
+    for field, words in ((t, "run 2020-01-02 06:00 UTC +0 h"), (earlier, "00:00 UTC +6 h")):
+        scene = ss.Scene()
+        scene.add(ss.HorizontalSection(500, field))
+        assert words in caption_of(scene, {}).lines[0]
+    with pytest.raises(ss.ArgumentError, match="Its runs"):
+        t.sel(run="2020-01-01")
+
+
+def test_totals_over_two_periods_are_kept_apart(tmp_path):
+    keys = {"productDefinitionTemplateNumber": 8, "typeOfLevel": "surface", "shortName": "tp"}
+    messages = [grib_message(np.zeros((3, 4)) + n, **keys, stepRange=f"{n}-12") for n in (0, 6)]
+    fields = opened(tmp_path, *messages)
+    assert sorted(float(field.sample(1, 41)) for field in fields.values()) == [0, 6]
