@@ -54,7 +54,9 @@ def write(path, steps):
 
 
 def measure(opener, path):
-    output = subprocess.check_output([sys.executable, "-c", TIMED.format(**opener), path])
+    output = subprocess.check_output(
+        [sys.executable, "-Wignore", "-c", TIMED.format(**opener), path]
+    )
     return map(float, output.split())
 
 

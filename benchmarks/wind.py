@@ -1,4 +1,4 @@
-"""Streambarbs through a synthetic 1440×721 wind beside matplotlib's streamplot, and their cost to frames.
+"""Streambarbs through a synthetic 1440×721 wind beside streamplot, and their cost to frames.
 
 Both draw lines about 34 pixels apart across 1280×800. skyslice's time includes cutting the level
 out of the hybrid volumes; matplotlib is handed the cut, and is timed before it draws.

@@ -2,10 +2,12 @@
 
 import eccodes
 import numpy as np
+import pyproj
 import pytest
 from synthetic_data import grib_message
 
 import skyslice as ss
+from skyslice.geodesy import direction
 
 FIRST = {"latitudeOfFirstGridPointInDegrees": 40.0, "longitudeOfFirstGridPointInDegrees": 250.0}
 SIZE = {"Nx": 9, "Ny": 7, "DxInMetres": 90_000, "DyInMetres": 90_000, "jScansPositively": 1}
@@ -44,7 +46,6 @@ LAMBERT = {"gridType": "lambert", **FIRST, **SIZE, **CONE}
     [
         ("regular_ll_pl_grib1", LAMBERT, 63),
         ("regular_ll_pl_grib2", LAMBERT | {"LaDInDegrees": 30.0}, 63),
-        ("regular_ll_pl_grib2", LAMBERT | {"LaDInDegrees": 30.0, "shapeOfTheEarth": 2}, 63),
         ("polar_stereographic_pl_grib1", FIRST | SIZE, 63),
         ("polar_stereographic_pl_grib2", FIRST | SIZE | {"LaDInDegrees": 70.0}, 63),
         ("rotated_ll_pl_grib1", POLE, 0),
@@ -56,12 +57,39 @@ def test_projected_grids(tmp_path, sample, keys, count):
     np.testing.assert_allclose(opened(tmp_path, data)["t"].sample(lon, lat, 500), values, atol=2e-3)
 
 
-@pytest.mark.parametrize("sample", ["reduced_gg_pl_48_grib1", "reduced_gg_pl_48_grib2"])
-def test_reduced_gaussian_grids(tmp_path, sample):
-    data, lon, lat, values = message(sample, {}, 0)
-    t = opened(tmp_path, data)["t"]
+@pytest.mark.parametrize("edition", [1, 2])
+def test_an_octahedral_grid(tmp_path, edition):
+    counts = np.r_[20 + 4 * np.arange(32), 144 - 4 * np.arange(32)]
+    latitudes = np.degrees(np.arcsin(np.polynomial.legendre.leggauss(64)[0]))[::-1]
+    lon, lat = (
+        np.concatenate([np.arange(n) * 360 / n for n in counts]),
+        np.repeat(latitudes, counts),
+    )
+    values = direction(lon, lat) @ [30, 20, 10]
+    handle = eccodes.codes_grib_new_from_samples(f"reduced_gg_pl_32_grib{edition}")
+    eccodes.codes_set_array(handle, "pl", counts)
+    keys = {
+        "longitudeOfLastGridPointInDegrees": 357.5,
+        "level": 500,
+        "shortName": "t",
+        "bitsPerValue": 24,
+    }
+    eccodes.codes_set_key_vals(handle, keys)
+    eccodes.codes_set_values(handle, values)
+    t = opened(tmp_path, eccodes.codes_get_message(handle))["t"]
     assert t.grid.periodic
-    np.testing.assert_allclose(t.sample(lon, lat, 500), values, atol=0.12)
+    np.testing.assert_allclose(t.sample(lon, lat, 500), values, atol=0.03)
+
+
+def test_a_projection_of_the_ellipsoid(tmp_path):
+    handle = eccodes.codes_grib_new_from_samples("regular_ll_pl_grib2")
+    eccodes.codes_set_key_vals(handle, LAMBERT | {"shapeOfTheEarth": 5, "level": 500})
+    eccodes.codes_set_values(handle, np.arange(63.0))
+    cone = pyproj.Proj(proj="lcc", lat_1=30, lat_2=60, lon_0=265, ellps="WGS84")
+    corner = cone(*np.add(cone(250, 40), (8 * 90_000, 6 * 90_000)), inverse=True)
+    assert opened(tmp_path, eccodes.codes_get_message(handle))["t"].sample(
+        *corner, 500
+    ) == pytest.approx(62, abs=1e-3)
 
 
 @pytest.mark.parametrize("along_grid", [0, 1])

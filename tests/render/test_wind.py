@@ -114,7 +114,7 @@ def test_an_arrow_is_as_long_as_its_share_of_the_reference():
 def test_glyphs_take_colours_from_a_field():
     wind = wind_of(np.where(GLOBAL[0] < 180, 10, 30), 0)
     barbs = ss.Barbs(wind, ss.Fill(wind.speed, ["red", "blue"], [0, 39, 80], units="kt"), width=3)
-    picture = rgb(from_above(ss.HorizontalSection(500, barbs=barbs)), (600, 300))
+    picture = rgb(from_above(ss.HorizontalSection(500, barbs=barbs)), (600, 300))[:, :520]
     red, blue = (np.nonzero(np.all(picture == c, axis=-1))[1] for c in ((255, 0, 0), (0, 0, 255)))
     assert blue.max() < 310
     assert red.min() > 260

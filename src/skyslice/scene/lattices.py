@@ -21,7 +21,9 @@ from skyslice.scene.paths import Columns
 from skyslice.scene.sheets import Sheet, wall_foot
 
 _UNIT = 45 * METRES_PER_DEGREE  # one of the lattices' steps
-_UNEVEN = 1.75  # the spread of scales in a view that still gets one lattice throughout
+_UNEVEN = (
+    1.45  # the spread of scales that still gets one lattice; the far ones are that much closer
+)
 _MOST_TILES = 40  # a side
 _MOST_RAYS = 400_000
 
@@ -176,8 +178,8 @@ def _finest(gaze: Gaze, pixels: float) -> float:
 
 def _tiers(wanted: Floats, distance: float | None) -> tuple[Integers, Floats]:
     """Return each ray's lattice, and the step of the squares that this is taken from."""
-    if len(wanted) and np.quantile(wanted, 0.85) < _UNEVEN * wanted.min():
-        wanted = np.where(wanted < 2 * _UNEVEN * wanted.min(), np.median(wanted), wanted)
+    least = wanted.min(initial=np.inf)
+    wanted = np.maximum(wanted, _UNEVEN * least) / _UNEVEN if len(wanted) else wanted
     octaves = np.log2(wanted / (distance or _UNIT))
     tiers = np.ceil(2 * octaves)
     tiers = (np.maximum(tiers, 0) if distance else tiers).astype(np.int64)

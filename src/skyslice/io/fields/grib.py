@@ -1,6 +1,7 @@
 """GRIB editions 1 and 2: each message's parameter, level, time and member."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -41,8 +42,7 @@ def take_inventory(source: InputFile, inventory: Inventory) -> None:
     reader = _Reader(source, inventory)
     with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
         for frame in grib_frames.scan(source, file):
-            with decoded(frame.header(file), _place(source, frame), partial=True) as message:
-                reader.take(message, frame)
+            reader.take(frame, frame.header(file))
             advance(frame.offset)
 
 
@@ -50,9 +50,23 @@ class _Reader:
     def __init__(self, source: InputFile, inventory: Inventory) -> None:
         self._source, self._inventory, self._check = source, inventory, source.check_unchanged
         self._layouts: dict[str, Layout] = {}
+        self._columns: dict[bytes, tuple[Piece, Layout, Callable[[float], Vertical]]] = {}
         self._words: dict[object, Words] = {}
 
-    def take(self, message: Message, frame: Frame) -> None:
+    def take(self, frame: Frame, header: bytes) -> None:
+        rest, level = frame.level_apart(header) or (b"", 0)
+        if rest not in self._columns:
+            with decoded(header, _place(self._source, frame), partial=True) as message:
+                self._take_decoded(message, frame, rest)
+            return
+        piece, layout, vertical_at = self._columns[rest]
+        try:
+            read = partial(_read, self._source, frame, layout)
+            self._inventory.pieces.append(replace(piece, vertical=vertical_at(level), read=read))
+        except Unusable as reason:
+            self._inventory.unusable.append((piece.words.name, piece.vertical.family, str(reason)))
+
+    def _take_decoded(self, message: Message, frame: Frame, rest: bytes) -> None:
         kind = message["typeOfLevel"]
         if (key := _parameter_key(message, kind) or frame) not in self._words:
             self._words[key] = _words_of(message)
@@ -62,7 +76,13 @@ class _Reader:
                 standard_name=axis if message.get("uvRelativeToGrid") else _TRUE[axis]
             )
         try:
-            self._inventory.pieces.append(self._piece(message, frame, words, kind))
+            self._inventory.pieces.append(piece := self._piece(message, frame, words, kind))
+            if (
+                rest
+                and piece.role != "surface pressure"
+                and (vertical_at := _column_of(message, kind))
+            ):
+                self._columns[rest] = piece, self._layouts[message["md5GridSection"]], vertical_at
         except Unusable as reason:
             self._inventory.unusable.append((words.name, kind, str(reason)))
 
@@ -141,21 +161,32 @@ def _variant_of(message: Message) -> str:
     ).strip()
 
 
+def _column_of(message: Message, kind: str) -> Callable[[float], Vertical] | None:
+    """Return what each level is, for the kinds of level that come by the dozen."""
+    if kind in ("isobaricInhPa", "isobaricInPa"):
+        unit = 100.0 if message["edition"] == 1 and kind == "isobaricInhPa" else 1.0
+        return lambda level: Vertical.isobaric(np.array([level * unit]))
+    if kind == "hybrid" and message.get("NV"):
+        if len(coefficients := message.array("pv")) % 2:
+            raise Unusable(f"its {len(coefficients)} hybrid coefficients (pv) make no pairs")
+        return lambda level: Vertical.between(coefficients.reshape(2, -1), np.array([level]))
+    if kind in _MODEL_LEVELS and (message["edition"] == 2 or kind == "hybrid"):
+        return lambda level: Vertical(
+            "numbered", kind, np.array([level], float), model_levels=kind == "hybrid"
+        )
+    return None
+
+
 def _vertical_of(message: Message, kind: str) -> Vertical:
     level = _level(message, "First")
-    if kind in ("isobaricInhPa", "isobaricInPa"):
-        in_hectopascals = message["edition"] == 1 and kind == "isobaricInhPa"
-        return Vertical.isobaric(np.array([level * (100.0 if in_hectopascals else 1)]))
+    if vertical_at := _column_of(message, kind):
+        return vertical_at(level)
     labels = np.array([level])
     if kind == "sigma":
         labels /= 10_000 if message["edition"] == 1 else 1
         return Vertical("known", "sigma", labels, np.zeros(1), labels)
-    if kind == "hybrid" and message.get("NV"):
-        if len(coefficients := message.array("pv")) % 2:
-            raise Unusable(f"its {len(coefficients)} hybrid coefficients (pv) make no pairs")
-        return Vertical.between(coefficients.reshape(2, -1), labels)
     if kind in _MODEL_LEVELS:
-        return Vertical("numbered", kind, labels, model_levels=kind == "hybrid")
+        return Vertical("numbered", kind, labels)
     if kind == "surface":
         return SURFACE
     span = f"{level:g}" if level else ""

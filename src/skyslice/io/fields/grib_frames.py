@@ -5,7 +5,6 @@ ecCodes' own scan skips over a truncated message, and sees the second field of a
 join into a message of its own.
 """
 
-import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -33,6 +32,22 @@ class Frame:
         """Return a message cut off before its bitmap and data."""
         return _read(file, self.ranges[:-2])
 
+    def level_apart(self, header: bytes) -> tuple[bytes, float] | None:
+        """Split a header into its level, and all else that tells one field from another.
+
+        The levels of a variable then share one look-up in ecCodes, which takes a millisecond.
+        """
+        if self.edition == 1:
+            return header[8:18] + header[20:], int.from_bytes(header[18:20])
+        product = sum(end - start for start, end in self.ranges[:-4])  # where section 4 starts
+        end = product + self.ranges[-4][1] - self.ranges[-4][0]
+        if end - product < 34 or int.from_bytes(header[product + 7 : product + 9]) > 15:
+            return None  # other templates keep the level elsewhere
+        scale, value = header[product + 23], int.from_bytes(header[product + 24 : product + 28])
+        rest = header[6:7], header[16 : product + 23], header[product + 28 : product + 29]
+        level = value / 10.0 ** (scale if scale < 128 else 128 - scale if scale < 255 else 0)
+        return b"".join([*rest, header[product + 34 : end]]), level
+
     def message(self, file: BinaryIO) -> bytes:
         body = _read(file, self.ranges)
         if self.edition == 1:
@@ -44,30 +59,49 @@ class _Damaged(Exception):
     pass
 
 
+class _Bytes:
+    """A file, read only where it is looked at."""
+
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file, self.size = file, size
+
+    def at(self, position: int, count: int) -> bytes:
+        self._file.seek(min(position, self.size))
+        return self._file.read(count)
+
+    def find(self, mark: bytes, position: int) -> int:
+        count = 256
+        while position < self.size:
+            if (found := self.at(position, count + len(mark)).find(mark)) >= 0:
+                return position + found
+            position, count = position + count, min(2 * count, 2**24)
+        return -1
+
+
 def scan(source: InputFile, file: BinaryIO) -> list[Frame]:
     """List the file's fields; bytes between messages, such as bulletin headers, are skipped."""
     frames: list[Frame] = []
-    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        start = data.find(b"GRIB")
-        try:
-            while start >= 0:
-                end, edition = start + 4, _number(data, start + 7, 1)
-                if edition in (1, 2):
-                    found = [_edition_1(data, start)] if edition == 1 else _edition_2(data, start)
-                    frames += found
-                    end = frames[-1].ranges[-1][1]
-                    if data[end : end + 4] != _END:
-                        raise _Damaged
-                start = data.find(b"GRIB", end)
-        except _Damaged:
-            raise FileError(
-                f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
-                "Download or copy it again."
-            ) from None
+    data = _Bytes(file, source.size)
+    start = data.find(b"GRIB", 0)
+    try:
+        while start >= 0:
+            end, edition = start + 4, _number(data, start + 7, 1)
+            if edition in (1, 2):
+                found = [_edition_1(data, start)] if edition == 1 else _edition_2(data, start)
+                frames += found
+                end = frames[-1].ranges[-1][1]
+                if data.at(end, 4) != _END:
+                    raise _Damaged
+            start = data.find(b"GRIB", end)
+    except _Damaged:
+        raise FileError(
+            f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
+            "Download or copy it again."
+        ) from None
     return frames
 
 
-def _edition_1(data: mmap.mmap, start: int) -> Frame:
+def _edition_1(data: _Bytes, start: int) -> Frame:
     length, present = _number(data, start + 4, 3), _number(data, start + 15, 1)
     bitmap = start + 8 + _number(data, start + 8, 3)
     if present & 0x80:  # a grid description
@@ -81,7 +115,7 @@ def _edition_1(data: mmap.mmap, start: int) -> Frame:
     return Frame(1, ((start, bitmap), (bitmap, values), (values, start + length - 4)))
 
 
-def _edition_2(data: mmap.mmap, start: int) -> list[Frame]:
+def _edition_2(data: _Bytes, start: int) -> list[Frame]:
     frames = []
     current = {0: (start, start + 16)}
     defined_bitmap = None
@@ -102,7 +136,7 @@ def _edition_2(data: mmap.mmap, start: int) -> list[Frame]:
     return frames
 
 
-def _sections(data: mmap.mmap, position: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:
+def _sections(data: _Bytes, position: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:
     while position < end:
         length, number = _number(data, position, 4), _number(data, position + 4, 1)
         if length < 5 or position + length > end or not 1 <= number <= _DATA:
@@ -111,10 +145,10 @@ def _sections(data: mmap.mmap, position: int, end: int) -> Iterator[tuple[int, t
         position += length
 
 
-def _number(data: mmap.mmap, position: int, size: int) -> int:
-    if position + size > len(data):
+def _number(data: _Bytes, position: int, size: int) -> int:
+    if position + size > data.size:
         raise _Damaged
-    return int.from_bytes(data[position : position + size])
+    return int.from_bytes(data.at(position, size))
 
 
 def _read(file: BinaryIO, ranges: tuple[tuple[int, int], ...]) -> bytes:
