@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from skyslice.fields.synthetic import demo_fields as demo_fields
     from skyslice.io.fields.opening import open_fields as open_fields
     from skyslice.io.tracks.opening import open_tracks as open_tracks
+    from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.live import HorizontalSection as HorizontalSection
     from skyslice.live import Scene as Scene
     from skyslice.live import VerticalSection as VerticalSection
@@ -49,6 +50,7 @@ _NAMES = {
     "fields.synthetic": "demo_fields",
     "io.fields.opening": "open_fields",
     "io.tracks.opening": "open_tracks",
+    "io.tracks.saving": "save_tracks",
     "live": "HorizontalSection Scene VerticalSection",
     "presets.demo": "demo_scene",
     "scene.camera": "Camera",

@@ -1,14 +1,28 @@
 """Chooses a world and styles for track files."""
 
-from skyslice.errors import ArgumentError
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from skyslice import geodesy, standard_atmosphere
+from skyslice.errors import ArgumentError, FileError
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.scene.earth import Earth
+from skyslice.scene.lines.styles import Marker
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Space
-from skyslice.tracks.tracks import Tracks
+from skyslice.tracks import frames
+from skyslice.tracks.tracks import SEA_LEVEL, WAYPOINT, Tracks, as_names
 
 _MOST_MARKED = 60  # tracks; more would hide under their markers and shadows
+_MOST_DOTTED = 40  # points in a track so sparse that each is marked
+_LOW_TOPS = (950, 900, 850, 800)  # hPa, for tracks that stay in the boundary layer
+_SEA_SURFACE = 10.0  # m: nothing in the sea gets higher
+_ON_LIGHT = ("#0026d9", "#d62728", "#12843b", "#9b30c9", "#e07b00", "#008b99")
+_ON_DARK = ("#ffc94d", "#5cd6ff", "#ff7b9c", "#8ee87a", "#c9a0ff", "#f2f2f2")
 
 
 def usual_world(tracks: list[Tracks], with_fields: bool) -> str:
@@ -18,31 +32,131 @@ def usual_world(tracks: list[Tracks], with_fields: bool) -> str:
 
 def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     """Add a layer for each file's tracks, after any sections."""
-    orbits = [each for each in tracks if not each.geographic]
-    alone = len(tracks) == 1 and not scene.layers
-    if orbits:
+    if not tracks:
+        return
+    by_themselves = not scene.layers
+    if by_themselves and not any(each.valid.any() for each in tracks):
+        raise FileError(f"{tracks[0].origin} holds no point with a position: nothing can be drawn.")
+    tracks = [_drawable(each) for each in tracks]
+    dark = not all(each.geographic for each in tracks)
+    if dark:
         scene.background = "#05070d"
-    if isinstance(scene.world, Space) and orbits and orbits[0].centre == "EARTH":
-        scene.add(Earth(orbits[0].frame))
-    if isinstance(scene.world, Space) and len({(each.frame, each.centre) for each in orbits}) > 1:
-        raise ArgumentError(
-            "These tracks differ in frame or centre. Show them with --world globe, or apart."
-        )
+    if isinstance(scene.world, Space) and not any(each.geographic for each in tracks):
+        tracks = _in_one_frame(tracks)
+        _add_centre(scene, tracks[0])
+    elif by_themselves and not dark and not isinstance(scene.world, Space):
+        scene.world = replace(scene.world, top=scene.world.top or _low_top(tracks))
+    colors = itertools.cycle(_ON_DARK if dark else _ON_LIGHT)
+    for each, color in zip(tracks, colors, strict=False):
+        alone = by_themselves and len(tracks) == 1
+        scene.add(_trajectories(each, request.color, color, alone, named=len(tracks) > 1))
+
+
+def _drawable(tracks: Tracks) -> Tracks:
+    """Suit tracks to a world whose vertical axis is the air's."""
+    valid, variables = tracks.valid, dict(tracks.variables)
+    if 2 * tracks.joined.sum() < valid.sum() - 2 * len(tracks):  # as when sensors take turns
+        kept = np.flatnonzero(valid)
+        return tracks.take(kept, np.searchsorted(kept, tracks.offsets))
+    if tracks.vertical == ("height",) and tracks.height_reference == SEA_LEVEL:
+        height = variables["height"][valid]
+        if height.max(initial=0) <= _SEA_SURFACE and np.median(np.append(height, 0)) <= 0:
+            depth = 0 - variables.pop("height")
+            variables |= {"depth": depth} if height.any() else {}
+            return replace(tracks, variables=variables, units={**tracks.units, "depth": "m"})
+    return tracks
+
+
+def _low_top(tracks: list[Tracks]) -> float | None:
+    def least_pressure(each: Tracks) -> float:
+        if each.vertical == ("pressure",):
+            return np.fmin.reduce(each["pressure"], initial=np.inf)
+        highest = np.fmax.reduce(each["height"], initial=0)
+        return float(np.exp(standard_atmosphere.log_pressure_at(highest)))
+
+    least = min((least_pressure(each) for each in tracks if each.vertical), default=0)
+    return next((top for top in _LOW_TOPS if top <= least), None)
+
+
+def _in_one_frame(tracks: list[Tracks]) -> list[Tracks]:
+    """Prefer a frame that does not turn with the Earth."""
+    chosen = next((each for each in tracks if not frames.is_earth_fixed(each.frame)), tracks[0])
     for each in tracks:
-        scene.add(_trajectories(each, request, alone))
+        if each.centre != chosen.centre:
+            centres = (
+                f"{t.origin} is about {t.centre or 'no named centre'}" for t in (chosen, each)
+            )
+            raise ArgumentError(f"{', but '.join(centres)}. Show them apart.")
+    return [each if each.frame == chosen.frame else each.in_frame(chosen.frame) for each in tracks]
 
 
-def _trajectories(tracks: Tracks, request: Request, alone: bool) -> Trajectories:
-    few = len(tracks) <= _MOST_MARKED
-    color = request.color or (
-        tracks.vertical[0] if tracks.vertical and (alone or len(tracks) > 1) else None
+def _add_centre(scene: Scene, tracks: Tracks) -> None:
+    """Show the Earth to scale, or else mark the centre; and name it with the frame."""
+    if not tracks.centre:
+        return
+    earth = tracks.centre == "EARTH" and frames.is_known(tracks.frame)
+    if earth:
+        scene.add(Earth(tracks.frame))
+    if not earth or np.fmax.reduce(_distance(tracks), initial=0) > 200 * geodesy.EARTH_RADIUS:
+        centre = Tracks.from_arrays(x=0, y=0, z=0, names=[tracks.centre.title()])
+        marker = {"start": Marker("circle", 11)}
+        scene.add(Trajectories(centre, "#f2f2f2", markers=marker, labels=True))
+
+
+def _distance(tracks: Tracks) -> np.ndarray:
+    return np.hypot(np.hypot(tracks["x"], tracks["y"]), tracks["z"])
+
+
+def _trajectories(
+    tracks: Tracks, wanted: str | None, own_color: str, alone: bool, named: bool
+) -> Trajectories:
+    few, lengths = len(tracks) <= _MOST_MARKED, np.diff(tracks.offsets)
+    style: dict[str, Any] = {"color": own_color}
+    if wanted == "height" and "height" not in tracks.variables and "depth" in tracks.variables:
+        wanted = "depth"
+    if wanted:
+        style["color"] = wanted
+    elif alone or len(tracks) > 1:
+        tracks, style = _colored(tracks, style)
+    if named and len(tracks) == 1 and tracks.names is None:
+        tracks = replace(tracks, names=as_names([tracks.origin]))
+    route = WAYPOINT in tracks.texts and few
+    dotted = (
+        route or (len(tracks) == 1 and lengths[0] <= _MOST_DOTTED) or lengths.max(initial=0) == 1
     )
+    worded = tracks.names is not None and not all(name.isdigit() for name in tracks.names[:100])
+    single = len(tracks) == 1 and tracks.geographic
     return Trajectories(
         tracks,
-        color=color,
-        width=3 if len(tracks) == 1 and tracks.geographic else 1.8 if few else 1,
-        markers=["start"] if few else [],
+        width=3 if single else 1.8 if few and tracks.geographic else 1.5 if len(tracks) == 1 else 1,
+        markers=["start" if tracks.geographic else "end"] * few + ["points"] * bool(dotted),
         shadow=few and bool(tracks.vertical),
-        ribbon="ground" if alone and len(tracks) == 1 and tracks.vertical else None,
+        ribbon="ground" if alone and single and tracks.vertical else None,
         xray=few,
+        labels=route or (few and worded),
+        **style,
     )
+
+
+def _colored(tracks: Tracks, plain: dict[str, Any]) -> tuple[Tracks, dict[str, Any]]:
+    """Colour by what the picture itself shows worst: height, distance, or else time."""
+    if tracks.vertical:
+        return tracks, {"color": tracks.vertical[0]}
+    if tracks.geographic and "depth" in tracks.variables:
+        return tracks, {"color": "depth", "cmap": "viridis_r"}
+    if not tracks.geographic and tracks.centre:
+        return _with(tracks, "distance", _distance(tracks) / 1000, "km"), {
+            "color": "distance",
+            "cmap": "cool",
+        }
+    if tracks.time is None or not (known := tracks.time[~np.isnat(tracks.time)]).size:
+        return tracks, plain
+    hours = (tracks.time - known.min()) / np.timedelta64(1, "h")
+    long = np.nanmax(hours) > 96
+    tracks = _with(tracks, "elapsed", hours / 24 if long else hours, "days" if long else "h")
+    return tracks, {"color": "elapsed", "cmap": "viridis" if tracks.geographic else "cool"}
+
+
+def _with(tracks: Tracks, name: str, values: np.ndarray, unit: str) -> Tracks:
+    variables, units = {**tracks.variables, name: values}, {**tracks.units, name: unit}
+    return replace(tracks, variables=variables, units=units)

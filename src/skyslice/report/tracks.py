@@ -7,24 +7,47 @@ import numpy as np
 from skyslice import times
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import format_of, open_tracks
+from skyslice.tracks.tracks import HEIGHT_REFERENCES
+
+_MOST_NAMES = 12
 
 
 def about_tracks(file: InputFile, altitude_units: str | None) -> dict[str, Any]:
     tracks = open_tracks(file.path, altitude_units=altitude_units)
-    dates = () if tracks.time is None else np.unique(tracks.time[tracks.valid])
+    dates = (
+        () if tracks.time is None else np.unique(tracks.time[tracks.valid & ~np.isnat(tracks.time)])
+    )
     return {
         "files": [str(file)],
         "format": format_of(file),
         "tracks": len(tracks),
         "points": int(tracks.valid.sum()),
         "period": times.describe(list(dates)),
-        "variables": list(tracks.variables),
+        "variables": [*tracks.variables, *tracks.texts],
+        "units": {name: unit for name in tracks.variables if (unit := tracks.units_of(name))},
+        "names": [] if tracks.names is None else tracks.names[:_MOST_NAMES].tolist(),
+        "height": HEIGHT_REFERENCES[tracks.height_reference]
+        if "height" in tracks.variables
+        else None,
         "frame": tracks.frame or None,
+        "center": tracks.centre or None,
     }
 
 
 def lines_about_tracks(entry: dict[str, Any]) -> list[str]:
-    return [
-        f"{entry['tracks']:,} tracks, {entry['points']:,} points, {entry['period']}",
-        f"variables: {', '.join(entry['variables'])}",
+    counts = [
+        f"{entry[key]:,} {key[:-1] if entry[key] == 1 else key}" for key in ("tracks", "points")
     ]
+    lines = [", ".join([*counts, entry["period"]])]
+    if any(entry["names"]):
+        more = ", …" * (entry["tracks"] > len(entry["names"]))
+        lines.append(f"names: {', '.join(dict.fromkeys(entry['names']))}{more}")
+    if entry["height"]:
+        lines.append(f"height: {entry['height']}")
+    if entry["frame"]:
+        lines.append(f"frame: {entry['frame']}, about {entry['center']}")
+    units = entry["units"]
+    variables = (
+        f"{name} ({units[name]})" if name in units else name for name in entry["variables"]
+    )
+    return [*lines, f"variables: {', '.join(variables)}"]

@@ -14,7 +14,7 @@ from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.tracks.tracks import IN_MEMORY
+from skyslice.tracks.tracks import GROUND, IN_MEMORY
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
 
@@ -136,9 +136,12 @@ def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
 def _about_tracks(layer: Trajectories) -> str:
     count = layer.growing.count
     text = f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"
-    if not np.isfinite(layer.latest):
-        return text
-    first, last = (
-        times.caption(times.from_seconds(s))[:16] for s in (layer.growing.earliest, layer.latest)
-    )
-    return f"{text}, {first} to {last.removeprefix(first[:11])} UTC"
+    if np.isfinite(layer.latest):
+        first, last = (
+            times.caption(times.from_seconds(s))[:16]
+            for s in (layer.growing.earliest, layer.latest)
+        )
+        text += f", {first} to {last.removeprefix(first[:11])} UTC"
+    if layer.first.vertical == ("height",) and layer.first.height_reference == GROUND:
+        text += "; heights above ground, drawn over flat ground"
+    return text

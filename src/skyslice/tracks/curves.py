@@ -68,10 +68,14 @@ def hermite(xyz: Floats, velocity: Floats, seconds: Floats, places: Floats) -> F
 
     Where the motion is mostly a turn about the origin, the cubic is taken in axes that turn
     with it. A circular orbit is then exact, where a plain cubic through three points a
-    revolution would dip by 300 km.
+    revolution would dip by 300 km. Points more than a revolution apart get the chord too, since
+    their velocities say nothing of the way between.
     """
     start, end = xyz[:-1], xyz[1:]
     leaving, arriving = (v * np.diff(seconds)[:, None] for v in (velocity[:-1], velocity[1:]))
+    reach = 2 * np.pi * np.maximum(*(np.linalg.norm(each, axis=1) for each in (start, end)))
+    far_apart = np.minimum(*(np.linalg.norm(each, axis=1) for each in (leaving, arriving))) > reach
+    leaving[far_apart] = arriving[far_apart] = np.nan
     turn = _turn_between(start, end, leaving)
     for position, motion in ((start, leaving), (end, arriving)):
         left_over = np.linalg.norm(motion - np.cross(turn, position), axis=1)

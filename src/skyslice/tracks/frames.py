@@ -5,6 +5,7 @@ download. That turns the Earth by at most 0.9 s: 420 m on the equator.
 """
 
 import warnings
+from collections.abc import Callable
 
 import erfa
 import numpy as np
@@ -15,64 +16,124 @@ from skyslice.errors import ArgumentError
 
 _JULIAN_1970, _DAY = 2440587.5, 86_400.0
 _KNOT_SECONDS = 6 * 3600.0  # precession and nutation are linear over this to 0.001″
-_CELESTIAL = (
-    "GCRF",
-    "ICRF",
-    "EME2000",
-    "J2000",
-)  # they differ by 0.02″, under a metre in low orbit
+_SPIN = np.array([0, 0, 7.292115146706979e-5])  # rad/s
+_OBLIQUITY = 84_381.448 * erfa.DAS2R  # the value that defines JPL's ecliptic of J2000
 _SECONDS_AHEAD_OF_TAI = {"TAI": 0.0, "GPS": -19.0, "TT": 32.184, "TDB": 32.184}
+_SYNONYMS = {"J2000": "EME2000", "ICRS": "ICRF", "GCRS": "GCRF", "ECEF": "ITRF", "ITRS": "ITRF"}
+_EARTH_FIXED = ("ITRF", "GRC", "TDR", "GTOD", "EFG", "PEF", "WGS84")
+
+# Rotations from the GCRF. EME2000 differs from it by 0.02″, under a metre in low orbit.
+_INERTIAL = {
+    **dict.fromkeys(["GCRF", "ICRF", "EME2000"], np.eye(3)),
+    "ECLIPJ2000": erfa.rx(_OBLIQUITY, np.eye(3)),
+}
+_OF_DATE: dict[str, Callable[[float, Floats], Floats]] = {
+    "MOD": erfa.pmat06,
+    "TOD": erfa.pnm06a,
+    "CIRS": erfa.c2i06a,
+}
 
 TIME_SCALES = ("UTC", "UT1", *_SECONDS_AHEAD_OF_TAI)
 
 
+def usual_name(frame: str) -> str:
+    return _SYNONYMS.get(frame.strip().upper(), frame.strip().upper())
+
+
 def is_earth_fixed(frame: str) -> bool:
-    return frame.startswith("ITRF")
+    """Coordinates in no named frame are the globe's own."""
+    return not frame or usual_name(frame).startswith(_EARTH_FIXED)
+
+
+def is_inertial(frame: str) -> bool:
+    return usual_name(frame) in _INERTIAL
+
+
+def is_known(frame: str) -> bool:
+    return is_earth_fixed(frame) or usual_name(frame) in (*_INERTIAL, *_OF_DATE, "TEME")
 
 
 def check_frame(frame: str) -> str:
-    if not (is_earth_fixed(frame) or frame in (*_CELESTIAL, "TEME")):
-        known = ", ".join((*_CELESTIAL, "TEME", "ITRF"))
+    if not is_known(frame):
+        known = ", ".join((*_INERTIAL, *_OF_DATE, "TEME", "ITRF"))
         raise ArgumentError(f"The frame {frame!r} cannot be related to the Earth. Known: {known}.")
     return frame
 
 
 def to_earth_fixed(frame: str, seconds: Floats, vectors: Floats) -> Floats:
     """Rotate (n, 3) vectors at UTC `seconds` since 1970 into the Earth-fixed frame."""
-    if is_earth_fixed(check_frame(frame)):
+    return rotate(frame, "ITRF", seconds, vectors)
+
+
+def rotate(source: str, target: str, seconds: Floats, vectors: Floats) -> Floats:
+    """Express (n, 3) vectors at UTC `seconds` since 1970 in another frame's axes."""
+    source, target = (usual_name(check_frame(frame)) for frame in (source, target))
+    if source == target or (is_earth_fixed(source) and is_earth_fixed(target)):
         return vectors
+    if source in _INERTIAL and target in _INERTIAL:
+        return vectors @ _INERTIAL[source] @ _INERTIAL[target].T
     known = ~np.isnan(seconds)
-    days = np.where(known, seconds, 0) / _DAY
-    if frame == "TEME":
-        angle = erfa.gmst82(_JULIAN_1970, days)
-    else:
-        angle = erfa.era00(_JULIAN_1970, days)
-        vectors = _to_intermediate(days * _DAY, vectors)
-    x, y, z = np.where(known[:, None], vectors, np.nan).T
-    return np.stack(
-        [x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle), z], axis=1
-    )
+    seconds, vectors = np.where(known, seconds, 0), np.where(known[:, None], vectors, np.nan)
+    (leaving, first), (arriving, second) = (_axes_of(frame, seconds) for frame in (source, target))
+    vectors = _spun(vectors, -first)
+    if leaving != arriving:
+        vectors = _from_celestial(leaving, seconds, vectors, inverse=True)
+        vectors = _from_celestial(arriving, seconds, vectors)
+    return _spun(vectors, second)
+
+
+def rotate_velocity(
+    source: str, target: str, seconds: Floats, xyz: Floats, velocity: Floats
+) -> Floats:
+    """As `rotate`, and allow for the Earth's turning. `xyz` is in the `source` frame."""
+    if is_earth_fixed(source) and not is_earth_fixed(target):
+        velocity = velocity + np.cross(_SPIN, xyz)
+    velocity = rotate(source, target, seconds, velocity)
+    if is_earth_fixed(target) and not is_earth_fixed(source):
+        velocity = velocity - np.cross(_SPIN, rotate(source, target, seconds, xyz))
+    return velocity
 
 
 def to_utc(scale: str, dates: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
-    """Convert clock readings in one of `TIME_SCALES`."""
+    """Convert clock readings in one of `TIME_SCALES`. UTC began in 1960, and is TAI before."""
     if scale not in _SECONDS_AHEAD_OF_TAI:
         return dates
-    days = (dates - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+    days = np.nan_to_num((dates - np.datetime64(0, "us")) / np.timedelta64(1, "D"))
     ahead = np.full(len(dates), _SECONDS_AHEAD_OF_TAI[scale])
-    if scale == "TDB":
-        ahead += erfa.dtdb(_JULIAN_1970, days, 0, 0, 0, 0)
-    leaps = np.zeros(len(dates))
+    if scale == "TDB":  # the series is slow to sum, and changes by under 30 µs a day
+        knots = np.unique(np.append(np.floor(days), np.ceil(days)))
+        ahead += (
+            np.interp(days, knots, erfa.dtdb(_JULIAN_1970, knots, 0, 0, 0, 0)) if len(days) else 0
+        )
+    leaps, days = np.zeros(len(dates)), np.clip(days, -1e4, 1e5)
     with warnings.catch_warnings(action="ignore", category=erfa.ErfaWarning):  # years to come
         for _ in range(2):  # the table is looked up by UTC
             leaps = erfa.dat(*erfa.jd2cal(_JULIAN_1970, days - (ahead + leaps) / _DAY))
     return dates - np.round((ahead + leaps) * 1e6).astype("timedelta64[us]")
 
 
-def _to_intermediate(seconds: Floats, vectors: Floats) -> Floats:
+def _axes_of(frame: str, seconds: Floats) -> tuple[str, Floats]:
+    """Return a frame that turns slowly if at all, and the angle about its pole to `frame`."""
+    if frame in _INERTIAL or frame in _OF_DATE:
+        return frame, np.zeros(1)
+    turned = erfa.era00(_JULIAN_1970, seconds / _DAY)
+    return "CIRS", turned - erfa.gmst82(_JULIAN_1970, seconds / _DAY) if frame == "TEME" else turned
+
+
+def _spun(vectors: Floats, angle: Floats) -> Floats:
+    if not angle.any():
+        return vectors
+    (x, y, z), cosine, sine = vectors.T, np.cos(angle), np.sin(angle)
+    return np.stack([x * cosine + y * sine, y * cosine - x * sine, z], axis=1)
+
+
+def _from_celestial(frame: str, seconds: Floats, vectors: Floats, inverse: bool = False) -> Floats:
+    if frame in _INERTIAL:
+        return vectors @ (_INERTIAL[frame] if inverse else _INERTIAL[frame].T)
     whole, fraction = np.divmod(seconds / _KNOT_SECONDS, 1)
     knots, index = np.unique(whole, return_inverse=True)
     terrestrial_time = (knots[:, None] + [0, 1]) * _KNOT_SECONDS + 69.184  # a minute off is 0.0001″
-    matrices = erfa.c2i06a(_JULIAN_1970, terrestrial_time / _DAY)
-    before, after = (np.einsum("nij,nj->ni", matrices[index, side], vectors) for side in (0, 1))
+    matrices = _OF_DATE[frame](_JULIAN_1970, terrestrial_time / _DAY)
+    product = "nji,nj->ni" if inverse else "nij,nj->ni"
+    before, after = (np.einsum(product, matrices[index, side], vectors) for side in (0, 1))
     return before + fraction[:, None] * (after - before)

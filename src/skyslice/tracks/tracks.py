@@ -1,6 +1,6 @@
 """Any number of trajectories, packed end to end so that nothing loops over them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 from skyslice.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
 from skyslice.fields.vertical import as_pressures
-from skyslice.times import as_dates
+from skyslice.times import as_dates, as_seconds
 
 if TYPE_CHECKING:
     import xarray as xr
 
 IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
+SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
+HEIGHT_REFERENCES = {  # and how each is said after a length
+    SEA_LEVEL: "above sea level",
+    GROUND: "above ground",
+    PRESSURE_ALTITUDE: "pressure altitude",
+}
+WAYPOINT = "waypoint"  # the text that names the points of a route
 POSITION_UNITS = {
     "lon": "degrees_east",
     "lat": "degrees_north",
@@ -30,9 +37,10 @@ POSITION_UNITS = {
 class Tracks:
     """Trajectories: track `i` is points ``offsets[i]:offsets[i + 1]`` of `time` and each variable.
 
-    Positions are lon, lat and pressure or height above sea level; or x, y, z in `frame` about
-    `centre`. NaN makes a gap. An integer, a slice, a list or a boolean mask picks tracks; a name
-    gives that variable at all points.
+    Positions are lon, lat and pressure or height from `height_reference` ("sea level", "ground"
+    or "pressure altitude"); or x, y, z in `frame` about `centre`. NaN makes a gap. `texts` are
+    variables of strings. An integer, a slice, a list or a boolean mask picks tracks; a name gives
+    that variable at all points.
 
     Examples
     --------
@@ -49,6 +57,8 @@ class Tracks:
     frame: str = ""
     centre: str = ""
     origin: str = IN_MEMORY
+    height_reference: str = SEA_LEVEL
+    texts: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
 
     @classmethod
     def from_arrays(
@@ -56,6 +66,7 @@ class Tracks:
         time: Any = None,
         names: Sequence[str] | None = None,
         frame: str = "ITRF",
+        height_reference: str = SEA_LEVEL,
         **variables: ArrayLike,
     ) -> "Tracks":
         """Make tracks from arrays that broadcast to (points,) or (tracks, points).
@@ -65,6 +76,11 @@ class Tracks:
         """
         if not (variables.keys() >= {"lon", "lat"} or variables.keys() >= {"x", "y", "z"}):
             raise ArgumentError("Tracks need lon and lat, or x, y and z.")
+        if height_reference not in HEIGHT_REFERENCES:
+            raise ArgumentError(
+                f"height_reference must be one of {list(HEIGHT_REFERENCES)}, "
+                f"not {height_reference!r:.40}."
+            )
         arrays: dict[str, Any] = {name: as_floats(name, v) for name, v in variables.items()}
         _check_positions(arrays)
         if time is not None:
@@ -85,9 +101,10 @@ class Tracks:
             np.arange(count + 1) * points,
             flat,
             times,
-            names=None if names is None else np.array(names, dtype=str),
+            names=None if names is None else as_names(names),
             frame="" if "lon" in flat else frame.upper(),
             centre="" if "lon" in flat else "EARTH",
+            height_reference=height_reference,
         )
 
     def __len__(self) -> int:
@@ -103,6 +120,8 @@ class Tracks:
         if isinstance(key, str):
             if key == "time" and self.time is not None:
                 return self.time
+            if key in self.texts:
+                return self.texts[key]
             if key not in self.variables:
                 raise unknown_name("variable", key, self.variables, self.origin)
             return self.variables[key]
@@ -124,7 +143,40 @@ class Tracks:
         """Return the given points, divided into tracks at `offsets`."""
         variables = {name: values[points] for name, values in self.variables.items()}
         time = None if self.time is None else self.time[points]
-        return replace(self, offsets=offsets, variables=variables, time=time)
+        texts = {name: values[points] for name, values in self.texts.items()}
+        return replace(self, offsets=offsets, variables=variables, time=time, texts=texts)
+
+    def in_frame(self, frame: str) -> "Tracks":
+        """Return Cartesian tracks with their positions and velocities in another frame.
+
+        Examples
+        --------
+        >>> pole = ss.Tracks.from_arrays(x=0, y=0, z=1, frame="ICRF").in_frame("ECLIPJ2000")
+        >>> np.degrees(np.arcsin(pole["z"])).round(2)
+        array([66.56])
+        """
+        from skyslice.tracks import frames
+
+        frame = frames.usual_name(frame)
+        if self.geographic or not self.frame:
+            raise ArgumentError(f"{self.origin}: only x, y and z in a named frame can be turned.")
+        if frame == self.frame:
+            return self
+        pair = self.frame, frame
+        if self.time is None and not all(map(frames.is_inertial, pair)):
+            raise ArgumentError(f"{self.origin}: {' to '.join(pair)} needs times, and has none.")
+        if self.centre != "EARTH" and any(map(frames.is_earth_fixed, pair)):
+            raise ArgumentError(
+                f"{self.origin}: the centre is {self.centre}, so no Earth-fixed frame applies."
+            )
+        seconds = np.empty(0) if self.time is None else as_seconds("time", self.time)
+        xyz, speeds = np.stack([self[axis] for axis in "xyz"], axis=1), ("vx", "vy", "vz")
+        turned = dict(zip("xyz", frames.rotate(*pair, seconds, xyz).T, strict=True))
+        if self.variables.keys() >= set(speeds):
+            velocity = np.stack([self[name] for name in speeds], axis=1)
+            velocity = frames.rotate_velocity(*pair, seconds, xyz, velocity)
+            turned |= zip(speeds, velocity.T, strict=True)
+        return replace(self, variables={**self.variables, **turned}, frame=frame)
 
     @property
     def geographic(self) -> bool:
@@ -179,6 +231,9 @@ class Tracks:
         for name, values in self.variables.items():
             units = self.units_of(name)
             data[name] = ("point", values, {"units": units} if units else {})
+        if "height" in data:
+            data["height"][2]["reference"] = self.height_reference
+        data |= {name: ("point", values) for name, values in self.texts.items()}
         if len(self) != 1:
             data["track"] = ("point", self.track_of_point)
         described = {"frame": self.frame, "center": self.centre}
@@ -190,11 +245,20 @@ class Tracks:
         return result
 
 
+def as_names(names: Iterable[Any]) -> NDArray[np.str_]:
+    """Fixed-width strings would let one very long name widen all the others."""
+    texts = [str(name) for name in names]
+    return np.array(texts, dtype=str if max(map(len, texts), default=0) < 100 else object)
+
+
 def check_alike(parts: Sequence[Tracks], origin: str) -> None:
     if len({(p.geographic, p.vertical, p.frame, p.centre, p.time is None) for p in parts}) > 1:
         raise ArgumentError(
             f"The tracks of {origin} differ in their coordinates, frame or times. Keep them apart."
         )
+    if len(references := {p.height_reference for p in parts if "height" in p.variables}) > 1:
+        kinds = " and ".join(sorted(HEIGHT_REFERENCES[each] for each in references))
+        raise ArgumentError(f"The heights of {origin} differ: {kinds}. Keep them apart.")
 
 
 def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
@@ -203,19 +267,14 @@ def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
     if len(parts) == 1:
         return replace(first, origin=origin)
     check_alike(parts, origin)
-    names = dict.fromkeys(name for part in parts for name in part.variables)
     return replace(
         first,
         offsets=np.append(0, np.cumsum(np.concatenate([np.diff(p.offsets) for p in parts]))),
-        variables={
-            name: np.concatenate(
-                [
-                    p.variables[name] if name in p.variables else np.full(p.offsets[-1], np.nan)
-                    for p in parts
-                ]
-            )
-            for name in names
-        },
+        variables=_end_to_end([(p.variables, p.offsets[-1]) for p in parts], np.array(np.nan)),
+        texts=_end_to_end([(p.texts, p.offsets[-1]) for p in parts], np.array("", dtype=object)),
+        height_reference=next(
+            (p for p in parts if "height" in p.variables), first
+        ).height_reference,
         time=None if first.time is None else np.concatenate([p["time"] for p in parts]),
         units={name: units for part in parts for name, units in part.units.items()},
         names=None
@@ -223,6 +282,15 @@ def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
         else np.concatenate([np.full(len(p), "") if p.names is None else p.names for p in parts]),
         origin=origin,
     )
+
+
+def _end_to_end(parts: list[tuple[Mapping[str, Any], int]], absent: np.ndarray) -> dict[str, Any]:
+    return {
+        name: np.concatenate(
+            [arrays.get(name, np.broadcast_to(absent, length)) for arrays, length in parts]
+        )
+        for name in dict.fromkeys(name for arrays, _ in parts for name in arrays)
+    }
 
 
 def _check_positions(arrays: Mapping[str, Floats]) -> None:

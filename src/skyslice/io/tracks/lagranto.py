@@ -4,136 +4,113 @@ Version 1 counts time in hours.minutes from "Reference date 20121019_0959". Vers
 COSMO, counts decimal hours from "Reference time: 2021-10-11 00:00", and names its tracks.
 """
 
-import io
+import itertools
 import re
+from collections.abc import Sequence
 from datetime import datetime
+from typing import TextIO
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats
-from skyslice.errors import FileError
-from skyslice.fields.vertical import HIGHEST_PRESSURE
+from skyslice.arrays import Booleans, Floats, Integers
 from skyslice.io.files import InputFile
-from skyslice.tracks.tracks import Tracks
+from skyslice.io.tracks import faults, positions
+from skyslice.io.tracks.columns import free_name
+from skyslice.io.tracks.faults import Fault, require
+from skyslice.io.tracks.number_rows import RowFormat, Rows, read_rows
+from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.text_files import open_text
+from skyslice.tracks.tracks import Tracks, as_names
+
+VERTICAL_NAMES = {"p": "pressure", "level": "pressure", "z": "height"}
 
 _REFERENCE = re.compile(
     r"Reference\s+(date|time:)\s+(\d{4})-?(\d\d)-?(\d\d)[_ T](\d\d):?(\d\d)?", re.IGNORECASE
 )
-_COLUMN_NAMES = re.compile(r"^[ \t]*time[ \t]+lon[ \t]+lat\b.*$", re.IGNORECASE | re.MULTILINE)
-_ROW_START = re.compile(r"\s*([-+]?(\.?\d|\*|nan\b)|\S+(\s+-?[\d.]+){3})", re.IGNORECASE)
-_VERTICAL_NAMES = {"p": "pressure", "z": "height"}
+_RANGE = re.compile(r"Time\s+range\s*-?(\d{1,9})\s*min", re.IGNORECASE)
+_COUNT = re.compile(r"Number\s+of\s+trajectories:\s*(\d{1,9})", re.IGNORECASE)
+_COLUMN_NAMES = re.compile(r"\s*time\s+lon\s+lat\b", re.IGNORECASE)
+_ROW_START = re.compile(r"\s*+([-+]?(\.?\d|\*|nan\b)|\S++(\s++-?[\d.]++){3})", re.IGNORECASE)
 _FILL_VALUES = (-1000.0, -999.0)  # -999, -999.99 and their roundings; nothing between is data
 _MOST_HOURS = 1e6
+_MOST_HEADER_LINES = 500
 
 
-class _Fault(Exception):
-    """What is wrong with a row, by its index among the rows."""
-
-
-def read(source: InputFile) -> Tracks:
+def read(file: InputFile, options: Options) -> Tracks:
     """Read every track of the file."""
-    text = source.path.read_text(encoding="utf-8-sig", errors="replace")
-    header = _COLUMN_NAMES.search(text)
-    reference = _REFERENCE.search(text, 0, header.start()) if header else None
-    if not header or not reference:
-        missing = "a reference date like 20121019_0959" if header else "the line 'time lon lat …'"
-        raise FileError(f"{source.path}: the LAGRANTO header lacks {missing}.")
+    with open_text(file) as stream:
+        header = _header(stream)
+        text = "".join(header)
+        if not (reference := _REFERENCE.search(text)):
+            raise Fault("the LAGRANTO header lacks a reference date like 20121019_0959")
+        start = reference_date([int(part or 0) for part in reference.groups()[1:]])
+        names = _column_names(header[-1].split())
+        form = RowFormat(len(names), is_note=lambda line: not _ROW_START.match(line))
+        rows = read_rows(file, stream, len(header) + 1, form)
+    with faults.rows_on_lines(rows.lines):
+        stamps = rows.columns.pop(0)
+        seconds = seconds_of(stamps, decimal_hours=reference[1].lower() != "date")
+        variables = with_gaps(dict(zip(names[1:], rows.columns, strict=True)))
+        starts = np.flatnonzero(_starts_track(seconds, np.diff(rows.lines, prepend=-2) > 1))
+        offsets = np.append(starts, len(seconds))
+        _check_whole(text, seconds, offsets)
+    return Tracks(offsets, variables, dates_of(start, seconds), names=_names(rows, starts))
+
+
+def reference_date(parts: Sequence[float]) -> np.datetime64:
     try:
-        year, month, day, hour, minute = (int(part or 0) for part in reference.groups()[1:])
-        start = np.datetime64(datetime(year, month, day, hour, minute), "us")
-    except ValueError as error:
-        raise FileError(f"{source.path}: {reference[0]!r} is no date: {error}.") from None
-
-    lines = text[header.end() :].split("\n")
-    rows = np.flatnonzero([_ROW_START.match(line) is not None for line in lines])
-    columns = _column_names(header[0].split())
-    try:
-        table = _parse([lines[row] for row in rows], len(columns))
-        seconds = _seconds(table[:, 0], decimal_hours=reference[1].lower() != "date")
-        variables = _variables(table, columns)
-    except _Fault as fault:
-        row, cause = fault.args
-        line = text.count("\n", 0, header.end()) + 1 + rows[row]
-        raise FileError(f"{source.path}, line {line}: {cause}.") from None
-
-    after_break = np.diff(rows, prepend=-2) > 1
-    starts = np.flatnonzero(_starts_track(seconds, after_break))
-    return Tracks(
-        offsets=np.append(starts, len(rows)),
-        variables=variables,
-        time=start + seconds.astype("timedelta64[s]"),
-        names=_names(lines, rows[starts]),
-    )
+        year, month, day, hour, minute, second = (int(part) for part in [*parts, 0, 0, 0][:6])
+        return np.datetime64(datetime(year, month, day, hour, minute, second), "us")
+    except (ValueError, OverflowError, TypeError) as error:
+        raise Fault(f"the reference date is no date: {error}") from None
 
 
-def _column_names(words: list[str]) -> list[str]:
-    names = ["time", "lon", "lat"]
-    for word in words[3:]:
-        name = _VERTICAL_NAMES.get(word.lower(), word) if len(names) == 3 else word
-        while name in names:
-            name += "_"
-        names.append(name)
-    return names
+def dates_of(start: np.datetime64, seconds: Floats) -> np.ndarray:
+    return start + (seconds * 1e6).astype(np.int64).view("timedelta64[us]")
 
 
-def _parse(rows: list[str], width: int) -> Floats:
-    if not rows:
-        return np.empty((0, width))
-    try:
-        table = np.loadtxt(io.StringIO("\n".join(rows)), ndmin=2, comments=None)
-        if table.shape[1] == width:
-            return table
-    except ValueError:
-        pass
-    return np.array([_parse_touching(index, row, width) for index, row in enumerate(rows)])
-
-
-def _parse_touching(index: int, row: str, width: int) -> list[float]:
-    """Fortran lets a wide negative number touch its neighbour, and writes *** for a wider one."""
-    words = re.sub(r"\*+", " nan ", re.sub(r"(?<=\d)-", " -", row)).split()
-    if len(words) != width:
-        raise _Fault(index, f"{len(words)} values, but the header names {width} columns")
-    try:
-        return [float(word) for word in words]
-    except ValueError as error:
-        raise _Fault(index, str(error)) from None
-
-
-def _seconds(stamps: Floats, decimal_hours: bool) -> Floats:
-    _require(np.abs(stamps) < _MOST_HOURS, "the time is missing or out of range")
+def seconds_of(stamps: Floats, decimal_hours: bool) -> Floats:
+    size = np.abs(stamps)
+    require(size < _MOST_HOURS, "the time is missing or out of range")
     if decimal_hours:
         # Two decimals of an hour cannot hold 10 minutes: 0.17 stands for the whole minute.
         minutes = stamps * 60
         return np.round(
             60 * np.where(np.abs(minutes - minutes.round()) < 0.31, minutes.round(), minutes)
         )
-    hours, minutes = np.divmod(np.round(np.abs(stamps) * 100), 100)
-    _require(minutes <= 60, "the time is not hours.minutes, as this header's version requires")
-    return np.sign(stamps) * (hours * 3600 + minutes * 60)
+    hours, minutes = np.divmod(np.rint(size * 100).astype(np.int32), 100)
+    require(minutes <= 60, "the time is not hours.minutes, as this header's version requires")
+    return np.copysign(hours * 60 + minutes, stamps) * 60
 
 
-def _variables(table: Floats, columns: list[str]) -> dict[str, Floats]:
+def with_gaps(variables: dict[str, Floats]) -> dict[str, Floats]:
+    """Put NaN in place of the fill values, in the arrays themselves, and check the positions."""
     low, high = _FILL_VALUES
-    table = np.where(np.isinf(table) | ((table >= low) & (table <= high)), np.nan, table)
-    variables = dict(zip(columns[1:], np.ascontiguousarray(table.T[1:]), strict=True))
-    position = [
-        variables[name]
-        for name in columns[1:4]
-        if name in ("lon", "lat", *_VERTICAL_NAMES.values())
-    ]
-    gone = np.isnan(position).any(axis=0)  # a parcel that leaves may keep its last lon and lat
-    for values in position:
+    for values in variables.values():
+        values[np.isinf(values) | ((values >= low) & (values <= high))] = np.nan
+    position = [variables[n] for n in list(variables)[:3] if n in positions.GEOGRAPHIC]
+    gone = np.logical_or.reduce([np.isnan(values) for values in position])
+    for values in position:  # a parcel that leaves may keep its last lon and lat
         values[gone] = np.nan
-    _require(gone | (np.abs(variables["lat"]) <= 90), "the latitude is beyond ±90°")
-    _require(gone | (np.abs(variables["lon"]) <= 720), "the longitude is beyond ±720°")
-    if "pressure" in variables:
-        pressure = variables["pressure"]
-        _require(
-            gone | ((pressure > 0) & (pressure <= HIGHEST_PRESSURE)), "p is no pressure in hPa"
-        )
-    lon = variables["lon"]
-    variables["lon"] = np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon)
-    return variables
+    return positions.checked(variables, {"pressure": "p"})
+
+
+def _header(stream: TextIO) -> list[str]:
+    lines = []
+    for line in itertools.islice(stream, _MOST_HEADER_LINES):
+        lines.append(line)
+        if _COLUMN_NAMES.match(line):
+            return lines
+    raise Fault("the LAGRANTO header lacks the line 'time lon lat …'")
+
+
+def _column_names(words: list[str]) -> list[str]:
+    faults.check_size(0, len(words))
+    names = dict.fromkeys(["time", "lon", "lat"])
+    for word in words[3:]:
+        vertical = VERTICAL_NAMES.get(word.lower()) if len(names) == 3 else None
+        names[vertical or free_name(word, names)] = None
+    return list(names)
 
 
 def _starts_track(seconds: Floats, after_break: Booleans) -> Booleans:
@@ -144,20 +121,36 @@ def _starts_track(seconds: Floats, after_break: Booleans) -> Booleans:
     """
     steps = np.diff(seconds, prepend=np.nan)
     within = steps[1:] if after_break.all() else steps[~after_break]
-    moving = within[within != 0]
+    moving = within[within != 0][:100_000]
     if not moving.size:
         return after_break | (steps == 0) & ~after_break[1:].any()
     usual = np.median(np.abs(moving)) * (1 if np.sum(np.sign(moving)) >= 0 else -1)
     return np.isnan(steps) | (steps * usual < 0) | (after_break & (steps != usual))
 
 
-def _names(lines: list[str], first_rows: np.ndarray) -> np.ndarray | None:
+def _check_whole(header: str, seconds: Floats, offsets: Integers) -> None:
+    """LAGRANTO gives every track the same rows, even after it has left the domain."""
+    lengths = np.diff(offsets)
+    if len(lengths) < 2 or np.ptp(lengths[:-1]) or lengths[-1] >= lengths[0]:
+        return
+    stated = _RANGE.search(header)
+    span = abs(seconds[offsets[1] - 1] - seconds[0])
+    if _COUNT.search(header) or (stated and 60 * int(stated[1]) == span):
+        raise Fault(
+            f"the file is truncated: its last track has {lengths[-1]} of {lengths[0]} rows. "
+            "Copy it again, or remove that track",
+            row=-1,
+        )
+
+
+def _names(rows: Rows, starts: Integers) -> np.ndarray | None:
     """Version 2 puts two lines before a track: its site, and what its height is measured from."""
-    above = [lines[row - 2].strip() if row >= 2 else "" for row in first_rows]
-    names = [line if line[:1].isalpha() else "" for line in above]
-    return np.array(names) if any(names) else None
-
-
-def _require(good: Booleans, cause: str) -> None:
-    if not good.all():
-        raise _Fault(int(np.argmin(good)), cause)
+    notes = {line: note for line, note in rows.notes.items() if note[:1].isalnum()}
+    if not notes:
+        return None
+    names = [""] * len(starts)
+    after = np.searchsorted(rows.lines[starts], list(notes))
+    for track, note in reversed(list(zip(after.tolist(), notes.values(), strict=True))):
+        if track < len(names):
+            names[track] = note
+    return as_names(names) if any(names) else None

@@ -1,129 +1,186 @@
-"""CCSDS Orbit Ephemeris Messages as text. The segments of one object make one track."""
+"""CCSDS Orbit Ephemeris Messages, as text or XML. The segments of one object make one track."""
 
-import re
+from array import array
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 
 import numpy as np
 
-from skyslice.errors import FileError
+from skyslice.errors import ArgumentError
 from skyslice.io.files import InputFile
+from skyslice.io.progress import progress
+from skyslice.io.tracks import units
+from skyslice.io.tracks.dates import microseconds_of
+from skyslice.io.tracks.faults import Fault, on_line, quoted
+from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import Tracks, concatenate
 
-_EPOCH = re.compile(
-    r"(\d{4})-(?:(\d\d)-(\d\d)|(\d{3}))T([01]\d|2[0-3]):([0-5]\d):((?:[0-5]\d|60)(?:\.\d*)?)Z?"
-)
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
 _COLUMNS = ("x", "y", "z", "vx", "vy", "vz")
+_XML_STATE = ("x", "y", "z", "x_dot", "y_dot", "z_dot")
 _FARTHEST_KM = 1e15
-_SYNONYMS = {"J2000": "EME2000"}
 
 
 @dataclass
 class _Segment:
+    line: int
     keywords: dict[str, str] = field(default_factory=dict)
-    microseconds: list[int] = field(default_factory=list)
-    states: list[list[float]] = field(default_factory=list)
+    microseconds: array = field(default_factory=lambda: array("q"))
+    states: array = field(default_factory=lambda: array("d"))
+
+    def add(self, epoch: str, state: list[float]) -> None:
+        if len(state) not in (6, 9) or not sum(map(abs, state)) < _FARTHEST_KM:
+            raise ValueError("expected a time and 6 or 9 finite numbers")
+        self.microseconds.append(microseconds_of(epoch))
+        self.states.extend(state[:6])
 
 
-def read(source: InputFile) -> Tracks:
-    """Read positions and velocities, in metres, in the file's frame, at UTC times."""
+def read(file: InputFile, options: Options) -> Tracks:
+    """Read positions and velocities, in metres, in the first segment's frame, at UTC times."""
     segments: list[_Segment] = []
-    block = "header"
-    lines = source.path.read_text(encoding="utf-8-sig", errors="replace").upper().split("\n")
-    for number, line in enumerate(map(str.strip, lines), 1):
-        try:
-            if line and not line.startswith("COMMENT"):
-                block = _take(line, block, segments)
-        except (ValueError, OverflowError) as error:
-            raise FileError(f"{source.path}, line {number}: {error}.") from None
+    block, done = "header", 0
+    with open_text(file) as stream, progress(f"Reading {file}", file.size) as advance:
+        for number, line in enumerate(stream, 1):
+            done += len(line)
+            if not number % 10_000:
+                advance(done)
+            try:
+                if (line := line.strip()) and line[:7].upper() != "COMMENT":
+                    block = _take(line, number, block, segments)
+            except (ValueError, OverflowError) as error:
+                raise on_line(number, str(error)[:120]) from None
     if block != "data":
-        raise FileError(f"{source.path} is truncated: it ends in its {block}.")
-    _check_end(source, segments[-1])
-    if len({(s.keywords["CENTER_NAME"], s.keywords["REF_FRAME"]) for s in segments}) > 1:
-        raise FileError(f"{source.path}: its segments differ in frame or centre. Split the file.")
-    objects: dict[str, list[_Segment]] = {}
-    for segment in segments:
-        objects.setdefault(segment.keywords.get("OBJECT_NAME", ""), []).append(segment)
-    return concatenate([_track_of(*item) for item in objects.items()], str(source))
+        raise Fault(f"the file is truncated: it ends in its {block}")
+    _check_end(segments[-1])
+    return _tracks_of(segments)
 
 
-def _take(line: str, block: str, segments: list[_Segment]) -> str:
+def read_xml(file: InputFile, options: Options) -> Tracks:
+    segments: list[_Segment] = []
+    seen: dict[str, Element] = {}
+    for element in elements_of(file):
+        try:
+            if element.tag == "metadata":
+                keywords = {tag.upper(): each.text.strip() for tag, each in seen.items()}
+                segments.append(_Segment(element.line, _checked(keywords)))
+            elif element.tag == "statevector":
+                if not segments or not seen.keys() >= {"epoch", *_XML_STATE}:
+                    raise ValueError("a state needs metadata, EPOCH, X, Y, Z and their _DOTs")
+                state = [_kilometres(seen[tag]) for tag in _XML_STATE]
+                segments[-1].add(seen["epoch"].text.strip(), state)
+            elif element.tag != "segment":
+                seen[element.tag] = element
+                continue
+        except (ValueError, OverflowError) as error:
+            raise on_line(element.line, str(error)[:120]) from None
+        seen = {}
+    if not segments:
+        raise Fault("the message has no segment")
+    return _tracks_of(segments)
+
+
+def _kilometres(element: Element) -> float:
+    if not (unit := element.attributes.get("units")):
+        return float(element.text)
+    scale = (units.metres_a_second_in if element.tag.endswith("dot") else units.metres_in)(unit)
+    if not scale:
+        raise ValueError(f"the unit {quoted(unit)} is unknown")
+    return float(element.text) * (scale / 1000)
+
+
+def _take(line: str, number: int, block: str, segments: list[_Segment]) -> str:
     """Take in one line, and return the block that the next one is in."""
-    if line == "META_START" and block in ("header", "data"):
-        segments.append(_Segment())
+    marker = "" if line[0].isdigit() else line.upper()
+    if marker == "META_START" and block in ("header", "data"):
+        segments.append(_Segment(number))
         return "metadata"
     if block == "metadata":
-        if line == "META_STOP":
-            _check_metadata(segments[-1].keywords)
+        if marker == "META_STOP":
+            segments[-1].keywords = _checked(segments[-1].keywords)
             return "data"
         key, equals, value = line.partition("=")
         if not equals:
             raise ValueError("expected KEYWORD = value, or META_STOP")
-        segments[-1].keywords[key.strip()] = _SYNONYMS.get(value.strip(), value.strip())
+        segments[-1].keywords[key.strip().upper()] = value.strip()
     elif block == "covariance":
-        return "data" if line == "COVARIANCE_STOP" else block
+        return "data" if marker == "COVARIANCE_STOP" else block
     elif block == "data":
-        if line == "COVARIANCE_START":
+        if marker == "COVARIANCE_START":
             return "covariance"
+        if marker.startswith("CCSDS_OEM_VERS"):  # of a further message
+            return "header"
         epoch, *words = line.split()
-        state = [float(word) for word in words]
-        if len(state) not in (6, 9) or not all(abs(value) < _FARTHEST_KM for value in state):
-            raise ValueError("expected a time and 6 or 9 finite numbers")
-        segments[-1].microseconds.append(_microseconds(epoch))
-        segments[-1].states.append(state[:6])
+        segments[-1].add(epoch, [float(word) for word in words])
     return block
 
 
-def _check_metadata(keywords: dict[str, str]) -> None:
+def _checked(keywords: dict[str, str]) -> dict[str, str]:
     for key in _REQUIRED:
         if not keywords.get(key):
             raise ValueError(f"the metadata lack {key}")
+        keywords[key] = " ".join(keywords[key].upper().split())
     if keywords["TIME_SYSTEM"] not in frames.TIME_SCALES:
         raise ValueError(
-            f"TIME_SYSTEM {keywords['TIME_SYSTEM']} is none of {', '.join(frames.TIME_SCALES)}"
+            f"TIME_SYSTEM {keywords['TIME_SYSTEM'][:20]} is none of {', '.join(frames.TIME_SCALES)}"
         )
-    if "STOP_TIME" in keywords:
-        _microseconds(keywords["STOP_TIME"])
+    for key in ("STOP_TIME", "REF_FRAME_EPOCH"):
+        if keywords.get(key):
+            microseconds_of(keywords[key])
+    return keywords
 
 
-def _check_end(source: InputFile, segment: _Segment) -> None:
+def _check_end(segment: _Segment) -> None:
     """A file cut off at a line's end shows it only by stopping more than a step short."""
     stop, times = segment.keywords.get("STOP_TIME"), segment.microseconds
     if (
         stop
         and len(times) > 1
-        and _microseconds(stop) - times[-1] > 1.5 * np.abs(np.diff(times)).max()
+        and microseconds_of(stop) - times[-1] > 1.5 * np.abs(np.diff(times)).max()
     ):
-        raise FileError(
-            f"{source.path} is truncated: its states end before its STOP_TIME, {stop}. "
-            "Copy it again, or correct STOP_TIME if it was cut on purpose."
+        raise Fault(
+            f"the file is truncated: its states end before its STOP_TIME, {stop}. "
+            "Copy it again, or correct STOP_TIME if it was cut on purpose"
         )
 
 
-def _microseconds(epoch: str) -> int:
-    match = _EPOCH.fullmatch(epoch)
-    if not match:
-        raise ValueError(f"{epoch[:40]!r} is no time like 2026-04-02T01:57:37.084")
-    year, month, day, day_of_year, hour, minute = (int(part or 1) for part in match.groups()[:6])
-    calendar_day = date(year, month, day) + timedelta(day_of_year - 1)
-    if calendar_day.year != year:
-        raise ValueError(f"{year} has no day {day_of_year}")
-    minutes = (calendar_day - date(1970, 1, 1)).days * 1440 + hour * 60 + minute
-    return minutes * 60_000_000 + round(float(match[7]) * 1e6)
+def _tracks_of(segments: list[_Segment]) -> Tracks:
+    first, objects = _track_of(segments[0]), dict[str, list[Tracks]]()
+    for segment in segments:
+        track = _track_of(segment) if objects else first
+        if track.centre != first.centre:
+            raise on_line(
+                segment.line,
+                f"the centre changes from {first.centre} to {track.centre}. Split the file here",
+            )
+        try:
+            track = track.in_frame(first.frame)
+        except ArgumentError:
+            raise on_line(
+                segment.line,
+                f"{track.frame} cannot be converted to {first.frame}. Split the file here",
+            ) from None
+        objects.setdefault(segment.keywords.get("OBJECT_NAME", ""), []).append(track)
+    return concatenate([_joined(parts) for parts in objects.values()], "the message")
 
 
-def _track_of(name: str, segments: list[_Segment]) -> Tracks:
-    states = np.array([state for s in segments for state in s.states]).reshape(-1, 6) * 1000
-    columns = dict(zip(_COLUMNS, states.T, strict=True))
-    if len(segments) > 1:
-        columns["segment"] = np.repeat(np.arange(len(segments)), [len(s.states) for s in segments])
-    times = [
-        frames.to_utc(s.keywords["TIME_SYSTEM"], np.array(s.microseconds, dtype="datetime64[us]"))
-        for s in segments
-    ]
-    track = Tracks.from_arrays(
-        np.concatenate(times), [name], segments[0].keywords["REF_FRAME"], **columns
-    )
-    return replace(track, centre=segments[0].keywords["CENTER_NAME"])
+def _track_of(segment: _Segment) -> Tracks:
+    keywords = segment.keywords
+    states = np.array(segment.states).reshape(-1, 2, 3) * 1000
+    frame, epoch = frames.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
+    if epoch and frame in ("MOD", "TOD", "TEME"):  # the axes of that date, which then stand still
+        seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
+        states, frame = frames.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
+    columns = dict(zip(_COLUMNS, states.reshape(-1, 6).T, strict=True))
+    stamps = np.array(segment.microseconds, dtype=np.int64).view("datetime64[us]")
+    time, name = frames.to_utc(keywords["TIME_SYSTEM"], stamps), keywords.get("OBJECT_NAME", "")
+    track = Tracks.from_arrays(time, [name], frame, **columns)
+    return replace(track, centre=keywords["CENTER_NAME"])
+
+
+def _joined(parts: list[Tracks]) -> Tracks:
+    if len(parts) == 1:
+        return parts[0]
+    every = concatenate(parts, "the message")
+    variables = {**every.variables, "segment": every.track_of_point.astype(np.float64)}
+    return replace(every, offsets=every.offsets[[0, -1]], variables=variables, names=parts[0].names)

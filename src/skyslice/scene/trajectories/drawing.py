@@ -1,11 +1,13 @@
 """The line chains that draw a `Trajectories` layer in one world, kept in step as it grows."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.arrays import Floats, Integers
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
 from skyslice.scene.labels import Labels
@@ -17,6 +19,7 @@ from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Layout
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
+from skyslice.tracks.tracks import WAYPOINT
 
 MOST_LABELS = 200
 
@@ -68,6 +71,14 @@ class Path:
         index = bisect_right(self.firsts, place) - 1
         on_tracks = curves.linear(self.places[index], np.array([place - self.firsts[index]]))[0]
         return self.pieces[index].track_and_point(round(on_tracks))
+
+    def given_points(self) -> Iterator[tuple[Piece, Integers, Integers]]:
+        """Yield each piece, its points that are shown, and their indices in the chain."""
+        for piece, places, first in zip(self.pieces, self.places, self.firsts, strict=True):
+            on_chain = np.flatnonzero(places % 1 == 0)
+            points = places[on_chain].astype(int)
+            shown = piece.tracks.valid[points]
+            yield piece, points[shown], first + on_chain[shown]
 
     def extras(self, start: int, stop: int) -> dict[str, Any]:
         """Return the values and times of a stretch, as `LineChain.append` takes them."""
@@ -233,7 +244,9 @@ class TrackDrawing:
             from skyslice.scene.lines import search
 
             storage = self.path.chain.storage
-            if name != "now":
+            if name == "points":
+                places = np.concatenate([each for *_, each in self.path.given_points()]) * 1.0
+            elif name != "now":
                 places = self.path.ends[name][~np.isnan(self.path.ends[name])]
             else:
                 pages = storage.measured_pages() if now is not None else []
@@ -250,16 +263,34 @@ class TrackDrawing:
         )
 
     def _labels(self) -> Labels:
+        if self.layer.labels is True and WAYPOINT in self.layer.first.texts:
+            return self._waypoint_labels()
         given, ends = self.layer.labels, self.path.ends["end"][:MOST_LABELS]
         names = given if isinstance(given, tuple) else self.layer.tracks.names
         texts = [str(number) for number in range(len(ends))] if names is None else names
         named = {
-            end: str(text)
+            end: _one_line(str(text))
             for text, end in zip(texts, ends, strict=False)
             if text and not np.isnan(end)
         }
         anchors = self.path.chain.storage.interpolate("points", np.array(list(named)))
         return Labels(tuple(named.values()), anchors, side=(0.8, -0.6))
+
+    def _waypoint_labels(self) -> Labels:
+        named = (
+            (float(index), piece.tracks.texts[WAYPOINT][point])
+            for piece, points, indices in self.path.given_points()
+            if WAYPOINT in piece.tracks.texts
+            for point, index in zip(points, indices, strict=True)
+        )
+        chosen = dict(islice((pair for pair in named if pair[1].strip()), MOST_LABELS))
+        anchors = self.path.chain.storage.interpolate("points", np.array(list(chosen)))
+        return Labels(tuple(map(_one_line, chosen.values())), anchors, side=(0.5, -0.9))
+
+
+def _one_line(text: str) -> str:
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[:200]).split())
+    return line if len(line) <= 60 else line[:59] + "…"
 
 
 def _paired(first: Floats, second: Floats) -> Floats:

@@ -14,7 +14,12 @@ from skyslice.scene.trajectories.reach import Reach
 from skyslice.tracks.growing import GrowingTracks, Piece
 from skyslice.tracks.tracks import Tracks, check_alike
 
-_MARKERS = {"start": Marker("circle", 8), "end": Marker("square", 7), "now": Marker("diamond", 13)}
+_MARKERS = {
+    "start": Marker("circle", 8),
+    "end": Marker("square", 7),
+    "now": Marker("diamond", 13),
+    "points": Marker("circle", 6),
+}
 
 
 def _as_limits(name: str, value: Any) -> tuple[float, float]:
@@ -49,7 +54,7 @@ class Trajectories(LineStyled):
     width, opacity, dashes, highlight, trail, lod, xray
         As for `LineChain`.
     markers
-        Any of "start", "end" and "now", or a dict from those to a `Marker`.
+        Any of "start", "end", "now" and "points", or a dict from those to a `Marker`.
     ribbon
         "ground" or "origin": a translucent curtain down to it.
     vectors, vector_scale
@@ -59,6 +64,7 @@ class Trajectories(LineStyled):
         Whether each track is repeated on the ground.
     labels
         True for the tracks' names, or a text for each track. They stand at the tracks' ends.
+        A route with a text "waypoint" has those names at its points instead.
 
     All are live attributes.
 

@@ -9,10 +9,11 @@ from skyslice.arrays import Booleans, Floats
 from skyslice.errors import ArgumentError
 from skyslice.scene.worlds import GlobeLayout, Layout, MapLayout
 from skyslice.tracks import curves, frames
-from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.tracks import GROUND, Tracks
 
 _LONGEST_ARC = 1.0  # degrees
 _LONGEST_TURN = 60.0  # seconds of the Earth's rotation under an inertial track: a quarter degree
+_MOST_FILLED = 4e6  # points added to orbits; a whole catalogue gets fewer to a revolution
 
 
 class Line(NamedTuple):
@@ -29,9 +30,10 @@ def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     if not tracks.geographic and layout is not None:
         if isinstance(layout, MapLayout):
             raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
-        if tracks.centre != "EARTH":
+        if tracks.centre not in ("EARTH", ""):
             raise ArgumentError(
-                f"{tracks.origin}: the centre is {tracks.centre}, not the Earth. Use Space."
+                f"{tracks.origin}: the centre is {tracks.centre}, not the Earth, so the globe "
+                "cannot show it. Use Space (--world space)."
             )
         if not frames.is_earth_fixed(frames.check_frame(tracks.frame)) and tracks.time is None:
             raise ArgumentError(
@@ -95,12 +97,7 @@ def vectors_in_scene(tracks: Tracks, names: tuple[str, ...], layout: Layout | No
 
 def _geographic(tracks: Tracks, layout: Layout) -> Line:
     lon, lat = tracks["lon"], tracks["lat"]
-    if tracks.vertical == ("pressure",):
-        height = layout.height_of_pressure(tracks["pressure"])
-    elif tracks.vertical:
-        height = layout.height_of_altitude(tracks["height"])
-    else:
-        height = np.zeros(len(lon))
+    height = np.maximum(_heights(tracks, layout), 0)  # the ground would hide what lies under it
     longest = np.array(_LONGEST_ARC)
     if isinstance(layout, GlobeLayout):  # a chord may sag by half its height, or by a metre
         sag = np.maximum(np.minimum(height[:-1], height[1:]) / 2, 1)
@@ -110,6 +107,16 @@ def _geographic(tracks: Tracks, layout: Layout) -> Line:
     if isinstance(layout, MapLayout):
         lon, lat, places = _cut_at_edge(lon, lat, places, tracks.joined, _map_centre(layout))
     return Line(layout.position(lon, lat, curves.linear(height, places)), places)
+
+
+def _heights(tracks: Tracks, layout: Layout) -> Floats:
+    """A layout relates height and pressure by the standard atmosphere, as pressure altitude does."""
+    if tracks.vertical == ("pressure",):
+        return layout.height_of_pressure(tracks["pressure"])
+    if not tracks.vertical:
+        return np.zeros(tracks.offsets[-1])
+    height = layout.height_of_altitude(tracks["height"])
+    return height - layout.height_of_altitude(0) if tracks.height_reference == GROUND else height
 
 
 def _map_centre(layout: MapLayout) -> float:
@@ -154,7 +161,9 @@ def _cartesian(tracks: Tracks, layout: Layout | None) -> Line:
         curves.orbit_steps(xyz, velocity, seconds),
         turning * np.abs(np.diff(seconds)) / _LONGEST_TURN,
     )
-    places = curves.places_for(steps, tracks.joined)
+    joined = tracks.joined
+    steps = steps * min(1, _MOST_FILLED / (1 + np.nansum(steps[joined])))
+    places = curves.places_for(steps, joined)
     points = curves.hermite(xyz, velocity, seconds, places)
     return Line(
         frames.to_earth_fixed(tracks.frame, curves.linear(seconds, places), points)

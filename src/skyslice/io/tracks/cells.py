@@ -1,0 +1,155 @@
+"""Numbers as people and spreadsheets spell them."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from skyslice.arrays import Floats
+from skyslice.io.tracks import columns as named
+from skyslice.io.tracks import positions
+from skyslice.io.tracks.columns import Column
+from skyslice.io.tracks.faults import Fault, quoted, require
+
+MISSING = ("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none")
+
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_PAIRS = {"position": 1, "latlon": 1, "latlng": 1, "latlong": 1, "lonlat": -1}  # the order
+_IN_THREES = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_DECIMALS = re.compile(r"[-+]?[\d.,]*([.,])\d+([eE][-+]?\d+)?")
+_SPACERS = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
+_ANGLE = re.compile(
+    r"([NSEW]?)\s*(-?)([\d.]+)\s*(?:[°º:]\s*|\s+|(?=[NSEW]?$))"
+    r"(?:([\d.]+)\s*['′:]?\s*)?(?:([\d.]+)\s*(?:[\"″]|'')?\s*)?([NSEW]?)"
+)
+_SAMPLE = 200  # cells that show whether a column holds numbers
+
+
+def holds_pairs(column: Column) -> bool:
+    """Whether the column gives latitude and longitude in one cell."""
+    return column.key in _PAIRS
+
+
+def decimal_comma_in(columns: Iterable[Column]) -> bool | None:
+    """Tell the decimal mark from the first cell that leaves no doubt. Degrees have no thousands."""
+    columns = [column for column in columns if column.values.dtype == object]
+    angles = [named.horizontal(columns, axis) for axis in ("lon", "lat")]
+    for column in sorted(columns, key=lambda column: column not in angles):
+        for cell in column.values[: 10 * _SAMPLE]:
+            cell = _SPACERS.sub("", cell.strip().replace("−", "-")[:40])
+            if not (match := _DECIMALS.fullmatch(cell)) or cell.count(match[1]) > 1:
+                continue
+            if column in angles or not _IN_THREES[match[1]].fullmatch(cell):
+                return match[1] == ","
+    return None
+
+
+def with_numbers(
+    columns: list[Column], decimal_comma: bool | None, is_text: Callable[[Column], bool]
+) -> list[Column]:
+    """Convert the columns that hold numbers. Positions must; in others, other text is a gap."""
+    if decimal_comma is None:
+        decimal_comma = decimal_comma_in(column for column in columns if not is_text(column))
+    if not positions.roles_of(columns):
+        columns = [part for column in columns for part in _unpaired(column)]
+    roles = {column: role for role, column in positions.roles_of(columns).items()}
+    result = []
+    for column in columns:
+        role = roles.get(column, "")
+        if column.values.dtype == object and (role or not is_text(column)):
+            column = _converted(column, role, decimal_comma)
+        if column.numeric and not column.standard_name and role not in ("x", "y", "z"):
+            column = replace(column, values=positions.without_fills(column.values))
+        result.append(column)
+    return result
+
+
+def as_numbers(column: Column, decimal_comma: bool | None) -> Column:
+    """Convert a column in which every cell must be a number, or empty."""
+    return column if column.numeric else _converted(column, "number", bool(decimal_comma))
+
+
+def number_in(cell: str, decimal_comma: bool | None = None) -> float | None:
+    """Return NaN for a cell that says "missing", and None for one that is no number."""
+    cell = cell.strip().lower()
+    if cell in MISSING or cell in _TRUTHS:
+        return _TRUTHS.get(cell, np.nan)
+    cell = _SPACERS.sub("", cell.replace("−", "-").replace("–", "-"))
+    if "," in cell and "." in cell:
+        thousands = "," if cell.rindex(",") < cell.rindex(".") else "."
+        if not _IN_THREES[thousands].fullmatch(cell[: max(cell.rindex(","), cell.rindex("."))]):
+            return None
+        cell = cell.replace(thousands, "")
+    elif _IN_THREES[mark := "." if decimal_comma else ","].fullmatch(cell):
+        cell = cell.replace(mark, "")
+    try:
+        return None if "_" in cell else float(cell.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
+    def read(cell: str) -> float | None:
+        return _angle_in(cell, role) if role in ("lon", "lat") else number_in(cell, decimal_comma)
+
+    codes, distinct = pd.factorize(column.values)
+    if not role:
+        sample = [read(cell) for cell in distinct[:_SAMPLE] if cell.strip().lower() not in MISSING]
+        if 2 * sample.count(None) >= max(len(sample), 1):
+            return column
+    numbers = [read(cell) for cell in distinct]
+    if role:
+        require(
+            np.array([number is not None for number in numbers], dtype=bool)[codes],
+            lambda row: f"{quoted(column.values[row])} in column {column.name} is no number",
+        )
+    if decimal_comma is None and role not in ("lon", "lat"):
+        _refuse_doubtful(column, distinct)
+    values: Floats = np.array(numbers, dtype=np.float64)[codes]
+    return replace(column, values=values)
+
+
+def _refuse_doubtful(column: Column, distinct: Iterable[str]) -> None:
+    for cell in distinct:
+        if cell.count(",") == 1 and _IN_THREES[","].fullmatch(cell.strip()):
+            raise Fault(
+                f"the comma in {quoted(cell)} may mark decimals or thousands. Save the numbers "
+                "with a decimal point and no mark for thousands",
+                row=int(np.argmax(column.values == cell)),
+            )
+
+
+def _angle_in(cell: str, axis: str) -> float | None:
+    """Read decimal degrees, or the likes of 48°05'30"N."""
+    cell = cell.replace(",", ".").replace("−", "-").strip().upper()
+    if " " not in cell and (number := number_in(cell)) is not None:
+        return number
+    if len(cell) > 40 or not (match := _ANGLE.fullmatch(cell)):
+        return None
+    try:
+        degrees, minutes, seconds = (float(part or 0) for part in match.groups()[2:5])
+    except ValueError:
+        return None
+    side = match[1] + match[6]
+    if (
+        side not in (("", "E", "W") if axis == "lon" else ("", "N", "S"))
+        or max(minutes, seconds) >= 60
+    ):
+        return None
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if match[2] or side in ("S", "W") else 1)
+
+
+def _unpaired(column: Column) -> list[Column]:
+    if not holds_pairs(column) or column.values.dtype != object:
+        return [column]
+    pairs = [
+        re.split(r"\s*[,;]\s*", cell.strip("() ")) if cell else ["", ""] for cell in column.values
+    ]
+    require(
+        np.array([len(pair) == 2 for pair in pairs], dtype=bool),
+        lambda row: f"{quoted(column.values[row])} is not two coordinates, like '48.1,11.3'",
+    )
+    lat, lon = np.array(pairs, dtype=object).reshape(-1, 2).T[:: _PAIRS[column.key]]
+    return [Column("lon", lon), Column("lat", lat)]

@@ -1,0 +1,217 @@
+"""A named column of any source, and what its name and metadata say that it holds."""
+
+import re
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from skyslice.io.tracks import units
+from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
+
+Item = TypeVar("Item")
+
+DEPTH, UNSTATED = "depth", "unstated"  # kinds of height, beside the references
+
+_RESERVED = {"time", "lon", "lat", "pressure", "height", "track", "point"}
+_BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])", re.DOTALL)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_ANGLES = {"deg", "degs", "degree", "degrees", "dd", "rad", "radian", "radians"}
+_HORIZONTAL = {
+    "lon": ("longitude", {"lon", "long", "lng", "longitude", "lons", "gglon", "glon", "lonc"}, "e"),
+    "lat": ("latitude", {"lat", "latitude", "lats", "gglat", "glat", "latc"}, "n"),
+}
+_OF_SOMETHING_ELSE = {
+    *("origin", "departure", "destination", "arrival", "start", "end", "reference", "ref"),
+    *("error", "err", "std", "sigma", "uncertainty", "accuracy", "qc", "flag", "rate", "bnds"),
+    *("cabin", "cloud", "surface", "terrain", "selected", "nav", "min", "max", "sun", "solar"),
+}
+_PRESSURES = {"p", "pres", "press", "pressure", "prs", "psxc"}
+_OF_THE_AIR = {"air", "static", "stat", "ambient", "amb", "atmospheric", "level"}
+_ALTITUDES = {"alt", "altitude", "altp", "palt", "paltf", "baroaltitude", "geoaltitude"}
+_ALTITUDES |= {"gpsalt", "ggalt", "galt", "ralt", "radalt", "flightlevel"}
+_HEIGHTS = {"height", "hgt", "z", "elevation", "elev", "ele", "gph", "agl", "fl"}
+_REFERENCE_WORDS = {
+    PRESSURE_ALTITUDE: {"altp", "palt", "paltf", "baroaltitude", "baro", "barometric", "pressure"}
+    | {"press", "pres", "p", "flightlevel", "fl"},
+    GROUND: {"agl", "magl", "ground", "radar", "radio", "ralt", "radalt"},
+    SEA_LEVEL: {"msl", "amsl", "asl", "masl", "sea", "gps", "gnss", "geo", "geom", "geometric"}
+    | {"geoaltitude", "gpsalt", "ggalt", "galt", "geopotential", "wgs"},
+}
+_FILLERS = {"above", "mean", "level"}
+_STANDARD_HEIGHTS = {
+    "barometric_altitude": PRESSURE_ALTITUDE,
+    "altitude": SEA_LEVEL,
+    "height_above_mean_sea_level": SEA_LEVEL,
+    "height_above_reference_ellipsoid": SEA_LEVEL,
+    "geopotential_height": SEA_LEVEL,
+    "height": GROUND,
+    "depth": DEPTH,
+}
+_HEIGHT_ORDER = (PRESSURE_ALTITUDE, UNSTATED, SEA_LEVEL, DEPTH, GROUND)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Values are float64, datetime64, or strings as objects."""
+
+    name: str
+    values: np.ndarray
+    units: str = ""
+    standard_name: str = ""
+    description: str = ""
+    positive: str = ""  # "up" or "down" where the source marks this as its vertical axis
+
+    @cached_property
+    def _parts(self) -> tuple[list[str], str]:
+        words = words_of(self.name)
+        for length in (2, 1):
+            tail = "/".join(words[-length:]) if len(words) > length else ""
+            known = units.metres_a_second_in(tail) if length == 2 else _is_unit(tail)
+            if known:
+                return words[:-length], tail
+        return words, ""
+
+    @property
+    def words(self) -> list[str]:
+        """The words of the name, without a unit at its end."""
+        return self._parts[0]
+
+    @property
+    def key(self) -> str:
+        return "".join(self.words)
+
+    @property
+    def unit(self) -> str:
+        """The unit that is stated, or else the one that ends the name."""
+        return self.units or self._parts[1]
+
+    @property
+    def numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    @property
+    def in_radians(self) -> bool:
+        return self.unit.lower().startswith("rad")
+
+
+def words_of(text: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(re.sub("hPa|kPa", _lower, text[:200]))]
+
+
+def labelled(label: Any, values: np.ndarray) -> Column:
+    """Make a column from a heading like "Pressure (hPa)"."""
+    label = str(label).strip()
+    match = _BRACKETED.fullmatch(label) if len(label) < 300 else None
+    if not match:
+        return Column(label, values)
+    return Column(match[1], values, (match[2] or match[3] or "").strip())
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """Return a name for a further variable that is neither taken nor a coordinate's."""
+    name, number = name or "column", 1
+    free = name
+    while free in taken or free in _RESERVED:
+        free = f"{name}_{(number := number + 1)}"
+    return free
+
+
+def best(ranked: Iterable[tuple[Any, Item]]) -> Item | None:
+    """Return the first item of the least rank; one whose rank is None is no candidate."""
+    candidates = [pair for pair in ranked if pair[0] is not None]
+    return min(candidates, key=lambda pair: pair[0])[1] if candidates else None
+
+
+def horizontal(columns: Iterable[Column], axis: str) -> Column | None:
+    """Find "lon" or "lat"."""
+    return best((_horizontal_rank(column, *_HORIZONTAL[axis]), column) for column in columns)
+
+
+def cartesian(columns: Iterable[Column], axis: str) -> Column | None:
+    """Find one of x, y, z, vx, vy and vz."""
+    keys = {axis, f"{axis}ecef", f"ecef{axis}"}
+    keys |= {f"{axis[1]}dot", f"vel{axis[1]}"} if axis[1:] else {f"pos{axis}", f"position{axis}"}
+    return next((column for column in columns if column.key in keys), None)
+
+
+def pressure(columns: Iterable[Column]) -> Column | None:
+    """Find the pressure of the air at the point."""
+    return best((_pressure_rank(column), column) for column in columns)
+
+
+def height(columns: Iterable[Column]) -> Column | None:
+    """Find the height that places a point best: the marked axis, or else one with a unit."""
+
+    def rank(column: Column) -> Any:
+        kind = height_kind(column)
+        return kind and (not column.positive, not column.unit, _HEIGHT_ORDER.index(kind))
+
+    return best((rank(column), column) for column in columns)
+
+
+def height_kind(column: Column) -> str | None:
+    """Return what a column of heights is measured from, and None for any other column."""
+    words = {"flightlevel"} if column.key == "flightlevel" else set(column.words)
+    stated = _reference_in({*words, *words_of(column.unit)})
+    if column.unit and not units.metres_in(column.unit) and not stated:
+        return None
+    if column.positive == "down" or column.key == "depth":
+        return DEPTH
+    described = set(words_of(column.description))
+    said = _reference_in(described) if described & {"above", "agl", "msl", "barometric"} else None
+    said = PRESSURE_ALTITUDE if "pressure altitude" in column.description.lower() else said
+    if words & _OF_SOMETHING_ELSE and not column.positive:
+        return None
+    if column.standard_name in _STANDARD_HEIGHTS:
+        return stated or said or _STANDARD_HEIGHTS[column.standard_name]
+    others = words - _HEIGHTS - _FILLERS - set().union(*_REFERENCE_WORDS.values())
+    of_the_ground = "ground" in words and "above" not in words
+    plain = words & _HEIGHTS and not others and not of_the_ground
+    return stated or said or UNSTATED if column.positive or words & _ALTITUDES or plain else None
+
+
+def _lower(match: re.Match[str]) -> str:
+    return "_" + match[0].lower()
+
+
+def _is_unit(word: str) -> bool:
+    return word in _ANGLES or any(
+        size_in(word) for size_in in (units.metres_in, units.hectopascals_in, units.seconds_in)
+    )
+
+
+def _reference_in(words: set[str]) -> str | None:
+    return next((kind for kind, signs in _REFERENCE_WORDS.items() if words & signs), None)
+
+
+def _horizontal_rank(column: Column, standard: str, names: set[str], toward: str) -> Any:
+    words = set(column.words)
+    if column.standard_name.startswith("grid_"):
+        return None
+    signs = (
+        column.standard_name == standard,
+        column.key in names,
+        bool(re.match(rf"degrees?[_ ]?{toward}", column.units.lower())),
+        bool(words & (names - {"long"})) and not words & _OF_SOMETHING_ELSE,
+    )
+    return [not sign for sign in signs] if any(signs) else None
+
+
+def _pressure_rank(column: Column) -> int | None:
+    words = set(column.words)
+    if column.unit and not units.hectopascals_in(column.unit):
+        return None
+    if column.standard_name:
+        return 0 if column.standard_name == "air_pressure" else None
+    if column.positive and column.unit:
+        return 0
+    if column.key == "p" and not column.unit and column.name != "p":
+        return 3
+    if words & _PRESSURES and words <= _PRESSURES | _OF_THE_AIR:
+        return 1
+    if column.unit and words & _PRESSURES and words & {"static", "ambient"}:
+        return 2
+    return 2 if column.unit and column.key in ("level", "lev", "plev") else None

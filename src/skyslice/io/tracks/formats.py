@@ -1,0 +1,83 @@
+"""Tells the formats of track files by their content. A reader is imported once it is needed."""
+
+import importlib
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from skyslice.io.files import Format, InputFile
+from skyslice.io.tracks.faults import Fault
+from skyslice.io.tracks.text_files import open_text
+
+_HEAD = 2**18  # characters; Horizons can put a mission's whole history before its table
+_KNOWN = (
+    "GRIB, NetCDF, Zarr, LAGRANTO, HYSPLIT, ICARTT, MSS, OEM, OMM, TLE, Horizons, or UTF-8 CSV "
+    "with a header that names lon and lat or x, y and z"
+)
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\xd0\xcf\x11\xe0")
+
+
+class TrackFormat(NamedTuple):
+    name: str
+    module: str
+    function: str = "read"
+
+    @property
+    def reader(self) -> Callable[..., Any]:
+        module = importlib.import_module(f"skyslice.io.tracks.{self.module}")
+        return getattr(module, self.function)
+
+
+_XML = r"\A\s*+<(?s:.*?)(?<=<|:)"
+_SIGNATURES = {
+    TrackFormat("MSS flight plan", "mss"): _XML + r"FlightTrack\b",
+    TrackFormat("CCSDS OEM XML", "oem", "read_xml"): _XML + r"oem[\s>]",
+    TrackFormat("CCSDS OMM XML", "omm", "read_xml"): _XML + r"omm[\s>]",
+    TrackFormat("CCSDS OEM text", "oem"): r"^[ \t]*+CCSDS_OEM_VERS\s*+=",
+    TrackFormat("CCSDS OMM text", "omm"): r"^[ \t]*+CCSDS_OMM_VERS\s*+=",
+    TrackFormat("OMM JSON", "omm", "read_json"): r'\A\s*+[\[{](?s:.*?)"MEAN_MOTION"\s*+:',
+    TrackFormat("JPL Horizons vectors", "horizons"): r"\$\$SOE|^Target body name:|JPL/HORIZONS",
+    TrackFormat("LAGRANTO text", "lagranto"): (
+        r"Reference\s++date\s++\d{8}[_ ]\d|^LAGRANTO output version"
+        r"|^[ \t]*+time[ \t]++lon[ \t]++lat\b.*+\s++---"
+    ),
+    TrackFormat(
+        "HYSPLIT", "hysplit"
+    ): r"^[ \t]*+\d++[ \t]*+(FORWARD|BACKWARD)[ \t]*+[A-Z]*+[ \t]*+(!|$)",
+    TrackFormat("ICARTT", "icartt"): (
+        r"\A\s*+\d++[, \t]++(1001|1010|1020|2010|2110|2160|2310|3010|4010)[ \t]*+(,.*)?$"
+    ),
+    TrackFormat("TLE", "tle"): r"^[ \t]*+1\s[ \dA-Z][ \d]{3}\d[A-Z ]\s.{0,12}\d{2}[ \d]{3}\.\d{4}",
+}
+
+
+def identify(file: InputFile) -> TrackFormat:
+    if file.format in (Format.NETCDF, Format.ZARR):
+        from skyslice.io.tracks import netcdf
+
+        return TrackFormat(netcdf.layout_of(file) or _refuse_fields(), "netcdf")
+    if file.format is not Format.OTHER:
+        _refuse_fields()
+    if file.head.startswith(_ARCHIVES):
+        raise Fault("this is an archive or a workbook. Unpack it, or save it as CSV")
+    with open_text(file) as stream:
+        head = stream.read(_HEAD)
+    for kind, signature in _SIGNATURES.items():
+        if re.search(signature, head, re.IGNORECASE | re.MULTILINE):
+            return kind
+    return _identify_table(head)
+
+
+def _refuse_fields() -> str:
+    raise Fault("it holds no positions along time. For model fields, use open_fields")
+
+
+def _identify_table(head: str) -> TrackFormat:
+    from skyslice.io.tracks import csv_tracks, delimited, omm
+
+    if "\0" not in head[:200]:
+        if delimited.find_header(head, omm.names_elements):
+            return TrackFormat("OMM CSV", "omm", "read_csv")
+        if delimited.find_header(head, csv_tracks.names_positions):
+            return TrackFormat("CSV", "csv_tracks")
+    raise Fault(f"it is in none of the formats that skyslice reads: {_KNOWN}")

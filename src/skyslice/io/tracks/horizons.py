@@ -1,0 +1,194 @@
+"""Vector tables from JPL Horizons: as CSV, or with several lines a state, labelled or not.
+
+The header states target, centre, units and frame. The columns' names stand between the last two
+rules above $$SOE.
+"""
+
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.io.files import InputFile
+from skyslice.io.progress import progress
+from skyslice.io.tracks import dates, faults, positions, units
+from skyslice.io.tracks.faults import Fault, on_line, quoted
+from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.text_files import check_length, text_of
+from skyslice.tracks import frames
+from skyslice.tracks.tracks import Tracks, as_names, concatenate
+
+_SCALES = {"JDTDB": "TDB", "JDCT": "TDB", "JDTT": "TT", "JDUT": "UTC"}
+_UNITS = {"KM-S": (1000, 1), "KM-D": (1000, 86_400), "AU-D": (units.ASTRONOMICAL_UNIT, 86_400)}
+_QUANTITIES = {  # the name in Tracks, and the powers of length and time
+    **{axis.upper(): (axis, 1, 0) for axis in "xyz"},
+    **{f"V{axis.upper()}": (f"v{axis}", 1, -1) for axis in "xyz"},
+    "LT": ("light_time", 0, 1),
+    "RG": ("range", 1, 0),
+    "RR": ("range_rate", 1, -1),
+}
+_OTHER_UNITS = {"light_time": "s", "range": "m", "range_rate": "m s-1"}
+_LABEL = re.compile(r"(?<![\w.])[A-Za-z][\w\-]*+[ \t]*+[=:]")
+_STATE_START = re.compile(r"\s*\d+\.\d*\s*(=|$|\[|[AB]\.)")
+_JULIAN_1970 = 2_440_587.5
+
+
+def read(file: InputFile, options: Options) -> Tracks:
+    """Each table of the file makes a track."""
+    lines = _text(file).split("\n")
+    marks = [index for index, line in enumerate(lines) if line.strip() in ("$$SOE", "$$EOE")]
+    if not marks or [lines[i].strip() for i in marks] != ["$$SOE", "$$EOE"] * (len(marks) // 2):
+        raise Fault("it holds no whole table from $$SOE to $$EOE: it is truncated, or has no data")
+    tables = zip([0, *marks[1::2]], marks[::2], marks[1::2], strict=False)
+    parts = [
+        _table(file, lines[top:start], lines[start + 1 : end], start + 2)
+        for top, start, end in tables
+    ]
+    if len({(part.frame, part.centre) for part in parts}) > 1:
+        raise Fault("its tables differ in frame or centre. Keep each in a file of its own")
+    return concatenate(parts, str(file))
+
+
+def _text(file: InputFile) -> str:
+    """The web interface wraps the same text in JSON."""
+    text = text_of(file)
+    if not text.lstrip().startswith("{"):
+        return text
+    check_length(file, faults.MOST_TREE_BYTES)
+    try:
+        return str(json.loads(text)["result"])
+    except (ValueError, KeyError, RecursionError):
+        raise Fault("the JSON is truncated or damaged, or holds no 'result'") from None
+
+
+def _table(file: InputFile, header: list[str], body: list[str], first_line: int) -> Tracks:
+    stated = {
+        " ".join(key.lower().split()): value.partition("{")[0].strip()
+        for key, colon, value in (line.partition(":") for line in header)
+        if colon
+    }
+    names, as_csv = _column_names(header)
+    if not {"X", "Y", "Z"} <= set(names) or names[0] not in _SCALES:
+        raise Fault(
+            "this Horizons table has no Julian dates with X, Y and Z. Ask for a vector table "
+            "with positions (EPHEM_TYPE=VECTORS, VEC_TABLE=2)"
+        )
+    if (unit := stated.get("output units", "").upper()[:4]) not in _UNITS:
+        raise Fault(f"the header's 'Output units' must be one of {', '.join(_UNITS)}")
+    records = _csv_records(body, first_line, len(names)) if as_csv else _records(body, first_line)
+    if not as_csv:
+        names = [names[0], *(name for name in names[1:] if "DEL" not in name)]
+    wanted = {index: name for index, name in enumerate(names) if name in _QUANTITIES}
+    table = _numbers(file, records, [0, *wanted])
+    (length, time), scale = _UNITS[unit], _SCALES[names[0]]
+    variables = {}
+    for values, (name, lengths, times) in zip(
+        table[1:], map(_QUANTITIES.__getitem__, wanted.values()), strict=True
+    ):
+        variables[name] = values * (length**lengths * time**times)
+    with faults.rows_on_lines(list(records)):
+        utc = frames.to_utc(scale, _dates(table[0]))
+        track = Tracks(np.array([0, len(utc)]), positions.checked(variables), utc)
+    return replace(
+        track,
+        units={name: _OTHER_UNITS[name] for name in variables if name in _OTHER_UNITS},
+        names=as_names([_body(stated.get("target body name", ""))]),
+        frame=_frame(stated),
+        centre=_centre(stated),
+    )
+
+
+def _column_names(header: list[str]) -> tuple[list[str], bool]:
+    lines: list[str] = []
+    for line in filter(None, map(str.strip, reversed(header))):
+        if not line.startswith("**"):
+            lines.insert(0, line.upper())
+        elif lines:
+            break
+    text = " ".join(lines[-20:])
+    if "," not in text:
+        return text.split(), False
+    text = re.sub(r"^(JD[A-Z]+) +(?=[A-Z])", r"\1,", text)  # some tables lack this comma
+    return [name.strip() for name in text.rstrip(", ").split(",")], True
+
+
+def _csv_records(body: list[str], first_line: int, width: int) -> dict[int, list[str]]:
+    records = {}
+    for number, line in enumerate(body, first_line):
+        if line := line.strip():
+            records[number] = line.removesuffix(",").split(",")
+            if (count := len(records[number])) != width:
+                raise on_line(number, f"{count} values, but the header names {width} columns")
+    return records
+
+
+def _records(body: list[str], first_line: int) -> dict[int, list[str]]:
+    records: dict[int, list[str]] = {}
+    record = None
+    for number, line in enumerate(body, first_line):
+        if _STATE_START.match(line):
+            record = records[number] = line.replace("=", " ").split()[:1]
+        elif record is not None:
+            record += _LABEL.sub(" ", line).split()
+        elif line.strip():
+            raise on_line(number, "expected a Julian date")
+    usual = len(next(iter(records.values()), []))
+    for number, record in records.items():
+        if len(record) != usual:
+            raise on_line(number, f"this state has {len(record) - 1} values, the first {usual - 1}")
+    return records
+
+
+def _numbers(file: InputFile, records: dict[int, list[str]], columns: list[int]) -> Floats:
+    table = np.empty((len(columns), len(records)))
+    with progress(f"Reading {file}", len(records)) as advance:
+        for row, (number, record) in enumerate(records.items()):
+            try:
+                cells = [record[column].strip() for column in columns]
+                table[:, row] = [np.nan if cell == "n.a." else float(cell) for cell in cells]
+            except (ValueError, IndexError):
+                raise on_line(
+                    number, f"a number is missing or damaged near {quoted(record[0])}"
+                ) from None
+            if not row % 10_000:
+                advance(row)
+    return table
+
+
+def _dates(julian: Floats) -> dates.Dates:
+    """Nine decimals of a day miss a whole millisecond by up to 0.07 of one."""
+    faults.require((julian > 0) & (julian < 6e6), "the Julian date is out of range")
+    seconds = (julian - _JULIAN_1970) * 86_400
+    rounded = np.round(seconds, 3)
+    return dates.after(dates.EPOCH, np.where(np.abs(seconds - rounded) < 8e-5, rounded, seconds))
+
+
+def _body(text: str) -> str:
+    """Drop the number in "Earth (399)"."""
+    return re.sub(r"\s*\((-?\d+|spacecraft)\)", "", text[:200]).strip()
+
+
+def _centre(stated: dict[str, str]) -> str:
+    body, site = _body(stated.get("center body name", "")), stated.get("center-site name", "")
+    if not body:
+        raise Fault("the header lacks 'Center body name'")
+    at_centre = site.upper() in ("", "BODY CENTER", "GEOCENTRIC")
+    return (body if at_centre else f"{site[:100]} on {body}").upper()
+
+
+def _frame(stated: dict[str, str]) -> str:
+    """Before 2021 the plane had a line of its own, under the reference frame."""
+    keys = ("reference frame", "coordinate systm", "coordinate system", "reference plane")
+    text = " ".join(stated.get(key, "") for key in keys).upper().strip()
+    if not text:
+        raise Fault("the header lacks 'Reference frame'")
+    old = "B1950" in text or "FK4" in text
+    if "ITRF" in text:
+        return "ITRF93"
+    if "BODY" in text or "DATE" in text or "IAU_" in text:
+        return "BODY EQUATOR OF DATE"
+    if "ECLIP" in text:
+        return "ECLIPB1950" if old else "ECLIPJ2000"
+    return "B1950" if old else "ICRF" if "ICRF" in text or "J2000" in text else text[:60]

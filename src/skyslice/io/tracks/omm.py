@@ -1,0 +1,138 @@
+"""CCSDS Orbit Mean-Elements Messages: as text, as XML, and as CelesTrak's JSON and CSV."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from skyslice.io.files import InputFile
+from skyslice.io.tracks import dates, faults
+from skyslice.io.tracks.elements import ElementSet, propagate
+from skyslice.io.tracks.faults import Fault, on_line, quoted
+from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.text_files import check_length, elements_of, text_of
+from skyslice.tracks.tracks import Tracks
+
+Record = tuple[str, dict[str, str]]  # its place in the file, and its keywords
+
+_NUMBERS = (
+    *("MEAN_MOTION", "ECCENTRICITY", "INCLINATION", "RA_OF_ASC_NODE", "ARG_OF_PERICENTER"),
+    *("MEAN_ANOMALY", "BSTAR"),
+)
+_IMPLIED = {
+    "MEAN_ELEMENT_THEORY": ("SGP4", "SGP/SGP4", "SGP", "SDP4", "TLE"),
+    "CENTER_NAME": ("EARTH",),
+    "REF_FRAME": ("TEME", "TEME OF DATE"),
+    "TIME_SYSTEM": ("UTC",),
+    "EPHEMERIS_TYPE": ("0", "1", "2", "3", "SGP4"),
+}
+
+
+def read(file: InputFile, options: Options) -> Tracks:
+    records: list[Record] = []
+    for number, line in enumerate(_text(file).split("\n"), 1):
+        key, equals, value = (part.strip() for part in line.partition("="))
+        if key.upper() == "CCSDS_OMM_VERS":
+            records.append((f"line {number}", {}))
+        elif records and equals and not key.upper().startswith("COMMENT"):
+            bare = value if key.upper() == "OBJECT_NAME" else value.partition("[")[0].strip()
+            records[-1][1].setdefault(key.upper(), bare)
+    return _tracks_of(records, options)
+
+
+def read_xml(file: InputFile, options: Options) -> Tracks:
+    records: list[Record] = []
+    keywords: dict[str, str] = {}
+    for element in elements_of(file):
+        keywords.setdefault(element.tag.upper(), element.text.strip())
+        if element.tag == "segment":
+            records.append((f"line {element.line}", keywords))
+            keywords = {}
+    return _tracks_of(records, options)
+
+
+def read_json(file: InputFile, options: Options) -> Tracks:
+    try:
+        content = json.loads(_text(file))
+    except json.JSONDecodeError as error:
+        raise on_line(error.lineno, f"the JSON is truncated or damaged ({error.msg})") from None
+    except (ValueError, RecursionError):
+        raise Fault("the JSON holds a number too long, or is nested too deep") from None
+    items = content if isinstance(content, list) else [content]
+    return _tracks_of([(f"set {n}", _keywords(item)) for n, item in enumerate(items, 1)], options)
+
+
+def names_elements(labels: Sequence[str]) -> bool:
+    return {"EPOCH", "MEAN_MOTION"} <= {_key(label) for label in labels}
+
+
+def read_csv(file: InputFile, options: Options) -> Tracks:
+    from skyslice.io.tracks import delimited
+
+    text = _text(file)
+    if not (header := delimited.find_header(text, names_elements)):
+        raise Fault("no line names the columns EPOCH and MEAN_MOTION")
+    table = delimited.read_table(text, header, [True] * len(header.labels)).fillna("")
+    lines = header.line + 1 + table.index
+    records = [
+        (f"line {line}", _keywords(dict(zip(header.labels, row, strict=True))))
+        for line, row in zip(lines, table.to_numpy().tolist(), strict=True)
+        if any(cell.strip() for cell in row) and not row[0].startswith("#")
+    ]
+    return _tracks_of(records, options)
+
+
+def _text(file: InputFile) -> str:
+    check_length(file, faults.MOST_TREE_BYTES)
+    return text_of(file)
+
+
+def _key(label: str) -> str:
+    return label.strip().upper().replace(" ", "_")
+
+
+def _keywords(item: Any) -> dict[str, str]:
+    pairs = item.items() if isinstance(item, dict) else ()
+    simple = (pair for pair in pairs if isinstance(pair[1], str | int | float))
+    return {_key(key): str(value).strip() for key, value in simple}
+
+
+def _tracks_of(records: list[Record], options: Options) -> Tracks:
+    for place, keywords in records:
+        _check(place, keywords)
+    with faults.rows_named(lambda row: records[row][0]):
+        epochs = _epochs([keywords["EPOCH"] for _, keywords in records], options)
+    sets = [
+        ElementSet(
+            keywords.get("OBJECT_NAME") or keywords.get("NORAD_CAT_ID", ""),
+            place,
+            epoch,
+            *(_number(place, key, keywords[key]) for key in _NUMBERS),
+        )
+        for (place, keywords), epoch in zip(records, epochs, strict=True)
+    ]
+    return propagate(sets, options)
+
+
+def _check(place: str, keywords: dict[str, str]) -> None:
+    for key, allowed in _IMPLIED.items():
+        if keywords.get(key) and keywords[key].upper().removesuffix(".0") not in allowed:
+            raise Fault(f"{key} is {quoted(keywords[key])}, and SGP4 needs {allowed[0]}", place)
+    if lacking := [key for key in ("EPOCH", *_NUMBERS) if not keywords.get(key)]:
+        raise Fault(f"this set lacks {', '.join(lacking)}: it is truncated, or not for SGP4", place)
+
+
+def _epochs(texts: list[str], options: Options) -> list[int]:
+    try:
+        return [dates.microseconds_of(text) for text in texts]
+    except (ValueError, OverflowError):  # a spreadsheet has respelled them
+        read = dates.from_text(np.array(texts, dtype=object), options.day_first)
+        return read.astype(np.int64).tolist()
+
+
+def _number(place: str, key: str, text: str) -> float:
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise Fault(f"{key} is {quoted(text)}, and must be a number", place) from None

@@ -1,0 +1,50 @@
+"""`save_tracks`."""
+
+import os
+import re
+from pathlib import Path
+
+from skyslice.errors import ArgumentError
+from skyslice.io.files import PathLike
+from skyslice.io.tracks import cf_writing, csv_tracks, mss
+from skyslice.io.tracks.faults import quoted
+from skyslice.io.writing import whole_file
+from skyslice.tracks.tracks import Tracks
+
+_WRITERS = {".nc": cf_writing.write, ".csv": csv_tracks.write, ".ftml": mss.write}
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def save_tracks(tracks: Tracks, path: PathLike) -> None:
+    """Write tracks, whole or not at all, in the format that the path's suffix names.
+
+    ``.nc`` (CF NetCDF) and ``.csv`` keep everything. ``.ftml`` (an MSS flight plan) keeps one
+    route's positions, name, waypoint names and comments.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ss.save_tracks(ss.demo_tracks(3), f"{folder}/parcels.nc")
+    ...     len(ss.open_tracks(f"{folder}/parcels.nc"))
+    3
+    """
+    if not isinstance(tracks, Tracks):
+        raise ArgumentError(f"save_tracks takes Tracks and then a path, not {tracks!r:.60}.")
+    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else None
+    if suffix not in _WRITERS:
+        raise ArgumentError(f"{path} cannot be written: tracks are saved as {', '.join(_WRITERS)}.")
+    _check_texts(tracks)
+    if suffix == ".ftml":
+        mss.check_route(tracks)
+    with whole_file(path) as partial:
+        _WRITERS[suffix](tracks, partial)
+
+
+def _check_texts(tracks: Tracks) -> None:
+    names = () if tracks.names is None else tracks.names
+    for texts in (names, tracks.variables, tracks.units.values(), *tracks.texts.values()):
+        if bad := next(filter(_UNWRITABLE.search, set(texts)), None):
+            raise ArgumentError(
+                f"{quoted(bad)} holds a character that no text file can. Remove it."
+            )

@@ -1,0 +1,80 @@
+"""Two-line element sets, with or without a line for the name, and with or without checksums."""
+
+import re
+from datetime import date
+
+from skyslice.io.files import InputFile
+from skyslice.io.tracks import faults
+from skyslice.io.tracks.elements import ElementSet, propagate
+from skyslice.io.tracks.faults import on_line, quoted
+from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.text_files import check_length, text_of
+from skyslice.tracks.tracks import Tracks
+
+_NUMBERED = re.compile(r"[12] [ \dA-Z][ \d]{3}\d[A-Z ] ", re.IGNORECASE | re.ASCII)
+_LENGTH = 68  # before the checksum
+_FIRST_YEAR = 1957
+
+
+def read(file: InputFile, options: Options) -> Tracks:
+    check_length(file, faults.MOST_TREE_BYTES)
+    lines = text_of(file).replace("\u00a0", " ").split("\n")
+    numbered = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip("\x1a \t"))
+    sets, name, number = [], "", 0
+    for number, line in numbered:
+        if line.startswith("#"):
+            continue
+        if not _NUMBERED.match(line) and not (line[:2] in ("1 ", "2 ") and len(line) > 40):
+            name = line.removeprefix("0 ")
+            continue
+        second_number, second = next(numbered, (number, ""))
+        _check(number, line, "1")
+        _check(second_number, second, "2")
+        if line[2:7] != second[2:7]:
+            raise on_line(second_number, "this line is of another satellite than the one above")
+        sets.append(_element_set(name or line[2:7].strip(), number, line, second))
+        name = ""
+    if name and sets:
+        raise on_line(number, f"no elements follow {quoted(name)}. The file is truncated")
+    return propagate(sets, options)
+
+
+def _check(number: int, line: str, digit: str) -> None:
+    if not line.startswith(digit + " ") or len(line) < _LENGTH:
+        raise on_line(
+            number,
+            f"expected line {digit} of a set, 69 characters in fixed columns. The file is "
+            "truncated, or its spaces were changed",
+        )
+    total = line.count("-", 0, _LENGTH) + sum(n * line.count(str(n), 0, _LENGTH) for n in range(10))
+    if (stated := line[_LENGTH : _LENGTH + 1].strip()) and stated != str(total % 10):
+        raise on_line(
+            number,
+            f"the checksum is {stated}, but the line sums to {total % 10}. Fetch the set again, "
+            "or correct the last digit if the line was edited on purpose",
+        )
+
+
+def _element_set(name: str, number: int, first: str, second: str) -> ElementSet:
+    if first[62] == "4":
+        raise on_line(number, "these elements are for SGP4-XP, and SGP4 would misplace them")
+    try:
+        year, day = _FIRST_YEAR + (int(first[18:20]) - _FIRST_YEAR) % 100, float(first[20:32])
+        if not 0 <= day < 367:
+            raise ValueError
+        new_year = (date(year, 1, 1) - date(1970, 1, 1)).days
+        digits, power = first[54:59].replace(" ", "0"), first[59:61].strip() or "0"
+        return ElementSet(
+            name,
+            f"line {number}",
+            epoch=(new_year - 1) * 86_400_000_000 + round(day * 86_400e6),
+            mean_motion=float(second[52:63]),
+            eccentricity=float("." + second[26:33].replace(" ", "0")),
+            inclination=float(second[8:16]),
+            node=float(second[17:25]),
+            perigee=float(second[34:42]),
+            anomaly=float(second[43:51]),
+            drag=float(f"{first[53]}.{digits}e{power}"),
+        )
+    except ValueError:
+        raise on_line(number, "a number of this set is damaged, or out of its columns") from None
