@@ -19,7 +19,7 @@ from skyslice.tracks.tracks import SEA_LEVEL, WAYPOINT, Tracks, as_names
 
 _MOST_MARKED = 60  # tracks; more would hide under their markers and shadows
 _MOST_DOTTED = 40  # points in a track so sparse that each is marked
-_LOW_TOPS = (950, 900, 850, 800)  # hPa, for tracks that stay in the boundary layer
+_LOW_TOPS = (900, 850, 800)  # hPa, for tracks that stay in the boundary layer
 _SEA_SURFACE = 10.0  # m: nothing in the sea gets higher
 _ON_LIGHT = ("#0026d9", "#d62728", "#12843b", "#9b30c9", "#e07b00", "#008b99")
 _ON_DARK = ("#ffc94d", "#5cd6ff", "#ff7b9c", "#8ee87a", "#c9a0ff", "#f2f2f2")
@@ -97,14 +97,10 @@ def _add_centre(scene: Scene, tracks: Tracks) -> None:
     earth = tracks.centre == "EARTH" and frames.is_known(tracks.frame)
     if earth:
         scene.add(Earth(tracks.frame))
-    if not earth or np.fmax.reduce(_distance(tracks), initial=0) > 200 * geodesy.EARTH_RADIUS:
+    if not earth or np.fmax.reduce(tracks.distance, initial=0) > 200 * geodesy.EARTH_RADIUS:
         centre = Tracks.from_arrays(x=0, y=0, z=0, names=[tracks.centre.title()])
         marker = {"start": Marker("circle", 11)}
         scene.add(Trajectories(centre, "#f2f2f2", markers=marker, labels=True))
-
-
-def _distance(tracks: Tracks) -> np.ndarray:
-    return np.hypot(np.hypot(tracks["x"], tracks["y"]), tracks["z"])
 
 
 def _trajectories(
@@ -124,7 +120,6 @@ def _trajectories(
     dotted = (
         route or (len(tracks) == 1 and lengths[0] <= _MOST_DOTTED) or lengths.max(initial=0) == 1
     )
-    worded = tracks.names is not None and not all(name.isdigit() for name in tracks.names[:100])
     single = len(tracks) == 1 and tracks.geographic
     return Trajectories(
         tracks,
@@ -133,9 +128,14 @@ def _trajectories(
         shadow=few and bool(tracks.vertical),
         ribbon="ground" if alone and single and tracks.vertical else None,
         xray=few,
-        labels=route or (few and worded),
+        labels=route or (few and (named or len(tracks) > 1) and _names_tell_apart(tracks)),
         **style,
     )
+
+
+def _names_tell_apart(tracks: Tracks) -> bool:
+    names = [] if tracks.names is None else tracks.names.tolist()
+    return 2 * len({name for name in names if name and not name.isdigit()}) > len(tracks)
 
 
 def _colored(tracks: Tracks, plain: dict[str, Any]) -> tuple[Tracks, dict[str, Any]]:
@@ -143,9 +143,9 @@ def _colored(tracks: Tracks, plain: dict[str, Any]) -> tuple[Tracks, dict[str, A
     if tracks.vertical:
         return tracks, {"color": tracks.vertical[0]}
     if tracks.geographic and "depth" in tracks.variables:
-        return tracks, {"color": "depth", "cmap": "viridis_r"}
-    if not tracks.geographic and tracks.centre:
-        return _with(tracks, "distance", _distance(tracks) / 1000, "km"), {
+        return tracks, {"color": "depth"}
+    if tracks.centre and len(tracks) > 1:
+        return _with(tracks, "distance", tracks.distance / 1000, "km"), {
             "color": "distance",
             "cmap": "cool",
         }
@@ -154,7 +154,7 @@ def _colored(tracks: Tracks, plain: dict[str, Any]) -> tuple[Tracks, dict[str, A
     hours = (tracks.time - known.min()) / np.timedelta64(1, "h")
     long = np.nanmax(hours) > 96
     tracks = _with(tracks, "elapsed", hours / 24 if long else hours, "days" if long else "h")
-    return tracks, {"color": "elapsed", "cmap": "viridis" if tracks.geographic else "cool"}
+    return tracks, {"color": "elapsed", "cmap": None if tracks.geographic else "cool"}
 
 
 def _with(tracks: Tracks, name: str, values: np.ndarray, unit: str) -> Tracks:

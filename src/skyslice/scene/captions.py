@@ -135,13 +135,19 @@ def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
 
 def _about_tracks(layer: Trajectories) -> str:
     count = layer.growing.count
-    text = f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"
+    tracks, names = layer.first, layer.first.names
+    named = count == 1 and names is not None and names[0] not in ("", tracks.origin)
+    name = f" ({' '.join(names[0][:60].split())})" if named and names is not None else ""
+    text = f"{count:,} track{'s' * (count != 1)}{name}: {tracks.origin}"
     if np.isfinite(layer.latest):
         first, last = (
             times.caption(times.from_seconds(s))[:16]
             for s in (layer.growing.earliest, layer.latest)
         )
         text += f", {first} to {last.removeprefix(first[:11])} UTC"
-    if layer.first.vertical == ("height",) and layer.first.height_reference == GROUND:
+    if tracks.centre:
+        kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
+        text += f"; {tracks.frame}, out to {kilometres:,.12g} km from {tracks.centre.title()}"
+    if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
         text += "; heights above ground, drawn over flat ground"
     return text

@@ -40,6 +40,7 @@ class GrowingTracks:
         self._tails: list[Tracks] = []
         self.count = 0
         self.earliest, self.latest = np.inf, -np.inf  # seconds since 1970
+        self.farthest = 0.0  # m from the centre, of Cartesian tracks
         self.append(tracks)
         self._whole: Tracks | None = tracks
 
@@ -76,6 +77,8 @@ class GrowingTracks:
             seconds = as_seconds("time", piece.tracks.time)
             self.earliest = np.fmin.reduce(seconds, initial=self.earliest)
             self.latest = np.fmax.reduce(seconds, initial=self.latest)
+        if not piece.tracks.geographic:
+            self.farthest = np.fmax.reduce(piece.tracks.distance, initial=self.farthest)
         self.pieces.append(piece)
         self._whole = None
         return piece

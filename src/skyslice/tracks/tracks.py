@@ -209,6 +209,11 @@ class Tracks:
         return tuple(name for name in ("pressure", "height") if name in self.variables)[:1]
 
     @property
+    def distance(self) -> Floats:
+        """How far each Cartesian point is from the centre."""
+        return np.hypot(np.hypot(self["x"], self["y"]), self["z"])
+
+    @property
     def track_of_point(self) -> Integers:
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 

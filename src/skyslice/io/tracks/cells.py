@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -24,6 +25,7 @@ _ANGLE = re.compile(
     r"([NSEW]?)\s*(-?)([\d.]+)\s*(?:[°º:]\s*|\s+|(?=[NSEW]?$))"
     r"(?:([\d.]+)\s*['′:]?\s*)?(?:([\d.]+)\s*(?:[\"″]|'')?\s*)?([NSEW]?)"
 )
+_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d(?:\s+|(?=[mf%°]|k[mt]|hPa))((?:[^\W\d]|[%°])[^\d]*)")
 _SAMPLE = 200  # cells that show whether a column holds numbers
 
 
@@ -59,6 +61,7 @@ def with_numbers(
     for column in columns:
         role = roles.get(column, "")
         if column.values.dtype == object and (role or not is_text(column)):
+            column = column if role in ("lon", "lat") else _without_unit(column)
             column = _converted(column, role, decimal_comma)
         if column.numeric and not column.standard_name and role not in ("x", "y", "z"):
             column = replace(column, values=positions.without_fills(column.values))
@@ -73,7 +76,7 @@ def as_numbers(column: Column, decimal_comma: bool | None) -> Column:
 
 def number_in(cell: str, decimal_comma: bool | None = None) -> float | None:
     """Return NaN for a cell that says "missing", and None for one that is no number."""
-    cell = cell.strip().lower()
+    cell = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip().lower()
     if cell in MISSING or cell in _TRUTHS:
         return _TRUTHS.get(cell, np.nan)
     cell = _SPACERS.sub("", cell.replace("−", "-").replace("–", "-"))
@@ -106,17 +109,29 @@ def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
             lambda row: f"{quoted(column.values[row])} in column {column.name} is no number",
         )
     if decimal_comma is None and role not in ("lon", "lat"):
-        _refuse_doubtful(column, distinct)
+        refuse_doubtful(column, distinct, ",")
     values: Floats = np.array(numbers, dtype=np.float64)[codes]
     return replace(column, values=values)
 
 
-def _refuse_doubtful(column: Column, distinct: Iterable[str]) -> None:
+def _without_unit(column: Column) -> Column:
+    """Move a unit that follows every number to the column."""
+    match = _WITH_UNIT.fullmatch(next((cell for cell in column.values if cell), "")[:60])
+    if not match or not all(cell.endswith(match[1]) for cell in column.values if cell):
+        return column
+    bare = [cell.removesuffix(match[1]).rstrip() for cell in column.values]
+    if any(number_in(cell) is None for cell in bare[:_SAMPLE]):
+        return column
+    return replace(column, values=np.array(bare, dtype=object), units=match[1])
+
+
+def refuse_doubtful(column: Column, distinct: Iterable[str], mark: str) -> None:
+    """Refuse the likes of 1,234 in a source whose decimal mark is unknown."""
     for cell in distinct:
-        if cell.count(",") == 1 and _IN_THREES[","].fullmatch(cell.strip()):
+        if cell.count(mark) == 1 and _IN_THREES[mark].fullmatch(cell.strip()):
             raise Fault(
-                f"the comma in {quoted(cell)} may mark decimals or thousands. Save the numbers "
-                "with a decimal point and no mark for thousands",
+                f"the {mark!r} in {quoted(cell)} may mark decimals or thousands. Save the numbers "
+                "with no mark for thousands, and commas between the columns",
                 row=int(np.argmax(column.values == cell)),
             )
 

@@ -171,9 +171,9 @@ def _stored(
         fits = dimensions and (dimensions <= sizes.keys() or dimensions == {instance})
         plain = len(dimensions) == variable.ndim and variable.dtype.kind in "biufMmOSU"
         structural = variable.attrs.keys() & {"sample_dimension", "instance_dimension"}
-        if instance is None and variable.size == 1 and _identifies(name, variable, None):
-            stored[name] = variable
-        elif fits and plain and not structural:
+        if (instance is None and variable.size == 1 and _identifies(name, variable, None)) or (
+            fits and plain and not structural
+        ):
             stored[name] = variable
     return stored
 

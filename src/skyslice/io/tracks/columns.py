@@ -17,6 +17,7 @@ DEPTH, UNSTATED = "depth", "unstated"  # kinds of height, beside the references
 
 _RESERVED = {"time", "lon", "lat", "pressure", "height", "track", "point"}
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])", re.DOTALL)
+_WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _ANGLES = {"deg", "degs", "degree", "degrees", "dd", "rad", "radian", "radians"}
 _HORIZONTAL = {
@@ -103,7 +104,7 @@ def words_of(text: str) -> list[str]:
 
 def labelled(label: Any, values: np.ndarray) -> Column:
     """Make a column from a heading like "Pressure (hPa)"."""
-    label = str(label).strip()
+    label = str(label).strip().translate(_WIDE_BRACKETS)
     match = _BRACKETED.fullmatch(label) if len(label) < 300 else None
     if not match:
         return Column(label, values)

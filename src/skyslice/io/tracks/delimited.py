@@ -10,6 +10,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ def read_table(
 
     A column that is not wanted `as_text` has numbers where pandas finds nothing else.
     """
-    width, rows = len(header.labels), max(text.count("\n"), text.count("\r"))
+    width, rows = len(header.labels), text.count("\n") or text.count("\r")
     faults.check_size(rows, width)
     if rows * width > 20 * len(text) + 10**6:
         raise Fault(f"most of its rows are far shorter than the header's {width} columns")
@@ -76,12 +77,18 @@ def read_table(
     if any(cell.strip() for cell in table.pop(width).dropna()):
         raise _misshapen(text, header, "")
     _check_last_row(text, header)
-    return table[table.notna().any(axis=1)]
+    filled = table.notna().any(axis=1)
+    return table if filled.all() else table[filled]
 
 
-def line_of(text: str, header: Header, row: int) -> int:
-    """A quoted cell may hold several lines, so this has to read up to the row."""
-    return next(itertools.islice(_records(text, header), row, None), (header.line + 1 + row, []))[0]
+def rows_of(text: str, header: Header, table: pd.DataFrame) -> AbstractContextManager[None]:
+    """Name a fault's row by its line. A quoted cell may hold several, so they are counted anew."""
+
+    def place_of(row: int) -> str:
+        records = itertools.islice(_records(text, header), table.index[row], None)
+        return f"line {next(records, [header.line + 1 + table.index[row]])[0]}"
+
+    return faults.rows_named(place_of)
 
 
 class _Watched(io.TextIOBase):

@@ -75,9 +75,8 @@ def _refuse_fields() -> str:
 def _identify_table(head: str) -> TrackFormat:
     from skyslice.io.tracks import csv_tracks, delimited, omm
 
-    if "\0" not in head[:200]:
-        if delimited.find_header(head, omm.names_elements):
-            return TrackFormat("OMM CSV", "omm", "read_csv")
-        if delimited.find_header(head, csv_tracks.names_positions):
-            return TrackFormat("CSV", "csv_tracks")
+    if delimited.find_header(head, omm.names_elements):
+        return TrackFormat("OMM CSV", "omm", "read_csv")
+    if delimited.find_header(head, csv_tracks.names_positions):
+        return TrackFormat("CSV", "csv_tracks")
     raise Fault(f"it is in none of the formats that skyslice reads: {_KNOWN}")

@@ -11,8 +11,8 @@ import xarray as xr
 from skyslice.errors import ArgumentError
 from skyslice.io.tracks import faults, netcdf, tables
 from skyslice.io.tracks.columns import Column, labelled
-from skyslice.io.tracks.csv_tracks import values_of
 from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.sheets import values_of
 from skyslice.tracks.tracks import Tracks
 
 

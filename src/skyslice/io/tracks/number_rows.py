@@ -1,14 +1,12 @@
 """Reads the rows of numbers under a header, as Fortran programs write them.
 
-The file is taken in blocks. pandas reads a block of plain rows; one that holds anything else is
-read line by line, which also finds what to say about a fault.
+The file is taken in blocks. In a large file, a compiled scanner reads each block of plain rows.
+Any other block is read line by line, which also finds what to say about a fault.
 """
 
-import io
 import re
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TextIO
 
 import numpy as np
@@ -18,8 +16,8 @@ from skyslice.io.files import InputFile
 from skyslice.io.progress import progress
 from skyslice.io.tracks.faults import check_size, on_line, quoted
 
-_BLOCK = 2**21  # characters
-_SMALL_BLOCK = 2**16  # is read line by line sooner than pandas is imported
+_BLOCK = 2**19  # characters
+_SMALL_FILE = 2**23  # bytes that are read line by line sooner than the scanner is loaded
 _TOUCHING = re.compile(r"(?<=\d)-")
 _OVERFLOW = re.compile(r"\*+")
 
@@ -32,100 +30,101 @@ class RowFormat:
     is_note: Callable[[str], bool] = lambda line: False
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rows:
-    columns: list[Floats] = field(default_factory=list)
-    lines: Integers = field(default_factory=lambda: np.empty(0, dtype=np.int64))
-    notes: dict[int, str] = field(default_factory=dict)  # by line
+    columns: list[Floats]
+    lines: Integers
+    notes: dict[int, str]  # by line
 
 
 def read_rows(file: InputFile, stream: TextIO, line: int, form: RowFormat) -> Rows:
     """Read the rest of a stream, whose next line has the number `line`."""
-    rows, count, block = Rows(), 0, ""
-    pieces: list[list[Floats]] = [[np.empty(0)] for _ in range(form.width)]
-    lines, unfinished = [rows.lines], _Unfinished()
-    for block in _blocks(file, stream):
-        if form.commas:
-            block = re.sub(r",(?=[ \t]*,)", ",nan", block).replace(",", " ")
-        length = block.count("\n")
-        plain = None if unfinished.values else _plain(block, length, form.width)
-        columns, places = plain or _line_by_line(block, line, form, rows.notes, unfinished)
-        lines.append(places + line)
-        for parts, column in zip(pieces, columns, strict=True):
-            parts.append(column)
-        line, count = line + length, count + len(places)
-        check_size(count, form.width)
-    if unfinished.values:
-        raise _miscounted(unfinished.line, len(unfinished.values), form.width)
-    _check_last_number(block, line)
-    rows.lines = np.concatenate(lines)
-    while pieces:  # one at a time, so that the table is never held twice
-        rows.columns.append(np.concatenate(pieces.pop(0)))
+    reader, done, ending = _Reader(form, line), 0, ""
+    with progress(f"Reading {file}", file.size) as advance:
+        while block := stream.read(_BLOCK):
+            block += stream.readline()
+            ending, done = (ending + block[-20_000:])[-20_000:], done + len(block)
+            reader.take(block, file.size / done, scanned=file.size > _SMALL_FILE)
+            advance(done)
+    rows = reader.finish()
+    _check_last_number(ending, reader.line)
     return rows
 
 
-@dataclass
-class _Unfinished:
-    values: list[float] = field(default_factory=list)
-    line: int = 0
+class _Reader:
+    def __init__(self, form: RowFormat, line: int) -> None:
+        self.line = line
+        self._form, self._count = form, 0
+        self._table, self._lines = np.empty((form.width, 0)), np.empty(0, dtype=np.int64)
+        self._notes: dict[int, str] = {}
+        self._unfinished: list[float] = []
+        self._began = 0  # the line of the unfinished row
 
+    def take(self, block: str, growth: float, scanned: bool) -> None:
+        """Read whole lines. The file is about `growth` times as long as what has come so far."""
+        if self._form.commas:
+            block = re.sub(r",(?=[ \t]*,)", ",nan", block).replace(",", " ")
+        text = np.frombuffer((block + "\n").encode(), dtype=np.uint8)
+        length = int(np.count_nonzero(text == ord("\n")))
+        self._make_room(min(length, len(text) // (2 * self._form.width)) + 2, growth)
+        if not (scanned and not self._unfinished and self._scan(text)):
+            for number, line in enumerate(block.split("\n"), self.line):
+                self._take_line(number, line)
+        self.line += length - 1
 
-def _blocks(file: InputFile, stream: TextIO) -> Iterator[str]:
-    with progress(f"Reading {file}", file.size) as advance:
-        done = 0
-        while block := stream.read(_BLOCK):
-            yield block + stream.readline()
-            advance(done := done + len(block))
+    def finish(self) -> Rows:
+        if self._unfinished:
+            raise _miscounted(self._began, len(self._unfinished), self._form.width)
+        return Rows(list(self._table[:, : self._count]), self._lines[: self._count], self._notes)
 
+    def _make_room(self, rows: int, growth: float) -> None:
+        """Room for the whole file is guessed at once, since memory costs only when it is used."""
+        check_size(self._count, self._form.width)
+        if (needed := self._count + rows) > len(self._lines):
+            room = int(needed * min(max(1.02 * growth, 1.25), 1e4))
+            table, lines = np.empty((self._form.width, room)), np.empty(room, dtype=np.int64)
+            table[:, : self._count] = self._table[:, : self._count]
+            lines[: self._count] = self._lines[: self._count]
+            self._table, self._lines = table, lines
 
-def _plain(block: str, length: int, width: int) -> tuple[list[Floats], Integers] | None:
-    """Return the columns and each row's line, if the block holds only whole rows and blanks."""
-    if len(block) < max(_SMALL_BLOCK, length * width) or "\0" in block:
-        return None
-    import pandas as pd
+    def _scan(self, text: np.ndarray) -> bool:
+        """Take a block if it holds only whole rows, blank lines and notes."""
+        from skyslice.io.tracks.number_scan import scan
 
-    try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            table = pd.read_csv(
-                io.BytesIO(block.encode()), sep=r"\s+", names=range(width), index_col=False,
-                dtype=np.float64, skip_blank_lines=False, keep_default_na=False, na_values=[""],
-                quoting=3, low_memory=False,
-            )  # fmt: skip
-    except (ValueError, pd.errors.ParserWarning):
-        return None
-    columns = [table[index].to_numpy() for index in range(width)]
-    places = np.flatnonzero(~np.isnan(columns[0]))
-    columns = [column[places] for column in columns]
-    whole = len(table) == length + (not block.endswith("\n")) and not np.isnan(columns[-1]).any()
-    return (columns, places) if whole else None
+        count, others = scan(text, self._table, self._lines, self._count)
+        notes = {}
+        for line, start, end in others:
+            notes[self.line + line] = text[start:end].tobytes().decode().strip()
+            if not notes[self.line + line] or not self._form.is_note(notes[self.line + line]):
+                return False
+        self._lines[self._count : count] += self.line
+        self._count = count
+        self._notes |= notes
+        return True
 
-
-def _line_by_line(
-    block: str, first: int, form: RowFormat, notes: dict[int, str], row: _Unfinished
-) -> tuple[list[Floats], Integers]:
-    table, places = [], []
-    for number, line in enumerate(block.split("\n"), first):
+    def _take_line(self, number: int, line: str) -> None:
+        width, row = self._form.width, self._unfinished
         try:
             values = list(map(float, line.split()))
         except ValueError:
-            if form.is_note(line):
-                notes[number] = line.strip()
-                continue
+            if self._form.is_note(line):
+                self._notes[number] = line.strip()
+                return
             values = _touching(number, line)
         if not values:
-            continue
-        if not row.values:
-            row.line = number
-        elif len(row.values) + len(values) > form.width:
-            raise _miscounted(row.line, len(row.values), form.width)
-        row.values += values
-        if len(row.values) == form.width:
-            table.append(row.values)
-            places.append(row.line - first)
-            row.values = []
-        elif len(row.values) > form.width or not form.wrapped:
-            raise _miscounted(number, len(values), form.width)
-    return list(np.array(table).reshape(-1, form.width).T), np.array(places, dtype=np.int64)
+            return
+        if not row:
+            self._began = number
+        elif len(row) + len(values) > width:
+            raise _miscounted(self._began, len(row), width)
+        row += values
+        if len(row) == width:
+            self._make_room(1, 2)
+            self._table[:, self._count], self._lines[self._count] = row, self._began
+            self._count += 1
+            row.clear()
+        elif len(row) > width or not self._form.wrapped:
+            raise _miscounted(number, len(values), width)
 
 
 def _touching(number: int, line: str) -> list[float]:
@@ -143,9 +142,9 @@ def _miscounted(line: int, count: int, width: int) -> Exception:
     return on_line(line, f"{count} values, but the header names {width} columns")
 
 
-def _check_last_number(block: str, line: int) -> None:
+def _check_last_number(ending: str, line: int) -> None:
     """In columns of fixed width, a file that is cut inside its last number ends short."""
-    *before, last = block[-100_000:].split("\n")[-4:]
+    *before, last = ending.split("\n")[-4:]
     widths = {len(each) for each in before if each.strip()}
     if len(before) == 3 and len(widths) == 1 and last.strip() and before[-1].strip():
         (start, decimals), (usual_start, usual) = map(_last_number, (last, before[-1]))

@@ -68,17 +68,18 @@ def names_elements(labels: Sequence[str]) -> bool:
 
 
 def read_csv(file: InputFile, options: Options) -> Tracks:
-    from skyslice.io.tracks import delimited
+    from skyslice.io.tracks import delimited, sheets
 
     text = _text(file)
     if not (header := delimited.find_header(text, names_elements)):
         raise Fault("no line names the columns EPOCH and MEAN_MOTION")
-    table = delimited.read_table(text, header, [True] * len(header.labels)).fillna("")
+    table = delimited.read_table(text, header, [True] * len(header.labels))
+    table = sheets.without_remarks(table, header.labels).fillna("")
     lines = header.line + 1 + table.index
     records = [
         (f"line {line}", _keywords(dict(zip(header.labels, row, strict=True))))
         for line, row in zip(lines, table.to_numpy().tolist(), strict=True)
-        if any(cell.strip() for cell in row) and not row[0].startswith("#")
+        if any(cell.strip() for cell in row)
     ]
     return _tracks_of(records, options)
 

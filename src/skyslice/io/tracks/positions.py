@@ -59,7 +59,7 @@ def track_of(
         if column not in roles.values():
             taken.add(name := column.name if exact else free_name(column.name, taken))
             if column.numeric:
-                variables[name] = np.where(np.isinf(column.values), np.nan, column.values)
+                variables[name] = _finite(column.values)
             else:
                 texts[name] = _as_text(column.values)
             if column.numeric and (column.units or name in POSITION_UNITS):
@@ -176,6 +176,10 @@ def _check_range(role: str, values: Floats, limit: float) -> None:
     require(
         ~(np.abs(values) > limit), lambda row: f"{name} {values[row]:g} is beyond ±{limit:g}{mend}"
     )
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(infinite, np.nan, values) if (infinite := np.isinf(values)).any() else values
 
 
 def _as_text(values: np.ndarray) -> np.ndarray:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from skyslice.errors import ArgumentError
 from skyslice.io.files import PathLike
-from skyslice.io.tracks import cf_writing, csv_tracks, mss
+from skyslice.io.tracks import cf_writing, mss, saved_csv
 from skyslice.io.tracks.faults import quoted
 from skyslice.io.writing import whole_file
 from skyslice.tracks.tracks import Tracks
 
-_WRITERS = {".nc": cf_writing.write, ".csv": csv_tracks.write, ".ftml": mss.write}
+_WRITERS = {".nc": cf_writing.write, ".csv": saved_csv.write, ".ftml": mss.write}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 

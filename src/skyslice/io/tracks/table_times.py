@@ -25,7 +25,8 @@ _PARTS = {
     "second": ("second", "sec", "ss"),
 }
 _OTHER_ZONE = re.compile(r"local( time)?|[A-Z]{1,3}T|MES?Z|(UTC|GMT) ?[-+].*", re.IGNORECASE)
-_DAY_COUNTS = {"jd": 2_440_587.5, "mjd": 40_587, "date": 25_569, "datetime": 25_569}  # at 1970
+_SHEET_1970 = 25_569  # a spreadsheet counts days from the end of 1899
+_DAY_COUNTS = {"jd": 2_440_587.5, "mjd": 40_587, "date": _SHEET_1970, "datetime": _SHEET_1970}
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
 
@@ -67,7 +68,8 @@ def _texts(column: Column) -> np.ndarray:
     if column.numeric:
         return np.array(["" if np.isnan(v) else f"{v:.0f}" for v in column.values], dtype=object)
     if column.values.dtype.kind == "M":
-        return np.datetime_as_string(column.values, "D").astype(object)
+        days = np.datetime_as_string(column.values, "D")
+        return np.where(np.isnat(column.values), "", days).astype(object)
     missing = [word for each in cells.MISSING for word in (each, each.upper(), each.title())]
     return np.where(pd.Series(column.values).isin([*missing, "NaN", "NaT"]), "", column.values)
 
@@ -75,7 +77,8 @@ def _texts(column: Column) -> np.ndarray:
 def _with_date(clock: Column, day: Column | None, options: Options) -> Dates | None:
     times = _texts(clock)
     if day is not None and day is not clock:
-        days = _texts(day)
+        counted = _times_in(day, options) if cells.number_in(str(day.values[0])) else None
+        days = _texts(day if counted is None else replace(day, values=counted))
         texts = np.where((days == "") | (times == ""), "", days + " " + times)
         return dates.from_text(texts, options.day_first)
     if options.start is None:
@@ -117,13 +120,26 @@ def _counted(column: Column, options: Options) -> Dates | None:
     typical = float(np.nanmedian(values))
     if (compact := _compact(values, typical)) is not None:
         return compact
-    if key in _DAY_COUNTS and 0 < typical < 1e7:  # a spreadsheet counts a date in days too
-        seconds = np.round((values - _DAY_COUNTS[key]) * 86_400, 3)
+    if 0 < typical < 1e7 and not unit and (key in _DAY_COUNTS or _in_sheet_days(values, typical)):
+        seconds = np.round((values - _DAY_COUNTS.get(key or "", _SHEET_1970)) * 86_400, 3)
         return dates.after(dates.EPOCH, seconds)
     for per_second in (1, 1e3, 1e6, 1e9):  # since 1970, from 1973 to 2286
         if 1e8 < typical / per_second < 1e10 and unit in (None, 1 / per_second):
             return dates.after(dates.EPOCH, values / per_second)
     return None if options.start is None else dates.after(options.start, values * (unit or 1))
+
+
+def _in_sheet_days(values: Floats, typical: float) -> bool:
+    """Seconds after midnight are as large, but would not be whole seconds when read as days."""
+
+    def whole(numbers: Floats, within: float) -> bool:
+        return not (np.abs(numbers - np.round(numbers)) > within).any()
+
+    return (
+        _SHEET_1970 < typical < 73_050
+        and whole(values * 86_400, 0.05)
+        and not whole(values * 1000, 1e-3)
+    )
 
 
 def _compact(values: Floats, typical: float) -> Dates | None:

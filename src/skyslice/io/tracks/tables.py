@@ -24,7 +24,7 @@ _IDENTIFIERS = (
 _NAMES = ("callsign", "trackname", "objectname", "name")
 _WAYPOINTS = ("waypoint", "waypointname", "location", "wpt", "fix", "ident", "name")
 _SPEEDS = {"speed", "groundspeed", "gs", "velocity", "sog"}
-_FLIGHTRADAR = {"position", "callsign", "altitude", "speed", "direction"}
+_FLIGHTRADAR = {"position", "callsign", "altitude"}
 _OF_FLIGHTS = {"callsign", "icao24", "icaoaddress", "flightid", "squawk"}
 _PYCONTRAILS = {"longitude", "latitude", "altitude", "time"}
 
@@ -102,16 +102,18 @@ def _may_be_in(column: Column, units: str) -> bool:
 def _identifier(columns: list[Column], keys: set[str]) -> Column | None:
     by_key = {column.key: column for column in reversed(columns)}
     for key in (key for key in _IDENTIFIERS if key in by_key):
-        column = by_key[key]
-        distinct = pd.unique(column.values[column.values == column.values])
+        if (column := by_key[key]).values.dtype.kind == "M":
+            continue
+        given = column.values[~np.isnan(column.values) if column.numeric else column.values != ""]
+        distinct = pd.unique(given)
         if column.numeric and key == "track":  # which is also the word for a direction of flight
             counts = (
                 len(distinct) > 0 and np.ptp(distinct) == len(distinct) - 1 and min(distinct) < 2
             )
             if (distinct % 1).any() or (keys & _SPEEDS and not counts):
                 continue
-        of_rows = key in ("id", "name", "track") and len(distinct) > max(len(column.values) / 2, 1)
-        if not of_rows and any(value != "" for value in distinct):
+        most = {"id": len(given) - 1, "name": len(given) / 2, "track": len(given) / 2}
+        if 0 < len(distinct) <= max(most.get(key, np.inf), 1):  # more would number the rows
             return column
     return None
 

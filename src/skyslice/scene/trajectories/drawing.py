@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -19,7 +20,7 @@ from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Layout
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
-from skyslice.tracks.tracks import WAYPOINT
+from skyslice.tracks.tracks import HEIGHT_REFERENCES, SEA_LEVEL, WAYPOINT
 
 MOST_LABELS = 200
 
@@ -172,7 +173,10 @@ class TrackDrawing:
         self.bar = None
         if scale and layer.variable:
             units = typeset_units(layer.first.units_of(layer.variable))
-            self.bar = Bar(scale, layer.variable, units, falling=layer.variable == "pressure")
+            name, reference = layer.variable, layer.first.height_reference
+            if name == "height" and reference != SEA_LEVEL:
+                name = HEIGHT_REFERENCES[reference]
+            self.bar = Bar(scale, name, units, falling=name in ("pressure", "depth"))
         self.labels = self._labels() if layer.labels else Labels()
 
     def _show(self, chain: LineChain, **style: Any) -> None:
@@ -186,7 +190,11 @@ class TrackDrawing:
         low, high = self.layer.limits or self.path.limits
         cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
         low, high = widened(float(low), float(high)) if low <= high else (0, 1)
-        return continuous_scale(low, high, cmap)
+        scale = continuous_scale(low, high, cmap)
+        if self.layer.cmap:
+            return scale
+        # A thin line in the map's last yellow is lost on white.
+        return replace(scale, span=(0.13, 1.0) if cmap.endswith("_r") else (0.0, 0.87))
 
     def _news(self, name: str, kind: str, **key: Any) -> tuple[LineChain, Floats, dict[str, Any]]:
         """Return a follower's chain, and the path's points that it has not had yet."""

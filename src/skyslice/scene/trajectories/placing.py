@@ -110,7 +110,7 @@ def _geographic(tracks: Tracks, layout: Layout) -> Line:
 
 
 def _heights(tracks: Tracks, layout: Layout) -> Floats:
-    """A layout relates height and pressure by the standard atmosphere, as pressure altitude does."""
+    """Layouts use the standard atmosphere, which is exact for a pressure altitude."""
     if tracks.vertical == ("pressure",):
         return layout.height_of_pressure(tracks["pressure"])
     if not tracks.vertical:

@@ -1,0 +1,142 @@
+"""The CSV layout that `save_tracks` writes, and its exact reader.
+
+It has the columns track, point and track_name. Variables are headed "name [unit]", and are read
+as written: no column is guessed at, and no number stands for "missing". Text that a spreadsheet
+would take for a formula gets an apostrophe in front.
+"""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from skyslice.io.progress import progress
+from skyslice.io.tracks import cells, dates, delimited, faults, positions, sheets, table_times
+from skyslice.io.tracks.columns import Column, labelled
+from skyslice.io.tracks.options import Options
+from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks, as_names
+
+_OWN_COLUMNS = ("track", "point", "track_name")
+_PLAIN_COLUMNS = (*_OWN_COLUMNS, "time", "frame", "center")
+_OWN_HEADING = re.compile(r"(.*) \[([^\[\]]*)\]")
+_TEXT = "text"  # in place of a unit
+_FORMULA = re.compile(r"[\s'=+\-@＝＋－＠]")  # what a spreadsheet would run, trim or hide
+_ROWS_AT_ONCE = 50_000
+
+
+def recognises(labels: Sequence[str]) -> bool:
+    names = {_usual(label).partition(" [")[0] for label in labels if label.endswith("]")}
+    return {*map(_usual, labels)} >= {*_OWN_COLUMNS} and bool(names & {"lon", "x"})
+
+
+def write(tracks: Tracks, path: Path) -> None:
+    """An empty track has one row, with no point number."""
+    lengths = np.diff(tracks.offsets)
+    rows = np.maximum(lengths, 1)
+    track = np.repeat(np.arange(len(tracks)), rows)
+    point = np.arange(len(track)) - (np.cumsum(rows) - rows)[track]
+    names = [""] * len(tracks) if tracks.names is None else tracks.names.tolist()
+    guarded = np.array([_guarded(name) for name in names], dtype=object)
+    columns = _own_columns(tracks)
+    with (
+        path.open("w", encoding="utf-8", newline="") as stream,
+        progress("Writing tracks", len(track)) as advance,
+    ):
+        writer = csv.writer(stream)
+        writer.writerow([*_OWN_COLUMNS, *map(_guarded, columns)])
+        for start in range(0, len(track), _ROWS_AT_ONCE):
+            owner, place = (each[start : start + _ROWS_AT_ONCE] for each in (track, point))
+            real = lengths[owner] > 0
+            block = np.full((3 + len(columns), len(owner)), "", dtype=object)
+            block[0], block[1, real], block[2] = owner, place[real], guarded[owner]
+            for index, values in enumerate(columns.values(), 3):
+                block[index, real] = _as_cells(values[(tracks.offsets[owner] + place)[real]])
+            writer.writerows(block.T.tolist())
+            advance(start)
+
+
+def _guarded(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _own_columns(tracks: Tracks) -> dict[str, np.ndarray]:
+    columns: dict[str, np.ndarray] = {} if tracks.time is None else {"time": tracks.time}
+    for name, values in tracks.variables.items():
+        unit = tracks.units_of(name)
+        if name == "height" and tracks.geographic:
+            unit += " " + HEIGHT_REFERENCES[tracks.height_reference]
+        columns[_heading(name, unit)] = values
+    columns |= {_heading(name, _TEXT): values for name, values in tracks.texts.items()}
+    for name, value in (("frame", tracks.frame), ("center", tracks.centre)):
+        if value:
+            columns[name] = np.broadcast_to(np.array(value, dtype=object), tracks.offsets[-1])
+    return columns
+
+
+def _heading(name: str, unit: str) -> str:
+    """Line breaks in a heading, and square brackets in a unit, would not read back."""
+    return re.sub(r"[\r\n]", " ", f"{name} [{unit.replace('[', '(').replace(']', ')')}]")
+
+
+def _as_cells(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind == "M":
+        whole = not (
+            values.astype("datetime64[us]").view(np.int64)[~np.isnat(values)] % 10**6
+        ).any()
+        texts = np.datetime_as_string(values, "s" if whole else "us", "UTC")
+        return np.where(np.isnat(values), "", texts)
+    if values.dtype.kind in "OU":
+        return np.array([_guarded(str(text)) for text in values], dtype=object)
+    return np.where(np.isnan(values), "", values.astype(np.float64).astype(object))
+
+
+def read(text: str, header: delimited.Header, options: Options, action: str) -> Tracks:
+    labels = [_usual(label.removeprefix("'")) for label in header.labels]
+    parts = [_OWN_HEADING.fullmatch(label) for label in labels]
+    as_text = [
+        label not in _OWN_COLUMNS[:2] and (not part or part[2].lower() == _TEXT)
+        for label, part in zip(labels, parts, strict=True)
+    ]
+    headings = [labelled(label, np.empty(0)) for label in labels]
+    decimal_comma = header.separator != "," and sheets.decimal_comma_in(text, header, headings)
+    wanted = [bool(decimal_comma) or each for each in as_text]
+    table = delimited.read_table(text, header, wanted, action, precise=True)
+    table = sheets.without_remarks(table, header.labels, comments=False)
+    columns, plain = [], {}
+    with delimited.rows_of(text, header, table):
+        for index, (label, part) in enumerate(zip(labels, parts, strict=True)):
+            values = _unguarded(table[index]) if as_text[index] else sheets.values_of(table[index])
+            column = Column(part[1], values, part[2]) if part else Column(label, values)
+            if not as_text[index]:
+                column = cells.as_numbers(column, decimal_comma)
+            if label in _PLAIN_COLUMNS:
+                plain[label] = column
+            elif label:
+                columns.append(column)
+        time = table_times.split_off([plain["time"]], options)[0] if "time" in plain else None
+        if time is None and "time" in plain:
+            time = dates.after(dates.EPOCH, np.full(len(table), np.nan))
+        tracks = positions.track_of(columns, time, options, exact=True)
+        faults.require(~np.isnan(plain["track"].values), "the track's number is missing")
+    owners, numbers = pd.factorize(plain["track"].values)
+    names = plain["track_name"].values[np.unique(owners, return_index=True)[1]]
+    frame, centre = (
+        max(plain[n].values, default="") if n in plain else "" for n in ("frame", "center")
+    )
+    owners[np.isnan(plain["point"].values) & ~tracks.valid] = -1
+    tracks = positions.grouped(positions.framed(tracks, frame, centre), owners, len(numbers))
+    return replace(tracks, names=as_names(names) if any(names) else None)
+
+
+def _usual(label: str) -> str:
+    """Undo a change of case or spacing in the headings that have no unit."""
+    return plain if (plain := label.lower().replace(" ", "_")) in _PLAIN_COLUMNS else label
+
+
+def _unguarded(series: pd.Series) -> np.ndarray:
+    codes, distinct = pd.factorize(series)
+    return np.array([*(cell.removeprefix("'") for cell in distinct), ""], dtype=object)[codes]

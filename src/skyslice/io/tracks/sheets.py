@@ -1,0 +1,80 @@
+"""What a table holds beside its points when it has been through a spreadsheet or an editor."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from skyslice.io.tracks import cells, delimited, faults, positions, tables, units
+from skyslice.io.tracks.columns import Column
+
+_SAMPLE = 2**17  # characters that show the decimal mark
+_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+_RULE = ("", "-", "--", "–", "—")
+
+
+def values_of(series: pd.Series) -> np.ndarray:
+    """Return a column as float64, datetime64[us] in UTC, or stripped strings."""
+    if series.dtype.kind == "M":
+        return np.array(pd.to_datetime(series, utc=True).dt.tz_localize(None), "datetime64[us]")
+    if series.dtype.kind == "m":
+        return series.dt.total_seconds().to_numpy(np.float64)
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(np.float64, na_value=np.nan, copy=True)
+    codes, distinct = pd.factorize(series)
+    return np.array([*(str(cell).strip() for cell in distinct), ""], dtype=object)[codes]
+
+
+def decimal_comma_in(text: str, header: delimited.Header, headings: list[Column]) -> bool | None:
+    """Semicolons suggest decimal commas, so beside them 1.234 settles nothing."""
+    lines = text[header.end : header.end + _SAMPLE].splitlines()
+    whole = lines if len(text) - header.end <= _SAMPLE else lines[:-1]
+    rows = [delimited.cells_of(line, header.separator) for line in whole[:500]]
+    columns = [
+        replace(heading, values=np.array([(r[index:] or [""])[0] for r in rows], dtype=object))
+        for index, heading in enumerate(headings)
+        if not tables.is_text(heading) and not cells.holds_pairs(heading)
+    ]
+    found = cells.decimal_comma_in(columns)
+    if found is None and header.separator == ";":
+        with faults.rows_named(lambda row: f"line {header.line + 1 + row}"):
+            for column in columns:
+                cells.refuse_doubtful(column, column.values, ".")
+    return found
+
+
+def without_remarks(
+    table: pd.DataFrame, labels: Sequence[str], comments: bool = True
+) -> pd.DataFrame:
+    """Drop comments, lone words, repeats of the header, a rule under it, and a row of totals."""
+    if len(table) and all(cell in _RULE for cell in _cells_in(table, 0)):
+        table = table.iloc[1:]
+    if table[0].dtype.kind in "biuf" or not len(table):
+        return table
+    first, remark = table[0].to_numpy(object), np.zeros(len(table), dtype=bool)
+    for row in np.flatnonzero(table.iloc[:, 1:].isna().all(axis=1)):
+        remark[row] = not re.match(r"\s*[-+.]?\d", str(first[row]))
+    if comments:
+        remark |= np.array([cell[:2] == "# " if type(cell) is str else False for cell in first])
+    for row in np.flatnonzero(first == labels[0])[:10_000]:
+        remark[row] |= _cells_in(table, row) == list(labels)
+    remark[-1] |= bool(_SUMMARY.fullmatch(str(first[-1]).strip()))
+    return table[~remark] if remark.any() else table
+
+
+def with_row_of_units(
+    table: pd.DataFrame, headings: list[Column]
+) -> tuple[pd.DataFrame, list[Column]]:
+    stated = [cell.strip("()[] ") for cell in _cells_in(table, 0)] if len(table) else []
+    placed = [stated[headings.index(c)] for c in positions.roles_of(headings).values() if stated]
+    if placed and (re.match(r"(?i)deg|°|rad", placed[0]) or units.metres_in(placed[0])):
+        stated = ["" if unit in _RULE else unit for unit in stated]
+        pairs = zip(headings, stated, strict=True)
+        return table.iloc[1:], [replace(each, units=each.units or unit) for each, unit in pairs]
+    return table, headings
+
+
+def _cells_in(table: pd.DataFrame, row: int) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell).strip() for cell in table.iloc[row]]
