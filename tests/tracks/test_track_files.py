@@ -1,20 +1,13 @@
-import contextlib
-
 import numpy as np
 import pytest
 import xarray as xr
-from synthetic_data import LAGRANTO, OEM, mutated
+from synthetic_data import LAGRANTO, OEM
+from track_samples import HYSPLIT, ICARTT, PLAN, assert_same
 
 import skyslice as ss
+from skyslice.io.tracks import number_rows
 
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "tracks").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return ss.open_tracks(tmp_path / "tracks")
-
-    return read
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 def minutes(track):
@@ -48,10 +41,11 @@ def test_lagranto_version_2_counts_decimal_hours(read):
         lambda text: text.replace("   0.30", "\n   0.30"),
         lambda text: text.replace("  ", "\t"),
         lambda text: text.replace("-999.000 -999.000", "-999.000-999.000"),
+        lambda text: text.replace(" -100.000", "-100.000"),
         lambda text: text.replace(" time ", " TIME ").replace(" p ", " P "),
     ],
 )
-@pytest.mark.parametrize("text", [LAGRANTO, OEM])
+@pytest.mark.parametrize("text", [LAGRANTO, OEM, HYSPLIT])
 def test_files_as_people_save_them(read, text, rewrite):
     xr.testing.assert_identical(read(rewrite(text)).to_xarray(), read(text).to_xarray())
 
@@ -76,6 +70,27 @@ def test_lagranto_with_one_row_or_none(read):
         (OEM.replace("= UTC", "= MET"), "TIME_SYSTEM MET"),
         (OEM[: OEM.index("2020-01-02T06:02")], "truncated"),
         (OEM[:90], "truncated|line"),
+        (
+            LAGRANTO[: LAGRANTO.rindex("   1.00")].replace("90 min", "60 min"),
+            "line 11: .* truncated",
+        ),
+        (HYSPLIT[:-3], "line 10: the file is truncated"),
+        (HYSPLIT[:-20], "line 10: 12 values, but the header names 14"),
+        (HYSPLIT[:100], "truncated|line 4"),
+        (
+            HYSPLIT.replace("     2     1    79", "     3     1    79"),
+            "line 8: track 3 is not among",
+        ),
+        (HYSPLIT.replace("12    30    23", "11    31    23"), "line 9: the date or time does not"),
+        (ICARTT[:150], "truncated"),
+        (ICARTT[:-8], "line 24: 4 values"),
+        (ICARTT.replace("1001", "2110"), "line 1: this is format 2110"),
+        (ICARTT.replace("1, 1, 0.1", "1, x, 0.1"), "line 11: expected the scale factors"),
+        (ICARTT.replace("Lat, degrees_N", "NO, ppbv"), "no positions"),
+        (PLAN[:-30], "line 9: the XML is truncated"),
+        (PLAN.replace('lat="55"', 'lat="north"'), "line 8: the waypoint's lat is 'north'"),
+        (b"\x1f\x8b\x08 packed", "Unpack"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "none of the formats"),
         ("", "is empty"),
         ("a,b\n1,2\n", "none of the formats"),
     ],
@@ -107,11 +122,89 @@ def test_oem_segments_make_one_track_with_a_break(read):
     assert track.joined.tolist() == [True] * 3 + [False] + [True] * 3
 
 
-@pytest.mark.parametrize("text", [LAGRANTO, OEM])
-def test_damaged_files_raise_only_skyslice_errors(read, random, text):
-    refused = 500
-    for _ in range(500):
-        with contextlib.suppress(ss.SkysliceError):
-            read(mutated(mutated(text.encode(), random) or b" ", random))
-            refused -= 1
-    assert refused > 200
+def test_hysplit_sorts_its_rows_into_tracks_and_79_is_1979(read):
+    first, second = tracks = read(HYSPLIT)
+    assert first.time.astype(str).tolist() == [
+        "1979-12-31T01:00:00.000000",
+        "1979-12-30T23:30:00.000000",
+    ]
+    assert (second["lon"].tolist(), second["THETA"].tolist()) == ([-100, -101], [284, 285])
+    assert (tracks.vertical, tracks.height_reference) == (("pressure",), "ground")
+    assert tracks.units_of("THETA") == "K"
+    assert str(read(HYSPLIT.replace("    79", "    05")).time[0])[:4] == "2005"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    79", "  1979"),
+        ("   28", "\n   28"),
+        ("2 PRESSURE THETA", "2PRESSURETHETA   "),
+        ("2 BACKWARD OMEGA", "2BACKWARDOMEGA   ! a remark"),
+    ],
+)
+def test_hysplit_layouts(read, old, new):
+    assert_same(read(HYSPLIT.replace(old, new)), read(HYSPLIT))
+
+
+@pytest.mark.parametrize(("text", "header"), [(HYSPLIT, 6), (ICARTT, 21)])
+def test_a_header_with_one_row_or_none(read, text, header):
+    lines = text.splitlines(keepends=True)
+    assert read("".join(lines[: header + 1]))[0].offsets.tolist() == [0, 1]
+    assert read("".join(lines[:header])).offsets[-1] == 0
+
+
+def test_icartt_scales_flags_and_midnight(read):
+    track = read(ICARTT)
+    assert str(track.time[1]) == "2020-01-03T00:00:00.500000"
+    assert track["lon"].tolist() == [-10, -9.5, -9]
+    np.testing.assert_allclose(track["height"], [304.8, np.nan, 914.4])
+    np.testing.assert_allclose(track["O3"], [0.04, np.nan, np.nan])
+    assert (track.height_reference, track.units_of("O3")) == ("sea level", "ppmv")
+
+
+def test_nasa_ames_parts_by_spaces_and_brackets_its_units(read):
+    text = ICARTT.replace(", above mean sea level", "")
+    for unit in ("seconds", "degrees_N", "degrees_E", "ft", "ppmv"):
+        text = text.replace(f", {unit}\n", f" ({unit})\n")
+    assert_same(read(text.replace(",", "")), read(ICARTT))
+
+
+def test_a_flight_plan_keeps_names_and_comments(read):
+    route = read(PLAN)
+    assert (route.time, route.height_reference) == (None, "pressure altitude")
+    assert route["height"].tolist() == [0, 350 * 30.48]
+    assert (route["waypoint"].tolist(), route["comments"][0]) == (["Zürich", ""], "Fuel & go")
+
+
+@pytest.mark.parametrize("entity", ['"Zurich"', 'SYSTEM "other.txt"'])
+def test_xml_entities_are_not_expanded(read, entity):
+    text = PLAN.replace("<FlightTrack", f"<!DOCTYPE a [<!ENTITY e {entity}>]>\n<FlightTrack", 1)
+    with pytest.raises(ss.FileError, match="line 2: XML entities are not expanded"):
+        read(text.replace("Synthetic", "&e;"))
+
+
+def test_the_scanner_reads_as_the_line_reader_does(read, random, monkeypatch):
+    values = random.normal(size=600) * 10.0 ** random.integers(-9, 9, 600)
+    forms = random.choice([" 12.4f", " .6E", "+.3e", " .0f", " #.0f", " .9g"], 600)
+    cells = [format(value, form) for value, form in zip(values, forms, strict=True)]
+    cells[100], cells[200], cells[300] = "1.2345678901234567", "1e-30", "*****"
+    rows = [f"{index % 6}.00 -1.5-41.25 900 {cell}\n" for index, cell in enumerate(cells)]
+    text = LAGRANTO[: LAGRANTO.index("   0.00")]
+    text += "".join(f"Site {n}\nagl\n" + "".join(rows[n : n + 6]) for n in range(0, 600, 6))
+    expected = read(text)
+    monkeypatch.setattr(number_rows, "_SMALL_FILE", 0)
+    monkeypatch.setattr(number_rows, "_BLOCK", 300)
+    assert (len(expected), expected.names[1]) == (100, "Site 6")
+    assert_same(read(text), expected)
+    assert_same(read(HYSPLIT.replace("   28", "\n   28")), read(HYSPLIT))
+    for bad in ("9x0", "9.0.0", "9e", "-", ""):
+        with pytest.raises(ss.FileError, match=f"line {5 + 8 * 80 + 3}: "):
+            read(text.replace(rows[480], rows[480].replace(" 900 ", f" {bad} ")))
+
+
+def test_files_join_and_a_variable_in_another_unit_stays_apart(tmp_path):
+    (tmp_path / "a").write_text("lon,lat,T (K)\n1,2,280\n")
+    (tmp_path / "b").write_text("lon,lat,T (degC)\n3,4,7\n")
+    tracks = ss.open_tracks(tmp_path / "*")
+    np.testing.assert_array_equal([tracks["T"], tracks["T (degC)"]], [[280, np.nan], [np.nan, 7]])

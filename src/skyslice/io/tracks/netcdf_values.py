@@ -26,9 +26,8 @@ def is_numeric(variable: xr.Variable) -> bool:
 
 def holds_dates(variable: xr.Variable) -> bool:
     if variable.dtype.kind == "O":
-        return "since" in str(variable.encoding.get("units", "")) or (
-            isinstance(variable._data, np.ndarray | xr.core.indexing.PandasIndexingAdapter)
-            and isinstance(next(iter(variable.values.flat), None), cftime.datetime)
+        return variable.size > 0 and isinstance(
+            variable[(0,) * variable.ndim].item(), cftime.datetime
         )
     counted = is_numeric(variable) and " since " in attribute(variable, "units").lower()
     return counted or variable.dtype.kind == "M"

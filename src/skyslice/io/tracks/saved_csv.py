@@ -133,7 +133,9 @@ def read(text: str, header: delimited.Header, options: Options, action: str) -> 
 
 
 def _usual(label: str) -> str:
-    """Undo a change of case or spacing in the headings that have no unit."""
+    """Undo a change of case or spacing in the headings that the layout fixes."""
+    if label.lower().startswith(("lon [degrees", "lat [degrees", "pressure [hpa", "height [m ")):
+        return label.lower()
     return plain if (plain := label.lower().replace(" ", "_")) in _PLAIN_COLUMNS else label
 
 

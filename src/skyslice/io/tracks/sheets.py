@@ -69,7 +69,8 @@ def with_row_of_units(
 ) -> tuple[pd.DataFrame, list[Column]]:
     stated = [cell.strip("()[] ") for cell in _cells_in(table, 0)] if len(table) else []
     placed = [stated[headings.index(c)] for c in positions.roles_of(headings).values() if stated]
-    if placed and (re.match(r"(?i)deg|°|rad", placed[0]) or units.metres_in(placed[0])):
+    unplaced = all(cell in _RULE for cell in placed) and not re.search(r"\d", "".join(stated))
+    if placed and (unplaced or re.match(r"(?i)deg|°|rad", placed[0]) or units.metres_in(placed[0])):
         stated = ["" if unit in _RULE else unit for unit in stated]
         pairs = zip(headings, stated, strict=True)
         return table.iloc[1:], [replace(each, units=each.units or unit) for each, unit in pairs]

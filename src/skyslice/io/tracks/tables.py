@@ -141,7 +141,8 @@ def _names(
         if column.key != "name" or not _varies(column, owners):
             names[tracks] = column.values[rows[first]]
             break
-    return as_names(names) if any(names) else None
+    counted = names.tolist() == [str(number) for number in range(len(names))]
+    return as_names(names) if any(names) and not counted else None
 
 
 def _varies(column: Column, owners: Integers) -> bool:
