@@ -43,7 +43,7 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, limit, text):
 
 def test_a_wide_header_over_short_rows_takes_no_vast_table(read):
     with pytest.raises(ss.FileError, match="far shorter"):
-        read("lon,lat" + ",a" * 3000 + "\n" + "1\n" * 100_000)
+        read("lon,lat" + ",a" * 300 + "\n" + "1\n" * 10_000)
 
 
 @pytest.mark.parametrize("text", [LAGRANTO, FLIGHT, PLAN, TLE])

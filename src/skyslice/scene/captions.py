@@ -147,7 +147,7 @@ def _about_tracks(layer: Trajectories) -> str:
         text += f", {first} to {last.removeprefix(first[:11])} UTC"
     if tracks.centre:
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
-        text += f"; {tracks.frame}, out to {kilometres:,.12g} km from {tracks.centre.title()}"
+        text += f"; {tracks.frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
     if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
         text += "; heights above ground, drawn over flat ground"
     return text

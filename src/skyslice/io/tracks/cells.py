@@ -159,9 +159,7 @@ def _angle_in(cell: str, axis: str) -> float | None:
 def _unpaired(column: Column) -> list[Column]:
     if not holds_pairs(column) or column.values.dtype != object:
         return [column]
-    pairs = [
-        re.split(r"\s*[,;]\s*", cell.strip("() ")) if cell else ["", ""] for cell in column.values
-    ]
+    pairs = [re.split("[,;]", cell.strip("() ")) if cell else ["", ""] for cell in column.values]
     require(
         np.array([len(pair) == 2 for pair in pairs], dtype=bool),
         lambda row: f"{quoted(column.values[row])} is not two coordinates, like '48.1,11.3'",

@@ -1,7 +1,7 @@
 """A named column of any source, and what its name and metadata say that it holds."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -111,12 +111,13 @@ def labelled(label: Any, values: np.ndarray) -> Column:
     return Column(match[1], values, (match[2] or match[3] or "").strip())
 
 
-def free_name(name: str, taken: Container[str]) -> str:
+def free_name(name: str, taken: Collection[str]) -> str:
     """Return a name for a further variable that is neither taken nor a coordinate's."""
     name, number = name or "column", 1
     free = name
     while free in taken or free in _RESERVED:
-        free = f"{name}_{(number := number + 1)}"
+        number = number + 1 if number < 10 else max(number + 1, len(taken))  # many alike stay quick
+        free = f"{name}_{number}"
     return free
 
 

@@ -35,8 +35,9 @@ def read(file: InputFile, options: Options) -> Tracks:
         delimited.read_table(text, header, as_text, action), header.labels
     )
     table, headings = sheets.with_row_of_units(table, headings)
+    unread, table = dict(table.items()), table[[]]  # so that each column is freed once it is read
     columns = [
-        replace(heading, values=sheets.values_of(table.pop(index)))
+        replace(heading, values=sheets.values_of(unread.pop(index)))
         for index, heading in enumerate(headings)
         if not _ROW_NUMBERS.fullmatch(heading.name)
     ]

@@ -30,7 +30,7 @@ _QUANTITIES = {  # the name in Tracks, and the powers of length and time
     "RR": ("range_rate", 1, -1),
 }
 _OTHER_UNITS = {"light_time": "s", "range": "m", "range_rate": "m s-1"}
-_LABEL = re.compile(r"(?<![\w.])[A-Za-z][\w\-]*+[ \t]*+[=:]")
+_LABEL = re.compile(r"(?<![\w.])[A-Za-z][\w\-]{0,20}+[ \t]{0,9}+[=:]")
 _STATE_START = re.compile(r"\s*\d+\.\d*\s*(=|$|\[|[AB]\.)")
 _JULIAN_1970 = 2_440_587.5
 

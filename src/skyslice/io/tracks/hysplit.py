@@ -19,7 +19,7 @@ from skyslice.io.tracks.text_files import open_text
 from skyslice.tracks.tracks import GROUND, Tracks
 
 _DIRECTION = re.compile(r"\s*(\d{1,9})\s*(FORWARD|BACKWARD)", re.IGNORECASE)
-_DIAGNOSTICS = re.compile(r"\s*(\d{1,3})\s*([A-Za-z].*)?")
+_DIAGNOSTICS = re.compile(r"\s*+(\d{1,3})\s*+([A-Za-z].*)?")
 _FIXED_COLUMNS = 12
 _FIRST_YEAR = 1940  # for years of two digits; the oldest reanalyses start then
 _UNITS = {

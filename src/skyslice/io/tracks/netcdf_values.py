@@ -26,9 +26,10 @@ def is_numeric(variable: xr.Variable) -> bool:
 
 def holds_dates(variable: xr.Variable) -> bool:
     if variable.dtype.kind == "O":
-        return variable.size > 0 and isinstance(
-            variable[(0,) * variable.ndim].item(), cftime.datetime
-        )
+        try:
+            return isinstance(variable[(0,) * variable.ndim].values.item(), cftime.datetime)
+        except (ValueError, LookupError):  # it is empty, or text that cannot be decoded
+            return False
     counted = is_numeric(variable) and " since " in attribute(variable, "units").lower()
     return counted or variable.dtype.kind == "M"
 

@@ -138,8 +138,9 @@ def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
     if role in ("lon", "lat"):
         return np.degrees(without_fills(values)) if column.in_radians else without_fills(values)
     if role == "pressure":
-        values = without_fills(values)
-        return np.where(values == 0, np.nan, values * (units.hectopascals_in(column.unit) or 1))
+        values = without_fills(values) * (units.hectopascals_in(column.unit) or 1)
+        values[values == 0] = np.nan
+        return values
     if role == "height":
         sign = -1 if named.height_kind(column) == DEPTH else 1
         return values * (sign * _metres_in_height(column, options)) + 0.0
