@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from skyslice.fields.wind import Wind as Wind
     from skyslice.io.fields.opening import open_fields as open_fields
     from skyslice.io.tracks.opening import open_tracks as open_tracks
+    from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.live import HorizontalSection as HorizontalSection
     from skyslice.live import Orography as Orography
     from skyslice.live import Scene as Scene
@@ -58,6 +59,7 @@ _NAMES = {
     "io.fields.opening": "open_fields",
     "io.tracks.opening": "open_tracks",
     "live": "HorizontalSection Orography Scene VerticalSection set_memory_budget",
+    "io.tracks.saving": "save_tracks",
     "presets.demo": "demo_scene",
     "scene.camera": "Camera",
     "scene.colors": "ColorScale",

@@ -16,7 +16,7 @@ from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.tracks.tracks import IN_MEMORY
+from skyslice.tracks.tracks import GROUND, IN_MEMORY
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
 
@@ -187,10 +187,19 @@ def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
 
 def _about_tracks(layer: Trajectories) -> str:
     count = layer.growing.count
-    text = f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"
-    if not np.isfinite(layer.latest):
-        return text
-    first, last = (
-        times.caption(times.from_seconds(s))[:16] for s in (layer.growing.earliest, layer.latest)
-    )
-    return f"{text}, {first} to {last.removeprefix(first[:11])} UTC"
+    tracks, names = layer.first, layer.first.names
+    named = count == 1 and names is not None and names[0] not in ("", tracks.origin)
+    name = f" ({' '.join(names[0][:60].split())})" if named and names is not None else ""
+    text = f"{count:,} track{'s' * (count != 1)}{name}: {tracks.origin}"
+    if np.isfinite(layer.latest):
+        first, last = (
+            times.caption(times.from_seconds(s))[:16]
+            for s in (layer.growing.earliest, layer.latest)
+        )
+        text += f", {first} to {last.removeprefix(first[:11])} UTC"
+    if tracks.centre:
+        kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
+        text += f"; {tracks.frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
+    if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
+        text += "; heights above ground, drawn over flat ground"
+    return text

@@ -1,0 +1,158 @@
+"""Reads the rows of numbers under a header, as Fortran programs write them.
+
+The file is taken in blocks. In a large file, a compiled scanner reads each block of plain rows.
+Any other block is read line by line, which also finds what to say about a fault.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TextIO
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.io.files import InputFile
+from skyslice.io.progress import progress
+from skyslice.io.tracks.faults import check_size, on_line, quoted
+
+_BLOCK = 2**19  # characters
+_SMALL_FILE = 2**23  # bytes that are read line by line sooner than the scanner is loaded
+_TOUCHING = re.compile(r"(?<=\d)-")
+_OVERFLOW = re.compile(r"\*+")
+
+
+@dataclass(frozen=True)
+class RowFormat:
+    width: int
+    commas: bool = False  # may part the values
+    wrapped: bool = False  # a row may run on over several lines
+    is_note: Callable[[str], bool] = lambda line: False
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: list[Floats]
+    lines: Integers
+    notes: dict[int, str]  # by line
+
+
+def read_rows(file: InputFile, stream: TextIO, line: int, form: RowFormat) -> Rows:
+    """Read the rest of a stream, whose next line has the number `line`."""
+    reader, done, ending = _Reader(form, line), 0, ""
+    with progress(f"Reading {file}", file.size) as advance:
+        while block := stream.read(_BLOCK):
+            block += stream.readline()
+            ending, done = (ending + block[-20_000:])[-20_000:], done + len(block)
+            reader.take(block, file.size / done, scanned=file.size > _SMALL_FILE)
+            advance(done)
+    rows = reader.finish()
+    _check_last_number(ending, reader.line)
+    return rows
+
+
+class _Reader:
+    def __init__(self, form: RowFormat, line: int) -> None:
+        self.line = line
+        self._form, self._count = form, 0
+        self._table, self._lines = np.empty((form.width, 0)), np.empty(0, dtype=np.int64)
+        self._notes: dict[int, str] = {}
+        self._unfinished: list[float] = []
+        self._began = 0  # the line of the unfinished row
+
+    def take(self, block: str, growth: float, scanned: bool) -> None:
+        """Read whole lines. The file is about `growth` times as long as what has come so far."""
+        if self._form.commas:
+            block = re.sub(r",(?=[ \t]*,)", ",nan", block).replace(",", " ")
+        text = np.frombuffer((block + "\n").encode(), dtype=np.uint8)
+        length = int(np.count_nonzero(text == ord("\n")))
+        self._make_room(min(length, len(text) // (2 * self._form.width)) + 2, growth)
+        if not (scanned and not self._unfinished and self._scan(text)):
+            for number, line in enumerate(block.split("\n"), self.line):
+                self._take_line(number, line)
+        self.line += length - 1
+
+    def finish(self) -> Rows:
+        if self._unfinished:
+            raise _miscounted(self._began, len(self._unfinished), self._form.width)
+        return Rows(list(self._table[:, : self._count]), self._lines[: self._count], self._notes)
+
+    def _make_room(self, rows: int, growth: float) -> None:
+        """Room for the whole file is guessed at once, since memory costs only when it is used."""
+        check_size(self._count, self._form.width)
+        if (needed := self._count + rows) > len(self._lines):
+            room = int(needed * min(max(1.02 * growth, 1.25), 1e4))
+            table, lines = np.empty((self._form.width, room)), np.empty(room, dtype=np.int64)
+            table[:, : self._count] = self._table[:, : self._count]
+            lines[: self._count] = self._lines[: self._count]
+            self._table, self._lines = table, lines
+
+    def _scan(self, text: np.ndarray) -> bool:
+        """Take a block if it holds only whole rows, blank lines and notes."""
+        from skyslice.io.tracks.number_scan import scan
+
+        count, others = scan(text, self._table, self._lines, self._count)
+        notes = {}
+        for line, start, end in others:
+            notes[self.line + line] = text[start:end].tobytes().decode().strip()
+            if not notes[self.line + line] or not self._form.is_note(notes[self.line + line]):
+                return False
+        self._lines[self._count : count] += self.line
+        self._count = count
+        self._notes |= notes
+        return True
+
+    def _take_line(self, number: int, line: str) -> None:
+        width, row = self._form.width, self._unfinished
+        try:
+            values = list(map(float, line.split()))
+        except ValueError:
+            if self._form.is_note(line):
+                self._notes[number] = line.strip()
+                return
+            values = _touching(number, line)
+        if not values:
+            return
+        if not row:
+            self._began = number
+        elif len(row) + len(values) > width:
+            raise _miscounted(self._began, len(row), width)
+        row += values
+        if len(row) == width:
+            self._make_room(1, 2)
+            self._table[:, self._count], self._lines[self._count] = row, self._began
+            self._count += 1
+            row.clear()
+        elif len(row) > width or not self._form.wrapped:
+            raise _miscounted(number, len(values), width)
+
+
+def _touching(number: int, line: str) -> list[float]:
+    """Fortran lets a wide negative number touch its neighbour, and writes *** for a wider one."""
+    values = []
+    for word in _OVERFLOW.sub(" nan ", _TOUCHING.sub(" -", line.strip("\x1a"))).split():
+        try:
+            values.append(float(word))
+        except ValueError:
+            raise on_line(number, f"{quoted(word)} is no number") from None
+    return values
+
+
+def _miscounted(line: int, count: int, width: int) -> Exception:
+    return on_line(line, f"{count} values, but the header names {width} columns")
+
+
+def _check_last_number(ending: str, line: int) -> None:
+    """In columns of fixed width, a file that is cut inside its last number ends short."""
+    *before, last = ending.split("\n")[-4:]
+    widths = {len(each) for each in before if each.strip()}
+    if len(before) == 3 and len(widths) == 1 and last.strip() and before[-1].strip():
+        (start, decimals), (usual_start, usual) = map(_last_number, (last, before[-1]))
+        if len(last) < len(before[-1]) and abs(start - usual_start) < 4 and decimals < usual:
+            raise on_line(line, "the file is truncated inside this row. Copy it again")
+
+
+def _last_number(line: str) -> tuple[int, int]:
+    """Return where the last number starts, and its length from the decimal point."""
+    word = line.split()[-1]
+    return line.rindex(word), len(word) - word.index(".") if "." in word else 0
