@@ -66,7 +66,7 @@ def main():
         plots.append(
             Figure()
             .add_subplot()
-            .streamplot(lon, lat, u / np.cos(np.radians(lat))[:, None], v, (1.1, 0.55))
+            .streamplot(lon, lat, u / np.cos(np.radians(lat))[:, None], v, (1.25, 0.65))
         )
 
     theirs = median_ms(streamplot, warm_up=1)

@@ -35,6 +35,13 @@ Coefficients = Annotated[
 AltitudeUnits = Annotated[
     str | None, typer.Option(metavar="m|ft", help="For a CSV column 'altitude' that names no unit.")
 ]
+DayFirst = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How a table's 01/02/2024 is read.")
+]
+Frame = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a table's x, y and z: GCRF, ITRF.")
+]
+Hours = Annotated[float, typer.Option(help="How long orbital elements are followed.")]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
 
 
@@ -43,13 +50,17 @@ def info(
     files: Files,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     altitude_units: AltitudeUnits = None,
+    day_first: DayFirst = None,
+    frame: Frame = None,
+    hours: Hours = 24,
     coefficients: Coefficients = None,
 ) -> None:
     """Say what was understood of each file, and which graphics adapter is used."""
     from skyslice.io.files import find_files
     from skyslice.report import files as files_report
 
-    description = files_report.describe(find_files(files), altitude_units, coefficients)
+    options = _track_options(altitude_units, day_first, frame, hours)
+    description = files_report.describe(find_files(files), options, coefficients)
     if as_json:
         print(json.dumps(description, indent=2))
     else:
@@ -90,6 +101,9 @@ def render(
         str | None, typer.Option(metavar="NAME", help="A colour or variable for tracks.")
     ] = None,
     altitude_units: AltitudeUnits = None,
+    day_first: DayFirst = None,
+    frame: Frame = None,
+    hours: Hours = 24,
     time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
     member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
     run: Annotated[
@@ -125,7 +139,7 @@ def render(
         contours=contours or (),
         region=_numbers("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
-        altitude_units=altitude_units,
+        track_options=_track_options(altitude_units, day_first, frame, hours),
         time=time,
         member=member,
         world=world,
@@ -173,6 +187,17 @@ def main() -> None:
         )
         print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
         sys.exit(1)
+
+
+def _track_options(
+    altitude_units: str | None, day_first: bool | None, frame: str | None, hours: float
+) -> dict[str, Any]:
+    return {
+        "altitude_units": altitude_units,
+        "day_first": day_first,
+        "frame": frame,
+        "hours": hours,
+    }
 
 
 def _save(scene: "Scene", output: Path, size: tuple[int, int]) -> None:

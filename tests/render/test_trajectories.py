@@ -175,3 +175,16 @@ def test_artemis_from_the_whole_flight_to_a_metre(corpus):
     for distance in 10.0 ** np.arange(6, -1, -1):
         scene.camera.look_at(place + distance * aside, place, up=along)
         np.testing.assert_allclose(ink(scene)[60:100, 119:121], 1, atol=0.03)
+
+
+def test_on_a_projection_a_track_reaches_both_edges_and_shares_a_scale():
+    scale = ss.ColorScale([0, 600, 1000], ["red", "blue"])
+    tracks = ss.Tracks.from_arrays(lon=[100, 170.3, -100], lat=0.1, pressure=[400, 400, 400])
+    scene = from_above(
+        ss.Trajectories(tracks, "pressure", 4, cmap=scale),
+        ss.Trajectories(ss.Tracks.from_arrays(lon=np.arange(-180, 181, 20), lat=[[80], [-80]])),
+        world=ss.Map("+proj=robin", basemap=False),
+    )
+    lon = np.array([110, 150, 178.5, -178.5, -110, 0, 60])
+    found = pixel_of(scene, rgb(scene, (900, 500)), lon, 0.1, 400)
+    assert np.all(found == (255, 0, 0), axis=1).tolist() == [True] * 5 + [False] * 2

@@ -54,7 +54,7 @@ def test_a_height_above_ground_stands_on_the_ground_that_is_drawn(show):
 def test_tracks_in_the_sea_lie_on_the_map_coloured_by_depth(show):
     scene = show("lon,lat,depth\n0,0,0\n0.1,0,2000\n")
     assert not line(scene)[:, 2].any()
-    assert scene.drawings()[0].bar[1:] == ("depth", "m", True)
+    assert scene.drawings()[0].bar[1:4] == ("depth", "m", True)
     plain = ss.Scene(ss.Map())
     plain.add(ss.Trajectories(ss.Tracks.from_arrays(lon=[0, 0.1], lat=0, height=-2000)))
     assert not line(plain)[:, 2].any()

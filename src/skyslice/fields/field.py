@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from skyslice import times
 from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError
-from skyslice.fields.grid import Grid, Window, stencil_at, whole
+from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
@@ -75,7 +75,7 @@ class Field:
         return isinstance(other, Field) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity)
+        return id(self.source) + hash(self.name)
 
     @cached_property
     def _identity(self) -> tuple[Any, ...]:
@@ -142,20 +142,18 @@ class Field:
             raise ArgumentError(f"lon, lat and pressure do not broadcast: {shapes}.") from None
         step = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
         step.check()
-        x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis) for axis in places)
-        return self.sample_step(step, x, y, hectopascals)
+        x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
+        return self.sample_step(step, stencil_at(self.grid, x, y), hectopascals).reshape(
+            places[0].shape
+        )
 
-    def sample_step(
-        self, step: Step, lon: Floats, lat: Floats, pressure: Any, within: Window | None = None
-    ) -> Floats:
-        """Sample one step, unchecked. Places outside the block `within` are missing."""
-        stencil = stencil_at(self.grid, lon.ravel(), lat.ravel())
-        if within and within != whole(self.grid):
-            stencil = stencil.limited_to(within, self.grid)
-        window = stencil.window(self.grid) if self.is_large else whole(self.grid)
-        pascals = 100 * np.broadcast_to(np.asarray(pressure, np.float64), lon.shape).ravel()
-        volume, stencil = self.read(step, window), stencil.within(window, self.grid)
-        return interpolate(volume, self.levels, stencil, pascals).reshape(lon.shape)
+    def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
+        """Sample one step, unchecked, at places that are already found on its grid."""
+        volume = self.read(step, window := stencil.window(self.grid) if self.is_large else None)
+        pascals = 100 * np.broadcast_to(np.asarray(pressure, np.float64), stencil.across.shape)
+        return interpolate(
+            volume, self.levels, stencil.within(window, self.grid) if window else stencil, pascals
+        )
 
     def step_at(self, time: Time | None, member: int | None) -> Step | None:
         """Return the stored step nearest to a scene's time, or None outside the field's times."""

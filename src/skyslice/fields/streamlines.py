@@ -9,7 +9,7 @@ import numpy as np
 
 from skyslice.arrays import Complexes, Integers
 
-STEP = 0.7  # cells
+STEP = 0.5  # cells
 
 _CLOSEST = 0.55  # of the spacing: a line ends when it comes this near to another
 _CLOSED = 0.12  # of the spacing: a line that comes back this near to its seed is a loop

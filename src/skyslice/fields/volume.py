@@ -73,7 +73,10 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
 
 def on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
     """Interpolate bilinearly, each place on its own level or all on one."""
-    corners = values[level, stencil.rows[:, None], stencil.columns[None]].astype(np.float64)
+    _, rows, columns = values.shape
+    places = (level * rows + stencil.rows[:, None]) * columns + np.maximum(stencil.columns, 0)[None]
+    flat = values.reshape(-1) if values.flags.c_contiguous else values.flat
+    corners = flat[places].astype(np.float64)
     corners[np.isinf(corners)] = np.nan
     south, north = corners[:, 0] + (corners[:, 1] - corners[:, 0]) * stencil.across
     return np.where(stencil.columns[0] < 0, np.nan, south + (north - south) * stencil.upward)

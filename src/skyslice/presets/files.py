@@ -14,7 +14,7 @@ from skyslice.scene.worlds import Map
 def scene_of(files: list[InputFile], request: Request) -> Scene:
     track_files = [file for file in files if holds_tracks(file)]
     model_files = [file.path for file in files if file not in track_files]
-    tracks = [open_tracks(file.path, altitude_units=request.altitude_units) for file in track_files]
+    tracks = [open_tracks(file.path, **request.track_options) for file in track_files]
     if not model_files and (
         request.levels or request.paths or request.fill or request.contours or request.barbs
     ):

@@ -1,7 +1,8 @@
 """What the command line was asked to show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from skyslice.scene.worlds import Globe, Map, Space, World
 
@@ -25,7 +26,7 @@ class Request:
     crs: str | None = None
     region: tuple[float, float, float, float] | None = None
     color: str | None = None
-    altitude_units: str | None = None
+    track_options: Mapping[str, Any] = field(default_factory=dict)  # for open_tracks
     time: str | None = None
     member: int | None = None
     world: str | None = None

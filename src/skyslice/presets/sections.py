@@ -12,7 +12,7 @@ from skyslice.errors import ArgumentError, FileError
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.grid import as_region
+from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
 from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
 from skyslice.presets.request import Request
@@ -157,8 +157,9 @@ class _Chooser:
         places = field.grid.lonlat(
             column + share * (columns - 1), row + share[:, None] * (rows - 1)
         )
+        stencil = stencil_at(field.grid, *(axis.ravel() for axis in places))
         levels = [*_USUAL_LEVELS, *np.arange(700, 1030, 10), bottom, round((top + bottom) / 2)]
-        shares = np.array([np.isfinite(field.sample_step(step, *places, p)).mean() for p in levels])
+        shares = np.array([np.isfinite(field.sample_step(step, stencil, p)).mean() for p in levels])
         best = int(np.argmax(shares >= 0.85 * shares.max()))
         return float(levels[best]), float(shares[best])
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
+from skyslice.render.batch import Reading, batched
 from skyslice.render.polylines import POINT_BYTES, LineSet
-from skyslice.render.programs import Commands, Resources, batched
+from skyslice.render.programs import Resources
 from skyslice.render.surfaces import Surface
 from skyslice.scene.contour_parts import Part
 from skyslice.scene.lines.styles import SOLID
@@ -40,34 +41,51 @@ class ContourLines:
         self._buffers: dict[str, Any] = {}
         self._resources = Resources(job=self._job.buffer)
         self._stored: object = None
+        self._reading: Reading | None = None
+        self._counted: Memo[Reading | None] = Memo("counted segments")
         self._traced: Memo[None] = Memo("traced contours")
+
+    def count(
+        self, surface: Surface, levels: tuple[float, ...], frame: Resources
+    ) -> Reading | None:
+        """Set the counting of segments going, row by row. None stands for no cells."""
+        return self._counted.get(
+            lambda: self._count(surface, levels, frame, _MOST_PIECES),
+            samples=surface.version,
+            levels=levels,
+        )
 
     def update(self, surface: Surface, part: Part, frame: Resources) -> None:
         self._traced.get(
             lambda: self._trace(surface, part, frame),
+            counted=self.count(surface, part.levels, frame),
             samples=surface.version,
-            rows=surface.rows,
-            part=part._replace(width=0, pattern=part.pattern == SOLID),
+            look=(part.colors, part.pattern == SOLID),
         )
 
     def _trace(self, surface: Surface, part: Part, frame: Resources) -> None:
-        runs, rows = math.ceil(surface.sheet.cells[0] / _RUN), surface.rows
-        counts = self._count(surface, part.levels, frame, runs) if runs and rows else np.zeros(0)
+        if (reading := self._reading) and reading.get().sum() > _CURVED_UP_TO:
+            reading = self._count(surface, part.levels, frame, 1)
+        counts = reading.get().astype(np.int64) if reading else np.zeros(0)
         self._lay_out_pages(int(counts.sum()))
         if self.pages:
             offsets = (np.cumsum(counts) - counts).astype(np.uint32)
             gpu.get().write(self._buffers["row_offsets"], offsets)
         for page in self.pages:
             groups, flags = (frame, self._resources, page.target), surface.flags | {"EMIT"}
-            batched().dispatch("marching_squares", flags, groups, math.ceil(runs / 32), rows)
+            batched().dispatch("marching_squares", flags, groups, *_workgroups(surface))
             page.paint(part.colors if len(part.colors) > 1 else None)
             page.measure(None if part.pattern == SOLID else _distances(page))
 
     def _count(
-        self, surface: Surface, levels: tuple[float, ...], frame: Resources, runs: int
-    ) -> Integers:
-        """Return the number of segments in each row of cells."""
-        device, rows = gpu.get(), surface.rows
+        self, surface: Surface, levels: tuple[float, ...], frame: Resources, most_pieces: int
+    ) -> Reading | None:
+        device, runs, rows = gpu.get(), math.ceil(surface.sheet.cells[0] / _RUN), surface.rows
+        if self._reading:
+            self._reading.get()  # an earlier count must be out of these buffers
+        self._reading = None
+        if not (runs and rows):
+            return None
         sizes = {
             "levels": len(levels),
             "counts": runs * rows,
@@ -81,18 +99,10 @@ class ContourLines:
         if (stored := (levels, self._buffers["levels"])) != self._stored:
             device.write(self._buffers["levels"], np.array(levels, np.float32))
             self._stored = stored
-        for most_pieces in (_MOST_PIECES, 1):
-            self._job.set(levels=len(levels), runs=runs, most_pieces=most_pieces)
-            groups, commands = (frame, own), Commands()
-            batched().dispatch(
-                "marching_squares", surface.flags, groups, math.ceil(runs / 32), rows
-            )
-            counts = commands.submit_and_read(
-                self._buffers["row_counts"], np.uint32, rows, clear=True
-            )
-            if counts.sum() <= _CURVED_UP_TO:
-                break
-        return counts.astype(np.int64)
+        self._job.set(levels=len(levels), runs=runs, most_pieces=most_pieces)
+        batched().dispatch("marching_squares", surface.flags, (frame, own), *_workgroups(surface))
+        self._reading = Reading(self._buffers["row_counts"], np.uint32, rows, clear=True)
+        return self._reading
 
     def _lay_out_pages(self, segments: int) -> None:
         if segments > MOST_SEGMENTS:
@@ -107,6 +117,10 @@ class ContourLines:
             count = min(each, segments - first)
             page.uniform.set(first=first, count=count)
             page.target.update(points=page.resize(4 * count))
+
+
+def _workgroups(surface: Surface) -> tuple[int, int]:
+    return math.ceil(surface.sheet.cells[0] / _RUN / 32), surface.rows
 
 
 def _distances(page: _Page) -> Floats:

@@ -161,7 +161,8 @@ class Renderer:
         if layout is None:
             return Scales()
         for section in sections:
-            self._sections[section].sample(section, {f: model.step_of(f) for f in section.inputs})
+            steps = {field: model.step_of(field) for field in section.inputs}
+            self._sections[section].sample(section, steps, layout, self._frame.resources)
         scales = self._scales.get(
             lambda: self._chooser.choose(
                 sections, lambda s, f: self._sections[s].range_of(f, layout)

@@ -10,7 +10,8 @@ import wgpu
 from skyslice.arrays import Floats
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu, wgsl
-from skyslice.render.programs import ComputePass, RenderPass, Resources, batched
+from skyslice.render.batch import batched
+from skyslice.render.programs import ComputePass, RenderPass, Resources
 from skyslice.render.surfaces import Surface
 from skyslice.scene import lattices
 from skyslice.scene.lattices import Lattice

@@ -140,11 +140,17 @@ class Gpu:
         batch, self.batch = self.batch, None
         ahead = [batch.close()] if batch else []
         self.device.queue.submit([encoder.finish() for encoder in (*ahead, *encoders)])
+        if batch:
+            batch.deliver()
+
+    def wait(self) -> None:
+        """Wait for what was submitted. The public way goes through a thread, and takes longer."""
+        self.device._poll_wait()
 
     def flush(self) -> None:
         """Wait for all work, which also frees the staging copies of what was written."""
         self.submit()
-        self.device.queue.on_submitted_work_done_sync()
+        self.wait()
 
     def _out_of_memory(self, size: int) -> GraphicsError:
         return GraphicsError(
@@ -164,10 +170,12 @@ class Uniform:
 
     def set(self, **members: Any) -> wgpu.GPUBuffer:
         for name, value in members.items():
-            self._members[name][...] = value
-        if self._values.tobytes() != self._sent:
-            get().write(self.buffer, self._values)
-            self._sent = self._values.tobytes()
+            self._members[name][0] = value
+        if (data := self._values.tobytes()) != self._sent:
+            device = get()
+            device.device.queue.write_buffer(self.buffer, 0, data)
+            device.stats.uploaded_bytes += len(data)
+            self._sent = data
         return self.buffer
 
 

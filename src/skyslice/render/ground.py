@@ -9,6 +9,7 @@ from skyslice.arrays import Floats
 from skyslice.fields.grid import Region
 from skyslice.geodesy import RADII
 from skyslice.io import natural_earth
+from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import RenderPass, Resources
@@ -21,6 +22,7 @@ from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayo
 class GroundRenderer:
     def __init__(self) -> None:
         self.lines: list[LineSet] = []
+        self._laid: Memo[None] = Memo("laid the ground")
         self._polylines = PolylineCache()
         self._uniform = gpu.Uniform("ground", "Ground")
         self._resources = Resources(
@@ -29,6 +31,17 @@ class GroundRenderer:
         self._flags: frozenset[str] = frozenset()
 
     def prepare(self, layout: Layout, theme: Theme, view: View, geography: bool) -> None:
+        self._laid.get(
+            lambda: self._lay(layout, theme, geography), world=layout, look=(theme, geography)
+        )
+        self._polylines.next_frame()
+        lines = basemap.ground_lines(layout, theme) if geography else []
+        opacity = _line_opacity(view) if isinstance(layout, GlobeLayout) else 1.0
+        pixel = smallest_pixel(layout, view, 0)
+        held = [self._polylines.get(line, view.pixel_ratio, 0, opacity, pixel) for line in lines]
+        self.lines = held if opacity else []
+
+    def _lay(self, layout: Layout, theme: Theme, geography: bool) -> None:
         flat = not isinstance(layout, GlobeLayout)
         mask, (first, last) = (
             _projected_mask(layout) if isinstance(layout, ProjectedLayout) else _lonlat_mask(layout)
@@ -45,12 +58,6 @@ class GroundRenderer:
         )
         self._resources.update(mask=mask)
         self._flags = frozenset(["OWN_DEPTH", "MAP" if flat else "GLOBE"])
-        self._polylines.next_frame()
-        lines = basemap.ground_lines(layout, theme) if geography else []
-        opacity = 1.0 if flat else _line_opacity(view)
-        pixel = smallest_pixel(layout, view, 0)
-        held = [self._polylines.get(line, view.pixel_ratio, 0, opacity, pixel) for line in lines]
-        self.lines = held if opacity else []
 
     def draw(self, render: RenderPass) -> None:
         render.strips("ground", self._flags, self._resources, 3)

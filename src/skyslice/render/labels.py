@@ -15,8 +15,9 @@ import wgpu
 from skyslice.arrays import Floats
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu, wgsl
+from skyslice.render.batch import batched
 from skyslice.render.phases import Phase
-from skyslice.render.programs import RenderPass, Resources, batched
+from skyslice.render.programs import RenderPass, Resources
 from skyslice.render.surfaces import Surface
 from skyslice.render.targets import FrameUniform, Tile
 from skyslice.scene.colors import Color
@@ -64,6 +65,7 @@ class LabelRenderer:
         self._buffers: dict[str, Any] = {}
         self._sets: list[tuple[gpu.Uniform, Resources]] = []
         self._gaze_frame = FrameUniform()
+        self._worded: Memo[dict[str, Any]] = Memo("rasterised labels")
         self._looked: Memo[None] = Memo("rounded off the view")
         self._nominated: Memo[object] = Memo("nominated labels")
         self._picked: Memo[None] = Memo("chose labels")
@@ -85,7 +87,10 @@ class LabelRenderer:
         count = len(marks.words) + sum(
             math.prod(t.counts) * len(s.levels) for t, s in zip(tilings, sets, strict=True)
         )
-        self._resources.update(**_atlas(words, size, pixel_ratio))
+        atlas = self._worded.get(
+            lambda: _atlas(words, size, pixel_ratio), words=words, size=(size, pixel_ratio)
+        )
+        self._resources.update(**atlas)
         self._uniform.set(
             height=height, candidates=count, pixel_ratio=pixel_ratio, halo=_halo(words[-1].color)
         )

@@ -1,10 +1,13 @@
 """Lets a frame go ahead with what is ready, while workers read what it lacks."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from skyslice.errors import SkysliceError
+from skyslice.fields.field import Field
+from skyslice.fields.source import Step
 from skyslice.pipeline.requests import Request, Urgency
 from skyslice.render import volumes
 from skyslice.render.volumes import GpuVolume, Need
@@ -44,7 +47,7 @@ class Loader:
         """Return the scene to draw: the last whole time, and each section as new as can be."""
         self.waiting, self.errors = [], []
         sections, moment = model.shown(Section), (model.time, model.member)
-        needs = [need for section in sections for need in self._needs(section, *moment)]
+        needs = [need for section in sections for need in self._needs(section, model.step_of)]
         if wait and self.errors:
             raise self.errors.pop()
         if wait:
@@ -59,9 +62,9 @@ class Loader:
             self._read_ahead(needs)
         return model
 
-    def _needs(self, section: Section, time: Time | None, member: int | None) -> list[Need]:
+    def _needs(self, section: Section, step_of: Callable[[Field], Step | None]) -> list[Need]:
         try:
-            steps = ((field, field.step_at(time, member)) for field in section.inputs)
+            steps = ((field, step_of(field)) for field in section.inputs)
             return [Need.of(field, step, section.cut(field)) for field, step in steps if step]
         except SkysliceError as error:
             self.errors.append(error)
@@ -111,7 +114,10 @@ class Loader:
 
     def _is_ready(self, section: Section, time: Time | None, member: int | None) -> bool:
         known = len(self.errors)
-        found = [volumes.cache.find(need.key) for need in self._needs(section, time, member)]
+        found = [
+            volumes.cache.find(need.key)
+            for need in self._needs(section, lambda field: field.step_at(time, member))
+        ]
         return all(volume and volume.complete for volume in found) and len(self.errors) == known
 
     def _state_of(self, section: Section) -> Section:

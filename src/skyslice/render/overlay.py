@@ -1,7 +1,9 @@
 """Draws text and boxes from an atlas of words, rasterised at the size at which they are shown."""
 
+import struct
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import wgpu
@@ -17,6 +19,8 @@ from skyslice.scene.legend import Box
 from skyslice.scene.text import Font
 
 _PLAIN_BOX = (0xFFFF, 0xFFFF)
+_SPRITE = struct.Struct("8H")
+_MOST_LINES = 4096
 _SMALLEST_ATLAS = 512
 
 _Word = tuple[
@@ -36,10 +40,29 @@ class _Atlas:
         self.texture = gpu.get().texture((side, side), "rg8unorm", "COPY_DST")
         self._words: dict[tuple[str, Font], tuple[int, int, int, int]] = {}
         self._lines: dict[tuple[str, Font], list[_Word]] = {}
+        self._expected: object = None
         self._x = self._y = self._shelf_height = 0
+
+    def expect(self, groups: Sequence[tuple[Iterable[str], Font]]) -> None:
+        if groups != self._expected:
+            for texts, font in groups:
+                for text in texts:
+                    self.words_of(text, font)
+            self._expected = groups
+
+    def rows_of(self, text: Text) -> bytes:
+        """Return a sprite for each word, as overlay.wgsl takes them."""
+        left, top = round(text.x) - text.font.padding, max(round(text.y) - text.font.padding, 0)
+        halves = _halves_of(text.color)
+        return b"".join(
+            _SPRITE.pack(min(max(left + advance, 0), 0xFFFF), top, *place, *halves)
+            for advance, *place in self.words_of(text.text, text.font)
+        )
 
     def words_of(self, line: str, font: Font) -> list[_Word]:
         if (line, font) not in self._lines:
+            if len(self._lines) > _MOST_LINES:
+                self._lines.clear()
             self._lines[line, font] = [
                 (x, *self._place(word, font)) for word, x in font.placed_words(line)
             ]
@@ -64,23 +87,27 @@ class _Sprites:
         self.count = 0
         self.resources = Resources()
         self._buffer: wgpu.GPUBuffer | None = None
-        self._shown: object = None
+        self._shown: Any = None
+        self._rows: dict[Text, bytes] = {}
 
     def show(self, boxes: Sequence[Box], texts: Sequence[Text], atlas: _Atlas) -> None:
         if (shown := (boxes, texts, atlas)) == self._shown:
             return
-        rows = [(*box[:4], *_PLAIN_BOX, *_halves_of(box.color)) for box in boxes]
-        for text, x, y, font, color in texts:
-            left, top, halves = round(x) - font.padding, round(y) - font.padding, _halves_of(color)
-            rows += [
-                (left + advance, top, *place, *halves)
-                for advance, *place in atlas.words_of(text, font)
-            ]
-        packed = np.maximum(np.array(rows[: gpu.QUADS_PER_INSTANCE]), 0).astype(np.uint16)
+        known = self._rows if self._shown and self._shown[2] is atlas else {}
+        self._rows = {text: known.get(text) or atlas.rows_of(text) for text in texts}
+        rows = [*map(_row_of, boxes), *self._rows.values()]
+        packed = np.frombuffer(b"".join(rows)[: 16 * gpu.QUADS_PER_INSTANCE], np.uint16)
         self._buffer = gpu.get().grown(self._buffer, packed.nbytes)
         gpu.get().write(self._buffer, packed)
         self.resources.update(sprites=self._buffer, atlas=atlas.texture)
-        self.count, self._shown = len(packed), shown
+        self.count, self._shown = len(packed) // 8, shown
+
+
+@lru_cache(maxsize=4096)
+def _row_of(box: Box) -> bytes:
+    return _SPRITE.pack(
+        *(max(number, 0) for number in box[:4]), *_PLAIN_BOX, *_halves_of(box.color)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -112,9 +139,7 @@ class OverlayRenderer:
         atlas, fresh = self._atlas or _Atlas(_SMALLEST_ATLAS), self._atlas is None
         while True:
             try:
-                for texts, font in expected:
-                    for text in texts:
-                        atlas.words_of(text, font)
+                atlas.expect(expected)
                 self._legend.show(boxes, captions, atlas)
                 self._labels.show((), labels, atlas)
                 break

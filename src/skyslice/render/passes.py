@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from skyslice.render.batch import batched
 from skyslice.render.glyphs import GlyphSet
 from skyslice.render.ground import GroundRenderer
 from skyslice.render.labels import LabelRenderer
 from skyslice.render.phases import Phase
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import LineSet
-from skyslice.render.programs import Commands, Drawable, RenderPass, Resources, batched
+from skyslice.render.programs import Commands, Drawable, RenderPass, Resources
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import Targets, Tile
 from skyslice.scene.colors import Color

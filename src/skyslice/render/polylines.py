@@ -34,8 +34,12 @@ class LineSet:
     @classmethod
     def of(cls, line: Polyline) -> "LineSet":
         known = ~np.isnan(line.points[:, 0])
-        stored = np.column_stack([line.points, np.append(known[1:], False)[: len(known)]])[known]
+        counts, colors = zip(*line.palette or [(len(known), line.color)], strict=True)
+        numbers = np.repeat(np.arange(1, len(counts) + 1), counts)
+        leads_on = np.append(known[1:], False)[: len(known)]
+        stored = np.column_stack([line.points, np.where(leads_on, numbers, -numbers)])[known]
         lines = cls(step=1)
+        lines.paint(colors if line.palette else None)
         gpu.get().write(lines.resize(len(stored)), stored.astype(np.float32))
         return lines
 
@@ -55,10 +59,10 @@ class LineSet:
         self, color: Color, width: float, height: float, pixel_ratio: float, opacity: float = 1
     ) -> "LineSet":
         """Set how the lines are drawn, `height` above where their points are."""
-        if (state := (color, width, height, pixel_ratio, opacity, self._count)) == self._styled:
+        self._placing.set(count=self._count, height=height)
+        if (state := (color, width, pixel_ratio, opacity, self._count)) == self._styled:
             return self
         self._styled = state
-        self._placing.set(count=self._count, height=height)
         self._stroke.set(
             color=color,
             opacity=opacity,

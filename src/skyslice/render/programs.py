@@ -3,12 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
 import wgpu
-from numpy.typing import NDArray
 
 from skyslice.render import gpu, wgsl
 from skyslice.render.phases import Phase
@@ -75,7 +73,7 @@ class _Pass:
     def bind(self, program: _Program, groups: Sequence[Resources]) -> None:
         if program is not self._program:
             self._encoder.set_pipeline(program.pipeline)
-            self._program, self._bound = program, {}
+            self._program = program
         for index, (group, resources) in enumerate(zip(program.groups, groups, strict=False)):
             if (bind_group := resources.bind_group(group)) is not self._bound.get(index):
                 self._encoder.set_bind_group(index, bind_group)
@@ -96,26 +94,6 @@ class ComputePass(_Pass):
         rows = math.ceil(workgroups / _WIDEST_DISPATCH)
         if rows:
             self.dispatch(shader, flags, groups, math.ceil(workgroups / rows), rows)
-
-
-class _Batch(ComputePass):
-    def __init__(self) -> None:
-        self._commands = gpu.get().device.create_command_encoder()
-        super().__init__(self._commands.begin_compute_pass())
-
-    def close(self) -> wgpu.GPUCommandEncoder:
-        self._encoder.end()
-        return self._commands
-
-
-def batched() -> ComputePass:
-    """Return a pass that runs before whatever is submitted or read next.
-
-    A submission of its own costs 0.2 ms. Buffers are read as they were last written before it runs.
-    """
-    device = gpu.get()
-    device.batch = device.batch or _Batch()
-    return device.batch
 
 
 class RenderPass(_Pass):
@@ -205,26 +183,6 @@ class Commands:
 
     def submit(self) -> None:
         gpu.get().submit(self.encoder)
-
-    def submit_and_read(
-        self, buffer: wgpu.GPUBuffer, dtype: Any, count: int, clear: bool = False
-    ) -> NDArray[Any]:
-        """Return the start of a buffer of 32-bit numbers after these commands; `clear` it then."""
-        staging = _staging(4 * count)
-        self.encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, staging.size)
-        if clear:
-            self.encoder.clear_buffer(buffer)
-        self.submit()
-        staging.map_sync("READ")
-        try:
-            return np.frombuffer(staging.read_mapped(), dtype)
-        finally:
-            staging.unmap()
-
-
-@lru_cache(maxsize=8)
-def _staging(size: int) -> wgpu.GPUBuffer:
-    return gpu.get().device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
 
 
 def quads_per_instance(count: int) -> int:

@@ -13,7 +13,8 @@ from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu, volumes, wgsl
-from skyslice.render.programs import NOTHING, Commands, Resources, batched
+from skyslice.render.batch import Reading, batched
+from skyslice.render.programs import NOTHING, Resources
 from skyslice.render.volumes import GpuVolume, Need
 from skyslice.scene.paths import Columns
 from skyslice.scene.scales import Range
@@ -41,7 +42,7 @@ class Samples:
         self._extremes = gpu.get().buffer(8 * 64 * _RANGE_ROWS)
         self._resources = Resources(extremes=self._extremes)
         self._sampled: Memo[None] = Memo("resampled")
-        self._range: Memo[Range | None] = Memo("searched for extremes")
+        self._range: Memo[Reading] = Memo("searched for extremes")
 
     def update(self, field: Field, step: Step, cut: Cut) -> None:
         self._sampled.get(
@@ -77,8 +78,14 @@ class Samples:
 
     def range(self, top: float) -> Range | None:
         """Return the extremes of what is shown under `top` hPa, or None if all is missing."""
+        found = self.search(top).get()
+        low, high = float(found[::2].min()), float(found[1::2].max())
+        return (low, high) if low <= high else None
+
+    def search(self, top: float) -> Reading:
+        """Set the search for the extremes going."""
         return self._range.get(
-            lambda: self._find_range(top), samples=self.version, top=self.is_wall and top
+            lambda: self._search_under(top), samples=self.version, top=self.is_wall and top
         )
 
     def _sample(self, need: Need, cut: Cut) -> None:
@@ -118,14 +125,11 @@ class Samples:
             self._resources.update(**self.textures)
             self.size = size
 
-    def _find_range(self, top: float) -> Range | None:
+    def _search_under(self, top: float) -> Reading:
         own = self._resources.update(search=self._search.set(top=100 * top))
-        batched().dispatch(
-            "sample_range", frozenset(["WALL"] * self.is_wall), (NOTHING, own), 1, _RANGE_ROWS
-        )
-        found = Commands().submit_and_read(self._extremes, np.float32, 2 * 64 * _RANGE_ROWS)
-        low, high = float(found[::2].min()), float(found[1::2].max())
-        return (low, high) if low <= high else None
+        flags = frozenset(["WALL"] * self.is_wall)
+        batched().dispatch("sample_range", flags, (NOTHING, own), 1, _RANGE_ROWS)
+        return Reading(self._extremes, np.float32, 2 * 64 * _RANGE_ROWS)
 
 
 def sample_texture(size: tuple[int, int]) -> Any:

@@ -18,13 +18,13 @@ from skyslice.render.surfaces import Surface
 from skyslice.scene import axes, basemap
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.contour_parts import parts_of
+from skyslice.scene.contour_parts import Part, parts_of
 from skyslice.scene.layouts import Layout, smallest_pixel
 from skyslice.scene.lines.styles import SOLID
 from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
-from skyslice.scene.scales import Range, Scales
+from skyslice.scene.scales import Range, Scales, open_to_choice
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
 from skyslice.scene.sheets import wall_foot
 
@@ -45,14 +45,31 @@ class SectionRenderer:
         self.height = 0.0  # of a level
         self.translucent = False
         self._samples: dict[Field, Samples] = {}
+        self._parts: list[tuple[Field, Part]] = []
         self._contours: list[ContourLines] = []
         self._polylines = PolylineCache()
         self._skyline: Memo[Polyline] = Memo("outlined the ground")
         self._fill, self._terrain = Resources(), Resources()
         self._filled: Surface | None = None
 
-    def sample(self, section: Section, steps: dict[Field, Step | None]) -> None:
+    def sample(
+        self, section: Section, steps: dict[Field, Step | None], layout: Layout, frame: Resources
+    ) -> None:
+        """Also ask for all that must be read back, so that one wait brings it.
+
+        The contours are counted at the last frame's levels, which seldom change.
+        """
         self.section, self._samples = section, sampling.sample(section, steps)
+        shown = [field for field in section.fields if field in self._samples]
+        self.surfaces = {field: self.surfaces.get(field) or Surface() for field in shown}
+        for field, surface in self.surfaces.items():
+            surface.place(field, section.cut(field), self._samples[field], layout)
+        for field in open_to_choice(section):
+            if field in self._samples:
+                self._samples[field].search(layout.top)
+        for (field, part), lines in zip(self._parts, self._contours, strict=True):
+            if field in self.surfaces:
+                lines.count(self.surfaces[field], part.levels, frame)
 
     def range_of(self, field: Field, layout: Layout) -> Range | None:
         return self._samples[field].range(layout.top) if field in self._samples else None
@@ -62,11 +79,6 @@ class SectionRenderer:
     ) -> None:
         section, ratio = self.section, view.pixel_ratio
         self.height = section.height_in(layout) if isinstance(section, HorizontalSection) else 0.0
-        self.surfaces = {
-            f: self.surfaces.get(f) or Surface() for f in section.fields if f in self._samples
-        }
-        for field, surface in self.surfaces.items():
-            surface.place(field, section.cut(field), self._samples[field], layout)
         self._prepare_fill(model, scales, ratio)
 
         *under, over = self._furniture(section.cut(section.fields[0]), layout, model)
@@ -127,8 +139,8 @@ class SectionRenderer:
             self._fill.update(**surface.resources, **scale_resources(scale, fill.display))
 
     def _trace(self, scales: Scales, frame: Resources, view: View) -> list[LineSet]:
-        parts = [
-            (self.surfaces[style.field], part)
+        self._parts = parts = [
+            (style.field, part)
             for style in self.section.contours
             if style.field in self.surfaces
             for part in parts_of(style, scales.levels[self.section, style])
@@ -137,8 +149,8 @@ class SectionRenderer:
             ContourLines() for _ in parts[len(self._contours) :]
         ]
         pages: list[LineSet] = []
-        for (surface, part), lines in zip(parts, self._contours, strict=True):
-            lines.update(surface, part, frame)
+        for (field, part), lines in zip(parts, self._contours, strict=True):
+            lines.update(self.surfaces[field], part, frame)
             for page in lines.pages:
                 pages.append(page.style(part.colors[0], part.width, self.height, view.pixel_ratio))
                 if part.pattern != SOLID:

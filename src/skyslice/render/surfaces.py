@@ -12,7 +12,8 @@ from skyslice.fields.grid import Grid, Window
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
-from skyslice.render.programs import NOTHING, Flags, Resources, batched
+from skyslice.render.batch import batched
+from skyslice.render.programs import NOTHING, Flags, Resources
 from skyslice.render.sampling import Samples, sample_texture, stencil_buffer
 from skyslice.scene.lattices import Lattice, on_sheet
 from skyslice.scene.layouts import Layout

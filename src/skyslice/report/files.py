@@ -16,12 +16,12 @@ from skyslice.report.tracks import about_tracks, lines_about_tracks
 
 
 def describe(
-    files: list[InputFile], altitude_units: str | None, coefficients: str | None
+    files: list[InputFile], track_options: dict[str, Any], coefficients: str | None
 ) -> dict[str, Any]:
     """Model files are described together, since one may hold another's surface pressure."""
     model_files = [file for file in files if not holds_tracks(file)]
     entries = [_about_fields(model_files, coefficients)] if model_files else []
-    entries += [about_tracks(file, altitude_units) for file in files if file not in model_files]
+    entries += [about_tracks(file, track_options) for file in files if file not in model_files]
     try:
         adapter = str(gpu.get())
     except GraphicsError as error:

@@ -12,8 +12,8 @@ from skyslice.tracks.tracks import HEIGHT_REFERENCES
 _MOST_NAMES = 12
 
 
-def about_tracks(file: InputFile, altitude_units: str | None) -> dict[str, Any]:
-    tracks = open_tracks(file.path, altitude_units=altitude_units)
+def about_tracks(file: InputFile, options: dict[str, Any]) -> dict[str, Any]:
+    tracks = open_tracks(file.path, **options)
     dates = (
         () if tracks.time is None else np.unique(tracks.time[tracks.valid & ~np.isnat(tracks.time)])
     )

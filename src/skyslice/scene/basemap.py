@@ -25,7 +25,7 @@ from skyslice.scene.layouts import (
     raised,
     shift_into,
 )
-from skyslice.scene.polylines import Polyline, along, clip, join, places_shown
+from skyslice.scene.polylines import Polyline, along, clip, join, merged, places_shown
 
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 45)  # degrees
 _CURVE_STEP = 0.5  # degrees between the points of a line that may bend
@@ -129,6 +129,7 @@ def ground_lines(layout: Layout, theme: Theme) -> list[Polyline]:
         area.geography("borders", (*theme.coast[:3], 0.45), 0.7),
         area.geography("coasts", theme.coast, 0.8),
     ]
+    lines = [merged(lines, 0.8)]
     if not isinstance(layout, GlobeLayout):
         edge = projected.outline(layout) if isinstance(layout, ProjectedLayout) else area.outline()
         lines.append(Polyline(edge, theme.faint_ink, 1.2))
@@ -160,12 +161,12 @@ def level_lines(
     outline = Polyline(edge, theme.ink, 1.2)
     if not coasts_too:
         return [outline]
-    return [
+    lines = [
         Polyline(area.graticule(), (0.1, 0.12, 0.16, 0.16), 0.8),
         area.geography("borders", (*_ON_FILL, 0.35), 0.7),
         area.geography("coasts", (*_ON_FILL, 0.85), 0.85),
-        outline,
     ]
+    return [merged(lines, 0.85), outline]
 
 
 @lru_cache(maxsize=8)

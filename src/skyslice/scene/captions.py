@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -106,6 +107,7 @@ def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=64)
 def _state_of(step: Step) -> str:
     time, run, parts = step.time, step.run, []
     if time is not None:

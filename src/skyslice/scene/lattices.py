@@ -54,7 +54,9 @@ def on_level(layout: Layout, gaze: Gaze, pixels: float, distance: float | None) 
         degrees = step / METRES_PER_DEGREE
         row = np.round(hits.lat / degrees)
         circle = 360 * np.cos(np.radians(np.clip(row * degrees, -90, 90)))
-        count = 2 ** np.round(np.log2(np.maximum(circle / degrees, 1)))  # halves toward the poles
+        count = 2 ** np.floor(
+            0.49 + np.log2(np.maximum(circle / degrees, 1))
+        )  # halves toward the poles
         column = np.round(hits.lon / 360 * count) % count
         kept = _distinct(column, row, tiers)
         kept = kept[np.abs(row * degrees)[kept] < 89.999]

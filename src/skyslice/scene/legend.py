@@ -146,6 +146,7 @@ def _caption_texts(
     return texts[:_MOST_CAPTION_LINES]
 
 
+@lru_cache(maxsize=32)
 def _wrapped(text: str, font: Font, width: float) -> list[str]:
     lines: list[str] = []
     used = math.inf

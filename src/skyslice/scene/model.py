@@ -5,6 +5,7 @@ import time as wall_clock
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +30,14 @@ from skyslice.scene.worlds import Globe, Map, Space, World
 from skyslice.times import Time
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
+
+
+@lru_cache(maxsize=64)
+def _step_at(
+    field: Field, calendar: str | None, time: Time | None, member: int | None
+) -> Step | None:
+    """A frame asks many times over. `calendar` keeps two kinds of date from being compared."""
+    return field.step_at(time, member)
 
 
 def _as_world(name: str, value: Any) -> World:
@@ -182,7 +191,8 @@ class SceneModel(Live):
         return shown
 
     def step_of(self, field: Field) -> Step | None:
-        return field.step_at(self.time, self.member)
+        time = self.time
+        return _step_at(field, getattr(time, "calendar", None), time, self.member)
 
     def layout(self) -> Layout | None:
         """Return the world fitted to the content, or None in `Space`."""

@@ -1,7 +1,7 @@
 """Fixed lines, such as coasts and frames, and their cutting to a box or a map."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,21 @@ class Polyline:
     width: float
     coarse: "Polyline | None" = None  # stands in for this one where a pixel spans `coarse_from`
     coarse_from: float = 0.0
+    palette: tuple[tuple[int, Color], ...] = ()  # in place of `color`: so many points of each
+
+
+def merged(lines: Sequence[Polyline], width: float) -> Polyline:
+    """Make one of several, which saves their draw calls. A thinner one becomes fainter instead."""
+
+    def form(parts: Sequence[Polyline]) -> Polyline:
+        palette = tuple(
+            (len(part.points) + 1, (*part.color[:3], min(part.color[3] * part.width / width, 1)))
+            for part in parts
+        )
+        return Polyline(join(part.points for part in parts), parts[0].color, width, palette=palette)
+
+    coarse = form([line.coarse or line for line in lines])
+    return replace(form(lines), coarse=coarse, coarse_from=max(line.coarse_from for line in lines))
 
 
 def join(lines: Iterable[Floats], dimensions: int = 3) -> Floats:

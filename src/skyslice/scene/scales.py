@@ -137,6 +137,15 @@ class Chooser:
         return tuple(edge for edge in bands.edges if low <= edge <= high)
 
 
+def open_to_choice(section: Section) -> list[Field]:
+    """Return the fields whose ranges `Chooser.choose` will ask for."""
+    fields = [fill.field for fill in section.fills if not fill.fixed]
+    fields += [style.field for style in section.contours if not style.levels]
+    return fields + (
+        list(section.arrows.wind) if section.arrows and not section.arrows.reference else []
+    )
+
+
 def _bar(fill: Fill, scale: ColorScale, ranges: Sequence[Range]) -> Bar:
     name = _SHORT_NAMES.get(fill.field.name, fill.field.name)
     below = bool(scale.under) or any(low < scale.edges[0] for low, _ in ranges)

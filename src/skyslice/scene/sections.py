@@ -81,6 +81,7 @@ class Section(Layer):
     def __init__(self) -> None:
         super().__init__()
         self._fields: Memo[list[Field]] = Memo("listed fields")
+        self._footprint: Memo[Footprint] = Memo("found a footprint")
 
     @property
     def fills(self) -> list[Fill]:
@@ -100,7 +101,10 @@ class Section(Layer):
     @property
     def inputs(self) -> list[Field]:
         """The fields that must be read for those."""
-        parts = (f.wind if isinstance(f, PathWind) else [f] for f in self.fields)
+        fields = self.fields
+        if not any(isinstance(field, PathWind) for field in fields):
+            return fields
+        parts = (field.wind if isinstance(field, PathWind) else [field] for field in fields)
         return list(dict.fromkeys(field for each in parts for field in each))
 
     def cut(self, field: Field) -> Cut:
@@ -108,6 +112,9 @@ class Section(Layer):
         raise NotImplementedError
 
     def footprint(self) -> Footprint:
+        return self._footprint.get(self._find_footprint, revision=self.revision)
+
+    def _find_footprint(self) -> Footprint:
         raise NotImplementedError
 
     def _list_fields(self) -> list[Field]:
@@ -166,7 +173,7 @@ class HorizontalSection(Section):
         pressure = None if field.levels.flat else self.pressure
         return LevelCut(pressure, _covered(field.grid, self.region)[0])
 
-    def footprint(self) -> Footprint:
+    def _find_footprint(self) -> Footprint:
         field = self.fields[0]
         window, region = _covered(field.grid, self.region)
         tops = [_top_of(each, region) for each in self.fields if not each.levels.flat]
@@ -220,7 +227,7 @@ class VerticalSection(Section):
     def cut(self, field: Field) -> Columns:
         return self.columns
 
-    def footprint(self) -> Footprint:
+    def _find_footprint(self) -> Footprint:
         region = self.columns.extent
         top = min(_top_of(field, region) for field in self.fields)
         return Footprint(region, top, path=self.columns)

@@ -12,8 +12,9 @@ import numpy as np
 
 from skyslice import geodesy
 from skyslice.arrays import Complexes, Floats
-from skyslice.fields.field import Field
+from skyslice.fields.grid import stencil_at, whole
 from skyslice.fields.source import Step
+from skyslice.fields.wind import Wind
 from skyslice.geodesy import EARTH_RADIUS
 from skyslice.pipeline import requests
 from skyslice.scene.gaze import Gaze
@@ -21,7 +22,7 @@ from skyslice.scene.layouts import Bounds, GlobeLayout, Layout, place_on
 from skyslice.scene.sections import HorizontalSection, LevelCut
 from skyslice.scene.wind_styles import Streambarbs
 
-_CELL = 6  # pixels
+_CELL = 8  # pixels
 _SNAP = 256  # pixels, in steps of which the chart follows the view
 _CALM = 0.05  # m/s
 
@@ -115,11 +116,13 @@ def _chart_for(layout: Layout, gaze: Gaze) -> Chart | None:
 def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Chart) -> Streams:
     from skyslice.fields.streamlines import STEP, streamlines  # numba is slow to import
 
-    cell = min(_CELL, style.spacing / 3) * chart.pixel
+    cell = min(_CELL, style.spacing / 4) * chart.pixel
     corner = complex(chart.bounds.left, chart.bounds.bottom) + 0.01 * (1 + 1j) * cell
     columns, rows = (int(side / cell - 0.02) + 1 for side in chart.bounds.size)
     places = corner + cell * (np.arange(columns) + 1j * np.arange(rows)[:, None])
-    velocity = _velocity(list(zip(style.wind, steps, strict=True)), cut, chart, places)
+    lon, lat = chart.lonlat(places)
+    u, v = _wind_at(style.wind, steps, cut, lon, lat)
+    velocity = _velocity(u, v, lon, lat, chart)
     points, offsets = streamlines(velocity, style.spacing * chart.pixel / cell, _CALM)
 
     every = max(round((2.6 if style.feathers else 5) * style.size * chart.pixel / cell / STEP), 2)
@@ -131,21 +134,28 @@ def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Ch
     ground = chart.ground(corner + cell * points)
     headings = ground[marked + 2] - ground[marked - 2]
     lon, lat = chart.lonlat(corner + cell * points[marked])
-    speeds = np.hypot(
-        *(f.sample_step(s, lon, lat, cut.pressure) for f, s in zip(style.wind, steps, strict=True))
-    )
+    speeds = np.hypot(*_wind_at(style.wind, steps, cut, lon, lat))
     headings /= np.linalg.norm(headings, axis=1, keepdims=True)
     return Streams(
         np.insert(ground, offsets[1:], np.nan, axis=0), ground[marked], headings, speeds, lat
     )
 
 
-def _velocity(
-    parts: list[tuple[Field, Step]], cut: LevelCut, chart: Chart, places: Complexes
-) -> Complexes:
+def _wind_at(
+    wind: Wind, steps: tuple[Step, Step], cut: LevelCut, lon: Floats, lat: Floats
+) -> list[Floats]:
+    grid = wind.u.grid
+    stencil = stencil_at(grid, lon.ravel(), lat.ravel())
+    if cut.window != whole(grid):
+        stencil = stencil.limited_to(cut.window, grid)
+    return [
+        f.sample_step(s, stencil, cut.pressure).reshape(lon.shape)
+        for f, s in zip(wind, steps, strict=True)
+    ]
+
+
+def _velocity(u: Floats, v: Floats, lon: Floats, lat: Floats, chart: Chart) -> Complexes:
     """Return the speed, in the direction on the chart in which the air moves."""
-    lon, lat = chart.lonlat(places)
-    u, v = (field.sample_step(step, lon, lat, cut.pressure, cut.window) for field, step in parts)
     speed = np.hypot(u, v)
     with np.errstate(divide="ignore", invalid="ignore"):
         degrees = 1e-5 / speed

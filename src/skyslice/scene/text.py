@@ -3,6 +3,7 @@
 import importlib.util
 import re
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DECIMAL = re.compile(r"\d+\.\d+")
 _LONGEST_WORD = 48
 
 
@@ -32,10 +34,19 @@ class Font(NamedTuple):
         return sum(_advance(self, word + " ") for word in words_of(text)) - _advance(self, " ")
 
     def placed_words(self, text: str) -> list[tuple[str, int]]:
-        """Return each word with its distance from the start of the line."""
+        """Return each word with its distance from the start of the line.
+
+        A decimal comes a digit at a time, because a dragged level makes a new one every frame.
+        """
         placed, x = [], 0.0
         for word in words_of(text):
-            placed.append((word, round(x)))
+            if _DECIMAL.fullmatch(word) and self.bold:
+                starts = accumulate((_advance(self, letter) for letter in word), initial=x)
+                placed += [
+                    (letter, round(start)) for letter, start in zip(word, starts, strict=False)
+                ]
+            else:
+                placed.append((word, round(x)))
             x += _advance(self, word + " ")
         return placed
 
@@ -56,6 +67,7 @@ def words_of(text: str) -> list[str]:
     return [w if len(w) <= _LONGEST_WORD else f"{w[:keep]}…{w[1 - keep :]}" for w in text.split()]
 
 
+@lru_cache(maxsize=64)
 def typeset_units(units: str) -> str:
     """Turn ``m s**-1`` and ``m s-1`` into ``m s⁻¹``."""
     return re.sub(

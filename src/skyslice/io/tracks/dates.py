@@ -130,7 +130,7 @@ def _day_comes_first(first_rows: dict[str, int], texts: NDArray[np.object_]) -> 
     if doubtful is not None:
         raise Fault(
             f"in {quoted(texts[doubtful])} the day or the month may come first. Write the dates "
-            "like 2024-02-01, or give open_tracks day_first=True or False",
+            "like 2024-02-01, or give day_first=True or False (--day-first, --month-first)",
             row=doubtful,
         )
     return True

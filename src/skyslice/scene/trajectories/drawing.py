@@ -187,6 +187,8 @@ class TrackDrawing:
     def _scale(self) -> ColorScale | None:
         if not self.layer.variable:
             return None
+        if isinstance(self.layer.cmap, ColorScale):
+            return self.layer.cmap
         low, high = self.layer.limits or self.path.limits
         cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
         low, high = widened(float(low), float(high)) if low <= high else (0, 1)
@@ -194,7 +196,7 @@ class TrackDrawing:
         if self.layer.cmap:
             return scale
         # A thin line in the map's last yellow is lost on white.
-        return replace(scale, span=(0.13, 1.0) if cmap.endswith("_r") else (0.0, 0.87))
+        return replace(scale, span=(0.13, 1.0) if cmap == "plasma_r" else (0.0, 0.87))
 
     def _news(self, name: str, kind: str, **key: Any) -> tuple[LineChain, Floats, dict[str, Any]]:
         """Return a follower's chain, and the path's points that it has not had yet."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from skyslice.arrays import as_floats
 from skyslice.errors import ArgumentError, unknown_name
-from skyslice.scene.colors import Color, as_color, as_colormap
+from skyslice.scene.colors import Color, ColorScale, as_color, as_palette
 from skyslice.scene.layer import Footprint
 from skyslice.scene.lines.chain import LineStyled
 from skyslice.scene.lines.styles import Highlight, Marker, Trail, as_marker
@@ -51,6 +51,7 @@ class Trajectories(LineStyled):
     ----------
     color
         A colour, or the name of a variable to colour by, with `cmap` over `limits`.
+        A `ColorScale` as `cmap` has its own limits, and can be shared with sections.
     width, opacity, dashes, highlight, trail, lod, xray
         As for `LineChain`.
     markers
@@ -79,7 +80,9 @@ class Trajectories(LineStyled):
     color = Setting[Color | str | None](
         lambda name, v: v if v is None or isinstance(v, str) else as_color(name, v)
     )
-    cmap = Setting(optional(as_colormap))
+    cmap = Setting(
+        optional(lambda name, v: v if isinstance(v, ColorScale) else as_palette(name, v))
+    )
     limits = Setting(optional(_as_limits))
     markers = Setting(_as_markers)
     ribbon = Setting(optional(one_of(["ground", "origin"])))
@@ -96,7 +99,7 @@ class Trajectories(LineStyled):
         color: Any = None,
         width: float = 2.0,
         *,
-        cmap: str | None = None,
+        cmap: Any = None,
         limits: tuple[float, float] | None = None,
         opacity: float = 1.0,
         dashes: Any = None,

@@ -7,7 +7,8 @@ import numpy as np
 from skyslice import geodesy, times
 from skyslice.arrays import Booleans, Floats
 from skyslice.errors import ArgumentError
-from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout
+from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout
+from skyslice.scene.polylines import along, places_shown
 from skyslice.tracks import curves, frames
 from skyslice.tracks.tracks import GROUND, Tracks
 
@@ -28,7 +29,7 @@ def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     if tracks.geographic and layout is None:
         raise ArgumentError(f"{tracks.origin}: lon and lat need a Map or a Globe, not Space.")
     if not tracks.geographic and layout is not None:
-        if isinstance(layout, MapLayout):
+        if not isinstance(layout, GlobeLayout):
             raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
         if tracks.centre not in ("EARTH", ""):
             raise ArgumentError(
@@ -45,6 +46,8 @@ def placement_key(layout: Layout | None) -> object:
     """Return what of a layout decides where tracks lie; a map's growing extent does not."""
     if isinstance(layout, MapLayout):
         return layout.centre, layout.squeeze, layout.exaggeration, _map_centre(layout)
+    if isinstance(layout, ProjectedLayout):
+        return layout.projection, layout.bounds, layout.exaggeration
     return layout and layout.exaggeration
 
 
@@ -86,10 +89,12 @@ def vectors_in_scene(tracks: Tracks, names: tuple[str, ...], layout: Layout | No
             else frames.to_earth_fixed(tracks.frame, seconds, parts)
         )
     lon, lat = tracks["lon"], tracks["lat"]
-    if isinstance(layout, MapLayout):  # a map stretches east against north, but for one latitude
-        east = parts[:, 0] * layout.squeeze / np.maximum(np.cos(np.radians(lat)), 1e-3)
-        keep_length = np.hypot(*parts.T) / np.maximum(np.hypot(east, parts[:, 1]), 1e-300)
-        return np.stack([east, parts[:, 1], 0 * east], axis=1) * keep_length[:, None]
+    if layout and not isinstance(layout, GlobeLayout):  # along the path on the map, at full length
+        length = np.hypot(*parts.T)[:, None]
+        east, north = (1e-4 * parts / np.maximum(length, 1e-300)).T
+        east /= np.maximum(np.cos(np.radians(lat)), 1e-3)
+        way = layout.position(lon + east, lat + north) - layout.position(lon, lat)
+        return way * length / np.maximum(np.linalg.norm(way, axis=1, keepdims=True), 1e-300)
     return parts[:, :1] * geodesy.direction(lon + 90, 0) + parts[:, 1:] * geodesy.direction(
         lon, lat + 90
     )
@@ -106,6 +111,8 @@ def _geographic(tracks: Tracks, layout: Layout) -> Line:
     lon, lat = curves.great_circle(lon, lat, places)
     if isinstance(layout, MapLayout):
         lon, lat, places = _cut_at_edge(lon, lat, places, tracks.joined, _map_centre(layout))
+    elif isinstance(layout, ProjectedLayout):
+        lon, lat, places = _cut_to_map(lon, lat, places, tracks.joined, layout)
     return Line(layout.position(lon, lat, curves.linear(height, places)), places)
 
 
@@ -148,6 +155,20 @@ def _cut_at_edge(
         np.insert(lat, where, np.outer(curves.linear(lat, at_edge), gap).ravel()),
         np.insert(places, where, np.outer(curves.linear(places, at_edge), gap).ravel()),
     )
+
+
+def _cut_to_map(
+    lon: Floats, lat: Floats, places: Floats, joined: Booleans, layout: ProjectedLayout
+) -> tuple[Floats, Floats, Floats]:
+    """Lead lines up to a projection's edges. Points off the map stay, and will have no position."""
+    on_line = places_shown(lon, lat, layout.position, max(layout.bounds.size) / 50)
+    follows = np.append(joined, False)[places.astype(int)]
+    added = on_line[(on_line % 1 > 0) & follows[np.nan_to_num(on_line).astype(int)]]
+    twice = added[1:][np.diff(added.astype(int)) == 0]  # at a seam, where a gap must go between
+    order = np.sort(np.concatenate([np.arange(len(lon)), added, twice - 1e-6]))
+    gap = np.where(np.isin(order, twice - 1e-6), np.nan, 0)
+    lon, lat = along(lon, lat, order)
+    return lon + gap, lat, curves.linear(places, order)
 
 
 def _cartesian(tracks: Tracks, layout: Layout | None) -> Line:

@@ -1,0 +1,77 @@
+"""Compute work and read-backs that go to the GPU together.
+
+A submission costs 0.2 ms and a wait twice that, so passes are gathered until a result is needed.
+Buffers are read as they were last written before the batch goes out.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+
+from skyslice.render import gpu
+from skyslice.render.programs import ComputePass
+
+
+class Reading:
+    """The start of a buffer of 32-bit numbers, as the batch leaves it."""
+
+    def __init__(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int, clear: bool = False) -> None:
+        self.buffer, self.dtype, self.size, self.clear = buffer, dtype, 4 * count, clear
+        self.values: NDArray[Any] | None = None
+        batched().readings.append(self)
+
+    def get(self) -> NDArray[Any]:
+        if self.values is None:
+            gpu.get().submit()
+        assert self.values is not None
+        return self.values
+
+
+class Batch(ComputePass):
+    def __init__(self) -> None:
+        self.readings: list[Reading] = []
+        self._commands = gpu.get().device.create_command_encoder()
+        super().__init__(self._commands.begin_compute_pass())
+
+    def close(self) -> wgpu.GPUCommandEncoder:
+        self._encoder.end()
+        offset = 0
+        for each in self.readings:
+            self._commands.copy_buffer_to_buffer(each.buffer, 0, self._staging, offset, each.size)
+            if each.clear:
+                self._commands.clear_buffer(each.buffer)
+            offset += each.size
+        return self._commands
+
+    def deliver(self) -> None:
+        """Wait for the readings, once the batch has been submitted."""
+        if not self.readings:
+            return
+        staging, offset = self._staging, 0
+        mapped = staging.map_async("READ_NOSYNC")  # spares an empty submission
+        gpu.get().wait()
+        mapped.sync_wait()
+        data = staging.read_mapped()
+        staging.unmap()
+        for each in self.readings:
+            each.values = np.frombuffer(data, each.dtype, each.size // 4, offset)
+            offset += each.size
+
+    @property
+    def _staging(self) -> wgpu.GPUBuffer:
+        return _staging(2 ** sum(each.size for each in self.readings).bit_length())
+
+
+def batched() -> Batch:
+    """Return the pass that runs before whatever is submitted or read next."""
+    device = gpu.get()
+    device.batch = device.batch or Batch()
+    return device.batch
+
+
+@lru_cache(maxsize=8)
+def _staging(size: int) -> wgpu.GPUBuffer:
+    return gpu.get().device.create_buffer(size=size, usage="MAP_READ|COPY_DST")
