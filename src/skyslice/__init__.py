@@ -7,6 +7,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from skyslice.api import Scene as Scene
+    from skyslice.api import Viewpoint as Viewpoint
+    from skyslice.api import demo_scene as demo_scene
+    from skyslice.api import load_scene as load_scene
     from skyslice.errors import ArgumentError as ArgumentError
     from skyslice.errors import FileError as FileError
     from skyslice.errors import GraphicsError as GraphicsError
@@ -23,10 +27,8 @@ if TYPE_CHECKING:
     from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.live import HorizontalSection as HorizontalSection
     from skyslice.live import Orography as Orography
-    from skyslice.live import Scene as Scene
     from skyslice.live import VerticalSection as VerticalSection
     from skyslice.live import set_memory_budget as set_memory_budget
-    from skyslice.presets.demo import demo_scene as demo_scene
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.colors import ColorScale as ColorScale
     from skyslice.scene.earth import Earth as Earth
@@ -58,9 +60,9 @@ _NAMES = {
     "fields.wind": "Wind",
     "io.fields.opening": "open_fields",
     "io.tracks.opening": "open_tracks",
-    "live": "HorizontalSection Orography Scene VerticalSection set_memory_budget",
+    "live": "HorizontalSection Orography VerticalSection set_memory_budget",
     "io.tracks.saving": "save_tracks",
-    "presets.demo": "demo_scene",
+    "api": "Scene Viewpoint demo_scene load_scene",
     "scene.camera": "Camera",
     "scene.colors": "ColorScale",
     "scene.earth": "Earth",

@@ -1,4 +1,4 @@
-"""Joins scenes and sections to the renderer: the classes that users hold."""
+"""Joins scenes and sections to the renderer."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,26 +11,23 @@ from skyslice.errors import ArgumentError, SkysliceError
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import as_pressures
-from skyslice.io import png
-from skyslice.io.files import PathLike
 from skyslice.pipeline import requests
 from skyslice.render import gpu, sampling, volumes
 from skyslice.render.frame import Renderer
-from skyslice.scene import framing, sections
+from skyslice.scene import sections
 from skyslice.scene.camera import Camera, View
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.layouts import place_on
 from skyslice.scene.model import SceneModel
 from skyslice.scene.section_styles import Fill
 from skyslice.scene.settings import instance_of
+from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
 
 if TYPE_CHECKING:
     import xarray as xr
 
     from skyslice.scene.picking import Pick
 
-DEFAULT_SIZE = (1600, 1000)
-LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
 
 _RELIEF_COLORS = ColorScale(
     (15, 200, 500, 1000, 2000, 3000, 5000),
@@ -41,41 +38,22 @@ _RELIEF_COLORS = ColorScale(
 
 
 class Scene(SceneModel):
-    """Layers in a world, seen by a camera.
+    """A scene that can be drawn. The one in api.py also shows and saves itself."""
 
-    Parameters
-    ----------
-    world
-        `Map()`, which is the default, `Globe()` or `Space()`.
-    background
-        A colour. Text and the ground take a light or a dark theme from it.
-    title
-        Replaces the caption's first line; "" removes the caption.
-    time, member
-        What fields and trails show. A field shows its nearest step, and nothing outside its times.
-    annotations
-        Whether the caption, colour bars, axis and their labels are drawn.
-    plan
-        Whether a `Map`'s first horizontal section is repeated from above, beside the view.
+    _viewpoint_kind = Viewpoint
 
-    All are live attributes.
+    @cached_property
+    def _viewpoint(self) -> Viewpoint:
+        return self._viewpoint_kind(self, self._camera)
 
-    Examples
-    --------
-    >>> scene = ss.Scene(ss.Map())
-    >>> level = scene.add(ss.HorizontalSection(500, fill=ss.demo_fields(5, 10)["t"]))
-    >>> scene.snapshot((320, 200)).shape
-    (200, 320, 4)
-    """
-
-    _last_picture: tuple[tuple[int, int], float] = (DEFAULT_SIZE, 1.0)
+    @property
+    def _renderer(self) -> Renderer:
+        return self._viewpoint.renderer
 
     @property
     def camera(self) -> Camera:
         """The camera. Until it is moved, it frames the content."""
-        if self._camera.framing is not None:
-            self._view(*self._last_picture)
-        return self._camera
+        return self._viewpoint.camera
 
     @property
     def errors(self) -> list[SkysliceError]:
@@ -90,8 +68,7 @@ class Scene(SceneModel):
         With ``wait=False`` it is drawn as in a window: while fields are being read or computed it
         shows the last whole state, and the result's `pending` counts what is to come.
         """
-        with gpu.lock:
-            return self._renderer.draw(self._view(size, pixel_ratio), wait)
+        return self._viewpoint.draw(size, pixel_ratio, wait=wait)
 
     def snapshot(
         self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
@@ -100,45 +77,15 @@ class Scene(SceneModel):
 
         `pixel_ratio` is the pixels to a logical pixel, in which line widths are given.
         """
-        with gpu.lock:
-            for section in self.shown(sections.Section) if wait else ():
-                for step in filter(None, map(self.step_of, section.inputs)):
-                    step.check()
-            return self._renderer.snapshot(self._view(size, pixel_ratio), wait)
-
-    def save(
-        self, path: PathLike, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1
-    ) -> None:
-        """Write a `snapshot` to a PNG file."""
-        png.check_target(path)
-        png.write(path, self.snapshot(size, pixel_ratio))
-
-    def show(self, size: tuple[int, int] = (1280, 800)) -> None:
-        """Open a window, and return when it is closed."""
-        from skyslice.app import window
-
-        self.draw(size)  # any error comes now, before there is a window
-        window.run(self, self._camera, self._renderer, self._view, size)
+        return self._viewpoint.snapshot(size, pixel_ratio, wait=wait)
 
     def face(self, section: sections.Section) -> None:
         """Look at a level from above, or a wall from its side, without perspective."""
-        if section not in self.layers or (layout := self.layout()) is None:
-            raise ArgumentError("face() takes a section that is in this scene.")
-        self._camera.orthographic = True
-        if isinstance(section, sections.VerticalSection):
-            self._camera.frame(framing.facing(section, layout), 0)
-        else:
-            self._camera.frame(0, 90)
+        self._viewpoint.face(section)
 
     def pick(self, x: float, y: float, radius: float = 4) -> "Pick | None":
         """Return the line or marker within `radius` of a pixel of the last picture, if any."""
-        from skyslice.scene.picking import pick
-
-        with gpu.lock:
-            view = self._view(*self._last_picture)
-            return pick(
-                self, view, as_number("x", x), as_number("y", y), as_number("radius", radius, 0)
-            )
+        return self._viewpoint.pick(x, y, radius)
 
     def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Return the scene coordinates of places, at a pressure or on the ground."""
@@ -153,24 +100,10 @@ class Scene(SceneModel):
 
     def project(self, points: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
         """Return the pixels (x, y) of scene coordinates in a picture of `size`, or in the last."""
-        last_size, ratio = self._last_picture
-        return self._view(size or last_size, ratio).project(as_floats("points", points))
-
-    @cached_property
-    def _renderer(self) -> Renderer:
-        return Renderer(self)
+        return self._viewpoint.project(points, size)
 
     def _view(self, size: Any, pixel_ratio: float) -> View:
-        size, pixel_ratio = _as_size(size), as_number("pixel_ratio", pixel_ratio, 0.1, 32)
-        with gpu.lock:
-            if self._camera.framing is not None:
-                self._framed.get(
-                    lambda: framing.frame_content(self, self._camera, size, pixel_ratio),
-                    scene=self.state,
-                    picture=(size, pixel_ratio),
-                )
-            self._last_picture = size, pixel_ratio
-            return self._camera.view(size, pixel_ratio)
+        return self._viewpoint.view_at(size, pixel_ratio)
 
 
 class _Sampled(sections.Section):
@@ -187,6 +120,9 @@ class _Sampled(sections.Section):
 
     def empty_fields(self) -> list[Field]:
         """Return the fields that are missing everywhere on the section."""
+        steps = self._steps()
+        needs = [volumes.Need.of(f, step, self.cut(f)) for f, step in steps.items() if step]
+        _read = [need.field.read(*need.key) for need in needs]  # while others may still draw
         with gpu.lock:
             held = sampling.sample(self, self._steps())
             return [
@@ -195,8 +131,9 @@ class _Sampled(sections.Section):
 
     def _steps(self) -> dict[Field, Step | None]:
         """Follow the scene, if there is one, and count the work toward its next frame."""
-        scene = self._scene() if self._scene else None
-        gpu.get().stats = scene._renderer.stats if scene else gpu.Stats()
+        scene = self._scene
+        with gpu.lock:
+            gpu.get().stats = scene._renderer.stats if scene else gpu.Stats()
         return {f: scene.step_of(f) if scene else f.step_at(None, None) for f in self.inputs}
 
 
@@ -285,16 +222,3 @@ def set_memory_budget(host: float | None = None, gpu: float | None = None) -> No
         if budget is not None:
             cache.budget = round(as_number(name, budget, 0))
             cache.make_room(0)
-
-
-def _as_size(size: Any) -> tuple[int, int]:
-    sides = as_floats("size", size)
-    whole = sides.shape == (2,) and all(
-        1 <= s <= LONGEST_SIDE and s % 1 == 0 for s in sides.tolist()
-    )
-    if not whole or sides.prod() > MOST_PIXELS:
-        raise ArgumentError(
-            f"size must be (width, height) in whole pixels, up to {LONGEST_SIDE:,} a side and "
-            f"{MOST_PIXELS:,} in all; not {size!r:.40}."
-        )
-    return int(sides[0]), int(sides[1])

@@ -83,6 +83,12 @@ def seconds_between(start: Time, end: Time) -> float:
     return (_in_calendar(end, calendar) - _in_calendar(start, calendar)).total_seconds()
 
 
+def later(time: Time, seconds: float) -> Time:
+    if isinstance(time, np.datetime64):
+        return time + np.timedelta64(round(seconds * 1e6), "us")
+    return time + datetime.timedelta(seconds=seconds)
+
+
 def describe(times: Sequence[Time]) -> str:
     """Summarise ascending times in a few words."""
     if len(times) < 3:

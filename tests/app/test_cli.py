@@ -52,7 +52,7 @@ def test_pictures(run, line):
 
 
 def test_the_demo_writes_a_picture_where_there_is_no_display(run, monkeypatch):
-    monkeypatch.setattr("skyslice.app.window.has_display", lambda: False)
+    monkeypatch.setattr("skyslice.app.hosts.display.has_display", lambda: False)
     assert run("demo --size 300x200")[0] == 0
     assert colours_in("demo.png") > 100
 

@@ -1,1 +1,1 @@
-"""Interactive hosts for a scene."""
+"""The viewer: one Dear ImGui frame round a scene, in any host."""

@@ -8,6 +8,7 @@ from skyslice.fields.derived import NAMES, SHORT_NAMES, Derivations
 from skyslice.fields.field import Field
 from skyslice.fields.quantities import find_orography
 from skyslice.fields.wind import Wind, find_wind
+from skyslice.recipes import recorded, stamped
 
 
 class Fields(Mapping[str, Field]):
@@ -31,16 +32,19 @@ class Fields(Mapping[str, Field]):
         self._derivations = Derivations(list(self.values()), lambda: self.wind, origin)
 
     @cached_property
+    @recorded
     def wind(self) -> Wind:
         """The wind toward true east and north, found by its components' metadata."""
         return find_wind(list(self.values()), self.origin)
 
     @cached_property
+    @recorded
     def surface_wind(self) -> Wind:
         """The same from 2-D fields, at 10 m if there is a choice."""
         return find_wind(list(self.values()), self.origin, flat=True)
 
     @cached_property
+    @recorded
     def orography(self) -> Field:
         """The height of the model's ground, in metres."""
         if not (found := find_orography(self.values())):
@@ -57,6 +61,9 @@ class Fields(Mapping[str, Field]):
         return name in self._fields
 
     def __getitem__(self, name: str) -> Field:
+        return stamped(self._find(name), "variable", self, name)
+
+    def _find(self, name: str) -> Field:
         if name in self._fields:
             return self._fields[name]
         if name in self.unusable:

@@ -15,6 +15,7 @@ from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
+from skyslice.recipes import recorded
 from skyslice.times import Time
 
 DIFFERENCE = "difference"  # the standard name of one field less another
@@ -103,6 +104,7 @@ _OPERATIONS: dict[str, Any] = {
 }
 
 
+@recorded
 def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
     """Combine two fields, or a field and a number. A sum takes the units of its first field."""
     operation = _OPERATIONS[sign]

@@ -18,6 +18,7 @@ from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.pipeline import requests
+from skyslice.recipes import recorded
 from skyslice.times import Time
 
 LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
@@ -106,6 +107,7 @@ class Field:
         """When its forecasts started. Of those that hold a valid time, the latest is used."""
         return self.source.runs
 
+    @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "Field":
         """Pin the field to one of its valid times, to a member by its number, or to a run."""
         if run is not None:
@@ -166,18 +168,21 @@ class Field:
             member_index = self._member_index(member)
         return Step(self.source, time_index or 0, member_index or 0)
 
+    @recorded
     def to(self, units: str) -> "Field":
         """Return the field in other units, such as "°C", "kt", "dam", "g/kg" or "PVU"."""
         from skyslice.fields.combining import in_units
 
         return in_units(self, units)
 
+    @recorded
     def at_level(self, index: int) -> "Field":
         """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest."""
         from skyslice.fields.combining import one_level
 
         return one_level(self, index)
 
+    @recorded
     def renamed(self, name: str, long_name: str | None = None, units: str | None = None) -> "Field":
         """Return the same numbers under other words, as for a result of arithmetic."""
         units = self.units if units is None else units

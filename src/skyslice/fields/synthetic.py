@@ -21,6 +21,7 @@ from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.geodesy import METRES_PER_DEGREE, wrap_longitude
+from skyslice.recipes import recorded
 from skyslice.times import Time
 
 ORIGIN = "synthetic atmosphere"
@@ -54,6 +55,7 @@ _QUANTITIES = {
 }
 
 
+@recorded
 def demo_fields(
     resolution: float = 1.0,
     levels: int = 48,

@@ -16,6 +16,7 @@ from skyslice.fields.combining import Block, derive, pointwise
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, coincide, whole
 from skyslice.fields.metrics import Metrics
+from skyslice.recipes import recorded, stamped
 
 _PICKS = pointwise(lambda pressure, u, v: u), pointwise(lambda pressure, u, v: v)
 
@@ -35,6 +36,8 @@ class Wind:
     u: Field
     v: Field
     omega: Field | None = None
+
+    _recorded_parts = "u", "v", "omega"
 
     def __post_init__(self) -> None:
         if not all(isinstance(field, Field) for field in (self.u, self.v, self.omega or self.u)):
@@ -57,22 +60,25 @@ class Wind:
             derive(name, f"{way.title()} wind", "m s-1", list(given), turn, f"{way}_wind")
             for name, way, turn in (("u", "eastward", _east), ("v", "northward", _north))
         )
-        return cls(u, v, omega)
+        return stamped(cls(u, v, omega), "along_grid", x, y, omega)
 
     def __iter__(self) -> Iterator[Field]:
         return iter((self.u, self.v))
 
     @cached_property
+    @recorded
     def speed(self) -> Field:
         formula = pointwise(lambda pressure, u, v: np.hypot(u, v))
         return derive("wind_speed", "Wind speed", "m s-1", list(self), formula, "wind_speed")
 
     @cached_property
+    @recorded
     def along_path(self) -> "PathWind":
         """For a vertical section: the component in the direction of its path."""
         return self._on_path("along_path", "Along-path wind", 0)
 
     @cached_property
+    @recorded
     def across_path(self) -> "PathWind":
         """For a vertical section: the component toward the left of its path."""
         return self._on_path("across_path", "Cross-path wind", 90)
@@ -88,6 +94,7 @@ class Wind:
         u, pins = wind.u, (wind.u.pinned_time, wind.u.pinned_member)
         return PathWind(name, title, "m s-1", u.source, u.origin, "", *pins, wind=wind, turn=turn)
 
+    @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "Wind":
         """Pin each component, as `Field.sel` does."""
         u, v = (field.sel(time, member, run) for field in self)
@@ -107,6 +114,7 @@ class PathWind(Field):
     wind: Wind
     turn: float
 
+    @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "PathWind":
         return self.wind.sel(time, member, run)._on_path(self.name, self.long_name, self.turn)
 

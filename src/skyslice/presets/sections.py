@@ -180,7 +180,7 @@ class _Chooser:
         return section
 
 
-def _check_has_values(section: Section, scene: Scene) -> None:
+def check_has_times(section: Section, scene: Scene) -> None:
     """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
     if scene.member is not None and not any(field.members for field in section.fields):
         section.inputs[0].sel(member=scene.member)  # raises, and lists the members
@@ -191,6 +191,10 @@ def _check_has_values(section: Section, scene: Scene) -> None:
                 f"{field.name} in {field.origin} has nothing at {times.caption(scene.time)}. "
                 f"It has {times.describe(field.times)}."
             )
+
+
+def _check_has_values(section: Section, scene: Scene) -> None:
+    check_has_times(section, scene)
     if isinstance(section, HorizontalSection) and (empty := section.empty_fields()):
         where = "" if empty[0].levels.flat else f" at {section.pressure:g} hPa"
         raise ArgumentError(

@@ -18,7 +18,6 @@ from skyslice.render.overlay import OverlayRenderer
 from skyslice.render.passes import Contents, draw_tile
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import PolylineCache
-from skyslice.render.programs import Commands
 from skyslice.render.sections import SectionRenderer
 from skyslice.render.targets import FrameUniform, Targets, Tile, tiles_of
 from skyslice.scene import annotation, captions, framing, labels, legend
@@ -30,6 +29,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.plan import plan_of
 from skyslice.scene.scales import Chooser, Scales
 from skyslice.scene.sections import Section
+from skyslice.times import Time
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer
@@ -41,6 +41,10 @@ class Renderer:
     def __init__(self, model: SceneModel) -> None:
         self._live = self._model = model
         self.stats = gpu.Stats()  # since the last frame
+        self.scales = Scales()  # of the last frame
+        self.extras: list[LineChain] = []  # drawn with the scene, but no part of it
+        self.shown_time: Time | None = None
+        self.frames = 0
         self.errors: list[SkysliceError] = []
         self._loader, self._chooser = Loader(), Chooser()
         self._awaited: list[Request[Any]] = []
@@ -56,9 +60,18 @@ class Renderer:
         self._poles = PolylineCache()
 
     @property
+    def shown(self) -> SceneModel:
+        """The scene as the last frame showed it."""
+        return self._model
+
+    @property
     def has_news(self) -> bool:
         """Whether something that the last frame lacked has come since."""
         return self._loader.has_news or any(request.done for request in self._awaited)
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._loader.waiting or self._awaited)
 
     def draw(self, view: View, wait: bool = True) -> gpu.Stats:
         """Draw a frame offscreen, and wait for the GPU."""
@@ -75,13 +88,15 @@ class Renderer:
         self._take_stats()
         return picture[..., None].view(np.uint8)
 
-    def present(self, view: View, surface: wgpu.GPUTexture) -> None:
-        """Draw a frame onto a window's surface."""
-        for _, targets in self._tiles(view, False, [Tile(0, 0, *view.size)]):
-            commands = Commands()
-            commands.blit(targets.picture, surface)
-            commands.submit()
+    def texture(self, view: View) -> wgpu.GPUTextureView:
+        """Draw a frame without waiting for anything, and return it for the viewer to show."""
+        ((_, targets),) = self._tiles(view, False, [Tile(0, 0, *view.size)])
         self._take_stats()
+        return targets.color
+
+    def start_afresh(self) -> None:
+        """Forget the colour scales of earlier times, as a new renderer would not know them."""
+        self._chooser, self._scales = Chooser(), Memo("chose scales")
 
     def _take_stats(self) -> gpu.Stats:
         stats, self.stats = self.stats, gpu.Stats()
@@ -94,10 +109,11 @@ class Renderer:
         gpu.get().stats = self.stats
         self._model = model = self._loader.settle(self._live, wait)
         layout, now = model.layout(), model.now
+        self.shown_time, self.frames = model.time, self.frames + 1
         earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
         self._prepare_chains(view, now)
-        scales = self._prepare_sections(layout, view, wait)
+        self.scales = scales = self._prepare_sections(layout, view, wait)
         edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
         self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
         self._prepare_plan(view, scales, wait)
@@ -146,7 +162,7 @@ class Renderer:
         self.stats.pending = len(self._loader.waiting) + len(self._awaited)
 
     def _prepare_chains(self, view: View, now: float | None) -> None:
-        chains = self._model.chains()
+        chains = self._model.chains() + self.extras
         if chains:
             from skyslice.render.chains import ChainRenderer  # numba is slow to import
         self._chains = {chain: self._chains.get(chain) or ChainRenderer(chain) for chain in chains}

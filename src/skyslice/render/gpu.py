@@ -67,6 +67,10 @@ class Gpu:
     def is_opengl(self) -> bool:
         return "GL" in str(self.info["backend_type"])
 
+    @property
+    def is_software(self) -> bool:
+        return self.info["adapter_type"] == "CPU"
+
     @cached_property
     def quad_indices(self) -> wgpu.GPUBuffer:
         indices = 4 * np.arange(QUADS_PER_INSTANCE)[:, None] + [0, 1, 2, 2, 1, 3]

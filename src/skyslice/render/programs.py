@@ -174,13 +174,6 @@ class Commands:
         yield RenderPass(encoder, frame)
         encoder.end()
 
-    def blit(self, picture: Resources, target: wgpu.GPUTexture) -> None:
-        colors: Any = [{"view": target.create_view(), "load_op": "clear", "store_op": "store"}]
-        encoder = self.encoder.begin_render_pass(color_attachments=colors)
-        _Pass(encoder).bind(_blit_program(str(target.format)), (NOTHING, picture))
-        encoder.draw(3)
-        encoder.end()
-
     def submit(self) -> None:
         gpu.get().submit(self.encoder)
 
@@ -239,8 +232,3 @@ def _render_program(shader: str, flags: Flags, phase: Phase, topology: str) -> _
     return _pipeline(
         shader, flags | phase.flags, phase.color_target(), phase.depth_state(), topology
     )
-
-
-@cache
-def _blit_program(format: str) -> _Program:
-    return _pipeline("blit", frozenset(), {"format": format}, None, "triangle-list")

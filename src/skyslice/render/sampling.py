@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class Samples:
         self._extremes = gpu.get().buffer(8 * 64 * _RANGE_ROWS)
         self._resources = Resources(extremes=self._extremes)
         self._sampled: Memo[None] = Memo("resampled")
+        self._read: dict[str, Memo[Floats]] = {}
         self._range: Memo[Reading] = Memo("searched for extremes")
 
     def update(self, field: Field, step: Step, cut: Cut) -> None:
@@ -74,7 +76,9 @@ class Samples:
 
     def read(self, name: str) -> Floats:
         """Read back "samples" or "pressures"."""
-        return gpu.get().read_texture(self.textures[name], np.float32)
+        memo = self._read.setdefault(name, Memo(f"read {name} back"))
+        read = partial(gpu.get().read_texture, self.textures[name], np.float32)
+        return memo.get(read, samples=self.version)
 
     def range(self, top: float) -> Range | None:
         """Return the extremes of what is shown under `top` hPa, or None if all is missing."""

@@ -141,6 +141,11 @@ class Camera(Live):
         )
         self.revision += 1
 
+    def hold(self) -> None:
+        """Stay here, and stop framing the content."""
+        if self._framing is not None:
+            self._move(self._eye, self._target, self._up)
+
     def orbit(self, right: float, up: float) -> None:
         """Move round the target by degrees, stopping short of straight above and below it."""
         offset: Floats = self._eye - self._target

@@ -45,10 +45,12 @@ def frame_content(
     forward = math.cos(elevation) * ahead - math.sin(elevation) * up
     if isinstance(layout, GlobeLayout) and _is_wide(layout) and abs(forward[2]) < 0.99:
         up = np.array([0.0, 0.0, 1.0])  # the whole globe turns about its own axis
-    camera.fit(points, forward, up, size, _margins(model, size, pixel_ratio))
+    camera.fit(points, forward, up, size, _margins(model, camera, size, pixel_ratio))
 
 
-def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Margins:
+def _margins(
+    model: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
+) -> Margins:
     em = legend.text_size(size, pixel_ratio)
     if not model.annotations:
         return legend.margins_for(legend.Caption("", ()), False, False, size, em)
@@ -56,9 +58,7 @@ def _margins(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Ma
     margins = legend.margins_for(
         captions.caption_of(model, {}), bars, model.layout() is not None, size, em
     )
-    if (camera_framing := model._camera.framing) and camera_framing[
-        1
-    ] == 0:  # for the foot's labels
+    if camera.framing and camera.framing[1] == 0:  # for the foot's labels
         margins = margins._replace(bottom=margins.bottom + 2.5 * em)
     if any(wall.flight_levels for wall in model.shown(VerticalSection)):
         margins = margins._replace(right=margins.right + 1.5 * em * legend.has_room(size, em))

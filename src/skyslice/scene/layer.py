@@ -1,7 +1,6 @@
 """What all layers share: they can be hidden, and they tell a world how much room they need."""
 
 import itertools
-import weakref
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +48,7 @@ class Layer(Live):
     def __init__(self) -> None:
         self._serial = next(_serials)
         self.visible = True
-        self._scene: weakref.ref[Any] | None = None  # the scene that it was last added to
+        self._scene: Any = None  # the scene that it was last added to
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Layer) and self._serial == other._serial

@@ -2,7 +2,6 @@
 
 import copy
 import time as wall_clock
-import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -86,7 +85,6 @@ class SceneModel(Live):
         self._layout: Memo[Layout | None] = Memo("laid out the world")
         self._current: Memo[Layout | None] = Memo("checked the layout")
         self._last_layout: tuple[World, Layout | None] | None = None
-        self._framed: Memo[None] = Memo("framed the content")
         self._drawings: dict[Trajectories, TrackDrawing] = {}
         self._born = wall_clock.monotonic()
         self.time = time
@@ -165,7 +163,7 @@ class SceneModel(Live):
         if layer not in self._layers:
             self._check_layer(layer)
             self._layers += (layer,)
-            layer._scene = weakref.ref(self)
+            layer._scene = self
             self.revision += 1
         return layer
 
@@ -175,8 +173,17 @@ class SceneModel(Live):
             raise ArgumentError("That layer is not in this scene.")
         self._layers = tuple(each for each in self._layers if each is not layer)
         self._drawings = {each: d for each, d in self._drawings.items() if each is not layer}
-        if layer._scene and layer._scene() is self:
+        if layer._scene is self:
             layer._scene = None
+        self.revision += 1
+
+    def move(self, layer: Layer, index: int) -> None:
+        """Give a layer another place in `layers`. Of two in one plane, the later lies on top."""
+        if layer not in self._layers:
+            raise ArgumentError("That layer is not in this scene.")
+        others = [each for each in self._layers if each != layer]
+        others.insert(round(number(-1e6, 1e6)("index", index)), layer)
+        self._layers = tuple(others)
         self.revision += 1
 
     def shown(self, kind: type[AnyLayer]) -> list[AnyLayer]:
@@ -203,6 +210,11 @@ class SceneModel(Live):
         return self._current.get(
             lambda: self._fit(world), settings=settings, framing=self._camera.framing
         )
+
+    def keep_layout(self, layout: Layout) -> None:
+        """Go on at the scales of a layout, as if the camera had been placed in it."""
+        self._last_layout, self._layout = (self.world, layout), Memo("laid out the world")
+        self.revision += 1
 
     def _fit(self, world: Map | Globe) -> Layout | None:
         found = (layer.footprint() for layer in self._layers)

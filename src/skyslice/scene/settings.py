@@ -63,6 +63,15 @@ class Setting(Generic[Value]):
         holder.revision += 1
 
 
+def settings_of(holder: Live) -> dict[str, Any]:
+    kind = type(holder)
+    return {
+        name: value
+        for name, value in vars(holder).items()
+        if isinstance(getattr(kind, name, None), Setting)
+    }
+
+
 def set_fields(style: object, **values: Any) -> None:
     """Replace a frozen dataclass' fields by their checked forms, while it is being made."""
     for name, value in values.items():

@@ -90,13 +90,15 @@ def _glyph(font: Font, letter: str) -> NDArray[np.uint8]:
 
 @lru_cache(maxsize=16)
 def _face(font: Font) -> ImageFont.FreeTypeFont:
-    matplotlib = importlib.util.find_spec(
-        "matplotlib"
-    )  # its font, without the cost of importing it
+    return ImageFont.truetype(font_file(font.bold), font.size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def font_file(bold: bool = False) -> Path:
+    """Find matplotlib's font, without the cost of importing it."""
+    matplotlib = importlib.util.find_spec("matplotlib")
     assert matplotlib and matplotlib.origin
-    name = "DejaVuSans-Bold.ttf" if font.bold else "DejaVuSans.ttf"
-    path = Path(matplotlib.origin).parent / "mpl-data/fonts/ttf" / name
-    return ImageFont.truetype(path, font.size, layout_engine=ImageFont.Layout.BASIC)
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return Path(matplotlib.origin).parent / "mpl-data/fonts/ttf" / name
 
 
 @lru_cache(maxsize=4096)

@@ -7,11 +7,13 @@ import numpy as np
 from skyslice.arrays import Floats, as_number
 from skyslice.fields import synthetic
 from skyslice.geodesy import METRES_PER_DEGREE, wrap_longitude
+from skyslice.recipes import recorded
 from skyslice.tracks.tracks import Tracks
 
 _START_HOUR, _HOURS = 12, 42
 
 
+@recorded
 def demo_tracks(count: int = 40) -> Tracks:
     """Make synthetic parcels that rise through the warm sector of `demo_fields`' cyclone.
 

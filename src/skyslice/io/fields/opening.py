@@ -14,6 +14,7 @@ from skyslice.io.fields.assembly import assemble
 from skyslice.io.fields.pieces import Inventory
 from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
 from skyslice.io.progress import progress
+from skyslice.recipes import stamped
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -52,7 +53,9 @@ def open_fields(
         for done, file in enumerate(files):
             _take_file(file, inventory)
             advance(done)
-    return assemble(inventory, name_of(files), half_levels)
+    fields = assemble(inventory, name_of(files), half_levels)
+    options = {} if coefficients is None else {"coefficients": coefficients}
+    return stamped(fields, "open_fields", [file.path for file in files], **options)
 
 
 def _take_dataset(given: Any, inventory: Inventory) -> None:

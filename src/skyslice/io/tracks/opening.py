@@ -10,6 +10,7 @@ from skyslice.errors import FileError
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
+from skyslice.recipes import stamped
 from skyslice.tracks.tracks import Tracks, concatenate
 
 
@@ -76,7 +77,15 @@ def open_tracks(
         return in_memory.read(source, columns, options)
     files = find_files(source)
     parts = [replace(_read(file, options), origin=str(file)) for file in files]
-    return concatenate(_reconciled(parts), name_of(files))
+    tracks = concatenate(_reconciled(parts), name_of(files))
+    given = {
+        "altitude_units": altitude_units,
+        "day_first": day_first,
+        "frame": frame,
+        "start": start,
+    }
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return stamped(tracks, "open_tracks", [file.path for file in files], **chosen, hours=hours)
 
 
 def _is_in_memory(source: Any) -> bool:

@@ -177,6 +177,15 @@ class LineChain(LineStyled):
             pages = self._storage.measured_pages() if self._storage.has("times") else []
             return max((page.chunk_bounds[:, LATEST].max() for page in pages), default=-math.inf)
 
+    @property
+    def earliest(self) -> float:
+        """The first of the points' times, in seconds; ∞ if they have none."""
+        from skyslice.scene.lines.bounds import EARLIEST
+
+        with self._lock:
+            pages = self._storage.measured_pages() if self._storage.has("times") else []
+            return min((page.chunk_bounds[:, EARLIEST].min() for page in pages), default=math.inf)
+
     def time_window(self, now: float | None) -> tuple[float, float]:
         """Return the times, in seconds, that the trail lets through at `now`."""
         if self.trail is None or now is None or not self._storage.has("times"):
@@ -270,6 +279,21 @@ class LineChain(LineStyled):
             if isinstance(self.color, ColorScale) and self.paint == "values":
                 return self.color.color_of(paint.view(np.float32)) / 255
             return np.asarray(paint)[..., None].view(np.uint8) / 255
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return all that the points carry, as `append` takes it."""
+        with self._lock:
+            arrays = {"points": self[:]}
+            if self._paint:
+                paint = self._read("paint", slice(None))
+                arrays[self._paint] = (
+                    paint.view(np.float32)
+                    if self._paint == "values"
+                    else paint[:, None].view(np.uint8)
+                )
+            if self._storage.has("times"):
+                arrays["times"] = self._read("times", slice(None))
+            return arrays
 
     def _plain_color(self) -> Color:
         return self.color if isinstance(self.color, tuple) else (1, 1, 1, 1)

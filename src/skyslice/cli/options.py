@@ -1,25 +1,18 @@
-"""The command line. It imports the rest late, so that --help is quick."""
+"""The options that commands share."""
 
-import json
+import inspect
 import re
-import sys
+from collections.abc import Callable
 from enum import StrEnum
-from pathlib import Path
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from skyslice.errors import ArgumentError, SkysliceError
+from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
-    from skyslice.live import Scene
-
-app = typer.Typer(
-    help="Weather maps, cross-sections and trajectories in one 3-D scene.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
+    from skyslice.presets.request import Request
 
 
 class WorldName(StrEnum):
@@ -28,7 +21,10 @@ class WorldName(StrEnum):
     SPACE = "space"
 
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Model files and track files.")]
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Model files, track files and a saved scene.")
+]
+SomeFiles = Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="As for render.")]
 Coefficients = Annotated[
     str | None, typer.Option(metavar="L137", help="For model levels that come with none.")
 ]
@@ -45,32 +41,22 @@ Hours = Annotated[float, typer.Option(help="How long orbital elements are follow
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
 
 
-@app.command()
-def info(
-    files: Files,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    altitude_units: AltitudeUnits = None,
-    day_first: DayFirst = None,
-    frame: Frame = None,
-    hours: Hours = 24,
-    coefficients: Coefficients = None,
-) -> None:
-    """Say what was understood of each file, and which graphics adapter is used."""
-    from skyslice.io.files import find_files
-    from skyslice.report import files as files_report
+def with_request(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that say what to show, and hand it those as `request`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "request"]
+    shared = inspect.signature(_request).parameters
 
-    options = _track_options(altitude_units, day_first, frame, hours)
-    description = files_report.describe(find_files(files), options, coefficients)
-    if as_json:
-        print(json.dumps(description, indent=2))
-    else:
-        files_report.show(description)
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(request=_request(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run
 
 
-@app.command()
-def render(
-    files: Files,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")],
+def _request(
     level: Annotated[
         list[float] | None, typer.Option(metavar="HPA", help="A map at this pressure.")
     ] = None,
@@ -119,17 +105,10 @@ def render(
         typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="Replaces the caption's first line.")] = None,
-    size: Size = "1600x1000",
-) -> None:
-    """Draw the files into a picture. --level, --path and --contours can be repeated."""
-    from skyslice.io import png
-    from skyslice.io.files import find_files
-    from skyslice.presets.files import scene_of
+) -> "Request":
     from skyslice.presets.request import Request
 
-    png.check_target(output)
-    pixels = _size(size)
-    request = Request(
+    return Request(
         levels=level or (),
         paths=[
             [_numbers("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
@@ -139,7 +118,7 @@ def render(
         contours=contours or (),
         region=_numbers("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
-        track_options=_track_options(altitude_units, day_first, frame, hours),
+        track_options=track_options(altitude_units, day_first, frame, hours),
         time=time,
         member=member,
         world=world,
@@ -155,41 +134,9 @@ def render(
         coefficients=coefficients,
         crs=crs,
     )
-    scene = scene_of(find_files(files), request)
-    _save(scene, output, pixels)
 
 
-@app.command()
-def demo(
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this PNG file.")
-    ] = None,
-    world: Annotated[WorldName, typer.Option(case_sensitive=False)] = WorldName.MAP,
-    size: Size = "1600x1000",
-) -> None:
-    """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
-    from skyslice.app.window import has_display
-    from skyslice.presets.demo import demo_scene
-
-    pixels, scene = _size(size), demo_scene(world)
-    if output is None and has_display():
-        scene.show()
-    else:
-        _save(scene, output or Path("demo.png"), pixels)
-
-
-def main() -> None:
-    try:
-        app()
-    except (SkysliceError, MemoryError) as error:
-        message = (
-            str(error) if isinstance(error, SkysliceError) else "Out of memory. Show less data."
-        )
-        print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
-        sys.exit(1)
-
-
-def _track_options(
+def track_options(
     altitude_units: str | None, day_first: bool | None, frame: str | None, hours: float
 ) -> dict[str, Any]:
     return {
@@ -198,11 +145,6 @@ def _track_options(
         "frame": frame,
         "hours": hours,
     }
-
-
-def _save(scene: "Scene", output: Path, size: tuple[int, int]) -> None:
-    scene.save(output, size, pixel_ratio=max(1, min(size[0] / 1600, size[1] / 1000)))
-    print(f"Wrote {output}")
 
 
 def _numbers(option: str, form: str, text: str, count: int) -> Any:
@@ -217,7 +159,7 @@ def _numbers(option: str, form: str, text: str, count: int) -> Any:
     return numbers
 
 
-def _size(text: str) -> tuple[int, int]:
+def size_of(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)):
         raise ArgumentError(f"--size takes pixels, like 1600x1000; not {text!r}.")
     return int(match[1]), int(match[2])

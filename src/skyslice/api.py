@@ -1,0 +1,169 @@
+"""The scene that users hold, which joins the live one to the viewer and to files."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from skyslice import live, viewpoint
+from skyslice.io.files import PathLike
+
+if TYPE_CHECKING:
+    from skyslice.app.hosts.notebook import NotebookView
+    from skyslice.app.hosts.window import Window
+
+VIEWER_SIZE = (1280, 800)
+
+
+class Viewpoint(viewpoint.Viewpoint):
+    """A further camera on a scene, with its own level of detail. The GPU's data are shared.
+
+    It has a scene's `camera`, `face`, `draw`, `snapshot`, `pick`, `project`, `save` and `show`.
+
+    Examples
+    --------
+    >>> plan = ss.Viewpoint(ss.demo_scene())
+    >>> plan.camera.frame(azimuth=0, elevation=90)
+    """
+
+    def save(
+        self,
+        path: PathLike,
+        size: tuple[int, int] | None = None,
+        pixel_ratio: float = 1,
+        **film: Any,
+    ) -> None:
+        from skyslice.saving.outputs import save
+
+        save(self, path, size, pixel_ratio, **film)
+
+    def show(
+        self,
+        size: tuple[int, int] = VIEWER_SIZE,
+        *,
+        block: bool = True,
+        on_frame: Callable[[], object] | None = None,
+        panels: bool = True,
+    ) -> "Window | NotebookView | None":
+        from skyslice.app.hosts.display import in_notebook
+        from skyslice.app.viewer import Viewer
+
+        viewer, size = Viewer(self, on_frame=on_frame, panels=panels), viewpoint.as_size(size)
+        if in_notebook():
+            from skyslice.app.hosts.notebook import NotebookView
+
+            view = NotebookView(viewer, size)
+            return None if block else view
+        from skyslice.app.hosts.window import Window
+
+        window = Window(viewer, size)
+        window.run() if block else window.update()
+        return None if block else window
+
+    def qt_widget(self, parent: Any = None, *, panels: bool = True) -> Any:
+        from skyslice.app.hosts.qt import widget_for
+        from skyslice.app.viewer import Viewer
+
+        return widget_for(Viewer(self, panels=panels), parent)
+
+
+class Scene(live.Scene):
+    """Layers in a world, seen by a camera.
+
+    Parameters
+    ----------
+    world
+        `Map()`, which is the default, `Globe()` or `Space()`.
+    background
+        A colour. Text and the ground take a light or a dark theme from it.
+    title
+        Replaces the caption's first line; "" removes the caption.
+    time, member
+        What fields and trails show. A field shows its nearest step, and nothing outside its times.
+    annotations
+        Whether the caption, colour bars, axis and their labels are drawn.
+    plan
+        Whether a `Map`'s first horizontal section is repeated from above, beside the view.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> scene = ss.Scene(ss.Map())
+    >>> level = scene.add(ss.HorizontalSection(500, fill=ss.demo_fields(5, 10)["t"]))
+    >>> scene.snapshot((320, 200)).shape
+    (200, 320, 4)
+    """
+
+    _viewpoint_kind = Viewpoint
+    _viewpoint: Viewpoint
+
+    def save(
+        self,
+        path: PathLike,
+        size: tuple[int, int] | None = None,
+        pixel_ratio: float = 1,
+        **film: Any,
+    ) -> None:
+        """Write a picture (.png), a film (.mp4, .gif) or the scene itself (.json).
+
+        Parameters
+        ----------
+        size
+            In pixels: 1600×1000 by default, and 1280×800 for a film.
+        times, camera, frames, fps
+            For a film: the times to show, by default the data's; "orbit", or a list of
+            (eye, target) to pass through; the number of frames; and frames a second.
+        """
+        self._viewpoint.save(path, size, pixel_ratio, **film)
+
+    def show(
+        self,
+        size: tuple[int, int] = VIEWER_SIZE,
+        *,
+        block: bool = True,
+        on_frame: Callable[[], object] | None = None,
+        panels: bool = True,
+    ) -> "Window | NotebookView | None":
+        """Open the viewer: a widget in a notebook, and else a window.
+
+        Parameters
+        ----------
+        block
+            False returns the window at once. Call its `update` now and then, which handles its
+            events, draws what has changed, and tells whether it is still open.
+        on_frame
+            Called before each frame, as by a simulation that appends to a chain.
+        panels
+            False starts with the panels hidden.
+        """
+        return self._viewpoint.show(size, block=block, on_frame=on_frame, panels=panels)
+
+    def qt_widget(self, parent: Any = None, *, panels: bool = True) -> Any:
+        """Return the viewer as a QWidget. Make the QApplication first."""
+        return self._viewpoint.qt_widget(parent, panels=panels)
+
+
+def load_scene(path: PathLike, data: PathLike | Iterable[PathLike] | None = None) -> Scene:
+    """Read a scene that was saved as .json.
+
+    Model files and track files in `data` take the place of those that it was saved with. Its
+    times move with the first time of the forecast.
+    """
+    from skyslice.io.files import find_files
+    from skyslice.saving.scene_files import load
+
+    load(scene := Scene(), path, find_files(data) if data else [])
+    return scene
+
+
+def demo_scene(world: str = "map") -> Scene:
+    """Return a synthetic cyclone: its front on a map, its jet in section, and rising air.
+
+    Examples
+    --------
+    >>> len(ss.demo_scene().layers)
+    3
+    """
+    from skyslice.presets.demo import add_demo
+
+    add_demo(scene := Scene(), world)
+    return scene

@@ -1,0 +1,90 @@
+"""Opening and saving from the viewer."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from skyslice.app.jobs import Job, Steps, in_background
+from skyslice.app.session import Session
+from skyslice.errors import FileError
+from skyslice.io.files import find_files
+from skyslice.live import Scene
+from skyslice.presets.request import Request
+from skyslice.saving import films, outputs, scene_files
+from skyslice.scene.settings import settings_of
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.worlds import Globe, Map
+
+
+def open_files(session: Session, paths: list[Path], replace: bool, request: Request) -> None:
+    for path in paths:
+        if not os.path.exists(session.folders.check(path)):  # noqa: PTH110 - nor is it a pattern
+            raise FileError(f"{path}: no such file.")
+    session.start(Job(f"Opening {paths[0].name}", _opening(session, paths, replace, request)))
+
+
+def save_scene(session: Session, path: Path) -> None:
+    scene_files.save(session.viewpoint, session.folders.check(path))
+    session.file = path
+    session.history.mark_saved()
+    session.say(f"Saved {path.name}")
+
+
+def save_picture(session: Session, path: Path, size: tuple[int, int]) -> None:
+    def steps() -> Steps:
+        yield 0.0
+        outputs.save(session.viewpoint, path, size, outputs.ratio_for(size))
+        session.say(f"Wrote {path.name}")
+
+    outputs.check_target(session.folders.check(path))
+    session.start(Job(f"Writing {path.name}", steps()))
+
+
+def save_film(session: Session, path: Path, size: tuple[int, int], **film: Any) -> None:
+    def steps() -> Steps:
+        yield 0.0
+        yield from films.shoot(session.viewpoint, path, size, outputs.ratio_for(size), **film)
+        session.say(f"Wrote {path.name}")
+
+    outputs.check_target(session.folders.check(path))
+    session.start(Job(f"Writing {path.name}", steps()))
+
+
+def _opening(session: Session, paths: list[Path], replace: bool, request: Request) -> Steps:
+    """The files fill a scene of their own, so that a failure leaves this one as it is."""
+    scene, opened = session.scene, Scene()
+    file = yield from in_background(
+        lambda: scene_files.fill(opened, find_files(paths), request, session.folders.check)
+    )
+    if replace or not scene.layers:
+        _become(scene, opened)
+        session.viewpoint.take_camera(opened.camera)
+        session.forget_data()
+        session.file = file
+        session.history.mark_saved()
+    else:
+        _add_layers(scene, opened)
+    session.selected = opened.layers[0] if opened.layers else None
+
+
+def _become(scene: Scene, other: Scene) -> None:
+    for layer in scene.layers:
+        scene.remove(layer)
+    for name, value in settings_of(other).items():
+        setattr(scene, name, value)
+    for layer in other.layers:
+        scene.add(layer)
+    scene.time = other._time
+    if layout := other.layout():
+        scene.keep_layout(layout)
+
+
+def _add_layers(scene: Scene, other: Scene) -> None:
+    """Orbits and weather meet on the globe."""
+    orbits = [layer for layer in other.shown(Trajectories) if not layer.first.geographic]
+    if orbits and isinstance(scene.world, Map):
+        scene.world = Globe()
+        scene.camera.frame()
+    with_centre = [layer for layer in orbits if layer.first.time is not None]
+    for layer in with_centre or other.layers:  # not the Earth, or the mark of the centre
+        scene.add(layer)

@@ -1,0 +1,41 @@
+"""Which files a viewer may read and write."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from skyslice.errors import FileError
+
+
+class Folders:
+    """Without `roots`, any. Links count as the place that they lead to."""
+
+    def __init__(self, roots: Iterable[Path] | None = None) -> None:
+        self.roots = None if roots is None else list(dict.fromkeys(map(_real, roots)))
+
+    @property
+    def start(self) -> Path:
+        return self.roots[0] if self.roots else Path.cwd()
+
+    def allows(self, path: Path) -> bool:
+        return self.roots is None or any(map(_real(path).is_relative_to, self.roots))
+
+    def check(self, path: Path) -> Path:
+        if "\0" in str(path) or not self.allows(path):
+            raise FileError(
+                f"{path} is outside the folders that are served. Add one with --folder."
+            )
+        return path
+
+    def listing(self, folder: Path) -> list[tuple[Path, bool]]:
+        """Return what may be chosen in a folder, and whether each is a folder; those first."""
+        try:
+            found = [path for path in self.check(folder).iterdir() if not path.name.startswith(".")]
+        except OSError as error:
+            raise FileError(f"{folder} cannot be read: {error.strerror}.") from None
+        kinds = ((path, os.path.isdir(path)) for path in found if self.allows(path))  # noqa: PTH112
+        return sorted(kinds, key=lambda each: (not each[1], each[0].name.lower()))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))

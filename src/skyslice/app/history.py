@@ -1,0 +1,71 @@
+"""Undo and redo, from what each edit changed. The camera and the time are not edits."""
+
+from typing import Any, NamedTuple
+
+from skyslice.scene.layer import Layer
+from skyslice.scene.model import SceneModel
+from skyslice.scene.settings import Live, settings_of
+
+_DEEPEST = 500
+
+
+class _State(NamedTuple):
+    layers: tuple[Layer, ...]
+    settings: dict[Live, dict[str, Any]]
+
+    @classmethod
+    def of(cls, scene: SceneModel) -> "_State":
+        return cls(scene.layers, {each: settings_of(each) for each in (scene, *scene.layers)})
+
+
+class History:
+    def __init__(self, scene: SceneModel) -> None:
+        self._scene, self._now = scene, _State.of(scene)
+        self.done: list[tuple[_State, _State]] = []
+        self.undone: list[tuple[_State, _State]] = []
+        self._saved: object = None
+
+    @property
+    def unsaved(self) -> bool:
+        return (self.done[-1] if self.done else None) is not self._saved
+
+    def mark_saved(self) -> None:
+        self.commit()
+        self._saved = self.done[-1] if self.done else None
+
+    def absorb(self) -> None:
+        """Take in what a program has changed: that is not the user's to undo."""
+        self._now = _State.of(self._scene)
+
+    def commit(self) -> None:
+        if (now := _State.of(self._scene)) != self._now:
+            self.done, self.undone = [*self.done[-_DEEPEST:], (self._now, now)], []
+            self._now = now
+
+    def undo(self) -> None:
+        self.commit()
+        if self.done:
+            self._change(*reversed(self.done[-1]))
+            self.undone.append(self.done.pop())
+
+    def redo(self) -> None:
+        self.commit()
+        if self.undone:
+            self._change(*self.undone[-1])
+            self.done.append(self.undone.pop())
+
+    def _change(self, old: _State, new: _State) -> None:
+        """Settings go in unchecked and all at once: one by one, they might not go together."""
+        scene = self._scene
+        for layer in set(old.layers).difference(new.layers).intersection(scene.layers):
+            scene.remove(layer)
+        for holder in old.settings.keys() & new.settings.keys():
+            before = old.settings[holder]
+            vars(holder).update(
+                {name: v for name, v in new.settings[holder].items() if v != before[name]}
+            )
+            holder.revision += 1
+        for index, layer in enumerate(new.layers if old.layers != new.layers else ()):
+            if layer in scene.layers or layer not in old.layers:
+                scene.move(scene.add(layer), index)
+        self.absorb()

@@ -1,0 +1,1 @@
+"""Where a viewer runs: a window, a Qt program, a notebook or a browser."""

@@ -1,0 +1,1 @@
+"""The controls beside, under and over the scene."""

@@ -1,0 +1,118 @@
+"""Where the panels stand, the toolbar, the keys and the messages."""
+
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from skyslice.app import look
+from skyslice.app.panels import layers, view
+from skyslice.app.panels.dialogs import Dialogs
+from skyslice.app.panels.time_bar import TimeBar
+from skyslice.app.session import Session
+from skyslice.app.widgets import Widgets, plain, remark, window
+
+_WIDTH, _BAR_HEIGHT = 340, 40
+
+
+class Panels:
+    def __init__(self, session: Session, widgets: Widgets, shown: bool) -> None:
+        self._session, self._widgets, self.shown = session, widgets, shown
+        self.dialogs, self._time_bar = Dialogs(session, widgets), TimeBar(session, widgets)
+
+    def lay_out(self, width: float, height: float) -> tuple[float, float]:
+        """Return the room that they take at the left and at the bottom."""
+        session = self._session
+        self._keys()
+        self._time_bar.play()
+        left = _WIDTH if self.shown else 0
+        bottom = _BAR_HEIGHT if self.shown and self._time_bar.needed else 0
+        if left:
+            with window("tools", (0, 0), (left, _BAR_HEIGHT), imgui.WindowFlags_.no_scrollbar):
+                self._toolbar()
+            with (
+                window("settings", (0, _BAR_HEIGHT), (left, height - _BAR_HEIGHT)),
+                session.guarded(),
+            ):
+                view.show(session, self._widgets)
+                layers.show(session, self._widgets)
+        if bottom:
+            with window("time", (left, height - bottom), (width - left, bottom)), session.guarded():
+                self._time_bar.show()
+        if session.picked:
+            with window("picked", (left + 10, 90), (280, 0)):
+                self._picked()
+        if session.messages or (session.job and not session.job.modal):
+            imgui.set_next_window_bg_alpha(0.96)
+            with window("messages", (left + 10, 10), (min(width - left - 20, 620), 0)):
+                self._messages()
+        with session.guarded():
+            self.dialogs.show(width, height)
+        return left, bottom
+
+    def _toolbar(self) -> None:
+        history, dialogs, button = self._session.history, self.dialogs, self._widgets.button
+        for label, action in (
+            ("Open", dialogs.open),
+            ("Save", dialogs.save),
+            ("Picture", dialogs.picture),
+            ("Film", dialogs.film),
+        ):
+            button(label, action)
+            imgui.same_line(spacing=4)
+        imgui.same_line(_WIDTH - 94)
+        button("↶", history.undo, name="Undo", enabled=bool(history.done), width=26)
+        imgui.same_line(spacing=3)
+        button("↷", history.redo, name="Redo", enabled=bool(history.undone), width=26)
+        imgui.same_line(spacing=3)
+        button("?", dialogs.keys, name="Keys", width=26)
+
+    def _keys(self) -> None:
+        session, io, key = self._session, imgui.get_io(), imgui.Key
+        if io.want_text_input or self.dialogs.is_open:
+            return
+        plain_keys: dict[imgui.Key, Callable[[], object]] = {
+            **view.keys(session),
+            **self._time_bar.keys(),
+            key.h: lambda: setattr(self, "shown", not self.shown),
+            key.f1: self.dialogs.keys,
+            key.escape: self._dismiss,
+        }
+        with_control = {
+            key.z: session.history.redo if io.key_shift else session.history.undo,
+            key.y: session.history.redo,
+            key.o: self.dialogs.open,
+            key.s: self.dialogs.save_again,
+            key.q: self.dialogs.quit if session.closable else lambda: None,
+        }
+        for each, action in (with_control if io.key_ctrl else plain_keys).items():
+            if imgui.is_key_pressed(each, repeat=str(each).endswith("arrow")):
+                session.attempt(action)
+        if ord("?") in io.input_queue_characters:
+            self.dialogs.keys()
+
+    def _dismiss(self) -> None:
+        self._session.picked, self._session.messages = None, {}
+
+    def _picked(self) -> None:
+        session = self._session
+        for name, value in session.picked.facts if session.picked else ():
+            remark(name[:13])
+            imgui.same_line(100)
+            imgui.text_wrapped(plain(value))
+        self._widgets.flag(
+            "Follow", session.following, lambda on: setattr(session, "following", on)
+        )
+
+    def _messages(self) -> None:
+        session = self._session
+        if session.job and not session.job.modal:
+            self.dialogs.progress(session.job)
+        for number, (text, error) in enumerate(list(session.messages.items())):
+            with self._widgets.group(f"message {number}"):
+                if self._widgets.button("×", lambda: None, name="Dismiss"):
+                    del session.messages[text]
+            imgui.same_line()
+            imgui.align_text_to_frame_padding()
+            imgui.push_style_color(imgui.Col_.text, look.ALARM if error else look.INK)
+            imgui.text_wrapped(plain(text))
+            imgui.pop_style_color()

@@ -1,0 +1,283 @@
+"""What must be answered before going on: files, unsaved work, and long jobs."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from imgui_bundle import imgui
+
+from skyslice.app import documents, look
+from skyslice.app.jobs import Job
+from skyslice.app.panels.browser import Browser
+from skyslice.app.session import Session
+from skyslice.app.widgets import Widgets, plain, remark, setter
+from skyslice.errors import ArgumentError
+from skyslice.presets.request import Request
+from skyslice.viewpoint import as_size
+
+KEYS = {
+    "Drag": "Orbit; on a handle or a section's edge, move it",
+    "Right or Shift drag": "Pan",
+    "Wheel": "Zoom toward the pointer",
+    "Click": "Select a section or a track",
+    "Right click": "What can be done there",
+    "Double click": "On an edge, insert a waypoint; on one, delete it",
+    "Ctrl, while dragging": "Snap to standard levels, or to whole degrees",
+    "↑ ↓": "The next standard level",
+    "← →, Space": "Step through time, play",
+    "R, T, S, F": "Reset, top, side, face the selected section",
+    "O": "Orthographic or perspective",
+    "H": "Hide or show the panels",
+    "Ctrl+Z, Ctrl+Y": "Undo, redo",
+    "Ctrl+O, Ctrl+S": "Open, save the scene",
+    "Esc": "Dismiss",
+    "Ctrl+Q": "Close the window",
+}
+
+_MOVES = {"over time": None, "once round": "orbit", "through marked views": "marks"}
+
+
+@dataclass
+class _Choices:
+    width: float = 1920
+    height: float = 1200
+    move: str | None = None
+    fps: float | None = None
+    frames: float | None = None
+    marks: list[Any] = field(default_factory=list)
+    altitude_units: str | None = None
+
+
+class Dialogs:
+    def __init__(self, session: Session, widgets: Widgets) -> None:
+        self._session, self._widgets = session, widgets
+        self._browser, self._choices = Browser(session.folders, widgets), _Choices()
+        self._stack: list[tuple[str, Callable[[], object]]] = []
+        self._height = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._stack or (self._session.job and self._session.job.modal))
+
+    def show(self, width: float, height: float) -> None:
+        job, self._height = self._session.job, height
+        if self.is_open and not imgui.is_popup_open("###dialog"):
+            imgui.open_popup("###dialog")
+        title, body = (
+            self._stack[-1]
+            if self._stack
+            else (job.title if job else "", lambda: self.progress(job) if job else None)
+        )
+        imgui.set_next_window_pos((max(width / 2 - 280, 0), max(height / 2 - 300, 0)))
+        imgui.get_current_context().dim_bg_ratio = self.is_open  # a fade would need frames
+        imgui.set_next_window_size((min(560, width), 0))
+        flags = imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
+        if not imgui.begin_popup_modal(f"{plain(title)}###dialog", None, flags)[0]:
+            return
+        try:
+            escaped = imgui.is_key_pressed(imgui.Key.escape) and not imgui.get_io().want_text_input
+            with self._widgets.group("dialog"):
+                body()
+            self._errors()
+            if escaped:
+                self._close()
+            if not self.is_open:
+                imgui.close_current_popup()
+        finally:
+            imgui.end_popup()
+
+    def progress(self, job: Job) -> None:
+        imgui.progress_bar(
+            job.share or 0,
+            (-80, 0),
+            plain(job.title) + (" …" if job.share is None else f": {job.share:.0%}"),
+        )
+        imgui.same_line()
+        self._widgets.button("Cancel", self._session.cancel, width=-1)
+
+    def keys(self) -> None:
+        def body() -> None:
+            for keys, meaning in KEYS.items():
+                imgui.text(keys)
+                imgui.same_line(170)
+                remark(meaning)
+            self._widgets.button("Close", self._close)
+
+        self._stack = [("Keys", body)]
+
+    def open(self) -> None:
+        def run(replace: bool) -> None:
+            paths, options = self._browser.paths, {"altitude_units": self._choices.altitude_units}
+            start = partial(
+                documents.open_files, self._session, paths, replace, Request(track_options=options)
+            )
+            self.leave(start) if replace else self._finish(start)
+
+        def body() -> None:
+            confirmed = self._browser.show(True, min(self._height - 260, 300))
+            self._widgets.pick(
+                "Altitudes in",
+                self._choices.altitude_units,
+                {"as the file says": None, "m": "m", "ft": "ft"},
+                setter(self._choices, "altitude_units"),
+            )
+            remark(
+                "Ctrl or Shift chooses several. A saved scene with a forecast shows that forecast."
+            )
+            self._buttons(
+                {"Open": lambda: run(True), "Add to the scene": lambda: run(False)}, confirmed
+            )
+
+        self._browser.go(self._browser.folder, "")
+        self._ask("Open", body)
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        def write(path: Path) -> None:
+            documents.save_scene(self._session, path)
+            then()
+
+        self.write("Save the scene", self._session.file or Path("scene.json"), [".json"], write)
+
+    def save_again(self, then: Callable[[], object] = lambda: None) -> None:
+        if not self._session.file:
+            return self.save(then)
+        documents.save_scene(self._session, self._session.file)
+        then()
+
+    def picture(self) -> None:
+        def write(path: Path) -> None:
+            documents.save_picture(self._session, path, self._size())
+
+        self.write("Save a picture", Path("picture.png"), [".png"], write, self._size_options)
+
+    def film(self) -> None:
+        choices, widgets = self._choices, self._widgets
+
+        def write(path: Path) -> None:
+            if choices.move == "marks" and len(choices.marks) < 2:
+                raise ArgumentError("Mark two views or more: move the camera, and come back here.")
+            camera = choices.marks if choices.move == "marks" else choices.move
+            documents.save_film(
+                self._session,
+                path,
+                self._size(),
+                camera=camera,
+                fps=choices.fps,
+                frames=choices.frames,
+            )
+
+        def mark() -> None:
+            choices.marks.append(
+                (self._session.viewpoint.camera.eye, self._session.viewpoint.camera.target)
+            )
+            self._close()
+
+        def options() -> None:
+            self._size_options()
+            widgets.pick("Runs", choices.move, _MOVES, setter(choices, "move"))
+            if choices.move == "marks":
+                widgets.button("Mark this view", mark)
+                imgui.same_line()
+                widgets.button(
+                    f"Forget the {len(choices.marks)} marked",
+                    choices.marks.clear,
+                    enabled=bool(choices.marks),
+                )
+            widgets.number("Frames", choices.frames, setter(choices, "frames"), "automatic")
+            widgets.number("A second", choices.fps, setter(choices, "fps"), "automatic")
+
+        self.write("Save a film", Path("film.mp4"), [".mp4", ".gif"], write, options)
+
+    def write(
+        self,
+        title: str,
+        suggested: Path,
+        suffixes: list[str],
+        write: Callable[[Path], object],
+        options: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Ask for a file's name. The first of `suffixes` is added to one that has none of them."""
+
+        def run() -> None:
+            path = self._browser.paths[0]
+            path = self._session.folders.check(
+                path if path.suffix.lower() in suffixes else Path(f"{path}{suffixes[0]}")
+            )
+            if not os.path.lexists(path):
+                return self._finish(lambda: write(path))
+            self._question(
+                f"{path.name} is there already.",
+                {"Replace it": lambda: self._finish(lambda: write(path))},
+            )
+
+        def body() -> None:
+            confirmed = self._browser.show(False, min(self._height - 380, 200))
+            remark("As " + " or ".join(suffixes))
+            options()
+            self._buttons({"Save": run}, confirmed)
+
+        self._browser.go(suggested.parent, suggested.name)
+        self._ask(title, body)
+
+    def quit(self) -> None:
+        self.leave(lambda: setattr(self._session, "closed", True))
+
+    def leave(self, then: Callable[[], object]) -> None:
+        """Go on, once what is unsaved has been saved or given up."""
+        if not self._session.history.unsaved:
+            return self._finish(then)
+        answers: dict[str, Callable[[], object]] = {
+            "Save": lambda: self._finish(lambda: self.save_again(then)),
+            "Discard": lambda: self._finish(then),
+        }
+        self._question("The scene has changes that are not saved.", answers)
+
+    def _question(self, text: str, answers: dict[str, Callable[[], object]]) -> None:
+        def body() -> None:
+            imgui.text_wrapped(plain(text))
+            self._buttons(answers)
+
+        self._ask("skyslice", body)
+
+    def _ask(self, title: str, body: Callable[[], object]) -> None:
+        self._stack = [*(each for each in self._stack if each[0] != title), (title, body)]
+        self._session.messages = {}
+
+    def _buttons(self, answers: dict[str, Callable[[], object]], confirmed: bool = False) -> None:
+        imgui.spacing()
+        for label, action in answers.items():
+            self._widgets.button(label, action)
+            imgui.same_line()
+        self._widgets.button("Cancel", self._close)
+        if confirmed:
+            self._session.attempt(next(iter(answers.values())))
+
+    def _finish(self, action: Callable[[], object]) -> None:
+        """The dialogs stay if it fails."""
+        before, self._stack = self._stack, []
+        try:
+            action()
+        except Exception:
+            self._stack = before
+            raise
+
+    def _close(self) -> None:
+        self._stack = self._stack[:-1]
+
+    def _errors(self) -> None:
+        for text in [text for text, error in self._session.messages.items() if error][-1:]:
+            imgui.push_style_color(imgui.Col_.text, look.ALARM)
+            imgui.text_wrapped(plain(text))
+            imgui.pop_style_color()
+
+    def _size_options(self) -> None:
+        for name in ("width", "height"):
+            self._widgets.number(
+                f"{name.title()} (px)", getattr(self._choices, name), setter(self._choices, name)
+            )
+
+    def _size(self) -> tuple[int, int]:
+        return as_size((self._choices.width, self._choices.height))

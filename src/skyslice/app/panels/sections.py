@@ -1,0 +1,210 @@
+"""A section's settings: its place, fill, contours and wind."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from imgui_bundle import imgui
+
+from skyslice.app import handles
+from skyslice.app.panels import fields, paths
+from skyslice.app.session import Session
+from skyslice.app.widgets import Setter, Widgets, setter
+from skyslice.errors import ArgumentError
+from skyslice.fields.field import Field
+from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
+from skyslice.scene.section_styles import Contours, Fill
+from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
+
+_NAMES = (
+    "viridis plasma cividis turbo Spectral_r RdYlBu_r RdBu_r coolwarm BrBG PuOr_r Blues YlGnBu "
+    "YlOrRd Greens Greys"
+)
+COLORMAPS = {"automatic": None} | {name: name for name in _NAMES.split()}
+DASHES = {"solid": 0xFFFF, "dashed": 0x03FF, "dotted": 0x0303, "dash and dot": 0x18FF}
+
+_GLYPHS: dict[str, Any] = {"barbs": Barbs, "arrows": Arrows, "streambarbs": Streambarbs}
+
+
+def show(session: Session, widgets: Widgets, section: Section) -> None:
+    if isinstance(section, VerticalSection):
+        paths.show(session, widgets, section)
+    elif isinstance(section, HorizontalSection) and section.level:
+        _pressure(session, widgets, section)
+    imgui.separator()
+    _fill(session, widgets, section)
+    for index, style in enumerate([*section.contours, None]):
+        imgui.separator()
+        with widgets.group(f"lines {index}"):
+            _contours(session, widgets, section, index, style)
+    imgui.separator()
+    _wind(session, widgets, section)
+
+
+def _pressure(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
+    def slide(pressure: float) -> None:
+        level.pressure = handles.settled(level, pressure, session.snapping)
+
+    widgets.number("Pressure (hPa)", level.pressure, setter(level, "pressure"))
+    imgui.set_next_item_width(-70)
+    widgets.slider(
+        "#Level", level.pressure or 1, handles.pressure_limits(level)[::-1], slide, "%.0f hPa"
+    )
+    imgui.same_line()
+    widgets.flag("Snap", session.snapping, setter(session, "snapping"))
+
+
+def _make_room(section: Section, field: Field | None) -> None:
+    if (
+        isinstance(section, HorizontalSection)
+        and field
+        and not (field.levels.flat or section.pressure)
+    ):
+        section.pressure = float(np.clip(500, *field.levels.pressure_range))
+
+
+def _fill(session: Session, widgets: Widgets, section: Section) -> None:
+    fill = section.fill
+
+    def refill(field: Field | None) -> None:
+        _make_room(section, field)
+        section.fill = field
+
+    def restyle(**changes: Any) -> None:
+        assert fill
+        shown = session.viewpoint.renderer.scales.fills.get(fill)
+        own = (
+            {"cmap": shown.cmap, "levels": shown.levels, "units": fill.display.units}
+            if shown and isinstance(fill.cmap, ColorScale)
+            else {}
+        )
+        section.fill = replace(fill, **own | changes)
+
+    fields.choose(session, widgets, "Fill", section, fill.field if fill else None, refill)
+    if not fill:
+        return
+    if units := fields.units_for(fill.field):
+        widgets.pick("Units", fill.units, units, lambda units: restyle(units=units, levels=None))
+    widgets.choice(
+        "Colours",
+        fill.cmap if isinstance(fill.cmap, str) else "custom" if fill.cmap else "automatic",
+        COLORMAPS,
+        lambda cmap: restyle(cmap=cmap),
+    )
+    scale = session.viewpoint.renderer.scales.fills.get(fill)
+    edges = scale.edges if scale else fill.levels or (0, 1)
+    _range(
+        widgets,
+        edges,
+        fill.fixed,
+        lambda levels: restyle(levels=levels, units=fill.display.units or None),
+    )
+    widgets.slider("Opacity", section.opacity, (0, 1), setter(section, "opacity"))
+
+
+def _range(widgets: Widgets, edges: tuple[float, ...], fixed: bool, change: Setter) -> None:
+    ends = {"From": edges[0], "To": edges[-1], "Step": edges[1] - edges[0]}
+
+    def set_one(name: str, value: float | None) -> None:
+        if value is None:
+            return change(None)  # type: ignore[return-value]
+        low, high, step = (ends | {name: value}).values()
+        if name != "Step" and low >= high:  # the other end gives way
+            low, high = (
+                (low, low + np.ptp(edges)) if name == "From" else (high - np.ptp(edges), high)
+            )
+        if name != "Step" and not 2 <= (high - low) / step <= 60:
+            step = round_step((high - low) / 16)
+        if not step > 0 or (high - low) / step >= MOST_LEVELS:
+            raise ArgumentError(f"Step must be above 0, and make under {MOST_LEVELS} bands.")
+        change([*np.arange(low, high - step * 1e-6, step).round(12), high])
+
+    imgui.align_text_to_frame_padding()
+    imgui.text("From, to, step")
+    width = (imgui.get_content_region_avail().x - 102 - 8) / 3
+    for index, (name, value) in enumerate(ends.items()):
+        imgui.same_line(112 + index * (width + 4))
+        imgui.set_next_item_width(width)
+        widgets.number(f"#{name}", value if fixed else None, partial(set_one, name), f"{value:.4g}")
+
+
+def _contours(
+    session: Session, widgets: Widgets, section: Section, index: int, style: Contours | None
+) -> None:
+    def put(new: Contours | None) -> None:
+        section.contours = [
+            *section.contours[:index],
+            *([new] if new else []),
+            *section.contours[index + 1 :],
+        ]
+
+    def redraw(field: Field | None) -> None:
+        _make_room(section, field)
+        plain = style and not isinstance(style.color, ColorScale)
+        kept = {"color": style.color, "width": style.width} if style and plain else {}
+        put(Contours(field, **kept) if field else None)
+
+    label = "Contours" if style or not index else "More contours"
+    fields.choose(session, widgets, label, section, style.field if style else None, redraw)
+    if not style:
+        return
+    if units := fields.units_for(style.field):
+        widgets.pick(
+            "Units",
+            style.units,
+            units,
+            lambda v: put(replace(style, units=v, levels=None, interval=None)),
+        )
+    shown = style.display.units or None
+    widgets.number(
+        "Interval",
+        style.interval,
+        lambda v: put(replace(style, interval=v, levels=None, units=shown)),
+        "given levels" if style.levels else "automatic",
+    )
+    if not isinstance(style.color, ColorScale):
+        widgets.color("Line", style.color, lambda v: put(replace(style, color=v)))
+        imgui.same_line()
+    imgui.set_next_item_width(90)
+    widgets.slider(
+        "#Width", style.width, (0.5, 5), lambda v: put(replace(style, width=v)), "%.1f px"
+    )
+    imgui.same_line()
+    widgets.flag("Labels", style.labels, lambda v: put(replace(style, labels=v)))
+
+
+def _wind(session: Session, widgets: Widgets, section: Section) -> None:
+    kinds = [name for name in _GLYPHS if hasattr(section, name)]
+    shown = next((name for name in kinds if getattr(section, name)), None)
+
+    def change(kind: str | None) -> None:
+        if kind and kind != shown:
+            setattr(section, kind, _GLYPHS[kind](fields.wind_for(session, section)))
+        for other in (name for name in kinds if name != kind):
+            setattr(section, other, None)
+
+    widgets.pick("Wind", shown, {"none": None} | {name: name for name in kinds}, change)
+    if not (shown and (style := getattr(section, shown))):
+        return
+    with widgets.group("wind"):
+        for name, limits in (("size", (10, 60)), ("spacing", (15, 150))):
+            restyle = partial(_restyle, section, shown, name)
+            widgets.slider(name.title(), getattr(style, name), limits, restyle, "%.0f px")
+        if not isinstance(style.color, Fill):
+            widgets.color("Colour", style.color, partial(_restyle, section, shown, "color"))
+            imgui.same_line()
+        if shown == "streambarbs":
+            widgets.flag("Feathers", style.feathers, partial(_restyle, section, shown, "feathers"))
+        else:
+            by_speed = partial(_restyle, section, shown, "color")
+            widgets.flag(
+                "By speed",
+                isinstance(style.color, Fill),
+                lambda on: by_speed(Fill(style.wind.speed, "plasma") if on else Barbs.color),
+            )
+
+
+def _restyle(section: Section, kind: str, name: str, value: Any) -> None:
+    setattr(section, kind, replace(getattr(section, kind), **{name: value}))

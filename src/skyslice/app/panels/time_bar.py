@@ -1,0 +1,94 @@
+"""Play, step and scrub; and the ensemble member."""
+
+import time
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from skyslice import times
+from skyslice.app.session import Session
+from skyslice.app.widgets import Widgets, setter
+from skyslice.scene.sections import Section
+from skyslice.scene.timeline import timeline_of
+
+_RUN_SECONDS, _LONGEST_STAY = 8.0, 0.5  # for all the moments, and at any one
+
+
+class TimeBar:
+    def __init__(self, session: Session, widgets: Widgets) -> None:
+        self._session, self._widgets = session, widgets
+        self._stepped = 0.0
+
+    @property
+    def needed(self) -> bool:
+        return len(timeline_of(self._session.scene).moments) > 1 or len(self._members()) > 1
+
+    def keys(self) -> dict[imgui.Key, Callable[[], object]]:
+        return {
+            imgui.Key.space: self._toggle,
+            imgui.Key.left_arrow: lambda: self._step(-1),
+            imgui.Key.right_arrow: lambda: self._step(1),
+        }
+
+    def play(self) -> None:
+        """No moment is skipped: the next waits until this one has been shown."""
+        session, scene = self._session, self._session.scene
+        if not session.playing:
+            return
+        timeline, renderer = timeline_of(scene), session.viewpoint.renderer
+        session.playing = len(timeline.moments) > 1 and not renderer.errors
+        due = self._stepped + min(_RUN_SECONDS / max(len(timeline.moments), 1), _LONGEST_STAY)
+        if session.playing and time.monotonic() >= due and renderer.shown_time == scene.time:
+            scene.time = timeline.moments[
+                (timeline.nearest(scene.time) + 1) % len(timeline.moments)
+            ]
+            self._stepped = time.monotonic()
+
+    def show(self) -> None:
+        scene, widgets, members = self._session.scene, self._widgets, self._members()
+        timeline = timeline_of(scene)
+        if len(timeline.moments) > 1:
+            signs = (
+                ("◂◂", "Earlier"),
+                ("▮▮" if self._session.playing else "▶", "Play"),
+                ("▸▸", "Later"),
+            )
+            for (sign, name), action in zip(
+                signs, (lambda: self._step(-1), self._toggle, lambda: self._step(1)), strict=True
+            ):
+                widgets.button(sign, action, name=name, width=34)
+                imgui.same_line(spacing=4)
+            imgui.set_next_item_width(-(176 + 130 * (len(members) > 1)))
+            last, flags = len(timeline.moments) - 1, imgui.SliderFlags_.no_input
+            changed, index = imgui.slider_int(
+                "##time", timeline.nearest(scene.time), 0, last, "", flags
+            )
+            widgets.note("Time")
+            if changed:
+                scene.time, self._session.playing = timeline.moments[index], False
+            imgui.same_line()
+            imgui.set_next_item_width(170)
+            widgets.text(
+                "#Date",
+                "" if scene.time is None else times.caption(scene.time),
+                setter(scene, "time"),
+            )
+            imgui.same_line()
+        if len(members) > 1:
+            imgui.set_next_item_width(124)
+            shown = members[0] if scene.member is None else scene.member
+            widgets.pick(
+                "#Member", shown, {f"member {n}": n for n in members}, setter(scene, "member")
+            )
+
+    def _members(self) -> list[int]:
+        fields = (f for s in self._session.scene.shown(Section) for f in s.inputs)
+        return sorted({n for field in fields if field.pinned_member is None for n in field.members})
+
+    def _toggle(self) -> None:
+        self._session.playing = not self._session.playing
+
+    def _step(self, sense: int) -> None:
+        scene, self._session.playing = self._session.scene, False
+        if (moment := timeline_of(scene).beside(scene.time, sense)) is not None:
+            scene.time = moment

@@ -1,0 +1,111 @@
+"""The camera's views, and the world."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from imgui_bundle import imgui
+
+from skyslice.app import handles
+from skyslice.app.session import Session
+from skyslice.app.widgets import Widgets, setter
+from skyslice.errors import ArgumentError
+from skyslice.scene.sections import HorizontalSection, Section
+from skyslice.scene.worlds import Globe, Map, Space
+
+_PROJECTIONS = {
+    "automatic": None,
+    "longitude and latitude": "lonlat",
+    "north polar": "EPSG:3995",
+    "south polar": "EPSG:3031",
+    "Robinson": "+proj=robin",
+}
+
+
+def keys(session: Session) -> dict[imgui.Key, Callable[[], object]]:
+    viewpoint, key = session.viewpoint, imgui.Key
+    return {
+        key.r: viewpoint.reset,
+        key.t: lambda: viewpoint.camera.frame(0, 90),
+        key.s: lambda: viewpoint.camera.frame(0, 0),
+        key.f: lambda: _face(session),
+        key.o: lambda: setattr(viewpoint.camera, "orthographic", not viewpoint.camera.orthographic),
+        key.up_arrow: lambda: _step_level(session, -1),
+        key.down_arrow: lambda: _step_level(session, 1),
+    }
+
+
+def show(session: Session, widgets: Widgets) -> None:
+    scene, actions, key = session.scene, keys(session), imgui.Key
+    for label, each in (("Reset", key.r), ("Top", key.t), ("Side", key.s), ("Face", key.f)):
+        widgets.button(label, actions[each])
+        imgui.same_line(spacing=4)
+    camera = session.viewpoint.camera
+    widgets.flag("Orthographic", camera.orthographic, setter(camera, "orthographic"))
+    if not isinstance(scene.world, Space):
+        _world(session, widgets)
+    opened = imgui.tree_node("More")
+    widgets.note("More")
+    if opened:
+        imgui.tree_pop()
+        _more(session, widgets)
+
+
+def _world(session: Session, widgets: Widgets) -> None:
+    scene = session.scene
+
+    def change(kind: Any) -> None:
+        if not isinstance(scene.world, kind):
+            scene.world = kind(top=scene.world.top, basemap=scene.world.basemap)
+            session.viewpoint.reset()
+
+    widgets.pick("World", type(scene.world), {"Map": Map, "Globe": Globe}, change)
+    stretch = scene.layout().exaggeration
+    widgets.slider(
+        "Exaggeration",
+        stretch,
+        (1, max(2000, stretch)),
+        _of_world(session, "exaggeration"),
+        "× %.0f",
+        log=True,
+    )
+
+
+def _more(session: Session, widgets: Widgets) -> None:
+    scene = session.scene
+    widgets.text(
+        "Title", scene.title or "", lambda text: setattr(scene, "title", text or None), "automatic"
+    )
+    widgets.color("Background", scene.background, setter(scene, "background"))
+    if not isinstance(scene.world, Space):
+        widgets.number("Top (hPa)", scene.world.top, _of_world(session, "top"), "automatic")
+        widgets.flag("Coasts", scene.world.basemap, _of_world(session, "basemap"))
+        imgui.same_line()
+    widgets.flag("Legend", scene.annotations, setter(scene, "annotations"))
+    if isinstance(scene.world, Map):
+        imgui.same_line()
+        widgets.flag("Inset map", scene.plan, setter(scene, "plan"))
+        widgets.pick("Projection", scene.world.crs, _PROJECTIONS, _of_world(session, "crs"))
+
+
+def _of_world(session: Session, name: str) -> Callable[[Any], None]:
+    def change(value: Any) -> None:
+        session.scene.world = replace(session.scene.world, **{name: value})
+        if name == "crs":
+            session.viewpoint.reset()
+
+    return change
+
+
+def _face(session: Session) -> None:
+    if not isinstance(session.selected, Section):
+        raise ArgumentError("Select the section to face.")
+    session.viewpoint.face(session.selected)
+
+
+def _step_level(session: Session, sense: int) -> None:
+    """Go to the next standard level."""
+    candidates = [session.selected, *session.scene.shown(HorizontalSection)]
+    if level := next((c for c in candidates if isinstance(c, HorizontalSection) and c.level), None):
+        beyond = (p for p in handles.STANDARD_LEVELS[::-sense] if sense * (p - level.level) > 0)
+        level.pressure = handles.settled(level, next(beyond, level.level or 1), snap=False)

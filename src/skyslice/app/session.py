@@ -1,0 +1,100 @@
+"""What a viewer knows beside the scene: the selection, the history, open data and messages."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from skyslice.app.folders import Folders
+from skyslice.app.history import History
+from skyslice.app.jobs import Job
+from skyslice.errors import SkysliceError
+from skyslice.fields.collection import Fields
+from skyslice.recipes import ingredients
+from skyslice.scene.layer import Layer
+from skyslice.scene.sections import Section
+from skyslice.viewpoint import Viewpoint
+
+if TYPE_CHECKING:
+    from skyslice.app.picked import Picked
+
+_MOST_MESSAGES = 4
+
+
+class Session:
+    def __init__(self, viewpoint: Viewpoint, folders: Folders, file: Path | None = None) -> None:
+        self.viewpoint, self.folders, self.file = viewpoint, folders, file
+        self.scene: Any = viewpoint.scene
+        self.history = History(self.scene)
+        self.messages: dict[str, bool] = {}  # and whether each is an error
+        self.job: Job | None = None
+        self.picked: Picked | None = None
+        self.following = self.playing = self.snapping = False
+        self.closable = self.closed = False
+        self._selected: Layer | None = None
+        self._data: dict[int, Fields] = {}
+
+    @property
+    def selected(self) -> Layer | None:
+        layers = self.scene.layers
+        return self._selected if self._selected in layers else next(iter(layers), None)
+
+    @selected.setter
+    def selected(self, layer: Layer | None) -> None:
+        self._selected = layer
+
+    @property
+    def data(self) -> list[Fields]:
+        """The sets of fields that layers show or have shown."""
+        sections = (layer for layer in self.scene.layers if isinstance(layer, Section))
+        for field in (field for section in sections for field in section.fields):
+            for part in ingredients(field):
+                if isinstance(part, Fields):
+                    self._data.setdefault(id(part), part)
+        return list(self._data.values())
+
+    def forget_data(self) -> None:
+        self._data, self.picked = {}, None
+
+    def say(self, text: str, error: bool = False) -> None:
+        kept = [(said, True) for said, was_error in self.messages.items() if was_error]
+        self.messages = dict([*kept, (text, error)][-_MOST_MESSAGES:])
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Show an error, and carry on."""
+        try:
+            yield
+        except SkysliceError as error:
+            self.say(str(error), error=True)
+        except Exception as error:
+            text = (
+                "Out of memory."
+                if isinstance(error, MemoryError)
+                else f"That failed: {error!r:.300}"
+            )
+            if text not in self.messages:
+                logging.getLogger("skyslice").exception("The viewer carries on after this error")
+            self.say(text, error=True)
+
+    def attempt(self, action: Callable[..., object], *arguments: Any) -> bool:
+        with self.guarded():
+            action(*arguments)
+            return True
+        return False
+
+    def start(self, job: Job) -> None:
+        self.cancel()
+        self.job, self.playing = job, False
+
+    def cancel(self) -> None:
+        if job := self.job:
+            self.job = None
+            job.steps.close()
+
+    def work(self) -> None:
+        job, self.job = self.job, None
+        with self.guarded():
+            if job and job.advance():
+                self.job = job

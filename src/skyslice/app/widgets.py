@@ -1,0 +1,202 @@
+"""Labelled controls that hand a new value to a function, and show the error if it is refused."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from imgui_bundle import imgui
+
+from skyslice.app.session import Session
+from skyslice.errors import ArgumentError
+
+Setter = Callable[[Any], object]
+
+_LABEL_WIDTH = 112
+
+
+class Widgets:
+    """`places` has each control's rectangle by its name, for programs that drive the viewer.
+
+    A label that starts with "#" is not shown.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self.places: dict[str, tuple[float, float, float, float]] = {}
+        self._attempt = session.attempt
+        self._groups: list[str] = []
+        self._typed: dict[int, str] = {}
+
+    @contextmanager
+    def group(self, name: str) -> Iterator[None]:
+        """Tell apart controls with one label: they are named "group/label"."""
+        self._groups.append(name)
+        imgui.push_id(plain(name))
+        try:
+            yield
+        finally:
+            imgui.pop_id()
+            self._groups.pop()
+
+    def note(self, name: str, tip: str = "") -> None:
+        corners = *imgui.get_item_rect_min(), *imgui.get_item_rect_max()
+        self.places["/".join([*self._groups, name.lstrip("#")])] = corners
+        if tip and imgui.is_item_hovered(imgui.HoveredFlags_.delay_short):
+            imgui.set_tooltip(tip)
+
+    def button(
+        self,
+        label: str,
+        action: Callable[[], object],
+        *,
+        name: str = "",
+        enabled: bool = True,
+        width: float = 0,
+    ) -> bool:
+        """A sign's `name` is also its tooltip. Tells whether the action ran without an error."""
+        imgui.begin_disabled(not enabled)
+        pressed = imgui.button(plain(label) + f"###{name}" * bool(name), (width, 0))
+        imgui.end_disabled()
+        self.note(name or label, name)
+        return pressed and self._attempt(action)
+
+    def item(self, label: str, action: Callable[[], object], chosen: bool = False) -> None:
+        pressed = imgui.selectable(plain(label), chosen)[0]
+        self.note(label)
+        if pressed:
+            self._attempt(action)
+
+    def flag(self, label: str, value: bool, change: Setter) -> None:
+        changed, value = imgui.checkbox(f"#{label}" if label[0] == "#" else label, value)
+        self._finish(label, changed, change, value)
+
+    def slider(
+        self,
+        label: str,
+        value: float,
+        limits: tuple[float, float],
+        change: Setter,
+        form: str = "%.2f",
+        log: bool = False,
+    ) -> None:
+        flags = imgui.SliderFlags_.logarithmic * log
+        changed, value = imgui.slider_float(_row(label), value, *limits, form, flags)
+        self._finish(label, changed, change, float(f"{value:.5g}"))
+
+    def color(self, label: str, value: Any, change: Setter) -> None:
+        changed, value = imgui.color_edit3(
+            _row(label), list(value[:3]), imgui.ColorEditFlags_.no_inputs
+        )
+        self._finish(label, changed, change, tuple(value))
+
+    def text(self, label: str, value: str, change: Setter, hint: str = "") -> bool:
+        """The text counts once it is left. Tells whether it was left by Enter."""
+        key = imgui.get_id(name := _row(label))
+        edited, typed = imgui.input_text_with_hint(name, hint, self._typed.get(key, plain(value)))
+        if edited:
+            self._typed[key] = typed
+        left = not imgui.is_item_active() and self._typed.pop(key, None) is not None
+        entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+        self._finish(label, left and typed != plain(value), change, typed)
+        return entered
+
+    def number(self, label: str, value: float | None, change: Setter, hint: str = "") -> None:
+        """With a `hint`, it may be left empty, which gives None."""
+        shown = "" if value is None else f"{value:.7g}"
+        self.text(label, shown, lambda text: change(_as_number(label, text, bool(hint))), hint)
+
+    def choice(
+        self,
+        label: str,
+        shown: str,
+        options: Mapping[str, Any] | Callable[[], Mapping[str, Any]],
+        change: Setter,
+    ) -> None:
+        if not imgui.begin_combo(_row(label), plain(shown), imgui.ComboFlags_.height_largest):
+            return self.note(label)
+        try:
+            with self.group(label.lstrip("#")):
+                for name, value in (options() if callable(options) else options).items():
+                    self.item(name, partial(change, value), name == shown)
+        finally:
+            imgui.end_combo()
+
+    def pick(self, label: str, value: Any, options: Mapping[str, Any], change: Setter) -> None:
+        """A `choice` that shows the name of `value`."""
+        self.choice(
+            label,
+            next((name for name, v in options.items() if v == value), "custom"),
+            options,
+            change,
+        )
+
+    @contextmanager
+    def popup(self, name: str) -> Iterator[bool]:
+        opened = imgui.begin_popup(name)
+        try:
+            yield opened
+        finally:
+            if opened:
+                imgui.end_popup()
+
+    def _finish(self, label: str, changed: bool, change: Setter, value: Any) -> None:
+        self.note(label)
+        if changed:
+            self._attempt(change, value)
+
+
+@contextmanager
+def window(
+    name: str, corner: tuple[float, float], size: tuple[float, float], flags: int = 0
+) -> Iterator[None]:
+    """A part of the viewer that stays in its place. A side of 0 fits the content."""
+    imgui.set_next_window_pos(corner)
+    imgui.set_next_window_size(size)
+    fixed = (
+        imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
+    )
+    imgui.begin(name, None, fixed | imgui.WindowFlags_.no_focus_on_appearing | flags)
+    try:
+        yield
+    finally:
+        imgui.end()
+
+
+def setter(holder: object, name: str) -> Setter:
+    return partial(setattr, holder, name)
+
+
+def remark(text: str) -> None:
+    imgui.push_text_wrap_pos(0)
+    imgui.text_disabled(plain(text))
+    imgui.pop_text_wrap_pos()
+
+
+def plain(text: str) -> str:
+    """ImGui reads "##" in a label as a command."""
+    return "".join(c if c.isprintable() else " " for c in text[:2000]).replace("##", "# #")
+
+
+def _row(label: str) -> str:
+    if label[0] != "#":
+        imgui.align_text_to_frame_padding()
+        imgui.text(label)
+        imgui.same_line(_LABEL_WIDTH)
+        imgui.set_next_item_width(-1)
+    return f"##{label.lstrip('#')}"
+
+
+def _as_number(label: str, text: str, optional: bool) -> float | None:
+    if optional and not text.strip():
+        return None
+    whole, comma, rest = text.strip().partition(",")
+    thousands = comma and len(rest) == 3 and whole.lstrip("-−0")  # 1,000 could mean two things
+    try:
+        if not thousands and math.isfinite(
+            number := float(text.replace("−", "-").replace(",", "."))
+        ):
+            return number
+    except ValueError:
+        pass
+    raise ArgumentError(f"{label.lstrip('#')} takes a number such as 1250.5, and not {text!r:.40}.")

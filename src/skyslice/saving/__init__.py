@@ -1,0 +1,1 @@
+"""Keeping work: scenes as JSON, pictures and films."""

@@ -1,0 +1,189 @@
+"""Turns a scene into plain data."""
+
+import base64
+import dataclasses
+import datetime
+import hashlib
+import io
+import math
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import cftime
+import numpy as np
+from PIL import Image
+
+from skyslice import times
+from skyslice.errors import ArgumentError
+from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.io.writing import whole_file
+from skyslice.recipes import recipe_of
+from skyslice.saving.vocabulary import FORMAT, LAYERS, SCENE_SETTINGS, STYLES, VERSION
+from skyslice.scene.camera import Camera
+from skyslice.scene.layer import Layer
+from skyslice.scene.layouts import MapLayout
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.settings import settings_of
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tracks.tracks import Tracks
+
+
+class Encoder:
+    """`beside` gathers the files to write next to the scene, by name; none is written here."""
+
+    def __init__(self, target: Path) -> None:
+        self.beside: dict[str, bytes] = {}
+        self._target = target
+        self._data: dict[str, Any] = {}
+        self._names: dict[int, tuple[str, Any]] = {}
+
+    def document(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
+        layers = [self._layer(layer) for layer in scene.layers]
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "data": self._data,
+            "world": self.value(scene.world),
+            "scales": _scales(scene),
+            "time": self.value(scene._time),
+            **{name: self.value(getattr(scene, name)) for name in SCENE_SETTINGS},
+            "camera": {
+                **{
+                    name: self.value(getattr(camera, name))
+                    for name in ("fov", "orthographic", "framing")
+                },
+                **(
+                    {}
+                    if camera.framing
+                    else {n: getattr(camera, n).tolist() for n in ("eye", "target", "up")}
+                ),
+            },
+            "layers": layers,
+        }
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, np.datetime64 | cftime.datetime | datetime.date):
+            return {"time": times.iso(times.as_time(value))}
+        if isinstance(value, np.ndarray | np.generic):
+            return self.value(value.tolist())
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"number": str(value)}
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, list | tuple | range):
+            return [self.value(each) for each in value]
+        if isinstance(value, dict):
+            return {"entries": {name: self.value(each) for name, each in value.items()}}
+        if isinstance(value, Path):
+            return {"file": self._relative(value)}
+        if isinstance(value, Image.Image):
+            value.save(stored := io.BytesIO(), "PNG")
+            return {"png": base64.b64encode(stored.getvalue()).decode()}
+        if isinstance(value, Fields | Tracks):
+            return {"data": self._name(value)}
+        return self._made(value)
+
+    def _made(self, value: Any) -> Any:
+        if recipe := recipe_of(value) if hasattr(value, "__dict__") else None:
+            step, arguments, options = recipe
+            if step == "sel" and not any(
+                each is not None for each in (*arguments[1:], *options.values())
+            ):
+                return self.value(arguments[0])
+            return {step: self.value(arguments)} | (
+                {"with": self.value(options)["entries"]} if options else {}
+            )
+        if type(value) in STYLES.values():
+            given = ((f, getattr(value, f.name)) for f in dataclasses.fields(value))
+            chosen = {
+                f.name: self.value(v)
+                for f, v in given
+                if not (v is None or (np.isscalar(v) and v == f.default))
+            }
+            return {"type": type(value).__name__, **chosen}
+        if hasattr(value, "to_wkt"):
+            return value.to_wkt()
+        name = f"{value.name} in {value.origin}" if isinstance(value, Field) else f"{value!r:.60}"
+        raise _only_in_memory(name)
+
+    def _name(self, data: Fields | Tracks) -> str:
+        key = id(recipe_of(data) or data)
+        if key not in self._names:
+            name = f"{type(data).__name__.lower()}{len(self._data) + 1}"
+            self._names[key], self._data[name] = (name, data), self._source(data)
+        return self._names[key][0]
+
+    def _source(self, data: Fields | Tracks) -> dict[str, Any]:
+        if isinstance(data, Tracks):
+            return self._made(data) if recipe_of(data) else self._tracks_beside(data)
+        if not recipe_of(data):
+            raise _only_in_memory(data.origin)
+        return self._made(data) | {"first_time": self.value(first_time(data))}
+
+    def _tracks_beside(self, tracks: Tracks) -> dict[str, Any]:
+        from skyslice.io.tracks.saving import save_tracks
+
+        with tempfile.TemporaryDirectory() as folder:
+            save_tracks(tracks, path := Path(folder) / "tracks.nc")
+            return {
+                "open_tracks": [[self._keep(path.read_bytes(), ".nc")]],
+                "origin": tracks.origin,
+            }
+
+    def _layer(self, layer: Layer) -> dict[str, Any]:
+        kind = next((name for name, each in LAYERS.items() if isinstance(layer, each)), None)
+        if kind is None:
+            raise _only_in_memory(f"The layer {type(layer).__name__}")
+        entry: dict[str, Any] = {"type": kind}
+        if isinstance(layer, Trajectories):
+            entry["tracks"] = self.value(layer.tracks)
+        if isinstance(layer, LineChain):
+            np.savez(stored := io.BytesIO(), **layer.arrays())  # type: ignore[arg-type]
+            entry |= {"kind": layer.kind, "points": self._keep(stored.getvalue(), ".npz")}
+        return entry | {name: self.value(value) for name, value in settings_of(layer).items()}
+
+    def _keep(self, content: bytes, suffix: str) -> dict[str, str]:
+        """A name from the content leaves the old scene whole until the new one replaces it."""
+        name = f"{self._target.stem}.{hashlib.sha256(content).hexdigest()[:10]}{suffix}"
+        self.beside[name] = content
+        return {"file": name}
+
+    def _relative(self, path: Path) -> str:
+        try:
+            return Path(
+                os.path.relpath(path.parent.resolve() / path.name, self._target.parent)
+            ).as_posix()
+        except ValueError:  # on another drive
+            return path.as_posix()
+
+    def write_beside(self) -> None:
+        for name, content in self.beside.items():
+            with whole_file(self._target.with_name(name)) as partial:
+                partial.write_bytes(content)
+
+
+def first_time(fields: Fields) -> times.Time | None:
+    deepest = max(fields.values(), key=lambda field: len(field.times), default=None)
+    return deepest.times[0] if deepest and deepest.times else None
+
+
+def _scales(scene: SceneModel) -> dict[str, float]:
+    """A placed camera's coordinates mean something only at the scales that the world had."""
+    layout = scene.layout()
+    names = (
+        ("exaggeration", "centre", "squeeze")
+        if isinstance(layout, MapLayout)
+        else ("exaggeration",)
+    )
+    return {name: float(getattr(layout, name)) for name in names} if layout else {}
+
+
+def _only_in_memory(name: str) -> ArgumentError:
+    return ArgumentError(
+        f"{name} is held only in memory, so a scene file cannot name it. Write it to a file, and "
+        "open that with open_fields."
+    )

@@ -1,0 +1,170 @@
+"""Films over time and along camera moves. Each frame is waited for, and is one exact step on."""
+
+import copy
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from skyslice.arrays import as_floats, as_number
+from skyslice.errors import ArgumentError, FileError
+from skyslice.io.files import PathLike
+from skyslice.io.writing import whole_file
+from skyslice.scene.camera import Camera
+from skyslice.scene.model import SceneModel
+from skyslice.scene.timeline import timeline_of
+from skyslice.times import Time, as_time, from_seconds
+from skyslice.viewpoint import Viewpoint, as_size
+
+MOST_FRAMES, LONGEST_SIDE = 100_000, 8192
+
+_MOVE_FRAMES = 120
+
+
+def shoot(
+    viewpoint: Viewpoint,
+    path: PathLike,
+    size: tuple[int, int],
+    pixel_ratio: float = 1,
+    times: Any = None,
+    camera: Any = None,
+    frames: int | None = None,
+    fps: float | None = None,
+) -> Generator[float, None, None]:
+    """Write a film, yielding the share that is done after each frame. Closing it writes nothing.
+
+    With neither `times` nor `camera`, it runs through the data's times, or else goes once round.
+    """
+    scene, size = viewpoint.scene, as_size(size)
+    moments = _moments(scene, times, camera)
+    camera = "orbit" if camera is None and len(moments) < 2 and times is None else camera
+    count = len(moments) if camera is None or len(moments) > 1 else _MOVE_FRAMES
+    count = count if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    rate = as_number("fps", (24 if count >= 60 else 4) if fps is None else fps, 0.1, 100)
+    if count > MOST_FRAMES or max(size) > LONGEST_SIDE:
+        raise ArgumentError(
+            f"A film has at most {MOST_FRAMES:,} frames of {LONGEST_SIDE} pixels a side."
+        )
+    own = Viewpoint(scene, copy.copy(viewpoint.camera))
+    own.view_at(size, pixel_ratio)
+    own.camera.hold()
+    poses = _poses(own.camera, camera, count)
+    writer = _gif if Path(path).suffix.lower() == ".gif" else _mp4
+    with whole_file(path) as partial, writer(partial, size, rate) as write:
+        for index in range(count):
+            next(poses)
+            moment = (
+                moments[round(index * (len(moments) - 1) / max(count - 1, 1))] if moments else None
+            )
+            with _at(scene, moment, index / rate):
+                write(own.snapshot(size, pixel_ratio)[..., :3])
+            yield (index + 1) / count
+
+
+def _moments(scene: SceneModel, times: Any, camera: Any) -> list[Time]:
+    if times is None:
+        return list(timeline_of(scene).moments) if camera is None else []
+    if isinstance(times, str) or not hasattr(times, "__len__") or not 0 < len(times) <= MOST_FRAMES:
+        raise ArgumentError(
+            f"times must be a list of 1 to {MOST_FRAMES:,} times, not {times!r:.60}."
+        )
+    numeric = np.asarray(times).dtype.kind in "iuf"
+    return [
+        from_seconds(as_number("times", t, -9e12, 9e12)) if numeric else as_time(t) for t in times
+    ]
+
+
+@contextmanager
+def _at(scene: SceneModel, moment: Time | None, seconds: float) -> Iterator[None]:
+    """Set the scene's clocks for one frame: a viewer may draw it between two."""
+    before = scene._time, scene.animation_time
+    scene.time, scene.animation_time = before[0] if moment is None else moment, seconds
+    try:
+        yield
+    finally:
+        scene.time, scene.animation_time = before
+
+
+def _poses(camera: Camera, move: Any, count: int) -> Iterator[None]:
+    if move is None or (isinstance(move, str) and move == "orbit"):
+        return _turning(camera, 0 if move is None else 360 / count)
+    stations = np.empty(0) if isinstance(move, str) else as_floats("camera", move)
+    if (
+        stations.shape[1:] != (2, 3)
+        or len(stations) < 2
+        or not np.all(np.any(stations[:, 0] != stations[:, 1], axis=1))
+    ):
+        raise ArgumentError("camera must be 'orbit', or a list of two or more (eye, target).")
+    return _passing(camera, stations, count)
+
+
+def _turning(camera: Camera, degrees: float) -> Iterator[None]:
+    while True:
+        yield
+        if degrees:
+            camera.orbit(degrees, 0)
+
+
+def _passing(camera: Camera, stations: np.ndarray, count: int) -> Iterator[None]:
+    """The distance changes by equal factors, and the target with it, so a zoom looks even."""
+    for place in np.linspace(0, len(stations) - 1, count):
+        leg = min(int(place), len(stations) - 2)
+        (eyes, targets), share = stations[leg : leg + 2].swapaxes(0, 1), place - leg
+        first, last = lengths = np.linalg.norm(eyes - targets, axis=1)
+        distance = first * (last / first) ** share
+        left = (distance - last) / (first - last) if abs(first - last) > 1e-6 * first else 1 - share
+        target = targets[1] + left * (targets[0] - targets[1])
+        way = np.array([1 - share, share]) @ ((eyes - targets) / lengths[:, None])
+        camera.look_at(
+            target + distance * way / (np.linalg.norm(way) or 1), target, camera.up, camera.fov
+        )
+        yield
+
+
+@contextmanager
+def _mp4(path: Path, size: tuple[int, int], rate: float) -> Iterator[Any]:
+    """H.264 as players take it, which needs even sides: an odd one gets one more pixel."""
+    import av
+
+    try:
+        with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as container:
+            stream: Any = container.add_stream(
+                "libx264", Fraction(rate).limit_denominator(100), {"crf": "17"}
+            )
+            stream.width, stream.height = (side + side % 2 for side in size)
+            stream.pix_fmt = "yuv420p"
+            stream.codec_context.colorspace = 6  # BT.601, by which the frames are converted
+
+            def write(picture: np.ndarray) -> None:
+                even = np.pad(picture, ((0, size[1] % 2), (0, size[0] % 2), (0, 0)), "edge")
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(even, "rgb24")))
+
+            yield write
+            container.mux(stream.encode(None))
+    except av.FFmpegError as error:
+        raise FileError(f"The film cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
+def _gif(path: Path, size: tuple[int, int], rate: float) -> Iterator[Any]:
+    """Frame by frame: Pillow's own writer holds them all, and merges equal ones."""
+    with path.open("wb") as file:
+
+        def write(picture: np.ndarray) -> None:
+            frame = Image.fromarray(picture).quantize(
+                dither=Image.Dither.NONE, method=Image.Quantize.MAXCOVERAGE
+            )
+            if not file.tell():
+                file.writelines(
+                    GifImagePlugin.getheader(frame.copy(), info={"loop": 0, "duration": 1})[0]
+                )
+            file.writelines(
+                GifImagePlugin.getdata(frame, duration=1000 / rate, include_color_table=True)
+            )
+
+        yield write
+        file.write(b";")

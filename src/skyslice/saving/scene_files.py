@@ -1,0 +1,155 @@
+"""Scenes as JSON: data only, versioned, with paths relative to the file."""
+
+import json
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skyslice.arrays import as_number
+from skyslice.errors import ArgumentError, FileError, SkysliceError
+from skyslice.io.files import InputFile, PathLike, find_files
+from skyslice.io.tracks.opening import holds_tracks, open_tracks
+from skyslice.io.writing import target_of, whole_file
+from skyslice.live import Scene
+from skyslice.presets.files import apply_to_saved, scene_of
+from skyslice.presets.request import Request
+from skyslice.presets.tracks import add_tracks
+from skyslice.saving.decoding import Decoder
+from skyslice.saving.encoding import Encoder
+from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, VERSION
+from skyslice.scene.camera import Camera
+from skyslice.viewpoint import Viewpoint
+
+LARGEST_FILE = 64 * 2**20
+
+_MISTAKES = (
+    KeyError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    IndexError,
+    RecursionError,
+    OSError,
+    OverflowError,
+    EOFError,
+    zipfile.BadZipFile,
+)
+_NUMBERS = re.compile(r"\[\n\s+((?:-?[\d.e+-]+,\n\s+){0,15}-?[\d.e+-]+)\n\s+\]")
+
+
+def is_scene(file: InputFile) -> bool:
+    return bool(re.search(rb'"format"\s*:\s*"skyslice scene"', file.head))
+
+
+def save(viewpoint: Viewpoint, path: PathLike) -> None:
+    encoder = Encoder(target_of(path))
+    document = encoder.document(viewpoint.scene, viewpoint.camera)
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
+    text = _NUMBERS.sub(lambda numbers: f"[{' '.join(numbers[1].split())}]", text)
+    encoder.write_beside()
+    with whole_file(path) as partial:
+        partial.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+    if "renderer" in vars(viewpoint):  # so that what is seen from here on is what will be loaded
+        viewpoint.renderer.start_afresh()
+
+
+def fill(
+    scene: Scene,
+    files: list[InputFile],
+    request: Request,
+    allow: Callable[[Path], object] = lambda path: None,
+) -> Path | None:
+    """Fill an empty scene from any mix of files. Returns the saved scene, if it came alone."""
+    saved, others = [f for f in files if is_scene(f)], [f for f in files if not is_scene(f)]
+    if not saved:
+        scene_of(files, request, scene)
+        return None
+    if len(saved) > 1:
+        raise ArgumentError(f"{saved[0]} and {saved[1]} are both saved scenes. Give one.")
+    load(scene, saved[0].path, others, allow, request)
+    apply_to_saved(scene, request)
+    return None if others else saved[0].path
+
+
+def load(
+    scene: Scene,
+    path: PathLike,
+    others: Sequence[InputFile] = (),
+    allow: Callable[[Path], object] = lambda path: None,
+    request: Request | None = None,
+) -> None:
+    """Fill an empty scene. Of `others`, track files beyond those that it names are added."""
+    file, *more = find_files(path)
+    if more or not is_scene(file):
+        raise FileError(f"{path} is not one saved scene.")
+    if file.size > LARGEST_FILE:
+        raise FileError(f"{file.path} is over {LARGEST_FILE >> 20} MiB, which no saved scene is.")
+    try:
+        document = json.loads(file.path.read_text(encoding="utf-8-sig"))
+        _check_version(document, file.path)
+        stand_ins, further = _stand_ins(document["data"], others)
+        _build(scene, document, Decoder(file.path.resolve(), document["data"], stand_ins, allow))
+    except FileError:
+        raise
+    except SkysliceError as error:
+        raise FileError(f"{file.path} cannot be applied. {error}") from None
+    except _MISTAKES as error:
+        cause = f"it lacks, or does not know, {error}" if isinstance(error, KeyError) else error
+        raise FileError(f"{file.path} is damaged: {cause!s:.160}.") from None
+    request = request or Request()
+    add_tracks(scene, [open_tracks(each, **request.track_options) for each in further], request)
+
+
+def _check_version(document: dict[str, Any], path: Path) -> None:
+    if document["format"] != FORMAT or document["version"] != VERSION:
+        raise FileError(
+            f"{path} is in version {document['version']!r:.20} of the scene format, and this "
+            "skyslice "
+            f"reads version {VERSION}. Upgrade skyslice."
+        )
+
+
+def _stand_ins(
+    data: dict[str, Any], others: Sequence[InputFile]
+) -> tuple[dict[str, list[Path]], list[Path]]:
+    tracks = [file.path for file in others if holds_tracks(file)]
+    models = [file.path for file in others if file.path not in tracks]
+    of_fields, of_tracks = (
+        [name for name in data if name.startswith(kind)] for kind in ("fields", "tracks")
+    )
+    if models and len(of_fields) != 1:
+        raise ArgumentError(
+            f"It uses {len(of_fields)} sets of fields, so it is unclear which the model files "
+            'replace. Change the paths under "data" in it.'
+        )
+    chosen = {name: [path] for name, path in zip(of_tracks, tracks, strict=False)}
+    return ({of_fields[0]: models} if models else {}) | chosen, tracks[len(of_tracks) :]
+
+
+def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
+    scene.world = decoder.value(document["world"])
+    for name in SCENE_SETTINGS:
+        setattr(scene, name, decoder.value(document[name]))
+    for entry in document["layers"]:
+        scene.add(decoder.layer(entry))
+    scene.time = decoder.shifted(decoder.value(document["time"]))
+    _place(scene._camera, document["camera"])
+    if scene._camera.framing is None and (layout := scene.layout()):
+        limits = {"exaggeration": (1e-3, 1e9), "centre": (-720, 720), "squeeze": (0.01, 1)}
+        scales = {
+            n: as_number(n, v, *limits[n])
+            for n, v in document["scales"].items()
+            if hasattr(layout, n)
+        }
+        scene.keep_layout(replace(layout, **scales))  # type: ignore[arg-type]
+
+
+def _place(camera: Camera, stored: dict[str, Any]) -> None:
+    camera.fov, camera.orthographic = stored["fov"], stored["orthographic"]
+    if stored["framing"]:
+        camera.frame(*stored["framing"])
+    else:
+        camera.look_at(stored["eye"], stored["target"], stored["up"], stored["fov"])

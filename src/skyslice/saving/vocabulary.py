@@ -1,0 +1,62 @@
+"""All that a scene file can name. Nothing else is ever called when one is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+from skyslice import live
+from skyslice.fields.collection import Fields
+from skyslice.fields.combining import arithmetic
+from skyslice.fields.field import Field
+from skyslice.fields.synthetic import demo_fields
+from skyslice.fields.wind import Wind
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.earth import Earth
+from skyslice.scene.layer import Layer
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart
+from skyslice.scene.section_styles import Contours, Fill
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
+from skyslice.scene.worlds import Globe, Map, Space
+from skyslice.tracks.synthetic import demo_tracks
+
+FORMAT, VERSION = "skyslice scene", 1
+
+
+def _by_name(*kinds: type) -> dict[str, Any]:
+    return {kind.__name__: kind for kind in kinds}
+
+
+STYLES = _by_name(
+    Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
+    Dashes, Highlight, Trail, TrailPart, Marker,
+)  # fmt: skip
+LAYERS: dict[str, type[Layer]] = _by_name(
+    live.HorizontalSection, live.VerticalSection, Trajectories, LineChain, Earth
+)
+SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
+
+
+def _member(name: str, *kinds: type, called: bool = False) -> Callable[..., Any]:
+    def step(owner: Any, *arguments: Any, **options: Any) -> Any:
+        if not isinstance(owner, kinds):
+            raise TypeError(f"{name} is not of a {type(owner).__name__}")
+        return getattr(owner, name)(*arguments, **options) if called else getattr(owner, name)
+
+    return step
+
+
+STEPS: dict[str, Callable[..., Any]] = {
+    "demo_fields": demo_fields,
+    "demo_tracks": demo_tracks,
+    "variable": _member("__getitem__", Fields, called=True),
+    "arithmetic": arithmetic,
+    "along_grid": Wind.along_grid,
+    "sel": _member("sel", Field, Wind, called=True),
+    **{name: _member(name, Field, called=True) for name in ("to", "at_level", "renamed")},
+    **{name: _member(name, Fields) for name in ("wind", "surface_wind", "orography")},
+    **{
+        name: _member(name, Wind)
+        for name in ("u", "v", "omega", "speed", "along_path", "across_path")
+    },
+}

@@ -1,0 +1,117 @@
+"""Where the ray through a pixel meets the ground and the sections."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.fields.grid import stencil_at
+from skyslice.scene.camera import View
+from skyslice.scene.layouts import GlobeLayout, Layout, up_at
+from skyslice.scene.model import SceneModel
+from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.sheets import wall_foot
+from skyslice.tracks import curves
+
+_PRESSURES = np.geomspace(1200, 1e-3, 4000)
+
+
+class Place(NamedTuple):
+    """A point on the ground or a section. On a wall, `column` says how far along it is."""
+
+    position: Floats
+    lon: float
+    lat: float
+    pressure: float | None = None
+    section: Section | None = None
+    column: float | None = None
+
+
+def place_at(model: SceneModel, view: View, x: float, y: float) -> Place | None:
+    """Return the nearest place under a pixel. Sections of lines alone are seen through."""
+    if (layout := model.layout()) is None:
+        return None
+    origin, direction = view.ray(x, y)
+    ground = at_height(layout, view, x, y, 0.0)
+    found = [
+        _on_level(level, layout, view, x, y) for level in reversed(model.shown(HorizontalSection))
+    ]
+    found += [_on_wall(wall, layout, view, x, y) for wall in model.shown(VerticalSection)]
+
+    def depth(place: Place) -> float:
+        return float((place.position - origin) @ direction)
+
+    seen = [each for each in found if each and (not ground or depth(each) <= depth(ground))]
+    filled = [each for each in seen if each.section and each.section.fill]
+    return min(filled or seen, key=depth, default=ground)
+
+
+def at_height(layout: Layout, view: View, x: float, y: float, height: float) -> Place | None:
+    """Return the place under a pixel on the surface at a height, if that is on the world."""
+    origin, direction = view.ray(x, y)
+    if isinstance(layout, GlobeLayout):
+        radii = geodesy.RADII + height
+        start, ray = origin / radii, direction / radii
+        ways = np.roots([ray @ ray, 2 * start @ ray, start @ start - 1])
+        if not (np.isrealobj(ways) and len(ways := _ahead(ways.real, view))):
+            return None
+        position = origin + ways.min() * direction
+        lon, lat = geodesy.lonlat_of(position / radii**2)
+    else:
+        if abs(direction[2]) < 1e-4 or not len(
+            ways := _ahead((height - origin[2:]) / direction[2], view)
+        ):
+            return None
+        position = origin + ways[0] * direction
+        (lon,), (lat,) = layout.lonlat(position[:1], position[1:2])
+    return (
+        None if np.isnan(lon) else Place(position, float(geodesy.wrap_longitude(lon)), float(lat))
+    )
+
+
+def pressure_at(layout: Layout, height: float) -> float:
+    """Invert the layout's `height_of_pressure`."""
+    return float(
+        np.exp(np.interp(height, layout.height_of_pressure(_PRESSURES), np.log(_PRESSURES)))
+    )
+
+
+def _ahead(ways: Floats, view: View) -> Floats:
+    return ways[ways > 0] if view.perspective else ways
+
+
+def _on_level(
+    level: HorizontalSection, layout: Layout, view: View, x: float, y: float
+) -> Place | None:
+    if not (place := at_height(layout, view, x, y, level.height_in(layout))):
+        return None
+    field = level.fields[0]
+    stencil = stencil_at(field.grid, np.array([place.lon]), np.array([place.lat]))
+    inside = stencil.limited_to(level.cut(field).window, field.grid).columns[0, 0] >= 0
+    return place._replace(pressure=level.level, section=level) if inside else None
+
+
+def _on_wall(wall: VerticalSection, layout: Layout, view: View, x: float, y: float) -> Place | None:
+    """Each column and the ray's direction span a plane; the ray passes where it changes sides."""
+    origin, direction = view.ray(x, y)
+    feet = wall_foot(wall.columns, layout)
+    ups = up_at(layout, feet)
+    sides = np.sum(np.cross(ups, direction) * (feet - origin), axis=1)
+    best, top = None, float(layout.height_of_pressure(layout.top))
+    for index in np.flatnonzero((sides[:-1] * sides[1:] <= 0) & (sides[:-1] != sides[1:])):
+        column = index + sides[index : index + 1] / (sides[index] - sides[index + 1])
+        foot = feet[index] + (column - index) * (feet[index + 1] - feet[index])
+        way, height = np.linalg.lstsq(
+            np.stack([direction, -up_at(layout, foot)], 1), foot - origin
+        )[0]
+        if 0 <= height <= top and (way > 0 or not view.perspective) and (not best or way < best[0]):
+            best = way, height, column
+    if not best:
+        return None
+    way, height, column = best
+    (lon,), (lat,) = curves.great_circle(wall.columns.lon, wall.columns.lat, column)
+    place = Place(origin + way * direction, float(geodesy.wrap_longitude(lon)), float(lat))
+    return place._replace(
+        pressure=pressure_at(layout, height), section=wall, column=float(column[0])
+    )

@@ -1,0 +1,90 @@
+"""The times that a scene's data offer, for the time bar and for films."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice import times
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.sections import Section
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.times import Time
+
+_ABOUT = 120  # moments along moving lines
+_ROUND_SECONDS = (
+    1e-3,
+    0.01,
+    0.1,
+    1,
+    2,
+    5,
+    10,
+    30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    3600,
+    10_800,
+    21_600,
+)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """`steps` are the fields' times, if any. `moments` add finer ones where lines move."""
+
+    steps: tuple[Time, ...]
+    moments: tuple[Time, ...]
+
+    def nearest(self, time: Time | None) -> int:
+        if time is None or not self.moments:
+            return 0
+        if isinstance(time, np.datetime64) and isinstance(self.moments[0], np.datetime64):
+            return int(np.abs(np.array(self.moments) - time).argmin())
+        return int(np.argmin([abs(times.seconds_between(time, each)) for each in self.moments]))
+
+    def beside(self, time: Time | None, sense: int) -> Time | None:
+        """Return the step after a time, or with `sense` −1 the one before; None at the end."""
+        further = (
+            s
+            for s in self.steps[::sense]
+            if time is None or sense * times.seconds_between(time, s) > 1e-4
+        )
+        return next(further, None)
+
+
+def timeline_of(model: SceneModel) -> Timeline:
+    fields = (f for s in model.shown(Section) for f in s.inputs if f.pinned_time is None)
+    spans = [
+        (each.growing.earliest, each.latest) for each in model.shown(Trajectories) if _moves(each)
+    ]
+    spans += [(each.earliest, each.latest) for each in model.shown(LineChain) if each.trail]
+    return _timeline(
+        tuple(dict.fromkeys(f.times for f in fields)),
+        tuple(s for s in spans if np.isfinite(s).all()),
+    )
+
+
+def _moves(layer: Trajectories) -> bool:
+    return bool(layer.trail or "now" in layer.markers)
+
+
+@lru_cache(maxsize=4)
+def _timeline(
+    axes: tuple[tuple[Time, ...], ...], spans: tuple[tuple[float, float], ...]
+) -> Timeline:
+    axes = tuple(axis for axis in axes if axis)
+    kind = getattr(axes[0][0], "calendar", None) if axes else None
+    steps = {time for axis in axes if getattr(axis[0], "calendar", None) == kind for time in axis}
+    moments = set(steps)
+    for first, last in spans if kind is None else ():
+        rough = (last - first) / _ABOUT
+        pitch = next((s for s in _ROUND_SECONDS if s >= rough), 86_400 * np.ceil(rough / 86_400))
+        between = pitch * np.arange(np.ceil(first / pitch), np.floor(last / pitch) + 1)
+        moments.update(map(times.from_seconds, [first, *between, last + 5e-7]))
+    return Timeline(tuple(sorted(steps if len(steps) > 1 else moments)), tuple(sorted(moments)))
