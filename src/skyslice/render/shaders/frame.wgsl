@@ -3,6 +3,9 @@
 // seen    a position relative to the eye, along the view's axes: right, down, forward
 // pixel   a position on the picture, from the view's axis, y down
 // depth   reverse Z: 1 at the near plane, falling to 0 at infinity
+//
+// Choose by a uniform with `select`, not `if`. Mesa 22's software Vulkan may specialise a shader
+// that branches on one anew for every draw, and never frees those copies.
 
 struct Frame {
     eye_high: vec3f,
@@ -46,11 +49,8 @@ fn up_at(ground: vec3f) -> vec3f {
 }
 
 fn seen_above(ground: vec3f, height: f32) -> vec3f {
-    var offset = from_eye(ground, vec3f(0.0));
-    if height != 0.0 {
-        offset += up_at(ground) * height;
-    }
-    return seen_from_eye(offset);
+    let rise = select(vec3f(0.0), up_at(ground) * height, height != 0.0);
+    return seen_from_eye(from_eye(ground, vec3f(0.0)) + rise);
 }
 
 // What positions at distance z are divided by.
@@ -63,10 +63,7 @@ fn pixel_size(z: f32) -> f32 {
 }
 
 fn depth_of(z: f32) -> f32 {
-    if frame.perspective == 1u {
-        return min(frame.near / z, 1.0);
-    }
-    return 0.5 - 0.5 * z / frame.depth_range;
+    return select(0.5 - 0.5 * z / frame.depth_range, min(frame.near / z, 1.0), frame.perspective == 1u);
 }
 
 // `scaled` is a pixel times w.

@@ -26,11 +26,9 @@ struct Point {
 }
 
 fn pack_point(seen: vec3f, paint: u32, leads_on: bool) -> Projected {
-    var z = seen.z;
-    if frame.perspective == 1u { // keep clear of the eye's plane, where pixels are infinite
-        let least = 1e-12 * frame.focal * (abs(seen.x) + abs(seen.y)) + 1e-20;
-        z = select(z, -least, abs(z) < least);
-    }
+    // Keep clear of the eye's plane, where pixels are infinite.
+    let least = 1e-12 * frame.focal * (abs(seen.x) + abs(seen.y)) + 1e-20;
+    let z = select(seen.z, -least, abs(seen.z) < least * f32(frame.perspective));
     let pixel = seen.xy * (frame.focal / abs(divisor(z)));
     return Projected((bitcast<u32>(pixel.x) & ~1u) | u32(leads_on), pixel.y, z, paint);
 }
