@@ -12,22 +12,23 @@ _SPELLINGS = {
     "kts": "knot",
     "knots": "knot",
     "pvu": "1e-6 K m2 kg-1 s-1",
-    "degk": "K",
-    "kelvin": "K",
-    "deg k": "K",
-    "°c": "degC",
-    "c": "degC",
-    "°f": "degF",
-    "m/s": "m s-1",
-    "m/sec": "m s-1",
-    "pa/s": "Pa s-1",
     "kg/kg": "kg kg-1",
     "g/kg": "g kg-1",
-    "m2/s2": "m2 s-2",
     "(0 - 1)": "1",
     "fraction": "1",
+    "percent": "%",
 }
-_SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^")
+_DEGREES, _A_SECOND = r"(deg(rees?)?[ _]?|°)?", r"( ?/ ?| per )s(ec|econd)?|[ .*]?s(ec)?-1"
+_PATTERNS = {  # for the whole of the units, in lower case
+    rf"{_DEGREES}k(elvins?)?": "K",
+    rf"{_DEGREES}c(elsius)?": "degC",
+    rf"{_DEGREES}f(ahrenheit)?": "degF",
+    rf"(m|met(er|re)s?)({_A_SECOND})": "m s-1",
+    rf"pa(scals?)?({_A_SECOND})": "Pa s-1",
+    r"m2(/s2|[ .*]?s-2)": "m2 s-2",
+    r"(geopotential )?met(er|re)s?": "m",
+}
+_SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}")
 _GRAVITY = 9.80665
 _COMMON = {  # which save the second that MetPy takes to import
     ("K", "degC"): (1.0, -273.15),
@@ -40,10 +41,13 @@ _COMMON = {  # which save the second that MetPy takes to import
 }
 
 
+@cache
 def tidy(units: str) -> str:
     """Return one spelling for the common ones: ``m s-1`` for ``m/s`` and ``m s**-1``."""
     plain = units.strip().replace("**", "").translate(_SIGNS)
-    return _SPELLINGS.get(plain.lower(), plain)
+    plain = re.sub(r"^10-(\d+)\b", r"1e-\1", re.sub(r"\bmb\b", "hPa", plain))
+    matching = (to for pattern, to in _PATTERNS.items() if re.fullmatch(pattern, plain.lower()))
+    return next(matching, _SPELLINGS.get(plain.lower(), plain))
 
 
 @cache

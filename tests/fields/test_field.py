@@ -72,8 +72,9 @@ def test_an_unknown_variable_lists_those_present_and_the_nearest():
 
 
 def test_a_field_past_the_limit_is_refused_before_it_is_made():
+    huge = ss.demo_fields(0.01, levels=137)["t"]
     with pytest.raises(ss.ArgumentError, match=r"limit.*region="):
-        ss.demo_fields(0.01, levels=137)["t"].sample([0, 120, 240], [-80, 0, 80], 500)
+        huge.read(huge.step_at(None, None))
 
 
 def test_of_a_huge_field_only_the_part_that_is_needed_is_read():

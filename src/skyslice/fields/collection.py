@@ -57,6 +57,8 @@ class Fields(Mapping[str, Field]):
         return name in self._fields
 
     def __getitem__(self, name: str) -> Field:
+        if not isinstance(name, str):
+            raise unknown_name("variable", name, self._fields, self.origin)
         if name in self._fields:
             return self._fields[name]
         if name in self.unusable:

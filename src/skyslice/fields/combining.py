@@ -77,11 +77,21 @@ def derive(
 
 def in_units(field: Field, target: str) -> Field:
     """Return a field converted to other units."""
+    if not isinstance(target, str):
+        raise ArgumentError(f"units must be text, such as 'kt', not {target!r:.40}.")
     factor, offset = units.conversion(field.units, target, field.standard_name == DIFFERENCE)
     if (factor, offset) == (1, 0):
         return replace(field, units=target)
     formula = pointwise(lambda pressure, value: value * factor + offset)
     return derive(field.name, field.long_name, target, [field], formula, field.standard_name)
+
+
+def signed(field: Field, operation: Callable[[Floats], Floats], words: str) -> Field:
+    """Change a field's signs, which keeps its units. `words` is like "|{}|"."""
+    names = words.format(field.name), words.format(field.long_name)
+    formula = pointwise(lambda pressure, value: operation(value))
+    kind = DIFFERENCE if field.standard_name == DIFFERENCE else ""
+    return derive(*names, field.units, [field], formula, kind)
 
 
 def one_level(field: Field, index: int) -> Field:
@@ -113,7 +123,7 @@ def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
         name = f"Δ{first.name}" if alike else f"{first.name}{sign}{second.name}"
         title = f"{first.long_name} difference" if alike else _words(sign, first, second)
         formula = pointwise(lambda pressure, a, b: operation(a, b))
-        kind = DIFFERENCE if sign == "−" else ""
+        kind = DIFFERENCE if _gives_difference(sign, first, second) else ""
         return derive(name, title, _units(sign, first, second), [first, second], formula, kind)
     field: Any = first if isinstance(first, Field) else second
     number = as_number("The other operand", second if field is first else first)
@@ -122,6 +132,12 @@ def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
     name = sign.join([field.name, f"{number:g}"][order])
     # After adding 273.15 or dividing by 100 the old units would be a lie, and the new are unknown.
     return derive(name, _words(sign, *[field, number][order]), "", [field], formula)
+
+
+def _gives_difference(sign: str, first: Field, second: Field) -> bool:
+    """A difference changes units with no offset. A temperature less a bias is a temperature."""
+    one, other = (field.standard_name == DIFFERENCE for field in (first, second))
+    return (one and other) if sign == "+" else sign == "−" and (one or not other)
 
 
 def _words(sign: str, *operands: Any) -> str:

@@ -102,12 +102,17 @@ class Derivations:
 
     @cached_property
     def relative_humidity(self) -> Field:
+        def formula(calc: Any, pressure: Any, t: Any, q: Any) -> Any:
+            """By vapour pressures: near the stratopause there is no saturation mixing ratio."""
+            vapour = calc.vapor_pressure(pressure, calc.mixing_ratio_from_specific_humidity(q))
+            return vapour / calc.saturation_vapor_pressure(t)
+
         return self._find(known.RELATIVE_HUMIDITY) or derive(
             "relative_humidity",
             "Relative humidity over water",
             "%",
             [self.temperature.to("K"), self._humidity],
-            _metpy("relative_humidity_from_specific_humidity", "%", "K", ""),
+            _metpy(formula, "%", "K", ""),
             "relative_humidity",
         )
 
@@ -156,7 +161,7 @@ class Derivations:
         """Specific humidity in kg/kg."""
 
         def from_relative(calc: Any, pressure: Any, t: Any, relative: Any) -> Any:
-            ratio = calc.mixing_ratio_from_relative_humidity(pressure, t, relative)
+            ratio = calc.mixing_ratio(relative * calc.saturation_vapor_pressure(t), pressure)
             return calc.specific_humidity_from_mixing_ratio(ratio)
 
         def from_ratio(calc: Any, pressure: Any, ratio: Any) -> Any:

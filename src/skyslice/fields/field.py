@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice import times
-from skyslice.arrays import Floats, as_floats
+from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step
@@ -69,7 +69,14 @@ class Field:
     __array_ufunc__ = None  # so that NumPy's numbers leave the operation to the field
 
     def __neg__(self) -> "Field":
-        return (self * -1).renamed(f"−{self.name}", f"−{self.long_name}", self.units)
+        from skyslice.fields.combining import signed
+
+        return signed(self, np.negative, "−{}")
+
+    def __abs__(self) -> "Field":
+        from skyslice.fields.combining import signed
+
+        return signed(self, np.abs, "|{}|")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Field) and self._identity == other._identity
@@ -149,11 +156,32 @@ class Field:
 
     def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
         """Sample one step, unchecked, at places that are already found on its grid."""
-        volume = self.read(step, window := stencil.window(self.grid) if self.is_large else None)
         pascals = 100 * np.broadcast_to(np.asarray(pressure, np.float64), stencil.across.shape)
-        return interpolate(
-            volume, self.levels, stencil.within(window, self.grid) if window else stencil, pascals
-        )
+        if not self.is_large:
+            return interpolate(self.read(step), self.levels, stencil, pascals)
+        values = np.full(len(pascals), np.nan)
+        for chosen in self._clusters(stencil, np.flatnonzero(stencil.columns[0] >= 0)):
+            window = stencil.take(chosen).window(self.grid)
+            within = stencil.take(chosen).within(window, self.grid)
+            values[chosen] = interpolate(
+                self.read(step, window), self.levels, within, pascals[chosen]
+            )
+        return values
+
+    def _clusters(self, stencil: Stencil, chosen: Integers) -> list[Integers]:
+        """Part places that lie far apart, so that what is between them is not read."""
+
+        def size(some: Integers) -> int:
+            return self.nbytes(stencil.take(some).window(self.grid))
+
+        if size(chosen) <= LARGE:
+            return [chosen]
+        along = max(stencil.columns[0, chosen], stencil.rows[0, chosen], key=np.ptp)
+        beyond = along > (along.min() + along.max()) / 2
+        halves = chosen[beyond], chosen[~beyond]
+        if not beyond.any() or size(chosen) <= min(MOST_BYTES, 4 * sum(map(size, halves))):
+            return [chosen]
+        return [cluster for half in halves for cluster in self._clusters(stencil, half)]
 
     def step_at(self, time: Time | None, member: int | None) -> Step | None:
         """Return the stored step nearest to a scene's time, or None outside the field's times."""

@@ -218,6 +218,10 @@ class Stencil(NamedTuple):
         rows = min(int(high + 1) * _BLOCK, grid.shape[0]) - int(low) * _BLOCK
         return Window(first, int(low) * _BLOCK, (end - first - 1) % grid.shape[1] + 1, rows)
 
+    def take(self, chosen: Integers) -> "Stencil":
+        columns, rows = self.columns[:, chosen], self.rows[:, chosen]
+        return Stencil(columns, rows, self.across[chosen], self.upward[chosen])
+
     def limited_to(self, window: Window, grid: Grid) -> "Stencil":
         """Treat places outside a block as outside the grid."""
         columns, rows = self.within(window, grid)[:2]
@@ -235,6 +239,15 @@ class Stencil(NamedTuple):
 
 def whole(grid: Grid) -> Window:
     return Window(0, 0, grid.shape[1], grid.shape[0])
+
+
+def with_margin(window: Window, grid: Grid, margin: int) -> tuple[Window, Window]:
+    """Return a block widened as far as a regional grid allows, and the block's place in that."""
+    left, bottom = max(window.first_column - margin, 0), max(window.first_row - margin, 0)
+    right = min(window.first_column + window.columns + margin, grid.shape[1])
+    top = min(window.first_row + window.rows + margin, grid.shape[0])
+    within = Window(window.first_column - left, window.first_row - bottom, *window[2:])
+    return Window(left, bottom, right - left, top - bottom), within
 
 
 def coincide(first: Grid, second: Grid) -> bool:

@@ -38,7 +38,7 @@ OMEGA = Quantity(
     "lagrangian_tendency_of_air_pressure vertical_air_velocity_expressed_as_tendency_of_pressure",
     r".*(pressure vertical velocity|vertical (pressure )?velocity|omega).*",
     "w omega wap vvel",
-    "Pa s-1,Pascal/s",
+    "Pa s-1,hPa/s,hPa s-1",
 )
 TEMPERATURE = Quantity(
     "temperature",

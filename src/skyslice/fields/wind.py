@@ -14,7 +14,7 @@ from skyslice.errors import ArgumentError, UnknownNameError
 from skyslice.fields import quantities
 from skyslice.fields.combining import Block, derive, pointwise
 from skyslice.fields.field import Field
-from skyslice.fields.grid import LonLatGrid, coincide, whole
+from skyslice.fields.grid import LonLatGrid, coincide, with_margin
 from skyslice.fields.metrics import Metrics
 
 _PICKS = pointwise(lambda pressure, u, v: u), pointwise(lambda pressure, u, v: v)
@@ -155,9 +155,8 @@ def _is_along_grid(u: Field) -> bool:
 
 def _heading(block: Block) -> tuple[Floats, Floats]:
     """Return the cosine and sine of the angle from east to the grid's x axis."""
-    east, north = (
-        block.window.take(part) for part in Metrics(block.grid, whole(block.grid)).steps[0]
-    )
+    wider, within = with_margin(block.window, block.grid, 2)
+    east, north = map(within.take, Metrics(block.grid, wider).steps[0])
     return east / np.hypot(east, north), north / np.hypot(east, north)
 
 
