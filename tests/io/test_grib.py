@@ -127,3 +127,11 @@ def test_damaged_headers_raise_only_skyslice_errors(tmp_path, random, edition):
             opened(tmp_path, mutated(message, random))
             refused -= 1
     assert refused > 75
+
+
+def test_steps_of_seconds_stay_apart(tmp_path):
+    steps = [
+        grib_message(RAMP, indicatorOfUnitOfTimeRange=13, forecastTime=s) for s in (0, 50, 100)
+    ]
+    seconds = np.diff(opened(tmp_path, *steps)["t"].times) / np.timedelta64(1, "s")
+    assert seconds.tolist() == [50, 50]

@@ -33,6 +33,7 @@ _PLACES = {
     "tropopause": "at the tropopause",
 }
 _VARIANT_KEYS = ("derivedForecast", "percentileValue", "probabilityNumber", "constituentType")
+_SECOND = 13  # among the units of time
 _ALONG_GRID = {"u": "x_wind", "10u": "x_wind", "v": "y_wind", "10v": "y_wind"}
 _TRUE = {"x_wind": "eastward_wind", "y_wind": "northward_wind"}
 
@@ -56,6 +57,8 @@ class _Reader:
     def take(self, frame: Frame, header: bytes) -> None:
         rest, level = frame.level_apart(header) or (b"", 0)
         if rest not in self._columns:
+            if not frame.has_real_date(header):
+                raise FileError(f"{_place(self._source, frame)} has an impossible date.")
             with decoded(header, _place(self._source, frame), partial=True) as message:
                 self._take_decoded(message, frame, rest)
             return
@@ -99,7 +102,7 @@ class _Reader:
             words,
             layout.placement.grid,
             SURFACE if at_surface else _vertical_of(message, kind),
-            (Moment(valid, run),),
+            (Moment(valid + _odd_seconds(message), run),),
             (number,) if number or message.get("totalNumber") else (),
             partial(_read, self._source, frame, layout),
             self._check,
@@ -114,6 +117,8 @@ def _read(
     source.check_unchanged()
     with source.path.open("rb") as file:
         data = frame.message(file)
+    if not frame.is_sound(data):
+        raise FileError(f"{_place(source, frame)} has damaged data. Download or copy it again.")
     with decoded(data, _place(source, frame), partial=False) as message:
         if max(message["numberOfValues"], message["numberOfDataPoints"]) > np.prod(layout.shape):
             raise FileError(f"{_place(source, frame)} has more values than its grid has points.")
@@ -147,6 +152,13 @@ def _time(message: Message, date_key: str, time_key: str) -> np.datetime64:
     date, clock = message[date_key], message[time_key]
     day = np.datetime64(f"{date // 10000:04}-{date // 100 % 100:02}-{date % 100:02}", "us")
     return day + np.timedelta64(clock // 100 * 60 + clock % 100, "m")
+
+
+def _odd_seconds(message: Message) -> np.timedelta64:
+    """ecCodes cuts valid times to the minute, which would merge the steps of a fast model."""
+    in_seconds = message["edition"] == 2 and message["productDefinitionTemplateNumber"] in (0, 1)
+    in_seconds = in_seconds and message.number("indicatorOfUnitOfTimeRange") == _SECOND
+    return np.timedelta64(message.number("forecastTime") % 60 if in_seconds else 0, "s")
 
 
 def _variant_of(message: Message) -> str:

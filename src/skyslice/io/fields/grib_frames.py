@@ -7,9 +7,11 @@ join into a message of its own.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import BinaryIO
 
 from skyslice.errors import FileError
+from skyslice.io.fields import grib_packing
 from skyslice.io.files import InputFile
 
 _END = b"7777"
@@ -48,6 +50,23 @@ class Frame:
         level = value / 10.0 ** (scale if scale < 128 else 128 - scale if scale < 255 else 0)
         return b"".join([*rest, header[product + 34 : end]]), level
 
+    def has_real_date(self, header: bytes) -> bool:
+        """ecCodes would complain on the terminal, and carry hour 127 into the days."""
+        try:
+            if self.edition == 1:
+                datetime(100 * (header[32] - 1) + header[20], *header[21:25])
+            else:
+                datetime(int.from_bytes(header[28:30]), *header[30:35])
+        except (ValueError, IndexError, TypeError):
+            return False
+        return True
+
+    def is_sound(self, message: bytes) -> bool:
+        """Tell whether the data of its `message` can be unpacked safely."""
+        packing, bitmap, data = (end - start for start, end in self.ranges[-3:])
+        last = message[-(packing + bitmap + data + len(_END)) : -len(_END)]
+        return self.edition == 1 or grib_packing.is_sound(last[:packing], last[-data:])
+
     def message(self, file: BinaryIO) -> bytes:
         body = _read(file, self.ranges)
         if self.edition == 1:
@@ -82,23 +101,35 @@ def scan(source: InputFile, file: BinaryIO) -> list[Frame]:
     """List the file's fields; bytes between messages, such as bulletin headers, are skipped."""
     frames: list[Frame] = []
     data = _Bytes(file, source.size)
-    start = data.find(b"GRIB", 0)
+    start = 0
     try:
-        while start >= 0:
-            end, edition = start + 4, _number(data, start + 7, 1)
-            if edition in (1, 2):
-                found = [_edition_1(data, start)] if edition == 1 else _edition_2(data, start)
-                frames += found
-                end = frames[-1].ranges[-1][1]
-                if data.at(end, 4) != _END:
-                    raise _Damaged
-            start = data.find(b"GRIB", end)
+        while (start := _next_message(data, start)) < data.size:
+            is_first = _number(data, start + 7, 1) == 1
+            frames += [_edition_1(data, start)] if is_first else _edition_2(data, start)
+            end = frames[-1].ranges[-1][1]
+            if data.at(end, 4) != _END:
+                raise _Damaged
+            start = end + 4
     except _Damaged:
         raise FileError(
             f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
             "Download or copy it again."
         ) from None
     return frames
+
+
+def _next_message(data: _Bytes, position: int) -> int:
+    """Return where it starts, or the file's size. What is skipped must be no message's remains."""
+    start = data.find(b"GRIB", position)
+    while start >= 0 and _number(data, start + 7, 1) not in (1, 2):
+        start = data.find(b"GRIB", start + 4)
+    start = data.size if start < 0 else start
+    count = min(start - position, 256)
+    skipped = data.at(start - count, count).rstrip(b"\0\r\n\x03")
+    beheaded = skipped.endswith(_END) and not skipped.isascii() and data.at(position, 4) != b"BUFR"
+    if beheaded or (start == data.size and skipped.lstrip(b"\0") in (b"G", b"GR", b"GRI")):
+        raise _Damaged
+    return start
 
 
 def _edition_1(data: _Bytes, start: int) -> Frame:

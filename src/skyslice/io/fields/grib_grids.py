@@ -72,6 +72,8 @@ def layout_of(message: Message) -> Layout:
     if kind.startswith("reduced"):
         reduced = _reduced(message, _latitudes(message, kind, rows))
         return Layout(reduced, (int(reduced.counts.sum()),))
+    if message["edition"] == 2 and (points := message["numberOfDataPoints"]) != rows * columns:
+        raise Unusable(f"its grid of {columns}×{rows} is said to have {points:,} points")
     try:
         placement = (_projected if kind in _PROJECTED else _angular)(message, kind, columns, rows)
     except ArgumentError:

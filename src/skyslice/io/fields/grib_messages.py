@@ -1,9 +1,12 @@
 """One GRIB message in ecCodes' hands."""
 
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
+from typing import Any, TextIO
 
 import eccodes
 
@@ -34,15 +37,31 @@ class Message:
     def values(self) -> Floats:
         eccodes.codes_set(self._handle, "missingValue", _MISSING)
         values = eccodes.codes_get_values(self._handle)
-        values[values == _MISSING] = float("nan")
+        values[abs(values) >= _MISSING] = float("nan")
         return values
+
+
+@cache
+def _nowhere() -> TextIO:
+    return open(os.open(os.devnull, os.O_WRONLY), "w", closefd=False)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """ecCodes prints what it then raises, and much that does not matter."""
+    eccodes.codes_context_set_logging(_nowhere())
+    try:
+        yield
+    finally:
+        if sys.__stderr__:
+            eccodes.codes_context_set_logging(sys.__stderr__)
 
 
 @contextmanager
 def decoded(data: bytes, place: str, partial: bool) -> Iterator[Message]:
     """`place` names the message in an error. A `partial` one has its headers alone."""
     try:
-        with _library:
+        with _library, _quietly():
             handle = eccodes.codes_new_from_message(data, partial=partial)
             try:
                 yield Message(handle)

@@ -133,13 +133,16 @@ class JoinedSource(Source):
         return [entry for entry in entries if entry.run == run]
 
     def _values(self, case: Case, window: Window, labels: Floats) -> Floats:
-        values = np.full((len(labels), window.rows, window.columns), np.nan, dtype=np.float32)
-        entries = self._find(case)
+        # Untouched until a piece has been read, so that a corrupt grid size takes no memory.
+        values = np.empty((len(labels), window.rows, window.columns), dtype=np.float32)
+        entries, absent = self._find(case), np.ones(len(labels), bool)
         with progress(f"Reading {self.label}", len(entries)) as advance:
             for done, (piece, moment, _) in enumerate(entries):
                 member = piece.members.index(case.member or 0) if piece.members else 0
-                values[self._slots(piece, labels)] = piece.read(moment, member, window)
+                slots = self._slots(piece, labels)
+                values[slots], absent[slots] = piece.read(moment, member, window), False
                 advance(done + 1)
+        values[absent] = np.nan
         return values
 
     def _slots(self, piece: Piece, labels: Floats) -> Integers:
