@@ -3,7 +3,7 @@
 import math
 import threading
 import warnings
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import xarray as xr
 
@@ -34,6 +34,7 @@ class NetcdfFile:
             self.dataset = xr.open_dataset(
                 self._store, cache=False, decode_times=False, decode_timedelta=False
             )
+            self.in_groups = _in_groups(self._store.ds)
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
@@ -50,6 +51,15 @@ class NetcdfFile:
     def _damaged(self, error: BaseException | None) -> FileError:
         cause = getattr(error, "strerror", None) or error
         return FileError(f"{self._source.path} is truncated or damaged ({cause}). Copy it again.")
+
+
+def _in_groups(parent: Any) -> list[str]:
+    """Return the paths of the variables below the root, which xarray passes over."""
+    return [
+        path
+        for group in parent.groups.values()
+        for path in (*(f"{group.path}/{name}" for name in group.variables), *_in_groups(group))
+    ]
 
 
 def _check_length(source: InputFile) -> None:

@@ -12,6 +12,7 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.io.fields.joined import JoinedSource
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical
+from skyslice.io.fields.staggering import centred
 
 Group = list[Piece]
 
@@ -21,7 +22,7 @@ _FEWEST_LEVELS = 3  # of heights and the like, for them to be a column and not s
 def assemble(inventory: Inventory, origin: str, half_levels: Floats | None) -> Fields:
     """Build the fields of an inventory. `half_levels` serve model levels that came with none."""
     unusable = list(inventory.unusable)
-    groups = _grouped(inventory.pieces)
+    groups = _grouped(centred(inventory.pieces))
     aloft = [g for g in groups if g[0].role == "pressure" and _count(g) >= _FEWEST_LEVELS]
     settled: list[Piece] = []
     for group in groups:

@@ -23,6 +23,8 @@ _MEMBER_NAMES = (
     "ens",
 )
 _STEP_NAMES = ("step", "leadtime", "lead_time", "prediction_timedelta")
+_NO_DATE = "0000-00-00"  # as WRF writes it
+UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
@@ -43,9 +45,15 @@ def attribute(variable: xr.DataArray | xr.Variable, name: str) -> str:
     return str(variable.attrs.get(name, variable.encoding.get(name, ""))).strip()
 
 
+def own_coordinates(variable: xr.DataArray) -> list[xr.DataArray]:
+    """xarray hands every variable all of a file's coordinates. Those that it names come first."""
+    named = [*variable.dims, *attribute(variable, "coordinates").split()]
+    return sorted(variable.coords.values(), key=lambda coordinate: coordinate.name not in named)
+
+
 def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     """Return the moments: each valid time, with its run where the file gives one."""
-    given = [*variable.coords.values()]
+    given = own_coordinates(variable)
     given += [
         v for v in dataset.data_vars.values() if _is_run(v) and set(v.dims) <= set(variable.dims)
     ]
@@ -140,8 +148,8 @@ def _stamps(variable: xr.DataArray, dataset: xr.Dataset) -> tuple[xr.Variable, A
     if not set(stamps.dims) <= set(variable.dims):
         return None
     dates = np.array([_date(stamp) for stamp in stamps.values.astype(str).flat])
-    begun = dataset.attrs.get("SIMULATION_START_DATE")
-    first = xr.Variable((), _date(str(begun))) if begun else None
+    begun = str(dataset.attrs.get("SIMULATION_START_DATE", _NO_DATE))
+    first = None if begun.startswith(_NO_DATE) else xr.Variable((), _date(begun))
     return xr.Variable(stamps.dims, dates.reshape(stamps.shape)), first
 
 
@@ -174,6 +182,10 @@ def _later(run: xr.Variable, variable: xr.DataArray, step: xr.DataArray | None) 
 
 def _dates(coordinate: xr.DataArray) -> xr.Variable:
     units, stored = attribute(coordinate, "units"), coordinate.variable.to_base_variable()
+    if stored.dtype.kind == "f":  # a model that is still running has times to come
+        stored = stored.copy(
+            data=np.where(np.abs(stored.values) < UNWRITTEN, stored.values, np.nan)
+        )
     try:
         if stored.dtype.kind in "iuf" and " as %" in units:  # CDO's and ICON's absolute time
             days, fractions = np.divmod(stored.values.astype(np.float64), 1)
@@ -186,8 +198,8 @@ def _dates(coordinate: xr.DataArray) -> xr.Variable:
             dates = xr.decode_cf(xr.Dataset({"dates": stored})).load()["dates"].variable
     except (ValueError, OverflowError, TypeError):
         raise Unusable(f"its times, in {units!r}, cannot be decoded") from None
-    if dates.dtype.kind != "M":
-        return dates
+    if dates.dtype.kind != "M":  # xarray makes a missing time the first day of a model's calendar
+        return dates.copy(data=np.where(stored.isnull(), np.nan, dates.values))
     # Fractions of days in floating point miss their second by microseconds.
     rounded = (dates.values + np.timedelta64(500, "ms")).astype("datetime64[s]")
     return xr.Variable(dates.dims, rounded.astype("datetime64[us]"))

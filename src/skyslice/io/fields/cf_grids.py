@@ -68,7 +68,14 @@ def _geographic(
             or re.fullmatch(units, attribute(other, "units").lower())
         ):
             found.append(((name not in listed, not by_name), name))
-    return dataset[min(found)[1]] if found else None
+    return _in_degrees(dataset[min(found)[1]]) if found else None
+
+
+def _in_degrees(angles: xr.DataArray) -> xr.DataArray:
+    units = attribute(angles, "units").lower()
+    if re.fullmatch("rad(ians?)?", units):
+        return np.degrees(1) * angles.astype(np.float64)
+    return -1.0 * angles if re.fullmatch("degrees?[_ ]?(w|west|s|south)", units) else angles
 
 
 def _points(lon: xr.DataArray, lat: xr.DataArray, dataset: xr.Dataset) -> Horizontal:
@@ -82,7 +89,10 @@ def _points(lon: xr.DataArray, lat: xr.DataArray, dataset: xr.Dataset) -> Horizo
     )
     if not np.allclose(first, last, rtol=0, atol=1e-4, equal_nan=True):
         raise Unusable("its grid moves with time; select one time of it")
-    return Horizontal(placements.on_points(*first), plane)
+    # A wind along the grid blows toward greater x, whichever way the file runs.
+    x = dataset[plane[1]].values
+    reversed_x = x.dtype.kind in "iuf" and x[0] > x[-1]
+    return Horizontal(placements.on_points(first[0], first[1], bool(reversed_x)), plane)
 
 
 def _is_along(dataset: xr.Dataset, name: Any, axis: str) -> bool:

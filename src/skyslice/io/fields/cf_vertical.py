@@ -42,8 +42,10 @@ def vertical_of(
         and (c.ndim or c.name in own or not own)
     ]
     for coordinate in sorted(coordinates, key=lambda c: (-c.ndim, c.name not in variable.dims)):
-        for kind in (_hybrid, _sigma, _ecmwf, _isobaric):
+        for kind in (_hybrid, _gfdl, _sigma, _ecmwf, _isobaric):
             if vertical := kind(coordinate, variable, dataset):
+                if len(np.unique(vertical.labels)) < len(vertical.labels):
+                    raise Unusable("its levels repeat or are missing")
                 named = formula_terms(coordinate).get("ps", "")
                 return replace(vertical, surface_pressure=named), coordinate.dims
     numbered = [c for c in coordinates if _is_model_level(c)]
@@ -86,7 +88,7 @@ def _height_in_words(coordinates: list[xr.DataArray]) -> str:
 
 def _isobaric(coordinate: xr.DataArray, variable: xr.DataArray, _: xr.Dataset) -> Vertical | None:
     name, units = str(coordinate.name).lower(), attribute(coordinate, "units")
-    nominal = r"hybrid|sigma|\bref(erence)?\b|model.level|differ|above.ground|^p0\b|^p_?top"
+    nominal = r"hybrid|sigma|\bref(erence)?\b|approx|model.level|differ|above.ground|^p0\b|^p_?top"
     if re.search(nominal, _described(coordinate)):
         return None  # climate models give hybrid levels a nominal pressure
     values, factor = _values(coordinate), pascals_per_unit(units)
@@ -166,6 +168,19 @@ def _hybrid(
         elif np.max(a) < 1100 and np.min(b) < 0.1 < np.max(b):  # too small for Pa that high up
             a = a * 100
     return Vertical("known", "ml", labels, a, b)
+
+
+def _gfdl(coordinate: xr.DataArray, variable: xr.DataArray, dataset: xr.Dataset) -> Vertical | None:
+    """FV3 and its kin give the half levels alone, as variables or as the file's attributes."""
+    given = {**dataset.attrs, **dataset.variables}
+    name = next((name for name in ("pk", "ak") if name in given), None)
+    if coordinate.name != "pfull" or not name or "bk" not in given:
+        return None
+    a, b, nominal = np.ravel(given[name]), np.ravel(given["bk"]), _values(coordinate)
+    if not len(a) == len(b) == len(nominal) + 1:
+        return None
+    ranks = np.argsort(np.argsort(nominal)) + 1.0
+    return Vertical.between(np.array([a, b], float)[:, np.argsort(a + 1e5 * b)], ranks)
 
 
 def _by_name(coordinate: xr.DataArray, dataset: xr.Dataset) -> dict[str, str]:

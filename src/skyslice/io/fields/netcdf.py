@@ -12,7 +12,7 @@ import xarray as xr
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.fields.quantities import WRF_THETA
-from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
+from skyslice.io.fields.cf_axes import UNWRITTEN, Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
@@ -27,7 +27,7 @@ _SURFACE_WORDS = (
 )
 _PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
 _STAGGERED = "_stag"
-_UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
+_METGRID_LEVELS = "num_metgrid_levels"
 _BLOCK_VALUES = 2**25  # read at once
 
 
@@ -41,6 +41,7 @@ class Origin:
 
 def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
     """Add the data set's variables to `inventory`, reading their coordinates alone."""
+    dataset = _without_metgrid_surface(dataset)
     reader, pieces = _Reader(dataset, origin, inventory), {}
     bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
     for name, stored in dataset.variables.items():
@@ -52,6 +53,14 @@ def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) ->
             if stored.ndim > 1 or (name not in reader.terms and stored.ndim):
                 inventory.unusable.append((str(name), "", str(reason)))
     inventory.pieces += [*pieces.values(), *_wrf_totals(pieces)]
+
+
+def _without_metgrid_surface(dataset: xr.Dataset) -> xr.Dataset:
+    """WRF's preprocessor puts the surface before the levels, and gives their pressure no units."""
+    if "PRES" not in dataset or _METGRID_LEVELS not in dataset["PRES"].dims:
+        return dataset
+    aloft = dataset.isel({_METGRID_LEVELS: slice(1, None)})
+    return aloft.assign(PRES=aloft["PRES"].assign_attrs(units="Pa"))
 
 
 class _Reader:
@@ -124,7 +133,8 @@ class _Reader:
         return self._horizontals[key]
 
     def _time(self, variable: xr.DataArray) -> Axis:
-        key = variable.dims, *(attribute(variable, k) for k in ("initial_time", "forecast_time"))
+        named = ("initial_time", "forecast_time", "coordinates")
+        key = variable.dims, *(attribute(variable, name) for name in named)
         if key not in self._times:
             self._times[key] = time_axis(variable, self._dataset)
         return self._times[key]
@@ -173,8 +183,8 @@ def _words_of(variable: xr.DataArray) -> Words:
     if relative := attribute(variable, "GRIB_uvRelativeToGrid"):  # cfgrib names them all eastward
         axes = {"eastward_wind": "x_wind", "northward_wind": "y_wind"} if relative == "1" else {}
         standard_name = axes.get(standard_name, standard_name)
-    elif name in ("U10", "V10") and "stagger" in variable.attrs:
-        standard_name = "x_wind" if name == "U10" else "y_wind"
+    elif name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
+        standard_name = "x_wind" if name[0] == "U" else "y_wind"
     return Words(name, long_name, attribute(variable, "units"), standard_name)
 
 
@@ -187,13 +197,32 @@ def _load(
     values = part.values.transpose(
         part.get_axis_num([*(d for d in part.dims if d not in order), *order])
     )
-    values = np.where(np.abs(values) < _UNWRITTEN, values, np.nan)
+    values = _masked(values, chosen)
     if values.ndim > len(order):  # ERA5 has each time in one "expver", and missing in the other
         values = np.fmax.reduce(values, axis=0)
     for axis in np.flatnonzero(staggered):
         lines = np.moveaxis(values, axis, 0)
         values = np.moveaxis((lines[:-1] + lines[1:]) / 2, 0, axis)
     return values
+
+
+def _masked(values: Floats, variable: xr.Variable) -> Floats:
+    """Make missing what xarray leaves: values that were never written, or cannot be valid."""
+    values = values.astype(np.result_type(values, np.float32), copy=False)
+    low, high = _limits(variable)
+    return np.where((values > low) & (values < high), values, np.nan)
+
+
+def _limits(variable: xr.Variable) -> tuple[float, float]:
+    """A stated range is often a little narrow, so only what lies far outside it is a fill value."""
+    encoding, stated = variable.encoding, np.ravel(variable.attrs.get("valid_range", ()))
+    scale, offset = encoding.get("scale_factor", 1), encoding.get("add_offset", 0)
+    low, high = -UNWRITTEN, UNWRITTEN
+    if len(stated) == 2 and stated.dtype.kind in "iuf" and stated[0] < stated[1]:
+        ends = np.sort(stated * float(scale) + offset) if stated.dtype.kind != "f" else stated
+        width = 3 * (float(ends[1]) - float(ends[0]))
+        low, high = max(float(ends[0]) - width, low), min(float(ends[1]) + width, high)
+    return low, high
 
 
 def _wrf_totals(pieces: dict[Any, Piece]) -> list[Piece]:

@@ -18,16 +18,21 @@ from skyslice.io.progress import progress
 if TYPE_CHECKING:
     import xarray as xr
 
+_IN_GROUP = "it lies in a group; give open_fields the xarray.open_dataset(path, group=...) of that"
+
 
 def open_fields(
-    source: "PathLike | Iterable[PathLike] | xr.Dataset", *, coefficients: Any = None
+    source: "PathLike | Iterable[PathLike] | xr.Dataset | list[xr.Dataset]",
+    *,
+    coefficients: Any = None,
 ) -> Fields:
     """Open model output, reading its metadata alone.
 
     Parameters
     ----------
     source
-        A GRIB or NetCDF file, a Zarr folder, a glob, a list of these, or an `xarray.Dataset`.
+        A GRIB or NetCDF file, a Zarr folder, a glob, a list of these; or an `xarray.Dataset`, or a
+        list of them as `cfgrib.open_datasets` gives.
         Several files become one data set: their variables, levels, times and members are joined.
     coefficients
         For model levels that come with numbers alone: "L137", or the half levels' a (Pa) and b
@@ -43,9 +48,10 @@ def open_fields(
     """
     inventory, half_levels = Inventory(), _as_half_levels(coefficients)
     given: Any = source
-    xarray = sys.modules.get("xarray")
-    if xarray and isinstance(given, xarray.Dataset | xarray.DataArray):
-        _take_dataset(given, inventory)
+    xarray, parts = sys.modules.get("xarray"), given if isinstance(given, list | tuple) else [given]
+    if xarray and parts and all(isinstance(p, xarray.Dataset | xarray.DataArray) for p in parts):
+        for part in parts:
+            _take_dataset(part, inventory)
         return assemble(inventory, "the data set", half_levels)
     files = find_files(given)
     with progress("Opening files", len(files)) as advance:
@@ -82,6 +88,7 @@ def _take_file(file: InputFile, inventory: Inventory) -> None:
         netcdf.take_inventory(
             opened.dataset, netcdf.Origin(opened, file.check_unchanged), inventory
         )
+    inventory.unusable += [(name, "", _IN_GROUP) for name in opened.in_groups]
 
 
 def _as_half_levels(value: Any) -> Floats | None:

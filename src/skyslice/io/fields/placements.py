@@ -98,14 +98,16 @@ def on_projection(projection: Projection, x: Floats, y: Floats) -> Rectangle:
     return Rectangle(grid, rows, columns)
 
 
-def on_points(lon: Floats, lat: Floats) -> Rectangle:
+def on_points(lon: Floats, lat: Floats, reversed_x: bool) -> Rectangle:
     """Take 2-D coordinates, on (row, column)."""
     lon, lat = _checked(lon, lat)
     if np.abs(geodesy.wrap_longitude(lon - lon[0])).max() < 1e-5 > np.ptp(lat, axis=1).max():
         return on_lonlat(lon[0], lat[:, 0])
     if min(lon.shape) < 2:
         raise Unusable("its curvilinear grid is less than two points wide")
-    return Rectangle(CurvilinearGrid(lon, lat), np.arange(len(lon)), np.arange(lon.shape[1]))
+    columns = np.arange(lon.shape[1])[:: -1 if reversed_x else 1]
+    grid = CurvilinearGrid(lon[:, columns], lat[:, columns])
+    return Rectangle(grid, np.arange(len(lon)), columns)
 
 
 def on_rows(lat: Floats, counts: Integers, ends: Floats) -> Reduced:

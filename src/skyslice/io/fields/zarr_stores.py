@@ -2,6 +2,7 @@
 
 import importlib.util
 import warnings
+from pathlib import Path
 
 import xarray as xr
 
@@ -18,6 +19,7 @@ class ZarrStore:
             self.dataset = xr.open_dataset(
                 source.path, engine="zarr", cache=False, decode_times=False, decode_timedelta=False
             )
+            self.in_groups = _in_groups(source.path)
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
@@ -25,3 +27,11 @@ class ZarrStore:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, Exception) and not isinstance(error, SkysliceError | MemoryError):
             raise FileError(f"{self._source.path} is damaged ({error!r:.100}). Copy it again.")
+
+
+def _in_groups(path: Path) -> list[str]:
+    """Return the paths of the arrays below the root, which xarray passes over."""
+    import zarr
+
+    members = zarr.open_group(path, mode="r").members(max_depth=None)
+    return [f"/{name}" for name, each in members if "/" in name and isinstance(each, zarr.Array)]
