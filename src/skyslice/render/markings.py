@@ -15,6 +15,7 @@ from skyslice.render.programs import Resources
 from skyslice.render.surfaces import Surface
 from skyslice.scene import lattices, streambarbs
 from skyslice.scene.camera import View
+from skyslice.scene.colors import Color
 from skyslice.scene.contour_parts import as_text, colors_of
 from skyslice.scene.extremes import peaks
 from skyslice.scene.gaze import Gaze
@@ -77,7 +78,7 @@ class Markings:
             layout,
             view,
         )
-        self._height = owner.height
+        self._height, self._inks = owner.height, owner.inks
         self._gaze = Gaze.of(
             view, layout, owner.height if isinstance(section, HorizontalSection) else None
         )
@@ -132,7 +133,7 @@ class Markings:
         glyphs.style(
             flags,
             scale_resources(scales.fills[fill], fill.display) if fill else None,
-            color=0 if fill else style.color,
+            color=0 if fill else self._inks.get(style.color, style.color),
             height=self._height,
             size=style.size * ratio,
             width=style.width * ratio,
@@ -164,15 +165,18 @@ class Markings:
             self._view.pixel_ratio,
             self._set("streams"),
         )
+        color = self._inks.get(style.color, style.color)
         line = self._line.get(
-            lambda: Polyline(streams.points, style.color, style.width), streams=streams, style=style
+            lambda: Polyline(streams.points, color, style.width),
+            streams=streams,
+            look=(color, style.width),
         )
         marks.mark(streams)
         flags = {"FEATHERS" if style.feathers else "HEAD"}
         marks.style(
             flags,
             None,
-            color=style.color,
+            color=color,
             height=self._height,
             size=style.size * ratio,
             width=style.width * ratio,
@@ -185,7 +189,9 @@ class Markings:
             for style in styles
         ]
         sets = self._words.get(
-            lambda: [_labelled(*each) for each in shown if each[0].labels and each[1]], sets=shown
+            lambda: [_labelled(*each, self._inks) for each in shown if each[0].labels and each[1]],
+            sets=shown,
+            inks=self._inks,
         )
         lattice = self._lattice(_LABEL_TILE * size) if styles else None
         marked = [
@@ -217,9 +223,11 @@ class Markings:
         )
 
 
-def _labelled(style: Contours, levels: tuple[float, ...], surface: Surface) -> LabelledSet:
+def _labelled(
+    style: Contours, levels: tuple[float, ...], surface: Surface, inks: dict[Color, Color]
+) -> LabelledSet:
     levels = levels[:: -(-len(levels) // MOST_LEVELS)]
-    colors = colors_of(style, levels)
+    colors = [inks.get(color, color) for color in colors_of(style, levels)]
     words = (
         Word(as_text(level), colors[index % len(colors)]) for index, level in enumerate(levels)
     )

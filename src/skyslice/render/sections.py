@@ -17,7 +17,7 @@ from skyslice.render.sampling import Samples
 from skyslice.render.surfaces import Surface
 from skyslice.scene import axes, basemap
 from skyslice.scene.camera import View
-from skyslice.scene.colors import Theme
+from skyslice.scene.colors import Color, Theme
 from skyslice.scene.contour_parts import Part, parts_of
 from skyslice.scene.layouts import Layout, smallest_pixel
 from skyslice.scene.lines.styles import SOLID
@@ -25,6 +25,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.scales import Range, Scales, open_to_choice
+from skyslice.scene.section_styles import INK
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
 from skyslice.scene.sheets import wall_foot
 
@@ -44,6 +45,7 @@ class SectionRenderer:
         self.markings = Markings()
         self.height = 0.0  # of a level
         self.translucent = False
+        self.inks: dict[Color, Color] = {}  # colours that are drawn as others
         self._samples: dict[Field, Samples] = {}
         self._parts: list[tuple[Field, Part]] = []
         self._contours: list[ContourLines] = []
@@ -80,6 +82,8 @@ class SectionRenderer:
         section, ratio = self.section, view.pixel_ratio
         self.height = section.height_in(layout) if isinstance(section, HorizontalSection) else 0.0
         self._prepare_fill(model, scales, ratio)
+        on_dark = model.theme.ink[0] > 0.5 and not section.fill
+        self.inks = {INK: model.theme.ink} if on_dark else {}
 
         *under, over = self._furniture(section.cut(section.fields[0]), layout, model)
         self._polylines.next_frame()
@@ -133,7 +137,7 @@ class SectionRenderer:
             )
         if fill and self._filled:
             scale, surface = scales.fills[fill], self._filled
-            finer = surface.sheet.cells[0] / max(surface.samples.size[0] - 1, 1)
+            finer = max(surface.sheet.cells[0], 1) / max(surface.samples.size[0] - 1, 1)
             rise = _FULL_RELIEF * (scale.edges[-1] - scale.edges[0]) / fill.display.factor / finer
             surface.style(relief=fill.relief / rise)
             self._fill.update(**surface.resources, **scale_resources(scale, fill.display))
@@ -151,8 +155,9 @@ class SectionRenderer:
         pages: list[LineSet] = []
         for (field, part), lines in zip(parts, self._contours, strict=True):
             lines.update(self.surfaces[field], part, frame)
+            color = self.inks.get(part.colors[0], part.colors[0])
             for page in lines.pages:
-                pages.append(page.style(part.colors[0], part.width, self.height, view.pixel_ratio))
+                pages.append(page.style(color, part.width, self.height, view.pixel_ratio))
                 if part.pattern != SOLID:
                     page.dash(
                         part.pattern,

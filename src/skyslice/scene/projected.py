@@ -1,5 +1,6 @@
 """Fits a projected map to its content, and finds the edge of what it can show."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -49,7 +50,8 @@ def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds
     if max(Bounds.round(x, y).size) > _LARGEST_MAP:
         nearby = projection.forward(lon, lat - np.copysign(0.01, lat))
         stretch = np.hypot(nearby[0] - x, nearby[1] - y)
-        most = _MOST_STRETCH_MERCATOR if projection.name.startswith("Mercator") else _MOST_STRETCH
+        upright = re.search("^Mercator|Pseudo.Mercator", projection.name)
+        most = _MOST_STRETCH_MERCATOR if upright else _MOST_STRETCH
         x, y = (np.where(stretch <= most * np.nanmin(stretch), axis, np.nan) for axis in (x, y))
     bounds = Bounds.round(x, y)
     if any(each.grid for each in footprints) and not is_wide and not np.isnan(x).any():

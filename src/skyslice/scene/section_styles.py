@@ -14,6 +14,8 @@ from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities,
 from skyslice.scene.lines.styles import as_pattern
 from skyslice.scene.settings import instance_of, set_fields
 
+INK = (0.06, 0.06, 0.08, 1.0)  # of lines and glyphs; light instead, where they lie on the dark
+
 # What charts use in place of the files' units: those, a word of the quantity, and its own.
 _CHART_UNITS = (
     ("Pa", "pressure", "hPa"),
@@ -162,7 +164,7 @@ class Contours:
     field: Field
     levels: Any = None
     interval: float | None = None
-    color: Any = (0.06, 0.06, 0.08)
+    color: Any = INK
     width: float = 1.1
     _: KW_ONLY
     units: str | None = None

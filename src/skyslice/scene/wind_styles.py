@@ -8,10 +8,10 @@ from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import as_color
-from skyslice.scene.section_styles import Fill
+from skyslice.scene.section_styles import INK, Fill
 from skyslice.scene.settings import set_fields
 
-_INK = (0.06, 0.06, 0.08)
+_STRONG_COLORS = ("#10104a", "#5a0aa0", "#b0128a", "#e0300f")  # a fill's pale ones would not show
 
 
 def as_wind(name: str, value: Any) -> Wind:
@@ -25,7 +25,7 @@ def as_wind(name: str, value: Any) -> Wind:
 @dataclass(frozen=True)
 class Glyphs:
     wind: Wind
-    color: Any = _INK
+    color: Any = INK
     _: KW_ONLY
     size: float = 26.0
     spacing: float | None = None
@@ -33,7 +33,7 @@ class Glyphs:
     width: float = 1.1
 
     def __post_init__(self) -> None:
-        color = Fill(self.color) if isinstance(self.color, Field) else self.color
+        color = Fill(self.color, _STRONG_COLORS) if isinstance(self.color, Field) else self.color
         size = as_number("size", self.size, 4, 400)
         set_fields(
             self,
@@ -114,7 +114,7 @@ class Streambarbs:
     """
 
     wind: Wind
-    color: Any = _INK
+    color: Any = INK
     _: KW_ONLY
     spacing: float = 34.0
     size: float = 24.0

@@ -161,7 +161,8 @@ def _extent_of(footprints: Sequence[Footprint]) -> Region:
                 seam = _nearest_column(footprint, seam)
         return Region(seam, seam + 360, south, north)
     extent = Region(west, east, south, north)
-    return extent if any(footprint.grid for footprint in footprints) else _padded(extent)
+    filled = any(footprint.grid for footprint in footprints) and min(_size(extent)) > 0
+    return extent if filled else _padded(extent)
 
 
 def _size(region: Region) -> tuple[float, float]:

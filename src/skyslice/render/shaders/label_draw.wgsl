@@ -40,7 +40,9 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
     let offset = (2.0 * corner - 1.0) * word.half * labelling.pixel_ratio;
 #endif
     let along = reading_direction(label, seen);
-    let lift = (2.0 * word.half.x + 20.0) * labelling.pixel_ratio / frame.focal;
+    // The value under an H or L must clear a level that is seen at a slant.
+    let reach = select(2.0 * word.half.x, 5.0 * word.half.y, all(label.way == vec3f(0.0)));
+    let lift = (reach + 20.0) * labelling.pixel_ratio / frame.focal;
     out.depth = depth_of(seen.z - min(lift, select(3e38, 0.5, frame.perspective == 1u)) * divisor(seen.z));
 #if ERASE
     out.depth *= 1.0 - 1e-6;

@@ -35,11 +35,12 @@ fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -
     var result: Output;
     result.color = vec4f(color.rgb * alpha, alpha);
     var stored = depth;
+    // A faint line hides nothing: with depth, it would cut a slit into a translucent fill.
 #if CORE
-    unwanted |= coverage < core;
+    unwanted |= coverage < core || color.a < 0.5;
 #endif
 #if FRINGE
-    unwanted |= coverage >= core;
+    unwanted |= coverage >= core && color.a >= 0.5;
 #endif
 #if PEEL TAIL
     // Surfaces in one plane are ordered by colour, which does not depend on the order of drawing.
