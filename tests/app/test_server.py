@@ -117,18 +117,14 @@ def test_a_slow_client_gets_the_newest_state_and_no_backlog(served, scene):
     with socket_to(served.url) as client:
         client.send(SIZE)
         client.recv(60)
-        reach = np.linalg.norm(scene.camera.eye - scene.camera.target)
-        wheel = {"event_type": "wheel", "x": 690, "y": 5, "dy": 4, "modifiers": []}
-        for _ in range(100):
-            client.send(json.dumps(wheel))
-            time.sleep(0.005)
+        for key in ["ArrowRight"] * 9 + ["ArrowLeft"] * 2:
+            for kind in ("key_down", "key_up"):
+                client.send(json.dumps({"event_type": kind, "key": key, "modifiers": []}))
         with pytest.raises(TimeoutError):
             client.recv(0.5)
         client.send('{"event_type": "shown"}')
         client.recv(60)
-        assert np.linalg.norm(scene.camera.eye - scene.camera.target) == pytest.approx(
-            2 * reach, rel=1e-3
-        )
+        assert scene.time == scene.layers[0].fields[0].times[7]
 
 
 def test_the_command_prints_its_address_and_stops_on_ctrl_c(tmp_path):

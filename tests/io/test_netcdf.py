@@ -130,3 +130,15 @@ def test_a_truncated_file_is_refused(tmp_path, kind, records, lost):
     path.write_bytes(path.read_bytes()[:-lost])
     with pytest.raises(ss.FileError, match="truncated"):
         ss.open_fields(path)
+
+
+def test_files_that_contradict_each_other_are_refused(tmp_path):
+    for name, offset in (("a", 0), ("same", 1e-3), ("other", 3)):
+        isobaric(by_level(280, 250) + LON + offset).to_netcdf(tmp_path / name)
+    first, *others = (
+        ss.open_fields([tmp_path / "a", tmp_path / n])["t"] for n in ("a", "same", "other")
+    )
+    place = first.grid.lon[1], first.grid.lat[1], 700
+    assert others[0].sample(*place) == pytest.approx(first.sample(*place), abs=0.01)
+    with pytest.raises(ss.FileError, match="different values"):
+        others[1].sample(*place)

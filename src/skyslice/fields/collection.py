@@ -61,6 +61,8 @@ class Fields(Mapping[str, Field]):
         return name in self._fields
 
     def __getitem__(self, name: str) -> Field:
+        if not isinstance(name, str):
+            raise unknown_name("variable", name, self._fields, self.origin)
         return stamped(self._find(name), "variable", self, name)
 
     def _find(self, name: str) -> Field:

@@ -62,15 +62,18 @@ def draw_tile(
         len(plain) == 1 and plain[0].one_color and not (translucent or crowds or contents.decals)
     )
 
+    # The depth by which labels break lines would cut holes in a translucent fill.
+    early_labels = [] if any(s.translucent for s in contents.sections) else contents.labels
+
     def draw_edges(render: RenderPass) -> None:
         phases = (Phase.CORE, Phase.FRINGE) if translucent else (Phase.DECAL,)
         for phase in phases:
             _draw(render, phase, contents.glyphs)
-        for labels in contents.labels:
+        for labels in early_labels:
             labels.erase(render)
         for phase in phases:
             _draw(render, phase, contents.decals)
-        for labels in contents.labels:
+        for labels in early_labels:
             labels.draw(render)
         _draw(render, Phase.DECAL if alone else Phase.FRINGE, plain)
 
@@ -92,6 +95,10 @@ def draw_tile(
             draw_edges(render)
     if translucent:
         targets.peeler.draw(commands, frame, targets.color, translucent)
+    if contents.labels and not early_labels:
+        with commands.render(frame, targets.color, targets.depth, None) as render:
+            for labels in contents.labels:
+                labels.draw(render)
     if contents.plan:
         contents.plan.encode(commands, targets, tile)
     commands.submit()

@@ -148,8 +148,8 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
 
 
 def _place(camera: Camera, stored: dict[str, Any]) -> None:
-    camera.fov, camera.orthographic = stored["fov"], stored["orthographic"]
     if stored["framing"]:
         camera.frame(*stored["framing"])
     else:
         camera.look_at(stored["eye"], stored["target"], stored["up"], stored["fov"])
+    camera.fov, camera.orthographic = stored["fov"], stored["orthographic"]

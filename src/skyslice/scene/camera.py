@@ -134,12 +134,13 @@ class Camera(Live):
         """Frame the content again, now and as it changes.
 
         The camera faces `azimuth` degrees east of north, and looks down by `elevation` degrees.
+        Straight down it is orthographic, so that a level lies over its own coasts.
         """
         self._framing = (
             None if azimuth is None else as_number("azimuth", azimuth),
             None if elevation is None else as_number("elevation", elevation, -90, 90),
         )
-        self.revision += 1
+        self.orthographic |= self._framing[1] == 90
 
     def hold(self) -> None:
         """Stay here, and stop framing the content."""

@@ -133,13 +133,23 @@ class JoinedSource(Source):
         return [entry for entry in entries if entry.run == run]
 
     def _values(self, case: Case, window: Window, labels: Floats) -> Floats:
-        values = np.full((len(labels), window.rows, window.columns), np.nan, dtype=np.float32)
-        entries = self._find(case)
+        # Untouched until a piece has been read, so that a corrupt grid size takes no memory.
+        values = np.empty((len(labels), window.rows, window.columns), dtype=np.float32)
+        entries, absent = self._find(case), np.ones(len(labels), bool)
+        files: dict[int, object] = {}  # that each level came from
         with progress(f"Reading {self.label}", len(entries)) as advance:
             for done, (piece, moment, _) in enumerate(entries):
                 member = piece.members.index(case.member or 0) if piece.members else 0
-                values[self._slots(piece, labels)] = piece.read(moment, member, window)
+                slots = self._slots(piece, labels)
+                read = piece.read(moment, member, window)
+                for slot, plane in zip(slots, read, strict=False):
+                    if files.setdefault(slot, piece.check) != piece.check and _differ(
+                        values[slot], plane
+                    ):
+                        raise _twice(self.label, case)
+                values[slots], absent[slots] = read, False
                 advance(done + 1)
+        values[absent] = np.nan
         return values
 
     def _slots(self, piece: Piece, labels: Floats) -> Integers:
@@ -168,6 +178,20 @@ class JoinedSource(Source):
             return pressures.aloft(stored, self.levels, self.units, self.label)
 
         return requests.request((self, case, window), f"Reading {self.label}", make).result()
+
+
+def _differ(first: Floats, second: Floats) -> bool:
+    """By more than another packing of the same numbers would."""
+    low, high = np.fmin.reduce(first, None), np.fmax.reduce(first, None)
+    return bool(np.any(np.abs(first - second) > 0.005 * (high - low) + 1e-4 * abs(high)))
+
+
+def _twice(label: str, case: Case) -> FileError:
+    when = f" at {times.caption(case.time)}" if case.time is not None else ""
+    return FileError(
+        f"Two files hold different values of {label}{when}, and no member or run tells them "
+        "apart. Open them one at a time."
+    )
 
 
 def _lacking(label: str, what: str, case: Case) -> FileError:
