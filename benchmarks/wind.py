@@ -44,7 +44,7 @@ def main():
     level = scene.add(ss.HorizontalSection(300, wind.u, streambarbs=wind))
     scene.face(level)
     scene.draw(SIZE)
-    layout, steps = scene.layout(), tuple(map(scene.step_of, wind))
+    layout, steps = scene.layout(), tuple(map(scene.steps_of(level).get, wind))
     held = [field.read(step) for field, step in zip(wind, steps, strict=True)]
     gaze = Gaze.of(scene.camera.view(SIZE), layout, level.height_in(layout))
     traced = []

@@ -24,7 +24,12 @@ class Driver:
     def settle(self):
         deadline, renderer = time.monotonic() + 120, self.session.viewpoint.renderer
         self.frame()
-        while self.session.job or renderer.is_waiting or self.viewer._news:
+        while (
+            self.session.job
+            or renderer.is_waiting
+            or self.viewer._news
+            or self.session.computed.is_waiting
+        ):
             assert time.monotonic() < deadline
             self.frame() if self.viewer.wants_frame else time.sleep(0.005)
 

@@ -4,19 +4,26 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import skyslice as ss
+from skyslice import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
     p for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in p.read_text()
 ]
+
+
+COMMAND_PAGES = [p for p in sorted(ROOT.glob("docs/*.md")) if "```sh" in p.read_text()]
 
 
 def test_docstring_examples():
@@ -39,6 +46,29 @@ def test_manual_examples(page, tmp_path, monkeypatch):
     assert names["scene"].snapshot((200, 120)).std(axis=(0, 1))[:3].max() > 1
 
 
+@pytest.mark.parametrize("page", COMMAND_PAGES, ids=lambda page: page.name)
+def test_manual_commands(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    for line in "".join(blocks).replace("\\\n", " ").splitlines():
+        monkeypatch.setattr(sys, "argv", words := shlex.split(line, comments=True))
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        assert not stop.value.code, line
+        if "-o" in words:
+            assert list(tmp_path.glob(words[words.index("-o") + 1].replace("{time}", "*")))
+
+
+def test_links_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_api_page_has_every_public_name():
+    assert set(ss.__all__) <= set(re.findall(r"`(\w+)", (ROOT / "docs/api.md").read_text()))
+
+
 def test_every_public_name_is_there_and_explained():
     assert all(getattr(ss, name).__doc__ for name in ss.__all__)
 
@@ -46,3 +76,17 @@ def test_every_public_name_is_there_and_explained():
 def test_importing_loads_nothing_heavy():
     code = "import sys, skyslice.cli; print({'numpy', 'wgpu', 'xarray'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/gallery/*.py")), ids=lambda s: s.stem)
+def test_the_gallery_looks_like_its_pictures(script):
+    drawn = Image.fromarray(runpy.run_path(str(script))["scene"].snapshot((1000, 620)))
+    kept = Image.open(ROOT / f"docs/gallery/{script.stem}.png")
+    blurred = (np.asarray(each.convert("RGB").reduce(10), float) for each in (drawn, kept))
+    assert np.abs(np.subtract(*blurred)).mean() < 1.5
+
+
+def test_the_propagator_example_grows_its_chain():
+    example = runpy.run_path(str(ROOT / "examples/growing_orbit.py"))
+    example["propagate"](100)
+    assert len(example["chain"]) == 100 and example["scene"].draw((200, 120)).segments > 0

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from skyslice.live import Orography as Orography
     from skyslice.live import VerticalSection as VerticalSection
     from skyslice.live import set_memory_budget as set_memory_budget
+    from skyslice.saving.workers import use_cluster as use_cluster
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.colors import ColorScale as ColorScale
     from skyslice.scene.earth import Earth as Earth
@@ -40,13 +41,18 @@ if TYPE_CHECKING:
     from skyslice.scene.lines.styles import TrailPart as TrailPart
     from skyslice.scene.section_styles import Contours as Contours
     from skyslice.scene.section_styles import Fill as Fill
+    from skyslice.scene.section_styles import spaghetti as spaghetti
     from skyslice.scene.trajectories.layer import Trajectories as Trajectories
+    from skyslice.scene.trajectories.parcels import Parcels as Parcels
     from skyslice.scene.wind_styles import Arrows as Arrows
     from skyslice.scene.wind_styles import Barbs as Barbs
     from skyslice.scene.wind_styles import Streambarbs as Streambarbs
     from skyslice.scene.worlds import Globe as Globe
     from skyslice.scene.worlds import Map as Map
     from skyslice.scene.worlds import Space as Space
+    from skyslice.tracks.parcels.computing import compute_parcels as compute_parcels
+    from skyslice.tracks.parcels.seeds import box_seeds as box_seeds
+    from skyslice.tracks.routes import Route as Route
     from skyslice.tracks.synthetic import demo_tracks as demo_tracks
     from skyslice.tracks.tracks import Tracks as Tracks
 
@@ -68,7 +74,12 @@ _NAMES = {
     "scene.earth": "Earth",
     "scene.lines.chain": "LineChain",
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",
-    "scene.section_styles": "Contours Fill",
+    "scene.section_styles": "Contours Fill spaghetti",
+    "scene.trajectories.parcels": "Parcels",
+    "saving.workers": "use_cluster",
+    "tracks.parcels.computing": "compute_parcels",
+    "tracks.parcels.seeds": "box_seeds",
+    "tracks.routes": "Route",
     "scene.trajectories.layer": "Trajectories",
     "scene.wind_styles": "Arrows Barbs Streambarbs",
     "scene.worlds": "Globe Map Space",

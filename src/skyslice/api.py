@@ -103,12 +103,16 @@ class Scene(live.Scene):
         pixel_ratio: float = 1,
         **film: Any,
     ) -> None:
-        """Write a picture (.png), a film (.mp4, .gif) or the scene itself (.json).
+        """Write a picture (.png), a film (.mp4, .gif), flat figures (.pdf, .svg) or itself (.json).
+
+        A .png with "{time}" or "{n}" in its name gives a picture for each time.
 
         Parameters
         ----------
         size
             In pixels: 1600×1000 by default, and 1280×800 for a film.
+        flat
+            True gives a .png of the flat figures.
         times, camera, frames, fps
             For a film: the times to show, by default the data's; "orbit", or a list of
             (eye, target) to pass through; the number of frames; and frames a second.

@@ -14,13 +14,14 @@ from skyslice.fields.vertical import as_pressures
 from skyslice.pipeline import requests
 from skyslice.render import gpu, sampling, volumes
 from skyslice.render.frame import Renderer
-from skyslice.scene import sections
+from skyslice.scene import section_tracks, sections
 from skyslice.scene.camera import Camera, View
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.layouts import place_on
 from skyslice.scene.model import SceneModel
 from skyslice.scene.section_styles import Fill
 from skyslice.scene.settings import instance_of
+from skyslice.tracks.tracks import Tracks
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
 
 if TYPE_CHECKING:
@@ -118,10 +119,32 @@ class _Sampled(sections.Section):
         with gpu.lock:
             return read_values(self, self._steps())
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw it flat with matplotlib, for print, and return the axes.
+
+        It has the samples, styles and time that it has in its scene, and that scene's tracks.
+        """
+        from skyslice.flat.figure import plot
+
+        return plot(self, ax)
+
+    def crossings(self, tracks: Tracks) -> Tracks:
+        """Return each place where a track passes through it, with the variables there.
+
+        "track" says whose it is. On a vertical section, "distance" says how far along.
+        """
+        return section_tracks.crossings_of(self, tracks)
+
+    def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
+        """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
+        return section_tracks.seeds_of(self, spacing, pressure)
+
     def empty_fields(self) -> list[Field]:
         """Return the fields that are missing everywhere on the section."""
         steps = self._steps()
-        needs = [volumes.Need.of(f, step, self.cut(f)) for f, step in steps.items() if step]
+        needs = [
+            n for f, step in steps.items() if step for n in volumes.Need.of(f, step, self.cut(f))
+        ]
         _read = [need.field.read(*need.key) for need in needs]  # while others may still draw
         with gpu.lock:
             held = sampling.sample(self, self._steps())
@@ -134,7 +157,7 @@ class _Sampled(sections.Section):
         scene = self._scene
         with gpu.lock:
             gpu.get().stats = scene._renderer.stats if scene else gpu.Stats()
-        return {f: scene.step_of(f) if scene else f.step_at(None, None) for f in self.inputs}
+        return scene.steps_of(self) if scene else self.steps_at(None, None)
 
 
 class HorizontalSection(_Sampled, sections.HorizontalSection):
@@ -173,6 +196,13 @@ class VerticalSection(_Sampled, sections.VerticalSection):
     ----------
     path
         (lon, lat) waypoints. Where it leaves the field's domain, values are missing.
+        Along a `Route` or one track it is a curtain: each column is for the time when it is
+        passed, interpolated between steps, and is missing outside the field's times.
+    frozen
+        A time for all columns, or True for the scene's.
+    track_color, measurement
+        A curtain's track is drawn in a colour or by a variable; None hides it. A `measurement`
+        is a variable that is coloured on the fill's scale.
     fill, contours, barbs, arrows, opacity
         As for `HorizontalSection`. ``wind.along_path`` and ``wind.across_path`` are fields here.
     names

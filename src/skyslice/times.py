@@ -63,6 +63,11 @@ def from_seconds(seconds: float) -> np.datetime64:
     return _EPOCH + np.timedelta64(round(seconds * 1e6), "us")
 
 
+def dates_of(seconds: Floats) -> NDArray[np.datetime64]:
+    """Invert `as_seconds`; NaN gives NaT."""
+    return _EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
+
+
 def iso(time: Time) -> str:
     """Return the time as ``2018-11-15T12:00:00``, with microseconds if it has any."""
     if isinstance(time, np.datetime64):

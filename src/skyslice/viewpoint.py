@@ -15,6 +15,7 @@ from skyslice.scene import framing
 from skyslice.scene.camera import Camera, View
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section, VerticalSection
+from skyslice.scene.trajectories.layer import Trajectories
 
 if TYPE_CHECKING:
     from skyslice.scene.picking import Pick
@@ -50,15 +51,17 @@ class Viewpoint:
     def draw(
         self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
     ) -> gpu.Stats:
+        self.wait_for_parcels(wait)
         with gpu.lock:
             return self.renderer.draw(self.view_at(size, pixel_ratio), wait)
 
     def snapshot(
         self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
     ) -> NDArray[np.uint8]:
+        self.wait_for_parcels(wait)
         with gpu.lock:
             for section in self.scene.shown(Section) if wait else ():
-                for step in filter(None, map(self.scene.step_of, section.inputs)):
+                for step in filter(None, self.scene.steps_of(section).values()):
                     step.check()
             return self.renderer.snapshot(self.view_at(size, pixel_ratio), wait)
 
@@ -88,6 +91,11 @@ class Viewpoint:
     def project(self, points: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
         last_size, ratio = self._last_picture
         return self.view_at(size or last_size, ratio).project(as_floats("points", points))
+
+    def wait_for_parcels(self, wait: bool = True) -> None:
+        for layer in self.scene.shown(Trajectories) if wait else ():
+            if layer.request:
+                layer.request.result()
 
     def view_at(self, size: Any, pixel_ratio: float) -> View:
         size, pixel_ratio = as_size(size), as_number("pixel_ratio", pixel_ratio, 0.1, 32)

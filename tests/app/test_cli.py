@@ -75,6 +75,18 @@ def test_the_demo_writes_a_picture_where_there_is_no_display(run, monkeypatch):
         ("model --world space", "Map or a Globe"),
         ("parcels --level 500", "tracks alone"),
         ("model -o nowhere/x.png", "no folder"),
+        ("model -o x.jpg", "must end in"),
+        ("model --fps 5", "takes no fps"),
+        ("parcels --flat", "has none"),
+        ("model --statistic mean", "no ensemble"),
+        ("model --statistic median", "mean, spread"),
+        ("model --path 1,41/5,45 --speed 200", "needs --departure"),
+        ("model --path 1,41/5,45 --departure 2020-01-02 --speed 9knots", "450kt"),
+        ("model --path 1,41/5,45 --departure 2020-01-02 --speed 9", "flight_levels"),
+        ("model --path 1,41/5,45 --departure 2021-01-02 --speed 9 --flight-levels 50", "--freeze"),
+        ("model --along parcels", "Pick one"),
+        ("parcels --ascent 900/48", "None of the 2 tracks"),
+        ("parcels --where pressure=3", "pressure<400"),
     ],
 )
 def test_a_mistake_is_one_line_and_writes_nothing(run, tmp_path, line, words):

@@ -55,7 +55,7 @@ def test_snapping_and_the_arrow_keys(user):
 def test_waypoints_are_dragged_inserted_and_deleted(user):
     wall = user.scene.layers[1]
     wall.names = ["KEF", "X", "KRK"]
-    user.drag(user.pixel(0, 62, 1060), user.pixel(-5, 55, 1060))
+    user.drag(user.pixel(0, 62, 150), user.pixel(-5, 55, 150))
     assert np.allclose(wall.path, [(-40, 65), (-5, 55), (20, 50)], atol=0.4)
     top, columns = user.scene.layout().top, wall.columns
     on_leg = columns.lon[40], columns.lat[40]

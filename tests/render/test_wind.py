@@ -197,7 +197,9 @@ def streams_of(wind, lon, lat, world, distance=8e6):
     look_down(scene, lon, lat, distance)
     level, layout = scene.layers[0], scene.layout()
     gaze = Gaze.of(scene.camera.view(SIZE), layout, level.height_in(layout))
-    streams = streambarbs.request(level, tuple(map(scene.step_of, wind)), layout, gaze).result()
+    streams = streambarbs.request(
+        level, tuple(map(scene.steps_of(level).get, wind)), layout, gaze
+    ).result()
     assert len(red_about(scene, (250, 250), 240)) > 3000
     return streams, layout
 

@@ -12,7 +12,7 @@ from skyslice.errors import ArgumentError
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised
 from skyslice.scene.model import SceneModel
-from skyslice.scene.occlusion import behind_earth
+from skyslice.scene.occlusion import behind_earth, hidden
 from skyslice.scene.probing import at_height
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
@@ -22,7 +22,6 @@ STANDARD_LEVELS = np.array(
 )
 
 _REACH, _EDGE_REACH = 11, 6
-_MOST_WAYPOINTS = 200
 _PIXELS_AN_E_FOLD = 220  # of pressure, for a level that is seen from above
 
 
@@ -105,10 +104,14 @@ def handles_of(model: SceneModel, view: View) -> list[Handle]:
     found: list[Handle] = []
     for wall in model.shown(VerticalSection):
         columns = wall.columns.waypoints
-        for height in _heights(layout) if len(columns) <= _MOST_WAYPOINTS else ():
-            pixels = _pixels(wall_foot(wall.columns, layout, height)[columns], layout, view)
+        for height in (
+            _heights(layout) if 0 < len(waypoints.points_of(wall)) <= waypoints.MOST_ROWS else ()
+        ):
+            points = wall_foot(wall.columns, layout, height)[columns]
+            pixels = _pixels(points, layout, view)
+            pixels[hidden(points, view, model) & (height == 0)] = np.nan
             found += [
-                PathHandle(wall, pixel, (index,), (wall.path[index],), height, columns[index])
+                PathHandle(wall, pixel, (index,), (wall.waypoints[index],), height, columns[index])
                 for index, pixel in enumerate(pixels)
                 if not np.isnan(pixel[0])
             ]
@@ -124,8 +127,9 @@ def handle_at(handles: list[Handle], model: SceneModel, view: View, pixel: Float
     if (layout := model.layout()) is None:
         return None
     for wall in model.shown(VerticalSection):
-        for height in _heights(layout):
-            edge = _pixels(wall_foot(wall.columns, layout, height), layout, view, margin=math.inf)
+        for height in _heights(layout) if waypoints.points_of(wall) else ():
+            points = wall_foot(wall.columns, layout, height)
+            edge = _pixels(points, layout, view, margin=math.inf)
             steps = np.diff(edge, axis=0)
             share = np.clip(
                 np.sum((pixel - edge[:-1]) * steps, 1) / (np.sum(steps**2, 1) + 1e-12), 0, 1
@@ -133,11 +137,14 @@ def handle_at(handles: list[Handle], model: SceneModel, view: View, pixel: Float
             misses = np.nan_to_num(
                 np.linalg.norm(edge[:-1] + share[:, None] * steps - pixel, axis=1), nan=np.inf
             )
-            if misses[step := int(misses.argmin())] <= _EDGE_REACH:
+            step = int(misses.argmin())
+            if misses[step] <= _EDGE_REACH and (
+                height or not hidden(points[[step]], view, model)[0]
+            ):
                 leg = int(np.searchsorted(wall.columns.waypoints, step, "right")) - 1
                 column = step + round(share[step])
                 return PathHandle(
-                    wall, pixel, (leg, leg + 1), wall.path[leg : leg + 2], height, column
+                    wall, pixel, (leg, leg + 1), wall.waypoints[leg : leg + 2], height, column
                 )
     return None
 

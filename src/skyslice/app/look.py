@@ -14,7 +14,8 @@ _HOVERED, _CHOSEN = (0.78, 0.85, 0.95, 1), (0.68, 0.79, 0.94, 1)
 _COLORS = {
     INK: "text",
     PAPER: "frame_bg popup_bg",
-    ACCENT: "check_mark slider_grab slider_grab_active plot_histogram",
+    ACCENT: "check_mark",
+    (0.58, 0.73, 0.94, 1): "slider_grab slider_grab_active plot_histogram",
     _PANEL: "window_bg table_header_bg",
     _CONTROL: "button title_bg title_bg_active",
     _HOVERED: "button_hovered header_hovered frame_bg_hovered header",

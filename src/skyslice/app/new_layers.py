@@ -1,19 +1,25 @@
 """The layers that the viewer can add, each placed where it will be seen."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from skyslice import times
 from skyslice.app import handles, waypoints
 from skyslice.app.session import Session
 from skyslice.errors import ArgumentError
 from skyslice.fields import quantities
+from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import PathWind
 from skyslice.live import HorizontalSection, Orography, VerticalSection
-from skyslice.scene import sections
+from skyslice.recipes import ingredients
+from skyslice.scene import section_tracks, sections
 from skyslice.scene.layer import Layer
+from skyslice.scene.probing import Place
 from skyslice.scene.section_styles import Contours, Fill
+from skyslice.scene.trajectories.layer import Trajectories
 
 
 def add(session: Session, make: Callable[[Session], Layer]) -> None:
@@ -63,8 +69,69 @@ def _wall(session: Session) -> Layer:
     )
 
 
+def curtain_along(session: Session) -> Layer:
+    """Of the selected layer, the track that was clicked, or else the first."""
+    layer: Any = session.selected
+    pick = session.picked.pick if session.picked else None
+    track = layer.tracks[pick.track if pick and pick.layer == layer else 0]
+    fill = usual_fill(session, aloft=True)
+    return VerticalSection(track, fill, Contours(fill.field, units=fill.units))
+
+
+def parcel_at(session: Session, place: Place) -> Layer:
+    start = session.scene.time
+    if (
+        isinstance(wall := place.section, sections.VerticalSection)
+        and wall.columns.sampled_at is not None
+    ):
+        start = times.from_seconds(wall.columns.sampled_at[round(place.column or 0)])
+    return _parcels(
+        session, place.section, lon=place.lon, lat=place.lat, pressure=place.pressure, start=start
+    )
+
+
+def parcels_on_selection(session: Session) -> Layer:
+    layer, spacing = session.selected, session.parcels.spacing
+    if isinstance(layer, sections.Section):
+        seeds = section_tracks.seeds_of(layer, spacing and 1000 * spacing, None)
+    elif isinstance(layer, Trajectories):
+        seeds = layer.tracks
+    else:
+        raise ArgumentError("Select a section or tracks for the parcels to start from.")
+    return _parcels(
+        session, layer, seeds=seeds, start=session.scene.time if seeds.time is None else None
+    )
+
+
+def _parcels(session: Session, origin: Layer | None, **where: Any) -> Layer:
+    from skyslice.scene.trajectories.parcels import Parcels  # numba is slow to import
+
+    chosen, shown = session.parcels, origin.fields if isinstance(origin, sections.Section) else []
+    data = next(
+        (part for f in shown for part in ingredients(f) if isinstance(part, Fields)),
+        session.data[-1],
+    )
+    member = "all" if chosen.all_members else session.scene.member if data.wind.u.members else None
+    session.viewpoint.camera.hold()
+    return Parcels(
+        data,
+        hours=chosen.hours,
+        member=member,
+        isobaric=chosen.isobaric,
+        steady=chosen.steady,
+        **where,
+    )
+
+
+def _route(session: Session) -> Layer:
+    wall: Any = _wall(session)
+    waypoints.fly(wall, session.scene.time)
+    return wall
+
+
 KINDS: dict[str, Callable[[Session], Layer]] = {
     "Horizontal section": _level,
     "Vertical section": _wall,
+    "Flight route": _route,
     "Orography": lambda session: Orography(session.data[-1].orography),
 }

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from skyslice.app.computed import Computed
 from skyslice.app.folders import Folders
 from skyslice.app.history import History
 from skyslice.app.jobs import Job
@@ -22,6 +24,23 @@ if TYPE_CHECKING:
 _MOST_MESSAGES = 4
 
 
+@dataclass
+class ParcelChoices:
+    hours: float = 48
+    spacing: float | None = None  # km
+    isobaric: bool = False
+    steady: bool = False
+    all_members: bool = False
+
+
+@dataclass
+class FilterChoices:
+    rise: float | None = None
+    hours: float | None = 48
+    through: str = ""
+    where: str = ""
+
+
 class Session:
     def __init__(self, viewpoint: Viewpoint, folders: Folders, file: Path | None = None) -> None:
         self.viewpoint, self.folders, self.file = viewpoint, folders, file
@@ -32,6 +51,9 @@ class Session:
         self.picked: Picked | None = None
         self.following = self.playing = self.snapping = False
         self.closable = self.closed = False
+        self.parcels, self.filters, self.computed = ParcelChoices(), FilterChoices(), Computed()
+        self.legs: list[tuple[str, ...]] = []  # as the table last showed them
+        self.ask_for_file: Callable[..., None]
         self._selected: Layer | None = None
         self._data: dict[int, Fields] = {}
 

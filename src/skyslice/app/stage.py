@@ -3,7 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.app import handles, look, readout, steering, waypoints
+from skyslice.app import handles, look, new_layers, readout, steering, waypoints
 from skyslice.app.handles import Handle, LevelHandle, PathHandle
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, window
@@ -161,10 +161,15 @@ class Stage:
                 lambda: self._insert_or_delete(handle),
             )
         wall = session.selected
-        if place and not handle and isinstance(wall, VerticalSection):
+        if place and not handle and isinstance(wall, VerticalSection) and waypoints.points_of(wall):
             item(
                 "Extend the path to here",
-                lambda: waypoints.insert(wall, len(wall.path), waypoints.rounded(*place[1:3])),
+                lambda: waypoints.insert(wall, len(wall.waypoints), waypoints.rounded(*place[1:3])),
+            )
+        if place and place.pressure and session.data:
+            item(
+                "Start a parcel here",
+                lambda: new_layers.add(session, lambda _: new_layers.parcel_at(session, place)),
             )
         if section := handle.layer if handle else place and place.section:
             item("Face this section", lambda: session.viewpoint.face(section))
@@ -193,7 +198,7 @@ class Stage:
 
     def _is_current(self, handle: Handle) -> bool:
         """A key or a program may have taken away what the pointer holds."""
-        there = isinstance(handle, LevelHandle) or handle.indices[-1] < len(handle.layer.path)
+        there = isinstance(handle, LevelHandle) or handle.indices[-1] < len(handle.layer.waypoints)
         return there and handle.layer in self._session.scene.layers
 
     def _line(self, pixels: Floats) -> None:
@@ -241,7 +246,7 @@ def _about(handle: Handle, held: bool) -> list[str]:
         ] * (not held)
     wall, (first, *second) = handle.layer, handle.indices
     if not second:
-        return [readout.place_text(*wall.path[first])] + [
+        return [readout.place_text(*wall.waypoints[first])] + [
             "Drag to move; double-click to delete"
         ] * (not held)
     length = np.ptp(wall.columns.distance[wall.columns.waypoints[first : first + 2]])

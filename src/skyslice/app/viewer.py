@@ -117,6 +117,7 @@ class Viewer:
             or session.playing
             or (session.job and session.job.ready)
             or session.scene.animated
+            or session.computed.has_news
             or session.viewpoint.renderer.has_news
             or self._state() != self._seen
         )
@@ -157,6 +158,7 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places.clear()
+        session.computed.next_frame()
         with session.guarded():
             left, bottom = self.panels.lay_out(width, height)
             self.stage.corner = np.array([round(left * self.pixel_ratio) / self.pixel_ratio, 0])

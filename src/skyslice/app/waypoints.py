@@ -1,36 +1,73 @@
 """Edits of a wall's waypoints, which keep what belongs to each with it."""
 
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from skyslice import geodesy
+from skyslice.arrays import Integers
 from skyslice.errors import ArgumentError
 from skyslice.scene.paths import as_waypoints
 from skyslice.scene.sections import VerticalSection
+from skyslice.tracks import curves
+from skyslice.tracks.routes import KNOT, Route
+from skyslice.tracks.tracks import Tracks
 
 Point = tuple[float, float]
 
+MOST_ROWS = 200
+
+
+def points_of(wall: VerticalSection) -> tuple[Point, ...]:
+    """Return those that can be edited: none of a track."""
+    return () if isinstance(wall.path, Tracks) else wall.waypoints
+
 
 def move(wall: VerticalSection, places: dict[int, Point]) -> None:
-    points = [places.get(index, point) for index, point in enumerate(wall.path)]
-    _set(wall, points, list(range(len(points))))
+    _set(wall, [(places.get(index, point), index) for index, point in enumerate(wall.waypoints)])
 
 
 def insert(wall: VerticalSection, index: int, place: Point) -> None:
-    points, sources = list(wall.path), list[int | None](range(len(wall.path)))
-    points.insert(index, place)
-    sources.insert(index, None)
-    _set(wall, points, sources)
+    entries: list[tuple[Point, int | None]] = [(point, k) for k, point in enumerate(wall.waypoints)]
+    _set(wall, [*entries[:index], (place, None), *entries[index:]])
 
 
 def delete(wall: VerticalSection, index: int) -> None:
-    if len(wall.path) <= 2:
+    if len(wall.waypoints) <= 2:
         raise ArgumentError("A section needs two waypoints. Remove the layer instead.")
-    kept = [each for each in range(len(wall.path)) if each != index]
-    _set(wall, [wall.path[each] for each in kept], list(kept))
+    _set(wall, [(point, k) for k, point in enumerate(wall.waypoints) if k != index])
 
 
 def rename(wall: VerticalSection, names: tuple[str, ...], index: int, name: str) -> None:
-    wall.names = (*names[:index], name.strip(), *names[index + 1 :])
+    names = (*names[:index], name.strip(), *names[index + 1 :])
+    if isinstance(route := wall.path, Route):
+        wall.path, wall.names = replace(route, names=[names[k] for k in _owners(route)]), None
+    else:
+        wall.names = names
+
+
+def fly(wall: VerticalSection, departure: Any) -> None:
+    """Make a route of a path or a plan, at a usual speed, and a usual level if it has none."""
+    levels = None if wall.track is not None and wall.track.vertical else 350
+    departure = np.datetime64("now") if departure is None else departure
+    names = None if wall.track is not None else wall.waypoint_names
+    wall.path, wall.names = (
+        Route(wall.path, levels, departure=departure, speed=450 * KNOT, names=names),
+        None,
+    )
+
+
+def flight_level(route: Route, index: int) -> float:
+    return route.flight_levels[int(np.flatnonzero(_owners(route) == index)[-1])]
+
+
+def set_flight_level(wall: VerticalSection, index: int, level: float) -> None:
+    levels = list(wall.path.flight_levels)
+    levels[np.flatnonzero(_owners(wall.path) == index)[-1]] = level
+    wall.path = replace(wall.path, flight_levels=levels)
 
 
 def middle_of(wall: VerticalSection, leg: int) -> Point:
@@ -45,12 +82,45 @@ def rounded(lon: float, lat: float, digits: int = 2) -> Point:
     )
 
 
-def _set(wall: VerticalSection, points: list[Point], sources: list[int | None]) -> None:
-    """`sources` are each point's index before, or None for a new one."""
-    if len(as_waypoints("path", points)) < len(points):
+def _owners(route: Route) -> Integers:
+    """Return the wall's waypoint for each of the route's: a plan may name a place twice."""
+    return np.cumsum(route.moves) - 1
+
+
+def _set(wall: VerticalSection, entries: Sequence[tuple[Point, int | None]]) -> None:
+    """Each entry is a place, and the index that it had, or None for a new one."""
+    if len(as_waypoints("path", [point for point, _ in entries])) < len(entries):
         raise ArgumentError("Neighbouring waypoints cannot be in one place.")
-    names = wall.names if len(wall.names or ()) == len(wall.path) else None
-    wall.path = points
-    if names:
-        fresh = next(name for n in range(1, len(names) + 2) if (name := f"P{n}") not in names)
-        wall.names = [fresh if source is None else names[source] for source in sources]
+    route = wall.path if isinstance(wall.path, Route) else None
+    if route:
+        owners = _owners(route)
+        entries = [
+            (point, k)
+            for point, old in entries
+            for k in ([None] if old is None else np.flatnonzero(owners == old).tolist())
+        ]
+    points, sources = zip(*entries, strict=True)
+    names = route.names if route else wall.waypoint_names
+    fresh = next(name for n in itertools.count(1) if (name := f"P{n}") not in (names or ()))
+
+    def carried(values: Sequence[Any] | None, new: Any) -> Any:
+        return values and [new if source is None else values[source] for source in sources]
+
+    if not route:
+        wall.path = points
+        wall.names = carried(names, fresh)
+        return
+    known = [index for index, source in enumerate(sources) if source is not None]
+    way = curves.distance_along(*np.transpose(points))
+    between = np.interp(way, way[known], [route.flight_levels[sources[k]] for k in known])
+    levels = [
+        round(b) if s is None else route.flight_levels[s]
+        for b, s in zip(between, sources, strict=True)
+    ]
+    wall.path = replace(
+        route,
+        waypoints=points,
+        flight_levels=levels,
+        names=carried(names, fresh),
+        comments=carried(route.comments, ""),
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from skyslice.cli import tracks
 from skyslice.cli.options import (
     AltitudeUnits,
     Coefficients,
@@ -58,16 +59,26 @@ def info(
 
 
 @app.command()
-@with_request
+@with_request()
 def render(
     request: "Request",
     files: Files,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .mp4, .gif or .json.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .png, .mp4, .gif, .pdf, .svg or .json; a-{time}.png for each time.",
+        ),
+    ],
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="In pixels: 1600x1000; a film, 1280x800.")
     ] = None,
     orbit: Annotated[
         bool, typer.Option("--orbit", help="A film goes once round, at one time.")
+    ] = False,
+    flat: Annotated[
+        bool, typer.Option("--flat", help="Each section as a figure with axes.")
     ] = False,
     frames: Annotated[int | None, typer.Option(help="How many a film has.")] = None,
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
@@ -78,7 +89,7 @@ def render(
     check_target(output)
     pixels, film = (
         size_of(size) if size else None,
-        {"camera": orbit and "orbit", "frames": frames, "fps": fps},
+        {"camera": orbit and "orbit", "frames": frames, "fps": fps, "flat": flat},
     )
     given = {
         name: value for name, value in film.items() if value is not None and value is not False
@@ -87,7 +98,7 @@ def render(
 
 
 @app.command()
-@with_request
+@with_request()
 def view(request: "Request", files: SomeFiles = None, size: Size = "1280x800") -> None:
     """Open the viewer in a window."""
     from skyslice.app.hosts.window import Window, check_display
@@ -99,7 +110,7 @@ def view(request: "Request", files: SomeFiles = None, size: Size = "1280x800") -
 
 
 @app.command()
-@with_request
+@with_request()
 def serve(
     request: "Request",
     files: SomeFiles = None,
@@ -130,7 +141,7 @@ def serve(
 @app.command()
 def demo(
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .png, .mp4, .gif or .json.")
+        Path | None, typer.Option("--output", "-o", help="As for render; .nc writes the forecast.")
     ] = None,
     world: Annotated[WorldName, typer.Option(case_sensitive=False)] = WorldName.MAP,
     size: Size = "1600x1000",
@@ -139,11 +150,20 @@ def demo(
     from skyslice.api import demo_scene
     from skyslice.app.hosts.display import has_display
 
+    if output and output.suffix.lower() == ".nc":
+        from skyslice.presets.demo_file import write_forecast
+
+        write_forecast(output)
+        return print(f"Wrote {output}")
     pixels, scene = size_of(size), demo_scene(world)
     if output is None and has_display():
         scene.show()
     else:
         _save(scene, output or Path("demo.png"), pixels)
+
+
+for command in (tracks.sample, tracks.parcels, tracks.legs):
+    app.command()(command)
 
 
 def main() -> None:

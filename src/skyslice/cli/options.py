@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from enum import StrEnum
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +14,12 @@ from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.presets.request import Request
+
+
+Command = Callable[..., None]
+
+_FLIGHTS, _ENSEMBLES, _TRACKS = "Flights", "Ensembles", "Tracks"
+_SPEEDS = {"": 1, "m/s": 1, "kt": 1852 / 3600, "km/h": 1 / 3.6}
 
 
 class WorldName(StrEnum):
@@ -41,19 +48,39 @@ Hours = Annotated[float, typer.Option(help="How long orbital elements are follow
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
 
 
-def with_request(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options that say what to show, and hand it those as `request`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "request"]
-    shared = inspect.signature(_request).parameters
+def with_request(names: str = "") -> Callable[[Command], Command]:
+    """Give a command some shared options, or else all; it gets them as `request`."""
+    every = inspect.signature(_request).parameters
+    shared = [name for name in every if name in names.split() or not names]
 
-    @wraps(command)
-    def run(**given: Any) -> None:
-        command(request=_request(**{name: given.pop(name) for name in shared}), **given)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            chosen = {name: given.pop(name) for name in shared}
+            with _cluster(chosen.get("scheduler")):
+                command(request=_request(**chosen), **given)
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "request"]
+        parameters = [
+            p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *map(every.__getitem__, shared))
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
+
+
+def _cluster(address: str | None) -> Any:
+    if not address:
+        return nullcontext()
+    from skyslice.saving.workers import use_cluster
+
+    return use_cluster(address)
+
+
+def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 def _request(
@@ -105,18 +132,61 @@ def _request(
         typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="Replaces the caption's first line.")] = None,
+    along: Annotated[
+        str | None, _option(_FLIGHTS, "FILE", "A curtain along this track or plan.")
+    ] = None,
+    departure: Annotated[
+        str | None, _option(_FLIGHTS, "ISO", "When --path or the plan is flown.")
+    ] = None,
+    speed: Annotated[
+        str | None, _option(_FLIGHTS, "450kt", "Over the ground: m/s, kt or km/h.")
+    ] = None,
+    flight_levels: Annotated[
+        str | None, _option(_FLIGHTS, "FL,...", "One, or one for each waypoint.")
+    ] = None,
+    freeze: Annotated[
+        bool, _option(_FLIGHTS, None, "The whole curtain at --time.", "--freeze")
+    ] = False,
+    measurement: Annotated[
+        str | None, _option(_FLIGHTS, "NAME", "Of the track, on the fill's scale.")
+    ] = None,
+    statistic: Annotated[
+        str | None,
+        _option(_ENSEMBLES, "KIND", "Of the fill: mean, spread, min, max, above:X, below:X."),
+    ] = None,
+    spaghetti: Annotated[
+        str | None, _option(_ENSEMBLES, "NAME:UNITS:VALUE", "That contour of each member.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, _option(_ENSEMBLES, "ADDRESS", "A dask cluster for members and frames.")
+    ] = None,
+    ascent: Annotated[
+        str | None, _option(_TRACKS, "HPA[/HOURS]", "Keep those that rise so; below 0, sink.")
+    ] = None,
+    through: Annotated[
+        str | None, _option(_TRACKS, "W,E,S,N", "Keep those that pass this box.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, _option(_TRACKS, "NAME<X", "Keep those for which it holds somewhere.")
+    ] = None,
+    crossings: Annotated[
+        bool, _option(_TRACKS, None, "Mark where they cross sections.", "--crossings")
+    ] = False,
+    trail: Annotated[
+        float | None, _option(_TRACKS, "HOURS", "Show this much before the time.")
+    ] = None,
 ) -> "Request":
     from skyslice.presets.request import Request
 
     return Request(
         levels=level or (),
         paths=[
-            [_numbers("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
+            [numbers_of("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
             for each in path or ()
         ],
         fill=fill,
         contours=contours or (),
-        region=_numbers("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
+        region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
         track_options=track_options(altitude_units, day_first, frame, hours),
         time=time,
@@ -125,7 +195,7 @@ def _request(
         title=title,
         view=view
         if view in (None, "top", "side")
-        else _numbers("--view", "top, side or AZIMUTH,ELEVATION", view or "", 2),
+        else numbers_of("--view", "top, side or AZIMUTH,ELEVATION", view or "", 2),
         barbs=barbs,
         arrows=arrows,
         streambarbs=streambarbs,
@@ -133,6 +203,19 @@ def _request(
         run=run,
         coefficients=coefficients,
         crs=crs,
+        along=along,
+        departure=departure,
+        speed=_speed(speed) if speed else None,
+        flight_levels=_flight_levels(flight_levels) if flight_levels else None,
+        freeze=freeze,
+        measurement=measurement,
+        statistic=_statistic(statistic) if statistic else None,
+        spaghetti=spaghetti,
+        ascent=_ascent(ascent) if ascent else None,
+        through=numbers_of("--through", "WEST,EAST,SOUTH,NORTH", through, 4) if through else None,
+        where=where or (),
+        crossings=crossings,
+        trail=trail,
     )
 
 
@@ -147,7 +230,7 @@ def track_options(
     }
 
 
-def _numbers(option: str, form: str, text: str, count: int) -> Any:
+def numbers_of(option: str, form: str, text: str, count: int) -> Any:
     try:
         numbers = tuple(float(word) for word in text.replace("−", "-").split(","))
     except ValueError:
@@ -157,6 +240,36 @@ def _numbers(option: str, form: str, text: str, count: int) -> Any:
             f"{option} takes {form}, and {text!r} is not {count} numbers parted by commas."
         )
     return numbers
+
+
+def _speed(text: str) -> float:
+    number, unit = re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
+    if unit.rstrip("s") not in (known := {name.rstrip("s"): v for name, v in _SPEEDS.items()}):
+        raise ArgumentError(f"--speed takes m/s, or a unit as in 450kt or 800km/h; not {text!r}.")
+    return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
+
+
+def _flight_levels(text: str) -> Any:
+    plain = text.upper().replace("FL", "").replace("/", ",")
+    return numbers_of("--flight-levels", "FL,FL,...", plain, plain.count(",") + 1)
+
+
+def _statistic(text: str) -> tuple[str, float]:
+    kind, _, number = text.lower().strip().partition(":")
+    kind = {"min": "minimum", "max": "maximum", "std": "spread"}.get(kind, kind)
+    if kind in ("above", "below"):
+        return kind, numbers_of("--statistic", f"{kind}:THRESHOLD", number, 1)[0]
+    if kind not in ("mean", "spread", "minimum", "maximum") or number:
+        raise ArgumentError(
+            f"--statistic takes mean, spread, min, max, above:X or below:X; not {text!r}."
+        )
+    return kind, 0
+
+
+def _ascent(text: str) -> tuple[float, float | None]:
+    plain = re.sub("hpa|h", "", text.lower()).replace("/", ",")
+    change, *hours = numbers_of("--ascent", "HPA/HOURS", plain, 1 + ("," in plain))
+    return change, hours[0] if hours else None
 
 
 def size_of(text: str) -> tuple[int, int]:

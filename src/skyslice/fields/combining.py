@@ -181,7 +181,7 @@ class _Derived(Source):
         volumes = [f.read(step, window) for f, step in zip(self._inputs, steps, strict=True)]
         lead = volumes[self._inputs.index(self._lead)]
         inputs = [
-            _on_levels(volume, field.levels, lead, self.levels)
+            on_levels(volume, field.levels, lead, self.levels)
             for field, volume in zip(self._inputs, volumes, strict=True)
         ]
         with np.errstate(all="ignore"):
@@ -244,7 +244,7 @@ def _pin(inputs: Sequence[Field], axis: str, pin: str) -> int | None:
     return None if free or not _shared(inputs, axis, pin) else 0
 
 
-def _on_levels(volume: Volume, own: Levels, lead: Volume, levels: Levels) -> Floats:
+def on_levels(volume: Volume, own: Levels, lead: Volume, levels: Levels) -> Floats:
     """Two runs' model levels lie at different pressures, so even those are interpolated."""
     if own.flat:
         return np.broadcast_to(volume.values, (len(levels), *volume.values.shape[1:]))

@@ -69,11 +69,13 @@ class Field:
     __pow__, __rpow__ = _operators("^")
     __array_ufunc__ = None  # so that NumPy's numbers leave the operation to the field
 
+    @recorded
     def __neg__(self) -> "Field":
         from skyslice.fields.combining import signed
 
         return signed(self, np.negative, "−{}")
 
+    @recorded
     def __abs__(self) -> "Field":
         from skyslice.fields.combining import signed
 
@@ -215,6 +217,36 @@ class Field:
         """Return the same numbers under other words, as for a result of arithmetic."""
         units = self.units if units is None else units
         return replace(self, name=str(name), long_name=str(long_name or name), units=str(units))
+
+    def mean(self) -> "Field":
+        """Return the mean of an ensemble's members, each first interpolated to where it is wanted.
+
+        Like the other statistics, it is missing wherever any member is.
+        """
+        return self._statistic("mean")
+
+    def spread(self) -> "Field":
+        """Return the members' standard deviation, with n − 1."""
+        return self._statistic("spread")
+
+    def minimum(self) -> "Field":
+        """Return the least of the members."""
+        return self._statistic("minimum")
+
+    def maximum(self) -> "Field":
+        """Return the greatest of the members."""
+        return self._statistic("maximum")
+
+    def probability(self, *, above: float | None = None, below: float | None = None) -> "Field":
+        """Return the per cent of members beyond a threshold, which is in the field's units."""
+        if (above is None) == (below is None):
+            raise ArgumentError("probability takes one threshold: above= or below=.")
+        return self._statistic("below", below) if above is None else self._statistic("above", above)
+
+    def _statistic(self, kind: str, number: Any = 0.0) -> "Field":
+        from skyslice.fields.ensembles import statistic
+
+        return statistic(self, kind, number)
 
     @property
     def is_large(self) -> bool:

@@ -8,6 +8,8 @@ from skyslice.arrays import Floats, Integers
 from skyslice.fields.grid import Stencil
 from skyslice.fields.vertical import ON_LEVEL, Levels
 
+_FEW = 20_000  # places
+
 
 @dataclass(frozen=True, eq=False)
 class Volume:
@@ -39,6 +41,10 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
     """Interpolate bilinearly on each level, then linearly in ln p, as a vertical section does."""
     if levels.flat:
         return on_level(volume.values, np.zeros(1, int), stencil)
+    if len(pascals) > _FEW:
+        from skyslice.fields.many_places import values_at  # numba is slow to import
+
+        return values_at(volume, levels, stencil, pascals)
     ground = np.full(len(pascals), np.nan)
     if volume.surface_pressure is not None:
         ground = on_level(volume.surface_pressure[None], np.zeros(1, int), stencil)

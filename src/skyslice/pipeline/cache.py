@@ -3,6 +3,8 @@
 import threading
 import weakref
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
 
 
@@ -25,7 +27,7 @@ class Cache(Generic[Item]):
         self.budget = budget
         self._recent: OrderedDict[object, Item] = OrderedDict()
         self._alive: weakref.WeakValueDictionary[object, Item] = weakref.WeakValueDictionary()
-        self._lock = threading.RLock()
+        self._lock, self._thread = threading.RLock(), threading.local()
 
     @property
     def nbytes(self) -> int:
@@ -34,16 +36,30 @@ class Cache(Generic[Item]):
 
     def find(self, key: object) -> Item | None:
         with self._lock:
-            if (item := self._alive.get(key)) is not None:
+            if (item := self._alive.get(key)) is not None and not getattr(
+                self._thread, "passing", False
+            ):
                 self._recent[key] = item
                 self._recent.move_to_end(key)
             return item
 
     def put(self, key: object, item: Item) -> Item:
         with self._lock:
-            self._recent[key] = self._alive[key] = item
+            self._alive[key] = item
+            if not getattr(self._thread, "passing", False):
+                self._recent[key] = item
             self.make_room(0)
             return item
+
+    @contextmanager
+    def passing(self, active: bool = True) -> Iterator[None]:
+        """What this thread reads meanwhile is for one use, and is kept only while it is in use."""
+        before = getattr(self._thread, "passing", False)
+        self._thread.passing = before or active
+        try:
+            yield
+        finally:
+            self._thread.passing = before
 
     def make_room(self, nbytes: int) -> None:
         """Let go of the oldest items until `nbytes` more would fit, or all the rest are in use."""

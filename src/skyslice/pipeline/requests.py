@@ -87,6 +87,10 @@ def request(key: object, action: str, make: Callable[[], Item]) -> Request[Item]
         return found
 
 
+def on_worker() -> bool:
+    return threading.current_thread().name.startswith("skyslice")
+
+
 def _work() -> None:
     with _lock:
         wanted = heapq.heappop(_queue)[2]()

@@ -31,4 +31,17 @@ class Request:
     member: int | None = None
     world: str | None = None
     title: str | None = None
+    along: str | None = None
+    departure: str | None = None
+    speed: float | None = None  # m/s
+    flight_levels: Sequence[float] | None = None
+    freeze: bool = False
+    measurement: str | None = None
+    statistic: tuple[str, float] | None = None  # with a threshold in the fill's units
+    spaghetti: str | None = None
+    ascent: tuple[float, float | None] | None = None  # hPa, within hours
+    through: tuple[float, float, float, float] | None = None
+    where: Sequence[str] = ()
+    crossings: bool = False
+    trail: float | None = None  # hours
     view: tuple[float, float] | str | None = None

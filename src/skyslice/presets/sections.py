@@ -1,7 +1,6 @@
 """Chooses sections for model files."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +9,15 @@ import numpy as np
 from skyslice import times
 from skyslice.errors import ArgumentError, FileError
 from skyslice.fields import quantities
+from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
 from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
+from skyslice.presets.flights import paths_of
 from skyslice.presets.request import Request
-from skyslice.scene.section_styles import Contours, Fill
+from skyslice.scene.section_styles import Contours, Fill, spaghetti
 from skyslice.scene.sections import Section
 
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
@@ -37,11 +38,21 @@ class _Chooser:
         self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
         self._fill = self._filled(request.fill) if request.fill else None
         self._barbs = request.barbs
+        if request.spaghetti:
+            name, units, value = self._parts(request.spaghetti)
+            if value is None:
+                raise ArgumentError("--spaghetti takes NAME:UNITS:VALUE, like z:dam:552.")
+            self._contours += spaghetti(self._field(name), [value], units=units)
         if not (self._fill or self._contours):
             self._choose_fields()
+        if request.statistic:
+            self._combine(*request.statistic)
 
     def sections(self) -> list[Section]:
-        levels, paths = list[float | None](self._request.levels), self._request.paths
+        levels, paths = (
+            list[float | None](self._request.levels),
+            paths_of(self._request, self._fields),
+        )
         shown = [style.field for style in (self._fill, *self._contours) if style]
         lead = next((field for field in shown if not field.levels.flat), None)
         if not (levels or paths):
@@ -68,7 +79,7 @@ class _Chooser:
             region=request.region,
         )
 
-    def _wall(self, path: Sequence[tuple[float, float]]) -> Section:
+    def _wall(self, path: Any) -> Section:
         request = self._request
         upright = [c for c in self._contours if not (c.field.levels.flat and request.levels)]
         return VerticalSection(
@@ -77,6 +88,8 @@ class _Chooser:
             upright,
             barbs=self._wind(False) if self._barbs else None,
             arrows=self._wind(False) if request.arrows else None,
+            frozen=request.freeze,
+            measurement=request.measurement,
         )
 
     def _choose_fields(self) -> None:
@@ -108,8 +121,21 @@ class _Chooser:
             quantities.find_aloft(fields.values(), q, fields[name])
             for q in (quantities.HEIGHT, quantities.GEOPOTENTIAL)
         ]
-        lines = next((f.name for f in heights if f and not request.paths), None)
+        lines = next((f.name for f in heights if f and not (request.paths or request.along)), None)
         self._contours = [self._lines(lines or name)] if lines or not (self._barbs or winds) else []
+
+    def _combine(self, kind: str, number: float) -> None:
+        """The fill becomes the statistic, and lines and barbs the ensemble's mean."""
+        if not (fill := self._fill):
+            raise ArgumentError("--statistic is of the fill. Give --fill too.")
+        if kind in ("above", "below"):
+            field = fill.field.to(fill.display.units) if fill.display.units else fill.field
+            self._fill = Fill(field.probability(**{kind: number}), "YlGnBu", range(0, 101, 10))
+        else:
+            self._fill = replace(fill, field=getattr(fill.field, kind)())
+        self._contours = [
+            replace(c, field=c.field.mean()) if c.field.members else c for c in self._contours
+        ]
 
     def _field(self, name: str) -> Field:
         if name in _ON_PATH and name not in self._fields:
@@ -117,7 +143,9 @@ class _Chooser:
         return self._fields[name].sel(run=self._request.run)
 
     def _wind(self, flat: bool) -> Wind:
-        return (self._fields.surface_wind if flat else self._fields.wind).sel(run=self._request.run)
+        wind = (self._fields.surface_wind if flat else self._fields.wind).sel(run=self._request.run)
+        parts = (field and field.mean() for field in (wind.u, wind.v, wind.omega))
+        return Wind(*parts) if self._request.statistic else wind  # type: ignore[arg-type]
 
     def _filled(self, text: str) -> Fill:
         name, units, _ = self._parts(text)
@@ -149,7 +177,7 @@ class _Chooser:
     def _usual_level(self, field: Field) -> tuple[float, float]:
         """Return the first usual level that most of the map has values on, and that share."""
         top, bottom = field.levels.pressure_range
-        step = self._scene.step_of(field)
+        step = field.step_at(self._scene.time, self._scene.member)
         if field.is_large or not step or (top <= _USUAL_LEVELS[0] <= bottom):
             return float(np.clip(_USUAL_LEVELS[0], top, bottom)), 1
         column, row, columns, rows = field.grid.window(as_region(self._request.region))
@@ -184,13 +212,24 @@ def check_has_times(section: Section, scene: Scene) -> None:
     """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
     if scene.member is not None and not any(field.members for field in section.fields):
         section.inputs[0].sel(member=scene.member)  # raises, and lists the members
-    for field in section.fields:
-        if scene.step_of(field) is None:
+    for field, step in scene.steps_of(section).items():
+        _check_curtain(section, field)
+        if step is None:
             assert scene.time is not None
             raise ArgumentError(
                 f"{field.name} in {field.origin} has nothing at {times.caption(scene.time)}. "
                 f"It has {times.describe(field.times)}."
             )
+
+
+def _check_curtain(section: Section, field: Field) -> None:
+    seconds = section.columns.sampled_at if isinstance(section, VerticalSection) else None
+    if seconds is not None and varies(field) and np.isnan(places_in_time(field, seconds)).all():
+        raise ArgumentError(
+            f"The section starts at {times.caption(times.from_seconds(seconds[0]))}, and "
+            f"{field.name} in "
+            f"{field.origin} has {times.describe(field.times)}. --freeze shows it at one of those."
+        )
 
 
 def _check_has_values(section: Section, scene: Scene) -> None:

@@ -11,7 +11,7 @@ from skyslice.errors import ArgumentError, FileError
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.scene.earth import Earth
-from skyslice.scene.lines.styles import Marker
+from skyslice.scene.lines.styles import Marker, Trail, TrailPart
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames
@@ -49,7 +49,10 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     colors = itertools.cycle(_ON_DARK if dark else _ON_LIGHT)
     for each, color in zip(tracks, colors, strict=False):
         alone = by_themselves and len(tracks) == 1
-        scene.add(_trajectories(each, request.color, color, alone, named=len(tracks) > 1))
+        layer = scene.add(_trajectories(each, request.color, color, alone, named=len(tracks) > 1))
+        layer.crossings = request.crossings
+        if request.trail is not None:
+            layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))
 
 
 def _drawable(tracks: Tracks) -> Tracks:

@@ -40,7 +40,8 @@ def style_of(chain: LineChain, view: View, theme: Theme, timed: bool, first_pixe
         "color": chain.color if isinstance(chain.color, tuple) else theme.ink,
         "opacity": chain.opacity,
         "width": width,
-        "lift": width + 1 + 1e-3 * (chain.serial % 8),  # equal chains in one plane must not merge
+        # Equal chains in one plane must not merge.
+        "lift": width + chain.lift * view.pixel_ratio + 1 + 1e-3 * (chain.serial % 8),
         "band": 0,
     }
     flags = {chain.paint.upper()} if chain.paint else set()

@@ -29,6 +29,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.plan import plan_of
 from skyslice.scene.scales import Chooser, Scales
 from skyslice.scene.sections import Section
+from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.times import Time
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Renderer:
         self.shown_time: Time | None = None
         self.frames = 0
         self.errors: list[SkysliceError] = []
-        self._loader, self._chooser = Loader(), Chooser()
+        self._loader, self.chooser = Loader(), Chooser()
         self._awaited: list[Request[Any]] = []
         self._frame, self._ground_frame = FrameUniform(), FrameUniform()
         self._targets: Memo[Targets] = Memo("made render targets")
@@ -94,9 +95,9 @@ class Renderer:
         self._take_stats()
         return targets.color
 
-    def start_afresh(self) -> None:
+    def start_afresh(self, chooser: Chooser | None = None) -> None:
         """Forget the colour scales of earlier times, as a new renderer would not know them."""
-        self._chooser, self._scales = Chooser(), Memo("chose scales")
+        self.chooser, self._scales = chooser or Chooser(), Memo("chose scales")
 
     def _take_stats(self) -> gpu.Stats:
         stats, self.stats = self.stats, gpu.Stats()
@@ -112,8 +113,9 @@ class Renderer:
         self.shown_time, self.frames = model.time, self.frames + 1
         earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
-        self._prepare_chains(view, now)
         self.scales = scales = self._prepare_sections(layout, view, wait)
+        model.note_scales(scales.fills)
+        self._prepare_chains(view, now)
         edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
         self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
         self._prepare_plan(view, scales, wait)
@@ -157,6 +159,11 @@ class Renderer:
     def _note_progress(self) -> None:
         owners: list[Any] = [*self._sections.values(), self._plan]
         requests = [each.markings.awaited for each in owners if each and each.markings.awaited]
+        requests += [
+            each.request
+            for each in self._model.shown(Trajectories)
+            if each.request and (each.request.error or not each.request.done)
+        ]
         self._awaited = [request for request in requests if not request.error]
         self.errors = self._loader.errors + [request.error for request in requests if request.error]
         self.stats.pending = len(self._loader.waiting) + len(self._awaited)
@@ -177,10 +184,10 @@ class Renderer:
         if layout is None:
             return Scales()
         for section in sections:
-            steps = {field: model.step_of(field) for field in section.inputs}
+            steps = model.steps_of(section)
             self._sections[section].sample(section, steps, layout, self._frame.resources)
         scales = self._scales.get(
-            lambda: self._chooser.choose(
+            lambda: self.chooser.choose(
                 sections, lambda s, f: self._sections[s].range_of(f, layout)
             ),
             state=self._content_state(),

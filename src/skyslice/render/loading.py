@@ -1,13 +1,11 @@
 """Lets a frame go ahead with what is ready, while workers read what it lacks."""
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from skyslice.errors import SkysliceError
-from skyslice.fields.field import Field
-from skyslice.fields.source import Step
+from skyslice.pipeline import requests
 from skyslice.pipeline.requests import Request, Urgency
 from skyslice.render import volumes
 from skyslice.render.volumes import GpuVolume, Need
@@ -16,6 +14,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section
 from skyslice.times import Time
 
+_MOST_TRIED = 30
 _UPLOAD_A_FRAME = 24 * 2**20  # bytes
 
 
@@ -36,6 +35,7 @@ class Loader:
         self._ahead: list[Request[Any]] = []
         self._sections: dict[Section, Section] = {}  # each as it was last drawn
         self._moment: tuple[Time | None, int | None] | None = None
+        self._tried: dict[Section, list[Section]] = {}  # as a drag passed them, the newest first
         self._sense = 1  # of the last step in time
 
     @property
@@ -47,7 +47,7 @@ class Loader:
         """Return the scene to draw: the last whole time, and each section as new as can be."""
         self.waiting, self.errors = [], []
         sections, moment = model.shown(Section), (model.time, model.member)
-        needs = [need for section in sections for need in self._needs(section, model.step_of)]
+        needs = [need for section in sections for need in self._needs(section, *moment)]
         if wait and self.errors:
             raise self.errors.pop()
         if wait:
@@ -56,16 +56,16 @@ class Loader:
             return self._behind(model, sections)
         if self._moment and moment[0] != self._moment[0]:
             self._note_sense(sections, self._moment[0], moment[0])
-        self._moment = moment
+        self._moment, self._tried = moment, {}
         self._sections = {section: self._state_of(section) for section in sections}
         if not wait:
-            self._read_ahead(needs)
+            self._read_ahead([need for need in needs if need.field.pinned_time is None])
         return model
 
-    def _needs(self, section: Section, step_of: Callable[[Field], Step | None]) -> list[Need]:
+    def _needs(self, section: Section, time: Time | None, member: int | None) -> list[Need]:
         try:
-            steps = ((field, step_of(field)) for field in section.inputs)
-            return [Need.of(field, step, section.cut(field)) for field, step in steps if step]
+            steps = section.steps_at(time, member).items()
+            return [need for f, step in steps if step for need in Need.of(f, step, section.cut(f))]
         except SkysliceError as error:
             self.errors.append(error)
             return []
@@ -101,7 +101,10 @@ class Loader:
         moment = self._moment or (model.time, model.member)
         states = {}
         for section in sections:
-            candidates = filter(None, (self._state_of(section), self._sections.get(section)))
+            tried = self._tried.get(section, [])
+            if not tried or tried[0].revision != section.revision:
+                self._tried[section] = tried = [self._state_of(section), *tried[:_MOST_TRIED]]
+            candidates = [*tried, *filter(None, [self._sections.get(section)])]
             if ready := next((each for each in candidates if self._is_ready(each, *moment)), None):
                 states[section] = ready
         self._sections, self._moment = states, moment if states else None
@@ -114,11 +117,8 @@ class Loader:
 
     def _is_ready(self, section: Section, time: Time | None, member: int | None) -> bool:
         known = len(self.errors)
-        found = [
-            volumes.cache.find(need.key)
-            for need in self._needs(section, lambda field: field.step_at(time, member))
-        ]
-        return all(volume and volume.complete for volume in found) and len(self.errors) == known
+        needs = self._needs(section, time, member)
+        return all(map(_is_at_hand, needs)) and len(self.errors) == known
 
     def _state_of(self, section: Section) -> Section:
         held = self._sections.get(section)
@@ -135,9 +135,19 @@ class Loader:
         ahead = []
         for field, step, window in needs:
             index = step.time_index + self._sense
-            if field.pinned_time is None and 0 <= index < len(field.times):
+            if 0 <= index < len(field.times):
                 following = step._replace(time_index=index)
                 if not volumes.cache.find((following, window)):
                     ahead.append(field.request(following, window))
         failed = {request.key: request for request in self._ahead if request.error}
         self._ahead = [failed.get(each.key) or each.start(Urgency.AHEAD) for each in ahead]
+
+
+def _is_at_hand(need: Need) -> bool:
+    """On the GPU; or in memory, and small enough to go there within this frame."""
+    if volume := volumes.cache.find(need.key):
+        return volume.complete
+    return (
+        need.field.nbytes(need.window) < _UPLOAD_A_FRAME / 4
+        and requests.cache.find(need.key) is not None
+    )

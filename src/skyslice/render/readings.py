@@ -17,7 +17,7 @@ def values_at(model: SceneModel, place: Place) -> dict[Field, float]:
     """`model` is as the last frame showed it, so that nothing has to be read."""
     if not (section := place.section):
         return {}
-    held = sampling.sample(section, {field: model.step_of(field) for field in section.inputs})
+    held = sampling.sample(section, model.steps_of(section))
     return {
         field: _value(field, held[field], place) if field in held else np.nan
         for field in section.fields

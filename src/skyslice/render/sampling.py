@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -43,13 +43,17 @@ class Samples:
         self._extremes = gpu.get().buffer(8 * 64 * _RANGE_ROWS)
         self._resources = Resources(extremes=self._extremes)
         self._sampled: Memo[None] = Memo("resampled")
+        self._parts: dict[int, Samples] = {}  # of a curtain, by time
         self._read: dict[str, Memo[Floats]] = {}
         self._range: Memo[Reading] = Memo("searched for extremes")
 
     def update(self, field: Field, step: Step, cut: Cut) -> None:
-        self._sampled.get(
-            lambda: self._sample(Need.of(field, step, cut), cut), step=step, place=cut
-        )
+        def run() -> None:
+            needs, places = Need.of(field, step, cut), volumes.places_in_time(field, cut)
+            self._sample(needs[0], cut) if places is None else self._blend(needs, places, cut)
+            self.step = step
+
+        self._sampled.get(run, step=step, place=cut)
 
     def combine(self, field: PathWind, u: "Samples", v: "Samples", columns: Columns) -> None:
         """Become a component of the wind along or across a path."""
@@ -94,7 +98,7 @@ class Samples:
 
     def _sample(self, need: Need, cut: Cut) -> None:
         field, self.is_wall = need.field, isinstance(cut, Columns)
-        self._volume, self.step = volumes.fetch(need), need.step
+        self._volume = volumes.fetch(need)
         if isinstance(cut, LevelCut):
             self._resize((cut.window.columns, cut.window.rows))
             first_row = cut.window.first_row - need.window.first_row
@@ -119,6 +123,38 @@ class Samples:
                 shader, _PLAIN, (slab.resources, own), math.ceil(self.size[0] / 64), rows
             )
         self.version = object()
+
+    def _blend(self, needs: list[Need], places: Floats, cut: Cut) -> None:
+        """Sample each step along the whole path, and give each column a blend of its two."""
+        self._parts = {
+            need.step.time_index: self._parts.get(need.step.time_index) or Samples()
+            for need in needs
+        }
+        for need, part in zip(needs, self._parts.values(), strict=True):
+            part._sample(need, cut)
+        self.is_wall, self._volume = True, None
+        self._resize(part.size)
+        split = np.stack([np.nan_to_num(np.floor(places), nan=-1), np.nan_to_num(places % 1)], 1)
+        table = gpu.get().buffer_of(split.astype(np.float32))
+        for index, part in self._parts.items():
+            after, pair = self._parts.get(index + 1, part), part._pair.set(step=index)
+            for name, rows in (("samples", self.size[1]), ("pressures", self.size[1] + 1)):
+                own = Resources(
+                    pair=pair,
+                    places=table,
+                    before=part.textures[name],
+                    after=after.textures[name],
+                    blended=self.textures[name],
+                )
+                flags = frozenset(["PRESSURES"] * (name == "pressures"))
+                batched().dispatch(
+                    "blend_times", flags, (NOTHING, own), math.ceil(self.size[0] / 64), rows
+                )
+        self.version = object()
+
+    @cached_property
+    def _pair(self) -> gpu.Uniform:
+        return gpu.Uniform("blend_times", "Pair")
 
     def _resize(self, size: tuple[int, int]) -> None:
         if size != self.size:
@@ -170,8 +206,9 @@ def sample(section: Section, steps: dict[Field, Step | None]) -> dict[Field, Sam
     }
     before, current = [samples.version for samples in held.values()], {}
     for field, step in steps.items():
-        if step:
-            held[field].update(field, step, section.cut(field))
+        places = volumes.places_in_time(field, cut := section.cut(field))
+        if step and (places is None or not np.isnan(places).all()):
+            held[field].update(field, step, cut)
             current[field] = held[field]
     for wind in (field for field in on_path if all(part in current for part in field.wind)):
         columns: Any = section.cut(wind)

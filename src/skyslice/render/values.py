@@ -5,7 +5,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from skyslice import times
+from skyslice.fields import between_times
+from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
+from skyslice.fields.quantities import WRF_THETA
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
@@ -15,11 +19,21 @@ from skyslice.render.sampling import Samples
 from skyslice.scene.paths import Columns
 from skyslice.scene.sections import LevelCut, Section
 
+_COORDINATES = {
+    "lon": {"standard_name": "longitude"},
+    "lat": {"standard_name": "latitude"},
+    "time": {"standard_name": "time"},
+    "member": {"standard_name": "realization", "units": "1"},
+    "pressure": {"standard_name": "air_pressure", "positive": "down"},
+    "surface_pressure": {"standard_name": "surface_air_pressure"},
+    "distance": {"long_name": "distance along the path"},
+}
+
 
 def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset:
     """A field whose grid, levels or time differ from the first's gets its own coordinates."""
     held = sampling.sample(section, steps)
-    dataset = xr.Dataset()
+    dataset = xr.Dataset(attrs={"Conventions": "CF-1.11", "title": "A section by skyslice"})
     for field in section.fields:
         cut, step = (
             section.cut(field),
@@ -32,16 +46,32 @@ def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset
             if isinstance(cut, LevelCut)
             else _wall(field, cut, held.get(field))
         )
-        array.attrs = {"long_name": field.long_name, "units": field.units}
-        if step and field.times:
+        known = "" if field.standard_name in (DIFFERENCE, WRF_THETA) else field.standard_name
+        words = {"long_name": field.long_name, "units": field.units, "standard_name": known}
+        array.attrs = {name: text for name, text in words.items() if text}
+        if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):
+            array.coords["time"] = "point", times.dates_of(cut.sampled_at)
+        elif step and field.times:
             array.coords["time"] = field.times[step.time_index]
         if step and field.members:
             array.coords["member"] = field.members[step.member_index]
+        _describe(array)
         name = field.name
         while name in dataset.variables or name in array.coords:
             name += "_"
         dataset[name] = _set_apart(array, dataset, name)
     return dataset
+
+
+def _describe(array: xr.DataArray) -> None:
+    """Give coordinates what CF asks of them."""
+    for name, coordinate in array.coords.variables.items():
+        coordinate.attrs |= _COORDINATES.get(str(name), {})
+        if not (coordinate.dtype.kind == "f" and np.isnan(coordinate.values).any()):
+            coordinate.encoding["_FillValue"] = None
+        if name == "time":
+            day = times.iso(times.as_time(coordinate.values.flat[0]))[:10]
+            coordinate.encoding |= {"dtype": "float64", "units": f"seconds since {day}"}
 
 
 def _set_apart(array: xr.DataArray, dataset: xr.Dataset, name: str) -> xr.DataArray:
@@ -74,8 +104,13 @@ def _wall(field: Field, columns: Columns, samples: Samples | None) -> xr.DataArr
         pressure = np.where(
             np.isnan(surface) if levels.follows_terrain else outside, np.nan, pressure
         )
+    level_words = {"long_name": "model level", "units": "1", "positive": "down"}
+    if levels.isobaric_levels:
+        level_words = {"long_name": "pressure level", "units": "hPa", "positive": "down"}
+    elif levels.labels[0] > levels.labels[-1]:
+        level_words["positive"] = "up"
     coordinates: dict[str, Any] = {
-        "level": ("level", levels.labels),
+        "level": ("level", levels.labels, level_words),
         "lon": ("point", wrap_longitude(columns.lon), {"units": "degrees_east"}),
         "lat": ("point", columns.lat.copy(), {"units": "degrees_north"}),
         "distance": ("point", columns.distance.copy(), {"units": "m"}),

@@ -1,6 +1,7 @@
 """Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
 
 from collections import deque
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,10 @@ import wgpu
 
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
+from skyslice.fields import between_times
+from skyslice.fields import field as fields
+from skyslice.fields.between_times import weights_by_step
+from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window, stencil_at, whole
 from skyslice.fields.source import Step
@@ -31,8 +36,11 @@ class Need(NamedTuple):
     window: Window
 
     @classmethod
-    def of(cls, field: Field, step: Step, cut: Cut) -> "Need":
-        """All of it, so that the section can go anywhere; of a large field, just what it cuts."""
+    def of(cls, field: Field, step: Step, cut: Cut) -> list["Need"]:
+        """All of it, so that the section can go anywhere; of a large field, just what it cuts.
+
+        A curtain in time needs each step that it passes, and none if it passes none.
+        """
         size = (
             cut.window[2:] if isinstance(cut, LevelCut) else (len(cut.lon), len(field.levels) + 1)
         )
@@ -41,15 +49,35 @@ class Need(NamedTuple):
                 f"A section of {field.name} would have {size[0]}×{size[1]} points, and the limit "
                 f"is {gpu.LARGEST_TEXTURE} a side. Give a smaller region= (--region)."
             )
-        if not field.is_large:
-            return cls(field, step, whole(field.grid))
-        if isinstance(cut, Columns):
-            return cls(field, step, stencil_at(field.grid, cut.lon, cut.lat).window(field.grid))
-        return cls(field, step, cut.window)
+        places = places_in_time(field, cut)
+        indices = [step.time_index] if places is None else [k for k, *_ in weights_by_step(places)]
+        large = field.nbytes(whole(field.grid)) * len(indices) > fields.LARGE
+        if isinstance(field, Statistic) and not field.levels.flat:
+            large &= isinstance(cut, LevelCut)
+            field = (
+                field.along(cut)
+                if isinstance(cut, Columns)
+                else field.at_pressure(cut.pressure or 0)
+            )
+        window = whole(field.grid)
+        if large:
+            on_path = isinstance(cut, Columns) and stencil_at(field.grid, cut.lon, cut.lat)
+            window = on_path.window(field.grid) if on_path else getattr(cut, "window", window)
+        return [
+            cls(field, Step(field.source, index, step.member_index), window) for index in indices
+        ]
 
     @property
     def key(self) -> tuple[Step, Window]:
         return self.step, self.window
+
+
+@lru_cache(maxsize=64)
+def places_in_time(field: Field, cut: Cut) -> Floats | None:
+    """Return where among the field's times each column of a curtain lies."""
+    if isinstance(cut, LevelCut) or cut.sampled_at is None or not between_times.varies(field):
+        return None
+    return between_times.places_in_time(field, cut.sampled_at)
 
 
 class Slab(NamedTuple):

@@ -16,9 +16,8 @@ from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
 from skyslice.saving.encoding import first_time
-from skyslice.saving.vocabulary import LAYERS, STEPS, STYLES
+from skyslice.saving.vocabulary import STEPS, STYLES, make_layer
 from skyslice.scene.layer import Layer
-from skyslice.scene.lines.chain import LineChain
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
 
@@ -72,25 +71,22 @@ class Decoder:
         )
 
     def layer(self, stored: dict[str, Any]) -> Layer:
-        kind, given = LAYERS[stored["type"]], self._values(stored, but="type")
-        afterwards = {
-            name: given.pop(name) for name in ("visible", "draw_range", "names") if name in given
-        }
-        points = given.pop("points", None)
-        layer = kind(**given)
-        for name, value in afterwards.items():
-            setattr(layer, name, value)
-        if isinstance(layer, LineChain):
-            if not isinstance(points, Path):
+        given = self._values(stored, but="type")
+        if "points" in given:
+            if not isinstance(given["points"], Path):
                 raise TypeError("a chain's points are a file")
-            with np.load(points, allow_pickle=False) as arrays:
-                layer.append(**arrays)
-        return layer
+            with np.load(given["points"], allow_pickle=False) as arrays:
+                given["points"] = dict(arrays)
+        return make_layer(stored["type"], given)
 
     def _values(self, stored: dict[str, Any], but: str = "") -> dict[str, Any]:
         if not isinstance(stored.get("image", {}), dict):
             raise TypeError("an image is held in the scene file")
-        return {name: self.value(each) for name, each in stored.items() if name != but}
+        values = {name: self.value(each) for name, each in stored.items() if name != but}
+        moved = [
+            name for name in ("departure", "frozen") if isinstance(values.get(name), np.datetime64)
+        ]
+        return values | {name: self.shifted(values[name]) for name in moved}
 
     def _select(self, owner: Any, time: Any = None, member: Any = None, run: Any = None) -> Any:
         return STEPS["sel"](owner, self.shifted(time), member, self.shifted(run))

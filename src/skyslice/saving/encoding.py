@@ -21,7 +21,7 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.io.writing import whole_file
 from skyslice.recipes import recipe_of
-from skyslice.saving.vocabulary import FORMAT, LAYERS, SCENE_SETTINGS, STYLES, VERSION
+from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import MapLayout
@@ -120,7 +120,9 @@ class Encoder:
     def _source(self, data: Fields | Tracks) -> dict[str, Any]:
         if isinstance(data, Tracks):
             return self._made(data) if recipe_of(data) else self._tracks_beside(data)
-        if not recipe_of(data):
+        if not (recipe := recipe_of(data)) or (
+            recipe.step == "open_fields" and not isinstance(recipe.arguments[0][0], Path)
+        ):
             raise _only_in_memory(data.origin)
         return self._made(data) | {"first_time": self.value(first_time(data))}
 
@@ -135,11 +137,10 @@ class Encoder:
             }
 
     def _layer(self, layer: Layer) -> dict[str, Any]:
-        kind = next((name for name, each in LAYERS.items() if isinstance(layer, each)), None)
-        if kind is None:
-            raise _only_in_memory(f"The layer {type(layer).__name__}")
-        entry: dict[str, Any] = {"type": kind}
+        entry: dict[str, Any] = {"type": name_of(layer)}
         if isinstance(layer, Trajectories):
+            if layer.request:
+                layer.request.result()
             entry["tracks"] = self.value(layer.tracks)
         if isinstance(layer, LineChain):
             np.savez(stored := io.BytesIO(), **layer.arrays())  # type: ignore[arg-type]

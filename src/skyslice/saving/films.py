@@ -1,6 +1,7 @@
 """Films over time and along camera moves. Each frame is waited for, and is one exact step on."""
 
 import copy
+import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -12,12 +13,15 @@ from PIL import GifImagePlugin, Image
 
 from skyslice.arrays import as_floats, as_number
 from skyslice.errors import ArgumentError, FileError
+from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import whole_file
+from skyslice.pipeline import cluster
+from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
 from skyslice.scene.timeline import timeline_of
-from skyslice.times import Time, as_time, from_seconds
+from skyslice.times import Time, as_time, from_seconds, iso
 from skyslice.viewpoint import Viewpoint, as_size
 
 MOST_FRAMES, LONGEST_SIDE = 100_000, 8192
@@ -40,34 +44,40 @@ def shoot(
     With neither `times` nor `camera`, it runs through the data's times, or else goes once round.
     """
     scene, size = viewpoint.scene, as_size(size)
-    moments = _moments(scene, times, camera)
-    camera = "orbit" if camera is None and len(moments) < 2 and times is None else camera
+    apart = Path(path).suffix.lower() == ".png"
+    moments = _moments(scene, times, camera, apart)
+    camera = (
+        "orbit" if camera is None and len(moments) < 2 and times is None and not apart else camera
+    )
     count = len(moments) if camera is None or len(moments) > 1 else _MOVE_FRAMES
-    count = count if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    count = max(count, 1) if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
     rate = as_number("fps", (24 if count >= 60 else 4) if fps is None else fps, 0.1, 100)
     if count > MOST_FRAMES or max(size) > LONGEST_SIDE:
         raise ArgumentError(
             f"A film has at most {MOST_FRAMES:,} frames of {LONGEST_SIDE} pixels a side."
         )
+    viewpoint.wait_for_parcels()
     own = Viewpoint(scene, copy.copy(viewpoint.camera))
     own.view_at(size, pixel_ratio)
     own.camera.hold()
-    poses = _poses(own.camera, camera, count)
-    writer = _gif if Path(path).suffix.lower() == ".gif" else _mp4
-    with whole_file(path) as partial, writer(partial, size, rate) as write:
-        for index in range(count):
-            next(poses)
-            moment = (
-                moments[round(index * (len(moments) - 1) / max(count - 1, 1))] if moments else None
-            )
-            with _at(scene, moment, index / rate):
-                write(own.snapshot(size, pixel_ratio)[..., :3])
-            yield (index + 1) / count
+    shots = [
+        Shot(
+            moments[round(index * (len(moments) - 1) / max(count - 1, 1))] if moments else None,
+            index / rate,
+            copy.copy(own.camera),
+        )
+        for index, _ in zip(range(count), _poses(own.camera, camera, count), strict=False)
+    ]
+    with _pictures(path, shots) if apart else _film(path, size, rate) as write:
+        for done, frame in enumerate(cluster.each(Take(scene, size, pixel_ratio, shots), shots), 1):
+            write(frame)
+            yield done / count
 
 
-def _moments(scene: SceneModel, times: Any, camera: Any) -> list[Time]:
+def _moments(scene: SceneModel, times: Any, camera: Any, batch: bool) -> list[Time]:
     if times is None:
-        return list(timeline_of(scene).moments) if camera is None else []
+        timeline = timeline_of(scene)
+        return list(timeline.steps if batch else timeline.moments) if camera is None else []
     if isinstance(times, str) or not hasattr(times, "__len__") or not 0 < len(times) <= MOST_FRAMES:
         raise ArgumentError(
             f"times must be a list of 1 to {MOST_FRAMES:,} times, not {times!r:.60}."
@@ -76,17 +86,6 @@ def _moments(scene: SceneModel, times: Any, camera: Any) -> list[Time]:
     return [
         from_seconds(as_number("times", t, -9e12, 9e12)) if numeric else as_time(t) for t in times
     ]
-
-
-@contextmanager
-def _at(scene: SceneModel, moment: Time | None, seconds: float) -> Iterator[None]:
-    """Set the scene's clocks for one frame: a viewer may draw it between two."""
-    before = scene._time, scene.animation_time
-    scene.time, scene.animation_time = before[0] if moment is None else moment, seconds
-    try:
-        yield
-    finally:
-        scene.time, scene.animation_time = before
 
 
 def _poses(camera: Camera, move: Any, count: int) -> Iterator[None]:
@@ -123,6 +122,29 @@ def _passing(camera: Camera, stations: np.ndarray, count: int) -> Iterator[None]
             target + distance * way / (np.linalg.norm(way) or 1), target, camera.up, camera.fov
         )
         yield
+
+
+@contextmanager
+def _film(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
+    writer = _gif if Path(path).suffix.lower() == ".gif" else _mp4
+    with whole_file(path) as partial, writer(partial, size, rate) as write:
+        yield write
+
+
+@contextmanager
+def _pictures(pattern: PathLike, shots: list[Shot]) -> Iterator[Any]:
+    stamps = [
+        "" if s.moment is None else re.sub("[-:]", "", iso(s.moment).removesuffix(":00"))
+        for s in shots
+    ]
+    names = [
+        Path(pattern).name.replace("{time}", stamp).replace("{n}", f"{n:04}")
+        for n, stamp in enumerate(stamps)
+    ]
+    if len(set(names)) < len(names):
+        raise ArgumentError(f"Several frames have one time, so {Path(pattern).name} needs {{n}}.")
+    waiting = iter(names)
+    yield lambda picture: png.write(Path(pattern).with_name(next(waiting)), picture)
 
 
 @contextmanager

@@ -1,27 +1,26 @@
 """Writes what a file's suffix asks for."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from skyslice.errors import ArgumentError
 from skyslice.io import png
 from skyslice.io.files import PathLike
-from skyslice.io.progress import progress
 from skyslice.io.writing import target_of
-from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
+from skyslice.progress import progress
+from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
-FILMS = (".mp4", ".gif")
+FILMS, FLAT = (".mp4", ".gif"), (".pdf", ".svg")
 FILM_SIZE = (1280, 800)
 
 
 def check_target(path: PathLike) -> str:
     """Refuse a path that cannot be written, before any work is done for it. Returns its suffix."""
     suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
-    if suffix not in (".png", ".json", *FILMS):
-        raise ArgumentError(
-            f"{path} cannot be written: the name must end in .png, .mp4, .gif or .json."
-        )
+    if suffix not in (known := (".png", *FILMS, *FLAT, ".json")):
+        raise ArgumentError(f"{path} cannot be written: the name must end in {', '.join(known)}.")
     target_of(path)
     return suffix
 
@@ -38,20 +37,28 @@ def save(
     pixel_ratio: float,
     **film: Any,
 ) -> None:
-    suffix = check_target(path)
-    if unknown := film.keys() - (
-        {"times", "camera", "frames", "fps"} if suffix in FILMS else set()
+    suffix, flat = check_target(path), film.pop("flat", False)
+    batch = suffix == ".png" and not flat and bool(re.search(r"\{(time|n)\}", Path(path).name))
+    moving = batch or suffix in FILMS
+    if unknown := (film.keys() - ({"times", "camera", "frames", "fps"} if moving else set())) | (
+        {"flat"} if flat and suffix not in (".png", *FLAT) else set()
     ):
         raise ArgumentError(f"Saving a {suffix} file takes no {min(unknown)}=.")
-    if suffix == ".png":
-        png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
-    elif suffix == ".json":
-        from skyslice.saving import scene_files
+    if flat or suffix in FLAT:
+        from skyslice.flat import figure
 
-        scene_files.save(viewpoint, path)
-    else:
+        figure.save(viewpoint.scene, path, size and as_size(size))
+    elif moving:
         from skyslice.saving.films import shoot
 
         with progress(f"Writing {Path(path).name}", 1) as advance:
-            for share in shoot(viewpoint, path, size or FILM_SIZE, pixel_ratio, **film):
+            for share in shoot(
+                viewpoint, path, size or (DEFAULT_SIZE if batch else FILM_SIZE), pixel_ratio, **film
+            ):
                 advance(share)
+    elif suffix == ".png":
+        png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
+    else:
+        from skyslice.saving import scene_files
+
+        scene_files.save(viewpoint, path)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from skyslice import live
+from skyslice.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.fields.combining import arithmetic
+from skyslice.fields.ensembles import statistic
 from skyslice.fields.field import Field
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
@@ -18,6 +20,7 @@ from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
+from skyslice.tracks.routes import Route
 from skyslice.tracks.synthetic import demo_tracks
 
 FORMAT, VERSION = "skyslice scene", 1
@@ -29,12 +32,32 @@ def _by_name(*kinds: type) -> dict[str, Any]:
 
 STYLES = _by_name(
     Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
-    Dashes, Highlight, Trail, TrailPart, Marker,
+    Dashes, Highlight, Trail, TrailPart, Marker, Route,
 )  # fmt: skip
 LAYERS: dict[str, type[Layer]] = _by_name(
     live.HorizontalSection, live.VerticalSection, Trajectories, LineChain, Earth
 )
 SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
+
+
+def name_of(layer: Layer) -> str:
+    if not (name := next((name for name, kind in LAYERS.items() if isinstance(layer, kind)), None)):
+        raise ArgumentError(f"A layer of the kind {type(layer).__name__} cannot be saved.")
+    return name
+
+
+def make_layer(kind: str, settings: dict[str, Any]) -> Layer:
+    """A chain's "points" are as its `append` takes them."""
+    given = dict(settings)
+    afterwards = {
+        name: given.pop(name) for name in ("visible", "draw_range", "names") if name in given
+    }
+    points, layer = given.pop("points", None), LAYERS[kind](**given)
+    for name, value in afterwards.items():
+        setattr(layer, name, value)
+    if isinstance(layer, LineChain):
+        layer.append(**points)
+    return layer
 
 
 def _member(name: str, *kinds: type, called: bool = False) -> Callable[..., Any]:
@@ -51,9 +74,13 @@ STEPS: dict[str, Callable[..., Any]] = {
     "demo_tracks": demo_tracks,
     "variable": _member("__getitem__", Fields, called=True),
     "arithmetic": arithmetic,
+    "statistic": statistic,
     "along_grid": Wind.along_grid,
     "sel": _member("sel", Field, Wind, called=True),
-    **{name: _member(name, Field, called=True) for name in ("to", "at_level", "renamed")},
+    **{
+        name: _member(name, Field, called=True)
+        for name in ("to", "at_level", "renamed", "__neg__", "__abs__")
+    },
     **{name: _member(name, Fields) for name in ("wind", "surface_wind", "orography")},
     **{
         name: _member(name, Wind)

@@ -7,24 +7,31 @@ from functools import lru_cache
 import numpy as np
 
 from skyslice import times
+from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
+from skyslice.fields.wind import PathWind
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
 from skyslice.scene.model import SceneModel
+from skyslice.scene.paths import Columns
 from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.tracks.tracks import GROUND, IN_MEMORY
+from skyslice.tracks.tracks import GROUND, IN_MEMORY, PRESSURE_ALTITUDE
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
 
 
-def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
+def caption_of(
+    model: SceneModel,
+    levels: ContourLevels,
+    letters: Mapping[VerticalSection, tuple[str, ...]] | None = None,
+) -> Caption:
     """An empty title removes the caption. Tracks are named only if they come from a file."""
-    sections, letters = model.shown(Section), waypoint_letters(model)
+    sections, letters = model.shown(Section), letters or waypoint_letters(model)
     tracks = [
         _about_tracks(layer)
         for layer in model.shown(Trajectories)
@@ -47,9 +54,9 @@ def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
         f"{quantity} {' and '.join(where)}".strip() for quantity, where in by_quantity.items()
     )
     fields = dict.fromkeys(field for section in sections for field in section.fields)
-    facts = [*_validity(model, list(fields)), *dict.fromkeys(field.origin for field in fields)]
+    facts = [*_validity(model, sections), *dict.fromkeys(field.origin for field in fields)]
     details = [_about_contours(sections, places, levels), *_about_winds(sections)]
-    details += [_about_path(wall, names) for wall, names in letters.items()]
+    details += [_about_path(wall, names) for wall, names in letters.items() if wall in sections]
     lines = [" · ".join(facts), " · ".join(filter(None, details)), " · ".join(tracks)]
     return Caption(model.title or title, tuple(filter(None, lines)))
 
@@ -57,8 +64,8 @@ def caption_of(model: SceneModel, levels: ContourLevels) -> Caption:
 def waypoint_letters(model: SceneModel) -> dict[VerticalSection, tuple[str, ...]]:
     letters, used = {}, 0
     for wall in model.shown(VerticalSection):
-        named = wall.names if len(wall.names or ()) == len(wall.path) else None
-        letters[wall] = named or waypoint_names(len(wall.path), used)
+        named = wall.waypoint_names
+        letters[wall] = named or waypoint_names(len(wall.waypoints), used)
         used += 0 if named else len(letters[wall])
     return letters
 
@@ -89,22 +96,49 @@ def _level_of(section: Section, field: Field) -> str:
     return "" if named_already else field.levels.surface or ""
 
 
-def _validity(model: SceneModel, fields: list[Field]) -> list[str]:
+def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
     """State the time and member that each field is shown at, which may not be the scene's."""
-    names_by_state: dict[str, list[str]] = {}
-    for field in fields:
-        if (step := model.step_of(field)) is None:
-            assert model.time is not None
-            state = f"No data at {times.caption(model.time)}"
-        else:
-            state = _state_of(step)
-        names_by_state.setdefault(state, []).append(field.name)
+    names_by_state: dict[str, dict[str, None]] = {}
+    for section in sections:
+        steps = model.steps_of(section)
+        for field in section.fields:
+            step, cut = (
+                steps[field.wind.u if isinstance(field, PathWind) else field],
+                section.cut(field),
+            )
+            if step is None:
+                assert model.time is not None
+                state = f"No data at {times.caption(model.time)}"
+            elif (
+                isinstance(cut, Columns)
+                and cut.sampled_at is not None
+                and between_times.varies(field)
+            ):
+                state = _state_of_curtain(field, cut, step)
+            else:
+                state = _state_of(step)
+            names_by_state.setdefault(state, {})[field.name] = None
     several = len(names_by_state) > 1
     return [
         state + f" ({', '.join(names)})" * several
         for state, names in names_by_state.items()
         if state
     ]
+
+
+@lru_cache(maxsize=16)
+def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
+    assert columns.sampled_at is not None
+    first, last = (
+        times.caption(times.from_seconds(round(s)))
+        for s in (columns.sampled_at.min(), columns.sampled_at.max())
+    )
+    span = f"{first[:16]} to {last[:16].removeprefix(first[:11])} UTC"
+    parts = [f"Section valid {first}" if first == last else f"Section as passed, {span}"]
+    if outside := np.isnan(between_times.places_in_time(field, columns.sampled_at)).mean():
+        share = "all" if outside == 1 else f"{min(max(outside, 0.01), 0.99):.0%}"
+        parts.append(f"{share} of it outside the forecast's times")
+    return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
 
 
 @lru_cache(maxsize=64)
@@ -178,12 +212,21 @@ def _spacing(levels: tuple[float, ...], units: str) -> str:
 
 
 def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
+    track = wall.track
+    rough = (
+        track is not None
+        and track.vertical == ("height",)
+        and track.height_reference != PRESSURE_ALTITUDE
+    )
     if len(names) > 8:
         names = names[0], names[-1]
-    points = wall.path if len(names) > 2 else (wall.path[0], wall.path[-1])
-    return ", ".join(
-        f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
-        for name, (lon, lat) in zip(names, points, strict=True)
+    points = wall.waypoints if len(names) > 2 else (wall.waypoints[0], wall.waypoints[-1])
+    return (
+        ", ".join(
+            f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
+            for name, (lon, lat) in zip(names, points, strict=True)
+        )
+        + "; the track's heights are drawn as pressure altitudes" * rough
     )
 
 

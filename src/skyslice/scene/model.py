@@ -2,9 +2,8 @@
 
 import copy
 import time as wall_clock
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,13 +13,15 @@ from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
 from skyslice.pipeline.memo import Memo
+from skyslice.scene import curtains
 from skyslice.scene.camera import Camera
-from skyslice.scene.colors import Color, Theme, as_color, theme_for
+from skyslice.scene.colors import Color, ColorScale, Theme, as_color, theme_for
 from skyslice.scene.earth import Earth
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import Layout
 from skyslice.scene.lines.chain import LineChain, LineStyled
-from skyslice.scene.sections import Section
+from skyslice.scene.section_tracks import marks_of
+from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.drawing import TrackDrawing
@@ -29,14 +30,6 @@ from skyslice.scene.worlds import Globe, Map, Space, World
 from skyslice.times import Time
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
-
-
-@lru_cache(maxsize=64)
-def _step_at(
-    field: Field, calendar: str | None, time: Time | None, member: int | None
-) -> Step | None:
-    """A frame asks many times over. `calendar` keeps two kinds of date from being compared."""
-    return field.step_at(time, member)
 
 
 def _as_world(name: str, value: Any) -> World:
@@ -86,6 +79,7 @@ class SceneModel(Live):
         self._current: Memo[Layout | None] = Memo("checked the layout")
         self._last_layout: tuple[World, Layout | None] | None = None
         self._drawings: dict[Trajectories, TrackDrawing] = {}
+        self._fills: dict[Any, ColorScale] = {}
         self._born = wall_clock.monotonic()
         self.time = time
         self._start(
@@ -197,9 +191,8 @@ class SceneModel(Live):
         vars(shown).update(_layers=tuple(layers), _time=time, member=member, layout=self.layout)
         return shown
 
-    def step_of(self, field: Field) -> Step | None:
-        time = self.time
-        return _step_at(field, getattr(time, "calendar", None), time, self.member)
+    def steps_of(self, section: Section) -> dict[Field, Step | None]:
+        return section.steps_at(self.time, self.member)
 
     def layout(self) -> Layout | None:
         """Return the world fitted to the content, or None in `Space`."""
@@ -237,14 +230,33 @@ class SceneModel(Live):
         return layout
 
     def drawings(self) -> list[TrackDrawing]:
-        """Return what draws each visible `Trajectories`, brought up to date."""
-        drawings = []
-        for layer in self.shown(Trajectories):
+        """Return what draws each visible `Trajectories`, and curtains' tracks and crossings."""
+        walls, tracks = self.shown(VerticalSection), self.shown(Trajectories)
+        layers = [
+            line for wall in walls for line in curtains.lines_of(wall, self._fills.get(wall.fill))
+        ]
+        layers += tracks
+        layers += [
+            marks
+            for each in tracks
+            if each.crossings
+            for s in self.shown(Section)
+            for marks in marks_of(each, s)
+        ]
+        for gone in [
+            each for each in self._drawings if each not in layers and each not in self._layers
+        ]:
+            del self._drawings[gone]
+        for layer in layers:
             if layer not in self._drawings:
                 self._drawings[layer] = TrackDrawing(layer)
-            drawings.append(self._drawings[layer])
-            drawings[-1].update(self.layout(), self.theme, self.now)
-        return drawings
+            self._drawings[layer].update(self.layout(), self.theme, self.now)
+        return [self._drawings[layer] for layer in layers]
+
+    def note_scales(self, fills: Mapping[Any, ColorScale]) -> None:
+        """Learn the scales that a renderer chose, which measurements in curtains share."""
+        self._fills.clear()
+        self._fills.update(fills)
 
     def chains(self) -> list[LineChain]:
         return self.shown(LineChain) + [chain for d in self.drawings() for chain in d.chains]

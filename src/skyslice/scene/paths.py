@@ -1,16 +1,19 @@
 """The columns of a vertical section: points along legs between waypoints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from skyslice import geodesy
+from skyslice import geodesy, times
 from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import Region
 from skyslice.geodesy import EARTH_RADIUS
+from skyslice.tracks import curves
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
 
 Waypoints: TypeAlias = tuple[tuple[float, float], ...]
 
@@ -27,6 +30,8 @@ class Columns:
     lat: Floats
     distance: Floats  # m from the first waypoint
     waypoints: Integers  # which points are the waypoints
+    seconds: Floats | None = None  # since 1970: when each is passed
+    sampled_at: Floats | None = None  # the time of each one's values, unless that is the scene's
 
     @cached_property
     def bearing(self) -> Floats:
@@ -90,6 +95,58 @@ def columns_along(
     lon[starts], lat[starts] = points.T  # exactly, for waypoints on the grid's points or edge
     lon = np.unwrap(lon, period=360)
     return Columns(lon, lat, np.append(0, np.cumsum(_steps(lon, lat))), starts)
+
+
+@lru_cache(maxsize=32)
+def timed(columns: Columns, route: Route | None, frozen: Any) -> Columns:
+    """`frozen` is as a section has it."""
+    seconds = columns.seconds
+    if route:
+        seconds = times.as_seconds("departure", route.departure) + columns.distance / route.speed
+    if isinstance(frozen, bool):
+        return replace(columns, seconds=seconds, sampled_at=None if frozen else seconds)
+    return replace(
+        columns,
+        seconds=seconds,
+        sampled_at=np.full(len(columns.lon), times.as_seconds("frozen", frozen)),
+    )
+
+
+@lru_cache(maxsize=8)
+def columns_under(track: Tracks, spacing: float | None, grid_spacing: float) -> Columns:
+    """A track's own points, filled in where they are sparse, and thinned where they are many."""
+    known = ~np.isnan(track["lon"] + track["lat"]) & (track.time is None or ~np.isnat(track.time))
+    lon, lat = track["lon"][known], track["lat"][known]
+    if not (lengths := _steps(lon, lat)).sum() > 1:
+        raise ArgumentError(
+            f"The track of {track.origin} stays in one place, so no section can hang along it."
+        )
+    step = max(
+        spacing or min(grid_spacing / 2, lengths.sum() / _FEWEST_BY_DEFAULT),
+        lengths.sum() / _MOST_BY_DEFAULT,
+    )
+    places = curves.places_for(lengths / step, np.ones(len(lengths), bool))
+    places = places[
+        np.append(True, np.diff(curves.linear(np.append(0, np.cumsum(lengths)), places)) > 1e-3)
+    ]
+    places = places[
+        np.unique(
+            np.linspace(0, len(places) - 1, min(len(places), 2 * _MOST_BY_DEFAULT)).astype(int)
+        )
+    ]
+    seconds = (
+        None
+        if track.time is None
+        else curves.linear(times.as_seconds("time", track.time[known]), places)
+    )
+    lon, lat = curves.great_circle(lon, lat, places)
+    return Columns(
+        np.unwrap(lon, period=360),
+        lat,
+        np.append(0, np.cumsum(_steps(lon, lat))),
+        np.array([0, len(lon) - 1]),
+        seconds,
+    )
 
 
 def _on_legs(

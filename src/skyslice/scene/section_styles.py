@@ -197,3 +197,19 @@ class Contours:
     def display(self) -> Display:
         given = self.levels or self.interval or isinstance(self.color, ColorScale)
         return display_of(self.field, self.units, bool(given))
+
+
+def spaghetti(field: Field, levels: Any, **style: Any) -> list[Contours]:
+    """Return contours of each member of an ensemble, for a section's `contours`.
+
+    `style` is as for `Contours`. By default each member has a colour of its own.
+    """
+    instance_of(Field)("field", field).mean()  # raises, unless it is an ensemble
+    colors = ColorScale(range(len(field.members) + 1), "turbo", span=(0.05, 0.95)).colors / 255
+    looks: list[Any] = [
+        {"color": tuple(color), "labels": False} | style for color in colors.tolist()
+    ]
+    return [
+        Contours(field._statistic("member", number), levels, **look)
+        for number, look in zip(field.members, looks, strict=True)
+    ]

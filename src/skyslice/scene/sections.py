@@ -6,19 +6,34 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from skyslice import times
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
+from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, Window, as_region, whole
+from skyslice.fields.source import Step
 from skyslice.fields.vertical import as_pressures
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.pipeline.memo import Memo
+from skyslice.scene import curtains
+from skyslice.scene.colors import as_color
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.layouts import Layout
-from skyslice.scene.paths import Columns, as_waypoints, columns_along
+from skyslice.scene.paths import (
+    Columns,
+    Waypoints,
+    as_waypoints,
+    columns_along,
+    columns_under,
+    timed,
+)
 from skyslice.scene.section_styles import Contours, Fill
-from skyslice.scene.settings import Setting, flag, number, optional
+from skyslice.scene.settings import Setting, flag, instance_of, number, optional
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
+from skyslice.times import Time
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
 
 Style = TypeVar("Style")
 
@@ -69,6 +84,31 @@ def _as_names(name: str, value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def _as_path(name: str, value: Any) -> Waypoints | Route | Tracks:
+    if isinstance(value, Tracks) and not (len(value) == 1 and value.geographic):
+        raise ArgumentError(
+            f"{name} must be one track in lon and lat, and {value.origin} has {len(value)}. Pick "
+            "one, as in tracks[0]."
+        )
+    return value if isinstance(value, Route | Tracks) else as_waypoints(name, value)
+
+
+@lru_cache(maxsize=8)
+def _distinct(route: Route) -> tuple[Waypoints, tuple[str, ...] | None]:
+    kept = np.flatnonzero(route.moves).tolist()
+    return tuple(route.waypoints[k] for k in kept), route.names and tuple(
+        route.names[k] for k in kept
+    )
+
+
+@lru_cache(maxsize=256)
+def _step_at(
+    field: Field, calendar: str | None, time: Time | None, member: int | None
+) -> Step | None:
+    """A frame asks many times over. `calendar` keeps two kinds of date from being compared."""
+    return field.step_at(time, member)
+
+
 class Section(Layer):
     """A surface through fields, drawn with filled and line contours and with the wind."""
 
@@ -110,6 +150,11 @@ class Section(Layer):
     def cut(self, field: Field) -> Cut:
         """Say where `field` is sampled."""
         raise NotImplementedError
+
+    def steps_at(self, time: Time | None, member: int | None) -> dict[Field, Step | None]:
+        """Return the step of each of the `inputs`, or None outside its times."""
+        calendar = getattr(time, "calendar", None)
+        return {field: _step_at(field, calendar, time, member) for field in self.inputs}
 
     def footprint(self) -> Footprint:
         return self._footprint.get(self._find_footprint, revision=self.revision)
@@ -189,7 +234,14 @@ class HorizontalSection(Section):
 
 
 class VerticalSection(Section):
-    path = Setting(as_waypoints)
+    path = Setting[Any](_as_path)
+    frozen = Setting[Any](
+        lambda name, v: v if isinstance(v, bool) else times.as_dates(name, times.as_time(v))[()]
+    )
+    track_color = Setting[Any](
+        optional(lambda name, v: v if isinstance(v, str) else as_color(name, v))
+    )
+    measurement = Setting(optional(instance_of(str)))
     names = Setting(optional(_as_names))
     spacing = Setting(optional(number(1e-3, 1e8)))
     great_circle = Setting(flag)
@@ -197,7 +249,7 @@ class VerticalSection(Section):
 
     def __init__(
         self,
-        path: Sequence[tuple[float, float]],
+        path: Sequence[tuple[float, float]] | Route | Tracks,
         fill: Field | Fill | None = None,
         contours: Field | Contours | Sequence[Field | Contours] | None = None,
         barbs: Wind | Barbs | None = None,
@@ -208,24 +260,57 @@ class VerticalSection(Section):
         great_circle: bool = True,
         opacity: float = 1.0,
         flight_levels: bool = True,
+        frozen: Any = False,
+        track_color: Any = "black",
+        measurement: str | None = None,
     ) -> None:
         super().__init__()
         self._start(
             path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
             spacing=spacing, great_circle=great_circle, opacity=opacity,
-            flight_levels=flight_levels,
+            flight_levels=flight_levels, frozen=frozen, track_color=track_color,
+            measurement=measurement,
         )  # fmt: skip
-        if self.names and len(self.names) != len(self.path):
+        if self.names and len(self.names) != len(self.waypoints):
             raise ArgumentError(
-                f"There are {len(self.names)} names for {len(self.path)} different waypoints."
+                f"There are {len(self.names)} names for {len(self.waypoints)} different waypoints."
             )
 
     @property
     def columns(self) -> Columns:
         return self._columns_for(self.fields)
 
+    @property
+    def waypoints(self) -> Waypoints:
+        """The path's; or a track's two ends."""
+        if isinstance(self.path, Tracks):
+            return tuple(
+                (float(self.columns.lon[end]), float(self.columns.lat[end])) for end in (0, -1)
+            )
+        return _distinct(self.path)[0] if isinstance(self.path, Route) else self.path
+
+    @property
+    def waypoint_names(self) -> tuple[str, ...] | None:
+        names = self.names or (_distinct(self.path)[1] if isinstance(self.path, Route) else None)
+        return names if len(names or ()) == len(self.waypoints) else None
+
+    @property
+    def track(self) -> Tracks | None:
+        """That which it hangs along, if any."""
+        return (
+            self.path.track
+            if isinstance(self.path, Route)
+            else self.path
+            if isinstance(self.path, Tracks)
+            else None
+        )
+
     def cut(self, field: Field) -> Columns:
         return self.columns
+
+    def steps_at(self, time: Time | None, member: int | None) -> dict[Field, Step | None]:
+        """A curtain in time has its own times, so its steps tell the member alone."""
+        return super().steps_at(time if self.columns.sampled_at is None else None, member)
 
     def _find_footprint(self) -> Footprint:
         region = self.columns.extent
@@ -234,7 +319,14 @@ class VerticalSection(Section):
 
     def _columns_for(self, fields: list[Field]) -> Columns:
         finest = min(field.grid.spacing for field in fields)
-        return columns_along(self.path, self.great_circle, self.spacing, finest)
+        route = self.path if isinstance(self.path, Route) else None
+        if isinstance(self.path, Tracks):
+            columns = columns_under(self.path, self.spacing, finest)
+        else:
+            columns = columns_along(
+                self.waypoints, self.great_circle or bool(route), self.spacing, finest
+            )
+        return timed(columns, route, self.frozen)
 
     def _list_fields(self) -> list[Field]:
         omega = [self.arrows.wind.omega] if self.arrows and self.arrows.wind.omega else []
@@ -248,7 +340,10 @@ class VerticalSection(Section):
                 "has none. Use barbs=, or ss.Wind(u, v, omega)."
             )
         columns = self._columns_for(fields)
+        curtains.check(self)
         for field in fields:
+            if columns.sampled_at is not None and between_times.varies(field):
+                between_times.seconds_of(field)
             if field.levels.flat:
                 raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
         for grid, field in {field.grid: field for field in fields}.items():

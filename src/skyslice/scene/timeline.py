@@ -8,7 +8,7 @@ import numpy as np
 from skyslice import times
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import Section
+from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.times import Time
 
@@ -59,7 +59,13 @@ class Timeline:
 
 
 def timeline_of(model: SceneModel) -> Timeline:
-    fields = (f for s in model.shown(Section) for f in s.inputs if f.pinned_time is None)
+    fields = (
+        f
+        for s in model.shown(Section)
+        if not _is_curtain(s)
+        for f in s.inputs
+        if f.pinned_time is None
+    )
     spans = [
         (each.growing.earliest, each.latest) for each in model.shown(Trajectories) if _moves(each)
     ]
@@ -68,6 +74,10 @@ def timeline_of(model: SceneModel) -> Timeline:
         tuple(dict.fromkeys(f.times for f in fields)),
         tuple(s for s in spans if np.isfinite(s).all()),
     )
+
+
+def _is_curtain(section: Section) -> bool:
+    return isinstance(section, VerticalSection) and section.columns.sampled_at is not None
 
 
 def _moves(layer: Trajectories) -> bool:

@@ -53,6 +53,15 @@ def great_circle(lon: Floats, lat: Floats, places: Floats) -> tuple[Floats, Floa
     return filled_lon, filled_lat
 
 
+def distance_along(lon: Floats, lat: Floats) -> Floats:
+    """Return the metres up to each point, straight across gaps; NaN in those."""
+    known, distance = ~np.isnan(lon + lat), np.full(len(lon), np.nan)
+    points = geodesy.direction(lon[known], lat[known])
+    angles = geodesy.angle_between(points[:-1], points[1:])
+    distance[known] = geodesy.EARTH_RADIUS * np.append(0, np.cumsum(angles))[: len(points)]
+    return distance
+
+
 def orbit_steps(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
     """Return how many steps keep each from turning by more than a quarter of a degree."""
     chord = np.diff(xyz, axis=0) * np.sign(np.diff(seconds))[:, None]

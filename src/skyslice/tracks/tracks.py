@@ -15,6 +15,9 @@ from skyslice.times import as_dates, as_seconds
 if TYPE_CHECKING:
     import xarray as xr
 
+    from skyslice.fields.collection import Fields
+    from skyslice.fields.field import Field
+
 IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
 SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
 HEIGHT_REFERENCES = {  # and how each is said after a length
@@ -23,6 +26,16 @@ HEIGHT_REFERENCES = {  # and how each is said after a length
     PRESSURE_ALTITUDE: "pressure altitude",
 }
 WAYPOINT = "waypoint"  # the text that names the points of a route
+ENDING = "ending"  # the variable that is, at a computed parcel's last point, an index of these:
+ENDINGS = (
+    "",
+    "finished",
+    "left the domain",
+    "left the time range",
+    "left the levels",
+    "missing data",
+    "under ground",
+)
 POSITION_UNITS = {
     "lon": "degrees_east",
     "lat": "degrees_north",
@@ -227,6 +240,58 @@ class Tracks:
     def maximum(self, name: str) -> Floats:
         """Return each track's largest value of a variable, for filtering."""
         return self._reduce(np.fmax, name)
+
+    def ascent(self, hours: float | None = None) -> Floats:
+        """Return each track's largest fall in hPa within `hours`, as time goes on.
+
+        Examples
+        --------
+        >>> tracks = ss.Tracks.from_arrays(lon=0, lat=0, pressure=[[900, 250], [250, 900]])
+        >>> tracks.ascent().tolist()
+        [650.0, 0.0]
+        """
+        from skyslice.tracks.filters import largest_change
+
+        return largest_change(self, hours, 1)
+
+    def descent(self, hours: float | None = None) -> Floats:
+        """Return each track's largest rise in hPa within `hours`, as time goes on."""
+        from skyslice.tracks.filters import largest_change
+
+        return largest_change(self, hours, -1)
+
+    def passes(self, region: Any, pressure: Any = None) -> Booleans:
+        """Tell which tracks have a point in (west, east, south, north), between two pressures."""
+        from skyslice.tracks.filters import passing
+
+        return passing(self, region, pressure)
+
+    @property
+    def endings(self) -> NDArray[np.str_]:
+        """Why each computed parcel ended: "finished", "left the domain", and so on."""
+        codes = np.nan_to_num(self.maximum(ENDING)).astype(int)
+        return np.array(ENDINGS).take(codes, mode="clip")
+
+    def sample(self, *fields: "Field") -> "Tracks":
+        """Return these tracks with each field's values, interpolated in space, ln p and time.
+
+        A value is NaN outside the field's domain, levels or times. A field that is pinned to a
+        time holds at all. A variable of the same name is replaced.
+
+        Examples
+        --------
+        >>> "t" in ss.demo_tracks(2).sample(ss.demo_fields(5, 10)["t"]).variables
+        True
+        """
+        from skyslice.tracks.sampling import sampled
+
+        return sampled(self, fields)
+
+    def with_pressure(self, fields: "Fields | None" = None) -> "Tracks":
+        """Return them with a pressure: from pressure altitude, or by the fields' geopotential."""
+        from skyslice.tracks.sampling import with_pressure
+
+        return with_pressure(self, fields)
 
     def to_xarray(self) -> "xr.Dataset":
         """Return the points along "point", in file order; several tracks add a "track" variable."""

@@ -18,6 +18,7 @@ class Panels:
     def __init__(self, session: Session, widgets: Widgets, shown: bool) -> None:
         self._session, self._widgets, self.shown = session, widgets, shown
         self.dialogs, self._time_bar = Dialogs(session, widgets), TimeBar(session, widgets)
+        session.ask_for_file = self.dialogs.write
 
     def lay_out(self, width: float, height: float) -> tuple[float, float]:
         """Return the room that they take at the left and at the bottom."""

@@ -151,7 +151,13 @@ class Dialogs:
         def write(path: Path) -> None:
             documents.save_picture(self._session, path, self._size())
 
-        self.write("Save a picture", Path("picture.png"), [".png"], write, self._size_options)
+        self.write(
+            "Save a picture",
+            Path("picture.png"),
+            [".png", ".pdf", ".svg"],
+            write,
+            self._size_options,
+        )
 
     def film(self) -> None:
         choices, widgets = self._choices, self._widgets

@@ -5,7 +5,7 @@ from functools import partial
 from imgui_bundle import imgui
 
 from skyslice.app import new_layers
-from skyslice.app.panels import lines, sections
+from skyslice.app.panels import lines, parcels, sections
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark, setter
 from skyslice.scene.layer import Layer
@@ -21,6 +21,12 @@ def show(session: Session, widgets: Widgets) -> None:
             _row(session, widgets, layer, index)
     if session.data:
         widgets.button("Add a layer", lambda: imgui.open_popup("add"))
+        imgui.same_line()
+        widgets.button("Air parcels", lambda: imgui.open_popup("parcels"))
+        imgui.set_next_window_size((340, 0))
+        with widgets.popup("parcels") as opened, session.guarded():
+            if opened:
+                parcels.options(session, widgets)
         with widgets.popup("add") as opened:
             for label, make in new_layers.KINDS.items() if opened else ():
                 widgets.item(label, partial(new_layers.add, session, make))
@@ -46,7 +52,9 @@ def title_of(layer: Layer) -> str:
             else layer.fields[0].name
         )
     if isinstance(layer, Section):
-        return f"{layer.fields[0].name} in section"
+        return f"{layer.fields[0].name} " + (
+            "in section" if getattr(layer, "track", None) is None else "along a flight"
+        )
     if isinstance(layer, Trajectories):
         count = layer.growing.count
         return f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"

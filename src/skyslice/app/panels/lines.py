@@ -5,6 +5,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from skyslice.app.panels import parcels
 from skyslice.app.panels.sections import COLORMAPS, DASHES
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
@@ -44,6 +45,7 @@ def show(session: Session, widgets: Widgets, layer: LineStyled) -> None:
     widgets.flag("Seen through", layer.xray, setter(layer, "xray"))
     if isinstance(layer, Trajectories):
         _extras(widgets, layer, timed)
+        parcels.filters(session, widgets, layer)
 
 
 def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:

@@ -6,53 +6,85 @@ import numpy as np
 from imgui_bundle import imgui
 
 from skyslice.app import waypoints
+from skyslice.app.panels import routes
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, remark, setter
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.captions import waypoint_letters
 from skyslice.scene.sections import VerticalSection
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
 
-_MOST_ROWS = 200
 _COLUMNS = {"": 52, "lon": 66, "lat": 60, "leg, km": 54, " ": 50}
 
 
 def show(session: Session, widgets: Widgets, wall: VerticalSection) -> None:
-    columns, path = wall.columns, wall.path
-    names = waypoint_letters(session.scene).get(wall) or waypoint_names(len(path), 0)
-    legs = np.diff(columns.distance[columns.waypoints]) / 1000
-    if imgui.begin_table("waypoints", len(_COLUMNS), imgui.TableFlags_.no_pad_inner_x):
-        for title, width in _COLUMNS.items():
-            imgui.table_setup_column(title, imgui.TableColumnFlags_.width_stretch, width)
-        imgui.table_headers_row()
-        for index, point in enumerate(path[:_MOST_ROWS]):
-            with widgets.group(f"waypoint {index}"):
+    count = len(wall.waypoints)
+    names = (
+        waypoint_letters(session.scene).get(wall) or wall.waypoint_names or waypoint_names(count, 0)
+    )
+    names = names if len(names) == count else (names[0], *[""] * (count - 2), names[-1])
+    if waypoints.points_of(wall):
+        _table(widgets, wall, names)
+    if isinstance(wall.path, Route):
+        routes.show(session, widgets, wall, names)
+    else:
+        kilometres = wall.columns.distance[-1] / 1000
+        remark(f"{kilometres:,.0f} km, or {kilometres / 1.852:,.0f} NM")
+        if wall.columns.seconds is None:
+            widgets.button("Fly it", lambda: waypoints.fly(wall, session.scene.time))
+            imgui.same_line()
+            widgets.flag("Great circles", wall.great_circle, setter(wall, "great_circle"))
+    if wall.columns.seconds is not None:
+        widgets.flag("Frozen at the time shown", wall.frozen is not False, setter(wall, "frozen"))
+    if isinstance(wall.path, Tracks) and wall.fill:
+        options = {"none": None} | {name: name for name in wall.path.variables}
+        widgets.pick("Measurement", wall.measurement, options, setter(wall, "measurement"))
+
+
+def _table(widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
+    path, route = wall.waypoints, wall.path if isinstance(wall.path, Route) else None
+    legs = np.diff(wall.columns.distance[wall.columns.waypoints]) / 1000
+    if not imgui.begin_table("waypoints", len(_COLUMNS), imgui.TableFlags_.no_pad_inner_x):
+        return
+    for title, width in _COLUMNS.items():
+        imgui.table_setup_column(
+            "FL" if route and "km" in title else title, imgui.TableColumnFlags_.width_stretch, width
+        )
+    imgui.table_headers_row()
+    for index, point in enumerate(path[: waypoints.MOST_ROWS]):
+        with widgets.group(f"waypoint {index}"):
+            _cell()
+            widgets.text("#Name", names[index], partial(waypoints.rename, wall, names, index))
+            for axis, name in enumerate(("#Longitude", "#Latitude")):
                 _cell()
-                widgets.text("#Name", names[index], partial(waypoints.rename, wall, names, index))
-                for axis, name in enumerate(("#Longitude", "#Latitude")):
-                    _cell()
-                    widgets.number(name, point[axis], partial(_set_axis, wall, index, axis))
-                _cell()
+                widgets.number(name, point[axis], partial(_set_axis, wall, index, axis))
+            _cell()
+            if route:
+                widgets.number(
+                    "#Flight level",
+                    waypoints.flight_level(route, index),
+                    partial(waypoints.set_flight_level, wall, index),
+                )
+            else:
                 imgui.text(f" {legs[index - 1]:,.0f}" if index else "")
-                _cell()
-                widgets.button(
-                    "+",
-                    partial(_split, wall, index),
-                    name="Insert after",
-                    enabled=index + 1 < len(path),
-                    width=24,
-                )
-                imgui.same_line(spacing=2)
-                widgets.button(
-                    "×",
-                    partial(waypoints.delete, wall, index),
-                    name="Delete",
-                    enabled=len(path) > 2,
-                    width=24,
-                )
-        imgui.end_table()
-    remark(f"{legs.sum():,.0f} km, or {legs.sum() / 1.852:,.0f} NM")
-    imgui.same_line(190)
-    widgets.flag("Great circles", wall.great_circle, setter(wall, "great_circle"))
+            _cell()
+            widgets.button(
+                "+",
+                partial(_split, wall, index),
+                name="Insert after",
+                enabled=index + 1 < len(path),
+                width=24,
+            )
+            imgui.same_line(spacing=2)
+            widgets.button(
+                "×",
+                partial(waypoints.delete, wall, index),
+                name="Delete",
+                enabled=len(path) > 2,
+                width=24,
+            )
+    imgui.end_table()
 
 
 def _cell() -> None:
@@ -61,7 +93,7 @@ def _cell() -> None:
 
 
 def _set_axis(wall: VerticalSection, index: int, axis: int, value: float) -> None:
-    lon, lat = wall.path[index]
+    lon, lat = wall.waypoints[index]
     waypoints.move(wall, {index: (lon, value) if axis else (value, lat)})
 
 

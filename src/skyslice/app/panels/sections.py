@@ -8,7 +8,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from skyslice.app import handles
-from skyslice.app.panels import fields, paths
+from skyslice.app.panels import ensembles, fields, paths
 from skyslice.app.session import Session
 from skyslice.app.widgets import Setter, Widgets, setter
 from skyslice.errors import ArgumentError
@@ -36,9 +36,12 @@ def show(session: Session, widgets: Widgets, section: Section) -> None:
     imgui.separator()
     _fill(session, widgets, section)
     for index, style in enumerate([*section.contours, None]):
+        if style and ensembles.is_strand(style):
+            continue
         imgui.separator()
         with widgets.group(f"lines {index}"):
             _contours(session, widgets, section, index, style)
+    ensembles.strands(widgets, section)
     imgui.separator()
     _wind(session, widgets, section)
 
@@ -85,6 +88,7 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
     fields.choose(session, widgets, "Fill", section, fill.field if fill else None, refill)
     if not fill:
         return
+    ensembles.statistic(widgets, section, fill)
     if units := fields.units_for(fill.field):
         widgets.pick("Units", fill.units, units, lambda units: restyle(units=units, levels=None))
     widgets.choice(

@@ -17,7 +17,7 @@ from skyslice.io.fields.grib_grids import Layout, layout_of
 from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.pieces import SURFACE, Inventory, Moment, Piece, Unusable, Vertical, Words
 from skyslice.io.files import InputFile
-from skyslice.io.progress import progress
+from skyslice.progress import progress
 
 _NUMBERS = {  # the keys that number a parameter, by edition
     1: ("table2Version", "indicatorOfParameter"),

@@ -16,8 +16,8 @@ from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields import pressures
 from skyslice.io.fields.pieces import Piece, Unusable
-from skyslice.io.progress import progress
 from skyslice.pipeline import requests
+from skyslice.progress import progress
 from skyslice.times import Time
 
 

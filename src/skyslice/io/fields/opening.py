@@ -13,7 +13,7 @@ from skyslice.fields.collection import Fields
 from skyslice.io.fields.assembly import assemble
 from skyslice.io.fields.pieces import Inventory
 from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
-from skyslice.io.progress import progress
+from skyslice.progress import progress
 from skyslice.recipes import stamped
 
 if TYPE_CHECKING:
@@ -49,18 +49,20 @@ def open_fields(
     """
     inventory, half_levels = Inventory(), _as_half_levels(coefficients)
     given: Any = source
+    options = {} if coefficients is None else {"coefficients": coefficients}
     xarray, parts = sys.modules.get("xarray"), given if isinstance(given, list | tuple) else [given]
     if xarray and parts and all(isinstance(p, xarray.Dataset | xarray.DataArray) for p in parts):
         for part in parts:
             _take_dataset(part, inventory)
-        return assemble(inventory, "the data set", half_levels)
+        return stamped(
+            assemble(inventory, "the data set", half_levels), "open_fields", parts, **options
+        )
     files = find_files(given)
     with progress("Opening files", len(files)) as advance:
         for done, file in enumerate(files):
             _take_file(file, inventory)
             advance(done)
     fields = assemble(inventory, name_of(files), half_levels)
-    options = {} if coefficients is None else {"coefficients": coefficients}
     return stamped(fields, "open_fields", [file.path for file in files], **options)
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from sgp4.api import WGS72, Satrec
 
-from skyslice.io.progress import progress
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.options import Options
+from skyslice.progress import progress
 from skyslice.tracks.tracks import Tracks, as_names
 
 _DAY = 86_400_000_000  # µs

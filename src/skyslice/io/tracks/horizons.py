@@ -12,11 +12,11 @@ import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.io.files import InputFile
-from skyslice.io.progress import progress
 from skyslice.io.tracks import dates, faults, positions, units
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
+from skyslice.progress import progress
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import Tracks, as_names, concatenate
 

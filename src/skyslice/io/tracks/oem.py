@@ -7,12 +7,12 @@ import numpy as np
 
 from skyslice.errors import ArgumentError
 from skyslice.io.files import InputFile
-from skyslice.io.progress import progress
 from skyslice.io.tracks import units
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
+from skyslice.progress import progress
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import Tracks, concatenate
 

@@ -9,14 +9,15 @@ from skyslice.io.files import PathLike
 from skyslice.io.tracks import cf_writing, mss, saved_csv
 from skyslice.io.tracks.faults import quoted
 from skyslice.io.writing import whole_file
+from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 
 _WRITERS = {".nc": cf_writing.write, ".csv": saved_csv.write, ".ftml": mss.write}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def save_tracks(tracks: Tracks, path: PathLike) -> None:
-    """Write tracks, whole or not at all, in the format that the path's suffix names.
+def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
+    """Write tracks or a route, whole or not at all, in the format that the path's suffix names.
 
     ``.nc`` (CF NetCDF) and ``.csv`` keep everything. ``.ftml`` (an MSS flight plan) keeps one
     route's positions, name, waypoint names and comments.
@@ -29,6 +30,7 @@ def save_tracks(tracks: Tracks, path: PathLike) -> None:
     ...     len(ss.open_tracks(f"{folder}/parcels.nc"))
     3
     """
+    tracks = tracks.plan if isinstance(tracks, Route) else tracks
     if not isinstance(tracks, Tracks):
         raise ArgumentError(f"save_tracks takes Tracks and then a path, not {tracks!r:.60}.")
     suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else None

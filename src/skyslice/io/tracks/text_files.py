@@ -4,9 +4,9 @@ from typing import NamedTuple, TextIO
 from xml.parsers import expat
 
 from skyslice.io.files import InputFile
-from skyslice.io.progress import progress
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault, on_line
+from skyslice.progress import progress
 
 
 class Element(NamedTuple):

@@ -49,6 +49,7 @@ class LineStyled(Layer):
     trail = Setting(optional(instance_of(Trail)))
     lod = Setting(flag)
     xray = Setting(flag)
+    lift = 0.0  # logical pixels toward the eye, for a line that lies in a wider one
 
 
 class LineChain(LineStyled):

@@ -146,7 +146,7 @@ class TrackDrawing:
     def _compose(self, theme: Theme, now: float | None) -> None:
         layer, scale = self.layer, self._scale()
         color = scale or layer.color or theme.track
-        for name in ("width", "opacity", "dashes", "highlight", "trail", "lod", "xray"):
+        for name in ("width", "opacity", "dashes", "highlight", "trail", "lod", "xray", "lift"):
             setattr(self.path.chain, name, getattr(layer, name))
         self.path.chain.color = color
         wanted = {"shadow": layer.shadow, "ribbon": layer.ribbon, "vectors": layer.vectors}
@@ -180,7 +180,9 @@ class TrackDrawing:
         self.labels = self._labels() if layer.labels else Labels()
 
     def _show(self, chain: LineChain, **style: Any) -> None:
-        for name, value in ({"opacity": self.layer.opacity} | style).items():
+        for name, value in (
+            {"opacity": self.layer.opacity, "lift": self.layer.lift} | style
+        ).items():
             setattr(chain, name, value)
         self.chains.append(chain)
 

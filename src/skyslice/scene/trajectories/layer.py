@@ -5,6 +5,7 @@ from typing import Any
 
 from skyslice.arrays import as_floats
 from skyslice.errors import ArgumentError, unknown_name
+from skyslice.pipeline.requests import Request
 from skyslice.scene.colors import Color, ColorScale, as_color, as_palette
 from skyslice.scene.layer import Footprint
 from skyslice.scene.lines.chain import LineStyled
@@ -63,6 +64,8 @@ class Trajectories(LineStyled):
         for each of its units.
     shadow
         Whether each track is repeated on the ground.
+    crossings
+        Whether the places are marked where tracks pass through the scene's sections.
     labels
         True for the tracks' names, or a text for each track. They stand at the tracks' ends.
         A route with a text "waypoint" has those names at its points instead.
@@ -89,6 +92,7 @@ class Trajectories(LineStyled):
     vectors = Setting(optional(_as_names))
     vector_scale = Setting(number(-1e18, 1e18))
     shadow = Setting(flag)
+    crossings = Setting(flag)
     labels = Setting[bool | tuple[str, ...]](
         lambda name, v: v if isinstance(v, bool) else _as_names(name, v)
     )
@@ -111,6 +115,7 @@ class Trajectories(LineStyled):
         vector_scale: float = 3600.0,
         shadow: bool = False,
         labels: bool | Sequence[str] = False,
+        crossings: bool = False,
         lod: bool = True,
         xray: bool = False,
     ) -> None:
@@ -120,6 +125,7 @@ class Trajectories(LineStyled):
             color=color, width=width, cmap=cmap, limits=limits, opacity=opacity, dashes=dashes,
             highlight=highlight, trail=trail, markers=markers, ribbon=ribbon, vectors=vectors,
             vector_scale=vector_scale, shadow=shadow, labels=labels, lod=lod, xray=xray,
+            crossings=crossings,
         )  # fmt: skip
 
     @property
@@ -169,6 +175,11 @@ class Trajectories(LineStyled):
         """Continue each track with the points of its counterpart in `tracks`."""
         self._check_addition(tracks)
         self._grown(self._growing.extend(tracks))
+
+    @property
+    def request(self) -> Request[Any] | None:
+        """The work that the tracks are still growing from, if any."""
+        return None
 
     def footprint(self) -> Footprint | None:
         return self._reach.footprint if self._reach else None

@@ -1,0 +1,36 @@
+"""Numbers for the panels that workers compute, while the panels show the last that came."""
+
+from collections.abc import Callable
+from typing import Any
+
+from skyslice.pipeline import requests
+
+
+class Computed:
+    """One request runs at a time for each owner, so that a drag cannot keep all from finishing."""
+
+    def __init__(self) -> None:
+        self._running: dict[object, requests.Request[Any]] = {}
+        self._last: dict[object, tuple[object, Any]] = {}
+        self._asked: set[object] = set()
+
+    @property
+    def has_news(self) -> bool:
+        return any(self._running[owner].done for owner in self._asked & self._running.keys())
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._asked & self._running.keys())
+
+    def next_frame(self) -> None:
+        self._asked = set()
+
+    def get(self, owner: object, key: object, make: Callable[[], Any], failed: Any) -> Any:
+        self._asked.add(owner)
+        if (request := self._running.get(owner)) and request.done:
+            self._last[owner] = request.key, failed if request.error else request.result()
+            del self._running[owner]
+        last_key, value = self._last.get(owner, (None, None))
+        if last_key != key and owner not in self._running:
+            self._running[owner] = requests.request(key, "Computing a table", make).start()
+        return value

@@ -1,0 +1,69 @@
+"""An ensemble's statistics and spaghetti, for the field that a section is filled with."""
+
+from functools import partial
+
+from skyslice.app.widgets import Widgets
+from skyslice.fields.ensembles import Rule, Statistic
+from skyslice.fields.field import Field
+from skyslice.scene.section_styles import Contours, Fill, spaghetti
+from skyslice.scene.sections import Section
+
+_KINDS = {
+    "one member": None,
+    **{name: name for name in ("mean", "spread", "minimum", "maximum")},
+    "probability above": "above",
+    "probability below": "below",
+}
+
+
+def is_strand(style: Contours) -> bool:
+    rule = _parts(style.field)[1]
+    return bool(rule and rule.kind == "member")
+
+
+def statistic(widgets: Widgets, section: Section, fill: Fill) -> None:
+    field, rule = _parts(fill.field)
+
+    def change(kind: str | None, number: float | None = None) -> None:
+        if kind in ("above", "below"):
+            threshold = (rule.number if rule else 0) if number is None else number
+            section.fill = Fill(
+                field.probability(**{str(kind): threshold}), "YlGnBu", range(0, 101, 10)
+            )
+        else:
+            section.fill = Fill(
+                getattr(field, kind)() if kind else field,
+                units=None if fill.units == "%" else fill.units,
+            )
+
+    if len(field.members) > 1 and field.pinned_member is None:
+        widgets.pick("Ensemble", rule and rule.kind, _KINDS, change)
+    if rule and rule.kind in ("above", "below"):
+        widgets.number(f"Threshold, {field.units}"[:14], rule.number, partial(change, rule.kind))
+
+
+def strands(widgets: Widgets, section: Section) -> None:
+    shown = [style for style in section.contours if is_strand(style)]
+    others = [style for style in section.contours if style not in shown]
+    styles: list[Contours | Fill] = [*shown, *others, *section.fills]
+    lead = next((style for style in styles if len(_parts(style.field)[0].members) > 1), None)
+    if not lead:
+        return
+    field = _parts(lead.field)[0]
+    units = field.units if lead.display.units == "%" else lead.display.units
+
+    def change(value: float | None) -> None:
+        section.contours = others + (
+            [] if value is None else spaghetti(field, [value], units=units or None)
+        )
+
+    widgets.number(
+        "Spaghetti",
+        shown[0].levels[0] if shown else None,
+        change,
+        f"a value of {field.name} in {units}",
+    )
+
+
+def _parts(field: Field) -> tuple[Field, Rule | None]:
+    return (field.field, field.rule) if isinstance(field, Statistic) else (field, None)

@@ -1,0 +1,108 @@
+"""A route's departure, speed and legs."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from imgui_bundle import imgui
+
+from skyslice import times
+from skyslice.app import waypoints
+from skyslice.app.panels import fields
+from skyslice.app.session import Session
+from skyslice.app.widgets import Widgets, plain, remark
+from skyslice.arrays import Floats
+from skyslice.errors import SkysliceError
+from skyslice.fields.wind import Wind
+from skyslice.io.tracks.saving import save_tracks
+from skyslice.scene.sections import VerticalSection
+from skyslice.tracks.routes import KNOT, Route
+
+_TITLES = ("leg", "km", "min", "arrive", "FL", "tail, kt")
+
+
+def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
+    route: Route = wall.path
+
+    def change(name: str, value: Any) -> None:
+        wall.path = replace(route, **{name: value})
+
+    widgets.text("Departure", times.caption(route.departure), partial(change, "departure"))
+    widgets.number(
+        "Speed (kt)", round(route.speed / KNOT, 1), lambda knots: change("speed", knots * KNOT)
+    )
+    if imgui.begin_table("legs", len(_TITLES), imgui.TableFlags_.sizing_stretch_prop):
+        for title in _TITLES:
+            imgui.table_setup_column(title)
+        imgui.table_headers_row()
+        session.legs = _rows(route, names, _tail_winds(session, wall))
+        for cell in (cell for row in session.legs for cell in row):
+            imgui.table_next_column()
+            imgui.text(plain(cell))
+        imgui.end_table()
+    minutes = round(route.distances[-1] / route.speed / 60)
+    remark(f"{route.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
+    imgui.same_line(190)
+    named = replace(route, names=names) if len(names) == len(route.waypoints) else route
+    widgets.button(
+        "Save the plan",
+        lambda: session.ask_for_file(
+            "Save the plan",
+            Path("plan.ftml"),
+            [".ftml", ".csv", ".nc"],
+            partial(save, session, named),
+        ),
+    )
+
+
+def save(session: Session, tracks: Any, path: Path) -> None:
+    save_tracks(tracks, path)
+    session.say(f"Wrote {path.name}")
+
+
+def _rows(route: Route, names: tuple[str, ...], winds: Floats | None) -> list[tuple[str, ...]]:
+    names = (
+        names
+        if len(names) == len(route.waypoints)
+        else tuple(str(n + 1) for n in range(len(route.waypoints)))
+    )
+    rows: list[tuple[str, ...]] = []
+    for leg, length in enumerate(np.diff(route.distances)[: waypoints.MOST_ROWS]):
+        levels = dict.fromkeys(f"{level:.0f}" for level in route.flight_levels[leg : leg + 2])
+        wind = (
+            "…"
+            if winds is None or len(winds) != len(names) - 1
+            else "–"
+            if np.isnan(winds[leg])
+            else f"{winds[leg] / KNOT:+.0f}"
+        )
+        arrival = times.caption(route.plan["time"][leg + 1] + np.timedelta64(30, "s"))[11:16]
+        rows.append(
+            (
+                f"{names[leg][:4]}–{names[leg + 1][:4]}",
+                f"{length / 1000:,.0f}",
+                f"{length / route.speed / 60:.0f}",
+                arrival,
+                "→".join(levels),
+                wind,
+            )
+        )
+    return rows
+
+
+def _tail_winds(session: Session, wall: VerticalSection) -> Floats | None:
+    route, scene, missing = wall.path, session.scene, np.full(len(wall.path.waypoints) - 1, np.nan)
+    try:
+        wind = fields.wind_for(session, wall)
+        member = scene.member if wind.u.pinned_member is None and wind.u.members else None
+        step = wind.u.step_at(scene.time, member) if wall.frozen is True else None
+        key = route, wind, member, step and step.time
+    except SkysliceError:
+        return missing
+    return session.computed.get(wall, key, partial(_winds_along, *key), missing)
+
+
+def _winds_along(route: Route, wind: Wind, member: int | None, time: Any) -> Floats:
+    return route.tail_winds(wind.sel(time, member))

@@ -1,0 +1,208 @@
+"""The commands that write numbers along tracks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from skyslice.cli.options import Files, numbers_of, with_request
+from skyslice.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from skyslice.fields.collection import Fields
+    from skyslice.presets.request import Request
+    from skyslice.tracks.tracks import Tracks
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="A .nc or .csv file.")]
+Names = Annotated[
+    str, typer.Option("--fields", metavar="NAME,...", help="The variables to sample.")
+]
+
+_READING = "altitude_units day_first frame coefficients run member "
+_FILTERS = "ascent through where "
+_ROUTE = "path along departure speed flight_levels "
+
+
+@with_request(_READING + _FILTERS + _ROUTE + "time")
+def sample(request: "Request", files: Files, names: Names, output: Output) -> None:
+    """Write tracks with the model's values at each point's place and time."""
+    from skyslice.presets.flights import paths_of
+    from skyslice.presets.selecting import selected
+    from skyslice.tracks.routes import Route
+    from skyslice.tracks.tracks import Tracks
+
+    fields, tracks = _open(files, request, output)
+    if tracks is None:
+        paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, None)]
+        if not (paths and isinstance(tracks := paths[0], Tracks)):
+            raise ArgumentError(
+                "There is nothing to sample along. Name a track file too, or give a route."
+            )
+    for name in _split(names):
+        if name in tracks.variables:  # a measurement stays beside the model's value
+            tracks = _sampled(tracks, fields, request, name, f"{name}_model")
+        else:
+            tracks = _sampled(tracks, fields, request, name, name)
+    _write(selected(tracks, request), output)
+
+
+@with_request(_READING + _FILTERS + "level path region scheduler")
+def parcels(
+    request: "Request",
+    files: Files,
+    output: Output,
+    point: Annotated[
+        list[str] | None, typer.Option(metavar="LON,LAT,HPA", help="A parcel starts here.")
+    ] = None,
+    spacing: Annotated[
+        float | None, typer.Option(metavar="KM", help="Between those in --region or on --path.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="ISO", help="By default the first time; going back, the last."),
+    ] = None,
+    duration: Annotated[float, typer.Option("--hours", help="Negative goes back.")] = 48,
+    step: Annotated[float | None, typer.Option(metavar="MINUTES", help="The longest step.")] = None,
+    every: Annotated[
+        float, typer.Option(metavar="MINUTES", help="Between the points written.")
+    ] = 60,
+    all_members: Annotated[
+        bool, typer.Option("--all-members", help="For each of an ensemble.")
+    ] = False,
+    isobaric: Annotated[bool, typer.Option("--isobaric", help="Ignore omega.")] = False,
+    steady: Annotated[bool, typer.Option("--steady", help="Keep the wind of the start.")] = False,
+    names: Names = "",
+) -> None:
+    """Compute air parcels: from --point, --region or --path with --level, or a track file."""
+    import numpy as np
+
+    from skyslice.presets.selecting import selected
+    from skyslice.tracks.parcels.computing import compute_parcels
+
+    fields, given = _open(files, request, output)
+    for name in _split(names):
+        fields[name]
+    tracks = compute_parcels(
+        fields.wind.sel(run=request.run), start=start, hours=duration, step_minutes=step,
+        seeds=_seeds(fields, given, request, point, None if spacing is None else 1000 * spacing),
+        member="all" if all_members else request.member, output_minutes=every,
+        isobaric=isobaric, steady=steady,
+    )  # fmt: skip
+    for ending, count in zip(*np.unique(tracks.endings, return_counts=True), strict=True):
+        print(f"{count:,} {ending}")
+    for name in _split(names):
+        tracks = _sampled(tracks, fields, request, name, name)
+    _write(selected(tracks, request), output)
+
+
+@with_request(_READING + _ROUTE + "time")
+def legs(
+    request: "Request",
+    files: Files,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The route, as an MSS plan (.ftml).")
+    ] = None,
+) -> None:
+    """Print a route's legs: distance, time, flight level and tail wind."""
+    from skyslice.io.fields.opening import open_fields
+    from skyslice.io.tracks.saving import save_tracks
+    from skyslice.presets.flights import paths_of
+    from skyslice.tracks.routes import Route
+
+    if not (routes := [path for path in paths_of(request, None) if isinstance(path, Route)]):
+        raise ArgumentError(
+            "Give a route: --path with --flight-levels, or --along PLAN; and --departure and "
+            "--speed."
+        )
+    wind = open_fields(files, coefficients=request.coefficients).wind.sel(
+        request.time, request.member, request.run
+    )
+    table = routes[0].legs(wind).round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
+    table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
+    for line in table.to_string(index=False, na_rep="missing").splitlines():
+        print("".join(filter(str.isprintable, line)))
+    if output:
+        save_tracks(routes[0], output)
+        print(f"Wrote {output}")
+
+
+def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields", "Tracks | None"]:
+    from skyslice.io.fields.opening import open_fields
+    from skyslice.io.files import find_files
+    from skyslice.io.tracks.opening import holds_tracks, open_tracks
+    from skyslice.io.writing import target_of
+
+    found = find_files(files)
+    if output.suffix.lower() not in (".nc", ".csv"):
+        raise ArgumentError(f"{output} cannot be written: the name must end in .nc or .csv.")
+    if target_of(output) in (file.path.resolve() for file in found):
+        raise ArgumentError(f"{output} is one of the inputs. Give the output another name.")
+    of_tracks = [file.path for file in found if holds_tracks(file)]
+    if not (models := [file.path for file in found if file.path not in of_tracks]):
+        raise ArgumentError("These files hold tracks alone. Name a model file too.")
+    tracks = open_tracks(of_tracks, **request.track_options) if of_tracks else None
+    return open_fields(models, coefficients=request.coefficients), tracks
+
+
+def _split(names: str) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in names.split(",") if name.strip()))
+
+
+def _sampled(
+    tracks: "Tracks", fields: "Fields", request: "Request", name: str, column: str
+) -> "Tracks":
+    import numpy as np
+
+    from skyslice import times
+
+    field = fields[name].sel(request.time, request.member, request.run)
+    tracks = tracks.sample(field.renamed(column, field.long_name))
+    if (missing := np.isnan(tracks[column])).all() and missing.size:
+        raise ArgumentError(
+            f"No point of {tracks.origin} lies within {name} in {field.origin}, which has "
+            f"{field.grid}; "
+            f"{field.levels}; {times.describe(field.times)}. --time samples one time for all."
+        )
+    if missing.any():
+        print(f"{column} is missing at {missing.sum():,} of {missing.size:,} points")
+    return tracks
+
+
+def _seeds(
+    fields: "Fields",
+    given: "Tracks | None",
+    request: "Request",
+    points: list[str] | None,
+    spacing: float | None,
+) -> Any:
+    import numpy as np
+
+    from skyslice.scene.section_tracks import seeds_of
+    from skyslice.scene.sections import VerticalSection
+    from skyslice.tracks.parcels import seeds
+
+    levels = list(request.levels) or None
+    if [bool(each) for each in (points, request.region, request.paths, given is not None)].count(
+        True
+    ) != 1:
+        raise ArgumentError(
+            "Start parcels in one way: --point, --region with --level, --path, or a track file."
+        )
+    if points:
+        return seeds.points(
+            *np.transpose([numbers_of("--point", "LON,LAT,HPA", each, 3) for each in points])
+        )
+    if request.paths:
+        return seeds_of(VerticalSection(request.paths[0], fields.wind.u), spacing, levels)
+    if given is not None:
+        return given.with_pressure(fields)
+    if not levels:
+        raise ArgumentError("--region needs one --level or more to start parcels at.")
+    return seeds.box_seeds(request.region, levels, 100_000 if spacing is None else spacing)
+
+
+def _write(tracks: "Tracks", output: Path) -> None:
+    from skyslice.io.tracks.saving import save_tracks
+
+    save_tracks(tracks, output)
+    print(f"Wrote {len(tracks):,} track{'s' * (len(tracks) != 1)} to {output}")

@@ -1,0 +1,47 @@
+"""Linear interpolation between a field's times."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from skyslice import times
+from skyslice.arrays import Floats, Integers
+from skyslice.errors import ArgumentError
+from skyslice.fields.field import Field
+
+_SAME = 1e-3  # seconds
+
+
+def varies(field: Field) -> bool:
+    """A field that is pinned to a time, or has none, holds at all times."""
+    return bool(field.times) and field.pinned_time is None
+
+
+def seconds_of(field: Field) -> Floats:
+    if not isinstance(field.times[0], np.datetime64):
+        raise ArgumentError(
+            f"{field.name} in {field.origin} counts time in a model's calendar, and tracks in the "
+            "ordinary one. Pin it to a time with sel(), or use xarray's convert_calendar."
+        )
+    return times.as_seconds("time", np.array(field.times))
+
+
+def places_in_time(field: Field, seconds: Floats) -> Floats:
+    """Return fractional indices of its times; NaN outside them."""
+    axis = seconds_of(field)
+    places = np.interp(seconds, axis, np.arange(len(axis)))
+    nearest = np.round(np.nan_to_num(places)).astype(int)
+    inside = (seconds >= axis[0]) & (seconds <= axis[-1])
+    return np.where(
+        np.abs(axis[nearest] - seconds) < _SAME, nearest, np.where(inside, places, np.nan)
+    )
+
+
+def weights_by_step(places: Floats) -> Iterator[tuple[int, Integers, Floats]]:
+    """Yield each step that is needed, the indices of the places that need it, and its weights."""
+    order = np.argsort(places, kind="stable")[: np.count_nonzero(~np.isnan(places))]
+    ranked = places[order]
+    for step in range(int(ranked[0]), int(np.ceil(ranked[-1])) + 1) if len(order) else ():
+        near = slice(np.searchsorted(ranked, step - 1, "right"), np.searchsorted(ranked, step + 1))
+        if near.start < near.stop:
+            yield step, order[near], 1 - np.abs(ranked[near] - step)

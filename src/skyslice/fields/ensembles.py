@@ -1,0 +1,271 @@
+"""Statistics over an ensemble's members.
+
+Each member is first interpolated to where the value is wanted, and then they are combined. So a
+statistic has no volume to cut: it is worked out anew for each cut, one member at a time.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from skyslice.arrays import Floats, as_number
+from skyslice.errors import ArgumentError
+from skyslice.fields.combining import DIFFERENCE, on_levels
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
+from skyslice.fields.source import Source, Step
+from skyslice.fields.vertical import ON_LEVEL, Levels
+from skyslice.fields.volume import Volume, interpolate, on_level
+from skyslice.pipeline import cluster, requests
+from skyslice.recipes import recorded
+from skyslice.times import Time
+
+_TITLES = {
+    "mean": "ensemble mean",
+    "spread": "ensemble spread",
+    "minimum": "ensemble minimum",
+    "maximum": "ensemble maximum",
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`number` is the threshold of "above" and "below", and the number of one "member"."""
+
+    kind: str
+    number: float = 0.0
+
+    def combine(self, members: Iterable[Floats]) -> Floats:
+        """It is missing wherever any member is."""
+        total: Any = 0.0
+        squares: Any = 0.0
+        for count, values in enumerate(members, 1):
+            values = values.astype(np.float64)
+            if self.kind in ("minimum", "maximum"):
+                total = getattr(np, self.kind)(total, values) if count > 1 else values
+                continue
+            if self.kind in ("above", "below"):
+                passes = values > self.number if self.kind == "above" else values < self.number
+                values = np.where(np.isnan(values), np.nan, 100.0 * passes)
+            change = values - total  # Welford's way, which loses nothing to a large mean
+            total = total + change / count
+            squares = squares + change * (values - total) if self.kind == "spread" else 0.0
+        return np.sqrt(squares / (count - 1)) if self.kind == "spread" else total
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Statistic(Field):
+    source: "_Combined"
+
+    @property
+    def field(self) -> Field:
+        """The ensemble."""
+        return self.source.field
+
+    @property
+    def rule(self) -> Rule:
+        return self.source.rule
+
+    def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
+        work = partial(_at_places, stencil, pressure)
+        return self.rule.combine(self.source.each(work, step.time_index))
+
+    def to(self, units: str) -> Field:
+        if self.rule.kind in ("above", "below"):
+            return super().to(units)
+        converted = statistic(self.field.to(units), self.rule.kind, self.rule.number)
+        return converted.sel(None if self.pinned_time is None else self.times[self.pinned_time])
+
+    def at_pressure(self, pressure: float) -> Field:
+        """Return a field with that one level."""
+        return self._plain(_at_pressure(self.source, pressure))
+
+    def along(self, columns: Any) -> Field:
+        """Return a field whose grid is one row, of a wall's columns."""
+        return self._plain(_along(self.source, columns))
+
+    def _plain(self, source: Source) -> Field:
+        return Field(
+            self.name, self.long_name, self.units, source, self.origin, "", self.pinned_time
+        )
+
+
+@recorded
+def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
+    one_of = ("above", "below", "member", *_TITLES)
+    if not isinstance(field, Field) or kind not in one_of:
+        raise ArgumentError(
+            f"A statistic is of a field, and one of {', '.join(one_of[:2] + one_of[3:])}."
+        )
+    if len(field.members) < 2 or field.pinned_member is not None:
+        raise ArgumentError(
+            f"{field.name} in {field.origin} is no ensemble: it has one member at most."
+        )
+    rule, units = Rule(kind, as_number("The threshold", number)), field.units
+    if kind == "member":
+        name, title = f"{field.name}_{number:g}", f"{field.long_name} of each member"
+    elif kind in _TITLES:
+        name, title = f"{field.name}_{kind}", f"{field.long_name}, {_TITLES[kind]}"
+    else:
+        name, units = f"{field.name}_probability", "%"
+        title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
+    standard_name = DIFFERENCE if kind == "spread" else "" if units == "%" else field.standard_name
+    return Statistic(
+        name, title, units, _combined(field, rule), field.origin, standard_name, field.pinned_time
+    )
+
+
+class _Combined(Source):
+    """As a whole volume, for arithmetic, it stands at the first member's pressures."""
+
+    def __init__(self, field: Field, rule: Rule) -> None:
+        self.field, self.rule, self.grid = field, rule, field.grid
+        self.times, self.runs, self.several_runs = (
+            field.times,
+            field.runs,
+            field.source.several_runs,
+        )
+        one = rule.kind == "member"
+        self._indices = (
+            [field.members.index(int(rule.number))] if one else range(len(field.members))
+        )
+        self.of_run = cache(lambda run: _Combined(field.sel(run=run), rule))  # type: ignore[method-assign]
+
+    @property
+    def levels(self) -> Levels:
+        return self.field.levels
+
+    def each(self, work: Callable[..., Any], time_index: int) -> Iterable[Any]:
+        """A viewer's workers keep members while they fit easily, since it will cut them again."""
+        size = self.field.nbytes(whole(self.grid)) * len(self.field.members)
+        keep = requests.on_worker() and size < requests.cache.budget / 2
+        task = partial(_of_member, work, self.field, time_index, keep)
+        return cluster.each(task, self._indices)
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        return self.stack(partial(_in_window, window), time_index)
+
+    def stack(self, work: Callable[..., Volume], time_index: int) -> Volume:
+        volumes = iter(self.each(work, time_index))
+        lead = next(volumes)
+
+        def values() -> Iterable[Floats]:
+            yield _above_ground(lead.values, lead, lead, self.levels)
+            for volume in volumes:
+                yield _above_ground(
+                    on_levels(volume, self.levels, lead, self.levels), volume, lead, self.levels
+                )
+
+        return replace(lead, values=self.rule.combine(values()).astype(np.float32))
+
+    def check(self, time_index: int, member_index: int) -> None:
+        for index in self._indices:
+            self.field.source.check(time_index, index)
+
+    def run_at(self, time_index: int, member_index: int) -> Time | None:
+        return self.field.source.run_at(time_index, self._indices[0])
+
+
+class _Cut(Source):
+    """A statistic on one cut, which `make` works out."""
+
+    def __init__(
+        self, of: _Combined, grid: Any, levels: Levels, make: Callable[[int, Window], Volume]
+    ) -> None:
+        self.grid, self.times, self._levels, self._make = grid, of.times, levels, make
+
+    @property
+    def levels(self) -> Levels:
+        return self._levels
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        return self._make(time_index, window)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """As much of a grid as sampling a wall asks for: each column is a point of it."""
+
+    shape: tuple[int, int]
+    periodic = False
+
+    def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+        return np.arange(float(len(lon))), np.zeros(len(lon))
+
+
+_combined = lru_cache(maxsize=256)(_Combined)
+
+
+@lru_cache(maxsize=512)
+def _at_pressure(source: _Combined, pressure: float) -> Source:
+    def make(time_index: int, window: Window) -> Volume:
+        members = source.each(partial(_on_map, window, pressure), time_index)
+        return Volume(source.rule.combine(members).astype(np.float32)[None])
+
+    return _Cut(source, source.grid, Levels.isobaric(np.array([100 * pressure])), make)
+
+
+@lru_cache(maxsize=512)
+def _along(source: _Combined, columns: Any) -> Source:
+    work = partial(_in_columns, stencil_at(source.grid, columns.lon, columns.lat))
+    grid = _Row((1, len(columns.lon)))
+    return _Cut(source, grid, source.levels, lambda time_index, _: source.stack(work, time_index))
+
+
+def _above_ground(values: Floats, own: Volume, lead: Volume, levels: Levels) -> Floats:
+    if own.surface_pressure is None or not levels.isobaric_levels:
+        return values
+    return np.where(levels.a[:, None, None] > own.surface_pressure * (1 + ON_LEVEL), np.nan, values)
+
+
+def _of_member(
+    work: Callable[..., Any], field: Field, time_index: int, keep: bool, index: int
+) -> Any:
+    with requests.cache.passing(not keep):
+        return work(field, Step(field.source, time_index, index))
+
+
+def _at_places(stencil: Stencil, pressure: Any, field: Field, step: Step) -> Floats:
+    return field.sample_step(step, stencil, pressure)
+
+
+def _in_window(window: Window, field: Field, step: Step) -> Volume:
+    return field.read(step, window)
+
+
+def _on_map(window: Window, pressure: float, field: Field, step: Step) -> Floats:
+    rows, columns = (
+        np.tile(axis.ravel(), (2, 1)) for axis in np.indices((window.rows, window.columns))
+    )
+    stencil = Stencil(columns, rows, *np.zeros((2, rows.shape[1])))
+    pascals = np.full(rows.shape[1], 100 * pressure)
+    return (
+        interpolate(field.read(step, window), field.levels, stencil, pascals)
+        .reshape(window.rows, -1)
+        .astype(np.float32)
+    )
+
+
+def _in_columns(stencil: Stencil, field: Field, step: Step) -> Volume:
+    grid: Grid = field.grid
+    window = stencil.window(grid) if field.is_large else whole(grid)
+    volume, within = field.read(step, window), stencil.within(window, grid)
+
+    def gathered(stack: Floats) -> Floats:
+        return np.array(
+            [on_level(stack, np.array([k]), within)[None] for k in range(len(stack))], np.float32
+        )
+
+    surface, aloft = volume.surface_pressure, volume.pressure
+    return Volume(
+        gathered(volume.values),
+        None if surface is None else gathered(surface[None])[0],
+        None
+        if aloft is None
+        else np.where(within.columns[0] < 0, field.levels.a[:, None, None], gathered(aloft)).astype(
+            np.float32
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Sections as flat matplotlib figures, for print."""

@@ -1,0 +1,247 @@
+"""A horizontal section as a map. The axes count degrees, or on a projection metres."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.fields.field import Field
+from skyslice.fields.grid import stencil_at
+from skyslice.fields.volume import on_level
+from skyslice.flat import styles
+from skyslice.flat.material import Material
+from skyslice.flat.styles import PAPER, POINTS
+from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.scene import basemap, streambarbs
+from skyslice.scene.contour_parts import as_text
+from skyslice.scene.extremes import peaks
+from skyslice.scene.layouts import FlatLayout, MapLayout, place_on, shift_into
+from skyslice.scene.paths import Columns
+from skyslice.scene.sections import HorizontalSection
+from skyslice.scene.sheets import level_sheet, wall_foot
+from skyslice.scene.trajectories.drawing import TrackDrawing
+from skyslice.scene.worlds import Map
+
+_FIRST = np.zeros(1, int)
+
+
+def draw(ax: Any, material: Material, level: HorizontalSection) -> None:
+    world = material.model.world
+    layout = Map(getattr(world, "crs", None)).fit([level.footprint()], False, None)
+    frame(ax, layout, material.model.basemap)
+    _ticks(ax, layout)
+    mesh = cache(partial(_mesh, material, level, layout))
+    styles.fill_and_contours(ax, material, level, mesh)
+    for style in (
+        each for each in level.contours if each.extremes and each.field in material.values
+    ):
+        x, y, values = mesh(style.field)
+        _extremes(
+            ax,
+            x,
+            y,
+            style.display.shown(values),
+            style.color if isinstance(style.color, tuple) else "black",
+        )
+    _glyphs(ax, material, level, layout)
+    if level.streambarbs and all(field in material.values for field in level.streambarbs.wind):
+        _streams(ax, material, level, layout)
+    for layer in material.tracks:
+        (drawing := TrackDrawing(layer)).update(layout, PAPER, material.model.now)
+        chain = drawing.path.chain
+        styles.track(ax, drawing, on_page(layout, chain[:]), chain.arrays().get("values"))
+        if drawing.bar:
+            styles.color_bar(ax, drawing.bar)
+    for wall, names in material.letters.items():
+        path_of(ax, layout, wall.columns, names, 9)
+
+
+def frame(ax: Any, layout: FlatLayout, coasts: bool = True) -> None:
+    (left, bottom), (right, top) = on_page(layout, layout.bounds.corners[[0, -1]])
+    ax.set(
+        xlim=(left, right),
+        ylim=(bottom, top),
+        aspect=1 / layout.squeeze if isinstance(layout, MapLayout) else 1,
+    )
+    for line in basemap.ground_lines(layout, PAPER) if coasts else ():
+        shown = line.coarse if line.coarse and _pixel(ax, layout) > line.coarse_from else line
+        styles.polyline(ax, shown, on_page(layout, shown.points), 2)
+
+
+def path_of(
+    ax: Any, layout: FlatLayout, columns: Columns, names: tuple[str, ...], size: float
+) -> None:
+    points = on_page(layout, wall_foot(columns, layout))
+    ax.plot(*points.T, color="#c21807", linewidth=1.4, zorder=7)
+    chosen = columns.waypoints[slice(None) if len(names) == len(columns.waypoints) else [0, -1]]
+    ax.plot(*points[chosen].T, "o", color="#c21807", markersize=3, zorder=7)
+    for name, point in zip(names, points[chosen], strict=True):
+        ax.annotate(
+            name,
+            point,
+            (3, 3),
+            textcoords="offset points",
+            fontsize=size,
+            fontweight="bold",
+            zorder=8,
+            in_layout=False,
+        )
+
+
+def on_page(layout: FlatLayout, points: Floats) -> Floats:
+    if not isinstance(layout, MapLayout):
+        return points[..., :2]
+    return points[..., :2] / METRES_PER_DEGREE / (layout.squeeze, 1) + (layout.centre, 0)
+
+
+def _pixel(ax: Any, layout: FlatLayout) -> float:
+    """Return the metres that a logical pixel spans."""
+    box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+    return float(np.max(np.divide(layout.bounds.size, box.size / ax.figure.dpi * 72 / POINTS)))
+
+
+def _ticks(ax: Any, layout: FlatLayout) -> None:
+    south, _, west, _ = basemap.graticule_labels(layout)
+    limits = ax.get_xlim(), ax.get_ylim()
+    ax.set_xticks(on_page(layout, south.anchors)[:, 0], south.texts)
+    ax.set_yticks(on_page(layout, west.anchors)[:, 1], west.texts)
+    ax.set(xlim=limits[0], ylim=limits[1])
+
+
+def _mesh(
+    material: Material, level: HorizontalSection, layout: FlatLayout, field: Field
+) -> tuple[Floats, Floats, Floats]:
+    window, values = level.cut(field).window, material.values[field]
+    sheet = level_sheet(field.grid, window, layout)
+    across, along = (np.arange(cells + 1) for cells in sheet.cells)
+    if sheet.warp:
+        corners = on_page(layout, sheet.nodes[[0, 1], [0, 1]])
+        x, y = np.meshgrid(
+            *(
+                np.linspace(corners[0, k], corners[1, k], len(axis))
+                for k, axis in enumerate((across, along))
+            )
+        )
+        return x, y, on_level(values[None], _FIRST, sheet.warp).reshape(x.shape)
+    across += sheet.first_column
+    lon, lat = field.grid.lonlat(
+        window.first_column + 1.0 * across, window.first_row + 1.0 * along[:, None]
+    )
+    points = on_page(layout, layout.position(lon + shift_into(layout, lon.min(), lon.max()), lat))
+    return points[..., 0], points[..., 1], values.take(across, axis=1, mode="wrap")
+
+
+def _extremes(ax: Any, x: Floats, y: Floats, values: Floats, color: Any) -> None:
+    radius, rise = (
+        max(max(values.shape) // 16, 2),
+        0.01 * float(np.nanmax(values) - np.nanmin(values)),
+    )
+    for letter, sign in (("H", 1), ("L", -1)):
+        for at in zip(*peaks(sign * values, radius, rise, False), strict=True):
+            ax.text(
+                x[at],
+                y[at],
+                letter,
+                ha="center",
+                va="center",
+                fontsize=14,
+                fontweight="bold",
+                color=color,
+                zorder=5,
+            )
+            ax.annotate(
+                as_text(values[at], 4),
+                (x[at], y[at]),
+                (0, -15),
+                textcoords="offset points",
+                ha="center",
+                fontsize=7,
+                color=color,
+                zorder=5,
+            )
+
+
+def _glyphs(ax: Any, material: Material, level: HorizontalSection, layout: FlatLayout) -> None:
+    """A glyph's angle from the local north is the wind's, however the map is stretched."""
+    for style in (level.barbs, level.arrows):
+        if not style or not all(field in material.values for field in style.wind):
+            continue
+        left, right, bottom, top = layout.bounds
+        step = max(
+            style.distance or 0.8 * (style.spacing or 0) * _pixel(ax, layout), (right - left) / 300
+        )
+        x, y = (
+            each.ravel()
+            for each in np.meshgrid(
+                np.arange(left + step / 2, right, step), np.arange(bottom + step / 2, top, step)
+            )
+        )
+        lon, lat = layout.lonlat(x, y)
+
+        def sample(field: Field, lon: Floats = lon, lat: Floats = lat) -> Floats:
+            window = level.cut(field).window
+            stencil = (
+                stencil_at(field.grid, lon, lat)
+                .limited_to(window, field.grid)
+                .within(window, field.grid)
+            )
+            return (
+                on_level(material.values[field][None], _FIRST, stencil)
+                if field in material.values
+                else lon * np.nan
+            )
+
+        here, south = (place_on(layout, lon, lat - shift, 0.0) for shift in (0, 1e-4))
+        north = np.angle((here - south) @ [1, 1j, 0])
+        wind = (sample(style.wind.u) + 1j * sample(style.wind.v)) * np.exp(1j * (north - np.pi / 2))
+        places, colors = (
+            on_page(layout, np.stack([x, y], axis=1)),
+            styles.glyph_colors(material, style, sample),
+        )
+        if style is level.barbs:
+            styles.barbs(ax, (places[:, 0], places[:, 1]), wind, lat < 0, colors, style)
+        else:
+            styles.arrows(
+                ax,
+                (places[:, 0], places[:, 1]),
+                wind,
+                colors,
+                style.size,
+                material.scales.references[level],
+            )
+
+
+def _streams(ax: Any, material: Material, level: HorizontalSection, layout: FlatLayout) -> None:
+    style: Any = level.streambarbs
+    steps: Any = tuple(material.model.steps_of(level)[field] for field in style.wind)
+    chart = streambarbs.Chart(layout, layout.bounds, 0.8 * _pixel(ax, layout), None)
+    streams = streambarbs.trace(style, steps, level.cut(style.wind.u), chart)
+    ax.plot(
+        *on_page(layout, streams.points).T,
+        color=style.color,
+        linewidth=style.width * POINTS * 0.8,
+        zorder=4,
+    )
+    (x, y), way = on_page(layout, streams.marks).T, streams.headings @ [1, 1j, 0]
+    if style.feathers:
+        styles.barbs(
+            ax, (x, y), way * streams.speeds, streams.latitudes < 0, [style.color], style, "middle"
+        )
+    else:
+        ax.quiver(
+            x,
+            y,
+            way.real,
+            way.imag,
+            color=style.color,
+            units="inches",
+            scale_units="inches",
+            scale=14,
+            width=0.012,
+            headwidth=5,
+            headlength=6,
+            headaxislength=5.5,
+            pivot="middle",
+            zorder=4,
+        )

@@ -1,0 +1,14 @@
+"""Where independent pieces of work run: here, one after another, unless a cluster is in use."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+remote: Mapper | None = None
+
+
+def each(task: Callable[[Any], Result], items: Iterable[Any]) -> Iterator[Result]:
+    """Yield the results in order. `task` is a module's function, or a partial of one."""
+    return (remote or map)(task, items)

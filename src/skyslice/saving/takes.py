@@ -1,0 +1,91 @@
+"""The frames of a film. None depends on another, so any process can draw any of them."""
+
+import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.live import Scene
+from skyslice.render import gpu
+from skyslice.saving.vocabulary import make_layer, name_of
+from skyslice.scene.camera import Camera
+from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.model import SceneModel
+from skyslice.scene.scales import Chooser
+from skyslice.scene.settings import settings_of
+from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.times import Time
+from skyslice.viewpoint import Viewpoint
+
+_SURVEYED = 5  # moments, from which the colour scales are chosen
+
+
+class Shot(NamedTuple):
+    moment: Time | None
+    seconds: float
+    camera: Camera
+
+
+class Take:
+    """It is pickled as its scene's settings and data."""
+
+    def __init__(
+        self, scene: SceneModel, size: tuple[int, int], pixel_ratio: float, shots: list[Shot]
+    ) -> None:
+        self._viewpoint, self._picture = Viewpoint(scene), (size, pixel_ratio)
+        spread = (shots[round(k)] for k in np.linspace(0, len(shots) - 1, _SURVEYED))
+        self._surveyed = list({str(shot.moment): shot for shot in spread}.values())
+        self._chooser: Chooser | None = None
+
+    def __call__(self, shot: Shot) -> NDArray[np.uint8]:
+        with gpu.lock:
+            renderer = self._viewpoint.renderer
+            if self._chooser is None:
+                for each in self._surveyed:
+                    self._draw(each, (64, 40), 1)
+                self._chooser = renderer.chooser
+            renderer.start_afresh(copy.copy(self._chooser))
+            return np.ascontiguousarray(self._draw(shot, *self._picture)[..., :3])
+
+    def _draw(self, shot: Shot, size: tuple[int, int], pixel_ratio: float) -> NDArray[np.uint8]:
+        """The scene's clocks are put back at once: a viewer may draw it between two frames."""
+        scene = self._viewpoint.scene
+        before = scene._time, scene.animation_time
+        scene.time, scene.animation_time = (
+            before[0] if shot.moment is None else shot.moment,
+            shot.seconds,
+        )
+        try:
+            self._viewpoint.take_camera(shot.camera)
+            return self._viewpoint.snapshot(size, pixel_ratio)
+        finally:
+            scene.time, scene.animation_time = before
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        scene, layers = self._viewpoint.scene, []
+        for layer in scene.layers:
+            data: dict[str, Any] = (
+                {"tracks": layer.tracks} if isinstance(layer, Trajectories) else {}
+            )
+            if isinstance(layer, LineChain):
+                data = {"kind": layer.kind, "points": layer.arrays()}
+            layers.append((name_of(layer), settings_of(layer) | data))
+        settings = settings_of(scene) | {"time": scene._time}
+        return _rebuilt, (settings, layers, scene.layout(), self._picture, self._surveyed)
+
+
+def _rebuilt(
+    settings: dict[str, Any], layers: list[Any], layout: Any, picture: Any, surveyed: list[Shot]
+) -> Take:
+    scene = Scene()
+    for name, value in settings.items():
+        setattr(scene, name, value)
+    for kind, given in layers:
+        scene.add(make_layer(kind, given))
+    scene._camera.hold()
+    if layout:
+        scene.keep_layout(layout)
+    take = Take(scene, picture[0], picture[1], surveyed)
+    take._surveyed = surveyed
+    return take

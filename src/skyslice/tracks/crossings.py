@@ -1,0 +1,108 @@
+"""Where tracks pass through a pressure surface, or over a path on the ground."""
+
+from dataclasses import replace
+
+import numba
+import numpy as np
+
+from skyslice import geodesy, times
+from skyslice.arrays import Booleans, Floats
+from skyslice.tracks import curves
+from skyslice.tracks.tracks import Tracks
+
+_GROUP = 32  # legs that share a bounding cap
+
+
+def through_level(tracks: Tracks, pressure: Floats, level: float) -> Floats:
+    """Return places on the tracks. They run straight in ln p, as they are drawn."""
+    above = np.log(level / pressure).round(12)
+    leaves = ~np.append(False, tracks.joined)[:-1] & (above[:-1] == 0)  # it starts on the level
+    index = np.flatnonzero(tracks.joined & ~leaves & ((above[:-1] >= 0) != (above[1:] >= 0)))
+    return np.unique(index + above[index] / (above[index] - above[index + 1]))
+
+
+def over_path(tracks: Tracks, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+    """Return places on the tracks, and the metres along the path, whose legs are great circles."""
+    corners = geodesy.direction(lon, lat)
+    groups = [corners[start : start + _GROUP + 1] for start in range(0, len(corners) - 1, _GROUP)]
+    caps = np.array(
+        [
+            [*group[len(group) // 2], np.linalg.norm(group - group[len(group) // 2], axis=1).max()]
+            for group in groups
+        ]
+    )
+    caps[caps[:, 3] > 1.4, 3] = 2  # past a hemisphere, a cap no longer holds its own legs
+    found = _crossings(
+        geodesy.direction(tracks["lon"], tracks["lat"]), tracks.joined, corners, caps
+    )
+    places, leg, angle = np.reshape(found, (-1, 3)).T
+    before = np.append(0, np.cumsum(geodesy.angle_between(corners[:-1], corners[1:])))
+    places, first = np.unique(places.round(9), return_index=True)  # at a waypoint, two legs meet
+    return places, geodesy.EARTH_RADIUS * (before[leg.astype(int)] + angle)[first]
+
+
+def points_at(tracks: Tracks, places: Floats) -> Tracks:
+    """Return tracks of one point each, with a variable "track" that says whose it is."""
+    variables = {name: curves.linear(values, places) for name, values in tracks.variables.items()}
+    variables["lon"], variables["lat"] = curves.great_circle(tracks["lon"], tracks["lat"], places)
+    if "pressure" in variables:
+        variables["pressure"] = np.exp(curves.linear(np.log(tracks["pressure"]), places))
+    variables["track"] = np.searchsorted(tracks.offsets, places, "right") - 1.0
+    time = (
+        None
+        if tracks.time is None
+        else times.dates_of(curves.linear(times.as_seconds("time", tracks.time), places))
+    )
+    return replace(
+        tracks,
+        offsets=np.arange(len(places) + 1),
+        variables=variables,
+        time=time,
+        names=None,
+        texts={},
+    )
+
+
+@numba.njit(inline="always")
+def _apart(a: Floats, b: Floats) -> float:
+    return np.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)
+
+
+@numba.njit(inline="always")
+def _volume(a: Floats, b: Floats, c: Floats) -> float:
+    return (
+        c[0] * (a[1] * b[2] - a[2] * b[1])
+        + c[1] * (a[2] * b[0] - a[0] * b[2])
+        + c[2] * (a[0] * b[1] - a[1] * b[0])
+    )
+
+
+@numba.njit(cache=True, nogil=True)
+def _crossings(points: Floats, joined: Booleans, corners: Floats, caps: Floats) -> list[float]:
+    found = [0.0][:0]
+    for index in np.flatnonzero(joined):
+        start, end = points[index], points[index + 1]
+        for group in range(len(caps)):
+            if _apart(start, caps[group]) > caps[group, 3] + _apart(start, end) + 1e-9:
+                continue
+            for leg in range(group * _GROUP, min((group + 1) * _GROUP, len(corners) - 1)):
+                a, b = corners[leg], corners[leg + 1]
+                first, second = _volume(a, b, start), _volume(a, b, end)
+                starts_on_it = abs(first) < 1e-12 * _apart(a, b) and not (
+                    index and joined[index - 1]
+                )
+                if (first >= 0) == (second >= 0) or starts_on_it:
+                    continue
+                meeting = start + (end - start) * first / (first - second)
+                meeting /= np.sqrt(np.sum(meeting**2))
+                if (
+                    max(_apart(meeting, a), _apart(meeting, b)) <= _apart(a, b) + 1e-12
+                    and np.sum(meeting * (a + b)) > 0
+                ):
+                    share = np.arcsin(_apart(start, meeting) / 2) / np.arcsin(
+                        _apart(start, end) / 2
+                    )
+                    found.extend(
+                        [index + min(share, 1.0), float(leg), 2 * np.arcsin(_apart(a, meeting) / 2)]
+                    )
+    return found

@@ -1,0 +1,55 @@
+"""Measures of each track, by which some are kept."""
+
+import numba
+import numpy as np
+
+from skyslice import times
+from skyslice.arrays import Booleans, Floats, Integers, as_floats, as_number
+from skyslice.errors import ArgumentError
+from skyslice.fields.grid import as_region
+from skyslice.tracks.sampling import pressure_of
+from skyslice.tracks.tracks import Tracks
+
+
+def largest_change(tracks: Tracks, hours: float | None, sign: int) -> Floats:
+    """With `sign` 1 it is the fall in pressure as time goes on, and with −1 the rise."""
+    if tracks.time is None and hours is not None:
+        raise ArgumentError(f"{tracks.origin} has no times, so hours cannot be counted along it.")
+    window = np.inf if hours is None else 3600 * as_number("hours", hours, 0) + 1e-3
+    seconds = (
+        np.arange(float(tracks.offsets[-1]))
+        if tracks.time is None
+        else times.as_seconds("time", tracks.time)
+    )
+    return _largest_falls(sign * pressure_of(tracks), seconds, tracks.offsets, window)
+
+
+def passing(tracks: Tracks, region: object, pressures: object) -> Booleans:
+    if not (box := as_region(region)) or not tracks.geographic:
+        raise ArgumentError("passes takes (west, east, south, north), and tracks in lon and lat.")
+    inside = (tracks["lon"] - box.west) % 360 <= box.east - box.west
+    inside &= (tracks["lat"] >= box.south) & (tracks["lat"] <= box.north)
+    if pressures is not None:
+        if (limits := as_floats("pressure", pressures)).shape != (2,):
+            raise ArgumentError(f"pressure must be two limits in hPa, not {pressures!r:.40}.")
+        inside &= np.abs(pressure_of(tracks) - limits.mean()) <= np.ptp(limits) / 2
+    return np.bincount(tracks.track_of_point[inside], minlength=len(tracks)) > 0
+
+
+@numba.njit(cache=True, nogil=True)
+def _largest_falls(values: Floats, seconds: Floats, offsets: Integers, window: float) -> Floats:
+    """The points in the window that nothing later outdoes wait in a queue, the highest first."""
+    result = np.full(len(offsets) - 1, np.nan)
+    for track in range(len(result)):
+        points = np.arange(offsets[track], offsets[track + 1])
+        points = points[~np.isnan(values[points] + seconds[points])]
+        points = points[np.argsort(seconds[points], kind="mergesort")]
+        queue, head, tail = np.empty_like(points), 0, 0
+        for point in points:
+            while tail > head and values[queue[tail - 1]] <= values[point]:
+                tail -= 1
+            queue[tail], tail = point, tail + 1
+            while seconds[point] - seconds[queue[head]] > window:
+                head += 1
+            result[track] = np.fmax(result[track], values[queue[head]] - values[point])
+    return result

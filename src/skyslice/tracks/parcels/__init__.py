@@ -1,0 +1,1 @@
+"""Air parcels, carried by a model's wind."""

@@ -1,0 +1,147 @@
+"""A wind as the stepper takes it: one time after another, in columns."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.errors import ArgumentError
+from skyslice.fields import between_times
+from skyslice.fields.combining import on_levels
+from skyslice.fields.field import MOST_BYTES
+from skyslice.fields.grid import LonLatGrid, coincide, whole
+from skyslice.fields.metrics import Metrics
+from skyslice.fields.wind import Wind
+from skyslice.pipeline import requests
+from skyslice.times import from_seconds
+from skyslice.tracks.parcels.stepping import Air, Domain, interleave
+
+
+class Flow:
+    """`stored` are the times that all components have, in seconds."""
+
+    def __init__(self, wind: Wind, isobaric: bool, steady: bool) -> None:
+        u = wind.u
+        if u.levels.flat or min(u.grid.shape) < 2:
+            raise ArgumentError(
+                f"Parcels need a wind on levels over an area, and {u.origin} has none."
+            )
+        if not (isobaric or wind.omega):
+            raise ArgumentError(
+                f"{u.origin} has no omega, so parcels cannot rise or sink. Open a file that has it "
+                "as well, or ask for isobaric=True (--isobaric)."
+            )
+        self.fields = [*wind, *([wind.omega] if wind.omega and not isobaric else [])]
+        if not all(coincide(u.grid, field.grid) for field in self.fields):
+            raise ArgumentError(
+                f"Omega and u lie on different grids in {u.origin}. Bring them onto one."
+            )
+        if (size := 3 * u.nbytes(whole(u.grid))) > MOST_BYTES / 2:
+            raise ArgumentError(
+                f"One time of the wind in {u.origin} takes {size / 2**30:.1f} GiB, and the limit "
+                "for "
+                f"parcels is {MOST_BYTES / 2**31:.1f}. Cut out a region first."
+            )
+        axes: list[Any] = [
+            between_times.seconds_of(f) if between_times.varies(f) else [] for f in self.fields
+        ]
+        self.stored = np.array(sorted(set.intersection(*map(set, axes))))
+        if len(self.stored) < 2 and not steady:
+            raise ArgumentError(
+                f"The wind in {u.origin} has one time at most, so it is unknown how it changes. "
+                "Open "
+                "more, or ask for steady=True (--steady)."
+            )
+        self.steady, self.grid, self.levels = steady, u.grid, u.levels
+
+    @cached_property
+    def _caps(self) -> list[bool]:
+        """Whether a row is added past each pole: the last, seen from the other side."""
+        grid = self.grid
+        if not (isinstance(grid, LonLatGrid) and grid.periodic):
+            return [False, False]
+        gaps, step = 90 - np.abs(grid.lat[[0, -1]]), np.diff(grid.lat).max()
+        return ((gaps > 1e-4) & (gaps < 1.01 * step)).tolist()
+
+    @cached_property
+    def domain(self) -> Domain:
+        grid, table = (
+            self.grid,
+            (np.array(each, np.float64) for each in (self.levels.a, self.levels.b)),
+        )
+        if not isinstance(grid, LonLatGrid):
+            row, column = np.indices(grid.shape, np.float64)
+            return Domain(
+                np.empty(0), np.empty(0), geodesy.direction(*grid.lonlat(column, row)), *table
+            )
+        lat = [
+            *[-180 - grid.lat[0]] * self._caps[0],
+            *grid.lat,
+            *[180 - grid.lat[-1]] * self._caps[1],
+        ]
+        lon = [*grid.lon, *[grid.lon[0] + 360] * grid.periodic]
+        return Domain(
+            np.array(lon, np.float64), np.array(lat, np.float64), np.empty((0, 0, 3)), *table
+        )
+
+    def air(self, seconds: float, member: int | None) -> Air:
+        """Read a stored time; for a steady flow, the nearest."""
+        steps = [field.step_at(from_seconds(seconds), member) for field in self.fields]
+        shape = self.grid.shape[0] + sum(self._caps), self.grid.shape[1]
+        winds, lead = np.zeros((*shape, len(self.levels), 3), np.float32), None
+        with requests.cache.passing():
+            for part, (field, step) in enumerate(zip(self.fields, steps, strict=True)):
+                if step is None:
+                    raise ArgumentError(
+                        f"{field.name} in {field.origin} has nothing at the parcels' start."
+                    )
+                step.check()
+                volume = field.read(step)
+                lead = lead or volume
+                interleave(
+                    np.require(
+                        on_levels(volume, field.levels, lead, self.levels), np.float32, ["C", "W"]
+                    ),
+                    self.on_grid(winds)[..., part],
+                )
+        assert lead
+        self._turn_to_grid(winds)
+        surface, aloft = np.empty((0, 0), np.float32), np.empty((0, 0, 0), np.float32)
+        if lead.surface_pressure is not None:
+            surface = np.empty(shape, np.float32)
+            self.on_grid(surface)[:] = lead.surface_pressure
+        if lead.pressure is not None:
+            aloft = np.empty(winds.shape[:3], np.float32)
+            self.on_grid(aloft)[:] = np.moveaxis(lead.pressure, 0, -1)
+        for array, signs in ((winds, np.array([-1, -1, 1])), (surface, 1), (aloft, 1)):
+            self._fill_caps(array, signs)
+        return Air(winds, surface, aloft, float(seconds))
+
+    @cached_property
+    def _heading(self) -> Floats:
+        east, north = Metrics(self.grid, whole(self.grid)).steps[0]
+        return np.exp(-1j * np.arctan2(north, east)).astype(np.complex64)
+
+    def _turn_to_grid(self, winds: Floats) -> None:
+        """Near a pole, east and north turn from point to point. The grid's axes do not."""
+        for row, turn in (
+            () if isinstance(self.grid, LonLatGrid) else zip(winds, self._heading, strict=True)
+        ):
+            turned = (row[..., 0] + 1j * row[..., 1]) * turn[:, None]
+            row[..., 0], row[..., 1] = turned.real, turned.imag
+
+    def on_grid(self, array: Floats) -> Floats:
+        """Leave out the added rows."""
+        return array[int(self._caps[0]) :][: self.grid.shape[0]]
+
+    def _fill_caps(self, array: Floats, signs: Floats | int) -> None:
+        for added, (row, last) in zip(self._caps, ((0, 1), (-1, -2)), strict=True):
+            if added and len(array):
+                half = array.shape[1] / 2
+                array[row] = (
+                    signs
+                    * sum(np.roll(array[last], int(n), 0) for n in (np.floor(half), np.ceil(half)))
+                    / 2
+                )

@@ -1,0 +1,63 @@
+"""Where and when parcels start."""
+
+from typing import Any
+
+import numpy as np
+
+from skyslice import geodesy
+from skyslice.arrays import as_number
+from skyslice.errors import ArgumentError
+from skyslice.fields.grid import as_region
+from skyslice.fields.vertical import as_pressures
+from skyslice.tracks.tracks import Tracks
+
+MOST_PARCELS = 20_000_000
+
+
+def box_seeds(region: Any, pressure: Any, spacing: float = 100_000) -> Tracks:
+    """Return points `spacing` metres apart in (west, east, south, north), at one or more pressures.
+
+    Examples
+    --------
+    >>> len(ss.box_seeds((0, 10, -1, 1), [850, 700], spacing=111_195))
+    40
+    """
+    if not (box := as_region(region)):
+        raise ArgumentError("region must be (west, east, south, north).")
+    step = as_number("spacing", spacing, 1) / geodesy.METRES_PER_DEGREE
+    width, depth, pressure = (
+        box.east - box.west,
+        box.north - box.south,
+        as_pressures("pressure", pressure).ravel(),
+    )
+    check_count((width / step + 1) * (depth / step + 1) * len(pressure) / 2)
+    rows = max(round(depth / step), 1)
+    lat = box.south + (np.arange(rows) + 0.5) * depth / rows
+    counts = np.maximum(np.round(width * np.cos(np.radians(lat)) / step), 1).astype(int)
+    lon = np.concatenate([box.west + (np.arange(count) + 0.5) * width / count for count in counts])
+    return points(geodesy.wrap_longitude(lon), np.repeat(lat, counts), pressure[:, None])
+
+
+def points(lon: Any, lat: Any, pressure: Any, time: Any = None) -> Tracks:
+    """Return a track of one point for each element of arrays that broadcast."""
+    given = {"lon": lon, "lat": lat, "pressure": pressure} | (
+        {} if time is None else {"time": time}
+    )
+    try:
+        arrays = np.broadcast_arrays(*map(np.asarray, given.values()))
+    except ValueError:
+        raise ArgumentError(
+            f"{', '.join(given)} must be numbers, or arrays that broadcast."
+        ) from None
+    check_count(arrays[0].size)
+    columns: dict[str, Any] = {
+        name: array.reshape(-1, 1) for name, array in zip(given, arrays, strict=True)
+    }
+    return Tracks.from_arrays(**columns)
+
+
+def check_count(count: float) -> None:
+    if count > MOST_PARCELS:
+        raise ArgumentError(
+            f"That is over {MOST_PARCELS:,} parcels. spacing is in metres: widen it."
+        )

@@ -1,0 +1,326 @@
+"""RK4 for air parcels, compiled.
+
+Each parcel takes all its steps of a span at once, so the few grid points round it stay in the
+processor's cache. It moves in longitude and latitude, or near a pole on a stereographic chart.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.fields.vertical import ON_LEVEL
+from skyslice.geodesy import EARTH_RADIUS
+
+MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
+
+_POLAR = 75.0  # degrees
+_EDGE = 2e-5  # degrees, or cells
+_RADIANS = math.pi / 180
+_LOW = 95_000.0  # Pa: with no surface pressure, a lowest level this low stands for the ground
+_NEAR_GROUND = 8_000.0  # Pa: and with one, a lowest level this near it
+
+# Without reference counts, which would cost more than the arithmetic.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_inline: Any = numba.njit(forceinline=True, **_OPTIONS)
+_called: Any = numba.njit(**_OPTIONS)
+_compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+
+
+class Domain(NamedTuple):
+    """A lon/lat grid by its axes, or any other by its `points` on the unit sphere."""
+
+    lon: Floats  # of a periodic grid, with the first repeated at the end
+    lat: Floats
+    points: Floats
+    a: Floats
+    b: Floats
+
+
+class Air(NamedTuple):
+    """One time, with each column in one piece. An array that a model lacks is empty."""
+
+    winds: Floats  # (row, column, level, u v ω); on a curved grid u is along its rows
+    surface: Floats  # (row, column), Pa
+    pressure: Floats  # (row, column, level), Pa
+    seconds: float
+
+
+class Parcels(NamedTuple):
+    lon: Floats
+    lat: Floats
+    pressure: Floats  # Pa
+    ceiling: Floats  # of an isobaric parcel, the pressure that it returns to; else NaN
+    column: Floats  # where the search on a curved grid sets out
+    row: Floats
+    seconds: Floats  # how far each has come
+    last: Floats  # and where it is to end
+    ending: Integers
+
+
+@_compiled
+def advance(
+    parcels: Parcels, domain: Domain, before: Air, after: Air, until: float, longest: float
+) -> None:
+    """Take each moving parcel to the time `until`. `longest` is negative for going back."""
+    for n in range(len(parcels.lon)):
+        now = parcels.seconds[n]
+        goal = min(until, parcels.last[n]) if longest > 0 else max(until, parcels.last[n])
+        if parcels.ending[n] != MOVING or (goal - now) / longest <= 0:
+            continue
+        count = max(math.ceil((goal - now) / longest - 1e-9), 1)
+        step, lon, lat, p = (
+            (goal - now) / count,
+            parcels.lon[n],
+            parcels.lat[n],
+            parcels.pressure[n],
+        )
+        hint = parcels.column[n], parcels.row[n], 0
+        state, wind, floor, hint = _wind(domain, before, after, lon, lat, p, now, hint)
+        for done in range(count if state == MOVING else 0):
+            state, lon, lat, p, hint = _step(
+                domain, before, after, lon, lat, min(p, floor), now, step, wind, hint
+            )
+            now = goal if done == count - 1 else now + step
+            p = p if math.isnan(parcels.ceiling[n]) else parcels.ceiling[n]
+            if state == MOVING:
+                state, wind, floor, hint = _wind(domain, before, after, lon, lat, p, now, hint)
+            if state != MOVING:
+                break
+            parcels.lon[n], parcels.lat[n], parcels.pressure[n], parcels.seconds[n] = (
+                lon,
+                lat,
+                min(p, floor),
+                now,
+            )
+        parcels.column[n], parcels.row[n] = hint[0], hint[1]
+        parcels.ending[n] = FINISHED if state == MOVING and goal == parcels.last[n] else state
+
+
+@_inline
+def _step(
+    domain: Domain, before: Air, after: Air, lon: float, lat: float, p: float, now: float,
+    step: float, wind: Any, hint: Any,
+) -> Any:  # fmt: skip
+    pole = math.copysign(1.0, lat) if abs(lat) > _POLAR else 0.0
+    x, y = lon, lat
+    if pole:
+        radius = 2 * math.tan((90 - abs(lat)) * _RADIANS / 2)
+        x, y = radius * math.cos(lon * _RADIANS), radius * math.sin(lon * _RADIANS)
+    sum_x = sum_y = sum_p = 0.0
+    for stage in range(4):
+        dx, dy = _on_chart(lon, lat, wind[0], wind[1], pole)
+        weight = 1 / 3 if stage in (1, 2) else 1 / 6
+        sum_x, sum_y, sum_p = sum_x + weight * dx, sum_y + weight * dy, sum_p + weight * wind[2]
+        if stage < 3:
+            ahead = step if stage == 2 else step / 2
+            lon, lat = _off_chart(x + ahead * dx, y + ahead * dy, pole)
+            state, wind, _, hint = _wind(
+                domain, before, after, lon, lat, p + ahead * wind[2], now + ahead, hint
+            )
+            if state != MOVING:
+                return state, lon, lat, p, hint
+    lon, lat = _off_chart(x + step * sum_x, y + step * sum_y, pole)
+    return MOVING, lon, lat, p + step * sum_p, hint
+
+
+@_inline
+def _on_chart(lon: float, lat: float, u: float, v: float, pole: float) -> tuple[float, float]:
+    if not pole:
+        return u / (EARTH_RADIUS * _RADIANS * math.cos(lat * _RADIANS)), v * (
+            1 / (EARTH_RADIUS * _RADIANS)
+        )
+    scale = 2 / (1 + math.sin(pole * lat * _RADIANS)) / EARTH_RADIUS
+    cosine, sine = math.cos(lon * _RADIANS), math.sin(lon * _RADIANS)
+    return scale * (-u * sine - pole * v * cosine), scale * (u * cosine - pole * v * sine)
+
+
+@_inline
+def _off_chart(x: float, y: float, pole: float) -> tuple[float, float]:
+    if not pole:
+        return x, y
+    return math.atan2(y, x) / _RADIANS, pole * (90 - 2 * math.atan(math.hypot(x, y) / 2) / _RADIANS)
+
+
+@_inline
+def _wind(
+    domain: Domain, before: Air, after: Air, lon: float, lat: float, p: float, now: float, hint: Any
+) -> Any:
+    """Return the state, (u, v, ω), the highest pressure that a parcel can have, and a new hint."""
+    cosine, sine = 1.0, 0.0
+    if len(domain.points):
+        column, row, cosine, sine = _on_patches(domain.points, lon, lat, hint[0], hint[1])
+    else:
+        lon -= 360 * math.floor((lon - domain.lon[0] + _EDGE) * (1 / 360))
+        column, row = _on_axis(domain.lon, lon), _on_axis(domain.lat, lat)
+    if not column + row >= 0:
+        return LEFT_DOMAIN, (0.0, 0.0, 0.0), p, hint
+    rows, columns = before.winds.shape[:2]
+    i, j = int(column), int(row)
+    s, t = column - i, row - j
+    east = i + (s > 0)
+    at = j, min(j + (t > 0), rows - 1), i if i < columns else 0, east if east < columns else 0, s, t
+    state, u, v, omega, floor, level = _in_column(domain, before, at, p, hint[2])
+    if state == MOVING and after.seconds != before.seconds:
+        share = (now - before.seconds) / (after.seconds - before.seconds)
+        state, u2, v2, omega2, floor2, level = _in_column(domain, after, at, p, level)
+        u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
+        floor += share * (floor2 - floor)
+    return state, (u * cosine - v * sine, u * sine + v * cosine, omega), floor, (column, row, level)
+
+
+@_inline
+def _on_axis(axis: Floats, value: float) -> float:
+    last = len(axis) - 1
+    if not axis[0] - _EDGE <= value <= axis[last] + _EDGE:
+        return math.nan
+    index = min(max(int((value - axis[0]) * last / (axis[last] - axis[0])), 0), last - 1)
+    while index > 0 and value < axis[index]:
+        index -= 1
+    while index < last - 1 and value >= axis[index + 1]:
+        index += 1
+    return index + min(max((value - axis[index]) / (axis[index + 1] - axis[index]), 0.0), 1.0)
+
+
+@_called
+def _on_patches(points: Floats, lon: float, lat: float, column: float, row: float) -> Any:
+    """Newton's method on the bilinear patches, as seen in the plane that touches the place.
+
+    Returns the column and row, and the cosine and sine of the rows' heading there.
+    """
+    lam, phi = lon * _RADIANS, lat * _RADIANS
+    east = -math.sin(lam), math.cos(lam), 0.0
+    north = -math.sin(phi) * east[1], math.sin(phi) * east[0], math.cos(phi)
+    last_row, last_column = len(points) - 1, points.shape[1] - 1
+    for _ in range(12):
+        i, j = int(min(max(column, 0), last_column - 1)), int(min(max(row, 0), last_row - 1))
+        x, x_i, x_j = _along_patch(points, i, j, column - i, row - j, east)
+        y, y_i, y_j = _along_patch(points, i, j, column - i, row - j, north)
+        area = x_i * y_j - x_j * y_i
+        across, upward = (x * y_j - y * x_j) / area, (y * x_i - x * y_i) / area
+        column, row = column - across, row - upward
+        if not abs(across) + abs(upward) > 1e-5:
+            break
+    if not (-_EDGE <= column <= last_column + _EDGE and -_EDGE <= row <= last_row + _EDGE):
+        return math.nan, math.nan, 1.0, 0.0
+    length = math.hypot(x_i, y_i)
+    return (
+        min(max(column, 0.0), last_column),
+        min(max(row, 0.0), last_row),
+        x_i / length,
+        y_i / length,
+    )
+
+
+@_inline
+def _along_patch(points: Floats, i: int, j: int, s: float, t: float, axis: Any) -> Any:
+    a = b = c = d = 0.0
+    for k in range(3):
+        a, b = a + points[j, i, k] * axis[k], b + points[j, i + 1, k] * axis[k]
+        c, d = c + points[j + 1, i, k] * axis[k], d + points[j + 1, i + 1, k] * axis[k]
+    twist = a - b - c + d
+    return a + s * (b - a) + t * (c - a + s * twist), b - a + t * twist, c - a + s * twist
+
+
+@_inline
+def _mixed(a: float, b: float, c: float, d: float, at: Any) -> float:
+    south, north = a + (np.float64(b) - a) * at[4], c + (np.float64(d) - c) * at[4]
+    return south + (north - south) * at[5]
+
+
+@_inline
+def _value(winds: Floats, at: Any, level: int, part: int) -> float:
+    j, north, i, east = at[:4]
+    return _mixed(
+        winds[j, i, level, part],
+        winds[j, east, level, part],
+        winds[north, i, level, part],
+        winds[north, east, level, part],
+        at,
+    )
+
+
+@_inline
+def _on_level(air: Air, at: Any, level: int) -> tuple[float, float, float]:
+    return (
+        _value(air.winds, at, level, 0),
+        _value(air.winds, at, level, 1),
+        _value(air.winds, at, level, 2),
+    )
+
+
+@_inline
+def _pressure(domain: Domain, air: Air, at: Any, ground: float, level: int) -> float:
+    if not len(air.pressure):
+        return domain.a[level] + (domain.b[level] * ground if domain.b[level] else 0.0)
+    (j, north, i, east), p = at[:4], air.pressure
+    return _mixed(p[j, i, level], p[j, east, level], p[north, i, level], p[north, east, level], at)
+
+
+@_inline
+def _log_ratio(x: float, y: float) -> float:
+    """Neighbouring levels are close, and there a series is quicker, and right to 1e-9."""
+    s = (x - y) / (x + y)
+    q = s * s
+    return 2 * s * (1 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7)))) if q < 0.01 else math.log(x / y)
+
+
+@_inline
+def _in_column(domain: Domain, air: Air, at: Any, p: float, level: int) -> Any:
+    """`level` is a guess at the one above the parcel."""
+    (j, north, i, east), lowest, ground = at[:4], len(domain.a) - 1, math.nan
+    if len(air.surface):
+        ground = _mixed(
+            air.surface[j, i],
+            air.surface[j, east],
+            air.surface[north, i],
+            air.surface[north, east],
+            at,
+        )
+    floor = _pressure(domain, air, at, ground, lowest)
+    grounded = floor >= (_LOW if math.isnan(ground) else ground - _NEAR_GROUND) or (
+        len(air.pressure) > 0 and domain.a[lowest] > 0.9 * _LOW
+    )
+    if p > floor * (1 + ON_LEVEL) and not grounded:
+        return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
+    floor = ground if ground < floor else floor
+    p = min(p, floor)
+    while level > 0 and _pressure(domain, air, at, ground, level) > p:
+        level -= 1
+    while level < lowest and _pressure(domain, air, at, ground, level + 1) <= p:
+        level += 1
+    top, (u, v, omega) = _pressure(domain, air, at, ground, level), _on_level(air, at, level)
+    if p < top * (1 - ON_LEVEL):
+        return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
+    if level < lowest and p > top * (1 + ON_LEVEL):
+        u2, v2, omega2 = _on_level(air, at, level + 1)
+        share = _log_ratio(p, top) / _log_ratio(_pressure(domain, air, at, ground, level + 1), top)
+        u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
+    if not math.isfinite(u + v + omega):  # values that are missing from here down mark the ground
+        above = lowest
+        while above > 0 and not math.isfinite(sum(_on_level(air, at, above))):
+            above -= 1
+        (u, v, omega), floor = _on_level(air, at, above), _pressure(domain, air, at, ground, above)
+        if not (
+            grounded and above <= level and floor > 0.4 * _LOW and math.isfinite(u + v + omega)
+        ):
+            return NO_DATA, 0.0, 0.0, 0.0, p, level
+    return MOVING, u, v, omega, floor, level
+
+
+@numba.njit(cache=True, nogil=True)
+def interleave(values: Floats, into: Floats) -> None:
+    """Copy (level, row, column) to (row, column, level), in blocks that fit the cache."""
+    levels, rows, columns = values.shape
+    for row in range(rows):
+        for first in range(0, columns, 32):
+            for level in range(levels):
+                for column in range(first, min(first + 32, columns)):
+                    into[row, column, level] = values[level, row, column]

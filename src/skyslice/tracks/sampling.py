@@ -1,0 +1,139 @@
+"""Fields' values at tracks' points: in space, in ln p and in time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice import standard_atmosphere, times
+from skyslice.arrays import Floats, Integers
+from skyslice.errors import ArgumentError, SkysliceError
+from skyslice.fields import between_times
+from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Stencil, stencil_at, whole
+from skyslice.fields.source import Step
+from skyslice.geodesy import EARTH_RADIUS
+from skyslice.pipeline import requests
+from skyslice.recipes import ingredients
+from skyslice.tracks.tracks import GROUND, POSITION_UNITS, PRESSURE_ALTITUDE, Tracks
+
+_AT_ONCE = 1_000_000  # points
+
+
+def sampled(tracks: Tracks, fields: tuple[Field, ...]) -> Tracks:
+    if not fields or not all(isinstance(field, Field) for field in fields):
+        raise ArgumentError("sample takes one or more fields, such as fields['t'].")
+    for field in fields:
+        if field.name in POSITION_UNITS and field.name not in ("z", "x", "y"):
+            raise ArgumentError(f"{field.name} would replace the tracks' own. Use field.renamed().")
+    _check_geographic(tracks)
+    aloft = next((field for field in fields if not field.levels.flat), None)
+    data = next((part for part in ingredients(aloft) if isinstance(part, Fields)), None)
+    pressure = pressure_of(tracks, data, aloft) if aloft else np.full(tracks.offsets[-1], np.nan)
+    variables, units = dict(tracks.variables), dict(tracks.units)
+    for field in fields:
+        variables[field.name], units[field.name] = _values(tracks, field, pressure), field.units
+    return replace(tracks, variables=variables, units=units)
+
+
+def with_pressure(tracks: Tracks, fields: Fields | None) -> Tracks:
+    _check_geographic(tracks)
+    return replace(tracks, variables={**tracks.variables, "pressure": pressure_of(tracks, fields)})
+
+
+def pressure_of(tracks: Tracks, fields: Fields | None = None, like: Field | None = None) -> Floats:
+    """Return hPa. Geometric heights need the model's, at the time and member of `like`."""
+    if "pressure" in tracks.variables:
+        return tracks["pressure"]
+    if "height" not in tracks.variables:
+        raise ArgumentError(
+            f"{tracks.origin} has neither pressure nor height, so it lies on no level."
+        )
+    if tracks.height_reference == PRESSURE_ALTITUDE:
+        return np.exp(standard_atmosphere.log_pressure_at(tracks["height"]))
+    try:
+        if fields is None:
+            raise ArgumentError("No data set with one is at hand.")
+        heights = _pinned_like(fields["geopotential_height"].to("m"), like)
+        ground = fields.orography if tracks.height_reference == GROUND else None
+    except SkysliceError as error:
+        raise ArgumentError(
+            f"{tracks.origin} has geometric heights, which need the model's geopotential to become "
+            f"pressures. {error}"
+        ) from None
+    return _through_geopotential(tracks, heights, ground)
+
+
+def _pinned_like(field: Field, like: Field | None) -> Field:
+    if like and like.pinned_time is not None and field.times:
+        field = field.sel(time=like.times[like.pinned_time])
+    if like and like.pinned_member is not None and field.members:
+        field = field.sel(member=like.members[like.pinned_member])
+    return field
+
+
+def _through_geopotential(tracks: Tracks, heights: Field, ground: Field | None) -> Floats:
+    from skyslice.fields.many_places import pressures_at
+
+    geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
+    wanted = geometric * EARTH_RADIUS / (EARTH_RADIUS + geometric)  # gravity weakens with height
+
+    def log_pressure(step: Step, stencil: Stencil, points: Integers) -> Floats:
+        window = stencil.window(heights.grid) if heights.is_large else whole(heights.grid)
+        volume, within = heights.read(step, window), stencil.within(window, heights.grid)
+        return np.log(pressures_at(volume, heights.levels, within, wanted[points]))
+
+    return np.exp(_blended(tracks, heights, log_pressure)) / 100
+
+
+def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
+    return _blended(
+        tracks,
+        field,
+        lambda step, stencil, points: field.sample_step(step, stencil, pressure[points]),
+    )
+
+
+def _blended(
+    tracks: Tracks, field: Field, sample: Callable[[Step, Stencil, Integers], Floats]
+) -> Floats:
+    """Go through the steps that are needed, holding one at a time."""
+    if not between_times.varies(field) or (tracks.time is None and len(field.times) == 1):
+        places = np.full(tracks.offsets[-1], float(field.pinned_time or 0))
+    elif tracks.time is None:
+        raise ArgumentError(
+            f"{tracks.origin} has no times. Pin {field.name} to one with sel(time=...)."
+        )
+    else:
+        places = between_times.places_in_time(field, times.as_seconds("time", tracks.time))
+    places[~tracks.valid] = np.nan
+    result, members = 0 * places, _members(tracks, field)
+    for member in np.unique(members):
+        for index, points, weights in between_times.weights_by_step(
+            np.where(members == member, places, np.nan)
+        ):
+            (step := Step(field.source, index, int(member))).check()
+            with requests.cache.passing(
+                len(field.times) * field.nbytes(whole(field.grid)) > requests.cache.budget
+            ):
+                _held = len(points) > _AT_ONCE and not field.is_large and field.read(step)
+                for part in (slice(k, k + _AT_ONCE) for k in range(0, len(points), _AT_ONCE)):
+                    stencil = stencil_at(
+                        field.grid, tracks["lon"][points[part]], tracks["lat"][points[part]]
+                    )
+                    result[points[part]] += weights[part] * sample(step, stencil, points[part])
+    return result
+
+
+def _members(tracks: Tracks, field: Field) -> Integers:
+    """Parcels that were computed for several members are each sampled in their own."""
+    if field.pinned_member is not None or not field.members or "member" not in tracks.variables:
+        return np.array([field.pinned_member or 0])
+    numbers, which = np.unique(tracks["member"], return_inverse=True)
+    return np.array([field.sel(member=n).pinned_member for n in numbers.tolist()], int)[which]
+
+
+def _check_geographic(tracks: Tracks) -> None:
+    if not tracks.geographic:
+        raise ArgumentError(f"{tracks.origin} has x, y and z, and fields need lon and lat.")

@@ -1,0 +1,53 @@
+"""Draws the gallery's pictures and writes its page."""
+
+import ast
+import runpy
+import time
+from pathlib import Path
+
+from PIL import Image
+
+import skyslice as ss
+from skyslice.app.viewer import Viewer
+
+ROOT = Path(__file__).parents[1]
+INTRODUCTION = """# Gallery
+
+All data here are synthetic. Each script makes a `scene`; add `scene.show()` to see it.
+"""
+
+
+def keep(picture, name):
+    small = Image.fromarray(picture[..., :3]).quantize(
+        255, Image.Quantize.MEDIANCUT, 50, dither=Image.Dither.NONE
+    )
+    small.save(ROOT / f"docs/gallery/{name}.png", optimize=True)
+
+
+def viewer_picture():
+    scene = ss.demo_scene()
+    scene.draw()
+    viewer = Viewer(scene._viewpoint)
+    viewer.resize((1150, 720), 1)
+    viewer.picture()
+    x, y = viewer.stage.corner + viewer.stage.view.project(scene.position(-8, 42, 850))
+    viewer.handle({"event_type": "pointer_move", "x": x, "y": y})
+    time.sleep(0.3)
+    return viewer.picture()
+
+
+def main():
+    page = [INTRODUCTION]
+    for script in sorted(ROOT.glob("examples/gallery/*.py")):
+        keep(runpy.run_path(str(script))["scene"].snapshot((1000, 620)), script.stem)
+        about = ast.get_docstring(ast.parse(script.read_text()))
+        page.append(
+            f"{about} "
+            f"[{script.name}](../examples/gallery/{script.name})\n\n![](gallery/{script.stem}.png)\n"
+        )
+    keep(viewer_picture(), "viewer")
+    (ROOT / "docs/gallery.md").write_text("\n".join(page))
+
+
+if __name__ == "__main__":
+    main()
