@@ -11,20 +11,16 @@ test: .venv/test
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 bench: .venv/bench
-	$(BIN)/python benchmarks/forecast.py
-	$(BIN)/python benchmarks/lines.py
-	$(BIN)/python benchmarks/wind.py
-	$(BIN)/python benchmarks/grib_file.py
-	$(BIN)/python benchmarks/track_files.py
+	$(BIN)/python benchmarks/run.py
 
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	touch $@
 
 .venv/test .venv/bench: .venv/%: .venv/base
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[$*]'
 	touch $@

@@ -4,13 +4,11 @@ The peer is MetPy's log_interpolate_1d, then matplotlib's contourf and contour w
 anti-aliasing. It is given the same float32 temperatures, and its 3-D pressures ready made.
 """
 
-import argparse
-
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from metpy.interpolate import log_interpolate_1d
-from timing import SIZE, median_ms, row, start_table
+from timing import SIZE, median_ms, on_gpu, row
 
 import skyslice as ss
 from skyslice.render import gpu, sampling
@@ -45,19 +43,12 @@ def measure_peer(field, step, levels):
     return median_ms(sample, warm_up=1), median_ms(draw), cuts[1]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--resolution", type=float, default=0.25)
-    parser.add_argument("--picture", help="a PNG file for the last frame")
-    options = parser.parse_args()
-
-    fields = ss.demo_fields(options.resolution, levels=137, days=0)
-    t = fields["t"]
+def measure(resolution, full):
+    fields = ss.demo_fields(resolution, levels=137, days=0)
+    t, target = fields["t"], {"most": 3} if on_gpu() else {}
     step, levels = t.step_at(None, None), np.linspace(226, 283, LINES)
     scene = ss.Scene(ss.Map())
-    level = scene.add(
-        ss.HorizontalSection(500, fill=t, contours=ss.Contours(t, levels, labels=False))
-    )
+    level = scene.add(ss.HorizontalSection(500, t, ss.Contours(t, levels, labels=False)))
     scene.draw(SIZE)
 
     def sample(index):
@@ -73,22 +64,41 @@ def main():
         level.pressure = pressure_at(index)
         assert move_camera(index).sections_sampled == 1
 
-    ours = [median_ms(work) for work in (sample, move_level, move_camera)]
-    level.contours, level.barbs = ss.Contours(t, levels), fields.wind
-    ours.append(median_ms(move_level))
-    if options.picture:
-        scene.save(options.picture, SIZE)
-    metpy, matplotlib, cut = measure_peer(t, step, levels)
-    level.pressure = pressure_at(1)
-    difference = np.nanmax(np.abs(level.values()["t"].values - cut))
+    def move_waypoint(index):
+        wall.path = [(-80, 40), (-15 + 3 * np.sin(0.7 * index), 62 + 0.01 * index), (50, 40)]
+        assert scene.draw(SIZE).sections_sampled == 1
 
-    start_table()
-    row("Forecast, sampling", ours[0], "MetPy", metpy)
-    row("Forecast, a new level and its frame", ours[1], "MetPy and matplotlib", metpy + matplotlib)
-    row("Forecast, a camera move", ours[2])
-    row("Forecast with barbs and labels, a new level and its frame", ours[3])
-    print(f"\nThe largest difference from MetPy is {difference:.1e} K.")
+    sampled, moved, turned = (median_ms(work) for work in (sample, move_level, move_camera))
+    metpy, matplotlib, cut = measure_peer(t, step, levels)
+    name, plot = f"Forecast at {resolution:g}°", ("Forecast", t.nbytes(t.grid.window(None)) // 4)
+    times = 30 if full and not on_gpu() else None
+    row(
+        f"{name}, a new level and its frame",
+        moved,
+        "MetPy, matplotlib",
+        metpy + matplotlib,
+        times=times,
+        plot=plot,
+    )
+    if not full:
+        return
+    level.pressure = pressure_at(1)
+    row(f"{name}, sampling alone", sampled, "MetPy", metpy)
+    row(
+        "… its largest difference from MetPy",
+        np.nanmax(np.abs(level.values()["t"].values - cut)),
+        unit="K",
+    )
+    row(f"{name}, a camera move", turned)
+    level.contours, level.barbs = ss.Contours(t, levels), fields.wind
+    row(f"{name} with barbs and labels, level dragged", median_ms(move_level), **target)
+    scene.remove(level)
+    wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
+    scene.camera.frame()
+    scene.camera.hold()
+    row(f"{name}, a waypoint of a 10,000 km section dragged", median_ms(move_waypoint), **target)
 
 
 if __name__ == "__main__":
-    main()
+    for each in (1, 0.5, 0.25):
+        measure(each, full=each == 0.25)

@@ -30,7 +30,6 @@ def pygfx_frames(xyz, values=None):
         renderer.render(scene, camera, flush=False, clear=True)
         renderer.device.queue.on_submitted_work_done_sync()
 
-    frame.picture = renderer.snapshot
     return frame
 
 

@@ -18,9 +18,9 @@ def orbit(points, revolutions):
     return xyz
 
 
-def bundle(tracks=215_332, points=17):
+def bundle(seed, tracks=215_332, points=17):
     """Short, curving and rising tracks that fill the view; and a value at each point."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     start = random.uniform(-1, 1, (tracks, 1, 3)) * (9e6, 9e6, 1e6)
     heading = np.sin(start[..., 1] / 3e6) + np.linspace(0, 1, points) * random.normal(
         0, 0.8, (tracks, 1)

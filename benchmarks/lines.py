@@ -1,15 +1,12 @@
 """Line chains beside pygfx on a GPU, or VTK on the CPU adapter. The camera moves every frame."""
 
-import argparse
 import gc
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 from line_peers import pygfx_frames, vtk_frames
 from line_scenes import FOV, WIDTH, bundle, eye_at, orbit
-from PIL import Image
-from timing import SIZE, median_ms, row, start_table
+from timing import SIZE, median_ms, on_gpu, row
 
 import skyslice as ss
 from skyslice.render import gpu
@@ -18,15 +15,15 @@ from skyslice.render.chain_pages import Mirrors
 MILLION = 1_000_000
 
 
-def frames_of(layer):
+def frames_of(*layers, eye=eye_at, target=(0, 0, 0)):
     scene = ss.Scene(ss.Space(), background="black", annotations=False)
-    scene.add(layer)
+    for layer in layers:
+        scene.add(layer)
 
     def frame(index):
-        scene.camera.look_at(eye_at(index), (0, 0, 0), up=(0, 0, 1), fov=FOV)
+        scene.camera.look_at(eye(index), target, up=(0, 0, 1), fov=FOV)
         scene.draw(SIZE)
 
-    frame.picture = lambda: scene.snapshot(SIZE)
     return frame
 
 
@@ -36,38 +33,78 @@ def chain_of(xyz):
     return chain
 
 
-def compare(work, ours, peer_name, peer, pictures):
-    row(work, median_ms(ours), peer_name, peer and median_ms(peer))
-    for name, frames in (("skyslice", ours), (peer_name, peer)):
-        if pictures and hasattr(frames, "picture"):
-            frames(0)
-            Image.fromarray(frames.picture()[..., :3]).save(pictures / f"{work}, {name}.png")
+def floor():
+    buffer = gpu.get().buffer(16)
+
+    def nothing(index):
+        gpu.get().write(buffer, bytes(16))
+        gpu.get().flush()
+
+    row(
+        "The floor: 16 bytes written, submitted and waited for",
+        median_ms(nothing),
+        plot=("floor", 0),
+    )
 
 
-def on_gpu(pictures):
+def orbits(sizes, peer_name, peer, targets):
+    for points in sizes:
+        xyz = orbit(points, points / 1000)
+        chain, theirs = chain_of(xyz), median_ms(peer(xyz), 2)
+        name, frames = f"Orbit, {points / MILLION:g} million", frames_of(chain)
+        row(
+            name,
+            median_ms(frames, 2),
+            peer_name,
+            theirs,
+            times=targets.get(points),
+            plot=("Orbit", points),
+        )
+        if points in targets:
+            chain.lod = False
+            row(f"{name}, every point", median_ms(frames, 2), peer_name, theirs)
+
+
+def dense(sizes, **target):
+    """From afar; and from 10 m beside the line, looking along it."""
+    for points in sizes:
+        chain = chain_of(orbit(points, 100))
+        name, here = f"Dense, {points // MILLION} million", chain[points // 2]
+        way = chain[points // 2 + 1] - here
+        way /= np.linalg.norm(way)
+        out = np.cross(way, np.cross(here, way))
+        out /= np.linalg.norm(out)
+
+        def beside(index, here=here, way=way, out=out):
+            return here + 10 * out + 0.01 * index * way
+
+        row(f"{name}, from afar", median_ms(frames_of(chain), 2), plot=("Dense", points), **target)
+        row(
+            f"{name}, from 10 m",
+            median_ms(frames_of(chain, eye=beside, target=here + 30 * way), 2),
+            **target,
+        )
+
+
+def bundles():
+    def layer(seed):
+        xyz, values = bundle(seed)
+        tracks = ss.Tracks.from_arrays(x=xyz[..., 0], y=xyz[..., 1], z=xyz[..., 2], value=values)
+        return ss.Trajectories(tracks, color="value", width=WIDTH)
+
+    parted = np.pad(np.dstack(bundle(0)), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(
+        -1, 4
+    )
+    theirs = median_ms(pygfx_frames(parted[:, :3], parted[:, 3]), 2)
+    row("Bundle", median_ms(frames_of(layer(0)), 2), "pygfx", theirs, times=4)
+    row("Bundle, 10 members", median_ms(frames_of(*map(layer, range(10))), 2), most=33)
+
+
+def first_frames():
     xyz = orbit(5 * MILLION, 5000)
-    chain, peer = chain_of(xyz), pygfx_frames(xyz)
-    ours = frames_of(chain)
-    compare("Orbit, 5 million", ours, "pygfx", peer, pictures)
-    chain.lod = False
-    compare("Orbit, 5 million, every point", ours, "pygfx", peer, None)
-    compare("Dense, 50 million", frames_of(chain_of(orbit(50 * MILLION, 100))), "", None, pictures)
-
-    xyz, values = bundle()
-    tracks = ss.Tracks.from_arrays(x=xyz[..., 0], y=xyz[..., 1], z=xyz[..., 2], value=values)
-    parted = np.pad(
-        np.dstack([xyz, values]), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan
-    ).reshape(-1, 4)
-    ours = frames_of(ss.Trajectories(tracks, color="value", width=WIDTH))
-    compare("Bundle", ours, "pygfx", pygfx_frames(parted[:, :3], parted[:, 3]), pictures)
-
-
-def on_cpu(pictures):
-    for work, xyz in (
-        ("Dense, 5 million", orbit(5 * MILLION, 100)),
-        ("Orbit, 1 million", orbit(MILLION, 1000)),
-    ):
-        compare(work, frames_of(chain_of(xyz)), "VTK", vtk_frames(xyz), pictures)
+    ours = median_ms(lambda _: frames_of(chain_of(xyz))(0), warm_up=1)
+    theirs = median_ms(lambda _: pygfx_frames(xyz)(0), warm_up=1)
+    row("Orbit, 5 million, from array to first frame", ours, "pygfx", theirs, times=1)
 
 
 def appending():
@@ -108,29 +145,27 @@ def memory():
     for piece in np.array_split(xyz, 500):
         chain.append(piece)
     frame = frames_of(chain)
-    print()
-    for chain.lod in (True, False):
-        frame(0)
-        host, device = (
-            tracemalloc.get_traced_memory()[0] / len(xyz),
-            (gpu_bytes() - before) / len(xyz),
-        )
-        print(
-            f"Orbit, 5 million, lod={chain.lod}: {host:.1f} bytes a point on the host, "
-            f"{device:.1f} on the GPU."
-        )
+    frame(0)
+    held = tracemalloc.get_traced_memory()[0] + gpu_bytes() - before
+    row("Orbit, 5 million, memory on host and GPU", held / len(xyz), unit="bytes a point")
     tracemalloc.stop()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pictures", type=Path, help="a folder for a frame of each scene")
-    options = parser.parse_args()
-    start_table()
-    (on_cpu if gpu.get().info["adapter_type"] == "CPU" else on_gpu)(options.pictures)
+if __name__ == "__main__":
+    floor()
+    if on_gpu():
+        orbits([MILLION, 5 * MILLION, 20 * MILLION], "pygfx", pygfx_frames, {5 * MILLION: 12})
+        dense([MILLION, 10 * MILLION, 100 * MILLION], most=2)
+        bundles()
+    else:
+        orbits([MILLION // 4, MILLION, 4 * MILLION], "VTK", vtk_frames, {MILLION: 1.5})
+        xyz = orbit(5 * MILLION, 100)
+        row(
+            "Dense, 5 million",
+            median_ms(frames_of(chain_of(xyz))),
+            "VTK",
+            median_ms(vtk_frames(xyz)),
+        )
+    first_frames()
     appending()
     memory()
-
-
-if __name__ == "__main__":
-    main()

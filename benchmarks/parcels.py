@@ -1,11 +1,11 @@
 """Air parcels against the same RK4 on SciPy's RegularGridInterpolator, in a synthetic forecast."""
 
-import argparse
 import time
 
 import numpy as np
 import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
+from timing import row
 
 import skyslice as ss
 
@@ -83,13 +83,9 @@ def with_scipy(data, lon, lat, pressure):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parcels", type=int, default=100_000)
-    parser.add_argument("--resolution", type=float, default=0.5)
-    options = parser.parse_args()
-    data = forecast(options.resolution)
+    data = forecast(0.5)
     lon, lat, pressure = (
-        np.random.default_rng(1).uniform((0, -65, 200), (360, 65, 950), (options.parcels, 3)).T
+        np.random.default_rng(1).uniform((0, -65, 200), (360, 65, 950), (100_000, 3)).T
     )
     ss.compute_parcels(ss.open_fields(forecast(10)), 0, 0, 500, hours=1)  # compiles
     start = time.perf_counter()
@@ -97,16 +93,13 @@ def main():
         ss.open_fields(data), lon, lat, pressure, hours=HOURS, step_minutes=STEP / 60
     )
     ours = time.perf_counter() - start
-    print(f"skyslice {ours:.2f} s", flush=True)
     start = time.perf_counter()
     expected = with_scipy(data, lon, lat, pressure)
     theirs, last = time.perf_counter() - start, tracks.offsets[1:] - 1
     east = ((tracks["lon"][last] - expected[0] + 180) % 360 - 180) * np.cos(np.radians(expected[1]))
     apart = np.radians(np.hypot(east, tracks["lat"][last] - expected[1])).max() * RADIUS
-    print(
-        f"SciPy {theirs:.1f} s: {theirs / ours:.1f} times as long. Ends differ by {apart:.2g} m at "
-        "most."
-    )
+    row("100,000 parcels for 48 h, 0.5° × 60 levels", 1000 * ours, "SciPy", 1000 * theirs, times=10)
+    row("… the largest distance between their ends", apart, unit="m")
 
 
 if __name__ == "__main__":

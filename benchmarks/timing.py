@@ -1,7 +1,10 @@
-"""Times work, and prints results as the rows of a Markdown table."""
+"""Times work, and prints each result as a line of JSON for run.py."""
 
 import itertools
+import json
+import os
 import statistics
+import subprocess
 import time
 
 SIZE = (1280, 800)
@@ -20,12 +23,30 @@ def median_ms(work, seconds=3.0, most=200, least=3, warm_up=2):
             return 1000 * statistics.median(spent)
 
 
-def start_table():
+def whole_process(command, runs=3, warm_up=1):
+    """Return the median ms, and the peak MB, of a command."""
+    found = []
+    for _ in range(warm_up + runs):
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, command
+        found.append((1000 * (time.perf_counter() - start), usage.ru_maxrss * 1024 / 1e6))
+    return tuple(map(statistics.median, zip(*found[warm_up:], strict=True)))
+
+
+def on_gpu():
     from skyslice.render import gpu
 
-    print(f"Adapter: {gpu.get()}\n\n| Work | skyslice | Peer | Ratio |\n| --- | --- | --- | --- |")
+    return not gpu.get().is_software
 
 
-def row(work, ours, peer="", theirs=None):
-    versus = f"{peer} {theirs:,.1f} ms | {theirs / ours:.1f}×" if theirs else " | "
-    print(f"| {work} | {ours:.3g} ms | {versus} |", flush=True)
+def row(work, ours, peer=None, theirs=None, unit="ms", most=None, times=None, plot=None):
+    """The target is `most`, or `times` better than the peer. `plot` is (its name, a size)."""
+    result = {name: value for name, value in locals().items() if value is not None}
+    print(
+        json.dumps(
+            {n: float(f"{v:.3g}") if n in ("ours", "theirs") else v for n, v in result.items()}
+        ),
+        flush=True,
+    )

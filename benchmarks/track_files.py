@@ -1,16 +1,12 @@
-"""Reads synthetic track files, beside pandas.read_csv on the same numbers.
+"""Reads synthetic track files, beside pandas.read_csv on the same numbers."""
 
-Run: python benchmarks/track_files.py [rows]
-"""
-
-import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import median_ms
+from timing import median_ms, row
 
 import skyslice as ss
 
@@ -32,11 +28,11 @@ def write_files(folder, rows):
     fixed, commas = [], []
     for track in random.uniform(low, high, (DISTINCT, STEPS, len(low))):
         table = [
-            [f"{value:{w}.{d}f}" for value, w, d in zip(row, widths, decimals, strict=True)]
-            for row in np.c_[3.0 * np.arange(STEPS), track]
+            [f"{value:{w}.{d}f}" for value, w, d in zip(numbers, widths, decimals, strict=True)]
+            for numbers in np.c_[3.0 * np.arange(STEPS), track]
         ]
-        fixed.append(" \n" + "".join("".join(row) + "\n" for row in table))
-        commas.append("".join(",".join(map(str.strip, row)) + "\n" for row in table))
+        fixed.append(" \n" + "".join("".join(line) + "\n" for line in table))
+        commas.append("".join(",".join(map(str.strip, line)) + "\n" for line in table))
     paths = folder / f"{rows}.txt", folder / f"{rows}.csv"
     headers = HEADER, "hours,lon,lat,p,T,Q,TH,PV\n"
     for path, header, tracks in zip(paths, headers, (fixed, commas), strict=True):
@@ -46,8 +42,8 @@ def write_files(folder, rows):
     return paths
 
 
-def seconds(read, path, **options):
-    return median_ms(lambda _: read(path, **options), seconds=3, least=5, warm_up=1) / 1000
+def milliseconds(read, path, **options):
+    return median_ms(lambda _: read(path, **options), seconds=3, least=5, warm_up=1)
 
 
 def peak_megabytes(path):
@@ -59,24 +55,19 @@ def peak_megabytes(path):
 
 
 def main(rows=3_660_644):
-    print("| File | Rows | skyslice | pandas, same file | pandas, as CSV | Peak memory |")
-    print("| --- | --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
         for count in (rows // 10, rows):
             text, csv = write_files(Path(folder), count)
-            peers = {
-                "LAGRANTO text": (text, {"sep": r"\s+", "skiprows": 4, "header": None}),
-                "CSV": (csv, {}),
-            }
-            for name, (path, options) in peers.items():
-                ours, theirs = seconds(ss.open_tracks, path), seconds(pd.read_csv, path, **options)
-                plain = seconds(pd.read_csv, csv) if path == text else theirs
-                print(
-                    f"| {name}, {path.stat().st_size / 1e6:.0f} MB | {count:,} | {ours:.3g} s | "
-                    f"{theirs:.3g} s | {plain:.3g} s | {peak_megabytes(path):.0f} MB |",
-                    flush=True,
+            theirs = milliseconds(pd.read_csv, csv)
+            for name, path in (("LAGRANTO text", text), ("CSV", csv)):
+                row(
+                    f"Reading {count:,} rows of {name}",
+                    milliseconds(ss.open_tracks, path),
+                    "pandas, CSV",
+                    theirs,
                 )
+            row("… the LAGRANTO text's peak memory", peak_megabytes(text), unit="MB")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -4,12 +4,11 @@ Both draw lines about 34 pixels apart across 1280×800. skyslice's time includes
 out of the hybrid volumes; matplotlib is handed the cut, and is timed before it draws.
 """
 
-import statistics
 import time
 
 import numpy as np
 from matplotlib.figure import Figure
-from timing import SIZE, median_ms, row, start_table
+from timing import SIZE, median_ms, row
 
 import skyslice as ss
 from skyslice.scene import streambarbs
@@ -74,16 +73,14 @@ def main():
         np.hypot(*np.diff(s, axis=0).T).sum() for s in plots[-1].lines.get_segments()
     )
     idle, busy = frames_beside_tracing(scene, level)
-    start_table()
-    row("Streambarbs", ours, "streamplot", theirs)
-    print(
-        f"\nAll lines together: {length:.1f} map widths, and streamplot's {their_length / 360:.1f}."
+    row("Streambarbs, 1440×721", ours, "streamplot", theirs, times=10)
+    row("… their length", length, "streamplot", their_length / 360, unit="map widths")
+    row(
+        "… a frame while they are traced, at the longest",
+        max(busy or idle),
+        "one at rest",
+        max(idle),
     )
-    for name, spent in (("alone", idle), ("beside the tracing", busy or [np.nan])):
-        print(
-            f"A frame {name}: median {statistics.median(spent):.2f} ms, longest {max(spent):.2f} "
-            f"ms, of {len(spent)}."
-        )
     del held
 
 

@@ -1,5 +1,8 @@
 import json
+import signal
+import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -116,3 +119,17 @@ def test_the_european_briefing(run, corpus):
         == 0
     )
     assert colours_in("europe.png") > 5000
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_film_leaves_nothing(tmp_path, stop):
+    (tmp_path / "parcels").write_text(LAGRANTO)
+    line = "-m skyslice render parcels --orbit --frames 5000 --size 300x200 -o film.gif"
+    with subprocess.Popen(
+        [sys.executable, *line.split()], cwd=tmp_path, stderr=subprocess.PIPE
+    ) as process:
+        while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
+            time.sleep(0.05)
+        process.send_signal(stop)
+        assert process.communicate(timeout=20)[1] == b"" and process.returncode == 130
+    assert [path.name for path in tmp_path.iterdir()] == ["parcels"]

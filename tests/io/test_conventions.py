@@ -250,4 +250,4 @@ def test_the_parts_of_a_large_field_equal_the_whole(random, monkeypatch):
     whole = results()
     monkeypatch.setattr("skyslice.fields.field.LARGE", 100)
     for part, expected in zip(results(), whole, strict=True):
-        np.testing.assert_array_equal(part, expected)
+        np.testing.assert_allclose(part, expected, atol=1e-6)

@@ -1,6 +1,8 @@
 """The command line. It imports the rest late, so that --help is quick."""
 
 import json
+import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,6 +29,8 @@ from skyslice.errors import SkysliceError
 if TYPE_CHECKING:
     from skyslice.api import Scene
     from skyslice.presets.request import Request
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Weather maps, cross-sections and trajectories in one 3-D scene.",
@@ -167,6 +171,7 @@ for command in (tracks.sample, tracks.parcels, tracks.legs):
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system sends
     try:
         app()
     except (SkysliceError, MemoryError) as error:
@@ -175,6 +180,11 @@ def main() -> None:
         )
         print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
         sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:  # outputs are cleared away; workers' reads need not end
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise
 
 
 def _scene_of(files: list[str] | None, request: "Request") -> tuple["Scene", Path | None]:

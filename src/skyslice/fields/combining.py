@@ -48,11 +48,18 @@ class Block:
 Formula = Callable[[Block], Floats]
 
 
-def pointwise(formula: Callable[..., Any]) -> Formula:
-    """Adapt a function of the pressure in Pa and then each input's value, in float64."""
-    return lambda block: block.by_level(
-        lambda k: formula(block.pressure(k), *(v[k].astype(np.float64) for v in block.inputs))
-    )
+@dataclass(frozen=True)
+class Pointwise:
+    """Adapts a function of the pressure in Pa and then each input's value, in float64."""
+
+    formula: Callable[..., Any]
+
+    def __call__(self, block: Block) -> Floats:
+        return block.by_level(
+            lambda k: self.formula(
+                block.pressure(k), *(v[k].astype(np.float64) for v in block.inputs)
+            )
+        )
 
 
 def derive(
@@ -83,14 +90,14 @@ def in_units(field: Field, target: str) -> Field:
     factor, offset = units.conversion(field.units, target, field.standard_name == DIFFERENCE)
     if (factor, offset) == (1, 0):
         return replace(field, units=target)
-    formula = pointwise(lambda pressure, value: value * factor + offset)
+    formula = Pointwise(lambda pressure, value: value * factor + offset)
     return derive(field.name, field.long_name, target, [field], formula, field.standard_name)
 
 
 def signed(field: Field, operation: Callable[[Floats], Floats], words: str) -> Field:
     """Change a field's signs, which keeps its units. `words` is like "|{}|"."""
     names = words.format(field.name), words.format(field.long_name)
-    formula = pointwise(lambda pressure, value: operation(value))
+    formula = Pointwise(lambda pressure, value: operation(value))
     kind = DIFFERENCE if field.standard_name == DIFFERENCE else ""
     return derive(*names, field.units, [field], formula, kind)
 
@@ -124,13 +131,13 @@ def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
         alike = sign == "−" and first.long_name == second.long_name
         name = f"Δ{first.name}" if alike else f"{first.name}{sign}{second.name}"
         title = f"{first.long_name} difference" if alike else _words(sign, first, second)
-        formula = pointwise(lambda pressure, a, b: operation(a, b))
+        formula = Pointwise(lambda pressure, a, b: operation(a, b))
         kind = DIFFERENCE if _gives_difference(sign, first, second) else ""
         return derive(name, title, _units(sign, first, second), [first, second], formula, kind)
     field: Any = first if isinstance(first, Field) else second
     number = as_number("The other operand", second if field is first else first)
     order = slice(None, None, 1 if field is first else -1)
-    formula = pointwise(lambda pressure, value: operation(*[value, number][order]))
+    formula = Pointwise(lambda pressure, value: operation(*[value, number][order]))
     name = sign.join([field.name, f"{number:g}"][order])
     # After adding 273.15 or dividing by 100 the old units would be a lie, and the new are unknown.
     return derive(name, _words(sign, *[field, number][order]), "", [field], formula)
@@ -188,6 +195,19 @@ class _Derived(Source):
             values = self._formula(Block(inputs, lead, self.levels, self.grid, window))
         values[np.isinf(values)] = np.nan
         return replace(lead, values=values)
+
+    def of_levels(self, first: int, end: int) -> Source | None:
+        aloft = [field for field in self._inputs if not field.levels.flat]
+        parts = {field: field.source.of_levels(first, end) for field in aloft}
+        alike = (
+            len({(f.levels, id(f.grid), f.pinned_time, f.pinned_member, f.runs) for f in aloft})
+            == 1
+        )
+        if not (isinstance(self._formula, Pointwise) and alike and all(parts.values())):
+            return None
+        return _Derived(
+            tuple(replace(f, source=parts.get(f) or f.source) for f in self._inputs), self._formula
+        )
 
     def check(self, time_index: int, member_index: int) -> None:
         for step in self._steps(time_index, member_index):

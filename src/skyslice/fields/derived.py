@@ -13,7 +13,7 @@ import numpy as np
 from skyslice.arrays import Floats
 from skyslice.errors import SkysliceError, UnknownNameError
 from skyslice.fields import quantities as known
-from skyslice.fields.combining import Block, Formula, derive, pointwise
+from skyslice.fields.combining import Block, Formula, Pointwise, derive
 from skyslice.fields.field import Field
 from skyslice.fields.metrics import Metrics
 from skyslice.fields.wind import Wind
@@ -122,7 +122,7 @@ class Derivations:
         if found := self._find(known.HEIGHT):
             return found
         if found := self._find(known.GEOPOTENTIAL):
-            return derive(name, title, "m", [found.to("m")], pointwise(lambda p, z: z), name)
+            return derive(name, title, "m", [found.to("m")], Pointwise(lambda p, z: z), name)
         t = self.temperature
         if t.levels.isobaric_levels:
             raise _Lacks("geopotential, which cannot be integrated on pressure levels")
@@ -152,7 +152,7 @@ class Derivations:
     @cached_property
     def _stored_theta(self) -> Field | None:
         if perturbed := self._find(known.PERTURBED_THETA):
-            name, formula = "potential_temperature", pointwise(lambda p, theta: theta + 300)
+            name, formula = "potential_temperature", Pointwise(lambda p, theta: theta + 300)
             return derive(name, "Potential temperature", "K", [perturbed], formula, f"air_{name}")
         return self._find(known.THETA)
 
@@ -195,7 +195,7 @@ def _metpy(function: str | Callable[..., Any], result: str, *given: str) -> Form
             return getattr(calc, function)(*arguments).m_as(result)
         return function(calc, *arguments).m_as(result)
 
-    return pointwise(formula)
+    return Pointwise(formula)
 
 
 def _hydrostatic_height(block: Block) -> Floats:

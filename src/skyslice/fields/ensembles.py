@@ -15,10 +15,11 @@ from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.combining import DIFFERENCE, on_levels
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
+from skyslice.fields.grid import Stencil, Window, stencil_at, whole
+from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import ON_LEVEL, Levels
-from skyslice.fields.volume import Volume, interpolate, on_level
+from skyslice.fields.volume import Volume, interpolate
 from skyslice.pipeline import cluster, requests
 from skyslice.recipes import recorded
 from skyslice.times import Time
@@ -81,16 +82,11 @@ class Statistic(Field):
 
     def at_pressure(self, pressure: float) -> Field:
         """Return a field with that one level."""
-        return self._plain(_at_pressure(self.source, pressure))
+        return with_source(self, _at_pressure(self.source, pressure))
 
     def along(self, columns: Any) -> Field:
         """Return a field whose grid is one row, of a wall's columns."""
-        return self._plain(_along(self.source, columns))
-
-    def _plain(self, source: Source) -> Field:
-        return Field(
-            self.name, self.long_name, self.units, source, self.origin, "", self.pinned_time
-        )
+        return with_source(self, _along(self.source, columns))
 
 
 @recorded
@@ -169,50 +165,23 @@ class _Combined(Source):
         return self.field.source.run_at(time_index, self._indices[0])
 
 
-class _Cut(Source):
-    """A statistic on one cut, which `make` works out."""
-
-    def __init__(
-        self, of: _Combined, grid: Any, levels: Levels, make: Callable[[int, Window], Volume]
-    ) -> None:
-        self.grid, self.times, self._levels, self._make = grid, of.times, levels, make
-
-    @property
-    def levels(self) -> Levels:
-        return self._levels
-
-    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
-        return self._make(time_index, window)
-
-
-@dataclass(frozen=True)
-class _Row:
-    """As much of a grid as sampling a wall asks for: each column is a point of it."""
-
-    shape: tuple[int, int]
-    periodic = False
-
-    def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
-        return np.arange(float(len(lon))), np.zeros(len(lon))
-
-
 _combined = lru_cache(maxsize=256)(_Combined)
 
 
 @lru_cache(maxsize=512)
 def _at_pressure(source: _Combined, pressure: float) -> Source:
-    def make(time_index: int, window: Window) -> Volume:
+    def make(time_index: int, member_index: int, window: Window) -> Volume:
         members = source.each(partial(_on_map, window, pressure), time_index)
         return Volume(source.rule.combine(members).astype(np.float32)[None])
 
-    return _Cut(source, source.grid, Levels.isobaric(np.array([100 * pressure])), make)
+    return Part(source, source.grid, Levels.isobaric(np.array([100 * pressure])), make)
 
 
 @lru_cache(maxsize=512)
 def _along(source: _Combined, columns: Any) -> Source:
-    work = partial(_in_columns, stencil_at(source.grid, columns.lon, columns.lat))
-    grid = _Row((1, len(columns.lon)))
-    return _Cut(source, grid, source.levels, lambda time_index, _: source.stack(work, time_index))
+    work = partial(gathered, stencil_at(source.grid, columns.lon, columns.lat))
+    grid = Row((1, len(columns.lon)))
+    return Part(source, grid, source.levels, lambda time_index, *_: source.stack(work, time_index))
 
 
 def _above_ground(values: Floats, own: Volume, lead: Volume, levels: Levels) -> Floats:
@@ -242,30 +211,11 @@ def _on_map(window: Window, pressure: float, field: Field, step: Step) -> Floats
     )
     stencil = Stencil(columns, rows, *np.zeros((2, rows.shape[1])))
     pascals = np.full(rows.shape[1], 100 * pressure)
+    if field.nbytes(window) > WORTH_PARTING and (part := near(field.source, pressure)):
+        field, step = with_source(field, part), step._replace(source=part)
+    volume = field.read(step, window)
     return (
-        interpolate(field.read(step, window), field.levels, stencil, pascals)
+        interpolate(volume, volume.levels or field.levels, stencil, pascals)
         .reshape(window.rows, -1)
         .astype(np.float32)
-    )
-
-
-def _in_columns(stencil: Stencil, field: Field, step: Step) -> Volume:
-    grid: Grid = field.grid
-    window = stencil.window(grid) if field.is_large else whole(grid)
-    volume, within = field.read(step, window), stencil.within(window, grid)
-
-    def gathered(stack: Floats) -> Floats:
-        return np.array(
-            [on_level(stack, np.array([k]), within)[None] for k in range(len(stack))], np.float32
-        )
-
-    surface, aloft = volume.surface_pressure, volume.pressure
-    return Volume(
-        gathered(volume.values),
-        None if surface is None else gathered(surface[None])[0],
-        None
-        if aloft is None
-        else np.where(within.columns[0] < 0, field.levels.a[:, None, None], gathered(aloft)).astype(
-            np.float32
-        ),
     )

@@ -28,6 +28,10 @@ class Source:
     def check(self, time_index: int, member_index: int) -> None:
         """Raise if what was read for this step is out of date."""
 
+    def of_levels(self, first: int, end: int) -> "Source | None":
+        """Return a source of a run of its levels, if that can be read without the rest."""
+        return None
+
     def run_at(self, time_index: int, member_index: int) -> Time | None:
         return None
 

@@ -112,6 +112,9 @@ class _Source(Source):
     def levels(self) -> Levels:
         return self._levels
 
+    def of_levels(self, first: int, end: int) -> Source:
+        return _Source(self._name, self.grid, self._levels.take(np.arange(first, end)), self.times)
+
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         row, column = window.indices(self.grid)
         lon, lat = self.grid.lon[None, column], self.grid.lat[row, None]

@@ -22,6 +22,7 @@ class Volume:
     values: Floats
     surface_pressure: Floats | None = None
     pressure: Floats | None = None
+    levels: Levels | None = None  # where they are only some of the field's
 
     @property
     def nbytes(self) -> int:

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError, UnknownNameError
 from skyslice.fields import quantities
-from skyslice.fields.combining import Block, derive, pointwise
+from skyslice.fields.combining import Block, Pointwise, derive
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, coincide, with_margin
 from skyslice.fields.metrics import Metrics
 from skyslice.recipes import recorded, stamped
 
-_PICKS = pointwise(lambda pressure, u, v: u), pointwise(lambda pressure, u, v: v)
+_PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Wind:
     @cached_property
     @recorded
     def speed(self) -> Field:
-        formula = pointwise(lambda pressure, u, v: np.hypot(u, v))
+        formula = Pointwise(lambda pressure, u, v: np.hypot(u, v))
         return derive("wind_speed", "Wind speed", "m s-1", list(self), formula, "wind_speed")
 
     @cached_property

@@ -11,7 +11,8 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from skyslice.render import gpu
+from skyslice.errors import GraphicsError
+from skyslice.render import gpu, native
 from skyslice.render.programs import ComputePass
 
 
@@ -33,16 +34,16 @@ class Reading:
 class Batch(ComputePass):
     def __init__(self) -> None:
         self.readings: list[Reading] = []
-        self._commands = gpu.get().device.create_command_encoder()
-        super().__init__(self._commands.begin_compute_pass())
+        self._commands = native.Encoder(gpu.get().device)
+        super().__init__(native.ComputeEncoder(self._commands))
 
-    def close(self) -> wgpu.GPUCommandEncoder:
+    def close(self) -> native.Encoder:
         self._encoder.end()
         offset = 0
         for each in self.readings:
-            self._commands.copy_buffer_to_buffer(each.buffer, 0, self._staging, offset, each.size)
+            self._commands.copy(each.buffer, 0, self._staging, offset, each.size)
             if each.clear:
-                self._commands.clear_buffer(each.buffer)
+                self._commands.clear(each.buffer)
             offset += each.size
         return self._commands
 
@@ -50,12 +51,12 @@ class Batch(ComputePass):
         """Wait for the readings, once the batch has been submitted."""
         if not self.readings:
             return
-        staging, offset = self._staging, 0
-        mapped = staging.map_async("READ_NOSYNC")  # spares an empty submission
-        gpu.get().wait()
-        mapped.sync_wait()
-        data = staging.read_mapped()
-        staging.unmap()
+        data, offset = (
+            native.read(gpu.get().device, self._staging, sum(r.size for r in self.readings)),
+            0,
+        )
+        if data is None:
+            raise GraphicsError("The graphics device was lost. Start again.")
         for each in self.readings:
             each.values = np.frombuffer(data, each.dtype, each.size // 4, offset)
             offset += each.size

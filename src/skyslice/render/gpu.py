@@ -3,10 +3,13 @@
 Resources are freed by dropping references: work that uses a destroyed one aborts the process.
 """
 
+import gc
 import logging
 import os
 import tempfile
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -16,7 +19,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from skyslice.errors import GraphicsError
-from skyslice.render import wgsl
+from skyslice.render import native, wgsl
 
 # WebGPU's portable limits. Every adapter is held to them, so what runs on one runs on all.
 LARGEST_BINDING = 128 * 2**20
@@ -36,6 +39,9 @@ _BUFFER_USAGE = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
 
 QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
 
+_SMALL_WRITE, _MOST_SMALL_WRITES = 8192, 256
+
+evictors: list[Callable[[], None]] = []  # each empties a cache
 lock = threading.RLock()  # held for a whole frame or read-back
 
 
@@ -57,6 +63,9 @@ class Gpu:
         self.info = dict(adapter.info)
         self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
+        self._writes: list[tuple[wgpu.GPUBuffer, int, bytes]] = []
+        self._unsent = False  # whether large writes may still be waiting for a submission
+        self._staging = self.buffer(_SMALL_WRITE * _MOST_SMALL_WRITES)
         # OpenGL maps depth through [-1, 1], which rounds away what reverse Z gains.
         self.flags = frozenset(["OWN_DEPTH"] if self.is_opengl else [])
 
@@ -83,10 +92,9 @@ class Gpu:
         )
 
     def buffer(self, size: int, usage: int = wgpu.BufferUsage.STORAGE) -> wgpu.GPUBuffer:
-        try:
-            return self.device.create_buffer(size=max(size, 16), usage=usage | _BUFFER_USAGE)
-        except wgpu.GPUError:
-            raise self._out_of_memory(size) from None
+        return self._allocate(
+            size, self.device.create_buffer, size=max(size, 16), usage=usage | _BUFFER_USAGE
+        )
 
     def buffer_of(
         self, data: NDArray[Any], usage: int = wgpu.BufferUsage.STORAGE
@@ -101,24 +109,32 @@ class Gpu:
             return buffer
         return self.buffer(min(16 * ((size + min(size, 2**22) // 2) // 16 + 1), LARGEST_BINDING))
 
-    def write(self, buffer: wgpu.GPUBuffer, data: NDArray[Any], offset: int = 0) -> None:
-        if data.nbytes:
-            self.device.queue.write_buffer(buffer, offset, _bytes_of(data))
-            self.stats.uploaded_bytes += data.nbytes
+    def write(self, buffer: wgpu.GPUBuffer, data: NDArray[Any] | bytes, offset: int = 0) -> None:
+        """Small writes go up as one with the next submission: each alone costs 50 µs."""
+        data = data if isinstance(data, bytes) else _bytes_of(data)
+        self.stats.uploaded_bytes += len(data)
+        if len(data) > _SMALL_WRITE:
+            if any(target is buffer for target, *_ in self._writes):
+                native.submit(self.device, self._copies())
+            native.write(self.device, buffer, offset, data)
+            self._unsent = True
+        elif len(data):
+            if len(self._writes) == _MOST_SMALL_WRITES:
+                native.submit(self.device, self._copies())
+            self._writes.append((buffer, offset, bytes(data)))
 
     def texture(
         self, size: tuple[int, int], format: str, usage: str, mipmaps: int = 1
     ) -> wgpu.GPUTextureView:
         """Make a 2-D texture. `usage` is beside being read by shaders."""
-        try:
-            return self.device.create_texture(
-                size=(*size, 1),
-                format=format,
-                usage=f"TEXTURE_BINDING|{usage}",
-                mip_level_count=mipmaps,
-            ).create_view()
-        except wgpu.GPUError:
-            raise self._out_of_memory(4 * int(np.prod(size))) from None
+        options = {
+            "format": format,
+            "usage": f"TEXTURE_BINDING|{usage}",
+            "mip_level_count": mipmaps,
+        }
+        return self._allocate(
+            4 * size[0] * size[1], self.device.create_texture, size=(*size, 1), **options
+        ).create_view()
 
     def write_texture(
         self, view: wgpu.GPUTextureView, data: NDArray[Any], x: int = 0, y: int = 0, mipmap: int = 0
@@ -130,6 +146,7 @@ class Gpu:
             target, _bytes_of(data), {"bytes_per_row": data[0].nbytes}, size
         )
         self.stats.uploaded_bytes += data.nbytes
+        self._unsent = True
 
     def read_texture(self, view: wgpu.GPUTextureView, dtype: Any) -> NDArray[Any]:
         """Return a 32-bit texture on (row, column)."""
@@ -140,27 +157,47 @@ class Gpu:
         )
         return np.frombuffer(data, dtype).reshape(height, width)
 
-    def submit(self, *encoders: wgpu.GPUCommandEncoder) -> None:
+    def submit(self, *encoders: native.Encoder) -> None:
         batch, self.batch = self.batch, None
-        ahead = [batch.close()] if batch else []
-        self.device.queue.submit([encoder.finish() for encoder in (*ahead, *encoders)])
+        all_encoders = [*self._copies(), *([batch.close()] if batch else []), *encoders]
+        if all_encoders or self._unsent:
+            native.submit(self.device, all_encoders)
+        self._unsent = False
         if batch:
             batch.deliver()
-
-    def wait(self) -> None:
-        """Wait for what was submitted. The public way goes through a thread, and takes longer."""
-        self.device._poll_wait()
 
     def flush(self) -> None:
         """Wait for all work, which also frees the staging copies of what was written."""
         self.submit()
-        self.wait()
+        native.wait(self.device)
 
-    def _out_of_memory(self, size: int) -> GraphicsError:
-        return GraphicsError(
-            f"{self.info['device']} has no room for another {size / 2**20:,.0f} MiB. "
-            "Remove a layer, or show less data with region=."
-        )
+    def _copies(self) -> list[native.Encoder]:
+        writes, self._writes, start = self._writes, [], 0
+        if not writes:
+            return []
+        native.write(self.device, self._staging, 0, b"".join(data for *_, data in writes))
+        encoder = native.Encoder(self.device)
+        for buffer, offset, data in writes:
+            encoder.copy(self._staging, start, buffer, offset, len(data))
+            start += len(data)
+        return [encoder]
+
+    def _allocate(self, nbytes: int, create: Callable[..., Any], **options: Any) -> Any:
+        """If there is no room, let go of what is only cached, and try once more."""
+        with suppress(wgpu.GPUError):
+            return create(**options)
+        for evict in evictors:
+            evict()
+        gc.collect()
+        native.submit(self.device, [])
+        native.wait(self.device)
+        try:
+            return create(**options)
+        except wgpu.GPUError:
+            raise GraphicsError(
+                f"{self.info['device']} has no room for another {nbytes / 2**20:,.0f} MiB. "
+                "Remove a layer, or show less data with region=."
+            ) from None
 
 
 class Uniform:
@@ -176,9 +213,7 @@ class Uniform:
         for name, value in members.items():
             self._members[name][0] = value
         if (data := self._values.tobytes()) != self._sent:
-            device = get()
-            device.device.queue.write_buffer(self.buffer, 0, data)
-            device.stats.uploaded_bytes += len(data)
+            get().write(self.buffer, data)
             self._sent = data
         return self.buffer
 

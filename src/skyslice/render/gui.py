@@ -51,7 +51,8 @@ class GuiRenderer:
         render = encoder.begin_render_pass(color_attachments=colors)
         self._backend.render(lists, render)
         render.end()
-        device.submit(encoder)
+        device.submit()
+        device.device.queue.submit([encoder.finish()])
 
     def offscreen(self, size: tuple[int, int]) -> wgpu.GPUTextureView:
         return self._offscreen.get(

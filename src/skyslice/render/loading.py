@@ -59,7 +59,7 @@ class Loader:
         self._moment, self._tried = moment, {}
         self._sections = {section: self._state_of(section) for section in sections}
         if not wait:
-            self._read_ahead([need for need in needs if need.field.pinned_time is None])
+            self._read_ahead(needs)
         return model
 
     def _needs(self, section: Section, time: Time | None, member: int | None) -> list[Need]:
@@ -132,10 +132,10 @@ class Loader:
                 return
 
     def _read_ahead(self, needs: list[Need]) -> None:
-        ahead = []
-        for field, step, window in needs:
+        ahead = [need.rest.field.request(*need.rest.key) for need in needs if need.rest]
+        for field, step, window, _ in needs:
             index = step.time_index + self._sense
-            if 0 <= index < len(field.times):
+            if field.pinned_time is None and 0 <= index < len(field.times):
                 following = step._replace(time_index=index)
                 if not volumes.cache.find((following, window)):
                     ahead.append(field.request(following, window))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import wgpu
 
-from skyslice.render import gpu, wgsl
+from skyslice.render import gpu, native, wgsl
 from skyslice.render.phases import Phase
 
 Flags = frozenset[str]
@@ -43,19 +43,15 @@ class Resources:
         self._groups: dict[wgpu.GPUBindGroupLayout, wgpu.GPUBindGroup] = {}
 
     def update(self, **resources: Any) -> "Resources":
-        if any(self._resources.get(name) is not resource for name, resource in resources.items()):
+        if not resources.items() <= self._resources.items():
             self._resources |= resources
             self._groups = {}
         return self
 
     def bind_group(self, group: _Group) -> wgpu.GPUBindGroup:
         if group.layout not in self._groups:
-            entries: Any = [
-                {"binding": b.number, "resource": self._resources[b.name]} for b in group.bindings
-            ]
-            self._groups[group.layout] = gpu.get().device.create_bind_group(
-                layout=group.layout, entries=entries
-            )
+            entries = [(b.number, self._resources[b.name]) for b in group.bindings]
+            self._groups[group.layout] = native.bind_group(gpu.get().device, group.layout, entries)
         return self._groups[group.layout]
 
 
@@ -86,7 +82,7 @@ class ComputePass(_Pass):
     ) -> None:
         """Run `x` by `y` workgroups, with one `Resources` for each bind group."""
         self.bind(_compute_program(shader, flags), groups)
-        self._encoder.dispatch_workgroups(x, y)
+        self._encoder.dispatch(x, y)
 
     def for_each(self, shader: str, flags: Flags, groups: Sequence[Resources], count: int) -> None:
         """Run `count` threads in workgroups of 64, numbered by `thread_index`."""
@@ -99,11 +95,11 @@ class ComputePass(_Pass):
 class RenderPass(_Pass):
     """Draws in one `phase`, with `frame` as bind group 0 and `pixels` as group 2."""
 
-    def __init__(self, encoder: wgpu.GPURenderPassEncoder, frame: Resources) -> None:
+    def __init__(self, encoder: native.RenderEncoder, frame: Resources) -> None:
         super().__init__(encoder)
         self.frame = frame
         self.phase, self.pixels = Phase.SURFACE, NOTHING
-        encoder.set_index_buffer(gpu.get().quad_indices, "uint16")
+        encoder.set_indices(gpu.get().quad_indices)
 
     def strips(
         self, shader: str, flags: Flags, own: Resources, vertices: int, instances: int = 1
@@ -119,7 +115,7 @@ class RenderPass(_Pass):
             self._encoder.draw_indexed(6 * each, math.ceil(count / each))
 
     def limit_to(self, left: int, top: int, right: int, bottom: int) -> None:
-        self._encoder.set_scissor_rect(left, top, right - left, bottom - top)
+        self._encoder.set_scissor(left, top, right - left, bottom - top)
 
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
         program = _render_program(shader, flags, self.phase, topology)
@@ -135,11 +131,11 @@ class Commands:
     """Passes that are submitted together."""
 
     def __init__(self) -> None:
-        self.encoder = gpu.get().device.create_command_encoder()
+        self.encoder = native.Encoder(gpu.get().device)
 
     @contextmanager
     def compute(self) -> Iterator[ComputePass]:
-        encoder = self.encoder.begin_compute_pass()
+        encoder = native.ComputeEncoder(self.encoder)
         yield ComputePass(encoder)
         encoder.end()
 
@@ -153,23 +149,8 @@ class Commands:
         fresh_depth: bool = False,
     ) -> Iterator[RenderPass]:
         """Draw onto what `color` and `depth` hold, or `clear` both first."""
-        load = "load" if clear is None else "clear"
-        colors: Any = [
-            {
-                "view": color,
-                "load_op": load,
-                "store_op": "store",
-                "clear_value": clear or (0, 0, 0, 0),
-            }
-        ]
-        depths: Any = {
-            "view": depth,
-            "depth_load_op": "clear" if fresh_depth else load,
-            "depth_store_op": "store",
-            "depth_clear_value": 0.0,
-        }
-        encoder = self.encoder.begin_render_pass(
-            color_attachments=colors, depth_stencil_attachment=depths
+        encoder = native.RenderEncoder(
+            self.encoder, color, depth, clear, fresh_depth or clear is not None
         )
         yield RenderPass(encoder, frame)
         encoder.end()

@@ -1,5 +1,6 @@
 """Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
 
+import weakref
 from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,13 +10,14 @@ import wgpu
 
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
-from skyslice.fields import between_times
+from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
 from skyslice.fields.between_times import weights_by_step
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window, stencil_at, whole
-from skyslice.fields.source import Step
+from skyslice.fields.parts import with_source
+from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import ON_LEVEL, Levels
 from skyslice.fields.volume import Volume
 from skyslice.pipeline.cache import Cache
@@ -28,12 +30,16 @@ _LARGEST_WRITE = 4 * 2**20
 _MOST_STAGED = 128 * 2**20  # written bytes are held twice until the GPU has taken them
 
 
+_first_pressures: weakref.WeakKeyDictionary[Source, float] = weakref.WeakKeyDictionary()
+
+
 class Need(NamedTuple):
     """The block of a field's step that a section samples."""
 
     field: Field
     step: Step
     window: Window
+    rest: "Need | None" = None  # all levels, if this has some
 
     @classmethod
     def of(cls, field: Field, step: Step, cut: Cut) -> list["Need"]:
@@ -61,11 +67,49 @@ class Need(NamedTuple):
             )
         window = whole(field.grid)
         if large:
-            on_path = isinstance(cut, Columns) and stencil_at(field.grid, cut.lon, cut.lat)
-            window = on_path.window(field.grid) if on_path else getattr(cut, "window", window)
-        return [
+            window = (
+                stencil_at(field.grid, cut.lon, cut.lat).window(field.grid)
+                if isinstance(cut, Columns)
+                else cut.window
+            )
+        if (
+            isinstance(cut, Columns)
+            and large
+            and field.nbytes(window) * len(indices) > fields.LARGE / 2
+        ):
+            field = with_source(field, parts.under(field, cut))
+            window = whole(field.grid)
+        needs = [
             cls(field, Step(field.source, index, step.member_index), window) for index in indices
         ]
+        return (
+            [needs[0]._near(cut.pressure)] if isinstance(cut, LevelCut) and cut.pressure else needs
+        )
+
+    def _near(self, pressure: float) -> "Need":
+        """A first picture needs a few levels. A level that then moves gets all, if they fit."""
+        size = self.field.nbytes(self.window)
+        if size <= parts.WORTH_PARTING:
+            return self
+        if (
+            size <= fields.LARGE
+            and _first_pressures.setdefault(self.field.source, pressure) != pressure
+        ):
+            return self
+        if (volume := cache.find(self.key)) and volume.complete:
+            return self
+        source = parts.near(self.field.source, pressure)
+        rest = self if size <= fields.LARGE else None
+        return (
+            Need(
+                with_source(self.field, source),
+                self.step._replace(source=source),
+                self.window,
+                rest,
+            )
+            if source
+            else self
+        )
 
     @property
     def key(self) -> tuple[Step, Window]:
@@ -89,6 +133,7 @@ class GpuVolume:
     """Each slab fits one binding, and ends with the next one's first row."""
 
     def __init__(self, volume: Volume, levels: Levels) -> None:
+        levels = volume.levels or levels
         surface = None if volume.surface_pressure is None else volume.surface_pressure[None]
         stacks = [each for each in (volume.values, surface, volume.pressure) if each is not None]
         planes, (rows, columns) = sum(map(len, stacks)), volume.values.shape[1:]
@@ -144,6 +189,7 @@ class GpuVolume:
 
 
 cache: Cache[GpuVolume] = Cache(budget=2 * 2**30)
+gpu.evictors.append(lambda: cache.make_room(cache.budget))
 
 
 def begin(need: Need) -> GpuVolume:

@@ -112,7 +112,13 @@ class _Reader:
 
 
 def _read(
-    source: InputFile, frame: Frame, layout: Layout, moment: int, member: int, window: Window
+    source: InputFile,
+    frame: Frame,
+    layout: Layout,
+    moment: int,
+    member: int,
+    window: Window,
+    levels: slice,
 ) -> Floats:
     source.check_unchanged()
     with source.path.open("rb") as file:

@@ -1,5 +1,6 @@
 """Reads a field from its pieces, whichever files, levels, times and members they come from."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -60,6 +61,8 @@ class JoinedSource(Source):
         )
         if any(entry.piece.members for entry in entries):
             self.members = _sorted(m for entry in entries for m in entry.piece.members or (0,))
+        self._whole: Levels | None = None  # of which it has those from `_first` on
+        self._first = 0
         verticals = [piece.vertical for piece in pieces]
         self._table = np.concatenate(
             [np.column_stack(np.broadcast_arrays(v.a, v.b, v.labels)) for v in verticals]
@@ -103,6 +106,17 @@ class JoinedSource(Source):
         values[np.isnan(shared.values[chosen])] = np.nan
         return Volume(values, surface, shared.pressure[chosen])
 
+    def of_levels(self, first: int, end: int) -> Source | None:
+        if self._vertical.kind != "known":
+            return None
+        part = copy.copy(self)
+        part.levels, part._whole, part._first = (
+            self.levels.take(np.arange(first, end)),
+            self._whole or self.levels,
+            self._first + first,
+        )
+        return part
+
     def check(self, time_index: int, member_index: int) -> None:
         case = self._case(time_index, member_index)
         sources = [self, *self._surfaces, *([self._aloft] if self._aloft else [])]
@@ -141,7 +155,11 @@ class JoinedSource(Source):
             for done, (piece, moment, _) in enumerate(entries):
                 member = piece.members.index(case.member or 0) if piece.members else 0
                 slots = self._slots(piece, labels)
-                read = piece.read(moment, member, window)
+                if not len(wanted := np.flatnonzero((slots >= 0) & (slots < len(labels)))):
+                    continue
+                span = slice(int(wanted[0]), int(wanted[-1]) + 1)
+                read, slots = piece.read(moment, member, window, span), slots[wanted]
+                read = read if len(read) == len(wanted) else read[wanted - wanted[0]]
                 for slot, plane in zip(slots, read, strict=False):
                     if files.setdefault(slot, piece.check) != piece.check and _differ(
                         values[slot], plane
@@ -155,8 +173,12 @@ class JoinedSource(Source):
     def _slots(self, piece: Piece, labels: Floats) -> Integers:
         own = piece.vertical
         if own.kind == "known":
-            nominal = self.levels.a + self.levels.b * STANDARD_SURFACE
-            return np.abs((own.a + own.b * STANDARD_SURFACE)[:, None] - nominal).argmin(axis=1)
+            levels = self._whole or self.levels
+            nominal = levels.a + levels.b * STANDARD_SURFACE
+            return (
+                np.abs((own.a + own.b * STANDARD_SURFACE)[:, None] - nominal).argmin(axis=1)
+                - self._first
+            )
         return np.abs(own.labels[:, None] - labels).argmin(axis=1)
 
     def _surface_pressure(self, case: Case, window: Window) -> Floats | None:

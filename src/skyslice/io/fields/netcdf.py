@@ -91,15 +91,17 @@ class _Reader:
         order = [plain[dim] for dim in (*upright, *plane)]
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
 
-        def read(moment: int, member_index: int, window: Window) -> Floats:
+        def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
             chosen = variable.variable.isel(
                 time.indexers(moment) | member.indexers(member_index) | fixed
             )
-            spans, count = placement.spans(window), len(vertical.labels)
+            spans, count = placement.spans(window), wanted.stop - wanted.start
             values = np.empty((count, window.rows, window.columns), np.float32)
             each = max(_BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans])), 1)
             for first in range(0, count, each):
-                levels = (slice(first, min(first + each, count)),) * len(upright)
+                levels = (
+                    slice(wanted.start + first, wanted.start + min(first + each, count)),
+                ) * len(upright)
                 with self._origin.reading:
                     stored = _load(chosen, order, (*levels, *spans), staggered)
                 values[first : first + each] = placement.arrange(stored, window)

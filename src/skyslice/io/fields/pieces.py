@@ -71,7 +71,7 @@ class Piece:
     vertical: Vertical
     moments: tuple[Moment, ...]
     members: tuple[int, ...]
-    read: Callable[[int, int, Window], Floats]  # a moment's and a member's index; all levels
+    read: Callable[[int, int, Window, slice], Floats]  # a moment's and a member's index; levels
     check: Callable[[], None]  # raises if the file has changed
     role: Literal["", "pressure", "surface pressure"] = ""
     variant: str = ""  # tells pieces apart that would otherwise overwrite each other

@@ -44,13 +44,16 @@ def _beside(faces: Grid, middles: Grid) -> bool:
 
 
 def _moved(piece: Piece, grid: Grid) -> Piece:
-    def read(moment: int, member: int, window: Window) -> Floats:
+    def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
         rows, columns = window.indices(grid)
         lon, lat = grid.lonlat(columns * 1.0, rows[:, None] * 1.0)
         stencil = stencil_at(piece.grid, lon.ravel(), lat.ravel())
         around = stencil.window(piece.grid)
-        stored, within = piece.read(moment, member, around), stencil.within(around, piece.grid)
-        levels = [on_level(level[None], np.zeros(1, int), within).astype("f4") for level in stored]
-        return np.reshape(levels, (-1, window.rows, window.columns))
+        stored, within = (
+            piece.read(moment, member, around, levels),
+            stencil.within(around, piece.grid),
+        )
+        moved = [on_level(level[None], np.zeros(1, int), within).astype("f4") for level in stored]
+        return np.reshape(moved, (-1, window.rows, window.columns))
 
     return replace(piece, grid=grid, read=read)

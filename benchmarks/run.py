@@ -1,0 +1,66 @@
+"""Runs the benchmarks that this machine can, keeps their results, and rewrites the docs' page.
+
+`run.py NAME ...` runs some of them, and `run.py page` none. Results are kept by the kind of adapter,
+so a GPU's figures stay when the CPU's are measured again.
+"""
+
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import page
+
+from skyslice.render import gpu
+
+FOLDER = Path(__file__).parent
+NEEDS = {
+    "lines": ["pygfx"],
+    "forecast": ["metpy"],
+    "wind": [],
+    "viewer": ["imgui_bundle"],
+    "grib_file": ["cfgrib"],
+    "track_files": [],
+    "parcels": ["scipy"],
+    "startup": ["typer"],
+    "soak": [],
+}
+
+
+def processor():
+    described = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    name = re.search(r"model name\s*: (.*)", described)
+    return f"{os.cpu_count()} cores of {name[1] if name else 'an unnamed processor'}"
+
+
+def main(names):
+    path = FOLDER / "results" / ("cpu.json" if gpu.get().is_software else "gpu.json")
+    machine, kept = (
+        f"{gpu.get()}; {processor()}",
+        json.loads(path.read_text()) if path.exists() else {},
+    )
+    results, failed = kept["results"] if kept.get("machine") == machine else {}, []
+    for name in names:
+        if absent := [each for each in NEEDS[name] if not importlib.util.find_spec(each)]:
+            print(f"Skipped {name}: there is no {absent[0]}.")
+            continue
+        ran = subprocess.run(
+            [sys.executable, FOLDER / f"{name}.py"], stdout=subprocess.PIPE, text=True
+        )
+        rows = [json.loads(line) for line in ran.stdout.splitlines() if line.startswith("{")]
+        print(*map(page.line_of, rows), sep="\n", flush=True)
+        failed += [name] * bool(ran.returncode)
+        results[name] = rows
+        path.parent.mkdir(exist_ok=True)
+        ordered = {each: results[each] for each in NEEDS if each in results}
+        text = json.dumps({"machine": machine, "results": ordered}, ensure_ascii=False)
+        path.write_text(re.sub(r'(\{"work"|"\w+": \[\{)', r"\n\1", text) + "\n")
+    page.write()
+    return f"Failed: {', '.join(failed)}" if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main([name for name in sys.argv[1:] or NEEDS if name != "page"]))

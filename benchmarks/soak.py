@@ -1,0 +1,113 @@
+"""10,000 random operations on one scene. Fails on any error but a refusal, and on growth in memory."""
+
+import gc
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import wgpu
+from timing import row
+
+import skyslice as ss
+
+OPERATIONS = int(sys.argv[1]) if sys.argv[1:] else 10_000
+MOST_LAYERS, MOST_POINTS = 5, 20_000
+
+random = np.random.default_rng(8)
+fields, scene, size = ss.demo_fields(3, 12, days=10), ss.Scene(), [400, 300]
+ss.set_memory_budget(host=16 * 2**20, gpu=16 * 2**20)
+
+
+def one_of(*choices):
+    return choices[random.integers(len(choices))]
+
+
+def path():
+    return random.uniform((-60, 20), (40, 75), (random.integers(2, 5), 2))
+
+
+def add():
+    field, wind = fields[one_of("t", "u", "q", "z")], one_of(None, fields.wind)
+    route = ss.Route(path(), 300, departure=one_of(*fields["t"].times), speed=200)
+    layer = one_of(
+        lambda: ss.HorizontalSection(500, field, field, wind, opacity=one_of(1, 0.6)),
+        lambda: ss.HorizontalSection(300, streambarbs=fields.wind),
+        lambda: ss.VerticalSection(one_of(path(), route), field, field, wind),
+        lambda: ss.Trajectories(
+            ss.demo_tracks(5), "pressure", markers=["now"], trail=ss.Trail(), crossings=True
+        ),
+        lambda: ss.LineChain(one_of("strip", "markers", "ribbon"), dashes=one_of(None, "--")),
+    )()
+    scene.add(layer) if len(scene.layers) < MOST_LAYERS else remove()
+
+
+def remove():
+    if scene.layers:
+        scene.remove(one_of(*scene.layers))
+
+
+def drag():
+    for level in scene.shown(ss.HorizontalSection):
+        level.pressure = random.uniform(200, 950)
+    for wall in scene.shown(ss.VerticalSection)[:1]:
+        wall.path = path()
+    scene.camera.orbit(*random.normal(0, 5, 2))
+
+
+def step():
+    scene.time = one_of(*fields["t"].times)
+
+
+def append():
+    for chain in scene.shown(ss.LineChain):
+        chain.append(np.cumsum(random.normal(0, 2e4, (200, 3)), axis=0))
+        if len(chain) > MOST_POINTS:
+            chain.clear()
+    for layer in scene.shown(ss.Trajectories):
+        layer.append(ss.demo_tracks(1))
+
+
+def resize():
+    size[:] = random.integers(100, 500, 2).tolist()
+
+
+def switch_world():
+    scene.world = one_of(ss.Map(), ss.Globe(), ss.Map("EPSG:3995"), ss.Space())
+    scene.camera.frame()
+
+
+def megabytes():
+    """Resident, and in GPU buffers and textures, with the same scene shown."""
+    for layer in scene.layers:
+        scene.remove(layer)
+    scene.world = ss.Map()
+    scene.camera.frame()
+    scene.draw((400, 300))
+    gc.collect()
+    objects = gc.get_objects()
+    on_gpu = sum(
+        each._nbytes for each in objects if isinstance(each, wgpu.GPUBuffer | wgpu.GPUTexture)
+    )
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6, on_gpu / 1e6
+
+
+found = []
+for count in range(1, OPERATIONS + 1):
+    with suppress(ss.ArgumentError):  # such as a section in Space
+        one_of(*[add, remove, drag, drag, step, append] * 3, add, resize, switch_world)()
+    scene.draw(size, wait=one_of(True, False))
+    assert not scene.errors, scene.errors
+    if count % (OPERATIONS // 20) == 0:
+        found.append(megabytes())
+        print(count, *np.round(found[-1]), file=sys.stderr)
+early, late = np.max(found[5:10], axis=0), np.max(found[15:], axis=0)
+for name, before, after in zip(("resident", "GPU"), early, late, strict=True):
+    row(
+        f"Soak of {OPERATIONS:,} operations: {name} memory in the last quarter",
+        after,
+        "the second quarter",
+        before,
+        "MB",
+    )
+assert np.all(late < 1.1 * early + 20), (early, late)

@@ -1,0 +1,39 @@
+"""Drags in the viewer at 1280×800 with the demo scene: events in, panels and scene drawn, read back."""
+
+import numpy as np
+from timing import SIZE, median_ms, on_gpu, row
+
+import skyslice as ss
+from skyslice.app.handles import LevelHandle
+from skyslice.app.viewer import Viewer
+
+scene = ss.demo_scene()
+scene.draw(SIZE)
+viewer = Viewer(scene._viewpoint)
+viewer.resize(SIZE, 1)
+
+
+def send(kind, place):
+    x, y = (viewer.stage.corner + place).tolist()
+    viewer.handle({"event_type": kind, "x": x, "y": y, "button": 1, "modifiers": ()})
+    viewer.picture()
+
+
+def drag(name, start):
+    send("pointer_move", start)
+    send("pointer_down", start)
+
+    def move(index):
+        before = scene.state
+        send("pointer_move", np.add(start, (6 + 2 * (index % 15), -6 - 3 * (index % 15))))
+        assert scene.state != before
+
+    row(f"Viewer, demo scene, {name}", median_ms(move, warm_up=8), most=16.7 if on_gpu() else 100)
+    send("pointer_up", start)
+
+
+viewer.picture()
+drag("level dragged", next(h.pixel for h in viewer.stage.handles if isinstance(h, LevelHandle)))
+drag("waypoint dragged", viewer.stage.handles[1].pixel)
+drag("orbiting", (200, 700))
+assert not viewer.session.messages

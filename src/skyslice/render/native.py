@@ -1,0 +1,170 @@
+"""The calls that every frame makes, straight to wgpu-native's C interface.
+
+wgpu's Python classes check and convert their arguments, which takes 5 to 300 µs a call, and was a
+third of a frame. wgpu-native validates what is encoded when it is finished, and that still raises.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import wgpu
+from wgpu.backends.wgpu_native._api import GPUBindGroup, ffi, lib, libf
+
+_WHOLE = 2**64 - 1
+_LOAD = {False: lib.WGPULoadOp_Load, True: lib.WGPULoadOp_Clear}
+
+
+class Encoder:
+    """Commands, up to their submission. It is given wgpu's own objects."""
+
+    def __init__(self, device: Any) -> None:
+        self._id = ffi.gc(
+            lib.wgpuDeviceCreateCommandEncoder(device._internal, ffi.NULL),
+            lib.wgpuCommandEncoderRelease,
+        )
+
+    def copy(self, source: Any, start: int, target: Any, offset: int, size: int) -> None:
+        lib.wgpuCommandEncoderCopyBufferToBuffer(
+            self._id, source._internal, start, target._internal, offset, size
+        )
+
+    def clear(self, buffer: Any) -> None:
+        lib.wgpuCommandEncoderClearBuffer(self._id, buffer._internal, 0, _WHOLE)
+
+    def finish(self) -> Any:
+        return ffi.gc(
+            libf.wgpuCommandEncoderFinish(self._id, ffi.NULL), lib.wgpuCommandBufferRelease
+        )
+
+
+class ComputeEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self._id = ffi.gc(
+            lib.wgpuCommandEncoderBeginComputePass(encoder._id, ffi.NULL),
+            lib.wgpuComputePassEncoderRelease,
+        )
+
+    def set_pipeline(self, pipeline: Any) -> None:
+        lib.wgpuComputePassEncoderSetPipeline(self._id, pipeline._internal)
+
+    def set_bind_group(self, index: int, group: Any) -> None:
+        lib.wgpuComputePassEncoderSetBindGroup(self._id, index, group._internal, 0, ffi.NULL)
+
+    def dispatch(self, x: int, y: int) -> None:
+        lib.wgpuComputePassEncoderDispatchWorkgroups(self._id, x, y, 1)
+
+    def end(self) -> None:
+        lib.wgpuComputePassEncoderEnd(self._id)
+
+
+class RenderEncoder:
+    def __init__(
+        self,
+        encoder: Encoder,
+        color: Any,
+        depth: Any,
+        clear: Sequence[float] | None,
+        clear_depth: bool,
+    ) -> None:
+        colors = ffi.new("WGPURenderPassColorAttachment *", {
+            "view": color._internal, "depthSlice": 2**32 - 1, "loadOp": _LOAD[clear is not None],
+            "storeOp": lib.WGPUStoreOp_Store, "clearValue": tuple(clear or (0, 0, 0, 0)),
+        })  # fmt: skip
+        depths = ffi.new("WGPURenderPassDepthStencilAttachment *", {
+            "view": depth._internal, "depthLoadOp": _LOAD[clear_depth],
+            "depthStoreOp": lib.WGPUStoreOp_Store,
+        })  # fmt: skip
+        parts = {
+            "colorAttachmentCount": 1,
+            "colorAttachments": colors,
+            "depthStencilAttachment": depths,
+        }
+        begun = lib.wgpuCommandEncoderBeginRenderPass(
+            encoder._id, ffi.new("WGPURenderPassDescriptor *", parts)
+        )
+        self._id = ffi.gc(begun, lib.wgpuRenderPassEncoderRelease)
+
+    def set_pipeline(self, pipeline: Any) -> None:
+        lib.wgpuRenderPassEncoderSetPipeline(self._id, pipeline._internal)
+
+    def set_bind_group(self, index: int, group: Any) -> None:
+        lib.wgpuRenderPassEncoderSetBindGroup(self._id, index, group._internal, 0, ffi.NULL)
+
+    def set_indices(self, buffer: Any) -> None:
+        lib.wgpuRenderPassEncoderSetIndexBuffer(
+            self._id, buffer._internal, lib.WGPUIndexFormat_Uint16, 0, buffer.size
+        )
+
+    def set_scissor(self, x: int, y: int, width: int, height: int) -> None:
+        lib.wgpuRenderPassEncoderSetScissorRect(self._id, x, y, width, height)
+
+    def draw(self, vertices: int, instances: int) -> None:
+        lib.wgpuRenderPassEncoderDraw(self._id, vertices, instances, 0, 0)
+
+    def draw_indexed(self, indices: int, instances: int) -> None:
+        lib.wgpuRenderPassEncoderDrawIndexed(self._id, indices, instances, 0, 0, 0)
+
+    def end(self) -> None:
+        lib.wgpuRenderPassEncoderEnd(self._id)
+
+
+def bind_group(device: Any, layout: Any, resources: Sequence[tuple[int, Any]]) -> wgpu.GPUBindGroup:
+    entries = ffi.new("WGPUBindGroupEntry[]", len(resources))
+    for entry, (number, resource) in zip(entries, resources, strict=True):
+        entry.binding = number
+        if isinstance(resource, wgpu.GPUBuffer):
+            entry.buffer, entry.size = resource._internal, resource.size
+        elif isinstance(resource, wgpu.GPUSampler):
+            entry.sampler = resource._internal
+        else:
+            entry.textureView = resource._internal
+    parts = {"layout": layout._internal, "entryCount": len(resources), "entries": entries}
+    made = libf.wgpuDeviceCreateBindGroup(
+        device._internal, ffi.new("WGPUBindGroupDescriptor *", parts)
+    )
+    return GPUBindGroup("", made, device)
+
+
+def write(device: Any, buffer: Any, offset: int, data: Any) -> None:
+    libf.wgpuQueueWriteBuffer(
+        device.queue._internal, buffer._internal, offset, ffi.from_buffer(data), len(data)
+    )
+
+
+def submit(device: Any, encoders: Sequence[Encoder]) -> None:
+    finished = [encoder.finish() for encoder in encoders]
+    libf.wgpuQueueSubmit(
+        device.queue._internal, len(finished), ffi.new("WGPUCommandBuffer[]", finished)
+    )
+
+
+def wait(device: Any) -> None:
+    libf.wgpuDevicePoll(device._internal, True, ffi.NULL)
+
+
+_mapped: list[bool] = []
+
+
+@ffi.callback("void(WGPUMapAsyncStatus, WGPUStringView, void *, void *)")
+def _on_mapped(status: int, *_: object) -> None:
+    _mapped.append(status == lib.WGPUMapAsyncStatus_Success)
+
+
+def read(device: Any, staging: Any, size: int) -> bytes | None:
+    """Wait for what was submitted, and return the start of a buffer; None if the device is lost."""
+    _mapped.clear()
+    asked = {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _on_mapped}
+    libf.wgpuBufferMapAsync(
+        staging._internal,
+        lib.WGPUMapMode_Read,
+        0,
+        size,
+        ffi.new("WGPUBufferMapCallbackInfo *", asked)[0],
+    )
+    while not _mapped:
+        wait(device)
+    if not _mapped[0]:
+        return None
+    data = ffi.buffer(lib.wgpuBufferGetConstMappedRange(staging._internal, 0, size), size)[:]
+    lib.wgpuBufferUnmap(staging._internal)
+    return data

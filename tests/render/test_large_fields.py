@@ -1,0 +1,64 @@
+"""A field that counts as large is read in parts, and gives the same values."""
+
+import numpy as np
+import pytest
+import wgpu
+
+import skyslice as ss
+from skyslice.fields import field, parts
+from skyslice.presets.demo_file import write_forecast
+from skyslice.render import gpu, volumes
+
+PATH = [(-60, 70), (10, 46), (35, 30)]
+
+
+@pytest.fixture(scope="module")
+def forecast(tmp_path_factory):
+    write_forecast(path := tmp_path_factory.mktemp("data") / "forecast.nc")
+    return path
+
+
+@pytest.mark.parametrize("name", ["t", "theta", "vorticity"])
+def test_parts_give_what_the_whole_does(forecast, name, monkeypatch, random):
+    def sections():
+        shown = ss.open_fields(forecast)[name]
+        levels = (ss.HorizontalSection(p, shown) for p in pressures)
+        return [
+            each.values()[shown.name].values for each in (*levels, ss.VerticalSection(PATH, shown))
+        ]
+
+    pressures = [5, 10.14, 1013, 1100, *random.uniform(20, 1000, 6)]
+    whole = sections()
+    for module, limit in ((field, "LARGE"), (parts, "WORTH_PARTING"), (parts, "_AT_ONCE")):
+        monkeypatch.setattr(module, limit, 100_000)
+    for expected, found in zip(whole, sections(), strict=True):
+        assert found == pytest.approx(expected, rel=2e-6, abs=1e-10, nan_ok=True)
+
+
+def test_a_first_map_takes_few_levels_and_a_moved_one_all(forecast, monkeypatch):
+    monkeypatch.setattr(parts, "WORTH_PARTING", 0)
+    scene, t = ss.Scene(annotations=False), ss.open_fields(forecast)["t"]
+    level = scene.add(ss.HorizontalSection(300, ss.open_fields(forecast)["t"]))
+    scene.draw((60, 40))
+    level.fill = t
+    sent = [
+        scene.draw((60, 40)).uploaded_bytes / (4 * np.prod(t.grid.shape))
+        for level.pressure in (300, 400, 500, 300)
+    ]
+    assert sent[0] < 10 and 32 < sent[1] < 35 and max(sent[2:]) < 1
+
+
+def test_running_out_of_gpu_memory_evicts_and_retries(monkeypatch):
+    ss.HorizontalSection(500, ss.demo_fields(5, 10)["t"]).values()
+    device, before = gpu.get().device, volumes.cache.nbytes
+    create = device.create_buffer
+
+    def unless_full(**options):
+        if volumes.cache.nbytes >= before or options["size"] > 2**20:
+            raise wgpu.GPUValidationError("Not enough memory left")
+        return create(**options)
+
+    monkeypatch.setattr(device, "create_buffer", unless_full)
+    assert gpu.get().buffer(1024).size == 1024 and volumes.cache.nbytes < before
+    with pytest.raises(ss.GraphicsError, match="no room for another 2 MiB"):
+        gpu.get().buffer(2**21)
