@@ -1,7 +1,7 @@
 """Synthetic GRIB files in the page cache: opening one, and a first picture from one.
 
-An opening is a fresh process with its imports done. cfgrib starts without index files there, as at a
-first opening; for the picture it has them.
+An opening is a fresh process with its imports done. cfgrib starts without index files there, as at
+a first opening; for the picture it has them.
 """
 
 import shutil

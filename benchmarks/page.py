@@ -32,7 +32,8 @@ def line_of(row):
         if ratio >= 1
         else f"{ratio:.2f}×"
     )
-    return f"| {row['work']} | {amount(ours, unit)} | {peer} | {shown} | {target}{'' if met else ': **missed**'} |"
+    target += "" if met else ": **missed**"
+    return f"| {row['work']} | {amount(ours, unit)} | {peer} | {shown} | {target} |"
 
 
 def plot(axes, rows, name, kind):

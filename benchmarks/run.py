@@ -1,7 +1,7 @@
 """Runs the benchmarks that this machine can, keeps their results, and rewrites the docs' page.
 
-`run.py NAME ...` runs some of them, and `run.py page` none. Results are kept by the kind of adapter,
-so a GPU's figures stay when the CPU's are measured again.
+`run.py NAME ...` runs some of them, and `run.py page` none. Results are kept by the kind of
+adapter, so a GPU's figures stay when the CPU's are measured again.
 """
 
 import importlib.util

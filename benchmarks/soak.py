@@ -1,4 +1,4 @@
-"""10,000 random operations on one scene. Fails on any error but a refusal, and on growth in memory."""
+"""10,000 random operations on one scene. Any error but a refusal fails it, as does growth."""
 
 import gc
 import sys

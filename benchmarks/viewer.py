@@ -1,4 +1,4 @@
-"""Drags in the viewer at 1280×800 with the demo scene: events in, panels and scene drawn, read back."""
+"""Drags in the viewer, demo scene, 1280×800: from the event to the whole frame, read back."""
 
 import numpy as np
 from timing import SIZE, median_ms, on_gpu, row
@@ -30,10 +30,15 @@ def drag(name, start):
 
     row(f"Viewer, demo scene, {name}", median_ms(move, warm_up=8), most=16.7 if on_gpu() else 100)
     send("pointer_up", start)
+    viewer.session.history.undo()
+    viewer.picture()
 
 
 viewer.picture()
 drag("level dragged", next(h.pixel for h in viewer.stage.handles if isinstance(h, LevelHandle)))
-drag("waypoint dragged", viewer.stage.handles[1].pixel)
+drag(
+    "waypoint dragged",
+    next(h.pixel for h in viewer.stage.handles if getattr(h, "indices", ()) == (2,)),
+)
 drag("orbiting", (200, 700))
 assert not viewer.session.messages

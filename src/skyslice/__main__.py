@@ -1,3 +1,3 @@
-from skyslice.cli import main
+from skyslice.cli import run
 
-main()
+run()

@@ -1,9 +1,11 @@
 """The command line. It imports the rest late, so that --help is quick."""
 
+import gc
 import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,8 +31,6 @@ from skyslice.errors import SkysliceError
 if TYPE_CHECKING:
     from skyslice.api import Scene
     from skyslice.presets.request import Request
-
-_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Weather maps, cross-sections and trajectories in one 3-D scene.",
@@ -88,6 +88,7 @@ def render(
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
 ) -> None:
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
+    _warm_up()
     from skyslice.saving.outputs import check_target
 
     check_target(output)
@@ -151,6 +152,8 @@ def demo(
     size: Size = "1600x1000",
 ) -> None:
     """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
+    if output:
+        _warm_up()
     from skyslice.api import demo_scene
     from skyslice.app.hosts.display import has_display
 
@@ -171,7 +174,6 @@ for command in (tracks.sample, tracks.parcels, tracks.legs):
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system sends
     try:
         app()
     except (SkysliceError, MemoryError) as error:
@@ -180,11 +182,27 @@ def main() -> None:
         )
         print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
         sys.exit(1)
+
+
+def run() -> None:
+    """`main` as a process of its own, which need not collect often or tidy up its memory.
+
+    That saves a second, and lets Ctrl-C end it while a worker is still reading.
+    """
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a batch system sends
+    try:
+        main()
     except SystemExit as stop:
-        if stop.code == _INTERRUPTED:  # outputs are cleared away; workers' reads need not end
+        with suppress(OSError):
             sys.stdout.flush()
-            os._exit(_INTERRUPTED)
-        raise
+        os._exit(int(stop.code or 0))
+
+
+def _warm_up() -> None:
+    from skyslice.render.warming import warm_up
+
+    warm_up()
 
 
 def _scene_of(files: list[str] | None, request: "Request") -> tuple["Scene", Path | None]:

@@ -55,7 +55,13 @@ def land(region: Region) -> tuple[NDArray[np.uint8], Region]:
     west, south = (math.floor(edge * per_degree) for edge in (region.west + 180, region.south + 90))
     east, north = (math.ceil(edge * per_degree) for edge in (region.east + 180, region.north + 90))
     rows = np.unpackbits(packed[south:north], axis=1)
-    image = Image.fromarray(rows.take(np.arange(west, east), axis=1, mode="wrap") * np.uint8(255))
+    rows = np.roll(rows, -west, axis=1)
+    rows = (
+        rows[:, : east - west]
+        if east - west <= rows.shape[1]
+        else np.pad(rows, ((0, 0), (0, east - west - rows.shape[1])), "wrap")
+    )
+    image = Image.fromarray(rows * np.uint8(255))
     shrink = min(1, _MOST_MASK_CELLS / max(image.size))
     size = math.ceil(image.width * shrink), math.ceil(image.height * shrink)
     box = np.array([west, east, south, north]) / per_degree - (180, 180, 90, 90)

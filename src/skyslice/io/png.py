@@ -10,4 +10,4 @@ from skyslice.io.writing import whole_file
 
 def write(path: PathLike, picture: NDArray[np.uint8]) -> None:
     with whole_file(path) as partial:
-        Image.fromarray(picture).save(partial, "PNG")
+        Image.fromarray(picture).save(partial, "PNG", compress_level=3)

@@ -206,7 +206,9 @@ class Renderer:
 
     def _label_size(self, view: View) -> float | None:
         em = legend.text_size(view.size, view.pixel_ratio)
-        shown = self._model.annotations and legend.has_room(view.size, em)
+        shown = (
+            self._model.annotations and legend.has_room(view.size, em) and view.pixel_ratio > 0.6
+        )
         return max(0.72 * em / view.pixel_ratio, 9) if shown else None
 
     def _prepare_ground(self, layout: Layout | None, view: View) -> None:

@@ -220,7 +220,11 @@ class Uniform:
 
 @cache
 def get() -> Gpu:
-    return Gpu()
+    with _opening:  # `cache` alone would let two threads open a device each
+        return _the_one()
+
+
+_the_one, _opening = cache(Gpu), threading.Lock()
 
 
 def high_and_low(values: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

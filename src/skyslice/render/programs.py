@@ -81,7 +81,7 @@ class ComputePass(_Pass):
         self, shader: str, flags: Flags, groups: Sequence[Resources], x: int, y: int = 1
     ) -> None:
         """Run `x` by `y` workgroups, with one `Resources` for each bind group."""
-        self.bind(_compute_program(shader, flags), groups)
+        self.bind(compute_program(shader, flags), groups)
         self._encoder.dispatch(x, y)
 
     def for_each(self, shader: str, flags: Flags, groups: Sequence[Resources], count: int) -> None:
@@ -118,7 +118,7 @@ class RenderPass(_Pass):
         self._encoder.set_scissor(left, top, right - left, bottom - top)
 
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
-        program = _render_program(shader, flags, self.phase, topology)
+        program = render_program(shader, flags, self.phase, topology)
         self.bind(program, (self.frame, own, self.pixels))
         gpu.get().stats.draw_calls += 1
 
@@ -187,7 +187,7 @@ def _compile(shader: str, flags: Flags, stages: int) -> tuple[Any, Any, tuple[_G
 
 
 @cache
-def _compute_program(shader: str, flags: Flags) -> _Program:
+def compute_program(shader: str, flags: Flags) -> _Program:
     module, layout, groups = _compile(shader, flags, wgpu.ShaderStage.COMPUTE)
     return _Program(
         gpu.get().device.create_compute_pipeline(layout=layout, compute={"module": module}), groups
@@ -209,7 +209,7 @@ def _pipeline(shader: str, flags: Flags, target: Any, depth: Any, topology: Any)
 
 
 @cache
-def _render_program(shader: str, flags: Flags, phase: Phase, topology: str) -> _Program:
+def render_program(shader: str, flags: Flags, phase: Phase, topology: str) -> _Program:
     return _pipeline(
         shader, flags | phase.flags, phase.color_target(), phase.depth_state(), topology
     )

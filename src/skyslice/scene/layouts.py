@@ -164,9 +164,11 @@ def clearance(layout: Layout, view: View, height: float) -> float:
 
 
 def smallest_pixel(layout: Layout, view: View, height: float) -> float:
-    """Return the least length that a logical pixel spans on the surface at `height`."""
+    """Return the least length that a pixel spans, logical or larger, on the surface at `height`."""
     return (
-        (clearance(layout, view, height) if view.perspective else 1) * view.pixel_ratio / view.focal
+        (clearance(layout, view, height) if view.perspective else 1)
+        * max(view.pixel_ratio, 1)
+        / view.focal
     )
 
 

@@ -37,7 +37,8 @@ class Message:
     def values(self) -> Floats:
         eccodes.codes_set(self._handle, "missingValue", _MISSING)
         values = eccodes.codes_get_values(self._handle)
-        values[abs(values) >= _MISSING] = float("nan")
+        if not -_MISSING < values.min(initial=0) <= values.max(initial=0) < _MISSING:
+            values[abs(values) >= _MISSING] = float("nan")
         return values
 
 
