@@ -1,4 +1,4 @@
-"""Drags in the viewer, demo scene, 1280×800: from the event to the whole frame, read back."""
+"""Drags in the viewer, demo scene, 1280×800: from the event to the whole frame, waited for."""
 
 import numpy as np
 from timing import SIZE, median_ms, on_gpu, row
@@ -6,17 +6,21 @@ from timing import SIZE, median_ms, on_gpu, row
 import skyslice as ss
 from skyslice.app.handles import LevelHandle
 from skyslice.app.viewer import Viewer
+from skyslice.render import gpu
+from skyslice.render.phases import COLOR_FORMAT
 
 scene = ss.demo_scene()
 scene.draw(SIZE)
 viewer = Viewer(scene._viewpoint)
 viewer.resize(SIZE, 1)
+target = gpu.get().texture(SIZE, COLOR_FORMAT, "RENDER_ATTACHMENT")
 
 
 def send(kind, place):
     x, y = (viewer.stage.corner + place).tolist()
     viewer.handle({"event_type": kind, "x": x, "y": y, "button": 1, "modifiers": ()})
-    viewer.picture()
+    viewer.draw(target, COLOR_FORMAT)
+    gpu.get().flush()
 
 
 def drag(name, start):

@@ -11,6 +11,7 @@ class Driver:
     def __init__(self, scene, size=(1100, 800), ratio=1.0, **options):
         self.scene, self.viewer = scene, Viewer(scene._viewpoint, **options)
         self.session, self.stage = self.viewer.session, self.viewer.stage
+        self.viewer.widgets.places = {}
         self.viewer.resize(size, ratio)
         self.settle()
 

@@ -80,7 +80,7 @@ def test_the_caption_states_the_step_shown_and_not_the_scenes_time():
 
 
 def test_a_failed_save_keeps_the_old_file_and_leaves_nothing(tmp_path, monkeypatch):
-    def fail(self, path, *_):
+    def fail(self, path, *_, **options):
         path.write_bytes(b"half")
         raise OSError(28, "No space left on device")
 

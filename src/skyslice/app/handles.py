@@ -1,8 +1,10 @@
 """The points by which sections are dragged. All is in the logical pixels of the scene's picture."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from skyslice.app import waypoints
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.scene.camera import View
-from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised
+from skyslice.scene.layer import Footprint, Layer
+from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised, up_at
 from skyslice.scene.model import SceneModel
 from skyslice.scene.occlusion import behind_earth, hidden
 from skyslice.scene.probing import at_height
@@ -34,13 +37,16 @@ class LevelHandle:
 
     def drag(self, layout: Layout, view: View, shift: Floats, snap: bool) -> None:
         low, high = pressure_limits(self.layer)
-        pressures = np.geomspace(min(low, self.start), max(high, self.start), 1500)
-        axis = view.project(raised(layout, self.ground[None], layout.height_of_pressure(pressures)))
-        if abs(view.axes[2] @ (raised(layout, self.ground, 1.0) - self.ground)) > 0.94:
+        if abs(view.axes[2] @ up_at(layout, self.ground)) > 0.94:
             pressure = self.start * math.exp(np.clip(shift[1] / _PIXELS_AN_E_FOLD, -20, 20))
         else:
-            misses = np.linalg.norm(axis - self.pixel - shift, axis=1)
-            pressure = pressures[np.nan_to_num(misses, nan=np.inf).argmin()]
+            logs = np.linspace(math.log(min(low, self.start)), math.log(max(high, self.start)), 64)
+            axis = view.project(
+                raised(layout, self.ground[None], layout.height_of_pressure(np.exp(logs)))
+            )
+            pressure = math.exp(
+                np.interp(_nearest_on(axis, self.pixel + shift)[0], range(64), logs)
+            )
         self.layer.pressure = settled(self.layer, pressure, snap)
 
 
@@ -98,24 +104,28 @@ def settled(level: HorizontalSection, pressure: float, snap: bool) -> float:
     )
 
 
-def handles_of(model: SceneModel, view: View) -> list[Handle]:
+def handles_of(model: SceneModel, view: View, layers: Sequence[Layer]) -> list[Handle]:
     if (layout := model.layout()) is None:
         return []
     found: list[Handle] = []
-    for wall in model.shown(VerticalSection):
+    for wall in (each for each in model.shown(VerticalSection) if each in layers):
         columns = wall.columns.waypoints
         for height in (
             _heights(layout) if 0 < len(waypoints.points_of(wall)) <= waypoints.MOST_ROWS else ()
         ):
             points = wall_foot(wall.columns, layout, height)[columns]
             pixels = _pixels(points, layout, view)
-            pixels[hidden(points, view, model) & (height == 0)] = np.nan
+            pixels[False if height else hidden(points, view, model)] = np.nan
             found += [
                 PathHandle(wall, pixel, (index,), (wall.waypoints[index],), height, columns[index])
                 for index, pixel in enumerate(pixels)
                 if not np.isnan(pixel[0])
             ]
-    levels = (_level_handle(level, layout, view) for level in model.shown(HorizontalSection))
+    levels = (
+        _level_handle(level, layout, view)
+        for level in model.shown(HorizontalSection)
+        if level in layers
+    )
     return found + [handle for handle in levels if handle]
 
 
@@ -130,21 +140,13 @@ def handle_at(handles: list[Handle], model: SceneModel, view: View, pixel: Float
         for height in _heights(layout) if waypoints.points_of(wall) else ():
             points = wall_foot(wall.columns, layout, height)
             edge = _pixels(points, layout, view, margin=math.inf)
-            steps = np.diff(edge, axis=0)
-            share = np.clip(
-                np.sum((pixel - edge[:-1]) * steps, 1) / (np.sum(steps**2, 1) + 1e-12), 0, 1
-            )
-            misses = np.nan_to_num(
-                np.linalg.norm(edge[:-1] + share[:, None] * steps - pixel, axis=1), nan=np.inf
-            )
-            step = int(misses.argmin())
-            if misses[step] <= _EDGE_REACH and (
-                height or not hidden(points[[step]], view, model)[0]
+            place, miss = _nearest_on(edge, pixel)
+            if miss <= _EDGE_REACH and (
+                height or not hidden(points[[round(place)]], view, model)[0]
             ):
-                leg = int(np.searchsorted(wall.columns.waypoints, step, "right")) - 1
-                column = step + round(share[step])
+                leg = int(np.searchsorted(wall.columns.waypoints[:-1], place, "right")) - 1
                 return PathHandle(
-                    wall, pixel, (leg, leg + 1), wall.waypoints[leg : leg + 2], height, column
+                    wall, pixel, (leg, leg + 1), wall.waypoints[leg : leg + 2], height, round(place)
                 )
     return None
 
@@ -162,6 +164,15 @@ def outline(handle: Handle, layout: Layout, view: View) -> Floats:
     return view.project(np.concatenate([top, foot[::-1], top[:1]]))
 
 
+def _nearest_on(line: Floats, pixel: Floats) -> tuple[float, float]:
+    """Return the fractional index of the line's place that is nearest a pixel, and its distance."""
+    steps, way = np.diff(line @ [1, 1j]), (pixel - line[:-1]) @ [1, 1j]
+    share = np.clip((way * steps.conj()).real / (abs(steps) ** 2 + 1e-12), 0, 1)
+    misses = np.fmin(abs(share * steps - way), np.inf)
+    step = int(misses.argmin())
+    return step + float(np.fmax(share[step], 0)), float(misses[step])
+
+
 def _heights(layout: Layout) -> tuple[float, float]:
     return float(layout.height_of_pressure(layout.top)), 0.0
 
@@ -175,16 +186,20 @@ def _pixels(points: Floats, layout: Layout, view: View, margin: float = -4) -> F
     return np.where(seen[:, None], pixels, np.nan)
 
 
+@lru_cache(maxsize=16)
+def _corners(footprint: Footprint, layout: Layout) -> Floats:
+    if footprint.region.east - footprint.region.west >= 360:
+        return np.empty((0, 3)) if isinstance(layout, GlobeLayout) else layout.bounds.corners
+    lon, lat = footprint.points()
+    side = math.isqrt(len(lon))
+    return place_on(layout, lon[[0, side - 1, -side, -1]], lat[[0, side - 1, -side, -1]], 0.0)
+
+
 def _level_handle(level: HorizontalSection, layout: Layout, view: View) -> LevelHandle | None:
     """At the corner that is nearest the eye; or with none in sight, toward the picture's left."""
     if level.level is None:
         return None
-    height, (lon, lat) = level.height_in(layout), level.footprint().points()
-    side, region = math.isqrt(len(lon)), level.footprint().region
-    corners = [0, side - 1, -side, -1] if region.east - region.west < 360 else []
-    grounds = place_on(layout, lon[corners], lat[corners], 0.0)
-    if not corners and not isinstance(layout, GlobeLayout):
-        grounds = layout.bounds.corners
+    height, grounds = level.height_in(layout), _corners(replace(level.footprint(), top=0), layout)
     grounds = grounds[np.argsort((grounds - view.eye) @ (view.axes[2] + 0.01 * view.axes[0]))]
     pixels = _pixels(raised(layout, grounds, height), layout, view)
     for ground, pixel in zip(grounds, pixels, strict=True):

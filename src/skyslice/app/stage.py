@@ -62,8 +62,10 @@ class Stage:
     def decorate(self) -> None:
         session, view, pen = self._session, self.view, imgui.get_background_draw_list()
         shown = session.viewpoint.renderer.shown
-        self.handles, self.readout = handles.handles_of(session.scene, view), []
-        handle, layout = self._handle, session.scene.layout()
+        handle, layout, self.readout = self._handle, session.scene.layout(), []
+        dragging = self.pressed is not None and self.moved
+        layers = ([handle.layer] if handle else []) if dragging else session.scene.layers
+        self.handles = handles.handles_of(session.scene, view, layers)
         pen.push_clip_rect(self.corner.tolist(), (self.corner + self.size).tolist())
         if handle and layout and self._is_current(handle):
             self._line(handles.outline(handle, layout, view))

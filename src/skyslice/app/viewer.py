@@ -157,7 +157,7 @@ class Viewer:
         io.display_framebuffer_scale = imgui.ImVec2(self.pixel_ratio, self.pixel_ratio)
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
-        self.widgets.places.clear()
+        self.widgets.places = None if self.widgets.places is None else {}
         session.computed.next_frame()
         with session.guarded():
             left, bottom = self.panels.lay_out(width, height)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from imgui_bundle import imgui
@@ -17,13 +17,13 @@ _LABEL_WIDTH = 112
 
 
 class Widgets:
-    """`places` has each control's rectangle by its name, for programs that drive the viewer.
+    """A program that drives the viewer sets `places`, and gets each control's rectangle by name.
 
     A label that starts with "#" is not shown.
     """
 
     def __init__(self, session: Session) -> None:
-        self.places: dict[str, tuple[float, float, float, float]] = {}
+        self.places: dict[str, tuple[float, float, float, float]] | None = None
         self._attempt = session.attempt
         self._groups: list[str] = []
         self._typed: dict[int, str] = {}
@@ -40,8 +40,9 @@ class Widgets:
             self._groups.pop()
 
     def note(self, name: str, tip: str = "") -> None:
-        corners = *imgui.get_item_rect_min(), *imgui.get_item_rect_max()
-        self.places["/".join([*self._groups, name.lstrip("#")])] = corners
+        if self.places is not None:
+            corners = *imgui.get_item_rect_min(), *imgui.get_item_rect_max()
+            self.places["/".join([*self._groups, name.lstrip("#")])] = corners
         if tip and imgui.is_item_hovered(imgui.HoveredFlags_.delay_short):
             imgui.set_tooltip(tip)
 
@@ -173,6 +174,7 @@ def remark(text: str) -> None:
     imgui.pop_text_wrap_pos()
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """ImGui reads "##" in a label as a command."""
     return "".join(c if c.isprintable() else " " for c in text[:2000]).replace("##", "# #")

@@ -4,14 +4,12 @@ A submission costs 0.2 ms and a wait twice that, so passes are gathered until a 
 Buffers are read as they were last written before the batch goes out.
 """
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from skyslice.errors import GraphicsError
 from skyslice.render import gpu, native
 from skyslice.render.programs import ComputePass
 
@@ -55,15 +53,13 @@ class Batch(ComputePass):
             native.read(gpu.get().device, self._staging, sum(r.size for r in self.readings)),
             0,
         )
-        if data is None:
-            raise GraphicsError("The graphics device was lost. Start again.")
         for each in self.readings:
             each.values = np.frombuffer(data, each.dtype, each.size // 4, offset)
             offset += each.size
 
     @property
     def _staging(self) -> wgpu.GPUBuffer:
-        return _staging(2 ** sum(each.size for each in self.readings).bit_length())
+        return gpu.get().readable(sum(each.size for each in self.readings))
 
 
 def batched() -> Batch:
@@ -71,8 +67,3 @@ def batched() -> Batch:
     device = gpu.get()
     device.batch = device.batch or Batch()
     return device.batch
-
-
-@lru_cache(maxsize=8)
-def _staging(size: int) -> wgpu.GPUBuffer:
-    return gpu.get().device.create_buffer(size=size, usage="MAP_READ|COPY_DST")

@@ -1,14 +1,18 @@
 """Mirrors the pages of line chains on the GPU, uploading only what was written."""
 
 import weakref
+from typing import Any
 
 import numpy as np
 import wgpu
+from numpy.typing import NDArray
 
+from skyslice.pipeline import cores
 from skyslice.render import gpu
 from skyslice.scene.lines import bounds
 from skyslice.scene.lines.storage import Page, Spans, Storage
 
+_AT_ONCE = 16  # chunks
 _BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4}
 
 
@@ -54,7 +58,8 @@ def _updated(mirror: _Mirror, page: Page) -> _Mirror:
 
 
 def _send(page: Page, column: str, spans: Spans, buffer: wgpu.GPUBuffer) -> None:
-    for chunk, (first, last) in spans.items():
+    def stored(chunk: int) -> tuple[NDArray[Any], int]:
+        first, last = spans[chunk]
         chunk_first, chunk_last = page.chunks[chunk, :2].tolist()
         if chunk:  # shared points go with the chunk before
             first = max(first, chunk_first + page.overlap)
@@ -65,6 +70,11 @@ def _send(page: Page, column: str, spans: Spans, buffer: wgpu.GPUBuffer) -> None
             values = bounds.split_points(values, page.distance_in_chunk(chunk, first))
         elif column == "times":
             values = np.stack(gpu.high_and_low(values), axis=1)
-        gpu.get().write(buffer, values, first * _BYTES_A_POINT[column])
-    if len(spans) > 16:
+        return values, first * _BYTES_A_POINT[column]
+
+    chunks = list(spans)
+    for start in range(0, len(chunks), _AT_ONCE):
+        for values, offset in cores.each(stored, chunks[start : start + _AT_ONCE]):
+            gpu.get().write(buffer, values, offset)
+    if len(spans) > _AT_ONCE:
         gpu.get().flush()

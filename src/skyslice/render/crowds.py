@@ -13,14 +13,15 @@ from skyslice.render import gpu
 from skyslice.render.phases import Phase
 from skyslice.render.programs import Commands, Flags, Resources
 
-FEWEST_SEGMENTS = 150_000
+FEWEST_SEGMENTS, FEWEST_ON_GPU = 150_000, 50_000
 WIDEST = 6  # pixels
 
 _PLAIN_FLAGS = frozenset(["COLORS", "VALUES", "PAIRS", "THIN"])
 
 
 def is_crowd(segments: int, width: float, flags: Flags) -> bool:
-    return segments >= FEWEST_SEGMENTS and width <= WIDEST and flags <= _PLAIN_FLAGS
+    fewest = FEWEST_SEGMENTS if gpu.get().is_software else min(FEWEST_SEGMENTS, FEWEST_ON_GPU)
+    return segments >= fewest and width <= WIDEST and flags <= _PLAIN_FLAGS
 
 
 class CrowdCanvas:

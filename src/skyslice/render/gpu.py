@@ -64,6 +64,7 @@ class Gpu:
         self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
         self._writes: list[tuple[wgpu.GPUBuffer, int, bytes]] = []
+        self._readable: dict[int, wgpu.GPUBuffer] = {}
         self._unsent = False  # whether large writes may still be waiting for a submission
         self._staging = self.buffer(_SMALL_WRITE * _MOST_SMALL_WRITES)
         # OpenGL maps depth through [-1, 1], which rounds away what reverse Z gains.
@@ -150,12 +151,23 @@ class Gpu:
 
     def read_texture(self, view: wgpu.GPUTextureView, dtype: Any) -> NDArray[Any]:
         """Return a 32-bit texture on (row, column)."""
-        width, height, _ = size = view.texture.size
-        self.submit()
-        data = self.device.queue.read_texture(
-            {"texture": view.texture}, {"bytes_per_row": 4 * width}, size
+        width, height, _ = view.texture.size
+        stride = -(-width // 64) * 64
+        if self.batch and self.batch.readings:  # they may use the same buffer
+            self.submit()
+        encoder, staging = native.Encoder(self.device), self.readable(size := 4 * stride * height)
+        encoder.copy_texture(view.texture, staging, 4 * stride)
+        self.submit(encoder)
+        rows = np.frombuffer(native.read(self.device, staging, size), dtype).reshape(height, stride)
+        return np.ascontiguousarray(rows[:, :width])
+
+    def readable(self, size: int) -> wgpu.GPUBuffer:
+        """Return a buffer that the host can map. All but the largest are kept for the next time."""
+        room = max(1 << (size - 1).bit_length(), 2**16)
+        buffer = self._readable.get(room) or self._allocate(
+            room, self.device.create_buffer, size=room, usage="MAP_READ|COPY_DST"
         )
-        return np.frombuffer(data, dtype).reshape(height, width)
+        return self._readable.setdefault(room, buffer) if room <= 2**24 else buffer
 
     def submit(self, *encoders: native.Encoder) -> None:
         batch, self.batch = self.batch, None

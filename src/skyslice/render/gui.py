@@ -51,6 +51,11 @@ class GuiRenderer:
         render = encoder.begin_render_pass(color_attachments=colors)
         self._backend.render(lists, render)
         render.end()
+        for (
+            picture
+        ) in self._backend._texture_views.values():  # it stores these under a mangled name
+            if group := vars(picture).get("_ImguiWgpuBackend__imgui_bind_group"):
+                vars(picture)["__imgui_bind_group"] = group
         device.submit()
         device.device.queue.submit([encoder.finish()])
 

@@ -10,6 +10,8 @@ from typing import Any
 import wgpu
 from wgpu.backends.wgpu_native._api import GPUBindGroup, ffi, lib, libf
 
+from skyslice.errors import GraphicsError
+
 _WHOLE = 2**64 - 1
 _LOAD = {False: lib.WGPULoadOp_Load, True: lib.WGPULoadOp_Clear}
 
@@ -26,6 +28,17 @@ class Encoder:
     def copy(self, source: Any, start: int, target: Any, offset: int, size: int) -> None:
         lib.wgpuCommandEncoderCopyBufferToBuffer(
             self._id, source._internal, start, target._internal, offset, size
+        )
+
+    def copy_texture(self, texture: Any, target: Any, row_bytes: int) -> None:
+        source = ffi.new(
+            "WGPUTexelCopyTextureInfo *",
+            {"texture": texture._internal, "aspect": lib.WGPUTextureAspect_All},
+        )
+        layout = {"bytesPerRow": row_bytes, "rowsPerImage": texture.size[1]}
+        into = ffi.new("WGPUTexelCopyBufferInfo *", {"layout": layout, "buffer": target._internal})
+        lib.wgpuCommandEncoderCopyTextureToBuffer(
+            self._id, source, into, ffi.new("WGPUExtent3D *", texture.size)
         )
 
     def clear(self, buffer: Any) -> None:
@@ -150,8 +163,8 @@ def _on_mapped(status: int, *_: object) -> None:
     _mapped.append(status == lib.WGPUMapAsyncStatus_Success)
 
 
-def read(device: Any, staging: Any, size: int) -> bytes | None:
-    """Wait for what was submitted, and return the start of a buffer; None if the device is lost."""
+def read(device: Any, staging: Any, size: int) -> bytearray:
+    """Wait for what was submitted, and return the start of a buffer."""
     _mapped.clear()
     asked = {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _on_mapped}
     libf.wgpuBufferMapAsync(
@@ -164,7 +177,9 @@ def read(device: Any, staging: Any, size: int) -> bytes | None:
     while not _mapped:
         wait(device)
     if not _mapped[0]:
-        return None
-    data = ffi.buffer(lib.wgpuBufferGetConstMappedRange(staging._internal, 0, size), size)[:]
+        raise GraphicsError("The graphics device was lost. Start again.")
+    data = bytearray(
+        ffi.buffer(lib.wgpuBufferGetConstMappedRange(staging._internal, 0, size), size)
+    )
     lib.wgpuBufferUnmap(staging._internal)
     return data

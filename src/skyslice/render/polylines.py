@@ -31,17 +31,15 @@ class LineSet:
         self._stroke = gpu.Uniform("stroke", "Stroke")
         self._resources = Resources(placing=self._placing.buffer, stroke=self._stroke.buffer)
 
-    @classmethod
-    def of(cls, line: Polyline) -> "LineSet":
+    def hold(self, line: Polyline) -> "LineSet":
         known = ~np.isnan(line.points[:, 0])
         counts, colors = zip(*line.palette or [(len(known), line.color)], strict=True)
         numbers = np.repeat(np.arange(1, len(counts) + 1), counts)
         leads_on = np.append(known[1:], False)[: len(known)]
         stored = np.column_stack([line.points, np.where(leads_on, numbers, -numbers)])[known]
-        lines = cls(step=1)
-        lines.paint(colors if line.palette else None)
-        gpu.get().write(lines.resize(len(stored)), stored.astype(np.float32))
-        return lines
+        self.paint(colors if line.palette else None)
+        gpu.get().write(self.resize(len(stored)), stored.astype(np.float32))
+        return self
 
     @property
     def segments(self) -> int:
@@ -118,8 +116,10 @@ class PolylineCache:
     def __init__(self) -> None:
         self._before: dict[Polyline, LineSet] = {}
         self._now: dict[Polyline, LineSet] = {}
+        self._spare: list[LineSet] = []  # whose buffers the next frame of a drag can use
 
     def next_frame(self) -> None:
+        self._spare = [lines for line, lines in self._before.items() if line not in self._now]
         self._before, self._now = self._now, {}
 
     def get(
@@ -132,6 +132,9 @@ class PolylineCache:
     ) -> LineSet:
         """`pixel` is the least length that a pixel spans there. Both forms of a line are kept."""
         for form in filter(None, (line, line.coarse)):
-            self._now[form] = self._now.get(form) or self._before.get(form) or LineSet.of(form)
+            held = self._now.get(form) or self._before.get(form)
+            self._now[form] = held or (self._spare.pop(0) if self._spare else LineSet(step=1)).hold(
+                form
+            )
         form = line.coarse if line.coarse and pixel >= line.coarse_from else line
         return self._now[form].style(line.color, line.width, height, pixel_ratio, opacity)

@@ -2,14 +2,14 @@
 
 import math
 import weakref
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Stencil, stencil_at
+from skyslice.fields.grid import Grid, Stencil, Window, stencil_at
 from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.pipeline.memo import Memo
@@ -115,8 +115,8 @@ class Samples:
             ]
         else:
             self._resize((len(cut.lon), len(field.levels)))
-            stencil = stencil_at(field.grid, cut.lon, cut.lat).within(need.window, field.grid)
-            shader, own = "sample_wall", self._resources.update(stencils=stencil_buffer(stencil))
+            stencils = _stencils_along(cut, field.grid, need.window)
+            shader, own = "sample_wall", self._resources.update(stencils=stencils)
             slabs = [(slab, self.size[1] + 1) for slab in self._volume.slabs]
         for slab, rows in slabs:
             batched().dispatch(
@@ -181,6 +181,11 @@ def stencil_buffer(stencil: Stencil) -> Any:
     table["columns"], table["rows"] = stencil.columns.T, stencil.rows.T
     table["weights"] = np.stack([stencil.across, stencil.upward], axis=1)
     return gpu.get().buffer_of(table)
+
+
+@lru_cache(maxsize=4)
+def _stencils_along(columns: Columns, grid: Grid, window: Window) -> Any:
+    return stencil_buffer(stencil_at(grid, columns.lon, columns.lat).within(window, grid))
 
 
 _samples_of: weakref.WeakKeyDictionary[Section, dict[Field, Samples]] = weakref.WeakKeyDictionary()

@@ -120,7 +120,11 @@ class SceneModel(Live):
     def now(self) -> float | None:
         """The scene's time in seconds since 1970, as lines count it."""
         time = self.time
-        return float(times.as_seconds("time", time)) if isinstance(time, np.datetime64) else None
+        return (
+            int(time.astype("datetime64[us]").view(np.int64)) / 1e6
+            if isinstance(time, np.datetime64)
+            else None
+        )
 
     @property
     def animation_seconds(self) -> float:

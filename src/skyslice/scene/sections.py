@@ -265,6 +265,7 @@ class VerticalSection(Section):
         measurement: str | None = None,
     ) -> None:
         super().__init__()
+        self._columns: Memo[Columns] = Memo("placed columns")
         self._start(
             path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
             spacing=spacing, great_circle=great_circle, opacity=opacity,
@@ -278,7 +279,7 @@ class VerticalSection(Section):
 
     @property
     def columns(self) -> Columns:
-        return self._columns_for(self.fields)
+        return self._columns.get(lambda: self._columns_for(self.fields), revision=self.revision)
 
     @property
     def waypoints(self) -> Waypoints:

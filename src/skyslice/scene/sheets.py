@@ -8,7 +8,7 @@ seam would cut through the grid's cells, the samples are warped onto a fine latt
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from skyslice.scene.layouts import (
     ProjectedLayout,
     place_on,
     shift_into,
+    up_at,
 )
 from skyslice.scene.paths import Columns
 
@@ -103,12 +104,18 @@ def wall_sheet(columns: Columns, levels: int, layout: Layout) -> Sheet:
 
 def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) -> Floats:
     """Return the columns' positions at a height: NaN off a projected map, and at its seam."""
+    foot, up = _foot_and_up(columns, layout)
+    return foot + up * np.reshape(height, (-1, 1))
+
+
+@lru_cache(maxsize=16)
+def _foot_and_up(columns: Columns, layout: Layout) -> tuple[Floats, Floats]:
     shift = shift_into(layout, columns.lon.min(), columns.lon.max())
-    points = layout.position(columns.lon + shift, columns.lat, height)
+    points = layout.position(columns.lon + shift, columns.lat, 0.0)
     if isinstance(layout, ProjectedLayout):
         steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
         points[1:][steps > 30 * np.diff(columns.distance)] = np.nan
-    return points
+    return points, up_at(layout, points)
 
 
 def _is_torn(grid: Grid, window: Window, layout: FlatLayout) -> bool:

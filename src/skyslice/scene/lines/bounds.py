@@ -7,6 +7,7 @@ infinite across a gap, so a gap is never bridged.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -44,17 +45,17 @@ def step_length(points: Floats, index: int) -> float:
 
 
 @kernel
-def _distance_to_segment(points: Floats, index: int, start: int, end: int) -> float:
+def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> float:
     along = square = 0.0
     for axis in range(3):
         span = points[end, axis] - points[start, axis]
-        along += span * (points[index, axis] - points[start, axis])
+        along += span * (point[axis] - points[start, axis])
         square += span * span
     fraction = min(max(along / square, 0.0), 1.0) if square > 0 else 0.0
     miss = 0.0
     for axis in range(3):
         span = points[end, axis] - points[start, axis]
-        miss += (points[index, axis] - points[start, axis] - fraction * span) ** 2
+        miss += (point[axis] - points[start, axis] - fraction * span) ** 2
     return math.inf if math.isnan(miss) else math.sqrt(miss)
 
 
@@ -75,7 +76,8 @@ def _update_errors(
             if middle < end:
                 if level > 1:
                     bound = max(bound, errors[below + 2 * segment + 1])
-                bound = (bound + _distance_to_segment(points, middle, start, end)) * _ROUND_UP
+                point = points[middle, 0], points[middle, 1], points[middle, 2]
+                bound = (bound + distance_to_segment(points, point, start, end)) * _ROUND_UP
             errors[place + segment] = bound
         worst = 0.0
         for segment in range(segments):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from skyslice import times as clock
 from skyslice.arrays import Floats, as_floats, as_number
 from skyslice.errors import ArgumentError, OutOfRangeError
+from skyslice.pipeline import cores
 from skyslice.scene.camera import FARTHEST
 from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
 from skyslice.scene.layer import Layer
@@ -354,11 +355,16 @@ def _as_points(value: Any) -> Floats:
     points = as_floats("points", value)
     if points.shape[-1:] != (3,) or points.ndim > 2:
         raise ArgumentError(f"points must have the shape (n, 3), not {points.shape}.")
-    if points.size and (
-        np.fmax.reduce(points, None) > FARTHEST or np.fmin.reduce(points, None) < -FARTHEST
-    ):
+    if points.size and _reaches_past(points.reshape(-1)):
         raise ArgumentError(f"points must be finite, and within {FARTHEST:g}. Use NaN for a gap.")
     return points.reshape(-1, 3)
+
+
+def _reaches_past(numbers: Floats) -> bool:
+    parts = [numbers[start : start + 2**20] for start in range(0, len(numbers), 2**20)]
+    return any(
+        cores.each(lambda p: np.fmax.reduce(p) > FARTHEST or np.fmin.reduce(p) < -FARTHEST, parts)
+    )
 
 
 def _as_extras(count: int, colors: Any, values: Any, times: Any) -> dict[str, NDArray[Any]]:

@@ -21,6 +21,7 @@ from skyslice.scene.lines.bounds import (
     LEVELS,
     LONGEST,
     LOW,
+    distance_to_segment,
     kernel,
 )
 from skyslice.scene.lines.storage import Page
@@ -35,6 +36,7 @@ COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST, WIDTH = 8, 9, 10, 11, 12
 _TOLERANCE = 0.5  # pixels between a skipped point and the line drawn
 _LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skipped colours or times
 _WHOLE_CHUNK_STRIDE = 256  # from here on, a stride for each block saves too little
+_FINEST = 2  # the level under which a refined block draws every point
 _ROUNDING = 1.2e-7 / 0.05  # float32's relative error, over the pixels that it may cost
 
 
@@ -72,7 +74,7 @@ def select(
     """
     chosen, distance = {}, 0.0
     for page in pages:
-        tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds
+        tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds, page.errors
         first, last = max(drawn.start - page.first, 0), min(drawn.stop - page.first, page.count) - 1
         runs = _select(page.points[: page.count], *tables, sight, first, last, thin, painted, lines)
         distance = _complete(runs, page.chunks, page.chunk_bounds, page.first, distance)
@@ -131,8 +133,7 @@ def _smallest_pixel(row: Floats, sight: Sight) -> float:
     square = 0.0
     for k in range(3):
         square += max(row[LOW + k] - sight.eye[k], sight.eye[k] - row[HIGH + k], 0.0) ** 2
-    # The picture's corners are nearer in depth than in distance, and stretched, by this factor.
-    secant = math.sqrt(1 + (sight.right**2 + sight.bottom**2) / sight.focal**2)
+    secant = _secant(sight)
     depth = max(-_farthest(row, sight, 0, 0.0, -1.0), math.sqrt(square) / secant)
     return depth / (sight.focal * secant + 1)
 
@@ -227,12 +228,59 @@ def _add_with_nearest(
 
 
 @kernel
+def _secant(sight: Sight) -> float:
+    """The picture's corners are nearer in depth than in distance, and stretched, by this factor."""
+    return math.sqrt(1 + (sight.right**2 + sight.bottom**2) / sight.focal**2)
+
+
+@kernel
+def _is_uneven(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
+    """Tell whether a smooth block is so near that most of it would do with far fewer points."""
+    widest = max(row[HIGH] - row[LOW], row[HIGH + 1] - row[LOW + 1], row[HIGH + 2] - row[LOW + 2])
+    smooth = (
+        row[ERROR + LEVELS - 1] < math.inf and row[ERROR + _FINEST] * sight.focal < 0.1 * widest
+    )
+    return sight.perspective and smooth and stride < 64 and 16 * pixel * sight.focal < widest
+
+
+@kernel
+def _add_refined(
+    runs: Floats,
+    count: int,
+    points: Floats,
+    errors: Floats,
+    block: Integers,
+    last: int,
+    chunk: int,
+    sight: Sight,
+) -> tuple[Floats, int]:
+    """Walk a block in the longest segments whose own bounds allow it at their own distance."""
+    secant, start, level = _secant(sight), block[0], LEVELS
+    allowed = _TOLERANCE / (secant * (sight.focal * secant + 1))
+    while start < last:
+        end, place = min(start + (1 << level), last), (start - block[0]) >> level
+        for finer in range(1, level):
+            place += (block[1] - block[0] + (1 << finer) - 1) >> finer
+        near = distance_to_segment(points, sight.eye, start, end) - errors[place]
+        if errors[place] > allowed * near and level > _FINEST:
+            level -= 1
+            continue
+        stride = 1 << level if errors[place] <= allowed * near else 1
+        runs, count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
+        start = end
+        while level < LEVELS and (start - block[0]) % (2 << level) == 0:
+            level += 1
+    return runs, count
+
+
+@kernel
 def _select(
     points: Floats,
     chunks: Integers,
     chunk_bounds: Floats,
     blocks: Integers,
     block_bounds: Floats,
+    errors: Floats,
     sight: Sight,
     first: int,
     last: int,
@@ -262,7 +310,12 @@ def _select(
             whole = first <= start and stop <= last  # the bounds hold for whole blocks alone
             stride = _stride_for(row, pixel, painted) if thin and whole else 1
             start, stop = max(start, first), min(stop, last)
-            if lines and _may_round(row, sight, stride, pixel):
+            if thin and whole and not painted and _is_uneven(row, sight, stride, pixel):
+                own = errors[blocks[block, 2] :]
+                runs, count = _add_refined(
+                    runs, count, points, own, blocks[block], stop, chunk, sight
+                )
+            elif lines and _may_round(row, sight, stride, pixel):
                 runs, count = _add_with_nearest(
                     runs, count, points, start, stop, stride, chunk, sight
                 )

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.arrays import Floats
+from skyslice.pipeline import cores
 from skyslice.scene.lines import bounds
 from skyslice.tracks import curves
 
@@ -63,7 +64,9 @@ class Page:
 
     def write(self, column: str, start: int, values: NDArray[Any]) -> None:
         last = start + len(values) - 1
-        self.columns[column][start : last + 1] = values
+        target = self.columns[column][start : last + 1]
+        parts = [slice(k, k + 4 * LARGEST_CHUNK) for k in range(0, len(values), 4 * LARGEST_CHUNK)]
+        cores.each(lambda part: np.copyto(target[part], values[part], "unsafe"), parts)
         self.count = max(self.count, last + 1)
         self.mark(self.unsent.setdefault(column, {}), start, last)
         if column != "paint":
@@ -77,11 +80,15 @@ class Page:
 
     def measure(self) -> None:
         """Bring the bounds up to date where points were written."""
-        for chunk, (first, last) in self.unmeasured.items():
+
+        def update(chunk: int) -> None:
+            first, last = self.unmeasured[chunk]
             bounds.update_chunk(
                 self.points[: self.count], self.times, self.blocks, self.errors, self.block_bounds,
                 self.chunks[chunk], self.chunk_bounds[chunk], first, last, self.overlap == 1,
             )  # fmt: skip
+
+        cores.each(update, list(self.unmeasured))
         self.unmeasured = {}
 
     def distance_in_chunk(self, chunk: int, index: int) -> float:
