@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from synthetic_data import LAGRANTO, LON, OEM, by_level, isobaric
 
+import skyslice as ss
 from skyslice import cli
 
 
@@ -97,6 +98,19 @@ def test_a_mistake_is_one_line_and_writes_nothing(run, tmp_path, line, words):
     assert (code, out, error.count("\n")) == (1, "", 1)
     assert words in error
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "orbit", "parcels"]
+
+
+def test_sampling_keeps_measurements_and_inputs(run, tmp_path):
+    (tmp_path / "flight.csv").write_text(
+        "time,lon,lat,pressure,t\n2020-01-02 06:00,3,44,500,1\n2020-01-02 07:00,4,44,500,2\n"
+    )
+    code, out, _ = run("sample model flight.csv --fields t -o out.csv")
+    sampled = ss.open_tracks("out.csv")
+    assert code == 0 and "t_model is missing at 1 of 2" in out
+    assert sampled["t"].tolist() == [1, 2] and sampled["t_model"] == pytest.approx(
+        [253, np.nan], nan_ok=True
+    )
+    assert "one of the inputs" in run("sample model flight.csv --fields t -o flight.csv")[2]
 
 
 def test_info(run):

@@ -13,6 +13,7 @@ from analytic import at, dataset, plane
 from PIL import Image
 
 import skyslice as ss
+from skyslice import cli
 
 SIGMA = np.array([0.2, 0.35, 0.5, 0.7, 0.9, 1.0])
 RULES = {
@@ -154,6 +155,24 @@ def client():
         distributed.Client(cluster, set_as_default=False) as connected,
     ):
         yield connected
+
+
+def test_the_command_takes_a_scheduler(client, tmp_path):
+    members = [dataset(u=5, v=n, w=0) for n in range(3)]
+    xr.concat(members, xr.DataArray(range(3), dims="number", name="number")).to_netcdf(
+        tmp_path / "data"
+    )
+    line = f"parcels {tmp_path}/data --point 0,45,500 --hours 6 --all-members -o {tmp_path}"
+    cli.app([*f"{line}/alone.csv".split()], standalone_mode=False)
+    with pytest.importorskip("distributed").get_task_stream(client) as done:
+        cli.app(
+            [*f"{line}/shared.csv --scheduler {client.scheduler.address}".split()],
+            standalone_mode=False,
+        )
+    assert (
+        len(done.data) >= 3
+        and (tmp_path / "alone.csv").read_text() == (tmp_path / "shared.csv").read_text()
+    )
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(client, tmp_path):

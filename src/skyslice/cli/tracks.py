@@ -114,6 +114,8 @@ def legs(
             "Give a route: --path with --flight-levels, or --along PLAN; and --departure and "
             "--speed."
         )
+    if output:
+        _check_apart(output, files)
     wind = open_fields(files, coefficients=request.coefficients).wind.sel(
         request.time, request.member, request.run
     )
@@ -130,18 +132,24 @@ def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields",
     from skyslice.io.fields.opening import open_fields
     from skyslice.io.files import find_files
     from skyslice.io.tracks.opening import holds_tracks, open_tracks
-    from skyslice.io.writing import target_of
 
     found = find_files(files)
     if output.suffix.lower() not in (".nc", ".csv"):
         raise ArgumentError(f"{output} cannot be written: the name must end in .nc or .csv.")
-    if target_of(output) in (file.path.resolve() for file in found):
-        raise ArgumentError(f"{output} is one of the inputs. Give the output another name.")
+    _check_apart(output, [*files, *filter(None, [request.along])])
     of_tracks = [file.path for file in found if holds_tracks(file)]
     if not (models := [file.path for file in found if file.path not in of_tracks]):
         raise ArgumentError("These files hold tracks alone. Name a model file too.")
     tracks = open_tracks(of_tracks, **request.track_options) if of_tracks else None
     return open_fields(models, coefficients=request.coefficients), tracks
+
+
+def _check_apart(output: Path, inputs: list[str]) -> None:
+    from skyslice.io.files import find_files
+    from skyslice.io.writing import target_of
+
+    if target_of(output) in (file.path.resolve() for file in find_files(inputs)):
+        raise ArgumentError(f"{output} is one of the inputs. Give the output another name.")
 
 
 def _split(names: str) -> list[str]:

@@ -22,7 +22,9 @@ export default {
     const client = attach(canvas, (text) => model.send(text));
     Object.assign(canvas.style, { width: "100%", maxWidth: "WIDTHpx", height: "HEIGHTpx" });
     canvas.dataset.lmSuppressShortcuts = "true";
-    model.on("msg:custom", (_, buffers) => client.show(buffers[0]));
+    const show = (_, buffers) => client.show(buffers[0]);
+    model.on("msg:custom", show);
+    return () => model.off("msg:custom", show);
   },
 };
 """
