@@ -19,7 +19,7 @@ def as_floats(name: str, value: Any) -> Floats:
     try:
         if np.iscomplexobj(value):
             raise TypeError("they are complex")
-        if np.ma.isMaskedArray(value):
+        if hasattr(value, "mask") and np.ma.isMaskedArray(value):  # np.ma is slow to import
             return np.ma.filled(value.astype(np.float64), np.nan)
         return np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError) as error:

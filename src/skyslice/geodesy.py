@@ -18,23 +18,33 @@ def wrap_longitude(lon: ArrayLike, centre: float = 0.0) -> Floats:
     return lon - 360 * np.floor((lon - centre + 180) / 360)
 
 
+def vectors_of(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
+    """Broadcast and stack along a new last axis, at a fifth of what numpy's functions cost."""
+    vectors = np.empty((*np.broadcast(x, y, z).shape, 3))
+    vectors[..., 0], vectors[..., 1], vectors[..., 2] = x, y, z
+    return vectors
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+
+
 def direction(lon: ArrayLike, lat: ArrayLike) -> Floats:
     """Return the upward unit vectors, along a new last axis."""
-    lon, lat = np.broadcast_arrays(np.radians(lon), np.radians(lat))
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+    lon, lat = np.radians(lon), np.radians(lat)
+    level = np.cos(lat)
+    return vectors_of(level * np.cos(lon), level * np.sin(lon), np.sin(lat))
 
 
 def lonlat_of(vectors: Floats) -> tuple[Floats, Floats]:
     """Invert `direction`; the vectors may have any length."""
-    x, y, z = np.moveaxis(vectors, -1, 0)
+    x, y, z = (vectors[..., axis] for axis in range(3))
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
 def angle_between(start: Floats, end: Floats) -> Floats:
     """Return the angle between unit vectors in radians, accurately when small or near π."""
-    return 2 * np.arctan2(
-        np.linalg.norm(start - end, axis=-1), np.linalg.norm(start + end, axis=-1)
-    )
+    return 2 * np.arctan2(lengths(start - end), lengths(start + end))
 
 
 def along_great_circle(start: Floats, end: Floats, fraction: Floats) -> Floats:
@@ -43,7 +53,7 @@ def along_great_circle(start: Floats, end: Floats, fraction: Floats) -> Floats:
     first = (1 - fraction) * np.sinc((1 - fraction) * turns)
     second = fraction * np.sinc(fraction * turns)
     vectors = first[..., None] * start + second[..., None] * end
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths(vectors)[..., None]
 
 
 def earth_fixed(lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:

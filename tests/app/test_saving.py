@@ -166,3 +166,20 @@ def test_a_film_that_fails_leaves_nothing(scene, tmp_path):
     with pytest.raises(ss.ArgumentError):
         scene.save(tmp_path / "film.gif", SIZE)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("world", [ss.Map(), ss.Map("+proj=laea +lat_0=55"), ss.Globe()])
+def test_the_ground_stays_under_a_dragged_path_and_is_saved(world, tmp_path):
+    scene = ss.Scene(world)
+    wall = scene.add(
+        ss.VerticalSection([(-40, 40), (-15, 60), (20, 45)], ss.demo_fields(5, 10)["t"])
+    )
+    scene.camera.hold()
+    before = scene.layout()
+    wall.path = [(-40, 40), (-15, 60.5), (20.5, 45)]
+    assert scene.layout() == before
+    scene.save(tmp_path / "scene.json")
+    assert ss.load_scene(tmp_path / "scene.json").layout().extent == before.extent
+    wall.path = [(-40, 40), (-15, 75), (50, 45)]
+    assert not np.isnan(scene.layout().position(50, 45)).any()
+    assert scene.layout().extent.north > 75

@@ -26,7 +26,7 @@ ZIGZAG = [
 
 @pytest.fixture(params=["triangles", "crowd"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(crowds, "FEWEST_SEGMENTS", 1 if request.param == "crowd" else 10**9)
+    monkeypatch.setattr(crowds, "FEWEST_SEGMENTS", 0 if request.param == "crowd" else 10**9)
 
 
 def coverage(points, width):

@@ -169,11 +169,11 @@ def test_every_point_in_view_is_within_half_a_pixel_of_what_is_drawn(random, ort
         chosen = selection.select(
             chain.storage.measured_pages(), sight, chain.drawn, True, False, False
         )
-        for page, runs in chosen.items():
+        for page, (runs, count) in chosen.items():
             for first, last, stride in runs[:, :3].astype(int):
                 span = slice(page.first + first, page.first + last + 1)
                 miss[span] = farthest_skipped(pixels[span], stride) if stride > 1 else 0
-            drawn += runs[:, selection.COUNT].sum()
+            drawn += count
         assert miss[np.all((pixels >= 0) & (pixels <= (640, 400)), axis=1)].max() <= 0.5
         saved.append(len(points) / drawn)
     assert saved[0] > 1.5  # by culling

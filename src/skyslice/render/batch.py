@@ -17,16 +17,33 @@ from skyslice.render.programs import ComputePass
 class Reading:
     """The start of a buffer of 32-bit numbers, as the batch leaves it."""
 
-    def __init__(self, buffer: wgpu.GPUBuffer, dtype: Any, count: int, clear: bool = False) -> None:
-        self.buffer, self.dtype, self.size, self.clear = buffer, dtype, 4 * count, clear
+    def __init__(self, source: Any, dtype: Any, count: int, clear: bool = False) -> None:
+        self.source, self.dtype, self.size, self.clear = source, dtype, 4 * count, clear
         self.values: NDArray[Any] | None = None
         batched().readings.append(self)
 
     def get(self) -> NDArray[Any]:
+        gpu.get().receive()
         if self.values is None:
             gpu.get().submit()
         assert self.values is not None
         return self.values
+
+    def encode(self, commands: native.Encoder, staging: wgpu.GPUBuffer, offset: int) -> None:
+        commands.copy(self.source, 0, staging, offset, self.size)
+        if self.clear:
+            commands.clear(self.source)
+
+
+class LastRow(Reading):
+    """Of a float32 texture."""
+
+    def __init__(self, view: wgpu.GPUTextureView) -> None:
+        super().__init__(view.texture, np.float32, view.texture.size[0])
+
+    def encode(self, commands: native.Encoder, staging: wgpu.GPUBuffer, offset: int) -> None:
+        rows = range(self.source.size[1])[-1:]
+        commands.copy_rows(self.source, rows, staging, offset, -(-self.size // 256) * 256)
 
 
 class Batch(ComputePass):
@@ -39,9 +56,7 @@ class Batch(ComputePass):
         self._encoder.end()
         offset = 0
         for each in self.readings:
-            self._commands.copy(each.buffer, 0, self._staging, offset, each.size)
-            if each.clear:
-                self._commands.clear(each.buffer)
+            each.encode(self._commands, self._staging, offset)
             offset += each.size
         return self._commands
 

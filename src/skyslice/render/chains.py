@@ -4,7 +4,8 @@ Each frame the host picks runs of points and their strides, a compute pass proje
 into one list, and one draw call draws the list, however many chunks and tracks it came from.
 """
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.lines import selection
 from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.lines.selection import Sight
+from skyslice.scene.lines.selection import Chosen, Sight
 from skyslice.scene.lines.storage import Page
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
@@ -33,21 +34,13 @@ _PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "PAIRS"])
 _MEASURING_WORKGROUPS = 16
 
 
-class _Chosen(NamedTuple):
-    """The runs that a view takes from one page."""
-
-    page: Page
-    runs: Floats
-    points: int
-
-
 class _Share:
     """One page's part in a batch."""
 
     def __init__(self) -> None:
-        self.uniform = gpu.Uniform("project_chain", "Share")
-        self.resources = Resources(share=self.uniform.buffer)
         self.count = 0
+        self.resources = Resources()
+        self.bound: object = None  # what the resources were last given
 
 
 class _Batch:
@@ -60,33 +53,34 @@ class _Batch:
         self._resources = Resources(stroke=self._stroke.buffer)
         self._buffers: dict[str, Any] = {}
         self._shares: dict[Page, _Share] = {}
-        self._sent = b""
+        self._sent: dict[str, object] = {}
 
-    def prepare(self, kind: str, chosen: list[_Chosen], mirrors: Mirrors, style: Style) -> None:
-        device, table = gpu.get(), _run_table(np.concatenate([part.runs for part in chosen]))
-        points = sum(part.points for part in chosen)
-        sizes = {"runs": table.nbytes, "projected": POINT_BYTES * points}
+    def prepare(
+        self, kind: str, chosen: dict[Page, Chosen], mirrors: Mirrors, style: Style
+    ) -> None:
+        device, points = gpu.get(), sum(part.points for part in chosen.values())
+        tables = {
+            "runs": _run_table(np.concatenate([part.runs for part in chosen.values()])),
+            "shares": _share_table(list(chosen.values()), style),
+        }
+        sizes = {name: len(table) for name, table in tables.items()}
+        sizes["projected"] = POINT_BYTES * points
         if style.flags & {"DASHES", "TRAIL"}:
             sizes["marks"] = 16 * points
         if "ON_SCREEN" in style.flags:
             sizes |= {"travelled": 4 * points, "sums": 4 * 64 * _MEASURING_WORKGROUPS}
-        before, self._buffers = (
-            self._buffers,
-            {n: device.grown(self._buffers.get(n), s) for n, s in sizes.items()},
-        )
-        if self._buffers["runs"] is not before.get("runs") or table.tobytes() != self._sent:
-            device.write(self._buffers["runs"], table)
-            self._sent = table.tobytes()
+        self._buffers = {n: device.grown(self._buffers.get(n), size) for n, size in sizes.items()}
+        for name, table in tables.items():
+            if (self._buffers[name], table) != self._sent.get(name):
+                device.write(self._buffers[name], table)
+                self._sent[name] = self._buffers[name], table
 
-        self._shares = {part.page: self._shares.get(part.page) or _Share() for part in chosen}
-        first_run, rate = 0, twelve_bit_parts(style.values.get("patterns_per_unit", 0))
-        for part, share in zip(chosen, self._shares.values(), strict=True):
-            share.count = part.points
-            share.uniform.set(
-                patterns_per_unit=rate, first_run=first_run, runs=len(part.runs), count=share.count
-            )
-            share.resources.update(**mirrors.buffers_of(part.page), **self._buffers)
-            first_run += len(part.runs)
+        self._shares = {page: self._shares.get(page) or _Share() for page in chosen}
+        for index, (page, share) in enumerate(self._shares.items()):
+            share.count, stored = chosen[page].points, mirrors.buffers_of(page)
+            if (bound := (index, *stored.values(), self._buffers)) != share.bound:
+                share.resources.update(share_index=_uniform_of(index), **stored, **self._buffers)
+                share.bound = bound
 
         self.quads = {"markers": points, "ribbon": points // 2 - 1}.get(kind, points - 1)
         self._stroke.set(
@@ -100,13 +94,9 @@ class _Batch:
         self._flags = style.flags
 
     def project(self, compute: ComputePass, frame: Resources) -> None:
+        projected = self._flags & _PROJECTION_FLAGS
         for share in self._shares.values():
-            compute.for_each(
-                "project_chain",
-                self._flags & _PROJECTION_FLAGS,
-                (frame, share.resources),
-                share.count,
-            )
+            compute.for_each("project_chain", projected, (frame, share.resources), share.count)
         if "ON_SCREEN" in self._flags:
             groups = frame, self._resources, self._resources
             for flags in ([], ["OFFSETS"]):
@@ -116,9 +106,9 @@ class _Batch:
         render.quads(shader, self._flags - {"PAIRS", "THIN"}, self._resources, self.quads)
 
     def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, alone: bool
     ) -> None:
-        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads)
+        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads, alone)
 
 
 class ChainRenderer:
@@ -166,52 +156,62 @@ class ChainRenderer:
             batch.draw(render, _SHADERS[self.chain.kind])
 
     def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, alone: bool
     ) -> None:
         for batch in self._batches:
-            batch.draw_as_crowd(commands, frame, canvas)
+            batch.draw_as_crowd(commands, frame, canvas, alone)
 
 
 def _choose(
     chain: LineChain, pages: list[Page], view: View, style: Style, now: float | None
-) -> list[_Chosen]:
+) -> dict[Page, Chosen]:
     half = view.size[0] / 2, view.size[1] / 2
     sight = Sight.of(
         view, *half, (half[0] + style.reach, half[1] + style.reach), chain.time_window(now)
     )
     thin, lines = chain.lod and chain.kind == "strip", _SHADERS[chain.kind] == "line"
     painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL"})
-    chosen = selection.select(pages, sight, chain.drawn, thin, painted, lines)
-    return [
-        _Chosen(page, runs, int(runs[:, selection.COUNT].sum())) for page, runs in chosen.items()
-    ]
+    return selection.select(pages, sight, chain.drawn, thin, painted, lines)
 
 
-def _in_batches(chosen: list[_Chosen]) -> list[list[_Chosen]]:
-    batches: list[list[_Chosen]] = []
+def _in_batches(chosen: dict[Page, Chosen]) -> list[dict[Page, Chosen]]:
+    batches: list[dict[Page, Chosen]] = []
     room = 0
-    for part in chosen:
+    for page, part in chosen.items():
         if part.points > room:
-            batches.append([])
+            batches.append({})
             room = gpu.LARGEST_BINDING // POINT_BYTES
-        batches[-1].append(part)
+        batches[-1][page] = part
         room -= part.points
     return batches
 
 
-def _run_table(runs: Floats) -> np.ndarray:
-    first, last, counts = (
-        runs[:, selection.FIRST],
-        runs[:, selection.LAST],
-        runs[:, selection.COUNT],
-    )
-    inserted, page_first = runs[:, selection.STRIDE] == 0, runs[:, selection.PAGE_FIRST]
+@cache
+def _uniform_of(index: int) -> Any:
+    return gpu.Uniform("project_chain", "ShareIndex").set(index=index)
+
+
+def _share_table(parts: list[Chosen], style: Style) -> bytes:
+    table = np.zeros(len(parts), wgsl.struct_dtype("project_chain", "Share"))
+    table["runs"], table["count"] = [len(p.runs) for p in parts], [p.points for p in parts]
+    table["first_run"] = table["runs"].cumsum() - table["runs"]
+    if rate := style.values.get("patterns_per_unit"):
+        table["patterns_per_unit"] = twelve_bit_parts(rate)
+    return table.tobytes()
+
+
+def _run_table(runs: Floats) -> bytes:
+    first, last, stride, counts, page_first = runs.T[
+        [selection.FIRST, selection.LAST, selection.STRIDE, selection.COUNT, selection.PAGE_FIRST]
+    ]
     table = np.zeros(len(runs), wgsl.struct_dtype("project_chain", "Run"))
-    table["start"] = np.cumsum(counts) - counts
-    table["first"], table["last"], table["stride"] = first, last, runs[:, selection.STRIDE]
-    table["offset"][inserted] = runs[inserted, selection.OFFSET : selection.OFFSET + 3]
-    table["fraction"][inserted] = runs[inserted, selection.FRACTION]
+    table["start"] = counts.cumsum() - counts
+    table["first"], table["last"], table["stride"] = first, last, stride
+    if not stride.all():
+        inserted = stride == 0
+        table["offset"][inserted] = runs[inserted, selection.OFFSET : selection.OFFSET + 3]
+        table["fraction"][inserted] = runs[inserted, selection.FRACTION]
     table["chunk_distance"].T[:] = gpu.high_and_low(runs[:, selection.DISTANCE])
     table["chunk_first"] = runs[:, selection.CHUNK_FIRST]
     table["leads_on"][:-1] = (page_first + first)[1:] <= (page_first + last)[:-1]
-    return table
+    return table.tobytes()

@@ -13,14 +13,16 @@ from skyslice.render import gpu
 from skyslice.render.phases import Phase
 from skyslice.render.programs import Commands, Flags, Resources
 
-FEWEST_SEGMENTS, FEWEST_ON_GPU = 150_000, 50_000
+FEWEST_SEGMENTS = 50_000
 WIDEST = 6  # pixels
 
-_PLAIN_FLAGS = frozenset(["COLORS", "VALUES", "PAIRS", "THIN"])
+_PAINTED = frozenset(["COLORS", "VALUES"])
+_PLAIN_FLAGS = _PAINTED | {"PAIRS", "THIN"}
 
 
 def is_crowd(segments: int, width: float, flags: Flags) -> bool:
-    fewest = FEWEST_SEGMENTS if gpu.get().is_software else min(FEWEST_SEGMENTS, FEWEST_ON_GPU)
+    # Colours take two passes, which a processor is slower at.
+    fewest = FEWEST_SEGMENTS * (3 if flags & _PAINTED and gpu.get().is_software else 1)
     return segments >= fewest and width <= WIDEST and flags <= _PLAIN_FLAGS
 
 
@@ -38,19 +40,22 @@ class CrowdCanvas:
         )
 
     def draw(
-        self, commands: Commands, frame: Resources, lines: Resources, flags: Flags, segments: int
+        self,
+        commands: Commands,
+        frame: Resources,
+        lines: Resources,
+        flags: Flags,
+        segments: int,
+        alone: bool,
     ) -> None:
-        groups = frame, lines, self._pixels
+        groups, one_color = (frame, lines, self._pixels), not flags & _PAINTED
+        kind = frozenset(["ONE_COLOR"]) if one_color else flags & {"THIN"}
+        steps = [{"COVER", *["ALONE"] * alone}] if one_color else [{"NEAREST"}, {"ENTRIES"}]
         with commands.compute() as compute:
-            compute.dispatch(
-                "crowd_scatter",
-                flags & {"THIN"} | {"RESET"},
-                groups,
-                math.ceil(self._size[0] / 64),
-                self._size[1],
-            )
-            for step in ("NEAREST", "ENTRIES"):
-                compute.for_each("crowd_scatter", flags & {"THIN"} | {step}, groups, segments)
+            columns, rows = math.ceil(self._size[0] / 64), self._size[1]
+            compute.dispatch("crowd_scatter", kind | {"RESET"}, groups, columns, rows)
+            for step in steps:
+                compute.for_each("crowd_scatter", kind | step, groups, segments)
         with commands.render(frame, *self._targets, None) as render:
             render.phase, render.pixels = Phase.SURFACE, self._pixels
-            render.strips("crowd_resolve", flags | {"OWN_DEPTH"}, lines, 3)
+            render.strips("crowd_resolve", flags | kind | {"OWN_DEPTH"}, lines, 3)

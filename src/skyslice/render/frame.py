@@ -12,6 +12,7 @@ from skyslice.errors import SkysliceError
 from skyslice.pipeline.memo import Memo
 from skyslice.pipeline.requests import Request
 from skyslice.render import gpu, sampling
+from skyslice.render.batch import batched
 from skyslice.render.ground import GroundRenderer
 from skyslice.render.loading import Loader
 from skyslice.render.overlay import OverlayRenderer
@@ -113,14 +114,16 @@ class Renderer:
         self.shown_time, self.frames = model.time, self.frames + 1
         earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
-        self.scales = scales = self._prepare_sections(layout, view, wait)
-        model.note_scales(scales.fills)
-        self._prepare_chains(view, now)
+        self._sample_sections(layout)
+        # These need none of what is being read back.
+        notes = annotation.annotations_of(model, layout, view)
         edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
         self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
+        self.scales = scales = self._prepare_sections(layout, view, wait) if layout else Scales()
+        model.note_scales(scales.fills)
+        self._prepare_chains(view, now)
         self._prepare_plan(view, scales, wait)
         self._note_progress()
-        notes = annotation.annotations_of(model, layout, view)
         contents = self._contents(notes, view)
         self.stats.segments = contents.segments
 
@@ -176,16 +179,21 @@ class Renderer:
         for renderer in self._chains.values():
             renderer.prepare(view, self._model.theme, now)
 
-    def _prepare_sections(self, layout: Layout | None, view: View, wait: bool) -> Scales:
+    def _sample_sections(self, layout: Layout | None) -> None:
         model, sections = self._model, self._model.shown(Section)
         for gone in self._sections.keys() - set(self._live.layers):
             sampling.forget(gone)
         self._sections = {s: self._sections.get(s) or SectionRenderer() for s in sections}
         if layout is None:
-            return Scales()
+            return
         for section in sections:
             steps = model.steps_of(section)
             self._sections[section].sample(section, steps, layout, self._frame.resources)
+        if batched().readings:
+            gpu.get().send()
+
+    def _prepare_sections(self, layout: Layout, view: View, wait: bool) -> Scales:
+        model, sections = self._model, self._model.shown(Section)
         scales = self._scales.get(
             lambda: self.chooser.choose(
                 sections, lambda s, f: self._sections[s].range_of(f, layout)

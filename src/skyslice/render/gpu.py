@@ -63,6 +63,7 @@ class Gpu:
         self.info = dict(adapter.info)
         self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
+        self._sent: Any = None  # the batch whose readings are yet to be received
         self._writes: list[tuple[wgpu.GPUBuffer, int, bytes]] = []
         self._readable: dict[int, wgpu.GPUBuffer] = {}
         self._unsent = False  # whether large writes may still be waiting for a submission
@@ -153,10 +154,10 @@ class Gpu:
         """Return a 32-bit texture on (row, column)."""
         width, height, _ = view.texture.size
         stride = -(-width // 64) * 64
-        if self.batch and self.batch.readings:  # they may use the same buffer
+        if self._sent or (self.batch and self.batch.readings):  # they may use the same buffer
             self.submit()
         encoder, staging = native.Encoder(self.device), self.readable(size := 4 * stride * height)
-        encoder.copy_texture(view.texture, staging, 4 * stride)
+        encoder.copy_rows(view.texture, range(height), staging, 0, 4 * stride)
         self.submit(encoder)
         rows = np.frombuffer(native.read(self.device, staging, size), dtype).reshape(height, stride)
         return np.ascontiguousarray(rows[:, :width])
@@ -170,11 +171,20 @@ class Gpu:
         return self._readable.setdefault(room, buffer) if room <= 2**24 else buffer
 
     def submit(self, *encoders: native.Encoder) -> None:
+        self.send(*encoders)
+        self.receive()
+
+    def send(self, *encoders: native.Encoder) -> None:
+        """Submit, and leave what is read back for `receive`: the host can work meanwhile."""
+        self.receive()
         batch, self.batch = self.batch, None
         all_encoders = [*self._copies(), *([batch.close()] if batch else []), *encoders]
         if all_encoders or self._unsent:
             native.submit(self.device, all_encoders)
-        self._unsent = False
+        self._unsent, self._sent = False, batch
+
+    def receive(self) -> None:
+        batch, self._sent = self._sent, None
         if batch:
             batch.deliver()
 

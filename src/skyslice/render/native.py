@@ -30,15 +30,21 @@ class Encoder:
             self._id, source._internal, start, target._internal, offset, size
         )
 
-    def copy_texture(self, texture: Any, target: Any, row_bytes: int) -> None:
+    def copy_rows(
+        self, texture: Any, rows: range, target: Any, offset: int, row_bytes: int
+    ) -> None:
         source = ffi.new(
             "WGPUTexelCopyTextureInfo *",
-            {"texture": texture._internal, "aspect": lib.WGPUTextureAspect_All},
+            {
+                "texture": texture._internal,
+                "origin": (0, rows.start, 0),
+                "aspect": lib.WGPUTextureAspect_All,
+            },
         )
-        layout = {"bytesPerRow": row_bytes, "rowsPerImage": texture.size[1]}
+        layout = {"offset": offset, "bytesPerRow": row_bytes, "rowsPerImage": len(rows)}
         into = ffi.new("WGPUTexelCopyBufferInfo *", {"layout": layout, "buffer": target._internal})
         lib.wgpuCommandEncoderCopyTextureToBuffer(
-            self._id, source, into, ffi.new("WGPUExtent3D *", texture.size)
+            self._id, source, into, ffi.new("WGPUExtent3D *", (texture.size[0], len(rows), 1))
         )
 
     def clear(self, buffer: Any) -> None:

@@ -54,10 +54,12 @@ class _Atlas:
         """Return a sprite for each word, as overlay.wgsl takes them."""
         left, top = round(text.x) - text.font.padding, max(round(text.y) - text.font.padding, 0)
         halves = _halves_of(text.color)
-        return b"".join(
-            _SPRITE.pack(min(max(left + advance, 0), 0xFFFF), top, *place, *halves)
-            for advance, *place in self.words_of(text.text, text.font)
-        )
+        rows = b""
+        for advance, width, height, x, y in self.words_of(text.text, text.font):
+            rows += _SPRITE.pack(
+                min(max(left + advance, 0), 0xFFFF), top, width, height, x, y, *halves
+            )
+        return rows
 
     def words_of(self, line: str, font: Font) -> list[_Word]:
         if (line, font) not in self._lines:
@@ -89,13 +91,16 @@ class _Sprites:
         self._buffer: wgpu.GPUBuffer | None = None
         self._shown: Any = None
         self._rows: dict[Text, bytes] = {}
+        self._boxes = b""
 
     def show(self, boxes: Sequence[Box], texts: Sequence[Text], atlas: _Atlas) -> None:
         if (shown := (boxes, texts, atlas)) == self._shown:
             return
         known = self._rows if self._shown and self._shown[2] is atlas else {}
         self._rows = {text: known.get(text) or atlas.rows_of(text) for text in texts}
-        rows = [*map(_row_of, boxes), *self._rows.values()]
+        if not self._shown or boxes != self._shown[0]:
+            self._boxes = b"".join(map(_row_of, boxes))
+        rows = [self._boxes, *self._rows.values()]
         packed = np.frombuffer(b"".join(rows)[: 16 * gpu.QUADS_PER_INSTANCE], np.uint16)
         self._buffer = gpu.get().grown(self._buffer, packed.nbytes)
         gpu.get().write(self._buffer, packed)

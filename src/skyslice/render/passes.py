@@ -59,8 +59,13 @@ def draw_tile(
     plain = [each for each in opaque if each not in ribbons + crowds]
     # One line of one colour has nothing to hide, and so needs no depth and no second pass.
     alone = (
-        len(plain) == 1 and plain[0].one_color and not (translucent or crowds or contents.decals)
+        len(plain + crowds) == 1
+        and (plain + crowds)[0].one_color
+        and not (translucent or contents.decals)
     )
+
+    # With nothing to hide it either, the depth need not even be cleared.
+    bare = alone and contents.chains == plain and not (contents.ground or plain[0].chain.xray)
 
     # The depth by which labels break lines would cut holes in a translucent fill.
     early_labels = [] if any(s.translucent for s in contents.sections) else contents.labels
@@ -75,9 +80,11 @@ def draw_tile(
             _draw(render, phase, contents.decals)
         for labels in early_labels:
             labels.draw(render)
-        _draw(render, Phase.DECAL if alone else Phase.FRINGE, plain)
+        _draw(render, Phase.OVERLAY if bare else Phase.DECAL if alone else Phase.FRINGE, plain)
 
-    with commands.render(ground_frame, targets.color, targets.depth, contents.background) as render:
+    with commands.render(
+        ground_frame, targets.color, targets.depth, contents.background, not bare
+    ) as render:
         _draw(render, Phase.SURFACE, [contents.ground] if contents.ground else [])
         _draw(render, Phase.DECAL, contents.ground_lines)
         render.frame = frame
@@ -90,7 +97,8 @@ def draw_tile(
             draw_edges(render)
     if crowds:
         for crowd in crowds:
-            crowd.draw_as_crowd(commands, frame, targets.crowd_canvas)
+            crowd.draw_as_crowd(commands, frame, targets.crowd_canvas, alone)
+    if crowds and not alone:
         with commands.render(frame, targets.color, targets.depth, None) as render:
             draw_edges(render)
     if translucent:

@@ -146,12 +146,11 @@ class Commands:
         color: wgpu.GPUTextureView,
         depth: wgpu.GPUTextureView,
         clear: Sequence[float] | None,
-        fresh_depth: bool = False,
+        fresh_depth: bool | None = None,
     ) -> Iterator[RenderPass]:
-        """Draw onto what `color` and `depth` hold, or `clear` both first."""
-        encoder = native.RenderEncoder(
-            self.encoder, color, depth, clear, fresh_depth or clear is not None
-        )
+        """Draw onto what `color` and `depth` hold, or `clear` them; `fresh_depth` overrules."""
+        fresh_depth = clear is not None if fresh_depth is None else fresh_depth
+        encoder = native.RenderEncoder(self.encoder, color, depth, clear, fresh_depth)
         yield RenderPass(encoder, frame)
         encoder.end()
 

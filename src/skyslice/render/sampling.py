@@ -14,7 +14,7 @@ from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu, volumes, wgsl
-from skyslice.render.batch import Reading, batched
+from skyslice.render.batch import LastRow, Reading, batched
 from skyslice.render.programs import NOTHING, Resources
 from skyslice.render.volumes import GpuVolume, Need
 from skyslice.scene.paths import Columns
@@ -45,6 +45,7 @@ class Samples:
         self._sampled: Memo[None] = Memo("resampled")
         self._parts: dict[int, Samples] = {}  # of a curtain, by time
         self._read: dict[str, Memo[Floats]] = {}
+        self._surface: Memo[Reading] = Memo("read the surface pressure back")
         self._range: Memo[Reading] = Memo("searched for extremes")
 
     def update(self, field: Field, step: Step, cut: Cut) -> None:
@@ -83,6 +84,10 @@ class Samples:
         memo = self._read.setdefault(name, Memo(f"read {name} back"))
         read = partial(gpu.get().read_texture, self.textures[name], np.float32)
         return memo.get(read, samples=self.version)
+
+    def surface(self) -> Reading:
+        """Set the reading of the surface pressure under a wall going."""
+        return self._surface.get(lambda: LastRow(self.textures["pressures"]), samples=self.version)
 
     def range(self, top: float) -> Range | None:
         """Return the extremes of what is shown under `top` hPa, or None if all is missing."""

@@ -66,6 +66,8 @@ class SectionRenderer:
         self.surfaces = {field: self.surfaces.get(field) or Surface() for field in shown}
         for field, surface in self.surfaces.items():
             surface.place(field, section.cut(field), self._samples[field], layout)
+        if (first := self._samples.get(section.fields[0])) and first.is_wall:
+            first.surface()
         for field in open_to_choice(section):
             if field in self._samples:
                 self._samples[field].search(layout.top)
@@ -187,6 +189,6 @@ class SectionRenderer:
 
 def _skyline_of(columns: Columns, samples: Samples, layout: Layout, theme: Theme) -> Polyline:
     """A line along the ground smooths the edge between it and the fill."""
-    heights = layout.height_of_pressure(samples.read("pressures")[-1].astype(np.float64) / 100)
+    heights = layout.height_of_pressure(samples.surface().get().astype(np.float64) / 100)
     points = wall_foot(columns, layout, heights)
     return Polyline(np.where(np.isnan(heights)[:, None], np.nan, points), theme.terrain, 1.4)

@@ -24,7 +24,7 @@ from skyslice.recipes import recipe_of
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
-from skyslice.scene.layouts import MapLayout
+from skyslice.scene.layouts import MapLayout, ProjectedLayout
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
@@ -172,15 +172,15 @@ def first_time(fields: Fields) -> times.Time | None:
     return deepest.times[0] if deepest and deepest.times else None
 
 
-def _scales(scene: SceneModel) -> dict[str, float]:
+def _scales(scene: SceneModel) -> dict[str, Any]:
     """A placed camera's coordinates mean something only at the scales that the world had."""
-    layout = scene.layout()
-    names = (
-        ("exaggeration", "centre", "squeeze")
-        if isinstance(layout, MapLayout)
-        else ("exaggeration",)
-    )
-    return {name: float(getattr(layout, name)) for name in names} if layout else {}
+    if not (layout := scene.layout()):
+        return {}
+    names = ("exaggeration", *("centre", "squeeze") * isinstance(layout, MapLayout))
+    ground = layout.bounds if isinstance(layout, ProjectedLayout) else layout.extent
+    return {name: float(getattr(layout, name)) for name in names} | {
+        "ground": [*map(float, ground)]
+    }
 
 
 def _only_in_memory(name: str) -> ArgumentError:

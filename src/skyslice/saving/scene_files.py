@@ -10,6 +10,7 @@ from typing import Any
 
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError, FileError, SkysliceError
+from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
 from skyslice.io.tracks.opening import holds_tracks, open_tracks
 from skyslice.io.writing import target_of, whole_file
@@ -21,6 +22,7 @@ from skyslice.saving.decoding import Decoder
 from skyslice.saving.encoding import Encoder
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
+from skyslice.scene.layouts import Bounds, Layout, ProjectedLayout
 from skyslice.viewpoint import Viewpoint
 
 LARGEST_FILE = 64 * 2**20
@@ -138,13 +140,21 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
     scene.time = decoder.shifted(decoder.value(document["time"]))
     _place(scene._camera, document["camera"])
     if scene._camera.framing is None and (layout := scene.layout()):
-        limits = {"exaggeration": (1e-3, 1e9), "centre": (-720, 720), "squeeze": (0.01, 1)}
-        scales = {
-            n: as_number(n, v, *limits[n])
-            for n, v in document["scales"].items()
-            if hasattr(layout, n)
-        }
-        scene.keep_layout(replace(layout, **scales))  # type: ignore[arg-type]
+        scene.keep_layout(_at_scales(layout, document["scales"]))
+
+
+def _at_scales(layout: Layout, stored: dict[str, Any]) -> Layout:
+    limits = {"exaggeration": (1e-3, 1e9), "centre": (-720, 720), "squeeze": (0.01, 1)}
+    scales: dict[str, Any] = {
+        name: as_number(name, stored[name], *limits[name])
+        for name in limits
+        if name in stored and hasattr(layout, name)
+    }
+    if "ground" in stored:
+        sides = [as_number("ground", side) for side in stored["ground"]]
+        projected = isinstance(layout, ProjectedLayout)
+        scales |= {"bounds": Bounds(*sides)} if projected else {"extent": Region(*sides)}
+    return replace(layout, **scales)
 
 
 def _place(camera: Camera, stored: dict[str, Any]) -> None:

@@ -84,5 +84,5 @@ def _nearer(first: Labels, second: Labels, view: View) -> Labels:
     """Label the side that faces the eye, where the content cannot stand in front of it."""
     if not (first.texts and second.texts):
         return first if first.texts else second
-    toward_second = second.anchors.mean(axis=0) - first.anchors.mean(axis=0)
+    toward_second = second.middle - first.middle
     return second if toward_second @ view.axes[2] < -0.2 * math.hypot(*toward_second) else first

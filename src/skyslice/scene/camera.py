@@ -60,7 +60,7 @@ class View:
         """Return pixel positions along the last axis; NaN behind the eye."""
         seen = (points - self.eye) @ self.axes.T
         depth = np.where(seen[..., 2:] > 0, seen[..., 2:], np.nan) if self.perspective else 1.0
-        return seen[..., :2] * self.focal / depth + np.divide(self.size, 2)
+        return seen[..., :2] * self.focal / depth + (self.size[0] / 2, self.size[1] / 2)
 
     def ray(self, x: float, y: float) -> tuple[Floats, Floats]:
         """Return the origin and the direction, one unit deep, of the ray through a pixel."""
@@ -119,7 +119,7 @@ class Camera(Live):
         `up` is +z by default, or +y when looking along z.
         """
         eye, target = _as_vector("eye", eye), _as_vector("target", target)
-        if np.linalg.norm(target - eye) < 1e-12:
+        if math.dist(target, eye) < 1e-12:
             raise ArgumentError("eye and target are the same point. Move one of them.")
         forward = _unit(target - eye)
         if up is None:
@@ -176,7 +176,7 @@ class Camera(Live):
             self._move(self._eye, self._eye + distance * self._axes()[2], self._up)
 
     def view(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> View:
-        distance = float(np.linalg.norm(self._target - self._eye))
+        distance = math.dist(self._target.tolist(), self._eye.tolist())
         focal = self._focal(size) / (distance if self.orthographic else 1)
         return View(
             self._eye, self._axes(), size, focal, not self.orthographic, distance, pixel_ratio
@@ -217,13 +217,13 @@ class Camera(Live):
 
 def _as_vector(name: str, value: Any) -> Floats:
     vector = np.array(as_floats(name, value))
-    if vector.shape != (3,) or not np.all(np.abs(vector) <= FARTHEST):
+    if vector.shape != (3,) or not all(abs(each) <= FARTHEST for each in vector.tolist()):
         raise ArgumentError(f"{name} must be three finite numbers (x, y, z), not {value!r:.60}.")
     return vector
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / math.hypot(*vector)
+    return vector / math.hypot(*vector.tolist())
 
 
 def _cross(a: Floats, b: Floats) -> Floats:

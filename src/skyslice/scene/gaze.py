@@ -6,7 +6,7 @@ there. So it is steady, and a saved picture does not depend on what was drawn be
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,7 @@ class Gaze:
         eye = np.array(self.eye) - back * forward
         return View(eye, axes, self.size, self.focal, self.perspective, back or 1e3)
 
+    @lru_cache(maxsize=8)  # noqa: B019 - a gaze is a few numbers
     def rays(self, across: float, down: float) -> tuple[Floats, Floats]:
         """Return the origins and directions, one unit deep, of rays that many pixels apart."""
         view, (width, height) = self.view, self.size

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,10 @@ class Labels:
     side: tuple[float, float] = (0, -1)  # on the screen, y down
     gap: float = 0.4  # in units of the text's size
     strong: bool = False
+
+    @cached_property
+    def middle(self) -> Floats:
+        return self.anchors.mean(axis=0)
 
     def font(self, size: int) -> Font:
         return Font(size, bold=self.strong, halo=True)
@@ -59,13 +63,18 @@ def place(
     shown = np.all((centres >= halves) & (centres + halves <= view.size), axis=1)
     if hidden is not None:
         shown &= ~hidden
-    room = halves + np.array([0.3, 0.03]) * size
-    clear = np.any(np.abs(centres[:, None] - centres) >= room[:, None] + room, axis=-1)
-    texts, corners = [], (centres - halves).tolist()
-    for index, (text, font) in enumerate(named):
-        if shown[index]:
-            texts.append(Text(text, corners[index][0], corners[index][1], font, color))
-            shown &= clear[index]
+    room, kept = (np.add(halves, (0.3 * size, 0.03 * size)))[shown], np.flatnonzero(shown).tolist()
+    (x, y), (wide, high) = centres[shown].T, room.T
+    in_way = (abs(x[:, None] - x) < wide[:, None] + wide) & (
+        abs(y[:, None] - y) < high[:, None] + high
+    )
+    texts, corners, out = [], (centres - halves).tolist(), np.zeros(len(kept), bool)
+    for row, (index, rivals) in enumerate(zip(kept, in_way.sum(axis=1).tolist(), strict=True)):
+        if not out[row]:
+            (text, font), (left, top) = named[index], corners[index]
+            texts.append(Text(text, left, top, font, color))
+            if rivals > 1:
+                out |= in_way[row]
     return texts
 
 

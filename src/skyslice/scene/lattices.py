@@ -7,7 +7,6 @@ and zooming only adds or drops some. Rays through the picture say which lattice 
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,16 +77,12 @@ def on_wall(
     along = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(foot, axis=0), axis=1))))
     finest = _finest(gaze, 6 if distance else pixels)
     origins, ways = gaze.rays(finest / 2, finest / 2)
+    origins = origins[:1] if gaze.perspective else origins  # all the same, and so done once
     corners = np.linspace(0, len(foot) - 1, min(len(foot), 17)).round().astype(int)
     corners = np.union1d(corners, columns.waypoints[:: len(columns.waypoints) // 16 + 1])
-    found = [np.empty((3, 0))]
-    for first, last in pairwise(corners):
-        share, height, depth, facing = _meet(origins, ways, foot[first], foot[last], layout)
-        met = (np.abs(share - 0.5) <= 0.5) & (depth > 0) & (height >= 0) & (height <= top)
-        wanted = finest * gaze.pixel_at(depth[met]) / np.maximum(facing[met], 0.1)
-        place = along[first] + share[met] * (along[last] - along[first])
-        found.append(np.stack([place, height[met], wanted]))
-    place, height, wanted = np.concatenate(found, axis=1)
+    leg, share, height, depth, facing = _meet(origins, ways, foot[corners], layout, top)
+    wanted = finest * gaze.pixel_at(depth) / np.maximum(facing, 0.1)
+    place = along[corners][leg] + share * np.diff(along[corners])[leg]
     tiers, step = _tiers(wanted, distance)
     column, row = np.round(place / step), np.round(height / step)
     kept = _distinct(column, row, tiers)
@@ -196,16 +191,26 @@ def _distinct(column: Floats, row: Floats, tiers: Integers) -> Integers:
 
 
 def _meet(
-    origins: Floats, ways: Floats, first: Floats, last: Floats, layout: Layout
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return where rays meet the upright plane through two points, and how squarely."""
-    chord, up = last - first, up_at(layout, (first + last) / 2)
-    normal = np.cross(chord, up)
+    origins: Floats, ways: Floats, corners: Floats, layout: Layout, top: float
+) -> tuple[Integers, Floats, Floats, Floats, Floats]:
+    """Return where rays meet the upright panes between corners, and how squarely.
+
+    That is: which pane, the share of its width, the height, the depth, and a cosine.
+    """
+    first, chord = corners[:-1], np.diff(corners, axis=0)
+    up = up_at(layout, first + chord / 2)
     with np.errstate(divide="ignore", invalid="ignore"):
-        slant = ways @ normal
-        depth = (first - origins) @ normal / slant
-        offsets = origins + depth[:, None] * ways - first
-        height, share = offsets @ up, offsets @ chord / (chord @ chord)
+        normal = np.cross(chord, up)
+        normal /= geodesy.lengths(normal)[:, None]
+        axes = np.stack([normal, chord / np.sum(chord * chord, axis=1, keepdims=True), up])
+        starts = axes @ origins.T - np.sum(axes * first, axis=2, keepdims=True)
+        slant, sideways, upward = axes @ ways.T  # each on (pane, ray)
+        depth = -starts[0] / slant
+        share, height = starts[1] + depth * sideways, starts[2] + depth * upward
         if isinstance(layout, GlobeLayout):  # the wall fans out with height
             share = 0.5 + (share - 0.5) / (1 + height / geodesy.EARTH_RADIUS)
-        return share, height, depth, np.abs(slant) / np.linalg.norm(normal)
+    met = np.flatnonzero(
+        (share >= 0) & (share <= 1) & (depth > 0) & (height >= 0) & (height <= top)
+    )
+    share, height, depth, slant = (each.take(met) for each in (share, height, depth, slant))
+    return met // len(ways), share, height, depth, np.abs(slant)

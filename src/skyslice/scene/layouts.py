@@ -86,9 +86,7 @@ class MapLayout(Flat):
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """Longitudes are taken as they come, so that a line can run past the map's edge."""
         x = np.subtract(lon, self.centre) * self.squeeze * METRES_PER_DEGREE
-        return np.stack(
-            np.broadcast_arrays(x, np.multiply(lat, METRES_PER_DEGREE), height), axis=-1
-        )
+        return geodesy.vectors_of(x, np.multiply(lat, METRES_PER_DEGREE), height)
 
     def lonlat(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Invert `position`; NaN off the map."""
@@ -109,7 +107,7 @@ class ProjectedLayout(Flat):
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """NaN off the map."""
         x, y = self.projection.forward(lon, lat, (self.bounds.left + self.bounds.right) / 2)
-        points = np.stack(np.broadcast_arrays(x, y, height), axis=-1)
+        points = geodesy.vectors_of(x, y, height)
         return np.where(self.bounds.holds(x, y)[..., None], points, np.nan)
 
     def lonlat(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -150,7 +148,7 @@ Layout: TypeAlias = FlatLayout | GlobeLayout
 
 def up_at(layout: Layout, ground: Floats) -> Floats:
     up = ground * layout.up_scale + layout.up_offset
-    return up / np.linalg.norm(up, axis=-1, keepdims=True)
+    return up / geodesy.lengths(up)[..., None]
 
 
 def raised(layout: Layout, ground: Floats, height: ArrayLike) -> Floats:

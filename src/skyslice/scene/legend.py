@@ -146,12 +146,17 @@ def _caption_texts(
     return texts[:_MOST_CAPTION_LINES]
 
 
+@lru_cache(maxsize=1024)
+def _width(word: str, font: Font) -> float:
+    return font.width(word)
+
+
 @lru_cache(maxsize=32)
 def _wrapped(text: str, font: Font, width: float) -> list[str]:
     lines: list[str] = []
     used = math.inf
     for word in words_of(text[:1000]):
-        advance = font.width(word) + font.size / 3
+        advance = _width(word, font) + font.size / 3
         if used + advance > width:
             lines.append(word)
             used = advance

@@ -73,8 +73,12 @@ def columns_along(
     """Divide each leg evenly, into steps of at most `spacing` metres or half the grid's."""
     points = np.array(waypoints)
     legs = np.arange(len(points) - 1)
-    rough = _on_legs(points, legs[:, None], np.linspace(0, 1, 33), great_circle)
-    lengths = _steps(*rough).sum(axis=-1)
+    if great_circle:
+        lengths = _steps(*points.T)
+    else:
+        lengths = _steps(*_on_legs(points, legs[:, None], np.linspace(0, 1, 33), False)).sum(
+            axis=-1
+        )
     if spacing is None:
         most = min(_MOST_BY_DEFAULT, MOST_COLUMNS - len(points)) or 0.5
         spacing = max(
@@ -152,17 +156,17 @@ def columns_under(track: Tracks, spacing: float | None, grid_spacing: float) -> 
 def _on_legs(
     points: Floats, leg: Integers, fraction: Floats, great_circle: bool
 ) -> tuple[Floats, Floats]:
-    start, end = points[leg], points[leg + 1]
     if not great_circle:
+        start, end = points[leg], points[leg + 1]
         east = end[..., 0] - start[..., 0]
         east = np.where(np.abs(east) > 180, geodesy.wrap_longitude(east), east)
         return start[..., 0] + fraction * east, start[..., 1] + fraction * (end - start)[..., 1]
-    first, second = (geodesy.direction(point[..., 0], point[..., 1]) for point in (start, end))
-    if np.any(geodesy.angle_between(first, second) > np.pi - 1e-6):
+    vectors = geodesy.direction(*points.T)
+    if geodesy.lengths(vectors[:-1] + vectors[1:]).min() < 1e-6:
         raise ArgumentError(
             "path has neighbouring waypoints at opposite ends of the Earth. Add one between them."
         )
-    return geodesy.lonlat_of(geodesy.along_great_circle(first, second, fraction))
+    return geodesy.lonlat_of(geodesy.along_great_circle(vectors[leg], vectors[leg + 1], fraction))
 
 
 def _steps(lon: Floats, lat: Floats) -> Floats:

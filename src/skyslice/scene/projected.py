@@ -68,6 +68,7 @@ def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds
     return Bounds(*np.add(bounds, (-across, across, -along, along)).tolist())
 
 
+@lru_cache(maxsize=4)
 def extent_of(layout: ProjectedLayout) -> Region:
     lon, lat = (axis[~np.isnan(axis)] for axis in raster(layout, layout.bounds, (101, 101)))
     if not len(lon):

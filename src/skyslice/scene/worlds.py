@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from skyslice.scene.layouts import (
     FLOOR_PRESSURE,
     SCALE_HEIGHT,
     WHOLE_EARTH,
+    Bounds,
     FlatLayout,
     GlobeLayout,
     Layout,
@@ -26,7 +27,10 @@ from skyslice.scene.layouts import (
     ProjectedLayout,
 )
 
+Box = TypeVar("Box", Region, Bounds)
+
 _TOPS = (850, 700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
+_GIVE = 0.05  # of a map's side; less than the room that is left round lines
 
 
 @dataclass(frozen=True)
@@ -88,15 +92,18 @@ class Map(_Earthly):
         projection = projected.usual(footprints) if self.crs is None else self._projection
         if projection:
             bounds = projected.bounds_of(projection, footprints)
-            same = isinstance(kept, ProjectedLayout) and kept.projection == projection
-            stretch = kept.exaggeration if kept and same else _suited(*bounds.size, top)
-            layout = ProjectedLayout(extent, top, projection, bounds, self.exaggeration or stretch)
+            stretch = _suited(*bounds.size, top)
+            if isinstance(kept, ProjectedLayout) and kept.projection == projection:
+                bounds, stretch = _steady(kept.bounds, bounds, footprints), kept.exaggeration
+            layout = ProjectedLayout(
+                WHOLE_EARTH, top, projection, bounds, self.exaggeration or stretch
+            )
             return replace(layout, extent=projected.extent_of(layout))
         centre = (extent.west + extent.east) / 2
         if isinstance(kept, MapLayout):
             turns = 360 * round((kept.centre - centre) / 360)
             moved = extent._replace(west=extent.west + turns, east=extent.east + turns)
-            return replace(kept, extent=moved, top=top)
+            return replace(kept, extent=_steady(kept.extent, moved, footprints), top=top)
         squeeze = max(math.cos(math.radians((extent.south + extent.north) / 2)), 0.3)
         width, depth = (extent.east - extent.west) * squeeze, extent.north - extent.south
         suited = _suited(width * METRES_PER_DEGREE, depth * METRES_PER_DEGREE, top)
@@ -118,6 +125,8 @@ class Globe(_Earthly):
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> GlobeLayout:
         extent, top = _extent_of(footprints), self.top_for(footprints)
+        if isinstance(kept, GlobeLayout):
+            extent = _steady(kept.extent, extent, footprints)
         if self.exaggeration or to_scale:
             return GlobeLayout(extent, top, self.exaggeration or 1.0)
         if isinstance(kept, GlobeLayout):
@@ -163,6 +172,14 @@ def _extent_of(footprints: Sequence[Footprint]) -> Region:
     extent = Region(west, east, south, north)
     filled = any(footprint.grid for footprint in footprints) and min(_size(extent)) > 0
     return extent if filled else _padded(extent)
+
+
+def _steady(old: Box, new: Box, footprints: Sequence[Footprint]) -> Box:
+    """Keep a map round paths while it serves. Cutting one anew would take most of a drag's time."""
+    if any(footprint.grid for footprint in footprints) or not footprints:
+        return new
+    margins = np.subtract(new, old) * (1, -1, 1, -1) / np.repeat(np.diff(new)[::2], 2)
+    return old if np.all((margins > -_GIVE) & (margins < 4 * _GIVE)) else new
 
 
 def _size(region: Region) -> tuple[float, float]:

@@ -4,7 +4,7 @@
 
 @group(2) @binding(0) var<storage> nearest: array<f32>;
 @group(2) @binding(1) var<storage> entries: array<vec2u>;
-#if THIN
+#if THIN ONE_COLOR
 @group(2) @binding(3) var<storage> fullest: array<f32>;
 #endif
 
@@ -28,6 +28,9 @@ fn shade(entry: u32, pixel: vec2f) -> vec4f {
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> Output {
     let at = u32(position.y) * u32(frame.tile.x) + u32(position.x);
+#if ONE_COLOR
+    return output(vec4f(stroke.color.rgb, 1.0), fullest[at], 1.0, position.xy, nearest[at]);
+#else
     let noted = entries[at];
     if all(noted == vec2u(0u)) {
         discard;
@@ -41,4 +44,5 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
 #endif
     // A fringe leaves the depth as it was, or it would cut a halo out of a crowd that is drawn later.
     return output(vec4f(color, 1.0), coverage, 1.0, position.xy, nearest[at]);
+#endif
 }

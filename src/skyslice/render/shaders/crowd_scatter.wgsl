@@ -2,13 +2,15 @@
 //   RESET     clears each pixel, and takes its depth from what is drawn already;
 //   NEAREST   raises it to that of the nearest core;
 //   ENTRIES   notes that core, and the fullest fringe in front of it.
+// For one colour, a single pass, COVER, stands for the last two: it notes the nearest core and the
+// fullest coverage. ALONE says that nothing is drawn later that the lines could hide.
 // Only maxima are kept, so the result does not depend on the order of the threads.
 #include crowd
 
 @group(2) @binding(0) var<storage, read_write> nearest: array<atomic<u32>>; // a depth's bits
 @group(2) @binding(1) var<storage, read_write> entries: array<atomic<u32>>; // a pixel: core, fringe
 @group(2) @binding(2) var opaque_depth: texture_2d<f32>;
-#if THIN
+#if THIN ONE_COLOR
 // A thin line's core lets other lines through, not the background: this is the fullest of them.
 @group(2) @binding(3) var<storage, read_write> fullest: array<atomic<u32>>;
 #endif
@@ -20,9 +22,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < width {
         let at = id.y * width + id.x;
         atomicStore(&nearest[at], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
+#if !ONE_COLOR
         atomicStore(&entries[2u * at], 0u);
         atomicStore(&entries[2u * at + 1u], 0u);
-#if THIN
+#endif
+#if THIN ONE_COLOR
         atomicStore(&fullest[at], 0u);
 #endif
     }
@@ -31,18 +35,23 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
     let at = u32(pixel.y) * u32(frame.tile.x) + u32(pixel.x);
     let is_core = fragment.coverage >= core_coverage();
-#if NEAREST
+#if NEAREST COVER
+#if !ALONE
     // Most fragments are hidden, and a load is far cheaper than an atomic maximum.
     if is_core && bitcast<u32>(fragment.depth) > atomicLoad(&nearest[at]) {
         atomicMax(&nearest[at], bitcast<u32>(fragment.depth));
     }
-#else
-#if THIN
+#endif
+#endif
+#if !NEAREST
+#if THIN COVER
     let fullness = bitcast<u32>(fragment.coverage);
     if fullness > atomicLoad(&fullest[at]) && fragment.depth >= textureLoad(opaque_depth, pixel, 0).r {
         atomicMax(&fullest[at], fullness);
     }
 #endif
+#endif
+#if ENTRIES
     // The round end of a segment may be nearer than the fuller middle of the next: hence the slack.
     if fragment.coverage > 0.004 && fragment.depth + slack * f32(is_core) >= bitcast<f32>(atomicLoad(&nearest[at])) {
         atomicMax(&entries[2u * at + u32(!is_core)], (u32(fragment.coverage * 255.0) << 24u) | (segment + 1u));

@@ -21,12 +21,18 @@ struct Share {
     count: u32,
 }
 
+// The shares are in one table, since a write for each page would cost more than projecting it.
+struct ShareIndex {
+    index: u32,
+}
+
 struct Stored {
     high: vec4f, // x, y, z, and the distance from the chunk's first point
     low: vec4f,
 }
 
-@group(1) @binding(0) var<uniform> share: Share;
+@group(1) @binding(0) var<uniform> share_index: ShareIndex;
+@group(1) @binding(7) var<storage> shares: array<Share>;
 @group(1) @binding(1) var<storage> runs: array<Run>;
 @group(1) @binding(2) var<storage> points: array<Stored>;
 @group(1) @binding(3) var<storage, read_write> projected: array<Projected>;
@@ -39,6 +45,8 @@ struct Stored {
 #if DASHES TRAIL
 @group(1) @binding(6) var<storage, read_write> marks: array<Marks>;
 #endif
+
+var<private> share: Share;
 
 fn run_at(slot: u32) -> Run {
     var low = share.first_run;
@@ -105,6 +113,7 @@ fn marks_between(run: Run) -> Marks {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let thread = thread_index(id, groups);
+    share = shares[share_index.index];
     if thread >= share.count {
         return;
     }

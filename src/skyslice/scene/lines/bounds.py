@@ -21,6 +21,8 @@ BLOCK = 2**LEVELS
 LOW, HIGH, EARLIEST, LATEST, LONGEST, LENGTH, ERROR = 0, 3, 6, 7, 8, 9, 10
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+# For those that allocate nothing. Counting references to arrays would take most of their time.
+lean_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 _EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (2 + LEVELS))
 _ROUND_UP = 1 + 2.0**-22  # stored as float32, a bound must not shrink
@@ -30,12 +32,12 @@ def empty_rows(count: int) -> Floats:
     return np.tile(_EMPTY, (count, 1))
 
 
-@kernel
+@lean_kernel
 def is_gap(points: Floats, index: int) -> bool:
     return math.isnan(points[index, 0] + points[index, 1] + points[index, 2])
 
 
-@kernel
+@lean_kernel
 def step_length(points: Floats, index: int) -> float:
     """Return the length from the point before `index`, or 0 beside a gap."""
     square = 0.0
@@ -44,7 +46,7 @@ def step_length(points: Floats, index: int) -> float:
     return math.sqrt(square) if square > 0 else 0.0
 
 
-@kernel
+@lean_kernel
 def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> float:
     along = square = 0.0
     for axis in range(3):
@@ -59,7 +61,7 @@ def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> flo
     return math.inf if math.isnan(miss) else math.sqrt(miss)
 
 
-@kernel
+@lean_kernel
 def _update_errors(
     points: Floats, errors: Floats, room: int, first: int, last: int, row: Floats
 ) -> None:
@@ -87,13 +89,13 @@ def _update_errors(
         place += (room + stride - 1) >> level
 
 
-@kernel
+@lean_kernel
 def _clear(row: Floats) -> None:
     for column in range(len(row)):
         row[column] = _EMPTY[column]
 
 
-@kernel
+@lean_kernel
 def _update_box(points: Floats, times: Floats, row: Floats) -> None:
     _clear(row)
     for index in range(len(points)):
@@ -111,7 +113,7 @@ def _update_box(points: Floats, times: Floats, row: Floats) -> None:
             row[LATEST] = max(row[LATEST], times[index])
 
 
-@kernel
+@lean_kernel
 def update_chunk(
     points: Floats,
     times: Floats,
@@ -144,7 +146,7 @@ def update_chunk(
                 row[column] = max(row[column], own[column])
 
 
-@kernel
+@lean_kernel
 def distance_in_chunk(
     points: Floats, blocks: Integers, block_bounds: Floats, chunk: Integers, index: int
 ) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from skyslice.arrays import Floats, Integers
 from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap, kernel
-from skyslice.scene.lines.selection import Sight, in_sight
+from skyslice.scene.lines.selection import Sight, in_sight, seen
 from skyslice.scene.lines.storage import Page
 
 
@@ -34,10 +34,10 @@ def ribbon_under_pixel(page: Page, sight: Sight) -> Hits:
     for (first, last, _), row in zip(page.blocks, page.block_bounds, strict=True):
         if not in_sight(row, sight):
             continue
-        seen = (page.points[first : min(last + 1, page.count)] - sight.eye) @ sight.axes.T
-        depth = seen[:, 2:] if sight.perspective else np.ones((len(seen), 1))
-        x, y = (seen[:, :2] * sight.focal - centre * depth).T  # zero along the ray
-        corners = np.arange(len(seen) - 2)[:, None] + np.arange(3)
+        ahead = (page.points[first : min(last + 1, page.count)] - sight.eye) @ sight.axes.T
+        depth = ahead[:, 2:] if sight.perspective else np.ones((len(ahead), 1))
+        x, y = (ahead[:, :2] * sight.focal - centre * depth).T  # zero along the ray
+        corners = np.arange(len(ahead) - 2)[:, None] + np.arange(3)
         weights = np.cross(x[corners], y[corners])
         weights *= np.sign(weights.sum(axis=1, keepdims=True))
         hit = np.all(weights >= 0, axis=1) & (np.sum(weights * depth[corners, 0], axis=1) > 0)
@@ -59,14 +59,6 @@ def at_time(page: Page, time: float) -> Floats:
 
 
 @kernel
-def _seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
-    total = 0.0
-    for k in range(3):
-        total += (points[index, k] - sight.eye[k]) * sight.axes[axis, k]
-    return total
-
-
-@kernel
 def _nearest_on_screen(
     points: Floats, start: int, end: int, sight: Sight, near: float
 ) -> tuple[float, float]:
@@ -74,17 +66,17 @@ def _nearest_on_screen(
     x, y = (sight.left + sight.right) / 2, (sight.top + sight.bottom) / 2
     w0, w1 = 1.0, 1.0
     if sight.perspective:
-        w0, w1 = _seen(points, start, sight, 2), _seen(points, end, sight, 2)
+        w0, w1 = seen(points, start, sight, 2), seen(points, end, sight, 2)
     if max(w0, w1) <= near:
         return 0.0, math.inf
     # Homogeneous offsets from the centre: linear along the segment, and pixels once over w.
     x0, y0 = (
-        _seen(points, start, sight, 0) * sight.focal - x * w0,
-        _seen(points, start, sight, 1) * sight.focal - y * w0,
+        seen(points, start, sight, 0) * sight.focal - x * w0,
+        seen(points, start, sight, 1) * sight.focal - y * w0,
     )
     x1, y1 = (
-        _seen(points, end, sight, 0) * sight.focal - x * w1,
-        _seen(points, end, sight, 1) * sight.focal - y * w1,
+        seen(points, end, sight, 0) * sight.focal - x * w1,
+        seen(points, end, sight, 1) * sight.focal - y * w1,
     )
     dx, dy = x1 * w0 - x0 * w1, y1 * w0 - y0 * w1
     before, after = x0 * dx + y0 * dy, x1 * dx + y1 * dy

@@ -22,7 +22,7 @@ from skyslice.scene.lines.bounds import (
     LONGEST,
     LOW,
     distance_to_segment,
-    kernel,
+    lean_kernel,
 )
 from skyslice.scene.lines.storage import Page
 
@@ -36,6 +36,7 @@ COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST, WIDTH = 8, 9, 10, 11, 12
 _TOLERANCE = 0.5  # pixels between a skipped point and the line drawn
 _LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skipped colours or times
 _WHOLE_CHUNK_STRIDE = 256  # from here on, a stride for each block saves too little
+_USUAL_RUNS = 1024
 _FINEST = 2  # the level under which a refined block draws every point
 _ROUNDING = 1.2e-7 / 0.05  # float32's relative error, over the pixels that it may cost
 
@@ -64,46 +65,58 @@ class Sight(NamedTuple):
         return cls(view.eye, view.axes, view.focal, view.perspective, *sides, *times)
 
 
+class Chosen(NamedTuple):
+    """What a view takes from one page."""
+
+    runs: Floats
+    points: int
+
+
 def select(
     pages: list[Page], sight: Sight, drawn: range, thin: bool, painted: bool, lines: bool
-) -> dict[Page, Floats]:
+) -> dict[Page, Chosen]:
     """Return the runs that show the points in `drawn`, for each page that has any.
 
     `thin` allows strides, `painted` says that points carry colours or times, and `lines` that
     segments join them.
     """
     chosen, distance = {}, 0.0
+    runs, count = np.empty((_USUAL_RUNS, WIDTH)), 0
     for page in pages:
         tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds, page.errors
         first, last = max(drawn.start - page.first, 0), min(drawn.stop - page.first, page.count) - 1
-        runs = _select(page.points[: page.count], *tables, sight, first, last, thin, painted, lines)
-        distance = _complete(runs, page.chunks, page.chunk_bounds, page.first, distance)
-        if len(runs):
-            chosen[page] = runs
+        points, rules = page.points[: page.count], (first, last, thin, painted, lines)
+        while (count := _select(runs := runs[count:], points, *tables, sight, *rules)) > len(runs):
+            runs, count = np.empty((2 * count + _USUAL_RUNS, WIDTH)), 0
+        own = runs[:count]
+        distance, taken = _complete(own, page.chunks, page.chunk_bounds, page.first, distance)
+        if count:
+            chosen[page] = Chosen(own, taken)
     return chosen
 
 
-@kernel
+@lean_kernel
 def _complete(
     runs: Floats, chunks: Integers, chunk_bounds: Floats, page_first: int, distance: float
-) -> float:
-    """Fill in the last columns, and return the distance along the chain at the page's end."""
-    starts = np.empty(len(chunks))
+) -> tuple[float, int]:
+    """Fill in the last columns. Returns the distance along the chain at the page's end, and the
+    number of points."""
+    index = points = 0
     for chunk in range(len(chunks)):
-        starts[chunk] = distance
+        while index < len(runs) and runs[index, CHUNK] == chunk:
+            run, index = runs[index], index + 1
+            run[COUNT] = 1 + (np.ceil((run[LAST] - run[FIRST]) / run[STRIDE]) if run[STRIDE] else 0)
+            run[CHUNK_FIRST], run[DISTANCE], run[PAGE_FIRST] = (
+                chunks[chunk, 0],
+                distance,
+                page_first,
+            )
+            points += int(run[COUNT])
         distance += chunk_bounds[chunk, LENGTH]
-    for run in runs:
-        chunk = int(run[CHUNK])
-        run[COUNT] = 1 + (np.ceil((run[LAST] - run[FIRST]) / run[STRIDE]) if run[STRIDE] else 0)
-        run[CHUNK_FIRST], run[DISTANCE], run[PAGE_FIRST] = (
-            chunks[chunk, 0],
-            starts[chunk],
-            page_first,
-        )
-    return distance
+    return distance, points
 
 
-@kernel
+@lean_kernel
 def _farthest(row: Floats, sight: Sight, axis: int, across: float, ahead: float) -> float:
     """Return the box's greatest reach from the eye along `across` × an axis + `ahead` × forward."""
     reach = 0.0
@@ -113,7 +126,7 @@ def _farthest(row: Floats, sight: Sight, axis: int, across: float, ahead: float)
     return reach
 
 
-@kernel
+@lean_kernel
 def in_sight(row: Floats, sight: Sight) -> bool:
     if row[LOW] > row[HIGH] or row[EARLIEST] > sight.latest or row[LATEST] < sight.earliest:
         return False
@@ -125,7 +138,7 @@ def in_sight(row: Floats, sight: Sight) -> bool:
     return True
 
 
-@kernel
+@lean_kernel
 def _smallest_pixel(row: Floats, sight: Sight) -> float:
     """Return a length that spans at most a pixel wherever the box is in the picture."""
     if not sight.perspective:
@@ -138,7 +151,7 @@ def _smallest_pixel(row: Floats, sight: Sight) -> float:
     return depth / (sight.focal * secant + 1)
 
 
-@kernel
+@lean_kernel
 def _stride_for(row: Floats, pixel: float, painted: bool) -> int:
     level = 0
     while level < LEVELS and row[ERROR + level] <= _TOLERANCE * pixel:
@@ -148,7 +161,7 @@ def _stride_for(row: Floats, pixel: float, painted: bool) -> int:
     return 1 << level
 
 
-@kernel
+@lean_kernel
 def _may_round(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
     diagonal = 0.0
     for k in range(3):
@@ -156,7 +169,7 @@ def _may_round(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
     return min(row[LONGEST] * stride, math.sqrt(diagonal)) * _ROUNDING > pixel
 
 
-@kernel
+@lean_kernel
 def _nearest_fraction(points: Floats, start: int, end: int, sight: Sight) -> float:
     """Return where the segment passes the eye, if rounding would show there, or else NaN."""
     along = square = from_eye = 0.0
@@ -178,30 +191,23 @@ def _nearest_fraction(points: Floats, start: int, end: int, sight: Sight) -> flo
     return fraction if to_end * _ROUNDING * sight.focal > miss else math.nan
 
 
-@kernel
-def _add(
-    runs: Floats, count: int, first: int, last: int, stride: int, chunk: int
-) -> tuple[Floats, int]:
-    """Append a run, or lengthen the one before if that comes to the same."""
+@lean_kernel
+def _add(runs: Floats, count: int, first: int, last: int, stride: int, chunk: int) -> int:
+    """Append a run, or lengthen the one before if that comes to the same. With no room, count."""
+    if count >= len(runs):
+        return count + 1
     if count and runs[count - 1, CHUNK] == chunk and runs[count - 1, STRIDE] == stride:
-        end = runs[count - 1, LAST]
-        if stride and end >= first and (end - runs[count - 1, FIRST]) % stride == 0:
+        end = int(runs[count - 1, LAST])
+        if stride and end >= first and (end - int(runs[count - 1, FIRST])) & (stride - 1) == 0:
             runs[count - 1, LAST] = last
-            return runs, count
-    if count == len(runs):
-        runs = np.concatenate((runs, np.zeros_like(runs)))
+            return count
     run = runs[count]
-    run[FIRST], run[LAST], run[STRIDE], run[CHUNK], run[FRACTION] = (
-        first,
-        last,
-        stride,
-        chunk,
-        np.nan,
-    )
-    return runs, count + 1
+    run[FIRST], run[LAST], run[STRIDE], run[CHUNK] = first, last, stride, chunk
+    run[FRACTION] = np.nan
+    return count + 1
 
 
-@kernel
+@lean_kernel
 def _add_with_nearest(
     runs: Floats,
     count: int,
@@ -211,29 +217,53 @@ def _add_with_nearest(
     stride: int,
     chunk: int,
     sight: Sight,
-) -> tuple[Floats, int]:
+) -> int:
     begun = first
     for start in range(first, last, stride):
         end = min(start + stride, last)
         fraction = _nearest_fraction(points, start, end, sight)
         if not math.isnan(fraction):
-            runs, count = _add(runs, count, begun, start, stride, chunk)
-            runs, count = _add(runs, count, start, end, 0, chunk)
-            runs[count - 1, FRACTION] = fraction
-            for k in range(3):
-                span = points[end, k] - points[start, k]
-                runs[count - 1, OFFSET + k] = points[start, k] - sight.eye[k] + fraction * span
-            begun = end
+            count = _add(runs, count, begun, start, stride, chunk)
+            count, begun = _add(runs, count, start, end, 0, chunk), end
+            if count <= len(runs):
+                runs[count - 1, FRACTION] = fraction
+                for k in range(3):
+                    span = points[end, k] - points[start, k]
+                    runs[count - 1, OFFSET + k] = points[start, k] - sight.eye[k] + fraction * span
     return _add(runs, count, begun, last, stride, chunk)
 
 
-@kernel
+@lean_kernel
+def seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
+    """Return how far a point is from the eye along one of the view's axes."""
+    total = 0.0
+    for k in range(3):
+        total += (points[index, k] - sight.eye[k]) * sight.axes[axis, k]
+    return total
+
+
+@lean_kernel
+def _passes_by(points: Floats, start: int, end: int, margin: float, sight: Sight) -> bool:
+    """Tell whether all within `margin` of a segment is out of a sight in perspective."""
+    depths = seen(points, start, sight, 2), seen(points, end, sight, 2)
+    for axis, (low, high) in enumerate(((sight.left, sight.right), (sight.top, sight.bottom))):
+        a, b = seen(points, start, sight, axis), seen(points, end, sight, axis)
+        a, b = sight.focal * a, sight.focal * b
+        slack = margin * math.sqrt(sight.focal**2 + max(low * low, high * high))
+        if max(a - low * depths[0], b - low * depths[1]) < -slack:
+            return True
+        if min(a - high * depths[0], b - high * depths[1]) > slack:
+            return True
+    return False
+
+
+@lean_kernel
 def _secant(sight: Sight) -> float:
     """The picture's corners are nearer in depth than in distance, and stretched, by this factor."""
     return math.sqrt(1 + (sight.right**2 + sight.bottom**2) / sight.focal**2)
 
 
-@kernel
+@lean_kernel
 def _is_uneven(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
     """Tell whether a smooth block is so near that most of it would do with far fewer points."""
     widest = max(row[HIGH] - row[LOW], row[HIGH + 1] - row[LOW + 1], row[HIGH + 2] - row[LOW + 2])
@@ -243,7 +273,7 @@ def _is_uneven(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
     return sight.perspective and smooth and stride < 64 and 16 * pixel * sight.focal < widest
 
 
-@kernel
+@lean_kernel
 def _add_refined(
     runs: Floats,
     count: int,
@@ -253,7 +283,7 @@ def _add_refined(
     last: int,
     chunk: int,
     sight: Sight,
-) -> tuple[Floats, int]:
+) -> int:
     """Walk a block in the longest segments whose own bounds allow it at their own distance."""
     secant, start, level = _secant(sight), block[0], LEVELS
     allowed = _TOLERANCE / (secant * (sight.focal * secant + 1))
@@ -261,20 +291,22 @@ def _add_refined(
         end, place = min(start + (1 << level), last), (start - block[0]) >> level
         for finer in range(1, level):
             place += (block[1] - block[0] + (1 << finer) - 1) >> finer
-        near = distance_to_segment(points, sight.eye, start, end) - errors[place]
-        if errors[place] > allowed * near and level > _FINEST:
-            level -= 1
-            continue
-        stride = 1 << level if errors[place] <= allowed * near else 1
-        runs, count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
+        if not _passes_by(points, start, end, errors[place], sight):
+            near = distance_to_segment(points, sight.eye, start, end) - errors[place]
+            if errors[place] > allowed * near and level > _FINEST:
+                level -= 1
+                continue
+            stride = 1 << level if errors[place] <= allowed * near else 1
+            count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
         start = end
         while level < LEVELS and (start - block[0]) % (2 << level) == 0:
             level += 1
-    return runs, count
+    return count
 
 
-@kernel
+@lean_kernel
 def _select(
+    runs: Floats,
     points: Floats,
     chunks: Integers,
     chunk_bounds: Floats,
@@ -287,8 +319,8 @@ def _select(
     thin: bool,
     painted: bool,
     lines: bool,
-) -> Floats:
-    runs: Floats = np.zeros((len(chunks), WIDTH))
+) -> int:
+    """Fill `runs`, and return their number. If that is more than fit, they are not all there."""
     count = len(runs[:0])  # a literal 0 would make numba compile the callees twice
     for chunk in range(len(chunks)):
         row = chunk_bounds[chunk]
@@ -299,7 +331,7 @@ def _select(
             pixel = _smallest_pixel(row, sight)
             stride = _stride_for(row, pixel, painted)
             if stride >= _WHOLE_CHUNK_STRIDE and not _may_round(row, sight, stride, pixel):
-                runs, count = _add(runs, count, start, stop, stride, chunk)
+                count = _add(runs, count, start, stop, stride, chunk)
                 continue
         for block in range(chunks[chunk, 2], chunks[chunk, 3]):
             row = block_bounds[block]
@@ -312,13 +344,9 @@ def _select(
             start, stop = max(start, first), min(stop, last)
             if thin and whole and not painted and _is_uneven(row, sight, stride, pixel):
                 own = errors[blocks[block, 2] :]
-                runs, count = _add_refined(
-                    runs, count, points, own, blocks[block], stop, chunk, sight
-                )
+                count = _add_refined(runs, count, points, own, blocks[block], stop, chunk, sight)
             elif lines and _may_round(row, sight, stride, pixel):
-                runs, count = _add_with_nearest(
-                    runs, count, points, start, stop, stride, chunk, sight
-                )
+                count = _add_with_nearest(runs, count, points, start, stop, stride, chunk, sight)
             else:
-                runs, count = _add(runs, count, start, stop, stride, chunk)
-    return runs[:count]
+                count = _add(runs, count, start, stop, stride, chunk)
+    return count
