@@ -225,3 +225,15 @@ def test_pictures_and_films_are_written_and_nothing_is_replaced_unasked(user, tm
     user.type("dialog/Frames", "5")
     user.click("dialog/Save")
     assert len(list(av.open(tmp_path / "film.mp4").decode(video=0))) == 5 and not user.errors
+
+
+def test_a_shortcut_counts_when_control_is_let_go_in_the_same_frame(user, scene):
+    user.drag(start := user.pixel(0, 62, scene.layout().top), np.add(start, (30, 10)))
+    moved = scene.layers[1].path
+    user.send("key_down", key="Control", modifiers=("Control",))
+    user.frame()
+    user.send("key_down", key="z", modifiers=("Control",))
+    user.send("key_up", key="Control")
+    user.send("key_up", key="z")
+    user.settle()
+    assert scene.layers[1].path != moved

@@ -1,6 +1,7 @@
 """Gives Dear ImGui a host's events, which are dicts as rendercanvas makes them."""
 
 import string
+from collections import deque
 from typing import Any
 
 from imgui_bundle import imgui
@@ -26,15 +27,30 @@ class Inputs:
 
     def __init__(self) -> None:
         self.held: set[imgui.Key] = set()
+        self._waiting: deque[dict[str, Any]] = deque()
+        self._pressed = False  # whether ImGui has been given a key that no pass has seen
 
     @property
     def queued(self) -> int:
-        return len(imgui.get_current_context().input_events_queue)
+        return len(self._waiting) + len(imgui.get_current_context().input_events_queue)
 
     def take(self, event: dict[str, Any]) -> None:
+        if self.queued <= _MOST_QUEUED:
+            self._waiting.append(event)
+            self._pass_on()
+
+    def after_pass(self) -> None:
+        self._pressed &= len(imgui.get_current_context().input_events_queue) > 0
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        """What follows a key waits, or ImGui would let go of Ctrl in the pass that sees it."""
+        while self._waiting and not self._pressed:
+            self._give(event := self._waiting.popleft())
+            self._pressed = event["event_type"] in ("key_down", "paste")
+
+    def _give(self, event: dict[str, Any]) -> None:
         io, kind = imgui.get_io(), event["event_type"]
-        if self.queued > _MOST_QUEUED:
-            return
         for key, names in _MODIFIERS.items() if "modifiers" in event else ():
             io.add_key_event(key, not names.isdisjoint(event["modifiers"]))
         if kind in ("pointer_move", "pointer_down", "pointer_up", "wheel"):

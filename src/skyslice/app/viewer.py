@@ -165,6 +165,7 @@ class Viewer:
             self.stage.size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
             session.viewpoint.view_at(self._pixels(1), self.pixel_ratio)
         self.stage.interact()
+        self._inputs.after_pass()
         self._editing = imgui.is_any_item_active()
         if not self._editing:
             session.history.commit()

@@ -1,13 +1,13 @@
 """Moves whole columns from one set of pressures to another."""
 
-import numba
 import numpy as np
 
 from skyslice.arrays import Floats
+from skyslice.compiled import kernel
 from skyslice.fields.vertical import ON_LEVEL
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def relevel(values: Floats, pressures: Floats, targets: Floats) -> Floats:
     """Interpolate linearly in ln p along the first of two axes; NaN outside the column."""
     result = np.full(targets.shape, np.nan, dtype=np.float32)

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
+from skyslice.compiled import kernel
 from skyslice.fields.grid import Stencil
 from skyslice.fields.vertical import ON_LEVEL, Levels
 from skyslice.fields.volume import Volume
@@ -58,7 +59,7 @@ def _pressure(aloft: Floats, table: Floats, ground: float, level: int, at: _Corn
     return table[0, level] + (table[1, level] * ground if table[1, level] else 0.0)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _solve(
     values: Floats, surface: Floats, aloft: Floats, table: Floats, points: Integers,
     weights: Floats, wanted: Floats, inverse: bool,

@@ -4,10 +4,10 @@ Positions count the cells of a raster of velocities, on (row, column); NaN is mi
 The points of all lines are kept on one stack, and linked into square buckets for the search.
 """
 
-import numba
 import numpy as np
 
 from skyslice.arrays import Complexes, Integers
+from skyslice.compiled import kernel
 
 STEP = 0.5  # cells
 
@@ -15,10 +15,8 @@ _CLOSEST = 0.55  # of the spacing: a line ends when it comes this near to anothe
 _CLOSED = 0.12  # of the spacing: a line that comes back this near to its seed is a loop
 _SHORTEST = 1.5  # spacings
 
-_compiled = numba.njit(cache=True, nogil=True)
 
-
-@_compiled
+@kernel
 def _heading(velocity: Complexes, at: complex, calm: float) -> complex:
     """Return a unit vector; or 0 outside the raster, next to missing data, and in a calm."""
     if not (0 <= at.real < velocity.shape[1] - 1 and 0 <= at.imag < len(velocity) - 1):
@@ -32,7 +30,7 @@ def _heading(velocity: Complexes, at: complex, calm: float) -> complex:
     return value / speed if speed > calm else 0j
 
 
-@_compiled
+@kernel
 def _advance(velocity: Complexes, at: complex, step: float, calm: float) -> complex:
     """Return the way to the next point, or 0 where the line ends."""
     first = _heading(velocity, at, calm)
@@ -45,7 +43,7 @@ def _advance(velocity: Complexes, at: complex, step: float, calm: float) -> comp
     return way if _heading(velocity, at + way, calm) != 0 else 0j
 
 
-@_compiled
+@kernel
 def _is_free(at: complex, reach: float, stack: tuple, own_from: int, along: int, lag: int) -> bool:
     """Look for a point within `reach`, but for those of its own line within `lag` steps."""
     points, steps, earlier, buckets, side = stack
@@ -65,7 +63,7 @@ def _is_free(at: complex, reach: float, stack: tuple, own_from: int, along: int,
     return True
 
 
-@_compiled
+@kernel
 def _push(stack: tuple, count: int, at: complex, along: int) -> int:
     points, steps, earlier, buckets, side = stack
     bucket = int(at.imag / side) + 1, int(at.real / side) + 1
@@ -74,7 +72,7 @@ def _push(stack: tuple, count: int, at: complex, along: int) -> int:
     return count + 1
 
 
-@_compiled
+@kernel
 def _pop_to(stack: tuple, count: int, kept: int) -> int:
     points, _, earlier, buckets, side = stack
     for index in range(count - 1, kept - 1, -1):
@@ -83,7 +81,7 @@ def _pop_to(stack: tuple, count: int, kept: int) -> int:
     return kept
 
 
-@_compiled
+@kernel
 def _trace(
     velocity: Complexes, seed: complex, spacing: float, calm: float, stack: tuple, count: int
 ) -> int:
@@ -114,7 +112,7 @@ def _trace(
     return count if (count - first) * STEP > _SHORTEST * spacing else _pop_to(stack, count, first)
 
 
-@_compiled
+@kernel
 def _fill(velocity: Complexes, spacing: float, calm: float) -> tuple[Complexes, Integers]:
     rows, columns = velocity.shape
     room = int(3 * rows * columns / (STEP * _CLOSEST * spacing)) + 1000

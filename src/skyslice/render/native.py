@@ -4,6 +4,8 @@ wgpu's Python classes check and convert their arguments, which takes 5 to 300 µ
 third of a frame. wgpu-native validates what is encoded when it is finished, and that still raises.
 """
 
+import copy
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +16,22 @@ from skyslice.errors import GraphicsError
 
 _WHOLE = 2**64 - 1
 _LOAD = {False: lib.WGPULoadOp_Load, True: lib.WGPULoadOp_Clear}
+
+
+def _parse_type(text: str) -> Any:
+    """Parse a C type among just the names that it uses.
+
+    cffi would declare all of wgpu's again for each: 13 ms, and 0.9 s before the first frame.
+    """
+    parser, declared = copy.copy(ffi._parser), ffi._parser._declarations
+    names = (
+        f"{k} {word}" for word in re.findall(r"\w+", text) for k in ("typedef", "struct", "enum")
+    )
+    parser._declarations = {name: declared[name] for name in names if name in declared}
+    return parser.parse_type_and_quals(text)[0]
+
+
+ffi._parser.parse_type = _parse_type
 
 
 class Encoder:

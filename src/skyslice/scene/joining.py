@@ -1,9 +1,9 @@
 """Measures along lines that come as loose segments, which is what dashes need."""
 
-import numba
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
+from skyslice.compiled import kernel
 
 
 def distances(starts: Floats, ends: Floats, drawn: np.ndarray) -> Floats:
@@ -28,7 +28,7 @@ def distances(starts: Floats, ends: Floats, drawn: np.ndarray) -> Floats:
     return np.stack([begins, begins + lengths], axis=1)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _walk(following: Integers, lengths: Floats) -> Floats:
     """Follow the lines that have a beginning, and then the loops."""
     begins, is_first = np.full(len(lengths), -1.0), np.ones(len(lengths), np.bool_)

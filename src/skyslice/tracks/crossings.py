@@ -7,6 +7,7 @@ import numpy as np
 
 from skyslice import geodesy, times
 from skyslice.arrays import Booleans, Floats
+from skyslice.compiled import kernel
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
 
@@ -77,7 +78,7 @@ def _volume(a: Floats, b: Floats, c: Floats) -> float:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _crossings(points: Floats, joined: Booleans, corners: Floats, caps: Floats) -> list[float]:
     found = [0.0][:0]
     for index in np.flatnonzero(joined):

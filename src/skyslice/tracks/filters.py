@@ -1,10 +1,10 @@
 """Measures of each track, by which some are kept."""
 
-import numba
 import numpy as np
 
 from skyslice import times
 from skyslice.arrays import Booleans, Floats, Integers, as_floats, as_number
+from skyslice.compiled import kernel
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import as_region
 from skyslice.tracks.sampling import pressure_of
@@ -36,7 +36,7 @@ def passing(tracks: Tracks, region: object, pressures: object) -> Booleans:
     return np.bincount(tracks.track_of_point[inside], minlength=len(tracks)) > 0
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _largest_falls(values: Floats, seconds: Floats, offsets: Integers, window: float) -> Floats:
     """The points in the window that nothing later outdoes wait in a queue, the highest first."""
     result = np.full(len(offsets) - 1, np.nan)

@@ -5,15 +5,16 @@ multiplication or division rounds as `float` does. The scanner is one function, 
 counts references at each call that takes an array, which costs more than the scanning.
 """
 
-import numba
 import numpy as np
+
+from skyslice.compiled import kernel
 
 _POWERS = tuple(float(10**power) for power in range(23))
 _NEWLINE, _SPACE, _TAB, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _SMALL_E = b"\n \t+-.09e"
 _ONE = np.uint64(1)  # an unsigned index needs no test for counting from the end
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def scan(text: np.ndarray, table: np.ndarray, lines: np.ndarray, row: int) -> tuple[int, list]:
     """Fill the columns of `table` from `row` on, and `lines` with each row's line, from zero.
 

@@ -10,19 +10,15 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from skyslice.arrays import Floats, Integers
+from skyslice.compiled import kernel, lean_kernel
 
 LEVELS = 12
 BLOCK = 2**LEVELS
 
 # The columns of a row of bounds. ERROR + k - 1 is the worst bound at stride 2^k.
 LOW, HIGH, EARLIEST, LATEST, LONGEST, LENGTH, ERROR = 0, 3, 6, 7, 8, 9, 10
-
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-# For those that allocate nothing. Counting references to arrays would take most of their time.
-lean_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 _EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (2 + LEVELS))
 _ROUND_UP = 1 + 2.0**-22  # stored as float32, a bound must not shrink

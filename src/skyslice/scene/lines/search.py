@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
-from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap, kernel
+from skyslice.compiled import kernel
+from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap
 from skyslice.scene.lines.selection import Sight, in_sight, seen
 from skyslice.scene.lines.storage import Page
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
+from skyslice.compiled import lean_kernel
 from skyslice.scene.camera import View
 from skyslice.scene.lines.bounds import (
     EARLIEST,
@@ -22,7 +23,6 @@ from skyslice.scene.lines.bounds import (
     LONGEST,
     LOW,
     distance_to_segment,
-    lean_kernel,
 )
 from skyslice.scene.lines.storage import Page
 

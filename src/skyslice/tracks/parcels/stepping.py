@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
+from skyslice.compiled import kernel, lean_kernel
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.geodesy import EARTH_RADIUS
 
@@ -31,7 +32,6 @@ _OPTIONS: dict[str, Any] = {
 }
 _inline: Any = numba.njit(forceinline=True, **_OPTIONS)
 _called: Any = numba.njit(**_OPTIONS)
-_compiled: Any = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Domain(NamedTuple):
@@ -65,7 +65,7 @@ class Parcels(NamedTuple):
     ending: Integers
 
 
-@_compiled
+@lean_kernel
 def advance(
     parcels: Parcels, domain: Domain, before: Air, after: Air, until: float, longest: float
 ) -> None:
@@ -315,7 +315,7 @@ def _in_column(domain: Domain, air: Air, at: Any, p: float, level: int) -> Any:
     return MOVING, u, v, omega, floor, level
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def interleave(values: Floats, into: Floats) -> None:
     """Copy (level, row, column) to (row, column, level), in blocks that fit the cache."""
     levels, rows, columns = values.shape
