@@ -121,7 +121,7 @@ def test_bounds_are_never_too_small(random):
     for index in random.integers(len(points), size=20):
         chain[index] = points[index] = points[index] + random.normal(0, 1e4, 3)
     for page in chain.storage.measured_pages():
-        spans = [(page.blocks, page.block_bounds), (page.chunks, page.chunk_bounds)]
+        spans = [(page.blocks, page.block_bounds[:, :-4]), (page.chunks, page.chunk_bounds)]
         for (first, last, *_), row in (
             pair for table in spans for pair in zip(*table, strict=True)
         ):
@@ -129,7 +129,10 @@ def test_bounds_are_never_too_small(random):
                 np.testing.assert_array_equal(
                     row[:6], np.append(held.min(axis=0), held.max(axis=0))
                 )
-                truth = [farthest_skipped(held, 2**level).max() for level in range(1, 13)]
+                truth = [
+                    farthest_skipped(held, 2**level).max()
+                    for level in range(1, len(row) - bounds.ERROR + 1)
+                ]
                 assert np.all(row[bounds.ERROR :] >= np.array(truth) - 1e-7)
                 assert np.all(row[bounds.ERROR :] <= 30 * np.maximum.accumulate(truth) + 1e-7)
 

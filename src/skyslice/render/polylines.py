@@ -34,11 +34,12 @@ class LineSet:
     def hold(self, line: Polyline) -> "LineSet":
         known = ~np.isnan(line.points[:, 0])
         counts, colors = zip(*line.palette or [(len(known), line.color)], strict=True)
-        numbers = np.repeat(np.arange(1, len(counts) + 1), counts)
-        leads_on = np.append(known[1:], False)[: len(known)]
-        stored = np.column_stack([line.points, np.where(leads_on, numbers, -numbers)])[known]
+        stored = np.empty((len(known), 4), np.float32)
+        stored[:, :3], stored[:, 3] = line.points, -np.arange(1, len(counts) + 1).repeat(counts)
+        stored[:-1, 3] *= 1 - 2 * known[1:]  # positive where the line leads on
+        stored = stored.compress(known, axis=0)
         self.paint(colors if line.palette else None)
-        gpu.get().write(self.resize(len(stored)), stored.astype(np.float32))
+        gpu.get().write(self.resize(len(stored)), stored)
         return self
 
     @property

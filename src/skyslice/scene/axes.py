@@ -115,17 +115,16 @@ def wall_frame(
     That has a post at each waypoint, and a line where each of the scene's `levels` meets it.
     """
 
-    def at(pressure: float) -> Floats:
+    def at(pressure: Floats | float) -> Floats:
         return wall_foot(columns, layout, layout.height_of_pressure(pressure))
 
     foot, top = wall_foot(columns, layout), at(layout.top)
     posts = columns.waypoints
     if len(posts) > MOST_NAMED_WAYPOINTS:
         posts = posts[[0, -1]]
+    ticks = np.array([tick for tick in ticks_of(layout) if tick < 1000])
     return [
-        Polyline(
-            join(at(tick) for tick in ticks_of(layout) if tick < 1000), (0.1, 0.12, 0.16, 0.18), 0.8
-        ),
+        Polyline(join(at(ticks[:, None])), (0.1, 0.12, 0.16, 0.18), 0.8),
         Polyline(
             join([foot, top, *map(at, levels), *np.stack([foot[posts], top[posts]], axis=1)]),
             theme.ink,

@@ -180,10 +180,13 @@ def graticule_labels(layout: Layout, height: float = 0) -> list[Labels]:
     Those that a level at `height` would cover are raised to it.
     """
     heights = [height * isinstance(layout, GlobeLayout)] * 2 + [height] * 2
-    return [
-        Labels(texts, anchors + up * ups, inside + up * ups)
-        for (texts, anchors, inside, ups), up in zip(_sides(layout), heights, strict=True)
-    ]
+    return [_side_labels(layout, side, up) for side, up in enumerate(heights)]
+
+
+@lru_cache(maxsize=16)
+def _side_labels(layout: Layout, side: int, height: float) -> Labels:
+    texts, anchors, inside, ups = _sides(layout)[side]
+    return Labels(texts, anchors + height * ups, inside + height * ups)
 
 
 @lru_cache(maxsize=4)

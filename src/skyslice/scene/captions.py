@@ -200,6 +200,7 @@ def _about_contours(
     return "Lines: " + "; ".join(texts) if texts else ""
 
 
+@lru_cache(maxsize=16)
 def _spacing(levels: tuple[float, ...], units: str) -> str:
     steps = np.diff(levels)
     if len(levels) > 2 and np.ptp(steps) <= 1e-5 * steps[0]:

@@ -6,7 +6,7 @@ there. So it is steady, and a saved picture does not depend on what was drawn be
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -74,20 +74,25 @@ class Gaze:
         eye = np.array(self.eye) - back * forward
         return View(eye, axes, self.size, self.focal, self.perspective, back or 1e3)
 
-    @lru_cache(maxsize=8)  # noqa: B019 - a gaze is a few numbers
-    def rays(self, across: float, down: float) -> tuple[Floats, Floats]:
-        """Return the origins and directions, one unit deep, of rays that many pixels apart."""
+    def rays(self, across: float, down: float, hull: Floats | None = None) -> tuple[Floats, Floats]:
+        """Return the origins and directions, one unit deep, of rays that many pixels apart.
+
+        Those that pass by the points of `hull` may be left out. What all share comes as one row.
+        """
         view, (width, height) = self.view, self.size
-        x, y = (
-            np.arange(-side / 2, side / 2, step) for side, step in ((width, across), (height, down))
-        )
-        aside = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2) / self.focal @ view.axes[:2]
+        x, y = np.arange(0, width, across), np.arange(0, height, down)
+        if hull is not None and not np.isnan(pixels := view.project(hull)).any():
+            (left, top), (right, bottom) = pixels.min(axis=0), pixels.max(axis=0)
+            x, y = x[(x >= left) & (x <= right)], y[(y >= top) & (y <= bottom)]
+        aside = (x - width / 2)[:, None] * view.axes[0] + (y - height / 2)[
+            :, None, None
+        ] * view.axes[1]
+        aside = aside.reshape(-1, 3) / self.focal
         origins, ways = (0, aside) if self.perspective else (aside, 0)
-        both = np.broadcast_arrays(view.eye + origins, view.axes[2] + ways)
-        return both[0], both[1]
+        return view.eye[None] + origins, view.axes[2:] + ways
 
     def hits(self, layout: Layout, across: float, down: float) -> Hits:
-        origins, ways = self.rays(across, down)
+        origins, ways = np.broadcast_arrays(*self.rays(across, down))
         with np.errstate(divide="ignore", invalid="ignore"):
             if isinstance(layout, GlobeLayout):
                 radii = geodesy.RADII + self.height

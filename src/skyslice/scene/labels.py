@@ -26,7 +26,7 @@ class Labels:
 
     @cached_property
     def middle(self) -> Floats:
-        return self.anchors.mean(axis=0)
+        return self.anchors.sum(axis=0) / len(self.anchors)
 
     def font(self, size: int) -> Font:
         return Font(size, bold=self.strong, halo=True)

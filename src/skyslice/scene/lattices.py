@@ -76,10 +76,12 @@ def on_wall(
     foot, top = wall_foot(columns, layout), float(layout.height_of_pressure(layout.top))
     along = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(foot, axis=0), axis=1))))
     finest = _finest(gaze, 6 if distance else pixels)
-    origins, ways = gaze.rays(finest / 2, finest / 2)
-    origins = origins[:1] if gaze.perspective else origins  # all the same, and so done once
-    corners = np.linspace(0, len(foot) - 1, min(len(foot), 17)).round().astype(int)
-    corners = np.union1d(corners, columns.waypoints[:: len(columns.waypoints) // 16 + 1])
+    corners = np.linspace(0, len(foot) - 1, min(len(foot), 17)).round().astype(int).tolist()
+    corners = sorted({*corners, *columns.waypoints[:: len(columns.waypoints) // 16 + 1].tolist()})
+    hull = np.concatenate([foot[corners], wall_foot(columns, layout, top)[corners]])
+    origins, ways = gaze.rays(
+        finest / 2, finest / 2, None if isinstance(layout, GlobeLayout) else hull
+    )
     leg, share, height, depth, facing = _meet(origins, ways, foot[corners], layout, top)
     wanted = finest * gaze.pixel_at(depth) / np.maximum(facing, 0.1)
     place = along[corners][leg] + share * np.diff(along[corners])[leg]
@@ -212,5 +214,6 @@ def _meet(
     met = np.flatnonzero(
         (share >= 0) & (share <= 1) & (depth > 0) & (height >= 0) & (height <= top)
     )
-    share, height, depth, slant = (each.take(met) for each in (share, height, depth, slant))
-    return met // len(ways), share, height, depth, np.abs(slant)
+    pane, ray = np.divmod(met, max(depth.shape[1], 1))
+    facing = np.abs(slant[pane, ray % max(len(ways), 1)])
+    return pane, share.take(met), height.take(met), depth.take(met), facing

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from skyslice import geodesy
 from skyslice.arrays import Booleans, Floats
 from skyslice.geodesy import RADII
 from skyslice.scene.camera import View
@@ -37,7 +38,7 @@ def _behind_sections(points: Floats, view: View, model: SceneModel) -> Booleans:
     if layout is None or isinstance(layout, GlobeLayout) or abs(view.axes[2, 2]) > 0.999:
         return behind
     way = _to_eye(points, view)
-    least = _CLEARANCE * layout.bounds.size[0] / np.linalg.norm(way, axis=1)
+    least = _CLEARANCE * layout.bounds.size[0] / geodesy.lengths(way)
     with np.errstate(divide="ignore", invalid="ignore"):
         for level in (s for s in model.shown(HorizontalSection) if s.fill and s.opacity == 1):
             share = (level.height_in(layout) - points[:, 2]) / way[:, 2]
@@ -70,7 +71,7 @@ def _to_eye(points: Floats, view: View) -> Floats:
 
 def _crossings(points: Floats, way: Floats, foot: Floats) -> Floats:
     """Return the share of each way at which it crosses each step of `foot`, or NaN."""
-    foot = foot[np.linspace(0, len(foot) - 1, min(len(foot), 64)).astype(int)]
+    foot = foot[np.arange(count := min(len(foot), 64)) * (len(foot) - 1) // (count - 1)]
     ahead, corners = way[:, :1] + 1j * way[:, 1:2], foot[:, 0] + 1j * foot[:, 1]
     seen = (corners - (points[:, :1] + 1j * points[:, 1:2])) / ahead  # along the way, and beside it
     fraction = seen.imag[:, :-1] / -np.diff(seen.imag)

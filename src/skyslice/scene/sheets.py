@@ -105,7 +105,7 @@ def wall_sheet(columns: Columns, levels: int, layout: Layout) -> Sheet:
 def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) -> Floats:
     """Return the columns' positions at a height: NaN off a projected map, and at its seam."""
     foot, up = _foot_and_up(columns, layout)
-    return foot + up * np.reshape(height, (-1, 1))
+    return foot + up * np.asarray(height)[..., None]
 
 
 @lru_cache(maxsize=16)

@@ -16,11 +16,12 @@ from skyslice.compiled import kernel, lean_kernel
 
 LEVELS = 12
 BLOCK = 2**LEVELS
+CHUNK_LEVELS = 16  # a whole chunk can take strides that span blocks
 
 # The columns of a row of bounds. ERROR + k - 1 is the worst bound at stride 2^k.
 LOW, HIGH, EARLIEST, LATEST, LONGEST, LENGTH, ERROR = 0, 3, 6, 7, 8, 9, 10
 
-_EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (2 + LEVELS))
+_EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (2 + CHUNK_LEVELS))
 _ROUND_UP = 1 + 2.0**-22  # stored as float32, a bound must not shrink
 
 
@@ -86,6 +87,17 @@ def _update_errors(
 
 
 @lean_kernel
+def _update_wide_errors(points: Floats, row: Floats) -> None:
+    """Go on from a chunk's worst bound within blocks."""
+    for level in range(LEVELS + 1, CHUNK_LEVELS + 1):
+        stride, worst = 1 << level, 0.0
+        for middle in range(stride // 2, len(points) - 1, stride):
+            start, end = middle - stride // 2, min(middle + stride // 2, len(points) - 1)
+            worst = max(worst, distance_to_segment(points, points[middle], start, end))
+        row[ERROR + level - 1] = (row[ERROR + level - 2] + worst) * _ROUND_UP
+
+
+@lean_kernel
 def _clear(row: Floats) -> None:
     for column in range(len(row)):
         row[column] = _EMPTY[column]
@@ -140,6 +152,8 @@ def update_chunk(
                 row[column] = min(row[column], own[column])
             else:
                 row[column] = max(row[column], own[column])
+    if is_strip:
+        _update_wide_errors(points[chunk[0] : chunk[1] + 1], row)
 
 
 @lean_kernel

@@ -14,6 +14,7 @@ from skyslice.arrays import Floats, Integers
 from skyslice.compiled import lean_kernel
 from skyslice.scene.camera import View
 from skyslice.scene.lines.bounds import (
+    CHUNK_LEVELS,
     EARLIEST,
     ERROR,
     HIGH,
@@ -152,9 +153,9 @@ def _smallest_pixel(row: Floats, sight: Sight) -> float:
 
 
 @lean_kernel
-def _stride_for(row: Floats, pixel: float, painted: bool) -> int:
+def _stride_for(row: Floats, pixel: float, painted: bool, levels: int) -> int:
     level = 0
-    while level < LEVELS and row[ERROR + level] <= _TOLERANCE * pixel:
+    while level < levels and row[ERROR + level] <= _TOLERANCE * pixel:
         if painted and row[LONGEST] * (2 << level) > _LONGEST_PAINTED * pixel:
             break
         level += 1
@@ -329,7 +330,7 @@ def _select(
         start, stop = chunks[chunk, 0], min(chunks[chunk, 1], len(points) - 1)
         if thin and first <= start and stop <= last:
             pixel = _smallest_pixel(row, sight)
-            stride = _stride_for(row, pixel, painted)
+            stride = _stride_for(row, pixel, painted, CHUNK_LEVELS)
             if stride >= _WHOLE_CHUNK_STRIDE and not _may_round(row, sight, stride, pixel):
                 count = _add(runs, count, start, stop, stride, chunk)
                 continue
@@ -340,7 +341,7 @@ def _select(
                 continue
             pixel = _smallest_pixel(row, sight)
             whole = first <= start and stop <= last  # the bounds hold for whole blocks alone
-            stride = _stride_for(row, pixel, painted) if thin and whole else 1
+            stride = _stride_for(row, pixel, painted, LEVELS) if thin and whole else 1
             start, stop = max(start, first), min(stop, last)
             if thin and whole and not painted and _is_uneven(row, sight, stride, pixel):
                 own = errors[blocks[block, 2] :]
