@@ -4,16 +4,20 @@ The peer is MetPy's log_interpolate_1d, then matplotlib's contourf and contour w
 anti-aliasing. It is given the same float32 temperatures, and its 3-D pressures ready made.
 """
 
+import warnings
+
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from metpy.interpolate import log_interpolate_1d
-from timing import SIZE, median_ms, on_gpu, row
+from timing import SIZE, frame_ms, median_ms, on_gpu, row
 
 import skyslice as ss
 from skyslice.render import gpu, sampling
 
 LINES = 20
+
+warnings.filterwarnings("ignore", "Interpolation point out of data bounds")  # under ground
 
 
 def pressure_at(index):
@@ -62,13 +66,14 @@ def measure(resolution, full):
 
     def move_level(index):
         level.pressure = pressure_at(index)
-        assert move_camera(index).sections_sampled == 1
+        stats = move_camera(index)
+        assert stats.sections_sampled == 1, (index, stats)
 
     def move_waypoint(index):
         wall.path = [(-80, 40), (-15 + 3 * np.sin(0.7 * index), 62 + 0.01 * index), (50, 40)]
         assert scene.draw(SIZE).sections_sampled == 1
 
-    sampled, moved, turned = (median_ms(work) for work in (sample, move_level, move_camera))
+    sampled, moved, turned = (frame_ms(work) for work in (sample, move_level, move_camera))
     metpy, matplotlib, cut = measure_peer(t, step, levels)
     name, plot = f"Forecast at {resolution:g}°", ("Forecast", t.nbytes(t.grid.window(None)) // 4)
     times = 30 if full and not on_gpu() else None
@@ -91,12 +96,13 @@ def measure(resolution, full):
     )
     row(f"{name}, a camera move", turned)
     level.contours, level.barbs = ss.Contours(t, levels), fields.wind
-    row(f"{name} with barbs and labels, level dragged", median_ms(move_level), **target)
+    scene.draw(SIZE)
+    row(f"{name} with barbs and labels, level dragged", frame_ms(move_level), **target)
     scene.remove(level)
     wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
     scene.camera.frame()
     scene.camera.hold()
-    row(f"{name}, a waypoint of a 10,000 km section dragged", median_ms(move_waypoint), **target)
+    row(f"{name}, a waypoint of a 10,000 km section dragged", frame_ms(move_waypoint), **target)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 from line_peers import pygfx_frames, vtk_frames
 from line_scenes import FOV, WIDTH, bundle, eye_at, orbit
-from timing import SIZE, median_ms, on_gpu, row
+from timing import SIZE, frame_ms, median_ms, on_gpu, row
 
 import skyslice as ss
 from skyslice.render import gpu
@@ -50,11 +50,11 @@ def floor():
 def orbits(sizes, peer_name, peer, targets):
     for points in sizes:
         xyz = orbit(points, points / 1000)
-        chain, theirs = chain_of(xyz), median_ms(peer(xyz), 2)
+        chain, theirs = chain_of(xyz), frame_ms(peer(xyz))
         name, frames = f"Orbit, {points / MILLION:g} million", frames_of(chain)
         row(
             name,
-            median_ms(frames, 2),
+            frame_ms(frames),
             peer_name,
             theirs,
             times=targets.get(points),
@@ -62,11 +62,12 @@ def orbits(sizes, peer_name, peer, targets):
         )
         if points in targets:
             chain.lod = False
-            row(f"{name}, every point", median_ms(frames, 2), peer_name, theirs)
+            row(f"{name}, every point", frame_ms(frames), peer_name, theirs)
 
 
-def dense(sizes, **target):
+def dense(sizes):
     """From afar; and from 10 m beside the line, looking along it."""
+    first = {}
     for points in sizes:
         chain = chain_of(orbit(points, 100))
         name, here = f"Dense, {points // MILLION} million", chain[points // 2]
@@ -78,12 +79,13 @@ def dense(sizes, **target):
         def beside(index, here=here, way=way, out=out):
             return here + 10 * out + 0.01 * index * way
 
-        row(f"{name}, from afar", median_ms(frames_of(chain), 2), plot=("Dense", points), **target)
-        row(
-            f"{name}, from 10 m",
-            median_ms(frames_of(chain, eye=beside, target=here + 30 * way), 2),
-            **target,
-        )
+        for view, frames, plot in (
+            ("from afar", frames_of(chain), ("Dense", points)),
+            ("from 10 m", frames_of(chain, eye=beside, target=here + 30 * way), None),
+        ):
+            first.setdefault(view, taken := frame_ms(frames))
+            target = {"peer": "1 million", "theirs": first[view], "most": 2, "times": 0.5}
+            row(f"{name}, {view}", taken, plot=plot, **target if points == sizes[-1] else {})
 
 
 def bundles():
@@ -95,9 +97,9 @@ def bundles():
     parted = np.pad(np.dstack(bundle(0)), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(
         -1, 4
     )
-    theirs = median_ms(pygfx_frames(parted[:, :3], parted[:, 3]), 2)
-    row("Bundle", median_ms(frames_of(layer(0)), 2), "pygfx", theirs, times=4)
-    row("Bundle, 10 members", median_ms(frames_of(*map(layer, range(10))), 2), most=33)
+    theirs = frame_ms(pygfx_frames(parted[:, :3], parted[:, 3]))
+    row("Bundle", frame_ms(frames_of(layer(0))), "pygfx", theirs, times=4)
+    row("Bundle, 10 members", frame_ms(frames_of(*map(layer, range(10)))), most=33)
 
 
 def first_frames():
@@ -155,16 +157,18 @@ if __name__ == "__main__":
     floor()
     if on_gpu():
         orbits([MILLION, 5 * MILLION, 20 * MILLION], "pygfx", pygfx_frames, {5 * MILLION: 12})
-        dense([MILLION, 10 * MILLION, 100 * MILLION], most=2)
+        dense(
+            [MILLION, 10 * MILLION, 100 * MILLION],
+        )
         bundles()
     else:
         orbits([MILLION // 4, MILLION, 4 * MILLION], "VTK", vtk_frames, {MILLION: 1.5})
         xyz = orbit(5 * MILLION, 100)
         row(
             "Dense, 5 million",
-            median_ms(frames_of(chain_of(xyz))),
+            frame_ms(frames_of(chain_of(xyz))),
             "VTK",
-            median_ms(vtk_frames(xyz)),
+            frame_ms(vtk_frames(xyz)),
         )
     first_frames()
     appending()

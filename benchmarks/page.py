@@ -18,11 +18,8 @@ def amount(value, unit):
 def line_of(row):
     ours, theirs, unit = row["ours"], row.get("theirs"), row["unit"]
     peer, ratio = (f"{row['peer']}: {amount(theirs, unit)}", theirs / ours) if theirs else ("", 0)
-    target, met = "", True
-    if "most" in row:
-        target, met = f"≤ {amount(row['most'], unit)}", ours <= row["most"]
-    elif "times" in row:
-        target, met = f"≥ {row['times']:.2g}×", ratio >= row["times"]
+    targets = {f"≤ {amount(row['most'], unit)}": ours <= row["most"]} if "most" in row else {}
+    targets |= {f"≥ {row['times']:.2g}×": ratio >= row["times"]} if "times" in row else {}
     shown = (
         ""
         if not ratio
@@ -32,7 +29,7 @@ def line_of(row):
         if ratio >= 1
         else f"{ratio:.2f}×"
     )
-    target += "" if met else ": **missed**"
+    target = "; ".join(text + ": **missed**" * (not met) for text, met in targets.items())
     return f"| {row['work']} | {amount(ours, unit)} | {peer} | {shown} | {target} |"
 
 
@@ -40,7 +37,7 @@ def plot(axes, rows, name, kind):
     series = [row for row in rows if row.get("plot", [""])[0] == name]
     sizes = [row["plot"][1] for row in series]
     axes.loglog(sizes, [row["ours"] for row in series], "o-", label="skyslice")
-    if "theirs" in series[0]:
+    if all("theirs" in row for row in series):
         axes.loglog(sizes, [row["theirs"] for row in series], "s-", label=series[0]["peer"])
     for row in (row for row in rows if row.get("plot", [""])[0] == "floor"):
         axes.axhline(row["ours"], color="grey", linestyle=":", label="floor")

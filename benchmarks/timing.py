@@ -23,6 +23,14 @@ def median_ms(work, seconds=3.0, most=200, least=3, warm_up=2):
             return 1000 * statistics.median(spent)
 
 
+def frame_ms(frame):
+    """Draw for a second and a half before the timing: a GPU that was idle is at a quarter speed."""
+    start, counter = time.perf_counter(), itertools.count()
+    while time.perf_counter() - start < 1.5:
+        frame(next(counter) % 200)
+    return median_ms(lambda _: frame(next(counter) % 200), seconds=2, most=1000, least=5)
+
+
 def whole_process(command, runs=3, warm_up=1):
     """Return the median ms, and the peak MB, of a command."""
     found = []
@@ -42,7 +50,7 @@ def on_gpu():
 
 
 def row(work, ours, peer=None, theirs=None, unit="ms", most=None, times=None, plot=None):
-    """The target is `most`, or `times` better than the peer. `plot` is (its name, a size)."""
+    """The target is `most`, and `times` better than the peer. `plot` is (its name, a size)."""
     result = {name: value for name, value in locals().items() if value is not None}
     print(
         json.dumps(

@@ -109,7 +109,9 @@ class Samples:
             first_row = cut.window.first_row - need.window.first_row
             uniform = self._cut.set(
                 pressure=100 * (cut.pressure or 0),
-                first_column=cut.window.first_column - need.window.first_column,
+                likely=self._volume.likely_levels(100 * (cut.pressure or 0)),
+                first_column=(cut.window.first_column - need.window.first_column)
+                % field.grid.shape[1],
                 first_row=first_row,
             )
             shader, own = "sample_level", self._resources.update(cut=uniform)
@@ -125,7 +127,11 @@ class Samples:
             slabs = [(slab, self.size[1] + 1) for slab in self._volume.slabs]
         for slab, rows in slabs:
             batched().dispatch(
-                shader, _PLAIN, (slab.resources, own), math.ceil(self.size[0] / 64), rows
+                shader,
+                self._volume.flags,
+                (slab.resources, own),
+                math.ceil(self.size[0] / 64),
+                rows,
             )
         self.version = object()
 

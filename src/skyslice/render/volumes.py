@@ -1,6 +1,7 @@
 """Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
 
 import weakref
+from bisect import bisect_right
 from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from skyslice.render.programs import Resources
 from skyslice.scene.paths import Columns
 from skyslice.scene.sections import Cut, LevelCut
 
+_LOW_GROUND = 104_000, 96_000  # Pa
 _LARGEST_WRITE = 4 * 2**20
 _MOST_STAGED = 128 * 2**20  # written bytes are held twice until the GPU has taken them
 
@@ -141,6 +143,8 @@ class GpuVolume:
         if owned < 1:
             raise ArgumentError("Two rows of this field do not fit in a GPU buffer. Use region=.")
         self.nbytes = 4 * planes * rows * columns
+        self.flags = frozenset(["FREE"] * (volume.pressure is not None))
+        self._over_low_ground = [(levels.a + levels.b * each).tolist() for each in _LOW_GROUND]
         self.slabs: list[Slab] = []
         self._writes: deque[tuple[wgpu.GPUBuffer, Floats, int]] = deque()
         cache.make_room(self.nbytes)
@@ -168,6 +172,13 @@ class GpuVolume:
     @property
     def complete(self) -> bool:
         return not self._writes
+
+    def likely_levels(self, pascals: float) -> tuple[int, int]:
+        """Return two levels that enclose a pressure in most columns, to start a search from."""
+        deep, shallow = self._over_low_ground
+        last = len(deep) - 1
+        upper = max(min(bisect_right(deep, pascals) - 1, last - 1), 0)
+        return upper, min(max(bisect_right(shallow, pascals), upper + 1), last)
 
     def upload(self, most: float) -> int:
         """Write about `most` more bytes, and return how many it was."""

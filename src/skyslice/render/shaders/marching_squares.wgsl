@@ -197,6 +197,24 @@ fn visit(cell: vec2u, offset: u32) -> u32 {
     return next;
 }
 
+// Skips the cells that stay between two levels. Threads run in step, so they then do their costly
+// visits together, and not each while the others wait.
+fn next_crossed(start: u32, end: u32, row: u32) -> u32 {
+    var left = vec2f(sample_at(vec2u(start, row)), sample_at(vec2u(start, row + 1u)));
+    let above = first_level_above(left.x);
+    let low = select(-3e38, levels[max(above, 1u) - 1u], above > 0u);
+    let high = select(3e38, levels[min(above, max(job.levels, 1u) - 1u)], above < job.levels);
+    var column = start;
+    for (; column < end; column++) {
+        let values = vec4f(left, sample_at(vec2u(column + 1u, row)), sample_at(vec2u(column + 1u, row + 1u)));
+        if !any_missing(values) && (any(values < vec4f(low)) || any(values >= vec4f(high))) {
+            break;
+        }
+        left = values.zw;
+    }
+    return column;
+}
+
 @compute @workgroup_size(32)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.runs {
@@ -216,8 +234,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
 #endif
-    for (var column = id.x * RUN; column < min((id.x + 1u) * RUN, sheet.cells.x); column++) {
-        offset = visit(vec2u(column, sheet.first_row + id.y), offset);
+    let row = sheet.first_row + id.y;
+    let end = min((id.x + 1u) * RUN, sheet.cells.x);
+    for (var column = next_crossed(id.x * RUN, end, row); column < end; column = next_crossed(column + 1u, end, row)) {
+        offset = visit(vec2u(column, row), offset);
     }
 #if !EMIT
     counts[thread] = offset;

@@ -6,6 +6,7 @@ struct Cut {
     pressure: f32,
     first_column: u32,
     first_row: u32,
+    likely: vec2u, // levels that enclose the pressure over low ground
 }
 
 @group(1) @binding(0) var<uniform> cut: Cut;
@@ -20,15 +21,16 @@ fn log_ratio(a: f32, b: f32) -> f32 {
 }
 
 fn pressure_of(level: u32, row: u32, column: u32, surface: f32) -> f32 {
-    if slab.first_pressure > 0u {
-        return value_at(slab.first_pressure + level, row, column);
-    }
+#if FREE
+    return value_at(slab.first_pressure + level, row, column);
+#else
     return by_formula(level, surface);
+#endif
 }
 
 fn in_column(row: u32, column: u32, surface: f32) -> f32 {
-    var upper = 0u;
-    var lower = slab.levels - 1u;
+    var upper = select(0u, cut.likely.x, pressure_of(cut.likely.x, row, column, surface) <= cut.pressure);
+    var lower = select(slab.levels - 1u, cut.likely.y, pressure_of(cut.likely.y, row, column, surface) > cut.pressure);
     while lower - upper > 1u {
         let middle = (upper + lower) / 2u;
         if pressure_of(middle, row, column, surface) > cut.pressure {
@@ -77,7 +79,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(samples);
     let row = slab.first_row + id.y;
     if id.x < size.x && row >= cut.first_row && row - cut.first_row < size.y {
-        let value = sample_at(id.y, (cut.first_column + id.x) % slab.columns);
+        let column = cut.first_column + id.x;
+        let value = sample_at(id.y, select(column, column - slab.columns, column >= slab.columns));
         textureStore(samples, vec2u(id.x, row - cut.first_row), vec4f(value));
     }
 }
