@@ -250,3 +250,20 @@ def test_appending_from_another_thread():
         frames += scene.draw(SIZE).draw_calls
     assert frames > 0
     np.testing.assert_allclose(ink(scene), ink(space(chain(points, lod=False))), atol=0.02)
+
+
+@pytest.mark.parametrize("kind", ["strip", "segments", "markers", "ribbon"])
+def test_pages_that_share_a_buffer_are_drawn_as_those_that_do_not(kind, random):
+    points = np.cumsum(random.normal(0, 3, (1200, 3)), axis=0) * (1, 1, 0)
+    colors, pictures = random.uniform(0.3, 1, (1200, 3)), []
+    for apart in (False, True):
+        scene = space(line := ss.LineChain(kind, dashes="--"))
+        for start in range(0, 1200, 60):
+            line.append(
+                points[start : start + 60], colors[start : start + 60] if start > 500 else None
+            )
+            if apart or start == 480:
+                scene.draw((40, 30))
+        pictures.append(scene.snapshot((200, 160)))
+    assert len(line.storage.pages) > 3 and pictures[0][..., :3].any()
+    np.testing.assert_array_equal(*pictures)

@@ -1,6 +1,6 @@
 """The part of a large field that one cut needs, as a field of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,7 @@ from skyslice.pipeline import requests
 WORTH_PARTING = 128 * 2**20  # bytes of a volume
 
 _USUAL_GROUND = 45_000.0, 108_000.0  # Pa
-_AT_ONCE = 256 * 2**20  # bytes
+_AT_ONCE = 128 * 2**20  # bytes
 
 
 class Part(Source):
@@ -76,7 +76,7 @@ def near(source: Source, pressure: float) -> Source | None:
             else None
         )
         part = source.of_levels(
-            *_enclosing(levels, 100 * pressure, np.zeros(1) if ground is None else ground)
+            *_span_round(levels, 100 * pressure, np.zeros(1) if ground is None else ground)
         )
         assert part
         with requests.cache.passing():
@@ -85,9 +85,50 @@ def near(source: Source, pressure: float) -> Source | None:
     return Part(
         source,
         source.grid,
-        levels.take(np.arange(*_enclosing(levels, 100 * pressure, np.array(_USUAL_GROUND)))),
+        levels.take(np.arange(*_span_round(levels, 100 * pressure, np.array(_USUAL_GROUND)))),
         make,
     )
+
+
+@lru_cache(maxsize=64)
+def enclosing(source: Source, pressure: float) -> Source | None:
+    """Return a source of each column's two levels round a pressure in hPa, if it can be had.
+
+    Over mountains, `near` has a third of all levels. This holds a few at a time.
+    """
+    levels = source.levels
+    if len(levels) < 2 or not levels.follows_terrain or not (probe := source.of_levels(0, 1)):
+        return near(source, pressure)
+
+    def make(time_index: int, member_index: int, window: Window) -> Volume:
+        with requests.cache.passing():
+            ground = probe.read(time_index, member_index, window).surface_pressure
+            assert ground is not None
+            first, end = _span_round(levels, 100 * pressure, ground)
+            upper = np.full(ground.shape, first := min(first, len(levels) - 2), np.int16)
+            for level in range(first + 1, (end := max(end, first + 2)) - 1):
+                upper += ground * np.float32(levels.b[level]) <= 100 * pressure - levels.a[level]
+            values, aloft = np.empty((2, 2, *ground.shape), np.float32)
+            for level, plane in _planes(
+                source, range(first, end), time_index, member_index, window
+            ):
+                for side in range(2):
+                    here = upper == level - side
+                    values[side][here] = plane[here]
+                    aloft[side][here] = levels.a[level] + levels.b[level] * np.float64(ground[here])
+        return Volume(values, ground, aloft)
+
+    return Part(source, source.grid, replace(levels.take(np.array([0, -1])), free=True), make)
+
+
+def _planes(
+    source: Source, levels: range, time_index: int, member_index: int, window: Window
+) -> Iterator[tuple[int, Floats]]:
+    each = max(_AT_ONCE // (4 * window.columns * window.rows), 1)
+    for first in levels[::each]:
+        part = source.of_levels(first, min(first + each, levels.stop))
+        assert part
+        yield from enumerate(part.read(time_index, member_index, window).values, first)
 
 
 @lru_cache(maxsize=64)
@@ -139,7 +180,7 @@ def gathered(stencil: Stencil, field: Field, step: Step) -> Volume:
     return replace(pieces[0], values=np.concatenate([piece.values for piece in pieces]))
 
 
-def _enclosing(levels: Levels, pascals: float, ground: Floats) -> tuple[int, int]:
+def _span_round(levels: Levels, pascals: float, ground: Floats) -> tuple[int, int]:
     """Ground above the pressure has no value there, and asks for no level."""
     highest = np.nan_to_num(np.fmax.reduce(ground, None))
     lowest = min(max(np.nan_to_num(np.fmin.reduce(ground, None)), 0.999 * pascals), highest)

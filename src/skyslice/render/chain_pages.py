@@ -16,12 +16,23 @@ _AT_ONCE = 16  # chunks
 _BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4}
 
 
-class _Mirror:
-    def __init__(self) -> None:
+class Store:
+    """The buffers, one for each column, of pages that came to the GPU together."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self.buffers: dict[str, wgpu.GPUBuffer] = {}
 
 
-_mirrors: weakref.WeakValueDictionary[Page, _Mirror] = weakref.WeakValueDictionary()
+class Mirror:
+    """A page lies in its store from point `base` on."""
+
+    def __init__(self, store: Store, base: int) -> None:
+        self.store, self.base = store, base
+        self.columns: set[str] = set()
+
+
+_mirrors: weakref.WeakValueDictionary[Page, Mirror] = weakref.WeakValueDictionary()
 
 
 class Mirrors:
@@ -29,35 +40,46 @@ class Mirrors:
 
     def __init__(self) -> None:
         self._storage: Storage | None = None
-        self._held: dict[Page, _Mirror] = {}
+        self.of: dict[Page, Mirror] = {}
 
     def update(self, storage: Storage) -> None:
         if storage is not self._storage:
-            self._storage, self._held = storage, {}
+            self._storage, self.of = storage, {}
         storage.measure()
-        for page in [*storage.pages[len(self._held) :], *storage.unsent]:
-            if page.count:
-                self._held[page] = _updated(
-                    _mirrors.get(page) or _mirrors.setdefault(page, _Mirror()), page
-                )
+        new = [page for page in storage.pages[len(self.of) :] if page.count]
+        self.of |= {page: _mirrors[page] for page in new if page in _mirrors}
+        self.of |= _placed([page for page in new if page not in self.of])
+        storage.unsent.update(new)
+        for page in storage.unsent:
+            _update(self.of[page], page)
         storage.unsent.clear()
 
-    def buffers_of(self, page: Page) -> dict[str, wgpu.GPUBuffer]:
-        return self._held[page].buffers
+
+def _placed(pages: list[Page]) -> dict[Page, Mirror]:
+    """Put pages into as few stores as the adapter allows: each costs a dispatch in every frame."""
+    mirrors, store = {}, Store(0)
+    for page in pages:
+        if (store.capacity + page.capacity) * _BYTES_A_POINT["points"] > gpu.get().widest_binding:
+            store = Store(0)
+        mirrors[page] = _mirrors[page] = Mirror(store, store.capacity)
+        store.capacity += page.capacity
+    return mirrors
 
 
-def _updated(mirror: _Mirror, page: Page) -> _Mirror:
+def _update(mirror: Mirror, page: Page) -> None:
+    store = mirror.store
     for column in page.columns:
-        if column not in mirror.buffers:
-            mirror.buffers[column] = gpu.get().buffer(page.capacity * _BYTES_A_POINT[column])
+        if column not in store.buffers:
+            store.buffers[column] = gpu.get().buffer(store.capacity * _BYTES_A_POINT[column])
+        if column not in mirror.columns:
             page.mark(page.unsent.setdefault(column, {}), 0, page.count - 1)
+            mirror.columns.add(column)
         if spans := page.unsent.get(column):
-            _send(page, column, spans, mirror.buffers[column])
+            _send(page, column, spans, mirror)
             del page.unsent[column]
-    return mirror
 
 
-def _send(page: Page, column: str, spans: Spans, buffer: wgpu.GPUBuffer) -> None:
+def _send(page: Page, column: str, spans: Spans, mirror: Mirror) -> None:
     def stored(chunk: int) -> tuple[NDArray[Any], int]:
         first, last = spans[chunk]
         chunk_first, chunk_last = page.chunks[chunk, :2].tolist()
@@ -70,11 +92,11 @@ def _send(page: Page, column: str, spans: Spans, buffer: wgpu.GPUBuffer) -> None
             values = bounds.split_points(values, page.distance_in_chunk(chunk, first))
         elif column == "times":
             values = np.stack(gpu.high_and_low(values), axis=1)
-        return values, first * _BYTES_A_POINT[column]
+        return values, (mirror.base + first) * _BYTES_A_POINT[column]
 
     chunks = list(spans)
     for start in range(0, len(chunks), _AT_ONCE):
         for values, offset in cores.each(stored, chunks[start : start + _AT_ONCE]):
-            gpu.get().write(buffer, values, offset)
+            gpu.get().write(mirror.store.buffers[column], values, offset)
     if len(spans) > _AT_ONCE:
         gpu.get().flush()

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.arrays import Floats, Integers
 from skyslice.pipeline.memo import Memo
 from skyslice.render import crowds, gpu, wgsl
-from skyslice.render.chain_pages import Mirrors
+from skyslice.render.chain_pages import Mirrors, Store
 from skyslice.render.chain_style import Style, style_of, twelve_bit_parts
 from skyslice.render.polylines import POINT_BYTES
 from skyslice.render.programs import (
@@ -35,7 +35,7 @@ _MEASURING_WORKGROUPS = 16
 
 
 class _Share:
-    """One page's part in a batch."""
+    """One store's part in a batch."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -52,16 +52,23 @@ class _Batch:
         self._stroke = gpu.Uniform("stroke", "Stroke")
         self._resources = Resources(stroke=self._stroke.buffer)
         self._buffers: dict[str, Any] = {}
-        self._shares: dict[Page, _Share] = {}
+        self._shares: dict[Store, _Share] = {}
         self._sent: dict[str, object] = {}
 
     def prepare(
         self, kind: str, chosen: dict[Page, Chosen], mirrors: Mirrors, style: Style
     ) -> None:
         device, points = gpu.get(), sum(part.points for part in chosen.values())
+        sums: dict[Store, tuple[int, int]] = {}  # of runs and points
+        for page, part in chosen.items():
+            runs, count = sums.get(store := mirrors.of[page].store, (0, 0))
+            sums[store] = runs + len(part.runs), count + part.points
+        bases = np.repeat(
+            [mirrors.of[page].base for page in chosen], [len(part.runs) for part in chosen.values()]
+        )
         tables = {
-            "runs": _run_table(np.concatenate([part.runs for part in chosen.values()])),
-            "shares": _share_table(list(chosen.values()), style),
+            "runs": _run_table(np.concatenate([part.runs for part in chosen.values()]), bases),
+            "shares": _share_table(list(sums.values()), style),
         }
         sizes = {name: len(table) for name, table in tables.items()}
         sizes["projected"] = POINT_BYTES * points
@@ -75,9 +82,9 @@ class _Batch:
                 device.write(self._buffers[name], table)
                 self._sent[name] = self._buffers[name], table
 
-        self._shares = {page: self._shares.get(page) or _Share() for page in chosen}
-        for index, (page, share) in enumerate(self._shares.items()):
-            share.count, stored = chosen[page].points, mirrors.buffers_of(page)
+        self._shares = {store: self._shares.get(store) or _Share() for store in sums}
+        for index, (store, share) in enumerate(self._shares.items()):
+            share.count, stored = sums[store][1], store.buffers
             if (bound := (index, *stored.values(), self._buffers)) != share.bound:
                 share.resources.update(share_index=_uniform_of(index), **stored, **self._buffers)
                 share.bound = bound
@@ -191,27 +198,27 @@ def _uniform_of(index: int) -> Any:
     return gpu.Uniform("project_chain", "ShareIndex").set(index=index)
 
 
-def _share_table(parts: list[Chosen], style: Style) -> bytes:
-    table = np.zeros(len(parts), wgsl.struct_dtype("project_chain", "Share"))
-    table["runs"], table["count"] = [len(p.runs) for p in parts], [p.points for p in parts]
+def _share_table(sums: list[tuple[int, int]], style: Style) -> bytes:
+    table = np.zeros(len(sums), wgsl.struct_dtype("project_chain", "Share"))
+    table["runs"], table["count"] = zip(*sums, strict=True)
     table["first_run"] = table["runs"].cumsum() - table["runs"]
     if rate := style.values.get("patterns_per_unit"):
         table["patterns_per_unit"] = twelve_bit_parts(rate)
     return table.tobytes()
 
 
-def _run_table(runs: Floats) -> bytes:
+def _run_table(runs: Floats, bases: Integers) -> bytes:
     first, last, stride, counts, page_first = runs.T[
         [selection.FIRST, selection.LAST, selection.STRIDE, selection.COUNT, selection.PAGE_FIRST]
     ]
     table = np.zeros(len(runs), wgsl.struct_dtype("project_chain", "Run"))
     table["start"] = counts.cumsum() - counts
-    table["first"], table["last"], table["stride"] = first, last, stride
+    table["first"], table["last"], table["stride"] = bases + first, bases + last, stride
     if not stride.all():
         inserted = stride == 0
         table["offset"][inserted] = runs[inserted, selection.OFFSET : selection.OFFSET + 3]
         table["fraction"][inserted] = runs[inserted, selection.FRACTION]
     table["chunk_distance"].T[:] = gpu.high_and_low(runs[:, selection.DISTANCE])
-    table["chunk_first"] = runs[:, selection.CHUNK_FIRST]
+    table["chunk_first"] = bases + runs[:, selection.CHUNK_FIRST]
     table["leads_on"][:-1] = (page_first + first)[1:] <= (page_first + last)[:-1]
     return table.tobytes()

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from skyslice.errors import GraphicsError
 from skyslice.render import native, wgsl
 
-# WebGPU's portable limits. Every adapter is held to them, so what runs on one runs on all.
+# WebGPU's portable limits. All is split to fit them, so what runs on one adapter runs on all.
 LARGEST_BINDING = 128 * 2**20
 LARGEST_TEXTURE = 8192
 _LIMITS: dict[str, int | None] = {
@@ -31,6 +31,7 @@ _LIMITS: dict[str, int | None] = {
     "max-texture-dimension-2d": LARGEST_TEXTURE,
     "max-texture-dimension-3d": 2048,
 }
+_WIDEST_BINDING = 2**30  # where an adapter allows it, for pages of a chain to share
 _NO_ADAPTER = (
     "No graphics adapter was found. Install your GPU's driver, or Mesa's software ones: on Debian "
     "and Ubuntu, 'apt install libegl1 libgl1-mesa-dri' or 'apt install mesa-vulkan-drivers'."
@@ -59,7 +60,10 @@ class Stats:
 class Gpu:
     def __init__(self) -> None:
         adapter = _find_adapter()
-        self.device = adapter.request_device_sync(required_limits=_LIMITS)
+        sizes = "max-buffer-size", "max-storage-buffer-binding-size"
+        self.widest_binding = min(_WIDEST_BINDING, *(adapter.limits[name] for name in sizes))
+        wider = {name: max(_LIMITS[name] or 0, self.widest_binding) for name in sizes}
+        self.device = adapter.request_device_sync(required_limits=_LIMITS | wider)
         self.info = dict(adapter.info)
         self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own

@@ -100,8 +100,8 @@ class Need(NamedTuple):
             return self
         if (volume := cache.find(self.key)) and volume.complete:
             return self
-        source = parts.near(self.field.source, pressure)
         rest = self if size <= fields.LARGE else None
+        source = (parts.near if rest else parts.enclosing)(self.field.source, pressure)
         return (
             Need(
                 with_source(self.field, source),

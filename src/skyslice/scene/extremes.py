@@ -12,8 +12,9 @@ def peaks(
 ) -> tuple[Integers, Integers]:
     """Return the rows and columns that are highest for about `radius` cells around.
 
-    A peak stands `prominence` above all of a ring round it, so it is neither a ridge nor noise,
-    and it is not next to an edge or to missing data. A `closed` map goes round.
+    A peak stands `prominence` above all of a ring round it, so it is neither a ridge nor noise;
+    a broad one does so at a wider ring. It is not next to an edge or to missing data. A `closed`
+    map goes round.
     """
     rows, columns = values.shape
     known = np.where(np.isfinite(values), values, -np.inf)
@@ -37,9 +38,14 @@ def peaks(
         inside = (y >= 0) & (y < rows) & (closed | ((x >= 0) & (x < columns)))
         return np.where(inside, values[y % rows, x % columns], np.nan)
 
-    peak, far = values[row, column], at(radius, 32)
-    rise = peak - np.where(np.isnan(far), -np.inf, far).max(axis=1)
-    inner = at(max(radius // 5, 1), 8)
-    good = np.flatnonzero((rise > prominence) & np.all(inner <= peak[:, None], axis=1))
+    peak = values[row, column]
+    highest = np.all(at(max(radius // 5, 1), 8) <= peak[:, None], axis=1)
+    prominent = np.zeros(len(peak), bool)
+    for wider in (1, 2, 4, 8):
+        far = at(wider * radius, 32 * wider)
+        rise = peak - np.where(np.isnan(far), -np.inf, far).max(axis=1)
+        highest &= (rise > 0) & (wider == 1 or np.isnan(far).mean(axis=1) < 0.5)
+        prominent |= highest & (rise > prominence)
+    good = np.flatnonzero(prominent)
     good = good[np.argsort(-peak[good], kind="stable")][:_MOST]
     return row[good], column[good]

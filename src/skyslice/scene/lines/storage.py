@@ -2,7 +2,7 @@
 
 - A *chunk* holds 64 to 65,536 points. It is the most that one change can make stale.
 - A *block* is up to 4,096 steps of a chunk. It has its own box, and its own stride in a view.
-- A *page* is one allocation, mirrored by one GPU buffer, for up to 64 neighbouring chunks.
+- A *page* is one allocation, mirrored within one GPU buffer, for up to 64 neighbouring chunks.
   A buffer a chunk would cost a Python call a chunk a frame.
 
 Neighbours share `overlap` points. Within a page they are stored once.
