@@ -3,12 +3,14 @@
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import cftime
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice import spelled_dates
 from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError
 
@@ -24,7 +26,7 @@ _MODEL_DATE = re.compile(
 
 
 def as_time(value: Any) -> Time:
-    """Convert ISO text, a datetime, a datetime64 or a cftime date; no zone means UTC."""
+    """Convert text, a datetime, a datetime64 or a cftime date; no zone means UTC."""
     if isinstance(value, cftime.datetime):
         return np.datetime64(value.isoformat(), "us") if _is_ordinary(value) else value
     if isinstance(value, str):
@@ -106,13 +108,23 @@ def _is_ordinary(time: cftime.datetime) -> bool:
 
 
 def _parse(text: str) -> Time:
-    try:
-        return as_time(datetime.datetime.fromisoformat(text.upper().removesuffix("UTC").strip()))
-    except ValueError:
-        if match := _MODEL_DATE.fullmatch(text):  # 30 February exists in some climate models
-            parts: Any = [int(part or 0) for part in match.groups()]
-            return cftime.Datetime360Day(*parts)
-        raise ArgumentError(f"{text!r} is not a time. Write it like '2018-11-15T12:00'.") from None
+    plain = re.sub(
+        r"^(\d{8})(\d\d|\d{4}|\d{6})$", r"\1T\2", text.upper().removesuffix("UTC").strip()
+    )
+    with suppress(ValueError):
+        return as_time(datetime.datetime.fromisoformat(plain))
+    if match := _MODEL_DATE.fullmatch(text):  # 30 February exists in some climate models
+        parts: Any = [int(part or 0) for part in match.groups()]
+        return cftime.Datetime360Day(*parts)
+    cause = "is not a time"
+    with suppress(ValueError):
+        day, clock = spelled_dates.split(text)
+        orders = [True] if "." in day else [True, False]  # no one puts full stops after the month
+        days = {spelled_dates.day_of(day, order) for order in orders if re.search(r"\d{4}", day)}
+        if len(found := [each for each in days if each is not None]) == 1:
+            return _EPOCH + np.timedelta64(found[0], "D") + np.timedelta64(clock, "us")
+        cause = "may have the day or the month first" if found else cause
+    raise ArgumentError(f"{text!r:.80} {cause}. Write it like '2018-11-15T12:00'.")
 
 
 def _in_calendar(time: Time, calendar: str) -> cftime.datetime:

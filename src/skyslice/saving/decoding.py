@@ -16,7 +16,7 @@ from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
 from skyslice.saving.encoding import first_time
-from skyslice.saving.vocabulary import STEPS, STYLES, make_layer
+from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
 from skyslice.scene.layer import Layer
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
@@ -44,7 +44,7 @@ class Decoder:
         if not isinstance(stored, dict):
             return stored
         if "type" in stored:
-            return STYLES[stored["type"]](**self._values(stored, but="type"))
+            return kind_named(STYLES, stored["type"])(**self._values(stored, but="type"))
         (key,) = stored.keys() - {"with", "first_time", "origin"}
         if key in STEPS or key in _OPENERS:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))

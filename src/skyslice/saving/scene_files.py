@@ -106,7 +106,7 @@ def load(
 
 
 def _check_version(document: dict[str, Any], path: Path) -> None:
-    if document["format"] != FORMAT or document["version"] != VERSION:
+    if document["format"] != FORMAT or float(document["version"]) != VERSION:
         raise FileError(
             f"{path} is in version {document['version']!r:.20} of the scene format, and this "
             "skyslice "
@@ -133,7 +133,7 @@ def _stand_ins(
 
 def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
     scene.world = decoder.value(document["world"])
-    for name in SCENE_SETTINGS:
+    for name in (each for each in SCENE_SETTINGS if each in document):
         setattr(scene, name, decoder.value(document[name]))
     for entry in document["layers"]:
         scene.add(decoder.layer(entry))

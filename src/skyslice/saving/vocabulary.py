@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from skyslice import live
-from skyslice.errors import ArgumentError
+from skyslice.errors import ArgumentError, unknown_name
 from skyslice.fields.collection import Fields
 from skyslice.fields.combining import arithmetic
 from skyslice.fields.ensembles import statistic
@@ -40,6 +40,14 @@ LAYERS: dict[str, type[Layer]] = _by_name(
 SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
 
 
+def kind_named(kinds: dict[str, Any], name: str) -> Any:
+    """In any letter case, since scene files are also edited by hand."""
+    for known, kind in kinds.items():
+        if known.lower() == name.strip().lower():
+            return kind
+    raise unknown_name("type", name, kinds, "a scene")
+
+
 def name_of(layer: Layer) -> str:
     if not (name := next((name for name, kind in LAYERS.items() if isinstance(layer, kind)), None)):
         raise ArgumentError(f"A layer of the kind {type(layer).__name__} cannot be saved.")
@@ -52,7 +60,7 @@ def make_layer(kind: str, settings: dict[str, Any]) -> Layer:
     afterwards = {
         name: given.pop(name) for name in ("visible", "draw_range", "names") if name in given
     }
-    points, layer = given.pop("points", None), LAYERS[kind](**given)
+    points, layer = given.pop("points", None), kind_named(LAYERS, kind)(**given)
     for name, value in afterwards.items():
         setattr(layer, name, value)
     if isinstance(layer, LineChain):

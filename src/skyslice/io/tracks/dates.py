@@ -1,12 +1,12 @@
 """Dates as files spell or count them, into datetime64[us] in UTC."""
 
 import re
-from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice import spelled_dates
 from skyslice.arrays import Floats
 from skyslice.io.tracks.faults import Fault, quoted, require
 
@@ -19,14 +19,6 @@ _EPOCH_TEXT = re.compile(
     r"(\d{4})-(?:(\d\d)-(\d\d)|(\d{3}))[T ]([01]\d|2[0-3]):([0-5]\d):((?:[0-5]\d|60)(?:\.\d*)?)Z?",
     re.IGNORECASE | re.ASCII,
 )
-_CLOCK = re.compile(
-    r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt|ut)?"
-    r"\s*(?:([-+])(\d\d?):?(\d\d)?)?",
-    re.ASCII,
-)
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_OF = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
-_IDLE_WORDS = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|t|z|utc|gmt|at|of|st|nd|rd|th")
 _YEAR_LAST = re.compile(r"(\d\d?)\s*([-/. ])\s*(\d\d?)\s*\2\s*(?:\d\d|\d{4})(?!\d)", re.ASCII)
 
 
@@ -60,13 +52,10 @@ def microseconds_of(epoch: str) -> int:
     if not match:
         raise ValueError(f"{quoted(epoch)} is no time like 2026-04-02T01:57:37.084")
     year, month, day, day_of_year, hour, minute = (int(part or 1) for part in match.groups()[:6])
-    minutes = _days(year, month, day, day_of_year) * 1440 + hour * 60 + minute
+    minutes = (
+        spelled_dates.days_from_1970(year, month, day, day_of_year) * 1440 + hour * 60 + minute
+    )
     return minutes * 60_000_000 + round(float(match[7]) * 1e6)
-
-
-def is_clock(text: str) -> bool:
-    """Whether the text is a time of day with no date."""
-    return bool(_CLOCK.fullmatch(text.strip().lower()[:80]))
 
 
 def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
@@ -81,7 +70,7 @@ def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
     first_rows = {day: row for row, (day, _) in zip(rows[::-1], split[::-1], strict=True)}
     if day_first is None:
         day_first = _day_comes_first(dict(reversed(first_rows.items())), texts)
-    days = {day: _day_of(day, day_first) for day in first_rows}
+    days = {day: spelled_dates.day_of(day, day_first) for day in first_rows}
     if bad := [first_rows[day] for day, number in days.items() if number is None]:
         raise _no_date(texts[min(bad)], min(bad))
     counts = [(days[day] or 0) * 86_400_000_000 + clock for day, clock in split]
@@ -89,32 +78,15 @@ def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
     return dates
 
 
-def _days(year: int, month: int, day: int, day_of_year: int = 1) -> int:
-    calendar_day = date(year, month, day) + timedelta(day_of_year - 1)
-    if calendar_day.year != year:
-        raise ValueError(f"{year} has no day {day_of_year}")
-    return (calendar_day - date(1970, 1, 1)).days
-
-
 def _no_date(text: str, row: int) -> Fault:
     return Fault(f"{quoted(text)} is no date. Write it like 2024-02-01 13:05:00, in UTC", row=row)
 
 
 def _split(text: str, row: int) -> tuple[str, int]:
-    """Return the date's text, and the microseconds from its midnight UTC."""
-    if len(lower := text.lower()) > 80:
-        raise _no_date(text, row)
-    if not (clock := _CLOCK.search(lower)):
-        return lower.strip(), 0
-    hour, minute, second = int(clock[1]), int(clock[2]), float((clock[3] or "0").replace(",", "."))
-    if hour > (12 if clock[4] else 24) or minute > 59 or second >= 61:
-        raise _no_date(text, row)
-    if clock[4]:
-        hour = hour % 12 + 12 * (clock[4] == "p")
-    if clock[5]:
-        minute -= int(clock[5] + "1") * (60 * int(clock[6]) + int(clock[7] or 0))
-    day = f"{lower[: clock.start()]} {lower[clock.end() :]}".strip()
-    return day, (hour * 60 + minute) * 60_000_000 + round(second * 1e6)
+    try:
+        return spelled_dates.split(text)
+    except ValueError:
+        raise _no_date(text, row) from None
 
 
 def _day_comes_first(first_rows: dict[str, int], texts: NDArray[np.object_]) -> bool:
@@ -134,27 +106,3 @@ def _day_comes_first(first_rows: dict[str, int], texts: NDArray[np.object_]) -> 
             row=doubtful,
         )
     return True
-
-
-def _day_of(text: str, day_first: bool) -> int | None:
-    """Return the days since 1970."""
-    numbers = re.findall(r"[0-9]+", text)
-    words = [word for word in re.findall(r"[^\W\d_]+", text) if not _IDLE_WORDS.fullmatch(word)]
-    shape = tuple(len(number) for number in numbers)
-    try:
-        if words:
-            (month,) = (str(_MONTH_OF[word]) for word in words)
-            day, year = numbers[::-1] if shape[0] == 4 else numbers
-        elif shape == (4, 3):
-            return _days(int(numbers[0]), 1, 1, int(numbers[1]))
-        elif shape == (8,):
-            year, month, day = numbers[0][:4], numbers[0][4:6], numbers[0][6:]
-        elif shape[0] == 4:
-            year, month, day = numbers
-        else:
-            day, month, year = numbers
-            day, month = (day, month) if day_first else (month, day)
-        whole_year = {4: int(year), 2: 1950 + (int(year) - 1950) % 100}[len(year)]
-        return _days(whole_year, int(month), int(day))
-    except (ValueError, LookupError, OverflowError):
-        return None

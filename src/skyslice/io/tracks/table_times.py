@@ -12,6 +12,7 @@ from skyslice.io.tracks.columns import Column, best
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted
 from skyslice.io.tracks.options import Options
+from skyslice.spelled_dates import is_clock
 from skyslice.tracks import frames
 
 _KEYS = ("time", "timestamp", "datetime", "utc", "epoch", "t", "date", "snapshotid", "jd", "mjd")
@@ -61,7 +62,7 @@ def _first(column: Column) -> str:
 
 
 def _holds_clocks(column: Column) -> bool:
-    return column.values.dtype == object and dates.is_clock(_first(column))
+    return column.values.dtype == object and is_clock(_first(column))
 
 
 def _texts(column: Column) -> np.ndarray:

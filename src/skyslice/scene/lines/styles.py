@@ -3,6 +3,7 @@
 import datetime
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,9 @@ _LARGEST_IMAGE = 512
 def as_pattern(name: str, value: Any) -> int:
     if isinstance(value, str):
         return _PATTERNS[one_of(_PATTERNS)(name, value)]
-    if not isinstance(value, int | np.integer) or not 0 <= value <= SOLID:
+    if not isinstance(value, Real) or not 0 <= float(value) <= SOLID or value % 1:
         raise ArgumentError(f"{name} must be 16 bits, such as 0x00FF, or a name such as '--'.")
-    return int(value)
+    return int(float(value))
 
 
 @dataclass(frozen=True)
