@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from metpy.interpolate import log_interpolate_1d
-from timing import SIZE, frame_ms, median_ms, on_gpu, row
+from timing import SIZE, frame_ms, median_ms, on_gpu, row, waiting_ms
 
 import skyslice as ss
 from skyslice.render import gpu, sampling
@@ -98,11 +98,13 @@ def measure(resolution, full):
     level.contours, level.barbs = ss.Contours(t, levels), fields.wind
     scene.draw(SIZE)
     row(f"{name} with barbs and labels, level dragged", frame_ms(move_level), **target)
+    row("… of which waiting for the adapter", waiting_ms(move_level))
     scene.remove(level)
     wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
     scene.camera.frame()
     scene.camera.hold()
     row(f"{name}, a waypoint of a 10,000 km section dragged", frame_ms(move_waypoint), **target)
+    row("… of which waiting for the adapter", waiting_ms(move_waypoint))
 
 
 if __name__ == "__main__":

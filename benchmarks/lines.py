@@ -45,6 +45,7 @@ def floor():
         median_ms(nothing),
         plot=("floor", 0),
     )
+    row("An empty scene's frame", frame_ms(frames_of()))
 
 
 def orbits(sizes, peer_name, peer, targets):

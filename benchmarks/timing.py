@@ -6,6 +6,7 @@ import os
 import statistics
 import subprocess
 import time
+from unittest import mock
 
 SIZE = (1280, 800)
 
@@ -29,6 +30,22 @@ def frame_ms(frame):
     while time.perf_counter() - start < 1.5:
         frame(next(counter) % 200)
     return median_ms(lambda _: frame(next(counter) % 200), seconds=2, most=1000, least=5)
+
+
+def waiting_ms(frame):
+    """Return the part of a frame in which the host only waits for the adapter."""
+    from skyslice.render import native
+
+    wait, spent = native.wait, []
+
+    def timed_wait(device):
+        start = time.perf_counter()
+        wait(device)
+        spent[-1] += time.perf_counter() - start
+
+    with mock.patch.object(native, "wait", timed_wait):
+        median_ms(lambda index: (spent.append(0), frame(index % 200)), seconds=1, most=500)
+    return 1000 * statistics.median(spent)
 
 
 def whole_process(command, runs=3, warm_up=1):
