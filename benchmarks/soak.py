@@ -1,5 +1,6 @@
 """10,000 random operations on one scene. Any error but a refusal fails it, as does growth."""
 
+import ctypes
 import gc
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ import wgpu
 from timing import row
 
 import skyslice as ss
+from skyslice.render.programs import render_program
 
 OPERATIONS = int(sys.argv[1]) if sys.argv[1:] else 10_000
 MOST_LAYERS, MOST_POINTS = 5, 20_000
@@ -85,6 +87,7 @@ def megabytes():
     scene.camera.frame()
     scene.draw((400, 300))
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what is freed
     objects = gc.get_objects()
     on_gpu = sum(
         each._nbytes for each in objects if isinstance(each, wgpu.GPUBuffer | wgpu.GPUTexture)
@@ -100,7 +103,13 @@ for count in range(1, OPERATIONS + 1):
     assert not scene.errors, scene.errors
     if count % (OPERATIONS // 20) == 0:
         found.append(megabytes())
-        print(count, *np.round(found[-1]), file=sys.stderr)
+        print(
+            count,
+            *np.round(found[-1]),
+            render_program.cache_info().currsize,
+            "shaders",
+            file=sys.stderr,
+        )
 early, late = np.max(found[5:10], axis=0), np.max(found[15:], axis=0)
 for name, before, after in zip(("resident", "GPU"), early, late, strict=True):
     row(

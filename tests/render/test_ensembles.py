@@ -215,3 +215,35 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(client, tmp_path)
     assert set(client.nthreads()) != before
     assert shared[0].identical(alone[0]) and shared[1].identical(alone[1])
     assert len(alone[2]) == 6 and np.array_equal(shared[2], alone[2])
+
+
+@pytest.mark.parametrize("kind", ["spread", "above"])
+def test_members_are_blended_in_time_before_they_are_combined(kind):
+    t, (make, combine) = ss.open_fields(ensemble(5))["t"], RULES[kind]
+    route = ss.Route([(1, 31), (29, 55)], 180, departure=at(1), speed=250)
+    members = np.array([route.track.sample(t.sel(member=n))["t"] for n in range(5)])
+    assert route.track.sample(make(t))[make(t).name] == pytest.approx(combine(members))
+
+    wall = ss.VerticalSection(route, make(t), spacing=3e5).values()
+    own = [ss.VerticalSection(route, t.sel(member=n), spacing=3e5).values() for n in range(5)]
+    for column in range(wall.sizes["point"]):
+        rows = np.log(wall.pressure[:, column])
+        members = np.array(
+            [
+                np.interp(rows, np.log(m.pressure[:, column]), m.t[:, column], np.nan, np.nan)
+                for m in own
+            ]
+        )
+        assert wall[make(t).name][1:-1, column].values == pytest.approx(
+            combine(members)[1:-1], abs=2e-3, nan_ok=True
+        )
+
+
+def test_a_probability_is_sharp_between_distant_levels():
+    members = [dataset(t=lambda h, p, y, x, n=n: plane(0, p, 0, 0) + 0.01 * n) for n in range(3)]
+    t = ss.open_fields(xr.concat(members, xr.DataArray([0, 1, 2], dims="number", name="number")))[
+        "t"
+    ]
+    wall = ss.VerticalSection([(0, 30), (0, 40)], t.probability(below=plane(0, 410, 0, 0))).values()
+    found = np.interp([390, 430], wall.pressure[:, 0], wall.t_probability[:, 0])
+    assert found.tolist() == [100, 0]

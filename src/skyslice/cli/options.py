@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 _FLIGHTS, _ENSEMBLES, _TRACKS = "Flights", "Ensembles", "Tracks"
-_SPEEDS = {"": 1, "m/s": 1, "kt": 1852 / 3600, "km/h": 1 / 3.6}
+_SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
 
 
 class WorldName(StrEnum):
@@ -126,6 +126,9 @@ def _request(
     crs: Annotated[
         str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
     ] = None,
+    top: Annotated[
+        float | None, typer.Option(metavar="HPA", help="How high sections and the axis reach.")
+    ] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
     view: Annotated[
         str | None,
@@ -203,6 +206,7 @@ def _request(
         run=run,
         coefficients=coefficients,
         crs=crs,
+        top=top,
         along=along,
         departure=departure,
         speed=_speed(speed) if speed else None,
@@ -245,7 +249,9 @@ def numbers_of(option: str, form: str, text: str, count: int) -> Any:
 def _speed(text: str) -> float:
     number, unit = re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
     if unit.rstrip("s") not in (known := {name.rstrip("s"): v for name, v in _SPEEDS.items()}):
-        raise ArgumentError(f"--speed takes m/s, or a unit as in 450kt or 800km/h; not {text!r}.")
+        raise ArgumentError(
+            f"--speed needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r}."
+        )
     return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
 
 

@@ -1,5 +1,6 @@
 """The commands that write numbers along tracks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.fields.collection import Fields
+    from skyslice.fields.field import Field
     from skyslice.presets.request import Request
     from skyslice.tracks.tracks import Tracks
 
@@ -26,24 +28,11 @@ _ROUTE = "path along departure speed flight_levels "
 @with_request(_READING + _FILTERS + _ROUTE + "time")
 def sample(request: "Request", files: Files, names: Names, output: Output) -> None:
     """Write tracks with the model's values at each point's place and time."""
-    from skyslice.presets.flights import paths_of
     from skyslice.presets.selecting import selected
-    from skyslice.tracks.routes import Route
-    from skyslice.tracks.tracks import Tracks
 
-    fields, tracks = _open(files, request, output)
-    if tracks is None:
-        paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, None)]
-        if not (paths and isinstance(tracks := paths[0], Tracks)):
-            raise ArgumentError(
-                "There is nothing to sample along. Name a track file too, or give a route."
-            )
-    for name in _split(names):
-        if name in tracks.variables:  # a measurement stays beside the model's value
-            tracks = _sampled(tracks, fields, request, name, f"{name}_model")
-        else:
-            tracks = _sampled(tracks, fields, request, name, name)
-    _write(selected(tracks, request), output)
+    fields, given = _open(files, request, output)
+    tracks = _with_fields(_flown(given, request), fields, request, names)
+    _write(selected(tracks, request, fields), output)
 
 
 @with_request(_READING + _FILTERS + "level path region scheduler")
@@ -77,6 +66,7 @@ def parcels(
     import numpy as np
 
     from skyslice.presets.selecting import selected
+    from skyslice.times import iso
     from skyslice.tracks.parcels.computing import compute_parcels
 
     fields, given = _open(files, request, output)
@@ -90,9 +80,9 @@ def parcels(
     )  # fmt: skip
     for ending, count in zip(*np.unique(tracks.endings, return_counts=True), strict=True):
         print(f"{count:,} {ending}")
-    for name in _split(names):
-        tracks = _sampled(tracks, fields, request, name, name)
-    _write(selected(tracks, request), output)
+    if steady and (step_used := fields.wind.u.step_at(tracks["time"][0], None)):
+        request = replace(request, time=None if step_used.time is None else iso(step_used.time))
+    _write(selected(_with_fields(tracks, fields, request, names), request, fields), output)
 
 
 @with_request(_READING + _ROUTE + "time")
@@ -109,9 +99,9 @@ def legs(
     from skyslice.presets.flights import paths_of
     from skyslice.tracks.routes import Route
 
-    if not (routes := [path for path in paths_of(request, None) if isinstance(path, Route)]):
+    if len(routes := [path for path in paths_of(request, None) if isinstance(path, Route)]) != 1:
         raise ArgumentError(
-            "Give a route: --path with --flight-levels, or --along PLAN; and --departure and "
+            "Give one route: --path with --flight-levels, or --along PLAN; and --departure and "
             "--speed."
         )
     if output:
@@ -123,6 +113,8 @@ def legs(
     table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
     for line in table.to_string(index=False, na_rep="missing").splitlines():
         print("".join(filter(str.isprintable, line)))
+    if table["tail_wind_kt"][table["distance_km"] > 0].isna().any():
+        print(f"A tail wind is missing where a leg leaves the data: {_extent(wind.u)}.")
     if output:
         save_tracks(routes[0], output)
         print(f"Wrote {output}")
@@ -156,20 +148,52 @@ def _split(names: str) -> list[str]:
     return list(dict.fromkeys(name.strip() for name in names.split(",") if name.strip()))
 
 
-def _sampled(
-    tracks: "Tracks", fields: "Fields", request: "Request", name: str, column: str
-) -> "Tracks":
-    import numpy as np
+def _flown(given: "Tracks | None", request: "Request") -> "Tracks":
+    """Return the track file's tracks, or else those of the one route."""
+    from skyslice.presets.flights import paths_of
+    from skyslice.tracks.routes import Route
+    from skyslice.tracks.tracks import Tracks
 
+    paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, None, given)]
+    if len(paths) > 1:
+        raise ArgumentError("Sample along one thing: track files, --along, or one --path.")
+    if not (paths and isinstance(paths[0], Tracks)):
+        raise ArgumentError(
+            "There is nothing to sample along. Name a track file too, or give a route."
+        )
+    return paths[0]
+
+
+def _with_fields(tracks: "Tracks", fields: "Fields", request: "Request", names: str) -> "Tracks":
+    """A measurement stays beside the model's value, and a true wind beside a grid's own."""
+    from skyslice.fields.wind import true_component
+
+    for name in _split(names):
+        column = f"{name}_model" if name in tracks.variables else name
+        tracks = _sampled(tracks, fields[name], request, column)
+        if true := true_component(fields[name], fields):
+            tracks = _sampled(tracks, true, request, f"{name}_true")
+            print(
+                f"{column} is along the model's grid; {name}_true is the {true.long_name.lower()}"
+            )
+    return tracks
+
+
+def _extent(field: "Field") -> str:
     from skyslice import times
 
-    field = fields[name].sel(request.time, request.member, request.run)
+    return f"{field.grid}; {field.levels}; {times.describe(field.times)}"
+
+
+def _sampled(tracks: "Tracks", field: "Field", request: "Request", column: str) -> "Tracks":
+    import numpy as np
+
+    field = field.sel(request.time, request.member, request.run)
     tracks = tracks.sample(field.renamed(column, field.long_name))
     if (missing := np.isnan(tracks[column])).all() and missing.size:
         raise ArgumentError(
-            f"No point of {tracks.origin} lies within {name} in {field.origin}, which has "
-            f"{field.grid}; "
-            f"{field.levels}; {times.describe(field.times)}. --time samples one time for all."
+            f"No point of {tracks.origin} lies within {field.name} in {field.origin}, which has "
+            f"{_extent(field)}. --time samples one time for all."
         )
     if missing.any():
         print(f"{column} is missing at {missing.sum():,} of {missing.size:,} points")
@@ -195,6 +219,10 @@ def _seeds(
     ) != 1:
         raise ArgumentError(
             "Start parcels in one way: --point, --region with --level, --path, or a track file."
+        )
+    if len(request.paths) > 1 or (levels and (points or given is not None)):
+        raise ArgumentError(
+            "Parcels start on one --path, and --level goes with --region or --path."
         )
     if points:
         return seeds.points(

@@ -9,7 +9,7 @@ from skyslice.arrays import Floats, Integers
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
 
-_SAME = 1e-3  # seconds
+_SAME, _DAY = 1e-3, 86_400  # seconds
 
 
 def varies(field: Field) -> bool:
@@ -26,12 +26,21 @@ def seconds_of(field: Field) -> Floats:
     return times.as_seconds("time", np.array(field.times))
 
 
+def gaps_in(axis: Floats) -> Floats:
+    """Return the (start, end) of each hole, as missing files leave, that is too long to bridge."""
+    steps = np.diff(axis)
+    usual = np.sort(steps)[len(steps) // 4] if len(steps) else 0
+    return np.stack([axis[:-1], axis[1:]], axis=1)[steps > max(_DAY, 3 * usual)]
+
+
 def places_in_time(field: Field, seconds: Floats) -> Floats:
-    """Return fractional indices of its times; NaN outside them."""
+    """Return fractional indices of its times; NaN outside them, and in a gap."""
     axis = seconds_of(field)
     places = np.interp(seconds, axis, np.arange(len(axis)))
     nearest = np.round(np.nan_to_num(places)).astype(int)
     inside = (seconds >= axis[0]) & (seconds <= axis[-1])
+    for start, end in gaps_in(axis):
+        inside &= (seconds <= start) | (seconds >= end)
     return np.where(
         np.abs(axis[nearest] - seconds) < _SAME, nearest, np.where(inside, places, np.nan)
     )

@@ -4,26 +4,29 @@ Each member is first interpolated to where the value is wanted, and then they ar
 statistic has no volume to cut: it is worked out anew for each cut, one member at a time.
 """
 
+import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
+from skyslice.fields import between_times
 from skyslice.fields.combining import DIFFERENCE, on_levels
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
 from skyslice.fields.source import Source, Step
-from skyslice.fields.vertical import ON_LEVEL, Levels
+from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.pipeline import cluster, requests
 from skyslice.recipes import recorded
 from skyslice.times import Time
 
+_ROW_STEP = 0.03  # in ln p
 _TITLES = {
     "mean": "ensemble mean",
     "spread": "ensemble spread",
@@ -86,7 +89,13 @@ class Statistic(Field):
 
     def along(self, columns: Any) -> Field:
         """Return a field whose grid is one row, of a wall's columns."""
-        return with_source(self, _along(self.source, columns))
+        passed = columns.sampled_at is not None and between_times.varies(self)
+        return with_source(self, (_as_passed if passed else _along)(self.source, columns))
+
+    def of_members(self) -> list[Field]:
+        """Return the fields that it combines."""
+        pinned = replace(self.field, pinned_time=self.pinned_time)
+        return [replace(pinned, pinned_member=index) for index in self.source.indices]
 
 
 @recorded
@@ -125,21 +134,21 @@ class _Combined(Source):
             field.source.several_runs,
         )
         one = rule.kind == "member"
-        self._indices = (
-            [field.members.index(int(rule.number))] if one else range(len(field.members))
-        )
+        self.indices = [field.members.index(int(rule.number))] if one else range(len(field.members))
         self.of_run = cache(lambda run: _Combined(field.sel(run=run), rule))  # type: ignore[method-assign]
 
-    @property
+    @cached_property
     def levels(self) -> Levels:
-        return self.field.levels
+        levels = self.field.levels
+        steep = self.rule.kind in ("above", "below") and not (levels.free or levels.flat)
+        return _finer(levels) if steep else levels
 
     def each(self, work: Callable[..., Any], time_index: int) -> Iterable[Any]:
         """A viewer's workers keep members while they fit easily, since it will cut them again."""
         size = self.field.nbytes(whole(self.grid)) * len(self.field.members)
         keep = requests.on_worker() and size < requests.cache.budget / 2
         task = partial(_of_member, work, self.field, time_index, keep)
-        return cluster.each(task, self._indices)
+        return cluster.each(task, self.indices)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         return self.stack(partial(_in_window, window), time_index)
@@ -149,20 +158,18 @@ class _Combined(Source):
         lead = next(volumes)
 
         def values() -> Iterable[Floats]:
-            yield _above_ground(lead.values, lead, lead, self.levels)
-            for volume in volumes:
-                yield _above_ground(
-                    on_levels(volume, self.levels, lead, self.levels), volume, lead, self.levels
-                )
+            for volume in itertools.chain([lead], volumes):
+                on_rows = on_levels(volume, self.field.levels, lead, self.levels)
+                yield _above_ground(on_rows, volume, self.levels)
 
         return replace(lead, values=self.rule.combine(values()).astype(np.float32))
 
     def check(self, time_index: int, member_index: int) -> None:
-        for index in self._indices:
+        for index in self.indices:
             self.field.source.check(time_index, index)
 
     def run_at(self, time_index: int, member_index: int) -> Time | None:
-        return self.field.source.run_at(time_index, self._indices[0])
+        return self.field.source.run_at(time_index, self.indices[0])
 
 
 _combined = lru_cache(maxsize=256)(_Combined)
@@ -184,7 +191,45 @@ def _along(source: _Combined, columns: Any) -> Source:
     return Part(source, grid, source.levels, lambda time_index, *_: source.stack(work, time_index))
 
 
-def _above_ground(values: Floats, own: Volume, lead: Volume, levels: Levels) -> Floats:
+@lru_cache(maxsize=512)
+def _as_passed(source: _Combined, columns: Any) -> Source:
+    """Members are blended in time too before they are combined. So each step has the result."""
+    places = between_times.places_in_time(source.field, columns.sampled_at)
+    places = np.nan_to_num(places, nan=np.fmin.reduce(places, initial=len(source.times) - 1))
+    work = partial(_in_time, stencil_at(source.grid, columns.lon, columns.lat), places)
+
+    def make(*_: Any) -> Volume:
+        combine = partial(source.stack, work, 0)
+        return requests.request((source, columns), "Combining members", combine).result()
+
+    return Part(source, Row((1, len(columns.lon))), source.levels, make)
+
+
+def _in_time(stencil: Stencil, places: Floats, field: Field, step: Step) -> Volume:
+    sums: dict[str, Any] = {}
+    for index, some, weights in between_times.weights_by_step(places):
+        for name, array in vars(gathered(stencil, field, step._replace(time_index=index))).items():
+            if array is not None:
+                sums.setdefault(name, np.zeros(array.shape))[..., some] += (
+                    weights * array[..., some]
+                )
+    return Volume(**{name: total.astype(np.float32) for name, total in sums.items()})
+
+
+def _finer(levels: Levels) -> Levels:
+    """Add rows in wide gaps. A probability can go from 0 to 100% anywhere within one."""
+    pascals = levels.a + levels.b * STANDARD_SURFACE
+    gaps = np.diff(np.log(pascals)) * (pascals[1:] > 5000)
+    parts = np.where(gaps > 2 * _ROW_STEP, np.ceil(np.minimum(gaps / _ROW_STEP, 40)), 1)
+    places = [k + n / count for k, count in enumerate(parts) for n in range(int(count))]
+    a, b, labels = (
+        np.interp([*places, len(parts)], range(len(levels)), each)
+        for each in (levels.a, levels.b, levels.labels)
+    )
+    return Levels(a, b, labels)
+
+
+def _above_ground(values: Floats, own: Volume, levels: Levels) -> Floats:
     if own.surface_pressure is None or not levels.isobaric_levels:
         return values
     return np.where(levels.a[:, None, None] > own.surface_pressure * (1 + ON_LEVEL), np.nan, values)

@@ -78,6 +78,16 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
     )
 
 
+def floor_of(volume: Volume, levels: Levels, stencil: Stencil) -> Floats:
+    """Return the highest pressure in Pa that has a value: the lowest level's, or the ground's."""
+    first, ground = np.zeros(1, int), np.full(len(stencil.across), np.nan)
+    if volume.surface_pressure is not None:
+        ground = on_level(volume.surface_pressure[None], first, stencil)
+    if volume.pressure is not None:
+        return np.fmin(on_level(volume.pressure[-1:], first, stencil), ground)
+    return np.fmin(levels.a[-1] + (levels.b[-1] * ground if levels.b[-1] else 0), ground)
+
+
 def on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
     """Interpolate bilinearly, each place on its own level or all on one."""
     _, rows, columns = values.shape

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -143,6 +144,19 @@ def find_wind(fields: Sequence[Field], origin: str, flat: bool = False) -> Wind:
     u, v = min(pairs, key=lambda p: p[0].levels.flat and "10" not in f"{p[0].name}{p[0].levels}")
     omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
     return Wind.along_grid(u, v, omega) if _is_along_grid(u) else Wind(u, v, omega)
+
+
+def true_component(field: Field, fields: Any) -> Field | None:
+    """If the field is a wind along its grid's x or y, return the eastward or northward one."""
+    with suppress(UnknownNameError):
+        for index, quantity in enumerate((quantities.U, quantities.V)):
+            turned = quantities.find_all([field], quantity) and not isinstance(
+                field.grid, LonLatGrid
+            )
+            if turned and _is_along_grid(quantities.find_all(fields.values(), quantities.U)[0]):
+                true = [*(fields.surface_wind if field.levels.flat else fields.wind)][index]
+                return true if _kind(true) == _kind(field) else None
+    return None
 
 
 def _kind(field: Field) -> tuple[Any, ...]:

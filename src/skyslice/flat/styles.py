@@ -97,7 +97,7 @@ def color_bar(ax: Any, bar: Bar) -> None:
     edges, many = bar.scale.edges, bar.scale.continuous and not bar.scale.log
     drawn = ax.figure.colorbar(
         ScalarMappable(**mappable(bar.scale)), ax=ax, extend=extend, aspect=32,
-        pad=0.015, shrink=0.85, panchor=False,
+        pad=0.015 if ax.figure.get_layout_engine() else 0.11, shrink=0.85, panchor=False,
         fraction=0.04, ticks=MaxNLocator(7) if many else edges[:: len(edges) // 13 + 1],
         format=FuncFormatter(lambda value, _: as_text(value, 4)),
     )  # fmt: skip

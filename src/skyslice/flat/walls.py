@@ -95,10 +95,12 @@ def _pressure_axes(ax: Any, top: float, flight_levels: bool) -> None:
 
 def _distance_axes(ax: Any, columns: Columns, names: tuple[str, ...]) -> None:
     """Under each distance stand its place, and on a curtain the time when it is passed."""
-    kilometres = columns.distance / 1000
+    kilometres, inches = columns.distance / 1000, ax.bbox.width / ax.figure.dpi
     ticks = [
         t
-        for t in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, kilometres[-1])
+        for t in MaxNLocator(int(np.clip(inches, 2, 8)), steps=[1, 2, 5, 10]).tick_values(
+            0, kilometres[-1]
+        )
         if 0 <= t <= kilometres[-1]
     ]
     places, digits = (
@@ -125,12 +127,17 @@ def _distance_axes(ax: Any, columns: Columns, names: tuple[str, ...]) -> None:
     posts = kilometres[
         columns.waypoints[slice(None) if len(names) == len(columns.waypoints) else [0, -1]]
     ]
-    apart = np.diff(posts, prepend=-np.inf) > kilometres[-1] / 200
+    size, apart, free = 9 if len(names) < 10 else 6, [], -np.inf
+    for index, name in enumerate(names):
+        half = 0.4 * size / 72 * len(name) / inches * kilometres[-1]
+        if posts[index] - half > free:
+            apart.append(index)
+            free = posts[index] + half
     ax.secondary_xaxis("top").set_xticks(
         posts[apart],
         np.array(names)[apart],
         fontweight="bold",
-        fontsize=9 if len(names) < 10 else 6,
+        fontsize=size,
     )
     for post in posts[1:-1]:
         ax.axvline(post, color="0.15", linewidth=0.6, zorder=4)
@@ -222,6 +229,23 @@ def _tracks(ax: Any, material: Material, wall: VerticalSection) -> None:
             )
 
 
+def _free_corner(ax: Any, wall: VerticalSection) -> tuple[float, float, float, float]:
+    """Return a box, in shares of the axes, that covers least of the track."""
+    boxes = [(x, y, 0.2, 0.265) for y in (0.72, 0.1) for x in (0.79, 0.01, 0.4)]
+    if (track := wall.track) is None or not track.vertical:
+        return boxes[0]
+    across = curves.distance_along(track["lon"], track["lat"]) / wall.columns.distance[-1]
+    upward = np.log(_BOTTOM / section_tracks.drawn_pressure(track)) / np.log(
+        _BOTTOM / ax.get_ylim()[1]
+    )
+    return min(
+        boxes,
+        key=lambda b: np.sum(
+            (abs(across - b[0] - 0.1) < 0.11) & (abs(upward - b[1] - 0.13) < 0.15)
+        ),
+    )
+
+
 def _locator(ax: Any, wall: VerticalSection, names: tuple[str, ...]) -> None:
     region = wall.columns.extent
     more = max(0.12 * (region.east - region.west), 0.12 * (region.north - region.south), 2)
@@ -233,7 +257,7 @@ def _locator(ax: Any, wall: VerticalSection, names: tuple[str, ...]) -> None:
     )
     layout = Map("lonlat").fit([Footprint(wider, 100)], False, None)
     inset = ax.inset_axes(
-        (0.79, 0.72, 0.2, 0.265), zorder=9, xticks=[], yticks=[], anchor="NE", facecolor=PAPER.sea
+        _free_corner(ax, wall), zorder=9, xticks=[], yticks=[], facecolor=PAPER.sea
     )
     land, box = natural_earth.land(layout.extent)
     inset.imshow(

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from skyslice.errors import ArgumentError
+from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks, open_tracks
@@ -13,16 +16,20 @@ from skyslice.presets.sections import add_sections, check_has_times
 from skyslice.presets.selecting import selected
 from skyslice.presets.tracks import add_tracks, usual_world
 from skyslice.scene.sections import Section
-from skyslice.scene.worlds import Map
+from skyslice.scene.worlds import Map, Space
+from skyslice.times import Time
 from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
 
 
 def scene_of(files: list[InputFile], request: Request, scene: Scene | None = None) -> Scene:
     """Fill an empty scene, or a new one."""
     track_files = [file for file in files if holds_tracks(file)]
     model_files = [file.path for file in files if file not in track_files]
+    fields = open_fields(model_files, coefficients=request.coefficients) if model_files else None
     tracks = [
-        selected(open_tracks(file.path, **request.track_options), request) for file in track_files
+        selected(open_tracks(file.path, **request.track_options), request, fields)
+        for file in track_files
     ]
     if not model_files and (
         request.levels
@@ -37,16 +44,18 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         raise ArgumentError(f"--crs is for a map, and not for --world {request.world}.")
     usual = WORLDS[request.world or usual_world(tracks, bool(model_files))]
     world = Map(request.crs) if request.crs else usual()
+    if request.top is not None and not isinstance(world, Space):
+        world = replace(world, top=request.top)
     scene = scene or Scene()
     scene.world, scene.title, scene.time, scene.member = (
         world,
         request.title,
-        request.time,
+        request.time or _time_for(fields, tracks),
         request.member,
     )
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
-    if model_files:
-        add_sections(scene, open_fields(model_files, coefficients=request.coefficients), request)
+    if fields is not None:
+        add_sections(scene, fields, request)
     add_tracks(scene, tracks, request)
     chart = (
         not (request.view or tracks or request.world) and len(scene.layers) == 1 + request.orography
@@ -55,6 +64,15 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         scene, "top" if chart and not scene.shown(VerticalSection) else request.view
     )  # one map is a chart
     return scene
+
+
+def _time_for(fields: Fields | None, tracks: list[Tracks]) -> Time | None:
+    """Return the step nearest the tracks' start, if the fields reach that far."""
+    axis = max((field.times for field in (fields or {}).values()), key=len, default=())
+    starts = [t for each in tracks if each.time is not None for t in each.time[each.valid][:1]]
+    if not (axis and starts and isinstance(axis[0], np.datetime64)):
+        return None
+    return min(axis, key=lambda t: abs(t - starts[0])) if axis[0] <= starts[0] <= axis[-1] else None
 
 
 def apply_to_saved(scene: Scene, request: Request) -> None:
@@ -74,10 +92,9 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
         "flight_levels",
     )
     routes = [wall for wall in scene.shown(VerticalSection) if isinstance(wall.path, Route)]
-    if routes and not (request.paths or request.along):
-        plan = {n: v for n in ("departure", "speed", "flight_levels") if (v := getattr(request, n))}
-        routes[0].path = replace(routes[0].path, **plan)
-        request = replace(request, departure=None, speed=None, flight_levels=None)
+    if routes and not request.along and len(request.paths) < 2:
+        routes[0].path = _replanned(routes[0].path, request)
+        request = replace(request, paths=(), departure=None, speed=None, flight_levels=None)
     if given := [n for n, v in vars(request).items() if v and n not in moves]:
         raise ArgumentError(
             f"--{given[0]} does not apply to a saved scene. Change it in the viewer."
@@ -101,6 +118,15 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
     _look(scene, request.view)
     for each in scene.shown(Section):
         check_has_times(each, scene)
+
+
+def _replanned(route: Route, request: Request) -> Route:
+    plan = {n: v for n in ("departure", "speed", "flight_levels") if (v := getattr(request, n))}
+    for waypoints in request.paths:
+        if len(waypoints) != len(route.waypoints) and len(set(route.flight_levels)) == 1:
+            plan.setdefault("flight_levels", route.flight_levels[0])
+        plan |= {"waypoints": waypoints, "names": None, "comments": None}
+    return replace(route, **plan)
 
 
 def _look(scene: Scene, view: tuple[float, float] | str | None) -> None:

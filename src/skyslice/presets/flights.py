@@ -11,9 +11,9 @@ from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 
 
-def paths_of(request: Request, fields: Fields | None) -> list[Any]:
+def paths_of(request: Request, fields: Fields | None, given: Tracks | None = None) -> list[Any]:
     """Return each wall's waypoints, route or track."""
-    paths: list[Any] = [*request.paths]
+    paths: list[Any] = [*request.paths] + ([] if given is None else [given])
     if request.along:
         paths.append(open_tracks(request.along, **request.track_options))
     planned = request.departure, request.speed, request.flight_levels

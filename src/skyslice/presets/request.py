@@ -24,6 +24,7 @@ class Request:
     coefficients: str | None = None
     run: str | None = None
     crs: str | None = None
+    top: float | None = None
     region: tuple[float, float, float, float] | None = None
     color: str | None = None
     track_options: Mapping[str, Any] = field(default_factory=dict)  # for open_tracks

@@ -64,15 +64,14 @@ class _Chooser:
 
     def _level(self, pressure: float | None, flat: bool) -> Section:
         request, on_level = self._request, lambda style: style and style.field.name not in _ON_PATH
+        walls = request.paths or request.along
         any_wind = self._barbs or request.arrows or request.streambarbs
         wind = self._wind(flat and pressure is None) if any_wind else None
-        fill = (
-            self._fill if on_level(self._fill) or not request.paths else self._filled("wind_speed")
-        )
+        fill = self._fill if on_level(self._fill) or not walls else self._filled("wind_speed")
         return HorizontalSection(
             pressure,
             fill,
-            [style for style in self._contours if on_level(style) or not request.paths],
+            [style for style in self._contours if on_level(style) or not walls],
             barbs=wind if self._barbs else None,
             arrows=wind if request.arrows else None,
             streambarbs=wind if request.streambarbs else None,

@@ -5,15 +5,17 @@ import re
 import numpy as np
 
 from skyslice.errors import ArgumentError
+from skyslice.fields.collection import Fields
 from skyslice.presets.request import Request
 from skyslice.tracks.tracks import Tracks
 
 
-def selected(tracks: Tracks, request: Request) -> Tracks:
+def selected(tracks: Tracks, request: Request, fields: Fields | None = None) -> Tracks:
     kept = np.ones(len(tracks), bool)
     if request.ascent:
         change, hours = request.ascent
-        kept &= tracks.ascent(hours) >= change if change >= 0 else tracks.descent(hours) >= -change
+        placed = tracks.with_pressure(fields) if tracks.geographic else tracks
+        kept &= placed.ascent(hours) >= change if change >= 0 else placed.descent(hours) >= -change
     if request.through:
         kept &= tracks.passes(request.through)
     for text in request.where:

@@ -45,12 +45,13 @@ def shoot(
     """
     scene, size = viewpoint.scene, as_size(size)
     apart = Path(path).suffix.lower() == ".png"
-    moments = _moments(scene, times, camera, apart)
+    frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    moments = _moments(scene, times, camera, apart, frames)
     camera = (
         "orbit" if camera is None and len(moments) < 2 and times is None and not apart else camera
     )
     count = len(moments) if camera is None or len(moments) > 1 else _MOVE_FRAMES
-    count = max(count, 1) if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    count = frames or max(count, 1)
     rate = as_number("fps", (24 if count >= 60 else 4) if fps is None else fps, 0.1, 100)
     if count > MOST_FRAMES or max(size) > LONGEST_SIDE:
         raise ArgumentError(
@@ -74,10 +75,12 @@ def shoot(
             yield done / count
 
 
-def _moments(scene: SceneModel, times: Any, camera: Any, batch: bool) -> list[Time]:
+def _moments(
+    scene: SceneModel, times: Any, camera: Any, batch: bool, frames: int | None
+) -> list[Time]:
     if times is None:
         timeline = timeline_of(scene)
-        return list(timeline.steps if batch else timeline.moments) if camera is None else []
+        return list(timeline.steps if batch else timeline.evenly(frames)) if camera is None else []
     if isinstance(times, str) or not hasattr(times, "__len__") or not 0 < len(times) <= MOST_FRAMES:
         raise ArgumentError(
             f"times must be a list of 1 to {MOST_FRAMES:,} times, not {times!r:.60}."

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from skyslice import units
 from skyslice.errors import ArgumentError, unknown_name
 from skyslice.scene.colors import ColorScale, as_color
@@ -27,6 +29,15 @@ def check(wall: "VerticalSection") -> None:
         _in_units_of(track, wall.measurement, wall.fill)
     if wall.track_color is not None and (track is None or wall.track_color not in track.variables):
         as_color("track_color", wall.track_color)
+
+
+def measured_range(wall: Any, fill: Fill) -> list[tuple[float, float]]:
+    """Return what the fill's scale must hold for the track: all but stray values."""
+    if fill is not wall.fill or not getattr(wall, "measurement", None):
+        return []
+    values = _in_units_of(wall.track, wall.measurement, fill)[wall.measurement]
+    known = values[np.isfinite(values)]
+    return [tuple(np.percentile(known, (1, 99)).tolist())] if len(known) else []
 
 
 def lines_of(wall: "VerticalSection", scale: ColorScale | None) -> list[Trajectories]:

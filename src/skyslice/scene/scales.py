@@ -11,6 +11,7 @@ import numpy as np
 from skyslice.errors import ArgumentError
 from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
+from skyslice.scene import curtains
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
 from skyslice.scene.legend import Bar
 from skyslice.scene.section_styles import Contours, Fill, described
@@ -68,6 +69,9 @@ class Chooser:
         for uses in sharing.values():
             fill = uses[0][1]
             ranges = [] if fill.fixed else [r for use in uses if (r := shown_range(*use))]
+            if ranges and (measured := [r for use in uses for r in curtains.measured_range(*use)]):
+                lows, highs = zip(ranges[0], *measured, strict=True)
+                ranges[0] = min(lows), max(highs)
             key: object = tuple((fill, section.cut(fill.field)) for section, fill in uses)
             scale = self._scale(key, fill, ranges)
             scales.fills.update({each: scale for _, each in uses})

@@ -30,6 +30,7 @@ from skyslice.scene.paths import (
 )
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.settings import Setting, flag, instance_of, number, optional
+from skyslice.scene.trajectories.reach import top_of
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
 from skyslice.times import Time
 from skyslice.tracks.routes import Route
@@ -38,6 +39,7 @@ from skyslice.tracks.tracks import Tracks
 Style = TypeVar("Style")
 
 _TROPICAL_TOP, _USUAL_TOP = 100.0, 150.0  # hPa: a little above the tropopause
+_HEADROOM = 0.92  # of a track's least pressure
 _HIGH_GROUND = 50_000.0  # Pa
 
 
@@ -316,6 +318,10 @@ class VerticalSection(Section):
     def _find_footprint(self) -> Footprint:
         region = self.columns.extent
         top = min(_top_of(field, region) for field in self.fields)
+        for highest, lowest in (field.levels.pressure_range for field in self.fields):
+            top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
+        if (track := self.track) is not None and track.vertical:
+            top = min(top, _HEADROOM * top_of(track))
         return Footprint(region, top, path=self.columns)
 
     def _columns_for(self, fields: list[Field]) -> Columns:

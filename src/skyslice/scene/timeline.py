@@ -40,6 +40,7 @@ class Timeline:
 
     steps: tuple[Time, ...]
     moments: tuple[Time, ...]
+    lines_move: bool = False
 
     def nearest(self, time: Time | None) -> int:
         if time is None or not self.moments:
@@ -47,6 +48,14 @@ class Timeline:
         if isinstance(time, np.datetime64) and isinstance(self.moments[0], np.datetime64):
             return int(np.abs(np.array(self.moments) - time).argmin())
         return int(np.argmin([abs(times.seconds_between(time, each)) for each in self.moments]))
+
+    def evenly(self, count: int | None) -> tuple[Time, ...]:
+        """Return times for a film: where lines move, at equal steps."""
+        if not self.lines_move or len(self.moments) < 2:
+            return self.moments
+        first, span = self.moments[0], times.seconds_between(self.moments[0], self.moments[-1])
+        count = count or max(round(span / _pitch(span)), 1) + 1
+        return tuple(times.later(first, each) for each in np.linspace(0, span, count))
 
     def beside(self, time: Time | None, sense: int) -> Time | None:
         """Return the step after a time, or with `sense` −1 the one before; None at the end."""
@@ -76,6 +85,11 @@ def timeline_of(model: SceneModel) -> Timeline:
     )
 
 
+def _pitch(span: float) -> float:
+    rough = span / _ABOUT
+    return next((s for s in _ROUND_SECONDS if s >= rough), 86_400 * np.ceil(rough / 86_400))
+
+
 def _is_curtain(section: Section) -> bool:
     return isinstance(section, VerticalSection) and section.columns.sampled_at is not None
 
@@ -93,8 +107,11 @@ def _timeline(
     steps = {time for axis in axes if getattr(axis[0], "calendar", None) == kind for time in axis}
     moments = set(steps)
     for first, last in spans if kind is None else ():
-        rough = (last - first) / _ABOUT
-        pitch = next((s for s in _ROUND_SECONDS if s >= rough), 86_400 * np.ceil(rough / 86_400))
+        pitch = _pitch(last - first)
         between = pitch * np.arange(np.ceil(first / pitch), np.floor(last / pitch) + 1)
         moments.update(map(times.from_seconds, [first, *between, last + 5e-7]))
-    return Timeline(tuple(sorted(steps if len(steps) > 1 else moments)), tuple(sorted(moments)))
+    return Timeline(
+        tuple(sorted(steps if len(steps) > 1 else moments)),
+        tuple(sorted(moments)),
+        moments != steps,
+    )

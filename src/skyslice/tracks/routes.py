@@ -143,7 +143,10 @@ class Route:
         return replace(tracks, units={"distance": "m"})
 
     def tail_winds(self, wind: Wind) -> Floats:
-        """Return each leg's mean in m/s, as it is flown; NaN if any of it is missing."""
+        """Return each leg's mean in m/s, as it is flown; NaN if any of it is missing.
+
+        What lies under the model's ground or lowest level, as a take-off does, is left out.
+        """
         if not isinstance(wind, Wind):
             raise ArgumentError(f"wind must be fields.wind, not {wind!r:.60}.")
         track = self.track
@@ -154,13 +157,20 @@ class Route:
         )
         on_way = Tracks.from_arrays(self._time_at(distance), lon=lon, lat=lat, pressure=pressure)
         u, v = (on_way.sample(field)[field.name] for field in wind)
+        flown = np.ones(len(u))
+        if np.isnan(u).any():
+            higher = replace(
+                on_way, variables={**on_way.variables, "pressure": np.fmin(pressure, 500)}
+            )
+            under = np.isnan(u) & ~np.isnan(higher.sample(wind.u)[wind.u.name])
+            u[under] = v[under] = flown[under] = 0
         ahead = np.diff(geodesy.direction(track["lon"], track["lat"]), axis=0)
         blowing = u[:, None] * geodesy.direction(lon + 90, 0) + v[:, None] * geodesy.direction(
             lon, lat + 90
         )
         sums = (
             np.bincount(track["leg"][:-1].astype(int), each)
-            for each in (np.sum(ahead * blowing, 1), np.linalg.norm(ahead, axis=1))
+            for each in (np.sum(ahead * blowing, 1), flown * np.linalg.norm(ahead, axis=1))
         )
         with np.errstate(invalid="ignore"):
             return np.where(self.moves[1:], np.divide(*sums), np.nan)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,12 @@ from skyslice.arrays import Floats, Integers
 from skyslice.errors import ArgumentError, SkysliceError
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
+from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, stencil_at, whole
 from skyslice.fields.source import Step
+from skyslice.fields.vertical import ON_LEVEL
+from skyslice.fields.volume import floor_of
 from skyslice.geodesy import EARTH_RADIUS
 from skyslice.pipeline import requests
 from skyslice.recipes import ingredients
@@ -88,15 +92,28 @@ def _through_geopotential(tracks: Tracks, heights: Field, ground: Field | None) 
 
 
 def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
-    return _blended(
-        tracks,
-        field,
-        lambda step, stencil, points: field.sample_step(step, stencil, pressure[points]),
-    )
+    if isinstance(field, Statistic):
+        return field.rule.combine(_values(tracks, each, pressure) for each in field.of_members())
+    if field.levels.flat or field.is_large:
+        return _blended(
+            tracks, field, lambda s, at, points: field.sample_step(s, at, pressure[points])
+        )
+
+    # The ground moves between steps. A point just above it may be under it at one of the two,
+    # and takes the lowest value there, as parcels do. The imaginary part blends the floors.
+    def value_and_floor(step: Step, stencil: Stencil, points: Integers) -> Any:
+        floor = floor_of(_held := field.read(step), field.levels, stencil) / 100
+        return field.sample_step(step, stencil, np.minimum(pressure[points], floor)) + 1j * floor
+
+    both = _blended(tracks, field, value_and_floor, complex)
+    return np.where(pressure <= both.imag * (1 + ON_LEVEL), both.real, np.nan)
 
 
 def _blended(
-    tracks: Tracks, field: Field, sample: Callable[[Step, Stencil, Integers], Floats]
+    tracks: Tracks,
+    field: Field,
+    sample: Callable[[Step, Stencil, Integers], Floats],
+    dtype: type = float,
 ) -> Floats:
     """Go through the steps that are needed, holding one at a time."""
     if not between_times.varies(field) or (tracks.time is None and len(field.times) == 1):
@@ -108,7 +125,8 @@ def _blended(
     else:
         places = between_times.places_in_time(field, times.as_seconds("time", tracks.time))
     places[~tracks.valid] = np.nan
-    result, members = 0 * places, _members(tracks, field)
+    result: Floats = (0 * places).astype(dtype)
+    members = _members(tracks, field)
     for member in np.unique(members):
         for index, points, weights in between_times.weights_by_step(
             np.where(members == member, places, np.nan)

@@ -13,6 +13,14 @@ from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
 
 
+def top_of(tracks: Tracks) -> float:
+    """Return the least pressure in hPa at which they are drawn, or 700 if that is less."""
+    if tracks.vertical == ("pressure",):
+        return float(tracks["pressure"][tracks.valid].min(initial=700))
+    highest = tracks["height"][tracks.valid].max(initial=0) if tracks.vertical else 0
+    return min(float(np.exp(standard_atmosphere.log_pressure_at(highest))), 700)
+
+
 @dataclass(frozen=True, eq=False)
 class Reach:
     """Where tracks go, in a form that can be united with that of further tracks."""
@@ -25,7 +33,6 @@ class Reach:
 
     @classmethod
     def of(cls, tracks: Tracks) -> "Reach":
-        valid = tracks.valid
         lon, lat = tracks["lon"], tracks["lat"]
         if len(lon) > 1:  # a great circle bulges poleward of its ends
             steps = curves.great_circle_steps(lon, lat, np.array(3.0))
@@ -36,13 +43,7 @@ class Reach:
         degree = np.floor(lon).astype(int) % 360
         np.minimum.at(west, degree, lon)
         np.maximum.at(east, degree, lon)
-        top = 700.0
-        if tracks.vertical == ("pressure",):
-            top = tracks["pressure"][valid].min(initial=top)
-        elif tracks.vertical:
-            highest = tracks["height"][valid].max(initial=0)
-            top = min(top, float(np.exp(standard_atmosphere.log_pressure_at(highest))))
-        return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), float(top))
+        return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), top_of(tracks))
 
     def __or__(self, other: "Reach") -> "Reach":
         west, east = np.minimum(self.west, other.west), np.maximum(self.east, other.east)

@@ -12,6 +12,7 @@ import numpy as np
 from skyslice import geodesy, times
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
+from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
@@ -132,6 +133,7 @@ class Run:
         )
         placed = _placed(fields, lon, lat, pressure, seeds)
         placed = _timed(placed, flow, start, sense)
+        _check_gaps(flow, times.as_seconds("start", placed.time), seconds)
         members = _members(wind, member)
         if len(placed) * len(members) * (abs(seconds) / output + 2) > MOST_POINTS:
             raise ArgumentError(
@@ -368,6 +370,16 @@ def _timed(seeds: Tracks, flow: Flow, start: Any, sense: int) -> Tracks:
             f"{times.describe(u.times)}."
         )
     return replace(seeds, time=time.copy())
+
+
+def _check_gaps(flow: Flow, starts: Floats, seconds: float) -> None:
+    for gap in () if flow.steady else gaps_in(flow.stored):
+        if np.any((starts + max(seconds, 0) > gap[0]) & (starts + min(seconds, 0) < gap[1])):
+            first, last = (times.caption(times.from_seconds(each)) for each in gap)
+            raise ArgumentError(
+                f"The wind in {flow.fields[0].origin} has nothing between {first} and {last}. Open "
+                "the files that are missing, or take fewer hours."
+            )
 
 
 def _members(wind: Wind, member: Any) -> tuple[int | None, ...]:
