@@ -47,9 +47,15 @@ def measure_peer(field, step, levels):
     return median_ms(sample, warm_up=1), median_ms(draw), cuts[1]
 
 
+def dragged(work, frame):
+    row(work, frame_ms(frame), most=3 if on_gpu() else None)
+    if on_gpu():
+        row("… of which waiting for the adapter", waiting_ms(frame))
+
+
 def measure(resolution, full):
     fields = ss.demo_fields(resolution, levels=137, days=0)
-    t, target = fields["t"], {"most": 3} if on_gpu() else {}
+    t = fields["t"]
     step, levels = t.step_at(None, None), np.linspace(226, 283, LINES)
     scene = ss.Scene(ss.Map())
     level = scene.add(ss.HorizontalSection(500, t, ss.Contours(t, levels, labels=False)))
@@ -97,14 +103,12 @@ def measure(resolution, full):
     row(f"{name}, a camera move", turned)
     level.contours, level.barbs = ss.Contours(t, levels), fields.wind
     scene.draw(SIZE)
-    row(f"{name} with barbs and labels, level dragged", frame_ms(move_level), **target)
-    row("… of which waiting for the adapter", waiting_ms(move_level))
+    dragged(f"{name} with barbs and labels, level dragged", move_level)
     scene.remove(level)
     wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
     scene.camera.frame()
     scene.camera.hold()
-    row(f"{name}, a waypoint of a 10,000 km section dragged", frame_ms(move_waypoint), **target)
-    row("… of which waiting for the adapter", waiting_ms(move_waypoint))
+    dragged(f"{name}, a waypoint of a 10,000 km section dragged", move_waypoint)
 
 
 if __name__ == "__main__":

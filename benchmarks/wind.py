@@ -75,12 +75,8 @@ def main():
     idle, busy = frames_beside_tracing(scene, level)
     row("Streambarbs, 1440×721", ours, "streamplot", theirs, times=10)
     row("… their length", length, "streamplot", their_length / 360, unit="map widths")
-    row(
-        "… a frame while they are traced, at the longest",
-        max(busy or idle),
-        "one at rest",
-        max(idle),
-    )
+    if busy:  # a slow frame outlasts the tracing
+        row("… a frame while they are traced, at the longest", max(busy), "one at rest", max(idle))
     del held
 
 
