@@ -12,9 +12,10 @@ import xarray as xr
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.fields.quantities import WRF_THETA
-from skyslice.io.fields.cf_axes import UNWRITTEN, Axis, attribute, member_axis, time_axis
+from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
+from skyslice.io.fields.fill_values import masked
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.pressures import pascals_per_unit
 
@@ -199,32 +200,13 @@ def _load(
     values = part.values.transpose(
         part.get_axis_num([*(d for d in part.dims if d not in order), *order])
     )
-    values = _masked(values, chosen)
+    values = masked(values, chosen)
     if values.ndim > len(order):  # ERA5 has each time in one "expver", and missing in the other
         values = np.fmax.reduce(values, axis=0)
     for axis in np.flatnonzero(staggered):
         lines = np.moveaxis(values, axis, 0)
         values = np.moveaxis((lines[:-1] + lines[1:]) / 2, 0, axis)
     return values
-
-
-def _masked(values: Floats, variable: xr.Variable) -> Floats:
-    """Make missing what xarray leaves: values that were never written, or cannot be valid."""
-    values = values.astype(np.result_type(values, np.float32), copy=False)
-    low, high = _limits(variable)
-    return np.where((values > low) & (values < high), values, np.nan)
-
-
-def _limits(variable: xr.Variable) -> tuple[float, float]:
-    """A stated range is often a little narrow, so only what lies far outside it is a fill value."""
-    encoding, stated = variable.encoding, np.ravel(variable.attrs.get("valid_range", ()))
-    scale, offset = encoding.get("scale_factor", 1), encoding.get("add_offset", 0)
-    low, high = -UNWRITTEN, UNWRITTEN
-    if len(stated) == 2 and stated.dtype.kind in "iuf" and stated[0] < stated[1]:
-        ends = np.sort(stated * float(scale) + offset) if stated.dtype.kind != "f" else stated
-        width = 3 * (float(ends[1]) - float(ends[0]))
-        low, high = max(float(ends[0]) - width, low), min(float(ends[1]) + width, high)
-    return low, high
 
 
 def _wrf_totals(pieces: dict[Any, Piece]) -> list[Piece]:
