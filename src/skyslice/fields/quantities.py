@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from skyslice.fields.field import Field
 from skyslice.units import tidy
@@ -20,13 +20,26 @@ class Quantity(NamedTuple):
     units: str = ""  # the spellings allowed where only its name tells; any if empty
 
 
+class Described(Protocol):
+    """A field, or a variable that is yet to become one."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def long_name(self) -> str: ...
+    @property
+    def units(self) -> str: ...
+    @property
+    def standard_name(self) -> str: ...
+
+
 def _wind(letter: str, axis: str, way: str, word: str) -> Quantity:
     return Quantity(
         f"the wind's {letter} component",
         f"{way}_wind {axis}_wind grid_{way}_wind",
         rf"(\S+ )?(({letter}|{axis}|{way}|{word})[- ](component of )?(wind|velocity)( component)?)"
         r"( @.*| model levels| pressure levels)?",
-        f"{letter} {letter}a {letter}wnd {letter}grd {letter}{letter} 10{letter} {letter}10",
+        "u ua us uwnd ugrd uu 10u u10".replace("u", letter),
         "m s-1,knot,",
     )
 
@@ -74,7 +87,7 @@ OROGRAPHY = Quantity(
 
 def find_all(fields: Iterable[Field], quantity: Quantity) -> list[Field]:
     """Return the fields of a quantity: those with the most levels first, and then the surest."""
-    ranked = [(rank, f) for f in fields if (rank := _sureness(f, quantity))]
+    ranked = [(rank, f) for f in fields if (rank := sureness(f, quantity))]
     return [f for _, f in sorted(ranked, key=lambda item: (-len(item[1].levels), -item[0]))]
 
 
@@ -96,7 +109,8 @@ def find_orography(fields: Iterable[Field]) -> Field | None:
     return next(iter(found), None)
 
 
-def _sureness(field: Field, quantity: Quantity) -> int:
+def sureness(field: Described, quantity: Quantity) -> int:
+    """Return 0 if it is not that quantity, and up to 3 if it is."""
     if field.standard_name in quantity.standard_names.split():
         return 3
     if quantity.units and tidy(field.units) not in quantity.units.split(","):

@@ -79,7 +79,10 @@ class _Builder:
             group, label, surfaces, None if aloft is group else self.source_of(aloft)
         )
         if lacking := set(source.labels) - set(_labels(aloft)):
-            raise Unusable(f"the pressure {aloft[0].words.name} lacks its level {min(lacking):g}")
+            raise Unusable(
+                f"the pressure {aloft[0].words.name} lacks its level {min(lacking):g}; "
+                "open a file with the 3-D pressure on its own levels as well"
+            )
         return source
 
 
@@ -123,15 +126,16 @@ def _count(group: Group) -> int:
 
 
 def _pressure_for(group: Group, candidates: list[Group]) -> Group | None:
+    """Of the pressures on its grid and family of levels, return the one that has most of them."""
     first = group[0]
-    for other in candidates:
-        kin = (
-            other[0].vertical.kind == "numbered"
-            and other[0].vertical.family == first.vertical.family
-        )
-        if kin and other[0].grid is first.grid:
-            return other
-    return None
+    kin = [
+        other
+        for other in candidates
+        if other[0].grid is first.grid
+        and (other[0].vertical.kind, other[0].vertical.family)
+        == ("numbered", first.vertical.family)
+    ]
+    return max(kin, key=lambda other: np.isin(_labels(group), _labels(other)).sum(), default=None)
 
 
 def _settled(group: Group, aloft: list[Group], half_levels: Floats | None) -> Group:

@@ -53,6 +53,7 @@ def vertical_of(
         return Vertical("flat", "surface", surface=_height_in_words(coordinates)), ()
     # The Unified Model numbers two sets of levels alike, and tells them apart by their heights.
     heights = [c for c in coordinates if "hybrid_height" in attribute(c, "standard_name")]
+    heights.sort(key=lambda c: c.name not in own)
     named_like = [c for c in coordinates if c.name in long]
     coordinate = next(iter(heights + numbered + named_like), None)
     labels = np.arange(1.0, free[long[0]] + 1) if coordinate is None else _values(coordinate)
