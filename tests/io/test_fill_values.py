@@ -50,6 +50,7 @@ def test_fill_values_are_missing(tmp_path, kind, stored, attributes):
         ("f4", (0, 1), {"missing_value": "none"}, (0, 1)),
         ("i2", (-32766, 0), PACKED, (-77.66, 250)),
         ("i2", (-32767, 0), PACKED | {"missing_value": np.int16(32766)}, (-77.67, 250)),
+        ("i2", (0, 0), {"scale_factor": 0.0, "add_offset": 7.0, "missing_value": -32767}, (7, 7)),
         ("i2", (-32767, 32767), {"scale_factor": 9 / 65534, "add_offset": 5.5}, (1, 10)),
     ],
 )

@@ -61,19 +61,15 @@ def _fills(variable: xr.Variable) -> Iterator[tuple[float, float]]:
     for fill in (*_CUSTOMARY, *small):
         yield fill, abs(fill) * _FLOAT32_STEP
     (scale, offset), stored = _packing(variable), np.dtype(variable.encoding.get("dtype", float))
-    for number in _declared(variable) or _default(stored, scale):
-        step = abs(scale) / 2 if stored.kind in "iu" else abs(number * scale) * _FLOAT32_STEP
-        yield number * scale + offset, step
-
-
-def _declared(variable: xr.Variable) -> list[float]:
-    """xarray matches neither text, such as "-999.f", nor a float of another width."""
-    given, numbers = variable.encoding | variable.attrs, []
-    for key in ("_FillValue", "missing_value"):
-        for each in np.ravel(given.get(key, ())):
-            with suppress(ValueError, TypeError):
-                numbers.append(float(each.rstrip("fF") if isinstance(each, str) else each))
-    return numbers
+    given, whole = variable.encoding | variable.attrs, stored.kind in "iu"
+    declared = [v for key in ("_FillValue", "missing_value") for v in np.ravel(given.get(key, ()))]
+    for each in declared or _default(stored, scale):
+        # xarray matches integers exactly, but neither text nor a float of another width.
+        if whole and declared and not isinstance(each, str):
+            continue
+        with suppress(ValueError, TypeError):
+            fill = scale * float(each.rstrip("fF") if isinstance(each, str) else each)
+            yield fill + offset, abs(scale) / 2 if whole else abs(fill) * _FLOAT32_STEP
 
 
 def _default(stored: np.dtype, scale: float) -> list[float]:
