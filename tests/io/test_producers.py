@@ -115,3 +115,85 @@ def test_a_wind_along_the_grid_blows_toward_greater_x():
     )
     wind = ss.open_fields(dataset.isel(x=slice(None, None, -1))).wind
     np.testing.assert_allclose(wind.sample(5, 44, 600), (5, 5), atol=0.01)
+
+
+def flat(value, **attributes):
+    return ("lat", "lon"), np.full((len(LAT), len(LON)), float(value)), attributes
+
+
+def maps(**variables):
+    return xr.Dataset(variables, {"lat": LAT, "lon": LON})
+
+
+def test_wgrib2_writes_each_level_as_a_variable():
+    words = {"long_name": "Geopotential Height", "units": "m"}
+    dataset = maps(
+        HGT_0D4mb=flat(54e3, level="0.4 mb", **words),
+        HGT_500mb=flat(5500, level="500 mb", **words),
+        HGT_tropopause=flat(11e3, level="tropopause", **words),
+        HGT_30M0mbaboveground=flat(200, level="30-0 mb above ground", **words),
+        HGT_surface=flat(100, level="surface", **words),
+    )
+    fields = ss.open_fields(dataset)
+    assert fields["HGT"].sample(1, 41, np.sqrt(0.4 * 500)) == pytest.approx((54e3 + 5500) / 2)
+    assert fields.orography.sample(1, 41) == 100
+
+
+def test_thredds_puts_heights_on_an_axis_and_surfaces_in_words():
+    dataset = maps(
+        top=flat(11e3, long_name="Geopotential height @ Tropopause", units="gpm"),
+        ground=flat(100, long_name="Geopotential height @ Ground or water surface", units="gpm"),
+    )
+    heights = isobaric(by_level(9, 3, 8), (100, 10, 80), units="m")["t"]
+    for name in "uv":
+        words = f"{name}-component of wind @ Specified height level above ground"
+        dataset[name] = heights.rename(level="height_above_ground2")
+        dataset[name].attrs = {"long_name": words, "units": "m/s"}
+    fields = ss.open_fields(dataset)
+    assert fields.orography.sample(1, 41) == 100
+    assert fields.surface_wind.sample(1, 41) == (3, 3)
+    assert fields["u_80m"].sample(1, 41) == 8
+
+
+def test_the_wind_at_10_m_is_not_the_one_at_100():
+    parts = {f"{z}m_{name}_component_of_wind": flat(z) for z in (100, 10) for name in "uv"}
+    assert ss.open_fields(maps(**parts)).surface_wind.sample(1, 41) == (10, 10)
+
+
+def test_grads_keeps_units_in_the_description():
+    dataset = isobaric(250).rename(t="tmpprs")
+    dataset["tmpprs"].attrs = {"long_name": "** (850 500.. 10) temperature [k] "}
+    theta = ss.open_fields(dataset)["theta"]
+    assert theta.sample(1, 41, 500) == pytest.approx(250 * 2 ** (2 / 7))
+
+
+def test_geos_layers_are_added_up_from_the_top():
+    dataset = isobaric(by_level(1, 2, 3), (1, 2, 3), units="layer")
+    dataset["DELP"] = (16e3 * dataset["t"]).assign_attrs(units="Pa")
+    middles = 0.01 + np.array([80, 160 + 160, 480 + 240])
+    np.testing.assert_allclose(ss.open_fields(dataset)["t"].sample(1, 41, middles), [1, 2, 3])
+    assert "unknown" in ss.open_fields(dataset.isel(level=[1, 2])).unusable["t"]
+
+
+def test_pressure_levels_in_a_plain_variable():
+    dataset = isobaric(by_level(280, 250)).drop_vars("level").rename(level="num_metgrid_levels")
+    dataset["LEV"] = "num_metgrid_levels", [85e3, 5e4], {"units": "Pa"}
+    assert ss.open_fields(dataset)["t"].sample(1, 41, 500) == 250
+
+
+JULIAN = {"units": "hours since 2020-02-28 00:00:00", "calendar": "JULIAN"}
+START = (), np.datetime64("2019-12-01", "ns"), {"standard_name": "forecast_reference_time"}
+
+
+@pytest.mark.parametrize(
+    ("axis", "values", "attributes", "others"),
+    [
+        ("time", [-648, 48], JULIAN, {}),
+        ("date", [20200201, 20200301], {"units": "1"}, {}),
+        ("forecastMonth", [3, 4], {"units": "1"}, {"forecast_reference_time": START}),
+    ],
+)
+def test_times_of_fv3_and_of_monthly_means(axis, values, attributes, others):
+    dataset = isobaric(1).expand_dims({axis: 2})
+    t = ss.open_fields(dataset.assign_coords({axis: (axis, values, attributes)} | others))["t"]
+    assert t.times == (np.datetime64("2020-02-01"), np.datetime64("2020-03-01"))

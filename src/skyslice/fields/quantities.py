@@ -8,6 +8,7 @@ from skyslice.fields.field import Field
 from skyslice.units import tidy
 
 WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
+_ELSEWHERE = r" (@|at) (?!.*ground|(the )?surface)"  # "Geopotential height @ Tropopause"
 
 
 class Quantity(NamedTuple):
@@ -75,7 +76,11 @@ RELATIVE_HUMIDITY = Quantity(
 )
 GEOPOTENTIAL = Quantity("geopotential", "geopotential", "geopotential", "z fi", "m2 s-2")
 HEIGHT = Quantity(
-    "geopotential height", "geopotential_height", "geopotential height.*", "gh zg hgt z3", "m"
+    "geopotential height",
+    "geopotential_height edge_heights mid_layer_heights",
+    "geopotential height.*",
+    "gh zg hgt z3",
+    "m",
 )
 OROGRAPHY = Quantity(
     "the surface geopotential or orography",
@@ -105,6 +110,7 @@ def find_aloft(
 def find_orography(fields: Iterable[Field]) -> Field | None:
     """Return the ground's height or geopotential."""
     flat = [field for field in fields if field.levels.surface in ("", "at the surface")]
+    flat = [field for field in flat if not re.search(_ELSEWHERE, field.long_name.lower())]
     found = [f for quantity in (OROGRAPHY, GEOPOTENTIAL, HEIGHT) for f in find_all(flat, quantity)]
     return next(iter(found), None)
 

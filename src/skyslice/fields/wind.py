@@ -141,7 +141,7 @@ def find_wind(fields: Sequence[Field], origin: str, flat: bool = False) -> Wind:
             f"{origin} has no wind: it lacks {lacking}. If they have names of their own, use "
             "ss.Wind(u, v)."
         )
-    u, v = min(pairs, key=lambda p: p[0].levels.flat and "10" not in f"{p[0].name}{p[0].levels}")
+    u, v = min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
     omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
     return Wind.along_grid(u, v, omega) if _is_along_grid(u) else Wind(u, v, omega)
 
@@ -157,6 +157,10 @@ def true_component(field: Field, fields: Any) -> Field | None:
                 true = [*(fields.surface_wind if field.levels.flat else fields.wind)][index]
                 return true if _kind(true) == _kind(field) else None
     return None
+
+
+def _is_at_odd_height(field: Field) -> bool:
+    return field.levels.flat and not re.search(r"(?<!\d)10(?!\d)", f"{field.name} {field.levels}")
 
 
 def _kind(field: Field) -> tuple[Any, ...]:

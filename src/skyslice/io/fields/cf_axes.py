@@ -25,6 +25,9 @@ _MEMBER_NAMES = (
 _STEP_NAMES = ("step", "leadtime", "lead_time", "prediction_timedelta")
 _NO_DATE = "0000-00-00"  # as WRF writes it
 UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
+# FV3's weather forecasts call their calendar Julian. Its leap years are the same from 1901 to 2099.
+_FORECAST_HOURS = r"hours since (19[1-9]|20[0-8])\d"
+_FORECAST_MONTH = "forecastMonth"  # of ECMWF's seasonal means; 1 is the month of the start
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
@@ -110,8 +113,15 @@ def member_axis(variable: xr.DataArray) -> Axis:
 def _holds_dates(coordinate: xr.DataArray) -> bool:
     if coordinate.dtype.kind == "O" and coordinate.size:
         return hasattr(coordinate.values.flat[0], "calendar")
-    units = str(coordinate.attrs.get("units")).lower()
-    return coordinate.dtype.kind == "M" or bool(re.search(r" since \d| as %y%m%d", units))
+    counted = re.search(r" since \d", str(coordinate.attrs.get("units")).lower())
+    return coordinate.dtype.kind == "M" or bool(counted) or _is_absolute(coordinate)
+
+
+def _is_absolute(coordinate: xr.DataArray) -> bool:
+    """CDO and ICON write times like 20200102.25, and the Climate Data Store its monthly means."""
+    units = attribute(coordinate, "units").lower()
+    by_name = coordinate.name == "date" and "date" in coordinate.dims and units == "1"
+    return coordinate.dtype.kind in "iuf" and (by_name or " as %y%m%d" in units)
 
 
 def _is_run(coordinate: xr.DataArray) -> bool:
@@ -125,6 +135,7 @@ def _is_step(coordinate: xr.DataArray) -> bool:
     named = coordinate.name in _STEP_NAMES and "units" in coordinate.attrs
     return (
         named
+        or coordinate.name == _FORECAST_MONTH
         or coordinate.dtype.kind == "m"
         or described.lower().startswith(("forecast_period", "forecast offset"))
     ) and not _holds_dates(coordinate)
@@ -166,6 +177,10 @@ def _later(run: xr.Variable, variable: xr.DataArray, step: xr.DataArray | None) 
         step = xr.DataArray(
             np.squeeze(variable.attrs.get("forecast_time", 0)), attrs={"units": units}
         )
+    if step.name == _FORECAST_MONTH and run.dtype.kind == "M":
+        starts, counts = xr.broadcast(xr.DataArray(run), step)
+        months = starts.values.astype("datetime64[M]") + (counts.values.astype(int) - 1)
+        return xr.Variable(starts.dims, months.astype("datetime64[us]"))
     spans = step.values
     if spans.dtype.kind != "m":
         if not (seconds := _SECONDS.get(attribute(step, "units")[:1].lower())):
@@ -186,8 +201,11 @@ def _dates(coordinate: xr.DataArray) -> xr.Variable:
         stored = stored.copy(
             data=np.where(np.abs(stored.values) < UNWRITTEN, stored.values, np.nan)
         )
+    if attribute(stored, "calendar").lower() == "julian" and re.match(_FORECAST_HOURS, units):
+        stored = stored.copy()
+        stored.attrs["calendar"] = "standard"
     try:
-        if stored.dtype.kind in "iuf" and " as %" in units:  # CDO's and ICON's absolute time
+        if _is_absolute(coordinate):
             days, fractions = np.divmod(stored.values.astype(np.float64), 1)
             whole = [_date(f"{day:08.0f}") for day in np.ravel(days)]
             clock = np.round(fractions * 86_400).astype("timedelta64[s]")

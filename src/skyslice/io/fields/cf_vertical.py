@@ -41,6 +41,9 @@ def vertical_of(
         and (c.dims == tuple(long) if long else c.size == 1 and set(c.dims) <= set(free))
         and (c.ndim or c.name in own or not own)
     ]
+    if long and not coordinates:  # WRF's tools list their pressure levels in a plain variable
+        listed = (dataset[name] for name in ("pressure", "LEV") if name in dataset)
+        coordinates = [c for c in listed if c.dims == tuple(long) and c.dtype.kind in "iuf"]
     for coordinate in sorted(coordinates, key=lambda c: (-c.ndim, c.name not in variable.dims)):
         for kind in (_hybrid, _gfdl, _sigma, _ecmwf, _isobaric):
             if vertical := kind(coordinate, variable, dataset):

@@ -16,8 +16,10 @@ from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
 from skyslice.io.fields.fill_values import masked
+from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.pressures import pascals_per_unit
+from skyslice.io.fields.summed import totals
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -53,7 +55,9 @@ def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) ->
         except Unusable as reason:
             if stored.ndim > 1 or (name not in reader.terms and stored.ndim):
                 inventory.unusable.append((str(name), "", str(reason)))
-    inventory.pieces += [*pieces.values(), *_wrf_totals(pieces)]
+    for name, piece in pieces.items():
+        inventory.pieces += on_grib_levels(piece, dataset[name])
+    inventory.pieces += totals(pieces, dataset)
 
 
 def _without_metgrid_surface(dataset: xr.Dataset) -> xr.Dataset:
@@ -188,7 +192,7 @@ def _words_of(variable: xr.DataArray) -> Words:
         standard_name = axes.get(standard_name, standard_name)
     elif name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
         standard_name = "x_wind" if name[0] == "U" else "y_wind"
-    return Words(name, long_name, attribute(variable, "units"), standard_name)
+    return with_units(Words(name, long_name, attribute(variable, "units"), standard_name))
 
 
 def _load(
@@ -207,21 +211,3 @@ def _load(
         lines = np.moveaxis(values, axis, 0)
         values = np.moveaxis((lines[:-1] + lines[1:]) / 2, 0, axis)
     return values
-
-
-def _wrf_totals(pieces: dict[Any, Piece]) -> list[Piece]:
-    """WRF stores pressure and geopotential as a base state and a departure from it."""
-    totals = []
-    for base, words in (
-        ("PB", Words("pressure", "Pressure", "Pa", "air_pressure")),
-        ("PHB", Words("geopotential", "Geopotential", "m2 s-2", "geopotential")),
-    ):
-        if base in pieces and base[:-1] in pieces and words.name not in pieces:
-            parts = pieces[base], pieces[base[:-1]]
-
-            def read(*where: Any, parts: tuple[Piece, Piece] = parts) -> Floats:
-                return parts[0].read(*where) + parts[1].read(*where)
-
-            role: Any = "pressure" * (base == "PB")
-            totals.append(replace(parts[1], words=words, read=read, role=role))
-    return totals

@@ -1,0 +1,51 @@
+"""Restores what converters from GRIB keep in names and descriptions: levels and units."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Window
+from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.pieces import SURFACE, Piece, Vertical, Words
+
+
+def with_units(words: Words) -> Words:
+    """GrADS has no units, and describes a variable as "** (1000 975..) temperature [k]"."""
+    parts = re.fullmatch(r"(?:\*\* )?(?:\([^)]*\) )?(.*\S) \[([^]]+)\]", words.long_name)
+    return (
+        words._replace(long_name=parts[1], units=parts[2]) if parts and not words.units else words
+    )
+
+
+def on_grib_levels(piece: Piece, variable: xr.DataArray) -> list[Piece]:
+    """Return the piece, or pieces, that the variable's GRIB messages would have been."""
+    vertical, level = piece.vertical, attribute(variable, "level")
+    heights = re.fullmatch(r"height_above_ground\d*", vertical.family)  # as THREDDS names them
+    if heights and attribute(variable[vertical.family], "units") == "m":
+        return [_at_height(piece, index) for index in range(len(vertical.labels))]
+    name, _, suffix = piece.words.name.rpartition("_")
+    if vertical.kind != "flat" or not name or not level or _squeezed(level) != _squeezed(suffix):
+        return [piece]
+    # wgrib2 writes each level as a variable, such as TMP_500mb.
+    if hectopascals := re.fullmatch(r"(\d+\.?\d*) mb", level):
+        vertical = Vertical.isobaric(np.array([100 * float(hectopascals[1])]))
+        return [replace(piece, words=piece.words._replace(name=name), vertical=vertical)]
+    flat = SURFACE if level == "surface" else replace(vertical, surface=f"({level})")
+    return [replace(piece, vertical=flat)]
+
+
+def _squeezed(text: str) -> str:
+    """In a name, wgrib2 drops spaces and spells signs as capitals."""
+    return re.sub("[^a-z0-9]", "", text)
+
+
+def _at_height(piece: Piece, index: int) -> Piece:
+    def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
+        return piece.read(moment, member, window, slice(index, index + 1))
+
+    labels = piece.vertical.labels[index : index + 1]
+    flat = Vertical("flat", f"{labels[0]:g}m", surface=f"at {labels[0]:g} m")
+    return replace(piece, vertical=replace(piece.vertical, labels=labels, alone=flat), read=read)

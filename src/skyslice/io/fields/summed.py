@@ -1,0 +1,59 @@
+"""Adds up the pressure and geopotential that models store in parts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Window
+from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.pieces import Piece, Words
+
+_PRESSURE = Words("pressure", "Pressure", "Pa", "air_pressure")
+_GEOS_TOP = 1.0  # Pa
+
+
+def totals(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
+    """Take a data set's pieces by their variables' names."""
+    return [*_wrf(pieces), *_geos(pieces, dataset)]
+
+
+def _wrf(pieces: dict[Any, Piece]) -> list[Piece]:
+    """WRF stores a base state and a departure from it."""
+    found = []
+    for base, words in (
+        ("PB", _PRESSURE),
+        ("PHB", Words("geopotential", "Geopotential", "m2 s-2", "geopotential")),
+    ):
+        if base in pieces and base[:-1] in pieces and words.name not in pieces:
+            parts = pieces[base], pieces[base[:-1]]
+
+            def read(*where: Any, parts: tuple[Piece, Piece] = parts) -> Floats:
+                return parts[0].read(*where) + parts[1].read(*where)
+
+            role: Any = "pressure" * (base == "PB")
+            found.append(replace(parts[1], words=words, read=read, role=role))
+    return found
+
+
+def _geos(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
+    """MERRA-2's aerosols and gases come with the layers' thicknesses, from the top down."""
+    layers = pieces.get("DELP")
+    if (
+        not layers
+        or layers.words.units != "Pa"
+        or any(p.role == "pressure" for p in pieces.values())
+    ):
+        return []
+    axis, numbers = dataset.variables.get(layers.vertical.family), layers.vertical.labels
+    from_top = np.array_equal(numbers, np.arange(len(numbers)) + 1)
+    if axis is None or attribute(axis, "units") != "layer" or not from_top:
+        return []
+
+    def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
+        thickness = layers.read(moment, member, window, slice(0, levels.stop))
+        return (_GEOS_TOP + np.cumsum(thickness, axis=0) - thickness / 2)[levels]
+
+    return [replace(layers, words=_PRESSURE, read=read, role="pressure")]
