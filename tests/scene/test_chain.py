@@ -172,8 +172,8 @@ def test_every_point_in_view_is_within_half_a_pixel_of_what_is_drawn(random, ort
         chosen = selection.select(
             chain.storage.measured_pages(), sight, chain.drawn, True, False, False
         )
-        for page, (runs, count) in chosen.items():
-            for first, last, stride in runs[:, :3].astype(int):
+        for page, start, stop, count in chosen.parts:
+            for first, last, stride in chosen.runs[start:stop, :3].astype(int):
                 span = slice(page.first + first, page.first + last + 1)
                 miss[span] = farthest_skipped(pixels[span], stride) if stride > 1 else 0
             drawn += count

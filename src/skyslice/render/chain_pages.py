@@ -7,12 +7,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from skyslice.pipeline import cores
 from skyslice.render import gpu
 from skyslice.scene.lines import bounds
 from skyslice.scene.lines.storage import Page, Spans, Storage
 
-_AT_ONCE = 16  # chunks
+_MOST_STAGED = 16  # chunks: what is written is held twice until the GPU has taken it
 _BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4}
 
 
@@ -94,9 +93,6 @@ def _send(page: Page, column: str, spans: Spans, mirror: Mirror) -> None:
             values = np.stack(gpu.high_and_low(values), axis=1)
         return values, (mirror.base + first) * _BYTES_A_POINT[column]
 
-    chunks = list(spans)
-    for start in range(0, len(chunks), _AT_ONCE):
-        for values, offset in cores.each(stored, chunks[start : start + _AT_ONCE]):
-            gpu.get().write(mirror.store.buffers[column], values, offset)
-    if len(spans) > _AT_ONCE:
+    gpu.get().write_parts(mirror.store.buffers[column], stored, list(spans))
+    if len(spans) > _MOST_STAGED:
         gpu.get().flush()

@@ -7,13 +7,10 @@ into one list, and one draw call draws the list, however many chunks and tracks 
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from skyslice.arrays import Floats, Integers
 from skyslice.pipeline.memo import Memo
-from skyslice.render import crowds, gpu, wgsl
+from skyslice.render import chain_tables, crowds, gpu
 from skyslice.render.chain_pages import Mirrors, Store
-from skyslice.render.chain_style import Style, style_of, twelve_bit_parts
+from skyslice.render.chain_style import Style, style_of
 from skyslice.render.polylines import POINT_BYTES
 from skyslice.render.programs import (
     Commands,
@@ -55,20 +52,12 @@ class _Batch:
         self._shares: dict[Store, _Share] = {}
         self._sent: dict[str, object] = {}
 
-    def prepare(
-        self, kind: str, chosen: dict[Page, Chosen], mirrors: Mirrors, style: Style
-    ) -> None:
-        device, points = gpu.get(), sum(part.points for part in chosen.values())
-        sums: dict[Store, tuple[int, int]] = {}  # of runs and points
-        for page, part in chosen.items():
-            runs, count = sums.get(store := mirrors.of[page].store, (0, 0))
-            sums[store] = runs + len(part.runs), count + part.points
-        bases = np.repeat(
-            [mirrors.of[page].base for page in chosen], [len(part.runs) for part in chosen.values()]
-        )
+    def prepare(self, kind: str, chosen: Chosen, mirrors: Mirrors, style: Style) -> None:
+        device, sums = gpu.get(), chain_tables.sums_by_store(chosen, mirrors)
+        points = sum(count for _, count in sums.values())
         tables = {
-            "runs": _run_table(np.concatenate([part.runs for part in chosen.values()]), bases),
-            "shares": _share_table(list(sums.values()), style),
+            "runs": chain_tables.run_table(chosen, mirrors),
+            "shares": chain_tables.share_table(list(sums.values()), style),
         }
         sizes = {name: len(table) for name, table in tables.items()}
         sizes["projected"] = POINT_BYTES * points
@@ -171,7 +160,7 @@ class ChainRenderer:
 
 def _choose(
     chain: LineChain, pages: list[Page], view: View, style: Style, now: float | None
-) -> dict[Page, Chosen]:
+) -> Chosen:
     half = view.size[0] / 2, view.size[1] / 2
     sight = Sight.of(
         view, *half, (half[0] + style.reach, half[1] + style.reach), chain.time_window(now)
@@ -181,14 +170,14 @@ def _choose(
     return selection.select(pages, sight, chain.drawn, thin, painted, lines)
 
 
-def _in_batches(chosen: dict[Page, Chosen]) -> list[dict[Page, Chosen]]:
-    batches: list[dict[Page, Chosen]] = []
+def _in_batches(chosen: Chosen) -> list[Chosen]:
+    batches: list[Chosen] = []
     room = 0
-    for page, part in chosen.items():
+    for part in chosen.parts:
         if part.points > room:
-            batches.append({})
+            batches.append(Chosen(chosen.runs, []))
             room = gpu.LARGEST_BINDING // POINT_BYTES
-        batches[-1][page] = part
+        batches[-1].parts.append(part)
         room -= part.points
     return batches
 
@@ -196,29 +185,3 @@ def _in_batches(chosen: dict[Page, Chosen]) -> list[dict[Page, Chosen]]:
 @cache
 def _uniform_of(index: int) -> Any:
     return gpu.Uniform("project_chain", "ShareIndex").set(index=index)
-
-
-def _share_table(sums: list[tuple[int, int]], style: Style) -> bytes:
-    table = np.zeros(len(sums), wgsl.struct_dtype("project_chain", "Share"))
-    table["runs"], table["count"] = zip(*sums, strict=True)
-    table["first_run"] = table["runs"].cumsum() - table["runs"]
-    if rate := style.values.get("patterns_per_unit"):
-        table["patterns_per_unit"] = twelve_bit_parts(rate)
-    return table.tobytes()
-
-
-def _run_table(runs: Floats, bases: Integers) -> bytes:
-    first, last, stride, counts, page_first = runs.T[
-        [selection.FIRST, selection.LAST, selection.STRIDE, selection.COUNT, selection.PAGE_FIRST]
-    ]
-    table = np.zeros(len(runs), wgsl.struct_dtype("project_chain", "Run"))
-    table["start"] = counts.cumsum() - counts
-    table["first"], table["last"], table["stride"] = bases + first, bases + last, stride
-    if not stride.all():
-        inserted = stride == 0
-        table["offset"][inserted] = runs[inserted, selection.OFFSET : selection.OFFSET + 3]
-        table["fraction"][inserted] = runs[inserted, selection.FRACTION]
-    table["chunk_distance"].T[:] = gpu.high_and_low(runs[:, selection.DISTANCE])
-    table["chunk_first"] = bases + runs[:, selection.CHUNK_FIRST]
-    table["leads_on"][:-1] = (page_first + first)[1:] <= (page_first + last)[:-1]
-    return table.tobytes()

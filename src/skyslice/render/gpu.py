@@ -8,7 +8,7 @@ import logging
 import os
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -19,6 +19,7 @@ import wgpu
 from numpy.typing import NDArray
 
 from skyslice.errors import GraphicsError
+from skyslice.pipeline import cores
 from skyslice.render import native, wgsl
 
 # WebGPU's portable limits. All is split to fit them, so what runs on one adapter runs on all.
@@ -41,6 +42,7 @@ _BUFFER_USAGE = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
 QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
 
 _SMALL_WRITE, _MOST_SMALL_WRITES = 8192, 256
+_MANY_PARTS = 4
 
 evictors: list[Callable[[], None]] = []  # each empties a cache
 lock = threading.RLock()  # held for a whole frame or read-back
@@ -129,6 +131,30 @@ class Gpu:
                 native.submit(self.device, self._copies())
             self._writes.append((buffer, offset, bytes(data)))
 
+    def write_parts(
+        self,
+        buffer: wgpu.GPUBuffer,
+        make: Callable[[int], tuple[NDArray[Any], int]],
+        parts: Sequence[int],
+    ) -> None:
+        """Write what `make` returns for each part: data and its offset. Parts must not overlap.
+
+        Many go up from all cores, each while it is still in the cache of the core that made it.
+        """
+
+        def write(part: int) -> int:
+            data, offset = make(part)
+            native.write(self.device, buffer, offset, _bytes_of(data))
+            return data.nbytes
+
+        if len(parts) < _MANY_PARTS or self.is_opengl:  # which has one context for all threads
+            for data, offset in map(make, parts):
+                self.write(buffer, data, offset)
+        else:
+            native.submit(self.device, self._copies())
+            self.stats.uploaded_bytes += sum(cores.each(write, parts))
+            self._unsent = True
+
     def texture(
         self, size: tuple[int, int], format: str, usage: str, mipmaps: int = 1
     ) -> wgpu.GPUTextureView:
@@ -146,11 +172,8 @@ class Gpu:
         self, view: wgpu.GPUTextureView, data: NDArray[Any], x: int = 0, y: int = 0, mipmap: int = 0
     ) -> None:
         """Write (row, column, …) texels."""
-        target = {"texture": view.texture, "origin": (x, y, 0), "mip_level": mipmap}
-        size = data.shape[1], data.shape[0], 1
-        self.device.queue.write_texture(
-            target, _bytes_of(data), {"bytes_per_row": data[0].nbytes}, size
-        )
+        size = data.shape[1::-1]
+        native.write_texture(self.device, view.texture, (x, y), mipmap, size, _bytes_of(data))
         self.stats.uploaded_bytes += data.nbytes
         self._unsent = True
 

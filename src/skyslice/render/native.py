@@ -168,6 +168,27 @@ def write(device: Any, buffer: Any, offset: int, data: Any) -> None:
     )
 
 
+def write_texture(
+    device: Any, texture: Any, corner: tuple[int, int], mipmap: int, size: Sequence[int], data: Any
+) -> None:
+    """`data` are the bytes of `size` texels, row after row."""
+    target = {
+        "texture": texture._internal,
+        "mipLevel": mipmap,
+        "origin": (*corner, 0),
+        "aspect": lib.WGPUTextureAspect_All,
+    }
+    layout = {"bytesPerRow": len(data) // size[1], "rowsPerImage": size[1]}
+    libf.wgpuQueueWriteTexture(
+        device.queue._internal,
+        ffi.new("WGPUTexelCopyTextureInfo *", target),
+        ffi.from_buffer(data),
+        len(data),
+        ffi.new("WGPUTexelCopyBufferLayout *", layout),
+        ffi.new("WGPUExtent3D *", (*size, 1)),
+    )
+
+
 def submit(device: Any, encoders: Sequence[Encoder]) -> None:
     finished = [encoder.finish() for encoder in encoders]
     libf.wgpuQueueSubmit(

@@ -30,31 +30,38 @@ def empty_rows(count: int) -> Floats:
 
 
 @lean_kernel
+def _point(points: Floats, index: int) -> tuple[float, float, float]:
+    at = np.uint64(index)  # spares numba's test for a negative index
+    return points[at, 0], points[at, 1], points[at, 2]
+
+
+@lean_kernel
 def is_gap(points: Floats, index: int) -> bool:
-    return math.isnan(points[index, 0] + points[index, 1] + points[index, 2])
+    x, y, z = _point(points, index)
+    return math.isnan(x + y + z)
+
+
+@lean_kernel
+def _from(points: Floats, index: int, point: Any) -> tuple[float, float, float]:
+    x, y, z = _point(points, index)
+    return point[0] - x, point[1] - y, point[2] - z
 
 
 @lean_kernel
 def step_length(points: Floats, index: int) -> float:
     """Return the length from the point before `index`, or 0 beside a gap."""
-    square = 0.0
-    for axis in range(3):
-        square += (points[index, axis] - points[index - 1, axis]) ** 2
+    x, y, z = _from(points, index - 1, _point(points, index))
+    square = x * x + y * y + z * z
     return math.sqrt(square) if square > 0 else 0.0
 
 
 @lean_kernel
 def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> float:
-    along = square = 0.0
-    for axis in range(3):
-        span = points[end, axis] - points[start, axis]
-        along += span * (point[axis] - points[start, axis])
-        square += span * span
-    fraction = min(max(along / square, 0.0), 1.0) if square > 0 else 0.0
-    miss = 0.0
-    for axis in range(3):
-        span = points[end, axis] - points[start, axis]
-        miss += (point[axis] - points[start, axis] - fraction * span) ** 2
+    x, y, z = _from(points, start, point)
+    dx, dy, dz = _from(points, start, _point(points, end))
+    square = dx * dx + dy * dy + dz * dz
+    fraction = min(max((x * dx + y * dy + z * dz) / square, 0.0), 1.0) if square > 0 else 0.0
+    miss = (x - fraction * dx) ** 2 + (y - fraction * dy) ** 2 + (z - fraction * dz) ** 2
     return math.inf if math.isnan(miss) else math.sqrt(miss)
 
 
@@ -63,27 +70,31 @@ def _update_errors(
     points: Floats, errors: Floats, room: int, first: int, last: int, row: Floats
 ) -> None:
     """Redo the segments that hold points `first` to `last` of a block with `room` steps."""
-    steps = len(points) - 1
-    below = place = 0
+    steps, halves = len(points) - 1, errors
     for level in range(1, LEVELS + 1):
         stride = 1 << level
-        segments = (steps + stride - 1) >> level
-        for segment in range(max(first - 1, 0) >> level, min((last >> level) + 1, segments)):
-            start = segment * stride
-            middle, end = start + stride // 2, min(start + stride, steps)
-            bound = np.float64(errors[below + 2 * segment]) if level > 1 else 0.0
-            if middle < end:
-                if level > 1:
-                    bound = max(bound, errors[below + 2 * segment + 1])
-                point = points[middle, 0], points[middle, 1], points[middle, 2]
-                bound = (bound + distance_to_segment(points, point, start, end)) * _ROUND_UP
-            errors[place + segment] = bound
-        worst = 0.0
-        for segment in range(segments):
-            worst = max(worst, errors[place + segment])
+        own = errors[: max((steps + stride - 1) >> level, 0)]
+        begin, stop = max(first - 1, 0) >> level, (last >> level) + 1
+        _update_level(points[begin * stride :], halves[2 * begin :], own[begin:stop], level)
+        worst = np.float32(0)
+        for segment in range(len(own)):
+            worst = max(worst, own[segment])
         row[ERROR + level - 1] = worst
-        below = place
-        place += (room + stride - 1) >> level
+        halves, errors = errors, errors[(room + stride - 1) >> level :]
+
+
+@lean_kernel
+def _update_level(points: Floats, halves: Floats, own: Floats, level: int) -> None:
+    for segment in range(len(own)):
+        start = segment << level
+        middle, end = start + (1 << level - 1), min(start + (1 << level), len(points) - 1)
+        bound = np.float64(halves[2 * segment]) if level > 1 else 0.0
+        if middle < end:
+            if level > 1:
+                bound = max(bound, halves[2 * segment + 1])
+            bound += distance_to_segment(points, _point(points, middle), start, end)
+            bound *= _ROUND_UP
+        own[segment] = bound
 
 
 @lean_kernel
@@ -106,17 +117,21 @@ def _clear(row: Floats) -> None:
 @lean_kernel
 def _update_box(points: Floats, times: Floats, row: Floats) -> None:
     _clear(row)
+    low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
+    total = longest = 0.0
     for index in range(len(points)):
         if is_gap(points, index):
             continue
-        for axis in range(3):
-            row[LOW + axis] = min(row[LOW + axis], points[index, axis])
-            row[HIGH + axis] = max(row[HIGH + axis], points[index, axis])
-        if index:
-            length = step_length(points, index)
-            row[LENGTH] += length
-            row[LONGEST] = max(row[LONGEST], length)
-        if len(times) and not math.isnan(times[index]):
+        x, y, z = _point(points, index)
+        low = min(low[0], x), min(low[1], y), min(low[2], z)
+        high = max(high[0], x), max(high[1], y), max(high[2], z)
+        length = step_length(points, index) if index else 0.0
+        total, longest = total + length, max(longest, length)
+    for axis in range(3):
+        row[LOW + axis], row[HIGH + axis] = low[axis], high[axis]
+    row[LENGTH], row[LONGEST] = total, longest
+    for index in range(min(len(points), len(times))):
+        if not (is_gap(points, index) or math.isnan(times[index])):
             row[EARLIEST] = min(row[EARLIEST], times[index])
             row[LATEST] = max(row[LATEST], times[index])
 
@@ -176,11 +191,10 @@ def split_points(points: Floats, distance: float) -> Floats:
     for index in range(len(points)):
         if index:
             distance += step_length(points, index)
+        values = (*_point(points, index), distance)
         for part in range(4):
-            value = points[index, part] if part < 3 else distance
-            high = np.float32(value)
-            pairs[index, 0, part] = high
-            pairs[index, 1, part] = value - high
+            high = np.float32(values[part])
+            pairs[index, 0, part], pairs[index, 1, part] = high, values[part] - high
         if is_gap(points, index):
             pairs[index, 0, 0] = np.nan
     return pairs

@@ -66,55 +66,79 @@ class Sight(NamedTuple):
         return cls(view.eye, view.axes, view.focal, view.perspective, *sides, *times)
 
 
-class Chosen(NamedTuple):
-    """What a view takes from one page."""
+class Part(NamedTuple):
+    """What a view takes from one page: the runs from `start` to before `stop`."""
 
-    runs: Floats
+    page: Page
+    start: int
+    stop: int
     points: int
+
+
+class Chosen(NamedTuple):
+    runs: Floats
+    parts: list[Part]
 
 
 def select(
     pages: list[Page], sight: Sight, drawn: range, thin: bool, painted: bool, lines: bool
-) -> dict[Page, Chosen]:
-    """Return the runs that show the points in `drawn`, for each page that has any.
+) -> Chosen:
+    """Return the runs that show the points in `drawn`, and the pages that have any.
 
     `thin` allows strides, `painted` says that points carry colours or times, and `lines` that
     segments join them.
     """
-    chosen, distance = {}, 0.0
-    runs, count = np.empty((_USUAL_RUNS, WIDTH)), 0
+    parts, distance, start = [], 0.0, 0
+    runs = np.empty((_USUAL_RUNS + 64 * len(pages), WIDTH))
+    rules = drawn.start, drawn.stop, thin, painted, lines
     for page in pages:
-        tables = page.chunks, page.chunk_bounds, page.blocks, page.block_bounds, page.errors
-        first, last = max(drawn.start - page.first, 0), min(drawn.stop - page.first, page.count) - 1
-        points, rules = page.points[: page.count], (first, last, thin, painted, lines)
-        while (count := _select(runs := runs[count:], points, *tables, sight, *rules)) > len(runs):
-            runs, count = np.empty((2 * count + _USUAL_RUNS, WIDTH)), 0
-        own = runs[:count]
-        distance, taken = _complete(own, page.chunks, page.chunk_bounds, page.first, distance)
-        if count:
-            chosen[page] = Chosen(own, taken)
-    return chosen
+        tables = page.points, page.chunks, page.chunk_bounds, page.blocks, page.block_bounds
+        given = *tables, page.errors, page.first, page.count, sight, *rules
+        while (found := _take(runs, start, distance, *given))[0] > len(runs):
+            runs = np.concatenate([runs, np.empty((found[0], WIDTH))])
+        stop, points, distance = found
+        if points:
+            parts.append(Part(page, start, start := stop, points))
+    return Chosen(runs[:start], parts)
 
 
 @lean_kernel
-def _complete(
-    runs: Floats, chunks: Integers, chunk_bounds: Floats, page_first: int, distance: float
-) -> tuple[float, int]:
-    """Fill in the last columns. Returns the distance along the chain at the page's end, and the
-    number of points."""
-    index = points = 0
+def _take(
+    runs: Floats,
+    start: int,
+    distance: float,
+    points: Floats,
+    chunks: Integers,
+    chunk_bounds: Floats,
+    blocks: Integers,
+    block_bounds: Floats,
+    errors: Floats,
+    page_first: int,
+    count: int,
+    sight: Sight,
+    first: int,
+    stop: int,
+    thin: bool,
+    painted: bool,
+    lines: bool,
+) -> tuple[int, int, float]:
+    """Add a page's runs from row `start` on, given the distance along the chain to the page.
+
+    Returns the row after them, which may not fit; their points; and the distance to its end.
+    """
+    first, last = max(first - page_first, 0), min(stop - page_first, count) - 1
+    tables = points[:count], chunks, chunk_bounds, blocks, block_bounds, errors
+    end = start + _select(runs[start:], *tables, sight, first, last, thin, painted, lines)
+    taken = 0
     for chunk in range(len(chunks)):
-        while index < len(runs) and runs[index, CHUNK] == chunk:
-            run, index = runs[index], index + 1
+        while start < end <= len(runs) and runs[start, CHUNK] == chunk:
+            run, start = runs[start], start + 1
             run[COUNT] = 1 + (np.ceil((run[LAST] - run[FIRST]) / run[STRIDE]) if run[STRIDE] else 0)
-            run[CHUNK_FIRST], run[DISTANCE], run[PAGE_FIRST] = (
-                chunks[chunk, 0],
-                distance,
-                page_first,
-            )
-            points += int(run[COUNT])
+            run[CHUNK_FIRST], run[DISTANCE] = chunks[chunk, 0], distance
+            run[PAGE_FIRST] = page_first
+            taken += int(run[COUNT])
         distance += chunk_bounds[chunk, LENGTH]
-    return distance, points
+    return end, taken, distance
 
 
 @lean_kernel

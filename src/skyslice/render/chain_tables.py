@@ -1,0 +1,72 @@
+"""Turns the runs that a view has chosen into the tables that project_chain.wgsl reads."""
+
+from typing import Any
+
+import numpy as np
+
+from skyslice.arrays import Floats, Integers
+from skyslice.compiled import lean_kernel
+from skyslice.render import wgsl
+from skyslice.render.chain_pages import Mirrors, Store
+from skyslice.render.chain_style import Style, twelve_bit_parts
+from skyslice.scene.lines.selection import (
+    CHUNK_FIRST,
+    COUNT,
+    DISTANCE,
+    FIRST,
+    FRACTION,
+    LAST,
+    OFFSET,
+    PAGE_FIRST,
+    STRIDE,
+    Chosen,
+)
+
+Sums = tuple[int, int]  # of runs and points
+
+
+def sums_by_store(chosen: Chosen, mirrors: Mirrors) -> dict[Store, Sums]:
+    sums: dict[Store, Sums] = {}
+    for page, start, stop, points in chosen.parts:
+        runs, count = sums.get(store := mirrors.of[page].store, (0, 0))
+        sums[store] = runs + stop - start, count + points
+    return sums
+
+
+def share_table(sums: list[Sums], style: Style) -> bytes:
+    rate = style.values.get("patterns_per_unit")
+    parts, rows, first_run = twelve_bit_parts(rate) if rate else 0, [], 0
+    for runs, count in sums:
+        rows.append((parts, first_run, runs, count))
+        first_run += runs
+    return np.array(rows, wgsl.struct_dtype("project_chain", "Share")).tobytes()
+
+
+def run_table(chosen: Chosen, mirrors: Mirrors) -> bytes:
+    start, stop = chosen.parts[0].start, chosen.parts[-1].stop
+    stops = np.array([part.stop - start for part in chosen.parts])
+    bases = np.array([mirrors.of[part.page].base for part in chosen.parts])
+    table = np.zeros(stop - start, wgsl.struct_dtype("project_chain", "Run"))
+    _fill(table, chosen.runs[start:stop], stops, bases)
+    return table.tobytes()
+
+
+@lean_kernel
+def _fill(table: Any, runs: Floats, stops: Integers, bases: Integers) -> None:
+    """Each page's runs end before its place in `stops`, and it lies from its base on."""
+    page, slot = 0, 0.0
+    for index in range(len(runs)):
+        row, run = table[index], runs[index]
+        page += index == stops[page]
+        row.start, slot = slot, slot + run[COUNT]
+        row.first, row.last = bases[page] + run[FIRST], bases[page] + run[LAST]
+        row.stride, row.chunk_first = run[STRIDE], bases[page] + run[CHUNK_FIRST]
+        row.chunk_distance[0] = run[DISTANCE]
+        row.chunk_distance[1] = run[DISTANCE] - row.chunk_distance[0]
+        if not run[STRIDE]:
+            row.fraction = run[FRACTION]
+            for axis in range(3):
+                row.offset[axis] = run[OFFSET + axis]
+        if index + 1 < len(runs):
+            after = runs[index + 1]
+            row.leads_on = after[PAGE_FIRST] + after[FIRST] <= run[PAGE_FIRST] + run[LAST]
