@@ -163,13 +163,16 @@ def test_the_wind_at_10_m_is_not_the_one_at_100():
 def test_grads_keeps_units_in_the_description():
     dataset = isobaric(250).rename(t="tmpprs")
     dataset["tmpprs"].attrs = {"long_name": "** (850 500.. 10) temperature [k] "}
-    theta = ss.open_fields(dataset)["theta"]
-    assert theta.sample(1, 41, 500) == pytest.approx(250 * 2 ** (2 / 7))
+    fields = ss.open_fields(dataset)
+    assert (fields["tmpprs"].long_name, fields["tmpprs"].units) == ("temperature", "K")
+    assert fields["theta"].sample(1, 41, 500) == pytest.approx(250 * 2 ** (2 / 7))
 
 
 def test_geos_layers_are_added_up_from_the_top():
     dataset = isobaric(by_level(1, 2, 3), (1, 2, 3), units="layer")
     dataset["DELP"] = (16e3 * dataset["t"]).assign_attrs(units="Pa")
+    dataset["t"].attrs["long_name"] = "air_temperature"
+    assert ss.open_fields(dataset)["t"].long_name == "air temperature"
     middles = 0.01 + np.array([80, 160 + 160, 480 + 240])
     np.testing.assert_allclose(ss.open_fields(dataset)["t"].sample(1, 41, middles), [1, 2, 3])
     assert "unknown" in ss.open_fields(dataset.isel(level=[1, 2])).unusable["t"]

@@ -10,14 +10,15 @@ from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import SURFACE, Piece, Vertical, Words
+from skyslice.units import tidy
 
 
 def with_units(words: Words) -> Words:
     """GrADS has no units, and describes a variable as "** (1000 975..) temperature [k]"."""
     parts = re.fullmatch(r"(?:\*\* )?(?:\([^)]*\) )?(.*\S) \[([^]]+)\]", words.long_name)
-    return (
-        words._replace(long_name=parts[1], units=parts[2]) if parts and not words.units else words
-    )
+    if words.units or not parts:
+        return words
+    return words._replace(long_name=parts[1], units="Pa" if parts[2] == "pa" else tidy(parts[2]))
 
 
 def on_grib_levels(piece: Piece, variable: xr.DataArray) -> list[Piece]:

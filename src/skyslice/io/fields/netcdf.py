@@ -182,7 +182,8 @@ def _words_of(variable: xr.DataArray) -> Words:
     name, standard_name = str(variable.name), attribute(variable, "standard_name")
     standard_name = "" if standard_name == "unknown" else standard_name
     long_name = attribute(variable, "long_name") or attribute(variable, "description")
-    long_name = long_name or standard_name.replace("_", " ") or name
+    if " " not in long_name:  # GEOS joins its words as a standard name does
+        long_name = (long_name or standard_name).replace("_", " ") or name
     if long_name.isupper() and " " in long_name:
         long_name = long_name.capitalize()
     if re.match("perturbation potential temp", long_name.lower()):
