@@ -9,6 +9,7 @@ from synthetic_data import LAT, LON, plane
 import skyslice as ss
 from skyslice.geodesy import direction
 from skyslice.render import gpu, labels
+from skyslice.scene.layouts import raised
 
 SIZE = (700, 560)
 FINE = np.linspace(0, 10, 81), np.linspace(40, 48, 65)
@@ -24,10 +25,10 @@ def chart(*layers):
     return scene
 
 
-def labels_of(scene):
+def labels_of(scene, layer=0):
     """Return the chosen labels, and their pixels as x + iy."""
     scene.draw(SIZE)
-    renderer = scene._renderer._sections[scene.layers[0]].markings.labels
+    renderer = scene._renderer._sections[scene.layers[layer]].markings.labels
     chosen = np.frombuffer(gpu.get().device.queue.read_buffer(renderer._chosen), labels._LABEL)
     chosen = chosen[chosen["score"] > 0]
     return chosen, scene.project(chosen["position"].astype(float), SIZE) @ [1, 1j]
@@ -128,6 +129,35 @@ def test_labels_lie_along_their_lines_break_them_and_keep_apart():
     broken = ink_under_labels()
     level.contours = ss.Contours(t, levels, color="red", width=8, labels=False)
     assert 0.05 < broken < 0.6 < 0.9 < ink_under_labels()
+
+
+@pytest.mark.parametrize("world", [ss.Map(), ss.Globe()])
+def test_labels_keep_off_the_lines_where_sections_meet(world):
+    t, scene = ss.demo_fields(2, 20, days=0, region=(-40, 20, 30, 70))["t"], ss.Scene(world)
+    lines = ss.Contours(t, interval=2)
+    level = scene.add(ss.HorizontalSection(500, t, lines))
+    wall = scene.add(ss.VerticalSection([(-35, 50), (15, 50)], t, lines, great_circle=False))
+    scene.add(ss.VerticalSection([(-10, 35), (-10, 65)], t))
+    upright = scene.position(-10, 50, np.geomspace(1000, 150, 200))
+    for level.pressure in (500, 350):
+        along = scene.position(np.linspace(-35, 15, 400), 50, level.pressure)
+        for layer, seams in ((level, [along]), (wall, [along, upright])):
+            chosen = labels_of(scene, scene.layers.index(layer))[0]["position"].astype(float)
+            if layer is level:
+                chosen = raised(scene.layout(), chosen, level.height_in(scene.layout()))
+            a, b = (scene.project(p, SIZE) @ [1, 1j] for p in (chosen, np.concatenate(seams)))
+            assert len(a) > 1 and abs(a[:, None] - b).min() > 15
+
+
+def test_the_caption_says_when_no_line_is_reached():
+    t = plane(LON[None] + 0 * LAT[:, None])
+    scene = ss.Scene()
+    level = scene.add(ss.HorizontalSection(500, contours=t))
+    for value, said in ((5, False), (5000, True), (5, False)):
+        level.contours = ss.Contours(t, [value])
+        scene.draw(SIZE)
+        texts = [each.text for each in scene._renderer._legend._result.texts]
+        assert any("(not reached)" in text for text in texts) == said
 
 
 def test_labels_hold_still_while_the_camera_creeps():

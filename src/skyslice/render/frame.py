@@ -234,7 +234,7 @@ class Renderer:
     def _prepare_overlay(self, view: View, scales: Scales, notes: annotation.Annotations) -> None:
         model, em = self._model, legend.text_size(view.size, view.pixel_ratio)
         shown = self._legend.get(
-            lambda: _legend_of(model, scales, view, em),
+            lambda: _legend_of(model, scales, self._sections, view, em),
             state=self._content_state(),
             scales=scales,
             picture=(view.size, view.pixel_ratio),
@@ -254,7 +254,9 @@ class Renderer:
         )
 
 
-def _legend_of(model: SceneModel, scales: Scales, view: View, em: int) -> legend.Legend:
+def _legend_of(
+    model: SceneModel, scales: Scales, drawn: dict[Section, SectionRenderer], view: View, em: int
+) -> legend.Legend:
     if not model.annotations:
         return legend.Legend([], [])
     bars = scales.bars + [drawing.bar for drawing in model.drawings() if drawing.bar]
@@ -263,7 +265,8 @@ def _legend_of(model: SceneModel, scales: Scales, view: View, em: int) -> legend
         for s in model.shown(Section)
         if s.arrows
     ]
-    caption = captions.caption_of(model, scales.levels)
+    lineless = {(section, style) for section, each in drawn.items() for style in each.lineless}
+    caption = captions.caption_of(model, scales.levels, lineless=lineless)
     return legend.lay_out(caption, bars, keys, view.size, em, model.theme)
 
 

@@ -24,6 +24,7 @@ from skyslice.scene.colors import Color
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.lattices import Lattice, Tiling, tiling
 from skyslice.scene.layouts import Layout
+from skyslice.scene.seams import Seams
 from skyslice.scene.text import Font
 
 MOST_LEVELS = 64  # of one set, that get labels
@@ -67,6 +68,8 @@ class LabelRenderer:
         self._gaze_frame = FrameUniform()
         self._worded: Memo[dict[str, Any]] = Memo("rasterised labels")
         self._looked: Memo[None] = Memo("rounded off the view")
+        self._seams: wgpu.GPUBuffer | None = None
+        self._seamed: Memo[None] = Memo("stored seams")
         self._nominated: Memo[object] = Memo("nominated labels")
         self._picked: Memo[None] = Memo("chose labels")
 
@@ -75,6 +78,7 @@ class LabelRenderer:
         sets: list[LabelledSet],
         marks: Marks,
         lattice: Lattice,
+        seams: Seams,
         gaze: Gaze,
         layout: Layout,
         height: float,
@@ -92,8 +96,13 @@ class LabelRenderer:
         )
         self._resources.update(**atlas)
         self._uniform.set(
-            height=height, candidates=count, pixel_ratio=pixel_ratio, halo=_halo(words[-1].color)
+            height=height,
+            candidates=count,
+            seams=len(seams.segments),
+            pixel_ratio=pixel_ratio,
+            halo=_halo(words[-1].color),
         )
+        self._seamed.get(lambda: self._hold(seams), seams=seams)
         self._looked.get(lambda: self._look(gaze, layout), gaze=gaze, world=layout)
         nominated = self._nominated.get(
             lambda: self._nominate(sets, marks, tilings, count),
@@ -108,6 +117,7 @@ class LabelRenderer:
         self._picked.get(
             lambda: batched().dispatch("label_choose", flags, groups, 1),
             candidates=nominated,
+            seams=seams,
             gaze=gaze,
             words=(words, size),
         )
@@ -123,6 +133,13 @@ class LabelRenderer:
     def _look(self, gaze: Gaze, layout: Layout) -> None:
         self._gaze_frame.set_world(layout)
         self._gaze_frame.set_view(gaze.view, Tile(0, 0, *gaze.size), 1, 0, 0)
+
+    def _hold(self, seams: Seams) -> None:
+        table = np.zeros(len(seams.segments), wgsl.struct_dtype("label_choose", "Seam"))
+        table["first"], table["last"] = seams.segments.swapaxes(0, 1)
+        self._seams = gpu.get().grown(self._seams, table.nbytes + table.itemsize)
+        gpu.get().write(self._seams, table)
+        self._resources.update(seams=self._seams)
 
     def _nominate(
         self, sets: list[LabelledSet], marks: Marks, tilings: list[Tiling], count: int

@@ -23,6 +23,7 @@ from skyslice.scene.lattices import Lattice
 from skyslice.scene.layouts import Layout, place_on
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.scales import Scales
+from skyslice.scene.seams import seams_of
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.streambarbs import Streams
@@ -86,7 +87,7 @@ class Markings:
             if style:
                 self._add_glyphs(self._set(name), style, scales, frame)
         self._add_streams(wait)
-        self._add_labels(labelled, scales, text_size or 0)
+        self._add_labels(labelled, owner.neighbours, scales, text_size or 0)
 
     def _set(self, name: str) -> GlyphSet:
         if name not in self._sets:
@@ -183,7 +184,9 @@ class Markings:
         )
         self.glyphs += [self._polylines.get(line, ratio, self._height), marks]
 
-    def _add_labels(self, styles: list[Contours], scales: Scales, size: float) -> None:
+    def _add_labels(
+        self, styles: list[Contours], neighbours: list[Section], scales: Scales, size: float
+    ) -> None:
         shown = [
             (style, scales.levels[self._section, style], self._surfaces[style.field])
             for style in styles
@@ -215,6 +218,7 @@ class Markings:
             sets,
             marks,
             lattice,
+            seams_of(self._section, neighbours, self._layout),
             self._gaze,
             self._layout,
             self._height,

@@ -25,7 +25,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.scales import Range, Scales, open_to_choice
-from skyslice.scene.section_styles import INK
+from skyslice.scene.section_styles import INK, Contours
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
 from skyslice.scene.sheets import wall_foot
 
@@ -43,11 +43,12 @@ class SectionRenderer:
         self.lines: list[LineSet] = []
         self.shadows: list[LineSet] = []
         self.markings = Markings()
+        self.neighbours: list[Section] = []  # all the others that are shown
         self.height = 0.0  # of a level
         self.translucent = False
         self.inks: dict[Color, Color] = {}  # colours that are drawn as others
         self._samples: dict[Field, Samples] = {}
-        self._parts: list[tuple[Field, Part]] = []
+        self._parts: list[tuple[Contours, Part]] = []
         self._contours: list[ContourLines] = []
         self._polylines = PolylineCache()
         self._skyline: Memo[Polyline] = Memo("outlined the ground")
@@ -71,9 +72,17 @@ class SectionRenderer:
         for field in open_to_choice(section):
             if field in self._samples:
                 self._samples[field].search(layout.top)
-        for (field, part), lines in zip(self._parts, self._contours, strict=True):
-            if field in self.surfaces:
-                lines.count(self.surfaces[field], part.levels, frame)
+        for (style, part), lines in zip(self._parts, self._contours, strict=True):
+            if style.field in self.surfaces:
+                lines.count(self.surfaces[style.field], part.levels, frame)
+
+    @property
+    def lineless(self) -> set[Contours]:
+        """The contours with levels of their own, of which the field reaches none."""
+        drawn = {
+            s for (s, _), lines in zip(self._parts, self._contours, strict=True) if lines.pages
+        }
+        return {style for style, _ in self._parts if style.levels and style not in drawn}
 
     def range_of(self, field: Field, layout: Layout) -> Range | None:
         return self._samples[field].range(layout.top) if field in self._samples else None
@@ -83,6 +92,7 @@ class SectionRenderer:
     ) -> None:
         section, ratio = self.section, view.pixel_ratio
         self.height = section.height_in(layout) if isinstance(section, HorizontalSection) else 0.0
+        self.neighbours = [each for each in model.shown(Section) if each != section]
         self._prepare_fill(model, scales, ratio)
         on_dark = model.theme.ink[0] > 0.5 and not section.fill
         self.inks = {INK: model.theme.ink} if on_dark else {}
@@ -146,7 +156,7 @@ class SectionRenderer:
 
     def _trace(self, scales: Scales, frame: Resources, view: View) -> list[LineSet]:
         self._parts = parts = [
-            (style.field, part)
+            (style, part)
             for style in self.section.contours
             if style.field in self.surfaces
             for part in parts_of(style, scales.levels[self.section, style])
@@ -155,8 +165,8 @@ class SectionRenderer:
             ContourLines() for _ in parts[len(self._contours) :]
         ]
         pages: list[LineSet] = []
-        for (field, part), lines in zip(parts, self._contours, strict=True):
-            lines.update(self.surfaces[field], part, frame)
+        for (style, part), lines in zip(parts, self._contours, strict=True):
+            lines.update(self.surfaces[style.field], part, frame)
             color = self.inks.get(part.colors[0], part.colors[0])
             for page in lines.pages:
                 pages.append(page.style(color, part.width, self.height, view.pixel_ratio))

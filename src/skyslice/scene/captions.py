@@ -1,7 +1,7 @@
 """Says in words what a scene shows: the quantities, where they are cut, and when."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -29,8 +29,12 @@ def caption_of(
     model: SceneModel,
     levels: ContourLevels,
     letters: Mapping[VerticalSection, tuple[str, ...]] | None = None,
+    lineless: Container[tuple[Section, Contours]] = (),
 ) -> Caption:
-    """An empty title removes the caption. Tracks are named only if they come from a file."""
+    """An empty title removes the caption. Tracks are named only if they come from a file.
+
+    `lineless` are the contours whose field reaches none of their levels.
+    """
     sections, letters = model.shown(Section), letters or waypoint_letters(model)
     tracks = [
         _about_tracks(layer)
@@ -55,7 +59,7 @@ def caption_of(
     )
     fields = dict.fromkeys(field for section in sections for field in section.fields)
     facts = [*_validity(model, sections), *dict.fromkeys(field.origin for field in fields)]
-    details = [_about_contours(sections, places, levels), *_about_winds(sections)]
+    details = [_about_contours(sections, places, levels, lineless), *_about_winds(sections)]
     details += [_about_path(wall, names) for wall, names in letters.items() if wall in sections]
     lines = [" · ".join(facts), " · ".join(filter(None, details)), " · ".join(tracks)]
     return Caption(model.title or title, tuple(filter(None, lines)))
@@ -177,9 +181,13 @@ def _about_winds(sections: list[Section]) -> list[str]:
 
 
 def _about_contours(
-    sections: list[Section], places: Mapping[Section, str], levels: ContourLevels
+    sections: list[Section],
+    places: Mapping[Section, str],
+    levels: ContourLevels,
+    lineless: Container[tuple[Section, Contours]],
 ) -> str:
     by_field: dict[str, dict[str, list[str]]] = {}
+    drawn = set()
     for section in sections:
         for contours in section.contours:
             spacing = _spacing(
@@ -189,6 +197,8 @@ def _about_contours(
             if contours.field.levels.flat != section.fields[0].levels.flat:
                 name += f" {_level_of(section, contours.field)}".rstrip()
             by_field.setdefault(name, {}).setdefault(spacing, []).append(places[section])
+            if (section, contours) not in lineless:
+                drawn.add(name)
     texts = []
     for name, spacings in by_field.items():
         each = (
@@ -196,7 +206,7 @@ def _about_contours(
             for s, where in spacings.items()
             if s
         )
-        texts.append(f"{name} {', '.join(each)}".strip())
+        texts.append(f"{name} {', '.join(each)}".strip() + " (not reached)" * (name not in drawn))
     return "Lines: " + "; ".join(texts) if texts else ""
 
 

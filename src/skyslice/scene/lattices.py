@@ -75,9 +75,7 @@ def on_wall(
 ) -> Lattice:
     foot, top = wall_foot(columns, layout), float(layout.height_of_pressure(layout.top))
     along = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(foot, axis=0), axis=1))))
-    finest = _finest(gaze, 6 if distance else pixels)
-    corners = np.linspace(0, len(foot) - 1, min(len(foot), 17)).round().astype(int).tolist()
-    corners = sorted({*corners, *columns.waypoints[:: len(columns.waypoints) // 16 + 1].tolist()})
+    finest, corners = _finest(gaze, 6 if distance else pixels), columns.corners
     hull = np.concatenate([foot[corners], wall_foot(columns, layout, top)[corners]])
     origins, ways = gaze.rays(
         finest / 2, finest / 2, None if isinstance(layout, GlobeLayout) else hull

@@ -46,7 +46,7 @@ def _behind_sections(points: Floats, view: View, model: SceneModel) -> Booleans:
             covered = _bounds_of(level.footprint(), layout).holds(met[:, 0], met[:, 1])
             behind |= (least < share) & (share < 1) & covered
         for wall in (s for s in model.shown(VerticalSection) if s.fill and s.opacity == 1):
-            shares = _crossings(points, way, wall_foot(wall.columns, layout))
+            shares = crossings(points, way, wall_foot(wall.columns, layout))
             under_top = points[:, 2:] + shares * way[:, 2:] < layout.height_of_pressure(layout.top)
             behind |= np.any((least[:, None] < shares) & (shares < 1) & under_top, axis=1)
     return behind
@@ -69,7 +69,7 @@ def _to_eye(points: Floats, view: View) -> Floats:
     )
 
 
-def _crossings(points: Floats, way: Floats, foot: Floats) -> Floats:
+def crossings(points: Floats, way: Floats, foot: Floats) -> Floats:
     """Return the share of each way at which it crosses each step of `foot`, or NaN."""
     foot = foot[np.arange(count := min(len(foot), 64)) * (len(foot) - 1) // (count - 1)]
     ahead, corners = way[:, :1] + 1j * way[:, 1:2], foot[:, 0] + 1j * foot[:, 1]

@@ -46,6 +46,13 @@ class Columns:
         return np.arctan2(np.sum(ahead * east, axis=1), np.sum(ahead * north, axis=1))
 
     @cached_property
+    def corners(self) -> Integers:
+        """A few dozen of the points, which give the path's shape."""
+        even = np.linspace(0, len(self.lon) - 1, min(len(self.lon), 17)).round().astype(int)
+        waypoints = self.waypoints[:: len(self.waypoints) // 16 + 1]
+        return np.array(sorted({*even.tolist(), *waypoints.tolist()}))
+
+    @cached_property
     def extent(self) -> Region:
         west = float(self.lon.min())
         east = min(float(self.lon.max()), west + 360)

@@ -4,6 +4,7 @@
 struct Labelling {
     halo: vec4f,
     candidates: u32,
+    seams: u32,
     height: f32, // of a level
     pixel_ratio: f32,
 }

@@ -8,11 +8,17 @@ struct Seen {
     word: u32,
 }
 
+struct Seam {
+    first: vec3f,
+    last: vec3f,
+}
+
 @group(1) @binding(0) var<uniform> labelling: Labelling;
 @group(1) @binding(1) var<storage> candidates: array<Label>;
 @group(1) @binding(2) var<storage> words: array<Word>;
 @group(1) @binding(3) var<storage, read_write> seen: array<Seen>;
 @group(1) @binding(4) var<storage, read_write> chosen: array<Label>;
+@group(1) @binding(5) var<storage> seams: array<Seam>;
 
 const THREADS = 64u;
 const ROOM = 9.0; // pixels round a label: enough for the views that round off to this one
@@ -25,6 +31,27 @@ var<workgroup> best: atomic<u32>;
 var<workgroup> agreed: u32;
 var<workgroup> winner: Seen;
 
+// Returns the end of a segment, or where it comes nearer the eye than `least`, as a pixel.
+fn end_beyond(end: vec3f, other: vec3f, least: f32) -> vec2f {
+    let cut = select(end, mix(end, other, (least - end.z) / (other.z - end.z)), divisor(end.z) < least);
+    return cut.xy / pixel_size(cut.z);
+}
+
+fn is_near_a_seam(at: vec3f, pixels: f32) -> bool {
+    let pixel = at.xy / pixel_size(at.z);
+    let least = 0.1 * divisor(at.z);
+    var near = false;
+    for (var index = 0u; index < labelling.seams; index++) {
+        let a = seen_above(seams[index].first, 0.0);
+        let b = seen_above(seams[index].last, 0.0);
+        let start = end_beyond(a, b, least);
+        let way = end_beyond(b, a, least) - start;
+        let nearest = start + way * saturate(dot(pixel - start, way) / max(dot(way, way), 1e-6));
+        near |= max(divisor(a.z), divisor(b.z)) > least && distance(pixel, nearest) < pixels;
+    }
+    return near;
+}
+
 fn enter(index: u32) {
     let label = candidates[index];
     let at = seen_above(label.position, labelling.height);
@@ -35,7 +62,9 @@ fn enter(index: u32) {
     let facing = -dot(seen_from_eye(up_at(label.position)), sight);
     shown &= select(abs(facing) > 0.12, facing > 0.3, frame.up_scale.x > 0.0);
 #endif
-    if shown {
+    // A label is lifted by twice this, and so shows through no section that is further off.
+    let clearance = select(words[label.word].half.x + 10.0, 0.0, all(label.way == vec3f(0.0)));
+    if shown && !is_near_a_seam(at, clearance) {
         let rank = (u32(label.score * 1000.0 + 1.0) << 20u) | index;
         seen[atomicAdd(&count, 1u)] = Seen(pixel, reading_direction(label, at), rank, label.word);
     }
