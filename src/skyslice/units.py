@@ -28,7 +28,7 @@ _PATTERNS = {  # for the whole of the units, in lower case
     r"m2(/s2|[ .*]?s-2)": "m2 s-2",
     r"(geopotential )?met(er|re)s?": "m",
 }
-_SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}")
+_SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}+")
 _GRAVITY = 9.80665
 _COMMON = {  # which save the second that MetPy takes to import
     ("K", "degC"): (1.0, -273.15),

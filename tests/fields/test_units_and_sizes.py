@@ -18,6 +18,7 @@ from skyslice.fields import field
         ("meters per second", "m s-1"),
         ("Pascal/s", "Pa s-1"),
         ("m2.s-2", "m2 s-2"),
+        ("m+2 s-2", "m2 s-2"),
         ("mb", "hPa"),
     ],
 )

@@ -28,6 +28,11 @@ class WorldName(StrEnum):
     SPACE = "space"
 
 
+class WindAxes(StrEnum):
+    GRID = "grid"
+    TRUE = "true"
+
+
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Model files, track files and a saved scene.")
 ]
@@ -123,6 +128,10 @@ def _request(
         str | None, typer.Option(metavar="ISO", help="The forecast's start; else the latest.")
     ] = None,
     coefficients: Coefficients = None,
+    winds: Annotated[
+        WindAxes | None,
+        typer.Option(case_sensitive=False, help="Which way u and v point, if the file is silent."),
+    ] = None,
     crs: Annotated[
         str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
     ] = None,
@@ -205,6 +214,7 @@ def _request(
         orography=orography,
         run=run,
         coefficients=coefficients,
+        winds=winds and winds.value,
         crs=crs,
         top=top,
         along=along,

@@ -20,7 +20,7 @@ Names = Annotated[
     str, typer.Option("--fields", metavar="NAME,...", help="The variables to sample.")
 ]
 
-_READING = "altitude_units day_first frame coefficients run member "
+_READING = "altitude_units day_first frame coefficients winds run member "
 _FILTERS = "ascent through where "
 _ROUTE = "path along departure speed flight_levels "
 
@@ -106,7 +106,7 @@ def legs(
         )
     if output:
         _check_apart(output, files)
-    wind = open_fields(files, coefficients=request.coefficients).wind.sel(
+    wind = open_fields(files, **request.field_options).wind.sel(
         request.time, request.member, request.run
     )
     table = routes[0].legs(wind).round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
@@ -133,7 +133,7 @@ def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields",
     if not (models := [file.path for file in found if file.path not in of_tracks]):
         raise ArgumentError("These files hold tracks alone. Name a model file too.")
     tracks = open_tracks(of_tracks, **request.track_options) if of_tracks else None
-    return open_fields(models, coefficients=request.coefficients), tracks
+    return open_fields(models, **request.field_options), tracks
 
 
 def _check_apart(output: Path, inputs: list[str]) -> None:

@@ -24,10 +24,14 @@ class Fields(Mapping[str, Field]):
     """
 
     def __init__(
-        self, fields: Iterable[Field], origin: str, unusable: Mapping[str, str] | None = None
+        self,
+        fields: Iterable[Field],
+        origin: str,
+        unusable: Mapping[str, str] | None = None,
+        winds: str | None = None,
     ) -> None:
         self._fields = {field.name: field for field in fields}
-        self.origin = origin
+        self.origin, self.winds = origin, winds
         self.unusable = dict(unusable or {})
         self._derivations = Derivations(list(self.values()), lambda: self.wind, origin)
 
@@ -35,13 +39,13 @@ class Fields(Mapping[str, Field]):
     @recorded
     def wind(self) -> Wind:
         """The wind toward true east and north, found by its components' metadata."""
-        return find_wind(list(self.values()), self.origin)
+        return find_wind(list(self.values()), self.origin, self.winds)
 
     @cached_property
     @recorded
     def surface_wind(self) -> Wind:
         """The same from 2-D fields, at 10 m if there is a choice."""
-        return find_wind(list(self.values()), self.origin, flat=True)
+        return find_wind(list(self.values()), self.origin, self.winds, flat=True)
 
     @cached_property
     @recorded

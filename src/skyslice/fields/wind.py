@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError, UnknownNameError
-from skyslice.fields import quantities
+from skyslice.fields import poles, quantities
 from skyslice.fields.combining import Block, Pointwise, derive
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, coincide, with_margin
@@ -105,7 +105,13 @@ class Wind:
         self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None
     ) -> tuple[Floats, Floats]:
         """Return the east and north components, as `Field.sample` does."""
-        return self.u.sample(lon, lat, pressure), self.v.sample(lon, lat, pressure)
+        u, v = (field.sample(lon, lat, pressure) for field in self)
+        places = [np.broadcast_to(np.asarray(a, float), u.shape) for a in (lon, lat, pressure)]
+        near = poles.near_pole(self.u.grid, places[1], poles.TURNING) & ~np.isnan(u + v)
+        if near.any():
+            turned = poles.turned_sample(self.u, self.v, *(axis[near] for axis in places))
+            u[near], v[near] = turned.real, turned.imag
+        return u, v
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -126,8 +132,11 @@ class PathWind(Field):
         )
 
 
-def find_wind(fields: Sequence[Field], origin: str, flat: bool = False) -> Wind:
-    """Pair the components that have the most levels, or else the `flat` ones at 10 m."""
+def find_wind(fields: Sequence[Field], origin: str, winds: str | None, flat: bool = False) -> Wind:
+    """Pair the components that have the most levels, or else the `flat` ones at 10 m.
+
+    `winds` is as for `open_fields`.
+    """
     us, vs = (quantities.find_all(fields, each) for each in (quantities.U, quantities.V))
     pairs = [
         (u, v)
@@ -143,7 +152,7 @@ def find_wind(fields: Sequence[Field], origin: str, flat: bool = False) -> Wind:
         )
     u, v = min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
     omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
-    return Wind.along_grid(u, v, omega) if _is_along_grid(u) else Wind(u, v, omega)
+    return Wind.along_grid(u, v, omega) if _is_along_grid(u, winds) else Wind(u, v, omega)
 
 
 def true_component(field: Field, fields: Any) -> Field | None:
@@ -153,7 +162,8 @@ def true_component(field: Field, fields: Any) -> Field | None:
             turned = quantities.find_all([field], quantity) and not isinstance(
                 field.grid, LonLatGrid
             )
-            if turned and _is_along_grid(quantities.find_all(fields.values(), quantities.U)[0]):
+            us = quantities.find_all(fields.values(), quantities.U)
+            if turned and us and _is_along_grid(us[0], fields.winds):
                 true = [*(fields.surface_wind if field.levels.flat else fields.wind)][index]
                 return true if _kind(true) == _kind(field) else None
     return None
@@ -167,15 +177,17 @@ def _kind(field: Field) -> tuple[Any, ...]:
     return field.levels.isobaric_levels, field.levels.surface
 
 
-def _is_along_grid(u: Field) -> bool:
+def _is_along_grid(u: Field, winds: str | None) -> bool:
     words = u.standard_name or u.long_name.lower()
     if isinstance(u.grid, LonLatGrid) or re.search(r"\bx[-_ ]|grid", words):
         return True
     if re.search("eastward|zonal|earth", words):
         return False
+    if winds:
+        return winds == "grid"
     raise UnknownNameError(
-        f"{u.origin} does not say whether {u.name} points east or along its grid. Use "
-        "ss.Wind(u, v) for the one, or ss.Wind.along_grid(u, v) for the other."
+        f"{u.origin} does not say whether {u.name} points east or along its grid. Open it with "
+        "winds='true' or 'grid' (--winds). The GRIB file that it may come from does say."
     )
 
 

@@ -26,7 +26,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     """Fill an empty scene, or a new one."""
     track_files = [file for file in files if holds_tracks(file)]
     model_files = [file.path for file in files if file not in track_files]
-    fields = open_fields(model_files, coefficients=request.coefficients) if model_files else None
+    fields = open_fields(model_files, **request.field_options) if model_files else None
     tracks = [
         selected(open_tracks(file.path, **request.track_options), request, fields)
         for file in track_files

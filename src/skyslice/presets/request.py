@@ -22,6 +22,7 @@ class Request:
     streambarbs: bool = False
     orography: bool = False
     coefficients: str | None = None
+    winds: str | None = None
     run: str | None = None
     crs: str | None = None
     top: float | None = None
@@ -46,3 +47,8 @@ class Request:
     crossings: bool = False
     trail: float | None = None  # hours
     view: tuple[float, float] | str | None = None
+
+    @property
+    def field_options(self) -> dict[str, Any]:
+        """For open_fields."""
+        return {"coefficients": self.coefficients, "winds": self.winds}

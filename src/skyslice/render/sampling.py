@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from skyslice.arrays import Floats
+from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at
 from skyslice.fields.source import Step
@@ -64,6 +65,7 @@ class Samples:
             self._resize(u.size)
             heading = columns.bearing - math.radians(field.turn)
             weights = np.stack([np.sin(heading), np.cos(heading)], axis=1).astype(np.float32)
+            weights[poles.near_pole(field.grid, columns.lat, poles.SPOILT)] = np.nan
             own = Resources(
                 weights=gpu.get().buffer_of(weights),
                 eastward=u.textures["samples"],

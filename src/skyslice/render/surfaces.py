@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
+from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.vertical import HIGHEST_PRESSURE
@@ -63,7 +64,7 @@ class Surface:
 
     def spots(self, lattice: Lattice) -> wgpu.GPUBuffer:
         """Return a lattice's points as placing.wgsl takes them."""
-        return _spots(self.sheet, lattice)
+        return _spots(self.sheet, lattice, self._grid)
 
     def _place(self, field: Field, cut: Cut, samples: Samples, layout: Layout) -> None:
         levels, first_row = field.levels, 0
@@ -74,6 +75,7 @@ class Surface:
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
             first_row = 0 if levels.free else int(np.sum(lowest[1:] < 100 * layout.top))
         self.sheet, self.samples, self.version = mesh.sheet, samples, object()
+        self._grid = field.grid
         self.flags, self.rows = (
             frozenset(["WALL"] * samples.is_wall),
             mesh.sheet.cells[1] - first_row,
@@ -116,8 +118,10 @@ def _wall_mesh(columns: Columns, levels: int, layout: Layout) -> Mesh:
 
 
 @lru_cache(maxsize=32)
-def _spots(sheet: Sheet, lattice: Lattice) -> wgpu.GPUBuffer:
-    return gpu.get().buffer_of(np.nan_to_num(on_sheet(lattice, sheet), nan=-1e6).astype(np.float32))
+def _spots(sheet: Sheet, lattice: Lattice, grid: Grid) -> wgpu.GPUBuffer:
+    places = on_sheet(lattice, sheet)
+    places[poles.near_pole(grid, lattice.lat, poles.SPOILT)] = np.nan
+    return gpu.get().buffer_of(np.nan_to_num(places, nan=-1e6).astype(np.float32))
 
 
 @lru_cache(maxsize=8)

@@ -53,7 +53,8 @@ def show(description: dict[str, Any]) -> None:
                 *members,
                 *runs,
             )
-            words = field["long_name"] + field["levels"].removeprefix("2-D") * flat
+            words, place = field["long_name"], field["levels"].removeprefix("2-D") * flat
+            words += "" if "surface" in place and "surface" in words.lower() else place
             table = groups.setdefault(key, Table(box=None, show_header=False, padding=(0, 0, 0, 4)))
             table.add_row(*map(printable, (name, words, field["units"])))
         for key, table in groups.items():

@@ -49,6 +49,7 @@ class _Choices:
     frames: float | None = None
     marks: list[Any] = field(default_factory=list)
     altitude_units: str | None = None
+    winds: str | None = None
 
 
 class Dialogs:
@@ -111,18 +112,23 @@ class Dialogs:
     def open(self) -> None:
         def run(replace: bool) -> None:
             paths, options = self._browser.paths, {"altitude_units": self._choices.altitude_units}
-            start = partial(
-                documents.open_files, self._session, paths, replace, Request(track_options=options)
-            )
+            request = Request(track_options=options, winds=self._choices.winds)
+            start = partial(documents.open_files, self._session, paths, replace, request)
             self.leave(start) if replace else self._finish(start)
 
         def body() -> None:
-            confirmed = self._browser.show(True, min(self._height - 260, 300))
+            confirmed = self._browser.show(True, min(self._height - 290, 300))
             self._widgets.pick(
                 "Altitudes in",
                 self._choices.altitude_units,
                 {"as the file says": None, "m": "m", "ft": "ft"},
                 setter(self._choices, "altitude_units"),
+            )
+            self._widgets.pick(
+                "u and v run",
+                self._choices.winds,
+                {"as the file says": None, "along the grid": "grid", "east and north": "true"},
+                setter(self._choices, "winds"),
             )
             remark(
                 "Ctrl or Shift chooses several. A saved scene with a forecast shows that forecast."

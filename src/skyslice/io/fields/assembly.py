@@ -19,7 +19,9 @@ Group = list[Piece]
 _FEWEST_LEVELS = 3  # of heights and the like, for them to be a column and not separate maps
 
 
-def assemble(inventory: Inventory, origin: str, half_levels: Floats | None) -> Fields:
+def assemble(
+    inventory: Inventory, origin: str, half_levels: Floats | None, winds: str | None
+) -> Fields:
     """Build the fields of an inventory. `half_levels` serve model levels that came with none."""
     unusable = list(inventory.unusable)
     groups = _grouped(centred(inventory.pieces))
@@ -45,7 +47,7 @@ def assemble(inventory: Inventory, origin: str, half_levels: Floats | None) -> F
     reasons: dict[str, str] = {}
     for name, family, text in dict.fromkeys(unusable):
         reasons[_free_name(name, [family], {*fields, *reasons})] = text
-    return Fields(fields.values(), origin, reasons)
+    return Fields(fields.values(), origin, reasons, winds)
 
 
 class _Builder:

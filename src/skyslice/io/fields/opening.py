@@ -26,6 +26,7 @@ def open_fields(
     source: "PathLike | Iterable[PathLike] | xr.Dataset | list[xr.Dataset]",
     *,
     coefficients: Any = None,
+    winds: str | None = None,
 ) -> Fields:
     """Open model output, reading its metadata alone.
 
@@ -38,6 +39,9 @@ def open_fields(
     coefficients
         For model levels that come with numbers alone: "L137", or the half levels' a (Pa) and b
         from the top down. A file's own coefficients are never overridden.
+    winds
+        For a projected grid whose file does not say: "grid" if u and v run along the grid's x and
+        y, or "true" if toward east and north.
 
     Examples
     --------
@@ -49,20 +53,22 @@ def open_fields(
     """
     inventory, half_levels = Inventory(), _as_half_levels(coefficients)
     given: Any = source
-    options = {} if coefficients is None else {"coefficients": coefficients}
+    if winds not in (None, "grid", "true"):
+        raise ArgumentError(f"winds must be 'grid' or 'true', not {winds!r:.40}.")
+    chosen = {"coefficients": coefficients, "winds": winds}
+    options = {name: value for name, value in chosen.items() if value is not None}
     xarray, parts = sys.modules.get("xarray"), given if isinstance(given, list | tuple) else [given]
     if xarray and parts and all(isinstance(p, xarray.Dataset | xarray.DataArray) for p in parts):
         for part in parts:
             _take_dataset(part, inventory)
-        return stamped(
-            assemble(inventory, "the data set", half_levels), "open_fields", parts, **options
-        )
+        fields = assemble(inventory, "the data set", half_levels, winds)
+        return stamped(fields, "open_fields", parts, **options)
     files = find_files(given)
     with progress("Opening files", len(files)) as advance:
         for done, file in enumerate(files):
             _take_file(file, inventory)
             advance(done)
-    fields = assemble(inventory, name_of(files), half_levels)
+    fields = assemble(inventory, name_of(files), half_levels, winds)
     return stamped(fields, "open_fields", [file.path for file in files], **options)
 
 

@@ -10,7 +10,7 @@
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < textureDimensions(samples).x {
         let wind = vec2f(textureLoad(eastward, id.xy, 0).r, textureLoad(northward, id.xy, 0).r);
-        let unknown = is_missing(wind.x) || is_missing(wind.y);
+        let unknown = is_missing(wind.x) || is_missing(wind.y) || is_missing(weights[id.x].x);
         textureStore(samples, id.xy, vec4f(select(dot(wind, weights[id.x]), missing(), unknown)));
     }
 }

@@ -1,0 +1,27 @@
+"""East and north turn right round a pole, so a projected grid's cells there cannot blend them."""
+
+import numpy as np
+
+from skyslice.arrays import Booleans, Complexes, Floats
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Grid, LonLatGrid, stencil_at
+from skyslice.geodesy import METRES_PER_DEGREE
+
+# Cells from the pole. At n of them, blended components are short by 1 / 8n² of the speed.
+SPOILT, TURNING = 2.5, 12
+
+
+def near_pole(grid: Grid, lat: Floats, cells: float) -> Booleans:
+    """A grid of meridians has narrow cells there, and so no such places."""
+    reach = -1 if isinstance(grid, LonLatGrid) else cells * grid.spacing
+    return (90 - np.abs(lat)) * METRES_PER_DEGREE < reach
+
+
+def turned_sample(u: Field, v: Field, lon: Floats, lat: Floats, pressure: Floats) -> Complexes:
+    """Return u + iv, with each corner's wind turned to the place's own east before the blend."""
+    stencil = stencil_at(u.grid, lon, lat)
+    corners = u.grid.lonlat(1.0 * stencil.columns, 1.0 * stencil.rows[:, None])
+    at = *corners, None if u.levels.flat else pressure
+    turns = np.exp(1j * np.sign(lat) * np.radians(corners[0] - lon))
+    across, upward = (np.stack([1 - w, w]) for w in (stencil.across, stencil.upward))
+    return np.sum(upward[:, None] * across * turns * (u.sample(*at) + 1j * v.sample(*at)), (0, 1))
