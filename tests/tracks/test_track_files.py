@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -141,6 +143,8 @@ def test_hysplit_sorts_its_rows_into_tracks_and_79_is_1979(read):
         ("   28", "\n   28"),
         ("2 PRESSURE THETA", "2PRESSURETHETA   "),
         ("2 BACKWARD OMEGA", "2BACKWARDOMEGA   ! a remark"),
+        ("OMEGA", "OMEGA    MERGMEAN"),
+        ("OMEGA", "MSL>AGL"),
     ],
 )
 def test_hysplit_layouts(read, old, new):
@@ -168,6 +172,48 @@ def test_nasa_ames_parts_by_spaces_and_brackets_its_units(read):
     for unit in ("seconds", "degrees_N", "degrees_E", "ft", "ppmv"):
         text = text.replace(f", {unit}\n", f" ({unit})\n")
     assert_same(read(text.replace(",", "")), read(ICARTT))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"Lat, degrees_N": "G_LAT_MMS, deg", "Lon, degrees_E": "G_LONG_MMS, deg"},
+        {"Lat, degrees_N": "GPSLAT, deg", "Lon, degrees_E": "GPSLON, deg"},
+        {"ft, above mean sea level": "ft-MSL"},
+        {", ft,": ", (ft),", "ppmv": "[ppmv]"},
+        {", ft, above": " (ft) above"},
+        {"86400.5": "0.5", "86401.5": "1.5"},
+        {"degrees_E": "degrees W", "350.0": "10", "350.5": "9.5", "351.0": "9"},
+    ],
+)
+def test_icartt_as_other_groups_write_it(read, changes):
+    text = ICARTT
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    assert_same(read(text), read(ICARTT))
+
+
+def test_nasa_ames_may_give_the_unit_of_time_in_words(read):
+    for line, time in (("Time in hours", "12:30:00"), ("Time from 0 hours UT", "00:00:12")):
+        text = ICARTT.replace("Start_UTC, seconds", line).replace("86399.5", "12.5")
+        assert str(read(text).time[0])[:19] == f"2020-01-02T{time}"
+
+
+def test_lagranto_numbers_that_fill_their_columns(read):
+    text = "Reference date 20200102_0600 / Time range 0 min\n\n time lon lat p PS Z\n---\n\n"
+    tracks = read(
+        text + "0.00 6.0 46.0   850101325.000    12.000\n1.00 6.0 46.0   9 1.000200000.500\n"
+    )
+    assert tracks["pressure"].tolist() == [850, 9]
+    assert (tracks["PS"].tolist(), tracks["Z"].tolist()) == ([101_325, 1], [12, 200_000.5])
+
+
+def test_oem_frames_by_their_long_names(read):
+    def fixed(frame):
+        return read(re.sub(r"(REF_FRAME *= *)\S+", rf"\g<1>{frame}", OEM)).in_frame("ITRF")
+
+    for long, short in (("TEMEOfDate", "TEME"), ("TrueOfDate", "TOD"), ("Fixed", "ITRF")):
+        assert_same(fixed(long), fixed(short))
 
 
 def test_a_flight_plan_keeps_names_and_comments(read):

@@ -98,6 +98,48 @@ def test_time_units_and_calendars(read, time, second):
     assert ss.open_tracks(xr.decode_cf(sonde(time))).time[1] == np.datetime64(second)
 
 
+def measured(value, unit, **attributes):
+    return "time", np.full(3, float(value)), {"units": unit, **attributes}
+
+
+@pytest.mark.parametrize(
+    "pressures",
+    [
+        {"prs": measured(30_000, "Pa", standard_name="pressure")},
+        {
+            "PCAB": measured(800, "hPa", long_name="Cabin static pressure"),
+            "PS": measured(300, "hPa", long_name="Static pressure"),
+        },
+        {
+            "PSFRD": measured(305, "hPa", standard_name="air_pressure"),
+            "PSXC": measured(300, "hPa", standard_name="air_pressure"),
+        },
+    ],
+)
+def test_the_pressure_of_the_air_is_told_from_others(read, pressures):
+    assert read(sonde().assign(pressures))["pressure"].tolist() == [300] * 3
+
+
+def test_declared_coordinates_come_before_other_instruments(read):
+    flight = sonde().assign_coords(latc=measured(7, "degree_N"))
+    flight["lat"].attrs["units"] = "degree_N"
+    assert read(flight)["lat"].tolist() == [7] * 3
+
+
+def test_samples_within_a_second_are_not_tracks(read):
+    fast = ("time", "sps32"), np.arange(96.0).reshape(3, 32)
+    flight = read(sonde().assign(lon=fast, lat=fast, O3=(("time", "sps02"), np.ones((3, 2)))))
+    assert (len(flight), flight["lon"].tolist(), flight["O3"].sum()) == (1, [0, 32, 64], 3)
+
+
+@pytest.mark.parametrize("order", [("time", "alt"), ("alt", "time")])
+def test_soundings_on_common_levels_run_along_those(read, order):
+    place = ("time", "alt"), LON
+    axes = {"time": ("time", [0, 1], HOURS), "alt": ("alt", [0, 10, 20], {"units": "m"})}
+    tracks = read(xr.Dataset({"lon": place, "lat": place}, axes).transpose(*order))
+    assert (tracks.offsets.tolist(), minutes(tracks)) == ([0, 3, 6], [0, 0, 0, 60, 60, 60])
+
+
 def lagranto(time, dimensions=("ntim", "ntra"), **attributes):
     lon = LON.T.reshape(3, *[1] * (len(dimensions) - 2), 2)
     fields = {"lon": lon, "lat": lon + 40, "p": lon * 100, "TH": lon + 300}

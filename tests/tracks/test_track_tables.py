@@ -138,6 +138,52 @@ def test_opensky_is_in_metres_and_interleaves_aircraft(read):
     assert tracks["onground"].tolist() == [0, 0, 1]
 
 
+def test_each_flight_of_an_aircraft_is_a_track(read):
+    rows = zip("aabaaa", ["", "OUT", "", "", "BACK", ""], strict=True)
+    tracks = read("icao24,callsign,lon,lat\n" + "".join(f"{a},{c},1,2\n" for a, c in rows))
+    assert (tracks.offsets.tolist(), tracks.names[::2].tolist()) == ([0, 3, 4, 6], ["OUT", "BACK"])
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("alt,gspeed,vspeed,callsign", "10000,300,0,TEST1"),
+        ("fa_flight_id,altitude,altitude_change,update_type", "TEST1-1,100,C,A"),
+        ("Course,kts,mph,feet", '90,300,345,"10,000"'),
+    ],
+)
+def test_altitudes_of_flight_services(read, headings, cells):
+    track = read(f"lat,lon,{headings}\n48.5,11.25,{cells}\n")
+    assert (track["height"][0], track.height_reference) == (3048, "pressure altitude")
+
+
+def test_readsb_has_a_type_in_t_and_no_altitude_on_the_ground(read):
+    text = "now,hex,t,alt_baro,lat,lon\n1707829500,abc123,A320,ground,1,2\n"
+    track = read(text + "1707829560,abc123,A320,1000,1,2\n")
+    np.testing.assert_array_equal(track["height"], [np.nan, 304.8])
+    assert (str(track.time[1])[11:16], track["t"][0]) == ("13:06", "A320")
+
+
+def test_balloons_are_placed_by_height_where_most_pressures_lack(read):
+    def balloons(*pressures):
+        rows = (f"{serial},1,1,2,900,5,{p}\n" for serial, p in zip("AAB", pressures, strict=True))
+        return read("serial,frame,lat,lon,alt,vel_v,pressure\n" + "".join(rows))
+
+    tracks = balloons(-1, "", 910)
+    assert (tracks.names.tolist(), tracks.vertical) == (["A", "B"], ("height",))
+    assert (tracks["height"].tolist(), tracks["pressure_2"][2]) == ([900] * 3, 910)
+    np.testing.assert_array_equal(balloons(-1, 920, 910)["pressure"], [np.nan, 920, 910])
+
+
+def test_degrees_west_and_south(read):
+    track = read("Lat (°S),Lon (°W)\n33.5,70.5\n")
+    assert (track["lat"][0], track["lon"][0]) == (-33.5, -70.5)
+    assert read("Lat (degrees),Lon (degs)\n-33.5,70.5\n")["lon"][0] == 70.5
+    assert read("Lat (°S),Lon (°W)\n33.5S,70.5W\n")["lon"][0] == -70.5
+    with pytest.raises(ss.FileError, match="line 2: Lon is in '°W' and negative"):
+        read("Lat,Lon (°W)\n33.5,-70.5\n")
+
+
 def test_pycontrails_and_traffic_and_mss(read):
     flight = read(
         "longitude,latitude,time,altitude,altitude_ft,air_pressure\n1,2,2024-02-13,3048,10000,69700\n"

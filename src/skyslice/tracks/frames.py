@@ -20,7 +20,8 @@ _SPIN = np.array([0, 0, 7.292115146706979e-5])  # rad/s
 _OBLIQUITY = 84_381.448 * erfa.DAS2R  # the value that defines JPL's ecliptic of J2000
 _SECONDS_AHEAD_OF_TAI = {"TAI": 0.0, "GPS": -19.0, "TT": 32.184, "TDB": 32.184}
 _SYNONYMS = {"J2000": "EME2000", "ICRS": "ICRF", "GCRS": "GCRF", "ECEF": "ITRF", "ITRS": "ITRF"}
-_EARTH_FIXED = ("ITRF", "GRC", "TDR", "GTOD", "EFG", "PEF", "WGS84")
+_SYNONYMS |= {"MEANOFDATE": "MOD", "TRUEOFDATE": "TOD", "TEMEOFDATE": "TEME"}  # STK's
+_EARTH_FIXED = ("ITRF", "GRC", "TDR", "GTOD", "EFG", "PEF", "WGS84", "FIXED")
 
 # Rotations from the GCRF. EME2000 differs from it by 0.02″, under a metre in low orbit.
 _INERTIAL = {

@@ -25,6 +25,7 @@ _ANGLE = re.compile(
     r"([NSEW]?)\s*(-?)([\d.]+)\s*(?:[°º:]\s*|\s+|(?=[NSEW]?$))"
     r"(?:([\d.]+)\s*['′:]?\s*)?(?:([\d.]+)\s*(?:[\"″]|'')?\s*)?([NSEW]?)"
 )
+_SIDED = re.compile(r"^[NSEW] ?\d|\d\W{0,3}[NSEW]$", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d(?:\s+|(?=[mf%°]|k[mt]|hPa))((?:[^\W\d]|[%°])[^\d]*)")
 _SAMPLE = 200  # cells that show whether a column holds numbers
 
@@ -95,6 +96,8 @@ def number_in(cell: str, decimal_comma: bool | None = None) -> float | None:
 
 def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
     def read(cell: str) -> float | None:
+        if role == "height" and cell == "ground":  # all that a transponder says before take-off
+            return np.nan
         return _angle_in(cell, role) if role in ("lon", "lat") else number_in(cell, decimal_comma)
 
     codes, distinct = pd.factorize(column.values)
@@ -111,6 +114,8 @@ def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
     if decimal_comma is None and role not in ("lon", "lat"):
         refuse_doubtful(column, distinct, ",")
     values: Floats = np.array(numbers, dtype=np.float64)[codes]
+    if role in ("lon", "lat") and column.units and any(map(_SIDED.search, distinct)):
+        column = replace(column, units="")  # the cells have given the side already
     return replace(column, values=values)
 
 

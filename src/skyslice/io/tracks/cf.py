@@ -3,6 +3,7 @@
 A file need not call itself a trajectory: it is one if longitude and latitude vary along time.
 """
 
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -28,6 +29,8 @@ from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks, as_names
 
 OWN_NAME = "skyslice_name"  # of a variable in `Tracks`; marks the files that `save_tracks` writes
 
+_WITHIN_A_SECOND = re.compile(r"sps\d+")  # a dimension, in NCAR's convention for aircraft
+
 Sizes = dict[Hashable, int]
 
 
@@ -43,6 +46,8 @@ def recognises(dataset: xr.Dataset) -> bool:
 
 
 def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
+    fast = [d for d, size in dataset.sizes.items() if size and _WITHIN_A_SECOND.fullmatch(str(d))]
+    dataset = dataset.isel(dict.fromkeys(fast, 0))
     position, time_name = _position_and_time(dataset)
     if position is None:
         raise Fault("it holds no tracks: no longitude and latitude, or x, y and z, share an axis")
@@ -90,11 +95,17 @@ def _described(name: Hashable, variable: xr.Variable) -> Column:
     )
 
 
+def _by_precedence(dataset: xr.Dataset) -> list[tuple[Hashable, xr.Variable]]:
+    """Of the positions from several instruments, those that are declared coordinates come first."""
+    declared = set(dataset.coords) - set(dataset.dims)
+    return sorted(dataset.variables.items(), key=lambda item: item[0] not in declared)
+
+
 def _position_and_time(dataset: xr.Dataset) -> tuple[xr.Variable | None, Hashable | None]:
     """Return a variable that has a value at each point, and the name of the points' time."""
     described = {
         _described(name, variable): variable
-        for name, variable in dataset.variables.items()
+        for name, variable in _by_precedence(dataset)
         if is_numeric(variable) and variable.ndim
     }
     exact = any(OWN_NAME in variable.attrs for variable in described.values())
@@ -126,9 +137,17 @@ def _point_sizes(dataset: xr.Dataset, position: xr.Variable, time: Hashable | No
             if attribute(v, "cf_role") == "trajectory_id" and v.ndim == 1
         ]
         along = dataset.variables[time].dims if time else ()
-        if (dimensions[1],) in identified or (not identified and _runs_along(dimensions[0], along)):
+        first, second = (_is_vertical(dataset, dimension) for dimension in dimensions)
+        first = first or (not second and _runs_along(dimensions[0], along))
+        if (dimensions[1],) in identified or (not identified and first):
             dimensions.reverse()
     return {dimension: dataset.sizes[dimension] for dimension in dimensions}
+
+
+def _is_vertical(dataset: xr.Dataset, dimension: Hashable) -> bool:
+    """Soundings on common levels run along those, though their time varies from one to the next."""
+    axis = [_described(n, v) for n, v in dataset.variables.items() if n == dimension]
+    return bool(named.height(axis) or named.pressure(axis))
 
 
 def _runs_along(dimension: Hashable, time: tuple[Hashable, ...]) -> bool:
@@ -166,7 +185,7 @@ def _stored(
 ) -> dict[Hashable, xr.Variable]:
     """Return the variables that have a value for each point or each track."""
     stored = {}
-    for name, variable in dataset.variables.items():
+    for name, variable in _by_precedence(dataset):
         dimensions = set(variable.dims)
         fits = dimensions and (dimensions <= sizes.keys() or dimensions == {instance})
         plain = len(dimensions) == variable.ndim and variable.dtype.kind in "biufMmOSU"

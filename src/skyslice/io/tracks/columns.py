@@ -21,8 +21,12 @@ _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _ANGLES = {"deg", "degs", "degree", "degrees", "dd", "rad", "radian", "radians"}
 _HORIZONTAL = {
-    "lon": ("longitude", {"lon", "long", "lng", "longitude", "lons", "gglon", "glon", "lonc"}, "e"),
-    "lat": ("latitude", {"lat", "latitude", "lats", "gglat", "glat", "latc"}, "n"),
+    "lon": (
+        "longitude",
+        {"lon", "long", "lng", "longitude", "lons", "gglon", "glon", "lonc", "gpslon"},
+        "e",
+    ),
+    "lat": ("latitude", {"lat", "latitude", "lats", "gglat", "glat", "latc", "gpslat"}, "n"),
 }
 _OF_SOMETHING_ELSE = {
     *("origin", "departure", "destination", "arrival", "start", "end", "reference", "ref"),
@@ -31,6 +35,7 @@ _OF_SOMETHING_ELSE = {
 }
 _PRESSURES = {"p", "pres", "press", "pressure", "prs", "psxc"}
 _OF_THE_AIR = {"air", "static", "stat", "ambient", "amb", "atmospheric", "level"}
+_NOT_OF_THE_AIR = _OF_SOMETHING_ELSE | {"vapor", "vapour", "partial", "dynamic", "total"}
 _ALTITUDES = {"alt", "altitude", "altp", "palt", "paltf", "baroaltitude", "geoaltitude"}
 _ALTITUDES |= {"gpsalt", "ggalt", "galt", "ralt", "radalt", "flightlevel"}
 _HEIGHTS = {"height", "hgt", "z", "elevation", "elev", "ele", "gph", "agl", "fl"}
@@ -193,11 +198,13 @@ def _horizontal_rank(column: Column, standard: str, names: set[str], toward: str
     words = set(column.words)
     if column.standard_name.startswith("grid_"):
         return None
+    an_angle = column.unit.lower().startswith("deg") or column.words[-1:] == ["long"]
+    unmistakable = names if an_angle else names - {"long"}  # as against long waves
     signs = (
         column.standard_name == standard,
         column.key in names,
         bool(re.match(rf"degrees?[_ ]?{toward}", column.units.lower())),
-        bool(words & (names - {"long"})) and not words & _OF_SOMETHING_ELSE,
+        bool(words & unmistakable) and not words & _OF_SOMETHING_ELSE,
     )
     return [not sign for sign in signs] if any(signs) else None
 
@@ -207,13 +214,16 @@ def _pressure_rank(column: Column) -> int | None:
     if column.unit and not units.hectopascals_in(column.unit):
         return None
     if column.standard_name:
-        return 0 if column.standard_name == "air_pressure" else None
+        known = column.standard_name in ("air_pressure", "pressure")
+        return (-1 if column.key in _PRESSURES else 0) if known else None
     if column.positive and column.unit:
         return 0
     if column.key == "p" and not column.unit and column.name != "p":
-        return 3
+        return 4
     if words & _PRESSURES and words <= _PRESSURES | _OF_THE_AIR:
         return 1
-    if column.unit and words & _PRESSURES and words & {"static", "ambient"}:
-        return 2
+    for rank, said in enumerate([words, words | set(words_of(column.description))], 2):
+        static = said & _PRESSURES and said & {"static", "ambient"}
+        if column.unit and static and not said & _NOT_OF_THE_AIR:
+            return rank
     return 2 if column.unit and column.key in ("level", "lev", "plev") else None

@@ -41,9 +41,9 @@ _SIGNATURES = {
         r"Reference\s++date\s++\d{8}[_ ]\d|^LAGRANTO output version"
         r"|^[ \t]*+time[ \t]++lon[ \t]++lat\b.*+\s++---"
     ),
-    TrackFormat(
-        "HYSPLIT", "hysplit"
-    ): r"^[ \t]*+\d++[ \t]*+(FORWARD|BACKWARD)[ \t]*+[A-Z]*+[ \t]*+(!|$)",
+    TrackFormat("HYSPLIT", "hysplit"): (
+        r"^[ \t]*+\d++[ \t]*+(FORWARD|BACKWARD)[ \t]*+[A-Z>]*+[ \t]*+(MERG[A-Z]++[ \t]*+)?(!|$)"
+    ),
     TrackFormat("ICARTT", "icartt"): (
         r"\A\s*+\d++[, \t]++(1001|1010|1020|2010|2110|2160|2310|3010|4010)[ \t]*+(,.*)?$"
     ),

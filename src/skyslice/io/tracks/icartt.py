@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from skyslice.arrays import Floats
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults, positions, units
 from skyslice.io.tracks.columns import Column, labelled
@@ -21,6 +22,7 @@ from skyslice.tracks.tracks import Tracks
 
 _FIRST_LINE = re.compile(r"\s*(\d{1,6})[,\s]+(\d{4})\b")
 _LIMIT_FLAGS = re.compile(r"^[ \t]*[UL]LOD_FLAG[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
+_COUNTED_IN = re.compile(r"(?:^|\bin )(minutes|hours|days)\b", re.IGNORECASE)
 _USUAL_FLAGS = (-7777.0, -8888.0)  # above and below the limit of detection
 
 
@@ -64,8 +66,13 @@ def read(file: InputFile, options: Options) -> Tracks:
         )
     ]
     with faults.rows_on_lines(rows.lines):
-        time = dates.after(midnight, rows.columns[0] * time_unit)
+        time = dates.after(midnight, _run_on(positions.without_fills(rows.columns[0]) * time_unit))
         return positions.track_of(columns, time, options)
+
+
+def _run_on(seconds: Floats) -> Floats:
+    """The count must go on past midnight, but some loggers start it again."""
+    return seconds + 86_400 * np.cumsum(np.diff(seconds, prepend=seconds[:1]) < -80_000)
 
 
 def _header_length(first: str) -> int:
@@ -92,14 +99,18 @@ def _description(
     scales = header.numbers(int(count), "the scale factors")
     missing = header.numbers(int(count), "the missing values")
     described = [_variable(header.line("the variables")) for _ in range(int(count))]
-    return midnight, units.seconds_in(independent.units) or 1, described, scales, missing
+    in_words = _COUNTED_IN.search(independent.name)
+    step = units.seconds_in(independent.units) or units.seconds_in(in_words[1] if in_words else "")
+    return midnight, step or 1, described, scales, missing
 
 
 def _variable(line: str) -> Column:
-    """ICARTT writes "name, unit, description"; NASA Ames writes "name (unit)"."""
+    """ICARTT writes "name, unit, description"; NASA Ames writes "name (unit)", or goes on."""
     name, unit, description = (part.strip() for part in [*line.split(",", 2), "", ""][:3])
     if not unit or "(" in name:
-        return labelled(line, np.empty(0))
+        heading, bracket, description = line.rpartition(")") if ")" in line else (line, "", "")
+        return replace(labelled(heading + bracket, np.empty(0)), description=description)
+    unit = unit[1:-1] if unit[0] + unit[-1] in ("()", "[]") else unit
     unit = "" if unit.lower() in ("none", "n/a", "unitless") else unit
     return Column(name, np.empty(0), unit, description=description)
 

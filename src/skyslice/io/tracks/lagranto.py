@@ -31,6 +31,7 @@ _RANGE = re.compile(r"Time\s+range\s*-?(\d{1,9})\s*min", re.IGNORECASE)
 _COUNT = re.compile(r"Number\s+of\s+trajectories:\s*(\d{1,9})", re.IGNORECASE)
 _COLUMN_NAMES = re.compile(r"\s*time\s+lon\s+lat\b", re.IGNORECASE)
 _ROW_START = re.compile(r"\s*+([-+]?(\.?\d|\*|nan\b)|\S++(\s++-?[\d.]++){3})", re.IGNORECASE)
+_FULL_FIELD = re.compile(r"(?<=\d)\d{6}\.\d{3}(?=\d{6}\.|\s|-|$)")  # as a pressure in Pa is
 _FILL_VALUES = (-1000.0, -999.0)  # -999, -999.99 and their roundings; nothing between is data
 _MOST_HOURS = 1e6
 _MOST_HEADER_LINES = 500
@@ -45,7 +46,9 @@ def read(file: InputFile, options: Options) -> Tracks:
             raise Fault("the LAGRANTO header lacks a reference date like 20121019_0959")
         start = reference_date([int(part or 0) for part in reference.groups()[1:]])
         names = _column_names(header[-1].split())
-        form = RowFormat(len(names), is_note=lambda line: not _ROW_START.match(line))
+        form = RowFormat(
+            len(names), is_note=lambda line: not _ROW_START.match(line), full_field=_FULL_FIELD
+        )
         rows = read_rows(file, stream, len(header) + 1, form)
     with faults.rows_on_lines(rows.lines):
         stamps = rows.columns.pop(0)

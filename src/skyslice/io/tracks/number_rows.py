@@ -28,6 +28,7 @@ class RowFormat:
     commas: bool = False  # may part the values
     wrapped: bool = False  # a row may run on over several lines
     is_note: Callable[[str], bool] = lambda line: False
+    full_field: re.Pattern[str] | None = None  # a number so wide that it touches the one before
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,10 @@ class _Reader:
             if self._form.is_note(line):
                 self._notes[number] = line.strip()
                 return
-            values = _touching(number, line)
+            values = []
+        if len(values) < width and (full := self._form.full_field):
+            values = _touching(number, full.sub(r" \g<0>", line))
+        values = values or _touching(number, line)
         if not values:
             return
         if not row:

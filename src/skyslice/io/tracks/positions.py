@@ -1,5 +1,6 @@
 """Makes tracks from columns: finds the positions, converts their units, and checks them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ GEOGRAPHIC = ("lon", "lat", "pressure", "height")
 
 _FILL_VALUES = (-999, -999.9, -999.99, -999.999, -9999, -9999.9, -9999.99, -99_999, -999_999)
 _FARTHEST = 1e18  # m
+_NO_READING = (0, -1)  # in place of a pressure, from a tracker with no such sensor
+_WEST_OR_SOUTH = re.compile(r"(deg(ree)?s?|°)?+[ _.]*(w|west|s|south)", re.IGNORECASE)
 
 
 def roles_of(columns: Sequence[Column], exact: bool = False) -> dict[str, Column]:
@@ -124,23 +127,26 @@ def grouped(tracks: Tracks, owners: Integers, count: int) -> Tracks:
 
 
 def _vertical_roles(columns: list[Column]) -> dict[str, Column | None]:
-    """A column with no value at all would hide every point."""
+    """An empty column would hide every point, and a pressure that mostly lacks, most of them."""
     filled = [c for c in columns if not (c.numeric and c.values.size and np.isnan(c.values).all())]
     pressure = named.pressure(filled)
     height = named.height(column for column in filled if column is not pressure)
     in_water = height and named.height_kind(height) == DEPTH
-    return {"pressure": None if in_water else pressure, "height": height}
+    sparse = (
+        pressure and height and pressure.numeric and height.numeric
+        and 2 * np.sum(pressure.values > 0) < np.sum(~np.isnan(height.values))
+    )  # fmt: skip
+    return {"pressure": None if in_water or sparse else pressure, "height": height}
 
 
 def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
     column = roles[role]
     values = column.values
     if role in ("lon", "lat"):
-        return np.degrees(without_fills(values)) if column.in_radians else without_fills(values)
+        return _degrees_in(column)
     if role == "pressure":
-        values = without_fills(values) * (units.hectopascals_in(column.unit) or 1)
-        values[values == 0] = np.nan
-        return values
+        values = np.where(np.isin(values, _NO_READING), np.nan, without_fills(values))
+        return values * (units.hectopascals_in(column.unit) or 1)
     if role == "height":
         sign = -1 if named.height_kind(column) == DEPTH else 1
         return values * (sign * _metres_in_height(column, options)) + 0.0
@@ -152,6 +158,19 @@ def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
     if not scale:
         raise Fault(f"the unit of {column.name}, {quoted(column.unit)}, is unknown. Use m or km")
     return values * scale
+
+
+def _degrees_in(column: Column) -> Floats:
+    """Return degrees east or north."""
+    values = without_fills(column.values)
+    if not _WEST_OR_SOUTH.fullmatch(column.units):
+        return np.degrees(values) if column.in_radians else values
+    require(
+        ~(values < 0),
+        f"{column.name} is in {quoted(column.units)} and negative, which may mean either side. "
+        "Give it in degrees east or north, and name that unit",
+    )
+    return 0.0 - values
 
 
 def _metres_in_height(column: Column, options: Options) -> float:

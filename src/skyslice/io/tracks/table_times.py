@@ -15,7 +15,10 @@ from skyslice.io.tracks.options import Options
 from skyslice.spelled_dates import is_clock
 from skyslice.tracks import frames
 
-_KEYS = ("time", "timestamp", "datetime", "utc", "epoch", "t", "date", "snapshotid", "jd", "mjd")
+_KEYS = (
+    *("time", "timestamp", "datetime", "utc", "epoch", "now", "t", "date", "snapshotid"),
+    *("jd", "mjd"),
+)
 _IDLE_WORDS = {"utc", "gmt", "iso", "unix", "posix", "valid", "obs", "gps", "and", "position"}
 _PARTS = {
     "year": ("year", "yr", "yyyy"),

@@ -14,24 +14,29 @@ from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.options import Options
 from skyslice.tracks.tracks import WAYPOINT, Tracks, as_names
 
+_AIRFRAMES = ("icao24", "icaoaddress", "icao", "hex")
 # In the order in which they are trusted to tell tracks apart.
 _IDENTIFIERS = (
-    *("flightid", "trackid", "trajectoryid", "trajid", "trajectory", "traj", "parcelid", "parcel"),
-    *("particleid", "particle", "icao24", "icaoaddress", "icao", "hex", "callsign", "flight"),
+    *("flightid", "faflightid", "fr24id", "trackid", "trajectoryid", "trajid", "trajectory"),
+    *("traj", "parcelid", "parcel", "particleid", "particle", *_AIRFRAMES, "callsign", "flight"),
     *("drifterid", "drifter", "buoyid", "buoy", "platformid", "sondeid", "stormid", "sid"),
-    *("objectname", "object", "satellite", "trackname", "track", "id", "name"),
+    *("serial", "objectname", "object", "satellite", "trackname", "track", "id", "name"),
 )
 _NAMES = ("callsign", "trackname", "objectname", "name")
 _WAYPOINTS = ("waypoint", "waypointname", "location", "wpt", "fix", "ident", "name")
 _SPEEDS = {"speed", "groundspeed", "gs", "velocity", "sog"}
 _FLIGHTRADAR = {"position", "callsign", "altitude"}
-_OF_FLIGHTS = {"callsign", "icao24", "icaoaddress", "flightid", "squawk"}
+_FLIGHTAWARE = {"course", "kts"}  # whose track logs head each column with its unit alone
+_OF_FLIGHTS = {"callsign", "icao24", "icaoaddress", "flightid", "faflightid", "squawk"}
 _PYCONTRAILS = {"longitude", "latitude", "altitude", "time"}
 
 # The columns by which a producer is known, and the units that it leaves unsaid.
 _PRODUCERS = (
     (_FLIGHTRADAR, {"altitude": "ft", "speed": "kt", "direction": "degree"}),
     ({"snapshotid", "radarid", "altitude"}, {"altitude": "ft", "speed": "kt"}),  # Flightradar24
+    ({"alt", "gspeed", "vspeed"}, {"alt": "ft", "gspeed": "kt", "vspeed": "ft min-1"}),  # its API
+    ({"altitudechange", "updatetype"}, {"altitude": "hft", "groundspeed": "kt"}),  # FlightAware
+    ({"serial", "frame", "alt", "velv"}, {"alt": "m", "velv": "m s-1"}),  # SondeHub, auto_rx
     (
         {"icao24", "altitude", "groundspeed", "verticalrate"},  # the traffic library
         {"altitude": "ft", "geoaltitude": "ft", "groundspeed": "kt", "verticalrate": "ft min-1"},
@@ -69,6 +74,8 @@ def tracks_of(
     columns = cells.with_numbers(columns, decimal_comma, is_text)
     identifier = _identifier(columns, keys) if divide and not keys >= _FLIGHTRADAR else None
     owners, labels = _owners(identifier, len(columns[0].values) if columns else 0)
+    if identifier and identifier.key in _AIRFRAMES:
+        owners, labels = _by_flight(columns, owners, labels)
     names = _names(columns, identifier, owners, labels)
     stated = {key: _constant(columns, key) for key in ("frame", "center", "centre")}
     kept = [c for c in columns if c is not identifier and not stated.get(c.key)]
@@ -79,14 +86,17 @@ def tracks_of(
 
 def _with_producers_units(columns: list[Column], keys: set[str]) -> list[Column]:
     unsaid = next((units for signs, units in _PRODUCERS if keys >= signs), {})
-    barometric = keys & _OF_FLIGHTS or keys >= _PYCONTRAILS
+    barometric = keys & _OF_FLIGHTS or keys >= _PYCONTRAILS or keys >= _FLIGHTAWARE
     result = []
     for column in columns:
         if not column.unit and column.key in unsaid and _may_be_in(column, unsaid[column.key]):
             column = replace(column, units=unsaid[column.key])
         elif not column.unit and column.key == "airpressure" and not _may_be_in(column, "hPa"):
             column = replace(column, units="Pa")  # as its CF name implies
-        if barometric and column.key == "altitude" and named.height_kind(column) == UNSTATED:
+        elif keys >= _FLIGHTAWARE and column.key in ("feet", "meters"):
+            column = replace(column, name="altitude", units=column.key)
+        bare = column.key in ("altitude", "alt") and named.height_kind(column) == UNSTATED
+        if barometric and bare:
             column = replace(column, description="pressure altitude")
         result.append(column)
     return result
@@ -127,6 +137,19 @@ def _owners(identifier: Column | None, rows: int) -> tuple[Integers, list[str]]:
     latest = np.maximum.accumulate(np.where(codes >= 0, np.arange(rows), 0))
     texts = [f"{label:.15g}" if identifier.numeric else str(label) for label in labels]
     return np.maximum(codes[latest], 0), texts
+
+
+def _by_flight(
+    columns: list[Column], owners: Integers, labels: list[str]
+) -> tuple[Integers, list[str]]:
+    """One aircraft makes several flights, each under its callsign, which not every row has."""
+    signs = next((c for c in columns if c.key in ("callsign", "flight") and not c.numeric), None)
+    if signs is None or not len(owners):
+        return owners, labels
+    codes = pd.Series(pd.factorize(signs.values)[0]).where(signs.values != "")
+    codes = codes.groupby(owners).ffill().groupby(owners).bfill().fillna(0)
+    flights, pairs = pd.factorize(codes.to_numpy(np.int64) * len(labels) + owners)
+    return flights, [labels[pair % len(labels)] for pair in pairs]
 
 
 def _names(

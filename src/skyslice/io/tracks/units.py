@@ -62,4 +62,4 @@ def metres_a_second_in(units: str) -> float | None:
 
 
 def _first_word(units: str) -> str:
-    return re.split(r"[\s_,;(.]", units.strip().lower(), maxsplit=1)[0]
+    return re.split(r"[\s_,;(.]|-(?=[a-z]{3})", units.strip().lower(), maxsplit=1)[0]
