@@ -206,6 +206,7 @@ def test_pycontrails_and_traffic_and_mss(read):
     [
         ("id", "1 1 2 2", 2),
         ("id", "1 2 3 4", 1),
+        ("serial", "1 2 3 4", 1),
         ("name", "a b c a", 1),
         ("name", "a b a b", 2),
         ("track", "0 0 1 1", 2),
@@ -217,6 +218,11 @@ def test_which_columns_tell_tracks_apart(read, heading, cells, count):
     assert (
         len(read(f"lon,lat,{heading}\n" + "".join(f"1,2,{c}\n" for c in cells.split(" ")))) == count
     )
+
+
+def test_long_is_a_longitude_only_where_it_is_an_angle(read):
+    assert read("GPS_Lat,GPS_Long\n1,2\n")["lon"][0] == 2
+    assert not read("x,y,z,accel_lat,accel_long\n1,2,3,4,5\n").geographic
 
 
 def test_cartesian_columns(read):

@@ -198,7 +198,7 @@ def _horizontal_rank(column: Column, standard: str, names: set[str], toward: str
     words = set(column.words)
     if column.standard_name.startswith("grid_"):
         return None
-    an_angle = column.unit.lower().startswith("deg") or column.words[-1:] == ["long"]
+    an_angle = column.unit.lower().startswith("deg") or words == {"gps", "long"}
     unmistakable = names if an_angle else names - {"long"}  # as against long waves
     signs = (
         column.standard_name == standard,

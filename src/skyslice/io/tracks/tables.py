@@ -122,7 +122,8 @@ def _identifier(columns: list[Column], keys: set[str]) -> Column | None:
             )
             if (distinct % 1).any() or (keys & _SPEEDS and not counts):
                 continue
-        most = {"id": len(given) - 1, "name": len(given) / 2, "track": len(given) / 2}
+        most = dict.fromkeys(["id", "serial"], len(given) - 1.0)
+        most |= dict.fromkeys(["name", "track"], len(given) / 2)
         if 0 < len(distinct) <= max(most.get(key, np.inf), 1):  # more would number the rows
             return column
     return None
