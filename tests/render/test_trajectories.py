@@ -6,6 +6,7 @@ from synthetic_data import plane
 
 import skyslice as ss
 from skyslice import geodesy
+from skyslice.geodesy import direction
 
 START = np.datetime64("2020-01-01T00:00")
 TIMES = START + np.arange(3) * np.timedelta64(1, "h")
@@ -188,3 +189,14 @@ def test_on_a_projection_a_track_reaches_both_edges_and_shares_a_scale():
     lon = np.array([110, 150, 178.5, -178.5, -110, 0, 60])
     found = pixel_of(scene, rgb(scene, (900, 500)), lon, 0.1, 400)
     assert np.all(found == (255, 0, 0), axis=1).tolist() == [True] * 5 + [False] * 2
+
+
+@pytest.mark.parametrize(("lon", "lat"), [(0, 0), (100, 50), (-140, -70)])
+def test_a_short_arc_of_an_orbit_is_framed_from_its_own_side(lon, lat):
+    xyz = 7e6 * direction(lon + np.arange(5.0), lat)
+    time = np.datetime64("2020-01-01") + np.arange(5) * np.timedelta64(15, "s")
+    arc = ss.open_tracks(dict(zip("xyz", xyz.T, strict=True), time=time), frame="ITRF")
+    scene = ss.Scene(ss.Globe())
+    scene.add(ss.Trajectories(arc))
+    eye = scene.camera.eye
+    assert eye @ xyz[2] > 0.9 * np.linalg.norm(eye) * 7e6

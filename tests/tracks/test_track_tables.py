@@ -294,3 +294,23 @@ def test_arrays(random):
     for wrong in (values, {"lon": [1, 2], "lat": [1, 2, 3]}, {}, {"lon": [1j], "lat": 0}, 5):
         with pytest.raises(ss.SkysliceError):
             ss.open_tracks(wrong)
+
+
+@pytest.mark.parametrize("header", ["hour.inc,date2,date", "hour_along,traj_dt,traj_dt_i"])
+def test_back_trajectories_are_divided_by_their_hours_and_keep_their_own_times(read, header):
+    rows = [
+        f"1,{50 + age},{day},900,{-age},2020-03-0{day} 0{6 - age}:00:00,2020-03-0{day} 06:00:00"
+        for day in (1, 2)
+        for age in range(3)
+    ]
+    tracks = read("\n".join([f"receptor,lat,lon,height,{header}", *rows]))
+    assert [track["lon"].tolist() for track in tracks] == [[1] * 3, [2] * 3]
+    assert [str(time)[8:13] for time in tracks[1].time] == ["02T06", "02T05", "02T04"]
+    assert tracks.height_reference == "ground"
+
+
+def test_a_storms_name_in_another_year_is_another_storm(read):
+    rows = [f"Ana,{year},7,{day},20,{year - 2050}" for year in (2001, 2007) for day in (1, 2, 3)]
+    tracks = read("\n".join(["name,year,month,day,lat,long", *rows]))
+    assert [track["lon"].tolist() for track in tracks] == [[-49] * 3, [-43] * 3]
+    assert tracks.names.tolist() == ["Ana", "Ana"]

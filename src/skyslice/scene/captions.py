@@ -248,10 +248,9 @@ def _about_tracks(layer: Trajectories) -> str:
     name = f" ({' '.join(names[0][:60].split())})" if named and names is not None else ""
     text = f"{count:,} track{'s' * (count != 1)}{name}: {tracks.origin}"
     if np.isfinite(layer.latest):
-        first, last = (
-            times.caption(times.from_seconds(s))[:16]
-            for s in (layer.growing.earliest, layer.latest)
-        )
+        ends = layer.growing.earliest, layer.latest
+        length = 19 if ends[1] - ends[0] < 120 else 16  # with seconds
+        first, last = (times.iso(times.from_seconds(s))[:length].replace("T", " ") for s in ends)
         text += f", {first} to {last.removeprefix(first[:11])} UTC"
     if tracks.centre:
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")

@@ -35,7 +35,7 @@ def frame_content(
         if _is_wide(layout):
             azimuth, elevation = 0.0, 90.0
     elif not isinstance(layout, MapLayout | ProjectedLayout):
-        azimuth, elevation = _across_plane(points, azimuth, elevation)
+        azimuth, elevation = _over_arc(model) or _across_plane(points, azimuth, elevation)
     given_azimuth, given_elevation = camera.framing or (None, None)
     azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
     elevation = math.radians(
@@ -183,6 +183,19 @@ def _usual_angles(model: SceneModel, layout: Layout) -> tuple[float, float]:
     )
     # A wall that runs north and south needs the most turning.
     return math.copysign(max(abs(turn) - 28, 22), turn), 29 - 15 * min(roof, 0.7)
+
+
+def _over_arc(model: SceneModel) -> tuple[float, float] | None:
+    """Return the side from which the Earth does not hide a short stretch of a low orbit."""
+    chains = model.chains() if model.round_earth else []
+    points = np.concatenate([np.empty((0, 3)), *(_chain_points(chain, True) for chain in chains)])
+    if not len(points := points[~np.isnan(points).any(axis=1)]):
+        return None
+    middle, radius = points.mean(axis=0), geodesy.lengths(points).max()
+    if not (0.6 * radius < math.hypot(*middle) and radius < 2 * geodesy.EARTH_RADIUS):
+        return None
+    lon, lat = geodesy.lonlat_of(middle)
+    return -75 - float(lon), float(np.clip(lat + 10, -80, 80))  # a little aside, to show its height
 
 
 def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skyslice.arrays import Integers
-from skyslice.io.tracks import cells, positions, table_times
+from skyslice.io.tracks import cells, positions, table_times, track_starts
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.columns import UNSTATED, Column
 from skyslice.io.tracks.faults import Fault
@@ -70,12 +70,16 @@ def tracks_of(
     keys = {column.key for column in columns}
     columns = _with_producers_units(columns, keys)
     if time is None:
-        time, columns = table_times.split_off(columns, options)
+        time, columns = table_times.split_off(track_starts.as_from_hysplit(columns), options)
     columns = cells.with_numbers(columns, decimal_comma, is_text)
     identifier = _identifier(columns, keys) if divide and not keys >= _FLIGHTRADAR else None
     owners, labels = _owners(identifier, len(columns[0].values) if columns else 0)
     if identifier and identifier.key in _AIRFRAMES:
         owners, labels = _by_flight(columns, owners, labels)
+    elif identifier and identifier.key == "name" and time is not None:
+        owners, labels = track_starts.by_season(owners, labels, time)
+    elif divide and not identifier and (aged := track_starts.by_age(columns)) is not None:
+        owners, labels = aged, [""] * (aged[-1] + 1)
     names = _names(columns, identifier, owners, labels)
     stated = {key: _constant(columns, key) for key in ("frame", "center", "centre")}
     kept = [c for c in columns if c is not identifier and not stated.get(c.key)]
