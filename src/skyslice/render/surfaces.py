@@ -1,6 +1,7 @@
 """One field's samples, placed in the world."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -35,8 +36,9 @@ class Mesh:
             np.where(off_map, off_map.argmin(), np.arange(len(nodes)))
         )
         stored = np.column_stack([np.nan_to_num(nodes[last_shown]), off_map])
-        self.sheet, self.nodes = sheet, gpu.get().buffer_of(stored.astype(np.float32))
+        self.nodes = gpu.get().buffer_of(stored.astype(np.float32))
         self.stencils = stencil_buffer(sheet.warp) if sheet.warp else None
+        self.sheet = replace(sheet, warp=None)  # tens of megabytes, and caches keep sheets as keys
 
 
 class Surface:
