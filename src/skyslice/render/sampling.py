@@ -111,7 +111,7 @@ class Samples:
             first_row = cut.window.first_row - need.window.first_row
             uniform = self._cut.set(
                 pressure=100 * (cut.pressure or 0),
-                likely=self._volume.likely_levels(100 * (cut.pressure or 0)),
+                **self._volume.search_start(100 * (cut.pressure or 0)),
                 first_column=(cut.window.first_column - need.window.first_column)
                 % field.grid.shape[1],
                 first_row=first_row,

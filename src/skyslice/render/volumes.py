@@ -4,7 +4,7 @@ import weakref
 from bisect import bisect_right
 from collections import deque
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
@@ -148,7 +148,8 @@ class GpuVolume:
         self.slabs: list[Slab] = []
         self._writes: deque[tuple[wgpu.GPUBuffer, Floats, int]] = deque()
         cache.make_room(self.nbytes)
-        coefficients = gpu.get().buffer_of(np.stack([levels.a, levels.b], 1).astype(np.float32))
+        self._coefficients = np.stack([levels.a, levels.b], 1).astype(np.float32)
+        coefficients = gpu.get().buffer_of(self._coefficients)
         for first in range(0, rows, owned):
             own, held = range(first, min(first + owned, rows)), min(owned + 1, rows - first)
             uniform = gpu.Uniform("volume", "Slab").set(
@@ -173,12 +174,14 @@ class GpuVolume:
     def complete(self) -> bool:
         return not self._writes
 
-    def likely_levels(self, pascals: float) -> tuple[int, int]:
-        """Return two levels that enclose a pressure in most columns, to start a search from."""
+    def search_start(self, pascals: float) -> dict[str, Any]:
+        """Return two levels that enclose a pressure in most columns, as sample_level takes them."""
         deep, shallow = self._over_low_ground
         last = len(deep) - 1
         upper = max(min(bisect_right(deep, pascals) - 1, last - 1), 0)
-        return upper, min(max(bisect_right(shallow, pascals), upper + 1), last)
+        likely = upper, min(max(bisect_right(shallow, pascals), upper + 1), last)
+        a, b = self._coefficients[[*likely, 0, last]].T
+        return {"likely": likely, "a": a, "b": b}
 
     def upload(self, most: float) -> int:
         """Write about `most` more bytes, and return how many it was."""

@@ -7,6 +7,8 @@ struct Cut {
     first_column: u32,
     first_row: u32,
     likely: vec2u, // levels that enclose the pressure over low ground
+    a: vec4f, // the coefficients of those two, and of the first and last level
+    b: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> cut: Cut;
@@ -28,19 +30,39 @@ fn pressure_of(level: u32, row: u32, column: u32, surface: f32) -> f32 {
 #endif
 }
 
+// A software adapter reads a storage buffer for each thread in turn, and a uniform once for all.
+fn pressures_of(levels: vec4u, row: u32, column: u32, surface: f32) -> vec4f {
+#if FREE
+    var pressures: vec4f;
+    for (var index = 0; index < 4; index++) {
+        pressures[index] = pressure_of(levels[index], row, column, surface);
+    }
+    return pressures;
+#else
+    return cut.a + cut.b * surface;
+#endif
+}
+
 fn in_column(row: u32, column: u32, surface: f32) -> f32 {
-    var upper = select(0u, cut.likely.x, pressure_of(cut.likely.x, row, column, surface) <= cut.pressure);
-    var lower = select(slab.levels - 1u, cut.likely.y, pressure_of(cut.likely.y, row, column, surface) > cut.pressure);
+    let levels = vec4u(cut.likely, 0u, slab.levels - 1u);
+    let known = pressures_of(levels, row, column, surface);
+    let holds = vec2(known.x <= cut.pressure, known.y > cut.pressure);
+    var pressures = select(known.zw, known.xy, holds);
+    var upper = select(levels.z, levels.x, holds.x);
+    var lower = select(levels.w, levels.y, holds.y);
     while lower - upper > 1u {
         let middle = (upper + lower) / 2u;
-        if pressure_of(middle, row, column, surface) > cut.pressure {
+        let pressure = pressure_of(middle, row, column, surface);
+        if pressure > cut.pressure {
             lower = middle;
+            pressures.y = pressure;
         } else {
             upper = middle;
+            pressures.x = pressure;
         }
     }
-    let from_upper = log_ratio(cut.pressure, pressure_of(upper, row, column, surface));
-    let from_lower = log_ratio(cut.pressure, pressure_of(lower, row, column, surface));
+    let from_upper = log_ratio(cut.pressure, pressures.x);
+    let from_lower = log_ratio(cut.pressure, pressures.y);
     let above = value_at(upper, row, column);
     let below = value_at(lower, row, column);
     if abs(from_upper) <= slab.on_level {
