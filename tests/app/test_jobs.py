@@ -1,5 +1,7 @@
 """Planning a flight and studying an airstream, in the viewer."""
 
+import threading
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -7,6 +9,7 @@ from analytic import RADIUS, at, dataset, plane
 from driving import Driver
 
 import skyslice as ss
+from skyslice.tracks.parcels.computing import Run
 
 
 def viewer_of(data, tmp_path, monkeypatch):
@@ -92,3 +95,22 @@ def test_an_ensemble_is_summed_up(tmp_path, monkeypatch):
     assert level.values()["t_probability"].sel(lat=50).mean() == 75
     user.type("Spaghetti", "250")
     assert len(level.contours) == 4 and not user.errors
+
+
+def test_the_panel_follows_parcels_that_end_in_the_middle_of_a_frame(tmp_path, monkeypatch):
+    user = viewer_of(dataset(t=plane, u=10, v=0, w=0), tmp_path, monkeypatch)
+    compute, show_scene, go = Run.compute, user.viewer._show_scene, threading.Event()
+    monkeypatch.setattr(Run, "compute", lambda *given: go.wait(60) and compute(*given))
+    fields = user.session.data[0]
+    layer = user.session.selected = user.scene.add(ss.Parcels(fields, lon=0, lat=40, pressure=500))
+
+    def end_and_show(gui):
+        go.set()
+        layer.result()
+        show_scene(gui)
+
+    user.frame()
+    assert "Stop" in user.viewer.widgets.places
+    monkeypatch.setattr(user.viewer, "_show_scene", end_and_show)
+    user.settle()
+    assert "Save the tracks" in user.viewer.widgets.places

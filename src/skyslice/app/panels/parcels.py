@@ -47,7 +47,7 @@ def options(session: Session, widgets: Widgets) -> None:
 
 def filters(session: Session, widgets: Widgets, layer: Trajectories) -> None:
     chosen = session.filters
-    if layer.request and not layer.request.done:
+    if session.computed.awaits(layer.request):
         imgui.progress_bar(getattr(layer, "share", 0), (-60, 0))
         imgui.same_line()
         widgets.button("Stop", getattr(layer, "stop"), width=-1)  # noqa: B009
