@@ -3,6 +3,7 @@ import pytest
 
 import skyslice as ss
 from skyslice.scene.camera import Margins
+from skyslice.scene.layouts import smallest_pixel
 
 
 @pytest.mark.parametrize("orthographic", [False, True])
@@ -59,3 +60,19 @@ def test_an_impossible_pose_leaves_the_camera_as_it_was(arguments):
     with pytest.raises(ss.ArgumentError):
         camera.look_at(*arguments)
     assert (camera.eye.tolist(), camera.fov) == ([3, 0, 0], 45)
+
+
+def test_no_pixel_on_a_map_is_smaller_than_its_coasts_are_chosen_for(random):
+    layout, camera, height = ss.demo_scene().layout(), ss.Camera(), 2e5
+    low, high = layout.bounds.corners[[0, -1]] + (0, 0, height)
+    places = random.uniform(low, high, (5000, 3))
+    for _ in range(40):
+        target = random.uniform(low, high)
+        camera.look_at(target + random.normal(size=3) * 10 ** random.uniform(5, 8), target)
+        view = camera.view((800, 500))
+        seen = np.all(np.abs(view.project(places) - (400, 250)) < (400, 250), axis=1)
+        ranges = np.linalg.norm(places[seen] - view.eye, axis=1)
+        assert np.all(smallest_pixel(layout, view, height) <= ranges / view.focal)
+    camera.look_at((0, -1e9, 1e8), (low + high) / 2)
+    view = camera.view((800, 500))
+    assert smallest_pixel(layout, view, height) == pytest.approx(view.pixel_at_target, rel=0.01)

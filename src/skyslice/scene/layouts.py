@@ -162,12 +162,15 @@ def clearance(layout: Layout, view: View, height: float) -> float:
 
 
 def smallest_pixel(layout: Layout, view: View, height: float) -> float:
-    """Return the least length that a pixel spans, logical or larger, on the surface at `height`."""
-    return (
-        (clearance(layout, view, height) if view.perspective else 1)
-        * max(view.pixel_ratio, 1)
-        / view.focal
-    )
+    """Return the least length that a pixel spans, logical or larger, on the surface at `height`.
+
+    A view with fewer pixels than the screen is blurred over two of them when it is shown.
+    """
+    depth = clearance(layout, view, height) if view.perspective else 1.0
+    if view.perspective and not isinstance(layout, GlobeLayout):
+        corners = layout.bounds.corners + np.array([0, 0, height])
+        depth = max(depth, float(((corners - view.eye) @ view.axes[2]).min()))
+    return depth * (view.pixel_ratio if view.pixel_ratio >= 1 else 2) / view.focal
 
 
 def shift_into(layout: Layout, west: float, east: float) -> float:
