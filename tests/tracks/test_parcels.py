@@ -159,6 +159,21 @@ def test_nothing_stands_in_for_omega_or_time_unasked():
     assert ss.compute_parcels(sinking, 0, 60, 400, hours=12).endings == ["left the levels"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [{"standard_name": "upward_air_velocity"}, {"long_name": "Geometric vertical velocity"}],
+)
+def test_air_rises_by_w_where_there_is_no_omega(words):
+    data = dataset(levels=range(300, 1001, 25), u=0, v=0, t=260, w=0.1)
+    data["w"].attrs = words | {"units": "m/s"}
+    track = ss.compute_parcels(ss.open_fields(data), 0, 60, 900, hours=12)
+    scale_height = 287.05 * 260 / 9.80665
+    assert track["pressure"][-1] == pytest.approx(900 * np.exp(-4320 / scale_height), abs=0.2)
+    assert "omega from w" in track.origin
+    with pytest.raises(ss.ArgumentError, match="nor w with a temperature"):
+        ss.compute_parcels(ss.open_fields(data.drop_vars("t")), 0, 60, 900, hours=12)
+
+
 def test_seeds_from_a_track_start_at_their_own_times():
     fields = ss.open_fields(dataset(u=0, v=lambda h, p, y, x: h, w=0))
     flight = ss.Tracks.from_arrays(at([3.2, 7, 11.9]), lon=[0, 1, 2], lat=50, pressure=400)

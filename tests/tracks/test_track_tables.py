@@ -314,3 +314,8 @@ def test_a_storms_name_in_another_year_is_another_storm(read):
     tracks = read("\n".join(["name,year,month,day,lat,long", *rows]))
     assert [track["lon"].tolist() for track in tracks] == [[-49] * 3, [-43] * 3]
     assert tracks.names.tolist() == ["Ana", "Ana"]
+
+
+def test_the_north_atlantic_is_not_missing(read):
+    tracks = read("SID,BASIN,LAT,LON,GUST\nA1,NA,20,-50,NA\nA1,NA,21,-51,30")
+    assert tracks.texts["BASIN"].tolist() == ["NA", "NA"] and np.isnan(tracks["GUST"][0])

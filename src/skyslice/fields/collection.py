@@ -39,13 +39,13 @@ class Fields(Mapping[str, Field]):
     @recorded
     def wind(self) -> Wind:
         """The wind toward true east and north, found by its components' metadata."""
-        return find_wind(list(self.values()), self.origin, self.winds)
+        return find_wind(self)
 
     @cached_property
     @recorded
     def surface_wind(self) -> Wind:
         """The same from 2-D fields, at 10 m if there is a choice."""
-        return find_wind(list(self.values()), self.origin, self.winds, flat=True)
+        return find_wind(self, flat=True)
 
     @cached_property
     @recorded

@@ -25,6 +25,7 @@ NAMES = (
     "equivalent_potential_temperature",
     "relative_humidity",
     "geopotential_height",
+    "omega",
     "vorticity",
     "potential_vorticity",
 )
@@ -134,6 +135,22 @@ class Derivations:
             ground = ground.sel(time=ground.times[0])
         inputs = [t.to("K"), self._humidity, ground.to("m")]
         return derive(name, title, "m", inputs, _hydrostatic_height, name)
+
+    @cached_property
+    def omega(self) -> Field:
+        def formula(calc: Any, pressure: Any, t: Any, w: Any) -> Any:
+            return calc.vertical_velocity_pressure(w, pressure, t)
+
+        if found := self._find(known.OMEGA):
+            return found
+        if not (self._find(known.W) and (w := self._find(known.W, self.temperature))):
+            raise _Lacks("a vertical velocity on levels")
+        inputs, name = (
+            [self.temperature.to("K"), w.to("m s-1")],
+            known.OMEGA.standard_names.split()[0],
+        )
+        adapted = _metpy(formula, "Pa/s", "K", "m/s")
+        return derive("omega", known.OMEGA_FROM_W, "Pa s-1", inputs, adapted, name)
 
     @cached_property
     def vorticity(self) -> Field:

@@ -8,6 +8,7 @@ from skyslice.fields.field import Field
 from skyslice.units import tidy
 
 WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
+OMEGA_FROM_W = "Omega from w"  # a long name, which captions repeat
 _ELSEWHERE = r" (@|at) (?!.*ground|(the )?surface)"  # "Geopotential height @ Tropopause"
 
 
@@ -53,6 +54,13 @@ OMEGA = Quantity(
     r".*(pressure vertical velocity|vertical (pressure )?velocity|omega).*",
     "w omega wap vvel",
     "Pa s-1,hPa/s,hPa s-1",
+)
+W = Quantity(
+    "the vertical velocity in m/s",
+    "upward_air_velocity",
+    r"z-wind component|(geometric )?vertical (wind )?(velocity|speed)( ?\(?geometric\)?)?( @.*)?",
+    "w wa wz dzdt",
+    "m s-1",
 )
 TEMPERATURE = Quantity(
     "temperature",

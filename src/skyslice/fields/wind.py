@@ -1,23 +1,26 @@
 """The wind as true east and north components, whatever axes the file gives it along."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError, UnknownNameError
+from skyslice.errors import ArgumentError, SkysliceError, UnknownNameError
 from skyslice.fields import poles, quantities
 from skyslice.fields.combining import Block, Pointwise, derive
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, coincide, with_margin
 from skyslice.fields.metrics import Metrics
 from skyslice.recipes import recorded, stamped
+
+if TYPE_CHECKING:
+    from skyslice.fields.collection import Fields
 
 _PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v)
 
@@ -132,11 +135,9 @@ class PathWind(Field):
         )
 
 
-def find_wind(fields: Sequence[Field], origin: str, winds: str | None, flat: bool = False) -> Wind:
-    """Pair the components that have the most levels, or else the `flat` ones at 10 m.
-
-    `winds` is as for `open_fields`.
-    """
+def find_wind(found: "Fields", flat: bool = False) -> Wind:
+    """Pair the components that have the most levels, or else the `flat` ones at 10 m."""
+    fields, origin = list(found.values()), found.origin
     us, vs = (quantities.find_all(fields, each) for each in (quantities.U, quantities.V))
     pairs = [
         (u, v)
@@ -152,10 +153,13 @@ def find_wind(fields: Sequence[Field], origin: str, winds: str | None, flat: boo
         )
     u, v = min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
     omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
-    return Wind.along_grid(u, v, omega) if _is_along_grid(u, winds) else Wind(u, v, omega)
+    if not (omega or u.levels.flat or "omega" in found):
+        with suppress(SkysliceError):
+            omega = found["omega"] if found["omega"].grid == u.grid else None
+    return Wind.along_grid(u, v, omega) if _is_along_grid(u, found.winds) else Wind(u, v, omega)
 
 
-def true_component(field: Field, fields: Any) -> Field | None:
+def true_component(field: Field, fields: "Fields") -> Field | None:
     """If the field is a wind along its grid's x or y, return the eastward or northward one."""
     with suppress(UnknownNameError):
         for index, quantity in enumerate((quantities.U, quantities.V)):
@@ -167,6 +171,11 @@ def true_component(field: Field, fields: Any) -> Field | None:
                 true = [*(fields.surface_wind if field.levels.flat else fields.wind)][index]
                 return true if _kind(true) == _kind(field) else None
     return None
+
+
+def omega_words(wind: Wind) -> str:
+    from_w = wind.omega and wind.omega.long_name == quantities.OMEGA_FROM_W
+    return "omega from w" if from_w else "omega"
 
 
 def _is_at_odd_height(field: Field) -> bool:

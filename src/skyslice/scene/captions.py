@@ -10,7 +10,7 @@ from skyslice import times
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
-from skyslice.fields.wind import PathWind
+from skyslice.fields.wind import PathWind, omega_words
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
@@ -164,7 +164,9 @@ def _about_winds(sections: list[Section]) -> list[str]:
     texts = []
     for section in sections:
         streams = getattr(section, "streambarbs", None)
-        flow = "along-path wind and omega" if isinstance(section, VerticalSection) else "wind"
+        flow = "wind"
+        if section.arrows and isinstance(section, VerticalSection):
+            flow = f"along-path wind and {omega_words(section.arrows.wind)}"
         where = [
             _level_of(section, w.u)
             for w in section.winds

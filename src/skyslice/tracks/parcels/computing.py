@@ -16,7 +16,7 @@ from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
-from skyslice.fields.wind import Wind
+from skyslice.fields.wind import Wind, omega_words
 from skyslice.pipeline import cluster
 from skyslice.progress import progress
 from skyslice.tracks.parcels import seeds as seeding
@@ -203,7 +203,10 @@ class Run:
         if member is not None:
             variables["member"] = np.broadcast_to(float(member), offsets[-1])
         kind = "steady " * self.steady + "isobaric " * self.isobaric
-        return Tracks(offsets, variables, time, origin=f"{kind}parcels in {self.wind.u.origin}")
+        origin = f"{kind}parcels in {self.wind.u.origin}"
+        if not self.isobaric and (words := omega_words(self.wind)) != "omega":
+            origin += f" ({words})"
+        return Tracks(offsets, variables, time, origin=origin)
 
     def _parcels(self, flow: Flow) -> Parcels:
         lon, lat, pascals = (

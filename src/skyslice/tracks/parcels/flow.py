@@ -30,8 +30,8 @@ class Flow:
             )
         if not (isobaric or wind.omega):
             raise ArgumentError(
-                f"{u.origin} has no omega, so parcels cannot rise or sink. Open a file that has it "
-                "as well, or ask for isobaric=True (--isobaric)."
+                f"{u.origin} has no omega, nor w with a temperature, so parcels cannot rise or "
+                "sink. Open a file that has it as well, or ask for isobaric=True (--isobaric)."
             )
         self.fields = [*wind, *([wind.omega] if wind.omega and not isobaric else [])]
         if not all(coincide(u.grid, field.grid) for field in self.fields):
