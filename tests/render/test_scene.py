@@ -129,3 +129,17 @@ def test_with_no_adapter_the_error_says_what_to_install(tmp_path):
     result = subprocess.run(command, env=os.environ | hidden, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "apt install libegl1" in result.stderr
+
+
+def test_another_exaggeration_leaves_a_warped_map_and_its_coasts_on_the_gpu():
+    def scene_at(exaggeration):
+        scene = ss.Scene(ss.Map("+proj=robin", exaggeration=exaggeration))
+        scene.add(ss.HorizontalSection(500, t))
+        return scene
+
+    t = ss.demo_fields(10, 5)["t"]
+    scene = scene_at(100)
+    scene.draw(SIZE)
+    scene.world = ss.Map("+proj=robin", exaggeration=300)
+    assert scene.draw(SIZE).uploaded_bytes < 200_000
+    np.testing.assert_array_equal(rgb(scene), rgb(scene_at(300)))

@@ -31,6 +31,7 @@ class GroundRenderer:
         self._flags: frozenset[str] = frozenset()
 
     def prepare(self, layout: Layout, theme: Theme, view: View, geography: bool) -> None:
+        layout = layout.ground
         self._laid.get(
             lambda: self._lay(layout, theme, geography), world=layout, look=(theme, geography)
         )

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import wgpu
@@ -71,13 +72,13 @@ class Surface:
     def _place(self, field: Field, cut: Cut, samples: Samples, layout: Layout) -> None:
         levels, first_row = field.levels, 0
         if isinstance(cut, LevelCut):
-            mesh = _level_mesh(field.grid, cut.window, layout)
+            mesh = _level_mesh(field.grid, cut.window, layout.ground)
         else:
             mesh = _wall_mesh(cut, len(levels), layout)
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
             first_row = 0 if levels.free else int(np.sum(lowest[1:] < 100 * layout.top))
         self.sheet, self.samples, self.version = mesh.sheet, samples, object()
-        self._grid = field.grid
+        self._grid, self._mesh = field.grid, mesh
         self.flags, self.rows = (
             frozenset(["WALL"] * samples.is_wall),
             mesh.sheet.cells[1] - first_row,
@@ -109,9 +110,14 @@ class Surface:
         return target
 
 
-@lru_cache(maxsize=6)
+_meshes_in_use: WeakValueDictionary[object, Mesh] = WeakValueDictionary()
+
+
+@lru_cache(maxsize=1)
 def _level_mesh(grid: Grid, window: Window, layout: Layout) -> Mesh:
-    return Mesh(level_sheet(grid, window, layout))
+    """A warped one takes tens of megabytes, so only the latest outlives its surfaces."""
+    key = grid, window, layout
+    return _meshes_in_use.get(key) or _meshes_in_use.setdefault(key, Mesh(level_sheet(*key)))
 
 
 @lru_cache(maxsize=12)

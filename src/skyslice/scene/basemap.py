@@ -185,7 +185,7 @@ def graticule_labels(layout: Layout, height: float = 0) -> list[Labels]:
 
 @lru_cache(maxsize=16)
 def _side_labels(layout: Layout, side: int, height: float) -> Labels:
-    texts, anchors, inside, ups = _sides(layout)[side]
+    texts, anchors, inside, ups = _sides(layout.ground)[side]
     return Labels(texts, anchors + height * ups, inside + height * ups)
 
 

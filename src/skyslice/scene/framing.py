@@ -96,7 +96,7 @@ def content_points(model: SceneModel, tight: bool = False, side_on: bool = False
 
 def _ground_points(layout: Layout) -> Floats:
     if isinstance(layout, ProjectedLayout):
-        return projected.outline(layout)
+        return projected.outline(layout.ground)
     if isinstance(layout, MapLayout):
         return layout.bounds.corners
     west, east, south, north = layout.extent

@@ -4,9 +4,9 @@ A place is a point on the ground, plus a height along `up` there.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,7 +52,14 @@ class Bounds(NamedTuple):
         return across & (y >= self.bottom - slack) & (y <= self.top + slack)
 
 
-class Flat:
+class _Stretched:
+    @cached_property
+    def ground(self) -> Self:
+        """With no vertical scale, so that what is made for it serves at every exaggeration."""
+        return replace(self, top=1.0, exaggeration=1.0)  # type: ignore[type-var]
+
+
+class Flat(_Stretched):
     """What all maps share: z is up, and linear in ln p."""
 
     exaggeration: float
@@ -119,7 +126,7 @@ class ProjectedLayout(Flat):
 
 
 @dataclass(frozen=True)
-class GlobeLayout:
+class GlobeLayout(_Stretched):
     """WGS84 in Earth-fixed axes. Pressures stand at their standard-atmosphere heights."""
 
     extent: Region  # of the content; the ground is whole

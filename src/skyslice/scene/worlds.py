@@ -98,7 +98,7 @@ class Map(_Earthly):
             layout = ProjectedLayout(
                 WHOLE_EARTH, top, projection, bounds, self.exaggeration or stretch
             )
-            return replace(layout, extent=projected.extent_of(layout))
+            return replace(layout, extent=projected.extent_of(layout.ground))
         centre = (extent.west + extent.east) / 2
         if isinstance(kept, MapLayout):
             turns = 360 * round((kept.centre - centre) / 360)
