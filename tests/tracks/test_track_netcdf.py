@@ -226,3 +226,19 @@ def test_damaged_files_raise_only_skyslice_errors(read, tmp_path, random, datase
             read(mutated(whole, random))
         except ss.SkysliceError as error:
             assert "\n" not in str(error)
+
+
+def test_snapshots_of_parcels_make_tracks_once_they_are_joined(random):
+    lon, lat = random.uniform(0, 40, (2, 50))
+
+    def snapshot(hour, lat=lat):
+        time = "obs", np.full(50, hour), HOURS
+        return xr.Dataset({"time": time, "lon": ("obs", lon + hour), "lat": ("obs", lat)})
+
+    with pytest.raises(ss.SkysliceError, match="all of one moment"):
+        ss.open_tracks(snapshot(0))
+    tracks = ss.open_tracks(xr.concat([snapshot(hour) for hour in range(3)], "step"))
+    np.testing.assert_allclose(tracks["lon"].reshape(50, 3), lon[:, None] + np.arange(3))
+    assert (
+        len(ss.open_tracks(snapshot(0, np.linspace(40, 41, 50)))) == 1
+    )  # a sonde, dated by launch

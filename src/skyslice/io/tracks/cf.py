@@ -64,6 +64,7 @@ def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
         exact = OWN_NAME in position.attrs
         if instance is None and names is None and not exact:
             tracks = tables.tracks_of(list(columns.values()), options, time)
+            _refuse_snapshot(tracks)
         else:
             tracks = positions.track_of(list(columns.values()), time, options, exact)
             tracks = positions.grouped(tracks, _unpadded(owners, tracks, len(sizes)), count)
@@ -138,10 +139,30 @@ def _point_sizes(dataset: xr.Dataset, position: xr.Variable, time: Hashable | No
         ]
         along = dataset.variables[time].dims if time else ()
         first, second = (_is_vertical(dataset, dimension) for dimension in dimensions)
-        first = first or (not second and _runs_along(dimensions[0], along))
+        stacked = len(along) == 2 and _rows_are_moments(dataset.variables[time], dimensions)
+        first = first or (not second and (stacked or _runs_along(dimensions[0], along)))
         if (dimensions[1],) in identified or (not identified and first):
             dimensions.reverse()
     return {dimension: dataset.sizes[dimension] for dimension in dimensions}
+
+
+def _rows_are_moments(time: xr.Variable, dimensions: list[Hashable]) -> bool:
+    first_two = time.transpose(*dimensions)[:2].values
+    alike = first_two == first_two[:, :1]
+    return len(alike) == 2 and alike.size > 2 and alike.all() and first_two[0, 0] != first_two[1, 0]
+
+
+def _refuse_snapshot(tracks: Tracks) -> None:
+    """A line through parcels in no order has steps as long as their cloud is wide."""
+    time = tracks.time
+    if len(tracks) > 1 or time is None or len(time) < 20 or (time != time[0]).any():
+        return
+    places = tracks["lat" if tracks.geographic else "y"][tracks.valid]
+    if len(places) > 1 and np.std(np.diff(places)) > 0.7 * np.std(places):
+        raise Fault(
+            f"its {len(time):,} scattered points are all of one moment, which makes no track. "
+            "Join such snapshots first, as xarray.concat(snapshots, 'step') does"
+        )
 
 
 def _is_vertical(dataset: xr.Dataset, dimension: Hashable) -> bool:
