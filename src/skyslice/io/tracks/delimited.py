@@ -61,13 +61,14 @@ def read_table(
         raise on_line(line, "a zero byte shows that the file is damaged. Copy it again")
     spare = width + 1  # for a separator at the end of each row
     texts = {index: object for index in range(spare) if index == width or as_text[index]}
+    padded = _is_padded(text, header)
     try:
         with progress(action, len(text)) as advance, warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", pd.errors.ParserWarning)
             table = pd.read_csv(
                 _Watched(text, header.end, advance), names=range(spare), index_col=False,
                 sep=r"\s+" if header.separator == " " else header.separator, dtype=texts,
-                skip_blank_lines=False, skipinitialspace=True, keep_default_na=False,
+                skip_blank_lines=False, skipinitialspace=padded, keep_default_na=False,
                 na_values=[""], float_precision="round_trip" if precise else None,
             )  # fmt: skip
     except pd.errors.EmptyDataError:
@@ -89,6 +90,12 @@ def rows_of(text: str, header: Header, table: pd.DataFrame) -> AbstractContextMa
         return f"line {next(records, [header.line + 1 + table.index[row]])[0]}"
 
     return faults.rows_named(place_of)
+
+
+def _is_padded(text: str, header: Header) -> bool:
+    """Whether a cell starts with a space. Looking out for that slows pandas by a third."""
+    first = text.find(" ", header.end)
+    return first > 0 and any(text.find(f"{m} ", first - 1) >= 0 for m in header.separator + "\r\n")
 
 
 class _Watched(io.TextIOBase):
