@@ -28,7 +28,7 @@ class _Page(LineSet):
 
     def __init__(self) -> None:
         super().__init__(step=4)
-        self.uniform = gpu.Uniform("marching_squares", "Page")
+        self.uniform = gpu.Uniform("arcs", "Page")
         self.target = Resources(page=self.uniform.buffer)
 
 
@@ -37,7 +37,7 @@ class ContourLines:
 
     def __init__(self) -> None:
         self.pages: list[_Page] = []
-        self._job = gpu.Uniform("marching_squares", "Job")
+        self._job = gpu.Uniform("arcs", "Job")
         self._buffers: dict[str, Any] = {}
         self._resources = Resources(job=self._job.buffer)
         self._stored: object = None
@@ -74,6 +74,9 @@ class ContourLines:
         for page in self.pages:
             groups, flags = (frame, self._resources, page.target), surface.flags | {"EMIT"}
             batched().dispatch("marching_squares", flags, groups, *_workgroups(surface))
+            batched().dispatch(
+                "contour_points", surface.flags, groups, math.ceil(page.segments / 64)
+            )
             page.paint(part.colors if len(part.colors) > 1 else None)
             page.measure(None if part.pattern == SOLID else _distances(page))
 

@@ -19,6 +19,7 @@ _COMPUTED = (
     "sample_range",
     "marching_squares",
     "marching_squares EMIT",
+    "contour_points",
     "label_nominate",
     "label_choose",
     "project_polyline",
