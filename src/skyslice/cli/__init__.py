@@ -88,7 +88,7 @@ def render(
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
 ) -> None:
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
-    _warm_up()
+    _warm_up(files[0])
     from skyslice.saving.outputs import check_target
 
     check_target(output)
@@ -199,7 +199,14 @@ def run() -> None:
         os._exit(int(stop.code or 0))
 
 
-def _warm_up() -> None:
+def _warm_up(pattern: str | None = None) -> None:
+    """Set compiled libraries going on another core, while Python imports the rest."""
+    from skyslice.io.files import Format, find_files
+
+    if pattern and (first := find_files(pattern)[0]).format is Format.GRIB:
+        from skyslice.io.fields import grib
+
+        grib.warm_up(first)
     from skyslice.render.warming import warm_up
 
     warm_up()

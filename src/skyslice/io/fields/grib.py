@@ -1,15 +1,18 @@
 """GRIB editions 1 and 2: each message's parameter, level, time and member."""
 
 import re
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.errors import FileError, SkysliceError
 from skyslice.fields.grid import Window
 from skyslice.io.fields import grib_frames
 from skyslice.io.fields.grib_frames import Frame
@@ -42,9 +45,20 @@ def take_inventory(source: InputFile, inventory: Inventory) -> None:
     """Add the file's messages to `inventory`, reading their headers alone."""
     reader = _Reader(source, inventory)
     with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
-        for frame in grib_frames.scan(source, file):
+        for frame in list(grib_frames.scan(source, file)):  # damage shows before decoding
             reader.take(frame, frame.header(file))
             advance(frame.offset)
+
+
+def warm_up(source: InputFile) -> None:
+    """Have ecCodes load its tables of names on another core, which takes a third of a second."""
+
+    def read_first() -> None:
+        with suppress(SkysliceError, OSError), source.path.open("rb") as file:  # opening reports it
+            for frame in islice(grib_frames.scan(source, file), 1):
+                _Reader(source, Inventory()).take(frame, frame.header(file))
+
+    threading.Thread(target=read_first, daemon=True).start()
 
 
 class _Reader:

@@ -97,25 +97,24 @@ class _Bytes:
         return -1
 
 
-def scan(source: InputFile, file: BinaryIO) -> list[Frame]:
-    """List the file's fields; bytes between messages, such as bulletin headers, are skipped."""
-    frames: list[Frame] = []
+def scan(source: InputFile, file: BinaryIO) -> Iterator[Frame]:
+    """Find the file's fields; bytes between messages, such as bulletin headers, are skipped."""
     data = _Bytes(file, source.size)
     start = 0
     try:
         while (start := _next_message(data, start)) < data.size:
             is_first = _number(data, start + 7, 1) == 1
-            frames += [_edition_1(data, start)] if is_first else _edition_2(data, start)
+            frames = [_edition_1(data, start)] if is_first else _edition_2(data, start)
             end = frames[-1].ranges[-1][1]
             if data.at(end, 4) != _END:
                 raise _Damaged
+            yield from frames
             start = end + 4
     except _Damaged:
         raise FileError(
             f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
             "Download or copy it again."
         ) from None
-    return frames
 
 
 def _next_message(data: _Bytes, position: int) -> int:
