@@ -15,6 +15,7 @@ from skyslice.render.polylines import POINT_BYTES
 from skyslice.render.programs import (
     Commands,
     ComputePass,
+    Flags,
     RenderPass,
     Resources,
     quads_per_instance,
@@ -102,9 +103,9 @@ class _Batch:
         render.quads(shader, self._flags - {"PAIRS", "THIN"}, self._resources, self.quads)
 
     def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, alone: bool
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, spared: Flags
     ) -> None:
-        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads, alone)
+        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads, spared)
 
 
 class ChainRenderer:
@@ -152,10 +153,10 @@ class ChainRenderer:
             batch.draw(render, _SHADERS[self.chain.kind])
 
     def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, alone: bool
+        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, spared: Flags
     ) -> None:
         for batch in self._batches:
-            batch.draw_as_crowd(commands, frame, canvas, alone)
+            batch.draw_as_crowd(commands, frame, canvas, spared)
 
 
 def _choose(

@@ -46,11 +46,12 @@ class CrowdCanvas:
         lines: Resources,
         flags: Flags,
         segments: int,
-        alone: bool,
+        spared: Flags,
     ) -> None:
+        """`spared` are the flags of crowd_scatter.wgsl that leave out work with depth."""
         groups, one_color = (frame, lines, self._pixels), not flags & _PAINTED
         kind = frozenset(["ONE_COLOR"]) if one_color else flags & {"THIN"}
-        steps = [{"COVER", *["ALONE"] * alone}] if one_color else [{"NEAREST"}, {"ENTRIES"}]
+        steps = [{"COVER", *spared}] if one_color else [{"NEAREST"}, {"ENTRIES"}]
         with commands.compute() as compute:
             columns, rows = math.ceil(self._size[0] / 64), self._size[1]
             compute.dispatch("crowd_scatter", kind | {"RESET"}, groups, columns, rows)

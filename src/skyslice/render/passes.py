@@ -64,8 +64,9 @@ def draw_tile(
         and not (translucent or contents.decals)
     )
 
-    # With nothing to hide it either, the depth need not even be cleared.
-    bare = alone and contents.chains == plain and not (contents.ground or plain[0].chain.xray)
+    # With nothing to hide it either, the depth need not be tested, or even cleared.
+    unhidden = alone and len(contents.chains) == 1 and not contents.ground
+    bare = unhidden and bool(plain) and not plain[0].chain.xray
 
     # The depth by which labels break lines would cut holes in a translucent fill.
     early_labels = [] if any(s.translucent for s in contents.sections) else contents.labels
@@ -96,8 +97,9 @@ def draw_tile(
         if not crowds:
             draw_edges(render)
     if crowds:
+        spared = frozenset(["ALONE"] * alone + ["UNHIDDEN"] * unhidden)
         for crowd in crowds:
-            crowd.draw_as_crowd(commands, frame, targets.crowd_canvas, alone)
+            crowd.draw_as_crowd(commands, frame, targets.crowd_canvas, spared)
     if crowds and not alone:
         with commands.render(frame, targets.color, targets.depth, None) as render:
             draw_edges(render)

@@ -30,6 +30,7 @@ from skyslice.scene.sections import Cut, LevelCut
 _LOW_GROUND = 104_000, 96_000  # Pa
 _LARGEST_WRITE = 4 * 2**20
 _MOST_STAGED = 128 * 2**20  # written bytes are held twice until the GPU has taken them
+_MOST_STAGED_ON_CPU = 12 * 2**20  # where waiting costs less than touching new memory
 
 
 _first_pressures: weakref.WeakKeyDictionary[Source, float] = weakref.WeakKeyDictionary()
@@ -186,11 +187,12 @@ class GpuVolume:
     def upload(self, most: float) -> int:
         """Write about `most` more bytes, and return how many it was."""
         written = staged = 0
+        most_staged = _MOST_STAGED_ON_CPU if gpu.get().is_software else _MOST_STAGED
         while self._writes and written < most:
             buffer, values, offset = self._writes.popleft()
             gpu.get().write(buffer, np.ascontiguousarray(values, np.float32), offset)
             written += 4 * values.size
-            if written - staged > _MOST_STAGED:
+            if written - staged > most_staged:
                 gpu.get().flush()
                 staged = written
         return written

@@ -3,7 +3,8 @@
 //   NEAREST   raises it to that of the nearest core;
 //   ENTRIES   notes that core, and the fullest fringe in front of it.
 // For one colour, a single pass, COVER, stands for the last two: it notes the nearest core and the
-// fullest coverage. ALONE says that nothing is drawn later that the lines could hide.
+// fullest coverage. ALONE says that nothing is drawn later that the lines could hide,
+// and UNHIDDEN that nothing was drawn before.
 // Only maxima are kept, so the result does not depend on the order of the threads.
 #include crowd
 
@@ -46,7 +47,11 @@ fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
 #if !NEAREST
 #if THIN COVER
     let fullness = bitcast<u32>(fragment.coverage);
+#if UNHIDDEN
+    if fullness > atomicLoad(&fullest[at]) {
+#else
     if fullness > atomicLoad(&fullest[at]) && fragment.depth >= textureLoad(opaque_depth, pixel, 0).r {
+#endif
         atomicMax(&fullest[at], fullness);
     }
 #endif
