@@ -239,6 +239,5 @@ def test_snapshots_of_parcels_make_tracks_once_they_are_joined(random):
         ss.open_tracks(snapshot(0))
     tracks = ss.open_tracks(xr.concat([snapshot(hour) for hour in range(3)], "step"))
     np.testing.assert_allclose(tracks["lon"].reshape(50, 3), lon[:, None] + np.arange(3))
-    assert (
-        len(ss.open_tracks(snapshot(0, np.linspace(40, 41, 50)))) == 1
-    )  # a sonde, dated by launch
+    sonde_dated_by_launch = snapshot(0, np.linspace(40, 41, 50))
+    assert len(ss.open_tracks(sonde_dated_by_launch)) == 1

@@ -30,6 +30,7 @@ from skyslice.errors import SkysliceError
 
 if TYPE_CHECKING:
     from skyslice.api import Scene
+    from skyslice.io.files import InputFile
     from skyslice.presets.request import Request
 
 app = typer.Typer(
@@ -88,7 +89,8 @@ def render(
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
 ) -> None:
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
-    _warm_up(files[0])
+    found = _found(files)
+    _warm_up(found)
     from skyslice.saving.outputs import check_target
 
     check_target(output)
@@ -99,7 +101,7 @@ def render(
     given = {
         name: value for name, value in film.items() if value is not None and value is not False
     }
-    _save(_scene_of(files, request)[0], output, pixels, **given)
+    _save(_scene_of(found, request)[0], output, pixels, **given)
 
 
 @app.command()
@@ -110,7 +112,7 @@ def view(request: "Request", files: SomeFiles = None, size: Size = "1280x800") -
     from skyslice.app.viewer import Viewer
 
     check_display()
-    pixels, (scene, saved) = size_of(size), _scene_of(files, request)
+    pixels, (scene, saved) = size_of(size), _scene_of(_found(files), request)
     Window(Viewer(scene._viewpoint, file=saved), pixels).run()
 
 
@@ -134,10 +136,10 @@ def serve(
     from skyslice.app.folders import Folders
     from skyslice.app.hosts import server
     from skyslice.app.viewer import Viewer
-    from skyslice.io.files import find_files
 
-    scene, saved = _scene_of(files, request)
-    roots = [*(folder or ()), *(file.path.parent for file in (find_files(files) if files else ()))]
+    found = _found(files)
+    scene, saved = _scene_of(found, request)
+    roots = [*(folder or ()), *(file.path.parent for file in found)]
     server.serve(
         Viewer(scene._viewpoint, folders=Folders(roots or [Path.cwd()]), file=saved), host, port
     )
@@ -153,7 +155,7 @@ def demo(
 ) -> None:
     """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
     if output:
-        _warm_up()
+        _warm_up([])
     from skyslice.api import demo_scene
     from skyslice.app.hosts.display import has_display
 
@@ -199,27 +201,32 @@ def run() -> None:
         os._exit(int(stop.code or 0))
 
 
-def _warm_up(pattern: str | None = None) -> None:
-    """Set compiled libraries going on another core, while Python imports the rest."""
-    from skyslice.io.files import Format, find_files
+def _found(patterns: list[str] | None) -> list["InputFile"]:
+    from skyslice.io.files import find_files
 
-    if pattern and (first := find_files(pattern)[0]).format is Format.GRIB:
+    return find_files(patterns) if patterns else []
+
+
+def _warm_up(files: list["InputFile"]) -> None:
+    """Set compiled libraries going on another core, while Python imports the rest."""
+    from skyslice.io.files import Format
+
+    if files and files[0].format is Format.GRIB:
         from skyslice.io.fields import grib
 
-        grib.warm_up(first)
+        grib.warm_up(files[0])
     from skyslice.render.warming import warm_up
 
     warm_up()
 
 
-def _scene_of(files: list[str] | None, request: "Request") -> tuple["Scene", Path | None]:
+def _scene_of(files: list["InputFile"], request: "Request") -> tuple["Scene", Path | None]:
     """Also return the file that the scene is saved in, if it is."""
     from skyslice.api import Scene
-    from skyslice.io.files import find_files
     from skyslice.saving.scene_files import fill
 
     scene = Scene()
-    return scene, fill(scene, find_files(files), request) if files else None
+    return scene, fill(scene, files, request) if files else None
 
 
 def _save(scene: "Scene", output: Path, size: tuple[int, int] | None, **film: Any) -> None:

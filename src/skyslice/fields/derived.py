@@ -145,10 +145,8 @@ class Derivations:
             return found
         if not (self._find(known.W) and (w := self._find(known.W, self.temperature))):
             raise _Lacks("a vertical velocity on levels")
-        inputs, name = (
-            [self.temperature.to("K"), w.to("m s-1")],
-            known.OMEGA.standard_names.split()[0],
-        )
+        inputs = [self.temperature.to("K"), w.to("m s-1")]
+        name = "lagrangian_tendency_of_air_pressure"
         adapted = _metpy(formula, "Pa/s", "K", "m/s")
         return derive("omega", known.OMEGA_FROM_W, "Pa s-1", inputs, adapted, name)
 

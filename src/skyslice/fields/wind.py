@@ -155,7 +155,7 @@ def find_wind(found: "Fields", flat: bool = False) -> Wind:
     omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
     if not (omega or u.levels.flat or "omega" in found):
         with suppress(SkysliceError):
-            omega = found["omega"] if found["omega"].grid == u.grid else None
+            omega = derived if (derived := found["omega"]).grid == u.grid else None
     return Wind.along_grid(u, v, omega) if _is_along_grid(u, found.winds) else Wind(u, v, omega)
 
 

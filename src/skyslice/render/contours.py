@@ -74,9 +74,7 @@ class ContourLines:
         for page in self.pages:
             groups, flags = (frame, self._resources, page.target), surface.flags | {"EMIT"}
             batched().dispatch("marching_squares", flags, groups, *_workgroups(surface))
-            batched().dispatch(
-                "contour_points", surface.flags, groups, math.ceil(page.segments / 64)
-            )
+            batched().for_each("contour_points", surface.flags, groups, page.segments)
             page.paint(part.colors if len(part.colors) > 1 else None)
             page.measure(None if part.pattern == SOLID else _distances(page))
 

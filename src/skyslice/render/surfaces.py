@@ -78,7 +78,8 @@ class Surface:
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
             first_row = 0 if levels.free else int(np.sum(lowest[1:] < 100 * layout.top))
         self.sheet, self.samples, self.version = mesh.sheet, samples, object()
-        self._grid, self._mesh = field.grid, mesh
+        self._grid = field.grid
+        self._mesh = mesh  # held, and so in use
         self.flags, self.rows = (
             frozenset(["WALL"] * samples.is_wall),
             mesh.sheet.cells[1] - first_row,

@@ -1,5 +1,6 @@
 // Turns the notes that marching_squares.wgsl leaves into points, with a thread for each segment.
 #include arcs
+#include projected
 
 @group(2) @binding(0) var<uniform> page: Page;
 // Four points a segment: the one before, its two ends, the one after. w is the level's
@@ -43,11 +44,12 @@ fn point_beyond(arc: Arc, level: f32, ahead: bool) -> vec3f {
 }
 
 @compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= page.count {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let slot = thread_index(id, groups);
+    if slot >= page.count {
         return;
     }
-    let note = vec4u(points[4u * id.x]);
+    let note = vec4u(points[4u * slot]);
     let level = levels[note.z];
     let piece = (note.w >> 2u) & 63u;
     var arc = arc_through(note.xy, corners_of(note.xy), level, note.w & 3u);
@@ -60,5 +62,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if piece + 1u == arc.pieces {
         after = point_beyond(arc, level, true);
     }
-    write_segment(id.x, f32(note.z + 1u), before, point_of(arc, piece), point_of(arc, piece + 1u), after);
+    write_segment(slot, f32(note.z + 1u), before, point_of(arc, piece), point_of(arc, piece + 1u), after);
 }
