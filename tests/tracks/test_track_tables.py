@@ -319,3 +319,4 @@ def test_a_storms_name_in_another_year_is_another_storm(read):
 def test_the_north_atlantic_is_not_missing(read):
     tracks = read("SID,BASIN,LAT,LON,GUST\nA1,NA,20,-50,NA\nA1,NA,21,-51,30")
     assert tracks.texts["BASIN"].tolist() == ["NA", "NA"] and np.isnan(tracks["GUST"][0])
+    assert read("BASIN,LAT,LON\n3,20,-50\n4,21,-51")["BASIN"].tolist() == [3, 4]

@@ -16,6 +16,7 @@ from skyslice.io.tracks.faults import Fault, quoted, require
 
 MISSING = ("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "none")
 
+_PLACES = ("basin", "subbasin", "continent", "country")  # a column of NA alone names one
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _PAIRS = {"position": 1, "latlon": 1, "latlng": 1, "latlong": 1, "lonlat": -1}  # the order
 _IN_THREES = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -103,7 +104,8 @@ def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
     codes, distinct = pd.factorize(column.values)
     if not role:
         sample = [read(cell) for cell in distinct[:_SAMPLE] if cell.strip().lower() not in MISSING]
-        if 2 * sample.count(None) >= max(len(sample), 1):
+        words = 2 * sample.count(None) >= len(sample) if sample else column.key in _PLACES
+        if words:
             return column
     numbers = [read(cell) for cell in distinct]
     if role:

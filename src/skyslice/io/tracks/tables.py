@@ -24,7 +24,6 @@ _IDENTIFIERS = (
 )
 _NAMES = ("callsign", "trackname", "objectname", "name")
 _WAYPOINTS = ("waypoint", "waypointname", "location", "wpt", "fix", "ident", "name")
-_CODES = ("squawk", "basin", "subbasin", "continent", "country")  # where NA is a place
 _SPEEDS = {"speed", "groundspeed", "gs", "velocity", "sog"}
 _FLIGHTRADAR = {"position", "callsign", "altitude"}
 _FLIGHTAWARE = {"course", "kts"}  # whose track logs head each column with its unit alone
@@ -52,8 +51,8 @@ _PRODUCERS = (
 
 
 def is_text(column: Column) -> bool:
-    """Whether the cells are names, to be kept as written though they may look like numbers."""
-    return column.key in (*_IDENTIFIERS, *_WAYPOINTS, *_CODES) and column.key != "track"
+    """Whether digits in this column make a name, to be kept as they are written."""
+    return column.key in (*_IDENTIFIERS, *_WAYPOINTS, "squawk") and column.key != "track"
 
 
 def has_positions(columns: Sequence[Column]) -> bool:
