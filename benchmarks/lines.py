@@ -158,9 +158,7 @@ if __name__ == "__main__":
     floor()
     if on_gpu():
         orbits([MILLION, 5 * MILLION, 20 * MILLION], "pygfx", pygfx_frames, {5 * MILLION: 12})
-        dense(
-            [MILLION, 10 * MILLION, 100 * MILLION],
-        )
+        dense([MILLION, 10 * MILLION, 50 * MILLION, 100 * MILLION])
         bundles()
     else:
         orbits([MILLION // 4, MILLION, 4 * MILLION], "VTK", vtk_frames, {MILLION: 1.5})
