@@ -1,5 +1,6 @@
 """A camera on a scene, with the renderer that draws what it sees."""
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -115,7 +116,7 @@ def as_size(size: Any) -> tuple[int, int]:
     whole = sides.shape == (2,) and all(
         1 <= s <= LONGEST_SIDE and s % 1 == 0 for s in sides.tolist()
     )
-    if not whole or sides.prod() > MOST_PIXELS:
+    if not whole or math.prod(sides.tolist()) > MOST_PIXELS:
         raise ArgumentError(
             f"size must be (width, height) in whole pixels, up to {LONGEST_SIDE:,} a side and "
             f"{MOST_PIXELS:,} in all; not {size!r:.40}."

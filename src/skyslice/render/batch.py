@@ -60,14 +60,10 @@ class Batch(ComputePass):
             offset += each.size
         return self._commands
 
-    def deliver(self) -> None:
-        """Wait for the readings, once the batch has been submitted."""
-        if not self.readings:
-            return
-        data, offset = (
-            native.read(gpu.get().device, self._staging, sum(r.size for r in self.readings)),
-            0,
-        )
+    def deliver(self, submission: int) -> None:
+        """Wait for the readings, and not for what was submitted after them."""
+        size, offset = sum(each.size for each in self.readings), 0
+        data = native.read(gpu.get().device, self._staging, size, submission)
         for each in self.readings:
             each.values = np.frombuffer(data, each.dtype, each.size // 4, offset)
             offset += each.size

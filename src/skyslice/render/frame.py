@@ -16,7 +16,7 @@ from skyslice.render.batch import batched
 from skyslice.render.ground import GroundRenderer
 from skyslice.render.loading import Loader
 from skyslice.render.overlay import OverlayRenderer
-from skyslice.render.passes import Contents, draw_tile
+from skyslice.render.passes import Contents, draw_backdrop, draw_tile
 from skyslice.render.plan import PlanRenderer
 from skyslice.render.polylines import PolylineCache
 from skyslice.render.sections import SectionRenderer
@@ -110,38 +110,46 @@ class Renderer:
     ) -> Iterator[tuple[Tile, Targets]]:
         gpu.get().stats = self.stats
         self._model = model = self._loader.settle(self._live, wait)
-        layout, now = model.layout(), model.now
+        layout = model.layout()
         self.shown_time, self.frames = model.time, self.frames + 1
         earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
         self._sample_sections(layout)
         # These need none of what is being read back.
-        notes = annotation.annotations_of(model, layout, view)
         edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
         self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
+        tiles = tiles or tiles_of(view.size)
+        targets = self._begin(tiles[0], view, earth)
+        notes = annotation.annotations_of(model, layout, view)
+
         self.scales = scales = self._prepare_sections(layout, view, wait) if layout else Scales()
         model.note_scales(scales.fills)
-        self._prepare_chains(view, now)
+        self._prepare_chains(view, model.now)
         self._prepare_plan(view, scales, wait)
         self._note_progress()
         contents = self._contents(notes, view)
         self.stats.segments = contents.segments
+        if any(chain.highlight for chain in self._chains):
+            self._frame.set_seconds(model.animation_seconds)
 
-        depth_range = 1.0 if view.perspective else _depth_range(model, view)
-        seconds = model.animation_seconds if any(chain.highlight for chain in self._chains) else 0.0
-        for tile in tiles or tiles_of(view.size):
-            self._frame.set_view(view, tile, depth_range, now or 0.0, seconds)
-            if earth:
-                self._ground_frame.set_view(
-                    earth.view_from_ground(view, now), tile, depth_range, 0, 0
-                )
-            targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
-            ground_frame = self._ground_frame if earth else self._frame
-            draw_tile(contents, targets, tile, self._frame.resources, ground_frame.resources)
-            if tile.x == tile.y == 0:  # while the GPU is at work on the rest
+        for index, tile in enumerate(tiles):
+            if index:
+                self._begin(tile, view, earth)
+            draw_tile(contents, targets, tile, self._frame.resources)
+            if not index:  # while the GPU is at work on the rest
                 self._prepare_overlay(view, scales, notes)
             self._overlay.draw(self._frame.resources, targets)
             yield tile, targets
+
+    def _begin(self, tile: Tile, view: View, earth: Earth | None) -> Targets:
+        model, frame = self._model, self._ground_frame if earth else self._frame
+        depth_range = 1.0 if view.perspective else _depth_range(model, view)
+        self._frame.set_view(view, tile, depth_range, model.now or 0.0)
+        if earth:
+            frame.set_view(earth.view_from_ground(view, model.now), tile, depth_range)
+        targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
+        draw_backdrop(model.background, self._ground, targets, frame.resources)
+        return targets
 
     def _contents(self, notes: annotation.Annotations, view: View) -> Contents:
         self._poles.next_frame()
@@ -149,7 +157,6 @@ class Renderer:
         sections = list(self._sections.values())
         lines = [each for section in sections for each in (*section.shadows, *section.lines)]
         return Contents(
-            self._model.background,
             self._ground,
             sections,
             lines + ([poles[notes.pole]] if notes.pole else []),

@@ -42,6 +42,7 @@ _BUFFER_USAGE = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
 QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
 
 _SMALL_WRITE, _MOST_SMALL_WRITES = 8192, 256
+_FEW_WRITES = 2  # cost less than the encoder that would join them
 _MANY_PARTS = 4
 
 evictors: list[Callable[[], None]] = []  # each empties a cache
@@ -69,7 +70,7 @@ class Gpu:
         self.info = dict(adapter.info)
         self.batch: Any = None  # compute work that goes out ahead of the next submission
         self.stats = Stats()  # where counts go; whoever holds the lock points it at their own
-        self._sent: Any = None  # the batch whose readings are yet to be received
+        self._sent: tuple[Any, int] | None = None  # a batch with readings to come; its submission
         self._writes: list[tuple[wgpu.GPUBuffer, int, bytes]] = []
         self._readable: dict[int, wgpu.GPUBuffer] = {}
         self._unsent = False  # whether large writes may still be waiting for a submission
@@ -203,17 +204,19 @@ class Gpu:
 
     def send(self, *encoders: native.Encoder) -> None:
         """Submit, and leave what is read back for `receive`: the host can work meanwhile."""
-        self.receive()
         batch, self.batch = self.batch, None
+        if reads := batch and batch.readings:  # into the buffer that earlier ones may be in
+            self.receive()
         all_encoders = [*self._copies(), *([batch.close()] if batch else []), *encoders]
         if all_encoders or self._unsent:
-            native.submit(self.device, all_encoders)
-        self._unsent, self._sent = False, batch
+            submission = native.submit(self.device, all_encoders)
+            self._sent = (batch, submission) if reads else self._sent
+        self._unsent = False
 
     def receive(self) -> None:
-        batch, self._sent = self._sent, None
-        if batch:
-            batch.deliver()
+        if self._sent:
+            (batch, submission), self._sent = self._sent, None
+            batch.deliver(submission)
 
     def flush(self) -> None:
         """Wait for all work, which also frees the staging copies of what was written."""
@@ -222,7 +225,10 @@ class Gpu:
 
     def _copies(self) -> list[native.Encoder]:
         writes, self._writes, start = self._writes, [], 0
-        if not writes:
+        if len(writes) <= _FEW_WRITES:
+            for buffer, offset, data in writes:
+                native.write(self.device, buffer, offset, data)
+                self._unsent = True
             return []
         native.write(self.device, self._staging, 0, b"".join(data for *_, data in writes))
         encoder = native.Encoder(self.device)

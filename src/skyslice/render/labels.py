@@ -132,7 +132,7 @@ class LabelRenderer:
 
     def _look(self, gaze: Gaze, layout: Layout) -> None:
         self._gaze_frame.set_world(layout)
-        self._gaze_frame.set_view(gaze.view, Tile(0, 0, *gaze.size), 1, 0, 0)
+        self._gaze_frame.set_view(gaze.view, Tile(0, 0, *gaze.size), 1)
 
     def _hold(self, seams: Seams) -> None:
         table = np.zeros(len(seams.segments), wgsl.struct_dtype("label_choose", "Seam"))

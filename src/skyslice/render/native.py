@@ -189,15 +189,18 @@ def write_texture(
     )
 
 
-def submit(device: Any, encoders: Sequence[Encoder]) -> None:
+def submit(device: Any, encoders: Sequence[Encoder]) -> int:
+    """Return the submission's number."""
     finished = [encoder.finish() for encoder in encoders]
-    libf.wgpuQueueSubmit(
+    return libf.wgpuQueueSubmitForIndex(
         device.queue._internal, len(finished), ffi.new("WGPUCommandBuffer[]", finished)
     )
 
 
-def wait(device: Any) -> None:
-    libf.wgpuDevicePoll(device._internal, True, ffi.NULL)
+def wait(device: Any, submission: int | None = None) -> None:
+    """Wait for all that was submitted, or for no more than one submission needs."""
+    last = ffi.NULL if submission is None else ffi.new("WGPUSubmissionIndex *", submission)
+    libf.wgpuDevicePoll(device._internal, True, last)
 
 
 _mapped: list[bool] = []
@@ -208,8 +211,8 @@ def _on_mapped(status: int, *_: object) -> None:
     _mapped.append(status == lib.WGPUMapAsyncStatus_Success)
 
 
-def read(device: Any, staging: Any, size: int) -> bytearray:
-    """Wait for what was submitted, and return the start of a buffer."""
+def read(device: Any, staging: Any, size: int, submission: int | None = None) -> bytearray:
+    """Wait for the submission that fills a buffer, and return the buffer's start."""
     _mapped.clear()
     asked = {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _on_mapped}
     libf.wgpuBufferMapAsync(
@@ -219,6 +222,7 @@ def read(device: Any, staging: Any, size: int) -> bytearray:
         size,
         ffi.new("WGPUBufferMapCallbackInfo *", asked)[0],
     )
+    wait(device, submission)
     while not _mapped:
         wait(device)
     if not _mapped[0]:

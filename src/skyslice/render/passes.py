@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from skyslice.render import gpu
 from skyslice.render.batch import batched
 from skyslice.render.glyphs import GlyphSet
 from skyslice.render.ground import GroundRenderer
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Contents:
-    background: Color
     ground: GroundRenderer | None
     sections: list[SectionRenderer]
     decals: list[LineSet]  # lines on and round the sections, which labels break
@@ -32,22 +32,31 @@ class Contents:
     plan: PlanRenderer | None
 
     @property
-    def ground_lines(self) -> list[LineSet]:
-        return self.ground.lines if self.ground else []
-
-    @property
     def segments(self) -> int:
-        lines = (*self.decals, *self.glyphs, *self.ground_lines)
+        lines = (*self.decals, *self.glyphs, *(self.ground.lines if self.ground else []))
         return sum(chain.quads for chain in self.chains) + sum(each.segments for each in lines)
 
 
-def draw_tile(
-    contents: Contents, targets: Targets, tile: Tile, frame: Resources, ground_frame: Resources
+def draw_backdrop(
+    background: Color, ground: GroundRenderer | None, targets: Targets, frame: Resources
 ) -> None:
-    """`ground_frame` is the same view in the Earth's axes, which may be turned."""
+    """Begin a tile with what needs no data, for the GPU to draw while the host prepares the rest.
+
+    `frame` is the view in the Earth's axes, which may be turned.
+    """
+    commands = Commands()
+    with commands.render(frame, targets.color, targets.depth, background, bool(ground)) as render:
+        if ground:
+            for lines in ground.lines:
+                lines.project(batched(), frame)
+            _draw(render, Phase.SURFACE, [ground])
+            _draw(render, Phase.DECAL, ground.lines)
+    gpu.get().send(commands.encoder)
+
+
+def draw_tile(contents: Contents, targets: Targets, tile: Tile, frame: Resources) -> None:
+    """Draw onto the backdrop."""
     commands, compute = Commands(), batched()
-    for lines in contents.ground_lines:
-        lines.project(compute, ground_frame)
     for each in (*contents.decals, *contents.glyphs, *contents.chains):
         each.project(compute, frame)
 
@@ -83,12 +92,8 @@ def draw_tile(
             labels.draw(render)
         _draw(render, Phase.OVERLAY if bare else Phase.DECAL if alone else Phase.FRINGE, plain)
 
-    with commands.render(
-        ground_frame, targets.color, targets.depth, contents.background, not bare
-    ) as render:
-        _draw(render, Phase.SURFACE, [contents.ground] if contents.ground else [])
-        _draw(render, Phase.DECAL, contents.ground_lines)
-        render.frame = frame
+    fresh_depth = not (contents.ground or bare)
+    with commands.render(frame, targets.color, targets.depth, None, fresh_depth) as render:
         _draw(
             render, Phase.SURFACE, [*(s for s in contents.sections if not s.translucent), *ribbons]
         )

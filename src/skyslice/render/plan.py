@@ -58,9 +58,7 @@ class PlanRenderer:
         right, bottom = min(x + view.size[0], tile.width), min(y + view.size[1], tile.height)
         if right <= max(x, 0) or bottom <= max(y, 0):
             return
-        self._frame.set_view(
-            view, tile._replace(x=-x, y=-y), 4 * view.target_distance, self._now, 0
-        )
+        self._frame.set_view(view, tile._replace(x=-x, y=-y), 4 * view.target_distance, self._now)
         beneath: list[Any] = [*ground.lines, level, *self.markings.glyphs]
         above: list[Any] = [*self._paths, *self._chains.values()]
         labels = [self.markings.labels] if self.markings.labels else []

@@ -97,7 +97,7 @@ class RenderPass(_Pass):
 
     def __init__(self, encoder: native.RenderEncoder, frame: Resources) -> None:
         super().__init__(encoder)
-        self.frame = frame
+        self._frame = frame
         self.phase, self.pixels = Phase.SURFACE, NOTHING
         encoder.set_indices(gpu.get().quad_indices)
 
@@ -119,7 +119,7 @@ class RenderPass(_Pass):
 
     def _use(self, shader: str, flags: Flags, own: Resources, topology: str) -> None:
         program = render_program(shader, flags, self.phase, topology)
-        self.bind(program, (self.frame, own, self.pixels))
+        self.bind(program, (self._frame, own, self.pixels))
         gpu.get().stats.draw_calls += 1
 
 

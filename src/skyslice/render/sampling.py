@@ -22,7 +22,7 @@ from skyslice.scene.paths import Columns
 from skyslice.scene.scales import Range
 from skyslice.scene.sections import Cut, LevelCut, Section
 
-_RANGE_ROWS = 32  # of workgroups, that search for the extremes
+_RANGE_ROWS = 128  # of workgroups, that search for the extremes
 _PLAIN: frozenset[str] = frozenset()
 
 

@@ -59,9 +59,11 @@ class FrameUniform:
     def set_world(self, layout: Layout) -> None:
         self._uniform.set(up_scale=layout.up_scale, up_offset=layout.up_offset)
 
-    def set_view(
-        self, view: View, tile: Tile, depth_range: float, now: float, seconds: float
-    ) -> None:
+    def set_seconds(self, seconds: float) -> None:
+        """Set the clock of the highlights."""
+        self._uniform.set(seconds=seconds)
+
+    def set_view(self, view: View, tile: Tile, depth_range: float, now: float = 0.0) -> None:
         eye_high, eye_low = gpu.high_and_low(view.eye)
         earth_eye, half = view.eye / RADII, np.divide(view.size, 2)
         self._uniform.set(
@@ -80,5 +82,4 @@ class FrameUniform:
             tile=tile[2:],
             half_picture=half,
             now=gpu.high_and_low(now),
-            seconds=seconds,
         )

@@ -50,7 +50,8 @@ def annotations_of(model: SceneModel, layout: Layout | None, view: View) -> Anno
         [np.empty((0, 3)), *(g.anchors for g in shown), *(p.samples for p in poles)]
     )
     covered = hidden(points, view, model) if len(points) else np.empty(0, dtype=bool)
-    of_labels, of_poles = np.split(covered, [sum(len(group.texts) for group in shown)])
+    count = sum(len(group.texts) for group in shown)
+    of_labels, of_poles = covered[:count], covered[count:]
     pole = axes.choose_pole(poles, view, of_poles.reshape(len(poles), -1)) if poles else None
     every = [*shown, *others, *(p.labels for p in poles)]
     if pole:  # its labels come first, and stay where a section is in front

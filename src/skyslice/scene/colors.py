@@ -263,4 +263,5 @@ _DARK = Theme(
 
 
 def theme_for(background: Color) -> Theme:
-    return _LIGHT if np.dot(background[:3], (0.3, 0.6, 0.1)) > 0.45 else _DARK
+    red, green, blue = background[:3]
+    return _LIGHT if 0.3 * red + 0.6 * green + 0.1 * blue > 0.45 else _DARK

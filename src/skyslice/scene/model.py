@@ -1,6 +1,7 @@
 """A scene's state: its world, layers, clock and camera. It knows nothing of drawing."""
 
 import copy
+import math
 import time as wall_clock
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -102,7 +103,7 @@ class SceneModel(Live):
         latest = [
             layer.latest for layer in self._layers if isinstance(layer, LineChain | Trajectories)
         ]
-        known = [seconds for seconds in latest if np.isfinite(seconds)]
+        known = [seconds for seconds in latest if math.isfinite(seconds)]
         return times.from_seconds(max(known) + 5e-7) if known else None
 
     @time.setter
@@ -230,6 +231,7 @@ class SceneModel(Live):
             content=(footprints, to_scale),
             framing=automatic,
         )
+        layout = last if layout == last else layout  # which has its bounds worked out
         self._last_layout = (world, layout) if footprints else None
         return layout
 

@@ -15,7 +15,7 @@ struct Nominating {
 @group(1) @binding(7) var<storage> levels: array<f32>;
 @group(1) @binding(8) var<storage, read_write> candidates: array<Label>;
 
-const PROBES = 8; // along each of the six lines that are searched
+const PROBES = 8u; // along each of the six lines that are searched
 const HALF_LABEL = 0.2; // in tiles
 
 // Returns the samples that one tile spans along each axis of the sheet.
@@ -24,6 +24,12 @@ fn tile_at(centre: vec2f, step: f32) -> vec2f {
     let here = place(centre).position;
     let lengths = vec2f(distance(here, place(centre + nudge * vec2f(1.0, 0.0)).position), distance(here, place(centre + nudge * vec2f(0.0, 1.0)).position));
     return 0.25 * step / max(lengths, vec2f(1e-6 * step));
+}
+
+// Returns where one of the six lines starts, and the step from probe to probe.
+fn probes_of(line: u32, centre: vec2f, tile: vec2f) -> vec4f {
+    let axis = vec2f(f32(line % 2u), f32(1u - line % 2u));
+    return vec4f(centre + tile * (0.4 * (f32(line / 2u) - 1.0) * axis.yx - 0.7 * axis), tile * axis * 1.4 / f32(PROBES));
 }
 
 fn crossing(first: vec2f, last: vec2f, level: f32, rising: bool) -> vec2f {
@@ -68,21 +74,28 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     spot.x = select(clamp(spot.x, 0.0, width), spot.x - width * floor(spot.x / width), sheet.cells.x == sheet.columns);
     let centre = clamp(on_sheet_of(spot), vec2f(0.0), vec2f(sheet.cells));
     let tile = tile_at(centre, nominating.step);
-    for (var line = 0; line < 6; line++) {
-        let axis = vec2f(f32(line % 2), f32(1 - line % 2));
-        let start = centre + tile * (0.4 * f32(line / 2 - 1) * axis.yx - 0.7 * axis);
-        let step = tile * axis * 1.4 / f32(PROBES);
-        var before = value_on(start);
-        for (var probe = 1; probe <= PROBES; probe++) {
-            let at = start + f32(probe) * step;
-            let value = value_on(at);
-            if !is_missing(before) && !is_missing(value) && (before >= level) != (value >= level) {
-                let label = label_at(crossing(at - step, at, level, value >= level), tile, level);
-                if label.score > best.score {
-                    best = label;
-                }
+    // Threads that each refined a crossing on finding it would wait for each other at every probe.
+    var crossed = array<u32, 2>();
+    for (var line = 0u; line < 6u; line++) {
+        let probes = probes_of(line, centre, tile);
+        var above = 0u;
+        var known = 0u;
+        for (var probe = 0u; probe <= PROBES; probe++) {
+            let value = value_on(probes.xy + f32(probe) * probes.zw);
+            above |= u32(value >= level) << probe;
+            known |= u32(!is_missing(value)) << probe;
+        }
+        crossed[line / 3u] |= ((above ^ (above >> 1u)) & known & (known >> 1u)) << (PROBES * (line % 3u));
+    }
+    for (var half = 0u; half < 2u; half++) {
+        for (var left = crossed[half]; left != 0u; left &= left - 1u) {
+            let bit = firstTrailingBit(left);
+            let probes = probes_of(3u * half + bit / PROBES, centre, tile);
+            let at = probes.xy + f32(bit % PROBES + 1u) * probes.zw;
+            let label = label_at(crossing(at - probes.zw, at, level, value_on(at) >= level), tile, level);
+            if label.score > best.score {
+                best = label;
             }
-            before = value;
         }
     }
     best.word = nominating.first_word + id.y;

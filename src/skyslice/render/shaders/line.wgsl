@@ -235,8 +235,10 @@ fn fragment(in: Varyings) -> Output {
     color = vec4f(mix(color.rgb, stroke.highlight_color.rgb, arrow / max(coverage, 1e-6)), color.a);
 #endif
 
-    if is_neighbours(pixel - in.ends.xy, direction, in.joins.xy, -1.0) || is_neighbours(pixel - in.ends.zw, direction, in.joins.zw, 1.0) {
-        coverage = 0.0;
+    if (in.joins.x | in.joins.z) != 0u { // few segments have a sharp turn
+        if is_neighbours(pixel - in.ends.xy, direction, in.joins.xy, -1.0) || is_neighbours(pixel - in.ends.zw, direction, in.joins.zw, 1.0) {
+            coverage = 0.0;
+        }
     }
     return output(color, coverage, core_coverage(), in.position.xy, in.depth);
 }
