@@ -38,9 +38,9 @@ def waiting_ms(frame):
 
     wait, spent = native.wait, []
 
-    def timed_wait(device):
+    def timed_wait(*what):
         start = time.perf_counter()
-        wait(device)
+        wait(*what)
         spent[-1] += time.perf_counter() - start
 
     with mock.patch.object(native, "wait", timed_wait):
