@@ -15,6 +15,9 @@ from skyslice.render.programs import render_program
 
 OPERATIONS = int(sys.argv[1]) if sys.argv[1:] else 10_000
 MOST_LAYERS, MOST_POINTS = 5, 20_000
+BLOCK = 135  # MB that wgpu reserves at a time, and that any one buffer left in them holds
+
+libc = ctypes.CDLL(None)
 
 random = np.random.default_rng(8)
 fields, scene, size = ss.demo_fields(3, 12, days=10), ss.Scene(), [400, 300]
@@ -79,20 +82,32 @@ def switch_world():
     scene.camera.frame()
 
 
+class Heap(ctypes.Structure):
+    """glibc's mallinfo2. `in_use` leaves out what is large enough to be mapped, as blocks are."""
+
+    _fields_ = (
+        ("_", 7 * ctypes.c_size_t),
+        ("in_use", ctypes.c_size_t),
+        ("__", 2 * ctypes.c_size_t),
+    )
+
+
 def megabytes():
-    """Resident, and in GPU buffers and textures, with the same scene shown."""
+    """Resident, on the heap, and in GPU buffers and textures, with the same scene shown."""
     for layer in scene.layers:
         scene.remove(layer)
     scene.world = ss.Map()
     scene.camera.frame()
     scene.draw((400, 300))
     gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what is freed
+    libc.malloc_trim(0)  # glibc keeps what is freed
     objects = gc.get_objects()
     on_gpu = sum(
         each._nbytes for each in objects if isinstance(each, wgpu.GPUBuffer | wgpu.GPUTexture)
     )
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6, on_gpu / 1e6
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+    libc.mallinfo2.restype = Heap
+    return resident / 1e6, libc.mallinfo2().in_use / 1e6, on_gpu / 1e6
 
 
 found = []
@@ -111,7 +126,7 @@ for count in range(1, OPERATIONS + 1):
             file=sys.stderr,
         )
 early, late = np.max(found[5:10], axis=0), np.max(found[15:], axis=0)
-for name, before, after in zip(("resident", "GPU"), early, late, strict=True):
+for name, before, after in zip(("resident", "heap", "GPU"), early, late, strict=True):
     row(
         f"Soak of {OPERATIONS:,} operations: {name} memory in the last quarter",
         after,
@@ -119,4 +134,4 @@ for name, before, after in zip(("resident", "GPU"), early, late, strict=True):
         before,
         "MB",
     )
-assert np.all(late < 1.1 * early + 20), (early, late)
+assert np.all(late < 1.1 * early + (BLOCK, 20, 20)), (early, late)
