@@ -110,21 +110,23 @@ class Renderer:
     ) -> Iterator[tuple[Tile, Targets]]:
         gpu.get().stats = self.stats
         self._model = model = self._loader.settle(self._live, wait)
-        layout = model.layout()
+        layout, now = model.layout(), model.now
         self.shown_time, self.frames = model.time, self.frames + 1
-        earth = next(iter(model.shown(Earth)), None)
         self._frame.set_world(layout or TRUE_GLOBE)
         self._sample_sections(layout)
         # These need none of what is being read back.
         edge_on = not (model.round_earth or view.perspective) and abs(view.axes[2, 2]) < 1e-6
+        earth = next(iter(model.shown(Earth)), None)
         self._prepare_ground(TRUE_GLOBE if earth else None if edge_on else layout, view)
+        depth_range = 1.0 if view.perspective else _depth_range(model, view)
         tiles = tiles or tiles_of(view.size)
-        targets = self._begin(tiles[0], view, earth)
+        begin = partial(self._begin, view, earth, depth_range, now)
+        targets = begin(tiles[0])
         notes = annotation.annotations_of(model, layout, view)
 
         self.scales = scales = self._prepare_sections(layout, view, wait) if layout else Scales()
         model.note_scales(scales.fills)
-        self._prepare_chains(view, model.now)
+        self._prepare_chains(view, now)
         self._prepare_plan(view, scales, wait)
         self._note_progress()
         contents = self._contents(notes, view)
@@ -134,21 +136,22 @@ class Renderer:
 
         for index, tile in enumerate(tiles):
             if index:
-                self._begin(tile, view, earth)
+                begin(tile)
             draw_tile(contents, targets, tile, self._frame.resources)
             if not index:  # while the GPU is at work on the rest
                 self._prepare_overlay(view, scales, notes)
             self._overlay.draw(self._frame.resources, targets)
             yield tile, targets
 
-    def _begin(self, tile: Tile, view: View, earth: Earth | None) -> Targets:
-        model, frame = self._model, self._ground_frame if earth else self._frame
-        depth_range = 1.0 if view.perspective else _depth_range(model, view)
-        self._frame.set_view(view, tile, depth_range, model.now or 0.0)
+    def _begin(
+        self, view: View, earth: Earth | None, depth_range: float, now: float | None, tile: Tile
+    ) -> Targets:
+        self._frame.set_view(view, tile, depth_range, now or 0.0)
         if earth:
-            frame.set_view(earth.view_from_ground(view, model.now), tile, depth_range)
+            self._ground_frame.set_view(earth.view_from_ground(view, now), tile, depth_range)
         targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
-        draw_backdrop(model.background, self._ground, targets, frame.resources)
+        frame = self._ground_frame if earth else self._frame
+        draw_backdrop(self._model.background, self._ground, targets, frame.resources)
         return targets
 
     def _contents(self, notes: annotation.Annotations, view: View) -> Contents:

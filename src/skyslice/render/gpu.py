@@ -73,7 +73,7 @@ class Gpu:
         self._sent: tuple[Any, int] | None = None  # a batch with readings to come; its submission
         self._writes: list[tuple[wgpu.GPUBuffer, int, bytes]] = []
         self._readable: dict[int, wgpu.GPUBuffer] = {}
-        self._unsent = False  # whether large writes may still be waiting for a submission
+        self._unsent = False  # whether direct writes may still be waiting for a submission
         self._staging = self.buffer(_SMALL_WRITE * _MOST_SMALL_WRITES)
         # OpenGL maps depth through [-1, 1], which rounds away what reverse Z gains.
         self.flags = frozenset(["OWN_DEPTH"] if self.is_opengl else [])
@@ -210,7 +210,8 @@ class Gpu:
         all_encoders = [*self._copies(), *([batch.close()] if batch else []), *encoders]
         if all_encoders or self._unsent:
             submission = native.submit(self.device, all_encoders)
-            self._sent = (batch, submission) if reads else self._sent
+            if reads:
+                self._sent = batch, submission
         self._unsent = False
 
     def receive(self) -> None:
