@@ -1,11 +1,13 @@
 """Array types, and the checks that turn users' numbers into them."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice import units
 from skyslice.errors import ArgumentError
 
 Floats = NDArray[np.floating[Any]]
@@ -14,8 +16,31 @@ Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
 
 
-def as_floats(name: str, value: Any) -> Floats:
-    """Return the argument `name` as float64, with masked entries as NaN."""
+def magnitude(name: str, value: Any, unit: str | None, difference: bool = False) -> Any:
+    """Return the argument `name` in `unit`, if it is a pint quantity or a list that holds some.
+
+    Plain numbers are in that unit already. With no `unit`, a quantity is refused.
+    """
+    if "pint" not in sys.modules:
+        return value
+    if isinstance(value, list | tuple) and value and not set(map(type, value)) <= {int, float}:
+        return [magnitude(name, each, unit, difference) for each in value]
+    quantity = value.variable.data if hasattr(value, "coords") else value  # as MetPy's quantify()
+    if not units.is_quantity(quantity):
+        return value
+    given = units.spelling_of(quantity)
+    if not unit and given != "1":
+        raise ArgumentError(f"{name} takes plain numbers, and not a quantity in {given}.")
+    try:
+        factor, offset = units.conversion(given, unit or "1", difference)
+    except ArgumentError:
+        raise ArgumentError(f"{name} is in {unit}, and {given} is no such unit.") from None
+    return quantity.magnitude * factor + offset
+
+
+def as_floats(name: str, value: Any, unit: str | None = None) -> Floats:
+    """Return the argument `name` as float64, with masked entries as NaN; a quantity in `unit`."""
+    value = magnitude(name, value, unit)
     try:
         if np.iscomplexobj(value):
             raise TypeError("they are complex")
@@ -26,8 +51,11 @@ def as_floats(name: str, value: Any) -> Floats:
         raise ArgumentError(f"{name} must be real numbers in a regular array: {error}.") from None
 
 
-def as_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    """Return the argument `name` as one finite float from `low` to `high`."""
+def as_number(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, unit: str | None = None
+) -> float:
+    """Return the argument `name` as one finite float from `low` to `high`; a quantity in `unit`."""
+    value = magnitude(name, value, unit)
     try:
         number = float(value)
     except (TypeError, ValueError):

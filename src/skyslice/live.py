@@ -97,7 +97,9 @@ class Scene(SceneModel):
             if pressure is None
             else layout.height_of_pressure(as_pressures("pressure", pressure))
         )
-        return place_on(layout, as_floats("lon", lon), as_floats("lat", lat), height)
+        return place_on(
+            layout, as_floats("lon", lon, "degree"), as_floats("lat", lat, "degree"), height
+        )
 
     def project(self, points: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
         """Return the pixels (x, y) of scene coordinates in a picture of `size`, or in the last."""

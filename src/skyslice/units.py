@@ -1,9 +1,60 @@
-"""Units as files spell them, converted by MetPy's registry, which is imported only on need."""
+"""Physical units as files and people spell them, for fields and tracks alike.
+
+The lengths, pressures and durations in which coordinates come are in one table here, since every
+file is searched for them and pint takes a second to import. All else is converted by MetPy's pint.
+"""
 
 import re
+import sys
 from functools import cache
+from typing import Any
 
 from skyslice.errors import ArgumentError
+
+FLIGHT_LEVEL = 30.48  # m
+ASTRONOMICAL_UNIT = 149_597_870_700.0  # m
+GRAVITY = 9.80665  # m s-2
+
+
+def _table(spellings: dict[str, float]) -> dict[str, float]:
+    return {word: float(size) for words, size in spellings.items() for word in words.split()}
+
+
+_METRES = _table(
+    {
+        "m meter meters metre metres gpm masl magl mamsl": 1,
+        "km kilometer kilometers kilometre kilometres": 1000,
+        "ft feet foot": 0.3048,
+        "kft": 304.8,
+        "fl hft": FLIGHT_LEVEL,
+        "au": ASTRONOMICAL_UNIT,
+    }
+)
+_PASCALS = _table(
+    {
+        "pa pascal pascals": 1,
+        "hpa hectopascal hectopascals mb mbar mbars millibar millibars": 100,
+        "kpa kilopascal kilopascals cbar cbars centibar centibars": 1000,
+        "bar bars": 100_000,
+        "atm": 101_325,
+        "torr mmhg": 101_325 / 760,
+        "inhg": 3386.389,
+    }
+)
+_SECONDS = _table(
+    {
+        "ns nanosecond nanoseconds": 1e-9,
+        "us microsecond microseconds": 1e-6,
+        "ms msec msecs millisecond milliseconds": 1e-3,
+        "s sec secs second seconds": 1,
+        "min mins minute minutes": 60,
+        "h hr hrs hour hours": 3600,
+        "d day days": 86_400,
+    }
+)
+_SCALED = re.compile(r"\s*(?:(\d[\d.]*(?:e[-+]?\d+)?)[\s*]+)?(.*)", re.IGNORECASE | re.DOTALL)
+_RATE = re.compile(r"\s*([a-z]+)(?:\s*/\s*([a-z]+)|[\s.*]+([a-z]+)(?:\^|\*\*)?-1)\s*")
+_COMPOUND = re.compile(r"/|[a-z*^]-[123]\b|\bper\b", re.IGNORECASE)
 
 _SPELLINGS = {
     "gpm": "m",
@@ -16,20 +67,31 @@ _SPELLINGS = {
     "g/kg": "g kg-1",
     "(0 - 1)": "1",
     "fraction": "1",
+    "dimensionless": "1",
     "percent": "%",
 }
 _DEGREES, _A_SECOND = r"(deg(rees?)?[ _]?|°)?", r"( ?/ ?| per )s(ec|econd)?|[ .*]?s(ec)?-1"
 _PATTERNS = {  # for the whole of the units, in lower case
     rf"{_DEGREES}k(elvins?)?": "K",
-    rf"{_DEGREES}c(elsius)?": "degC",
-    rf"{_DEGREES}f(ahrenheit)?": "degF",
+    rf"(delta_|δ)?{_DEGREES}c(elsius)?": "degC",
+    rf"(delta_|δ)?{_DEGREES}f(ahrenheit)?": "degF",
     rf"(m|met(er|re)s?)({_A_SECOND})": "m s-1",
     rf"pa(scals?)?({_A_SECOND})": "Pa s-1",
-    r"m2(/s2|[ .*]?s-2)": "m2 s-2",
+    r"m2( ?/ ?s2|[ .*]?s-2)": "m2 s-2",
     r"(geopotential )?met(er|re)s?": "m",
+    r"pa(scals?)?": "Pa",
+    r"hpa|hectopascals?|mbars?|millibars?": "hPa",
+}
+_SYMBOLS = {  # where pint's own are not CF's
+    "degree": "degree",
+    "degree_Celsius": "degC",
+    "degree_Fahrenheit": "degF",
+    "delta_degree_Celsius": "delta_degC",
+    "delta_degree_Fahrenheit": "delta_degF",
+    "hour": "hour",
+    "knot": "knot",
 }
 _SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}+")
-_GRAVITY = 9.80665
 _COMMON = {  # which save the second that MetPy takes to import
     ("K", "degC"): (1.0, -273.15),
     ("Pa", "hPa"): (0.01, 0.0),
@@ -39,12 +101,92 @@ _COMMON = {  # which save the second that MetPy takes to import
     ("kg kg-1", "g kg-1"): (1000.0, 0.0),
     ("K m2 kg-1 s-1", _SPELLINGS["pvu"]): (1e6, 0.0),
 }
+# Of CF's standard names and their modifiers, those whose temperatures have no zero point.
+_DIFFERENCE_NAMES = re.compile(
+    r"(^|_)(anomaly|difference|bias|perturbation|depression|deviation|uncertainty|correction)($|_)"
+    r"|^change_(over_time_)?in_|_change$| standard_error$"
+)
+_DIFFERENCE_METHODS = re.compile(r":\s*(range|standard_deviation)\b")
+
+
+def metres_in(units: str) -> float | None:
+    """Return the size of a length, or None for other units.
+
+    A length may go on to say what it is measured from, as in "m above sea level".
+    """
+    return None if _COMPOUND.search(units) else _size_in(_METRES, units, first_word=True)
+
+
+def pascals_in(units: str) -> float | None:
+    """Return the size of a pressure, such as "mb" or "100 Pa", or None for other units."""
+    return _size_in(_PASCALS, units, first_word=False)
+
+
+def hectopascals_in(units: str) -> float | None:
+    pascals = pascals_in(units)
+    return pascals and pascals / 100
+
+
+def seconds_in(units: str) -> float | None:
+    """Return the size of a duration, or None for other units. It may go on with "since"."""
+    return _size_in(_SECONDS, units, first_word=True)
+
+
+def metres_a_second_in(units: str) -> float | None:
+    """Return the size of a speed that is a length over a duration, or None for other units."""
+    if not (rate := _RATE.fullmatch(units.lower())):
+        return None
+    length, duration = metres_in(rate[1]), seconds_in(rate[2] or rate[3])
+    return length / duration if length and duration else None
+
+
+def _size_in(table: dict[str, float], units: str, first_word: bool) -> float | None:
+    scaled = _SCALED.fullmatch(units.lower())
+    assert scaled
+    name = scaled[2].strip()
+    if first_word:
+        name = re.split(r"[\s_,;(.]|-(?=[a-z]{3})", name, maxsplit=1)[0]
+    try:
+        return float(scaled[1] or 1) * table[name] or None
+    except (KeyError, ValueError):
+        return None
+
+
+def is_difference(
+    units: str, standard_name: str = "", units_metadata: str = "", cell_methods: str = ""
+) -> bool:
+    """Tell from a variable's CF attributes whether it changes units with no offset.
+
+    `units_metadata` decides where it says. "delta_degC" is pint's spelling.
+    """
+    if stated := re.search(r"temperature:\s*(difference|on_scale)", units_metadata):
+        return stated[1] == "difference"
+    return (
+        units.strip().lower().startswith(("delta_", "δ"))
+        or bool(_DIFFERENCE_NAMES.search(standard_name.strip()))
+        or bool(_DIFFERENCE_METHODS.search(cell_methods))
+    )
+
+
+def is_quantity(value: object) -> bool:
+    """Tell whether a value is a pint quantity, without importing pint."""
+    kind = getattr(sys.modules.get("pint"), "Quantity", ())
+    return isinstance(value, kind)
+
+
+def spelling_of(quantity: Any) -> str:
+    """Return a pint quantity's units as CF writes them, such as "m s-1"."""
+    words = []
+    for name, power in quantity.unit_items():
+        symbol = _SYMBOLS.get(name) or f"{type(quantity)(1, name).units:~}"
+        words.append(symbol if power == 1 else f"{symbol}{power:g}")
+    return " ".join(words) or "1"
 
 
 @cache
 def tidy(units: str) -> str:
     """Return one spelling for the common ones: ``m s-1`` for ``m/s`` and ``m s**-1``."""
-    plain = units.strip().replace("**", "").translate(_SIGNS)
+    plain = re.sub(r" ?\*\* ?", "", units.strip()).translate(_SIGNS)
     plain = re.sub(r"^10-(\d+)\b", r"1e-\1", re.sub(r"\bmb\b", "hPa", plain))
     matching = (to for pattern, to in _PATTERNS.items() if re.fullmatch(pattern, plain.lower()))
     return next(matching, _SPELLINGS.get(plain.lower(), plain))
@@ -58,10 +200,11 @@ def conversion(source: str, target: str, difference: bool = False) -> tuple[floa
     """
     if tidy(source) == tidy(target):
         return 1.0, 0.0
+    difference = difference or is_difference(source)
     if common := _COMMON.get((tidy(source), tidy(target))):
         return common[0], 0.0 if difference else common[1]
     if tidy(source) == "m2 s-2" and tidy(target) in ("m", "dam", "km", "ft"):
-        return conversion("m", target)[0] / _GRAVITY, 0.0
+        return conversion("m", target)[0] / GRAVITY, 0.0
     from metpy.units import units
 
     try:
@@ -75,7 +218,7 @@ def conversion(source: str, target: str, difference: bool = False) -> tuple[floa
 
 
 def _split(units: str) -> tuple[float, str]:
-    match = re.fullmatch(r"(?:([\d.]+(?:e-?\d+)?)(?: |$))?([\w %/.*-]{1,40})?", units)
+    match = re.fullmatch(r"(?:([\d.]+(?:e-?\d+)?)(?: |$))?([\w %/.*()-]{1,60})?", units)
     if not match or not units:
         raise ValueError(units)
     return float(match[1] or 1), match[2] or "dimensionless"

@@ -18,8 +18,6 @@ from skyslice.fields.volume import Volume
 from skyslice.recipes import recorded
 from skyslice.times import Time
 
-DIFFERENCE = "difference"  # the standard name of one field less another
-
 _AXES = ("times", "pinned_time"), ("members", "pinned_member")
 
 
@@ -69,6 +67,7 @@ def derive(
     inputs: Sequence[Field],
     formula: Formula,
     standard_name: str = "",
+    difference: bool = False,
 ) -> Field:
     """Make a field at the times and members that its inputs share."""
     for other in inputs:
@@ -79,27 +78,28 @@ def derive(
             )
     origin = " and ".join(dict.fromkeys(field.origin for field in inputs))
     source = _Derived(tuple(inputs), formula)
-    pins = (_pin(inputs, *axis) for axis in _AXES)
-    return Field(name, long_name, in_units, source, origin, standard_name, *pins)
+    time, member = (_pin(inputs, *axis) for axis in _AXES)
+    return Field(name, long_name, in_units, source, origin, standard_name, time, member, difference)
 
 
 def in_units(field: Field, target: str) -> Field:
     """Return a field converted to other units."""
     if not isinstance(target, str):
         raise ArgumentError(f"units must be text, such as 'kt', not {target!r:.40}.")
-    factor, offset = units.conversion(field.units, target, field.standard_name == DIFFERENCE)
+    factor, offset = units.conversion(field.units, target, field.difference)
     if (factor, offset) == (1, 0):
         return replace(field, units=target)
     formula = Pointwise(lambda pressure, value: value * factor + offset)
-    return derive(field.name, field.long_name, target, [field], formula, field.standard_name)
+    return derive(
+        field.name, field.long_name, target, [field], formula, field.standard_name, field.difference
+    )
 
 
 def signed(field: Field, operation: Callable[[Floats], Floats], words: str) -> Field:
     """Change a field's signs, which keeps its units. `words` is like "|{}|"."""
     names = words.format(field.name), words.format(field.long_name)
     formula = Pointwise(lambda pressure, value: operation(value))
-    kind = DIFFERENCE if field.standard_name == DIFFERENCE else ""
-    return derive(*names, field.units, [field], formula, kind)
+    return derive(*names, field.units, [field], formula, difference=field.difference)
 
 
 def one_level(field: Field, index: int) -> Field:
@@ -132,8 +132,10 @@ def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
         name = f"Δ{first.name}" if alike else f"{first.name}{sign}{second.name}"
         title = f"{first.long_name} difference" if alike else _words(sign, first, second)
         formula = Pointwise(lambda pressure, a, b: operation(a, b))
-        kind = DIFFERENCE if _gives_difference(sign, first, second) else ""
-        return derive(name, title, _units(sign, first, second), [first, second], formula, kind)
+        kind = _gives_difference(sign, first, second)
+        return derive(
+            name, title, _units(sign, first, second), [first, second], formula, difference=kind
+        )
     field: Any = first if isinstance(first, Field) else second
     number = as_number("The other operand", second if field is first else first)
     order = slice(None, None, 1 if field is first else -1)
@@ -145,7 +147,7 @@ def arithmetic(sign: str, first: Field | float, second: Field | float) -> Field:
 
 def _gives_difference(sign: str, first: Field, second: Field) -> bool:
     """A difference changes units with no offset. A temperature less a bias is a temperature."""
-    one, other = (field.standard_name == DIFFERENCE for field in (first, second))
+    one, other = (field.difference for field in (first, second))
     return (one and other) if sign == "+" else sign == "−" and (one or not other)
 
 

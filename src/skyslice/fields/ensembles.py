@@ -15,7 +15,7 @@ import numpy as np
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields import between_times
-from skyslice.fields.combining import DIFFERENCE, on_levels
+from skyslice.fields.combining import on_levels
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
@@ -117,9 +117,18 @@ def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
     else:
         name, units = f"{field.name}_probability", "%"
         title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
-    standard_name = DIFFERENCE if kind == "spread" else "" if units == "%" else field.standard_name
+    probable = kind in ("above", "below")
+    standard_name = "" if probable or kind == "spread" else field.standard_name
+    difference = kind == "spread" or (field.difference and not probable)
     return Statistic(
-        name, title, units, _combined(field, rule), field.origin, standard_name, field.pinned_time
+        name,
+        title,
+        units,
+        _combined(field, rule),
+        field.origin,
+        standard_name,
+        field.pinned_time,
+        difference=difference,
     )
 
 

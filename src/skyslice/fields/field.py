@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice import times
-from skyslice.arrays import Floats, Integers, as_floats
+from skyslice.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step
@@ -28,6 +28,12 @@ MOST_BYTES = min(8 * 2**30, _MEMORY // 3)  # read at once
 
 
 Operator = Callable[["Field", Any], "Field"]
+
+
+def as_places(lon: Any, lat: Any, pressure: Any) -> tuple[Floats, Floats, Floats]:
+    """Check the arguments that name places, and return them in degrees and hPa."""
+    degrees = as_floats("lon", lon, "degree"), as_floats("lat", lat, "degree")
+    return *degrees, as_pressures("pressure", np.nan if pressure is None else pressure)
 
 
 def _operators(sign: str) -> tuple[Operator, Operator]:
@@ -61,6 +67,7 @@ class Field:
     standard_name: str = ""
     pinned_time: int | None = None  # indices into `times` and `members`
     pinned_member: int | None = None
+    difference: bool = False  # an anomaly, error or spread: it changes units with no offset
 
     __add__, __radd__ = _operators("+")
     __sub__, __rsub__ = _operators("−")
@@ -89,7 +96,8 @@ class Field:
 
     @cached_property
     def _identity(self) -> tuple[Any, ...]:
-        return self.source, self.pinned_time, self.pinned_member, self.name, self.units
+        pins = self.pinned_time, self.pinned_member
+        return self.source, *pins, self.name, self.units, self.difference
 
     def __repr__(self) -> str:
         return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"
@@ -144,8 +152,7 @@ class Field:
         """
         if pressure is None and not self.levels.flat:
             raise ArgumentError(f"{self.name} is a 3-D field. Give a pressure in hPa as well.")
-        pressure = np.nan if pressure is None else pressure
-        given = as_floats("lon", lon), as_floats("lat", lat), as_pressures("pressure", pressure)
+        given = as_places(lon, lat, pressure)
         try:
             places = np.broadcast_arrays(*given)
         except ValueError:
@@ -241,7 +248,8 @@ class Field:
         """Return the per cent of members beyond a threshold, which is in the field's units."""
         if (above is None) == (below is None):
             raise ArgumentError("probability takes one threshold: above= or below=.")
-        return self._statistic("below", below) if above is None else self._statistic("above", above)
+        kind, threshold = ("below", below) if above is None else ("above", above)
+        return self._statistic(kind, magnitude(kind, threshold, self.units, self.difference))
 
     def _statistic(self, kind: str, number: Any = 0.0) -> "Field":
         from skyslice.fields.ensembles import statistic

@@ -39,7 +39,7 @@ def as_region(value: Any) -> Region | None:
     """Check a user's (west, east, south, north). East of less than west crosses the date line."""
     if value is None:
         return None
-    box = as_floats("region", value)
+    box = as_floats("region", value, "degree")
     if box.shape != (4,) or not (np.isfinite(box).all() and -90 <= box[2] < box[3] <= 90):
         raise ArgumentError(
             f"region must be (west, east, south, north) in degrees, south first, not {value!r}."

@@ -85,7 +85,7 @@ class Levels:
 
 def as_pressures(name: str, value: Any) -> Floats:
     """Return the argument `name` as pressures in hPa that can occur; NaN passes."""
-    pressure = as_floats(name, value)
+    pressure = as_floats(name, value, "hPa")
     impossible = pressure[(pressure <= 0) | (pressure > HIGHEST_PRESSURE)]
     if impossible.size:
         first = impossible[0]

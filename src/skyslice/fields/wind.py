@@ -14,7 +14,7 @@ from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError, SkysliceError, UnknownNameError
 from skyslice.fields import poles, quantities
 from skyslice.fields.combining import Block, Pointwise, derive
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, as_places
 from skyslice.fields.grid import LonLatGrid, coincide, with_margin
 from skyslice.fields.metrics import Metrics
 from skyslice.recipes import recorded, stamped
@@ -109,7 +109,7 @@ class Wind:
     ) -> tuple[Floats, Floats]:
         """Return the east and north components, as `Field.sample` does."""
         u, v = (field.sample(lon, lat, pressure) for field in self)
-        places = [np.broadcast_to(np.asarray(a, float), u.shape) for a in (lon, lat, pressure)]
+        places = [np.broadcast_to(axis, u.shape) for axis in as_places(lon, lat, pressure)]
         near = poles.near_pole(self.u.grid, places[1], poles.TURNING) & ~np.isnan(u + v)
         if near.any():
             turned = poles.turned_sample(self.u, self.v, *(axis[near] for axis in places))

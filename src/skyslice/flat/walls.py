@@ -23,7 +23,7 @@ from skyslice.scene.sections import VerticalSection
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.worlds import Map
 from skyslice.tracks import curves
-from skyslice.tracks.routes import FLIGHT_LEVEL
+from skyslice.units import FLIGHT_LEVEL
 
 _BOTTOM = 1040.0  # hPa
 _PRESSURES = (

@@ -7,7 +7,6 @@ import xarray as xr
 
 from skyslice import times
 from skyslice.fields import between_times
-from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
 from skyslice.fields.quantities import WRF_THETA
 from skyslice.fields.source import Step
@@ -46,7 +45,7 @@ def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset
             if isinstance(cut, LevelCut)
             else _wall(field, cut, held.get(field))
         )
-        known = "" if field.standard_name in (DIFFERENCE, WRF_THETA) else field.standard_name
+        known = "" if field.standard_name == WRF_THETA else field.standard_name
         words = {"long_name": field.long_name, "units": field.units, "standard_name": known}
         array.attrs = {name: text for name, text in words.items() if text}
         if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):

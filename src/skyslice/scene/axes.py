@@ -18,13 +18,13 @@ from skyslice.scene.layouts import Layout, raised
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
+from skyslice.units import FLIGHT_LEVEL
 
 MOST_NAMED_WAYPOINTS = 8
 
 # In the order in which they are kept when there is no room for all.
 _TICKS = (1000, 500, 300, 200, 100, 700, 850, 10, 1, 0.1, 0.01, 50, 30, 400, 150, 3, 925, 600)
-_FLIGHT_LEVELS = (100, 200, 300, 400, 500, 600, 50, 150, 250, 350, 450, 10, 20, 30, 40, 60, 80)
-_FLIGHT_LEVEL = 30.48  # m
+FLIGHT_LEVELS = (100, 200, 300, 400, 500, 600, 50, 150, 250, 350, 450, 10, 20, 30, 40, 60, 80)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,9 @@ def pole_at(layout: Layout, ground: tuple[float, ...], theme: Theme) -> Pole:
 @lru_cache(maxsize=8)
 def flight_levels(columns: Columns, layout: Layout) -> tuple[Labels, Labels]:
     """Return the scale of pressure altitude at either end of a wall."""
-    highest = float(standard_atmosphere.height_at(layout.top)) / _FLIGHT_LEVEL
-    numbers = np.array(
-        [n for n in _FLIGHT_LEVELS if n < highest and (n % 50 == 0 or highest < 120)]
-    )
-    heights = layout.height_of_altitude(numbers * _FLIGHT_LEVEL)
+    highest = float(standard_atmosphere.height_at(layout.top)) / FLIGHT_LEVEL
+    numbers = np.array([n for n in FLIGHT_LEVELS if n < highest and (n % 50 == 0 or highest < 120)])
+    heights = layout.height_of_altitude(numbers * FLIGHT_LEVEL)
     texts = tuple(f"– FL{number:03}" for number in numbers)
     first, last = (
         Labels(texts, raised(layout, foot, heights), side=(1, 0), gap=0.05)

@@ -84,7 +84,7 @@ class Camera(Live):
     [10.0, 0.0, 0.0]
     """
 
-    fov = Setting(number(1e-6, 170))  # vertical, in degrees
+    fov = Setting(number(1e-6, 170, "degree"))  # vertical, in degrees
     orthographic = Setting(flag)  # shows at every depth what perspective shows at the target
 
     def __init__(self) -> None:
@@ -137,8 +137,8 @@ class Camera(Live):
         Straight down it is orthographic, so that a level lies over its own coasts.
         """
         self._framing = (
-            None if azimuth is None else as_number("azimuth", azimuth),
-            None if elevation is None else as_number("elevation", elevation, -90, 90),
+            None if azimuth is None else as_number("azimuth", azimuth, unit="degree"),
+            None if elevation is None else as_number("elevation", elevation, -90, 90, "degree"),
         )
         self.orthographic |= self._framing[1] == 90
 
@@ -151,9 +151,9 @@ class Camera(Live):
         """Move round the target by degrees, stopping short of straight above and below it."""
         offset: Floats = self._eye - self._target
         tilt = math.degrees(math.acos(np.clip(_unit(offset) @ self._up, -1, 1)))
-        rise = tilt - np.clip(tilt - as_number("up", up), 0.01, 179.99)
+        rise = tilt - np.clip(tilt - as_number("up", up, unit="degree"), 0.01, 179.99)
         offset = _rotated(offset, self._axes()[0], -rise)
-        offset = _rotated(offset, self._up, as_number("right", right))
+        offset = _rotated(offset, self._up, as_number("right", right, unit="degree"))
         self._move(self._target + offset, self._target, self._up)
 
     def pan(self, shift: ArrayLike) -> None:

@@ -61,7 +61,7 @@ class Columns:
 
 def as_waypoints(name: str, value: Any) -> Waypoints:
     """Check a user's (lon, lat) pairs. A waypoint that repeats the one before is dropped."""
-    points = as_floats(name, value)
+    points = as_floats(name, value, "degree")
     if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
         raise ArgumentError(f"{name} must be a list of finite (lon, lat) pairs, not {value!r:.60}.")
     if np.any(np.abs(points[:, 1]) > 90):

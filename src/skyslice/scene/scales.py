@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from skyslice.errors import ArgumentError
-from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
 from skyslice.scene import curtains
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
@@ -163,7 +162,7 @@ def _is_rain(fill: Fill) -> bool:
 
 
 def _is_difference(fill: Fill) -> bool:
-    return fill.field.standard_name == DIFFERENCE
+    return fill.field.difference
 
 
 def _round_levels(fill: Fill, ranges: Sequence[Range]) -> tuple[float, ...]:

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from skyslice import units as unit_names
-from skyslice.arrays import as_number
+from skyslice.arrays import as_number, magnitude
 from skyslice.errors import ArgumentError
-from skyslice.fields.combining import DIFFERENCE
 from skyslice.fields.field import Field
 from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities, as_palette
 from skyslice.scene.lines.styles import as_pattern
@@ -56,8 +55,19 @@ def display_of(field: Field, units: str | None, numbers_given: bool) -> Display:
     if units is None:
         return Display(field.units)
     instance_of(str)("units", units)
-    conversion = unit_names.conversion(field.units, units, field.standard_name == DIFFERENCE)
+    conversion = unit_names.conversion(field.units, units, field.difference)
     return Display({"degC": "°C", "degF": "°F"}.get(unit_names.tidy(units), units), *conversion)
+
+
+def _take_quantities(style: "Fill | Contours", *names: str) -> None:
+    """Make plain numbers of levels given as pint quantities, whose units are then the default."""
+    for name in names:
+        given = getattr(style, name)
+        first = given[0] if isinstance(given, list | tuple) and given else given
+        if unit_names.is_quantity(first):
+            units = style.units or unit_names.spelling_of(first)
+            difference = style.field.difference or name == "interval"
+            set_fields(style, units=units, **{name: magnitude(name, given, units, difference)})
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,7 @@ class Fill:
     def __post_init__(self) -> None:
         instance_of(Field)("field", self.field)
         own_scale = isinstance(self.cmap, ColorScale)
+        _take_quantities(self, "levels")
         if own_scale and (self.levels is not None or any(self.options.values())):
             raise ArgumentError("A ColorScale has its own levels and options. Give them to it.")
         set_fields(
@@ -178,6 +189,7 @@ class Contours:
         instance_of(Field)("field", self.field)
         if self.levels is not None and self.interval is not None:
             raise ArgumentError("Contours take levels or an interval, not both.")
+        _take_quantities(self, "levels", "interval")
         dashes = as_pattern("dashes", self.dashes)
         set_fields(
             self,

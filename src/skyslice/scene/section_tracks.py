@@ -86,7 +86,9 @@ def seeds_of(section: Section, spacing: float | None, pressure: Any) -> Tracks:
         section.columns,
         as_pressures("pressure", _SEED_PRESSURES if pressure is None else pressure),
     )
-    count = 30 if spacing is None else columns.distance[-1] / as_number("spacing", spacing, 1)
+    count = (
+        30 if spacing is None else columns.distance[-1] / as_number("spacing", spacing, 1, unit="m")
+    )
     seeds.check_count(count * pressure.size)
     places = np.interp(
         np.linspace(0, columns.distance[-1], round(count) + 1),

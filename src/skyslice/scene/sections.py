@@ -77,7 +77,7 @@ def _wind_as(kind: type[Style]) -> Callable[[str, Any], Style | None]:
 
 
 def _as_pressure(name: str, value: Any) -> float:
-    return float(as_pressures(name, as_number(name, value)))
+    return float(as_pressures(name, as_number(name, value, unit="hPa")))
 
 
 def _as_names(name: str, value: Any) -> tuple[str, ...]:
@@ -245,7 +245,7 @@ class VerticalSection(Section):
     )
     measurement = Setting(optional(instance_of(str)))
     names = Setting(optional(_as_names))
-    spacing = Setting(optional(number(1e-3, 1e8)))
+    spacing = Setting(optional(number(1e-3, 1e8, "m")))
     great_circle = Setting(flag)
     flight_levels = Setting(flag)
 

@@ -78,8 +78,8 @@ def set_fields(style: object, **values: Any) -> None:
         object.__setattr__(style, name, value)
 
 
-def number(low: float, high: float) -> Converter[float]:
-    return lambda name, value: as_number(name, value, low, high)
+def number(low: float, high: float, unit: str | None = None) -> Converter[float]:
+    return lambda name, value: as_number(name, value, low, high, unit)
 
 
 def optional(convert: Converter[Value]) -> Converter[Value | None]:

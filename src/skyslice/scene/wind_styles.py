@@ -45,7 +45,7 @@ class Glyphs:
             else as_number("spacing", self.spacing, 5, 2000),
             distance=None
             if self.distance is None
-            else as_number("distance", self.distance, 1, 5e6),
+            else as_number("distance", self.distance, 1, 5e6, "m"),
             width=as_number("width", self.width, 0.1, 20),
         )
 
@@ -94,7 +94,7 @@ class Arrows(Glyphs):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.reference is not None:
-            set_fields(self, reference=as_number("reference", self.reference, 1e-6, 1e4))
+            set_fields(self, reference=as_number("reference", self.reference, 1e-6, 1e4, "m s-1"))
 
 
 @dataclass(frozen=True)

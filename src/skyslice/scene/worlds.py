@@ -41,9 +41,9 @@ class _Earthly:
     basemap: bool = True
 
     def __post_init__(self) -> None:
-        for name, limits in (("exaggeration", (1e-3, 1e5)), ("top", (1e-3, 1000))):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, as_number(name, getattr(self, name), *limits))
+        for name, highest, unit in (("exaggeration", 1e5, None), ("top", 1000, "hPa")):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_number(name, given, 1e-3, highest, unit))
 
     def top_for(self, footprints: Sequence[Footprint]) -> float:
         highest = min((footprint.top for footprint in footprints), default=100)

@@ -15,7 +15,7 @@ def largest_change(tracks: Tracks, hours: float | None, sign: int) -> Floats:
     """With `sign` 1 it is the fall in pressure as time goes on, and with −1 the rise."""
     if tracks.time is None and hours is not None:
         raise ArgumentError(f"{tracks.origin} has no times, so hours cannot be counted along it.")
-    window = np.inf if hours is None else 3600 * as_number("hours", hours, 0) + 1e-3
+    window = np.inf if hours is None else 3600 * as_number("hours", hours, 0, unit="hour") + 1e-3
     seconds = (
         np.arange(float(tracks.offsets[-1]))
         if tracks.time is None
@@ -30,7 +30,7 @@ def passing(tracks: Tracks, region: object, pressures: object) -> Booleans:
     inside = (tracks["lon"] - box.west) % 360 <= box.east - box.west
     inside &= (tracks["lat"] >= box.south) & (tracks["lat"] <= box.north)
     if pressures is not None:
-        if (limits := as_floats("pressure", pressures)).shape != (2,):
+        if (limits := as_floats("pressure", pressures, "hPa")).shape != (2,):
             raise ArgumentError(f"pressure must be two limits in hPa, not {pressures!r:.40}.")
         inside &= np.abs(pressure_of(tracks) - limits.mean()) <= np.ptp(limits) / 2
     return np.bincount(tracks.track_of_point[inside], minlength=len(tracks)) > 0

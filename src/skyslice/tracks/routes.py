@@ -13,11 +13,12 @@ from skyslice.errors import ArgumentError
 from skyslice.fields.wind import Wind
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
+from skyslice.units import FLIGHT_LEVEL
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FLIGHT_LEVEL, KNOT = 30.48, 1852 / 3600  # m, m/s
+KNOT = 1852 / 3600  # m/s
 MOST_WAYPOINTS = 1000
 
 _STEP = 10_000.0  # m between the points of its track, at most
@@ -62,7 +63,7 @@ class Route:
             for n, v in vars(self).items()
             if n not in given or (n != "waypoints" and v is not None and v is not Route.title)
         }
-        points = as_floats("waypoints", given["waypoints"])
+        points = as_floats("waypoints", given["waypoints"], "degree")
         if (
             points.shape[1:] != (2,)
             or not 2 <= len(points) <= MOST_WAYPOINTS
@@ -73,7 +74,9 @@ class Route:
                 "±90°."
             )
         levels = as_floats(
-            "flight_levels", np.nan if given["flight_levels"] is None else given["flight_levels"]
+            "flight_levels",
+            np.nan if given["flight_levels"] is None else given["flight_levels"],
+            "100 ft",
         )
         if levels.shape not in ((), (1,), (len(points),)) or not np.all(
             (levels >= -20) & (levels <= 2000)
@@ -85,7 +88,7 @@ class Route:
             waypoints=tuple(map(tuple, points.tolist())),
             flight_levels=tuple(np.broadcast_to(levels, len(points)).tolist()),
             departure=times.as_dates("departure", times.as_time(self.departure))[()],
-            speed=as_number("speed", self.speed, 0.1, 3000),
+            speed=as_number("speed", self.speed, 0.1, 3000, "m s-1"),
             names=_as_texts("names", given["names"], len(points)),
             comments=_as_texts("comments", given["comments"], len(points)),
             title=str(given["title"]),

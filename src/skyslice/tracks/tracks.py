@@ -11,6 +11,7 @@ from skyslice.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
 from skyslice.fields.vertical import as_pressures
 from skyslice.times import as_dates, as_seconds
+from skyslice.units import is_quantity, spelling_of
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -85,7 +86,8 @@ class Tracks:
         """Make tracks from arrays that broadcast to (points,) or (tracks, points).
 
         Give lon, lat and optionally pressure (hPa) or height (m); or x, y, z (m) in `frame`, and
-        optionally vx, vy, vz (m/s). Other keywords become variables.
+        optionally vx, vy, vz (m/s). Other keywords become variables. Pint quantities keep or
+        convert their units.
         """
         if not (variables.keys() >= {"lon", "lat"} or variables.keys() >= {"x", "y", "z"}):
             raise ArgumentError("Tracks need lon and lat, or x, y and z.")
@@ -94,7 +96,15 @@ class Tracks:
                 f"height_reference must be one of {list(HEIGHT_REFERENCES)}, "
                 f"not {height_reference!r:.40}."
             )
-        arrays: dict[str, Any] = {name: as_floats(name, v) for name, v in variables.items()}
+        units = {
+            name: spelling_of(values)
+            for name, values in variables.items()
+            if is_quantity(values) and name not in POSITION_UNITS
+        }
+        wanted = POSITION_UNITS | {"lon": "degree", "lat": "degree"} | units
+        arrays: dict[str, Any] = {
+            name: as_floats(name, values, wanted.get(name)) for name, values in variables.items()
+        }
         _check_positions(arrays)
         if time is not None:
             arrays["time"] = as_dates("time", time)
@@ -114,6 +124,7 @@ class Tracks:
             np.arange(count + 1) * points,
             flat,
             times,
+            units,
             names=None if names is None else as_names(names),
             frame="" if "lon" in flat else frame.upper(),
             centre="" if "lon" in flat else "EARTH",

@@ -43,7 +43,9 @@ def assemble(
             unusable.append((words.name, family, str(reason)))
             continue
         name = _free_name(words.name, [family, group[0].variant], fields)
-        fields[name] = Field(name, *words[1:3], source, origin, words.standard_name)
+        fields[name] = Field(
+            name, *words[1:3], source, origin, words.standard_name, difference=words.difference
+        )
     reasons: dict[str, str] = {}
     for name, family, text in dict.fromkeys(unusable):
         reasons[_free_name(name, [family], {*fields, *reasons})] = text

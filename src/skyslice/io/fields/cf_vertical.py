@@ -11,7 +11,7 @@ from skyslice.arrays import Floats
 from skyslice.fields import l137
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import Unusable, Vertical
-from skyslice.io.fields.pressures import pascals_per_unit
+from skyslice.units import pascals_in
 
 _STANDARD_LEVELS = [1, 2, 3, 5, 7, 10, 20, 30, 70, *range(50, 1001, 25)]  # hPa
 _CAM_TERMS = {"a": "A_var", "b": "B_var", "p0": "P0_var", "ps": "PS_var"}
@@ -95,9 +95,9 @@ def _isobaric(coordinate: xr.DataArray, variable: xr.DataArray, _: xr.Dataset) -
     nominal = r"hybrid|sigma|\bref(erence)?\b|approx|model.level|differ|above.ground|^p0\b|^p_?top"
     if re.search(nominal, _described(coordinate)):
         return None  # climate models give hybrid levels a nominal pressure
-    values, factor = _values(coordinate), pascals_per_unit(units)
+    values, factor = _values(coordinate), pascals_in(units)
     if not units and (spelt := re.search("hpa$", name)):
-        factor = pascals_per_unit(spelt[0])
+        factor = pascals_in(spelt[0])
     elif not units and re.search("lev|pres|isobar", name):
         # Without units, only the standard levels are safe to tell from level numbers.
         for scale in (1, 100):
@@ -125,7 +125,7 @@ def _sigma(
 def _pascals(dataset: xr.Dataset, name: str) -> Floats:
     if name not in dataset.variables:
         raise Unusable(f"the term {name!r} of its levels' formula is not in the file")
-    return _values(dataset[name]) * (pascals_per_unit(attribute(dataset[name], "units")) or 1)
+    return _values(dataset[name]) * (pascals_in(attribute(dataset[name], "units")) or 1)
 
 
 def _ecmwf(
@@ -165,7 +165,7 @@ def _hybrid(
 
     term = "ap" if "ap" in terms else "a"
     a, b = coefficient(term), coefficient("b")
-    if not pascals_per_unit(attribute(dataset[terms[term]], "units")):
+    if not pascals_in(attribute(dataset[terms[term]], "units")):
         if np.max(a) <= 1 and (term == "a" or np.min(b) < 0.5):  # a share of a reference pressure
             named = terms.get("p0", "") in dataset.variables
             a = a * (_pascals(dataset, terms["p0"]).flat[0] if named else _CAM_REFERENCE_PRESSURE)

@@ -18,8 +18,8 @@ from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
 from skyslice.io.fields.fill_values import masked
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
-from skyslice.io.fields.pressures import pascals_per_unit
 from skyslice.io.fields.summed import totals
+from skyslice.units import pascals_in
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -147,7 +147,7 @@ class _Reader:
         return self._times[key]
 
     def _role(self, variable: xr.DataArray) -> Literal["", "pressure", "surface pressure"]:
-        name, long_name, units, standard_name = (word.lower() for word in _words_of(variable))
+        name, long_name, units, standard_name = (word.lower() for word in _words_of(variable)[:4])
         if (
             variable.name in self._surface_pressures
             or standard_name == "surface_air_pressure"
@@ -159,7 +159,7 @@ class _Reader:
         partial = re.search("perturbation|deviation|base|anomal", long_name) or (
             name == "p" and "PB" in self._dataset
         )
-        return "pressure" if named and pascals_per_unit(units) and not partial else ""
+        return "pressure" if named and pascals_in(units) and not partial else ""
 
     def _is_ground_on_levels(self, variable: xr.DataArray, role: str, vertical: Vertical) -> bool:
         """ECMWF puts lnsp and the ground's geopotential on level 1, and the rest is missing."""

@@ -20,6 +20,7 @@ class Words(NamedTuple):
     long_name: str
     units: str
     standard_name: str
+    difference: bool = False  # as of a `Field`
 
 
 class Moment(NamedTuple):

@@ -10,19 +10,9 @@ from skyslice.errors import FileError
 from skyslice.fields.vertical import HIGHEST_PRESSURE, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields.pieces import Unusable
+from skyslice.units import pascals_in
 
-_PASCALS_PER_UNIT = {
-    **dict.fromkeys(["pa", "pascal"], 1.0),
-    **dict.fromkeys(["hpa", "hectopascal", "mb", "mbar", "millibar"], 100.0),
-    **dict.fromkeys(["kpa", "kilopascal", "cbar", "centibar"], 1e3),
-    "bar": 1e5,
-    "atm": 101_325.0,
-}
 _PLAUSIBLE_SURFACE = (20_000, 120_000)  # Pa
-
-
-def pascals_per_unit(units: str) -> float | None:
-    return _PASCALS_PER_UNIT.get(units.strip().lower().removesuffix("s"))
 
 
 def known_levels(table: Floats) -> Levels:
@@ -76,14 +66,14 @@ def free_levels(stored: Floats, labels: Floats, units: str, label: str) -> Level
         raise FileError(f"{label}, the 3-D pressure, is missing at its first time.")
     typical = np.interp(np.arange(len(typical)), known, typical[known])
     order = np.arange(len(labels))[:: 1 if typical[0] <= typical[-1] else -1]
-    pascals = typical[order] * (pascals_per_unit(units) or 1)
+    pascals = typical[order] * (pascals_in(units) or 1)
     _check_aloft(pascals, label)
     return Levels(pascals, np.zeros(len(labels)), labels[order], free=True)
 
 
 def aloft(stored: Floats, levels: Levels, units: str, label: str) -> Volume:
     """Return a 3-D pressure as its values, and again with stand-ins for what is missing of it."""
-    stored *= pascals_per_unit(units) or 1
+    stored *= pascals_in(units) or 1
     _check_aloft(stored, label)
     filled = stored.copy() if np.isnan(stored).any() else stored
     for level in range(len(filled) if filled is not stored else 0):

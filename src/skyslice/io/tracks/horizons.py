@@ -10,9 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from skyslice import units
 from skyslice.arrays import Floats
 from skyslice.io.files import InputFile
-from skyslice.io.tracks import dates, faults, positions, units
+from skyslice.io.tracks import dates, faults, positions
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of

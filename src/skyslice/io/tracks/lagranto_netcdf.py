@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice import geodesy
+from skyslice import geodesy, units
 from skyslice.arrays import Floats
-from skyslice.io.tracks import faults, lagranto, units
+from skyslice.io.tracks import faults, lagranto
 from skyslice.io.tracks.columns import free_name
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.netcdf_values import attribute, dates_in, is_numeric, numbers_in

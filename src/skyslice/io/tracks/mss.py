@@ -15,8 +15,8 @@ from skyslice.io.tracks import faults, positions
 from skyslice.io.tracks.faults import on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of
-from skyslice.io.tracks.units import FLIGHT_LEVEL
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
+from skyslice.units import FLIGHT_LEVEL
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

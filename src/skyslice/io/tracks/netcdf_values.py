@@ -8,8 +8,9 @@ import cftime
 import numpy as np
 import xarray as xr
 
+from skyslice import units
 from skyslice.arrays import Floats
-from skyslice.io.tracks import dates, units
+from skyslice.io.tracks import dates
 from skyslice.io.tracks.faults import Fault, quoted
 
 _LARGEST = 9e36  # below the library's default fill value for floats

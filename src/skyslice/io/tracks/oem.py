@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from skyslice import units
 from skyslice.errors import ArgumentError
 from skyslice.io.files import InputFile
-from skyslice.io.tracks import units
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options

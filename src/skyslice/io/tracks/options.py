@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from skyslice import units
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
-from skyslice.io.tracks import units
 from skyslice.times import as_dates
 
 
@@ -36,4 +36,4 @@ class Options:
             if start.ndim or np.isnat(start):
                 raise ArgumentError("start must be one time, like '2018-11-15T12:00'.")
             object.__setattr__(self, "start", start[()])
-        object.__setattr__(self, "hours", as_number("hours", self.hours, -1e5, 1e5))
+        object.__setattr__(self, "hours", as_number("hours", self.hours, -1e5, 1e5, "hour"))

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from skyslice import units
 from skyslice.arrays import Floats, Integers
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.io.tracks import columns as named
-from skyslice.io.tracks import units
 from skyslice.io.tracks.columns import DEPTH, UNSTATED, Column, free_name
 from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice.io.tracks import cells, delimited, faults, positions, tables, units
+from skyslice import units
+from skyslice.io.tracks import cells, delimited, faults, positions, tables
 from skyslice.io.tracks.columns import Column
 
 _SAMPLE = 2**17  # characters that show the decimal mark

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from skyslice import units
 from skyslice.arrays import Floats
-from skyslice.io.tracks import cells, dates, units
+from skyslice.io.tracks import cells, dates
 from skyslice.io.tracks.columns import Column, best
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted

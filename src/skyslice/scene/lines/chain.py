@@ -352,7 +352,7 @@ class LineChain(LineStyled):
 
 
 def _as_points(value: Any) -> Floats:
-    points = as_floats("points", value)
+    points = as_floats("points", value, "m")
     if points.shape[-1:] != (3,) or points.ndim > 2:
         raise ArgumentError(f"points must have the shape (n, 3), not {points.shape}.")
     if points.size and _reaches_past(points.reshape(-1)):

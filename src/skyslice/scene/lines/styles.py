@@ -145,8 +145,8 @@ class TrailPart:
         set_fields(
             self,
             duration=math.inf
-            if np.array_equal(seconds, math.inf)
-            else as_number("duration", seconds, 0, 1e18),
+            if isinstance(seconds, Real) and seconds == math.inf
+            else as_number("duration", seconds, 0, 1e18, "s"),
             color=None if self.color is None else as_color("color", self.color),
             dashes=None if self.dashes is None else as_pattern("dashes", self.dashes),
         )

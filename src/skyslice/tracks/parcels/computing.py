@@ -120,15 +120,18 @@ class Run:
                 f"Parcels need what open_fields gives, or a Wind; not {fields!r:.60}."
             )
         wind = fields.wind if isinstance(fields, Fields) else fields
-        flow, seconds = Flow(wind, isobaric, steady), 3600 * as_number("hours", hours, -1e5, 1e5)
+        flow, seconds = (
+            Flow(wind, isobaric, steady),
+            3600 * as_number("hours", hours, -1e5, 1e5, "hour"),
+        )
         usual = float(np.clip(flow.grid.spacing / _CELL_SPEED, 5, 600))
         step = (
             usual
             if step_minutes is None
-            else 60 * as_number("step_minutes", step_minutes, 1e-3, 360)
+            else 60 * as_number("step_minutes", step_minutes, 1e-3, 360, "minute")
         )
         output, sense = (
-            60 * as_number("output_minutes", output_minutes, 0.01, 1e7),
+            60 * as_number("output_minutes", output_minutes, 0.01, 1e7, "minute"),
             -1 if seconds < 0 else 1,
         )
         placed = _placed(fields, lon, lat, pressure, seeds)

@@ -7,6 +7,7 @@ import numpy as np
 from skyslice import geodesy
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
+from skyslice.fields.field import as_places
 from skyslice.fields.grid import as_region
 from skyslice.fields.vertical import as_pressures
 from skyslice.tracks.tracks import Tracks
@@ -24,7 +25,7 @@ def box_seeds(region: Any, pressure: Any, spacing: float = 100_000) -> Tracks:
     """
     if not (box := as_region(region)):
         raise ArgumentError("region must be (west, east, south, north).")
-    step = as_number("spacing", spacing, 1) / geodesy.METRES_PER_DEGREE
+    step = as_number("spacing", spacing, 1, unit="m") / geodesy.METRES_PER_DEGREE
     width, depth, pressure = (
         box.east - box.west,
         box.north - box.south,
@@ -40,9 +41,9 @@ def box_seeds(region: Any, pressure: Any, spacing: float = 100_000) -> Tracks:
 
 def points(lon: Any, lat: Any, pressure: Any, time: Any = None) -> Tracks:
     """Return a track of one point for each element of arrays that broadcast."""
-    given = {"lon": lon, "lat": lat, "pressure": pressure} | (
-        {} if time is None else {"time": time}
-    )
+    given = dict(zip(("lon", "lat", "pressure"), as_places(lon, lat, pressure), strict=True))
+    if time is not None:
+        given["time"] = time
     try:
         arrays = np.broadcast_arrays(*map(np.asarray, given.values()))
     except ValueError:
