@@ -1,6 +1,6 @@
 """The fields of one data set, by name."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from skyslice.errors import UnknownNameError, unknown_name
@@ -29,10 +29,12 @@ class Fields(Mapping[str, Field]):
         origin: str,
         unusable: Mapping[str, str] | None = None,
         winds: str | None = None,
+        former_names: Callable[[], Mapping[str, str]] = dict,
     ) -> None:
         self._fields = {field.name: field for field in fields}
         self.origin, self.winds = origin, winds
         self.unusable = dict(unusable or {})
+        self.former_names = former_names  # as version 1 scene files have them, and today's
         self._derivations = Derivations(list(self.values()), lambda: self.wind, origin)
 
     @cached_property

@@ -31,7 +31,9 @@ class Decoder:
         data: dict[str, Any],
         others: dict[str, list[Path]],
         allow: Callable[[Path], object],
+        version: int,
     ) -> None:
+        self._version = version
         self._source, self._entries, self._others, self._allow = source, data, others, allow
         self._data: dict[str, Any] = {}
         self._shift = 0.0  # seconds from the saved forecast to the one that stands in for it
@@ -50,6 +52,9 @@ class Decoder:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))
             if key == "sel":
                 return self._select(*arguments, **options)
+            if key == "variable" and self._version == 1:
+                owner, name = arguments
+                arguments = [owner, owner.former_names().get(name, name)]
             if key in _OPENERS and not all(isinstance(path, Path) for path in arguments[0]):
                 raise TypeError(f"{key} takes files")
             return (STEPS | _OPENERS)[key](*arguments, **options)

@@ -93,7 +93,9 @@ def load(
         document = json.loads(file.path.read_text(encoding="utf-8-sig"))
         _check_version(document, file.path)
         stand_ins, further = _stand_ins(document["data"], others)
-        _build(scene, document, Decoder(file.path.resolve(), document["data"], stand_ins, allow))
+        version = int(document["version"])
+        decoder = Decoder(file.path.resolve(), document["data"], stand_ins, allow, version)
+        _build(scene, document, decoder)
     except FileError:
         raise
     except SkysliceError as error:

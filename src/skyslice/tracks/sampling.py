@@ -38,7 +38,9 @@ def sampled(tracks: Tracks, fields: tuple[Field, ...]) -> Tracks:
     variables, units = dict(tracks.variables), dict(tracks.units)
     for field in fields:
         variables[field.name], units[field.name] = _values(tracks, field, pressure), field.units
-    return replace(tracks, variables=variables, units=units)
+    differences = tracks.differences - {field.name for field in fields}
+    differences |= {field.name for field in fields if field.difference}
+    return replace(tracks, variables=variables, units=units, differences=differences)
 
 
 def with_pressure(tracks: Tracks, fields: Fields | None) -> Tracks:

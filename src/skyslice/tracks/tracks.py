@@ -11,7 +11,7 @@ from skyslice.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
 from skyslice.fields.vertical import as_pressures
 from skyslice.times import as_dates, as_seconds
-from skyslice.units import is_quantity, spelling_of
+from skyslice.units import is_difference, is_quantity, spelling_of
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -73,6 +73,7 @@ class Tracks:
     origin: str = IN_MEMORY
     height_reference: str = SEA_LEVEL
     texts: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
+    differences: frozenset[str] = frozenset()  # variables that change units with no offset
 
     @classmethod
     def from_arrays(
@@ -129,6 +130,7 @@ class Tracks:
             frame="" if "lon" in flat else frame.upper(),
             centre="" if "lon" in flat else "EARTH",
             height_reference=height_reference,
+            differences=frozenset(name for name, spelt in units.items() if is_difference(spelt)),
         )
 
     def __len__(self) -> int:
@@ -358,6 +360,7 @@ def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
         ).height_reference,
         time=None if first.time is None else np.concatenate([p["time"] for p in parts]),
         units={name: units for part in parts for name, units in part.units.items()},
+        differences=frozenset().union(*(part.differences for part in parts)),
         names=None
         if all(part.names is None for part in parts)
         else np.concatenate([np.full(len(p), "") if p.names is None else p.names for p in parts]),
