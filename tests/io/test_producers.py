@@ -61,7 +61,9 @@ def test_variables_in_groups_are_explained(tmp_path):
 
 
 def test_a_level_given_twice_is_refused():
-    assert "repeat" in ss.open_fields(isobaric(1, (500, 500, 850))).unusable["t"]
+    t = ss.open_fields(isobaric([[[250]], [[260]], [[280]]], (500, 500, 850)))["t"]
+    with pytest.raises(ss.FileError, match="different values"):
+        t.sample(1, 41, 500)
 
 
 def test_a_list_of_data_sets_is_joined():

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from skyslice.fields.grid import Grid, Window
+from skyslice.fields.periods import Period
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.times import Time
@@ -35,6 +36,10 @@ class Source:
     def run_at(self, time_index: int, member_index: int) -> Time | None:
         return None
 
+    def period_at(self, time_index: int, member_index: int) -> Period | None:
+        """Return the span of time that a step sums up, or None if it holds for an instant."""
+        return None
+
     def of_run(self, run: Time) -> "Source":
         """Return the same source, always, for one of `runs`."""
         raise NotImplementedError
@@ -61,3 +66,7 @@ class Step(NamedTuple):
     @property
     def run(self) -> Time | None:
         return self.source.run_at(self.time_index, self.member_index)
+
+    @property
+    def period(self) -> Period | None:
+        return self.source.period_at(self.time_index, self.member_index)

@@ -47,8 +47,6 @@ def vertical_of(
     for coordinate in sorted(coordinates, key=lambda c: (-c.ndim, c.name not in variable.dims)):
         for kind in (_hybrid, _gfdl, _sigma, _ecmwf, _isobaric):
             if vertical := kind(coordinate, variable, dataset):
-                if len(np.unique(vertical.labels)) < len(vertical.labels):
-                    raise Unusable("its levels repeat or are missing")
                 named = formula_terms(coordinate).get("ps", "")
                 return replace(vertical, surface_pressure=named), coordinate.dims
     numbered = [c for c in coordinates if _is_model_level(c)]
@@ -60,8 +58,6 @@ def vertical_of(
     named_like = [c for c in coordinates if c.name in long]
     coordinate = next(iter(heights + numbered + named_like), None)
     labels = np.arange(1.0, free[long[0]] + 1) if coordinate is None else _values(coordinate)
-    if not np.isfinite(labels).all() or len(np.unique(labels)) < len(labels):
-        raise Unusable("its levels repeat or are missing")
     family = str(long[0] if long else numbered[0].name)
     vertical = Vertical("numbered", family, labels, model_levels=bool(numbered and not heights))
     return vertical, tuple(long)

@@ -12,6 +12,7 @@ from skyslice import times
 from skyslice.arrays import Floats, Integers
 from skyslice.errors import FileError
 from skyslice.fields.grid import Window
+from skyslice.fields.periods import Period
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
@@ -51,7 +52,7 @@ class JoinedSource(Source):
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
         self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)
         for piece in pieces:
-            for index, (time, run) in enumerate(piece.moments):
+            for index, (time, run, _) in enumerate(piece.moments):
                 if only_run is None or run == only_run:
                     self._entries[time].append(_Entry(piece, index, run))
         entries = [entry for each in self._entries.values() for entry in each]
@@ -126,6 +127,10 @@ class JoinedSource(Source):
     def run_at(self, time_index: int, member_index: int) -> Time | None:
         return self._case(time_index, member_index).run
 
+    def period_at(self, time_index: int, member_index: int) -> Period | None:
+        entries = self._find(self._case(time_index, member_index))
+        return next((entry.piece.moments[entry.moment].period for entry in entries), None)
+
     def _case(self, time_index: int, member_index: int) -> Case:
         case = Case(
             self.times[time_index] if self.times else None,
@@ -150,7 +155,6 @@ class JoinedSource(Source):
         # Untouched until a piece has been read, so that a corrupt grid size takes no memory.
         values = np.empty((len(labels), window.rows, window.columns), dtype=np.float32)
         entries, absent = self._find(case), np.ones(len(labels), bool)
-        files: dict[int, object] = {}  # that each level came from
         with progress(f"Reading {self.label}", len(entries)) as advance:
             for done, (piece, moment, _) in enumerate(entries):
                 member = piece.members.index(case.member or 0) if piece.members else 0
@@ -160,12 +164,10 @@ class JoinedSource(Source):
                 span = slice(int(wanted[0]), int(wanted[-1]) + 1)
                 read, slots = piece.read(moment, member, window, span), slots[wanted]
                 read = read if len(read) == len(wanted) else read[wanted - wanted[0]]
-                for slot, plane in zip(slots, read, strict=False):
-                    if files.setdefault(slot, piece.check) != piece.check and _differ(
-                        values[slot], plane
-                    ):
+                for slot, plane in zip(slots, read, strict=True):
+                    if not absent[slot] and _differ(values[slot], plane):
                         raise _twice(self.label, case)
-                values[slots], absent[slots] = read, False
+                    values[slot], absent[slot] = plane, False
                 advance(done + 1)
         values[absent] = np.nan
         return values

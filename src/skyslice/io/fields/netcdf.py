@@ -19,6 +19,7 @@ from skyslice.io.fields.fill_values import masked
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.summed import totals
+from skyslice.io.files import InputFile
 from skyslice.units import pascals_in
 
 _SURFACE_NAMES = (
@@ -40,6 +41,7 @@ class Origin:
 
     reading: AbstractContextManager[Any]
     check: Callable[[], None] = lambda: None
+    file: InputFile | None = None
 
 
 def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
@@ -121,6 +123,7 @@ class _Reader:
             read,
             self._origin.check,
             role,
+            file=self._origin.file,
         )
 
     def _unstaggered(self, dim: Any) -> Any:

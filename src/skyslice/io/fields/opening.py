@@ -97,7 +97,7 @@ def _take_file(file: InputFile, inventory: Inventory) -> None:
     opened = ZarrStore(file) if file.format is Format.ZARR else NetcdfFile(file)
     with opened:
         netcdf.take_inventory(
-            opened.dataset, netcdf.Origin(opened, file.check_unchanged), inventory
+            opened.dataset, netcdf.Origin(opened, file.check_unchanged, file), inventory
         )
     inventory.unusable += [(name, "", _IN_GROUP) for name in opened.in_groups]
 

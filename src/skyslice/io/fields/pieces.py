@@ -8,6 +8,8 @@ import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Grid, Window, coincide
+from skyslice.fields.periods import Period
+from skyslice.io.files import InputFile
 from skyslice.times import Time
 
 
@@ -24,10 +26,11 @@ class Words(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """A valid time, and the start of the forecast that gave it."""
+    """A valid time, the start of the forecast that gave it, and the period that it sums up."""
 
     time: Time | None = None
     run: Time | None = None
+    period: Period | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,7 @@ class Piece:
     check: Callable[[], None]  # raises if the file has changed
     role: Literal["", "pressure", "surface pressure"] = ""
     variant: str = ""  # tells pieces apart that would otherwise overwrite each other
+    file: InputFile | None = None  # None for data in memory
 
 
 @dataclass
