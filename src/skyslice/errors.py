@@ -1,6 +1,8 @@
 """What users can get wrong. Each message is one line: the culprit, the cause and the mend."""
 
 import difflib
+import shlex
+import sys
 from collections.abc import Iterable
 
 
@@ -33,6 +35,11 @@ class UnknownNameError(SkysliceError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would put the message in quotes
+
+
+def install_command(package: str) -> str:
+    """Return the command that installs an optional package for the Python that is running."""
+    return shlex.join([sys.executable or "python", "-m", "pip", "install", package])
 
 
 def unknown_name(kind: str, name: object, present: Iterable[str], where: str) -> UnknownNameError:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from typing import Any
 
-from skyslice.errors import ArgumentError, RequestError
+from skyslice.errors import ArgumentError, RequestError, install_command
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
@@ -32,7 +32,7 @@ def use_cluster(client: Any) -> Iterator[None]:
     try:
         import distributed
     except ImportError:
-        raise ArgumentError("A cluster needs dask: pip install 'skyslice[distributed]'.") from None
+        raise ArgumentError(f"A cluster needs dask: {install_command('distributed')}") from None
     with ExitStack() as stack:
         try:
             if isinstance(client, str):

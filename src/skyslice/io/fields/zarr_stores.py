@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xarray as xr
 
-from skyslice.errors import FileError, SkysliceError
+from skyslice.errors import FileError, SkysliceError, install_command
 from skyslice.io.files import InputFile
 
 
@@ -14,7 +14,7 @@ class ZarrStore:
     def __init__(self, source: InputFile) -> None:
         self._source = source
         if not importlib.util.find_spec("zarr"):
-            raise FileError(f"{source.path} is Zarr, which needs 'pip install skyslice[zarr]'.")
+            raise FileError(f"{source.path} is Zarr, which needs: {install_command('zarr')}")
         with self, warnings.catch_warnings(action="ignore"):  # of metadata not being consolidated
             self.dataset = xr.open_dataset(
                 source.path, engine="zarr", cache=False, decode_times=False, decode_timedelta=False
