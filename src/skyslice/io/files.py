@@ -74,10 +74,28 @@ def name_of(files: list[InputFile]) -> str:
 
 def _expand(pattern: str) -> list[Path]:
     path = Path(os.path.expanduser(pattern))  # noqa: PTH111 - Path's raises for unknown users
-    matches = [path] if os.path.lexists(path) else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
+    matches = [path] if os.path.lexists(path) else sorted(_matches(Path(), path.parts))
     if not matches:
         raise FileError(f"{pattern}: no such file. Check the path.")
     return matches
+
+
+def _matches(folder: Path, parts: tuple[str, ...]) -> list[Path]:
+    """Return what a glob finds below a folder. Each part is read as literally as finds anything.
+
+    So "data [v2]" is the folder of that name, and "run[1]_*" the files that start so; and only
+    where there are none do the brackets stand for one of their characters.
+    """
+    if not parts:
+        return [folder]
+    part, rest = parts[0], parts[1:]
+    if "\0" in part:
+        return []
+    for reading in dict.fromkeys([glob.escape(part), part.replace("[", "[[]"), part]):
+        names = glob.glob(reading, root_dir=folder)  # noqa: PTH207 - Path's finds hidden files
+        if found := [path for name in names for path in _matches(folder / name, rest)]:
+            return found
+    return []
 
 
 def _identify(path: Path) -> InputFile:
