@@ -22,6 +22,7 @@ from skyslice.cli.options import (
     Size,
     SomeFiles,
     WorldName,
+    inputs_of,
     size_of,
     track_options,
     with_request,
@@ -92,8 +93,10 @@ def render(
     found = _found(files)
     _warm_up(found)
     from skyslice.saving.outputs import check_target
+    from skyslice.saving.scene_files import is_scene
 
-    check_target(output)
+    inputs = inputs_of(files, request)
+    check_target(output, [file.path for file in inputs if not is_scene(file)])  # one is re-saved
     pixels, film = (
         size_of(size) if size else None,
         {"camera": orbit and "orbit", "frames": frames, "fps": fps, "flat": flat},
@@ -160,8 +163,10 @@ def demo(
     from skyslice.app.hosts.display import has_display
 
     if output and output.suffix.lower() == ".nc":
+        from skyslice.io.writing import check_writable
         from skyslice.presets.demo_file import write_forecast
 
+        check_writable(output)
         write_forecast(output)
         return print(f"Wrote {output}")
     pixels, scene = size_of(size), demo_scene(world)

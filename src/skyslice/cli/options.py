@@ -13,6 +13,7 @@ import typer
 from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
+    from skyslice.io.files import InputFile
     from skyslice.presets.request import Request
 
 
@@ -286,6 +287,13 @@ def _ascent(text: str) -> tuple[float, float | None]:
     plain = re.sub("hpa|h", "", text.lower()).replace("/", ",")
     change, *hours = numbers_of("--ascent", "HPA/HOURS", plain, 1 + ("," in plain))
     return change, hours[0] if hours else None
+
+
+def inputs_of(files: list[str], request: "Request") -> list["InputFile"]:
+    """Return all the files that a command reads: its arguments, and those that options name."""
+    from skyslice.io.files import find_files
+
+    return find_files([*files, *filter(None, [request.along])])
 
 
 def size_of(text: str) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from skyslice.cli.options import Files, numbers_of, with_request
+from skyslice.cli.options import Files, inputs_of, numbers_of, with_request
 from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def legs(
             "--speed."
         )
     if output:
-        _check_apart(output, files)
+        _check_output(output, (".ftml", ".nc", ".csv"), files, request)
     wind = open_fields(files, **request.field_options).wind.sel(
         request.time, request.member, request.run
     )
@@ -126,9 +126,7 @@ def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields",
     from skyslice.io.tracks.opening import holds_tracks, open_tracks
 
     found = find_files(files)
-    if output.suffix.lower() not in (".nc", ".csv"):
-        raise ArgumentError(f"{output} cannot be written: the name must end in .nc or .csv.")
-    _check_apart(output, [*files, *filter(None, [request.along])])
+    _check_output(output, (".nc", ".csv"), files, request)
     of_tracks = [file.path for file in found if holds_tracks(file)]
     if not (models := [file.path for file in found if file.path not in of_tracks]):
         raise ArgumentError("These files hold tracks alone. Name a model file too.")
@@ -136,12 +134,16 @@ def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields",
     return open_fields(models, **request.field_options), tracks
 
 
-def _check_apart(output: Path, inputs: list[str]) -> None:
-    from skyslice.io.files import find_files
-    from skyslice.io.writing import target_of
+def _check_output(
+    output: Path, suffixes: tuple[str, ...], files: list[str], request: "Request"
+) -> None:
+    from skyslice.io.writing import check_writable
 
-    if target_of(output) in (file.path.resolve() for file in find_files(inputs)):
-        raise ArgumentError(f"{output} is one of the inputs. Give the output another name.")
+    if output.suffix.lower() not in suffixes:
+        raise ArgumentError(
+            f"{output} cannot be written: the name must end in {' or '.join(suffixes)}."
+        )
+    check_writable(output, [file.path for file in inputs_of(files, request)])
 
 
 def _split(names: str) -> list[str]:

@@ -163,7 +163,7 @@ class Encoder:
 
     def write_beside(self) -> None:
         for name, content in self.beside.items():
-            with whole_file(self._target.with_name(name)) as partial:
+            with whole_file(self._target.with_name(name), like=self._target) as partial:
                 partial.write_bytes(content)
 
 

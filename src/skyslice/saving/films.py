@@ -15,7 +15,7 @@ from skyslice.arrays import as_floats, as_number
 from skyslice.errors import ArgumentError, FileError
 from skyslice.io import png
 from skyslice.io.files import PathLike
-from skyslice.io.writing import whole_file
+from skyslice.io.writing import check_writable, whole_file
 from skyslice.pipeline import cluster
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
@@ -146,8 +146,11 @@ def _pictures(pattern: PathLike, shots: list[Shot]) -> Iterator[Any]:
     ]
     if len(set(names)) < len(names):
         raise ArgumentError(f"Several frames have one time, so {Path(pattern).name} needs {{n}}.")
-    waiting = iter(names)
-    yield lambda picture: png.write(Path(pattern).with_name(next(waiting)), picture)
+    paths = [Path(pattern).with_name(name) for name in names]
+    for path in paths:
+        check_writable(path)
+    waiting = iter(paths)
+    yield lambda picture: png.write(next(waiting), picture)
 
 
 @contextmanager
