@@ -20,6 +20,9 @@ MOST_SECONDS = 9e12  # the reach of datetime64[us]
 
 _EPOCH = np.datetime64(0, "us")
 _ORDINARY_CALENDARS = ("standard", "gregorian", "proleptic_gregorian")
+_COMPACT = re.compile(r"^(\d{8})(\d\d|\d{4}|\d{6})$")
+# Python reads 12.30 as 0.3 s past noon, and the offset of a plain date as its time of day.
+_MISREAD_AS_ISO = re.compile(r"\d{4}-\d\d-\d\d(.\d\d(:\d\d)?[.,]\d.*|\+.*)")
 _MODEL_DATE = re.compile(
     r"(\d{4})-(02)-(29|30)(?:[T ]([01]\d|2[0-3])(?::([0-5]\d)(?::([0-5]\d))?)?Z?)?"
 )
@@ -108,22 +111,21 @@ def _is_ordinary(time: cftime.datetime) -> bool:
 
 
 def _parse(text: str) -> Time:
-    plain = re.sub(
-        r"^(\d{8})(\d\d|\d{4}|\d{6})$", r"\1T\2", text.upper().removesuffix("UTC").strip()
-    )
-    with suppress(ValueError):
-        return as_time(datetime.datetime.fromisoformat(plain))
+    """Read ISO 8601 without pandas, which takes half a second to import."""
+    plain = _COMPACT.sub(r"\1T\2", text.upper().removesuffix("UTC").strip())
+    if not _MISREAD_AS_ISO.fullmatch(plain):
+        with suppress(ValueError, OverflowError):
+            return as_time(datetime.datetime.fromisoformat(plain))
     if match := _MODEL_DATE.fullmatch(text):  # 30 February exists in some climate models
-        parts: Any = [int(part or 0) for part in match.groups()]
-        return cftime.Datetime360Day(*parts)
-    cause = "is not a time"
-    with suppress(ValueError):
-        day, clock = spelled_dates.split(text)
-        orders = [True] if "." in day else [True, False]  # no one puts full stops after the month
-        days = {spelled_dates.day_of(day, order) for order in orders if re.search(r"\d{4}", day)}
-        if len(found := [each for each in days if each is not None]) == 1:
-            return _EPOCH + np.timedelta64(found[0], "D") + np.timedelta64(clock, "us")
-        cause = "may have the day or the month first" if found else cause
+        year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+        return cftime.Datetime360Day(year, month, day, hour, minute, second)
+    try:
+        days, clocks = spelled_dates.read([text], short_years=False)
+        return days[0] + clocks[0]
+    except spelled_dates.DayOrMonthError:
+        cause = "may have the day or the month first"
+    except spelled_dates.NoDateError:
+        cause = "is not a time"
     raise ArgumentError(f"{text!r:.80} {cause}. Write it like '2018-11-15T12:00'.")
 
 

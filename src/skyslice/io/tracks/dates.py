@@ -1,5 +1,6 @@
 """Dates as files spell or count them, into datetime64[us] in UTC."""
 
+import datetime
 import re
 from typing import Any
 
@@ -19,7 +20,18 @@ _EPOCH_TEXT = re.compile(
     r"(\d{4})-(?:(\d\d)-(\d\d)|(\d{3}))[T ]([01]\d|2[0-3]):([0-5]\d):((?:[0-5]\d|60)(?:\.\d*)?)Z?",
     re.IGNORECASE | re.ASCII,
 )
-_YEAR_LAST = re.compile(r"(\d\d?)\s*([-/. ])\s*(\d\d?)\s*\2\s*(?:\d\d|\d{4})(?!\d)", re.ASCII)
+_ISO_START = re.compile(r"\d{4}(?!-\d{3})")
+_CAUSES = {
+    spelled_dates.NoDateError: "{} is no date. Write it like 2024-02-01 13:05:00, in UTC",
+    spelled_dates.DayOrMonthError: (
+        "in {} the day or the month may come first. Write the dates like 2024-02-01, or give "
+        "day_first=True or False (--day-first, --month-first)"
+    ),
+    spelled_dates.YearOrDayError: (
+        "in {} the year may come first or last. Write the dates like 2024-02-01, or if it is "
+        "last give day_first=True or False (--day-first, --month-first)"
+    ),
+}
 
 
 def after(start: np.datetime64, seconds: Floats) -> Dates:
@@ -52,57 +64,34 @@ def microseconds_of(epoch: str) -> int:
     if not match:
         raise ValueError(f"{quoted(epoch)} is no time like 2026-04-02T01:57:37.084")
     year, month, day, day_of_year, hour, minute = (int(part or 1) for part in match.groups()[:6])
-    minutes = (
-        spelled_dates.days_from_1970(year, month, day, day_of_year) * 1440 + hour * 60 + minute
-    )
+    date = datetime.date(year, month, day) + datetime.timedelta(day_of_year - 1)
+    if date.year != year:
+        raise ValueError(f"{year} has no day {day_of_year}")
+    minutes = (date - datetime.date(1970, 1, 1)).days * 1440 + hour * 60 + minute
     return minutes * 60_000_000 + round(float(match[7]) * 1e6)
 
 
 def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
     """Read dates in any common spelling. An empty text gives NaT."""
-    import pandas as pd
-
-    iso = np.where((texts >= "0") & (texts < ":"), texts, "")  # pandas would take "now"
-    read = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").tz_localize(None)
-    dates = np.array(read, dtype="datetime64[us]")
-    rows = np.flatnonzero(np.isnat(dates) & (texts != "")).tolist()
-    split = [_split(texts[row], row) for row in rows]
-    first_rows = {day: row for row, (day, _) in zip(rows[::-1], split[::-1], strict=True)}
-    if day_first is None:
-        day_first = _day_comes_first(dict(reversed(first_rows.items())), texts)
-    days = {day: spelled_dates.day_of(day, day_first) for day in first_rows}
-    if bad := [first_rows[day] for day, number in days.items() if number is None]:
-        raise _no_date(texts[min(bad)], min(bad))
-    counts = [(days[day] or 0) * 86_400_000_000 + clock for day, clock in split]
-    dates[rows] = np.array(counts, dtype="datetime64[us]")
+    dates = _from_iso(texts)
+    rows = np.flatnonzero(np.isnat(dates) & (texts != ""))
+    if not len(rows):
+        return dates
+    try:
+        days, clocks = spelled_dates.read(texts[rows].tolist(), day_first)
+    except spelled_dates.NoDateError as error:
+        row = int(rows[error.index])
+        raise Fault(_CAUSES[type(error)].format(quoted(texts[row])), row=row) from None
+    dates[rows] = days + clocks
     return dates
 
 
-def _no_date(text: str, row: int) -> Fault:
-    return Fault(f"{quoted(text)} is no date. Write it like 2024-02-01 13:05:00, in UTC", row=row)
+def _from_iso(texts: NDArray[np.object_]) -> Dates:
+    """Return NaT for what is not ISO 8601, and for all if the first is not: failing is slow."""
+    import pandas as pd
 
-
-def _split(text: str, row: int) -> tuple[str, int]:
-    try:
-        return spelled_dates.split(text)
-    except ValueError:
-        raise _no_date(text, row) from None
-
-
-def _day_comes_first(first_rows: dict[str, int], texts: NDArray[np.object_]) -> bool:
-    """A number over 12 settles it, and so do full stops, which nobody puts after the month."""
-    doubtful = None
-    for day, row in first_rows.items():
-        if match := _YEAR_LAST.match(day.lstrip("abcdefghijklmnopqrstuvwxyz, ")):
-            first, second = int(match[1]), int(match[3])
-            if first > 12 or second > 12 or match[2] == ".":
-                return second <= 12
-            if first != second and (doubtful is None or row < doubtful):
-                doubtful = row
-    if doubtful is not None:
-        raise Fault(
-            f"in {quoted(texts[doubtful])} the day or the month may come first. Write the dates "
-            "like 2024-02-01, or give day_first=True or False (--day-first, --month-first)",
-            row=doubtful,
-        )
-    return True
+    if not _ISO_START.match(next(filter(None, texts), "")):
+        return np.full(len(texts), np.datetime64("NaT", "us"))
+    iso = np.where((texts >= "0") & (texts < ":"), texts, "")  # pandas would take "now"
+    read = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").tz_localize(None)
+    return np.array(read, dtype="datetime64[us]")
