@@ -43,13 +43,14 @@ _PASCALS = _table(
 )
 _SECONDS = _table(
     {
-        "ns nanosecond nanoseconds": 1e-9,
-        "us microsecond microseconds": 1e-6,
-        "ms msec msecs millisecond milliseconds": 1e-3,
+        "ns nsec nsecs nanosec nanosecs nanosecond nanoseconds": 1e-9,
+        "us µs usec usecs microsec microsecs microsecond microseconds": 1e-6,
+        "ms msec msecs millisec millisecs millisecond milliseconds": 1e-3,
         "s sec secs second seconds": 1,
         "min mins minute minutes": 60,
         "h hr hrs hour hours": 3600,
         "d day days": 86_400,
+        "week weeks": 604_800,
     }
 )
 _SCALED = re.compile(r"\s*(?:(\d[\d.]*(?:e[-+]?\d+)?)[\s*]+)?(.*)", re.IGNORECASE | re.DOTALL)

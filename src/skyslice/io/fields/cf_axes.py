@@ -1,17 +1,19 @@
 """Recognises the time and member axes of an xarray variable."""
 
-import datetime
 import re
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
+from skyslice.io import time_units
 from skyslice.io.fields.pieces import Moment, Unusable
+from skyslice.io.missing_data import MissingData
 from skyslice.times import as_time
+from skyslice.units import seconds_in
 
 _MEMBER_NAMES = (
     "number",
@@ -24,11 +26,8 @@ _MEMBER_NAMES = (
 )
 _STEP_NAMES = ("step", "leadtime", "lead_time", "prediction_timedelta")
 _NO_DATE = "0000-00-00"  # as WRF writes it
-UNWRITTEN = 1e30  # netCDF fills what was never written with 9.97e36, and need not say so
-# FV3's weather forecasts call their calendar Julian. Its leap years are the same from 1901 to 2099.
-_FORECAST_HOURS = r"hours since (19[1-9]|20[0-8])\d"
+_NO_CALENDAR = ("none", "no_calendar")  # as CF and GFDL's idealised models say it
 _FORECAST_MONTH = "forecastMonth"  # of ECMWF's seasonal means; 1 is the month of the start
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     step = next(filter(_is_step, given), None)
     if stamps := _stamps(variable, dataset):
         valid, run = stamps
-    elif not dated:
+    elif not dated or _is_undated(dated[0]):
         return Axis((Moment(),))
     else:
         valid = _dates(dated[0])
@@ -113,8 +112,14 @@ def member_axis(variable: xr.DataArray) -> Axis:
 def _holds_dates(coordinate: xr.DataArray) -> bool:
     if coordinate.dtype.kind == "O" and coordinate.size:
         return hasattr(coordinate.values.flat[0], "calendar")
-    counted = re.search(r" since \d", str(coordinate.attrs.get("units")).lower())
+    units = str(coordinate.attrs.get("units", ""))
+    counted = time_units.is_time_unit(units) and re.search(r"\d", units)
     return coordinate.dtype.kind == "M" or bool(counted) or _is_absolute(coordinate)
+
+
+def _is_undated(coordinate: xr.DataArray) -> bool:
+    """One step of a model that has no calendar is a field without a time."""
+    return coordinate.size == 1 and attribute(coordinate, "calendar").lower() in _NO_CALENDAR
 
 
 def _is_absolute(coordinate: xr.DataArray) -> bool:
@@ -172,65 +177,68 @@ def _date(text: str) -> Any:
 
 
 def _later(run: xr.Variable, variable: xr.DataArray, step: xr.DataArray | None) -> xr.Variable:
+    """Return the valid times of runs and their forecast steps."""
     if step is None:  # NCL keeps a single step in attributes
         units = attribute(variable, "forecast_time_units") or "h"
         step = xr.DataArray(
             np.squeeze(variable.attrs.get("forecast_time", 0)), attrs={"units": units}
         )
-    if step.name == _FORECAST_MONTH and run.dtype.kind == "M":
-        starts, counts = xr.broadcast(xr.DataArray(run), step)
-        months = starts.values.astype("datetime64[M]") + (counts.values.astype(int) - 1)
-        return xr.Variable(starts.dims, months.astype("datetime64[us]"))
-    spans = step.values
-    if spans.dtype.kind != "m":
-        if not (seconds := _SECONDS.get(attribute(step, "units")[:1].lower())):
-            raise Unusable(f"the units of its forecast step {step.name!r} are unknown")
-        spans = np.round(spans * float(seconds)).astype("timedelta64[s]")
-    spans = spans.astype("timedelta64[us]")
-    run_array, step_array = xr.broadcast(xr.DataArray(run), xr.DataArray(spans, dims=step.dims))
-    spans = step_array.values.astype("timedelta64[us]")
-    dates = run_array.values + (
-        spans.astype(datetime.timedelta) if run.dtype.kind == "O" else spans
-    )
-    return xr.Variable(run_array.dims, dates)
+    try:
+        counts, unit = _counts_of(step)
+        both = xr.broadcast(xr.DataArray(run), xr.DataArray(counts, dims=step.dims))
+        starts, counts = both[0].values, both[1].values
+        if step.name == _FORECAST_MONTH and starts.dtype.kind == "M":
+            starts = starts.astype("datetime64[M]").astype("datetime64[us]")
+        dates = time_units.after(starts, counts, unit)
+    except ValueError as error:
+        raise Unusable(f"its forecast step {step.name!r} cannot be read: {error}") from None
+    return xr.Variable(both[0].dims, _rounded(dates, unit.seconds > 1))
+
+
+def _counts_of(step: xr.DataArray) -> tuple[Floats, time_units.Step]:
+    if step.dtype.kind == "m":
+        return step.values / np.timedelta64(1, "s"), time_units.Step(seconds=1)
+    counts = MissingData(step.variable).masked(step.values)
+    if step.name == _FORECAST_MONTH:
+        return counts - 1, time_units.Step(months=1)
+    return counts, time_units.step_of(attribute(step, "units"))
 
 
 def _dates(coordinate: xr.DataArray) -> xr.Variable:
-    units, stored = attribute(coordinate, "units"), coordinate.variable.to_base_variable()
-    if stored.dtype.kind == "f":  # a model that is still running has times to come
-        stored = stored.copy(
-            data=np.where(np.abs(stored.values) < UNWRITTEN, stored.values, np.nan)
-        )
-    if attribute(stored, "calendar").lower() == "julian" and re.match(_FORECAST_HOURS, units):
-        stored = stored.copy()
-        stored.attrs["calendar"] = "standard"
+    units, stored = attribute(coordinate, "units"), coordinate.variable
     try:
         if _is_absolute(coordinate):
-            days, fractions = np.divmod(stored.values.astype(np.float64), 1)
-            whole = [_date(f"{day:08.0f}") for day in np.ravel(days)]
-            clock = np.round(fractions * 86_400).astype("timedelta64[s]")
-            return xr.Variable(stored.dims, np.reshape(whole, stored.shape) + clock)
-        if stored.dtype.kind in "iuf" and units.lower().startswith("months since"):
-            return _months_since(stored, units)
-        with warnings.catch_warnings(action="ignore"):  # xarray announces each use of cftime
-            dates = xr.decode_cf(xr.Dataset({"dates": stored})).load()["dates"].variable
-    except (ValueError, OverflowError, TypeError):
-        raise Unusable(f"its times, in {units!r}, cannot be decoded") from None
-    if dates.dtype.kind != "M":  # xarray makes a missing time the first day of a model's calendar
-        return dates.copy(data=np.where(stored.isnull(), np.nan, dates.values))
-    # Fractions of days in floating point miss their second by microseconds.
-    rounded = (dates.values + np.timedelta64(500, "ms")).astype("datetime64[s]")
-    return xr.Variable(dates.dims, rounded.astype("datetime64[us]"))
+            dates = _absolute_dates(stored)
+        elif stored.dtype.kind in "iuf":  # a model that is still running has times to come
+            counts = MissingData(stored).masked(stored.values)
+            unit = time_units.read(units, attribute(stored, "calendar"))
+            dates = unit.model_dates(counts if np.isnan(counts).any() else stored.values)
+        else:
+            dates = time_units.already_decoded(stored)
+    except ValueError as error:
+        raise Unusable(f"its times, in {units!r:.80}, cannot be decoded: {error}") from None
+    # Fractions of days in floating point miss their second.
+    to_seconds = (seconds_in(units) or 1) > 1
+    return xr.Variable(stored.dims, _rounded(dates, to_seconds))
 
 
-def _months_since(stored: xr.Variable, units: str) -> xr.Variable:
-    """Months are the calendar's, as everyone who writes them means; xarray refuses them."""
-    zero = xr.DataArray(0, attrs=stored.attrs | {"units": "days" + units[len("months") :]})
-    start: Any = _dates(zero).values[()]
-    start = start.astype("datetime64[us]").item() if isinstance(start, np.datetime64) else start
-    dates: list[Any] = []
-    for whole, fraction in zip(*np.divmod(stored.values.ravel(), 1), strict=True):
-        years, month = divmod(start.month - 1 + int(whole), 12)
-        date = start.replace(year=start.year + years, month=month + 1)
-        dates.append(as_time(date + datetime.timedelta(days=30 * float(fraction))))
-    return xr.Variable(stored.dims, np.reshape(dates, stored.shape))
+def _absolute_dates(stored: xr.Variable) -> time_units.Dates:
+    days, fractions = np.divmod(stored.values.astype(np.float64), 1)
+    whole = np.reshape([_date(f"{day:08.0f}") for day in np.ravel(days)], stored.shape)
+    return np.asarray(whole + time_units.durations(fractions, 86_400))
+
+
+def _rounded(dates: time_units.AnyDates, to_seconds: bool) -> time_units.AnyDates:
+    """Round off what floating point has added, unless that makes two times one."""
+    dates = np.asarray(dates, dtype="datetime64[us]" if dates.dtype.kind == "M" else object)
+    known, unit = dates == dates, 1_000_000 if to_seconds else 1000
+    if dates.dtype.kind == "M":
+        microseconds = dates[known].astype(np.int64)
+    else:
+        microseconds = np.array([date.microsecond for date in dates[known]], dtype=np.int64)
+    excess = ((microseconds + unit // 2) % unit - unit // 2).astype("timedelta64[us]")
+    rounded = dates[known] - (excess if dates.dtype.kind == "M" else excess.astype(object))
+    if len(set(rounded.tolist())) == len(set(dates[known].tolist())):
+        dates = dates.copy()
+        dates[known] = rounded
+    return dates

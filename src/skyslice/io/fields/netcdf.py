@@ -15,11 +15,12 @@ from skyslice.fields.quantities import WRF_THETA
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
-from skyslice.io.fields.fill_values import masked
+from skyslice.io.fields.fill_values import MissingInField
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
+from skyslice.io.time_units import is_time_unit
 from skyslice.units import pascals_in
 
 _SURFACE_NAMES = (
@@ -97,6 +98,7 @@ class _Reader:
             role = ""
         order = [plain[dim] for dim in (*upright, *plane)]
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
+        missing = MissingInField(variable.variable)
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
             chosen = variable.variable.isel(
@@ -110,7 +112,7 @@ class _Reader:
                     slice(wanted.start + first, wanted.start + min(first + each, count)),
                 ) * len(upright)
                 with self._origin.reading:
-                    stored = _load(chosen, order, (*levels, *spans), staggered)
+                    stored = _load(chosen, order, (*levels, *spans), staggered, missing)
                 values[first : first + each] = placement.arrange(stored, window)
             return values
 
@@ -178,7 +180,7 @@ class _Reader:
 
 def _is_axis(stored: xr.Variable) -> bool:
     units = attribute(stored, "units")
-    return stored.dtype.kind in "MmO" or units.startswith("degree") or " since " in units
+    return stored.dtype.kind in "MmO" or units.startswith("degree") or is_time_unit(units)
 
 
 def _words_of(variable: xr.DataArray) -> Words:
@@ -200,7 +202,11 @@ def _words_of(variable: xr.DataArray) -> Words:
 
 
 def _load(
-    chosen: xr.Variable, order: list[Any], spans: tuple[slice, ...], staggered: list[bool]
+    chosen: xr.Variable,
+    order: list[Any],
+    spans: tuple[slice, ...],
+    staggered: list[bool],
+    missing: MissingInField,
 ) -> Floats:
     """Read spans of the dimensions in `order`, averaging staggered ones to the cells' middles."""
     wider = (slice(s.start, s.stop + more) for s, more in zip(spans, staggered, strict=True))
@@ -208,7 +214,7 @@ def _load(
     values = part.values.transpose(
         part.get_axis_num([*(d for d in part.dims if d not in order), *order])
     )
-    values = masked(values, chosen)
+    values = missing.masked(values)
     if values.ndim > len(order):  # ERA5 has each time in one "expver", and missing in the other
         values = np.fmax.reduce(values, axis=0)
     for axis in np.flatnonzero(staggered):
