@@ -10,7 +10,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import cftime
 import numpy as np
@@ -189,7 +189,9 @@ def in_ordinary_calendar(dates: AnyDates) -> Dates:
     """Convert cftime's dates: a model calendar's by their names, and real ones as instants."""
     if dates.dtype.kind == "M":
         return dates.astype("datetime64[us]")
-    converted = {date: _instant(date) for date in set(dates.flat) if hasattr(date, "calendar")}
+    converted = {
+        date: _instant(date) for date in set(dates.flat) if isinstance(date, cftime.datetime)
+    }
     found = [converted.get(date, np.datetime64("NaT", "us")) for date in dates.flat]
     return np.array(found, dtype="datetime64[us]").reshape(dates.shape)
 
@@ -211,22 +213,25 @@ def already_decoded(variable: "xr.Variable") -> AnyDates:
     if unit.step.months:
         return dates
     if dates.dtype.kind == "M":
-        dates = dates.astype("datetime64[us]")
-        elapsed = known[0].astype("datetime64[us]") - _instant(unit.origin)
-    else:
-        elapsed = np.timedelta64(known[0] - _same_name(unit.origin, known[0].calendar))
-    count = round(elapsed / np.timedelta64(1, "s") / unit.step.seconds)
-    theirs = _by_xarray(count, text, calendar, dates.dtype.kind == "O")
-    if dates.dtype.kind == "M":
-        error = theirs.astype("datetime64[us]") - replace(unit, scale="").dates(count)
-        dates = dates - error
-        return _in_utc(dates, unit.scale, _instant(unit.origin)) if unit.scale else dates
-    ours = _same_name(unit.origin, theirs.calendar) + durations(count, unit.step.seconds).item()
+        return _mended_ordinary(dates.astype("datetime64[us]"), unit, text, calendar)
+    # Compare the two readings near the data, where xarray had to be able to read them.
+    origin = _same_name(unit.origin, known[0].calendar)
+    count = round((known[0] - origin).total_seconds() / unit.step.seconds)
+    ours = origin + datetime.timedelta(seconds=count * unit.step.seconds)
+    error = _by_xarray(count, text, calendar, use_cftime=True).item() - ours
     mended = dates.copy()
-    mended[dates == dates] = [
-        _same_name(date - (theirs - ours), unit.origin.calendar) for date in known
-    ]
+    mended[dates == dates] = [_same_name(date - error, unit.origin.calendar) for date in known]
     return mended
+
+
+def _mended_ordinary(dates: Dates, unit: TimeUnit, text: str, calendar: str) -> Dates:
+    origin = _instant(unit.origin)
+    count = round(
+        (dates[~np.isnat(dates)][0] - origin) / np.timedelta64(1, "s") / unit.step.seconds
+    )
+    theirs = in_ordinary_calendar(_by_xarray(count, text, calendar, use_cftime=None))
+    mended = np.asarray(dates - (theirs - replace(unit, scale="").dates(count)))
+    return _in_utc(mended, unit.scale, origin) if unit.scale else mended
 
 
 def _months_later(start: cftime.datetime, months: float) -> cftime.datetime:
@@ -237,14 +242,12 @@ def _months_later(start: cftime.datetime, months: float) -> cftime.datetime:
     return first + datetime.timedelta(min(start.day, first.daysinmonth) - 1 + 30 * fraction)
 
 
-def _by_xarray(count: int, text: str, calendar: str, use_cftime: bool) -> times.Time:
+def _by_xarray(count: int, text: str, calendar: str, use_cftime: bool | None) -> NDArray[Any]:
     import xarray as xr
 
     stored = xr.Variable((), count, {"units": text, "calendar": calendar or "standard"})
     with warnings.catch_warnings(action="ignore"):
-        coder = xr.coders.CFDatetimeCoder(use_cftime=use_cftime or None)
-        date = coder.decode(stored).values[()]
-    return date if use_cftime or isinstance(date, np.datetime64) else _instant(date)
+        return xr.coders.CFDatetimeCoder(use_cftime=use_cftime).decode(stored).values
 
 
 def _scale_in(remark: str) -> str:

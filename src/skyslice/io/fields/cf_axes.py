@@ -68,9 +68,9 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     elif not dated or _is_undated(dated[0]):
         return Axis((Moment(),))
     else:
-        valid = _dates(dated[0])
+        valid = dates_of(dated[0])
         runs = [c for c in dated[1:] if _is_run(c) or (step is not None and c.name == "time")]
-        run = _dates(runs[0]) if runs else None
+        run = dates_of(runs[0]) if runs else None
         apart = step is not None and not set(step.dims) <= set(valid.dims)
         if dated[0].name != "valid_time" and (
             _is_run(dated[0]) or apart or _is_step_of(step, dated)
@@ -79,14 +79,15 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     if run is None:
         run = xr.Variable((), np.datetime64("NaT", "us"))
     valid, run = (array.variable for array in xr.broadcast(xr.DataArray(valid), xr.DataArray(run)))
-    places = {
-        Moment(as_time(time), as_time(start) if start == start else None): place
+    found = [
+        (Moment(as_time(time), as_time(start) if start == start else None), place)
         for (place, time), start in zip(np.ndenumerate(valid.values), run.values.flat, strict=True)
         if time == time
-    }
-    if not places:
+    ]
+    if not found:
         raise Unusable("it has no valid time")
-    return Axis(tuple(places), valid.dims, tuple(places.values()))
+    moments, places = zip(*found, strict=True)  # repeats stay, to be compared when they are read
+    return Axis(moments, valid.dims, places)
 
 
 def member_axis(variable: xr.DataArray) -> Axis:
@@ -204,7 +205,9 @@ def _counts_of(step: xr.DataArray) -> tuple[Floats, time_units.Step]:
     return counts, time_units.step_of(attribute(step, "units"))
 
 
-def _dates(coordinate: xr.DataArray) -> xr.Variable:
+def dates_of(coordinate: xr.DataArray) -> xr.Variable:
+    """Decode a variable of times: datetime64 and NaT, or in a model's calendar cftime and NaN."""
+    dates: time_units.AnyDates
     units, stored = attribute(coordinate, "units"), coordinate.variable
     try:
         if _is_absolute(coordinate):
