@@ -116,8 +116,8 @@ def test_element_sets_are_followed_for_a_day(read, text):
 
 
 def test_elements_over_another_period_and_past_their_decay(read):
-    back = read(TLE + TLE, start="2020-01-03T06:00", hours=-24)
-    np.testing.assert_allclose(xyz(back[1])[::-1], xyz(read(TLE)), atol=1e-3)
+    back = read(TLE, start="2020-01-03T06:00", hours=-24)
+    np.testing.assert_allclose(xyz(back)[::-1], xyz(read(TLE)), atol=1e-3)
     falling = read(OMM.replace("-0.00012", "0.5"), hours=240).valid
     assert falling[0] and not falling[falling.argmin() :].any()
 

@@ -65,7 +65,9 @@ class Picked:
         layer = self.pick.layer
         if isinstance(layer, LineChain):
             return layer, 0, len(layer)
-        path = next(drawing.path for drawing in model.drawings() if drawing.layer == layer)
+        path = next((each.path for each in model.drawings() if each.layer == layer), None)
+        if path is None:  # it no longer fits the scene's frame
+            return LineChain(), 0, 0
         first, last = (
             path.ends[name][self.pick.track or 0 :][:1].sum() for name in ("start", "end")
         )
@@ -85,6 +87,8 @@ def _facts(pick: Pick) -> list[tuple[str, str]]:
     facts = [("track", f"{pick.track}{name}, point {pick.point}")]
     if tracks.time is not None and not np.isnat(tracks.time[point]):
         facts.append(("time", times.caption(tracks.time[point])))
+    if tracks.frame:  # the numbers are the track's own, whatever the scene's frame
+        facts.append(("frame", tracks.frame))
     for name, values in tracks.variables.items():
         units = "°" if name in ("lon", "lat") else " " + typeset_units(tracks.units_of(name))
         facts.append(

@@ -8,7 +8,7 @@ from skyslice.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
-from skyslice.io.tracks.opening import holds_tracks, open_tracks
+from skyslice.io.tracks.opening import belonging_together, holds_tracks, open_tracks
 from skyslice.live import HorizontalSection, Scene, VerticalSection
 from skyslice.presets.flights import paths_of
 from skyslice.presets.request import WORLDS, Request
@@ -28,8 +28,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     model_files = [file.path for file in files if file not in track_files]
     fields = open_fields(model_files, **request.field_options) if model_files else None
     tracks = [
-        selected(open_tracks(file.path, **request.track_options), request, fields)
-        for file in track_files
+        selected(open_tracks([f.path for f in group], **request.track_options), request, fields)
+        for group in belonging_together(track_files, **request.track_options)
     ]
     if not model_files and (
         request.levels

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skyslice import geodesy, standard_atmosphere
-from skyslice.errors import ArgumentError, FileError
+from skyslice.errors import FileError
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.scene.earth import Earth
@@ -42,8 +42,7 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     if dark:
         scene.background = "#05070d"
     if isinstance(scene.world, Space) and not any(each.geographic for each in tracks):
-        tracks = _in_one_frame(tracks)
-        _add_centre(scene, tracks[0])
+        _add_centre(scene, tracks)
     elif by_themselves and not dark and not isinstance(scene.world, Space):
         scene.world = replace(scene.world, top=scene.world.top or _low_top(tracks))
     colors = itertools.cycle(_ON_DARK if dark else _ON_LIGHT)
@@ -81,20 +80,9 @@ def _low_top(tracks: list[Tracks]) -> float | None:
     return next((top for top in _LOW_TOPS if top <= least), None)
 
 
-def _in_one_frame(tracks: list[Tracks]) -> list[Tracks]:
-    """Prefer a frame that does not turn with the Earth."""
-    chosen = next((each for each in tracks if not frames.is_earth_fixed(each.frame)), tracks[0])
-    for each in tracks:
-        if each.centre != chosen.centre:
-            centres = (
-                f"{t.origin} is about {t.centre or 'no named centre'}" for t in (chosen, each)
-            )
-            raise ArgumentError(f"{', but '.join(centres)}. Show them apart.")
-    return [each if each.frame == chosen.frame else each.in_frame(chosen.frame) for each in tracks]
-
-
-def _add_centre(scene: Scene, tracks: Tracks) -> None:
-    """Show the Earth to scale, or else mark the centre; and name it with the frame."""
+def _add_centre(scene: Scene, every: list[Tracks]) -> None:
+    """Show the Earth to scale, or else mark the centre."""
+    tracks = next((each for each in every if not frames.is_earth_fixed(each.frame)), every[0])
     if not tracks.centre:
         return
     earth = tracks.centre == "EARTH" and frames.is_known(tracks.frame)

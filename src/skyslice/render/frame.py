@@ -147,8 +147,9 @@ class Renderer:
         self, view: View, earth: Earth | None, depth_range: float, now: float | None, tile: Tile
     ) -> Targets:
         self._frame.set_view(view, tile, depth_range, now or 0.0)
-        if earth:
-            self._ground_frame.set_view(earth.view_from_ground(view, now), tile, depth_range)
+        if earth and (space := self._model.space_frame()):
+            from_ground = earth.view_from_ground(view, space.name, now)
+            self._ground_frame.set_view(from_ground, tile, depth_range)
         targets = self._targets.get(partial(Targets, tile[2:]), size=tile[2:])
         frame = self._ground_frame if earth else self._frame
         draw_backdrop(self._model.background, self._ground, targets, frame.resources)

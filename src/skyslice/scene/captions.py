@@ -36,13 +36,15 @@ def caption_of(
     `lineless` are the contours whose field reaches none of their levels.
     """
     sections, letters = model.shown(Section), letters or waypoint_letters(model)
-    tracks = [
-        _about_tracks(layer)
-        for layer in model.shown(Trajectories)
-        if layer.first.origin != IN_MEMORY
-    ]
+    frame, tracks, left_out = model.space_frame(), [], []
+    for layer in model.shown(Trajectories):
+        if reason := frame and frame.misfit(layer):
+            left_out.append(f"Not shown: {reason}")
+        elif layer.first.origin != IN_MEMORY:
+            tracks.append(_about_tracks(layer, frame and frame.axes_for(layer)))
     if model.title == "":
-        return Caption("", ())
+        return Caption("", tuple(left_out))
+    tracks += left_out
     if not sections:
         trails = any(layer.trail or "now" in layer.markers for layer in model.shown(Trajectories))
         if tracks and trails and model.time is not None:
@@ -243,7 +245,7 @@ def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
     )
 
 
-def _about_tracks(layer: Trajectories) -> str:
+def _about_tracks(layer: Trajectories, axes: str | None) -> str:
     count = layer.growing.count
     tracks, names = layer.first, layer.first.names
     named = count == 1 and names is not None and names[0] not in ("", tracks.origin)
@@ -256,7 +258,8 @@ def _about_tracks(layer: Trajectories) -> str:
         text += f", {first} to {last.removeprefix(first[:11])} UTC"
     if tracks.centre:
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
-        text += f"; {tracks.frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
+        frame = f"{tracks.frame}, shown in {axes}," if axes else tracks.frame
+        text += f"; {frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
     if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
         text += "; heights above ground, drawn over flat ground"
     return text

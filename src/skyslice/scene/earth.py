@@ -14,7 +14,10 @@ TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)
 
 
 class Earth(Layer):
-    """The Earth at the origin of `Space`, turned as it stands in `frame` at the scene's time.
+    """The Earth at the origin of `Space`, turned as it stands at the scene's time.
+
+    A `frame` that does not turn with the Earth becomes the scene's, and all tracks are brought
+    into it. Otherwise the tracks give the frame.
 
     Examples
     --------
@@ -28,11 +31,13 @@ class Earth(Layer):
         super().__init__()
         self._start(frame=frame)
 
-    def view_from_ground(self, view: View, seconds: float | None) -> View:
-        """Return the same view in Earth-fixed axes. With no time, the Earth is not turned."""
-        if seconds is None:
+    def view_from_ground(self, view: View, frame: str, seconds: float | None) -> View:
+        """Return a view of `frame` in Earth-fixed axes. With no time, the Earth is not spun."""
+        vectors = np.vstack([view.eye, view.axes])
+        if seconds is not None:
+            turned = frames.to_earth_fixed(frame, np.full(4, seconds), vectors)
+        elif frames.is_inertial(frame):  # its axis has its tilt at any time
+            turned = frames.rotate(frame, "GCRF", np.empty(0), vectors)
+        else:
             return view
-        turned = frames.to_earth_fixed(
-            self.frame, np.full(4, seconds), np.vstack([view.eye, view.axes])
-        )
         return replace(view, eye=turned[0], axes=turned[1:])

@@ -24,6 +24,7 @@ from skyslice.scene.lines.chain import LineChain, LineStyled
 from skyslice.scene.section_tracks import marks_of
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
+from skyslice.scene.space_frame import SpaceFrame, frame_of
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.layer import Trajectories
@@ -161,6 +162,13 @@ class SceneModel(Live):
         instance_of(Layer)("layer", layer)
         if layer not in self._layers:
             self._check_layer(layer)
+            self._check_frames(layer)
+        return self._restore(layer)
+
+    def _restore(self, layer: AnyLayer) -> AnyLayer:
+        """Add a layer that a scene has held. If it misfits in `Space`, the caption says so."""
+        if layer not in self._layers:
+            self._check_layer(layer)
             self._layers += (layer,)
             layer._scene = self
             self.revision += 1
@@ -209,6 +217,10 @@ class SceneModel(Live):
             lambda: self._fit(world), settings=settings, framing=self._camera.framing
         )
 
+    def space_frame(self) -> SpaceFrame | None:
+        """Return the frame in which `Space` shows its layers, or None in another world."""
+        return frame_of(self._layers, self.now) if isinstance(self.world, Space) else None
+
     def keep_layout(self, layout: Layout) -> None:
         """Go on at the scales of a layout, as if the camera had been placed in it."""
         self._last_layout, self._layout = (self.world, layout), Memo("laid out the world")
@@ -241,7 +253,8 @@ class SceneModel(Live):
         layers = [
             line for wall in walls for line in curtains.lines_of(wall, self._fills.get(wall.fill))
         ]
-        layers += tracks
+        frame = self.space_frame()
+        layers += [each for each in tracks if not (frame and frame.misfit(each))]
         layers += [
             marks
             for each in tracks
@@ -256,7 +269,8 @@ class SceneModel(Live):
         for layer in layers:
             if layer not in self._drawings:
                 self._drawings[layer] = TrackDrawing(layer)
-            self._drawings[layer].update(self.layout(), self.theme, self.now)
+            axes = frame and frame.axes_for(layer)
+            self._drawings[layer].update(self.layout(), self.theme, self.now, axes)
         return [self._drawings[layer] for layer in layers]
 
     def note_scales(self, fills: Mapping[Any, ColorScale]) -> None:
@@ -270,6 +284,21 @@ class SceneModel(Live):
     def _check(self) -> None:
         for layer in self._layers:
             self._check_layer(layer)
+
+    def _check_frames(self, added: Layer) -> None:
+        """Refuse a layer with which any tracks could no longer be placed in `Space`."""
+        before = self.space_frame()
+        if before is None or not isinstance(added, Earth | Trajectories):
+            return
+        layers, now = (*self._layers, added), self.now
+        if now is None and isinstance(added, Trajectories) and math.isfinite(added.latest):
+            now = added.latest
+        after = frame_of(layers, now)
+        for layer in layers if after != before else [added]:
+            if not isinstance(layer, Trajectories) or (layer != added and before.misfit(layer)):
+                continue
+            if reason := after.misfit(layer):
+                raise ArgumentError(f"{reason}.")
 
     def _check_layer(self, layer: Layer) -> None:
         in_space = isinstance(self.world, Space)

@@ -10,6 +10,7 @@ from skyslice.arrays import Booleans, Floats, Integers
 
 _ORBIT_STEP = np.radians(0.25)  # of turning between the points of an orbit
 _MOST_STEPS = 4096  # between two points
+_NUDGE = 1e-4  # of a step, over which a curve's velocity is measured
 
 
 def places_for(steps: Floats, joined: Booleans) -> Floats:
@@ -82,8 +83,7 @@ def hermite(xyz: Floats, velocity: Floats, seconds: Floats, places: Floats) -> F
     """
     start, end = xyz[:-1], xyz[1:]
     leaving, arriving = (v * np.diff(seconds)[:, None] for v in (velocity[:-1], velocity[1:]))
-    reach = 2 * np.pi * np.maximum(*(np.linalg.norm(each, axis=1) for each in (start, end)))
-    far_apart = np.minimum(*(np.linalg.norm(each, axis=1) for each in (leaving, arriving))) > reach
+    far_apart = revolutions_apart(xyz, velocity, seconds)
     leaving[far_apart] = arriving[far_apart] = np.nan
     turn = _turn_between(start, end, leaving)
     for position, motion in ((start, leaving), (end, arriving)):
@@ -99,6 +99,22 @@ def hermite(xyz: Floats, velocity: Floats, seconds: Floats, places: Floats) -> F
     bulge = t * (1 - t) * ((1 - t) * leaving[step] - t * arriving[step])
     points[new] = _turned(start[step] + t * chord[step] + bulge, t * turn[step])
     return points
+
+
+def revolutions_apart(xyz: Floats, velocity: Floats, seconds: Floats) -> Booleans:
+    """Tell which points, but for the last, are more than a revolution before the next."""
+    radius, speed = np.linalg.norm(xyz, axis=1), np.linalg.norm(velocity, axis=1)
+    way = np.minimum(speed[:-1], speed[1:]) * np.abs(np.diff(seconds))
+    return way > 2 * np.pi * np.maximum(radius[:-1], radius[1:])
+
+
+def state_between(
+    xyz: Floats, velocity: Floats, duration: float, fraction: float
+) -> tuple[Floats, Floats]:
+    """Return the position and the velocity on the curve that `hermite` lays through two states."""
+    places = np.clip(fraction + np.array([-_NUDGE, 0, _NUDGE]), 0, 1)
+    before, position, after = hermite(xyz, velocity, np.array([0, duration]), places)
+    return position, (after - before) / (duration * (places[2] - places[0]))
 
 
 def _turn_between(start: Floats, end: Floats, motion: Floats) -> Floats:

@@ -1,29 +1,42 @@
-"""Turns mean orbital elements into tracks with SGP4, in the TEME frame."""
+"""Turns mean orbital elements into tracks with SGP4, in the TEME frame.
+
+A set is good only near its epoch. So the sets of one satellite make one track, each point of which
+comes from the set whose epoch is nearest.
+"""
 
 import math
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from sgp4.alpha5 import from_alpha5
 from sgp4.api import WGS72, Satrec
 
+from skyslice.arrays import Floats, Integers
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.options import Options
 from skyslice.progress import progress
 from skyslice.tracks.tracks import Tracks, as_names
 
-_DAY = 86_400_000_000  # µs
+_MINUTE, _DAY = 60_000_000, 86_400_000_000  # µs
 _DAYS_BEFORE_1970 = 7306  # SGP4 counts from 31 December 1949
 _STEP_MINUTES = (1, 2, 5, 10)
 _USUAL_POINTS = 2_000_000  # above this, steps are made longer
 _FARTHEST_DAYS = 36_525  # from the epoch; deep-space orbits are integrated all the way
+_LONGEST_BRIDGE = 14 * _DAY  # between two epochs
+_MOST_REVISION = 50e3  # m, between two issues of a set for one epoch
+_MOST_DRIFT = 1000e3  # m, between the sets before and after a satellite gets its name
+_STAND_INS = ("", "0", "99999")  # for the number of a satellite that is in no catalogue
 
 
 class ElementSet(NamedTuple):
     """Angles in degrees, and the mean motion in revolutions a day."""
 
     name: str
+    number: str  # in the catalogue, in decimal digits
     place: str  # in the file
     epoch: int  # µs since 1970
     mean_motion: float
@@ -34,60 +47,170 @@ class ElementSet(NamedTuple):
     anomaly: float
     drag: float  # B*, per Earth radius
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What tells its satellite from others."""
+        return self.number, self.name if self.number in _STAND_INS else ""
 
-def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:
-    """Follow each set for `hours`, from `start` or else from its own epoch."""
+
+def catalogue_number(text: str) -> str:
+    """Spell a satellite's number one way, be it "00005", "5.0" or in Alpha-5 like "A0001"."""
+    text = text.strip().upper().removesuffix(".0")
+    if re.fullmatch(r"[A-Z]\d{4}", text, re.ASCII):
+        return str(from_alpha5(text))
+    return text.lstrip("0") or text[:1]
+
+
+class _Run(NamedTuple):
+    """An unbroken stretch of a track, and the sets for it in the order of their epochs."""
+
+    sets: list[ElementSet]
+    start: int  # µs since 1970
+    stop: int
+
+
+def check(sets: Sequence[ElementSet], options: Options) -> None:
+    """Raise unless SGP4 can follow each of a file's sets."""
     if not sets:
         raise Fault("it holds no element set")
-    minutes = abs(options.hours) * 60
-    step = next((s for s in _STEP_MINUTES if len(sets) * minutes / s <= _USUAL_POINTS), 10)
-    count = math.ceil(minutes / step) + 1
-    faults.check_size(len(sets) * count, 7)
-    elapsed = np.round(np.linspace(0, options.hours * 3600e6, count)).astype(np.int64)
-    time, states = np.empty((len(sets), count), np.int64), np.empty((6, len(sets), count))
-    with progress("Propagating orbits", len(sets)) as advance:
-        for index, each in enumerate(sets):
-            start = each.epoch if options.start is None else options.start.astype(np.int64)
-            time[index] = start + elapsed
-            states[:, index] = _states(each, (time[index] - each.epoch) / _DAY)
+    start = None if options.start is None else int(options.start.astype(np.int64))
+    for each in sets:
+        limits = {
+            "mean motion": 1e-3 < each.mean_motion < 20,
+            "eccentricity": 0 <= each.eccentricity < 1,
+            "inclination": 0 <= each.inclination <= 180,
+            "node, perigee or anomaly": all(
+                abs(a) <= 720 for a in (each.node, each.perigee, each.anomaly)
+            ),
+            "drag term": abs(each.drag) < 1e3,
+        }
+        for name, possible in limits.items():
+            if not possible:
+                raise Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
+        if start is not None and abs(start - each.epoch) > _FARTHEST_DAYS * _DAY:
+            raise Fault("start= lies more than a century from these elements' epoch", each.place)
+
+
+def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:
+    """Follow each satellite for `hours` from `start`; or else from its first epoch to `hours`
+    past its last.
+    """
+    histories = _histories(sets)
+    runs_by_track = [_runs(history, options) for history in histories]
+    runs = [run for of_track in runs_by_track for run in of_track]
+    minutes = np.array([abs(run.stop - run.start) / _MINUTE for run in runs])
+    step = next((s for s in _STEP_MINUTES if minutes.sum() / s <= _USUAL_POINTS), 10)
+    counts = np.ceil(minutes / step).astype(np.int64) + 1
+    edges = np.append(0, np.cumsum(counts))
+    faults.check_size(edges[-1], 7)
+    time, states = np.empty(edges[-1], np.int64), np.empty((6, edges[-1]))
+    with progress("Propagating orbits", len(runs)) as advance:
+        for index, run in enumerate(runs):
+            points = slice(edges[index], edges[index + 1])
+            time[points] = _times(run, counts[index], step)
+            states[:, points] = _states_by_nearest(run.sets, time[points]).T
             advance(index)
+    variables = dict(zip(("x", "y", "z", "vx", "vy", "vz"), states, strict=True))
+    if len(runs) > len(histories):
+        numbers = [number for of_track in runs_by_track for number in range(len(of_track))]
+        variables["segment"] = np.repeat(np.array(numbers, dtype=np.float64), counts)
     return Tracks(
-        np.arange(len(sets) + 1) * count,
-        dict(zip(("x", "y", "z", "vx", "vy", "vz"), states.reshape(6, -1), strict=True)),
-        time.ravel().view("datetime64[us]"),
-        names=as_names(each.name for each in sets),
+        edges[np.cumsum([0, *map(len, runs_by_track)])],
+        variables,
+        time.view("datetime64[us]"),
+        names=as_names(map(_name_of, histories)),
         frame="TEME",
         centre="EARTH",
     )
 
 
-def _states(each: ElementSet, days: np.ndarray) -> np.ndarray:
-    """Past a decay SGP4 can give numbers again, which mean nothing."""
-    if np.abs(days).max() > _FARTHEST_DAYS:
-        raise Fault("start= lies more than a century from these elements' epoch", each.place)
+def _histories(sets: Sequence[ElementSet]) -> list[list[ElementSet]]:
+    """Return each satellite's sets, in the order of their epochs.
+
+    A set that repeats an epoch is a new issue, and replaces the other. But one with the same epoch
+    or another name that lies elsewhere is of another satellite, as in a planned constellation.
+    """
+    histories: list[dict[int, ElementSet]] = []
+    by_identity: dict[tuple[str, str], dict[int, ElementSet]] = {}
+    for each in sets:
+        history, second = by_identity.get(each.identity), round(each.epoch / 1e6)
+        if history is None or not _continues(history, second, each):
+            history = by_identity[each.identity] = {}
+            histories.append(history)
+        history[second] = each
+    return [[history[second] for second in sorted(history)] for history in histories]
+
+
+def _continues(history: dict[int, ElementSet], second: int, each: ElementSet) -> bool:
+    """Tell whether a set is of the satellite whose `history` bears its number."""
+    if second in history:
+        return not _distance(history[second], each) > _MOST_REVISION
+    latest = next(reversed(history.values()))
+    renamed = latest.name and each.name and latest.name != each.name
+    return not (renamed and _distance(latest, each) > _MOST_DRIFT)
+
+
+def _distance(first: ElementSet, second: ElementSet) -> float:
+    """Return how far apart two sets put their satellites, halfway between their epochs."""
+    time = (first.epoch + second.epoch) // 2 + np.array([0, 20 * _MINUTE])
+    apart = _states(first, time)[:, :3] - _states(second, time)[:, :3]
+    return np.linalg.norm(apart, axis=1).max()
+
+
+def _name_of(history: list[ElementSet]) -> str:
+    """Return the latest name, since a satellite gets its own only some time after its launch."""
+    return next((each.name for each in reversed(history) if each.name), history[0].number)
+
+
+def _runs(history: list[ElementSet], options: Options) -> list[_Run]:
+    """Unless a `start` asks for them, the times far from every epoch are left out."""
+    span = round(options.hours * 60 * _MINUTE)
+    if options.start is not None:
+        start = int(options.start.astype(np.int64))
+        return [_Run(history, start, start + span)]
+    parts = [[history[0]]]
+    for earlier, later in pairwise(history):
+        if later.epoch - earlier.epoch > max(_LONGEST_BRIDGE, abs(span)):
+            parts.append([])
+        parts[-1].append(later)
+    if span < 0:
+        return [_Run(part, part[-1].epoch, part[0].epoch + span) for part in reversed(parts)]
+    return [_Run(part, part[0].epoch, part[-1].epoch + span) for part in parts]
+
+
+def _times(run: _Run, count: int, step_minutes: int) -> Integers:
+    """Return whole steps from the run's start, and then its end."""
+    span = run.stop - run.start
+    return run.start + np.sign(span) * np.minimum(
+        np.arange(count) * step_minutes * _MINUTE, abs(span)
+    )
+
+
+def _states_by_nearest(sets: list[ElementSet], time: Integers) -> Floats:
+    if len(sets) == 1:
+        return _states(sets[0], time)
+    halfway = [(earlier.epoch + later.epoch) // 2 for earlier, later in pairwise(sets)]
+    nearest = np.searchsorted(halfway, time)
+    edges = [0, *(np.flatnonzero(np.diff(nearest)) + 1), len(time)]
+    return np.vstack([_states(sets[nearest[a]], time[a:b]) for a, b in pairwise(edges)])
+
+
+def _states(each: ElementSet, time: Integers) -> Floats:
+    """Return (x, y, z, vx, vy, vz) at each time. Past a decay, SGP4's numbers mean nothing."""
+    days = (time - each.epoch) / _DAY
     satellite, outward = _satellite(each), np.argsort(np.abs(days), kind="stable")
     errors, position, velocity = satellite.sgp4_array(
         np.full(len(days), satellite.jdsatepoch), satellite.jdsatepochF + days[outward]
     )
     states = np.empty((len(days), 6))
     states[outward] = np.hstack([position, velocity]) * 1000
-    states[outward[np.logical_or.accumulate(errors != 0)]] = np.nan
-    return states.T
+    if errors.any():
+        for side in (days[outward] >= 0, days[outward] <= 0):
+            states[outward[side][np.logical_or.accumulate(errors[side] != 0)]] = np.nan
+    return states
 
 
 def _satellite(each: ElementSet) -> Satrec:
-    limits = {
-        "mean motion": 1e-3 < each.mean_motion < 20,
-        "eccentricity": 0 <= each.eccentricity < 1,
-        "inclination": 0 <= each.inclination <= 180,
-        "node, perigee or anomaly": all(
-            abs(a) <= 720 for a in (each.node, each.perigee, each.anomaly)
-        ),
-        "drag term": abs(each.drag) < 1e3,
-    }
-    for name, possible in limits.items():
-        if not possible:
-            raise Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
     satellite = Satrec()
     satellite.sgp4init(
         WGS72, "i", 0, each.epoch / _DAY + _DAYS_BEFORE_1970, each.drag, 0.0, 0.0,

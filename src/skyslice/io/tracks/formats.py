@@ -23,6 +23,11 @@ class TrackFormat(NamedTuple):
     function: str = "read"
 
     @property
+    def holds_elements(self) -> bool:
+        """Whether its reader returns element sets, which are yet to be made into tracks."""
+        return self.module in ("tle", "omm")
+
+    @property
     def reader(self) -> Callable[..., Any]:
         module = importlib.import_module(f"skyslice.io.tracks.{self.module}")
         return getattr(module, self.function)

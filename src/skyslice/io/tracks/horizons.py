@@ -18,7 +18,7 @@ from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
 from skyslice.progress import progress
-from skyslice.tracks import frames
+from skyslice.tracks import frames, leap_seconds
 from skyslice.tracks.tracks import Tracks, as_names, concatenate
 
 _SCALES = {"JDTDB": "TDB", "JDCT": "TDB", "JDTT": "TT", "JDUT": "UTC"}
@@ -33,6 +33,7 @@ _QUANTITIES = {  # the name in Tracks, and the powers of length and time
 _OTHER_UNITS = {"light_time": "s", "range": "m", "range_rate": "m s-1"}
 _LABEL = re.compile(r"(?<![\w.])[A-Za-z][\w\-]{0,20}+[ \t]{0,9}+[=:]")
 _STATE_START = re.compile(r"\s*\d+\.\d*\s*(=|$|\[|[AB]\.)")
+_CLOCK = re.compile(r" (\d\d):(\d\d):(\d\d(?:\.\d+)?)")
 _JULIAN_1970 = 2_440_587.5
 
 
@@ -90,7 +91,10 @@ def _table(file: InputFile, header: list[str], body: list[str], first_line: int)
     ):
         variables[name] = values * (length**lengths * time**times)
     with faults.rows_on_lines(list(records)):
-        utc = frames.to_utc(scale, _dates(table[0]))
+        readings = _dates(table[0])
+        utc = frames.to_utc(scale, readings)
+        if scale == "UTC":
+            utc = _by_the_clock(readings, [body[line - first_line] for line in records])
         track = Tracks(np.array([0, len(utc)]), positions.checked(variables), utc)
     return replace(
         track,
@@ -164,6 +168,21 @@ def _dates(julian: Floats) -> dates.Dates:
     seconds = (julian - _JULIAN_1970) * 86_400
     rounded = np.round(seconds, 3)
     return dates.after(dates.EPOCH, np.where(np.abs(seconds - rounded) < 8e-5, rounded, seconds))
+
+
+def _by_the_clock(readings: dates.Dates, lines: list[str]) -> dates.Dates:
+    """Correct UTC by the calendar dates near a leap second, for which Julian dates have no room."""
+    day = np.timedelta64(1, "D")
+    passed = leap_seconds.elapsed(readings + day) - leap_seconds.elapsed(readings - day)
+    readings, in_sixtieth_second = readings.copy(), np.zeros(len(readings), dtype=bool)
+    for row in np.flatnonzero(passed > 2 * day):
+        if clock := _CLOCK.search(lines[row]):
+            seconds = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
+            since_midnight = np.timedelta64(round(seconds * 1e6), "us")
+            midnight = (readings[row] - since_midnight + np.timedelta64(12, "h")).astype("M8[D]")
+            readings[row] = midnight + since_midnight
+            in_sixtieth_second[row] = float(clock[3]) >= 60
+    return frames.to_utc("UTC", readings, in_sixtieth_second)
 
 
 def _body(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from skyslice import units
+from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.dates import microseconds_of
@@ -13,12 +14,13 @@ from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.progress import progress
-from skyslice.tracks import frames
+from skyslice.tracks import curves, frames, leap_seconds
 from skyslice.tracks.tracks import Tracks, concatenate
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
 _COLUMNS = ("x", "y", "z", "vx", "vy", "vz")
 _XML_STATE = ("x", "y", "z", "x_dot", "y_dot", "z_dot")
+_USEABLE = ("USEABLE_START_TIME", "USEABLE_STOP_TIME")
 _FARTHEST_KM = 1e15
 
 
@@ -27,13 +29,28 @@ class _Segment:
     line: int
     keywords: dict[str, str] = field(default_factory=dict)
     microseconds: array = field(default_factory=lambda: array("q"))
+    in_sixtieth_second: array = field(default_factory=lambda: array("b"))
     states: array = field(default_factory=lambda: array("d"))
 
     def add(self, epoch: str, state: list[float]) -> None:
         if len(state) not in (6, 9) or not sum(map(abs, state)) < _FARTHEST_KM:
             raise ValueError("expected a time and 6 or 9 finite numbers")
         self.microseconds.append(microseconds_of(epoch))
+        self.in_sixtieth_second.append(":60" in epoch)
         self.states.extend(state[:6])
+
+    def times(self) -> leap_seconds.Dates:
+        """Return the states' times in UTC."""
+        readings = np.array(self.microseconds, dtype=np.int64).view("datetime64[us]")
+        leaping = np.array(self.in_sixtieth_second, dtype=bool)
+        return frames.to_utc(self.keywords["TIME_SYSTEM"], readings, leaping)
+
+    def time_of(self, key: str) -> np.datetime64:
+        """Return the time that a keyword gives in UTC, or NaT."""
+        if not (epoch := self.keywords.get(key)):
+            return np.datetime64("NaT", "us")
+        reading = np.array([microseconds_of(epoch)], dtype="datetime64[us]")
+        return frames.to_utc(self.keywords["TIME_SYSTEM"], reading, np.array([":60" in epoch]))[0]
 
 
 def read(file: InputFile, options: Options) -> Tracks:
@@ -124,7 +141,9 @@ def _checked(keywords: dict[str, str]) -> dict[str, str]:
         raise ValueError(
             f"TIME_SYSTEM {keywords['TIME_SYSTEM'][:20]} is none of {', '.join(frames.TIME_SCALES)}"
         )
-    for key in ("STOP_TIME", "REF_FRAME_EPOCH"):
+    for key in _USEABLE:  # as it is often spelled
+        keywords.setdefault(key, keywords.get(key.replace("USEABLE", "USABLE"), ""))
+    for key in ("STOP_TIME", "REF_FRAME_EPOCH", *_USEABLE):
         if keywords.get(key):
             microseconds_of(keywords[key])
     return keywords
@@ -145,7 +164,7 @@ def _check_end(segment: _Segment) -> None:
 
 
 def _tracks_of(segments: list[_Segment]) -> Tracks:
-    first, objects = _track_of(segments[0]), dict[str, list[Tracks]]()
+    first, objects = _track_of(segments[0]), dict[tuple[str, ...], list[Tracks]]()
     for segment in segments:
         track = _track_of(segment) if objects else first
         if track.centre != first.centre:
@@ -160,22 +179,64 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
                 segment.line,
                 f"{track.frame} cannot be converted to {first.frame}. Split the file here",
             ) from None
-        objects.setdefault(segment.keywords.get("OBJECT_NAME", ""), []).append(track)
+        identity = (segment.keywords.get(key, "").upper() for key in ("OBJECT_NAME", "OBJECT_ID"))
+        objects.setdefault(tuple(identity), []).append(track)
     return concatenate([_joined(parts) for parts in objects.values()], "the message")
 
 
 def _track_of(segment: _Segment) -> Tracks:
     keywords = segment.keywords
-    states = np.array(segment.states).reshape(-1, 2, 3) * 1000
+    time, states = _useable(segment)
     frame, epoch = frames.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
     if epoch and frame in ("MOD", "TOD", "TEME"):  # the axes of that date, which then stand still
         seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
         states, frame = frames.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
     columns = dict(zip(_COLUMNS, states.reshape(-1, 6).T, strict=True))
-    stamps = np.array(segment.microseconds, dtype=np.int64).view("datetime64[us]")
-    time, name = frames.to_utc(keywords["TIME_SYSTEM"], stamps), keywords.get("OBJECT_NAME", "")
-    track = Tracks.from_arrays(time, [name], frame, **columns)
+    track = Tracks.from_arrays(time, [keywords.get("OBJECT_NAME", "")], frame, **columns)
     return replace(track, centre=keywords["CENTER_NAME"])
+
+
+def _useable(segment: _Segment) -> tuple[leap_seconds.Dates, Floats]:
+    """Return the times and states of the useable span, with a state made for each of its ends.
+
+    The states outside it may be made up, to give interpolation something to hold on to.
+    """
+    time, states = segment.times(), np.array(segment.states).reshape(-1, 6) * 1000
+    start, stop = map(segment.time_of, _USEABLE)
+    inside = ~((time < start) | (time > stop))
+    if inside.all():
+        return time, states
+    if start > stop or start > time.max() or stop < time.min():
+        raise on_line(
+            segment.line, "no state lies between USEABLE_START_TIME and USEABLE_STOP_TIME"
+        )
+    order = np.argsort(time, kind="stable")
+    ordered = time[order], states[order]
+    ends = {end: state for end in (start, stop) if (state := _state_at(end, *ordered)) is not None}
+    if not ends and not inside.any():  # an excerpt, which lacks the very states that are useable
+        return time, states
+    time, states = (
+        np.append(time[inside], np.array(list(ends), time.dtype)),
+        np.vstack([states[inside], *ends.values()]),
+    )
+    order = np.argsort(time, kind="stable")
+    return time[order], states[order]
+
+
+def _state_at(moment: np.datetime64, time: leap_seconds.Dates, states: Floats) -> Floats | None:
+    """Interpolate, unless there is a state at that moment, or none near enough on both sides."""
+    after = int(np.searchsorted(time, moment))
+    if not 0 < after < len(time) or time[after] == moment:
+        return None
+    pair = slice(after - 1, after + 1)
+    first, last, wanted = leap_seconds.elapsed(np.append(time[pair], moment))
+    duration = (last - first) / np.timedelta64(1, "s")
+    xyz, velocity = states[pair, :3], states[pair, 3:]
+    if curves.revolutions_apart(xyz, velocity, np.array([0, duration])).any():
+        return None
+    return np.hstack(
+        curves.state_between(xyz, velocity, duration, (wanted - first) / (last - first))
+    )
 
 
 def _joined(parts: list[Tracks]) -> Tracks:

@@ -8,11 +8,10 @@ import numpy as np
 
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults
-from skyslice.io.tracks.elements import ElementSet, propagate
+from skyslice.io.tracks.elements import ElementSet, catalogue_number
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, elements_of, text_of
-from skyslice.tracks.tracks import Tracks
 
 Record = tuple[str, dict[str, str]]  # its place in the file, and its keywords
 
@@ -29,7 +28,7 @@ _IMPLIED = {
 }
 
 
-def read(file: InputFile, options: Options) -> Tracks:
+def read(file: InputFile, options: Options) -> list[ElementSet]:
     records: list[Record] = []
     for number, line in enumerate(_text(file).split("\n"), 1):
         key, equals, value = (part.strip() for part in line.partition("="))
@@ -38,10 +37,10 @@ def read(file: InputFile, options: Options) -> Tracks:
         elif records and equals and not key.upper().startswith("COMMENT"):
             bare = value if key.upper() == "OBJECT_NAME" else value.partition("[")[0].strip()
             records[-1][1].setdefault(key.upper(), bare)
-    return _tracks_of(records, options)
+    return _sets_of(records, options)
 
 
-def read_xml(file: InputFile, options: Options) -> Tracks:
+def read_xml(file: InputFile, options: Options) -> list[ElementSet]:
     records: list[Record] = []
     keywords: dict[str, str] = {}
     for element in elements_of(file):
@@ -49,10 +48,10 @@ def read_xml(file: InputFile, options: Options) -> Tracks:
         if element.tag == "segment":
             records.append((f"line {element.line}", keywords))
             keywords = {}
-    return _tracks_of(records, options)
+    return _sets_of(records, options)
 
 
-def read_json(file: InputFile, options: Options) -> Tracks:
+def read_json(file: InputFile, options: Options) -> list[ElementSet]:
     try:
         content = json.loads(_text(file))
     except json.JSONDecodeError as error:
@@ -60,14 +59,14 @@ def read_json(file: InputFile, options: Options) -> Tracks:
     except (ValueError, RecursionError):
         raise Fault("the JSON holds a number too long, or is nested too deep") from None
     items = content if isinstance(content, list) else [content]
-    return _tracks_of([(f"set {n}", _keywords(item)) for n, item in enumerate(items, 1)], options)
+    return _sets_of([(f"set {n}", _keywords(item)) for n, item in enumerate(items, 1)], options)
 
 
 def names_elements(labels: Sequence[str]) -> bool:
     return {"EPOCH", "MEAN_MOTION"} <= {_key(label) for label in labels}
 
 
-def read_csv(file: InputFile, options: Options) -> Tracks:
+def read_csv(file: InputFile, options: Options) -> list[ElementSet]:
     from skyslice.io.tracks import delimited, sheets
 
     text = _text(file)
@@ -81,7 +80,7 @@ def read_csv(file: InputFile, options: Options) -> Tracks:
         for line, row in zip(lines, table.to_numpy().tolist(), strict=True)
         if any(cell.strip() for cell in row)
     ]
-    return _tracks_of(records, options)
+    return _sets_of(records, options)
 
 
 def _text(file: InputFile) -> str:
@@ -99,21 +98,21 @@ def _keywords(item: Any) -> dict[str, str]:
     return {_key(key): str(value).strip() for key, value in simple}
 
 
-def _tracks_of(records: list[Record], options: Options) -> Tracks:
+def _sets_of(records: list[Record], options: Options) -> list[ElementSet]:
     for place, keywords in records:
         _check(place, keywords)
     with faults.rows_named(lambda row: records[row][0]):
         epochs = _epochs([keywords["EPOCH"] for _, keywords in records], options)
-    sets = [
+    return [
         ElementSet(
-            keywords.get("OBJECT_NAME") or keywords.get("NORAD_CAT_ID", ""),
+            keywords.get("OBJECT_NAME", ""),
+            catalogue_number(keywords.get("NORAD_CAT_ID", "")),
             place,
             epoch,
             *(_number(place, key, keywords[key]) for key in _NUMBERS),
         )
         for (place, keywords), epoch in zip(records, epochs, strict=True)
     ]
-    return propagate(sets, options)
 
 
 def _check(place: str, keywords: dict[str, str]) -> None:

@@ -33,6 +33,30 @@ def format_of(file: InputFile) -> str:
         return formats.identify(file).name
 
 
+def belonging_together(files: list[InputFile], **options: Any) -> list[list[InputFile]]:
+    """Group the files that hold element sets of one satellite. Any other file stands alone."""
+    groups: list[tuple[set[tuple[str, str]], list[InputFile]]] = []
+    for file in files:
+        satellites = _satellites_in(file, Options(**options)) if len(files) > 1 else set()
+        members = [file]
+        for group in [each for each in groups if each[0] & satellites]:
+            groups.remove(group)
+            satellites, members = satellites | group[0], group[1] + members
+        groups.append((satellites, members))
+    ordered = [sorted(members, key=files.index) for _, members in groups]
+    return sorted(ordered, key=lambda members: files.index(members[0]))
+
+
+def _satellites_in(file: InputFile, options: Options) -> set[tuple[str, str]]:
+    if file.format is not Format.OTHER:
+        return set()
+    with faults.reported_for(file.path):
+        kind = formats.identify(file)
+        return (
+            {each.identity for each in kind.reader(file, options)} if kind.holds_elements else set()
+        )
+
+
 def open_tracks(
     source: Any,
     altitude_units: str | None = None,
@@ -57,8 +81,9 @@ def open_tracks(
     frame
         The frame of x, y and z about the Earth, where the source names none.
     start, hours
-        The period over which orbital elements are followed; by default, a day from each set's
-        epoch. `start` is also the origin of a table's times, where they have no date.
+        The period over which orbital elements are followed; by default, from a satellite's first
+        epoch to a day after its last. `start` is also the origin of a table's times, where they
+        have no date.
     columns
         The names along the last axis of a plain array.
 
@@ -76,8 +101,7 @@ def open_tracks(
 
         return in_memory.read(source, columns, options)
     files = find_files(source)
-    parts = [replace(_read(file, options), origin=str(file)) for file in files]
-    tracks = concatenate(_reconciled(parts), name_of(files))
+    tracks = concatenate(_reconciled(_read(files, options)), name_of(files))
     given = {
         "altitude_units": altitude_units,
         "day_first": day_first,
@@ -94,9 +118,27 @@ def _is_in_memory(source: Any) -> bool:
     return isinstance(source, Mapping) or any(hasattr(source, n) for n in ("coords", "itertuples"))
 
 
-def _read(file: InputFile, options: Options) -> Tracks:
-    with faults.reported_for(file.path):
-        return formats.identify(file).reader(file, options)
+def _read(files: list[InputFile], options: Options) -> list[Tracks]:
+    """Return each file's tracks. All element sets make one part, in the place of their first."""
+    parts, sets, of_elements, place = [], [], [], 0
+    for file in files:
+        with faults.reported_for(file.path):
+            kind = formats.identify(file)
+            content = kind.reader(file, options)
+            if not kind.holds_elements:
+                parts.append(replace(content, origin=str(file)))
+                continue
+            from skyslice.io.tracks import elements
+
+            elements.check(content, options)
+        place = place if sets else len(parts)
+        sets += content
+        of_elements.append(file)
+    if sets:
+        origin = name_of(of_elements)
+        with faults.reported_for(origin):
+            parts.insert(place, replace(elements.propagate(sets, options), origin=origin))
+    return parts
 
 
 def _reconciled(parts: list[Tracks]) -> list[Tracks]:

@@ -5,18 +5,17 @@ from datetime import date
 
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults
-from skyslice.io.tracks.elements import ElementSet, propagate
+from skyslice.io.tracks.elements import ElementSet, catalogue_number
 from skyslice.io.tracks.faults import on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
-from skyslice.tracks.tracks import Tracks
 
 _NUMBERED = re.compile(r"[12] [ \dA-Z][ \d]{3}\d[A-Z ] ", re.IGNORECASE | re.ASCII)
 _LENGTH = 68  # before the checksum
 _FIRST_YEAR = 1957
 
 
-def read(file: InputFile, options: Options) -> Tracks:
+def read(file: InputFile, options: Options) -> list[ElementSet]:
     check_length(file, faults.MOST_TREE_BYTES)
     lines = text_of(file).replace("\u00a0", " ").split("\n")
     numbered = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip("\x1a \t"))
@@ -32,11 +31,11 @@ def read(file: InputFile, options: Options) -> Tracks:
         _check(second_number, second, "2")
         if line[2:7] != second[2:7]:
             raise on_line(second_number, "this line is of another satellite than the one above")
-        sets.append(_element_set(name or line[2:7].strip(), number, line, second))
+        sets.append(_element_set(name, number, line, second))
         name = ""
     if name and sets:
         raise on_line(number, f"no elements follow {quoted(name)}. The file is truncated")
-    return propagate(sets, options)
+    return sets
 
 
 def _check(number: int, line: str, digit: str) -> None:
@@ -66,6 +65,7 @@ def _element_set(name: str, number: int, first: str, second: str) -> ElementSet:
         digits, power = first[54:59].replace(" ", "0"), first[59:61].strip() or "0"
         return ElementSet(
             name,
+            catalogue_number(first[2:7]),
             f"line {number}",
             epoch=(new_year - 1) * 86_400_000_000 + round(day * 86_400e6),
             mean_motion=float(second[52:63]),

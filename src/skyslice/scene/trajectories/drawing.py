@@ -30,9 +30,11 @@ _GAP = np.full((1, 3), np.nan)
 class Path:
     """The strip through all tracks, and what leads from its points back to theirs."""
 
-    def __init__(self, layout: Layout | None, variable: str | None) -> None:
+    def __init__(
+        self, layout: Layout | None, turn: placing.Turn | None, variable: str | None
+    ) -> None:
         self.chain = LineChain("strip")
-        self.layout, self.variable = layout, variable
+        self.layout, self.turn, self.variable = layout, turn, variable
         self.pieces: list[Piece] = []
         self.firsts: list[int] = []  # the chain's index of each piece's line
         self.places: list[Floats] = []
@@ -44,17 +46,13 @@ class Path:
 
     def add(self, piece: Piece) -> None:
         tracks = piece.tracks
-        points, places = placing.line_of(tracks, self.layout)
+        points, places = placing.line_of(tracks, self.layout, self.turn)
         # The last track goes straight on, and leaves out the point that the piece repeats.
         goes_on = len(tracks) == 1 and piece.had[0] > 0
         if not goes_on and len(self.chain) and len(points):
             points, places = np.concatenate([_GAP, points]), np.append(np.nan, places)
         values = curves.linear(tracks[self.variable], places) if self.variable else None
-        seconds = placing.seconds_of(tracks)
-        extras = {
-            "values": values,
-            "times": None if seconds is None else curves.linear(seconds, places),
-        }
+        extras = {"values": values, "times": placing.seconds_at(tracks, places)}
         skip, first = int(goes_on), len(self.chain) - goes_on
         self.chain.append(
             points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
@@ -123,11 +121,16 @@ class TrackDrawing:
         self._markers: dict[str, Memo[LineChain]] = {}
         self._styled: Memo[None] = Memo("styled tracks")
 
-    def update(self, layout: Layout | None, theme: Theme, now: float | None) -> None:
+    def update(
+        self, layout: Layout | None, theme: Theme, now: float | None, axes: str | None = None
+    ) -> None:
+        """Follow the layer and the scene. In `Space`, the tracks are turned into `axes`."""
         layer, growing = self.layer, self.layer.growing
         placing.check_fits(layer.first, layout)
+        turn = placing.turn_for(layer.first, layout, axes, now)
         self.path = path = self._path.get(
-            lambda: Path(layout, layer.variable),
+            lambda: Path(layout, turn, layer.variable),
+            turn=turn,
             tracks=growing,
             world=placing.placement_key(layout),
             variable=layer.variable,
@@ -242,7 +245,10 @@ class TrackDrawing:
                 path.chain[first : first + len(places)][given],
                 placing.seconds_of(tracks),
             )
-            heads = tails + scale * placing.vectors_in_scene(tracks, names, path.layout)[point]
+            heads = (
+                tails
+                + scale * placing.vectors_in_scene(tracks, names, path.layout, path.turn)[point]
+            )
             heads[np.isinf(heads)] = np.nan
             follower.chain.append(
                 _paired(tails, heads),

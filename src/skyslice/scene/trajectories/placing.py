@@ -9,7 +9,7 @@ from skyslice.arrays import Booleans, Floats
 from skyslice.errors import ArgumentError
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout
 from skyslice.scene.polylines import along, places_shown
-from skyslice.tracks import curves, frames
+from skyslice.tracks import curves, frames, leap_seconds
 from skyslice.tracks.tracks import GROUND, Tracks
 
 _LONGEST_ARC = 1.0  # degrees
@@ -22,6 +22,25 @@ class Line(NamedTuple):
 
     points: Floats
     places: Floats
+
+
+class Turn(NamedTuple):
+    """The frame into which Cartesian tracks are turned, and the time for tracks that have none."""
+
+    frame: str
+    seconds: float | None = None
+
+
+def turn_for(
+    tracks: Tracks, layout: Layout | None, axes: str | None, now: float | None
+) -> Turn | None:
+    """Return how tracks get onto a globe, or into `Space`'s `axes`; None if they are there."""
+    if layout is not None:
+        return None if frames.is_earth_fixed(tracks.frame) else Turn("ITRF")
+    if axes is None:
+        return None
+    steady = frames.is_inertial(tracks.frame) and frames.is_inertial(axes)
+    return Turn(axes, None if steady or tracks.time is not None else now)
 
 
 def check_fits(tracks: Tracks, layout: Layout | None) -> None:
@@ -55,12 +74,25 @@ def seconds_of(tracks: Tracks) -> Floats | None:
     return None if tracks.time is None else times.as_seconds("time", tracks.time)
 
 
-def line_of(tracks: Tracks, layout: Layout | None) -> Line:
-    """Fill in sparse tracks, and place them."""
+def seconds_at(tracks: Tracks, places: Floats) -> Floats | None:
+    """Return the times of places on the tracks, in UTC seconds since 1970."""
+    if tracks.time is None:
+        return None
+    if tracks.geographic:
+        return curves.linear(times.as_seconds("time", tracks.time), places)
+    return leap_seconds.utc_seconds(
+        curves.linear(leap_seconds.elapsed_seconds(tracks.time), places)
+    )
+
+
+def line_of(tracks: Tracks, layout: Layout | None, turn: Turn | None = None) -> Line:
+    """Fill in sparse tracks, and place them. On a globe, the `turn` goes without saying."""
     if not tracks.offsets[-1]:
         return Line(np.empty((0, 3)), np.empty(0))
     line = (
-        _geographic(tracks, layout) if layout and tracks.geographic else _cartesian(tracks, layout)
+        _geographic(tracks, layout)
+        if layout and tracks.geographic
+        else _cartesian(tracks, turn or turn_for(tracks, layout, None, None))
     )
     known = np.flatnonzero(~np.isnan(line.places))
     gaps = known[np.searchsorted(line.places[known], np.flatnonzero(tracks.breaks) + 1)]
@@ -78,16 +110,13 @@ def ground_under(points: Floats, layout: Layout | None) -> Floats:
     return np.where(known, geodesy.earth_fixed(np.degrees(lon), np.degrees(lat), 0), np.nan)
 
 
-def vectors_in_scene(tracks: Tracks, names: tuple[str, ...], layout: Layout | None) -> Floats:
+def vectors_in_scene(
+    tracks: Tracks, names: tuple[str, ...], layout: Layout | None, turn: Turn | None = None
+) -> Floats:
     """Return a vector at each point of the tracks, in scene units."""
     parts = np.stack([tracks[name] for name in names], axis=1)
     if not tracks.geographic:
-        seconds = seconds_of(tracks)
-        return (
-            parts
-            if layout is None or seconds is None
-            else frames.to_earth_fixed(tracks.frame, seconds, parts)
-        )
+        return _turned(parts, tracks, np.arange(float(len(parts))), turn)
     lon, lat = tracks["lon"], tracks["lat"]
     if layout and not isinstance(layout, GlobeLayout):  # along the path on the map, at full length
         length = np.hypot(*parts.T)[:, None]
@@ -171,24 +200,44 @@ def _cut_to_map(
     return lon + gap, lat, curves.linear(places, order)
 
 
-def _cartesian(tracks: Tracks, layout: Layout | None) -> Line:
-    xyz, seconds = np.stack([tracks[axis] for axis in "xyz"], axis=1), seconds_of(tracks)
-    turning = layout is not None and not frames.is_earth_fixed(tracks.frame)
+def _cartesian(tracks: Tracks, turn: Turn | None) -> Line:
+    """The curve is found in the tracks' own frame, in which their velocities hold."""
+    xyz = np.stack([tracks[axis] for axis in "xyz"], axis=1)
+    spinning = turn is not None and (
+        frames.is_earth_fixed(tracks.frame) != frames.is_earth_fixed(turn.frame)
+    )
     moving = tracks.variables.keys() >= {"vx", "vy", "vz"}
-    if seconds is None or not (turning or moving):
-        return Line(xyz, np.arange(float(len(xyz))))
+    if tracks.time is None or not (spinning or moving):
+        places = np.arange(float(len(xyz)))
+        return Line(_turned(xyz, tracks, places, turn), places)
+    seconds = leap_seconds.elapsed_seconds(tracks.time)
     velocity = np.stack([tracks[f"v{axis}"] for axis in "xyz"], axis=1) if moving else xyz * np.nan
     steps = np.fmax(
         curves.orbit_steps(xyz, velocity, seconds),
-        turning * np.abs(np.diff(seconds)) / _LONGEST_TURN,
+        spinning * np.abs(np.diff(seconds)) / _LONGEST_TURN,
     )
     joined = tracks.joined
     steps = steps * min(1, _MOST_FILLED / (1 + np.nansum(steps[joined])))
-    places = curves.places_for(steps, joined)
+    places = _with_leap_seconds(curves.places_for(steps, joined), seconds, joined)
     points = curves.hermite(xyz, velocity, seconds, places)
-    return Line(
-        frames.to_earth_fixed(tracks.frame, curves.linear(seconds, places), points)
-        if turning
-        else points,
-        places,
-    )
+    return Line(_turned(points, tracks, places, turn), places)
+
+
+def _with_leap_seconds(places: Floats, elapsed: Floats, joined: Booleans) -> Floats:
+    """Add a place at each end of a leap second, so that UTC runs evenly between any two."""
+    edges = leap_seconds.edges_in_seconds()
+    first, last = np.fmin.reduce(elapsed), np.fmax.reduce(elapsed)
+    for edge in edges[(edges > first) & (edges < last)]:
+        before = np.flatnonzero(joined & ((elapsed[:-1] - edge) * (elapsed[1:] - edge) < 0))
+        fraction = (edge - elapsed[before]) / (elapsed[before + 1] - elapsed[before])
+        places = np.union1d(places, before + fraction)
+    return places
+
+
+def _turned(vectors: Floats, tracks: Tracks, places: Floats, turn: Turn | None) -> Floats:
+    if turn is None:
+        return vectors
+    seconds = seconds_at(tracks, places)
+    if seconds is None:
+        seconds = np.full(len(places), turn.seconds or 0.0)
+    return frames.rotate(tracks.frame, turn.frame, seconds, vectors)
