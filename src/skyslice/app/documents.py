@@ -73,7 +73,7 @@ def _become(scene: Scene, other: Scene) -> None:
     for name, value in settings_of(other).items():
         setattr(scene, name, value)
     for layer in other.layers:
-        scene.add(layer)
+        scene._restore(layer)
     scene.time = other._time
     if layout := other.layout():
         scene.keep_layout(layout)

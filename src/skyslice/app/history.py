@@ -67,5 +67,5 @@ class History:
             holder.revision += 1
         for index, layer in enumerate(new.layers if old.layers != new.layers else ()):
             if layer in scene.layers or layer not in old.layers:
-                scene.move(scene.add(layer), index)
+                scene.move(scene._restore(layer), index)
         self.absorb()

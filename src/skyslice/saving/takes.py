@@ -82,7 +82,7 @@ def _rebuilt(
     for name, value in settings.items():
         setattr(scene, name, value)
     for kind, given in layers:
-        scene.add(make_layer(kind, given))
+        scene._restore(make_layer(kind, given))
     scene._camera.hold()
     if layout:
         scene.keep_layout(layout)
