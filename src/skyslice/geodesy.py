@@ -36,6 +36,12 @@ def direction(lon: ArrayLike, lat: ArrayLike) -> Floats:
     return vectors_of(level * np.cos(lon), level * np.sin(lon), np.sin(lat))
 
 
+def east_and_north(vectors: Floats, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+    """Return the parts of vectors that point east and north at some places."""
+    axes = direction(lon + 90, 0), direction(lon, lat + 90)
+    return np.sum(vectors * axes[0], axis=-1), np.sum(vectors * axes[1], axis=-1)
+
+
 def lonlat_of(vectors: Floats) -> tuple[Floats, Floats]:
     """Invert `direction`; the vectors may have any length."""
     x, y, z = (vectors[..., axis] for axis in range(3))

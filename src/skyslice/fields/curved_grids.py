@@ -111,6 +111,8 @@ class ProjectedGrid(CurvedGrid):
 class CurvilinearGrid(CurvedGrid):
     """Points given one by one, with a bilinear patch between each four."""
 
+    stated_heading: Floats | None = None  # radians from east to the x axis, if its file tells
+
     def __init__(self, lon: Floats, lat: Floats) -> None:
         self.shape = len(lon), lon.shape[1]
         self._points = geodesy.direction(lon, lat)

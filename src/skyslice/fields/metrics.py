@@ -6,7 +6,8 @@ import numpy as np
 
 from skyslice import geodesy
 from skyslice.arrays import Floats
-from skyslice.fields.grid import Grid, Window
+from skyslice.fields.curved_grids import CurvilinearGrid, ProjectedGrid
+from skyslice.fields.grid import Grid, LonLatGrid, Window, with_margin
 
 
 class Metrics:
@@ -21,10 +22,8 @@ class Metrics:
     def steps(self) -> tuple[tuple[Floats, Floats], ...]:
         """The metres east and north that a step in i covers, and then a step in j."""
         points = geodesy.EARTH_RADIUS * geodesy.direction(self.lon, self.lat)
-        axes = geodesy.direction(self.lon + 90, 0), geodesy.direction(self.lon, self.lat + 90)
         return tuple(
-            (np.sum(step * axes[0], axis=-1), np.sum(step * axes[1], axis=-1))
-            for step in self.changes(points)
+            geodesy.east_and_north(step, self.lon, self.lat) for step in self.changes(points)
         )
 
     @cached_property
@@ -54,6 +53,27 @@ class Metrics:
         """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""
         (across, along), (with_i, with_j) = self.along_axes(east, north), self.changes(scalar)
         return (across * with_j - along * with_i) / self.area
+
+
+def heading(grid: Grid, window: Window) -> tuple[Floats, Floats]:
+    """Return the cosine and sine of the angle from east, anticlockwise, to a grid's x axis.
+
+    It comes from the grid's projection, or from what its file states. Failing both, it comes from
+    the neighbouring points.
+    """
+    rows, columns = window.indices(grid)
+    if isinstance(grid, LonLatGrid):
+        return np.ones((len(rows), len(columns))), np.zeros((len(rows), len(columns)))
+    if isinstance(grid, ProjectedGrid):
+        east, north = grid.projection.along_x(grid.x[columns], grid.y[rows, None])
+    elif isinstance(grid, CurvilinearGrid) and grid.stated_heading is not None:
+        angle = window.take(grid.stated_heading)
+        return np.cos(angle), np.sin(angle)
+    else:
+        wider, within = with_margin(window, grid, 2)
+        east, north = map(within.take, Metrics(grid, wider).steps[0])
+    length = np.hypot(east, north)
+    return east / length, north / length
 
 
 def _change(values: Floats, axis: int) -> Floats:

@@ -12,6 +12,7 @@ import xarray as xr
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.fields.quantities import WRF_THETA
+from skyslice.io.fields import wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
@@ -32,7 +33,6 @@ _SURFACE_WORDS = (
 )
 _PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
 _STAGGERED = "_stag"
-_METGRID_LEVELS = "num_metgrid_levels"
 _BLOCK_VALUES = 2**25  # read at once
 
 
@@ -47,7 +47,7 @@ class Origin:
 
 def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
     """Add the data set's variables to `inventory`, reading their coordinates alone."""
-    dataset = _without_metgrid_surface(dataset)
+    dataset = wrf.without_surface_level(dataset)
     reader, pieces = _Reader(dataset, origin, inventory), {}
     bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
     for name, stored in dataset.variables.items():
@@ -61,14 +61,6 @@ def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) ->
     for name, piece in pieces.items():
         inventory.pieces += on_grib_levels(piece, dataset[name])
     inventory.pieces += totals(pieces, dataset)
-
-
-def _without_metgrid_surface(dataset: xr.Dataset) -> xr.Dataset:
-    """WRF's preprocessor puts the surface before the levels, and gives their pressure no units."""
-    if "PRES" not in dataset or _METGRID_LEVELS not in dataset["PRES"].dims:
-        return dataset
-    aloft = dataset.isel({_METGRID_LEVELS: slice(1, None)})
-    return aloft.assign(PRES=aloft["PRES"].assign_attrs(units="Pa"))
 
 
 class _Reader:
@@ -142,6 +134,7 @@ class _Reader:
             placement, plane = horizontal_of(variable, dims, self._dataset)
             shared = replace(placement, grid=self._inventory.share(placement.grid))
             self._horizontals[key] = Horizontal(shared, plane)
+            wrf.state_heading(self._horizontals[key], self._dataset)
         return self._horizontals[key]
 
     def _time(self, variable: xr.DataArray) -> Axis:

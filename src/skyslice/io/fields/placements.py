@@ -12,6 +12,7 @@ from skyslice.io.fields.pieces import Unusable
 from skyslice.projection import Projection
 
 MOST_POINTS_AN_AXIS = 200_000
+UNSTRUCTURED = "its grid is unstructured; regrid it to rows and columns first"
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +129,7 @@ def on_scattered(lon: Floats, lat: Floats) -> Reduced:
     steps = np.diff(lon) % 360
     uneven = (np.abs(np.diff(steps)) > 1e-3) & (lat[2:] == lat[:-2])
     if uneven.any() or counts.mean() < 3 or len(np.unique(lat[starts])) < len(starts):
-        raise Unusable("its grid is unstructured; regrid it to rows and columns first")
+        raise Unusable(UNSTRUCTURED)
     first = lon[starts]
     last = first + (lon[starts + counts - 1] - first) % 360
     return on_rows(lat[starts], counts, np.column_stack([first, last]))

@@ -1,0 +1,83 @@
+"""What WRF and its tools say outside CF: their surface level, and the grid's angle."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import xarray as xr
+
+from skyslice import geodesy
+from skyslice.arrays import Floats
+from skyslice.fields.curved_grids import CurvilinearGrid
+from skyslice.fields.grid import whole
+from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.cf_grids import Horizontal
+from skyslice.io.missing_data import numbers_of
+from skyslice.units import pascals_in
+
+_LEVELS = "num_metgrid_levels"
+_LAMBERT, _POLAR, _MERCATOR = 1, 2, 3  # of MAP_PROJ
+
+
+def without_surface_level(dataset: xr.Dataset) -> xr.Dataset:
+    """Leave out the surface, which a met_em file has before its levels.
+
+    p_interp names its levels alike, and adds a surface only when it writes such a file.
+    """
+    if _LEVELS not in dataset.dims or "PRES" not in dataset or _LEVELS not in dataset["PRES"].dims:
+        return dataset
+    if not pascals_in(attribute(dataset["PRES"], "units")):
+        dataset = dataset.assign(PRES=dataset["PRES"].assign_attrs(units="Pa"))
+    interpolated = "ON PRES LEVELS" in str(dataset.attrs.get("TITLE", "")).upper()
+    if interpolated and _number(dataset, "FLAG_METGRID") != 1:
+        return dataset
+    return dataset.isel({_LEVELS: slice(1, None)})
+
+
+def state_heading(horizontal: Horizontal, dataset: xr.Dataset) -> None:
+    """Give a grid the angle by which WRF turns its winds. Its points can be too rough for that."""
+    grid = horizontal.placement.grid
+    if not isinstance(grid, CurvilinearGrid) or grid.stated_heading is not None:
+        return
+    stored = _stored_angle(horizontal.dims, dataset)
+    if stored is not None:
+        grid.stated_heading = horizontal.placement.arrange(stored, whole(grid))
+    else:
+        grid.stated_heading = _projected_angle(grid, dataset)
+
+
+def _stored_angle(plane: tuple[Hashable, ...], dataset: xr.Dataset) -> Floats | None:
+    parts = []
+    for name in ("SINALPHA", "COSALPHA"):
+        stored = dataset.variables.get(name)
+        if stored is None or not set(plane) <= set(stored.dims):
+            return None
+        first = stored.isel({dim: 0 for dim in stored.dims if dim not in plane})
+        parts.append(first.load().transpose(*plane).values.astype(np.float64))
+    sine, cosine = parts
+    is_filled_in = np.all(np.abs(np.hypot(sine, cosine) - 1) < 0.01)
+    return np.arctan2(sine, cosine) if is_filled_in else None
+
+
+def _projected_angle(grid: CurvilinearGrid, dataset: xr.Dataset) -> Floats | None:
+    """On a cone, the meridians turn by a fixed share of their longitude."""
+    kind, first = _number(dataset, "MAP_PROJ"), np.radians(_number(dataset, "TRUELAT1"))
+    if kind == _MERCATOR:
+        return np.zeros(grid.shape)
+    if kind == _POLAR:
+        share = np.sign(first)
+    elif kind == _LAMBERT:
+        second = np.radians(_number(dataset, "TRUELAT2"))
+        share = np.sin(first)
+        if np.radians(0.1) < abs(first - second) and abs(second) < np.pi / 2:
+            tangents = np.tan(np.pi / 4 + first / 2), np.tan(np.pi / 4 + second / 2)
+            share = np.log(np.cos(first) / np.cos(second)) / np.log(tangents[1] / tangents[0])
+    else:
+        return None
+    row, column = np.indices(grid.shape, np.float64)
+    eastward = geodesy.wrap_longitude(grid.lonlat(column, row)[0] - _number(dataset, "STAND_LON"))
+    angle = -share * np.radians(eastward)
+    return angle if np.isfinite(angle).all() else None
+
+
+def _number(dataset: xr.Dataset, name: str) -> float:
+    return float(np.append(numbers_of(dataset.attrs.get(name)), np.nan)[0])
