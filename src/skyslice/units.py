@@ -92,6 +92,7 @@ _SYMBOLS = {  # where pint's own are not CF's
     "hour": "hour",
     "knot": "knot",
 }
+_LONGEST = 60  # characters
 _SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}+")
 _COMMON = {  # which save the second that MetPy takes to import
     ("K", "degC"): (1.0, -273.15),
@@ -216,6 +217,37 @@ def conversion(source: str, target: str, difference: bool = False) -> tuple[floa
             f"The units {source or 'none'!r} cannot be converted to {target!r}."
         ) from None
     return float(f"{(one - zero) / other_scale:.12g}"), 0.0 if difference else zero / other_scale
+
+
+def product(first: str, second: str, power: int = 1) -> str:
+    """Return the units of a product; or of a quotient, with a `power` of −1."""
+    one, other = _powers_in(first), _powers_in(second)
+    if one is None or other is None:
+        spelt = f"{first} {second}" if power == 1 else f"{first} / ({second})"
+        return spelt if len(spelt) <= _LONGEST else ""
+    return _spelt({name: one.get(name, 0) + power * other.get(name, 0) for name in one | other})
+
+
+def raised(units: str, exponent: float) -> str:
+    """Return the units of a power, or none if they have no whole exponents."""
+    powers = {name: power * exponent for name, power in (_powers_in(units) or {}).items()}
+    return _spelt(powers) if powers and all(each % 1 == 0 for each in powers.values()) else ""
+
+
+def _powers_in(units: str) -> dict[str, float] | None:
+    """Split units like "K m2 kg-1". Return None for any other form, and for a scale's degrees."""
+    powers: dict[str, float] = {}
+    for word in tidy(units).split():
+        if match := re.fullmatch(r"(?!deg[CF])([A-Za-z]+)(-?\d{1,3})?", word):
+            powers[match[1]] = powers.get(match[1], 0) + int(match[2] or 1)
+        elif word != "1":
+            return None
+    return powers if units else None
+
+
+def _spelt(powers: dict[str, float]) -> str:
+    words = (name if power == 1 else f"{name}{power:g}" for name, power in powers.items() if power)
+    return " ".join(words) or "1"
 
 
 def _split(units: str) -> tuple[float, str]:

@@ -168,16 +168,13 @@ def _flown(given: "Tracks | None", request: "Request") -> "Tracks":
 
 def _with_fields(tracks: "Tracks", fields: "Fields", request: "Request", names: str) -> "Tracks":
     """A measurement stays beside the model's value, and a true wind beside a grid's own."""
-    from skyslice.fields.wind import true_component
-
     for name in _split(names):
         column = f"{name}_model" if name in tracks.variables else name
         tracks = _sampled(tracks, fields[name], request, column)
-        if true := true_component(fields[name], fields):
+        if fields[name].along_grid and f"{name}_true" in fields.derived:
+            true = fields[f"{name}_true"]
             tracks = _sampled(tracks, true, request, f"{name}_true")
-            print(
-                f"{column} is along the model's grid; {name}_true is the {true.long_name.lower()}"
-            )
+            print(f"{column} is along the model's grid; {name}_true is toward true east or north")
     return tracks
 
 

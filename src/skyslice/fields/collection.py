@@ -1,14 +1,18 @@
 """The fields of one data set, by name."""
 
+import uuid
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
-from skyslice.errors import UnknownNameError, unknown_name
-from skyslice.fields.derived import NAMES, SHORT_NAMES, Derivations
+from skyslice.errors import ArgumentError, UnknownNameError, unknown_name
+from skyslice.fields import components
+from skyslice.fields.derived import Derivations
 from skyslice.fields.field import Field
-from skyslice.fields.quantities import find_orography
-from skyslice.fields.wind import Wind, find_wind
-from skyslice.recipes import recorded, stamped
+from skyslice.fields.wind import Wind
+from skyslice.recipes import Recipe, recipe_of, recorded
 
 
 class Fields(Mapping[str, Field]):
@@ -16,6 +20,8 @@ class Fields(Mapping[str, Field]):
 
     A name in `derived`, such as "potential_temperature", gives a field that is computed on need.
     `unusable` maps each other variable of the file to the reason why it is no field.
+
+    It is pickled as the names of its files, which are opened again; so are its fields.
 
     Examples
     --------
@@ -31,32 +37,31 @@ class Fields(Mapping[str, Field]):
         winds: str | None = None,
         former_names: Callable[[], Mapping[str, str]] = dict,
     ) -> None:
-        self._fields = {field.name: field for field in fields}
-        self.origin, self.winds = origin, winds
+        stored, doubtful = components.settled(list(fields), winds)
+        self._fields = {field.name: field for field in stored}
+        self.origin = origin
         self.unusable = dict(unusable or {})
         self.former_names = former_names  # as version 1 scene files have them, and today's
-        self._derivations = Derivations(list(self.values()), lambda: self.wind, origin)
+        self._derivations = Derivations(stored, doubtful, origin)
+        self._token = uuid.uuid4().hex
 
-    @cached_property
+    @property
     @recorded
     def wind(self) -> Wind:
         """The wind toward true east and north, found by its components' metadata."""
-        return find_wind(self)
+        return self._derivations.wind
 
-    @cached_property
+    @property
     @recorded
     def surface_wind(self) -> Wind:
         """The same from 2-D fields, at 10 m if there is a choice."""
-        return find_wind(self, flat=True)
+        return self._derivations.surface_wind
 
-    @cached_property
+    @property
     @recorded
     def orography(self) -> Field:
         """The height of the model's ground, in metres."""
-        if not (found := find_orography(self.values())):
-            raise UnknownNameError(f"{self.origin} has neither orography nor surface geopotential.")
-        ground = found.sel(time=found.times[0]) if found.times else found
-        return ground.to("m").renamed("orography", "Orography")
+        return self._derivations.orography
 
     @property
     def derived(self) -> list[str]:
@@ -67,20 +72,7 @@ class Fields(Mapping[str, Field]):
         return name in self._fields
 
     def __getitem__(self, name: str) -> Field:
-        if not isinstance(name, str):
-            raise unknown_name("variable", name, self._fields, self.origin)
-        return stamped(self._find(name), "variable", self, name)
-
-    def _find(self, name: str) -> Field:
-        if name in self._fields:
-            return self._fields[name]
-        if name in self.unusable:
-            raise UnknownNameError(
-                f"Variable {name!r} in {self.origin} cannot be used: {self.unusable[name]}."
-            )
-        if name in NAMES or name in SHORT_NAMES:
-            return self._derivations.get(name)
-        raise unknown_name("variable", name, [*self._fields, *self.derived], self.origin)
+        return variable(self, name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._fields)
@@ -90,3 +82,43 @@ class Fields(Mapping[str, Field]):
 
     def __repr__(self) -> str:
         return f"<Fields of {self.origin}: {', '.join(self)}>"
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not (recipe := recipe_of(self)):
+            raise ArgumentError("Only the fields that open_fields gives can be pickled.")
+        return _opened_again, (self._token, recipe)
+
+
+@recorded
+def variable(fields: Fields, name: str) -> Field:
+    """Return a stored or derived field by its name."""
+    if not isinstance(name, str):
+        raise unknown_name("variable", name, fields, fields.origin)
+    if name in fields:
+        return fields._fields[name]
+    if name in fields.unusable:
+        raise UnknownNameError(
+            f"Variable {name!r} in {fields.origin} cannot be used: {fields.unusable[name]}."
+        )
+    if derived := fields._derivations.get(name):
+        return derived
+    raise unknown_name("variable", name, [*fields, *fields.derived], fields.origin)
+
+
+# A worker process gets the same data set with each task, and should open it only once.
+_unpickled: weakref.WeakValueDictionary[str, Fields] = weakref.WeakValueDictionary()
+_last_of_files: deque[Fields] = deque(maxlen=2)
+
+
+def _opened_again(token: str, recipe: Recipe) -> Fields:
+    if (fields := _unpickled.get(token)) is None:
+        _unpickled[token] = fields = recipe.make()
+        if recipe.step == "open_fields" and isinstance(recipe.arguments[0][0], Path):
+            _last_of_files.append(fields)
+    return fields

@@ -5,6 +5,8 @@ at a global grid's seam, and need a CRS, which WRF's and other curvilinear grids
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,31 +14,19 @@ import numpy as np
 
 from skyslice.arrays import Floats
 from skyslice.errors import SkysliceError, UnknownNameError
+from skyslice.fields import components, omega
 from skyslice.fields import quantities as known
-from skyslice.fields.combining import Block, Formula, Pointwise, derive
+from skyslice.fields.combining import derive
+from skyslice.fields.computed import Block, Formula, Pointwise
 from skyslice.fields.field import Field
 from skyslice.fields.metrics import Metrics
-from skyslice.fields.wind import Wind
+from skyslice.fields.names import DERIVED, SHORT_NAMES
+from skyslice.fields.wind import Wind, check_direction, find_wind
+from skyslice.geodesy import EARTH_RADIUS
 
-NAMES = (
-    "wind_speed",
-    "temperature",
-    "potential_temperature",
-    "equivalent_potential_temperature",
-    "relative_humidity",
-    "geopotential_height",
-    "omega",
-    "vorticity",
-    "potential_vorticity",
-)
-SHORT_NAMES = {
-    "speed": "wind_speed",
-    "theta": "potential_temperature",
-    "theta_e": "equivalent_potential_temperature",
-    "rh": "relative_humidity",
-    "gh": "geopotential_height",
-    "pv": "potential_vorticity",
-}
+_TRUE = "_true"  # after a component's name, for the one toward east or north
+_LOWEST_FREE_LEVEL = 85_500  # Pa: a typical pressure at which a level can be near the ground
+_NEAR_GROUND = 0.9  # of the surface pressure
 
 
 class _Lacks(Exception):
@@ -44,32 +34,91 @@ class _Lacks(Exception):
 
 
 class Derivations:
-    """Each is made once, so that two uses share what was computed."""
+    """The fields that a data set's own give. Each is made once, so that two uses share the work.
 
-    def __init__(self, fields: Sequence[Field], wind: Callable[[], Wind], origin: str) -> None:
-        self._fields, self._wind, self._origin = fields, wind, origin
+    `doubtful` names the components of which it is unknown which way they run.
+    """
 
-    def get(self, name: str) -> Field:
+    def __init__(self, fields: Sequence[Field], doubtful: set[str], origin: str) -> None:
+        self._fields, self._doubtful, self._origin = fields, doubtful, origin
+        self._turned: dict[tuple[Field, Field], tuple[Field, Field]] = {}
+
+    def get(self, name: str) -> Field | None:
+        """Return None for a name that no derived field has."""
         try:
-            return getattr(self, SHORT_NAMES.get(name, name))
+            if true := self._true_component(name):
+                return true
+            if (whole := SHORT_NAMES.get(name, name)) not in DERIVED:
+                return None
+            field: Field = getattr(self, whole)
         except _Lacks as lack:
             raise UnknownNameError(
                 f"{name} cannot be derived: {self._origin} lacks {lack}."
             ) from None
+        return replace(field, asked_as=name)
 
     def available(self) -> list[str]:
-        names = []
-        for name in NAMES:
-            try:
-                if self.get(name) not in self._fields:
-                    names.append(name)
-            except SkysliceError:
-                continue
-        return names
+        curved = any(field.along_grid for field in self._fields)
+        names = [name for name in DERIVED if curved or not name.endswith("ward_wind")]
+        names += [field.name + _TRUE for field in self._fields if field.along_grid]
+        found = []
+        for name in names:
+            with suppress(SkysliceError):
+                if (field := self.get(name)) and field not in self._fields:
+                    found.append(name)
+        return found
 
     @cached_property
+    def wind(self) -> Wind:
+        u, v = self._horizontal_wind
+        if u.levels.flat:
+            return self._horizontal_wind
+        vertical = known.find_aloft(self._fields, known.OMEGA, u)
+        with suppress(SkysliceError, _Lacks):
+            vertical = vertical or self._omega_from_w
+        return Wind(u, v, vertical if vertical and vertical.grid == u.grid else None)
+
+    @cached_property
+    def surface_wind(self) -> Wind:
+        return find_wind(self._fields, self._doubtful, self._origin, flat=True)
+
+    @cached_property
+    def _horizontal_wind(self) -> Wind:
+        return find_wind(self._fields, self._doubtful, self._origin, flat=False)
+
+    @cached_property
+    def orography(self) -> Field:
+        if not (found := known.find_orography(self._fields)):
+            raise UnknownNameError(
+                f"{self._origin} has neither orography nor surface geopotential."
+            )
+        ground = found.sel(time=found.times[0]) if found.times else found
+        return ground.to("m").renamed("orography", "Orography")
+
+    @property
     def wind_speed(self) -> Field:
-        return self._wind().speed
+        return self.wind.speed
+
+    @property
+    def eastward_wind(self) -> Field:
+        return self._horizontal_wind.u
+
+    @property
+    def northward_wind(self) -> Field:
+        return self._horizontal_wind.v
+
+    def _true_component(self, name: str) -> Field | None:
+        own = next((field for field in self._fields if field.name + _TRUE == name), None)
+        if own is None or not components.component_of(own):
+            return None
+        check_direction(own, self._doubtful)
+        if not own.along_grid:
+            return replace(own, asked_as=name)
+        if not (pair := components.pair_of(own, self._fields)):
+            raise _Lacks(f"the other component of {own.name}")
+        if pair not in self._turned:
+            self._turned[pair] = components.turned(*pair)
+        return self._turned[pair][pair.index(own)]
 
     @cached_property
     def temperature(self) -> Field:
@@ -124,40 +173,65 @@ class Derivations:
             return found
         if found := self._find(known.GEOPOTENTIAL):
             return derive(name, title, "m", [found.to("m")], Pointwise(lambda p, z: z), name)
-        t = self.temperature
-        if t.levels.isobaric_levels:
-            raise _Lacks("geopotential, which cannot be integrated on pressure levels")
-        if not (ground := known.find_orography(f for f in self._fields if f.grid == t.grid)):
-            raise _Lacks(known.OROGRAPHY.title)
-        if t.levels.b[-1] < 0.98 or np.any(np.abs(np.diff(t.levels.labels)) > 1):
-            raise _Lacks("an unbroken run of hybrid levels down to the ground")
-        if len(ground.times) == 1:  # the ground is often given once, with the analysis
-            ground = ground.sel(time=ground.times[0])
-        inputs = [t.to("K"), self._humidity, ground.to("m")]
+        if found := self._find(known.ALTITUDE):
+            formula = Pointwise(lambda p, z: z * EARTH_RADIUS / (EARTH_RADIUS + z))
+            return derive(name, title, "m", [found.to("m")], formula, name)
+        inputs = [*self._column_to_integrate, self._humidity]
         return derive(name, title, "m", inputs, _hydrostatic_height, name)
 
     @cached_property
-    def omega(self) -> Field:
-        def formula(calc: Any, pressure: Any, t: Any, w: Any) -> Any:
-            return calc.vertical_velocity_pressure(w, pressure, t)
+    def _column_to_integrate(self) -> list[Field]:
+        """The temperature in K and the ground's height in m, if the levels reach the ground."""
+        t, levels = self.temperature, self.temperature.levels
+        if levels.isobaric_levels:
+            raise _Lacks("geopotential, which cannot be integrated on pressure levels")
+        if not (ground := known.find_orography(f for f in self._fields if f.grid == t.grid)):
+            raise _Lacks(known.OROGRAPHY.title)
+        if levels.free and not t.source.has_surface_pressure:
+            raise _Lacks("the surface pressure")
+        is_low = levels.a[-1] > _LOWEST_FREE_LEVEL if levels.free else levels.b[-1] >= 0.98
+        if not is_low or np.any(np.abs(np.diff(levels.labels)) > 1):
+            raise _Lacks("an unbroken run of model levels down to the ground")
+        if len(ground.times) == 1:  # the ground is often given once, with the analysis
+            ground = ground.sel(time=ground.times[0])
+        return [t.to("K"), ground.to("m")]
 
-        if found := self._find(known.OMEGA):
-            return found
+    @cached_property
+    def omega(self) -> Field:
+        return self._find(known.OMEGA) or self._omega_from_w
+
+    @cached_property
+    def _omega_from_w(self) -> Field:
         if not (self._find(known.W) and (w := self._find(known.W, self.temperature))):
             raise _Lacks("a vertical velocity on levels")
-        inputs = [self.temperature.to("K"), w.to("m s-1")]
-        name = "lagrangian_tendency_of_air_pressure"
-        adapted = _metpy(formula, "Pa/s", "K", "m/s")
-        return derive("omega", known.OMEGA_FROM_W, "Pa s-1", inputs, adapted, name)
+        t, w = self.temperature.to("K"), w.to("m s-1")
+        alone = omega.from_w_alone(t, w)
+        with suppress(SkysliceError, _Lacks):
+            wind = self._horizontal_wind
+            whole = omega.from_w(t, w, list(wind), self._heights)
+            axes = [(each.times, each.members, each.levels) for each in (whole, alone)]
+            if axes[0] == axes[1] and not wind.u.levels.flat:
+                return whole
+        return alone
+
+    @cached_property
+    def _heights(self) -> Field:
+        """The levels' heights. Their slopes and changes hardly depend on the humidity."""
+        with suppress(_Lacks):
+            return self.geopotential_height.to("m")
+        return derive("height", "Height", "m", self._column_to_integrate, _hydrostatic_height)
 
     @cached_property
     def vorticity(self) -> Field:
-        inputs, standard_name = list(self._wind()), "atmosphere_relative_vorticity"
+        inputs, standard_name = list(self._horizontal_wind), "atmosphere_relative_vorticity"
         return derive("vorticity", "Relative vorticity", "s-1", inputs, _vorticity, standard_name)
 
     @cached_property
     def potential_vorticity(self) -> Field:
-        name, inputs = "potential_vorticity", [*self._wind(), self.potential_temperature.to("K")]
+        name, inputs = (
+            "potential_vorticity",
+            [*self._horizontal_wind, self.potential_temperature.to("K")],
+        )
         units = "K m2 kg-1 s-1"
         field = derive(name, "Potential vorticity", units, inputs, _ertel, f"ertel_{name}")
         if len(field.levels) < 3 or len(inputs[0].levels) < 3:
@@ -214,17 +288,22 @@ def _metpy(function: str | Callable[..., Any], result: str, *given: str) -> Form
 
 
 def _hydrostatic_height(block: Block) -> Floats:
-    """Add up the hypsometric thickness of each layer, from the ground."""
+    """Add up the hypsometric thickness of each layer from the ground; dry, with no humidity."""
     from metpy import calc, constants
     from metpy.units import units
 
-    (t, q, ground), heights = block.inputs, np.empty(block.inputs[0].shape, np.float32)
+    (t, ground, *humidity), heights = block.inputs, np.empty(block.inputs[0].shape, np.float32)
     metres_per_kelvin = (constants.Rd / constants.g).m_as("m/K")
-    height, pressure, below = ground[0].astype(np.float64), block.volume.surface_pressure, None
-    assert pressure is not None
+    pressure, below = block.volume.surface_pressure, None
+    if pressure is None:
+        return np.full_like(heights, np.nan)
+    reaches_ground = block.pressure(len(heights) - 1) > _NEAR_GROUND * pressure
+    height = np.where(reaches_ground, ground[0].astype(np.float64), np.nan)
     for level in reversed(range(len(heights))):
-        ratio = calc.mixing_ratio_from_specific_humidity(units.Quantity(q[level], ""))
-        virtual = calc.virtual_temperature(units.Quantity(t[level], "K"), ratio).m_as("K")
+        virtual = t[level]
+        if humidity:
+            ratio = calc.mixing_ratio_from_specific_humidity(units.Quantity(humidity[0][level], ""))
+            virtual = calc.virtual_temperature(units.Quantity(t[level], "K"), ratio).m_as("K")
         mean = virtual if below is None else (virtual + below) / 2
         height = height + metres_per_kelvin * mean * np.log(pressure / block.pressure(level))
         heights[level], pressure, below = height, block.pressure(level), virtual

@@ -5,9 +5,10 @@ statistic has no volume to cut: it is worked out anew for each cut, one member a
 """
 
 import itertools
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial
+import weakref
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,16 +16,18 @@ import numpy as np
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields import between_times
-from skyslice.fields.combining import on_levels
+from skyslice.fields.computed import Computed, Input
+from skyslice.fields.expressions import Expression
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
+from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.pipeline import cluster, requests
+from skyslice.pipeline.remembering import remembered
 from skyslice.recipes import recorded
-from skyslice.times import Time
 
 _ROW_STEP = 0.03  # in ln p
 _TITLES = {
@@ -83,6 +86,11 @@ class Statistic(Field):
         converted = statistic(self.field.to(units), self.rule.kind, self.rule.number)
         return converted.sel(None if self.pinned_time is None else self.times[self.pinned_time])
 
+    @recorded
+    def at_level(self, index: int) -> Field:
+        plain = Field(**{each.name: getattr(self, each.name) for each in fields(Field)})
+        return plain.at_level(index)
+
     def at_pressure(self, pressure: float) -> Field:
         """Return a field with that one level."""
         return with_source(self, _at_pressure(self.source, pressure))
@@ -117,38 +125,44 @@ def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
     else:
         name, units = f"{field.name}_probability", "%"
         title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
-    probable = kind in ("above", "below")
-    standard_name = "" if probable or kind == "spread" else field.standard_name
-    difference = kind == "spread" or (field.difference and not probable)
-    return Statistic(
-        name,
-        title,
-        units,
-        _combined(field, rule),
-        field.origin,
-        standard_name,
-        field.pinned_time,
-        difference=difference,
+    key = weakref.ref(field.source), field.name, field.units, rule
+    source = _sources.setdefault(key, _Combined(field, rule))
+    result = Statistic(name, title, units, source, field.origin, pinned_time=field.pinned_time)
+    if kind in ("above", "below"):
+        return result
+    if kind == "spread":
+        return replace(result, difference=True)
+    return replace(
+        result,
+        standard_name=field.standard_name,
+        difference=field.difference,
+        along_grid=field.along_grid,
+        expression=field.expression and Expression(field.expression.weights),
     )
 
 
-class _Combined(Source):
+class _Combined(Computed):
     """As a whole volume, for arithmetic, it stands at the first member's pressures."""
 
+    costly = True
+
     def __init__(self, field: Field, rule: Rule) -> None:
-        self.field, self.rule, self.grid = field, rule, field.grid
-        self.times, self.runs, self.several_runs = (
-            field.times,
-            field.runs,
-            field.source.several_runs,
-        )
+        super().__init__((field,))
+        self.field, self.rule, self.times = field, rule, field.times
+        self.mixed = field.source.mixed
         one = rule.kind == "member"
         self.indices = [field.members.index(int(rule.number))] if one else range(len(field.members))
-        self.of_run = cache(lambda run: _Combined(field.sel(run=run), rule))  # type: ignore[method-assign]
+        self._members_levels = field.levels
+
+    def inputs_at(self, time_index: int, member_index: int) -> list[Input]:
+        return [Input(self.field, Step(self.field.source, time_index, k)) for k in self.indices]
+
+    def with_inputs(self, inputs: tuple[Field, ...]) -> Computed:
+        return _Combined(inputs[0], self.rule)
 
     @cached_property
     def levels(self) -> Levels:
-        levels = self.field.levels
+        levels = self._members_levels
         steep = self.rule.kind in ("above", "below") and not (levels.free or levels.flat)
         return _finer(levels) if steep else levels
 
@@ -173,18 +187,12 @@ class _Combined(Source):
 
         return replace(lead, values=self.rule.combine(values()).astype(np.float32))
 
-    def check(self, time_index: int, member_index: int) -> None:
-        for index in self.indices:
-            self.field.source.check(time_index, index)
 
-    def run_at(self, time_index: int, member_index: int) -> Time | None:
-        return self.field.source.run_at(time_index, self.indices[0])
+# Equal statistics share a source, and so what was computed of it, for as long as one is in use.
+_sources: weakref.WeakValueDictionary[Hashable, _Combined] = weakref.WeakValueDictionary()
 
 
-_combined = lru_cache(maxsize=256)(_Combined)
-
-
-@lru_cache(maxsize=512)
+@remembered(128)
 def _at_pressure(source: _Combined, pressure: float) -> Source:
     def make(time_index: int, member_index: int, window: Window) -> Volume:
         members = source.each(partial(_on_map, window, pressure), time_index)
@@ -193,14 +201,14 @@ def _at_pressure(source: _Combined, pressure: float) -> Source:
     return Part(source, source.grid, Levels.isobaric(np.array([100 * pressure])), make)
 
 
-@lru_cache(maxsize=512)
+@remembered(128)
 def _along(source: _Combined, columns: Any) -> Source:
     work = partial(gathered, stencil_at(source.grid, columns.lon, columns.lat))
     grid = Row((1, len(columns.lon)))
     return Part(source, grid, source.levels, lambda time_index, *_: source.stack(work, time_index))
 
 
-@lru_cache(maxsize=512)
+@remembered(128)
 def _as_passed(source: _Combined, columns: Any) -> Source:
     """Members are blended in time too before they are combined. So each step has the result."""
     places = between_times.places_in_time(source.field, columns.sampled_at)

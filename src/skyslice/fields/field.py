@@ -13,13 +13,15 @@ from numpy.typing import ArrayLike
 from skyslice import times
 from skyslice.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.errors import ArgumentError
+from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.pipeline import requests
-from skyslice.recipes import recorded
+from skyslice.recipes import Recorded, recorded
 from skyslice.times import Time
+from skyslice.units import is_difference
 
 LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
 
@@ -38,15 +40,15 @@ def as_places(lon: Any, lat: Any, pressure: Any) -> tuple[Floats, Floats, Floats
 
 def _operators(sign: str) -> tuple[Operator, Operator]:
     def forward(first: Any, second: Any) -> "Field":
-        from skyslice.fields.combining import arithmetic
+        from skyslice.fields.arithmetic import combined
 
-        return arithmetic(sign, first, second)
+        return combined(sign, first, second)
 
     return forward, lambda first, second: forward(second, first)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Field:
+class Field(Recorded):
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
     In a scene it follows the scene's time and member. Elsewhere it stands at its first time and
@@ -68,6 +70,9 @@ class Field:
     pinned_time: int | None = None  # indices into `times` and `members`
     pinned_member: int | None = None
     difference: bool = False  # an anomaly, error or spread: it changes units with no offset
+    along_grid: bool = False  # a vector's component along the grid's x or y, not east or north
+    asked_as: str = ""  # the short name that it was looked up by, which outputs then use
+    expression: Expression | None = None  # where it is a result of arithmetic
 
     __add__, __radd__ = _operators("+")
     __sub__, __rsub__ = _operators("−")
@@ -78,15 +83,15 @@ class Field:
 
     @recorded
     def __neg__(self) -> "Field":
-        from skyslice.fields.combining import signed
+        from skyslice.fields.arithmetic import signed
 
-        return signed(self, np.negative, "−{}")
+        return signed(self, "−")
 
     @recorded
     def __abs__(self) -> "Field":
-        from skyslice.fields.combining import signed
+        from skyslice.fields.arithmetic import signed
 
-        return signed(self, np.abs, "|{}|")
+        return signed(self, "|")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Field) and self._identity == other._identity
@@ -94,10 +99,15 @@ class Field:
     def __hash__(self) -> int:
         return id(self.source) + hash(self.name)
 
+    @property
+    def output_name(self) -> str:
+        """Its name among sampled values: the one that it was asked for by."""
+        return self.asked_as or self.name
+
     @cached_property
     def _identity(self) -> tuple[Any, ...]:
         pins = self.pinned_time, self.pinned_member
-        return self.source, *pins, self.name, self.units, self.difference
+        return self.source, *pins, self.name, self.units, self.difference, self.along_grid
 
     def __repr__(self) -> str:
         return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"
@@ -222,8 +232,18 @@ class Field:
     @recorded
     def renamed(self, name: str, long_name: str | None = None, units: str | None = None) -> "Field":
         """Return the same numbers under other words, as for a result of arithmetic."""
-        units = self.units if units is None else units
-        return replace(self, name=str(name), long_name=str(long_name or name), units=str(units))
+        expression = None
+        if units is None and self.expression:
+            expression = Expression(self.expression.weights)
+        return replace(
+            self,
+            name=str(name),
+            long_name=str(long_name or name),
+            units=self.units if units is None else str(units),
+            difference=self.difference or is_difference(str(units or "")),
+            asked_as="",
+            expression=expression,
+        )
 
     def mean(self) -> "Field":
         """Return the mean of an ensemble's members, each first interpolated to where it is wanted.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ import numpy as np
 from skyslice.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
-from skyslice.fields.source import Source, Step
+from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume, on_level
 from skyslice.pipeline import requests
+from skyslice.pipeline.remembering import remembered
 
 WORTH_PARTING = 128 * 2**20  # bytes of a volume
 
@@ -59,7 +59,7 @@ def with_source(field: Field, source: Source) -> Field:
     return Field(field.name, field.long_name, field.units, source, field.origin, "", *pins)
 
 
-@lru_cache(maxsize=64)
+@remembered(16)
 def near(source: Source, pressure: float) -> Source | None:
     """Return a source of just the levels that can enclose a pressure in hPa, if it can be had.
 
@@ -90,7 +90,7 @@ def near(source: Source, pressure: float) -> Source | None:
     )
 
 
-@lru_cache(maxsize=64)
+@remembered(16)
 def enclosing(source: Source, pressure: float) -> Source | None:
     """Return a source of each column's two levels round a pressure in hPa, if it can be had.
 
@@ -131,7 +131,7 @@ def _planes(
         yield from enumerate(part.read(time_index, member_index, window).values, first)
 
 
-@lru_cache(maxsize=64)
+@remembered(16, source_of)
 def under(field: Field, columns: Any) -> Source:
     """Return a source of a wall's columns alone."""
     stencil = stencil_at(field.grid, columns.lon, columns.lat)

@@ -8,7 +8,9 @@ from skyslice.fields.field import Field
 from skyslice.units import tidy
 
 WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
-OMEGA_FROM_W = "Omega from w"  # a long name, which captions repeat
+_STATISTIC = re.compile(
+    r"probabilit|percentile|quantile|spread|standard deviation|variance|\berror\b|anomal"
+)
 _ELSEWHERE = r" (@|at) (?!.*ground|(the )?surface)"  # "Geopotential height @ Tropopause"
 
 
@@ -33,6 +35,8 @@ class Described(Protocol):
     def units(self) -> str: ...
     @property
     def standard_name(self) -> str: ...
+    @property
+    def difference(self) -> bool: ...
 
 
 def _wind(letter: str, axis: str, way: str, word: str) -> Quantity:
@@ -90,6 +94,13 @@ HEIGHT = Quantity(
     "gh zg hgt z3",
     "m",
 )
+ALTITUDE = Quantity(
+    "the levels' heights above sea level",
+    "altitude height_above_mean_sea_level geometric_height_at_full_level_center",
+    r"geometrica?l? height(?!.*ground).*|altitude|height above (mean )?sea level",
+    "z_mc z_ifc hhl hfl",
+    "m,km",
+)
 OROGRAPHY = Quantity(
     "the surface geopotential or orography",
     "surface_altitude surface_geopotential",
@@ -123,8 +134,18 @@ def find_orography(fields: Iterable[Field]) -> Field | None:
     return next(iter(found), None)
 
 
+def is_statistic(field: Described) -> bool:
+    """Tell whether a variable is a probability, spread, error or anomaly of some quantity."""
+    modified = " " in field.standard_name and "_" in field.standard_name  # "x_wind standard_error"
+    return field.difference or modified or bool(_STATISTIC.search(field.long_name.lower()))
+
+
 def sureness(field: Described, quantity: Quantity) -> int:
     """Return 0 if it is not that quantity, and up to 3 if it is."""
+    if field.standard_name == WRF_THETA:
+        return 3 if quantity is PERTURBED_THETA else 0
+    if is_statistic(field):
+        return 0
     if field.standard_name in quantity.standard_names.split():
         return 3
     if quantity.units and tidy(field.units) not in quantity.units.split(","):

@@ -1,15 +1,18 @@
 """Where a field's numbers come from."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
+from skyslice.pipeline.cache import Owner
 from skyslice.times import Time
 
 
-class Source:
+class Source(Owner):
     """The axes of a quantity, and a way to read it. It is hashed by identity, in cache keys."""
 
     grid: Grid
@@ -17,6 +20,9 @@ class Source:
     members: tuple[int, ...] = ()
     runs: tuple[Time, ...] = ()  # the forecasts' starts, where they are known
     several_runs = False  # whether there was a choice of runs for some valid time
+    has_surface_pressure = False  # whether its volumes come with one
+    mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
+    depth = 0  # how many computations lie between it and the stored fields, at most
 
     @property
     def levels(self) -> Levels:
@@ -70,3 +76,6 @@ class Step(NamedTuple):
     @property
     def period(self) -> Period | None:
         return self.source.period_at(self.time_index, self.member_index)
+
+
+source_of: Callable[[Any], Source] = attrgetter("source")  # of a field or a step

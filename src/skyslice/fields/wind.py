@@ -1,33 +1,31 @@
 """The wind as true east and north components, whatever axes the file gives it along."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError, SkysliceError, UnknownNameError
-from skyslice.fields import poles, quantities
-from skyslice.fields.combining import Block, Pointwise, derive
+from skyslice.errors import ArgumentError, UnknownNameError
+from skyslice.fields import components, poles, quantities
+from skyslice.fields.combining import derive
+from skyslice.fields.computed import Pointwise
 from skyslice.fields.field import Field, as_places
-from skyslice.fields.grid import LonLatGrid, coincide, with_margin
-from skyslice.fields.metrics import Metrics
-from skyslice.recipes import recorded, stamped
-
-if TYPE_CHECKING:
-    from skyslice.fields.collection import Fields
+from skyslice.fields.grid import LonLatGrid, coincide
+from skyslice.fields.omega import FROM_W, FROM_W_ALONE
+from skyslice.recipes import Recorded, recipe_of, recorded, stamped
 
 _PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v)
 
 
 @dataclass(frozen=True)
-class Wind:
+class Wind(Recorded):
     """Fields of the wind toward true east and north in m/s, and of omega in Pa/s if there is one.
+
+    Components that are known to run along their grid are turned.
 
     Examples
     --------
@@ -44,57 +42,78 @@ class Wind:
     _recorded_parts = "u", "v", "omega"
 
     def __post_init__(self) -> None:
-        if not all(isinstance(field, Field) for field in (self.u, self.v, self.omega or self.u)):
-            raise ArgumentError("A Wind takes fields, such as fields['u'] and fields['v'].")
-        if not coincide(self.u.grid, self.v.grid) or self.u.levels.flat != self.v.levels.flat:
+        u, v, omega = _checked(self.u, self.v, self.omega)
+        if u.along_grid != v.along_grid:
             raise ArgumentError(
-                f"{self.u.name} and {self.v.name} lie on different grids. Bring them onto one."
+                f"Of {u.name} and {v.name}, one runs along the grid and the other does not. Take "
+                "both components from one vector."
             )
-        for name, units in (("u", "m s-1"), ("v", "m s-1"), ("omega", "Pa s-1")):
-            if (field := getattr(self, name)) and field.units:
-                object.__setattr__(self, name, field.to(units))
+        if u.along_grid:
+            u, v = Wind.along_grid(u, v)
+        # `_made` is shared by the copies that recipes make, so that all give the same fields.
+        vars(self).update(u=u, v=v, omega=omega, _made={})
 
     @classmethod
     def along_grid(cls, x: Field, y: Field, omega: Field | None = None) -> "Wind":
         """Make a wind from components along the grid's own x and y axes."""
-        given = cls(x, y, omega)
+        u, v, _ = _checked(x, y, omega)
         if isinstance(x.grid, LonLatGrid):
-            return given
+            return cls(x, y, omega)
         u, v = (
-            derive(name, f"{way.title()} wind", "m s-1", list(given), turn, f"{way}_wind")
-            for name, way, turn in (("u", "eastward", _east), ("v", "northward", _north))
+            replace(
+                field,
+                name=name,
+                long_name=f"{way.title()} wind",
+                units="m s-1",
+                standard_name=f"{way}_wind",
+            )
+            for field, name, way in zip(
+                components.turned(u, v), "uv", ("eastward", "northward"), strict=True
+            )
         )
-        return stamped(cls(u, v, omega), "along_grid", x, y, omega)
+        return stamped(cls(u, v, omega), cls.along_grid, x, y, omega)
 
     def __iter__(self) -> Iterator[Field]:
         return iter((self.u, self.v))
 
-    @cached_property
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if recipe_of(self):
+            return super().__reduce_ex__(protocol)
+        return Wind, (self.u, self.v, self.omega)
+
+    @property
     @recorded
     def speed(self) -> Field:
-        formula = Pointwise(lambda pressure, u, v: np.hypot(u, v))
-        return derive("wind_speed", "Wind speed", "m s-1", list(self), formula, "wind_speed")
+        made = vars(self)["_made"]
+        if "speed" not in made:
+            formula = Pointwise(lambda pressure, u, v: np.hypot(u, v))
+            made["speed"] = derive(
+                "wind_speed", "Wind speed", "m s-1", list(self), formula, "wind_speed"
+            )
+        return made["speed"]
 
-    @cached_property
+    @property
     @recorded
     def along_path(self) -> "PathWind":
         """For a vertical section: the component in the direction of its path."""
         return self._on_path("along_path", "Along-path wind", 0)
 
-    @cached_property
+    @property
     @recorded
     def across_path(self) -> "PathWind":
         """For a vertical section: the component toward the left of its path."""
         return self._on_path("across_path", "Cross-path wind", 90)
 
     def _on_path(self, name: str, title: str, turn: float) -> "PathWind":
-        wind = self
+        wind, made = self, vars(self)["_made"]
         if self.u.levels != self.v.levels:  # the section combines them row by row
-            u, v = (
-                derive(f.name, f.long_name, f.units, list(self), pick)
-                for f, pick in zip(self, _PICKS, strict=True)
-            )
-            wind = Wind(u, v)
+            if "levelled" not in made:
+                u, v = (
+                    derive(f.name, f.long_name, f.units, list(self), pick)
+                    for f, pick in zip(self, _PICKS, strict=True)
+                )
+                made["levelled"] = Wind(u, v)
+            wind = made["levelled"]
         u, pins = wind.u, (wind.u.pinned_time, wind.u.pinned_member)
         return PathWind(name, title, "m s-1", u.source, u.origin, "", *pins, wind=wind, turn=turn)
 
@@ -135,16 +154,31 @@ class PathWind(Field):
         )
 
 
-def find_wind(found: "Fields", flat: bool = False) -> Wind:
-    """Pair the components that have the most levels, or else the `flat` ones at 10 m."""
-    fields, origin = list(found.values()), found.origin
+def _checked(u: Field, v: Field, omega: Field | None) -> tuple[Field, Field, Field | None]:
+    """Return a wind's parts in m/s and Pa/s."""
+    if not all(isinstance(field, Field) for field in (u, v, u if omega is None else omega)):
+        raise ArgumentError("A Wind takes fields, such as fields['u'] and fields['v'].")
+    if not coincide(u.grid, v.grid) or u.levels.flat != v.levels.flat:
+        raise ArgumentError(f"{u.name} and {v.name} lie on different grids. Bring them onto one.")
+    return _in(u, "m s-1"), _in(v, "m s-1"), omega and _in(omega, "Pa s-1")
+
+
+def _in(field: Field, units: str) -> Field:
+    return field.to(units) if field.units not in ("", units) else field
+
+
+def find_wind(fields: Sequence[Field], doubtful: Container[str], origin: str, flat: bool) -> Wind:
+    """Pair the components that have the most levels, or else the `flat` ones at 10 m.
+
+    `doubtful` names the components of which it is unknown which way they run.
+    """
     us, vs = (quantities.find_all(fields, each) for each in (quantities.U, quantities.V))
-    pairs = [
-        (u, v)
-        for u in us
-        for v in vs
-        if u.grid == v.grid and _kind(u) == _kind(v) and (u.levels.flat or not flat)
-    ]
+    pairs = []
+    for u in us:
+        beside = [v for v in vs if u.grid == v.grid and _kind(u) == _kind(v)]
+        partners = [v for v in beside if components.are_partners(u, v)]
+        if u.levels.flat or not flat:
+            pairs += [(u, v) for v in partners or beside]
     if not pairs:
         lacking = "u and v on one grid" if us and vs else "v" if us else "u" if vs else "u and v"
         raise UnknownNameError(
@@ -152,66 +186,29 @@ def find_wind(found: "Fields", flat: bool = False) -> Wind:
             "ss.Wind(u, v)."
         )
     u, v = min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
-    omega = None if u.levels.flat else quantities.find_aloft(fields, quantities.OMEGA, u)
-    if not (omega or u.levels.flat or "omega" in found):
-        with suppress(SkysliceError):
-            omega = derived if (derived := found["omega"]).grid == u.grid else None
-    return Wind.along_grid(u, v, omega) if _is_along_grid(u, found.winds) else Wind(u, v, omega)
+    check_direction(u, doubtful)
+    return Wind(u, v)
 
 
-def true_component(field: Field, fields: "Fields") -> Field | None:
-    """If the field is a wind along its grid's x or y, return the eastward or northward one."""
-    with suppress(UnknownNameError):
-        for index, quantity in enumerate((quantities.U, quantities.V)):
-            turned = quantities.find_all([field], quantity) and not isinstance(
-                field.grid, LonLatGrid
-            )
-            us = quantities.find_all(fields.values(), quantities.U)
-            if turned and us and _is_along_grid(us[0], fields.winds):
-                true = [*(fields.surface_wind if field.levels.flat else fields.wind)][index]
-                return true if _kind(true) == _kind(field) else None
-    return None
+def check_direction(component: Field, doubtful: Container[str]) -> None:
+    if component.name in doubtful:
+        raise UnknownNameError(
+            f"{component.origin} does not say whether {component.name} points east or along its "
+            "grid. Open it with winds='true' or 'grid' (--winds). The GRIB file that it may come "
+            "from does say."
+        )
 
 
 def omega_words(wind: Wind) -> str:
-    from_w = wind.omega and wind.omega.long_name == quantities.OMEGA_FROM_W
-    return "omega from w" if from_w else "omega"
+    """Say where a wind's omega comes from, for a caption."""
+    if wind.omega and wind.omega.long_name in (FROM_W, FROM_W_ALONE):
+        return wind.omega.long_name.lower()
+    return "omega"
 
 
 def _is_at_odd_height(field: Field) -> bool:
     return field.levels.flat and not re.search(r"(?<!\d)10(?!\d)", f"{field.name} {field.levels}")
 
 
-def _kind(field: Field) -> tuple[Any, ...]:
+def _kind(field: Field) -> tuple[bool, str | None]:
     return field.levels.isobaric_levels, field.levels.surface
-
-
-def _is_along_grid(u: Field, winds: str | None) -> bool:
-    words = u.standard_name or u.long_name.lower()
-    if isinstance(u.grid, LonLatGrid) or re.search(r"\bx[-_ ]|grid", words):
-        return True
-    if re.search("eastward|zonal|earth", words):
-        return False
-    if winds:
-        return winds == "grid"
-    raise UnknownNameError(
-        f"{u.origin} does not say whether {u.name} points east or along its grid. Open it with "
-        "winds='true' or 'grid' (--winds). The GRIB file that it may come from does say."
-    )
-
-
-def _heading(block: Block) -> tuple[Floats, Floats]:
-    """Return the cosine and sine of the angle from east to the grid's x axis."""
-    wider, within = with_margin(block.window, block.grid, 2)
-    east, north = map(within.take, Metrics(block.grid, wider).steps[0])
-    return east / np.hypot(east, north), north / np.hypot(east, north)
-
-
-def _east(block: Block) -> Floats:
-    (x, y), (cosine, sine) = block.inputs, _heading(block)
-    return block.by_level(lambda k: x[k] * cosine - y[k] * sine)
-
-
-def _north(block: Block) -> Floats:
-    (x, y), (cosine, sine) = block.inputs, _heading(block)
-    return block.by_level(lambda k: x[k] * sine + y[k] * cosine)

@@ -3,7 +3,6 @@
 import weakref
 from bisect import bisect_right
 from collections import deque
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +17,11 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window, stencil_at, whole
 from skyslice.fields.parts import with_source
-from skyslice.fields.source import Source, Step
+from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import ON_LEVEL, Levels
 from skyslice.fields.volume import Volume
 from skyslice.pipeline.cache import Cache
+from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu
 from skyslice.render.programs import Resources
 from skyslice.scene.paths import Columns
@@ -119,7 +119,7 @@ class Need(NamedTuple):
         return self.step, self.window
 
 
-@lru_cache(maxsize=64)
+@remembered(16, source_of)
 def places_in_time(field: Field, cut: Cut) -> Floats | None:
     """Return where among the field's times each column of a curtain lies."""
     if isinstance(cut, LevelCut) or cut.sampled_at is None or not between_times.varies(field):

@@ -28,17 +28,20 @@ class Decoder:
     def __init__(
         self,
         source: Path,
-        data: dict[str, Any],
+        document: dict[str, Any],
         others: dict[str, list[Path]],
         allow: Callable[[Path], object],
-        version: int,
     ) -> None:
-        self._version = version
-        self._source, self._entries, self._others, self._allow = source, data, others, allow
+        self._source, self._others, self._allow = source, others, allow
+        self._entries, self._version = document["data"], float(document["version"])
+        self._made: dict[str, tuple[Any, list[Any]]] = {}  # by step and arguments, which it holds
         self._data: dict[str, Any] = {}
         self._shift = 0.0  # seconds from the saved forecast to the one that stands in for it
         for name in others:
             self._open(name)
+        self._steps: list[Any] = []
+        for stored in document.get("steps", ()):
+            self._steps.append(self.value(stored))
 
     def value(self, stored: Any) -> Any:
         if isinstance(stored, list):
@@ -50,14 +53,10 @@ class Decoder:
         (key,) = stored.keys() - {"with", "first_time", "origin"}
         if key in STEPS or key in _OPENERS:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))
-            if key == "sel":
-                return self._select(*arguments, **options)
-            if key == "variable" and self._version == 1:
-                owner, name = arguments
-                arguments = [owner, owner.former_names().get(name, name)]
-            if key in _OPENERS and not all(isinstance(path, Path) for path in arguments[0]):
-                raise TypeError(f"{key} takes files")
-            return (STEPS | _OPENERS)[key](*arguments, **options)
+            known = [id(each) if hasattr(each, "__dict__") else each for each in arguments]
+            if (call := repr((key, known, options))) not in self._made:  # it may stand many times
+                self._made[call] = self._make(key, arguments, options), arguments
+            return self._made[call][0]
         readers: dict[str, Callable[[Any], Any]] = {
             "time": times.as_time,
             "number": float,
@@ -65,8 +64,24 @@ class Decoder:
             "file": self._file,
             "png": lambda text: Image.open(io.BytesIO(base64.b64decode(text)), formats=["PNG"]),
             "data": self._open,
+            "step": self._step,
         }
         return readers[key](stored[key])
+
+    def _make(self, step: str, arguments: list[Any], options: dict[str, Any]) -> Any:
+        if step == "sel":
+            return self._select(*arguments, **options)
+        if step == "variable" and self._version == 1:
+            owner, name = arguments
+            arguments = [owner, owner.former_names().get(name, name)]
+        if step in _OPENERS and not all(isinstance(path, Path) for path in arguments[0]):
+            raise TypeError(f"{step} takes files")
+        return (STEPS | _OPENERS)[step](*arguments, **options)
+
+    def _step(self, place: int) -> Any:
+        if not 0 <= place < len(self._steps):
+            raise IndexError(f"step {place} is used before it is made")
+        return self._steps[place]
 
     def shifted(self, time: Any) -> Any:
         return (

@@ -9,7 +9,7 @@ import math
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cftime
 import numpy as np
@@ -19,8 +19,10 @@ from skyslice import times
 from skyslice.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
+from skyslice.fields.wind import Wind
+from skyslice.graphs import inputs_first
 from skyslice.io.writing import whole_file
-from skyslice.recipes import recipe_of
+from skyslice.recipes import identity_of, parts_of, recipe_of
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
@@ -31,6 +33,14 @@ from skyslice.scene.settings import settings_of
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks.tracks import Tracks
 
+_LONGEST_IN_PLACE = 4  # steps of a recipe
+
+
+class _Encoded(NamedTuple):
+    made: Field | Wind  # held, so that its identity stays its own
+    stored: Any
+    length: int  # how many steps `stored` spells out
+
 
 class Encoder:
     """`beside` gathers the files to write next to the scene, by name; none is written here."""
@@ -40,6 +50,8 @@ class Encoder:
         self._target = target
         self._data: dict[str, Any] = {}
         self._names: dict[int, tuple[str, Any]] = {}
+        self._steps: list[Any] = []
+        self._encoded: dict[int, _Encoded] = {}
 
     def document(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
         layers = [self._layer(layer) for layer in scene.layers]
@@ -47,6 +59,7 @@ class Encoder:
             "format": FORMAT,
             "version": VERSION,
             "data": self._data,
+            "steps": self._steps,
             "world": self.value(scene.world),
             "scales": _scales(scene),
             "time": self.value(scene._time),
@@ -85,11 +98,35 @@ class Encoder:
             return {"png": base64.b64encode(stored.getvalue()).decode()}
         if isinstance(value, Fields | Tracks):
             return {"data": self._name(value)}
+        if isinstance(value, Field | Wind):
+            return self._computed(value)
         return self._made(value)
 
+    def _computed(self, wanted: Field | Wind) -> Any:
+        """Encode all that a field is made from, each once. Short recipes stay where they are used.
+
+        The others go to the list of steps, where later ones refer to them by their place.
+        """
+
+        def inputs_of(made: Field | Wind) -> list[Field | Wind]:
+            return [part for part in parts_of(made) if isinstance(part, Field | Wind)]
+
+        def new_inputs_of(made: Field | Wind) -> list[Field | Wind]:
+            return [part for part in inputs_of(made) if identity_of(part) not in self._encoded]
+
+        if identity_of(wanted) not in self._encoded:
+            for made in inputs_first(wanted, new_inputs_of, identity_of):
+                stored = self._made(made)
+                length = 1 + sum(self._encoded[identity_of(p)].length for p in inputs_of(made))
+                if length > _LONGEST_IN_PLACE or "arithmetic" in stored:
+                    self._steps.append(stored)
+                    stored, length = {"step": len(self._steps) - 1}, 0
+                self._encoded[identity_of(made)] = _Encoded(made, stored, length)
+        return self._encoded[identity_of(wanted)].stored
+
     def _made(self, value: Any) -> Any:
-        if recipe := recipe_of(value) if hasattr(value, "__dict__") else None:
-            step, arguments, options = recipe
+        if recipe := recipe_of(value):
+            step, arguments, options = recipe.step, recipe.arguments, recipe.options
             if step == "sel" and not any(
                 each is not None for each in (*arguments[1:], *options.values())
             ):
@@ -111,7 +148,7 @@ class Encoder:
         raise _only_in_memory(name)
 
     def _name(self, data: Fields | Tracks) -> str:
-        key = id(recipe_of(data) or data)
+        key = identity_of(data)
         if key not in self._names:
             name = f"{type(data).__name__.lower()}{len(self._data) + 1}"
             self._names[key], self._data[name] = (name, data), self._source(data)

@@ -20,7 +20,7 @@ from skyslice.presets.request import Request
 from skyslice.presets.tracks import add_tracks
 from skyslice.saving.decoding import Decoder
 from skyslice.saving.encoding import Encoder
-from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, VERSION
+from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layouts import Bounds, Layout, ProjectedLayout
 from skyslice.viewpoint import Viewpoint
@@ -93,9 +93,7 @@ def load(
         document = json.loads(file.path.read_text(encoding="utf-8-sig"))
         _check_version(document, file.path)
         stand_ins, further = _stand_ins(document["data"], others)
-        version = int(document["version"])
-        decoder = Decoder(file.path.resolve(), document["data"], stand_ins, allow, version)
-        _build(scene, document, decoder)
+        _build(scene, document, Decoder(file.path.resolve(), document, stand_ins, allow))
     except FileError:
         raise
     except SkysliceError as error:
@@ -108,11 +106,11 @@ def load(
 
 
 def _check_version(document: dict[str, Any], path: Path) -> None:
-    if document["format"] != FORMAT or float(document["version"]) != VERSION:
+    if document["format"] != FORMAT or float(document["version"]) not in KNOWN_VERSIONS:
         raise FileError(
             f"{path} is in version {document['version']!r:.20} of the scene format, and this "
             "skyslice "
-            f"reads version {VERSION}. Upgrade skyslice."
+            f"reads up to version {VERSION}. Upgrade skyslice."
         )
 
 

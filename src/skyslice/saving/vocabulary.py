@@ -5,8 +5,8 @@ from typing import Any
 
 from skyslice import live
 from skyslice.errors import ArgumentError, unknown_name
+from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
-from skyslice.fields.combining import arithmetic
 from skyslice.fields.ensembles import statistic
 from skyslice.fields.field import Field
 from skyslice.fields.synthetic import demo_fields
@@ -23,7 +23,8 @@ from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.tracks.routes import Route
 from skyslice.tracks.synthetic import demo_tracks
 
-FORMAT, VERSION = "skyslice scene", 1
+FORMAT, VERSION = "skyslice scene", 1.1
+KNOWN_VERSIONS = (1, VERSION)
 
 
 def _by_name(*kinds: type) -> dict[str, Any]:

@@ -1,9 +1,7 @@
 """Runs work on a dask.distributed cluster. Fields travel as their recipes, and are opened there."""
 
-import io
 import itertools
 import pickle
-import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,13 +9,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from skyslice.errors import ArgumentError, RequestError, install_command
-from skyslice.fields.collection import Fields
-from skyslice.fields.field import Field
-from skyslice.fields.wind import Wind
-from skyslice.io.fields.opening import open_fields
 from skyslice.pipeline import cluster
-from skyslice.recipes import Recipe, recipe_of
-from skyslice.saving.vocabulary import STEPS
 
 _PATIENCE = 20  # seconds, for the scheduler and for a first worker
 
@@ -51,9 +43,10 @@ def use_cluster(client: Any) -> Iterator[None]:
 
 def _mapped(client: Any, task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     """Few results are ever under way, so memory does not grow with their number."""
+    import cloudpickle
     import distributed
 
-    whole = client.submit(bytes, _packed(task), pure=False)
+    whole = client.submit(bytes, cloudpickle.dumps(task), pure=False)
     submitted = (client.submit(_run, whole, item, pure=False) for item in items)
     ahead = deque(itertools.islice(submitted, 2 * sum(client.nthreads().values()) or 1))
     while ahead:
@@ -80,32 +73,3 @@ def _run(task: bytes, item: Any) -> Any:
 @lru_cache(maxsize=2)
 def _unpacked(packed: bytes) -> Any:
     return pickle.loads(packed)
-
-
-def _packed(value: object) -> bytes:
-    import cloudpickle
-
-    class Packer(cloudpickle.Pickler):
-        def reducer_override(self, value: Any) -> Any:
-            if not isinstance(value, Fields | Field | Wind):
-                return super().reducer_override(value)
-            if recipe := recipe_of(value):
-                if isinstance(value, Fields):  # a worker opens them once, while these are in use
-                    return _opened, (
-                        vars(value).setdefault("_token", uuid.uuid4().hex),
-                        _packed(recipe),
-                    )
-                return _made, (recipe,)
-            return NotImplemented
-
-    Packer(stored := io.BytesIO()).dump(value)
-    return stored.getvalue()
-
-
-@lru_cache(maxsize=4)
-def _opened(token: str, recipe: bytes) -> Fields:
-    return _made(pickle.loads(recipe))
-
-
-def _made(recipe: Recipe) -> Any:
-    return (STEPS | {"open_fields": open_fields})[recipe.step](*recipe.arguments, **recipe.options)

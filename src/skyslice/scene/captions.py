@@ -9,9 +9,10 @@ import numpy as np
 from skyslice import times
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
-from skyslice.fields.source import Step
+from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, omega_words
 from skyslice.geodesy import format_latitude, format_longitude
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
 from skyslice.scene.model import SceneModel
@@ -132,7 +133,7 @@ def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=16)
+@remembered(4, source_of)
 def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
     assert columns.sampled_at is not None
     first, last = (
@@ -147,7 +148,7 @@ def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
     return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
 
 
-@lru_cache(maxsize=64)
+@remembered(16, source_of)
 def _state_of(step: Step) -> str:
     time, run, parts = step.time, step.run, []
     if time is not None:

@@ -1,10 +1,10 @@
 """Splits a set of contours by how each line is drawn, and words its labels."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.colors import Color, ColorScale
 from skyslice.scene.section_styles import Contours
 
@@ -18,7 +18,7 @@ class Part(NamedTuple):
     pattern: int
 
 
-@lru_cache(maxsize=64)
+@remembered(8)
 def parts_of(style: Contours, levels: tuple[float, ...]) -> list[Part]:
     """`levels` are in the style's display units."""
     shown, steps = np.array(levels), np.diff(levels)

@@ -1,13 +1,13 @@
 """The track that is drawn in a curtain."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from skyslice import units
 from skyslice.errors import ArgumentError, unknown_name
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.colors import ColorScale, as_color
 from skyslice.scene.section_styles import Fill
 from skyslice.scene.trajectories.layer import Trajectories
@@ -54,7 +54,7 @@ def lines_of(wall: "VerticalSection", scale: ColorScale | None) -> list[Trajecto
     return _lines(track, wall.track_color or "black", None)
 
 
-@lru_cache(maxsize=8)
+@remembered(4)
 def _lines(track: Tracks, color: Any, scale: ColorScale | None) -> list[Trajectories]:
     colored, track = color in track.variables, replace(track, origin=IN_MEMORY)
     casing = Trajectories(track, "black" if colored else "white", 7.5 if colored else 4.5)
@@ -63,7 +63,7 @@ def _lines(track: Tracks, color: Any, scale: ColorScale | None) -> list[Trajecto
     return [casing, line]
 
 
-@lru_cache(maxsize=8)
+@remembered(4)
 def _in_units_of(track: Tracks, name: str, fill: Fill) -> Tracks:
     """A measurement that names no units is taken to have the field's."""
     own, display = track.units_of(name), fill.display

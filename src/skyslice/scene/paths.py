@@ -11,6 +11,7 @@ from skyslice.arrays import Floats, Integers, as_floats
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import Region
 from skyslice.geodesy import EARTH_RADIUS
+from skyslice.pipeline.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
@@ -123,7 +124,7 @@ def timed(columns: Columns, route: Route | None, frozen: Any) -> Columns:
     )
 
 
-@lru_cache(maxsize=8)
+@remembered(4)
 def columns_under(track: Tracks, spacing: float | None, grid_spacing: float) -> Columns:
     """A track's own points, filled in where they are sparse, and thinned where they are many."""
     known = ~np.isnan(track["lon"] + track["lat"]) & (track.time is None or ~np.isnat(track.time))

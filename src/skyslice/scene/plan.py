@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene import axes, basemap, captions, labels, legend
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
@@ -50,7 +51,7 @@ def plan_of(model: SceneModel, size: tuple[int, int], pixel_ratio: float) -> Pla
     return _plan(levels[0], levels[0].level, walls, layout, model.theme, size, pixel_ratio)
 
 
-@lru_cache(maxsize=2)
+@remembered(2)
 def _plan(
     level: HorizontalSection,
     pressure: float | None,

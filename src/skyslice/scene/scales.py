@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
 from skyslice.scene.legend import Bar
@@ -181,7 +181,7 @@ def _round_levels(fill: Fill, ranges: Sequence[Range]) -> tuple[float, ...]:
     return (levels[0], levels[-1]) if fill.continuous else levels
 
 
-@lru_cache(maxsize=64)
+@remembered(8)
 def _colored(fill: Fill, levels: tuple[float, ...]) -> ColorScale:
     if fill.cmap:
         return ColorScale(levels, fill.cmap, **fill.options)

@@ -12,10 +12,11 @@ from skyslice.errors import ArgumentError
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, Window, as_region, whole
-from skyslice.fields.source import Step
+from skyslice.fields.source import Step, source_of
 from skyslice.fields.vertical import as_pressures
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.pipeline.memo import Memo
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.colors import as_color
 from skyslice.scene.layer import Footprint, Layer
@@ -103,7 +104,7 @@ def _distinct(route: Route) -> tuple[Waypoints, tuple[str, ...] | None]:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered(64, source_of)
 def _step_at(
     field: Field, calendar: str | None, time: Time | None, member: int | None
 ) -> Step | None:

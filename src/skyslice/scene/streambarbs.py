@@ -5,6 +5,7 @@ So they are evenly spaced where they are drawn, and know of neither poles nor th
 """
 
 import math
+import weakref
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -82,7 +83,8 @@ def request(
     if not (chart := _chart_for(layout, gaze)):
         return None
     cut = section.cut(style.wind.u)
-    key = steps, cut, chart, style.spacing, style.size, style.feathers
+    u, v = steps  # the cache holds the first weakly, and must not keep the second alive either
+    key = u, weakref.ref(v.source), v[1:], cut, chart, style.spacing, style.size, style.feathers
     return requests.request(key, "Tracing streamlines", partial(trace, style, steps, cut, chart))
 
 

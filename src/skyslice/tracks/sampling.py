@@ -37,9 +37,10 @@ def sampled(tracks: Tracks, fields: tuple[Field, ...]) -> Tracks:
     pressure = pressure_of(tracks, data, aloft) if aloft else np.full(tracks.offsets[-1], np.nan)
     variables, units = dict(tracks.variables), dict(tracks.units)
     for field in fields:
-        variables[field.name], units[field.name] = _values(tracks, field, pressure), field.units
-    differences = tracks.differences - {field.name for field in fields}
-    differences |= {field.name for field in fields if field.difference}
+        variables[field.output_name] = _values(tracks, field, pressure)
+        units[field.output_name] = field.units
+    differences = tracks.differences - {field.output_name for field in fields}
+    differences |= {field.output_name for field in fields if field.difference}
     return replace(tracks, variables=variables, units=units, differences=differences)
 
 

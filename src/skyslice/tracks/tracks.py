@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from skyslice.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
+from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
 from skyslice.times import as_dates, as_seconds
 from skyslice.units import is_difference, is_quantity, spelling_of
@@ -148,9 +149,9 @@ class Tracks:
                 return self.time
             if key in self.texts:
                 return self.texts[key]
-            if key not in self.variables:
+            if (name := self.name_of(key)) is None:
                 raise unknown_name("variable", key, self.variables, self.origin)
-            return self.variables[key]
+            return self.variables[name]
         try:
             if isinstance(key, int | np.integer):
                 chosen = np.array([range(len(self))[key]])
@@ -243,7 +244,15 @@ class Tracks:
     def track_of_point(self) -> Integers:
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
+    def name_of(self, name: str) -> str | None:
+        """Return the variable that a name means, if there is one.
+
+        A derived field is found under both its names, such as "pv" and "potential_vorticity".
+        """
+        return next((each for each in (name, SYNONYMS.get(name)) if each in self.variables), None)
+
     def units_of(self, name: str) -> str:
+        name = self.name_of(name) or name
         return self.units.get(name, POSITION_UNITS.get(name, ""))
 
     def minimum(self, name: str) -> Floats:

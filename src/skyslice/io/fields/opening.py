@@ -62,14 +62,14 @@ def open_fields(
         for part in parts:
             _take_dataset(part, inventory)
         fields = assemble(inventory, "the data set", half_levels, winds)
-        return stamped(fields, "open_fields", parts, **options)
+        return stamped(fields, open_fields, parts, **options)
     files = find_files(given)
     with progress("Opening files", len(files)) as advance:
         for done, file in enumerate(files):
             _take_file(file, inventory)
             advance(done)
     fields = assemble(inventory, name_of(files), half_levels, winds)
-    return stamped(fields, "open_fields", [file.path for file in files], **options)
+    return stamped(fields, open_fields, [file.path for file in files], **options)
 
 
 def _take_dataset(given: Any, inventory: Inventory) -> None:

@@ -9,10 +9,10 @@ from skyslice import geodesy
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.fields import between_times
-from skyslice.fields.combining import on_levels
 from skyslice.fields.field import MOST_BYTES
 from skyslice.fields.grid import LonLatGrid, coincide, whole
 from skyslice.fields.metrics import Metrics
+from skyslice.fields.relevelling import on_levels
 from skyslice.fields.wind import Wind
 from skyslice.pipeline import requests
 from skyslice.times import from_seconds

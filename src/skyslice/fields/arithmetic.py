@@ -1,0 +1,235 @@
+"""Arithmetic on fields: its values, and the units and words of the result.
+
+A plain number has no units, so it is unknown whether ``pressure / 100`` is a hundredth or is in
+hPa. A result keeps its units only where the number cannot be meant as a change of units.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from skyslice import times, units
+from skyslice.arrays import Floats, as_number
+from skyslice.fields import expressions
+from skyslice.fields.combining import derive, in_units
+from skyslice.fields.computed import Formula, Pointwise
+from skyslice.fields.expressions import Expression, Subject, Weights, Wording
+from skyslice.fields.field import Field
+from skyslice.recipes import recorded
+
+_OPERATIONS: dict[str, Callable[[Any, Any], Floats]] = {
+    "+": np.add,
+    "−": np.subtract,
+    "×": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+}
+_TEMPERATURES = ("K", "degC", "degF")
+_LEAST_ZERO_POINT = 30  # 32 and 273.15 are zero points, and 2 is a warming
+_SIMPLE_FRACTION = 8  # the largest numerator and denominator; 9/5 converts temperatures
+
+
+def combined(sign: str, first: Any, second: Any) -> Field:
+    """Apply an operator to a field and another field, a number or a pint quantity."""
+    operands: list[Field | float] = []
+    options = {}
+    for operand in (first, second):
+        if units.is_quantity(operand):
+            options["of_number"], operand = units.spelling_of(operand), operand.magnitude
+        is_field = isinstance(operand, Field)
+        operands.append(operand if is_field else as_number("The other operand", operand))
+    return arithmetic(sign, operands[0], operands[1], **options)
+
+
+@recorded
+def arithmetic(
+    sign: str, first: Field | float, second: Field | float, of_number: str = ""
+) -> Field:
+    """Combine two fields, or a field and a number whose units are `of_number`, if it has any."""
+    if isinstance(first, Field) and isinstance(second, Field):
+        return _sum(sign, first, second) if sign in ("+", "−") else _product(sign, first, second)
+    field, number = (first, second) if isinstance(first, Field) else (second, first)
+    if not isinstance(field, Field):
+        raise TypeError("arithmetic takes a field")
+    number = as_number("The other operand", number)
+    if sign in ("+", "−"):
+        return _shifted(sign, field, number, of_number, field is first)
+    return _scaled(sign, field, number, of_number, field is first)
+
+
+def signed(field: Field, sign: str) -> Field:
+    """Return the negative of a field, for "−", or its absolute value, for "|"."""
+    operation, weights = np.abs if sign == "|" else np.negative, _weights_of(field)
+    weights = replace(weights, net=abs(weights.net) if sign == "|" else -weights.net)
+    wording = expressions.with_sign(sign, _wording_of(field))
+    formula = Pointwise(lambda pressure, value: operation(value))
+    result = _result([field], formula, wording, weights, field.units)
+    return replace(result, along_grid=field.along_grid and sign == "−")
+
+
+def _sum(sign: str, first: Field, second: Field) -> Field:
+    """A sum takes the units of its first field."""
+    apart = _what_sets_apart(first, second), _what_sets_apart(second, first)
+    one, other = _wording_of(first), _wording_of(second)
+    if sign == "−":
+        wording = expressions.difference_of(one, other, apart)
+    else:
+        wording = expressions.joined(sign, one.qualified(apart[0]), other.qualified(apart[1]))
+    if first.units and second.units:
+        second = in_units(second, first.units)
+    left, right = _weights_of(first), _weights_of(second).times(-1 if sign == "−" else 1)
+    alike = units.tidy(left.units) == units.tidy(right.units)
+    weights = Weights(left.units if alike else "", left.net + right.net, left.gross + right.gross)
+    known = first.units or second.units or _is_mean(weights)
+    formula = Pointwise(lambda pressure, a, b: _OPERATIONS[sign](a, b))
+    return _result([first, second], formula, wording, weights, weights.units if known else "")
+
+
+def _product(sign: str, first: Field, second: Field) -> Field:
+    one = _wording_of(first).qualified(_what_sets_apart(first, second))
+    other = _wording_of(second).qualified(_what_sets_apart(second, first))
+    spelt = _units_of_product(sign, first.units, second.units)
+    formula = Pointwise(lambda pressure, a, b: _OPERATIONS[sign](a, b))
+    weights = Weights(spelt, 0 if first.difference or second.difference else 1)
+    result = _result([first, second], formula, expressions.joined(sign, one, other), weights, spelt)
+    is_component = first.along_grid != second.along_grid and (sign == "×" or first.along_grid)
+    return replace(result, along_grid=is_component and sign != "^")
+
+
+def _shifted(sign: str, field: Field, number: float, of_number: str, field_first: bool) -> Field:
+    """Add or subtract a number."""
+    if number == 0 and not of_number and (field_first or sign == "+"):  # as sum() begins
+        return replace(field)
+    wording = _with_number(sign, field, Wording.of_number(number, of_number), field_first)
+    weights, spelt = _weights_of(field), field.units
+    own_net = 0  # of the number, which is 1 for a temperature on its scale
+    if of_number:
+        own_net = int(_is_on_scale(number, of_number))
+        factor, offset = units.conversion(of_number, field.units, difference=not own_net)
+        number = number * factor + offset
+    elif units.tidy(weights.units) in _TEMPERATURES and abs(number) >= _LEAST_ZERO_POINT:
+        weights, spelt = replace(weights, units=""), ""
+    nets = (weights.net, own_net) if field_first else (own_net, weights.net)
+    weights = replace(weights, net=float(_OPERATIONS[sign](*nets)))
+    return _result([field], _formula_with(sign, number, field_first), wording, weights, spelt)
+
+
+def _scaled(sign: str, field: Field, number: float, of_number: str, field_first: bool) -> Field:
+    """Multiply or divide by a number, or raise to its power."""
+    wording = _with_number(sign, field, Wording.of_number(number, of_number), field_first)
+    formula, weights = _formula_with(sign, number, field_first), _weights_of(field)
+    is_linear = sign == "×" or (sign == "/" and field_first and number != 0)
+    if of_number or not is_linear:
+        if sign == "^":
+            spelt = units.raised(field.units, number) if field_first else ""
+        else:
+            pair = (field.units, of_number) if field_first else (of_number, field.units)
+            spelt = _units_of_product(sign, *pair)
+        result = _result(
+            [field], formula, wording, Weights(spelt, 0 if field.difference else 1), spelt
+        )
+        return replace(result, along_grid=field.along_grid and is_linear)
+    factor = number if sign == "×" else 1 / number
+    total = _wording_of(field)
+    if total.terms > 2 and math.isclose(factor * total.terms, 1):
+        wording = expressions.averaged(total)
+    scaled = weights.times(factor)
+    known = (field.units and _is_simple(factor)) or _is_mean(scaled)
+    return _result([field], formula, wording, scaled, weights.units if known else "")
+
+
+def _result(
+    inputs: list[Field], formula: Formula, wording: Wording, weights: Weights, spelt: str
+) -> Field:
+    return replace(
+        derive(wording.name, wording.title, spelt, inputs, formula),
+        difference=abs(weights.net) < 1e-6 * weights.gross,
+        along_grid=any(field.along_grid for field in inputs),
+        expression=Expression(weights, wording),
+    )
+
+
+def _formula_with(sign: str, number: float, field_first: bool) -> Formula:
+    if field_first:
+        return Pointwise(lambda pressure, value: _OPERATIONS[sign](value, number))
+    return Pointwise(lambda pressure, value: _OPERATIONS[sign](number, value))
+
+
+def _with_number(sign: str, field: Field, number: Wording, field_first: bool) -> Wording:
+    own = _wording_of(field)
+    return expressions.joined(sign, *((own, number) if field_first else (number, own)))
+
+
+def _is_mean(weights: Weights) -> bool:
+    """Tell whether the weights are those of a mean of fields, or of differences of two."""
+    is_one = math.isclose(weights.gross, 1) or math.isclose(abs(weights.net), 1)
+    return is_one or (math.isclose(weights.gross, 2) and abs(weights.net) < 1e-6)
+
+
+def _is_simple(factor: float) -> bool:
+    if not math.isfinite(factor):
+        return False
+    fraction = Fraction(abs(factor)).limit_denominator(_SIMPLE_FRACTION)
+    return fraction.numerator <= _SIMPLE_FRACTION and math.isclose(fraction, abs(factor))
+
+
+def _is_on_scale(number: float, spelt: str) -> bool:
+    """Tell a temperature from a change of one. Kelvins are both, so their size decides."""
+    if units.tidy(spelt) not in _TEMPERATURES or units.is_difference(spelt):
+        return False
+    return units.tidy(spelt) != "K" or abs(number) >= _LEAST_ZERO_POINT
+
+
+def _units_of_product(sign: str, first: str, second: str) -> str:
+    if not (first and second) or sign == "^":
+        return ""
+    if sign == "/" and units.tidy(first) == units.tidy(second):
+        return "1"
+    return units.product(first, second, -1 if sign == "/" else 1)
+
+
+def _weights_of(field: Field) -> Weights:
+    if field.expression:
+        return field.expression.weights
+    return Weights(field.units, 0 if field.difference else 1)
+
+
+def _wording_of(field: Field) -> Wording:
+    wording = field.expression and field.expression.wording
+    if not wording:
+        subject = Subject(field.name, field.long_name)
+        wording = Wording(field.name, field.long_name, subjects=(subject,), terms=1)
+    if field.pinned_time is None:
+        return wording
+    pinned = sorted({*wording.times, times.caption(field.times[field.pinned_time])})
+    return replace(wording, times=tuple(dict.fromkeys([pinned[0], pinned[-1]])))
+
+
+def _what_sets_apart(field: Field, other: Field) -> list[str]:
+    """Say what a caption could no longer say of a field, once it is combined with another."""
+    words = []
+    if field.pinned_time is not None and (other.times or "times" in other.source.mixed):
+        time = times.caption(field.times[field.pinned_time])
+        if other.pinned_time is None or time != times.caption(other.times[other.pinned_time]):
+            words.append(time)
+    if field.pinned_member is not None and (other.members or "members" in other.source.mixed):
+        member = field.members[field.pinned_member]
+        if other.pinned_member is None or member != other.members[other.pinned_member]:
+            words.append(f"member {member}")
+    if field.long_name != other.long_name:
+        return words
+    if field.levels.surface and field.levels.surface != other.levels.surface:
+        words.append(field.levels.surface)
+    if field.runs is not other.runs and field.runs != other.runs and field.runs:
+        words.append(
+            f"run {times.caption(field.runs[0])}" if len(field.runs) == 1 else "latest run"
+        )
+    elif field.origin != other.origin:
+        words.append(field.origin)
+    elif field.name != other.name:
+        words.append(field.name)
+    return words
