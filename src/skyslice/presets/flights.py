@@ -16,6 +16,7 @@ def paths_of(request: Request, fields: Fields | None, given: Tracks | None = Non
     paths: list[Any] = [*request.paths] + ([] if given is None else [given])
     if request.along:
         paths.append(open_tracks(request.along, **request.track_options))
+    paths = [_with_pressure(path, fields) if isinstance(path, Tracks) else path for path in paths]
     planned = request.departure, request.speed, request.flight_levels
     if any(each is not None for each in planned):
         if not (paths and request.departure and request.speed):
@@ -27,7 +28,7 @@ def paths_of(request: Request, fields: Fields | None, given: Tracks | None = Non
             Route(path, request.flight_levels, departure=request.departure, speed=request.speed)
             for path in paths
         ]
-    return [_with_pressure(path, fields) if isinstance(path, Tracks) else path for path in paths]
+    return paths
 
 
 def _with_pressure(track: Tracks, fields: Fields | None) -> Tracks:

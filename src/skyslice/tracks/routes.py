@@ -12,7 +12,7 @@ from skyslice.arrays import Floats, as_floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.wind import Wind
 from skyslice.tracks import curves
-from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
+from skyslice.tracks.tracks import HEIGHT_REFERENCES, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
 from skyslice.units import FLIGHT_LEVEL
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Route:
     ----------
     waypoints
         (lon, lat) pairs; or `Tracks` with one route, as `open_tracks` reads from an MSS plan.
+        Geometric heights give no flight levels: convert them with `Tracks.with_pressure`.
     flight_levels
         One for all, or one for each waypoint, in hundreds of feet. Between two, it changes evenly.
     departure, speed
@@ -57,7 +58,9 @@ class Route:
     title: str = ""
 
     def __post_init__(self) -> None:
-        given = _from_plan(self.waypoints) if isinstance(self.waypoints, Tracks) else {}
+        given = {}
+        if isinstance(self.waypoints, Tracks):
+            given = _from_plan(self.waypoints, with_levels=self.flight_levels is None)
         given |= {
             n: v
             for n, v in vars(self).items()
@@ -201,18 +204,42 @@ class Route:
         return self.departure + np.round(1e6 * distance / self.speed).astype("timedelta64[us]")
 
 
-def _from_plan(plan: Tracks) -> dict[str, Any]:
-    if len(plan) != 1 or not plan.geographic or plan.height_reference == GROUND:
+def flight_levels_of(tracks: Tracks) -> Floats | None:
+    """Return each point's flight level, or None for tracks that lie on no level.
+
+    A flight level is a pressure, so a geometric height gives none.
+    """
+    barometric = "height" in tracks.variables and tracks.height_reference == PRESSURE_ALTITUDE
+    if "pressure" in tracks.variables:
+        if not barometric or np.isnan(tracks["height"]).any():
+            return np.round(standard_atmosphere.height_at(tracks["pressure"]) / FLIGHT_LEVEL, 3)
+    elif "height" not in tracks.variables:
+        return None
+    elif not barometric:
+        raise ArgumentError(
+            f"The heights of {tracks.origin} are {HEIGHT_REFERENCES[tracks.height_reference]}, "
+            "and give no flight levels. Convert them with a model, as in "
+            "tracks.with_pressure(fields). If they are pressure altitudes already, head their "
+            "column 'pressure altitude', or give from_arrays that height_reference."
+        )
+    return np.round(tracks["height"] / FLIGHT_LEVEL, 10)
+
+
+def _from_plan(plan: Tracks, with_levels: bool) -> dict[str, Any]:
+    if len(plan) != 1 or not plan.geographic:
         raise ArgumentError(f"{plan.origin} is not one route in lon and lat, with flight levels.")
-    heights = plan.variables.get("height")
-    if heights is None and plan.vertical:
-        heights = standard_atmosphere.height_at(plan["pressure"])
+    levels = flight_levels_of(plan) if with_levels else None
+    if levels is not None and np.isnan(levels).any():
+        raise ArgumentError(
+            f"Point {np.isnan(levels).argmax()} of {plan.origin} has no flight level: its height "
+            "or pressure is missing, or it lies outside the model. Give the flight levels."
+        )
     texts = {
         name: plan.texts.get(key) for name, key in (("names", WAYPOINT), ("comments", "comments"))
     }
     return {
         "waypoints": np.stack([plan["lon"], plan["lat"]], axis=1),
-        "flight_levels": None if heights is None else np.round(heights / FLIGHT_LEVEL, 6),
+        "flight_levels": None if levels is None else np.round(levels, 6),
         "title": "" if plan.names is None else plan.names[0],
         **{name: None if each is None else list(each) for name, each in texts.items()},
     }

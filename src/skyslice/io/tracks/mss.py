@@ -6,8 +6,6 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from skyslice import standard_atmosphere
-from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.geodesy import wrap_longitude
 from skyslice.io.files import InputFile
@@ -15,7 +13,8 @@ from skyslice.io.tracks import faults, positions
 from skyslice.io.tracks.faults import on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of
-from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
+from skyslice.tracks.routes import flight_levels_of
+from skyslice.tracks.tracks import PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
 from skyslice.units import FLIGHT_LEVEL
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -54,8 +53,7 @@ def check_route(tracks: Tracks) -> None:
             "An MSS plan holds one route in lon and lat. Pick one, as in tracks[0], or save "
             "as .nc or .csv."
         )
-    if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
-        raise ArgumentError("Heights above ground give no flight levels. Save as .nc or .csv.")
+    flight_levels_of(tracks)  # which refuses geometric heights
     texts = [*tracks.texts.get(WAYPOINT, ()), *tracks.texts.get("comments", ())]
     for text in [*texts, *(() if tracks.names is None else tracks.names)]:
         if _NOT_IN_XML.search(text):
@@ -66,9 +64,11 @@ def write(tracks: Tracks, path: Path) -> None:
     """A plan has no gaps: points with no position are left out."""
     blank = np.full(tracks.offsets[-1], "", dtype=object)
     lon = np.where(np.abs(tracks["lon"]) > 180, wrap_longitude(tracks["lon"]), tracks["lon"])
-    columns = lon, tracks["lat"], _flight_levels(tracks)
+    levels = flight_levels_of(tracks)
+    columns = lon, tracks["lat"], np.zeros(len(lon)) if levels is None else levels
     texts = (tracks.texts.get(name, blank) for name in (WAYPOINT, "comments"))
-    rows = zip(*(each[tracks.valid].tolist() for each in (*columns, *texts)), strict=True)
+    placed = ~np.isnan(columns).any(axis=0)
+    rows = zip(*(each[placed].tolist() for each in (*columns, *texts)), strict=True)
     with path.open("w", encoding="utf-8", newline="\n") as stream:
         stream.write('<?xml version="1.0" encoding="utf-8"?>\n<FlightTrack>\n')
         if tracks.names is not None:
@@ -91,15 +91,6 @@ def _number(waypoint: Element, key: str) -> float:
     except ValueError:
         pass
     raise on_line(waypoint.line, f"the waypoint's {key} is {quoted(text)}, and must be a number")
-
-
-def _flight_levels(tracks: Tracks) -> Floats:
-    barometric = "height" in tracks.variables and tracks.height_reference == PRESSURE_ALTITUDE
-    if tracks.vertical == ("pressure",) and not (
-        barometric and np.isfinite(tracks["height"]).all()
-    ):
-        return np.round(standard_atmosphere.height_at(tracks["pressure"]) / FLIGHT_LEVEL, 3)
-    return np.round(tracks.variables.get("height", 0 * tracks["lon"]) / FLIGHT_LEVEL, 10)
 
 
 def _escaped(text: str) -> str:
