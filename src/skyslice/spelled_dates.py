@@ -117,7 +117,7 @@ def _days(spelled: list[str], day_first: bool | None, short_years: bool) -> Days
         if day_first is None:
             _refuse_year_first(texts)
         texts = [_with_century(text) for text in texts]
-    days = np.full(len(texts), np.datetime64("NaT", "D"))
+    days: Days = np.full(len(texts), np.datetime64("NaT", "D"))
     for shape, form in _FORMATS.items():
         days = _filled(days, texts, re.compile(shape), form)
     by_day = _filled(days, texts, _YEAR_LAST, "%d %m %Y")

@@ -251,7 +251,7 @@ def test_a_header_with_one_row_or_none(read):
         (FLIGHT.replace("time", "time (CET)"), "Give UTC"),
         (FLIGHT.replace("-3.5", '"-3.5'), "line 3: a quote"),
         ('lon,lat,note\n1,2,"two\nlines"\n1,x,\n', "line 4: 'x'"),
-        ("lon,lat,pressure\n1,2,85000\n", "line 2: pressure is no pressure in hPa"),
+        ("lon,lat,pressure\n1,2,8500\n", "line 2: pressure is no pressure in hPa"),
         (
             "x;y;z\n1;2;3\n1.234;2;3\n",
             r"line 3: the '\.' in '1.234' may mark decimals or thousands",

@@ -68,7 +68,7 @@ def with_numbers(
         if column.numeric and not column.standard_name and role not in ("x", "y", "z"):
             column = replace(column, values=positions.without_fills(column.values))
         result.append(column)
-    return result
+    return _with_sides(result) if {"lon", "lat"} <= set(roles.values()) else result
 
 
 def as_numbers(column: Column, decimal_comma: bool | None) -> Column:
@@ -78,7 +78,9 @@ def as_numbers(column: Column, decimal_comma: bool | None) -> Column:
 
 def number_in(cell: str, decimal_comma: bool | None = None) -> float | None:
     """Return NaN for a cell that says "missing", and None for one that is no number."""
-    cell = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip().lower()
+    if not cell.isascii():
+        cell = without_invisibles(unicodedata.normalize("NFKC", cell))
+    cell = cell.strip().lower()
     if cell in MISSING or cell in _TRUTHS:
         return _TRUTHS.get(cell, np.nan)
     cell = _SPACERS.sub("", cell.replace("−", "-").replace("–", "-"))
@@ -93,6 +95,11 @@ def number_in(cell: str, decimal_comma: bool | None = None) -> float | None:
         return None if "_" in cell else float(cell.replace(",", "."))
     except ValueError:
         return None
+
+
+def without_invisibles(text: str) -> str:
+    """Remove zero-width spaces, soft hyphens, marks of direction and their like."""
+    return "".join(each for each in text if unicodedata.category(each) != "Cf")
 
 
 def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
@@ -161,6 +168,26 @@ def _angle_in(cell: str, axis: str) -> float | None:
     ):
         return None
     return (degrees + minutes / 60 + seconds / 3600) * (-1 if match[2] or side in ("S", "W") else 1)
+
+
+def _with_sides(columns: list[Column]) -> list[Column]:
+    """Give degrees the sign that a column of N and S, or of E and W, beside them says."""
+    result = list(columns)
+    for axis, sides in (("lon", "EW"), ("lat", "NS")):
+        angles = named.horizontal(columns, axis)
+        if angles is None or not angles.numeric:
+            continue
+        index = columns.index(angles)
+        for column in columns[index + 1 : index + 2] + columns[max(index - 1, 0) : index]:
+            if column.values.dtype != object or not any(column.values[:_SAMPLE]):
+                continue
+            if all(cell.upper() in ("", *sides) for cell in column.values[:_SAMPLE]):
+                negative = np.isin(column.values, [sides[1], sides[1].lower()])
+                if not (angles.values < 0).any():
+                    signed = np.where(negative, 0.0 - angles.values, angles.values)
+                    result[index] = replace(angles, values=signed)
+                break
+    return result
 
 
 def _unpaired(column: Column) -> list[Column]:

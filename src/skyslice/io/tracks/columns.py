@@ -94,6 +94,13 @@ class Column:
         """The unit that is stated, or else the one that ends the name."""
         return self.units or self._parts[1]
 
+    @cached_property
+    def factors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's index among the distinct values, or −1 for NaN; and those values."""
+        import pandas as pd
+
+        return pd.factorize(self.values)
+
     @property
     def numeric(self) -> bool:
         return self.values.dtype.kind == "f"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice import spelled_dates
-from skyslice.arrays import Floats
+from skyslice.arrays import Booleans, Floats
 from skyslice.io.tracks.faults import Fault, quoted, require
 
 Dates = NDArray[np.datetime64]
@@ -20,6 +20,7 @@ _EPOCH_TEXT = re.compile(
     r"(\d{4})-(?:(\d\d)-(\d\d)|(\d{3}))[T ]([01]\d|2[0-3]):([0-5]\d):((?:[0-5]\d|60)(?:\.\d*)?)Z?",
     re.IGNORECASE | re.ASCII,
 )
+_SIXTIETH_SECOND = re.compile(r":\d\d:60")
 _ISO_START = re.compile(r"\d{4}(?!-\d{3})")
 _CAUSES = {
     spelled_dates.NoDateError: "{} is no date. Write it like 2024-02-01 13:05:00, in UTC",
@@ -55,7 +56,8 @@ def from_parts(
     months = np.where(missing, 0, (year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months + np.where(missing, 0, day - 1).astype("timedelta64[D]")
     require(days < months + np.timedelta64(1, "M"), cause)
-    return days + (after(EPOCH, seconds) - EPOCH)
+    leaping = (seconds >= 86_400) & (second >= 60)
+    return _with_leap_seconds(days + (after(EPOCH, seconds) - EPOCH), leaping)
 
 
 def microseconds_of(epoch: str) -> int:
@@ -83,7 +85,20 @@ def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
         row = int(rows[error.index])
         raise Fault(_CAUSES[type(error)].format(quoted(texts[row])), row=row) from None
     dates[rows] = days + clocks
-    return dates
+    day_begun = dates[rows] - dates[rows].astype("datetime64[D]") < np.timedelta64(1, "s")
+    leaping = np.zeros(len(dates), dtype=bool)
+    for row in rows[day_begun]:
+        leaping[row] = bool(_SIXTIETH_SECOND.search(texts[row]))
+    return _with_leap_seconds(dates, leaping)
+
+
+def _with_leap_seconds(readings: Dates, in_sixtieth_second: Booleans) -> Dates:
+    """Give 23:59:60, which has run on to midnight, an instant of its own."""
+    if not in_sixtieth_second.any():
+        return readings
+    from skyslice.tracks import frames
+
+    return frames.to_utc("UTC", readings, in_sixtieth_second)
 
 
 def _from_iso(texts: NDArray[np.object_]) -> Dates:

@@ -11,8 +11,8 @@ from skyslice.io.tracks.text_files import open_text
 
 _HEAD = 2**18  # characters; Horizons can put a mission's whole history before its table
 _KNOWN = (
-    "GRIB, NetCDF, Zarr, LAGRANTO, HYSPLIT, ICARTT, MSS, OEM, OMM, TLE, Horizons, or UTF-8 CSV "
-    "with a header that names lon and lat or x, y and z"
+    "GRIB, NetCDF, Zarr, LAGRANTO, HYSPLIT, MPTRAC, ICARTT, MSS, OEM, OMM, TLE, Horizons, Parquet, "
+    "or UTF-8 CSV with a header that names lon and lat or x, y and z"
 )
 _ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\xd0\xcf\x11\xe0")
 
@@ -46,6 +46,7 @@ _SIGNATURES = {
         r"Reference\s++date\s++\d{8}[_ ]\d|^LAGRANTO output version"
         r"|^[ \t]*+time[ \t]++lon[ \t]++lat\b.*+\s++---"
     ),
+    TrackFormat("MPTRAC text", "mptrac"): r"^[ \t]*+#\s*+\$1\s*+=\s*+time\s*+\[s\]",
     TrackFormat("HYSPLIT", "hysplit"): (
         r"^[ \t]*+\d++[ \t]*+(FORWARD|BACKWARD)[ \t]*+[A-Z>]*+[ \t]*+(MERG[A-Z]++[ \t]*+)?(!|$)"
     ),
@@ -63,6 +64,8 @@ def identify(file: InputFile) -> TrackFormat:
         return TrackFormat(netcdf.layout_of(file) or _refuse_fields(), "netcdf")
     if file.format is not Format.OTHER:
         _refuse_fields()
+    if file.head.startswith(b"PAR1") and not file.head[4:5].isalnum():
+        return TrackFormat("Parquet", "parquet")
     if file.head.startswith(_ARCHIVES):
         raise Fault("this is an archive or a workbook. Unpack it, or save it as CSV")
     with open_text(file) as stream:
@@ -80,7 +83,7 @@ def _refuse_fields() -> str:
 def _identify_table(head: str) -> TrackFormat:
     from skyslice.io.tracks import csv_tracks, delimited, omm
 
-    if delimited.find_header(head, omm.names_elements):
+    if "motion" in head.lower() and delimited.find_header(head, omm.names_elements):
         return TrackFormat("OMM CSV", "omm", "read_csv")
     if delimited.find_header(head, csv_tracks.names_positions):
         return TrackFormat("CSV", "csv_tracks")

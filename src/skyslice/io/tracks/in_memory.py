@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from skyslice import units
 from skyslice.errors import ArgumentError
-from skyslice.io.tracks import faults, netcdf, tables
+from skyslice.io.tracks import faults, netcdf, positions, sheets, tables
 from skyslice.io.tracks.columns import Column, labelled
 from skyslice.io.tracks.options import Options
-from skyslice.io.tracks.sheets import values_of
 from skyslice.tracks.tracks import Tracks
 
 
@@ -23,30 +23,74 @@ def read(source: Any, names: Sequence[str] | None, options: Options) -> Tracks:
         with faults.reported_for("The data set"):
             return netcdf.tracks_in(source, options)
     if isinstance(source, pd.DataFrame):
-        with faults.reported_for("The data frame"), faults.rows_named(lambda row: f"row {row}"):
-            return tables.tracks_of(_columns_of(source), options)
+        with faults.reported_for("The data frame"):
+            return from_frame(source, options)
     arrays = source if isinstance(source, Mapping) else _named(source, names)
     with faults.reported_for("The arrays"), faults.rows_named(lambda row: f"point {row}"):
         return _from_arrays(arrays, options)
 
 
-def _column(label: Any, series: pd.Series) -> Column:
-    try:
-        column = labelled(label, values_of(series.infer_objects()))
-    except TypeError:
-        raise ArgumentError(f"{label!r:.40} must hold numbers, times or text.") from None
-    return replace(column, units="s") if series.dtype.kind == "m" else column
-
-
-def _columns_of(frame: pd.DataFrame) -> list[Column]:
-    """An index counts as a column if it has a name, or holds times."""
+def from_frame(frame: pd.DataFrame, options: Options) -> Tracks:
+    """Read a data frame. Its units may be in a first row, or in a mapping called `units`."""
     faults.check_size(*frame.shape)
-    columns = [_column(label, series) for label, series in frame.items()]
-    for level, name in enumerate(frame.index.names):
-        series = pd.Series(frame.index.get_level_values(level))
-        if name not in (None, "point", *frame.columns) or series.dtype.kind == "M":
-            columns.append(_column("time" if name is None else name, series))
-    return columns
+    stated = vars(frame).get("units", frame.attrs.get("units"))  # the first is Siphon's way
+    stated = stated if isinstance(stated, Mapping) else {}
+    headings = [_heading(label, stated.get(label)) for label in frame.columns]
+    rows = frame
+    placing = [headings.index(column) for column in positions.roles_of(headings).values()]
+    if placing and len(frame) and isinstance(frame.iat[0, placing[0]], str):
+        rows, headings = sheets.with_row_of_units(frame, headings)
+    series = [each for _, each in rows.items()]
+    for level, name in enumerate(rows.index.names):  # which count if named, or if they hold times
+        index = pd.Series(rows.index.get_level_values(level))
+        if name not in (None, "point", *frame.columns) or index.dtype.kind == "M":
+            headings.append(_heading("time" if name is None else name, stated.get(name)))
+            series.append(index)
+    columns = [_filled(*pair) for pair in zip(headings, series, strict=True)]
+    with faults.rows_named(lambda row: f"row {row + len(frame) - len(rows)}"):
+        return tables.tracks_of(columns, options)
+
+
+def _heading(label: object, unit: object) -> Column:
+    heading = labelled(label, np.empty(0))
+    return replace(heading, units=unit) if unit and isinstance(unit, str) else heading
+
+
+def _filled(heading: Column, series: pd.Series) -> Column:
+    series = series.infer_objects()
+    if series.dtype.kind == "c":
+        raise ArgumentError(f"{heading.name!r:.40} must hold real numbers, times or text.")
+    if series.dtype.kind in "iu" and tables.is_text(heading) and (series.abs() > 2**49).any():
+        series = series.astype(object)  # as floats, such identifiers would run together
+    column = replace(heading, values=sheets.values_of(series))
+    if series.dtype.kind == "m":
+        return replace(column, units="s")
+    return replace(column, units="UTC") if series.dtype.kind == "M" and series.dt.tz else column
+
+
+def _plain(values: Any) -> tuple[np.ndarray, str]:
+    """Return an array without its mask, and the unit of a pint quantity or a data array."""
+    if isinstance(values, xr.DataArray):
+        array, unit = _plain(values.data)
+        return array, unit or str(values.attrs.get("units", ""))
+    if isinstance(values, list | tuple) and values and units.is_quantity(values[0]):
+        values = type(values[0]).from_sequence(values)
+    if units.is_quantity(values):
+        return _of_quantity(values)
+    if not np.ma.is_masked(values):
+        return np.asarray(values), ""
+    if values.dtype.kind in "biuf":
+        return np.ma.filled(values.astype(float), np.nan), ""
+    return np.ma.filled(values, "NaT" if values.dtype.kind in "Mm" else ""), ""
+
+
+def _of_quantity(quantity: Any) -> tuple[np.ndarray, str]:
+    """A length, pressure or duration in a unit that places no point is brought to one that does."""
+    usual = {"m": units.metres_in, "hPa": units.pascals_in, "s": units.seconds_in}
+    for unit, size_in in usual.items():
+        if quantity.is_compatible_with(unit) and not size_in(units.spelling_of(quantity)):
+            quantity = quantity.to(unit)
+    return _plain(quantity.magnitude)[0], units.spelling_of(quantity)
 
 
 def _named(array: np.ndarray, names: Sequence[str] | None) -> dict[str, np.ndarray]:
@@ -66,18 +110,15 @@ def _named(array: np.ndarray, names: Sequence[str] | None) -> dict[str, np.ndarr
 
 def _from_arrays(arrays: Mapping[Any, Any], options: Options) -> Tracks:
     try:
-        filled = [
-            np.ma.filled(each.astype(float), np.nan) if np.ma.is_masked(each) else np.asarray(each)
-            for each in arrays.values()
-        ]
-        *leading, points = shape = np.broadcast_shapes(*(each.shape for each in filled), (1,))
+        plain = [_plain(each) for each in arrays.values()]
+        *leading, points = shape = np.broadcast_shapes(*(each.shape for each, _ in plain), (1,))
         (count,) = leading or [1]
     except ValueError:
         raise ArgumentError("The arrays must broadcast to (points,) or (tracks, points).") from None
-    faults.check_size(count * points, len(filled))
+    faults.check_size(count * points, len(plain))
     columns = [
-        _column(name, pd.Series(np.broadcast_to(values, shape).ravel()))
-        for name, values in zip(arrays, filled, strict=True)
+        _filled(_heading(name, unit), pd.Series(np.broadcast_to(values, shape).ravel()))
+        for name, (values, unit) in zip(arrays, plain, strict=True)
     ]
     tracks = tables.tracks_of(columns, options, divide=not leading)
     return replace(tracks, offsets=np.arange(count + 1) * points, names=None) if leading else tracks

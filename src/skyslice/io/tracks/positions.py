@@ -10,6 +10,7 @@ from skyslice import units
 from skyslice.arrays import Floats, Integers
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.io.tracks import columns as named
+from skyslice.io.tracks import name_units, pressure_units
 from skyslice.io.tracks.columns import DEPTH, UNSTATED, Column, free_name
 from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options
@@ -22,6 +23,7 @@ _FILL_VALUES = (-999, -999.9, -999.99, -999.999, -9999, -9999.9, -9999.99, -99_9
 _FARTHEST = 1e18  # m
 _NO_READING = (0, -1)  # in place of a pressure, from a tracker with no such sensor
 _WEST_OR_SOUTH = re.compile(r"(deg(ree)?s?|°)?+[ _.]*(w|west|s|south)", re.IGNORECASE)
+_NAMED_WEST_OR_SOUTH = re.compile(r"(?<=[_ ])((deg_?|°)?[WS]|(?i:west|south))$")
 
 
 def roles_of(columns: Sequence[Column], exact: bool = False) -> dict[str, Column]:
@@ -51,9 +53,10 @@ def track_of(
     roles = roles_of([column for column in columns if column.numeric], exact)
     if not roles:
         present = ", ".join(column.name[:30] for column in columns[:12]) or "none"
+        more = ", …" if len(columns) > 12 else ""
         raise Fault(
             "there are no positions: neither longitude and latitude, nor x, y and z. "
-            f"The variables are {present}{', …' * (len(columns) > 12)}"
+            f"The variables are {present}{more}"
         )
     variables = {role: _converted(role, roles, options) for role in roles}
     variables = checked(variables, {role: column.name for role, column in roles.items()})
@@ -65,14 +68,17 @@ def track_of(
                 variables[name] = _finite(column.values)
             else:
                 texts[name] = _as_text(column.values)
-            if column.numeric and (column.units or name in POSITION_UNITS):
-                described[name] = column.units
+            unit = column.units if exact else column.units or name_units.unit_in(column.name)
+            if column.numeric and (unit or name in POSITION_UNITS):
+                described[name] = unit
     offsets = np.array([0, len(next(iter(variables.values())))])
-    tracks = Tracks(offsets, variables, time, described, texts=texts)
+    differences = frozenset(name for name, unit in described.items() if units.is_difference(unit))
+    tracks = Tracks(offsets, variables, time, described, texts=texts, differences=differences)
     if "height" in roles and (kind := named.height_kind(roles["height"])):
         return replace(tracks, height_reference=SEA_LEVEL if kind in (DEPTH, UNSTATED) else kind)
     if "x" in roles:
-        return framed(tracks, options.frame or "ITRF" * ("ecef" in roles["x"].key), "")
+        implied = "ITRF" if "ecef" in roles["x"].key else ""
+        return framed(tracks, options.frame or implied, "")
     return tracks
 
 
@@ -146,7 +152,10 @@ def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
         return _degrees_in(column)
     if role == "pressure":
         values = np.where(np.isin(values, _NO_READING), np.nan, without_fills(values))
-        return values * (units.hectopascals_in(column.unit) or 1)
+        if size := units.hectopascals_in(column.unit):
+            return values * size
+        metres = _converted("height", roles, options) if "height" in roles else np.empty(0)
+        return values * pressure_units.hectopascals_in(column, values, roles.get("height"), metres)
     if role == "height":
         sign = -1 if named.height_kind(column) == DEPTH else 1
         return values * (sign * _metres_in_height(column, options)) + 0.0
@@ -163,11 +172,12 @@ def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
 def _degrees_in(column: Column) -> Floats:
     """Return degrees east or north."""
     values = without_fills(column.values)
-    if not _WEST_OR_SOUTH.fullmatch(column.units):
+    side = _WEST_OR_SOUTH.fullmatch(column.units) or _NAMED_WEST_OR_SOUTH.search(column.name)
+    if not side:
         return np.degrees(values) if column.in_radians else values
     require(
         ~(values < 0),
-        f"{column.name} is in {quoted(column.units)} and negative, which may mean either side. "
+        f"{column.name} is in {quoted(side[0])} and negative, which may mean either side. "
         "Give it in degrees east or north, and name that unit",
     )
     return 0.0 - values
@@ -192,7 +202,7 @@ def _metres_in_height(column: Column, options: Options) -> float:
 
 def _check_range(role: str, values: Floats, limit: float) -> None:
     name = {"lat": "the latitude", "lon": "the longitude"}.get(role, role)
-    mend = ". Are longitude and latitude swapped? Check the names" * (role == "lat")
+    mend = ". Are longitude and latitude swapped? Check the names" if role == "lat" else ""
     require(
         ~(np.abs(values) > limit), lambda row: f"{name} {values[row]:g} is beyond ±{limit:g}{mend}"
     )

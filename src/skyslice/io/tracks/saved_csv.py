@@ -24,6 +24,7 @@ _OWN_COLUMNS = ("track", "point", "track_name")
 _PLAIN_COLUMNS = (*_OWN_COLUMNS, "time", "frame", "center")
 _OWN_HEADING = re.compile(r"(.*) \[([^\[\]]*)\]")
 _TEXT = "text"  # in place of a unit
+_DIFFERENCE = ", difference"  # after the unit of a variable that converts with no offset
 _FORMULA = re.compile(r"[\s'=+\-@＝＋－＠]")  # what a spreadsheet would run, trim or hide
 _ROWS_AT_ONCE = 50_000
 
@@ -69,6 +70,8 @@ def _own_columns(tracks: Tracks) -> dict[str, np.ndarray]:
         unit = tracks.units_of(name)
         if name == "height" and tracks.geographic:
             unit += " " + HEIGHT_REFERENCES[tracks.height_reference]
+        elif name in tracks.differences:
+            unit += _DIFFERENCE
         columns[_heading(name, unit)] = values
     columns |= {_heading(name, _TEXT): values for name, values in tracks.texts.items()}
     for name, value in (("frame", tracks.frame), ("center", tracks.centre)):
@@ -106,11 +109,14 @@ def read(text: str, header: delimited.Header, options: Options, action: str) -> 
     wanted = [bool(decimal_comma) or each for each in as_text]
     table = delimited.read_table(text, header, wanted, action, precise=True)
     table = sheets.without_remarks(table, header.labels, comments=False)
-    columns, plain = [], {}
+    columns, plain, differences = [], {}, set()
     with delimited.rows_of(text, header, table):
         for index, (label, part) in enumerate(zip(labels, parts, strict=True)):
             values = _unguarded(table[index]) if as_text[index] else sheets.values_of(table[index])
             column = Column(part[1], values, part[2]) if part else Column(label, values)
+            if column.units.lower().endswith(_DIFFERENCE):
+                column = replace(column, units=column.units[: -len(_DIFFERENCE)])
+                differences.add(column.name)
             if not as_text[index]:
                 column = cells.as_numbers(column, decimal_comma)
             if label in _PLAIN_COLUMNS:
@@ -129,6 +135,7 @@ def read(text: str, header: delimited.Header, options: Options, action: str) -> 
     )
     owners[np.isnan(plain["point"].values) & ~tracks.valid] = -1
     tracks = positions.grouped(positions.framed(tracks, frame, centre), owners, len(numbers))
+    tracks = replace(tracks, differences=tracks.differences | differences)
     return replace(tracks, names=as_names(names) if any(names) else None)
 
 

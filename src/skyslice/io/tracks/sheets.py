@@ -24,8 +24,13 @@ def values_of(series: pd.Series) -> np.ndarray:
         return series.dt.total_seconds().to_numpy(np.float64)
     if series.dtype.kind in "biuf":
         return series.to_numpy(np.float64, na_value=np.nan, copy=True)
-    codes, distinct = pd.factorize(series)
-    return np.array([*(str(cell).strip() for cell in distinct), ""], dtype=object)[codes]
+    try:
+        codes, distinct = pd.factorize(series)
+    except (TypeError, NotImplementedError):  # its cells hold lists
+        lists = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in series)
+        return np.array(["" if cell is None else str(cell) for cell in lists], dtype=object)
+    texts = [str(cell).strip() for cell in distinct.to_numpy(object).tolist()]
+    return np.array([*texts, ""], dtype=object)[codes]
 
 
 def decimal_comma_in(text: str, header: delimited.Header, headings: list[Column]) -> bool | None:
@@ -79,4 +84,4 @@ def with_row_of_units(
 
 
 def _cells_in(table: pd.DataFrame, row: int) -> list[str]:
-    return ["" if pd.isna(cell) else str(cell).strip() for cell in table.iloc[row]]
+    return ["" if pd.isna(cell) is True else str(cell).strip() for cell in table.iloc[row]]

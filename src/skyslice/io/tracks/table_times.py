@@ -1,6 +1,5 @@
 """Finds a table's times: in one column, in a date and a time of day, or in year, month and day."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +7,14 @@ import pandas as pd
 
 from skyslice import units
 from skyslice.arrays import Floats
-from skyslice.io.tracks import cells, dates
+from skyslice.io import time_units
+from skyslice.io.tracks import cells, dates, table_zones
 from skyslice.io.tracks.columns import Column, best
 from skyslice.io.tracks.dates import Dates
-from skyslice.io.tracks.faults import Fault, quoted
+from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.producers import AGES
 from skyslice.spelled_dates import is_clock
-from skyslice.tracks import frames
 
 _KEYS = (
     *("time", "timestamp", "datetime", "utc", "epoch", "now", "t", "date", "snapshotid"),
@@ -29,7 +29,8 @@ _PARTS = {
     "minute": ("minute", "min"),
     "second": ("second", "sec", "ss"),
 }
-_OTHER_ZONE = re.compile(r"local( time)?|[A-Z]{1,3}T|MES?Z|(UTC|GMT) ?[-+].*", re.IGNORECASE)
+_FIRST_YEAR = 1950  # for years of two digits
+_LATEST_GPS_COUNT = 1.7e9  # seconds from 1980 to 2033; a larger count is from 1970
 _SHEET_1970 = 25_569  # a spreadsheet counts days from the end of 1899
 _DAY_COUNTS = {"jd": 2_440_587.5, "mjd": 40_587, "date": _SHEET_1970, "datetime": _SHEET_1970}
 _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
@@ -38,7 +39,8 @@ _COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 def key_of(column: Column) -> str | None:
     """Return which of the names for a time the column has, if any."""
     key = "".join(word for word in column.words if word not in _IDLE_WORDS)
-    key = key or "utc" * any(word in ("utc", "gmt") for word in column.words)
+    if not key and any(word in ("utc", "gmt") for word in column.words):
+        return "utc"
     return key if key in _KEYS else None
 
 
@@ -54,11 +56,86 @@ def split_off(columns: list[Column], options: Options) -> tuple[Dates | None, li
         else:
             time = _times_in(column, options)
         if time is not None:
-            return _in_utc(time, column), [each for each in columns if each not in used]
+            others = [each for each in columns if each not in used]
+            if column is day and not any(each.key in AGES for each in others):
+                return _with_time_of_day(time, day, others), others
+            return table_zones.in_utc(time, column, others), others
     typed = best((0, column) for column in columns if column.values.dtype.kind == "M")
     if typed:
-        return typed.values, [column for column in columns if column is not typed]
+        others = [column for column in columns if column is not typed]
+        return table_zones.in_utc(typed.values, typed, others), others
     return _from_parts(columns)
+
+
+def _with_time_of_day(time: Dates, source: Column, others: list[Column]) -> Dates:
+    """Where all times are at midnight, add the time of day that another column gives."""
+    if (time > time.astype("datetime64[D]")).any():
+        return table_zones.in_utc(time, source, others)
+    parts = _parts_in(others)
+    if "hour" in parts and parts["hour"].values.dtype.kind != "M":
+        clock = parts["hour"]
+    else:
+        ranked = ((any(map(table_zones.names_zone, c.words)), c) for c in others if _is_clock(c))
+        clock = best(ranked) or source
+    if clock is source or (seconds := _seconds_of_day(clock, parts)) is None:
+        return table_zones.in_utc(time, source, others)
+    time = time + (dates.after(dates.EPOCH, seconds) - dates.EPOCH)
+    zoned = replace(clock, values=_texts(clock)) if clock.numeric else clock
+    return table_zones.in_utc(time, replace(zoned, units=clock.units or source.units), others)
+
+
+def _is_clock(column: Column) -> bool:
+    """Whether a column is headed as the time of day, in any zone."""
+    words = [w for w in column.words if w not in _IDLE_WORDS and not table_zones.names_zone(w)]
+    named = "".join(words) in (
+        "time",
+        "timeof",
+        "timeofday",
+        "hhmm",
+        "hhmmss",
+        "timehhmm",
+        "timehhmmss",
+    )
+    return (named or key_of(column) == "utc") and column.values.dtype.kind != "M"
+
+
+def _seconds_of_day(clock: Column, parts: dict[str, Column]) -> Floats | None:
+    """Return None for a column that is empty, or holds no times of day."""
+    if _holds_clocks(clock):
+        texts = _texts(clock)
+        time = dates.from_text(np.where(texts == "", "", "1970-01-01 " + texts), None)
+        return (time - dates.EPOCH) / np.timedelta64(1, "s")
+    if not clock.numeric and cells.number_in(_first(clock)) is None:
+        return None
+    values = _numbers(clock)
+    if np.isnan(values).all():
+        return None
+    if clock is parts.get("hour") and np.nanmax(values) <= 24:
+        sizes = {"hour": 3600, "minute": 60, "second": 1}
+        terms = [size * _numbers(parts[part]) for part, size in sizes.items() if part in parts]
+        return np.sum(terms, axis=0)
+    if (unit := units.seconds_in(clock.unit)) and clock.unit != "day":  # as in "time of day"
+        return values * unit
+    return _from_digits(clock, values)
+
+
+def _from_digits(clock: Column, values: Floats) -> Floats:
+    """Read 1305 or 130500, whose leading zeros may be lost."""
+    heading, largest = f"{clock.name} {clock.units}".lower(), np.nanmax(values)
+    stated = "hhmm" in heading
+    long = "hhmmss" in heading if stated else largest > 2400
+    hours, rest = np.divmod(values if long else 100 * values, 10_000)
+    minutes, seconds = np.divmod(rest, 100)
+    good = ~((values < 0) | (hours > 24) | (minutes >= 60) | (seconds >= 61))
+    # A few counts of seconds may pass for clock readings; many will not.
+    plain = largest == 0 or 100 <= largest <= 2400 or largest > 86_400 or len(set(values)) > 60
+    if not stated and not (good.all() and plain):
+        raise Fault(
+            f"{clock.name} may be the time of day in several ways. State its unit, like "
+            f"'{clock.name} (hhmm)', '(hhmmss)', '(h)' or '(s)'"
+        )
+    require(good, lambda row: f"{values[row]:g} in column {clock.name} is no time of day")
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def _first(column: Column) -> str:
@@ -119,9 +196,8 @@ def _counted(column: Column, options: Options) -> Dates | None:
     values, key, unit = column.values, key_of(column), units.seconds_in(column.unit)
     if column.name == "T" or (column.unit and not unit and key == "t"):  # a temperature
         return None
-    if unit and (origin := re.split(" since ", column.units, flags=re.IGNORECASE)[1:]):
-        (start,) = dates.from_text(np.array(origin[:1], dtype=object), options.day_first)
-        return dates.after(start, values * unit)
+    if time_units.is_time_unit(column.units):
+        return _since_origin(column, options)
     typical = float(np.nanmedian(values))
     if (compact := _compact(values, typical)) is not None:
         return compact
@@ -130,8 +206,22 @@ def _counted(column: Column, options: Options) -> Dates | None:
         return dates.after(dates.EPOCH, seconds)
     for per_second in (1, 1e3, 1e6, 1e9):  # since 1970, from 1973 to 2286
         if 1e8 < typical / per_second < 1e10 and unit in (None, 1 / per_second):
+            of_gps = "gps" in column.words or column.units.upper() == "GPS"
+            if of_gps and typical / per_second < _LATEST_GPS_COUNT:  # from 1970, or from 1980?
+                unit = 1 / per_second
+                break
             return dates.after(dates.EPOCH, values / per_second)
     return None if options.start is None else dates.after(options.start, values * (unit or 1))
+
+
+def _since_origin(column: Column, options: Options) -> Dates:
+    def read_date(text: str) -> np.datetime64:
+        return dates.from_text(np.array([text], dtype=object), options.day_first)[0]
+
+    try:
+        return time_units.read(column.units, read_date=read_date).dates(column.values)
+    except ValueError as error:
+        raise Fault(f"{column.name} in {quoted(column.units)} gives no dates: {error}") from None
 
 
 def _in_sheet_days(values: Floats, typical: float) -> bool:
@@ -158,28 +248,30 @@ def _compact(values: Floats, typical: float) -> Dates | None:
     return time if np.array_equal(np.isnat(time), np.isnan(values)) else None
 
 
-def _in_utc(time: Dates, column: Column) -> Dates:
-    scale = column.units.upper()
-    if scale in (*frames.TIME_SCALES, "GMT", "UT"):
-        return frames.to_utc(scale, time)
-    if _OTHER_ZONE.fullmatch(scale):
-        raise Fault(
-            f"{column.name} is in {quoted(column.units)}. Give UTC, or put each time's offset "
-            "after it, like 13:05+01:00, and none in the heading"
-        )
-    return time
+def _parts_in(columns: list[Column]) -> dict[str, Column]:
+    """Return the columns that hold the year, the month and so on."""
+    by_key = {
+        "".join(word for word in column.words if word not in ("utc", "gmt")): column
+        for column in columns
+    }
+    return {
+        part: next(by_key[key] for key in keys if key in by_key)
+        for part, keys in _PARTS.items()
+        if by_key.keys() & set(keys)
+    }
 
 
 def _from_parts(columns: list[Column]) -> tuple[Dates | None, list[Column]]:
-    by_key = {column.key: column for column in columns}
-    found = {
-        part: next((by_key[key] for key in keys if key in by_key), None)
-        for part, keys in _PARTS.items()
-    }
-    if not all(found[part] for part in ("year", "month", "day")):
+    found = _parts_in(columns)
+    if not found.keys() >= {"year", "month", "day"}:
         return None, columns
-    parts = {part: _numbers(column) for part, column in found.items() if column}
-    return dates.from_parts(**parts), [c for c in columns if c not in found.values()]
+    parts = {part: _numbers(column) for part, column in found.items()}
+    if not (parts["year"] >= 100).any():
+        parts["year"] = _FIRST_YEAR + (parts["year"] - _FIRST_YEAR) % 100
+    time, others = dates.from_parts(**parts), [c for c in columns if c not in found.values()]
+    if "hour" in found:
+        return table_zones.in_utc(time, found["hour"], others), others
+    return _with_time_of_day(time, found["day"], others), others
 
 
 def _numbers(column: Column) -> Floats:

@@ -1,41 +1,49 @@
 """Finds where one track ends and the next begins, in tables whose identifiers do not tell."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from skyslice.arrays import Integers
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.dates import Dates
+from skyslice.io.tracks.producers import AGES
 
-_AGES, _POINT_TIMES = ("hourinc", "houralong"), ("date2", "trajdt")  # of openair and splitr
-_SEASONS_APART = np.timedelta64(90, "D")
-
-
-def as_from_hysplit(columns: list[Column]) -> list[Column]:
-    """Beside an age along the track, a plain date is its start, and height is over the ground."""
-    if not any(column.key in _AGES for column in columns):
-        return columns
-    timed = (replace(c, name="time") if c.key in _POINT_TIMES else c for c in columns)
-    return [replace(c, standard_name="height") if c.key == "height" else c for c in timed]
+_STARTS = ("receptor", "run", "site", "lati", "loni", "heighti")  # of openair and splitr
+_USUAL_STEPS_IN_A_PAUSE = 10
 
 
-def by_age(columns: list[Column]) -> Integers | None:
+def by_age(columns: list[Column], time: Dates | None) -> Integers | None:
     """Number the tracks of a table that counts the hours along each."""
-    ages = next((c.values for c in columns if c.key in _AGES and c.numeric), None)
+    ages = next((c.values for c in columns if c.key in AGES and c.numeric), None)
     if ages is None or len(ages) < 2:
         return None
-    steps = np.diff(ages)
-    sense = np.sign(np.nansum(np.sign(steps)))
-    return np.append(0, np.cumsum(sense * steps <= 0))
+    start = {column.key: column.values for column in columns if column.key in _STARTS}
+    if time is None or (ages % 1 > 0).any():  # such ages are rounded, and give no exact start
+        start["time"] = np.zeros(len(ages))
+    else:
+        start["time"] = time - (3600 * ages).astype("timedelta64[s]")
+    starts = pd.DataFrame(start).groupby(list(start), sort=False, dropna=False).ngroup()
+    if not pd.DataFrame({"start": starts, "age": ages}).dropna().duplicated().any():
+        return starts.to_numpy(np.int64)
+    steps = pd.Series(ages).groupby(starts).diff()
+    turned = np.sign(np.nansum(np.sign(steps))) * steps <= 0
+    return pd.factorize(turned.groupby(starts).cumsum() * len(ages) + starts)[0]
 
 
-def by_season(owners: Integers, labels: list[str], time: Dates) -> tuple[Integers, list[str]]:
-    """Storms' names come round again in later years."""
-    steps = pd.Series(time).groupby(owners).diff().abs()
-    if not steps.median() <= np.timedelta64(1, "D"):
-        return owners, labels
-    seasons = (steps > _SEASONS_APART).groupby(owners).cumsum().to_numpy(np.int64)
-    storms, pairs = pd.factorize(seasons * len(labels) + owners)
-    return storms, [labels[pair % len(labels)] for pair in pairs]
+def after_pauses(owners: Integers, time: Dates, pause: np.timedelta64) -> Integers | None:
+    """Count the long pauses in its track before each row; None if there are none.
+
+    A callsign comes round again the next day, and a storm's name in a later year.
+    """
+    known = time[~np.isnat(time)]
+    if not len(known) or known.max() - known.min() <= pause:
+        return None
+    order = np.lexsort((time, owners))
+    steps = np.diff(time[order])
+    within = (np.diff(owners[order]) == 0) & (steps > np.timedelta64(0))
+    if not (within & (steps > pause)).any():
+        return None
+    paused = within & (steps > max(pause, _USUAL_STEPS_IN_A_PAUSE * np.median(steps[within])))
+    parts = np.empty(len(owners), dtype=np.int64)
+    parts[order] = np.append(0, np.cumsum(paused))
+    return parts

@@ -1,0 +1,87 @@
+"""Brings a table's times to UTC from the zone or time scale that their heading names."""
+
+import re
+import zoneinfo
+
+import numpy as np
+import pandas as pd
+
+from skyslice import spelled_dates
+from skyslice.io import time_units
+from skyslice.io.tracks.columns import Column
+from skyslice.io.tracks.dates import Dates
+from skyslice.io.tracks.faults import Fault, quoted, require
+from skyslice.tracks import frames
+
+_UTC = re.compile(r"UTC?|GMT|Z|ZULU", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:UTC?|GMT)? ?([-+−])(0?\d|1[0-4])(?::?([0-5]\d))? ?h?", re.IGNORECASE)
+_REGION = re.compile(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+){1,2}")
+# Abbreviations stand for several zones each, and people write CET in summer too.
+_UNCLEAR = re.compile(
+    r"[A-Z]{1,2}[SD]T|[CEW]ET|[CEW]AT|(HK|SG|PK|IC|BR|NP|PH)T|[ELMPC]T|MES?Z|MSK|WIB"
+    r"|(UTC|GMT) ?[-+].*|.*\b(local|eastern|central|mountain|pacific)\b.*",
+    re.IGNORECASE,
+)
+_LIKE_ZONES = ("last", "test", "dist", "fcst", "cast")
+_MEND = (
+    "Give UTC, or name the zone in the heading, like 'time (UTC)', 'time (UTC+1)' or "
+    "'time (Europe/Berlin)'"
+)
+_ZONE_COLUMNS = ("timezone", "tz", "tzcd", "utcoffset")
+
+
+def names_zone(word: str) -> bool:
+    """Whether a word of a heading names a zone other than UTC."""
+    return bool(_UNCLEAR.fullmatch(word)) and word.lower() not in _LIKE_ZONES
+
+
+def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
+    """Convert times that were read from `column` as if they were UTC."""
+    zone = column.units or next(filter(names_zone, column.words), "")
+    if time_units.is_time_unit(zone):  # whose origin has given the zone
+        return time
+    if zone.upper() in frames.TIME_SCALES:
+        return frames.to_utc(zone.upper(), time)
+    if _UTC.fullmatch(zone) or any(map(_UTC.fullmatch, column.words)) or _has_offsets(column):
+        return time
+    if offset := _OFFSET.fullmatch(zone):
+        ahead = np.timedelta64(60 * int(offset[2]) + int(offset[3] or 0), "m")
+        return time - ahead if offset[1] == "+" else time + ahead
+    if _REGION.fullmatch(zone) and zone in zoneinfo.available_timezones():
+        return _from_region(time, zone)
+    if names_zone(zone) or re.fullmatch("[A-Z]{1,3}T", zone):
+        raise Fault(f"{column.name} is in {quoted(zone)}. {_MEND}")
+    if not column.numeric and (other := _zone_beside(table)):
+        raise Fault(f"{column.name} may be in UTC or in {quoted(other)}. {_MEND}")
+    return time
+
+
+def _has_offsets(column: Column) -> bool:
+    if column.values.dtype != object:
+        return False
+    return spelled_dates.has_zone(next((cell for cell in column.values if ":" in cell), ""))
+
+
+def _zone_beside(table: list[Column]) -> str:
+    """Return a zone other than UTC that a column of zones holds."""
+    for column in table:
+        if column.key in _ZONE_COLUMNS:
+            for cell in map(str, pd.unique(column.values)):
+                if not re.fullmatch(r"(?i)nan|(etc/)?(UTC?|GMT|Z)?[-+0:.]*", cell):
+                    return cell
+    return ""
+
+
+def _from_region(time: Dates, zone: str) -> Dates:
+    """The hour that clocks repeat in autumn is told from the order of the rows."""
+    local = pd.DatetimeIndex(time)
+    try:
+        placed = local.tz_localize(zone, ambiguous="infer", nonexistent="NaT")
+    except Exception:  # a ValueError, or in pandas 2 an error of pytz
+        placed = local.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    utc = np.array(placed.tz_convert(None), dtype="datetime64[us]")
+    require(
+        np.isnat(utc) == np.isnat(time),
+        f"clocks in {zone} skip or repeat this time. Give UTC, or put its offset after it",
+    )
+    return utc
