@@ -1,7 +1,6 @@
 """The textures into which sections sample their fields."""
 
 import math
-import weakref
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -201,21 +200,16 @@ def _stencils_along(columns: Columns, grid: Grid, window: Window) -> Any:
     return stencil_buffer(stencil_at(grid, columns.lon, columns.lat).within(window, grid))
 
 
-_samples_of: weakref.WeakKeyDictionary[Section, dict[Field, Samples]] = weakref.WeakKeyDictionary()
-
-
 def sample(section: Section, steps: dict[Field, Step | None]) -> dict[Field, Samples]:
     """Bring a section's samples up to date, given the steps of its inputs.
 
     Fields with no step at this time are left out.
     """
-    held, on_path = (
-        _samples_of.get(section, {}),
-        [f for f in section.fields if isinstance(f, PathWind)],
-    )
+    held: dict[Field, Samples] = section.results.get("samples", {})
+    on_path = [field for field in section.fields if isinstance(field, PathWind)]
     spare = {samples.step: samples for field, samples in held.items() if field not in steps}
     # Pinning a field to the step that it was at makes a new field, but needs no new samples.
-    _samples_of[section] = held = {
+    section.results["samples"] = held = {
         **{
             field: held.get(field) or (step and spare.pop(step, None)) or Samples()
             for field, step in steps.items()
@@ -237,4 +231,4 @@ def sample(section: Section, steps: dict[Field, Step | None]) -> dict[Field, Sam
 
 
 def forget(section: Section) -> None:
-    _samples_of.pop(section, None)
+    section.results.pop("samples", None)

@@ -136,7 +136,7 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
     for name in (each for each in SCENE_SETTINGS if each in document):
         setattr(scene, name, decoder.value(document[name]))
     for entry in document["layers"]:
-        scene.add(decoder.layer(entry))
+        scene._restore(decoder.layer(entry))
     scene.time = decoder.shifted(decoder.value(document["time"]))
     _place(scene._camera, document["camera"])
     if scene._camera.framing is None and (layout := scene.layout()):

@@ -9,7 +9,7 @@ from skyslice import units
 from skyslice.errors import ArgumentError, unknown_name
 from skyslice.pipeline.remembering import remembered
 from skyslice.scene.colors import ColorScale, as_color
-from skyslice.scene.section_styles import Fill
+from skyslice.scene.section_styles import Display, Fill
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
@@ -50,7 +50,9 @@ def lines_of(wall: "VerticalSection", scale: ColorScale | None) -> list[Trajecto
     ):
         return []
     if wall.measurement and wall.fill and scale:
-        return _lines(_in_units_of(track, wall.measurement, wall.fill), wall.measurement, scale)
+        return _lines(
+            _in_units_of(track, wall.measurement, wall.fill.display), wall.measurement, scale
+        )
     return _lines(track, wall.track_color or "black", None)
 
 
@@ -64,9 +66,9 @@ def _lines(track: Tracks, color: Any, scale: ColorScale | None) -> list[Trajecto
 
 
 @remembered(4)
-def _in_units_of(track: Tracks, name: str, fill: Fill) -> Tracks:
+def _in_units_of(track: Tracks, name: str, display: Display) -> Tracks:
     """A measurement that names no units is taken to have the field's."""
-    own, display = track.units_of(name), fill.display
+    own = track.units_of(name)
     factor, offset = units.conversion(own, display.units) if own and display.units else display[1:]
     variables = {**track.variables, name: track[name] * factor + offset}
     return replace(track, variables=variables, units={**track.units, name: display.units})

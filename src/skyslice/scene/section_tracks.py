@@ -19,9 +19,6 @@ from skyslice.tracks import curves
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
 _SEED_PRESSURES = np.arange(950, 199, -50)
-_marks: weakref.WeakKeyDictionary[
-    Trajectories, weakref.WeakKeyDictionary[Section, Memo[list[Trajectories]]]
-] = weakref.WeakKeyDictionary()
 
 
 def crossings_of(section: Section, tracks: Tracks) -> Tracks:
@@ -61,9 +58,8 @@ def marks_of(layer: Trajectories, section: Section) -> list[Trajectories]:
         rim.lift, dot.lift = 4, 9
         return [rim, dot]
 
-    memo = _marks.setdefault(layer, weakref.WeakKeyDictionary()).setdefault(
-        section, Memo("found crossings")
-    )
+    by_layer = section.results.setdefault("crossings", weakref.WeakKeyDictionary())
+    memo: Memo[list[Trajectories]] = by_layer.setdefault(layer, Memo("found crossings"))
     return memo.get(
         make, tracks=(layer.growing, len(layer.growing.pieces)), cut=section.cut(section.fields[0])
     )

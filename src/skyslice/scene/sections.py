@@ -125,6 +125,12 @@ class Section(Layer):
         super().__init__()
         self._fields: Memo[list[Field]] = Memo("listed fields")
         self._footprint: Memo[Footprint] = Memo("found a footprint")
+        self._results: dict[str, Any] = {}
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What was worked out for it and its copies, such as its samples, and dies with them."""
+        return self._results
 
     @property
     def fills(self) -> list[Fill]:
