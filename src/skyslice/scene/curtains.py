@@ -26,7 +26,7 @@ def check(wall: "VerticalSection") -> None:
             )
         if wall.measurement not in track.variables:
             raise unknown_name("variable", wall.measurement, track.variables, track.origin)
-        _in_units_of(track, wall.measurement, wall.fill)
+        _in_units_of(track, wall.measurement, wall.fill.display)
     if wall.track_color is not None and (track is None or wall.track_color not in track.variables):
         as_color("track_color", wall.track_color)
 
@@ -35,7 +35,7 @@ def measured_range(wall: Any, fill: Fill) -> list[tuple[float, float]]:
     """Return what the fill's scale must hold for the track: all but stray values."""
     if fill is not wall.fill or not getattr(wall, "measurement", None):
         return []
-    values = _in_units_of(wall.track, wall.measurement, fill)[wall.measurement]
+    values = _in_units_of(wall.track, wall.measurement, fill.display)[wall.measurement]
     known = values[np.isfinite(values)]
     return [tuple(np.percentile(known, (1, 99)).tolist())] if len(known) else []
 
