@@ -94,6 +94,11 @@ def test_day_and_month_do_not_swap_from_row_to_row():
     assert str(column("02.12.2024", "02.13.2024")[0])[:10] == "2024-02-12"
 
 
+def test_a_heading_may_give_the_order(read):
+    for heading, expected in (("dd/mm/yyyy", "2024-02-01"), ("MM/DD/YYYY", "2024-01-02")):
+        assert str(read(f"date ({heading}),lon,lat\n01/02/2024,1,2\n").time[0])[:10] == expected
+
+
 def test_a_year_of_two_digits_that_seems_to_come_first_is_not_read_as_a_day():
     with pytest.raises(ss.FileError, match="the year may come first or last"):
         column("24-02-13 23:00", "24-02-14 01:00")

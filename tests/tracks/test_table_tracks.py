@@ -49,6 +49,12 @@ def test_an_identifier_that_looks_the_same_is_the_same(read, heading, spelling):
     assert (tracks.offsets.tolist(), tracks.names.tolist()) == ([0, 3, 5], ["AB 12", "AB 13"])
 
 
+def test_a_name_keeps_its_symbols(read):
+    assert read("lon,lat,callsign\n1,2,№ 5 👩\u200d🔬\n").names.tolist() == ["№ 5 👩\u200d🔬"]
+    assert read("lon,lat,callsign\n1,2,\u200bAB\n1,2,AB\n").names.tolist() == ["AB"]
+    assert len(read("lon,lat,callsign\n1,2,AB\n1,2,AB\xa0\n".encode("cp1252"))) == 1
+
+
 def test_a_programs_codes_keep_their_case_and_all_their_digits(read):
     assert len(read("lon,lat,id\n1,2,aB\n1,2,aB\u200b\n1,2,Ab\n1,2,Ab\n")) == 2
     assert len(read("lon,lat,icao24\n1,2,4D2271\n1,2,4d2271\n")) == 1
@@ -97,6 +103,10 @@ def test_tracks_with_no_identifier_at_all():
     assert np.diff(ss.open_tracks(fleet().drop([10, 11])).offsets).tolist() == [10, 12, 12]
 
 
+def test_shuffled_rows_of_several_nameless_tracks_are_not_joined(random):
+    assert len(ss.open_tracks(fleet(3, 40).iloc[random.permutation(120)])) == 120
+
+
 def test_one_track_out_of_order_is_sorted(random):
     frame = fleet(1, 40)
     assert_is_fleet(ss.open_tracks(frame.iloc[random.permutation(40)]), 1, 40)
@@ -120,6 +130,8 @@ def test_scattered_rows_of_one_moment_are_separate_points(random):
     lon, lat = random.uniform(0, 40, (2, 50))
     tracks = ss.open_tracks({"time": START, "lon": lon, "lat": lat})
     assert (len(tracks), tracks["lon"].tolist()) == (50, lon.tolist())
+    names = [f"W{number}" for number in range(50)]
+    assert len(ss.open_tracks({"date": START, "lon": lon, "lat": lat, "waypoint": names})) == 1
 
 
 @pytest.mark.parametrize(("callsign", "count"), [("DLH4AB", 2), ("DL1ABC", 1), ("VK5QI-11", 1)])

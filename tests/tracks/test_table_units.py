@@ -185,6 +185,14 @@ def test_quantities_and_stated_units_are_honoured():
         ("date,hour,minute", "2024-07-13,13,5"),
         ("date,time of day", "2024-07-13,13:05"),
         ("date,local time,time_utc", "2024-07-13,15:05,13:05"),
+        ("time,time_utc", "2024-07-13 15:05,2024-07-13 13:05"),
+        ("time (local),UTC", "2024-07-13 15:05,2024-07-13 13:05"),
+        ("date,hour", "2024-07-13,13.0833333334"),
+        ("date,time UTC+1", "2024-07-13,14:05"),
+        ("date (UTC+1),time", "2024-07-13,14:05"),
+        ("date,time,half", "2024-07-13,1:05,PM"),
+        ("date,hh,mm,ss", "2024-07-13,13,5,0"),
+        ("yyyy,mm,dd,hh,mm", "2024,7,13,13,5"),
         ("year,month,day,time", "2024,7,13,13:05"),
         ("year,month,day,hour_utc,min", "24,7,13,13,5"),
     ],
@@ -202,11 +210,32 @@ def test_a_time_in_parts_or_in_a_zone(read, headings, cells):
         ("time,tz", "2024-07-13 14:05,EDT", "may be in UTC or in 'EDT'"),
         ("time (Europe/Berlin)", "2024-10-27 02:30", "line 2: clocks .* skip or repeat"),
         ("date,time", "2024-07-13,43200", "State its unit"),
+        ("date,hour", "2024-07-13,120", "State its unit"),
     ],
 )
 def test_a_doubtful_zone_or_time_of_day_is_asked_for(read, headings, cells, message):
     with pytest.raises(ss.FileError, match=message):
         read(f"{headings},lon,lat\n{cells},1,2\n")
+
+
+def test_a_fill_value_is_no_time_and_a_flight_level_may_say_so(read):
+    track = read("time,lon,lat,FL\n1707829500,1,2,FL100\n-9999,1,2,100\n1707829560,1,2,Ground\n")
+    assert np.isnat(track.time).tolist() == [False, True, False]
+    np.testing.assert_allclose(track["height"], [3048, 3048, np.nan])
+
+
+def test_times_of_other_types():
+    def first(**columns):
+        return clocks(ss.open_tracks(pd.DataFrame({"lon": [1], "lat": 2, **columns})))[0]
+
+    day = pd.Series(pd.to_datetime(["2024-02-13"]))
+    assert first(date=day.astype("date32[pyarrow]"), hour=7) == "2024-02-13T07:00:00"
+    assert first(date=day, time=pd.Timedelta(hours=7)) == "2024-02-13T07:00:00"
+    assert first(date=day.dt.tz_localize("Asia/Tokyo"), time="16:00") == "2024-02-13T07:00:00"
+    assert first(date=day.dt.tz_localize("Asia/Tokyo")) == "2024-02-12T15:00:00"
+    assert first(time=np.array([b"2024-02-13 07:00"])) == "2024-02-13T07:00:00"
+    masked = np.ma.array(np.repeat(day.to_numpy(), 2), mask=[False, True])
+    assert clocks(ss.open_tracks({"lon": 1, "lat": 2, "time": masked}))[1] == "NaT"
 
 
 def test_seconds_of_gps_are_not_counted_from_1970(read):

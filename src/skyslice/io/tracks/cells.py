@@ -104,8 +104,10 @@ def without_invisibles(text: str) -> str:
 
 def _converted(column: Column, role: str, decimal_comma: bool | None) -> Column:
     def read(cell: str) -> float | None:
-        if role == "height" and cell == "ground":  # all that a transponder says before take-off
+        if role == "height" and cell.lower() == "ground":  # as a transponder says before take-off
             return np.nan
+        if role == "height" and column.key in ("flightlevel", "fl"):
+            cell = cell.upper().removeprefix("FL")
         return _angle_in(cell, role) if role in ("lon", "lat") else number_in(cell, decimal_comma)
 
     codes, distinct = pd.factorize(column.values)

@@ -123,6 +123,8 @@ def _may_number_tracks(key: str, distinct: np.ndarray, keys: set[str]) -> bool:
     """Beside a speed, "track" is the direction of flight unless it counts from 0 or 1."""
     if key in KEYS and key != "track":
         return True
+    if key == "storm" and set(distinct) <= {0, 1}:  # no and yes
+        return False
     counts = np.ptp(distinct) == len(distinct) - 1 and min(distinct) < 2
     return not (distinct % 1).any() and bool(key != "track" or counts or not keys & _SPEEDS)
 
@@ -157,7 +159,9 @@ def _coded(column: Column) -> tuple[Integers, list[str]]:
             continue
         if identity not in numbers:
             numbers[identity] = len(spellings)
-            spellings.append(visible)
+            spellings.append(" ".join(text.split()))
+        elif text == visible and not spellings[numbers[identity]].isprintable():
+            spellings[numbers[identity]] = text
         renumbered.append(numbers[identity])
     return np.array(renumbered, dtype=np.int64)[codes], spellings
 
@@ -165,6 +169,7 @@ def _coded(column: Column) -> tuple[Integers, list[str]]:
 def _visible(text: str) -> str:
     """Return the text as it looks: with plain, single spaces, and no invisible characters."""
     if not text.isascii():
+        text = text.replace("\ufffd", " ")  # as a no-break space from Windows reads in UTF-8
         text = cells.without_invisibles(unicodedata.normalize("NFKC", text))
     return " ".join(text.split())
 

@@ -10,7 +10,7 @@ import xarray as xr
 
 from skyslice import units
 from skyslice.errors import ArgumentError
-from skyslice.io.tracks import faults, netcdf, positions, sheets, tables
+from skyslice.io.tracks import faults, netcdf, positions, sheets, table_zones, tables
 from skyslice.io.tracks.columns import Column, labelled
 from skyslice.io.tracks.options import Options
 from skyslice.tracks.tracks import Tracks
@@ -65,7 +65,14 @@ def _filled(heading: Column, series: pd.Series) -> Column:
     column = replace(heading, values=sheets.values_of(series))
     if series.dtype.kind == "m":
         return replace(column, units="s")
-    return replace(column, units="UTC") if series.dtype.kind == "M" and series.dt.tz else column
+    zone = getattr(getattr(series.dtype, "pyarrow_dtype", series.dtype), "tz", None)
+    if zone is None:
+        return column
+    if heading.key == "date":  # a local day, to which another column may add the local time
+        days = series.dt.tz_localize(None)
+        if table_zones.is_known(str(zone)) and (days == days.dt.normalize())[days.notna()].all():
+            return replace(column, values=sheets.values_of(days), units=str(zone))
+    return replace(column, units="UTC")
 
 
 def _plain(values: Any) -> tuple[np.ndarray, str]:
@@ -81,7 +88,8 @@ def _plain(values: Any) -> tuple[np.ndarray, str]:
         return np.asarray(values), ""
     if values.dtype.kind in "biuf":
         return np.ma.filled(values.astype(float), np.nan), ""
-    return np.ma.filled(values, "NaT" if values.dtype.kind in "Mm" else ""), ""
+    blank = np.array("NaT" if values.dtype.kind in "Mm" else "", dtype=values.dtype)
+    return np.where(values.mask, blank, values.data), ""
 
 
 def _of_quantity(quantity: Any) -> tuple[np.ndarray, str]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from skyslice import geodesy
 from skyslice.arrays import Booleans, Floats, Integers
-from skyslice.tracks.tracks import POSITION_UNITS, Tracks, as_names
+from skyslice.tracks.tracks import POSITION_UNITS, WAYPOINT, Tracks, as_names
 
 _SAMPLE = 2000  # rows that show whether a table is worth a closer look
 _FEWEST_SCATTERED = 10
@@ -25,7 +25,7 @@ def untangled(tracks: Tracks) -> Tracks:
         return tracks
     clock = _clock(tracks)
     if len(tracks) == 1 and _is_scattered(tracks):
-        if clock.min() == clock.max():  # a snapshot of many things
+        if clock.min() == clock.max() and WAYPOINT not in tracks.texts:  # a snapshot, not a plan
             return _divided(tracks, np.arange(len(clock)))
         tracks = _by_another_column(tracks, shortening=0.25)
     if _repeats_often(tracks):
@@ -154,6 +154,8 @@ def _in_order(tracks: Tracks) -> Tracks:
     around = np.pad(steps, 1)
     jumps = steps > _JUMP * np.maximum(around[:-2], around[2:])
     starts = turns & ~sortable[owners[1:]] & (several[owners[1:]] | jumps)
+    shuffled = several & (np.minimum(forward, back) > np.maximum(0.4 * (forward + back), 4))
+    starts |= shuffled[owners[1:]] & (np.diff(owners) == 0)  # nothing tells which rows to join
 
     tracks = tracks.take(np.where(sortable[owners], order, np.arange(len(order))), tracks.offsets)
     return _divided(tracks, owners + np.append(0, np.cumsum(starts))) if starts.any() else tracks

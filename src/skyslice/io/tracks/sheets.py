@@ -29,7 +29,10 @@ def values_of(series: pd.Series) -> np.ndarray:
     except (TypeError, NotImplementedError):  # its cells hold lists
         lists = (cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in series)
         return np.array(["" if cell is None else str(cell) for cell in lists], dtype=object)
-    texts = [str(cell).strip() for cell in distinct.to_numpy(object).tolist()]
+    found = distinct.to_numpy(object).tolist()
+    if found and isinstance(found[0], bytes):
+        found = [c.decode(errors="replace") if isinstance(c, bytes) else c for c in found]
+    texts = [str(cell).strip() for cell in found]
     return np.array([*texts, ""], dtype=object)[codes]
 
 

@@ -1,5 +1,7 @@
 """Finds a table's times: in one column, in a date and a time of day, or in year, month and day."""
 
+import itertools
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 from skyslice import units
 from skyslice.arrays import Floats
 from skyslice.io import time_units
-from skyslice.io.tracks import cells, dates, table_zones
+from skyslice.io.tracks import cells, dates, positions, table_zones
 from skyslice.io.tracks.columns import Column, best
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted, require
@@ -46,25 +48,48 @@ def key_of(column: Column) -> str | None:
 
 def split_off(columns: list[Column], options: Options) -> tuple[Dates | None, list[Column]]:
     """Return the times, and the other columns. Times with no date stay among those."""
-    candidates = sorted(filter(key_of, columns), key=lambda c: _KEYS.index(key_of(c) or ""))
+    stated = (table_zones.stated_apart(column) for column in columns)
+    columns = [new if key_of(new) else old for new, old in zip(stated, columns, strict=True)]
+    candidates = _candidates(columns)
+    options = _with_stated_order(options, candidates)
     day = next((column for column in candidates if key_of(column) == "date"), None)
     for column in candidates:
         used = [column]
         if _holds_clocks(column):
-            time = _with_date(column, day, options)
             used += [day] if day else []
+            column = _with_half_of_day(column, columns)
+            time = _with_date(column, day, options)
+            if day and not column.units and not table_zones.says_utc(column):
+                column = replace(column, units=day.units if not day.numeric else "")
         else:
             time = _times_in(column, options)
         if time is not None:
             others = [each for each in columns if each not in used]
-            if column is day and not any(each.key in AGES for each in others):
-                return _with_time_of_day(time, day, others), others
+            if used == [day] and not any(each.key in AGES for each in others):
+                return _with_time_of_day(time, column, others), others
             return table_zones.in_utc(time, column, others), others
     typed = best((0, column) for column in columns if column.values.dtype.kind == "M")
     if typed:
         others = [column for column in columns if column is not typed]
         return table_zones.in_utc(typed.values, typed, others), others
     return _from_parts(columns)
+
+
+def _candidates(columns: list[Column]) -> list[Column]:
+    """Return the columns named as times, best first. Beside UTC, a plain time may be local."""
+    found = sorted(filter(key_of, columns), key=lambda c: _KEYS.index(key_of(c) or ""))
+    if found and not found[0].numeric and not table_zones.says_utc(found[0]):
+        found.sort(key=lambda c: c.numeric or key_of(c) == "date" or not table_zones.says_utc(c))
+    return found
+
+
+def _with_stated_order(options: Options, candidates: list[Column]) -> Options:
+    """A heading like "date (dd/mm/yyyy)" says whether the day comes first."""
+    for column in candidates:
+        order = re.match(r"(?i)(dd?\Wmm?|mm?\Wdd?)\Wy", column.units)
+        if order and options.day_first is None:
+            return replace(options, day_first=order[0][0] in "dD")
+    return options
 
 
 def _with_time_of_day(time: Dates, source: Column, others: list[Column]) -> Dates:
@@ -108,7 +133,7 @@ def _seconds_of_day(clock: Column, parts: dict[str, Column]) -> Floats | None:
     if not clock.numeric and cells.number_in(_first(clock)) is None:
         return None
     values = _numbers(clock)
-    if np.isnan(values).all():
+    if np.isnan(values).all() or np.nanmax(values) > 1e8:
         return None
     if clock is parts.get("hour") and np.nanmax(values) <= 24:
         sizes = {"hour": 3600, "minute": 60, "second": 1}
@@ -129,6 +154,8 @@ def _from_digits(clock: Column, values: Floats) -> Floats:
     good = ~((values < 0) | (hours > 24) | (minutes >= 60) | (seconds >= 61))
     # A few counts of seconds may pass for clock readings; many will not.
     plain = largest == 0 or 100 <= largest <= 2400 or largest > 86_400 or len(set(values)) > 60
+    if clock.key in _PARTS["hour"]:  # 120 may be the hours of a forecast
+        plain = not minutes.any()
     if not stated and not (good.all() and plain):
         raise Fault(
             f"{clock.name} may be the time of day in several ways. State its unit, like "
@@ -154,6 +181,15 @@ def _texts(column: Column) -> np.ndarray:
         return np.where(np.isnat(column.values), "", days).astype(object)
     missing = [word for each in cells.MISSING for word in (each, each.upper(), each.title())]
     return np.where(pd.Series(column.values).isin([*missing, "NaN", "NaT"]), "", column.values)
+
+
+def _with_half_of_day(clock: Column, columns: list[Column]) -> Column:
+    """Join AM or PM to the times of day, where the next column has them."""
+    for column in columns[columns.index(clock) + 1 :][:1]:
+        if column.values.dtype == object and _first(column).upper() in ("AM", "PM"):
+            times = _texts(clock)
+            return replace(clock, values=np.where(times == "", "", times + " " + column.values))
+    return clock
 
 
 def _with_date(clock: Column, day: Column | None, options: Options) -> Dates | None:
@@ -199,6 +235,8 @@ def _counted(column: Column, options: Options) -> Dates | None:
     if time_units.is_time_unit(column.units):
         return _since_origin(column, options)
     typical = float(np.nanmedian(values))
+    if typical > _SHEET_1970:  # where no count comes near the likes of −9999
+        values = positions.without_fills(values)
     if (compact := _compact(values, typical)) is not None:
         return compact
     if 0 < typical < 1e7 and not unit and (key in _DAY_COUNTS or _in_sheet_days(values, typical)):
@@ -254,6 +292,11 @@ def _parts_in(columns: list[Column]) -> dict[str, Column]:
         "".join(word for word in column.words if word not in ("utc", "gmt")): column
         for column in columns
     }
+    for before, column in itertools.pairwise(columns):
+        if column.key == "mm" and before.key in _PARTS["year"]:
+            by_key.setdefault("month", column)
+        elif column.key == "mm" and before.key in _PARTS["hour"]:
+            by_key.setdefault("minute", column)
     return {
         part: next(by_key[key] for key in keys if key in by_key)
         for part, keys in _PARTS.items()
@@ -268,7 +311,8 @@ def _from_parts(columns: list[Column]) -> tuple[Dates | None, list[Column]]:
     parts = {part: _numbers(column) for part, column in found.items()}
     if not (parts["year"] >= 100).any():
         parts["year"] = _FIRST_YEAR + (parts["year"] - _FIRST_YEAR) % 100
-    time, others = dates.from_parts(**parts), [c for c in columns if c not in found.values()]
+    time = dates.from_parts(**parts)
+    others = [column for column in columns if column not in found.values()]
     if "hour" in found:
         return table_zones.in_utc(time, found["hour"], others), others
     return _with_time_of_day(time, found["day"], others), others

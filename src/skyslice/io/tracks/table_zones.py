@@ -2,6 +2,7 @@
 
 import re
 import zoneinfo
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from skyslice.tracks import frames
 
 _UTC = re.compile(r"UTC?|GMT|Z|ZULU", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC?|GMT)? ?([-+−])(0?\d|1[0-4])(?::?([0-5]\d))? ?h?", re.IGNORECASE)
+_ENDING_OFFSET = re.compile(r"[_ ]((?:UTC|GMT) ?[-+−]\d[\d:]{0,4})$", re.IGNORECASE)
 _REGION = re.compile(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+){1,2}")
 # Abbreviations stand for several zones each, and people write CET in summer too.
 _UNCLEAR = re.compile(
@@ -35,6 +37,26 @@ def names_zone(word: str) -> bool:
     return bool(_UNCLEAR.fullmatch(word)) and word.lower() not in _LIKE_ZONES
 
 
+def is_known(zone: str) -> bool:
+    """Whether the text is an offset like UTC+1, or a zone like Europe/Berlin."""
+    if _REGION.fullmatch(zone):
+        return zone in zoneinfo.available_timezones()
+    return bool(_OFFSET.fullmatch(zone))
+
+
+def stated_apart(column: Column) -> Column:
+    """Return the column with an offset that ends its name, as in "time UTC+1", as its unit."""
+    ending = _ENDING_OFFSET.search(column.name[:200])
+    if not ending or column.units:
+        return column
+    return replace(column, name=column.name[: ending.start()], units=ending[1])
+
+
+def says_utc(column: Column) -> bool:
+    """Whether the column's heading names UTC, or its cells have offsets."""
+    return any(map(_UTC.fullmatch, [column.units, *column.words])) or _has_offsets(column)
+
+
 def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
     """Convert times that were read from `column` as if they were UTC."""
     zone = column.units or next(filter(names_zone, column.words), "")
@@ -42,13 +64,15 @@ def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
         return time
     if zone.upper() in frames.TIME_SCALES:
         return frames.to_utc(zone.upper(), time)
-    if _UTC.fullmatch(zone) or any(map(_UTC.fullmatch, column.words)) or _has_offsets(column):
+    if _has_offsets(column):
         return time
     if offset := _OFFSET.fullmatch(zone):
         ahead = np.timedelta64(60 * int(offset[2]) + int(offset[3] or 0), "m")
         return time - ahead if offset[1] == "+" else time + ahead
-    if _REGION.fullmatch(zone) and zone in zoneinfo.available_timezones():
+    if is_known(zone):
         return _from_region(time, zone)
+    if says_utc(column):
+        return time
     if names_zone(zone) or re.fullmatch("[A-Z]{1,3}T", zone):
         raise Fault(f"{column.name} is in {quoted(zone)}. {_MEND}")
     if not column.numeric and (other := _zone_beside(table)):
@@ -59,7 +83,7 @@ def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
 def _has_offsets(column: Column) -> bool:
     if column.values.dtype != object:
         return False
-    return spelled_dates.has_zone(next((cell for cell in column.values if ":" in cell), ""))
+    return spelled_dates.has_zone(next((cell for cell in column.values[:1000] if ":" in cell), ""))
 
 
 def _zone_beside(table: list[Column]) -> str:
