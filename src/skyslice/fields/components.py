@@ -5,15 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from skyslice.arrays import Floats
 from skyslice.fields import quantities
 from skyslice.fields.combining import derive, in_units
 from skyslice.fields.computed import Block
 from skyslice.fields.field import Field
-from skyslice.fields.grid import LonLatGrid, with_margin
-from skyslice.fields.metrics import Metrics
+from skyslice.fields.grid import LonLatGrid
+from skyslice.fields.metrics import heading
 from skyslice.units import tidy
 
 GRID, TRUE = "grid", "true"  # the two ways in which components run
@@ -143,18 +141,11 @@ def turned(x: Field, y: Field) -> tuple[Field, Field]:
     return results[0], results[1]
 
 
-def _heading(block: Block) -> tuple[Floats, Floats]:
-    """Return the cosine and sine of the angle from east to the grid's x axis."""
-    wider, within = with_margin(block.window, block.grid, 2)
-    east, north = map(within.take, Metrics(block.grid, wider).steps[0])
-    return east / np.hypot(east, north), north / np.hypot(east, north)
-
-
 def _east(block: Block) -> Floats:
-    (x, y), (cosine, sine) = block.inputs, _heading(block)
+    (x, y), (cosine, sine) = block.inputs, heading(block.grid, block.window)
     return block.by_level(lambda k: x[k] * cosine - y[k] * sine)
 
 
 def _north(block: Block) -> Floats:
-    (x, y), (cosine, sine) = block.inputs, _heading(block)
+    (x, y), (cosine, sine) = block.inputs, heading(block.grid, block.window)
     return block.by_level(lambda k: x[k] * sine + y[k] * cosine)

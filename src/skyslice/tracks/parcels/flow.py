@@ -11,7 +11,7 @@ from skyslice.errors import ArgumentError
 from skyslice.fields import between_times
 from skyslice.fields.field import MOST_BYTES
 from skyslice.fields.grid import LonLatGrid, coincide, whole
-from skyslice.fields.metrics import Metrics
+from skyslice.fields.metrics import heading
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.wind import Wind
 from skyslice.pipeline import requests
@@ -73,18 +73,20 @@ class Flow:
         )
         if not isinstance(grid, LonLatGrid):
             row, column = np.indices(grid.shape, np.float64)
-            return Domain(
-                np.empty(0), np.empty(0), geodesy.direction(*grid.lonlat(column, row)), *table
+            lon, lat = grid.lonlat(column, row)
+            cosine, sine = (part[..., None] for part in self._heading)
+            x_axes = cosine * geodesy.direction(lon + 90, 0) + sine * geodesy.direction(
+                lon, lat + 90
             )
-        lat = [
+            return Domain(np.empty(0), np.empty(0), geodesy.direction(lon, lat), x_axes, *table)
+        rows = [
             *[-180 - grid.lat[0]] * self._caps[0],
             *grid.lat,
             *[180 - grid.lat[-1]] * self._caps[1],
         ]
-        lon = [*grid.lon, *[grid.lon[0] + 360] * grid.periodic]
-        return Domain(
-            np.array(lon, np.float64), np.array(lat, np.float64), np.empty((0, 0, 3)), *table
-        )
+        columns = [*grid.lon, *[grid.lon[0] + 360] * grid.periodic]
+        none = np.empty((0, 0, 3))
+        return Domain(np.array(columns, np.float64), np.array(rows, np.float64), none, none, *table)
 
     def air(self, seconds: float, member: int | None) -> Air:
         """Read a stored time; for a steady flow, the nearest."""
@@ -120,17 +122,17 @@ class Flow:
         return Air(winds, surface, aloft, float(seconds))
 
     @cached_property
-    def _heading(self) -> Floats:
-        east, north = Metrics(self.grid, whole(self.grid)).steps[0]
-        return np.exp(-1j * np.arctan2(north, east)).astype(np.complex64)
+    def _heading(self) -> tuple[Floats, Floats]:
+        return heading(self.grid, whole(self.grid))
 
     def _turn_to_grid(self, winds: Floats) -> None:
         """Near a pole, east and north turn from point to point. The grid's axes do not."""
-        for row, turn in (
-            () if isinstance(self.grid, LonLatGrid) else zip(winds, self._heading, strict=True)
-        ):
-            turned = (row[..., 0] + 1j * row[..., 1]) * turn[:, None]
-            row[..., 0], row[..., 1] = turned.real, turned.imag
+        if isinstance(self.grid, LonLatGrid):
+            return
+        cosines, sines = (part.astype(np.float32)[..., None] for part in self._heading)
+        for row, cosine, sine in zip(winds, cosines, sines, strict=True):
+            east, north = row[..., 0], row[..., 1]
+            row[..., 0], row[..., 1] = east * cosine + north * sine, north * cosine - east * sine
 
     def on_grid(self, array: Floats) -> Floats:
         """Leave out the added rows."""

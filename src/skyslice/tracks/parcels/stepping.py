@@ -40,6 +40,7 @@ class Domain(NamedTuple):
     lon: Floats  # of a periodic grid, with the first repeated at the end
     lat: Floats
     points: Floats
+    x_axes: Floats  # at each of those points, the unit vector along which u blows
     a: Floats
     b: Floats
 
@@ -47,7 +48,7 @@ class Domain(NamedTuple):
 class Air(NamedTuple):
     """One time, with each column in one piece. An array that a model lacks is empty."""
 
-    winds: Floats  # (row, column, level, u v ω); on a curved grid u is along its rows
+    winds: Floats  # (row, column, level, u v ω); on a curved grid u is along its x axis
     surface: Floats  # (row, column), Pa
     pressure: Floats  # (row, column, level), Pa
     seconds: float
@@ -156,7 +157,9 @@ def _wind(
     """Return the state, (u, v, ω), the highest pressure that a parcel can have, and a new hint."""
     cosine, sine = 1.0, 0.0
     if len(domain.points):
-        column, row, cosine, sine = _on_patches(domain.points, lon, lat, hint[0], hint[1])
+        column, row, cosine, sine = _on_patches(
+            domain.points, domain.x_axes, lon, lat, hint[0], hint[1]
+        )
     else:
         lon -= 360 * math.floor((lon - domain.lon[0] + _EDGE) * (1 / 360))
         column, row = _on_axis(domain.lon, lon), _on_axis(domain.lat, lat)
@@ -190,10 +193,12 @@ def _on_axis(axis: Floats, value: float) -> float:
 
 
 @_called
-def _on_patches(points: Floats, lon: float, lat: float, column: float, row: float) -> Any:
+def _on_patches(
+    points: Floats, x_axes: Floats, lon: float, lat: float, column: float, row: float
+) -> Any:
     """Newton's method on the bilinear patches, as seen in the plane that touches the place.
 
-    Returns the column and row, and the cosine and sine of the rows' heading there.
+    Returns the column and row, and the cosine and sine of the x axis' heading there.
     """
     lam, phi = lon * _RADIANS, lat * _RADIANS
     east = -math.sin(lam), math.cos(lam), 0.0
@@ -210,12 +215,14 @@ def _on_patches(points: Floats, lon: float, lat: float, column: float, row: floa
             break
     if not (-_EDGE <= column <= last_column + _EDGE and -_EDGE <= row <= last_row + _EDGE):
         return math.nan, math.nan, 1.0, 0.0
-    length = math.hypot(x_i, y_i)
+    eastward = _along_patch(x_axes, i, j, column - i, row - j, east)[0]
+    northward = _along_patch(x_axes, i, j, column - i, row - j, north)[0]
+    length = math.hypot(eastward, northward)
     return (
         min(max(column, 0.0), last_column),
         min(max(row, 0.0), last_row),
-        x_i / length,
-        y_i / length,
+        eastward / length,
+        northward / length,
     )
 
 
