@@ -1,28 +1,31 @@
 """NetCDF files, Zarr stores and xarray data sets, read by the CF conventions and by WRF's."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from skyslice.arrays import Floats
+from skyslice.errors import FileError
 from skyslice.fields.grid import Window
-from skyslice.fields.quantities import WRF_THETA
-from skyslice.io.fields import wrf
+from skyslice.fields.quantities import WRF_THETA, U, V, sureness
+from skyslice.io.fields import tiles, wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
+from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
-from skyslice.io.fields.cf_vertical import formula_terms, vertical_of
+from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.fill_values import MissingInField
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
+from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.time_units import is_time_unit
-from skyslice.units import pascals_in
+from skyslice.units import is_difference, pascals_in
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -45,22 +48,69 @@ class Origin:
     file: InputFile | None = None
 
 
-def take_inventory(dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
-    """Add the data set's variables to `inventory`, reading their coordinates alone."""
-    dataset = wrf.without_surface_level(dataset)
+class Tiled(NamedTuple):
+    """A data set that is a cubed sphere's tile."""
+
+    tile: tiles.Tile
+    decoded: Decoded
+    origin: Origin
+
+
+def take_inventory(decoded: Decoded, origin: Origin, inventory: Inventory) -> list[Tiled]:
+    """Add a data set's variables to `inventory`, reading their coordinates alone.
+
+    If it is a tile, it is returned for `take_tiles`, since its positions may be in another file.
+    """
+    try:
+        tile = tiles.tile_of(decoded.dataset, origin.file.path.name if origin.file else "")
+    except (OSError, RuntimeError, ValueError, TypeError):  # each variable will say why
+        tile = None
+    if not (tile and tile.unplaced):
+        _take(decoded, origin, inventory)
+    return [Tiled(tile, decoded, origin)] if tile else []
+
+
+def take_tiles(found: list[Tiled], inventory: Inventory) -> None:
+    """Add the tiles that have no positions of their own, once all files have been seen."""
+    for tile, decoded, origin in found:
+        if not tile.unplaced:
+            continue
+        with origin.reading:
+            try:
+                dataset = tiles.placed(tile, [each.tile for each in found])
+            except Unusable as reason:
+                names = (name for name, each in tile.dataset.data_vars.items() if each.ndim > 1)
+                inventory.unusable += [(str(name), "", str(reason)) for name in names]
+            else:
+                _take(decoded._replace(dataset=dataset), origin, inventory)
+
+
+def _take(decoded: Decoded, origin: Origin, inventory: Inventory) -> None:
+    dataset = wrf.without_surface_level(decoded.dataset)
     reader, pieces = _Reader(dataset, origin, inventory), {}
+    reasons = {name: f"it cannot be read: {cause}" for name, cause in decoded.faults.items()}
     bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
     for name, stored in dataset.variables.items():
         if name in bounds or (name in dataset.coords and (stored.ndim < 2 or _is_axis(stored))):
             continue
         try:
+            _check_coordinates(stored, decoded.faults)
             pieces[name] = reader.piece_of(dataset[name])
+            inventory.pieces += on_grib_levels(pieces[name], dataset[name])
         except Unusable as reason:
             if stored.ndim > 1 or (name not in reader.terms and stored.ndim):
-                inventory.unusable.append((str(name), "", str(reason)))
-    for name, piece in pieces.items():
-        inventory.pieces += on_grib_levels(piece, dataset[name])
+                reasons[name] = str(reason)
+        except Exception as error:  # xarray and the libraries under it raise a dozen kinds
+            reasons[name] = f"it or its coordinates cannot be read: {cause_of(error)}"
     inventory.pieces += totals(pieces, dataset)
+    inventory.unusable += [(str(name), "", reason) for name, reason in reasons.items()]
+
+
+def _check_coordinates(variable: xr.Variable, faults: dict[Hashable, str]) -> None:
+    """Without a coordinate that was left out, a variable could pass for one at any time."""
+    for name in (*variable.dims, *attribute(variable, "coordinates").split()) if faults else ():
+        if name in faults:
+            raise Unusable(f"its coordinate {name!r} cannot be read: {faults[name]}")
 
 
 class _Reader:
@@ -75,12 +125,15 @@ class _Reader:
     def piece_of(self, variable: xr.DataArray) -> Piece:
         if variable.dtype.kind not in "iufb" or not variable.size:
             raise Unusable("it holds no numbers")
+        if len(set(variable.dims)) < variable.ndim:
+            raise Unusable("it lies on one dimension twice")
         plain = {self._unstaggered(dim): dim for dim in variable.dims}
         placement, plane = self._horizontal(variable, set(plain))
         time, member = self._time(variable), member_axis(variable)
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
-        words, role = _words_of(variable), self._role(variable)
+        words = _words_of(variable)
+        role = self._role(variable, words)
         vertical, upright = vertical_of(variable, self._dataset, free)
         fixed = {plain[dim]: 0 for dim in free if dim not in upright}
         if self._is_ground_on_levels(variable, role, vertical):
@@ -91,6 +144,7 @@ class _Reader:
         order = [plain[dim] for dim in (*upright, *plane)]
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
         missing = MissingInField(variable.variable)
+        origin = self._origin  # the reader would keep its whole inventory alive
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
             chosen = variable.variable.isel(
@@ -103,8 +157,12 @@ class _Reader:
                 levels = (
                     slice(wanted.start + first, wanted.start + min(first + each, count)),
                 ) * len(upright)
-                with self._origin.reading:
-                    stored = _load(chosen, order, (*levels, *spans), staggered, missing)
+                with origin.reading:
+                    try:
+                        stored = _load(chosen, order, (*levels, *spans), staggered, missing)
+                    except (ValueError, TypeError) as error:
+                        cause = cause_of(error)
+                        raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
                 values[first : first + each] = placement.arrange(stored, window)
             return values
 
@@ -144,8 +202,12 @@ class _Reader:
             self._times[key] = time_axis(variable, self._dataset)
         return self._times[key]
 
-    def _role(self, variable: xr.DataArray) -> Literal["", "pressure", "surface pressure"]:
-        name, long_name, units, standard_name = (word.lower() for word in _words_of(variable)[:4])
+    def _role(
+        self, variable: xr.DataArray, words: Words
+    ) -> Literal["", "pressure", "surface pressure"]:
+        if words.difference:
+            return ""
+        name, long_name, units, standard_name = (word.lower() for word in words[:4])
         if (
             variable.name in self._surface_pressures
             or standard_name == "surface_air_pressure"
@@ -186,12 +248,23 @@ def _words_of(variable: xr.DataArray) -> Words:
         long_name = long_name.capitalize()
     if re.match("perturbation potential temp", long_name.lower()):
         standard_name = WRF_THETA
+    words = with_units(Words(name, long_name, attribute(variable, "units"), standard_name))
+    stated = (
+        attribute(variable, key) for key in ("standard_name", "units_metadata", "cell_methods")
+    )
+    words = words._replace(difference=is_difference(words.units, *stated))
+    return words._replace(standard_name=_name_of_wind(words, variable) or standard_name)
+
+
+def _name_of_wind(words: Words, variable: xr.DataArray) -> str:
+    """Return a component's standard name, if cfgrib or WRF tells which way it runs."""
     if relative := attribute(variable, "GRIB_uvRelativeToGrid"):  # cfgrib names them all eastward
-        axes = {"eastward_wind": "x_wind", "northward_wind": "y_wind"} if relative == "1" else {}
-        standard_name = axes.get(standard_name, standard_name)
-    elif name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
-        standard_name = "x_wind" if name[0] == "U" else "y_wind"
-    return with_units(Words(name, long_name, attribute(variable, "units"), standard_name))
+        for quantity, axis, way in ((U, "x", "eastward"), (V, "y", "northward")):
+            if sureness(words, quantity):
+                return f"{axis if relative == '1' else way}_wind"
+    if words.name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
+        return "x_wind" if words.name[0] == "U" else "y_wind"
+    return ""
 
 
 def _load(

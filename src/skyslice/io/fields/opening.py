@@ -19,6 +19,8 @@ from skyslice.recipes import stamped
 if TYPE_CHECKING:
     import xarray as xr
 
+    from skyslice.io.fields.netcdf import Tiled
+
 _IN_GROUP = "it lies in a group; give open_fields the xarray.open_dataset(path, group=...) of that"
 
 
@@ -59,47 +61,60 @@ def open_fields(
     options = {name: value for name, value in chosen.items() if value is not None}
     xarray, parts = sys.modules.get("xarray"), given if isinstance(given, list | tuple) else [given]
     if xarray and parts and all(isinstance(p, xarray.Dataset | xarray.DataArray) for p in parts):
-        for part in parts:
-            _take_dataset(part, inventory)
+        _take_tiles([tile for part in parts for tile in _take_dataset(part, inventory)], inventory)
         fields = assemble(inventory, "the data set", half_levels, winds)
         return stamped(fields, open_fields, parts, **options)
     files = find_files(given)
+    tiles: list[Tiled] = []
     with progress("Opening files", len(files)) as advance:
         for done, file in enumerate(files):
-            _take_file(file, inventory)
+            tiles += _take_file(file, inventory)
             advance(done)
+    _take_tiles(tiles, inventory)
     fields = assemble(inventory, name_of(files), half_levels, winds)
     return stamped(fields, open_fields, [file.path for file in files], **options)
 
 
-def _take_dataset(given: Any, inventory: Inventory) -> None:
+def _take_dataset(given: Any, inventory: Inventory) -> "list[Tiled]":
     from skyslice.io.fields import netcdf
+    from skyslice.io.netcdf_decoding import in_plain_numbers
     from skyslice.io.netcdf_files import library_lock
 
     dataset = given if hasattr(given, "data_vars") else given.to_dataset(name=given.name or "field")
     with library_lock:
-        netcdf.take_inventory(dataset, netcdf.Origin(library_lock), inventory)
+        origin = netcdf.Origin(library_lock)
+        return netcdf.take_inventory(in_plain_numbers(dataset), origin, inventory)
 
 
-def _take_file(file: InputFile, inventory: Inventory) -> None:
+def _take_file(file: InputFile, inventory: Inventory) -> "list[Tiled]":
     if file.format is Format.GRIB:
         from skyslice.io.fields import grib
 
-        return grib.take_inventory(file, inventory)
+        grib.take_inventory(file, inventory)
+        return []
     if file.format is Format.OTHER:
         raise FileError(
             f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."
         )
     from skyslice.io.fields import netcdf
     from skyslice.io.fields.zarr_stores import ZarrStore
+    from skyslice.io.netcdf_decoding import Decoded
     from skyslice.io.netcdf_files import NetcdfFile
 
     opened = ZarrStore(file) if file.format is Format.ZARR else NetcdfFile(file)
     with opened:
-        netcdf.take_inventory(
-            opened.dataset, netcdf.Origin(opened, file.check_unchanged, file), inventory
-        )
+        origin = netcdf.Origin(opened, file.check_unchanged, file)
+        decoded = opened.decoded if isinstance(opened, ZarrStore) else Decoded(opened.dataset, {})
+        tiles = netcdf.take_inventory(decoded, origin, inventory)
     inventory.unusable += [(name, "", _IN_GROUP) for name in opened.in_groups]
+    return tiles
+
+
+def _take_tiles(tiles: "list[Tiled]", inventory: Inventory) -> None:
+    if tiles:
+        from skyslice.io.fields import netcdf
+
+        netcdf.take_tiles(tiles, inventory)
 
 
 def _as_half_levels(value: Any) -> Floats | None:

@@ -1,4 +1,4 @@
-"""Adds up the pressure and geopotential that models store in parts."""
+"""Works out the pressure and geopotential that models store in parts, or as a formula."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,8 +8,9 @@ import xarray as xr
 
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
+from skyslice.io.fields import cf_formulas, pressures
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.io.fields.pieces import Piece, Words
+from skyslice.io.fields.pieces import Piece, Vertical, Words
 
 _PRESSURE = Words("pressure", "Pressure", "Pa", "air_pressure")
 _GEOS_TOP = 1.0  # Pa
@@ -17,7 +18,7 @@ _GEOS_TOP = 1.0  # Pa
 
 def totals(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
     """Take a data set's pieces by their variables' names."""
-    return [*_wrf(pieces), *_geos(pieces, dataset)]
+    return [*_wrf(pieces), *_geos(pieces, dataset), *_by_powers(pieces, dataset)]
 
 
 def _wrf(pieces: dict[Any, Piece]) -> list[Piece]:
@@ -57,3 +58,29 @@ def _geos(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
         return (_GEOS_TOP + np.cumsum(thickness, axis=0) - thickness / 2)[levels]
 
     return [replace(layers, words=_PRESSURE, read=read, role="pressure")]
+
+
+def _by_powers(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
+    """Give hybrid levels in ln p their pressure, unless the file has it."""
+    numbered = [piece for piece in pieces.values() if piece.vertical.kind == "numbered"]
+    verticals = {piece.vertical.family: piece.vertical for piece in numbered}
+    served = {piece.vertical.family for piece in numbered if piece.role == "pressure"}
+    found = []
+    for name, vertical in verticals.items():
+        coordinate = dataset.variables.get(name)
+        if coordinate is None or cf_formulas.formula_of(coordinate) != cf_formulas.LN_HYBRID:
+            continue
+        levels = cf_formulas.ln_hybrid(dataset[name], dataset)
+        if name not in served and levels.surface_pressure in pieces:
+            found.append(_pressure_on(levels, vertical, pieces[levels.surface_pressure]))
+    return found
+
+
+def _pressure_on(levels: cf_formulas.PowerLevels, vertical: Vertical, surface: Piece) -> Piece:
+    def read(moment: int, member: int, window: Window, wanted: slice) -> Floats:
+        stored = surface.read(moment, member, window, slice(0, 1))
+        ground = pressures.at_surface(stored, f"{surface.words.name}, the surface pressure,")
+        factor, power = levels.factor[wanted, None, None], levels.power[wanted, None, None]
+        return np.asarray(factor * (ground / levels.reference) ** power, dtype=np.float32)
+
+    return replace(surface, words=_PRESSURE, vertical=vertical, read=read, role="pressure")

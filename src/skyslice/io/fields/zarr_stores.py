@@ -8,6 +8,7 @@ import xarray as xr
 
 from skyslice.errors import FileError, SkysliceError, install_command
 from skyslice.io.files import InputFile
+from skyslice.io.netcdf_decoding import decode
 
 
 class ZarrStore:
@@ -16,9 +17,8 @@ class ZarrStore:
         if not importlib.util.find_spec("zarr"):
             raise FileError(f"{source.path} is Zarr, which needs: {install_command('zarr')}")
         with self, warnings.catch_warnings(action="ignore"):  # of metadata not being consolidated
-            self.dataset = xr.open_dataset(
-                source.path, engine="zarr", cache=False, decode_times=False, decode_timedelta=False
-            )
+            store = xr.backends.ZarrStore.open_group(source.path, consolidated=None)
+            self.decoded = decode(store.array_keys(), store.open_store_variable, store.get_attrs())
             self.in_groups = _in_groups(source.path)
 
     def __enter__(self) -> None:
