@@ -264,8 +264,8 @@ def test_what_a_dropped_scene_showed_is_freed(tmp_path):
         scene.add(ss.Trajectories(track, "t", crossings=True, labels=["a"]))
         scene.snapshot((200, 150))
         scene.save(tmp_path / "flat.svg")
-        shown.append(weakref.ref(track["lon"]))
+        shown.extend([weakref.ref(track["lon"]), weakref.ref(t.grid)])
 
     data = _used(use)
     gc.collect()
-    assert data() is None and shown[0]() is None
+    assert [each() for each in (data, *shown)] == [None] * 3

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 from skyslice.app import waypoints
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised, up_at
@@ -186,7 +186,7 @@ def _pixels(points: Floats, layout: Layout, view: View, margin: float = -4) -> F
     return np.where(seen[:, None], pixels, np.nan)
 
 
-@lru_cache(maxsize=16)
+@remembered(8, Footprint.basis)
 def _corners(footprint: Footprint, layout: Layout) -> Floats:
     if footprint.region.east - footprint.region.west >= 360:
         return np.empty((0, 3)) if isinstance(layout, GlobeLayout) else layout.bounds.corners

@@ -87,7 +87,7 @@ class LabelRenderer:
     ) -> None:
         """`size` is that of the text, in logical pixels."""
         words = tuple(word for each in (marks.words, *(s.words for s in sets)) for word in each)
-        tilings = [tiling(lattice, each.surface.sheet) for each in sets]
+        tilings = [tiling(each.surface.sheet, lattice) for each in sets]
         count = len(marks.words) + sum(
             math.prod(t.counts) * len(s.levels) for t, s in zip(tilings, sets, strict=True)
         )

@@ -1,7 +1,7 @@
 """The textures into which sections sample their fields."""
 
 import math
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from skyslice.fields.grid import Grid, Stencil, Window, stencil_at
 from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.pipeline.memo import Memo
+from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu, volumes, wgsl
 from skyslice.render.batch import LastRow, Reading, batched
 from skyslice.render.programs import NOTHING, Resources
@@ -123,7 +124,7 @@ class Samples:
             ]
         else:
             self._resize((len(cut.lon), len(field.levels)))
-            stencils = _stencils_along(cut, field.grid, need.window)
+            stencils = _stencils_along(field.grid, cut, need.window)
             shader, own = "sample_wall", self._resources.update(stencils=stencils)
             slabs = [(slab, self.size[1] + 1) for slab in self._volume.slabs]
         for slab, rows in slabs:
@@ -195,8 +196,8 @@ def stencil_buffer(stencil: Stencil) -> Any:
     return gpu.get().buffer_of(table)
 
 
-@lru_cache(maxsize=4)
-def _stencils_along(columns: Columns, grid: Grid, window: Window) -> Any:
+@remembered(4)
+def _stencils_along(grid: Grid, columns: Columns, window: Window) -> Any:
     return stencil_buffer(stencil_at(grid, columns.lon, columns.lat).within(window, grid))
 
 

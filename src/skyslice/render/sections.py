@@ -183,7 +183,7 @@ class SectionRenderer:
         field, theme = self.section.fields[0], model.theme
         if isinstance(cut, LevelCut):
             coasts = model.basemap and bool(self.section.fill)
-            return basemap.level_lines(layout.ground, field.grid, cut.window, theme, coasts)
+            return basemap.level_lines(field.grid, layout.ground, cut.window, theme, coasts)
         levels = (level.level or 0 for level in model.shown(HorizontalSection))
         frame = axes.wall_frame(cut, layout, theme, tuple(p for p in levels if p > layout.top))
         if not (samples := self._samples.get(field)):

@@ -14,6 +14,7 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.pipeline.memo import Memo
+from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu
 from skyslice.render.batch import batched
 from skyslice.render.programs import NOTHING, Flags, Resources
@@ -111,14 +112,18 @@ class Surface:
         return target
 
 
-_meshes_in_use: WeakValueDictionary[object, Mesh] = WeakValueDictionary()
+@remembered(1)
+def _meshes_in_use_on(grid: Grid) -> WeakValueDictionary[tuple[Window, Layout], Mesh]:
+    return WeakValueDictionary()
 
 
-@lru_cache(maxsize=1)
+@remembered(1)
 def _level_mesh(grid: Grid, window: Window, layout: Layout) -> Mesh:
-    """A warped one takes tens of megabytes, so only the latest outlives its surfaces."""
-    key = grid, window, layout
-    return _meshes_in_use.get(key) or _meshes_in_use.setdefault(key, Mesh(level_sheet(*key)))
+    """A warped one takes tens of megabytes, so only a grid's latest outlives its surfaces."""
+    in_use = _meshes_in_use_on(grid)
+    if not (mesh := in_use.get((window, layout))):
+        in_use[window, layout] = mesh = Mesh(level_sheet(grid, window, layout))
+    return mesh
 
 
 @lru_cache(maxsize=12)
@@ -126,7 +131,7 @@ def _wall_mesh(columns: Columns, levels: int, layout: Layout) -> Mesh:
     return Mesh(wall_sheet(columns, levels, layout))
 
 
-@lru_cache(maxsize=32)
+@remembered(8)
 def _spots(sheet: Sheet, lattice: Lattice, grid: Grid) -> wgpu.GPUBuffer:
     places = on_sheet(lattice, sheet)
     places[poles.near_pole(grid, lattice.lat, poles.SPOILT)] = np.nan

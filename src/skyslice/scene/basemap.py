@@ -12,6 +12,7 @@ from skyslice.fields.curved_grids import rim_of
 from skyslice.fields.grid import Grid, LonLatGrid, Region, Window
 from skyslice.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
 from skyslice.io import natural_earth
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene import projected
 from skyslice.scene.colors import Color, Theme, multiples
 from skyslice.scene.labels import Labels
@@ -136,9 +137,9 @@ def ground_lines(layout: Layout, theme: Theme) -> list[Polyline]:
     return lines
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def level_lines(
-    layout: Layout, grid: Grid, window: Window, theme: Theme, coasts_too: bool
+    grid: Grid, layout: Layout, window: Window, theme: Theme, coasts_too: bool
 ) -> list[Polyline]:
     """Return lines on the ground under a horizontal section, to be lifted to it when drawn.
 

@@ -14,6 +14,7 @@ import numpy as np
 from skyslice import geodesy
 from skyslice.arrays import Floats, Integers
 from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import GlobeLayout, Layout, raised, up_at
 from skyslice.scene.paths import Columns
@@ -112,8 +113,8 @@ def on_sheet(lattice: Lattice, sheet: Sheet) -> Floats:
     return np.column_stack(places)
 
 
-@lru_cache(maxsize=32)
-def tiling(lattice: Lattice, sheet: Sheet) -> Tiling:
+@remembered(8)
+def tiling(sheet: Sheet, lattice: Lattice) -> Tiling:
     """Cover what a lattice covers."""
     places = on_sheet(lattice, sheet)
     known = ~np.isnan(places).any(axis=1)

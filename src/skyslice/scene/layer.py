@@ -24,6 +24,10 @@ class Footprint:
     window: Window | None = None
     path: Columns | None = None
 
+    def basis(self) -> object:
+        """Return what it lies on, with which results about it can be kept."""
+        return self.grid or self.path or self
+
     def points(self) -> tuple[Floats, Floats]:
         """Return longitudes and latitudes spread over it, out to its edges."""
         if self.path:

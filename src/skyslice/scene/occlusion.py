@@ -1,13 +1,13 @@
 """Tells which points the Earth or a section hides, for labels and picking."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from skyslice import geodesy
 from skyslice.arrays import Booleans, Floats
 from skyslice.geodesy import RADII
+from skyslice.pipeline.remembering import remembered
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import Bounds, FlatLayout, GlobeLayout, place_on
@@ -56,7 +56,7 @@ def _bounds_of(footprint: Footprint, layout: FlatLayout) -> Bounds:
     return _covered(replace(footprint, top=0), layout)
 
 
-@lru_cache(maxsize=8)
+@remembered(8, Footprint.basis)
 def _covered(footprint: Footprint, layout: FlatLayout) -> Bounds:
     points = place_on(layout, *footprint.points(), 0.0)
     whole = footprint.region.east - footprint.region.west >= 360 or np.isnan(points).all()

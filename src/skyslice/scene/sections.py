@@ -368,7 +368,7 @@ class VerticalSection(Section):
                 )
 
 
-@lru_cache(maxsize=32)
+@remembered(16)
 def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
     window = grid.window(region)
     return window, grid.extent(window)
