@@ -96,7 +96,10 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("importlib.metadata").version(__name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'skyslice' has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(f"skyslice.{_MODULE_OF[name]}"), name)
+    from skyslice.interrupts import uninterrupted  # a library imported by half stays broken
+
+    module = uninterrupted(importlib.import_module)(f"skyslice.{_MODULE_OF[name]}")
+    globals()[name] = getattr(module, name)
     return globals()[name]
 
 

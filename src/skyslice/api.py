@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from skyslice import live, viewpoint
+from skyslice.interrupts import interruptible
 from skyslice.io.files import PathLike
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Viewpoint(viewpoint.Viewpoint):
     >>> plan.camera.frame(azimuth=0, elevation=90)
     """
 
+    @interruptible
     def save(
         self,
         path: PathLike,
@@ -146,6 +148,7 @@ class Scene(live.Scene):
         return self._viewpoint.qt_widget(parent, panels=panels)
 
 
+@interruptible
 def load_scene(path: PathLike, data: PathLike | Iterable[PathLike] | None = None) -> Scene:
     """Read a scene that was saved as .json.
 
@@ -159,6 +162,7 @@ def load_scene(path: PathLike, data: PathLike | Iterable[PathLike] | None = None
     return scene
 
 
+@interruptible
 def demo_scene(world: str = "map") -> Scene:
     """Return a synthetic cyclone: its front on a map, its jet in section, and rising air.
 

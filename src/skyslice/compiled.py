@@ -1,21 +1,62 @@
 """Makes kernels: functions that numba compiles once, keeps on disk, and runs without the GIL."""
 
+import hashlib
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from numba import njit
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+
+from skyslice.interrupts import uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _QuickCache(FunctionCache):
-    """Before it loads anything, numba's own imports its compiler and SciPy: 0.3 s a process."""
+class _CheckedFiles(IndexDataCacheFile):
+    """numba's files of one kernel, of which a damaged one counts as absent, and is written anew.
+
+    numba would run whatever a data file holds. After a write that failed half way, that can be
+    the code of another signature or of an older source. So each says what it is, under a checksum.
+    """
+
+    def save(self, key: object, data: object) -> None:
+        content = self._dump((self._version, self._source_stamp, key, data))
+        super().save(key, (hashlib.sha256(content).digest(), content))
+
+    def load(self, key: object) -> object:
+        with suppress(Exception):  # unpickling damaged bytes can raise anything
+            checksum, content = super().load(key)
+            if checksum == hashlib.sha256(content).digest():
+                *identity, data = pickle.loads(content)
+                if identity == [self._version, self._source_stamp, key]:
+                    return data
+        return None
+
+    def _load_index(self) -> dict[object, str]:
+        with suppress(Exception):
+            return dict(super()._load_index())
+        return {}
+
+
+class _KernelCache(FunctionCache):
+    """A cache that is quick to load, and whose faults cost only time."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Before it loads anything, numba's own imports its compiler and SciPy: 0.3 s a process."""
         rtsys.initialize(target_context)
         return super().load_overload(sig, _Unrefreshed(target_context))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, ValueError):  # the second for a damaged name in the index
+            super().save_overload(sig, data)
 
 
 class _Unrefreshed:
@@ -27,9 +68,12 @@ class _Unrefreshed:
 
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Division by zero gives infinity or NaN, as in numpy."""
-    made: Any = njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-    made._cache = _QuickCache(function)
+    """Compile a function at its first call. Division by zero gives infinity or NaN, as in numpy."""
+    made: Any = njit(nogil=True, error_model="numpy", **options)(function)
+    with suppress(RuntimeError, OSError):  # no folder for the cache can be written
+        made._cache = _KernelCache(function)
+    # LLVM calls back into Python, and numba's compiler fills its tables only once.
+    made._compile_for_args = uninterrupted(made._compile_for_args)
     return made
 
 

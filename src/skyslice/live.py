@@ -11,6 +11,7 @@ from skyslice.errors import ArgumentError, SkysliceError
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import as_pressures
+from skyslice.interrupts import interruptible
 from skyslice.pipeline import requests
 from skyslice.render import gpu, sampling, volumes
 from skyslice.render.frame import Renderer
@@ -121,6 +122,7 @@ class _Sampled(sections.Section):
         with gpu.lock:
             return read_values(self, self._steps())
 
+    @interruptible
     def plot(self, ax: Any = None) -> Any:
         """Draw it flat with matplotlib, for print, and return the axes.
 

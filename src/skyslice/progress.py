@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from skyslice import interrupts
+
 _PATIENCE = 0.7  # seconds before a bar appears
 _drawing = threading.Lock()
 
@@ -17,6 +19,7 @@ def progress(action: str, total: float) -> Iterator[Callable[[float], None]]:
     shown: list[Callable[[float], None]] = []
 
     def advance(done: float) -> None:
+        interrupts.check()
         if not shown and time.monotonic() - start > _PATIENCE and _may_draw():
             shown.append(_bar(action, total, stack))
         for update in shown:

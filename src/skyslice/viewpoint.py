@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from skyslice.arrays import Floats, as_floats, as_number
 from skyslice.errors import ArgumentError
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.frame import Renderer
@@ -46,6 +47,7 @@ class Viewpoint:
         return (self._camera.revision, *self.scene.state)
 
     @cached_property
+    @uninterrupted
     def renderer(self) -> Renderer:
         return Renderer(self.scene)
 
@@ -66,6 +68,7 @@ class Viewpoint:
                     step.check()
             return self.renderer.snapshot(self.view_at(size, pixel_ratio), wait)
 
+    @uninterrupted
     def face(self, section: Section) -> None:
         if section not in self.scene.layers or (layout := self.scene.layout()) is None:
             raise ArgumentError("face() takes a section that is in this scene.")
@@ -75,6 +78,7 @@ class Viewpoint:
         else:
             self._camera.frame(0, 90)
 
+    @uninterrupted
     def reset(self) -> None:
         self._camera.orthographic = False
         self._camera.frame()

@@ -5,6 +5,8 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from typing import Any, TypeAlias, TypeVar
 
+from skyslice.interrupts import uninterrupted
+
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[float | Future[Any], None, None]
 
@@ -35,6 +37,7 @@ def in_background(work: Callable[[], Result]) -> Generator[Future[Any], None, Re
     """For ``yield from``. The thread is a daemon, so that a slow disk cannot hold up leaving."""
     future: Future[Result] = Future()
 
+    @uninterrupted  # for a fork to wait for
     def run() -> None:
         try:
             future.set_result(work())

@@ -19,6 +19,7 @@ from skyslice.app.panels.arrangement import Panels
 from skyslice.app.session import Session
 from skyslice.app.stage import Stage
 from skyslice.app.widgets import Widgets
+from skyslice.interrupts import interruptible
 from skyslice.render import gpu
 from skyslice.render.gui import GuiRenderer
 from skyslice.viewpoint import Viewpoint
@@ -47,7 +48,8 @@ class Viewer:
         self.panels = Panels(session, self.widgets, shown=panels)
         self.size, self.pixel_ratio = (1280, 800), 1.0  # in physical pixels
         self.resting = False
-        self._on_frame, self._inputs = on_frame, Inputs()
+        self._on_frame = interruptible(on_frame) if on_frame else None
+        self._inputs = Inputs()
         self._gui: GuiRenderer | None = None
         self._picture: Any = None
         self._drawn: tuple[object, float] = None, 1.0  # the scene's state, and the share of pixels
@@ -101,7 +103,12 @@ class Viewer:
             while _retired:  # the collector may run in any thread, and in the middle of a frame
                 imgui.destroy_context(_retired.pop())
             imgui.set_current_context(self._context)
-            yield
+            try:
+                yield
+            except BaseException:
+                if self._context.within_frame_scope:  # or ImGui refuses to begin the next
+                    imgui.end_frame()
+                raise
 
     def _state(self) -> object:
         session = self.session

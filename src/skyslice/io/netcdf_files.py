@@ -8,10 +8,12 @@ from typing import Any, BinaryIO
 import xarray as xr
 
 from skyslice.errors import FileError
+from skyslice.interrupts import Lock, uninterrupted
 from skyslice.io.files import InputFile
 
 _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
 library_lock = threading.RLock()  # netCDF and HDF5 are not safe for threads, even across files
+_whole_read = Lock(library_lock)  # netCDF4 takes an interrupt for a missing attribute
 _STREAMING = 2**32 - 1  # in place of the number of records
 
 
@@ -22,6 +24,7 @@ class NetcdfFile:
     after they had. Times stay numbers: one bad axis must not spoil the rest.
     """
 
+    @uninterrupted
     def __init__(self, source: InputFile) -> None:
         self._source = source
         try:
@@ -38,13 +41,13 @@ class NetcdfFile:
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
-        library_lock.acquire()
+        _whole_read.__enter__()
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
             self._store.close()
         finally:
-            library_lock.release()
+            _whole_read.__exit__()
         if type(error) in (OSError, RuntimeError):
             raise self._damaged(error) from None
 

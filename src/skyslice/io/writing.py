@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from skyslice.errors import FileError
+from skyslice.interrupts import interruptible
 from skyslice.io.files import PathLike
 
 _PRIVATE, _BY_UMASK = 0o600, 0o666
@@ -53,8 +54,7 @@ def whole_file(path: PathLike, like: PathLike | None = None) -> Iterator[Path]:
         if _is_stream(old):
             with tempfile.TemporaryDirectory() as folder:
                 yield (partial := Path(folder) / "whole")
-                with partial.open("rb") as source, _expanded(path).open("wb") as stream:
-                    shutil.copyfileobj(source, stream)
+                _feed(_expanded(path), partial)
             return
         model = target if old or like is None else target_of(like)
         has_model = model.is_file()
@@ -63,6 +63,13 @@ def whole_file(path: PathLike, like: PathLike | None = None) -> Iterator[Path]:
             if has_model:
                 _copy_permissions(model, partial)
             partial.replace(target)
+
+
+@interruptible
+def _feed(stream: Path, file: Path) -> None:
+    """Copy a file into a pipe or a device, which can keep it waiting for any length of time."""
+    with file.open("rb") as source, stream.open("wb") as sink:
+        shutil.copyfileobj(source, sink)
 
 
 def _expanded(path: PathLike) -> Path:

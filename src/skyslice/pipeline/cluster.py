@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from skyslice import forks
+
 Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
@@ -12,3 +14,10 @@ remote: Mapper | None = None
 def each(task: Callable[[Any], Result], items: Iterable[Any]) -> Iterator[Result]:
     """Yield the results in order. `task` is a module's function, or a partial of one."""
     return (remote or map)(task, items)
+
+
+@forks.in_child
+def _leave_the_cluster() -> None:
+    """The connection is the parent's."""
+    global remote
+    remote = None

@@ -3,14 +3,30 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
+
+from skyslice import forks
+from skyslice.interrupts import uninterrupted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FEWEST = 4
-_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "cores")
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return list((_pool.map if len(items) >= _FEWEST else map)(work, items))
+    return _spread(work, items) if len(items) >= _FEWEST else list(map(work, items))
+
+
+@uninterrupted
+def _spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return list(_pool().map(work, items))
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "cores")
+
+
+forks.in_child(_pool.cache_clear)

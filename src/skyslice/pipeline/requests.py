@@ -6,14 +6,18 @@ takes its place and it has not begun, it never does.
 
 import heapq
 import itertools
+import sys
 import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
+from functools import partial
 from typing import Any, Generic
 
+from skyslice import forks
 from skyslice.errors import RequestError, SkysliceError
+from skyslice.interrupts import interruptible, uninterrupted
 from skyslice.pipeline.cache import Cache, Item
 
 cache: Cache[Any] = Cache(budget=2 * 2**30)
@@ -22,7 +26,8 @@ _lock = threading.Lock()
 _unfinished: weakref.WeakValueDictionary[object, "Request[Any]"] = weakref.WeakValueDictionary()
 _queue: list[tuple[int, int, weakref.ref["Request[Any]"]]] = []
 _order = itertools.count()
-_workers = ThreadPoolExecutor(3, "skyslice")
+_new_workers = partial(ThreadPoolExecutor, 3, "skyslice")
+_workers = _new_workers()
 
 
 class Urgency(IntEnum):
@@ -45,6 +50,7 @@ class Request(Generic[Item]):
     def done(self) -> bool:
         return self._result is not None or self.error is not None
 
+    @uninterrupted
     def start(self, urgency: Urgency = Urgency.NOW) -> "Request[Item]":
         """Have a worker do it."""
         with _lock:
@@ -56,18 +62,32 @@ class Request(Generic[Item]):
 
     def result(self) -> Item:
         """Wait for it. If no worker has begun, this thread does it, so requests can nest."""
-        with self._turn:
-            self._run()
+        if not self.done:
+            self._finish()
         if self.error:
             raise self.error
         assert self._result is not None
         return self._result
 
+    @uninterrupted
+    def _finish(self) -> None:
+        try:
+            self._take_turn()
+        finally:
+            if not self.done and self._urgency is not None:  # a worker may have left it to us
+                urgency, self._urgency = self._urgency, None
+                self.start(urgency)
+
+    @interruptible
+    def _take_turn(self) -> None:
+        with self._turn:
+            self._run()
+
     def _run(self) -> None:
         if self.done:
             return
         try:
-            self._result = cache.put(self.key, self._make())
+            self._result = cache.put(self.key, interruptible(self._make)())
         except SkysliceError as error:
             self.error = error
         except Exception as error:
@@ -78,6 +98,7 @@ class Request(Generic[Item]):
             _unfinished.pop(self.key, None)  # after a failure, asking again tries again
 
 
+@uninterrupted
 def request(key: object, action: str, make: Callable[[], Item]) -> Request[Item]:
     """Return the request for `key`, which equal keys share. `action` is like "Reading t"."""
     with _lock:
@@ -91,6 +112,7 @@ def on_worker() -> bool:
     return threading.current_thread().name.startswith("skyslice")
 
 
+@uninterrupted
 def _work() -> None:
     with _lock:
         wanted = heapq.heappop(_queue)[2]()
@@ -99,3 +121,15 @@ def _work() -> None:
             wanted._run()
         finally:
             wanted._turn.release()
+
+
+@forks.in_child
+def _start_afresh() -> None:
+    """The parent's threads are gone. What they had not finished is done when it is waited for."""
+    global _lock, _workers
+    _lock, _workers = threading.Lock(), _new_workers()
+    _queue.clear()
+    for each in list(_unfinished.values()):
+        each._turn, each._urgency = threading.Lock(), None
+    if dask_threads := sys.modules.get("dask.threaded"):  # which reading a lazy data set starts
+        vars(dask_threads)["default_pool"] = None

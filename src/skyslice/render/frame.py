@@ -8,6 +8,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from skyslice import interrupts
 from skyslice.errors import SkysliceError
 from skyslice.pipeline.memo import Memo
 from skyslice.pipeline.requests import Request
@@ -136,6 +137,7 @@ class Renderer:
 
         for index, tile in enumerate(tiles):
             if index:
+                interrupts.check()
                 begin(tile)
             draw_tile(contents, targets, tile, self._frame.resources)
             if not index:  # while the GPU is at work on the rest

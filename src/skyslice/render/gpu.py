@@ -6,8 +6,6 @@ Resources are freed by dropping references: work that uses a destroyed one abort
 import gc
 import logging
 import os
-import tempfile
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +16,7 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
+from skyslice import forks, interrupts
 from skyslice.errors import GraphicsError
 from skyslice.pipeline import cores
 from skyslice.render import native, wgsl
@@ -46,7 +45,7 @@ _FEW_WRITES = 2  # cost less than the encoder that would join them
 _MANY_PARTS = 4
 
 evictors: list[Callable[[], None]] = []  # each empties a cache
-lock = threading.RLock()  # held for a whole frame or read-back
+lock = interrupts.Lock()  # held for a whole frame or read-back
 
 
 @dataclass
@@ -276,11 +275,27 @@ class Uniform:
 
 @cache
 def get() -> Gpu:
+    """Return the device, which the first call opens."""
+    global _opener
     with _opening:  # `cache` alone would let two threads open a device each
+        if _opener not in (None, os.getpid()):
+            raise GraphicsError(
+                "This process was forked from one that had drawn, and graphics drivers do not "
+                f"survive that. {forks.USE_SPAWN}"
+            )
+        _opener = os.getpid()
         return _the_one()
 
 
-_the_one, _opening = cache(Gpu), threading.Lock()
+_the_one, _opening = cache(Gpu), interrupts.Lock()
+_opener: int | None = None  # the process that loaded the drivers
+
+
+@forks.in_child
+def _leave_to_the_parent() -> None:
+    if _opener is not None:
+        get.cache_clear()
+        native.abandon()
 
 
 def high_and_low(values: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -300,7 +315,7 @@ def _find_adapter() -> wgpu.GPUAdapter:
     level = log.level
     try:
         if stand_in:
-            os.environ["XDG_RUNTIME_DIR"] = tempfile.gettempdir()
+            os.environ["XDG_RUNTIME_DIR"] = "/tmp"
         log.setLevel(logging.CRITICAL)  # it warns of each back end that is absent
         return wgpu.gpu.request_adapter_sync(power_preference="high-performance")
     except RuntimeError:

@@ -5,12 +5,13 @@ third of a frame. wgpu-native validates what is encoded when it is finished, and
 """
 
 import copy
+import ctypes
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import wgpu
-from wgpu.backends.wgpu_native._api import GPUBindGroup, ffi, lib, libf
+from wgpu.backends.wgpu_native._api import GPUBindGroup, GPUObjectBase, ffi, lib, libf
 
 from skyslice.errors import GraphicsError
 
@@ -32,6 +33,14 @@ def _parse_type(text: str) -> Any:
 
 
 ffi._parser.parse_type = _parse_type
+
+
+def abandon() -> None:
+    """Never call the drivers again: in a forked child, all that they hold is the parent's."""
+    GPUObjectBase.__del__ = lambda self: None
+    # Mesa's exit handlers join threads that a child lacks. This ends it first, after Python has.
+    if hasattr(libc := ctypes.CDLL(None), "on_exit"):
+        libc.on_exit(libc._exit, None)
 
 
 class Encoder:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 
+from skyslice import interrupts
 from skyslice.arrays import Floats
 from skyslice.errors import ArgumentError
 from skyslice.fields import between_times, parts
@@ -189,6 +190,7 @@ class GpuVolume:
         written = staged = 0
         most_staged = _MOST_STAGED_ON_CPU if gpu.get().is_software else _MOST_STAGED
         while self._writes and written < most:
+            interrupts.check()
             buffer, values, offset = self._writes.popleft()
             gpu.get().write(buffer, np.ascontiguousarray(values, np.float32), offset)
             written += 4 * values.size

@@ -4,6 +4,7 @@ import threading
 from contextlib import suppress
 
 from skyslice.errors import GraphicsError
+from skyslice.interrupts import uninterrupted
 from skyslice.render import gpu, programs
 from skyslice.render.phases import Phase
 
@@ -31,6 +32,7 @@ def warm_up() -> None:
     threading.Thread(target=_compile, daemon=True).start()
 
 
+@uninterrupted
 def _compile() -> None:
     with suppress(GraphicsError):  # whoever needs the adapter will hear of it
         if gpu.get().is_opengl:  # its one context would keep the main thread waiting

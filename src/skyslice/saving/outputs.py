@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from skyslice import forks
 from skyslice.errors import ArgumentError
 from skyslice.io import png
 from skyslice.io.files import PathLike
@@ -79,6 +80,7 @@ def save(
                 viewpoint, path, size or (DEFAULT_SIZE if batch else FILM_SIZE), pixel_ratio, **film
             ):
                 advance(share)
+                forks.give_way()
     elif suffix == ".png":
         png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
     else:

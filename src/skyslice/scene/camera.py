@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from skyslice.arrays import Floats, as_floats, as_number
 from skyslice.errors import ArgumentError
+from skyslice.interrupts import uninterrupted
 from skyslice.scene.settings import Live, Setting, flag, number
 
 FARTHEST = 1e18  # m, a hundred light years: products of coordinates stay within float32
@@ -111,6 +112,7 @@ class Camera(Live):
         """The azimuth and elevation given to `frame`, or None once the camera was moved."""
         return self._framing
 
+    @uninterrupted
     def look_at(
         self, eye: ArrayLike, target: ArrayLike, up: ArrayLike | None = None, fov: float = 45
     ) -> None:
@@ -130,6 +132,7 @@ class Camera(Live):
         self.fov = fov
         self._move(eye, target, _unit(up))
 
+    @uninterrupted
     def frame(self, azimuth: float | None = None, elevation: float | None = None) -> None:
         """Frame the content again, now and as it changes.
 
@@ -182,6 +185,7 @@ class Camera(Live):
             self._eye, self._axes(), size, focal, not self.orthographic, distance, pixel_ratio
         )
 
+    @uninterrupted
     def fit(
         self, points: Floats, forward: Floats, up: Floats, size: tuple[int, int], margins: Margins
     ) -> None:
@@ -210,6 +214,7 @@ class Camera(Live):
     def _axes(self) -> Floats:
         return _axes_of(self._target - self._eye, self._up)
 
+    @uninterrupted
     def _move(self, eye: Floats, target: Floats, up: Floats) -> None:
         self._eye, self._target, self._up, self._framing = eye, target, up, None
         self.revision += 1

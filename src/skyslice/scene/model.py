@@ -13,6 +13,7 @@ from skyslice import times
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline.memo import Memo
 from skyslice.scene import curtains
 from skyslice.scene.camera import Camera
@@ -157,6 +158,7 @@ class SceneModel(Live):
         """A value that changes whenever anything in the scene does."""
         return (self.revision, self._camera.revision, *(layer.revision for layer in self._layers))
 
+    @uninterrupted
     def add(self, layer: AnyLayer) -> AnyLayer:
         """Show a layer, and return it."""
         instance_of(Layer)("layer", layer)
@@ -174,6 +176,7 @@ class SceneModel(Live):
             self.revision += 1
         return layer
 
+    @uninterrupted
     def remove(self, layer: Layer) -> None:
         """Stop showing a layer. Its GPU memory is freed with the next frame."""
         if layer not in self._layers:
@@ -184,6 +187,7 @@ class SceneModel(Live):
             layer._scene = None
         self.revision += 1
 
+    @uninterrupted
     def move(self, layer: Layer, index: int) -> None:
         """Give a layer another place in `layers`. Of two in one plane, the later lies on top."""
         if layer not in self._layers:
@@ -221,11 +225,13 @@ class SceneModel(Live):
         """Return the frame in which `Space` shows its layers, or None in another world."""
         return frame_of(self._layers, self.now) if isinstance(self.world, Space) else None
 
+    @uninterrupted
     def keep_layout(self, layout: Layout) -> None:
         """Go on at the scales of a layout, as if the camera had been placed in it."""
         self._last_layout, self._layout = (self.world, layout), Memo("laid out the world")
         self.revision += 1
 
+    @uninterrupted
     def _fit(self, world: Map | Globe) -> Layout | None:
         found = (layer.footprint() for layer in self._layers)
         footprints = [replace(each, top=world.top_for([each])) for each in found if each]
@@ -247,6 +253,7 @@ class SceneModel(Live):
         self._last_layout = (world, layout) if footprints else None
         return layout
 
+    @uninterrupted
     def drawings(self) -> list[TrackDrawing]:
         """Return what draws each visible `Trajectories`, and curtains' tracks and crossings."""
         walls, tracks = self.shown(VerticalSection), self.shown(Trajectories)

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar, overload
 
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError, unknown_name
+from skyslice.interrupts import uninterrupted
 
 Value = TypeVar("Value")
 Converter = Callable[[str, Any], Value]
@@ -16,6 +17,7 @@ class Live:
     revision = 0
     _complete = False
 
+    @uninterrupted
     def __setattr__(self, name: str, value: Any) -> None:
         kind = type(self)
         if isinstance(fixed := getattr(kind, name, None), property) and not fixed.fset:
@@ -57,7 +59,7 @@ class Setting(Generic[Value]):
         if holder._complete:
             try:
                 holder._check()
-            except Exception:
+            except BaseException:
                 holder.__dict__[self._name] = before
                 raise
         holder.revision += 1

@@ -1,10 +1,10 @@
 """Tracks that grow, kept in the pieces that were added so that adding costs only those."""
 
-import threading
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from skyslice import forks
 from skyslice.arrays import Integers
 from skyslice.errors import ArgumentError
 from skyslice.times import as_seconds
@@ -35,7 +35,7 @@ class GrowingTracks:
 
     def __init__(self, tracks: Tracks) -> None:
         self.pieces: list[Piece] = []
-        self._lock = threading.RLock()
+        self._lock = forks.lock()
         self._lengths: list[Integers] = []
         self._tails: list[Tracks] = []
         self.count = 0

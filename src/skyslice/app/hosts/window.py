@@ -8,6 +8,7 @@ from skyslice.app.hosts import canvases
 from skyslice.app.hosts.display import has_display
 from skyslice.app.viewer import Viewer
 from skyslice.errors import GraphicsError
+from skyslice.interrupts import uninterrupted
 from skyslice.render import gpu
 
 
@@ -32,6 +33,7 @@ class Window:
         glfw.set_window_refresh_callback(self._canvas._window, lambda handle: viewer.refresh())
         self._glfw, viewer.session.closable = glfw, True
 
+    @uninterrupted
     def update(self) -> bool:
         """Handle events, and draw if something has changed. Tells whether it is still open."""
         if (

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from skyslice.errors import FileError
+from skyslice.interrupts import interruptible
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
@@ -57,6 +58,7 @@ def _satellites_in(file: InputFile, options: Options) -> set[tuple[str, str]]:
         )
 
 
+@interruptible
 def open_tracks(
     source: Any,
     altitude_units: str | None = None,

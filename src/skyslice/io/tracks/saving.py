@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from skyslice.errors import ArgumentError
+from skyslice.interrupts import interruptible, uninterrupted
 from skyslice.io.files import PathLike
 from skyslice.io.tracks import cf_writing, mss, saved_csv
 from skyslice.io.tracks.faults import quoted
@@ -12,10 +13,11 @@ from skyslice.io.writing import whole_file
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 
-_WRITERS = {".nc": cf_writing.write, ".csv": saved_csv.write, ".ftml": mss.write}
+_WRITERS = {".nc": uninterrupted(cf_writing.write), ".csv": saved_csv.write, ".ftml": mss.write}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
+@interruptible
 def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
     """Write tracks or a route, whole or not at all, in the format that the path's suffix names.
 

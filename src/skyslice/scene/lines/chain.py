@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from skyslice import forks
 from skyslice import times as clock
 from skyslice.arrays import Floats, as_floats, as_number
 from skyslice.errors import ArgumentError, OutOfRangeError
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline import cores
 from skyslice.scene.camera import FARTHEST
 from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
@@ -102,7 +104,7 @@ class LineChain(LineStyled):
     ) -> None:
         super().__init__()
         self._kind = one_of(_OVERLAPS)("kind", kind)
-        self._lock = threading.RLock()
+        self._lock = forks.lock()
         self.clear()
         self._start(
             color=color,
@@ -250,11 +252,13 @@ class LineChain(LineStyled):
                 )
             self._write(start, points, extras)
 
+    @uninterrupted
     def reserve(self, count: int) -> None:
         """Make room for `count` points in all."""
         with self._lock:
             self._storage.reserve(int(as_number("count", count, 0, MOST_POINTS)))
 
+    @uninterrupted
     def clear(self) -> None:
         """Drop all points, and free their memory."""
         from skyslice.scene.lines.storage import Storage  # numba is slow to import
@@ -318,6 +322,7 @@ class LineChain(LineStyled):
             values = self._storage.read(column, ends[0], ends[1] + 1)[:: indices.step]
         return values if isinstance(key, slice) else values[0]
 
+    @uninterrupted
     def _write(self, start: int, points: Floats, extras: dict[str, NDArray[Any]]) -> None:
         storage, appending = self._storage, start == len(self)
         paint = next((kind for kind in ("colors", "values") if kind in extras), self._paint)

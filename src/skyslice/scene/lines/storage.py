@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.arrays import Floats
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline import cores
 from skyslice.scene.lines import bounds
 from skyslice.tracks import curves
@@ -163,7 +164,11 @@ class Storage:
 
     def measure(self) -> None:
         while self._unmeasured:
-            self._unmeasured.pop().measure()
+            self._measure_a_page()
+
+    @uninterrupted
+    def _measure_a_page(self) -> None:
+        self._unmeasured.pop().measure()
 
     def measured_pages(self) -> list[Page]:
         """Return the pages that hold points, with their bounds up to date."""

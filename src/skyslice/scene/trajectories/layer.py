@@ -5,6 +5,7 @@ from typing import Any
 
 from skyslice.arrays import as_floats
 from skyslice.errors import ArgumentError, unknown_name
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline.requests import Request
 from skyslice.scene.colors import Color, ColorScale, as_color, as_palette
 from skyslice.scene.layer import Footprint
@@ -166,11 +167,13 @@ class Trajectories(LineStyled):
             else None
         )
 
+    @uninterrupted
     def append(self, tracks: Tracks) -> None:
         """Add further tracks. Only these are uploaded."""
         self._check_addition(tracks)
         self._grown(self._growing.append(tracks))
 
+    @uninterrupted
     def extend(self, tracks: Tracks) -> None:
         """Continue each track with the points of its counterpart in `tracks`."""
         self._check_addition(tracks)

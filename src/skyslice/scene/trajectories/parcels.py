@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from skyslice.errors import RequestError
+from skyslice.interrupts import uninterrupted
 from skyslice.pipeline import requests
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks.parcels.computing import Run
@@ -77,7 +78,15 @@ def _compute(run: Run, reference: "weakref.ref[Parcels]") -> _Done:
             layer.append(piece)
         layer._share = share
 
+    @uninterrupted
+    def start_again() -> None:
+        layer = wanted()
+        if len(layer.growing.pieces) > 1:  # an earlier attempt was interrupted
+            layer.tracks = layer.first
+            layer._own, layer._share = layer.growing, 0.0
+
     try:
+        start_again()
         tracks, layer = run.compute(show), wanted()
         layer.tracks = tracks
         layer.stop()

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy, times
+from skyslice import forks, geodesy, times
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.between_times import gaps_in
@@ -17,6 +18,7 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind, omega_words
+from skyslice.interrupts import check, result_of, uninterrupted
 from skyslice.pipeline import cluster
 from skyslice.progress import progress
 from skyslice.tracks.parcels import seeds as seeding
@@ -164,6 +166,7 @@ class Run:
             on_piece(part, len(parts) / len(self.members))
         return concatenate(parts, parts[0].origin)
 
+    @uninterrupted
     def of_member(
         self, member: int | None, on_piece: OnPiece = lambda piece, share: None
     ) -> Tracks:
@@ -249,10 +252,13 @@ def _spans(
     stops = sorted(
         {*outputs, *stored[(stored - first) * (last - stored) > 0]} - {first}, reverse=sense < 0
     )
+    read_air = uninterrupted(flow.air)  # for a fork to wait for
     written, begun, now = parcels.seconds.copy(), ~waiting, first
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with _threads() as pool:
         airs: dict[float, Future[Air]] = {}
         for stop in stops:
+            check()
+            forks.give_way()
             index = int(np.searchsorted(sense * stored, sense * now, "right")) - 1
             wanted = [
                 t
@@ -263,12 +269,12 @@ def _spans(
             begun |= starting
             if (begun & (parcels.ending == stepping.MOVING)).any():
                 airs = {t: airs[t] for t in wanted if t in airs}
-                airs = {t: airs.get(t) or pool.submit(flow.air, t, member) for t in wanted}
+                airs = {t: airs.get(t) or pool.submit(read_air, t, member) for t in wanted}
                 _advance(
                     pool,
                     flow,
                     parcels,
-                    [airs[t].result() for t in wanted[:2]],
+                    [result_of(airs[t]) for t in wanted[:2]],
                     starting,
                     stop,
                     run.step,
@@ -279,6 +285,16 @@ def _spans(
                 written = parcels.seconds.copy()
                 if parcels.ending.all():
                     return
+
+
+@contextmanager
+def _threads() -> Iterator[ThreadPoolExecutor]:
+    """Yield a pool whose work is given up, and not waited for, after an error or an interrupt."""
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _advance(
@@ -305,7 +321,8 @@ def _advance(
         part = Parcels._make(array[start : start + _BATCH] for array in parcels)
         stepping.advance(part, flow.domain, before, after, float(stop), step)
 
-    list(pool.map(work, range(0, len(parcels.lon), _BATCH)))
+    for batch in [pool.submit(work, start) for start in range(0, len(parcels.lon), _BATCH)]:
+        result_of(batch)
 
 
 def _joined(pieces: list[Tracks]) -> Tracks:
