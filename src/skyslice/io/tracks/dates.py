@@ -21,6 +21,7 @@ _EPOCH_TEXT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _SIXTIETH_SECOND = re.compile(r":\d\d:60")
+_OFFSET = re.compile(r"[T ][\d:.]++ ?[-+]")
 _ISO_START = re.compile(r"\d{4}(?!-\d{3})")
 _CAUSES = {
     spelled_dates.NoDateError: "{} is no date. Write it like 2024-02-01 13:05:00, in UTC",
@@ -108,5 +109,15 @@ def _from_iso(texts: NDArray[np.object_]) -> Dates:
     if not _ISO_START.match(next(filter(None, texts), "")):
         return np.full(len(texts), np.datetime64("NaT", "us"))
     iso = np.where((texts >= "0") & (texts < ":"), texts, "")  # pandas would take "now"
+    if pd.__version__.startswith("2.") and _OFFSET.search("\n".join(iso)):
+        # There, a time with no offset takes that of the row above it.
+        zoned = np.array([bool(_OFFSET.search(text)) for text in iso])
+        return np.where(zoned, _by_pandas(iso), _by_pandas(np.where(zoned, "", iso)))
+    return _by_pandas(iso)
+
+
+def _by_pandas(iso: NDArray[np.object_]) -> Dates:
+    import pandas as pd
+
     read = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").tz_localize(None)
     return np.array(read, dtype="datetime64[us]")
