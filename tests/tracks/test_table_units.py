@@ -54,9 +54,17 @@ def test_a_position_of_readsb_is_as_old_as_it_says(read):
     assert (clocks(track), track.units_of("baro_rate")) == (["2024-02-13T13:04:40"], "ft min-1")
 
 
-def test_an_altitude_beside_a_count_of_satellites_is_no_pressure_altitude(read):
-    track = read("time,latitude,longitude,altitude_m,hdop\n2024-02-13,1,2,3000,0.9\n")
-    assert track.height_reference == "sea level"
+@pytest.mark.parametrize(
+    ("headings", "reference"),
+    [
+        ("altitude,speed", "pressure altitude"),
+        ("altitude,hdop", "sea level"),
+        ("Altitude (m),speed", "sea level"),
+    ],
+)
+def test_only_pycontrails_own_headings_make_a_pressure_altitude(read, headings, reference):
+    track = read(f"time,latitude,longitude,{headings}\n2024-02-13,1,2,3000,1\n", altitude_units="m")
+    assert track.height_reference == reference
 
 
 def test_ibtracs_as_a_file_and_as_a_data_frame(read, tmp_path):

@@ -14,7 +14,7 @@ AGES = ("hourinc", "houralong")  # the hours along a trajectory, in openair's an
 
 _POINT_TIMES = ("date2", "trajdt")  # beside those
 _FLIGHTAWARE_LOG = {"course", "kts"}  # which heads each column with its unit alone
-_PYCONTRAILS = {"longitude", "latitude", "altitude", "time"}
+_PYCONTRAILS = {"longitude", "latitude", "time"}  # as they are spelled here
 _OF_FLIGHTS = {"callsign", "icao24", "icaoaddress", "flightid", "faflightid", "squawk"}
 _OF_FLIGHTS |= {"altitudechange"}
 _OF_RECEIVERS = {"hdop", "vdop", "pdop", "sats", "satellites"}  # whose altitudes are from GPS
@@ -74,7 +74,7 @@ _PRODUCERS = {
     "readsb without a barometer": Producer({"hex", "altgeom"}, _READSB),
     "openair": Producer({"hourinc"}, _HYSPLIT_IN_R),
     "splitr": Producer({"houralong"}, _HYSPLIT_IN_R),
-    "pycontrails": Producer({"longitude", "latitude", "time"}, {"level": "hPa"}),
+    "pycontrails": Producer(_PYCONTRAILS, {"level": "hPa"}),
 }
 # What auto_rx writes for a reading that a sonde does not give. None can be one, in any table.
 _FLAGS = {
@@ -89,7 +89,9 @@ def described(columns: list[Column]) -> list[Column]:
     """Give columns the units and meanings that their producer implies."""
     keys = {column.key for column in columns} | {_spelling(column) for column in columns}
     unsaid = next((each.units for each in _PRODUCERS.values() if keys >= each.signs), {})
-    of_a_flight = keys & _OF_FLIGHTS or keys >= _PYCONTRAILS or keys >= _FLIGHTAWARE_LOG
+    names = {column.name for column in columns if not column.units}
+    of_pycontrails = names >= _PYCONTRAILS and names & {"altitude", "altitude_ft"}
+    of_a_flight = keys & _OF_FLIGHTS or of_pycontrails or keys >= _FLIGHTAWARE_LOG
     barometric = of_a_flight and not keys & _OF_RECEIVERS
     result = []
     for column in columns:
