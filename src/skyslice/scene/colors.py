@@ -18,6 +18,8 @@ Palette: TypeAlias = str | tuple[Color, ...]
 CONTINUOUS_BANDS = 256
 MOST_LEVELS = 8000
 
+_ROUNDING = 1e-5  # of a scale's span: 283.15 K in float32 is not under 10 °C
+
 
 def as_color(name: str, value: Any) -> Color:
     """Convert whatever matplotlib takes for a colour."""
@@ -168,6 +170,13 @@ class ColorScale:
     @cached_property
     def translucent(self) -> bool:
         return bool(np.any(self.table[:, 3] % 255))
+
+    def passed_by(self, low: float, high: float) -> tuple[bool, bool]:
+        """Tell whether values from `low` to `high` go under its first level, and over its last."""
+        first, last = self.levels[0], self.levels[-1]
+        slack = _ROUNDING * (last - first)
+        under = first * (1 - _ROUNDING) if self.log else first - slack
+        return bool(low < under), bool(high > last + slack)
 
     def color_of(self, values: Any) -> NDArray[np.uint8]:
         band = np.searchsorted(self.edges[:-1], values, side="right")

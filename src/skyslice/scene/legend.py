@@ -1,7 +1,7 @@
 """Lays out the caption and the colour bars, in pixels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,11 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.scene.camera import Margins
-from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step
+from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step, theme_for
 from skyslice.scene.labels import Text
-from skyslice.scene.text import Font, words_of
+from skyslice.scene.text import Font, typeset_units, words_of
+from skyslice.units import tidy
 
-_MOST_CAPTION_LINES = 8
+_MOST_LINES = 3  # of the title, and of each part of the caption under it
+_MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4
+_SHORT_NAMES = {
+    "potential_temperature": "θ",
+    "equivalent_potential_temperature": "θe",
+    "potential_vorticity": "PV",
+    "pv": "PV",
+    "relative_humidity": "RH",
+    "geopotential_height": "height",
+    "wind_speed": "speed",
+    "along_path": "along",
+    "across_path": "across",
+}
 
 
 class Bar(NamedTuple):
@@ -24,6 +37,18 @@ class Bar(NamedTuple):
     units: str
     falling: bool = False
     ends: tuple[bool, bool] = (False, False)  # whether values go under and over it
+
+
+def bar_for(scale: ColorScale, name: str, units: str, ranges: Iterable[tuple[float, float]]) -> Bar:
+    """Return a quantity's bar, pointed where a range passes its end, or a colour lies past it."""
+    passed = [scale.passed_by(low, high) for low, high in ranges]
+    under = bool(scale.under) or any(each[0] for each in passed)
+    over = bool(scale.over) or any(each[1] for each in passed)
+    return Bar(scale, _SHORT_NAMES.get(name, name), typeset_units(units), ends=(under, over))
+
+
+class Notice(str):
+    """A line of a caption that says why something cannot be seen. It is drawn to stand out."""
 
 
 class Key(NamedTuple):
@@ -68,7 +93,7 @@ def margins_for(
     """Return what the legend and the axes' labels take of a picture."""
     if not has_room(size, em):
         return Margins(*(0.04 * side for side in size * 2))
-    texts = _caption_texts(caption, size, em, (0, 0, 0, 1), (0, 0, 0, 1))
+    texts = _caption_texts(caption, size, em, theme_for((1, 1, 1, 1)))
     top = min(texts[-1].y + 3 * em, size[1] / 2) if texts else 2 * em
     return Margins((6.6 if labelled else 2) * em, top, (2 + 2 * labelled + 7 * bars) * em, 2.6 * em)
 
@@ -84,9 +109,9 @@ def lay_out(
     if not has_room(size, em):
         return Legend([], [])
     boxes: list[Box] = []
-    texts = _caption_texts(caption, size, em, theme.ink, theme.faint_ink)
+    texts = _caption_texts(caption, size, em, theme)
     top = max(texts[-1].y + 2 * em if texts else 0, 0.16 * size[1])
-    bars = _merged(bars)
+    bars = merged(bars)
     slot = (0.93 * size[1] - top) / max(len(bars), 1)
     for index, bar in enumerate(bars if slot > 7.5 * em else bars[:0]):
         length = min(slot - 5.6 * em, 0.58 * size[1])
@@ -109,15 +134,16 @@ def status(text: str, size: tuple[int, int], em: int, color: Color) -> list[Text
     return [Text(line, 1.5 * em, top + 1.4 * em * n, font, color) for n, line in enumerate(lines)]
 
 
-def _merged(bars: Sequence[Bar]) -> list[Bar]:
-    """Layers that share a scale and its units share a bar."""
-    merged: dict[object, Bar] = {}
+def merged(bars: Sequence[Bar]) -> list[Bar]:
+    """Return one bar for all that share a scale and its units."""
+    shared: dict[object, Bar] = {}
     for bar in bars:
-        first = merged.setdefault((bar.scale, bar.units), bar)
-        names = ", ".join(dict.fromkeys([*first.name.split(", "), bar.name]))
+        key = bar.scale, tidy(bar.units)
+        first = shared.setdefault(key, bar)
+        names = ", ".join(dict.fromkeys([*first.name.split(", "), *bar.name.split(", ")]))
         ends = first.ends[0] or bar.ends[0], first.ends[1] or bar.ends[1]
-        merged[bar.scale, bar.units] = first._replace(name=names, ends=ends)
-    return list(merged.values())
+        shared[key] = first._replace(name=names, ends=ends)
+    return list(shared.values())
 
 
 def _add_key(legend: Legend, key: Key, right: float, middle: float, em: int, theme: Theme) -> float:
@@ -133,17 +159,25 @@ def _add_key(legend: Legend, key: Key, right: float, middle: float, em: int, the
 
 
 @lru_cache(maxsize=8)
-def _caption_texts(
-    caption: Caption, size: tuple[int, int], em: int, ink: Color, faint: Color
-) -> list[Text]:
-    paragraphs = [(caption.title, Font(round(1.4 * em), bold=True, halo=True), ink)]
-    paragraphs += [(line, Font(em, halo=True), faint) for line in caption.lines]
+def _caption_texts(caption: Caption, size: tuple[int, int], em: int, theme: Theme) -> list[Text]:
+    def rows(paragraph: str, font: Font, color: Color) -> list[tuple[str, Font, Color]]:
+        lines = _wrapped(paragraph, font, size[0] - 3 * em)
+        if len(lines) > _MOST_LINES:
+            lines = [*lines[: _MOST_LINES - 1], lines[_MOST_LINES - 1] + "…"]
+        return [(line, font, color) for line in lines]
+
+    plain = rows(caption.title, Font(round(1.4 * em), bold=True, halo=True), theme.ink)
+    notices = []
+    for line in caption.lines:
+        if isinstance(line, Notice):
+            notices += rows(line, Font(em, halo=True), theme.alarm)
+        else:
+            plain += rows(line, Font(em, halo=True), theme.faint_ink)
     texts, y = [], 1.0 * em
-    for paragraph, font, color in paragraphs:
-        for line in _wrapped(paragraph, font, size[0] - 3 * em):
-            texts.append(Text(line, 1.5 * em, y, font, color))
-            y += 1.42 * font.size
-    return texts[:_MOST_CAPTION_LINES]
+    for line, font, color in plain[:_MOST_PLAIN_LINES] + notices[:_MOST_NOTICE_LINES]:
+        texts.append(Text(line, 1.5 * em, y, font, color))
+        y += 1.42 * font.size
+    return texts
 
 
 @lru_cache(maxsize=1024)

@@ -12,36 +12,43 @@ from skyslice.fields.field import Field
 from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
-from skyslice.scene.legend import Bar
+from skyslice.scene.legend import Bar, bar_for, merged
 from skyslice.scene.section_styles import Contours, Fill, described
 from skyslice.scene.sections import Section
-from skyslice.scene.text import typeset_units
 
 Range: TypeAlias = tuple[float, float]
 
 _BANDS, _MOST_BANDS, _LINES = 22, 50, 20
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
 _RAIN_LEVELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)  # mm
-_SHORT_NAMES = {
-    "potential_temperature": "θ",
-    "equivalent_potential_temperature": "θe",
-    "potential_vorticity": "PV",
-    "relative_humidity": "RH",
-    "geopotential_height": "height",
-    "wind_speed": "speed",
-    "along_path": "along",
-    "across_path": "across",
-}
 
 
 @dataclass
 class Scales:
-    """All are in the styles' display units."""
+    """What was chosen for the styles, in their display units, and from which values."""
 
     fills: dict[Fill, ColorScale] = field(default_factory=dict)
     levels: dict[tuple[Section, Contours], tuple[float, ...]] = field(default_factory=dict)
     references: dict[Section, float] = field(default_factory=dict)  # m/s, of arrows
     bars: list[Bar] = field(default_factory=list)
+    ranges: dict[tuple[Section, Field], Range | None] = field(default_factory=dict)  # as stored
+
+    @property
+    def blank(self) -> list[tuple[Section, Field]]:
+        """The fields that have no value on their sections."""
+        return [key for key, found in self.ranges.items() if found is None]
+
+    def shown_range(self, section: Section, style: Fill | Contours) -> Range | None:
+        found = self.ranges[section, style.field]
+        return found and (style.display.shown(found[0]), style.display.shown(found[1]))
+
+    def bar_of(self, section: Section, fill: Fill) -> Bar | None:
+        """Return the bar of a fill on one section, or None if nothing has its colours."""
+        found = self.shown_range(section, fill)
+        if not (found or fill.fixed):
+            return None
+        ranges = [found] if found else []
+        return bar_for(self.fills[fill], fill.field.name, fill.display.units, ranges)
 
 
 class Chooser:
@@ -54,13 +61,10 @@ class Chooser:
     def choose(
         self, sections: list[Section], range_of: Callable[[Section, Field], Range | None]
     ) -> Scales:
-        """A range, in the field's own units, is asked for only where it is needed."""
+        """`range_of` gives a field's extremes in its own units, or None if it has no value."""
         self._before, self._now, scales = self._now, {}, Scales()
-
-        def shown_range(section: Section, style: Fill | Contours) -> Range | None:
-            found = range_of(section, style.field)
-            return found and (style.display.shown(found[0]), style.display.shown(found[1]))
-
+        scales.ranges = {(s, f): range_of(s, f) for s in sections for f in open_to_choice(s)}
+        shown_range = scales.shown_range
         sharing: dict[Any, list[tuple[Section, Fill]]] = {}
         for section in sections:
             for fill in section.fills:
@@ -74,8 +78,7 @@ class Chooser:
             key: object = tuple((fill, section.cut(fill.field)) for section, fill in uses)
             scale = self._scale(key, fill, ranges)
             scales.fills.update({each: scale for _, each in uses})
-            if ranges or fill.fixed:
-                scales.bars.append(_bar(fill, scale, ranges))
+            scales.bars += merged([bar for use in uses if (bar := scales.bar_of(*use))])
         for section in sections:
             for style in section.contours:
                 own = section.fill and section.fill.legend_key[:2] == (
@@ -141,19 +144,15 @@ class Chooser:
 
 
 def open_to_choice(section: Section) -> list[Field]:
-    """Return the fields whose ranges `Chooser.choose` will ask for."""
-    fields = [fill.field for fill in section.fills if not fill.fixed]
+    """Return the fields whose ranges settle the scales, the bars' ends, and what is blank."""
+    fields = [fill.field for fill in section.fills]
     fields += [style.field for style in section.contours if not style.levels]
-    return fields + (
-        list(section.arrows.wind) if section.arrows and not section.arrows.reference else []
-    )
-
-
-def _bar(fill: Fill, scale: ColorScale, ranges: Sequence[Range]) -> Bar:
-    name = _SHORT_NAMES.get(fill.field.name, fill.field.name)
-    below = bool(scale.under) or any(low < scale.edges[0] for low, _ in ranges)
-    above = bool(scale.over) or any(high > scale.edges[-1] for _, high in ranges)
-    return Bar(scale, name, typeset_units(fill.display.units), ends=(below, above))
+    # Of an ensemble's many contours, one tells whether there are values.
+    fields += {style.field.long_name: style.field for style in section.contours}.values()
+    fields += [wind.u for wind in section.winds]
+    if section.arrows and not section.arrows.reference:
+        fields += section.arrows.wind
+    return list(dict.fromkeys(fields))
 
 
 def _is_rain(fill: Fill) -> bool:

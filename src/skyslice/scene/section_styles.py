@@ -8,21 +8,39 @@ from typing import Any, NamedTuple
 from skyslice import units as unit_names
 from skyslice.arrays import as_number, magnitude
 from skyslice.errors import ArgumentError
+from skyslice.fields import quantities
 from skyslice.fields.field import Field
 from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities, as_palette
 from skyslice.scene.lines.styles import as_pattern
 from skyslice.scene.settings import instance_of, set_fields
+from skyslice.tracks.tracks import Tracks
 
 INK = (0.06, 0.06, 0.08, 1.0)  # of lines and glyphs; light instead, where they lie on the dark
 
-# What charts use in place of the files' units: those, a word of the quantity, and its own.
+
+class _ChartUnit(NamedTuple):
+    """What charts use in place of a file's units, for a quantity known by a word or a name."""
+
+    stored: str
+    words: str  # a pattern
+    names: str
+    shown: str
+
+
 _CHART_UNITS = (
-    ("Pa", "pressure", "hPa"),
-    ("m2 s-2", "geopotential", "dam"),
-    ("m", "geopotential", "dam"),
-    ("m", "precipitation", "mm"),
-    ("kg kg-1", "humidity|mixing|water", "g kg-1"),
-    ("K m2 kg-1 s-1", "", "PVU"),
+    _ChartUnit("Pa", "pressure", "p pres prs ps psfc sp msl mslp prmsl psl slp", "hPa"),
+    _ChartUnit("m2 s-2", "geopotential", quantities.GEOPOTENTIAL.names, "dam"),
+    _ChartUnit("m", "geopotential", "gh zg z3", "dam"),
+    _ChartUnit("m", "precipitation", "tp cp lsp", "mm"),
+    _ChartUnit(
+        "kg kg-1",
+        "humidity|mixing|water",
+        f"{quantities.SPECIFIC_HUMIDITY.names} qvapor qcloud qrain qice qsnow qgraup qc qi ql qr "
+        "qs clw cli clwc ciwc crwc cswc clwmr icmr rwmr snmr o3 o3mr",
+        "g kg-1",
+    ),
+    _ChartUnit("1", "specific.humidity", quantities.SPECIFIC_HUMIDITY.names, "g kg-1"),
+    _ChartUnit("K m2 kg-1 s-1", "", "", "PVU"),
 )
 
 
@@ -45,17 +63,35 @@ def described(field: Field) -> str:
 
 
 def display_of(field: Field, units: str | None, numbers_given: bool) -> Display:
-    """Numbers that come without units are in the file's, so then those stay."""
+    """Return how a field is shown. Numbers without units are in the file's, so then those stay."""
     if units is None and not numbers_given:
-        own = unit_names.tidy(field.units)
-        usual = (
-            to for at, words, to in _CHART_UNITS if at == own and re.search(words, described(field))
-        )
-        units = next(usual, None)
+        units = _chart_units(field.units, field.name, described(field))
+    if units is not None:
+        instance_of(str)("units", units)
+    return _display(field.units, units, field.difference)
+
+
+def display_of_variable(tracks: Tracks, name: str) -> Display:
+    """Return how a variable of tracks is shown: in a chart's units, where it has such."""
+    name = tracks.name_of(name) or name
+    own = tracks.units_of(name)
+    return _display(own, _chart_units(own, name, name.lower()), name in tracks.differences)
+
+
+def _chart_units(units: str, name: str, description: str) -> str | None:
+    factors = sorted(unit_names.tidy(units).split())
+    names = set(re.findall(r"[a-z][a-z\d]*", name.lower())[:1])  # "q" of "q_mean" and "q − q"
+    for row in _CHART_UNITS:
+        is_meant = re.search(row.words, description) or names & set(row.names.split())
+        if is_meant and factors == sorted(row.stored.split()):
+            return row.shown
+    return None
+
+
+def _display(own: str, units: str | None, difference: bool) -> Display:
     if units is None:
-        return Display(field.units)
-    instance_of(str)("units", units)
-    conversion = unit_names.conversion(field.units, units, field.difference)
+        return Display(own)
+    conversion = unit_names.conversion(own, units, difference)
     return Display({"degC": "°C", "degF": "°F"}.get(unit_names.tidy(units), units), *conversion)
 
 
