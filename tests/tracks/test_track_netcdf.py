@@ -129,7 +129,7 @@ def test_declared_coordinates_come_before_other_instruments(read):
 def test_samples_within_a_second_are_not_tracks(read):
     fast = ("time", "sps32"), np.arange(96.0).reshape(3, 32)
     flight = read(sonde().assign(lon=fast, lat=fast, O3=(("time", "sps02"), np.ones((3, 2)))))
-    assert (len(flight), flight["lon"].tolist(), flight["O3"].sum()) == (1, [0, 32, 64], 3)
+    assert (len(flight), flight["lat"].tolist(), flight["O3"].sum()) == (1, [15.5, 47.5, 79.5], 3)
 
 
 @pytest.mark.parametrize("order", [("time", "alt"), ("alt", "time")])
@@ -235,8 +235,7 @@ def test_snapshots_of_parcels_make_tracks_once_they_are_joined(random):
         time = "obs", np.full(50, hour), HOURS
         return xr.Dataset({"time": time, "lon": ("obs", lon + hour), "lat": ("obs", lat)})
 
-    with pytest.raises(ss.SkysliceError, match="all of one moment"):
-        ss.open_tracks(snapshot(0))
+    assert len(ss.open_tracks(snapshot(0))) == 50
     tracks = ss.open_tracks(xr.concat([snapshot(hour) for hour in range(3)], "step"))
     np.testing.assert_allclose(tracks["lon"].reshape(50, 3), lon[:, None] + np.arange(3))
     sonde_dated_by_launch = snapshot(0, np.linspace(40, 41, 50))

@@ -1,21 +1,24 @@
-"""CF trajectories in their three layouts, and single ones such as radiosondes and aircraft.
+"""CF's discrete sampling geometries, and single tracks such as radiosondes and aircraft.
 
-A file need not call itself a trajectory: it is one if longitude and latitude vary along time.
+Each trajectory, profile, station or separate point makes a track. A file need not declare its
+feature type: it holds trajectories if longitude and latitude vary along time.
 """
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
+from skyslice import units
 from skyslice.arrays import Integers
+from skyslice.io.tracks import cf_layouts, cf_roles, faults, positions, sample_rates, tables
 from skyslice.io.tracks import columns as named
-from skyslice.io.tracks import faults, positions, tables
+from skyslice.io.tracks.cf_layouts import Layout
+from skyslice.io.tracks.cf_roles import OWN_NAME, PROFILE, TRAJECTORY, Coordinates
 from skyslice.io.tracks.columns import Column
-from skyslice.io.tracks.faults import Fault, require
+from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.netcdf_values import (
     attribute,
     dates_in,
@@ -25,203 +28,158 @@ from skyslice.io.tracks.netcdf_values import (
     texts_in,
 )
 from skyslice.io.tracks.options import Options
-from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks, as_names
+from skyslice.io.tracks.quality_flags import numbers_unflagged
+from skyslice.io.tracks.sample_rates import dimensions_of
+from skyslice.tracks.tracks import Tracks, as_names
 
-OWN_NAME = "skyslice_name"  # of a variable in `Tracks`; marks the files that `save_tracks` writes
-
-_WITHIN_A_SECOND = re.compile(r"sps\d+")  # a dimension, in NCAR's convention for aircraft
-
-Sizes = dict[Hashable, int]
+_GRID_AXES = {
+    "X": ("x", "lon", "longitude", "projection_x_coordinate", "grid_longitude"),
+    "Y": ("y", "lat", "latitude", "projection_y_coordinate", "grid_latitude"),
+}
+_MOST_LOOKED_AT = 1000  # positions, to see whether an instrument moves
 
 
 def recognises(dataset: xr.Dataset) -> bool:
-    """Decide from metadata alone."""
-    if _declared(dataset):
-        return True
-    position, time = _position_and_time(dataset)
-    if position is None or time is None:
+    """Decide from the metadata, and at most a sample of the positions."""
+    coordinates = cf_roles.coordinates_of(dataset)
+    if coordinates is None:
+        return cf_roles.declared_feature(dataset) == TRAJECTORY
+    if coordinates.feature:
+        return coordinates.feature == TRAJECTORY or not _holds_a_grid(dataset, coordinates)
+    if coordinates.time is None or _why_no_track(dataset, coordinates):
         return False
-    along = dataset.variables[time]
-    return position.ndim == 1 or (position.ndim == 2 and along.size > 1)
+    rank = len(dimensions_of(dataset.variables[coordinates.position]))
+    return rank == 1 or (rank == 2 and dataset.variables[coordinates.time].size > 1)
 
 
 def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
-    fast = [d for d, size in dataset.sizes.items() if size and _WITHIN_A_SECOND.fullmatch(str(d))]
-    dataset = dataset.isel(dict.fromkeys(fast, 0))
-    position, time_name = _position_and_time(dataset)
-    if position is None:
+    coordinates = cf_roles.coordinates_of(dataset)
+    if coordinates is None:
         raise Fault("it holds no tracks: no longitude and latitude, or x, y and z, share an axis")
-    sizes = _point_sizes(dataset, position, time_name)
-    faults.check_size(position.size, 3)
-    owners, count, instance = _owners(dataset, sizes)
-    stored = _stored(dataset, sizes, instance)
-    faults.check_size(position.size, len(stored))
-    identifier = next((n for n, v in stored.items() if _identifies(n, v, instance)), None)
-    names = None if identifier is None else _names_in(stored.pop(identifier))
+    if not coordinates.feature and (reason := _why_no_track(dataset, coordinates)):
+        raise Fault(f"{reason}, which makes no track. For model fields, use open_fields")
+    layout = cf_layouts.layout_of(dataset, coordinates)
+    stored = _stored(dataset, coordinates, layout)
+    division = _division(stored, coordinates, layout)
+    rate = max(map(sample_rates.rate_of, stored.values())) if options.full_rate else 1
+    faults.check_size(len(layout.owners) * rate, len(stored))
+    exact = OWN_NAME in dataset.variables[coordinates.position].attrs
     with faults.rows_named(lambda row: f"point {row}"):
-        columns = {name: _column(name, v, sizes, owners) for name, v in stored.items() if v.ndim}
-        time = columns.pop(time_name).values if time_name in columns else None
-        exact = OWN_NAME in position.attrs
-        if instance is None and names is None and not exact:
-            tracks = tables.tracks_of(list(columns.values()), options, time)
-            _refuse_snapshot(tracks)
+        columns, time = _columns(dataset, stored, coordinates, layout, rate)
+        if division is None and not exact:
+            tracks = tables.tracks_of(columns, options, time)
         else:
-            tracks = positions.track_of(list(columns.values()), time, options, exact)
-            tracks = positions.grouped(tracks, _unpadded(owners, tracks, len(sizes)), count)
-            tracks = replace(tracks, names=names)
+            owners, count, names = division or (layout.owners, layout.count, None)
+            tracks = positions.track_of(columns, time, options, exact)
+            tracks = replace(positions.grouped(tracks, np.repeat(owners, rate), count), names=names)
+    tracks = replace(tracks, differences=tracks.differences | _differences(stored, tracks))
     return positions.framed(tracks, attribute(dataset, "frame"), attribute(dataset, "center"))
 
 
-def _declared(dataset: xr.Dataset) -> bool:
-    kinds = [
-        str(value).lower()
-        for name, value in dataset.attrs.items()
-        if str(name).lower().replace("_", "") in ("featuretype", "cf:featuretype", "cdmdatatype")
-    ]
-    roles = [attribute(variable, "cf_role") for variable in dataset.variables.values()]
-    return any(kind.startswith("trajectory") for kind in kinds) or "trajectory_id" in roles
+def _why_no_track(dataset: xr.Dataset, coordinates: Coordinates) -> str | None:
+    """A radar or a model may give its own place, or its grid's origin, at each time."""
+    if _holds_a_grid(dataset, coordinates):
+        return "its positions are only the origin of a grid"
+    if _scans_from_one_place(dataset, coordinates):
+        return "its instrument stands still"
+    return None
 
 
-def _described(name: Hashable, variable: xr.Variable) -> Column:
-    """Return a variable's metadata, as a column with no values."""
-    upright = attribute(variable, "axis").upper() == "Z"
-    reference = HEIGHT_REFERENCES.get(attribute(variable, "reference"))
-    return Column(
-        str(variable.attrs.get(OWN_NAME, name)),
-        np.empty(0),
-        attribute(variable, "units") or attribute(variable, "unit"),
-        attribute(variable, "standard_name"),
-        reference or attribute(variable, "long_name"),
-        attribute(variable, "positive").lower() or "up" * upright,
+def _holds_a_grid(dataset: xr.Dataset, coordinates: Coordinates) -> bool:
+    along = dataset.variables[coordinates.position].dims
+    axes: dict[str, set[Hashable]] = {axis: set() for axis in _GRID_AXES}
+    for name in dataset.sizes.keys() - set(along):
+        stated = dataset.variables[name].attrs if name in dataset.variables else {}
+        for axis, words in _GRID_AXES.items():
+            said = (str(name).lower(), str(stated.get("standard_name")))
+            if str(stated.get("axis")) == axis or any(each in words for each in said):
+                axes[axis].add(name)
+    return any(
+        axes["X"].intersection(variable.dims) and axes["Y"].intersection(variable.dims)
+        for variable in dataset.variables.values()
     )
 
 
-def _by_precedence(dataset: xr.Dataset) -> list[tuple[Hashable, xr.Variable]]:
-    """Of the positions from several instruments, those that are declared coordinates come first."""
-    declared = set(dataset.coords) - set(dataset.dims)
-    return sorted(dataset.variables.items(), key=lambda item: item[0] not in declared)
-
-
-def _position_and_time(dataset: xr.Dataset) -> tuple[xr.Variable | None, Hashable | None]:
-    """Return a variable that has a value at each point, and the name of the points' time."""
-    described = {
-        _described(name, variable): variable
-        for name, variable in _by_precedence(dataset)
-        if is_numeric(variable) and variable.ndim
+def _scans_from_one_place(dataset: xr.Dataset, coordinates: Coordinates) -> bool:
+    """Tell whether data lie along a range or a height, while the position is constant."""
+    along = dimensions_of(dataset.variables[coordinates.position])
+    numeric = {name: v for name, v in dataset.variables.items() if is_numeric(v)}
+    beyond = {
+        each
+        for variable in numeric.values()
+        if set(along) < set(variable.dims)
+        for each in set(dimensions_of(variable)) - set(along)
     }
-    exact = any(OWN_NAME in variable.attrs for variable in described.values())
-    first, second, *_ = [*positions.roles_of(list(described), exact).values(), None, None]
-    if not first or not second or set(described[first].dims) != set(described[second].dims):
-        return None, None
-    position = described[first]
-    return position, named.best(
-        ((-v.ndim if name == "time" else 0, _time_rank(name, v), -v.ndim), name)
-        for name, v in dataset.variables.items()
-        if v.ndim and set(v.dims) <= set(position.dims) and holds_dates(v)
-    )
-
-
-def _time_rank(name: Hashable, variable: xr.Variable) -> int:
-    marked = attribute(variable, "standard_name") == "time" or attribute(variable, "axis") == "T"
-    return 0 if marked else 1 if str(name).lower() == "time" else 2
-
-
-def _point_sizes(dataset: xr.Dataset, position: xr.Variable, time: Hashable | None) -> Sizes:
-    """Return the dimensions of the points: that of the tracks, if there is one, first."""
-    dimensions = list(position.dims)
-    if len(set(dimensions)) != len(dimensions) or len(dimensions) > 2:
-        raise Fault(f"positions on {dimensions} are a grid, not tracks. Use open_fields")
-    if len(dimensions) == 2:
-        identified = [
-            v.dims
-            for v in dataset.variables.values()
-            if attribute(v, "cf_role") == "trajectory_id" and v.ndim == 1
-        ]
-        along = dataset.variables[time].dims if time else ()
-        first, second = (_is_vertical(dataset, dimension) for dimension in dimensions)
-        stacked = len(along) == 2 and _rows_are_moments(dataset.variables[time], dimensions)
-        first = first or (not second and (stacked or _runs_along(dimensions[0], along)))
-        if (dimensions[1],) in identified or (not identified and first):
-            dimensions.reverse()
-    return {dimension: dataset.sizes[dimension] for dimension in dimensions}
-
-
-def _rows_are_moments(time: xr.Variable, dimensions: list[Hashable]) -> bool:
-    first_two = time.transpose(*dimensions)[:2].values
-    alike = first_two == first_two[:, :1]
-    return len(alike) == 2 and alike.size > 2 and alike.all() and first_two[0, 0] != first_two[1, 0]
-
-
-def _refuse_snapshot(tracks: Tracks) -> None:
-    """A line through parcels in no order has steps as long as their cloud is wide."""
-    time = tracks.time
-    if len(tracks) > 1 or time is None or len(time) < 20 or (time != time[0]).any():
-        return
-    places = tracks["lat" if tracks.geographic else "y"][tracks.valid]
-    if len(places) > 1 and np.std(np.diff(places)) > 0.7 * np.std(places):
-        raise Fault(
-            f"its {len(time):,} scattered points are all of one moment, which makes no track. "
-            "Join such snapshots first, as xarray.concat(snapshots, 'step') does"
-        )
-
-
-def _is_vertical(dataset: xr.Dataset, dimension: Hashable) -> bool:
-    """Soundings on common levels run along those, though their time varies from one to the next."""
-    axis = [_described(n, v) for n, v in dataset.variables.items() if n == dimension]
-    return bool(named.height(axis) or named.pressure(axis))
-
-
-def _runs_along(dimension: Hashable, time: tuple[Hashable, ...]) -> bool:
-    return time == (dimension,) or str(dimension).lower() in ("time", "obs", "point", "step")
-
-
-def _owners(dataset: xr.Dataset, sizes: Sizes) -> tuple[Integers, int, Hashable | None]:
-    """Return each point's track, the number of tracks, and their dimension."""
-    if len(sizes) == 2:
-        (instance, count), (_, length) = sizes.items()
-        faults.check_size(count, 3)
-        return np.repeat(np.arange(count), length), count, instance
-    ((along, points),) = sizes.items()
-    for name, variable in dataset.variables.items():
-        if variable.ndim == 1 and attribute(variable, "sample_dimension") == along:
-            faults.check_size(variable.size, 3)
-            lengths = np.nan_to_num(numbers_in(variable))
-            if lengths.min(initial=0) < 0 or lengths.sum() > points or (lengths % 1).any():
-                raise Fault(f"the lengths in {name} do not divide up the {points:,} points")
-            owners = np.repeat(np.arange(len(lengths)), lengths.astype(np.int64))
-            owners = np.pad(owners, (0, points - len(owners)), constant_values=-1)
-            return owners, len(lengths), variable.dims[0]
-        if variable.dims == (along,) and (instance := attribute(variable, "instance_dimension")):
-            index = numbers_in(variable)
-            count = dataset.sizes.get(instance, int(np.fmax.reduce(index, initial=-1)) + 1)
-            faults.check_size(count, 3)
-            with faults.rows_named(lambda row: f"point {row}"):
-                require(~((index < 0) | (index >= count)), f"{name} names none of the tracks")
-            return np.nan_to_num(index, nan=-1).astype(np.int64), count, instance
-    return np.zeros(points, dtype=np.int64), 1, None
+    if len(along) != 1 or not any(dataset.sizes[each] > 4 for each in beyond):  # not just bounds
+        return False
+    on_track = {cf_roles.described(n, v): v for n, v in numeric.items() if v.dims == along}
+    placing = [on_track[column] for column in positions.roles_of(list(on_track)).values()]
+    step = 1 + dataset.sizes[along[0]] // _MOST_LOOKED_AT
+    samples = (numbers_in(variable[::step]) for variable in placing)
+    return bool(placing) and all(len(np.unique(each[~np.isnan(each)])) == 1 for each in samples)
 
 
 def _stored(
-    dataset: xr.Dataset, sizes: Sizes, instance: Hashable | None
+    dataset: xr.Dataset, coordinates: Coordinates, layout: Layout
 ) -> dict[Hashable, xr.Variable]:
     """Return the variables that have a value for each point or each track."""
-    stored = {}
-    for name, variable in _by_precedence(dataset):
-        dimensions = set(variable.dims)
-        fits = dimensions and (dimensions <= sizes.keys() or dimensions == {instance})
-        plain = len(dimensions) == variable.ndim and variable.dtype.kind in "biufMmOSU"
-        structural = variable.attrs.keys() & {"sample_dimension", "instance_dimension"}
-        if (instance is None and variable.size == 1 and _identifies(name, variable, None)) or (
-            fits and plain and not structural
-        ):
+    needed = (coordinates.position, coordinates.second, coordinates.time)
+    stored, single = {}, {}
+    for name, variable in cf_roles.by_precedence(dataset):
+        if variable.dtype.kind not in "biufMmOSU" or cf_layouts.is_structural(variable):
+            continue
+        idle = [
+            each
+            for each in dimensions_of(variable)
+            if dataset.sizes[each] == 1 and not layout.holds((each,))
+        ]
+        if idle and len(set(variable.dims)) == variable.ndim:
+            variable = variable.isel(dict.fromkeys(idle, 0))
+        records = dimensions_of(variable)
+        fits = layout.holds(records) and variable.ndim - len(records) <= 1
+        if not fits or not sample_rates.rate_of(variable):
+            continue
+        if records or name in needed or "cf_role" in variable.attrs:
             stored[name] = variable
-    return stored
+        elif coordinates.feature and name in dataset.coords and _is_vertical(name, variable):
+            single[name] = variable
+    if any(_is_vertical(name, variable) for name, variable in stored.items()):
+        return stored
+    return stored | single
 
 
-def _identifies(name: Hashable, variable: xr.Variable, instance: Hashable | None) -> bool:
-    per_track = variable.size == 1 if instance is None else variable.dims == (instance,)
-    labels = name == instance and not is_numeric(variable) and not holds_dates(variable)
-    return per_track and (attribute(variable, "cf_role") == "trajectory_id" or labels)
+def _is_vertical(name: Hashable, variable: xr.Variable) -> bool:
+    column = [cf_roles.described(name, variable)]
+    return is_numeric(variable) and bool(named.height(column) or named.pressure(column))
+
+
+def _division(
+    stored: dict[Hashable, xr.Variable], coordinates: Coordinates, layout: Layout
+) -> tuple[Integers, int, np.ndarray | None] | None:
+    """Return each point's track, and the tracks' number and names; None if nothing divides them.
+
+    The variable that gives the names is taken out of `stored`.
+    """
+    roles = {attribute(v, "cf_role"): name for name, v in reversed(stored.items())}
+    wanted = [coordinates.feature.removesuffix(PROFILE) or TRAJECTORY, PROFILE]
+    if coordinates.vertical:
+        wanted.reverse()
+    candidates = [roles[f"{each}_id"] for each in wanted if f"{each}_id" in roles]
+    labels = [each for each in layout.instances if each in stored]
+    candidates += [n for n in labels if not is_numeric(stored[n]) and not holds_dates(stored[n])]
+    for name in candidates:
+        variable = stored[name]
+        if set(variable.dims) == set(layout.instances):
+            names = _names_in(stored.pop(name).transpose(*layout.instances))
+            return layout.owners, layout.count, names
+        if not layout.instances and variable.dims == tuple(layout.sizes):  # as in a table's column
+            owners, distinct = pd.factorize(texts_in(stored.pop(name)))
+            return owners, len(distinct), as_names(distinct)
+    if not layout.instances:
+        return None
+    if "sid" in stored and stored["sid"].dims == layout.instances:  # IBTrACS's serial numbers
+        return layout.owners, layout.count, _names_in(stored["sid"])
+    return layout.owners, layout.count, None
 
 
 def _names_in(variable: xr.Variable) -> np.ndarray | None:
@@ -232,27 +190,48 @@ def _names_in(variable: xr.Variable) -> np.ndarray | None:
     return as_names(names) if any(names) else None
 
 
-def _column(name: Hashable, variable: xr.Variable, sizes: Sizes, owners: Integers) -> Column:
-    column = _described(name, variable)
-    values: Any = None if OWN_NAME in variable.attrs else dates_in(str(name), variable)
-    if variable.dtype.kind == "m":
+def _columns(
+    dataset: xr.Dataset,
+    stored: dict[Hashable, xr.Variable],
+    coordinates: Coordinates,
+    layout: Layout,
+    rate: int,
+) -> tuple[list[Column], np.ndarray | None]:
+    """Return the variables with `rate` values for each point, and apart from them the times."""
+    columns, time = {}, None
+    for name, variable in stored.items():
+        column = _column(dataset, name, variable, layout)
+        if rate == 1 or name == coordinates.time:
+            values = sample_rates.each_second(column, variable)
+        else:
+            horizontal = name in (coordinates.position, coordinates.second)
+            values = sample_rates.at_rate(column, rate, horizontal or _is_vertical(name, variable))
+        if name == coordinates.time:
+            time = sample_rates.times_at_rate(values, rate)
+        else:
+            columns[name] = replace(column, values=values)
+    return cf_roles.with_chosen_first(dataset, coordinates, columns), time
+
+
+def _column(dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: Layout) -> Column:
+    column, records = cf_roles.described(name, variable), dimensions_of(variable)
+    if variable.dims[: len(records)] != records:
+        variable = variable.transpose(*records, ...)
+    if OWN_NAME not in variable.attrs and (dates := dates_in(str(name), variable)) is not None:
+        values = dates
+    elif variable.dtype.kind == "m":
         values, column = variable.values / np.timedelta64(1, "s"), replace(column, units="s")
-    elif values is None:
-        values = numbers_in(variable) if is_numeric(variable) else texts_in(variable)
-    if not set(variable.dims) <= sizes.keys():
-        if not len(values) and len(owners):
-            raise Fault("it has points, but no tracks to which they could belong")
-        return replace(column, values=values[owners])
-    order = [variable.dims.index(each) for each in sizes if each in variable.dims]
-    shape = [size if each in variable.dims else 1 for each, size in sizes.items()]
-    spread = np.broadcast_to(values.transpose(order).reshape(shape), list(sizes.values()))
-    return replace(column, values=spread.flatten())
+    elif is_numeric(variable):
+        values = numbers_unflagged(dataset, name, variable)
+    else:
+        values = texts_in(variable)
+    return replace(column, values=layout.spread(np.asarray(values), records))
 
 
-def _unpadded(owners: Integers, tracks: Tracks, dimensions: int) -> Integers:
-    """Drop the points with neither time nor place that fill up the short rows of a table."""
-    if dimensions == 1 or tracks.time is None or not len(owners):
-        return owners
-    empty = (np.isnat(tracks.time) & ~tracks.valid).reshape(owners[-1] + 1, -1)
-    padding = np.logical_and.accumulate(empty[:, ::-1], axis=1)[:, ::-1]
-    return np.where(padding.ravel(), -1, owners)
+def _differences(stored: dict[Hashable, xr.Variable], tracks: Tracks) -> frozenset[str]:
+    keys = ("units", "standard_name", "units_metadata", "cell_methods")
+    return frozenset(
+        str(variable.attrs.get(OWN_NAME, name))
+        for name, variable in stored.items()
+        if units.is_difference(*(attribute(variable, key) for key in keys))
+    ).intersection(tracks.variables)

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from skyslice.io.netcdf_files import library_lock
-from skyslice.io.tracks.cf import OWN_NAME
+from skyslice.io.tracks.cf_roles import OWN_NAME
 from skyslice.io.tracks.columns import free_name
 from skyslice.io.tracks.positions import GEOGRAPHIC
 from skyslice.tracks.tracks import GROUND, HEIGHT_REFERENCES, PRESSURE_ALTITUDE, Tracks

@@ -1,7 +1,8 @@
 """ICARTT files of format 1001, and the NASA Ames files that they descend from.
 
 The first line gives the header's length. Values are stored divided by their scale factors, and
-the first column counts from midnight UTC of the header's date.
+the first column counts from midnight UTC of the header's date. It gives the points' times; the
+stops and middles of their intervals are ordinary variables.
 """
 
 import itertools
@@ -11,10 +12,10 @@ from dataclasses import replace
 import numpy as np
 
 from skyslice import units
-from skyslice.arrays import Floats
+from skyslice.arrays import Floats, Integers
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults, positions
-from skyslice.io.tracks.columns import Column, labelled
+from skyslice.io.tracks.columns import Column, labelled, words_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.number_rows import RowFormat, read_rows
 from skyslice.io.tracks.options import Options
@@ -24,7 +25,19 @@ from skyslice.tracks.tracks import Tracks
 _FIRST_LINE = re.compile(r"\s*(\d{1,6})[,\s]+(\d{4})\b")
 _LIMIT_FLAGS = re.compile(r"^[ \t]*[UL]LOD_FLAG[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _COUNTED_IN = re.compile(r"(?:^|\bin )(minutes|hours|days)\b", re.IGNORECASE)
-_USUAL_FLAGS = (-7777.0, -8888.0)  # above and below the limit of detection
+_DAY_OF_YEAR = re.compile(r"\b(doy|jday|julian day|day of (the )?year)\b", re.IGNORECASE)
+_STANDARD_NAME = re.compile(r"(?:Platform|Met)_([A-Za-z]+)_InSitu", re.IGNORECASE)  # of version 2
+_AS_IN_CF = {
+    "latitude": "latitude",
+    "longitude": "longitude",
+    "altitude msl": "altitude",
+    "agl altitude": "height",
+    "altitude pressure": "barometric_altitude",
+    "pressure static": "air_pressure",
+}
+# Above and below the limit of detection, and missing, with as many digits as the data need.
+_USUAL_FLAGS = [-float(digit * length) for digit in "789" for length in range(4, 10)]
+_LONGEST_PAUSE = 3600  # s, within a flight of a merged file
 
 
 class _Header:
@@ -57,18 +70,57 @@ def read(file: InputFile, options: Options) -> Tracks:
         header = _Header([first, *itertools.islice(stream, (length := _header_length(first)) - 1)])
         if len(header.lines) < length:
             raise Fault(f"the file is truncated: it ends within its header of {length} lines")
-        midnight, time_unit, described, scales, missing = _description(header)
+        midnight, independent, described, scales, missing = _description(header)
         rows = read_rows(file, stream, length + 1, RowFormat(len(described) + 1, True, True))
     flags = _flags("".join(header.lines[header.number :]))
     columns = [
-        replace(column, values=np.where(np.isin(values, [fill, *flags]), np.nan, values * scale))
+        replace(column, values=_scaled(values, scale, fill, flags))
         for column, values, scale, fill in zip(
             described, rows.columns[1:], scales, missing, strict=True
         )
     ]
+    independent = replace(independent, values=positions.without_fills(rows.columns[0]))
     with faults.rows_on_lines(rows.lines):
-        time = dates.after(midnight, _run_on(positions.without_fills(rows.columns[0]) * time_unit))
-        return positions.track_of(columns, time, options)
+        if units.metres_in(independent.unit) or units.hectopascals_in(independent.unit):
+            return positions.track_of([independent, *columns], None, options)  # a profile
+        seconds = _seconds_in(independent)
+        starts, days = _flights(seconds, columns, midnight)
+        seconds = np.concatenate(
+            [
+                _run_on(each) + 86_400 * day
+                for each, day in zip(np.split(seconds, starts[1:]), days, strict=True)
+            ]
+        )
+        track = positions.track_of(columns, dates.after(midnight, seconds), options)
+    return replace(track, offsets=np.append(starts, len(seconds)))
+
+
+def _seconds_in(column: Column) -> Floats:
+    """Return the seconds from the header's midnight."""
+    in_words = _COUNTED_IN.search(column.name)
+    step = units.seconds_in(column.units) or units.seconds_in(in_words[1] if in_words else "")
+    words = " ".join([*words_of(column.name), column.units])
+    if step in (None, 86_400) and _DAY_OF_YEAR.search(words):
+        return (column.values - np.floor(column.values[:1])) * 86_400
+    return column.values * (step or 1)
+
+
+def _flights(
+    seconds: Floats, columns: list[Column], midnight: np.datetime64
+) -> tuple[Integers, Integers]:
+    """Return each flight's first row, and its days after the header's date.
+
+    In a merge of a whole campaign, each flight counts from the midnight of its own JDAY.
+    """
+    days = next((column.values for column in columns if column.key == "jday"), np.empty(0))
+    if not len(days) or not np.all((days >= 1) & (days <= 366) & (days % 1 == 0)):
+        return np.zeros(1, dtype=np.int64), np.zeros(1, dtype=np.int64)
+    numbers = next((column.values for column in columns if column.key == "flight"), 0 * days)
+    paused = (np.diff(seconds) % 86_400 > _LONGEST_PAUSE) | (np.abs(np.diff(numbers)) > 0)
+    starts = np.append(0, np.flatnonzero(paused & (np.diff(days) != 0)) + 1)
+    years = midnight.astype("datetime64[Y]") + np.cumsum(np.diff(days[starts], prepend=0) < 0)
+    counted = years.astype("datetime64[D]").astype(np.int64) + days[starts].astype(np.int64)
+    return starts, counted - counted[0]
 
 
 def _run_on(seconds: Floats) -> Floats:
@@ -86,7 +138,7 @@ def _header_length(first: str) -> int:
 
 def _description(
     header: _Header,
-) -> tuple[np.datetime64, float, list[Column], list[float], list[float]]:
+) -> tuple[np.datetime64, Column, list[Column], list[float], list[float]]:
     header.number = 6
     year, month, day = np.array(header.numbers(3, "the date"))[:, None]
     with faults.rows_on_lines([7]):
@@ -100,9 +152,7 @@ def _description(
     scales = header.numbers(int(count), "the scale factors")
     missing = header.numbers(int(count), "the missing values")
     described = [_variable(header.line("the variables")) for _ in range(int(count))]
-    in_words = _COUNTED_IN.search(independent.name)
-    step = units.seconds_in(independent.units) or units.seconds_in(in_words[1] if in_words else "")
-    return midnight, step or 1, described, scales, missing
+    return midnight, independent, described, scales, missing
 
 
 def _variable(line: str) -> Column:
@@ -113,9 +163,19 @@ def _variable(line: str) -> Column:
         return replace(labelled(heading + bracket, np.empty(0)), description=description)
     unit = unit[1:-1] if unit[0] + unit[-1] in ("()", "[]") else unit
     unit = "" if unit.lower() in ("none", "n/a", "unitless") else unit
-    return Column(name, np.empty(0), unit, description=description)
+    quantity = _STANDARD_NAME.match(description)
+    standard_name = _AS_IN_CF.get(" ".join(sorted(words_of(quantity[1]))), "") if quantity else ""
+    return Column(name, np.empty(0), unit, standard_name, description)
+
+
+def _scaled(values: Floats, scale: float, fill: float, flags: list[float]) -> Floats:
+    """The `fill` and the `flags`, which are negative, stand in the file unscaled."""
+    scaled, suspects = values * scale, np.flatnonzero(values <= max(flags))
+    scaled[suspects[np.isin(values[suspects], flags)]] = np.nan
+    scaled[values == fill] = np.nan
+    return scaled
 
 
 def _flags(comments: str) -> list[float]:
     stated = re.findall(r"-\d+\.?\d*", " ".join(_LIMIT_FLAGS.findall(comments)))
-    return sorted({float(flag) for flag in stated} or _USUAL_FLAGS)
+    return [*map(float, stated), *_USUAL_FLAGS]

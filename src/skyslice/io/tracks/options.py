@@ -20,6 +20,7 @@ class Options:
     frame: str | None = None
     start: Any = None
     hours: float = 24.0
+    full_rate: bool = False
 
     def __post_init__(self) -> None:
         if self.altitude_units is not None and not units.metres_in(str(self.altitude_units)):
@@ -29,6 +30,8 @@ class Options:
             )
         if self.day_first not in (None, True, False):
             raise ArgumentError(f"day_first must be True or False, not {self.day_first!r:.40}.")
+        if self.full_rate not in (True, False):
+            raise ArgumentError(f"full_rate must be True or False, not {self.full_rate!r:.40}.")
         if not isinstance(self.frame, str | None):
             raise ArgumentError(f"frame must be a name like 'EME2000', not {self.frame!r:.40}.")
         if self.start is not None:
