@@ -92,6 +92,37 @@ _SYMBOLS = {  # where pint's own are not CF's
     "hour": "hour",
     "knot": "knot",
 }
+_FOR_UDUNITS = {  # words that it lacks, or takes for something else
+    "gpm": "m",
+    "masl": "m",
+    "magl": "m",
+    "mamsl": "m",
+    "gpdam": "dam",
+    "pvu": "(1e-6 K m2 kg-1 s-1)",
+    "fl": "hft",
+    "mb": "hPa",
+    "deg": "degree",
+    "degs": "degree",
+    "°": "degree",
+    "°c": "degC",
+    "permil": "1e-3",
+    "mph": "(mile hour-1)",
+    "kph": "(km hour-1)",
+    "nmi": "nmile",
+    "dbz": "dBZ",
+    "psu": "1e-3",
+    "none": "1",
+    "unitless": "1",
+}
+_IN_UDUNITS = re.compile(
+    r"[pnuµμmcdhkMG]?(m|g|s|Pa|W|J|N|Hz|mol|rad|sr|[Ll]|bar|V|A|T|S|Bq|Sv|eV)|K|dam|[hk]?ft|feet"
+    r"|(nano|micro|milli|centi|hecto|kilo)?(met(er|re)|gram|second|pascal|bar|lit(er|re)|mole|watt)s?"
+    r"|(minute|hour|day|week|month|year|radian|knot|mile|count|molecule|kelvin|micron)s?"
+    r"|sec|min|hr?|d|yr|kts?|nmile|inch|au|atm|torr|mmHg|inHg|psi|%|percent|pp[mbt]v?|DU|dBZ|cc"
+    r"|degrees?(_(north|east|west|true|[NEWT]))?|deg(ree)?_?[CFK]"
+)
+_WORD = re.compile(r"(?!(?<=\d)e-?\d)°?[^\W\d]+|[%°]")  # but not the exponent's e
+_FORMULA = re.compile(r"\(*u(\)|-?\d+|([ .*/]| / )\(*u)*+")  # with each factor as "u"
 _LONGEST = 60  # characters
 _SIGNS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "^{}+")
 _COMMON = {  # which save the second that MetPy takes to import
@@ -217,6 +248,37 @@ def conversion(source: str, target: str, difference: bool = False) -> tuple[floa
             f"The units {source or 'none'!r} cannot be converted to {target!r}."
         ) from None
     return float(f"{(one - zero) / other_scale:.12g}"), 0.0 if difference else zero / other_scale
+
+
+def cf_attributes(units: str, difference: bool = False) -> dict[str, str]:
+    """Return `units` and `units_metadata` as CF wants them for the same numbers.
+
+    Units that UDUNITS would not know, or would mistake, are spelled its way, or else left out.
+    """
+    spelling = _for_udunits(units.strip())
+    attributes = {"units": spelling} if spelling else {}
+    if re.search(r"(?<![A-Za-z_])(K|kelvins?|deg(ree)?_?[CFK])(?![A-Za-z_])", spelling):
+        on_scale = tidy(spelling) in ("K", "degC", "degF") and not (
+            difference or is_difference(units)
+        )
+        attributes["units_metadata"] = f"temperature: {'on_scale' if on_scale else 'difference'}"
+    return attributes
+
+
+def _for_udunits(units: str) -> str:
+    """It is given the common spelling, so "ms-1" is no rate and "C" no coulomb."""
+    if units.upper() == "N/A":
+        return ""
+    if " since " in units and seconds_in(units):
+        return units
+    plain = re.sub(r"^#(?= ?/)", "1", tidy(units)).removeprefix("# ").replace(" per ", "/")
+    plain = _WORD.sub(lambda word: _FOR_UDUNITS.get(word[0].lower(), word[0]), plain)
+    shape = re.sub(r"(?<![\w)-])\d+(\.\d+)?(e-?\d+)?", "u", _WORD.sub("u", plain))
+    well_formed = plain.count("(") == plain.count(")") and _FORMULA.fullmatch(shape)
+    if not all(map(_IN_UDUNITS.fullmatch, _WORD.findall(plain))):
+        metres = metres_in(units)  # which may go on to say above what
+        return f"{metres:.12g} m".removeprefix("1 ") if metres else ""
+    return plain if well_formed else ""
 
 
 def product(first: str, second: str, power: int = 1) -> str:

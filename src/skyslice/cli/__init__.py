@@ -18,6 +18,7 @@ from skyslice.cli.options import (
     DayFirst,
     Files,
     Frame,
+    FullRate,
     Hours,
     Size,
     SomeFiles,
@@ -50,13 +51,14 @@ def info(
     day_first: DayFirst = None,
     frame: Frame = None,
     hours: Hours = 24,
+    full_rate: FullRate = False,
     coefficients: Coefficients = None,
 ) -> None:
     """Say what was understood of each file, and which graphics adapter is used."""
     from skyslice.io.files import find_files
     from skyslice.report import files as files_report
 
-    options = track_options(altitude_units, day_first, frame, hours)
+    options = track_options(altitude_units, day_first, frame, hours, full_rate)
     description = files_report.describe(find_files(files), options, coefficients)
     if as_json:
         print(json.dumps(description, indent=2))

@@ -51,6 +51,9 @@ Frame = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a table's x, y and z: GCRF, ITRF.")
 ]
 Hours = Annotated[float, typer.Option(help="How long orbital elements are followed.")]
+FullRate = Annotated[
+    bool, typer.Option("--full-rate", help="Every sample of aircraft data, not each second's mean.")
+]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
 
 
@@ -123,6 +126,7 @@ def _request(
     day_first: DayFirst = None,
     frame: Frame = None,
     hours: Hours = 24,
+    full_rate: FullRate = False,
     time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
     member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
     run: Annotated[
@@ -201,7 +205,7 @@ def _request(
         contours=contours or (),
         region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
-        track_options=track_options(altitude_units, day_first, frame, hours),
+        track_options=track_options(altitude_units, day_first, frame, hours, full_rate),
         time=time,
         member=member,
         world=world,
@@ -235,13 +239,18 @@ def _request(
 
 
 def track_options(
-    altitude_units: str | None, day_first: bool | None, frame: str | None, hours: float
+    altitude_units: str | None,
+    day_first: bool | None,
+    frame: str | None,
+    hours: float,
+    full_rate: bool,
 ) -> dict[str, Any]:
     return {
         "altitude_units": altitude_units,
         "day_first": day_first,
         "frame": frame,
         "hours": hours,
+        "full_rate": full_rate,
     }
 
 

@@ -20,7 +20,7 @@ Names = Annotated[
     str, typer.Option("--fields", metavar="NAME,...", help="The variables to sample.")
 ]
 
-_READING = "altitude_units day_first frame coefficients winds run member "
+_READING = "altitude_units day_first frame full_rate coefficients winds run member "
 _FILTERS = "ascent through where "
 _ROUTE = "path along departure speed flight_levels "
 

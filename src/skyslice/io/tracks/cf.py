@@ -16,7 +16,7 @@ from skyslice.arrays import Integers
 from skyslice.io.tracks import cf_layouts, cf_roles, faults, positions, sample_rates, tables
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.cf_layouts import Layout
-from skyslice.io.tracks.cf_roles import OWN_NAME, PROFILE, TRAJECTORY, Coordinates
+from skyslice.io.tracks.cf_roles import OWN_KIND, OWN_NAME, PROFILE, TRAJECTORY, Coordinates
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.netcdf_values import (
@@ -167,6 +167,9 @@ def _division(
     candidates = [roles[f"{each}_id"] for each in wanted if f"{each}_id" in roles]
     labels = [each for each in layout.instances if each in stored]
     candidates += [n for n in labels if not is_numeric(stored[n]) and not holds_dates(stored[n])]
+    for name in [n for n, v in stored.items() if attribute(v, OWN_KIND) == cf_roles.TRACK_NAMES]:
+        stored.pop(roles.get("trajectory_id"), None)  # numbers, since the names repeat
+        candidates = [name]
     for name in candidates:
         variable = stored[name]
         if set(variable.dims) == set(layout.instances):
@@ -229,9 +232,12 @@ def _column(dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: 
 
 
 def _differences(stored: dict[Hashable, xr.Variable], tracks: Tracks) -> frozenset[str]:
+    names = (str(v.attrs.get(OWN_NAME, name)) for name, v in stored.items() if _is_difference(v))
+    return frozenset(names).intersection(tracks.variables)
+
+
+def _is_difference(variable: xr.Variable) -> bool:
+    if OWN_NAME in variable.attrs:
+        return attribute(variable, OWN_KIND) == cf_roles.DIFFERENCE
     keys = ("units", "standard_name", "units_metadata", "cell_methods")
-    return frozenset(
-        str(variable.attrs.get(OWN_NAME, name))
-        for name, variable in stored.items()
-        if units.is_difference(*(attribute(variable, key) for key in keys))
-    ).intersection(tracks.variables)
+    return units.is_difference(*(attribute(variable, key) for key in keys))

@@ -15,9 +15,11 @@ from skyslice.io.tracks.netcdf_values import attribute, holds_dates, is_numeric
 from skyslice.io.tracks.sample_rates import dimensions_of
 from skyslice.tracks.tracks import HEIGHT_REFERENCES
 
-# Of a variable in the files that `save_tracks` writes: its name in `Tracks`, and its unit there
-# if CF spells that otherwise.
-OWN_NAME, OWN_UNITS = "skyslice_name", "skyslice_units"
+# What the files of `save_tracks` say of a variable, where CF has no way to.
+OWN_NAME = "skyslice_name"  # its name in `Tracks`
+OWN_UNITS = "skyslice_units"  # its unit there, if CF spells that otherwise
+OWN_KIND = "skyslice_kind"  # one of these:
+DIFFERENCE, TRACK_NAMES = "difference", "track names"
 
 POINT, SERIES, TRAJECTORY, PROFILE = "point", "timeseries", "trajectory", "profile"
 SERIES_OF_PROFILES, TRAJECTORY_OF_PROFILES = SERIES + PROFILE, TRAJECTORY + PROFILE

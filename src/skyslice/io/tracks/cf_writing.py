@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from skyslice import units
 from skyslice.io.netcdf_files import library_lock
-from skyslice.io.tracks.cf_roles import OWN_NAME
+from skyslice.io.tracks.cf_roles import DIFFERENCE, OWN_KIND, OWN_NAME, OWN_UNITS, TRACK_NAMES
 from skyslice.io.tracks.columns import free_name
 from skyslice.io.tracks.positions import GEOGRAPHIC
 from skyslice.tracks.tracks import GROUND, HEIGHT_REFERENCES, PRESSURE_ALTITUDE, Tracks
@@ -32,10 +33,8 @@ def write(tracks: Tracks, path: Path) -> None:
 
 
 def _dataset_of(tracks: Tracks) -> xr.Dataset:
-    named = tracks.names is not None
-    identifiers = np.array(tracks.names, dtype=str) if named else np.arange(len(tracks), dtype="i4")
     data: dict[str, Any] = {
-        "trajectory": ("trajectory", identifiers, {"cf_role": "trajectory_id"}),
+        **_identifiers(tracks),
         "row_size": (
             "trajectory",
             np.diff(tracks.offsets).astype(np.int32),
@@ -51,8 +50,22 @@ def _dataset_of(tracks: Tracks) -> xr.Dataset:
         data[stored] = ("obs", values, _attributes(tracks, name))
     described = {"frame": tracks.frame, "center": tracks.centre}
     attributes = {"Conventions": "CF-1.11", "featureType": "trajectory"}
+    attributes |= {"title": "Trajectories", "history": "Written by skyslice"}
     dataset = xr.Dataset(data, attrs=attributes | {k: v for k, v in described.items() if v})
     return dataset.set_coords([name for name in ("time", *placing) if name in data])
+
+
+def _identifiers(tracks: Tracks) -> dict[str, tuple[str, np.ndarray, dict[str, str]]]:
+    """CF's must be unique, so names that repeat stand beside numbers."""
+    role = {"cf_role": "trajectory_id"}
+    numbers = {"trajectory": ("trajectory", np.arange(len(tracks), dtype="i4"), role)}
+    if tracks.names is None:
+        return numbers
+    names = np.array(tracks.names, dtype=str)
+    if len(np.unique(names)) == len(names):
+        return {"trajectory": ("trajectory", names, role)}
+    attributes = {"long_name": "name of the track", OWN_KIND: TRACK_NAMES}
+    return numbers | {"trajectory_name": ("trajectory", names, attributes)}
 
 
 def _time(time: np.ndarray) -> tuple[str, np.ndarray, dict[str, str]]:
@@ -60,18 +73,27 @@ def _time(time: np.ndarray) -> tuple[str, np.ndarray, dict[str, str]]:
     known = time[~np.isnat(time)]
     day = (known.min() if len(known) else np.datetime64(0, "us")).astype("datetime64[D]")
     attributes = {"standard_name": "time", "axis": "T", "calendar": "proleptic_gregorian"}
-    units = {"units": f"seconds since {day} 00:00:00"}
-    return "obs", (time - day) / np.timedelta64(1, "s"), attributes | units
+    attributes["units"] = f"seconds since {day} 00:00:00"
+    return "obs", (time - day) / np.timedelta64(1, "s"), attributes
 
 
 def _attributes(tracks: Tracks, name: str) -> dict[str, str]:
-    attributes = {OWN_NAME: name, "long_name": name, "units": tracks.units_of(name)}
+    unit = tracks.units_of(name)
+    attributes = {OWN_NAME: name, "long_name": name}
+    attributes |= units.cf_attributes(unit, name in tracks.differences)
+    if attributes.get("units", "") != unit:
+        attributes[OWN_UNITS] = unit
+    if name in tracks.differences:
+        attributes[OWN_KIND] = DIFFERENCE
+    if unit and "units" not in attributes:
+        attributes["long_name"] = f"{name} ({unit})"
     if tracks.geographic:
         attributes["standard_name"] = _STANDARD_NAMES.get(name, "")
     if tracks.geographic and name == "height":
         reference = tracks.height_reference
         attributes["standard_name"] = _STANDARD_HEIGHTS.get(reference, "altitude")
         attributes["long_name"] = f"height, {HEIGHT_REFERENCES[reference]}"
-    if tracks.geographic and name in tracks.vertical:
-        attributes |= {"axis": "Z", "positive": "up" if name == "height" else "down"}
+    if tracks.geographic and name in ("height", "pressure"):
+        attributes["positive"] = "up" if name == "height" else "down"
+        attributes["axis"] = "Z" if name in tracks.vertical else ""
     return {key: value for key, value in attributes.items() if value}
