@@ -13,7 +13,15 @@ import xarray as xr
 
 from skyslice import units
 from skyslice.arrays import Integers
-from skyslice.io.tracks import cf_layouts, cf_roles, faults, positions, sample_rates, tables
+from skyslice.io.tracks import (
+    cf_layouts,
+    cf_roles,
+    faults,
+    positions,
+    row_order,
+    sample_rates,
+    tables,
+)
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.cf_layouts import Layout
 from skyslice.io.tracks.cf_roles import OWN_KIND, OWN_NAME, PROFILE, TRAJECTORY, Coordinates
@@ -68,6 +76,8 @@ def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
         columns, time = _columns(dataset, stored, coordinates, layout, rate)
         if division is None and not exact:
             tracks = tables.tracks_of(columns, options, time)
+            if not coordinates.feature:  # nothing says that its points are those of one thing
+                tracks = row_order.untangled(tracks)
         else:
             owners, count, names = division or (layout.owners, layout.count, None)
             tracks = positions.track_of(columns, time, options, exact)
@@ -220,6 +230,7 @@ def _column(dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: 
     column, records = cf_roles.described(name, variable), dimensions_of(variable)
     if variable.dims[: len(records)] != records:
         variable = variable.transpose(*records, ...)
+    values: np.ndarray
     if OWN_NAME not in variable.attrs and (dates := dates_in(str(name), variable)) is not None:
         values = dates
     elif variable.dtype.kind == "m":

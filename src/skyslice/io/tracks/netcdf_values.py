@@ -74,8 +74,8 @@ def texts_in(variable: xr.Variable) -> np.ndarray:
         values = variable.values
     except (ValueError, LookupError, TypeError) as error:
         raise Fault(f"a variable's text cannot be decoded: {str(error)[:80]}") from None
-    shape, index = values.shape, slice(None)
+    distinct, index = values.ravel(), np.arange(values.size)
     if values.dtype.kind in "SU":  # a long table has few distinct texts
-        values, index = np.unique(values.ravel(), return_inverse=True)
-    texts = np.array([text(value) for value in values.ravel().tolist()], dtype=object)
-    return texts[index].reshape(shape)
+        distinct, index = np.unique(distinct, return_inverse=True)
+    texts = np.array([text(value) for value in distinct.tolist()], dtype=object)
+    return texts[index].reshape(values.shape)

@@ -15,7 +15,7 @@ from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.progress import progress
 from skyslice.tracks import curves, frames, leap_seconds
-from skyslice.tracks.tracks import Tracks, concatenate
+from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
 _COLUMNS = ("x", "y", "z", "vx", "vy", "vz")
@@ -192,7 +192,7 @@ def _track_of(segment: _Segment) -> Tracks:
         seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
         states, frame = frames.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
     columns = dict(zip(_COLUMNS, states.reshape(-1, 6).T, strict=True))
-    track = Tracks.from_arrays(time, [keywords.get("OBJECT_NAME", "")], frame, **columns)
+    track = Tracks.from_arrays(time, [keywords.get("OBJECT_NAME", "")], frame, SEA_LEVEL, **columns)
     return replace(track, centre=keywords["CENTER_NAME"])
 
 
