@@ -7,6 +7,7 @@ comes from the set whose epoch is nearest.
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -107,7 +108,7 @@ def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:
     with progress("Propagating orbits", len(runs)) as advance:
         for index, run in enumerate(runs):
             points = slice(edges[index], edges[index + 1])
-            time[points] = _times(run, counts[index], step)
+            time[points] = run.start + _steps(run.stop - run.start, counts[index], step)
             states[:, points] = _states_by_nearest(run.sets, time[points]).T
             advance(index)
     variables = dict(zip(("x", "y", "z", "vx", "vy", "vz"), states, strict=True))
@@ -178,12 +179,10 @@ def _runs(history: list[ElementSet], options: Options) -> list[_Run]:
     return [_Run(part, part[0].epoch, part[-1].epoch + span) for part in parts]
 
 
-def _times(run: _Run, count: int, step_minutes: int) -> Integers:
-    """Return whole steps from the run's start, and then its end."""
-    span = run.stop - run.start
-    return run.start + np.sign(span) * np.minimum(
-        np.arange(count) * step_minutes * _MINUTE, abs(span)
-    )
+@lru_cache(maxsize=1)  # a catalogue's runs are all alike
+def _steps(span: int, count: int, step_minutes: int) -> Integers:
+    """Return the µs of whole steps from a run's start, and then of its end."""
+    return np.sign(span) * np.minimum(np.arange(count) * step_minutes * _MINUTE, abs(span))
 
 
 def _states_by_nearest(sets: list[ElementSet], time: Integers) -> Floats:
