@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 import xarray as xr
+from typer.testing import CliRunner
 
 import skyslice as ss
+from skyslice.cli import app
 
 pytestmark = pytest.mark.filterwarnings("error:::skyslice")
 
@@ -55,6 +57,12 @@ def test_the_full_rate_gives_every_sample(read, tmp_path):
     scene.add(ss.Trajectories(flight))
     scene.save(tmp_path / "scene.json")
     assert ss.load_scene(tmp_path / "scene.json").layers[0].tracks.offsets.tolist() == [0, 96]
+
+
+def test_the_command_line_gives_the_full_rate(tmp_path):
+    faam().to_netcdf(tmp_path / "core.nc")
+    result = CliRunner().invoke(app, ["info", str(tmp_path / "core.nc"), "--full-rate"])
+    assert "1 track, 96 points" in result.output
 
 
 def test_slower_positions_are_interpolated_to_the_full_rate(read):

@@ -276,7 +276,7 @@ class SceneModel(Live):
         for layer in layers:
             if layer not in self._drawings:
                 self._drawings[layer] = TrackDrawing(layer)
-            axes = frame and frame.axes_for(layer)
+            axes = frame.axes_for(layer) if frame else None
             self._drawings[layer].update(self.layout(), self.theme, self.now, axes)
         return [self._drawings[layer] for layer in layers]
 

@@ -9,7 +9,7 @@ import numpy as np
 from skyslice.errors import FileError
 from skyslice.interrupts import interruptible
 from skyslice.io.files import Format, InputFile, find_files, name_of
-from skyslice.io.tracks import faults, formats
+from skyslice.io.tracks import elements, faults, formats
 from skyslice.io.tracks.options import Options
 from skyslice.recipes import stamped
 from skyslice.tracks.tracks import Tracks, concatenate
@@ -67,6 +67,7 @@ def open_tracks(
     frame: str | None = None,
     start: Any = None,
     hours: float = 24.0,
+    full_rate: bool = False,
     columns: Sequence[str] | None = None,
 ) -> Tracks:
     """Read trajectories. A file's format is told by its content.
@@ -86,6 +87,8 @@ def open_tracks(
         The period over which orbital elements are followed; by default, from a satellite's first
         epoch to a day after its last. `start` is also the origin of a table's times, where they
         have no date.
+    full_rate
+        Whether aircraft data with several samples a second give each of them, and not their mean.
     columns
         The names along the last axis of a plain array.
 
@@ -95,7 +98,7 @@ def open_tracks(
     >>> flight["height"]
     array([  0. , 304.8])
     """
-    options = Options(altitude_units, day_first, frame, start, hours)
+    options = Options(altitude_units, day_first, frame, start, hours, full_rate)
     if isinstance(source, Tracks):
         return source
     if _is_in_memory(source):
@@ -109,6 +112,7 @@ def open_tracks(
         "day_first": day_first,
         "frame": frame,
         "start": start,
+        "full_rate": True if full_rate else None,
     }
     chosen = {name: value for name, value in given.items() if value is not None}
     return stamped(tracks, "open_tracks", [file.path for file in files], **chosen, hours=hours)
@@ -122,7 +126,9 @@ def _is_in_memory(source: Any) -> bool:
 
 def _read(files: list[InputFile], options: Options) -> list[Tracks]:
     """Return each file's tracks. All element sets make one part, in the place of their first."""
-    parts, sets, of_elements, place = [], [], [], 0
+    parts: list[Tracks] = []
+    sets: list[elements.ElementSet] = []
+    of_elements, place = [], 0
     for file in files:
         with faults.reported_for(file.path):
             kind = formats.identify(file)
@@ -130,8 +136,6 @@ def _read(files: list[InputFile], options: Options) -> list[Tracks]:
             if not kind.holds_elements:
                 parts.append(replace(content, origin=str(file)))
                 continue
-            from skyslice.io.tracks import elements
-
             elements.check(content, options)
         place = place if sets else len(parts)
         sets += content
@@ -157,5 +161,6 @@ def _reconciled(parts: list[Tracks]) -> list[Tracks]:
         }
         variables = {names.get(name, name): values for name, values in part.variables.items()}
         units = {names.get(name, name): unit for name, unit in part.units.items()}
-        result.append(replace(part, variables=variables, units=units))
+        differences = frozenset(names.get(name, name) for name in part.differences)
+        result.append(replace(part, variables=variables, units=units, differences=differences))
     return result
