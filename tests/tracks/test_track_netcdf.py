@@ -238,5 +238,7 @@ def test_snapshots_of_parcels_make_tracks_once_they_are_joined(random):
     assert len(ss.open_tracks(snapshot(0))) == 50
     tracks = ss.open_tracks(xr.concat([snapshot(hour) for hour in range(3)], "step"))
     np.testing.assert_allclose(tracks["lon"].reshape(50, 3), lon[:, None] + np.arange(3))
-    sonde_dated_by_launch = snapshot(0, np.linspace(40, 41, 50))
+    sonde_dated_by_launch = snapshot(0, np.linspace(40, 41, 50)).assign(
+        lon=("obs", np.sort(lon) / 40)
+    )
     assert len(ss.open_tracks(sonde_dated_by_launch)) == 1

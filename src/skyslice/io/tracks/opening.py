@@ -9,7 +9,7 @@ import numpy as np
 from skyslice.errors import FileError
 from skyslice.interrupts import interruptible
 from skyslice.io.files import Format, InputFile, find_files, name_of
-from skyslice.io.tracks import elements, faults, formats
+from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
 from skyslice.recipes import stamped
 from skyslice.tracks.tracks import Tracks, concatenate
@@ -126,6 +126,8 @@ def _is_in_memory(source: Any) -> bool:
 
 def _read(files: list[InputFile], options: Options) -> list[Tracks]:
     """Return each file's tracks. All element sets make one part, in the place of their first."""
+    from skyslice.io.tracks import elements
+
     parts: list[Tracks] = []
     sets: list[elements.ElementSet] = []
     of_elements, place = [], 0
