@@ -151,3 +151,13 @@ def test_random_counts_agree_with_cftime(calendar):
         plain = f"minutes since {year:04}-{month:02}-{day:02} {hour:02}:00:00"
         expected = cftime.num2date(counts - 60 * zone, plain, calendar)
         assert list(map(times.iso, unit.model_dates(counts))) == list(map(times.iso, expected))
+
+
+def test_a_bad_start_of_the_forecast_costs_only_itself():
+    start = (), 0, {"units": "hours since 0000-00-00", "standard_name": "forecast_reference_time"}
+    dataset = field_at([6], units="hours since 2020-01-01").assign_coords(reftime=start)
+    assert field_times(dataset) == ["2020-01-01T06:00:00"]
+
+
+def test_times_with_no_origin_say_so():
+    assert "gives no dates" in ss.open_fields(field_at([0, 6], units="hours")).unusable["t"]

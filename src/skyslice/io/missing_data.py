@@ -186,7 +186,8 @@ class MissingData:
 
     def _sample(self) -> Floats:
         """Read the same block whichever values are asked for, so that all get one answer."""
-        room, spans = _SAMPLE_VALUES, []
+        room = _SAMPLE_VALUES
+        spans: list[slice] = []
         for size in reversed(self._variable.shape):
             count = min(size, max(room, 1))
             spans.insert(0, slice((size - count) // 2, (size + count) // 2))

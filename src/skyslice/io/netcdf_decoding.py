@@ -158,9 +158,10 @@ def _unpacked(variable: xr.Variable) -> xr.Variable:
 
 def _without_quantity(variable: xr.Variable) -> xr.Variable | None:
     held: Any = variable._data  # `data` would read a lazy variable
+    quantity = getattr(held, "_meta", held)  # what dask has in each chunk
     if units.is_quantity(held):
         quantity, numbers = held, held.magnitude
-    elif units.is_quantity(quantity := getattr(held, "_meta", None)):  # in each of dask's chunks
+    elif units.is_quantity(quantity):
         numbers = held.map_blocks(_magnitude, meta=quantity.magnitude)
     else:
         return None

@@ -189,10 +189,9 @@ def in_ordinary_calendar(dates: AnyDates) -> Dates:
     """Convert cftime's dates: a model calendar's by their names, and real ones as instants."""
     if dates.dtype.kind == "M":
         return dates.astype("datetime64[us]")
-    converted = {
-        date: _instant(date) for date in set(dates.flat) if isinstance(date, cftime.datetime)
-    }
-    found = [converted.get(date, np.datetime64("NaT", "us")) for date in dates.flat]
+    given: list[object] = [*dates.flat]
+    converted = {date: _instant(date) for date in set(given) if isinstance(date, cftime.datetime)}
+    found = [converted[date] if isinstance(date, cftime.datetime) else None for date in given]
     return np.array(found, dtype="datetime64[us]").reshape(dates.shape)
 
 

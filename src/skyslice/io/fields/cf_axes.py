@@ -1,6 +1,7 @@
 """Recognises the time and member axes of an xarray variable."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,10 +58,15 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     """Return the moments: each valid time, with its run where the file gives one."""
     given = own_coordinates(variable)
     given += [
-        v for v in dataset.data_vars.values() if _is_run(v) and set(v.dims) <= set(variable.dims)
+        dataset[name]
+        for name, stored in dataset.variables.items()
+        if _is_run(stored, name)
+        and name not in dataset.coords
+        and set(stored.dims) <= set(variable.dims)
     ]
     dated = sorted(
-        filter(_holds_dates, given), key=lambda c: (c.name != "valid_time", _is_run(c), -c.ndim)
+        filter(_holds_dates, given),
+        key=lambda c: (c.name != "valid_time", _is_run(c, c.name), -c.ndim),
     )
     step = next(filter(_is_step, given), None)
     if stamps := _stamps(variable, dataset):
@@ -69,11 +75,13 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
         return Axis((Moment(),))
     else:
         valid = dates_of(dated[0])
-        runs = [c for c in dated[1:] if _is_run(c) or (step is not None and c.name == "time")]
-        run = dates_of(runs[0]) if runs else None
+        runs = [
+            c for c in dated[1:] if _is_run(c, c.name) or (step is not None and c.name == "time")
+        ]
+        run = _run_of(runs[0]) if runs else None
         apart = step is not None and not set(step.dims) <= set(valid.dims)
         if dated[0].name != "valid_time" and (
-            _is_run(dated[0]) or apart or _is_step_of(step, dated)
+            _is_run(dated[0], dated[0].name) or apart or _is_step_of(step, dated)
         ):
             run, valid = valid, _later(valid, variable, step)
     if run is None:
@@ -88,6 +96,16 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
         raise Unusable("it has no valid time")
     moments, places = zip(*found, strict=True)  # repeats stay, to be compared when they are read
     return Axis(moments, valid.dims, places)
+
+
+def _run_of(coordinate: xr.DataArray) -> xr.Variable | None:
+    """Valid times are of use without the one start of their forecast."""
+    try:
+        return dates_of(coordinate)
+    except Unusable:
+        if coordinate.size > 1:
+            raise
+        return None
 
 
 def member_axis(variable: xr.DataArray) -> Axis:
@@ -130,9 +148,9 @@ def _is_absolute(coordinate: xr.DataArray) -> bool:
     return coordinate.dtype.kind in "iuf" and (by_name or " as %y%m%d" in units)
 
 
-def _is_run(coordinate: xr.DataArray) -> bool:
+def _is_run(coordinate: xr.DataArray | xr.Variable, name: Hashable) -> bool:
     words = attribute(coordinate, "standard_name") or attribute(coordinate, "long_name").lower()
-    named = coordinate.name in ("reftime", "init_time")
+    named = name in ("reftime", "init_time")
     return named or words in ("forecast_reference_time", "initial time", "initial time of forecast")
 
 

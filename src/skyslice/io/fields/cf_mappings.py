@@ -46,6 +46,7 @@ _AZIMUTHAL = {
 _CONIC = {"albers_conical_equal_area": "aea", "lambert_conformal_conic": "lcc"}
 _CYLINDRICAL = {"lambert_cylindrical_equal_area": "cea", "mercator": "merc"}
 _ROTATED = "rotated_latitude_longitude"
+_USUAL_EARTH: Parameters = {"ellps": "WGS84"}
 _PLAIN = ("", "latitude_longitude")
 _SEMI_AXES = ("semi_major_axis", "semi_minor_axis")
 _SURVEY_FOOT = 1200 / 3937  # m
@@ -160,7 +161,7 @@ def _read(items: tuple[tuple[str, tuple[object, ...]], ...]) -> GridMapping:
     for longitude in parameters.keys() & {"lon_0", "lonc"}:
         parameters[longitude] = float(parameters[longitude]) + given.prime_meridian()
     try:
-        projection = Projection(parameters | (earth or {"ellps": "WGS84"}))
+        projection = Projection(parameters | (earth or _USUAL_EARTH))
     except ArgumentError:
         raise Unusable("has parameters that make no projection") from None
     easting = given.number("false_easting", default=0)
@@ -249,10 +250,12 @@ class _Attributes:
             meridian = pyproj.crs.PrimeMeridian.from_name(name)
         except pyproj.exceptions.CRSError:
             raise Unusable(f"names the unknown prime meridian {name!r:.40}") from None
-        return math.degrees(meridian.longitude * meridian.unit_conversion_factor)
+        return math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
 
 
-def _shape_of(ellipsoid: "Ellipsoid") -> Parameters:
+def _shape_of(ellipsoid: "Ellipsoid | None") -> Parameters:
+    if ellipsoid is None:
+        return {}
     return {"a": ellipsoid.semi_major_metre, "b": ellipsoid.semi_minor_metre}
 
 
@@ -262,9 +265,8 @@ def _parameters(given: _Attributes) -> Parameters:
     if name in _CONIC:
         return _conic(given, _CONIC[name])
     if name in _CYLINDRICAL:
-        return {"proj": _CYLINDRICAL[name], "lon_0": given.number(*_CENTRAL_MERIDIAN)} | _scale(
-            given
-        )
+        meridian = given.number(*_CENTRAL_MERIDIAN)
+        return {"proj": _CYLINDRICAL[name], "lon_0": meridian, **_scale(given)}
     if name in _AZIMUTHAL:
         return {"proj": _AZIMUTHAL[name], **_origin(given)}
     match name:

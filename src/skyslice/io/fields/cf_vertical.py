@@ -24,6 +24,10 @@ def vertical_of(
 ) -> tuple[Vertical, tuple[Any, ...]]:
     """Return the levels, and their dimension if they have one among the `free` ones and sizes."""
     long = [dim for dim, size in free.items() if size > 1]
+    if undated := [dim for dim in long if re.fullmatch(r"(valid_)?time_?\d*", str(dim).lower())]:
+        raise Unusable(
+            f"its axis {undated[0]!r} gives no dates; give it units like 'hours since 2024-02-01'"
+        )
     if len(long) > 1:
         raise Unusable(f"only one of its axes {long[0]!r} and {long[1]!r} can be the vertical one")
     own = attribute(variable, "coordinates").split()

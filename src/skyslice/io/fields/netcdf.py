@@ -95,8 +95,9 @@ def _take(decoded: Decoded, origin: Origin, inventory: Inventory) -> None:
             continue
         try:
             _check_coordinates(stored, decoded.faults)
-            pieces[name] = reader.piece_of(dataset[name])
-            inventory.pieces += on_grib_levels(pieces[name], dataset[name])
+            variable = dataset[name]
+            pieces[name] = reader.piece_of(variable)
+            inventory.pieces += on_grib_levels(pieces[name], variable)
         except Unusable as reason:
             if stored.ndim > 1 or (name not in reader.terms and stored.ndim):
                 reasons[name] = str(reason)
@@ -119,7 +120,8 @@ class _Reader:
         formulas = [formula_terms(variable) for variable in dataset.variables.values()]
         self.terms = {name for terms in formulas for name in terms.values()}
         self._surface_pressures = {terms.get("ps") for terms in formulas}
-        self._horizontals: dict[object, Horizontal] = {}
+        self._horizontals: dict[object, Horizontal | str] = {}  # or why there is none
+        self._members: dict[object, Axis] = {}
         self._times: dict[object, Axis] = {}
 
     def piece_of(self, variable: xr.DataArray) -> Piece:
@@ -129,7 +131,9 @@ class _Reader:
             raise Unusable("it lies on one dimension twice")
         plain = {self._unstaggered(dim): dim for dim in variable.dims}
         placement, plane = self._horizontal(variable, set(plain))
-        time, member = self._time(variable), member_axis(variable)
+        if variable.dims not in self._members:
+            self._members[variable.dims] = member_axis(variable)
+        time, member = self._time(variable), self._members[variable.dims]
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
         words = _words_of(variable)
@@ -189,11 +193,19 @@ class _Reader:
             attribute(variable, "coordinates"),
         )
         if key not in self._horizontals:
-            placement, plane = horizontal_of(variable, dims, self._dataset)
-            shared = replace(placement, grid=self._inventory.share(placement.grid))
-            self._horizontals[key] = Horizontal(shared, plane)
-            wrf.state_heading(self._horizontals[key], self._dataset)
-        return self._horizontals[key]
+            try:
+                self._horizontals[key] = self._placed(variable, dims)
+            except Unusable as reason:
+                self._horizontals[key] = str(reason)
+        if isinstance(found := self._horizontals[key], str):
+            raise Unusable(found)
+        return found
+
+    def _placed(self, variable: xr.DataArray, dims: set[Hashable]) -> Horizontal:
+        placement, plane = horizontal_of(variable, dims, self._dataset)
+        shared = Horizontal(replace(placement, grid=self._inventory.share(placement.grid)), plane)
+        wrf.state_heading(shared, self._dataset)
+        return shared
 
     def _time(self, variable: xr.DataArray) -> Axis:
         named = ("initial_time", "forecast_time", "coordinates")
