@@ -3,6 +3,8 @@
 import math
 import threading
 import warnings
+from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import xarray as xr
@@ -10,6 +12,7 @@ import xarray as xr
 from skyslice.errors import FileError
 from skyslice.interrupts import Lock, uninterrupted
 from skyslice.io.files import InputFile
+from skyslice.io.netcdf_decoding import decode
 
 _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
 library_lock = threading.RLock()  # netCDF and HDF5 are not safe for threads, even across files
@@ -34,10 +37,20 @@ class NetcdfFile:
         except (OSError, ValueError, RuntimeError) as error:
             raise self._damaged(error) from None
         with self, warnings.catch_warnings(action="ignore"):
-            self.dataset = xr.open_dataset(
-                self._store, cache=False, decode_times=False, decode_timedelta=False
+            root = self._store.ds
+            self.decoded = decode(
+                root.variables,
+                lambda name: self._store.open_store_variable(name, root.variables[name]),
+                _attributes(root),
             )
-            self.in_groups = _in_groups(self._store.ds)
+            self.in_groups = _in_groups(root)
+
+    @property
+    def dataset(self) -> xr.Dataset:
+        """All of the file, for a reader that cannot tell which variables it could do without."""
+        for name, cause in self.decoded.faults.items():
+            raise FileError(f"{name!r} in {self._source.path} cannot be read: {cause}.")
+        return self.decoded.dataset
 
     def __enter__(self) -> None:
         self._source.check_unchanged()
@@ -54,6 +67,14 @@ class NetcdfFile:
     def _damaged(self, error: BaseException | None) -> FileError:
         cause = getattr(error, "strerror", None) or error
         return FileError(f"{self._source.path} is truncated or damaged ({cause}). Copy it again.")
+
+
+def _attributes(root: Any) -> dict[Hashable, object]:
+    found: dict[Hashable, object] = {}
+    for name in root.ncattrs():
+        with suppress(KeyError, AttributeError):  # it is of a type that netCDF4 cannot read
+            found[name] = root.getncattr(name)
+    return found
 
 
 def _in_groups(parent: Any) -> list[str]:

@@ -10,6 +10,7 @@ from skyslice.arrays import Floats, as_floats
 from skyslice.errors import ArgumentError, FileError
 from skyslice.fields import l137
 from skyslice.fields.collection import Fields
+from skyslice.interrupts import interruptible
 from skyslice.io.fields.assembly import assemble
 from skyslice.io.fields.pieces import Inventory
 from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _IN_GROUP = "it lies in a group; give open_fields the xarray.open_dataset(path, group=...) of that"
 
 
+@interruptible
 def open_fields(
     source: "PathLike | Iterable[PathLike] | xr.Dataset | list[xr.Dataset]",
     *,
@@ -98,14 +100,12 @@ def _take_file(file: InputFile, inventory: Inventory) -> "list[Tiled]":
         )
     from skyslice.io.fields import netcdf
     from skyslice.io.fields.zarr_stores import ZarrStore
-    from skyslice.io.netcdf_decoding import Decoded
     from skyslice.io.netcdf_files import NetcdfFile
 
     opened = ZarrStore(file) if file.format is Format.ZARR else NetcdfFile(file)
     with opened:
         origin = netcdf.Origin(opened, file.check_unchanged, file)
-        decoded = opened.decoded if isinstance(opened, ZarrStore) else Decoded(opened.dataset, {})
-        tiles = netcdf.take_inventory(decoded, origin, inventory)
+        tiles = netcdf.take_inventory(opened.decoded, origin, inventory)
     inventory.unusable += [(name, "", _IN_GROUP) for name in opened.in_groups]
     return tiles
 
