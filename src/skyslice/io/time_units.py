@@ -27,19 +27,28 @@ AnyDates: TypeAlias = NDArray[np.datetime64] | NDArray[np.object_]  # the object
 
 _SINCE = re.compile(r"\s+since\s+|\s+(?:after|from|ref)\s+(?=\d+-\d)|\s*@\s*(?=\d+-\d)", re.I)
 _ORIGIN = re.compile(
-    r"(?:(?P<packed>\d{8})(?P<packed_clock>\d{2}|\d{4}|\d{6})?"
-    r"|(?P<year>[-+]?\d{1,7})(?:-(?P<month>\d\d?)(?:-(?P<day>\d\d?))?)?)"
-    r"(?:(?:\s*T\s*|[\s_]+|,\s*|(?<=-\d\d):)"
-    r"(?P<clock>\d\d?(?::\d\d?(?::\d\d?(?:\.\d*)?)?)?|\d{4}|\d{6}(?:\.\d*)?))?"
-    r"(?![\d:./])\s*(?:(?:Z|UTC|GMT|UT)(?![a-z]))?"
-    r"(?:\s*(?P<sign>[-+]|(?<=\s))\s*(?P<zone_hour>\d\d??)(?::(?P<zone_minute>\d\d?)(?::00)?"
-    r"|(?P<packed_minute>\d\d))?(?![\d:]))?"
-    r"(?P<remark>[^\d].*)?",
-    re.IGNORECASE | re.DOTALL,
+    r"""
+    (?>  # a date, whose digits are never given back to pass for a zone
+        (?P<packed>\d{8}) (?P<packed_clock>\d{6}|\d{4}|\d{2})?
+        | (?P<year>[-+]?\d{1,7}) (?:-(?P<month>\d\d?) (?:-(?P<day>\d\d?))?)?
+    )
+    (?>
+        (?:\s*T\s*|[\s_]+|,\s*|(?<=-\d\d):)
+        (?P<clock>\d{6}(?:\.\d*)? | \d{4} | \d\d?(?::\d\d?(?::\d\d?(?:\.\d*)?)?)?)
+    )?+
+    (?![\d:./]) \s* (?:(?:Z|UTC|GMT|UT)(?![a-z]))?
+    (?:
+        \s* (?P<sign>[-+]|(?<=\s)) \s* (?P<zone_hour>\d\d??)
+        (?::(?P<zone_minute>\d\d?)(?::00)? | (?P<packed_minute>\d\d))? (?![\d:])
+    )?
+    (?P<remark>\D.*)?
+    """,
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _REMARKS_THAT_MATTER = re.compile(
-    r"^\W*\d|\b(?!GMT\b)([A-Z]{2,3}T|MES?Z)\b|(?i:\b(local|lt|[ecmp][sd]t|ces?t|[ap]\.?m)\b)"
+    r"^[\s.:+-]*\d|\b(?!GMT|NOT)([A-Z]{2,3}T|MES?Z)\b|(?i:\b(local|lt|[ecmp][sd]t|ces?t|[ap]\.?m)\b)"
 )
+_CALENDAR_IN_WORDS = re.compile(r"\w+(?= calendar)|36[056]_day|noleap", re.IGNORECASE)
 _MONTHS = {"month": 1, "mon": 1, "year": 12, "yr": 12}
 _REAL_CALENDARS = ("standard", "proleptic_gregorian", "julian")
 _MODEL_CALENDARS = ("noleap", "all_leap", "360_day")
@@ -53,6 +62,10 @@ _FIRST_GREGORIAN_YEAR = np.datetime64("1583", "us")
 _EPOCH = np.datetime64(0, "us")
 _MOST_SECONDS = 4e12  # 127,000 years, well inside datetime64[us]
 _NO_COUNT = -(2**63) + 2  # and below: netCDF's default fill, and xarray's NaT
+
+
+class _UnknownZone(ValueError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -118,9 +131,10 @@ def read(
 
     An origin that is not spelled as CF has it, such as "1 Feb 2024", goes to `read_date`.
     """
+    text = text.strip(" .\0")
     if not is_time_unit(text) or len(text) > 300:
         raise ValueError("they are not like 'hours since 2024-02-01 06:00'")
-    step_text, origin_text = _SINCE.split(text.strip(), maxsplit=1)
+    step_text, origin_text = _SINCE.split(text, maxsplit=1)
     step, parts = step_of(step_text), _ORIGIN.fullmatch(origin_text)
     spelled_otherwise = not parts or re.match(r"\d\d?(\s|[a-z]|-[a-z])", origin_text, re.I)
     # In CF, 01-02-20 is in the year 1. In a table it could be any of three dates.
@@ -134,8 +148,8 @@ def read(
     if not parts:
         raise ValueError(f"{origin_text!r:.40} is no date like 2024-02-01 06:00")
     remark = parts["remark"] or ""
-    in_words = re.search(r"(\w+) calendar", remark)
-    stated = calendar.strip().lower() or (in_words[1].lower() if in_words else "")
+    in_words = _CALENDAR_IN_WORDS.search(remark)
+    stated = calendar.strip().lower() or (in_words[0].lower() if in_words else "")
     scale = _scale_in(remark) or {"utc": "UTC", "tai": "TAI"}.get(stated, "")
     origin = _origin(parts, _CALENDAR_SYNONYMS.get(stated, stated))
     if origin.calendar == "julian" and step.seconds == 3600 and 1910 <= origin.year < 2090:
@@ -205,9 +219,9 @@ def already_decoded(variable: "xr.Variable") -> AnyDates:
         return dates
     try:
         unit = read(text, calendar)
+    except _UnknownZone:  # which xarray passes over
+        raise
     except ValueError:
-        if re.search(r"\d\s+\D", text.partition("since")[2]):  # it passed over a zone's name
-            raise
         return dates
     if unit.step.months:
         return dates
@@ -254,7 +268,7 @@ def _scale_in(remark: str) -> str:
     if scale := re.search(r"\b(TAI|GPS|TT|TDB)\b", remark):
         return scale[1]
     if _REMARKS_THAT_MATTER.search(remark):
-        raise ValueError(
+        raise _UnknownZone(
             f"{remark.strip()!r:.30} after the date is no offset from UTC, such as -6 or +05:30"
         )
     return ""
@@ -273,16 +287,16 @@ def _origin(parts: re.Match[str], calendar: str) -> cftime.datetime:
     zone_hour = int(parts["zone_hour"] or 0)
     zone_minute = int(parts["zone_minute"] or parts["packed_minute"] or 0)
     zone = datetime.timedelta(hours=zone_hour, minutes=zone_minute)
-    no_year = year < 1 and calendar in ("standard", "julian")
+    no_year = year == 0 and calendar in ("standard", "julian")
     if no_year or max(hour, zone_hour) > 24 or max(minute, zone_minute) > 59 or second >= 61:
         raise ValueError(f"{parts[0]!r:.40} does not exist in the {calendar} calendar")
     try:
-        midnight = cftime.datetime(year, month, day, calendar=calendar)
+        with warnings.catch_warnings(action="ignore"):  # of years before the first
+            midnight = cftime.datetime(year, month, day, calendar=calendar)
+            local = midnight + datetime.timedelta(hours=hour, minutes=minute, seconds=second)
+            return local + zone if parts["sign"] == "-" else local - zone
     except ValueError:
         raise ValueError(f"{parts[0]!r:.40} does not exist in the {calendar} calendar") from None
-    local = midnight + datetime.timedelta(hours=hour, minutes=minute, seconds=second)
-    with warnings.catch_warnings(action="ignore"):  # of a zone that leads into the year before 1
-        return local + zone if parts["sign"] == "-" else local - zone
 
 
 def _same_name(date: cftime.datetime, calendar: str) -> cftime.datetime:

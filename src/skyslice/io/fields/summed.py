@@ -18,10 +18,10 @@ _GEOS_TOP = 1.0  # Pa
 
 def totals(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
     """Take a data set's pieces by their variables' names."""
-    return [*_wrf(pieces), *_geos(pieces, dataset), *_by_powers(pieces, dataset)]
+    return [*_wrf(pieces, dataset), *_geos(pieces, dataset), *_by_powers(pieces, dataset)]
 
 
-def _wrf(pieces: dict[Any, Piece]) -> list[Piece]:
+def _wrf(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
     """WRF stores a base state and a departure from it."""
     found = []
     for base, words in (
@@ -30,6 +30,8 @@ def _wrf(pieces: dict[Any, Piece]) -> list[Piece]:
     ):
         if base in pieces and base[:-1] in pieces and words.name not in pieces:
             parts = pieces[base], pieces[base[:-1]]
+            if dataset[base].dims != dataset[base[:-1]].dims:
+                continue
 
             def read(*where: Any, parts: tuple[Piece, Piece] = parts) -> Floats:
                 return parts[0].read(*where) + parts[1].read(*where)
