@@ -163,3 +163,8 @@ def test_a_bad_start_of_the_forecast_costs_only_itself():
 
 def test_times_with_no_origin_say_so():
     assert "gives no dates" in ss.open_fields(field_at([0, 6], units="hours")).unusable["t"]
+
+
+def test_a_calendar_in_words_that_xarray_passed_over():
+    track = xr.decode_cf(track_at([0, 1], units="days since 2020-02-28 00:00 with noleap calendar"))
+    assert track_times(track) == ["2020-02-28T00:00:00", "2020-03-01T00:00:00"]

@@ -9,7 +9,7 @@ values refute is read the other way, packed or unpacked, or else marks flags alo
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -53,9 +53,15 @@ class _Range(NamedTuple):
 
 
 class MissingData:
-    """The rule for one variable, as xarray has decoded it."""
+    """The rule for one variable, as xarray has decoded it.
 
-    def __init__(self, variable: xr.Variable) -> None:
+    `customary` are fill values that need no declaring, and so is all from ±`too_large` on.
+    """
+
+    def __init__(
+        self, variable: xr.Variable, customary: Sequence[float] = (), too_large: float = _UNWRITTEN
+    ) -> None:
+        self._customary, self._too_large = customary, too_large * (1 - _FLOAT32_STEP)
         self._variable, self._given = variable, variable.encoding | variable.attrs
         self._scale = float(np.append(numbers_of(variable.encoding.get("scale_factor")), 1)[0])
         self._offset = float(np.append(numbers_of(variable.encoding.get("add_offset")), 0)[0])
@@ -93,8 +99,8 @@ class MissingData:
         if not values.size:
             return values
         least, most = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
-        if max(-least, most) > _UNWRITTEN:
-            values = np.where(np.abs(values) > _UNWRITTEN, np.nan, values)
+        if max(-least, most) >= self._too_large:
+            values = np.where(np.abs(values) >= self._too_large, np.nan, values)
         for fill in self._fills:
             if fill.low <= most and fill.high >= least:
                 values = np.where(fill.excludes(values), values, np.nan)
@@ -114,6 +120,9 @@ class MissingData:
                 reach = 0
             if self._scale and math.isfinite(decoded):
                 found.append(_Range(decoded - reach, decoded + reach))
+        for fill in self._customary:
+            reach = abs(fill) * _FLOAT32_STEP / 2
+            found.append(_Range(fill - reach, fill + reach))
         return found
 
     def _declared_fills(self) -> Iterator[float]:

@@ -243,6 +243,8 @@ def _mended_ordinary(dates: Dates, unit: TimeUnit, text: str, calendar: str) -> 
         (dates[~np.isnat(dates)][0] - origin) / np.timedelta64(1, "s") / unit.step.seconds
     )
     theirs = in_ordinary_calendar(_by_xarray(count, text, calendar, use_cftime=None))
+    if unit.origin.calendar in _MODEL_CALENDARS:  # named in words that xarray passed over
+        return unit.dates(count + (dates - theirs) / np.timedelta64(1, "s") / unit.step.seconds)
     mended = np.asarray(dates - (theirs - replace(unit, scale="").dates(count)))
     return _in_utc(mended, unit.scale, origin) if unit.scale else mended
 

@@ -18,11 +18,12 @@ from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_vertical import vertical_of
-from skyslice.io.fields.fill_values import MissingInField
+from skyslice.io.fields.fill_values import missing_in_field
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
 from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
+from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.time_units import is_time_unit
 from skyslice.units import is_difference, pascals_in
@@ -147,7 +148,7 @@ class _Reader:
             role = ""
         order = [plain[dim] for dim in (*upright, *plane)]
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
-        missing = MissingInField(variable.variable)
+        missing = missing_in_field(variable.variable)
         origin = self._origin  # the reader would keep its whole inventory alive
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
@@ -284,7 +285,7 @@ def _load(
     order: list[Any],
     spans: tuple[slice, ...],
     staggered: list[bool],
-    missing: MissingInField,
+    missing: MissingData,
 ) -> Floats:
     """Read spans of the dimensions in `order`, averaging staggered ones to the cells' middles."""
     wider = (slice(s.start, s.stop + more) for s, more in zip(spans, staggered, strict=True))
