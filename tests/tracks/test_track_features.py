@@ -1,5 +1,6 @@
 """CF's feature types in each of their layouts. All data are synthetic, but for the corpus."""
 
+import contextlib
 import itertools
 
 import numpy as np
@@ -238,6 +239,40 @@ def test_a_radar_is_no_track(read, tmp_path, lon, dimensions, reason):
     assert not holds_tracks(find_files(tmp_path / "tracks")[0])
     with pytest.raises(ss.SkysliceError, match=reason):
         ss.open_tracks(dataset)
+
+
+@pytest.mark.parametrize("kind", ["point", "timeSeries", "profile"])
+def test_a_grid_is_no_track_whatever_it_declares(read, kind):
+    field = "nab", np.ones((2, 2, 3))
+    with pytest.raises(ss.FileError, match="use open_fields"):
+        read(feature(kind, lon=("ab", np.ones((2, 3))), time=("n", [0, 1]), t=field))
+
+
+def test_any_mix_of_dimensions_gives_tracks_or_a_reason(random):
+    def some(dimensions):
+        return "".join(random.permutation(list(dimensions))[: random.integers(3)])
+
+    kinds = [
+        "point",
+        "profile",
+        "timeSeries",
+        "trajectory",
+        "timeSeriesProfile",
+        "trajectoryProfile",
+    ]
+    opened = 0
+    for _ in range(200):
+        sizes = dict(zip("ipn", random.integers(0, 4, 3), strict=True))
+        names = ["lon", *random.choice(["time", "z", "count", "index"], 3)]
+        shapes = {name: some(sizes) for name in names}
+        variables = {
+            n: (d, random.integers(0, 2, [sizes[e] for e in d])) for n, d in shapes.items()
+        }
+        with contextlib.suppress(ss.SkysliceError):
+            tracks = ss.open_tracks(feature(random.choice(kinds), **variables))
+            assert {len(values) for values in tracks.variables.values()} == {tracks.offsets[-1]}
+            opened += 1
+    assert opened > 100
 
 
 def test_a_radar_that_flies_has_a_track(read):

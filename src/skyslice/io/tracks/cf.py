@@ -68,6 +68,8 @@ def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
         raise Fault(f"{reason}, which makes no track. For model fields, use open_fields")
     layout = cf_layouts.layout_of(dataset, coordinates)
     stored = _stored(dataset, coordinates, layout)
+    if not stored.keys() >= {coordinates.position, coordinates.second}:
+        raise Fault(f"{coordinates.position} does not have one value for each point or track")
     division = _division(stored, coordinates, layout)
     rate = max(map(sample_rates.rate_of, stored.values())) if options.full_rate else 1
     faults.check_size(len(layout.owners) * rate, len(stored))

@@ -81,8 +81,11 @@ def coordinates_of(dataset: xr.Dataset) -> Coordinates | None:
     dimensions = dimensions_of(dataset.variables[pair[0]])
     if not feature and any(_PARCELS.fullmatch(str(each)) for each in dimensions):
         feature = POINT
-    if feature == POINT and len(dimensions) > 1:  # snapshots, joined
-        feature = TRAJECTORY
+    if len(dimensions) > 1 and feature not in ("", TRAJECTORY):
+        if _time_for(dataset, TRAJECTORY, set(dimensions)) is None:
+            feature = ""  # a curved grid, whatever it calls itself
+        elif feature == POINT:
+            feature = TRAJECTORY  # snapshots, joined
     time = _time_for(dataset, feature, set(dimensions))
     return Coordinates(feature, *pair, _vertical_of(dataset, feature, dimensions), time)
 
