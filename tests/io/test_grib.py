@@ -106,10 +106,19 @@ def test_opening_decodes_no_values(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("edition", [1, 2])
 @pytest.mark.parametrize("kept", [6, 20, 100, -1])
-def test_a_truncated_file_is_refused(tmp_path, edition, kept):
-    message = grib_message(RAMP, f"regular_ll_pl_grib{edition}", level=500)
-    with pytest.raises(ss.FileError, match=f"truncated.*byte {len(message)}"):
-        opened(tmp_path, message, message[:kept])
+def test_a_cut_off_message_costs_only_itself(tmp_path, caplog, edition, kept):
+    first, cut, last = (
+        grib_message(RAMP + p, f"regular_ll_pl_grib{edition}", level=p) for p in (500, 700, 850)
+    )
+    for rest, levels in ((b"", [500]), (last, [500, 850])):
+        fields = opened(tmp_path, first, cut[:kept], rest)
+        assert fields["t"].levels.labels.tolist() == levels
+        assert fields["t"].sample(3, 40, levels[-1]) == levels[-1] + 11
+        (reason,) = fields.unusable.values()
+        assert f"byte {len(first)} of data is truncated" in reason
+        assert reason[1:] in caplog.text
+    with pytest.raises(ss.FileError, match="truncated"):
+        opened(tmp_path, cut[: max(kept, 8) if kept > 0 else kept])
 
 
 def test_a_file_that_changed_is_not_read_by_its_old_index(tmp_path):

@@ -57,5 +57,5 @@ def test_a_corrupt_count_or_code_gives_one_error_and_no_more(
 @pytest.mark.parametrize("remains", [slice(1, None), slice(3)])
 def test_the_remains_of_a_message_are_not_skipped(tmp_path, remains):
     first, second = (grib_message(VALUES, level=level) for level in (500, 850))
-    with pytest.raises(ss.FileError, match="damaged"):
-        sampled(tmp_path, first + second[remains])
+    assert sampled(tmp_path, first + second[remains]) == pytest.approx(VALUES[0, 0], abs=0.01)
+    assert "damaged" in ss.open_fields(tmp_path / "data").unusable["message"]

@@ -20,6 +20,7 @@ class Fields(Mapping[str, Field]):
 
     A name in `derived`, such as "potential_temperature", gives a field that is computed on need.
     `unusable` maps each other variable of the file to the reason why it is no field.
+    `aliases` maps fuller names, such as "t_pl" or "t_ecmf", to those that the fields have here.
 
     It is pickled as the names of its files, which are opened again; so are its fields.
 
@@ -36,12 +37,14 @@ class Fields(Mapping[str, Field]):
         unusable: Mapping[str, str] | None = None,
         winds: str | None = None,
         former_names: Callable[[], Mapping[str, str]] = dict,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         stored, doubtful = components.settled(list(fields), winds)
         self._fields = {field.name: field for field in stored}
         self.origin = origin
         self.unusable = dict(unusable or {})
         self.former_names = former_names  # as version 1 scene files have them, and today's
+        self.aliases = dict(aliases or {})
         self._derivations = Derivations(stored, doubtful, origin)
         self._token = uuid.uuid4().hex
 
@@ -108,6 +111,8 @@ def variable(fields: Fields, name: str) -> Field:
         )
     if derived := fields._derivations.get(name):
         return derived
+    if name in fields.aliases:
+        return fields._fields[fields.aliases[name]]
     raise unknown_name("variable", name, [*fields, *fields.derived], fields.origin)
 
 

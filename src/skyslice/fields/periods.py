@@ -1,5 +1,6 @@
 """The span of time over which a step of a field is a sum, a mean, an extreme or the like."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from skyslice import times
@@ -23,6 +24,29 @@ class Period(NamedTuple):
             return f"{self.process} over the past {duration_in_words(self.seconds)}".strip()
         start = times.caption(self.start).removesuffix(" UTC")
         return f"{self.process} from {start} to {times.caption(self.end)}".strip()
+
+
+def summary(periods: Sequence[Period | None], runs: Sequence[Time], most: int = 24) -> str:
+    """Say what a field's steps sum up: at one go if they are alike, and else `most` of them."""
+    known = [period for period in periods if period and period.seconds]
+    if not known:
+        return ""
+    processes = " or ".join(dict.fromkeys(period.process for period in known if period.process))
+    each = f"each step is the {processes} over" if processes else "each step is over"
+    if len({period.seconds for period in known}) == 1:
+        return f"{each} {duration_in_words(known[0].seconds)}"
+    spans = [_span_in_words(period, runs[0] if len(runs) == 1 else None) for period in known[:most]]
+    if len(known) > most:
+        spans.append(f"and {len(known) - most:,} more")
+    return f"{each} its own period: {', '.join(spans)}"
+
+
+def _span_in_words(period: Period, run: Time | None) -> str:
+    if run is not None:
+        first, last = (times.seconds_between(run, end) / 3600 for end in (period.start, period.end))
+        if first >= 0 and first % 1 == last % 1 == 0:
+            return f"{first:.0f}–{last:.0f} h"
+    return f"{duration_in_words(period.seconds)} to {times.caption(period.end)}"
 
 
 def duration_in_words(seconds: float) -> str:

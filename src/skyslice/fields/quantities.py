@@ -55,6 +55,7 @@ V = _wind("v", "y", "northward", "meridional")
 OMEGA = Quantity(
     "omega",
     "lagrangian_tendency_of_air_pressure vertical_air_velocity_expressed_as_tendency_of_pressure",
+    r"(?!.* of (vertical|pressure|omega))"  # as in "Ensemble maximum of vertical velocity"
     r".*(pressure vertical velocity|vertical (pressure )?velocity|omega).*",
     "w omega wap vvel",
     "Pa s-1,hPa/s,hPa s-1",

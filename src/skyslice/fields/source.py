@@ -28,6 +28,11 @@ class Source(Owner):
     def levels(self) -> Levels:
         raise NotImplementedError
 
+    @property
+    def left_out(self) -> list[str]:
+        """Which of the levels in its files cannot be used, and why."""
+        return []
+
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         """Read a block of one volume. An index is 0 where there is no such axis."""
         raise NotImplementedError
@@ -45,6 +50,11 @@ class Source(Owner):
     def period_at(self, time_index: int, member_index: int) -> Period | None:
         """Return the span of time that a step sums up, or None if it holds for an instant."""
         return None
+
+    @property
+    def periods(self) -> list[Period | None]:
+        """The period of each of its times."""
+        return [self.period_at(index, 0) for index in range(len(self.times))]
 
     def of_run(self, run: Time) -> "Source":
         """Return the same source, always, for one of `runs`."""

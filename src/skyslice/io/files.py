@@ -4,7 +4,7 @@ import glob
 import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -67,7 +67,7 @@ def find_files(source: PathLike | Iterable[PathLike]) -> list[InputFile]:
     return [_identify(path) for path in paths]
 
 
-def name_of(files: list[InputFile]) -> str:
+def name_of(files: Sequence[InputFile | str]) -> str:
     """Name a group of files in a message or caption."""
     return " and ".join(map(str, files)) if len(files) < 3 else f"{files[0]} … {files[-1]}"
 

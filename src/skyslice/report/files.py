@@ -6,8 +6,9 @@ from rich.console import Console
 from rich.table import Table
 
 from skyslice import times
-from skyslice.errors import GraphicsError
+from skyslice.errors import GraphicsError, SkysliceError
 from skyslice.fields.field import Field
+from skyslice.fields.periods import Period, summary
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
@@ -50,6 +51,7 @@ def show(description: dict[str, Any]) -> None:
                 field["grid"],
                 "2-D" if flat else field["levels"],
                 field["period"],
+                *filter(None, [field["about_periods"]]),
                 *members,
                 *runs,
             )
@@ -62,6 +64,12 @@ def show(description: dict[str, Any]) -> None:
             console.print(table)
         if entry.get("derived"):
             say(f"  can be derived: {', '.join(entry['derived'])}")
+        losses: dict[str, list[str]] = {}
+        for name, field in entry.get("fields", {}).items():
+            for note in field["left_out"]:
+                losses.setdefault(note, []).append(name)
+        for note, names in losses.items():
+            say(f"  left out of {', '.join(names)}: {note}")
         reasons: dict[str, list[str]] = {}
         for name, reason in entry.get("unusable", {}).items():
             reasons.setdefault(reason, []).append(name)
@@ -78,16 +86,23 @@ def printable(text: str) -> str:
 
 def _about_fields(files: list[InputFile], coefficients: str | None) -> dict[str, Any]:
     fields = open_fields([file.path for file in files], coefficients=coefficients)
+    described, unusable = {}, dict(fields.unusable)
+    for name, field in fields.items():
+        try:
+            described[name] = _about_field(field)
+        except SkysliceError as error:  # a 3-D pressure is first read here
+            unusable[name] = str(error).removesuffix(".")
     return {
         "files": [str(file) for file in files],
         "format": ", ".join(dict.fromkeys(file.format.value for file in files)),
-        "fields": {name: _about_field(field) for name, field in fields.items()},
+        "fields": described,
         "derived": fields.derived,
-        "unusable": fields.unusable,
+        "unusable": unusable,
     }
 
 
 def _about_field(field: Field) -> dict[str, Any]:
+    periods = field.source.periods
     return {
         "long_name": field.long_name,
         "units": field.units,
@@ -98,4 +113,18 @@ def _about_field(field: Field) -> dict[str, Any]:
         "runs": [times.iso(run) for run in field.runs],
         "run_choice": times.describe(field.runs) if field.source.several_runs else None,
         "members": list(field.members),
+        "periods": [_about_period(period) for period in periods] if any(periods) else [],
+        "about_periods": summary(periods, field.runs),
+        "left_out": field.source.left_out,
+        "origin": field.origin,
+    }
+
+
+def _about_period(period: Period | None) -> dict[str, str] | None:
+    if period is None:
+        return None
+    return {
+        "process": period.process,
+        "start": times.iso(period.start),
+        "end": times.iso(period.end),
     }

@@ -9,6 +9,7 @@ import numpy as np
 from skyslice import times
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
+from skyslice.fields.periods import duration_in_words, summary
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, omega_words
 from skyslice.geodesy import format_latitude, format_longitude
@@ -21,6 +22,7 @@ from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.times import Time
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, PRESSURE_ALTITUDE
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
@@ -145,22 +147,38 @@ def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
     if outside := np.isnan(between_times.places_in_time(field, columns.sampled_at)).mean():
         share = "all" if outside == 1 else f"{min(max(outside, 0.01), 0.99):.0%}"
         parts.append(f"{share} of it outside the forecast's times")
+    if step.period:
+        parts.append(summary(field.source.periods, field.runs, most=4))
     return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
 
 
 @remembered(16, source_of)
 def _state_of(step: Step) -> str:
-    time, run, parts = step.time, step.run, []
+    time, run, period, parts = step.time, step.run, step.period, []
     if time is not None:
         parts.append(f"Valid {times.caption(time)}")
-    if time is not None and run is not None:
-        hours = times.seconds_between(run, time) / 3600
-        if hours or step.source.several_runs:
-            parts.append(
-                f"run {times.caption(run)} "
-                + (f"{hours:+.0f} h" if hours % 1 == 0 else f"{60 * hours:+.0f} min")
-            )
-    return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
+    if period and period.seconds and (period.start, period.end) == (run, time):
+        length = duration_in_words(period.seconds)
+        since = f"since the run of {times.caption(period.start)}"
+        parts.append(f"{period.process} over the {length} {since}".strip())
+    else:
+        if period and period.seconds:
+            parts.append(period.words(time))
+        if time is not None and run is not None:
+            parts += _about_run(run, time, step.source.several_runs)
+    if step.member is not None:
+        parts.append(f"member {step.member}")
+    return ", ".join(parts)
+
+
+def _about_run(run: Time, time: Time, has_choice: bool) -> list[str]:
+    seconds = times.seconds_between(run, time)
+    if not seconds and not has_choice:
+        return []
+    lead = f"{seconds / 3600:+.0f} h"
+    if seconds % 3600:
+        lead = ("+" if seconds > 0 else "") + duration_in_words(seconds)
+    return [f"run {times.caption(run)} {lead}"]
 
 
 def _about_winds(sections: list[Section]) -> list[str]:

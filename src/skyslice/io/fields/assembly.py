@@ -1,178 +1,186 @@
 """Sorts what the readers find into named fields, and gives each field its pressures."""
 
-import re
-from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections import Counter
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.arrays import Floats
+from skyslice.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
+from skyslice.io.fields.former_names import former_names
+from skyslice.io.fields.global_grids import on_shared_grids
+from skyslice.io.fields.groups import grouped, labels_of, order_of, pressure_for, settled
+from skyslice.io.fields.half_levels import LayerMeans
 from skyslice.io.fields.joined import JoinedSource
-from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical
+from skyslice.io.fields.naming import Name, free_name, names_of
+from skyslice.io.fields.parting import Series, parted
+from skyslice.io.fields.pieces import Inventory, Piece, Role, Unusable, Weight
 from skyslice.io.fields.staggering import centred
+from skyslice.io.files import InputFile, name_of
 
-Group = list[Piece]
 
-_FEWEST_LEVELS = 3  # of heights and the like, for them to be a column and not separate maps
+class _Sorted(NamedTuple):
+    fields: dict[Series, Field]
+    names: dict[Series, Name]
+    unusable: list[tuple[str, str, str]]  # name, family, reason
 
 
 def assemble(
     inventory: Inventory, origin: str, half_levels: Floats | None, winds: str | None
 ) -> Fields:
     """Build the fields of an inventory. `half_levels` serve model levels that came with none."""
-    unusable = list(inventory.unusable)
-    groups = _grouped(centred(inventory.pieces))
-    aloft = [g for g in groups if g[0].role == "pressure" and _count(g) >= _FEWEST_LEVELS]
-    settled: list[Piece] = []
-    for group in groups:
-        try:
-            settled += _settled(group, aloft, half_levels)
-        except Unusable as reason:
-            unusable.append((group[0].words.name, group[0].vertical.family, str(reason)))
-
-    builder = _Builder(_grouped(settled), origin)
-    fields: dict[str, Field] = {}
-    for group in builder.groups:
-        words, family = group[0].words, group[0].vertical.family
-        try:
-            source = builder.source_of(group)
-        except Unusable as reason:
-            unusable.append((words.name, family, str(reason)))
-            continue
-        name = _free_name(words.name, [family, group[0].variant], fields)
-        fields[name] = Field(
-            name, *words[1:3], source, origin, words.standard_name, difference=words.difference
-        )
+    pieces = inventory.pieces
+    found = _sorted(pieces, origin, half_levels)
+    fields = {field.name: field for field in found.fields.values()}
     reasons: dict[str, str] = {}
-    for name, family, text in dict.fromkeys(unusable):
-        reasons[_free_name(name, [family], {*fields, *reasons})] = text
-    return Fields(fields.values(), origin, reasons, winds)
+    taken = set(fields)
+    for name, family, text in dict.fromkeys([*inventory.unusable, *found.unusable]):
+        reasons[name := free_name(name, [family], taken)] = text
+        taken.add(name)
+    if inventory.damage and not pieces:
+        raise FileError(f"{origin} has nothing that can be read: {inventory.damage[0]}.")
+
+    @cache
+    def former() -> dict[str, str]:
+        numbered = [replace(piece, number=index) for index, piece in enumerate(pieces)]
+        today = _sorted(numbered, origin, half_levels).fields
+        holders = {field.name: series.pieces for series, field in today.items()}
+        return former_names(numbered, holders, half_levels is not None)
+
+    aliases = {
+        alias: name.name
+        for name in reversed(found.names.values())
+        for alias in name.aliases
+        if alias not in taken
+    }
+    return Fields(fields.values(), origin, reasons, winds, former, aliases)
+
+
+def _sorted(pieces: list[Piece], origin: str, half_levels: Floats | None) -> _Sorted:
+    placed, unusable = settled(grouped(centred(on_shared_grids(pieces))), half_levels)
+    every = [series for group in grouped(placed) for series in parted(group)]
+    every.sort(key=lambda series: order_of(series.pieces))
+    builder, sources = _Builder(every, pieces, origin), {}
+    for series in every:
+        try:
+            sources[series] = builder.source_of(series)
+        except Unusable as reason:
+            first = series.pieces[0]
+            unusable.append((first.words.name, first.vertical.family, str(reason)))
+    names, fields = names_of(list(sources)), {}
+    for series, source in sources.items():
+        name, words = names[series], series.pieces[0].words
+        fields[series] = Field(
+            name.name,
+            name.long_name,
+            words.units,
+            source,
+            builder.origin_of(series),
+            words.standard_name,
+            difference=words.difference,
+        )
+    return _Sorted(fields, names, unusable)
 
 
 class _Builder:
-    def __init__(self, groups: list[Group], origin: str) -> None:
-        self.groups, self._origin = groups, origin
-        self._sources: dict[Piece, JoinedSource] = {}
+    """Makes each field's source, with the pressures of its own model."""
 
-    def source_of(self, group: Group) -> JoinedSource:
-        if group[0] not in self._sources:
-            self._sources[group[0]] = self._make(group)
-        return self._sources[group[0]]
+    def __init__(self, every: list[Series], pieces: list[Piece], origin: str) -> None:
+        self._origin = origin
+        self._with_role = [series for series in every if series.pieces[0].role]
+        self._sources: dict[Series, JoinedSource] = {}
+        self._needed: dict[Series, Series] = {}  # the pressure without which it has no levels
+        self._files = list(_files_of(pieces).values())
+        self._own_files = {series: _files_of(series.pieces).keys() for series in every}
+        self._namesakes = Counter(map(str, self._files))
 
-    def _make(self, group: Group) -> JoinedSource:
-        first, label = group[0], f"{group[0].words.name} in {self._origin}"
+    def source_of(self, series: Series) -> JoinedSource:
+        if series not in self._sources:
+            self._sources[series] = self._make(series)
+        return self._sources[series]
+
+    def origin_of(self, series: Series) -> str:
+        """Name the files that a field is read from."""
+        used = self._own_files[series] | self._own_files[self._needed.get(series, series)]
+        if len(used) == len(self._files):
+            return self._origin
+        files = [file for file in self._files if id(file) in used]
+        if any(self._namesakes[str(file)] > 1 for file in files):
+            return name_of([f"{file.path.parent.name}/{file}" for file in files])
+        return name_of(files) or self._origin
+
+    def _make(self, series: Series) -> JoinedSource:
+        pieces, first = series.pieces, series.pieces[0]
+        label = f"{first.words.name} in {self.origin_of(series)}"
         if first.vertical.kind == "flat":
-            return JoinedSource(group, label)
-        candidates = [g for g in self.groups if g[0].role == "surface pressure"]
-        candidates.sort(key=lambda g: g[0].words.name != first.vertical.surface_pressure)
-        surfaces = [self.source_of(g) for g in candidates if g[0].grid is first.grid]
+            return JoinedSource(pieces, label)
+        candidates = self._kin(series, "surface pressure")
+        candidates.sort(key=lambda s: s.pieces[0].words.name != first.vertical.surface_pressure)
+        surfaces = [self.source_of(candidate) for candidate in candidates]
         if first.vertical.kind == "known":
-            source = JoinedSource(group, label, surfaces)
-            if source.levels.follows_terrain and not surfaces:
-                raise Unusable(
-                    "its levels need the surface pressure (sp, ps or lnsp) on the same grid; "
-                    "open the file that holds it together with this one"
-                )
+            source = JoinedSource(pieces, label, surfaces)
+            if source.levels.follows_terrain:
+                if not surfaces:
+                    named = first.vertical.surface_pressure or "sp, ps or lnsp"
+                    centre = " and from the same centre" if _centre_of(series) else ""
+                    raise Unusable(
+                        f"its levels need the surface pressure ({named}) on the same grid{centre}; "
+                        "open the file that holds it together with this one"
+                    )
+                self._needed[series] = candidates[0]
             return source
-        aloft = _pressure_for(group, [g for g in self.groups if g[0].role == "pressure"])
-        assert aloft
-        source = JoinedSource(
-            group, label, surfaces, None if aloft is group else self.source_of(aloft)
-        )
-        if lacking := set(source.labels) - set(_labels(aloft)):
+        aloft = self._aloft_of(series)
+        kind = LayerMeans if first.vertical.is_staggered else JoinedSource
+        source = kind(pieces, label, surfaces, None if aloft is series else self.source_of(aloft))
+        if not np.isin(source.labels, labels_of(aloft.pieces)).any():
             raise Unusable(
-                f"the pressure {aloft[0].words.name} lacks its level {min(lacking):g}; "
-                "open a file with the 3-D pressure on its own levels as well"
+                f"the pressure {aloft.pieces[0].words.name} lacks its level "
+                f"{labels_of(pieces)[0]:g}, and all its others; open a file with the 3-D pressure "
+                "on its own levels as well"
             )
+        self._needed[series] = aloft
         return source
 
+    def _aloft_of(self, series: Series) -> Series:
+        if series.pieces[0].role == "pressure":
+            return series
+        candidates = self._kin(series, "pressure")
+        chosen = pressure_for(series.pieces, [candidate.pieces for candidate in candidates])
+        if chosen is None:
+            raise Unusable(
+                "the 3-D pressure on its levels is another centre's; open a file with its own"
+            )
+        return next(candidate for candidate in candidates if candidate.pieces is chosen)
 
-def _grouped(pieces: list[Piece]) -> list[Group]:
-    """Return the groups with the most levels first, since those get the plain names."""
-    groups: dict[object, Group] = defaultdict(list)
-    for piece in pieces:
-        vertical = piece.vertical
-        key = piece.words.name, piece.words.units, id(piece.grid), vertical.kind, vertical.family
-        groups[key].append(piece)
-    parted = [part for group in groups.values() for part in _by_variant(group)]
-    return sorted(
-        parted,
-        key=lambda g: (g[0].vertical.kind == "flat", -_count(g), g[0].vertical.family != "surface"),
-    )
+    def _kin(self, series: Series, role: Role) -> list[Series]:
+        """Return the pressures on a field's grid that may be its model's, the likeliest first."""
+        grid, own = series.pieces[0].grid, set(series.pieces[0].traits)
+        centre = _centre_of(series)
 
+        def strangeness(other: Series) -> tuple[int, int, bool]:
+            apart = own.symmetric_difference(other.pieces[0].traits)
+            return (
+                sum(trait.weight is not Weight.INCIDENTAL for trait in apart),
+                len(set(other.traits) - own - set(series.traits) - _standard_names(other)),
+                self._own_files[series].isdisjoint(self._own_files[other]),
+            )
 
-def _by_variant(group: Group) -> Iterator[Group]:
-    """Part a mean from a spread, or totals over two periods, if they meet at one time."""
-    seen: dict[object, str] = {}
-    places = ((p.moments, p.members, p.vertical.labels.tobytes()) for p in group)
-    if all(
-        seen.setdefault(at, p.variant) == p.variant for at, p in zip(places, group, strict=True)
-    ):
-        yield group
-        return
-    for variant in dict.fromkeys(piece.variant for piece in group):
-        yield [
-            replace(p, words=p.words._replace(long_name=f"{p.words.long_name} {variant}".strip()))
-            for p in group
-            if p.variant == variant
-        ]
+        kin = (s for s in self._with_role if s.pieces[0].role == role and s.pieces[0].grid is grid)
+        same = (other for other in kin if not centre or _centre_of(other) in ("", centre))
+        return sorted(same, key=strangeness)
 
 
-def _labels(group: Group) -> Floats:
-    return np.unique(np.concatenate([piece.vertical.labels for piece in group]))
+def _standard_names(series: Series) -> set[object]:
+    return {trait for trait in series.traits if trait.key == "standard name"}
 
 
-def _count(group: Group) -> int:
-    return len(_labels(group))
+def _centre_of(series: Series) -> str:
+    return next((trait.words for trait in series.traits if trait.key == "centre"), "")
 
 
-def _pressure_for(group: Group, candidates: list[Group]) -> Group | None:
-    """Of the pressures on its grid and family of levels, return the one that has most of them."""
-    first = group[0]
-    kin = [
-        other
-        for other in candidates
-        if other[0].grid is first.grid
-        and (other[0].vertical.kind, other[0].vertical.family)
-        == ("numbered", first.vertical.family)
-    ]
-    return max(kin, key=lambda other: np.isin(_labels(group), _labels(other)).sum(), default=None)
-
-
-def _settled(group: Group, aloft: list[Group], half_levels: Floats | None) -> Group:
-    """Decide what numbered levels are, now that all files have been seen."""
-    vertical, words = group[0].vertical, group[0].words
-    is_geopotential = words.standard_name == "geopotential" or words.name == "z"
-    on_top = vertical.family == "ml" and vertical.a.max() < 50 and not vertical.b.any()
-    on_top |= vertical.model_levels and vertical.labels[0] == 1
-    if is_geopotential and on_top and _count(group) == 1:  # ECMWF keeps the ground's on level 1
-        return [replace(piece, vertical=SURFACE) for piece in group]
-    if vertical.kind != "numbered":
-        return group
-    column = _pressure_for(group, aloft)
-    if column and (not vertical.alone or np.isin(_labels(group), _labels(column)).all()):
-        return group
-    if vertical.alone:
-        return [replace(piece, vertical=piece.vertical.alone or SURFACE) for piece in group]
-    if vertical.model_levels and half_levels is not None:
-        return [
-            replace(p, vertical=Vertical.between(half_levels, p.vertical.labels)) for p in group
-        ]
-    mend = "open a file with the 3-D pressure on those levels as well"
-    if vertical.model_levels:
-        mend += ", or name the hybrid coefficients: coefficients='L137' (--coefficients L137)"
-    else:
-        mend += ", or give that axis pressure units or formula_terms"
-    raise Unusable(f"the pressures along its axis {vertical.family!r} are unknown; {mend}")
-
-
-def _free_name(name: str, suffixes: list[str], taken: Container[str]) -> str:
-    for suffix in filter(None, suffixes):
-        if name in taken:
-            name += "_" + re.sub(r"[^\w.-]+", "_", suffix).strip("_")
-    while name in taken:
-        name += "_"
-    return name
+def _files_of(pieces: list[Piece]) -> dict[int, InputFile]:
+    return {id(piece.file): piece.file for piece in pieces if piece.file}

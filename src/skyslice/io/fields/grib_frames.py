@@ -6,11 +6,10 @@ join into a message of its own.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from skyslice.errors import FileError
 from skyslice.io.fields import grib_packing
 from skyslice.io.files import InputFile
 
@@ -31,35 +30,28 @@ class Frame:
         return self.ranges[0][0]
 
     def header(self, file: BinaryIO) -> bytes:
-        """Return a message cut off before its bitmap and data."""
-        return _read(file, self.ranges[:-2])
+        """Return a message cut off after what says what its values are."""
+        return _read(file, self.ranges[: -3 if self.edition == 2 else -2])
 
-    def level_apart(self, header: bytes) -> tuple[bytes, float] | None:
-        """Split a header into its level, and all else that tells one field from another.
-
-        The levels of a variable then share one look-up in ecCodes, which takes a millisecond.
-        """
+    def structure(self, header: bytes) -> bytes:
+        """Return what decides where a header's keys lie: its sections' lengths and templates."""
         if self.edition == 1:
-            return header[8:18] + header[20:], int.from_bytes(header[18:20])
-        product = sum(end - start for start, end in self.ranges[:-4])  # where section 4 starts
-        end = product + self.ranges[-4][1] - self.ranges[-4][0]
-        if end - product < 34 or int.from_bytes(header[product + 7 : product + 9]) > 15:
-            return None  # other templates keep the level elsewhere
-        scale, value = header[product + 23], int.from_bytes(header[product + 24 : product + 28])
-        rest = header[6:7], header[16 : product + 23], header[product + 28 : product + 29]
-        level = value / 10.0 ** (scale if scale < 128 else 128 - scale if scale < 255 else 0)
-        return b"".join([*rest, header[product + 34 : end]]), level
+            return header[7:11] + header[12:13] + header[33:34] + header[48:53] + header[17:18]
+        product = len(header) - (self.ranges[-4][1] - self.ranges[-4][0])
+        local = header[37:48] if header[41] == 2 else b""
+        return header[16:25] + local + product.to_bytes(4) + header[product + 5 : product + 9]
 
-    def has_real_date(self, header: bytes) -> bool:
-        """ecCodes would complain on the terminal, and carry hour 127 into the days."""
-        try:
-            if self.edition == 1:
-                datetime(100 * (header[32] - 1) + header[20], *header[21:25])
-            else:
-                datetime(int.from_bytes(header[28:30]), *header[30:35])
-        except (ValueError, IndexError, TypeError):
+    def packed(self, file: BinaryIO) -> bytes:
+        """Return the values as they are stored."""
+        return _read(file, self.ranges[-3 if self.edition == 2 else -2 :])
+
+    def is_short(self, file: BinaryIO) -> bool:
+        """Tell whether simply packed values, the commonest, need more room than they have."""
+        if self.edition == 1:
             return False
-        return True
+        (start, _), _, (first, end) = self.ranges[-3:]
+        file.seek(start)
+        return grib_packing.is_short(file.read(20), end - first)
 
     def is_sound(self, message: bytes) -> bool:
         """Tell whether the data of its `message` can be unpacked safely."""
@@ -72,6 +64,13 @@ class Frame:
         if self.edition == 1:
             return body + _END
         return b"".join([body[:8], (len(body) + len(_END)).to_bytes(8), body[16:], _END])
+
+
+class Wreck(NamedTuple):
+    """A message that is cut off or damaged, and its header if that much of it is whole."""
+
+    offset: int
+    frame: Frame | None = None  # of which only the header may be read
 
 
 class _Damaged(Exception):
@@ -97,38 +96,67 @@ class _Bytes:
         return -1
 
 
-def scan(source: InputFile, file: BinaryIO) -> Iterator[Frame]:
+def scan(source: InputFile, file: BinaryIO) -> Iterator[Frame | Wreck]:
     """Find the file's fields; bytes between messages, such as bulletin headers, are skipped."""
     data = _Bytes(file, source.size)
-    start = 0
-    try:
-        while (start := _next_message(data, start)) < data.size:
-            is_first = _number(data, start + 7, 1) == 1
-            frames = [_edition_1(data, start)] if is_first else _edition_2(data, start)
+    position, is_in_wreck = 0, False
+    while True:
+        start = _next_message(data, position)
+        if start > position and not is_in_wreck and _holds_remains(data, position, start):
+            yield Wreck(position)
+        if start >= data.size:
+            return
+        edition = _number(data, start + 7, 1)
+        try:
+            frames = [_edition_1(data, start)] if edition == 1 else _edition_2(data, start)
             end = frames[-1].ranges[-1][1]
             if data.at(end, 4) != _END:
                 raise _Damaged
+        except _Damaged:
+            yield Wreck(start, _whole_header(data, start, edition))
+            position, is_in_wreck = start + 4, True
+        else:
             yield from frames
-            start = end + 4
-    except _Damaged:
-        raise FileError(
-            f"{source.path} is truncated or damaged in the GRIB message at byte {start:,}. "
-            "Download or copy it again."
-        ) from None
+            position, is_in_wreck = end + 4, False
 
 
 def _next_message(data: _Bytes, position: int) -> int:
-    """Return where it starts, or the file's size. What is skipped must be no message's remains."""
+    """Return where it starts, or the file's size."""
     start = data.find(b"GRIB", position)
-    while start >= 0 and _number(data, start + 7, 1) not in (1, 2):
+    while start >= 0 and data.at(start + 7, 1) not in (b"\1", b"\2"):
         start = data.find(b"GRIB", start + 4)
-    start = data.size if start < 0 else start
-    count = min(start - position, 256)
-    skipped = data.at(start - count, count).rstrip(b"\0\r\n\x03")
-    beheaded = skipped.endswith(_END) and not skipped.isascii() and data.at(position, 4) != b"BUFR"
-    if beheaded or (start == data.size and skipped.lstrip(b"\0") in (b"G", b"GR", b"GRI")):
-        raise _Damaged
-    return start
+    return data.size if start < 0 else start
+
+
+def _holds_remains(data: _Bytes, start: int, end: int) -> bool:
+    """Tell whether the bytes between two messages are the end of another, or its first few."""
+    count = min(end - start, 256)
+    skipped = data.at(end - count, count).rstrip(b"\0\r\n\x03")
+    beheaded = skipped.endswith(_END) and not skipped.isascii() and data.at(start, 4) != b"BUFR"
+    first = skipped.lstrip(b"\0")
+    is_begun = first.startswith(b"GRIB") or (end == data.size and first in (b"G", b"GR", b"GRI"))
+    return beheaded or (is_begun and len(first) < 8)
+
+
+def _whole_header(data: _Bytes, start: int, edition: int) -> Frame | None:
+    """Return the sections of a wrecked message that say what it held.
+
+    Their lengths must fit what follows them, since a garbled header can crash ecCodes.
+    """
+    with suppress(_Damaged):
+        if edition == 1:
+            frame = _edition_1(data, start)
+            first, end = frame.ranges[-1]
+            return frame if _number(data, first, 3) == end - first else None
+        ranges, numbers = [(start, start + 16)], []
+        for number, span in _sections(data, start + 16, start + _number(data, start + 8, 8)):
+            ranges.append(span)
+            numbers.append(number)
+            if len(numbers) > 4 or number > 4:
+                break
+        if numbers in ([1, 3, 4, 5], [1, 2, 3, 4, 5]):
+            return Frame(2, (*ranges, (start, start), (start, start)))
+    return None
 
 
 def _edition_1(data: _Bytes, start: int) -> Frame:

@@ -25,6 +25,13 @@ _EDITION_1 = {
     14: "rotated_gg",
     50: "sh",
 }
+_UNREAD = {
+    "sh": "spectral",
+    "unstructured_grid": "unstructured",
+    "healpix": "HEALPix, whose cells are not in rows and columns",
+    "space_view": "a satellite's view",
+    "unknown_PLPresent": "thinned, with rows of different lengths across one sector",
+}
 _PROJECTED = (
     "lambert",
     "lambert_lam",
@@ -58,7 +65,9 @@ def layout_of(message: Message) -> Layout:
         *_PROJECTED,
         *(f"{a}_{b}" for a in ("regular", "reduced", "rotated") for b in ("ll", "gg")),
     ):
-        name = {"sh": "spectral", "unstructured_grid": "unstructured"}.get(kind, repr(kind))
+        name = _UNREAD.get(kind, f"of the kind {kind!r}, which is not read")
+        if message["edition"] == 2 and kind == "unknown":
+            name = f"of the unknown template 3.{message.number('gridDefinitionTemplateNumber')}"
         raise Unusable(f"its grid is {name}; regrid it to a lon/lat grid first")
     rows = message["Ny" if kind in _PROJECTED else "Nj"]
     columns = 1 if kind.startswith("reduced") else message["Nx" if kind in _PROJECTED else "Ni"]

@@ -4,14 +4,14 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TextIO
 
 import eccodes
 
 from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.io.fields.pieces import Damaged
 
 _library = threading.RLock()  # ecCodes need not have been built for threads
 _MISSING = 1e35
@@ -30,6 +30,31 @@ class Message:
     def number(self, key: str) -> int:
         """Return a coded key as its code, and not as the table's text for it."""
         return int(eccodes.codes_get_long(self._handle, key))
+
+    def names(self) -> list[str]:
+        """Return the keys that the message codes, in order."""
+        iterator, names = eccodes.codes_keys_iterator_new(self._handle), []
+        try:
+            eccodes.codes_skip_computed(iterator)
+            eccodes.codes_skip_duplicates(iterator)
+            while eccodes.codes_keys_iterator_next(iterator):
+                names.append(eccodes.codes_keys_iterator_get_name(iterator))
+        finally:
+            eccodes.codes_keys_iterator_delete(iterator)
+        return names
+
+    def offset(self, key: str) -> int:
+        """Return the byte at which a coded key starts."""
+        return int(eccodes.codes_get_offset(self._handle, key))
+
+    def coded(self, key: str) -> int | str | tuple[int, ...]:
+        """Return what a coded key holds: a code, the codes of a repeated key, or else its text."""
+        if key != "experimentVersionNumber" and not key.startswith("uuid"):
+            with suppress(eccodes.CodesInternalError):
+                if eccodes.codes_get_size(self._handle, key) == 1:
+                    return self.number(key)
+                return tuple(eccodes.codes_get_long_array(self._handle, key).tolist())
+        return str(eccodes.codes_get_string(self._handle, key))
 
     def array(self, key: str) -> Any:
         return eccodes.codes_get_array(self._handle, key)
@@ -59,8 +84,8 @@ def _quietly() -> Iterator[None]:
 
 
 @contextmanager
-def decoded(data: bytes, place: str, partial: bool) -> Iterator[Message]:
-    """`place` names the message in an error. A `partial` one has its headers alone."""
+def decoded(data: bytes, partial: bool) -> Iterator[Message]:
+    """Hand a message to ecCodes. A `partial` one has its headers alone."""
     try:
         with _library, _quietly():
             handle = eccodes.codes_new_from_message(data, partial=partial)
@@ -69,4 +94,4 @@ def decoded(data: bytes, place: str, partial: bool) -> Iterator[Message]:
             finally:
                 eccodes.codes_release(handle)
     except (eccodes.CodesInternalError, ValueError, TypeError, ArithmeticError) as error:
-        raise FileError(f"{place} cannot be decoded ({error}).") from None
+        raise Damaged(f"cannot be decoded ({error})") from None

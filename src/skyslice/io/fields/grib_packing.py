@@ -18,6 +18,12 @@ def is_sound(packing: bytes, data: bytes) -> bool:
         return False
 
 
+def is_short(packing: bytes, length: int) -> bool:
+    """Take the start of section 5, and the length of section 7."""
+    is_simple = packing[9:11] == b"\0\0"
+    return is_simple and _octets(packing, 6, 9) * _octets(packing, 20) > 8 * (length - 5)
+
+
 class _Overrun(Exception):
     pass
 

@@ -1,8 +1,9 @@
 """Reads a field from its pieces, whichever files, levels, times and members they come from."""
 
 import copy
+import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -16,11 +17,13 @@ from skyslice.fields.periods import Period
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
-from skyslice.io.fields import pressures
-from skyslice.io.fields.pieces import Piece, Unusable
+from skyslice.io.fields import pressures, repeats
+from skyslice.io.fields.pieces import Damaged, Piece, Unusable
 from skyslice.pipeline import requests
 from skyslice.progress import progress
 from skyslice.times import Time
+
+_log = logging.getLogger("skyslice")
 
 
 class _Entry(NamedTuple):
@@ -38,7 +41,10 @@ class Case(NamedTuple):
 
 
 class JoinedSource(Source):
-    """`surfaces` give the surface pressure, the first that can. `aloft` gives a 3-D pressure."""
+    """The source of a field that is read from files, or from a data set in memory.
+
+    `surfaces` give the surface pressure, the first that can. `aloft` gives a 3-D pressure.
+    """
 
     def __init__(
         self,
@@ -50,6 +56,7 @@ class JoinedSource(Source):
     ) -> None:
         self.label, self.grid, self.units = label, pieces[0].grid, pieces[0].words.units
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
+        self.has_surface_pressure = bool(surfaces)
         self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)
         for piece in pieces:
             for index, (time, run, _) in enumerate(piece.moments):
@@ -62,13 +69,20 @@ class JoinedSource(Source):
         )
         if any(entry.piece.members for entry in entries):
             self.members = _sorted(m for entry in entries for m in entry.piece.members or (0,))
+        self._is_ensemble = bool(self.members)
         self._whole: Levels | None = None  # of which it has those from `_first` on
         self._first = 0
-        verticals = [piece.vertical for piece in pieces]
         self._table = np.concatenate(
-            [np.column_stack(np.broadcast_arrays(v.a, v.b, v.labels)) for v in verticals]
+            [
+                np.column_stack(np.broadcast_arrays(vertical.a, vertical.b, vertical.labels))
+                for vertical in dict.fromkeys(piece.vertical for piece in pieces)
+            ]
         )
-        self.of_run = cache(lambda run: JoinedSource(pieces, label, surfaces, aloft, run))  # type: ignore[method-assign]
+        needed = aloft or (surfaces[0] if surfaces and self._table[:, 1].any() else None)
+        if needed and not self.times:  # it is constant, on levels that are not
+            self.times, self.members = needed.times, self.members or needed.members
+        kind = type(self)  # so that no cycle keeps the source alive
+        self.of_run = cache(lambda run: kind(pieces, label, surfaces, aloft, run))  # type: ignore[method-assign]
 
     @cached_property
     def levels(self) -> Levels:
@@ -79,7 +93,9 @@ class JoinedSource(Source):
         labels = self.labels
         if self._aloft:
             theirs = self._aloft.levels
-            return theirs.take(np.flatnonzero(np.isin(theirs.labels, labels)))
+            if not len(shared := np.flatnonzero(np.isin(theirs.labels, labels))):
+                raise FileError(f"{self.label} has no level with a possible pressure.")
+            return theirs.take(shared)
         case, (rows, columns) = self._case(0, 0), self.grid.shape
         middle = Window(
             columns // 4, rows // 4, min(columns // 2 + 1, 256), min(rows // 2 + 1, 256)
@@ -89,7 +105,30 @@ class JoinedSource(Source):
 
     @property
     def labels(self) -> Floats:
-        return np.unique(self._table[:, 2])
+        """The numbers of the levels that it holds."""
+        numbers = self._table[:, 2]
+        return np.unique(numbers[np.isfinite(numbers)])
+
+    @property
+    def left_out(self) -> list[str]:
+        """Say which of its levels cannot be used, and why."""
+        if self._vertical.kind == "flat":
+            return []
+        if self._vertical.kind == "known":
+            return pressures.about_impossible(self._table)
+        unnumbered = np.count_nonzero(~np.isfinite(self._table[:, 2]))
+        notes = [f"{unnumbered} of its levels: their numbers are missing"] if unnumbered else []
+        with_pressure = (self._aloft or self).labels
+        for lost, reason in (
+            (np.setdiff1d(self.labels, with_pressure), "the 3-D pressure is not given there"),
+            (
+                np.setdiff1d(np.intersect1d(self.labels, with_pressure), self.levels.labels),
+                "the 3-D pressure is 0 or less there",
+            ),
+        ):
+            if len(lost):
+                notes.append(f"{pressures.named(lost)}: {reason}")
+        return notes
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         case = self._case(time_index, member_index)
@@ -129,7 +168,7 @@ class JoinedSource(Source):
 
     def period_at(self, time_index: int, member_index: int) -> Period | None:
         entries = self._find(self._case(time_index, member_index))
-        return next((entry.piece.moments[entry.moment].period for entry in entries), None)
+        return next((entry.piece.period(entry.moment) for entry in entries), None)
 
     def _case(self, time_index: int, member_index: int) -> Case:
         case = Case(
@@ -143,7 +182,7 @@ class JoinedSource(Source):
         entries = [
             entry
             for entry in self._entries.get(case.time) or self._entries.get(None, [])
-            if not self.members or (case.member or 0) in (entry.piece.members or (0,))
+            if not self._is_ensemble or (case.member or 0) in (entry.piece.members or (0,))
         ]
         runs = {entry.run for entry in entries}
         run = case.run if case.run is not None and case.run in runs else None
@@ -154,34 +193,58 @@ class JoinedSource(Source):
     def _values(self, case: Case, window: Window, labels: Floats) -> Floats:
         # Untouched until a piece has been read, so that a corrupt grid size takes no memory.
         values = np.empty((len(labels), window.rows, window.columns), dtype=np.float32)
-        entries, absent = self._find(case), np.ones(len(labels), bool)
+        entries, damage = self._find(case), []
+        givers: dict[int, Piece] = {}  # of each level that has been read
         with progress(f"Reading {self.label}", len(entries)) as advance:
             for done, (piece, moment, _) in enumerate(entries):
                 member = piece.members.index(case.member or 0) if piece.members else 0
-                slots = self._slots(piece, labels)
-                if not len(wanted := np.flatnonzero((slots >= 0) & (slots < len(labels)))):
-                    continue
-                span = slice(int(wanted[0]), int(wanted[-1]) + 1)
-                read, slots = piece.read(moment, member, window, span), slots[wanted]
-                read = read if len(read) == len(wanted) else read[wanted - wanted[0]]
-                for slot, plane in zip(slots, read, strict=True):
-                    if not absent[slot] and _differ(values[slot], plane):
-                        raise _twice(self.label, case)
-                    values[slot], absent[slot] = plane, False
+                try:
+                    for slot, plane in self._planes(piece, moment, member, window, labels):
+                        if slot in givers:
+                            if repeats.differ(values[slot], plane, (givers[slot], piece)):
+                                where = self._place(case, labels[slot])
+                                raise repeats.conflict(self.label + where, givers[slot], piece)
+                            if np.isnan(plane).all():
+                                continue
+                        values[slot], givers[slot] = plane, piece
+                except Damaged as error:
+                    damage.append(error)
                 advance(done + 1)
-        values[absent] = np.nan
+        if damage and not givers:
+            raise damage[0]
+        for each in damage:
+            _log.warning("%s Its level of %s is missing.", each, self.label)
+        values[[slot not in givers for slot in range(len(labels))]] = np.nan
         return values
 
+    def _planes(
+        self, piece: Piece, moment: int, member: int, window: Window, labels: Floats
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield those of a piece's levels that are among `labels`, each with its index there."""
+        slots = self._slots(piece, labels)
+        if len(wanted := np.flatnonzero((slots >= 0) & (slots < len(labels)))):
+            read = piece.read(moment, member, window, slice(int(wanted[0]), int(wanted[-1]) + 1))
+            yield from ((int(slots[index]), read[index - wanted[0]]) for index in wanted)
+
     def _slots(self, piece: Piece, labels: Floats) -> Integers:
+        """Return the index of each of a piece's levels, which is negative if it is left out."""
         own = piece.vertical
-        if own.kind == "known":
-            levels = self._whole or self.levels
-            nominal = levels.a + levels.b * STANDARD_SURFACE
-            return (
-                np.abs((own.a + own.b * STANDARD_SURFACE)[:, None] - nominal).argmin(axis=1)
-                - self._first
-            )
-        return np.abs(own.labels[:, None] - labels).argmin(axis=1)
+        if own.kind == "flat":
+            return np.zeros(1, int)
+        if own.kind == "numbered":
+            is_it = own.labels[:, None] == labels
+            return np.where(is_it.any(axis=1), is_it.argmax(axis=1), -1)
+        levels = self._whole or self.levels
+        nominal = own.a + own.b * STANDARD_SURFACE
+        nearest = np.abs(nominal[:, None] - (levels.a + levels.b * STANDARD_SURFACE)).argmin(axis=1)
+        return np.where(pressures.are_possible(nominal, own.labels), nearest - self._first, -1)
+
+    def _place(self, case: Case, label: float) -> str:
+        """Say where and when, for a message."""
+        words = "" if self._vertical.kind == "flat" else f" on level {label:g}"
+        words = f" at {label:g} hPa" if self._vertical.family == "pl" else words
+        words += f" at {times.caption(case.time)}" if case.time is not None else ""
+        return words + (f" for member {case.member}" if self._is_ensemble else "")
 
     def _surface_pressure(self, case: Case, window: Window) -> Floats | None:
         for source in self._surfaces:
@@ -202,20 +265,6 @@ class JoinedSource(Source):
             return pressures.aloft(stored, self.levels, self.units, self.label)
 
         return requests.request((self, case, window), f"Reading {self.label}", make).result()
-
-
-def _differ(first: Floats, second: Floats) -> bool:
-    """By more than another packing of the same numbers would."""
-    low, high = np.fmin.reduce(first, None), np.fmax.reduce(first, None)
-    return bool(np.any(np.abs(first - second) > 0.005 * (high - low) + 1e-4 * abs(high)))
-
-
-def _twice(label: str, case: Case) -> FileError:
-    when = f" at {times.caption(case.time)}" if case.time is not None else ""
-    return FileError(
-        f"Two files hold different values of {label}{when}, and no member or run tells them "
-        "apart. Open them one at a time."
-    )
 
 
 def _lacking(label: str, what: str, case: Case) -> FileError:

@@ -2,15 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from skyslice.arrays import Floats
+from skyslice.errors import FileError
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
 from skyslice.io.files import InputFile
 from skyslice.times import Time
+
+if TYPE_CHECKING:
+    from skyslice.io.fields.grib import Catalogue
+    from skyslice.io.fields.grib_data import StoredMessage
+
+Role: TypeAlias = Literal["", "pressure", "surface pressure"]
+
+
+class Damaged(FileError):
+    """What is wrong with one GRIB message; the file's others may be sound."""
 
 
 class Unusable(Exception):
@@ -23,6 +35,26 @@ class Words(NamedTuple):
     units: str
     standard_name: str
     difference: bool = False  # as of a `Field`
+    alias: str = ""  # another name that leads to it
+
+
+class Weight(StrEnum):
+    """What follows when pieces of one name differ in a trait."""
+
+    DEFINING = "defining"  # They are different quantities, and their names say which.
+    SOURCE = "source"  # They come from different models. A piece may leave it unsaid.
+    INCIDENTAL = "incidental"  # They join, unless they give different values for one place.
+
+
+class Trait(NamedTuple):
+    """Something that a piece says of itself besides its name, grid, time, level and member."""
+
+    key: str
+    words: str  # for a long name
+    weight: Weight
+    label: str = ""  # for a name, where the words will not do
+    is_told: bool = False  # whether the piece's long name has the words already
+    rank: float = 0  # of fields that differ in it, the lowest gets the plain name
 
 
 class Moment(NamedTuple):
@@ -50,6 +82,8 @@ class Vertical:
     alone: "Vertical | None" = None  # what a numbered level is, should no pressure come
     model_levels: bool = False  # whether numbered levels may be hybrid ones
     surface_pressure: str = ""  # the variable that the file names for it
+    nature: str = ""  # what numbered levels are, in words: "heights in m"
+    is_staggered: bool = False  # whether layer k of `family` lies between its levels k and k + 1
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Vertical":
@@ -77,9 +111,17 @@ class Piece:
     members: tuple[int, ...]
     read: Callable[[int, int, Window, slice], Floats]  # a moment's and a member's index; levels
     check: Callable[[], None]  # raises if the file has changed
-    role: Literal["", "pressure", "surface pressure"] = ""
-    variant: str = ""  # tells pieces apart that would otherwise overwrite each other
+    role: Role = ""
+    traits: tuple[Trait, ...] = ()
     file: InputFile | None = None  # None for data in memory
+    message: "StoredMessage | None" = None  # of a piece from GRIB
+    precision: float = 0.0  # the step between a variable's packed values
+    number: int = 0  # marks a piece and its copies, for those who must follow it
+    read_period: Callable[[int], Period | None] | None = None  # where the moments do not hold it
+
+    def period(self, moment: int) -> Period | None:
+        """Return the span of time that one of its moments sums up."""
+        return self.read_period(moment) if self.read_period else self.moments[moment].period
 
 
 @dataclass
@@ -88,6 +130,8 @@ class Inventory:
 
     pieces: list[Piece] = field(default_factory=list)
     unusable: list[tuple[str, str, str]] = field(default_factory=list)  # name, family, reason
+    damage: list[str] = field(default_factory=list)  # those of the reasons that are faults
+    catalogue: "Catalogue | None" = None  # what GRIB headers have been found to mean
     _grids: list[Grid] = field(default_factory=list)
 
     def share(self, grid: Grid) -> Grid:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skyslice.arrays import Floats
 from skyslice.errors import FileError
@@ -13,26 +14,56 @@ from skyslice.io.fields.pieces import Unusable
 from skyslice.units import pascals_in
 
 _PLAUSIBLE_SURFACE = (20_000, 120_000)  # Pa
+_FILL_VALUE = 1e15  # and beyond
 
 
 def known_levels(table: Floats) -> Levels:
-    """Order rows of a, b and label from the top down, each level once."""
-    if not np.isfinite(table).all():
-        raise Unusable("its level coefficients hold missing values")
+    """Order rows of a, b and label from the top down, each possible level once."""
     nominal = table[:, 0] + table[:, 1] * STANDARD_SURFACE
+    if not (possible := are_possible(nominal, table[:, 2])).any():
+        raise Unusable("the pressures of all its levels are missing, or 0 or less")
+    table, nominal = table[possible], nominal[possible]
     order = np.argsort(nominal, kind="stable")
     is_new = np.diff(nominal[order], prepend=-np.inf) > 2e-7 * nominal[order]  # float32's rounding
     levels = Levels(*table[order[is_new]].T)
     if len(np.unique(levels.labels)) < len(levels):
         raise Unusable("its parts give one level number different coefficients")
     top, bottom = levels.pressure_range
-    if top <= 0 or bottom > HIGHEST_PRESSURE:
+    if bottom > HIGHEST_PRESSURE:
         raise Unusable(f"its levels would lie at {top:.4g} to {bottom:.4g} hPa; check their units")
     steps = np.diff(levels.labels)
     crossing = np.any(np.diff(levels.a + levels.b * 90_000) <= 0)
     if crossing or not (np.all(steps > 0) or np.all(steps < 0)) or levels.b.max() > 1.001:
         raise Unusable("its hybrid levels would cross each other; check the coefficients' units")
     return levels
+
+
+def are_possible(pascals: Floats, labels: Floats) -> NDArray[np.bool_]:
+    """Tell which levels have a pressure. One that is merely too high shows wrong units for all."""
+    return (pascals > 0) & (pascals < _FILL_VALUE) & np.isfinite(labels)
+
+
+def about_impossible(table: Floats) -> list[str]:
+    """Say which rows of a, b and label `known_levels` leaves out, and why."""
+    nominal = table[:, 0] + table[:, 1] * STANDARD_SURFACE
+    lost, notes = nominal[~are_possible(nominal, table[:, 2])], []
+    if len(low := lost[lost <= 0]):
+        given = ", ".join(f"{pascals / 100:g}" for pascals in np.unique(low))
+        notes.append(f"{_counted(len(low))}: the file gives {given} hPa, which is no pressure")
+    if len(lost) > len(low):
+        notes.append(f"{_counted(len(lost) - len(low))}: the file gives no pressure")
+    return notes
+
+
+def named(labels: Floats) -> str:
+    """Name ascending levels by their numbers."""
+    if len(labels) > 4:
+        return f"{len(labels)} levels from {labels[0]:g} to {labels[-1]:g}"
+    return ("levels " if len(labels) > 1 else "level ") + ", ".join(f"{k:g}" for k in labels)
+
+
+def _counted(count: int) -> str:
+    return f"{count} levels" if count > 1 else "1 level"
 
 
 def at_surface(stored: Floats, label: str) -> Floats:
@@ -58,9 +89,15 @@ def at_surface(stored: Floats, label: str) -> Floats:
 
 
 def free_levels(stored: Floats, labels: Floats, units: str, label: str) -> Levels:
-    """Order the levels of a 3-D pressure by their medians over a sample of it."""
+    """Order the levels of a 3-D pressure by their medians over a sample of it.
+
+    A few levels at 0 or less, such as a model's lid, are left out. Many show it to be no pressure.
+    """
     with warnings.catch_warnings(action="ignore"):  # a level may lie wholly under ground
         typical = np.nanmedian(stored.reshape(len(stored), -1), axis=1).astype(np.float64)
+    impossible = typical <= 0
+    if 2 * impossible.sum() <= len(typical):
+        typical, labels = typical[~impossible], labels[~impossible]
     known = np.flatnonzero(~np.isnan(typical))
     if not len(known):
         raise FileError(f"{label}, the 3-D pressure, is missing at its first time.")
@@ -74,6 +111,8 @@ def free_levels(stored: Floats, labels: Floats, units: str, label: str) -> Level
 def aloft(stored: Floats, levels: Levels, units: str, label: str) -> Volume:
     """Return a 3-D pressure as its values, and again with stand-ins for what is missing of it."""
     stored *= pascals_in(units) or 1
+    if np.fmin.reduce(stored, None) == 0:  # a lid, or an undeclared fill value
+        stored[stored == 0] = np.nan
     _check_aloft(stored, label)
     filled = stored.copy() if np.isnan(stored).any() else stored
     for level in range(len(filled) if filled is not stored else 0):

@@ -1,0 +1,72 @@
+"""Reads the values of one GRIB message."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.fields.grid import Window
+from skyslice.io.fields.grib_frames import Frame
+from skyslice.io.fields.grib_grids import Layout
+from skyslice.io.fields.grib_messages import decoded
+from skyslice.io.fields.pieces import Damaged
+from skyslice.io.files import InputFile
+
+_FLAG_TOLERANCE = 1e-5  # what unpacking may add to a flag, of its size
+
+
+class StoredMessage(NamedTuple):
+    """A message in its file."""
+
+    file: InputFile
+    frame: Frame
+    layout: Layout
+    flags: tuple[float, ...]  # values that stand for missing data
+
+    def read(self, moment: int, member: int, window: Window, levels: slice) -> Floats:
+        """Read a window, as a `Piece` does."""
+        try:
+            values = self.layout.arrange(self._unpacked(), window)
+        except Damaged as fault:
+            raise Damaged(
+                f"{self.file.path}: the GRIB message at byte {self.frame.offset:,} {fault}. "
+                "Download or copy it again."
+            ) from None
+        return values[None]
+
+    def header(self) -> bytes:
+        with self.file.path.open("rb") as file:
+            return self.frame.header(file)
+
+    def packed(self) -> bytes:
+        """Return the values as they are stored."""
+        with self.file.path.open("rb") as file:
+            return self.frame.packed(file)
+
+    def precision(self) -> float:
+        """Return the step between the values that its packing can hold."""
+        with decoded(self._whole(), partial=False) as message:
+            if not message.get("bitsPerValue") or "ieee" in message["packingType"]:
+                return 0.0
+            binary, decimal = message.get("binaryScaleFactor"), message.get("decimalScaleFactor")
+            return float(2.0 ** (binary or 0) / 10.0 ** (decimal or 0))
+
+    def _whole(self) -> bytes:
+        self.file.check_unchanged()
+        with self.file.path.open("rb") as file:
+            return self.frame.message(file)
+
+    def _unpacked(self) -> Floats:
+        if not self.frame.is_sound(data := self._whole()):
+            raise Damaged("has damaged data")
+        with decoded(data, partial=False) as message:
+            points = int(np.prod(self.layout.shape))
+            if max(message["numberOfValues"], message["numberOfDataPoints"]) > points:
+                raise Damaged("has more values than its grid has points")
+            values = message.values()
+        if values.size != points:
+            raise Damaged("has fewer values than its grid has points")
+        for flag in self.flags:
+            margin = _FLAG_TOLERANCE * max(abs(flag), 1)
+            values[(values > flag - margin) & (values < flag + margin)] = np.nan
+        return values

@@ -1,0 +1,150 @@
+"""What a GRIB message's numbers are: their names and units, and their role."""
+
+import re
+from typing import NamedTuple
+
+from skyslice.io.fields import grib_mrms
+from skyslice.io.fields.grib_keys import Keys
+from skyslice.io.fields.grib_messages import Message
+from skyslice.io.fields.grib_statistics import Statistic, statistics_of
+from skyslice.io.fields.pieces import Role, Trait, Words
+from skyslice.units import tidy
+
+NUMBERS = {  # the keys that number a parameter, by edition
+    1: ("table2Version", "indicatorOfParameter"),
+    2: ("discipline", "parameterCategory", "parameterNumber"),
+}
+_WORDING_KEYS = ("centre", "tablesVersion", "typeOfStatisticalProcessing", "constituentType")
+_SUMMED_RATES = {"kg m-2 s-1": "kg m-2", "W m-2": "J m-2"}
+_ACCUMULATION = (1,)  # in code table 4.10
+_DIFFERENCE = re.compile(
+    r"\b(anomaly|difference|error|increment|deviation|bias|depression|spread|perturbation)\b"
+)
+_PROBABILITY = re.compile(r"probab|at (least|most)|(less|greater|more) than")
+_COMPONENT = re.compile(  # in a long name
+    r"\b(?:(?P<x>zonal|eastward|east-west|[ux](?=[- ](?:comp|wind|velocity|surface)))"
+    r"|meridional|northward|north-south|[vy](?=[- ](?:comp|wind|velocity|surface)))\b"
+    r"(?:[- ]comp(?:onent|\.)?)?(?: of\b)?"
+)
+_AXIS = re.compile(r"(?<![^_])(x|y|eastward|northward)(?![^_])")  # in a standard name
+_NO_VECTOR = re.compile(
+    r"variance|latitude|longitude|vorticity|gradient|significance|stream ?function|u\.s|grenze"
+    r"|rossby|overturning|probab|index"
+)
+
+
+class Parameter(NamedTuple):
+    """What a message holds."""
+
+    words: Words
+    role: Role = ""
+    is_at_surface: bool = False  # whatever level it is filed under
+    flags: tuple[float, ...] = ()  # values that stand for missing data
+
+
+def parameter_of(
+    message: Message,
+    keys: Keys,
+    level_kind: str,
+    traits: tuple[Trait, ...],
+    known: dict[object, Words],
+) -> Parameter:
+    """Name a message's parameter, with the statistic that it holds of it.
+
+    `known` keeps ecCodes' words for the next message, since each takes it a millisecond to find.
+    """
+    parameter = _plain(message, keys, known)
+    words = parameter.words
+    if keys.codes("typeOfStatisticalProcessing") == _ACCUMULATION:
+        words = words._replace(units=_SUMMED_RATES.get(tidy(words.units), words.units))
+    if words.name == "h" and level_kind.startswith(("hybrid", "generalVertical")):  # HHL
+        words = words._replace(long_name="Geometric height", standard_name="altitude")
+    is_pressure = words.name == "pres"
+    is_surface_pressure = words.name == "lnsp" or (
+        (is_pressure or words.name == "sp") and level_kind == "surface"
+    )
+    statistics = statistics_of(keys, tidy(words.units))
+    for statistic in statistics:
+        words = _of_statistic(words, statistic)
+    told = [t.words for t in traits if t.is_told and t.words.lower() not in words.long_name.lower()]
+    if told:
+        words = words._replace(long_name=f"{words.long_name}, {', '.join(dict.fromkeys(told))}")
+    role: Role = ""
+    if not statistics and not any(trait.label in ("max", "min") for trait in traits):
+        role = "surface pressure" if is_surface_pressure else role
+        role = "pressure" if is_pressure and not is_surface_pressure else role
+    if not statistics and not words.difference:
+        words = _as_component(words, parameter.words.long_name, message)
+    return parameter._replace(words=words, role=role, is_at_surface=is_surface_pressure)
+
+
+def _plain(message: Message, keys: Keys, known: dict[object, Words]) -> Parameter:
+    numbers = [keys.code(key) or 0 for key in NUMBERS[keys.edition]]
+    numbered = "param" + "_".join(map(str, numbers))
+    if (keys.code("centre"), keys.code("discipline")) == (grib_mrms.CENTRE, grib_mrms.DISCIPLINE):
+        if product := grib_mrms.product_of(*numbers[1:]):
+            return Parameter(Words(*product[:3], "", alias=numbered), flags=product.flags)
+        return Parameter(Words(numbered, numbered, "", ""), flags=grib_mrms.UNLISTED_FLAGS)
+    if not (name := _text(message, "shortName")) and not _text(message, "name"):
+        return _by_code_table(message, numbered)
+    key = name, numbered, *map(keys.get, _WORDING_KEYS)
+    if key not in known or not name:
+        title, units, standard_name = (_text(message, key) for key in ("name", "units", "cfName"))
+        difference = bool(_DIFFERENCE.search(title.lower()))
+        known[key] = Words(name or numbered, title or name, units, standard_name, difference)
+    return Parameter(known[key])
+
+
+def _by_code_table(message: Message, numbered: str) -> Parameter:
+    """ecCodes has names for a parameter only on the levels where it has met it."""
+    title, units = _text(message, "parameterName"), _text(message, "parameterUnits")
+    if not title or title.isdigit() or re.match("(?i)reserved|missing|experimental", title):
+        return Parameter(Words(numbered, numbered, "", ""))
+    name = re.sub("[^a-z0-9]+", "_", title.lower()).strip("_")
+    is_unit = not re.search(r"(?i)^\d+$|table|numeric|code", units)
+    difference = bool(_DIFFERENCE.search(title.lower()))
+    words = Words(name, title[0].upper() + title[1:], units if is_unit else "", "", difference)
+    return Parameter(words._replace(alias=numbered))
+
+
+def _text(message: Message, key: str) -> str:
+    text = message.get(key)
+    return "" if text in (None, "unknown", "~") else str(text)
+
+
+def _of_statistic(words: Words, statistic: Statistic) -> Words:
+    """ecCodes names a few statistics as parameters in their own right."""
+    name, title = f"{words.name}_{statistic.label}", words.long_name
+    if statistic.units == "%" and words.units == "%" and _PROBABILITY.search(title.lower()):
+        return Words(name, title, "%", "")
+    if not title[1:2].isupper() and title[1:2] not in (" ", "-"):
+        title = title[0].lower() + title[1:]
+    title = statistic.title.format(title)
+    units = statistic.units.format(words.units) if words.units or "{" not in statistic.units else ""
+    units = re.sub(r"^\((\w)\)", r"\1", units)
+    difference = statistic.difference or (words.difference and statistic.units == "{}")
+    return Words(name, title[0].upper() + title[1:], units, "", difference)
+
+
+def _as_component(words: Words, title: str, message: Message) -> Words:
+    """The grid's flag says along which axes all vectors run, whatever the tables call them."""
+    title = title.lower()
+    if not (component := _COMPONENT.search(title)) or _NO_VECTOR.search(title):
+        return words
+    is_turned = message.get("uvRelativeToGrid") and not _is_lonlat(message)
+    axes = ("x", "y") if is_turned else ("eastward", "northward")
+    axis = axes[0] if component["x"] else axes[1]
+    rest = re.sub(r"\b\d+ ?m(etre)?\b|\bcomponent\b|\btime.mean\b", "", _COMPONENT.sub("", title))
+    vector = "_".join(re.findall("[a-z0-9]+", rest)) or "vector"
+    if _is_lonlat(message) and vector != "wind":  # nothing is to be turned
+        return words
+    if _AXIS.search(words.standard_name):
+        return words._replace(standard_name=_AXIS.sub(axis, words.standard_name))
+    return words._replace(standard_name=f"{axis}_{vector}")
+
+
+def _is_lonlat(message: Message) -> bool:
+    """Tell whether the grid's own axes point east and north."""
+    if message["edition"] == 1:
+        return message.get("dataRepresentationType") in (0, 4)
+    return message.number("gridDefinitionTemplateNumber") in (0, 40)

@@ -1,0 +1,45 @@
+"""Compares two arrays that claim to be the same variable at the same time, level and member."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from skyslice.arrays import Floats
+from skyslice.errors import FileError
+from skyslice.io.fields.pieces import Piece
+
+_ROUNDING = 1e-5  # what a conversion of 16-bit values to floats may leave: 0.003 K, or 1 Pa
+
+
+def differ(first: Floats, second: Floats, pieces: Iterable[Piece]) -> bool:
+    """Tell whether they differ by more than the packing of their `pieces` explains.
+
+    One that is missing throughout was never written, and contradicts nothing.
+    """
+    gaps = np.isnan(first), np.isnan(second)
+    if gaps[0].all() or gaps[1].all():
+        return False
+    if not np.array_equal(*gaps):
+        return True
+    apart = ~np.isclose(first, second, rtol=_ROUNDING, atol=0, equal_nan=True)
+    if not apart.any():
+        return False
+    step = max(piece.message.precision() if piece.message else piece.precision for piece in pieces)
+    # Two packings of one number are less than a step apart, and two categories a whole step.
+    return bool(np.any(np.abs(first[apart] - second[apart]) >= 0.99 * step))
+
+
+def conflict(what: str, first: Piece, second: Piece) -> FileError:
+    """Return the error for two pieces that differ."""
+    if first.file == second.file:
+        holders = f"{first.file or 'The data set'} holds"
+        mend = "Keep the one that you mean."
+        if first.message and second.message:
+            offsets = (f"{piece.frame.offset:,}" for piece in (first.message, second.message))
+            mend = f"Keep one of the messages at bytes {' and '.join(offsets)}."
+    else:
+        holders = f"Two files, {first.file} and {second.file}, hold"
+        mend = "Open them one at a time."
+    return FileError(
+        f"{holders} different values of {what}, and no member or run tells them apart. {mend}"
+    )
