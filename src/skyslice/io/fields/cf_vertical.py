@@ -61,7 +61,7 @@ def vertical_of(
     labels = np.arange(1.0, free[long[0]] + 1) if coordinate is None else values_of(coordinate)
     family = str(long[0] if long else numbered[0].name)
     vertical = Vertical("numbered", family, labels, model_levels=bool(numbered and not heights))
-    return vertical, tuple(long)
+    return replace(vertical, nature=_nature_of(coordinates)), tuple(long)
 
 
 def _with_pressures(
