@@ -2,14 +2,17 @@
 
 import contextlib
 import itertools
+import warnings
 
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
+from metpy.units import units
 
 import skyslice as ss
 from skyslice.io.files import find_files
-from skyslice.io.tracks.opening import holds_tracks
+from skyslice.io.tracks.opening import holds_tracks, unusable_in
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
 
@@ -278,6 +281,37 @@ def test_any_mix_of_dimensions_gives_tracks_or_a_reason(random):
 def test_a_radar_that_flies_has_a_track(read):
     dataset = feature(None, lon=("n", [5, 6]), time=("n", [0, 1]), echo=("nr", np.ones((2, 6))))
     assert rows(read(dataset), "lon") == [[5, 6]]
+
+
+def test_a_bad_measurement_costs_only_itself(read, tmp_path):
+    dataset = feature(None, lon=("n", [5, 6]), time=("n", [0, 1]), t=("n", [1, 2]))
+    dataset["served"] = "n", [3, 4], {"units": "days since launch"}
+    read(dataset)
+    with netCDF4.Dataset(path := tmp_path / "tracks", "a") as file:
+        file["t"].scale_factor = "unknown"
+    tracks = ss.open_tracks(path)
+    assert (list(tracks.variables), tracks["served"].tolist()) == (["lon", "lat", "served"], [3, 4])
+    assert "scale_factor" in unusable_in(find_files(path)[0])["t"]
+    with netCDF4.Dataset(path, "a") as file:
+        file["time"].scale_factor = "unknown"
+    with pytest.raises(ss.FileError, match="'time' cannot be read: its scale_factor"):
+        ss.open_tracks(path)
+
+
+def test_a_data_set_with_quantities_keeps_their_units():
+    dataset = feature(None, lon=("n", [5, 6]), time=("n", [0, 1]))
+    dataset["altitude"] = "n", units.Quantity(np.array([1000.0, 2000]), "ft")
+    np.testing.assert_allclose(ss.open_tracks(dataset)["height"], [304.8, 609.6])
+
+
+def test_a_zarr_store(tmp_path):
+    dataset = feature("trajectory", lon=("n", FLAT), **STORAGE["contiguous"]("time"))
+    with warnings.catch_warnings(action="ignore"):
+        dataset.to_zarr(tmp_path / "good.zarr")
+        dataset.assign(count=dataset["count"].copy(data=[3, 9])).to_zarr(tmp_path / "bad.zarr")
+    assert rows(ss.open_tracks(tmp_path / "good.zarr"), "lon") == [[1, 2, 3], [4, 5]]
+    with pytest.raises(ss.FileError, match="do not divide up"):
+        ss.open_tracks(tmp_path / "bad.zarr")
 
 
 def test_storms_of_chaz(corpus):

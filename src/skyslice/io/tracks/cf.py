@@ -215,7 +215,7 @@ def _columns(
     """Return the variables with `rate` values for each point, and apart from them the times."""
     columns, time = {}, None
     for name, variable in stored.items():
-        column = _column(dataset, name, variable, layout)
+        column = _column(dataset, name, variable, layout, name == coordinates.time)
         if rate == 1 or name == coordinates.time:
             values = sample_rates.each_second(column, variable)
         else:
@@ -228,12 +228,14 @@ def _columns(
     return cf_roles.with_chosen_first(dataset, coordinates, columns), time
 
 
-def _column(dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: Layout) -> Column:
+def _column(
+    dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: Layout, is_time: bool
+) -> Column:
     column, records = cf_roles.described(name, variable), dimensions_of(variable)
     if variable.dims[: len(records)] != records:
         variable = variable.transpose(*records, ...)
     values: np.ndarray
-    if OWN_NAME not in variable.attrs and (dates := dates_in(str(name), variable)) is not None:
+    if OWN_NAME not in variable.attrs and (dates := _dates(name, variable, is_time)) is not None:
         values = dates
     elif variable.dtype.kind == "m":
         values, column = variable.values / np.timedelta64(1, "s"), replace(column, units="s")
@@ -242,6 +244,16 @@ def _column(dataset: xr.Dataset, name: Hashable, variable: xr.Variable, layout: 
     else:
         values = texts_in(variable)
     return replace(column, values=layout.spread(np.asarray(values), records))
+
+
+def _dates(name: Hashable, variable: xr.Variable, is_time: bool) -> np.ndarray | None:
+    """Counts that give no dates stay numbers, unless they are the points' times."""
+    try:
+        return dates_in(str(name), variable)
+    except Fault:
+        if is_time:
+            raise
+        return None
 
 
 def _differences(stored: dict[Hashable, xr.Variable], tracks: Tracks) -> frozenset[str]:

@@ -34,6 +34,16 @@ def format_of(file: InputFile) -> str:
         return formats.identify(file).name
 
 
+def unusable_in(file: InputFile) -> dict[str, str]:
+    """Return why each of a track file's variables that cannot be read is left out."""
+    if file.format not in (Format.NETCDF, Format.ZARR):
+        return {}
+    from skyslice.io.tracks import netcdf
+
+    with faults.reported_for(file.path):
+        return netcdf.unusable_in(file)
+
+
 def belonging_together(files: list[InputFile], **options: Any) -> list[list[InputFile]]:
     """Group the files that hold element sets of one satellite. Any other file stands alone."""
     groups: list[tuple[set[tuple[str, str]], list[InputFile]]] = []
