@@ -1,9 +1,11 @@
 """The scene that users hold, which joins the live one to the viewer and to files."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from skyslice import live, viewpoint
+from skyslice.errors import ArgumentError
 from skyslice.interrupts import interruptible
 from skyslice.io.files import PathLike
 
@@ -107,7 +109,8 @@ class Scene(live.Scene):
     ) -> None:
         """Write a picture (.png), a film (.mp4, .gif), flat figures (.pdf, .svg) or itself (.json).
 
-        A .png with "{time}" or "{n}" in its name gives a picture for each time.
+        A .png, .pdf or .svg with "{time}" or "{n}" in its name gives a file for each time. An
+        argument that the output would not use is refused.
 
         Parameters
         ----------
@@ -149,16 +152,35 @@ class Scene(live.Scene):
 
 
 @interruptible
-def load_scene(path: PathLike, data: PathLike | Iterable[PathLike] | None = None) -> Scene:
+def load_scene(
+    path: PathLike,
+    data: PathLike | Iterable[PathLike] | None = None,
+    *,
+    move_times: bool | None = None,
+) -> Scene:
     """Read a scene that was saved as .json.
 
-    Model files and track files in `data` take the place of those that it was saved with. Its
-    times move with the first time of the forecast.
+    Parameters
+    ----------
+    data
+        Model files and track files that take the place of those that it was saved with.
+    move_times
+        True moves all its times as far as the forecast's first time has moved, and False keeps
+        them. By default they stay if the scene has a flight that the new forecast covers, and
+        else move. A warning then says what has moved.
     """
     from skyslice.io.files import find_files
+    from skyslice.presets.request import Request
     from skyslice.saving.scene_files import load
 
-    load(scene := Scene(), path, find_files(data) if data else [])
+    if not isinstance(move_times, bool | None):
+        raise ArgumentError(f"move_times must be True, False or None, not {move_times!r:.40}.")
+    request = Request(move_times=move_times)
+    load(scene := Scene(), path, find_files(data) if data else [], request=request)
+    if move_times is not None and "move_times" not in request.record.used:
+        raise ArgumentError("move_times= has no effect here: it needs a new forecast as data.")
+    for note in request.record.notes if move_times is None else ():
+        warnings.warn(note, stacklevel=3)  # past the decorator
     return scene
 
 

@@ -33,7 +33,8 @@ def save_scene(session: Session, path: Path) -> None:
 def save_picture(session: Session, path: Path, size: tuple[int, int]) -> None:
     def steps() -> Steps:
         yield 0.0
-        outputs.save(session.viewpoint, path, size, outputs.ratio_for(size))
+        ratio = 1 if outputs.kind_of(path).is_flat else outputs.ratio_for(size)
+        outputs.save(session.viewpoint, path, size, ratio)
         session.say(f"Wrote {path.name}")
 
     outputs.check_target(session.folders.check(path))
@@ -65,6 +66,8 @@ def _opening(session: Session, paths: list[Path], replace: bool, request: Reques
     else:
         _add_layers(scene, opened)
     session.selected = opened.layers[0] if opened.layers else None
+    if request.record.notes:
+        session.say(" ".join(request.record.notes))
 
 
 def _become(scene: Scene, other: Scene) -> None:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,57 +23,75 @@ from skyslice.cli.options import (
     Hours,
     Size,
     SomeFiles,
+    StrictCommand,
+    Winds,
     WorldName,
+    data_files,
     inputs_of,
-    size_of,
+    printable,
+    tell,
     track_options,
     with_request,
 )
-from skyslice.errors import SkysliceError
+from skyslice.cli.values import size_of
+from skyslice.errors import ArgumentError, SkysliceError
 
 if TYPE_CHECKING:
     from skyslice.api import Scene
+    from skyslice.app.folders import Folders
+    from skyslice.app.viewer import Viewer
     from skyslice.io.files import InputFile
     from skyslice.presets.request import Request
+
+_UsageError: Any = typer.BadParameter.__base__  # click's, or that of typer's own copy of click
 
 app = typer.Typer(
     help="Weather maps, cross-sections and trajectories in one 3-D scene.",
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def info(
     files: Files,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     altitude_units: AltitudeUnits = None,
     day_first: DayFirst = None,
     frame: Frame = None,
-    hours: Hours = 24,
+    hours: Hours = None,
     full_rate: FullRate = False,
     coefficients: Coefficients = None,
+    winds: Winds = None,
 ) -> None:
     """Say what was understood of each file, and which graphics adapter is used."""
-    from skyslice.io.files import find_files
+    from skyslice.cli.effects import check_used
+    from skyslice.presets.reading import fields_in, tracks_in
+    from skyslice.presets.request import Request
     from skyslice.report import files as files_report
 
-    options = track_options(altitude_units, day_first, frame, hours, full_rate)
-    description = files_report.describe(find_files(files), options, coefficients)
+    request = Request(
+        track_options=track_options(altitude_units, day_first, frame, hours, full_rate),
+        coefficients=coefficients,
+        winds=winds and winds.value,
+    )
+    description = files_report.describe(
+        data_files(files), partial(fields_in, request=request), partial(tracks_in, request=request)
+    )
+    check_used(request)
     if as_json:
         print(json.dumps(description, indent=2))
     else:
         files_report.show(description)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @with_request()
 def render(
     request: "Request",
     files: Files,
-    output: Annotated[
-        Path,
+    outputs: Annotated[
+        list[Path],
         typer.Option(
             "--output",
             "-o",
@@ -94,39 +113,45 @@ def render(
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
     found = _found(files)
     _warm_up(found)
-    from skyslice.saving.outputs import check_target
-    from skyslice.saving.scene_files import is_scene
+    from skyslice.cli import effects
+    from skyslice.saving.outputs import check_arguments, check_target
+    from skyslice.saving.signature import is_scene
 
-    inputs = inputs_of(files, request)
-    check_target(output, [file.path for file in inputs if not is_scene(file)])  # one is re-saved
-    pixels, film = (
-        size_of(size) if size else None,
-        {"camera": orbit and "orbit", "frames": frames, "fps": fps, "flat": flat},
-    )
-    given = {
-        name: value for name, value in film.items() if value is not None and value is not False
-    }
-    _save(_scene_of(found, request)[0], output, pixels, **given)
+    read = [file.path for file in inputs_of(files, request) if not is_scene(file)]
+    for output in outputs:
+        check_target(output, read)  # a scene may be saved over itself
+    if len(outputs) > 1:
+        raise ArgumentError("--output is given twice, and a command writes one.")
+    pixels = size_of(size) if size else None
+    film = {"camera": "orbit" if orbit else None, "frames": frames, "fps": fps, "flat": flat}
+    kind = check_arguments(output, pixels, 1, **film)
+    scene, _ = _scene_of(found, request)
+    if kind.has_frames and not kind.is_flat:
+        request.use("scheduler")
+    effects.check_used(request, effects.seen_in(scene, kind), any(map(is_scene, found)))
+    if kind.has_frames and not orbit:
+        effects.check_time_shows(scene, request, output)
+    tell(*request.record.notes)
+    _save(scene, output, pixels, **film)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @with_request()
 def view(request: "Request", files: SomeFiles = None, size: Size = "1280x800") -> None:
     """Open the viewer in a window."""
     from skyslice.app.hosts.window import Window, check_display
-    from skyslice.app.viewer import Viewer
 
+    pixels = size_of(size)
     check_display()
-    pixels, (scene, saved) = size_of(size), _scene_of(_found(files), request)
-    Window(Viewer(scene._viewpoint, file=saved), pixels).run()
+    Window(_viewer_of(_found(files), request), pixels).run()
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @with_request()
 def serve(
     request: "Request",
     files: SomeFiles = None,
-    port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 0,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 0,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     folder: Annotated[
         list[Path] | None,
@@ -140,57 +165,67 @@ def serve(
     """Serve the viewer to a browser, and print its address."""
     from skyslice.app.folders import Folders
     from skyslice.app.hosts import server
-    from skyslice.app.viewer import Viewer
 
     found = _found(files)
-    scene, saved = _scene_of(found, request)
     roots = [*(folder or ()), *(file.path.parent for file in found)]
-    server.serve(
-        Viewer(scene._viewpoint, folders=Folders(roots or [Path.cwd()]), file=saved), host, port
-    )
+    server.serve(_viewer_of(found, request, Folders(roots or [Path.cwd()])), host, port)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def demo(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="As for render; .nc writes the forecast.")
     ] = None,
-    world: Annotated[WorldName, typer.Option(case_sensitive=False)] = WorldName.MAP,
-    size: Size = "1600x1000",
+    world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="In pixels.")] = None,
 ) -> None:
     """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
     if output:
         _warm_up([])
-    from skyslice.api import demo_scene
+    from skyslice.api import VIEWER_SIZE, demo_scene
     from skyslice.app.hosts.display import has_display
+    from skyslice.saving.outputs import check_arguments, check_target
 
-    if output and output.suffix.lower() == ".nc":
+    pixels = size_of(size) if size else None
+    if output is None and has_display():
+        demo_scene(world or "map").show(pixels or VIEWER_SIZE)
+    elif output and output.suffix.lower() == ".nc":
         from skyslice.io.writing import check_writable
         from skyslice.presets.demo_file import write_forecast
 
+        if world or size:
+            option = "--world" if world else "--size"
+            raise ArgumentError(f"{option} has no effect here: {output} is data, and no picture.")
         check_writable(output)
         write_forecast(output)
-        return print(f"Wrote {output}")
-    pixels, scene = size_of(size), demo_scene(world)
-    if output is None and has_display():
-        scene.show()
+        tell(f"Wrote {output}")
     else:
-        _save(scene, output or Path("demo.png"), pixels)
+        check_target(output := output or Path("demo.png"))
+        if check_arguments(output, pixels).is_flat and world not in (None, "map"):
+            raise ArgumentError("--world has no effect here: flat figures do not show it.")
+        _save(demo_scene(world or "map"), output, pixels)
 
 
 for command in (tracks.sample, tracks.parcels, tracks.legs):
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 
 
 def main() -> None:
+    """Run a command, and exit. A mistake is one line: status 2 for a wrong option, and else 1."""
     try:
-        app()
-    except (SkysliceError, MemoryError) as error:
-        message = (
-            str(error) if isinstance(error, SkysliceError) else "Out of memory. Show less data."
-        )
-        print("skyslice:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
-        sys.exit(1)
+        status = app(sys.argv[1:] or ["--help"], "skyslice", standalone_mode=False)
+    except _UsageError as error:
+        status = _fail(" ".join(error.format_message().split()), 2)
+    except SkysliceError as error:
+        status = _fail(str(error), 1)
+    except MemoryError:
+        status = _fail("Out of memory. Show less data.", 1)
+    sys.exit(status or 0)
+
+
+def _fail(message: str, status: int) -> int:
+    print("skyslice:", printable(message), file=sys.stderr)
+    return status
 
 
 def run() -> None:
@@ -236,8 +271,26 @@ def _scene_of(files: list["InputFile"], request: "Request") -> tuple["Scene", Pa
     return scene, fill(scene, files, request) if files else None
 
 
-def _save(scene: "Scene", output: Path, size: tuple[int, int] | None, **film: Any) -> None:
-    from skyslice.saving.outputs import ratio_for
+def _viewer_of(
+    files: list["InputFile"], request: "Request", folders: "Folders | None" = None
+) -> "Viewer":
+    from skyslice.app.viewer import Viewer
+    from skyslice.cli.effects import check_used
+    from skyslice.saving.signature import is_scene
 
-    scene.save(output, size, ratio_for(size) if size else 1, **film)
-    print(f"Wrote {output}")
+    scene, saved = _scene_of(files, request)
+    request.use("scheduler")  # for what is asked of the viewer later
+    check_used(request, saved=any(map(is_scene, files)))
+    viewer = Viewer(scene._viewpoint, folders=folders, file=saved)
+    tell(*request.record.notes)
+    if request.record.notes:
+        viewer.session.say(" ".join(request.record.notes))
+    return viewer
+
+
+def _save(scene: "Scene", output: Path, size: tuple[int, int] | None, **film: Any) -> None:
+    from skyslice.saving.outputs import kind_of, ratio_for
+
+    flat = kind_of(output, film.get("flat", False)).is_flat
+    scene.save(output, size, ratio_for(size) if size and not flat else 1, **film)
+    tell(f"Wrote {output}")

@@ -1,7 +1,6 @@
 """The options that commands share."""
 
 import inspect
-import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from enum import StrEnum
@@ -9,7 +8,9 @@ from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from skyslice.cli.values import ascent_of, flight_levels_of, numbers_of, speed_of, statistic_of
 from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 _FLIGHTS, _ENSEMBLES, _TRACKS = "Flights", "Ensembles", "Tracks"
-_SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
 
 
 class WorldName(StrEnum):
@@ -50,11 +50,34 @@ DayFirst = Annotated[
 Frame = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a table's x, y and z: GCRF, ITRF.")
 ]
-Hours = Annotated[float, typer.Option(help="How long orbital elements are followed.")]
+Hours = Annotated[
+    float | None, typer.Option(help="How long orbital elements are followed; by default 24.")
+]
+Winds = Annotated[
+    WindAxes | None,
+    typer.Option(case_sensitive=False, help="Which way u and v point on a projected grid."),
+]
 FullRate = Annotated[
     bool, typer.Option("--full-rate", help="Every sample of aircraft data, not each second's mean.")
 ]
 Size = Annotated[str, typer.Option(metavar="WxH", help="In pixels. Text and lines grow with it.")]
+
+
+class StrictCommand(TyperCommand):
+    """Refuses an empty value, and a second one that would take the first's place in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, order = self.make_parser(ctx).parse_args(list(args))
+        option: Any
+        for option in order:
+            given = values.get(option.name)
+            if isinstance(given, str) and order.count(option) > 1:
+                raise typer.BadParameter("it is given twice, and takes one value.", ctx, option)
+            several = given if isinstance(given, list | tuple) else [given]
+            texts = [each for each in several if isinstance(each, str)]
+            if option.name != "title" and not all(map(str.strip, texts)):
+                raise typer.BadParameter("it is empty.", ctx, option)
+        return super().parse_args(ctx, args)
 
 
 def with_request(names: str = "") -> Callable[[Command], Command]:
@@ -66,8 +89,9 @@ def with_request(names: str = "") -> Callable[[Command], Command]:
         @wraps(command)
         def run(**given: Any) -> None:
             chosen = {name: given.pop(name) for name in shared}
-            with _cluster(chosen.get("scheduler")):
-                command(request=_request(**chosen), **given)
+            request = _request(**chosen)
+            with _cluster(request.scheduler):
+                command(request=request, **given)
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "request"]
         parameters = [
@@ -125,7 +149,7 @@ def _request(
     altitude_units: AltitudeUnits = None,
     day_first: DayFirst = None,
     frame: Frame = None,
-    hours: Hours = 24,
+    hours: Hours = None,
     full_rate: FullRate = False,
     time: Annotated[str | None, typer.Option(metavar="ISO", help="The valid time, in UTC.")] = None,
     member: Annotated[int | None, typer.Option(help="The ensemble member's number.")] = None,
@@ -133,10 +157,7 @@ def _request(
         str | None, typer.Option(metavar="ISO", help="The forecast's start; else the latest.")
     ] = None,
     coefficients: Coefficients = None,
-    winds: Annotated[
-        WindAxes | None,
-        typer.Option(case_sensitive=False, help="Which way u and v point, if the file is silent."),
-    ] = None,
+    winds: Winds = None,
     crs: Annotated[
         str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
     ] = None,
@@ -164,6 +185,10 @@ def _request(
     freeze: Annotated[
         bool, _option(_FLIGHTS, None, "The whole curtain at --time.", "--freeze")
     ] = False,
+    move_times: Annotated[
+        bool | None,
+        _option(_FLIGHTS, None, "A saved scene's, on new data.", "--move-times/--keep-times"),
+    ] = None,
     measurement: Annotated[
         str | None, _option(_FLIGHTS, "NAME", "Of the track, on the fill's scale.")
     ] = None,
@@ -184,7 +209,7 @@ def _request(
         str | None, _option(_TRACKS, "W,E,S,N", "Keep those that pass this box.")
     ] = None,
     where: Annotated[
-        list[str] | None, _option(_TRACKS, "NAME<X", "Keep those for which it holds somewhere.")
+        list[str] | None, _option(_TRACKS, "NAME<X[UNIT]", "Keep those where it holds: 'pv>2PVU'.")
     ] = None,
     crossings: Annotated[
         bool, _option(_TRACKS, None, "Mark where they cross sections.", "--crossings")
@@ -224,17 +249,19 @@ def _request(
         top=top,
         along=along,
         departure=departure,
-        speed=_speed(speed) if speed else None,
-        flight_levels=_flight_levels(flight_levels) if flight_levels else None,
+        speed=speed_of(speed) if speed else None,
+        flight_levels=flight_levels_of(flight_levels) if flight_levels else None,
         freeze=freeze,
         measurement=measurement,
-        statistic=_statistic(statistic) if statistic else None,
+        statistic=statistic_of(statistic) if statistic else None,
         spaghetti=spaghetti,
-        ascent=_ascent(ascent) if ascent else None,
+        ascent=ascent_of(ascent) if ascent else None,
         through=numbers_of("--through", "WEST,EAST,SOUTH,NORTH", through, 4) if through else None,
         where=where or (),
         crossings=crossings,
         trail=trail,
+        move_times=move_times,
+        scheduler=scheduler,
     )
 
 
@@ -242,60 +269,18 @@ def track_options(
     altitude_units: str | None,
     day_first: bool | None,
     frame: str | None,
-    hours: float,
+    hours: float | None,
     full_rate: bool,
 ) -> dict[str, Any]:
-    return {
+    """Return those that were given."""
+    options = {
         "altitude_units": altitude_units,
         "day_first": day_first,
         "frame": frame,
         "hours": hours,
-        "full_rate": full_rate,
+        "full_rate": full_rate or None,
     }
-
-
-def numbers_of(option: str, form: str, text: str, count: int) -> Any:
-    try:
-        numbers = tuple(float(word) for word in text.replace("−", "-").split(","))
-    except ValueError:
-        numbers = ()
-    if len(numbers) != count:
-        raise ArgumentError(
-            f"{option} takes {form}, and {text!r} is not {count} numbers parted by commas."
-        )
-    return numbers
-
-
-def _speed(text: str) -> float:
-    number, unit = re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
-    if unit.rstrip("s") not in (known := {name.rstrip("s"): v for name, v in _SPEEDS.items()}):
-        raise ArgumentError(
-            f"--speed needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r}."
-        )
-    return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
-
-
-def _flight_levels(text: str) -> Any:
-    plain = text.upper().replace("FL", "").replace("/", ",")
-    return numbers_of("--flight-levels", "FL,FL,...", plain, plain.count(",") + 1)
-
-
-def _statistic(text: str) -> tuple[str, float]:
-    kind, _, number = text.lower().strip().partition(":")
-    kind = {"min": "minimum", "max": "maximum", "std": "spread"}.get(kind, kind)
-    if kind in ("above", "below"):
-        return kind, numbers_of("--statistic", f"{kind}:THRESHOLD", number, 1)[0]
-    if kind not in ("mean", "spread", "minimum", "maximum") or number:
-        raise ArgumentError(
-            f"--statistic takes mean, spread, min, max, above:X or below:X; not {text!r}."
-        )
-    return kind, 0
-
-
-def _ascent(text: str) -> tuple[float, float | None]:
-    plain = re.sub("hpa|h", "", text.lower()).replace("/", ",")
-    change, *hours = numbers_of("--ascent", "HPA/HOURS", plain, 1 + ("," in plain))
-    return change, hours[0] if hours else None
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def inputs_of(files: list[str], request: "Request") -> list["InputFile"]:
@@ -305,7 +290,24 @@ def inputs_of(files: list[str], request: "Request") -> list["InputFile"]:
     return find_files([*files, *filter(None, [request.along])])
 
 
-def size_of(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)):
-        raise ArgumentError(f"--size takes pixels, like 1600x1000; not {text!r}.")
-    return int(match[1]), int(match[2])
+def data_files(files: list[str]) -> list["InputFile"]:
+    """Return the files of a command that reads no saved scene."""
+    from skyslice.io.files import find_files
+    from skyslice.saving.signature import is_scene
+
+    found = find_files(files)
+    for file in filter(is_scene, found):
+        raise ArgumentError(
+            f"{file} is a saved scene, which render, view and serve take. Name its data files."
+        )
+    return found
+
+
+def tell(*lines: str) -> None:
+    """Print lines that may hold names from files, without their control characters."""
+    for line in lines:
+        print(printable(line))
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from skyslice.cli.options import Files, inputs_of, numbers_of, with_request
+from skyslice.cli.options import Files, data_files, inputs_of, tell, with_request
 from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.fields.collection import Fields
-    from skyslice.fields.field import Field
     from skyslice.presets.request import Request
     from skyslice.tracks.tracks import Tracks
 
@@ -28,11 +27,15 @@ _ROUTE = "path along departure speed flight_levels "
 @with_request(_READING + _FILTERS + _ROUTE + "time")
 def sample(request: "Request", files: Files, names: Names, output: Output) -> None:
     """Write tracks with the model's values at each point's place and time."""
+    from skyslice.cli.sampled import with_fields
     from skyslice.presets.selecting import selected
 
-    fields, given = _open(files, request, output)
-    tracks = _with_fields(_flown(given, request), fields, request, names)
-    _write(selected(tracks, request, fields), output)
+    _check_output(output, (".nc", ".csv"), files, request)
+    fields, given = _open(files, request)
+    if not (wanted := _split(names)):
+        raise ArgumentError("--fields takes the names of variables, as in --fields t,q.")
+    tracks = with_fields(_flown(given, request, fields), fields, request, wanted)
+    _write(selected(tracks, request, fields), output, request)
 
 
 @with_request(_READING + _FILTERS + "level path region scheduler")
@@ -44,7 +47,8 @@ def parcels(
         list[str] | None, typer.Option(metavar="LON,LAT,HPA", help="A parcel starts here.")
     ] = None,
     spacing: Annotated[
-        float | None, typer.Option(metavar="KM", help="Between those in --region or on --path.")
+        float | None,
+        typer.Option(metavar="KM", help="In --region, or on --path or a track."),
     ] = None,
     start: Annotated[
         str | None,
@@ -60,29 +64,47 @@ def parcels(
     ] = False,
     isobaric: Annotated[bool, typer.Option("--isobaric", help="Ignore omega.")] = False,
     steady: Annotated[bool, typer.Option("--steady", help="Keep the wind of the start.")] = False,
-    names: Names = "",
+    names: Annotated[
+        str | None,
+        typer.Option("--fields", metavar="NAME,...", help="The variables to sample."),
+    ] = None,
 ) -> None:
     """Compute air parcels: from --point, --region or --path with --level, or a track file."""
     import numpy as np
 
+    from skyslice import times
+    from skyslice.cli import sampled
+    from skyslice.cli.effects import check_used
+    from skyslice.cli.seeds import seeds_for
     from skyslice.presets.selecting import selected
-    from skyslice.times import iso
     from skyslice.tracks.parcels.computing import compute_parcels
 
-    fields, given = _open(files, request, output)
+    _check_output(output, (".nc", ".csv"), files, request)
+    fields, given = _open(files, request)
+    if all_members and request.member is not None:
+        raise ArgumentError("Give --member or --all-members, not both.")
     for name in _split(names):
         fields[name]
+    wind = sampled.pinned_wind(fields, replace(request, member=None))
+    member = "all" if all_members else next(iter(wind.u.members), None)
+    seeds = seeds_for(fields, given, request, point, spacing)
+    request.use(*_FILTERS.split())  # on the result; all else is refused before the work
+    if all_members:
+        request.use("scheduler")
+    check_used(request)
     tracks = compute_parcels(
-        fields.wind.sel(run=request.run), start=start, hours=duration, step_minutes=step,
-        seeds=_seeds(fields, given, request, point, None if spacing is None else 1000 * spacing),
-        member="all" if all_members else request.member, output_minutes=every,
-        isobaric=isobaric, steady=steady,
+        wind, start=start, hours=duration, step_minutes=step, seeds=seeds, output_minutes=every,
+        member=member if request.member is None else request.member, isobaric=isobaric,
+        steady=steady,
     )  # fmt: skip
+    if steady and (held := wind.u.step_at(tracks["time"][0], None)) and held.time is not None:
+        request = replace(request, time=times.iso(held.time))
+    used = sampled.pinned(wind.u, request).renamed("wind", "the wind")
+    request.say(f"{_start_of(tracks)}, in {sampled.state_of(used, 'each member' * all_members)}")
     for ending, count in zip(*np.unique(tracks.endings, return_counts=True), strict=True):
-        print(f"{count:,} {ending}")
-    if steady and (step_used := fields.wind.u.step_at(tracks["time"][0], None)):
-        request = replace(request, time=None if step_used.time is None else iso(step_used.time))
-    _write(selected(_with_fields(tracks, fields, request, names), request, fields), output)
+        request.say(f"{count:,} {ending}")
+    tracks = sampled.with_fields(sampled.labelled(tracks, used), fields, request, _split(names))
+    _write(selected(tracks, request, fields), output, request)
 
 
 @with_request(_READING + _ROUTE + "time")
@@ -94,44 +116,44 @@ def legs(
     ] = None,
 ) -> None:
     """Print a route's legs: distance, time, flight level and tail wind."""
-    from skyslice.io.fields.opening import open_fields
+    from skyslice.cli import sampled
+    from skyslice.cli.effects import check_used
     from skyslice.io.tracks.saving import save_tracks
     from skyslice.presets.flights import paths_of
     from skyslice.tracks.routes import Route
 
-    if len(routes := [path for path in paths_of(request, None) if isinstance(path, Route)]) != 1:
+    if output:
+        _check_output(output, (".ftml", ".nc", ".csv"), files, request)
+    fields, given = _open(files, request)
+    paths = paths_of(request, fields, given)
+    if len(paths) != 1 or not isinstance(route := paths[0], Route):
         raise ArgumentError(
             "Give one route: --path with --flight-levels, or --along PLAN; and --departure and "
             "--speed."
         )
-    if output:
-        _check_output(output, (".ftml", ".nc", ".csv"), files, request)
-    wind = open_fields(files, **request.field_options).wind.sel(
-        request.time, request.member, request.run
-    )
-    table = routes[0].legs(wind).round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
+    wind = sampled.pinned_wind(fields, request)
+    check_used(request)
+    table = route.legs(wind).round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
     table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
-    for line in table.to_string(index=False, na_rep="missing").splitlines():
-        print("".join(filter(str.isprintable, line)))
+    tell(*table.to_string(index=False, na_rep="missing").splitlines())
+    tell(f"Times are UTC. {sampled.state_of(wind.u.renamed('wind', 'The wind is that'))}.")
     if table["tail_wind_kt"][table["distance_km"] > 0].isna().any():
-        print(f"A tail wind is missing where a leg leaves the data: {_extent(wind.u)}.")
+        tell(f"A tail wind is missing where a leg leaves the data: {sampled.extent_of(wind.u)}.")
     if output:
-        save_tracks(routes[0], output)
-        print(f"Wrote {output}")
+        save_tracks(replace(route, names=route.labels), output)
+        tell(f"Wrote {output}")
 
 
-def _open(files: list[str], request: "Request", output: Path) -> tuple["Fields", "Tracks | None"]:
-    from skyslice.io.fields.opening import open_fields
-    from skyslice.io.files import find_files
-    from skyslice.io.tracks.opening import holds_tracks, open_tracks
+def _open(files: list[str], request: "Request") -> tuple["Fields", "Tracks | None"]:
+    from skyslice.io.tracks.opening import holds_tracks
+    from skyslice.presets.reading import fields_in, tracks_in
 
-    found = find_files(files)
-    _check_output(output, (".nc", ".csv"), files, request)
+    found = data_files(files)
     of_tracks = [file.path for file in found if holds_tracks(file)]
     if not (models := [file.path for file in found if file.path not in of_tracks]):
         raise ArgumentError("These files hold tracks alone. Name a model file too.")
-    tracks = open_tracks(of_tracks, **request.track_options) if of_tracks else None
-    return open_fields(models, **request.field_options), tracks
+    tracks = tracks_in(of_tracks, request) if of_tracks else None
+    return fields_in(models, request), tracks
 
 
 def _check_output(
@@ -146,17 +168,17 @@ def _check_output(
     check_writable(output, [file.path for file in inputs_of(files, request)])
 
 
-def _split(names: str) -> list[str]:
-    return list(dict.fromkeys(name.strip() for name in names.split(",") if name.strip()))
+def _split(names: str | None) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, (names or "").split(",")))))
 
 
-def _flown(given: "Tracks | None", request: "Request") -> "Tracks":
+def _flown(given: "Tracks | None", request: "Request", fields: "Fields") -> "Tracks":
     """Return the track file's tracks, or else those of the one route."""
     from skyslice.presets.flights import paths_of
     from skyslice.tracks.routes import Route
     from skyslice.tracks.tracks import Tracks
 
-    paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, None, given)]
+    paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, fields, given)]
     if len(paths) > 1:
         raise ArgumentError("Sample along one thing: track files, --along, or one --path.")
     if not (paths and isinstance(paths[0], Tracks)):
@@ -166,78 +188,22 @@ def _flown(given: "Tracks | None", request: "Request") -> "Tracks":
     return paths[0]
 
 
-def _with_fields(tracks: "Tracks", fields: "Fields", request: "Request", names: str) -> "Tracks":
-    """A measurement stays beside the model's value, and a true wind beside a grid's own."""
-    for name in _split(names):
-        column = f"{name}_model" if name in tracks.variables else name
-        tracks = _sampled(tracks, fields[name], request, column)
-        if fields[name].along_grid and f"{name}_true" in fields.derived:
-            true = fields[f"{name}_true"]
-            tracks = _sampled(tracks, true, request, f"{name}_true")
-            print(f"{column} is along the model's grid; {name}_true is toward true east or north")
-    return tracks
-
-
-def _extent(field: "Field") -> str:
+def _start_of(parcels: "Tracks") -> str:
+    """Say when and on which levels parcels start."""
     from skyslice import times
 
-    return f"{field.grid}; {field.levels}; {times.describe(field.times)}"
+    first = parcels.offsets[:-1]
+    starts, levels = parcels["time"][first], parcels["pressure"][first]
+    when = " to ".join(dict.fromkeys(map(times.caption, (starts.min(), starts.max()))))
+    where = " to ".join(dict.fromkeys(f"{each:.4g}" for each in (levels.max(), levels.min())))
+    return f"Started {when} at {where} hPa"
 
 
-def _sampled(tracks: "Tracks", field: "Field", request: "Request", column: str) -> "Tracks":
-    import numpy as np
-
-    field = field.sel(request.time, request.member, request.run)
-    tracks = tracks.sample(field.renamed(column, field.long_name))
-    if (missing := np.isnan(tracks[column])).all() and missing.size:
-        raise ArgumentError(
-            f"No point of {tracks.origin} lies within {field.name} in {field.origin}, which has "
-            f"{_extent(field)}. --time samples one time for all."
-        )
-    if missing.any():
-        print(f"{column} is missing at {missing.sum():,} of {missing.size:,} points")
-    return tracks
-
-
-def _seeds(
-    fields: "Fields",
-    given: "Tracks | None",
-    request: "Request",
-    points: list[str] | None,
-    spacing: float | None,
-) -> Any:
-    import numpy as np
-
-    from skyslice.scene.section_tracks import seeds_of
-    from skyslice.scene.sections import VerticalSection
-    from skyslice.tracks.parcels import seeds
-
-    levels = list(request.levels) or None
-    if [bool(each) for each in (points, request.region, request.paths, given is not None)].count(
-        True
-    ) != 1:
-        raise ArgumentError(
-            "Start parcels in one way: --point, --region with --level, --path, or a track file."
-        )
-    if len(request.paths) > 1 or (levels and (points or given is not None)):
-        raise ArgumentError(
-            "Parcels start on one --path, and --level goes with --region or --path."
-        )
-    if points:
-        return seeds.points(
-            *np.transpose([numbers_of("--point", "LON,LAT,HPA", each, 3) for each in points])
-        )
-    if request.paths:
-        return seeds_of(VerticalSection(request.paths[0], fields.wind.u), spacing, levels)
-    if given is not None:
-        return given.with_pressure(fields)
-    if not levels:
-        raise ArgumentError("--region needs one --level or more to start parcels at.")
-    return seeds.box_seeds(request.region, levels, 100_000 if spacing is None else spacing)
-
-
-def _write(tracks: "Tracks", output: Path) -> None:
+def _write(tracks: "Tracks", output: Path, request: "Request") -> None:
+    from skyslice.cli.effects import check_used
     from skyslice.io.tracks.saving import save_tracks
 
+    check_used(request)
     save_tracks(tracks, output)
-    print(f"Wrote {len(tracks):,} track{'s' * (len(tracks) != 1)} to {output}")
+    tell(*request.record.notes)
+    tell(f"Wrote {len(tracks):,} track{'s' * (len(tracks) != 1)} to {output}")

@@ -168,10 +168,14 @@ def _in(field: Field, units: str) -> Field:
 
 
 def find_wind(fields: Sequence[Field], doubtful: Container[str], origin: str, flat: bool) -> Wind:
-    """Pair the components that have the most levels, or else the `flat` ones at 10 m.
+    """Return a data set's wind. `doubtful` names the components that may run either way."""
+    u, v = pair_in(fields, origin, flat)
+    check_direction(u, doubtful)
+    return Wind(u, v)
 
-    `doubtful` names the components of which it is unknown which way they run.
-    """
+
+def pair_in(fields: Sequence[Field], origin: str, flat: bool) -> tuple[Field, Field]:
+    """Pair the components that have the most levels, or else the `flat` ones at 10 m."""
     us, vs = (quantities.find_all(fields, each) for each in (quantities.U, quantities.V))
     pairs = []
     for u in us:
@@ -185,9 +189,7 @@ def find_wind(fields: Sequence[Field], doubtful: Container[str], origin: str, fl
             f"{origin} has no wind: it lacks {lacking}. If they have names of their own, use "
             "ss.Wind(u, v)."
         )
-    u, v = min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
-    check_direction(u, doubtful)
-    return Wind(u, v)
+    return min(pairs, key=lambda pair: sum(map(_is_at_odd_height, pair)))
 
 
 def check_direction(component: Field, doubtful: Container[str]) -> None:

@@ -1,7 +1,8 @@
-"""What the command line was asked to show."""
+"""What the command line was asked to show, and the record of what took effect."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Any
 
 from skyslice.scene.worlds import Globe, Map, Space, World
@@ -9,9 +10,34 @@ from skyslice.scene.worlds import Globe, Map, Space, World
 WORLDS: dict[str, type[World]] = {"map": Map, "globe": Globe, "space": Space}
 
 
+class Seen(Flag):
+    """Where an option's effect shows."""
+
+    NOWHERE = 0
+    OBLIQUELY = auto()  # in the 3-D scene, from anywhere but straight above
+    FROM_ABOVE = auto()
+    ON_MAP = auto()  # a flat figure of a horizontal section
+    ON_WALL = auto()  # one of a vertical section
+    IN_3D = OBLIQUELY | FROM_ABOVE
+    ANYWHERE = IN_3D | ON_MAP | ON_WALL
+
+
+@dataclass
+class Record:
+    """Where each option and track file shows, and what the user should be told."""
+
+    used: dict[str, Seen] = field(default_factory=dict)
+    tracks: list[tuple[str, Seen]] = field(default_factory=list)  # each track file, by its name
+    notes: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Request:
-    """What was asked for. None leaves the choice to `scene_of`."""
+    """What was asked for. None leaves the choice to `scene_of`.
+
+    Code that acts on an option says so with `use`. A command refuses any that was given and never
+    used, so an option that nothing consumes cannot pass in silence.
+    """
 
     levels: Sequence[float] = ()
     paths: Sequence[Sequence[tuple[float, float]]] = ()
@@ -28,7 +54,7 @@ class Request:
     top: float | None = None
     region: tuple[float, float, float, float] | None = None
     color: str | None = None
-    track_options: Mapping[str, Any] = field(default_factory=dict)  # for open_tracks
+    track_options: Mapping[str, Any] = field(default_factory=dict)  # those given
     time: str | None = None
     member: int | None = None
     world: str | None = None
@@ -47,8 +73,36 @@ class Request:
     crossings: bool = False
     trail: float | None = None  # hours
     view: tuple[float, float] | str | None = None
+    move_times: bool | None = None  # of a saved scene
+    scheduler: str | None = None
+    record: Record = field(default_factory=Record, compare=False)  # which its copies share
 
     @property
     def field_options(self) -> dict[str, Any]:
-        """For open_fields."""
-        return {"coefficients": self.coefficients, "winds": self.winds}
+        """Those given for open_fields."""
+        options = {"coefficients": self.coefficients, "winds": self.winds}
+        return {name: value for name, value in options.items() if value is not None}
+
+    @property
+    def plans_a_flight(self) -> bool:
+        return any(each is not None for each in (self.departure, self.speed, self.flight_levels))
+
+    def use(self, *names: str, on: Seen = Seen.ANYWHERE) -> None:
+        """Record that these options, if they were given, take effect, and where that shows."""
+        for name in names:
+            self.record.used[name] = self.record.used.get(name, Seen.NOWHERE) | on
+
+    def say(self, note: str) -> None:
+        if note not in self.record.notes:
+            self.record.notes.append(note)
+
+    def given(self) -> list[str]:
+        """Return the names of the options that were given."""
+        names = [
+            name
+            for name, value in vars(self).items()
+            if name not in ("record", "track_options")
+            and value is not getattr(Request, name)  # its default
+            and value not in ((), [])
+        ]
+        return [*names, *self.track_options]

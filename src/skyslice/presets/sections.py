@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skyslice import times
-from skyslice.errors import ArgumentError, FileError
+from skyslice.errors import ArgumentError, FileError, unknown_name
 from skyslice.fields import quantities
 from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.collection import Fields
@@ -15,28 +15,47 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
 from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
-from skyslice.presets.flights import paths_of
-from skyslice.presets.request import Request
+from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
+from skyslice.presets.models import height_beside, rivals_of, wind_beside
+from skyslice.presets.request import Request, Seen
 from skyslice.scene.section_styles import Contours, Fill, spaghetti
 from skyslice.scene.sections import Section
+from skyslice.tracks.tracks import Tracks
 
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
 _LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
 
 
-def add_sections(scene: Scene, fields: Fields, request: Request) -> None:
+def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
+    """Unless a time was asked for, a map beside a flight shows the step nearest its start."""
     if request.orography:
         scene.add(Orography(fields.orography, region=request.region))
-    for section in _Chooser(scene, fields, request).sections():
-        _check_has_values(scene.add(section), scene)
+        request.use("orography", "region", on=Seen.IN_3D)
+    sections = _Chooser(scene, fields, request, beside_tracks).sections()
+    flights = [] if request.time else flights_in(sections)
+    if flights and (step := step_near(timed_by_scene(sections), flights[0])) is not None:
+        scene.time = step
+    for section in sections:
+        check_has_values(scene.add(section), scene)
+    request.use("fill", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
+
+
+def freeze(wall: VerticalSection, request: Request) -> None:
+    """Show a curtain at the scene's time, if that was asked for. Other walls always are."""
+    if request.freeze and flights_in([wall]):
+        wall.frozen = True
+        request.use("freeze")
 
 
 class _Chooser:
-    def __init__(self, scene: Scene, fields: Fields, request: Request) -> None:
+    def __init__(self, scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
         self._scene, self._fields, self._request = scene, fields, request
-        self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
+        self._beside_tracks = beside_tracks
+        self._named: list[Field] = []  # the first tells which model's wind is shown
+        self._winds: dict[bool, Wind] = {}  # aloft, and at the surface
         self._fill = self._filled(request.fill) if request.fill else None
+        self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
         self._barbs = request.barbs
         if request.spaghetti:
             name, units, value = self._parts(request.spaghetti)
@@ -68,7 +87,7 @@ class _Chooser:
         any_wind = self._barbs or request.arrows or request.streambarbs
         wind = self._wind(flat and pressure is None) if any_wind else None
         fill = self._fill if on_level(self._fill) or not walls else self._filled("wind_speed")
-        return HorizontalSection(
+        section = HorizontalSection(
             pressure,
             fill,
             [style for style in self._contours if on_level(style) or not walls],
@@ -77,19 +96,41 @@ class _Chooser:
             streambarbs=wind if request.streambarbs else None,
             region=request.region,
         )
+        request.use("region", "streambarbs")
+        if section.level is not None:
+            request.use("levels")
+        return section
 
-    def _wall(self, path: Any) -> Section:
+    def _wall(self, path: WallPath) -> Section:
         request = self._request
         upright = [c for c in self._contours if not (c.field.levels.flat and request.levels)]
-        return VerticalSection(
+        wall = VerticalSection(
             path,
             self._fill,
             upright,
             barbs=self._wind(False) if self._barbs else None,
             arrows=self._wind(False) if request.arrows else None,
-            frozen=request.freeze,
-            measurement=request.measurement,
         )
+        freeze(wall, request)
+        if (track := wall.track) is not None and track.vertical:
+            if request.measurement:
+                wall.measurement = track.name_of(request.measurement) or request.measurement
+                request.use("measurement")
+            elif request.color:
+                self._color_track(wall, track, request.color)
+        return wall
+
+    def _color_track(self, wall: VerticalSection, track: Tracks, wanted: str) -> None:
+        """A variable that a curtain's track lacks may be meant for the track files."""
+        try:
+            wall.track_color = track.name_of(wanted) or wanted
+        except ArgumentError:
+            if not self._beside_tracks:
+                raise unknown_name(
+                    "colour or variable", wanted, track.variables, track.origin
+                ) from None
+        else:
+            self._request.use("color")
 
     def _choose_fields(self) -> None:
         """Temperature in colours under height lines is the chart that everyone knows."""
@@ -116,11 +157,8 @@ class _Chooser:
         )
         self._fill = self._filled(name)
         self._barbs |= name == "wind_speed" and not winds
-        heights = [
-            quantities.find_aloft(fields.values(), q, fields[name])
-            for q in (quantities.HEIGHT, quantities.GEOPOTENTIAL)
-        ]
-        lines = next((f.name for f in heights if f and not (request.paths or request.along)), None)
+        height = None if request.paths or request.along else height_beside(fields, fields[name])
+        lines = height and height.name
         self._contours = [self._lines(lines or name)] if lines or not (self._barbs or winds) else []
 
     def _combine(self, kind: str, number: float) -> None:
@@ -139,15 +177,25 @@ class _Chooser:
     def _field(self, name: str) -> Field:
         if name in _ON_PATH and name not in self._fields:
             return getattr(self._wind(False), name)
-        return self._fields[name].sel(run=self._request.run)
+        field = self._fields[name]
+        if name == field.name and (rivals := rivals_of(list(self._fields.values()), field)):
+            others = ", ".join(f"{each.name} that of {each.origin}" for each in rivals[:5])
+            self._request.say(f"{name} is that of {field.origin}, and {others}.")
+        self._named.append(field)
+        return field.sel(run=self._request.run)
 
     def _wind(self, flat: bool) -> Wind:
-        wind = (self._fields.surface_wind if flat else self._fields.wind).sel(run=self._request.run)
+        if flat not in self._winds:
+            like = next(iter(self._named), None)
+            self._winds[flat] = wind_beside(self._fields, like, flat).sel(run=self._request.run)
+        wind = self._winds[flat]
         parts = (field and field.mean() for field in (wind.u, wind.v, wind.omega))
         return Wind(*parts) if self._request.statistic else wind  # type: ignore[arg-type]
 
     def _filled(self, text: str) -> Fill:
-        name, units, _ = self._parts(text)
+        name, units, step = self._parts(text)
+        if step is not None:
+            raise ArgumentError(f"--fill takes NAME or NAME:UNITS, and no step; not {text!r:.60}.")
         return Fill(self._field(name), units=units)
 
     def _lines(self, text: str, index: int = 0) -> Contours:
@@ -231,7 +279,7 @@ def _check_curtain(section: Section, field: Field) -> None:
         )
 
 
-def _check_has_values(section: Section, scene: Scene) -> None:
+def check_has_values(section: Section, scene: Scene) -> None:
     check_has_times(section, scene)
     if isinstance(section, HorizontalSection) and (empty := section.empty_fields()):
         where = "" if empty[0].levels.flat else f" at {section.pressure:g} hPa"

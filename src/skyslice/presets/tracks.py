@@ -8,10 +8,16 @@ import numpy as np
 
 from skyslice import geodesy, standard_atmosphere
 from skyslice.errors import FileError
+from skyslice.fields.collection import Fields
+from skyslice.io.files import InputFile
+from skyslice.io.tracks.opening import belonging_together
 from skyslice.live import Scene
-from skyslice.presets.request import Request
+from skyslice.presets.reading import tracks_in
+from skyslice.presets.request import Request, Seen
+from skyslice.presets.selecting import of_member, selected
 from skyslice.scene.earth import Earth
 from skyslice.scene.lines.styles import Marker, Trail, TrailPart
+from skyslice.scene.sections import Section
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames
@@ -23,6 +29,13 @@ _LOW_TOPS = (900, 850, 800)  # hPa, for tracks that stay in the boundary layer
 _SEA_SURFACE = 10.0  # m: nothing in the sea gets higher
 _ON_LIGHT = ("#0026d9", "#d62728", "#12843b", "#9b30c9", "#e07b00", "#008b99")
 _ON_DARK = ("#ffc94d", "#5cd6ff", "#ff7b9c", "#8ee87a", "#c9a0ff", "#f2f2f2")
+
+
+def chosen_tracks(files: list[InputFile], request: Request, fields: Fields | None) -> list[Tracks]:
+    """Return what the filters keep of each file."""
+    groups = belonging_together(files, **request.track_options)
+    opened = (tracks_in([file.path for file in group], request) for group in groups)
+    return [selected(of_member(each, request), request, fields) for each in opened]
 
 
 def usual_world(tracks: list[Tracks], with_fields: bool) -> str:
@@ -50,8 +63,20 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
         alone = by_themselves and len(tracks) == 1
         layer = scene.add(_trajectories(each, request.color, color, alone, named=len(tracks) > 1))
         layer.crossings = request.crossings
+        request.record.tracks.append((each.origin, _where_seen(each)))
+        request.use("color", on=_where_seen(each) & ~Seen.ON_WALL)
+        request.use("trail", on=Seen.IN_3D)
+        if each.geographic and scene.shown(Section):
+            request.use("crossings", on=_where_seen(each) & ~Seen.ON_MAP)
         if request.trail is not None:
             layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))
+
+
+def _where_seen(tracks: Tracks) -> Seen:
+    """A flat map shows tracks in lon and lat, and a flat cross-section where they pass through."""
+    if not tracks.geographic:
+        return Seen.IN_3D
+    return Seen.ANYWHERE if tracks.vertical else Seen.IN_3D | Seen.ON_MAP
 
 
 def _drawable(tracks: Tracks) -> Tracks:
@@ -102,7 +127,7 @@ def _trajectories(
     if wanted == "height" and "height" not in tracks.variables and "depth" in tracks.variables:
         wanted = "depth"
     if wanted:
-        style["color"] = wanted
+        style["color"] = tracks.name_of(wanted) or wanted
     elif alone or len(tracks) > 1:
         tracks, style = _colored(tracks, style)
     if named and len(tracks) == 1 and tracks.names is None:

@@ -1,5 +1,7 @@
 """What `skyslice info` says about files: as plain data, and as text."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -7,22 +9,27 @@ from rich.table import Table
 
 from skyslice import times
 from skyslice.errors import GraphicsError, SkysliceError
+from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period, summary
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
-from skyslice.io.tracks.opening import holds_tracks
+from skyslice.io.tracks.opening import holds_tracks, open_tracks
 from skyslice.render import gpu
 from skyslice.report.tracks import about_tracks, lines_about_tracks
+from skyslice.tracks.tracks import Tracks
 
 
 def describe(
-    files: list[InputFile], track_options: dict[str, Any], coefficients: str | None
+    files: list[InputFile],
+    read_fields: Callable[[list[Path]], Fields] = open_fields,
+    read_tracks: Callable[[Path], Tracks] = open_tracks,
 ) -> dict[str, Any]:
     """Model files are described together, since one may hold another's surface pressure."""
     model_files = [file for file in files if not holds_tracks(file)]
-    entries = [_about_fields(model_files, coefficients)] if model_files else []
-    entries += [about_tracks(file, track_options) for file in files if file not in model_files]
+    entries = [_about_fields(model_files, read_fields)] if model_files else []
+    track_files = [file for file in files if file not in model_files]
+    entries += [about_tracks(file, read_tracks(file.path)) for file in track_files]
     try:
         adapter = str(gpu.get())
     except GraphicsError as error:
@@ -84,8 +91,8 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
 
 
-def _about_fields(files: list[InputFile], coefficients: str | None) -> dict[str, Any]:
-    fields = open_fields([file.path for file in files], coefficients=coefficients)
+def _about_fields(files: list[InputFile], read: Callable[[list[Path]], Fields]) -> dict[str, Any]:
+    fields = read([file.path for file in files])
     described, unusable = {}, dict(fields.unusable)
     for name, field in fields.items():
         try:

@@ -6,14 +6,13 @@ import numpy as np
 
 from skyslice import times
 from skyslice.io.files import InputFile
-from skyslice.io.tracks.opening import format_of, open_tracks
-from skyslice.tracks.tracks import HEIGHT_REFERENCES
+from skyslice.io.tracks.opening import format_of
+from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks
 
 _MOST_NAMES = 12
 
 
-def about_tracks(file: InputFile, options: dict[str, Any]) -> dict[str, Any]:
-    tracks = open_tracks(file.path, **options)
+def about_tracks(file: InputFile, tracks: Tracks) -> dict[str, Any]:
     dates = (
         () if tracks.time is None else np.unique(tracks.time[tracks.valid & ~np.isnat(tracks.time)])
     )

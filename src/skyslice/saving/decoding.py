@@ -15,15 +15,22 @@ from skyslice.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
-from skyslice.saving.encoding import first_time
+from skyslice.presets.flights import WallPath
+from skyslice.presets.reading import note_reading
+from skyslice.presets.request import Request
+from skyslice.saving.retiming import Shift, shift_for
 from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
 from skyslice.scene.layer import Layer
+from skyslice.tracks.tracks import Tracks
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
 
 
 class Decoder:
-    """`allow` raises for a file that may not be read. `others` stand in for data, by name."""
+    """`allow` raises for a file that may not be read. `others` stand in for data, by name.
+
+    They are opened with the request's options, and `shift` is what a new forecast does to times.
+    """
 
     def __init__(
         self,
@@ -31,14 +38,18 @@ class Decoder:
         document: dict[str, Any],
         others: dict[str, list[Path]],
         allow: Callable[[Path], object],
+        request: Request,
     ) -> None:
         self._source, self._others, self._allow = source, others, allow
+        self._request = request
         self._entries, self._version = document["data"], float(document["version"])
         self._made: dict[str, tuple[Any, list[Any]]] = {}  # by step and arguments, which it holds
         self._data: dict[str, Any] = {}
-        self._shift = 0.0  # seconds from the saved forecast to the one that stands in for it
+        self.shift = Shift()
         for name in others:
-            self._open(name)
+            if isinstance(data := self._open(name), Fields):
+                saved_first = self.value(self._entries[name].get("first_time"))
+                self.shift = shift_for(data, saved_first, self._paths(document), request)
         self._steps: list[Any] = []
         for stored in document.get("steps", ()):
             self._steps.append(self.value(stored))
@@ -83,12 +94,11 @@ class Decoder:
             raise IndexError(f"step {place} is used before it is made")
         return self._steps[place]
 
-    def shifted(self, time: Any) -> Any:
-        return (
-            time
-            if time is None or not self._shift
-            else times.later(times.as_time(time), self._shift)
-        )
+    def _paths(self, document: dict[str, Any]) -> list[WallPath]:
+        """Return the paths of the walls that are shown, but for tracks that others replace."""
+        stored = (each.get("path") for each in document["layers"] if each.get("visible", True))
+        made = (path for path in stored if isinstance(path, dict))
+        return [self.value(path) for path in made if path.get("data") not in self._others]
 
     def layer(self, stored: dict[str, Any]) -> Layer:
         given = self._values(stored, but="type")
@@ -103,33 +113,34 @@ class Decoder:
         if not isinstance(stored.get("image", {}), dict):
             raise TypeError("an image is held in the scene file")
         values = {name: self.value(each) for name, each in stored.items() if name != but}
-        moved = [
-            name for name in ("departure", "frozen") if isinstance(values.get(name), np.datetime64)
-        ]
-        return values | {name: self.shifted(values[name]) for name in moved}
+        for name, move in (("departure", self.shift.departure), ("frozen", self.shift.time)):
+            if isinstance(values.get(name), np.datetime64):
+                values[name] = move(values[name])
+        return values
 
     def _select(self, owner: Any, time: Any = None, member: Any = None, run: Any = None) -> Any:
-        return STEPS["sel"](owner, self.shifted(time), member, self.shifted(run))
+        return STEPS["sel"](owner, self.shift.pinned(time), member, self.shift.run(run))
 
     def _open(self, name: str) -> Any:
         if name not in self._data:
             self._data[name], entry = None, self._entries[name]  # None ends a loop of names
             if name in self._others:
-                opener = open_fields if name.startswith("fields") else open_tracks
-                same_kind = entry.keys() & _OPENERS.keys()
-                data = opener(
-                    self._others[name], **self._values(entry.get("with", {}) if same_kind else {})
-                )
-                self._note_shift(data, self.value(entry.get("first_time")))
+                data = self._stand_in(name, entry)
             else:
                 data = self.value(entry)
                 data = replace(data, origin=str(entry["origin"])) if "origin" in entry else data
             self._data[name] = data
         return self._data[name]
 
-    def _note_shift(self, data: Any, saved: times.Time | None) -> None:
-        if isinstance(data, Fields) and saved is not None and (now := first_time(data)) is not None:
-            self._shift = times.seconds_between(saved, now)
+    def _stand_in(self, name: str, entry: dict[str, Any]) -> Fields | Tracks:
+        options = self._values(entry.get("with", {}) if entry.keys() & _OPENERS.keys() else {})
+        data: Fields | Tracks
+        if name.startswith("fields"):
+            data = open_fields(self._others[name], **{**options, **self._request.field_options})
+        else:
+            data = open_tracks(self._others[name], **{**options, **self._request.track_options})
+        note_reading(data, self._request)
+        return data
 
     def _file(self, name: str) -> Path:
         path = self._source.parent / name

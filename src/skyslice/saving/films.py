@@ -62,17 +62,41 @@ def shoot(
     own.view_at(size, pixel_ratio)
     own.camera.hold()
     shots = [
-        Shot(
-            moments[round(index * (len(moments) - 1) / max(count - 1, 1))] if moments else None,
-            index / rate,
-            copy.copy(own.camera),
+        Shot(moment, index / rate, copy.copy(own.camera))
+        for index, (moment, _) in enumerate(
+            zip(_spread(moments, count), _poses(own.camera, camera, count), strict=False)
         )
-        for index, _ in zip(range(count), _poses(own.camera, camera, count), strict=False)
     ]
-    with _pictures(path, shots) if apart else _film(path, size, rate) as write:
+    with _pictures(path, shots, scene) if apart else _film(path, size, rate) as write:
         for done, frame in enumerate(cluster.each(Take(scene, size, pixel_ratio, shots), shots), 1):
             write(frame)
             yield done / count
+
+
+def figures(
+    scene: SceneModel,
+    pattern: PathLike,
+    size: tuple[int, int] | None,
+    times: Any = None,
+    frames: int | None = None,
+) -> Iterator[float]:
+    """Write the flat figures of each time, on one scale, yielding the share that is done."""
+    from skyslice.flat import figure
+
+    frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    moments = _moments(scene, times, None, True, frames)
+    shown = _spread(moments, frames or max(len(moments), 1))
+    moments = [_time_shown(scene) if each is None else each for each in shown]
+    pages = list(zip(_paths(pattern, shown, scene), moments, strict=True))
+    for done, _ in enumerate(figure.save_series(scene, pages, size), 1):
+        yield done / len(pages)
+
+
+def _spread(moments: list[Time], count: int) -> list[Time | None]:
+    """Return a moment for each frame, from the first to the last; None keeps the scene's."""
+    if not moments:
+        return [None] * count
+    return [moments[round(k * (len(moments) - 1) / max(count - 1, 1))] for k in range(count)]
 
 
 def _moments(
@@ -135,22 +159,38 @@ def _film(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
 
 
 @contextmanager
-def _pictures(pattern: PathLike, shots: list[Shot]) -> Iterator[Any]:
-    stamps = [
-        "" if s.moment is None else re.sub("[-:]", "", iso(s.moment).removesuffix(":00"))
-        for s in shots
-    ]
-    names = [
-        Path(pattern).name.replace("{time}", stamp).replace("{n}", f"{n:04}")
-        for n, stamp in enumerate(stamps)
-    ]
+def _pictures(pattern: PathLike, shots: list[Shot], scene: SceneModel) -> Iterator[Any]:
+    waiting = iter(_paths(pattern, [shot.moment for shot in shots], scene))
+    yield lambda picture: png.write(next(waiting), picture)
+
+
+def _paths(pattern: PathLike, moments: list[Time | None], scene: SceneModel) -> list[Path]:
+    """Return a writable path for each frame, with its time and number filled in."""
+    pattern, names = Path(pattern), []
+    for number, moment in enumerate(moments):
+        name = pattern.name.replace("{n}", f"{number:04}")
+        if "{time}" in name:
+            name = name.replace("{time}", _stamp(_time_shown(scene) if moment is None else moment))
+        names.append(name)
     if len(set(names)) < len(names):
-        raise ArgumentError(f"Several frames have one time, so {Path(pattern).name} needs {{n}}.")
-    paths = [Path(pattern).with_name(name) for name in names]
+        raise ArgumentError(f"Several frames have one time, so {pattern.name} needs {{n}}.")
+    paths = [pattern.with_name(name) for name in names]
     for path in paths:
         check_writable(path)
-    waiting = iter(paths)
-    yield lambda picture: png.write(next(waiting), picture)
+    return paths
+
+
+def _time_shown(scene: SceneModel) -> Time:
+    if scene.time is None or not timeline_of(scene).moments:
+        raise ArgumentError(
+            "Nothing in this scene changes with its time, so there is no series of times. "
+            "Tracks do with a trail (--trail), and a curtain when it is frozen (--freeze)."
+        )
+    return scene.time
+
+
+def _stamp(time: Time) -> str:
+    return re.sub("[-:]", "", iso(time).removesuffix(":00"))
 
 
 @contextmanager

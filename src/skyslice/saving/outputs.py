@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,56 @@ FILMS, FLAT = (".mp4", ".gif"), (".pdf", ".svg")
 FILM_SIZE = (1280, 800)
 
 _OPENERS = ("open_fields", "open_tracks")
+_OPTIONS = {"camera": "--orbit"} | {name: f"--{name}" for name in ("size", "flat", "frames", "fps")}
+
+
+class Kind(Enum):
+    """A kind of output: what it is called, and which of `save`'s arguments it takes."""
+
+    PICTURE = "a single picture", "size pixel_ratio"
+    PICTURES = "a series of pictures", "size pixel_ratio times camera frames"
+    FILM = "a film", "size pixel_ratio times camera frames fps"
+    FIGURE = "a flat figure", "size flat"
+    FIGURES = "a series of flat figures", "size flat times frames"
+    SCENE = "a scene file", ""
+
+    @property
+    def is_flat(self) -> bool:
+        return self in (Kind.FIGURE, Kind.FIGURES)
+
+    @property
+    def has_frames(self) -> bool:
+        return self in (Kind.PICTURES, Kind.FILM, Kind.FIGURES)
+
+
+def kind_of(path: PathLike, flat: bool = False) -> Kind:
+    """Tell what is to be written from a name that `check_target` has passed."""
+    name, suffix = Path(path).name, Path(path).suffix.lower()
+    series = bool(re.search(r"\{(time|n)\}", name))
+    if suffix in FLAT or (flat and suffix == ".png"):
+        return Kind.FIGURES if series else Kind.FIGURE
+    if suffix == ".png":
+        return Kind.PICTURES if series else Kind.PICTURE
+    if series:
+        raise ArgumentError(
+            f"{name} would be one file: {{time}} and {{n}} are for a series of .png, .pdf or .svg."
+        )
+    return Kind.FILM if suffix in FILMS else Kind.SCENE
+
+
+def check_arguments(
+    path: PathLike, size: tuple[int, int] | None, pixel_ratio: float = 1, **film: object
+) -> Kind:
+    """Refuse an argument that this kind of output would not use, and return the kind."""
+    kind = kind_of(path, bool(film.get("flat")))
+    title, taken = kind.value
+    usual_ratio = isinstance(pixel_ratio, int | float) and pixel_ratio == 1
+    arguments = {"size": size, "pixel_ratio": None if usual_ratio else pixel_ratio, **film}
+    for name, value in arguments.items():
+        if value is not None and value is not False and name not in taken.split():
+            option = f" ({_OPTIONS[name]})" if name in _OPTIONS else ""
+            raise ArgumentError(f"{Path(path).name} is {title}, which takes no {name}={option}.")
+    return kind
 
 
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
@@ -61,27 +112,28 @@ def save(
     pixel_ratio: float,
     **film: Any,
 ) -> None:
-    suffix, flat = check_target(path, files_shown_in(viewpoint.scene)), film.pop("flat", False)
-    batch = suffix == ".png" and not flat and bool(re.search(r"\{(time|n)\}", Path(path).name))
-    moving = batch or suffix in FILMS
-    if unknown := (film.keys() - ({"times", "camera", "frames", "fps"} if moving else set())) | (
-        {"flat"} if flat and suffix not in (".png", *FLAT) else set()
-    ):
-        raise ArgumentError(f"Saving a {suffix} file takes no {min(unknown)}=.")
-    if flat or suffix in FLAT:
-        from skyslice.flat import figure
+    scene = viewpoint.scene
+    check_target(path, files_shown_in(scene))
+    kind = check_arguments(path, size, pixel_ratio, **film)
+    film = {name: each for name, each in film.items() if each is not None and each is not False}
+    film.pop("flat", None)
+    if kind.has_frames:
+        from skyslice.saving import films
 
-        figure.save(viewpoint.scene, path, size and as_size(size))
-    elif moving:
-        from skyslice.saving.films import shoot
-
+        if kind is Kind.FIGURES:
+            shares = films.figures(scene, path, size and as_size(size), **film)
+        else:
+            usual = FILM_SIZE if kind is Kind.FILM else DEFAULT_SIZE
+            shares = films.shoot(viewpoint, path, size or usual, pixel_ratio, **film)
         with progress(f"Writing {Path(path).name}", 1) as advance:
-            for share in shoot(
-                viewpoint, path, size or (DEFAULT_SIZE if batch else FILM_SIZE), pixel_ratio, **film
-            ):
+            for share in shares:
                 advance(share)
                 forks.give_way()
-    elif suffix == ".png":
+    elif kind is Kind.FIGURE:
+        from skyslice.flat import figure
+
+        figure.save(scene, path, size and as_size(size))
+    elif kind is Kind.PICTURE:
         png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
     else:
         from skyslice.saving import scene_files

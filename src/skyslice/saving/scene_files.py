@@ -12,17 +12,23 @@ from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError, FileError, SkysliceError
 from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
-from skyslice.io.tracks.opening import holds_tracks, open_tracks
+from skyslice.io.tracks.opening import holds_tracks
 from skyslice.io.writing import target_of, whole_file
 from skyslice.live import Scene
-from skyslice.presets.files import apply_to_saved, scene_of
+from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
-from skyslice.presets.tracks import add_tracks
+from skyslice.presets.saved import apply_to_saved
+from skyslice.presets.sections import check_has_times, check_has_values
+from skyslice.presets.setting import finish
+from skyslice.presets.tracks import add_tracks, chosen_tracks
+from skyslice.saving import retiming
 from skyslice.saving.decoding import Decoder
 from skyslice.saving.encoding import Encoder
+from skyslice.saving.signature import is_scene
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layouts import Bounds, Layout, ProjectedLayout
+from skyslice.scene.sections import Section
 from skyslice.viewpoint import Viewpoint
 
 LARGEST_FILE = 64 * 2**20
@@ -40,10 +46,6 @@ _MISTAKES = (
     zipfile.BadZipFile,
 )
 _NUMBERS = re.compile(r"\[\n\s+((?:-?[\d.e+-]+,\n\s+){0,15}-?[\d.e+-]+)\n\s+\]")
-
-
-def is_scene(file: InputFile) -> bool:
-    return bool(re.search(rb'"format"\s*:\s*"skyslice scene"', file.head))
 
 
 def save(viewpoint: Viewpoint, path: PathLike) -> None:
@@ -72,7 +74,8 @@ def fill(
     if len(saved) > 1:
         raise ArgumentError(f"{saved[0]} and {saved[1]} are both saved scenes. Give one.")
     load(scene, saved[0].path, others, allow, request)
-    apply_to_saved(scene, request)
+    for section in scene.shown(Section):
+        (check_has_values if request.levels else check_has_times)(section, scene)
     return None if others else saved[0].path
 
 
@@ -83,7 +86,11 @@ def load(
     allow: Callable[[Path], object] = lambda path: None,
     request: Request | None = None,
 ) -> None:
-    """Fill an empty scene. Of `others`, track files beyond those that it names are added."""
+    """Fill an empty scene. Of `others`, track files beyond those that it names are added.
+
+    The request's options are applied to it, and its record says which times have moved.
+    """
+    request = request or Request()
     file, *more = find_files(path)
     if more or not is_scene(file):
         raise FileError(f"{path} is not one saved scene.")
@@ -93,7 +100,8 @@ def load(
         document = json.loads(file.path.read_text(encoding="utf-8-sig"))
         _check_version(document, file.path)
         stand_ins, further = _stand_ins(document["data"], others)
-        _build(scene, document, Decoder(file.path.resolve(), document, stand_ins, allow))
+        decoder = Decoder(file.path.resolve(), document, stand_ins, allow, request)
+        _build(scene, document, decoder)
     except FileError:
         raise
     except SkysliceError as error:
@@ -101,8 +109,12 @@ def load(
     except _MISTAKES as error:
         cause = f"it lacks, or does not know, {error}" if isinstance(error, KeyError) else error
         raise FileError(f"{file.path} is damaged: {cause!s:.160}.") from None
-    request = request or Request()
-    add_tracks(scene, [open_tracks(each, **request.track_options) for each in further], request)
+    add_tracks(scene, chosen_tracks(further, request, None), request)
+    before = retiming.Timing.of(scene)
+    apply_to_saved(scene, request)
+    new_tracks = any(name.startswith("tracks") for name in stand_ins)
+    retiming.keep_together(scene, before, request, decoder.shift, new_tracks)
+    finish(scene, request)
 
 
 def _check_version(document: dict[str, Any], path: Path) -> None:
@@ -116,9 +128,9 @@ def _check_version(document: dict[str, Any], path: Path) -> None:
 
 def _stand_ins(
     data: dict[str, Any], others: Sequence[InputFile]
-) -> tuple[dict[str, list[Path]], list[Path]]:
-    tracks = [file.path for file in others if holds_tracks(file)]
-    models = [file.path for file in others if file.path not in tracks]
+) -> tuple[dict[str, list[Path]], list[InputFile]]:
+    tracks = [file for file in others if holds_tracks(file)]
+    models = [file.path for file in others if file not in tracks]
     of_fields, of_tracks = (
         [name for name in data if name.startswith(kind)] for kind in ("fields", "tracks")
     )
@@ -127,7 +139,7 @@ def _stand_ins(
             f"It uses {len(of_fields)} sets of fields, so it is unclear which the model files "
             'replace. Change the paths under "data" in it.'
         )
-    chosen = {name: [path] for name, path in zip(of_tracks, tracks, strict=False)}
+    chosen = {name: [file.path] for name, file in zip(of_tracks, tracks, strict=False)}
     return ({of_fields[0]: models} if models else {}) | chosen, tracks[len(of_tracks) :]
 
 
@@ -137,7 +149,7 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
         setattr(scene, name, decoder.value(document[name]))
     for entry in document["layers"]:
         scene._restore(decoder.layer(entry))
-    scene.time = decoder.shifted(decoder.value(document["time"]))
+    scene.time = decoder.shift.of_scene(decoder.value(document["time"]))
     _place(scene._camera, document["camera"])
     if scene._camera.framing is None and (layout := scene.layout()):
         scene.keep_layout(_at_scales(layout, document["scales"]))

@@ -1,7 +1,6 @@
 """The pressure axis, and the frame and waypoint names of a vertical section."""
 
 import math
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +17,7 @@ from skyslice.scene.layouts import Layout, raised
 from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
+from skyslice.tracks.waypoints import letter
 from skyslice.units import FLIGHT_LEVEL
 
 MOST_NAMED_WAYPOINTS = 8
@@ -133,8 +133,8 @@ def wall_frame(
 
 def waypoint_names(count: int, first: int) -> tuple[str, ...]:
     """Name waypoints A, B, C and on from letter `first`; of a long route, only the two ends."""
-    named = count if count <= MOST_NAMED_WAYPOINTS else 2
-    return tuple(string.ascii_uppercase[(first + index) % 26] for index in range(named))
+    named = range(count) if count <= MOST_NAMED_WAYPOINTS else (0, count - 1)
+    return tuple(letter(first + index) for index in named)
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,7 @@ from skyslice.pipeline.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.waypoints import corners_of
 
 Waypoints: TypeAlias = tuple[tuple[float, float], ...]
 
@@ -151,12 +152,15 @@ def columns_under(track: Tracks, spacing: float | None, grid_spacing: float) -> 
         if track.time is None
         else curves.linear(times.as_seconds("time", track.time[known]), places)
     )
+    posts = np.array([0, len(places) - 1])
+    if (corners := corners_of(track)) is not None:
+        posts = np.searchsorted(places, corners, "right") - 1
     lon, lat = curves.great_circle(lon, lat, places)
     return Columns(
         np.unwrap(lon, period=360),
         lat,
         np.append(0, np.cumsum(_steps(lon, lat))),
-        np.array([0, len(lon) - 1]),
+        posts,
         seconds,
     )
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from skyslice import geodesy, standard_atmosphere, times
-from skyslice.arrays import Floats, as_floats, as_number
+from skyslice.arrays import Booleans, Floats, as_floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.wind import Wind
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
+from skyslice.tracks.waypoints import MOST_WAYPOINTS, labels_of, moves_in
 from skyslice.units import FLIGHT_LEVEL
 
 if TYPE_CHECKING:
     import pandas as pd
 
 KNOT = 1852 / 3600  # m/s
-MOST_WAYPOINTS = 1000
 
 _STEP = 10_000.0  # m between the points of its track, at most
 _MOST_POINTS = 20_000
@@ -39,7 +39,7 @@ class Route:
     departure, speed
         The time at the first waypoint, and m/s.
     names, comments
-        A text for each waypoint.
+        A text for each waypoint. Those with no name are called A, B, C and on.
 
     Examples
     --------
@@ -108,9 +108,14 @@ class Route:
         return curves.distance_along(*np.transpose(self.waypoints))
 
     @property
-    def moves(self) -> Any:
+    def moves(self) -> Booleans:
         """Which waypoints differ from the one before. A plan may name one twice, to climb there."""
-        return np.diff(self.distances, prepend=-1) > 0.007
+        return moves_in(self.distances)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """What each waypoint is called in figures, tables and plans: its name, or else a letter."""
+        return labels_of(self.names, self.moves)
 
     @cached_property
     def plan(self) -> Tracks:
@@ -126,7 +131,7 @@ class Route:
         )
         texts = {
             name: np.array(each, object)
-            for name, each in ((WAYPOINT, self.names), ("comments", self.comments))
+            for name, each in ((WAYPOINT, self.names or self.labels), ("comments", self.comments))
             if each
         }
         return replace(tracks, texts=texts, names=as_names([self.title]) if self.title else None)
@@ -185,8 +190,7 @@ class Route:
         """Return a row for each leg; with `wind`, its mean tail wind too."""
         import pandas as pd
 
-        names, lengths = self.names or range(1, len(self.waypoints) + 1), np.diff(self.distances)
-        names = [name or str(number) for number, name in enumerate(names, 1)]
+        names, lengths = list(self.labels), np.diff(self.distances)
         table = {
             "from": names[:-1],
             "to": names[1:],

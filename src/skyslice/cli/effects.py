@@ -1,0 +1,105 @@
+"""Refuses the options and inputs that would have no effect, and says why.
+
+The code that acts on an option records that in the request, and where the effect shows. What was
+given, and shows nowhere in the output, is refused here.
+"""
+
+from pathlib import Path
+
+from skyslice.errors import ArgumentError
+from skyslice.live import HorizontalSection, Scene, VerticalSection
+from skyslice.presets.request import Request, Seen
+from skyslice.saving.outputs import Kind
+from skyslice.scene.timeline import timeline_of
+
+_SPELLINGS = {
+    "levels": "--level",
+    "paths": "--path",
+    "day_first": "--day-first or --month-first",
+    "move_times": "--keep-times or --move-times",
+}
+_MODEL, _TRACKS = "a model file", "a track file"
+_NEEDS = {
+    "levels": "a 3-D field to cut, and those shown are 2-D",
+    "streambarbs": "a map of a model's wind. Beside --path, give --level too",
+    "region": "a map of a model's field. Beside --path, give --level too",
+    "coefficients": "model levels that come with no coefficients of their own",
+    "winds": "winds on a projected or rotated grid",
+    "altitude_units": "a track file with an altitude that names no unit",
+    "day_first": "a table of tracks with dates",
+    "frame": "a table of x, y and z that names no frame of its own",
+    "hours": "a file of orbital elements",
+    "full_rate": "aircraft data with several samples a second",
+    "time": "a field with times, or a track with times. A curtain shows it with --freeze",
+    "member": "an ensemble that is shown by its members, and not as a statistic or spaghetti",
+    "top": "a map or a globe",
+    "color": "a track file, or a curtain whose track has a height and no --measurement",
+    "freeze": "a curtain with times: --along a timed track, or --departure",
+    "measurement": "a curtain --along a track that has a height or pressure",
+    "crossings": "a section, and a track file in lon and lat",
+    "scheduler": "work to share: a film, an ensemble's statistic, or parcels for --all-members",
+    "move_times": "a saved scene with a new forecast, or with a flight and a new time or departure",
+    **dict.fromkeys(["ascent", "through", "where", "trail"], _TRACKS),
+    **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
+    **dict.fromkeys(["arrows", "orography", "run", "statistic", "spaghetti"], _MODEL),
+}
+_SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
+    *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
+    *("statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
+    *("ascent", "through", "where", "coefficients", "winds"),
+    *("altitude_units", "day_first", "frame", "hours", "full_rate"),
+}
+
+
+def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False) -> None:
+    """Refuse the first option or track file whose effect shows nowhere in `seen`."""
+    for name in request.given():
+        used = request.record.used.get(name, Seen.NOWHERE)
+        if used & seen:
+            continue
+        option = _SPELLINGS.get(name, f"--{name.replace('_', '-')}")
+        if used:
+            raise ArgumentError(f"{option} has no effect here: {_unseen(used, seen)}")
+        if saved and name in _SET_IN_A_SCENE:
+            raise ArgumentError(
+                f"{option} does not apply to a saved scene's own layers and files. Change them in "
+                "the viewer."
+            )
+        raise ArgumentError(f"{option} has no effect here: it needs {_NEEDS.get(name, 'files')}.")
+    for origin, shown in request.record.tracks:
+        if not shown & seen:
+            raise ArgumentError(f"{origin} would be left out: {_unseen(shown, seen)}")
+
+
+def seen_in(scene: Scene, kind: Kind) -> Seen:
+    """Return what of a scene one kind of output shows."""
+    if kind is Kind.SCENE:
+        return Seen.ANYWHERE
+    if not kind.is_flat:
+        from_above = scene.camera.orthographic and (scene.camera.framing or (0, 0))[1] == 90
+        return Seen.FROM_ABOVE if from_above else Seen.IN_3D
+    seen = Seen.NOWHERE
+    if any(not (each.fill and each.fill.relief) for each in scene.shown(HorizontalSection)):
+        seen |= Seen.ON_MAP
+    if scene.shown(VerticalSection):
+        seen |= Seen.ON_WALL
+    return seen or Seen.ANYWHERE  # saving it says that there is no section
+
+
+def check_time_shows(scene: Scene, request: Request, output: Path) -> None:
+    """Refuse --time for an output that goes through all the times."""
+    if request.time and len(timeline_of(scene).moments) > 1:
+        raise ArgumentError(
+            f"--time has no effect here: {output.name} goes through all the times. A film stays "
+            "at one with --orbit."
+        )
+
+
+def _unseen(used: Seen, seen: Seen) -> str:
+    if seen is Seen.FROM_ABOVE:
+        return "the scene is seen from straight above. Choose another --view."
+    if used & Seen.ON_MAP:
+        return "among flat figures only a map shows it. Give --level too."
+    if used & Seen.ON_WALL:
+        return "among flat figures only a cross-section shows it. Give --path too."
+    return "flat figures do not show it. A .png without --flat does."

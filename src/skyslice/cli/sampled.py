@@ -1,0 +1,112 @@
+"""A model's values along tracks, with the member, time, run and level that they are of."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice import times
+from skyslice.errors import ArgumentError
+from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.fields.wind import Wind
+from skyslice.presets.request import Request
+from skyslice.tracks.tracks import Tracks
+
+
+def with_fields(tracks: Tracks, fields: Fields, request: Request, names: list[str]) -> Tracks:
+    """A measurement stays beside the model's value, and a true wind beside a grid's own."""
+    for name in names:
+        column = f"{name}_model" if name in tracks.variables or name in tracks.texts else name
+        tracks = _sampled(tracks, fields[name], request, column)
+        if fields[name].along_grid and f"{name}_true" in fields.derived:
+            tracks = _sampled(tracks, fields[f"{name}_true"], request, f"{name}_true")
+            request.say(
+                f"{column} is along the model's grid; {name}_true is toward true east or north"
+            )
+    return tracks
+
+
+def pinned(field: Field, request: Request) -> Field:
+    """Pin a field to the time, member and run that were asked for, on those axes that it has."""
+    axes = {"time": field.times, "member": field.members, "run": field.runs}
+    chosen = {name: getattr(request, name) for name, axis in axes.items() if axis}
+    request.use(*chosen)
+    return field.sel(**chosen)
+
+
+def pinned_wind(fields: Fields, request: Request) -> Wind:
+    wind = fields.wind
+    return Wind(*(pinned(part, request) for part in (wind.u, wind.v, wind.omega) if part))
+
+
+def state_of(field: Field, member: str | None = None) -> str:
+    """Say which file, member, run and time a field's values are of."""
+    words = [f"{field.long_name} of {field.origin}"]
+    if field.levels.flat and field.levels.surface:
+        words.append(field.levels.surface)
+    if field.members:
+        words.append(member or f"member {field.members[field.pinned_member or 0]}")
+    if len(field.runs) == 1:
+        words.append(f"run {times.caption(field.runs[0])}")
+    elif field.runs:
+        words.append("the latest run for each time")
+    if (time := _only_time(field)) is not None:
+        words.append(f"valid {times.caption(time)}")
+    elif field.times:
+        words.append("at each point's time")
+    return ", ".join(words)
+
+
+def extent_of(field: Field) -> str:
+    return f"{field.grid}; {field.levels}; {times.describe(field.times)}"
+
+
+def labelled(tracks: Tracks, field: Field) -> Tracks:
+    """Add the columns that say which time and run a field's values are of."""
+    if (time := _only_time(field)) is not None:
+        tracks = _with_text(tracks, "model_valid", times.caption(time), field.name)
+    if len(field.runs) == 1:
+        tracks = _with_text(tracks, "model_run", times.caption(field.runs[0]), field.name)
+    return tracks
+
+
+def _sampled(tracks: Tracks, field: Field, request: Request, column: str) -> Tracks:
+    field = pinned(field, request).renamed(column, field.long_name)
+    tracks = tracks.sample(field)
+    if (missing := np.isnan(tracks[column])).all() and missing.size:
+        raise ArgumentError(
+            f"No point of {tracks.origin} lies within {field.name} in {field.origin}, which has "
+            f"{extent_of(field)}. --time samples one time for all."
+        )
+    member = None
+    if field.members and field.pinned_member is None and "member" in tracks.variables:
+        numbers = np.unique(tracks["member"])
+        member = f"member {numbers[0]:g}" if len(numbers) == 1 else "each track's own member"
+    elif field.members:
+        tracks = _with_member(tracks, field.members[field.pinned_member or 0])
+    if field.levels.flat and field.levels.surface:
+        tracks = _with_text(tracks, f"{column}_level", field.levels.surface, "model")
+    request.say(f"{column}: {state_of(field, member)}")
+    if missing.any():
+        request.say(f"{column} is missing at {missing.sum():,} of {missing.size:,} points")
+    return labelled(tracks, field)
+
+
+def _only_time(field: Field) -> times.Time | None:
+    if field.pinned_time is None and len(field.times) != 1:
+        return None
+    return field.times[field.pinned_time or 0]
+
+
+def _with_member(tracks: Tracks, number: int) -> Tracks:
+    """Tracks that were computed in other members keep those."""
+    others = np.any(tracks.variables.get("member", number) != number)
+    column = {"member_model" if others else "member": np.full(tracks.offsets[-1], float(number))}
+    return replace(tracks, variables={**tracks.variables, **column})
+
+
+def _with_text(tracks: Tracks, name: str, text: str, owner: str) -> Tracks:
+    """Fields that agree share a column. One that differs gets its own, named after it."""
+    if name in tracks.variables or np.any(tracks.texts.get(name, text) != text):
+        name = f"{name}_{owner}"
+    return replace(tracks, texts={**tracks.texts, name: np.full(tracks.offsets[-1], text, object)})

@@ -1,0 +1,58 @@
+"""Reads the texts that options are given as."""
+
+import math
+import re
+from typing import Any
+
+from skyslice.errors import ArgumentError
+
+_SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
+
+
+def numbers_of(option: str, form: str, text: str, count: int) -> Any:
+    try:
+        numbers = tuple(float(word) for word in text.replace("−", "-").split(","))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        wanted = "a number" if count == 1 else f"{count} numbers parted by commas"
+        raise ArgumentError(f"{option} takes {form}, and {text!r:.80} is not {wanted}.")
+    return numbers
+
+
+def speed_of(text: str) -> float:
+    number, unit = re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
+    if unit.rstrip("s") not in (known := {name.rstrip("s"): v for name, v in _SPEEDS.items()}):
+        raise ArgumentError(
+            f"--speed needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r}."
+        )
+    return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
+
+
+def flight_levels_of(text: str) -> Any:
+    plain = text.upper().replace("FL", "").replace("/", ",")
+    return numbers_of("--flight-levels", "FL,FL,...", plain, plain.count(",") + 1)
+
+
+def statistic_of(text: str) -> tuple[str, float]:
+    kind, _, number = text.lower().strip().partition(":")
+    kind = {"min": "minimum", "max": "maximum", "std": "spread"}.get(kind, kind)
+    if kind in ("above", "below"):
+        return kind, numbers_of("--statistic", f"{kind}:THRESHOLD", number, 1)[0]
+    if kind not in ("mean", "spread", "minimum", "maximum") or number:
+        raise ArgumentError(
+            f"--statistic takes mean, spread, min, max, above:X or below:X; not {text!r}."
+        )
+    return kind, 0
+
+
+def ascent_of(text: str) -> tuple[float, float | None]:
+    plain = re.sub("hpa|h", "", text.lower()).replace("/", ",")
+    change, *hours = numbers_of("--ascent", "HPA/HOURS", plain, 1 + ("," in plain))
+    return change, hours[0] if hours else None
+
+
+def size_of(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)):
+        raise ArgumentError(f"--size takes pixels, like 1600x1000; not {text!r}.")
+    return int(match[1]), int(match[2])

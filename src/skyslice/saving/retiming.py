@@ -1,0 +1,201 @@
+"""Decides what becomes of a saved scene's times on another forecast, or with another departure.
+
+A flight keeps its departure where the new forecast covers it, and the scene's other times stay
+with it. Otherwise all times move as far as the forecast's first time has. A map follows a flight
+that is moved to another day, and a flight follows its map. What moves unasked is always said.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice import times
+from skyslice.fields.between_times import places_in_time
+from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.live import Scene, VerticalSection
+from skyslice.presets.flights import Span, WallPath, flights_in, span_of, step_near, timed_by_scene
+from skyslice.presets.request import Request
+from skyslice.saving.encoding import first_time
+from skyslice.scene.sections import Section
+from skyslice.times import Time
+from skyslice.tracks.routes import Route
+
+_BESIDE = np.timedelta64(6, "h")  # a map this near a flight belongs to it, even across midnight
+_KEEP = "--keep-times (move_times=False) keeps them as they were saved."
+_DEPARTURE, _SCENE_TIME, _PINNED = "the departure", "the scene's time", "a pinned time"
+
+
+@dataclass
+class Shift:
+    """What a forecast that stands in for the saved one does to the saved times.
+
+    They move by `seconds`. Where they stay for a `flight`, those that `lead` lacks go to one of its
+    steps. `moves` lists what changed, as (what, from, to).
+    """
+
+    lead: Field | None = None  # the new forecast's field with the most times
+    saved_first: Time | None = None
+    later: float = 0.0  # seconds from the saved forecast's first time to the new one's
+    seconds: float = 0.0
+    flight: Span | None = None
+    cause: str = ""
+    moves: list[tuple[str, Time, Time]] = field(default_factory=list)
+
+    def departure(self, saved: Time) -> Time:
+        return self._noted(_DEPARTURE, saved, times.later(saved, self.seconds))
+
+    def pinned(self, saved: Time | str | None) -> Time | None:
+        return None if saved is None else self.time(times.as_time(saved))
+
+    def time(self, saved: Time) -> Time:
+        moved = times.later(saved, self.seconds)
+        if self.flight and self.lead and not _covers(self.lead, (moved, moved)):
+            moved = self._step_near(saved)
+        return self._noted(_PINNED, saved, moved)
+
+    def run(self, saved: Time | str | None) -> Time | None:
+        """A run names the forecast itself, so it moves unless the new files hold it too."""
+        if saved is None:
+            return None
+        run = times.as_time(saved)
+        held = self.lead and any(not times.seconds_between(run, each) for each in self.lead.runs)
+        return run if held and not self.seconds else times.later(run, self.later)
+
+    def of_scene(self, saved: Time | None) -> Time | None:
+        """A scene that sets no time shows the forecast's first."""
+        shown = self.saved_first if saved is None else times.as_time(saved)
+        if shown is None or not self.later:
+            return saved
+        moved = times.later(shown, self.seconds)
+        if self.flight and self.lead and not _covers(self.lead, (moved, moved)):
+            moved = self._step_near(self.flight[0])
+        self._noted(_SCENE_TIME, shown, moved)
+        return None if saved is None and self.seconds else moved
+
+    def _step_near(self, time: Time) -> Time:
+        assert self.lead
+        return min(self.lead.times, key=lambda step: abs(times.seconds_between(step, time)))
+
+    def _noted(self, what: str, saved: Time, moved: Time) -> Time:
+        if times.seconds_between(saved, moved):
+            self.moves.append((what, saved, moved))
+        return moved
+
+
+def shift_for(
+    fields: Fields, saved_first: Time | None, paths: Sequence[WallPath], request: Request
+) -> Shift:
+    """Choose between keeping and moving, for a scene whose walls have these paths."""
+    if saved_first is None or (first := first_time(fields)) is None:
+        return Shift()
+    request.use("move_times")
+    lead = max(fields.values(), key=lambda each: len(each.times))
+    shift = Shift(lead, saved_first, times.seconds_between(saved_first, first))
+    if request.move_times is False or not shift.later:
+        return shift
+    flights = [span for path in paths if (span := span_of(_as_asked(path, request)))]
+    way = "later" if shift.later > 0 else "earlier"
+    cause = f"{fields.origin} starts {abs(shift.later) / 3600:g} h {way} than the saved forecast"
+    if flights and request.move_times is None:
+        if all(_covers(lead, flight) for flight in flights):
+            cause += ". It covers the flight, which stays, but not all of the scene's times"
+            return replace(shift, flight=flights[0], cause=cause)
+        cause += ", and does not cover the flight"
+    return replace(shift, seconds=shift.later, cause=cause)
+
+
+class Timing(NamedTuple):
+    """A scene's time, and when its first flight is flown."""
+
+    time: Time | None
+    flight: Span | None
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Timing":
+        return cls(scene.time, next(iter(flights_in(scene.shown(Section))), None))
+
+
+def keep_together(
+    scene: Scene, before: Timing, request: Request, shift: Shift, new_tracks: bool
+) -> None:
+    """Bring map and flight onto one day where options have parted them, and say all that moved."""
+    now, causes = Timing.of(scene), [shift.cause] if shift.moves else []
+    shown = timed_by_scene(scene.shown(Section))
+    if now.flight and shown and isinstance(now.time, np.datetime64):
+        new_flight = new_tracks or now.flight != before.flight
+        if new_flight or request.time:
+            request.use("move_times")
+        if request.move_times is not False and not _is_beside(now.time, now.flight):
+            if new_flight and not request.time:
+                causes += _move_map(scene, shown, before, now.flight, shift)
+            elif request.time and request.departure is None and _day(now.time) != _day(before.time):
+                causes += _move_routes(scene, _day(now.time) - _day(now.flight[0]), shift)
+    asked = {_SCENE_TIME: request.time, _DEPARTURE: request.departure}
+    if changes := _in_words([move for move in shift.moves if not asked.get(move[0])]):
+        mend = "" if request.move_times or shift.flight else f" {_KEEP}"
+        request.say(f"{'. '.join(causes)}. So {changes}.{mend}")
+
+
+def _move_map(
+    scene: Scene, shown: list[Field], before: Timing, flight: Span, shift: Shift
+) -> list[str]:
+    """The map keeps its hour of the flight, if it had one."""
+    old, wanted = scene.time, flight
+    if before.flight and isinstance(old, np.datetime64) and _is_beside(old, before.flight):
+        moment = old + (flight[0] - before.flight[0])
+        wanted = (moment, moment) if _covers(shown[0], (moment, moment)) else flight
+    if old is None or (step := step_near(shown, wanted)) is None or step == old:
+        return []
+    scene.time = step
+    shift.moves.append((_SCENE_TIME, old, step))
+    return ["The flight is on another day than the map"]
+
+
+def _move_routes(scene: Scene, days: np.timedelta64, shift: Shift) -> list[str]:
+    walls = [wall for wall in scene.shown(VerticalSection) if isinstance(wall.path, Route)]
+    for wall in walls:
+        old = wall.path.departure
+        wall.path = replace(wall.path, departure=old + days)
+        shift.moves.append((_DEPARTURE, old, old + days))
+    return ["--time is on another day than the flight"] if walls else []
+
+
+def _in_words(moves: list[tuple[str, Time, Time]]) -> str:
+    """Of each kind of time, say where the first came from and where it has ended."""
+    ends: dict[str, tuple[Time, Time]] = {}
+    for what, old, new in moves:
+        first, last = ends.get(what, (old, old))
+        if not times.seconds_between(last, old):
+            ends[what] = first, new
+    return ", and ".join(
+        f"{what} moves from {times.caption(old)} to {times.caption(new)}"
+        for what, (old, new) in ends.items()
+        if times.seconds_between(old, new)
+    )
+
+
+def _as_asked(path: WallPath, request: Request) -> WallPath:
+    if isinstance(path, Route) and request.departure is not None:
+        return replace(path, departure=request.departure)
+    return path
+
+
+def _covers(field: Field, span: tuple[Time, Time]) -> bool:
+    if not all(isinstance(each, np.datetime64) for each in (field.times[0], *span)):
+        return False
+    start, end = times.as_seconds("time", np.array(span))
+    return not np.isnan(places_in_time(field, np.linspace(start, end, 25))).any()
+
+
+def _day(time: Time | None) -> np.datetime64:
+    if not isinstance(time, np.datetime64):
+        return np.datetime64("NaT", "D")
+    return time.astype("datetime64[D]")
+
+
+def _is_beside(time: np.datetime64, flight: Span) -> bool:
+    start, end = flight
+    return bool(_day(start) <= _day(time) <= _day(end) or start - _BESIDE <= time <= end + _BESIDE)

@@ -1,0 +1,52 @@
+"""What waypoints are called: by a plan's own names, and else by letters."""
+
+import itertools
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.tracks import curves
+from skyslice.tracks.tracks import WAYPOINT, Tracks
+
+MOST_WAYPOINTS = 1000
+
+
+def letter(index: int) -> str:
+    """Count from 0 as A, B, ... Z, AA, AB and on."""
+    before, last = divmod(index, 26)
+    return (letter(before - 1) if before else "") + string.ascii_uppercase[last]
+
+
+def moves_in(distances: Floats) -> Booleans:
+    """Tell which waypoints differ from the one before. A plan may repeat one, to climb there."""
+    return np.diff(distances, prepend=-1) > 0.007
+
+
+def labels_of(names: Sequence[str] | None, moves: Booleans) -> tuple[str, ...]:
+    """Return a text for each waypoint. One with no name gets its place's letter, or the next."""
+    taken, labels = set(names or ()), list[str]()
+    for index, place in enumerate((np.cumsum(moves) - 1).tolist()):
+        if names and names[index]:
+            labels.append(names[index])
+        elif not moves[index]:
+            labels.append(labels[-1])
+        else:
+            letters = map(letter, itertools.count(place))
+            labels.append(next(each for each in letters if each not in taken))
+            taken.add(labels[-1])
+    return tuple(labels)
+
+
+def corners_of(track: Tracks) -> Integers | None:
+    """Return the points at which a plan turns, or None for a track that is no plan.
+
+    A plan has a text for its waypoints' names. If it has times too, it names them all.
+    """
+    names = track.texts.get(WAYPOINT)
+    if names is None or len(names) > MOST_WAYPOINTS or np.isnan(track["lon"] + track["lat"]).any():
+        return None
+    if track.time is not None and (np.isnat(track.time).any() or not all(names)):
+        return None
+    return np.flatnonzero(moves_in(curves.distance_along(track["lon"], track["lat"])))
