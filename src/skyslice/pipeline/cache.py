@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from skyslice.interrupts import uninterrupted
+
 
 class Sized(Protocol):
     @property
@@ -47,6 +49,7 @@ class Cache(Generic[Item]):
         self._lock, self._thread = threading.RLock(), threading.local()
 
     @property
+    @uninterrupted
     def nbytes(self) -> int:
         with self._lock:
             while self._died:
@@ -55,6 +58,7 @@ class Cache(Generic[Item]):
                     self._remove(key)
             return self._nbytes
 
+    @uninterrupted
     def find(self, key: Hashable) -> Item | None:
         loose = _loosened(key)[0]
         with self._lock:
@@ -63,6 +67,7 @@ class Cache(Generic[Item]):
                 self._keep(loose, item)
             return item
 
+    @uninterrupted
     def put(self, key: Hashable, item: Item) -> Item:
         loose, owner = _loosened(key)
         reference = weakref.ref(item, lambda _: self._died.append(loose))
@@ -77,6 +82,7 @@ class Cache(Generic[Item]):
             self.make_room(0)
             return item
 
+    @uninterrupted
     def keep(self, key: Hashable, item: Item) -> None:
         """Keep an item that was put or found under `key`, even while passing."""
         loose = _loosened(key)[0]
@@ -94,6 +100,7 @@ class Cache(Generic[Item]):
         finally:
             self._thread.passing = before
 
+    @uninterrupted
     def make_room(self, nbytes: int) -> None:
         """Let go of the oldest items until `nbytes` more would fit, or all the rest are in use."""
         with self._lock:
