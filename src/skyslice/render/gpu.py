@@ -4,7 +4,6 @@ Resources are freed by dropping references: work that uses a destroyed one abort
 """
 
 import gc
-import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from skyslice import forks, interrupts
 from skyslice.errors import GraphicsError
 from skyslice.pipeline import cores
 from skyslice.render import native, wgsl
+from skyslice.render.adapters import find_adapter
 
 # WebGPU's portable limits. All is split to fit them, so what runs on one adapter runs on all.
 LARGEST_BINDING = 128 * 2**20
@@ -32,10 +32,6 @@ _LIMITS: dict[str, int | None] = {
     "max-texture-dimension-3d": 2048,
 }
 _WIDEST_BINDING = 2**30  # where an adapter allows it, for pages of a chain to share
-_NO_ADAPTER = (
-    "No graphics adapter was found. Install your GPU's driver, or Mesa's software ones: on Debian "
-    "and Ubuntu, 'apt install libegl1 libgl1-mesa-dri' or 'apt install mesa-vulkan-drivers'."
-)
 _BUFFER_USAGE = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
 
 QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
@@ -61,7 +57,7 @@ class Stats:
 
 class Gpu:
     def __init__(self) -> None:
-        adapter = _find_adapter()
+        adapter = find_adapter()
         sizes = "max-buffer-size", "max-storage-buffer-binding-size"
         self.widest_binding = min(_WIDEST_BINDING, *(adapter.limits[name] for name in sizes))
         wider = {name: max(_LIMITS[name] or 0, self.widest_binding) for name in sizes}
@@ -306,21 +302,3 @@ def high_and_low(values: Any) -> tuple[NDArray[np.float32], NDArray[np.float32]]
 
 def _bytes_of(data: NDArray[Any]) -> NDArray[np.uint8]:
     return np.ascontiguousarray(data).reshape(-1).view(np.uint8)
-
-
-def _find_adapter() -> wgpu.GPUAdapter:
-    # Mesa probes for Wayland, and prints errors on a machine with no session unless this is set.
-    stand_in = "XDG_RUNTIME_DIR" not in os.environ
-    log = logging.getLogger("wgpu")
-    level = log.level
-    try:
-        if stand_in:
-            os.environ["XDG_RUNTIME_DIR"] = "/tmp"
-        log.setLevel(logging.CRITICAL)  # it warns of each back end that is absent
-        return wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-    except RuntimeError:
-        raise GraphicsError(_NO_ADAPTER) from None
-    finally:
-        log.setLevel(level)
-        if stand_in:
-            del os.environ["XDG_RUNTIME_DIR"]
