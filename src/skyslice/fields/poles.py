@@ -12,9 +12,15 @@ SPOILT, TURNING = 2.5, 12
 
 
 def near_pole(grid: Grid, lat: Floats, cells: float) -> Booleans:
-    """A grid of meridians has narrow cells there, and so no such places."""
-    reach = -1 if isinstance(grid, LonLatGrid) else cells * grid.spacing
-    return (90 - np.abs(lat)) * METRES_PER_DEGREE < reach
+    """Tell which latitudes lie within so many cells of a pole."""
+    return np.abs(lat) > polar_latitude(grid, cells)
+
+
+def polar_latitude(grid: Grid, cells: float) -> float:
+    """Return the latitude so many cells from a pole. A grid of meridians needs no such cap."""
+    if isinstance(grid, LonLatGrid):
+        return np.inf
+    return 90 - cells * grid.spacing / METRES_PER_DEGREE
 
 
 def turned_sample(u: Field, v: Field, lon: Floats, lat: Floats, pressure: Floats) -> Complexes:

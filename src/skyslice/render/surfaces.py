@@ -68,7 +68,7 @@ class Surface:
 
     def spots(self, lattice: Lattice) -> wgpu.GPUBuffer:
         """Return a lattice's points as placing.wgsl takes them."""
-        return _spots(self.sheet, lattice, self._grid)
+        return _spots(self.sheet, lattice, poles.polar_latitude(self._grid, poles.SPOILT))
 
     def _place(self, field: Field, cut: Cut, samples: Samples, layout: Layout) -> None:
         levels, first_row = field.levels, 0
@@ -132,9 +132,9 @@ def _wall_mesh(columns: Columns, levels: int, layout: Layout) -> Mesh:
 
 
 @remembered(8)
-def _spots(sheet: Sheet, lattice: Lattice, grid: Grid) -> wgpu.GPUBuffer:
+def _spots(sheet: Sheet, lattice: Lattice, polar_latitude: float) -> wgpu.GPUBuffer:
     places = on_sheet(lattice, sheet)
-    places[poles.near_pole(grid, lattice.lat, poles.SPOILT)] = np.nan
+    places[np.abs(lattice.lat) > polar_latitude] = np.nan
     return gpu.get().buffer_of(np.nan_to_num(places, nan=-1e6).astype(np.float32))
 
 
