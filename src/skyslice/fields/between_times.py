@@ -8,6 +8,7 @@ from skyslice import times
 from skyslice.arrays import Floats, Integers
 from skyslice.errors import ArgumentError
 from skyslice.fields.field import Field
+from skyslice.times import Time
 
 _SAME, _DAY = 1e-3, 86_400  # seconds
 
@@ -44,6 +45,13 @@ def places_in_time(field: Field, seconds: Floats) -> Floats:
     return np.where(
         np.abs(axis[nearest] - seconds) < _SAME, nearest, np.where(inside, places, np.nan)
     )
+
+
+def runs_at(field: Field, seconds: Floats, member_index: int) -> list[Time]:
+    """Return the starts of the forecasts that give a field's values at these times, ascending."""
+    steps = (index for index, _, _ in weights_by_step(places_in_time(field, seconds)))
+    runs = (field.source.run_at(index, member_index) for index in steps)
+    return sorted({run for run in runs if run is not None})
 
 
 def weights_by_step(places: Floats) -> Iterator[tuple[int, Integers, Floats]]:

@@ -1,5 +1,6 @@
 """A section's cached samples, read back as an xarray data set."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -8,58 +9,90 @@ import xarray as xr
 from skyslice import times
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
-from skyslice.fields.quantities import WRF_THETA
+from skyslice.fields.periods import Period
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
 from skyslice.geodesy import wrap_longitude
-from skyslice.render import sampling
+from skyslice.render import cf_words, sampling
 from skyslice.render.sampling import Samples
 from skyslice.scene.paths import Columns
-from skyslice.scene.sections import LevelCut, Section
+from skyslice.scene.sections import Cut, LevelCut, Section
+from skyslice.times import Time
+
+_Span = tuple[Time, Time] | None
 
 _COORDINATES = {
     "lon": {"standard_name": "longitude"},
     "lat": {"standard_name": "latitude"},
     "time": {"standard_name": "time"},
+    "run": {"standard_name": "forecast_reference_time"},
     "member": {"standard_name": "realization", "units": "1"},
     "pressure": {"standard_name": "air_pressure", "positive": "down"},
     "surface_pressure": {"standard_name": "surface_air_pressure"},
     "distance": {"long_name": "distance along the path"},
 }
+_ABOUT = {"Conventions": "CF-1.11", "title": "A section by skyslice", "history": "Cut by skyslice"}
 
 
 def read_values(section: Section, steps: dict[Field, Step | None]) -> xr.Dataset:
-    """A field whose grid, levels or time differ from the first's gets its own coordinates."""
+    """Return a section's fields, each also under the name that it was asked for by.
+
+    A field whose grid, levels, time or period differ from the first's gets its own coordinates.
+    """
     held = sampling.sample(section, steps)
-    dataset = xr.Dataset(attrs={"Conventions": "CF-1.11", "title": "A section by skyslice"})
+    dataset = xr.Dataset(attrs=dict(_ABOUT))
+    periods: dict[str, _Span] = {}  # by the name of the time coordinate
+    names = {}
     for field in section.fields:
-        cut, step = (
-            section.cut(field),
-            steps[field.wind.u if isinstance(field, PathWind) else field],
-        )
-        if step:
-            step.check()
-        array = (
-            _level(field, cut, held.get(field))
-            if isinstance(cut, LevelCut)
-            else _wall(field, cut, held.get(field))
-        )
-        known = "" if field.standard_name == WRF_THETA else field.standard_name
-        words = {"long_name": field.long_name, "units": field.units, "standard_name": known}
-        array.attrs = {name: text for name, text in words.items() if text}
-        if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):
-            array.coords["time"] = "point", times.dates_of(cut.sampled_at)
-        elif step and field.times:
-            array.coords["time"] = field.times[step.time_index]
-        if step and field.members:
-            array.coords["member"] = field.members[step.member_index]
-        _describe(array)
-        name = field.name
-        while name in dataset.variables or name in array.coords:
+        cut = section.cut(field)
+        step = steps[field.wind.u if isinstance(field, PathWind) else field]
+        array, period = _array_of(field, cut, step, held.get(field))
+        span = (period.start, period.end) if period else None
+        name = cf_words.legal_name(field.name)
+        while name in dataset.variables or name in {*array.coords, *array.dims}:
             name += "_"
-        dataset[name] = _set_apart(array, dataset, name)
+        apart = _clashing(array, dataset)
+        if "time" in array.coords and periods.setdefault("time", span) != span:
+            apart.add("time")
+        array = array.rename({key: f"{key}_{name}" for key in apart})
+        time = f"time_{name}" if "time" in apart else "time"
+        array.attrs = cf_words.attributes_of(field, period, time)
+        # Otherwise each variable would be written with the pressures and times of all.
+        own = [str(key) for key in array.coords if key not in array.dims]
+        array.encoding["coordinates"] = " ".join(own) or None
+        dataset[name], periods[time], names[field] = array, span, name
+    for time, span in periods.items():
+        dataset.update(_bounds_of(dataset, time, span))
+    for field, name in names.items():
+        asked_as = cf_words.legal_name(field.output_name)
+        if asked_as not in {*dataset.variables, *dataset.dims}:
+            dataset[asked_as] = dataset[name].variable.copy(deep=False)
+            dataset[asked_as].attrs["comment"] = f"The same as {name}"
     return dataset
+
+
+def _array_of(
+    field: Field, cut: Cut, step: Step | None, samples: Samples | None
+) -> tuple[xr.DataArray, Period | None]:
+    """Return a field's values with their place, time, run and member; and their period."""
+    if step:
+        step.check()
+    array = _level(field, cut, samples) if isinstance(cut, LevelCut) else _wall(field, cut, samples)
+    run, period = None, None
+    if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):
+        array.coords["time"] = "point", times.dates_of(cut.sampled_at)
+        runs = between_times.runs_at(field, cut.sampled_at, step.member_index if step else 0)
+        run = runs[0] if len(runs) == 1 else None
+    elif step and field.times:
+        array.coords["time"], run = field.times[step.time_index], step.run
+        period = step.period if step.period and step.period.seconds else None
+    if run is not None:
+        array.coords["run"] = run
+    if step and field.members:
+        array.coords["member"] = field.members[step.member_index]
+    _describe(array)
+    return array, period
 
 
 def _describe(array: xr.DataArray) -> None:
@@ -68,17 +101,32 @@ def _describe(array: xr.DataArray) -> None:
         coordinate.attrs |= _COORDINATES.get(str(name), {})
         if not (coordinate.dtype.kind == "f" and np.isnan(coordinate.values).any()):
             coordinate.encoding["_FillValue"] = None
-        if name == "time":
-            day = times.iso(times.as_time(coordinate.values.flat[0]))[:10]
-            coordinate.encoding |= {"dtype": "float64", "units": f"seconds since {day}"}
+        if name in ("time", "run"):
+            first = times.as_time(coordinate.values.flat[0])
+            coordinate.encoding |= {
+                "dtype": "float64",
+                "units": f"seconds since {times.iso(first)[:10]}",
+                "calendar": getattr(first, "calendar", "proleptic_gregorian"),
+            }
 
 
-def _set_apart(array: xr.DataArray, dataset: xr.Dataset, name: str) -> xr.DataArray:
-    """Rename the coordinates that `dataset` has with other values, and those along them."""
+def _clashing(array: xr.DataArray, dataset: xr.Dataset) -> set[Hashable]:
+    """Return the coordinates that `dataset` has with other values, and those along them."""
     shared = [key for key in array.coords if key in dataset.coords]
     clashing = {key for key in shared if not array[key].variable.equals(dataset[key].variable)}
-    clashing |= {key for key in shared if clashing & set(array[key].dims)}
-    return array.rename({key: f"{key}_{name}" for key in clashing})
+    clashing |= {
+        key for key in array.dims if dataset.sizes.get(key, array.sizes[key]) != array.sizes[key]
+    }
+    return clashing | {key for key in shared if clashing & set(array[key].dims)}
+
+
+def _bounds_of(dataset: xr.Dataset, time: str, span: _Span) -> dict[str, xr.Variable]:
+    """Return the bounds of a time coordinate, and have it name them."""
+    if span is None:
+        return {}
+    coordinate, name = dataset.variables[time], f"{time}_bounds"
+    coordinate.attrs["bounds"] = name
+    return {name: xr.Variable("bounds", np.array(span), encoding=coordinate.encoding)}
 
 
 def _level(field: Field, cut: LevelCut, samples: Samples | None) -> xr.DataArray:

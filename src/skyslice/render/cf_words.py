@@ -1,0 +1,72 @@
+"""The names and attributes under which a section's fields are valid CF."""
+
+import re
+
+from skyslice import units
+from skyslice.fields.ensembles import Statistic
+from skyslice.fields.field import Field
+from skyslice.fields.periods import Period
+from skyslice.fields.quantities import WRF_THETA
+
+_PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+_SIGNS = str.maketrans(
+    {"+": " plus ", "−": " minus ", "×": " times ", "/": " over ", "^": " to the ", "Δ": " delta "}
+)
+_STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
+_NOT_STANDARD = (WRF_THETA, "edge_heights", "mid_layer_heights")
+_AS_DEPTH = "lwe_thickness_of_"
+_OVER_TIME = {"sum", "mean", "maximum", "minimum", "median", "mode", "range", "variance"}
+_OVER_TIME |= {"standard_deviation", "mid_range", "root_mean_square"}
+_OVER_MEMBERS = {
+    "mean": "mean",
+    "spread": "standard_deviation",
+    "minimum": "minimum",
+    "maximum": "maximum",
+}
+
+
+def legal_name(name: str) -> str:
+    """Return a file's own name as it is, and spell the signs of others: "a_plus_b" for "a+b"."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    spelt = re.sub(r"\|([^|]*)\|", r"abs \1", name).translate(_SIGNS)
+    spelt = "_".join(re.findall(r"[A-Za-z\d]+", spelt))[:200]
+    return spelt if spelt[:1].isalpha() else f"field_{spelt}".rstrip("_")
+
+
+def attributes_of(field: Field, period: Period | None, time: str) -> dict[str, str]:
+    """Describe a field. `time` is the name of the coordinate whose bounds are its `period`."""
+    attributes = {"long_name": field.long_name or field.name}
+    attributes |= units.cf_attributes(field.units, field.difference)
+    if "units" in attributes:
+        attributes["standard_name"] = _standard_name(field)
+    elif field.units:
+        attributes["long_name"] += f" ({field.units})"
+    methods = _over_time(period, time) if period else []
+    if isinstance(field, Statistic) and field.rule.kind in _OVER_MEMBERS:
+        methods.append(f"realization: {_OVER_MEMBERS[field.rule.kind]}")
+    attributes["cell_methods"] = " ".join(methods)
+    attributes["level_description"] = field.levels.surface or ""
+    attributes["source"] = field.origin
+    return {name: text for name, text in attributes.items() if text}
+
+
+def _standard_name(field: Field) -> str:
+    """Return the file's, unless it is none of CF's or has stopped being true."""
+    name = field.standard_name
+    if name in _NOT_STANDARD or not _STANDARD_NAME.fullmatch(name):
+        return ""
+    if field.difference and not units.is_difference("", name):
+        return ""
+    is_length = bool(units.metres_in(field.units)) or units.tidy(field.units) == "dam"
+    if name in ("geopotential", "surface_geopotential") and is_length:
+        return "geopotential_height" if name == "geopotential" else "surface_altitude"
+    if name.startswith(_AS_DEPTH) and units.tidy(field.units) == "kg m-2":  # as ecCodes has some
+        return name.removeprefix(_AS_DEPTH)
+    return name
+
+
+def _over_time(period: Period, time: str) -> list[str]:
+    """CF names the first method first, and a period the last, as in "mean of each maximum"."""
+    methods = [each.replace(" ", "_") for each in reversed(period.process.split(" of each "))]
+    return [f"{time}: {method}" for method in methods] if set(methods) <= _OVER_TIME else []
