@@ -85,6 +85,13 @@ def caption(time: Time) -> str:
     return iso(time)[:19].replace("T", " ").removesuffix(":00") + " UTC"
 
 
+def span(first: Time, last: Time) -> str:
+    """Return two times as they are printed on a chart, with the date once if they share it."""
+    length = 19 if abs(seconds_between(first, last)) < 120 else 16  # with seconds
+    start, end = (iso(time)[:length].replace("T", " ") for time in (first, last))
+    return caption(first) if start == end else f"{start} to {end.removeprefix(start[:11])} UTC"
+
+
 def seconds_between(start: Time, end: Time) -> float:
     """Return `end` − `start`. If one is in a model's calendar, the other is read in it too."""
     if isinstance(start, np.datetime64) and isinstance(end, np.datetime64):

@@ -9,6 +9,7 @@ from skyslice.pipeline.memo import Memo
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
+from skyslice.scene.section_styles import display_of_variable
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
 
@@ -90,9 +91,9 @@ def _facts(pick: Pick) -> list[tuple[str, str]]:
     if tracks.frame:  # the numbers are the track's own, whatever the scene's frame
         facts.append(("frame", tracks.frame))
     for name, values in tracks.variables.items():
-        units = "°" if name in ("lon", "lat") else " " + typeset_units(tracks.units_of(name))
-        facts.append(
-            (name, "missing" if np.isnan(values[point]) else f"{values[point]:.6g}{units}")
-        )
+        display = display_of_variable(tracks, name)
+        units = "°" if name in ("lon", "lat") else " " + typeset_units(display.units)
+        value = display.shown(values[point])
+        facts.append((name, "missing" if np.isnan(value) else f"{value:.6g}{units}"))
     facts += [(name, str(texts[point])) for name, texts in tracks.texts.items() if texts[point]]
     return facts[:_MOST_FACTS]

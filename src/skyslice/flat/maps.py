@@ -1,15 +1,17 @@
-"""A horizontal section as a map. The axes count degrees, or on a projection metres."""
+"""A horizontal section as a map. The axes count degrees, metres or cartopy's units."""
 
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
 
 from skyslice.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
-from skyslice.flat import styles
+from skyslice.flat import geoaxes, styles
 from skyslice.flat.material import Material
 from skyslice.flat.styles import PAPER, POINTS
 from skyslice.geodesy import METRES_PER_DEGREE
@@ -17,6 +19,7 @@ from skyslice.scene import basemap, streambarbs
 from skyslice.scene.contour_parts import as_text
 from skyslice.scene.extremes import peaks
 from skyslice.scene.layouts import FlatLayout, MapLayout, place_on, shift_into
+from skyslice.scene.notices import Paper
 from skyslice.scene.paths import Columns
 from skyslice.scene.sections import HorizontalSection
 from skyslice.scene.sheets import level_sheet, wall_foot
@@ -26,15 +29,21 @@ from skyslice.scene.worlds import Map
 _FIRST = np.zeros(1, int)
 
 
-def draw(ax: Any, material: Material, level: HorizontalSection) -> None:
-    world = material.model.world
-    layout = Map(getattr(world, "crs", None)).fit([level.footprint()], False, None)
+def draw(ax: Any, material: Material, level: HorizontalSection) -> Paper:
+    """Draw a level, and the scene's tracks and paths over it."""
+    if geoaxes.is_geographic(ax):
+        layout: FlatLayout = geoaxes.layout_on(ax, level.footprint())
+    else:
+        crs = getattr(material.model.world, "crs", None)
+        layout = Map(crs).fit([level.footprint()], False, None)
+        _ticks(ax, layout)
     frame(ax, layout, material.model.basemap)
-    _ticks(ax, layout)
     mesh = cache(partial(_mesh, material, level, layout))
     styles.fill_and_contours(ax, material, level, mesh)
     for style in (
-        each for each in level.contours if each.extremes and each.field in material.values
+        each
+        for each in level.contours
+        if each.extremes and np.isfinite(material.values.get(each.field, np.nan)).any()
     ):
         x, y, values = mesh(style.field)
         _extremes(
@@ -47,14 +56,27 @@ def draw(ax: Any, material: Material, level: HorizontalSection) -> None:
     _glyphs(ax, material, level, layout)
     if level.streambarbs and all(field in material.values for field in level.streambarbs.wind):
         _streams(ax, material, level, layout)
-    for layer in material.tracks:
-        (drawing := TrackDrawing(layer)).update(layout, PAPER, material.model.now)
-        chain = drawing.path.chain
-        styles.track(ax, drawing, on_page(layout, chain[:]), chain.arrays().get("values"))
-        if drawing.bar:
-            styles.color_bar(ax, drawing.bar)
+    paper = _tracks(ax, material, layout)
+    seen = [each for each in paper.drawings if each.layer not in paper.off_map]
+    styles.color_bars(ax, material, level, seen)
     for wall, names in material.letters.items():
         path_of(ax, layout, wall.columns, names, 9)
+    return paper
+
+
+def _tracks(ax: Any, material: Material, layout: FlatLayout) -> Paper:
+    drawings, off_map = [], set()
+    box = Bbox(on_page(layout, layout.bounds.corners[[0, -1]]))
+    for layer in material.tracks:
+        drawings.append(drawing := TrackDrawing(layer))
+        drawing.update(layout, PAPER, material.model.now)
+        chain = drawing.path.chain
+        points = on_page(layout, chain[:])
+        if box.count_contains(points) or (len(points) and Path(points).intersects_bbox(box, False)):
+            styles.track(ax, drawing, points, chain.arrays().get("values"))
+        else:
+            off_map.add(layer)
+    return Paper(material.top, drawings, off_map)
 
 
 def frame(ax: Any, layout: FlatLayout, coasts: bool = True) -> None:
@@ -64,7 +86,8 @@ def frame(ax: Any, layout: FlatLayout, coasts: bool = True) -> None:
         ylim=(bottom, top),
         aspect=1 / layout.squeeze if isinstance(layout, MapLayout) else 1,
     )
-    for line in basemap.ground_lines(layout, PAPER) if coasts else ():
+    lines = basemap.ground_lines(layout, PAPER) if coasts else []
+    for line in lines[:-1] if geoaxes.is_geographic(ax) else lines:  # they have their own edge
         shown = line.coarse if line.coarse and _pixel(ax, layout) > line.coarse_from else line
         styles.polyline(ax, shown, on_page(layout, shown.points), 2)
 
@@ -91,7 +114,8 @@ def path_of(
 
 def on_page(layout: FlatLayout, points: Floats) -> Floats:
     if not isinstance(layout, MapLayout):
-        return points[..., :2]
+        is_cartopys = isinstance(layout.projection, geoaxes.AxesProjection)
+        return points[..., :2] / (layout.projection.metres if is_cartopys else 1)
     return points[..., :2] / METRES_PER_DEGREE / (layout.squeeze, 1) + (layout.centre, 0)
 
 
@@ -103,10 +127,8 @@ def _pixel(ax: Any, layout: FlatLayout) -> float:
 
 def _ticks(ax: Any, layout: FlatLayout) -> None:
     south, _, west, _ = basemap.graticule_labels(layout)
-    limits = ax.get_xlim(), ax.get_ylim()
     ax.set_xticks(on_page(layout, south.anchors)[:, 0], south.texts)
     ax.set_yticks(on_page(layout, west.anchors)[:, 1], west.texts)
-    ax.set(xlim=limits[0], ylim=limits[1])
 
 
 def _mesh(

@@ -1,6 +1,7 @@
 """skyslice's styles in matplotlib's terms."""
 
 import itertools
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -15,12 +16,11 @@ from skyslice.fields.field import Field
 from skyslice.flat.material import Material
 from skyslice.scene.colors import ColorScale, Theme, theme_for
 from skyslice.scene.contour_parts import as_text, parts_of
-from skyslice.scene.legend import Bar
+from skyslice.scene.legend import Bar, merged
 from skyslice.scene.lines.styles import SOLID
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.section_styles import Fill
 from skyslice.scene.sections import Section
-from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.wind_styles import Glyphs
 from skyslice.tracks.routes import KNOT
@@ -30,6 +30,7 @@ POINTS = 0.7  # to a logical pixel
 
 Mesh = Callable[[Field], tuple[Floats, Floats, Floats]]
 
+_NO_VALUE = "0.6"  # the grey of a track where its variable is missing
 _MOST_VECTORS = 200_000  # segments of tracks; more are one picture within the figure
 
 
@@ -60,19 +61,19 @@ def fill_and_contours(ax: Any, material: Material, section: Section, mesh: Mesh)
             if style.labels:
                 for label in ax.clabel(lines, fmt=as_text, fontsize=7, inline_spacing=3):
                     label.set(clip_on=True, in_layout=False)
-    for fill in {each.legend_key: each for each in section.fills if drawable(each.field)}.values():
-        title = fill.field.long_name[:1].upper() + fill.field.long_name[1:]
-        low, high = (fill.display.shown(end(mesh(fill.field)[2])) for end in (np.nanmin, np.nanmax))
-        scale = material.scales.fills[fill]
-        color_bar(
-            ax,
-            Bar(
-                scale,
-                title,
-                typeset_units(fill.display.units),
-                ends=(low < scale.edges[0], high > scale.edges[-1]),
-            ),
-        )
+
+
+def color_bars(ax: Any, material: Material, section: Section, tracks: list[TrackDrawing]) -> None:
+    """Add the bars of a section and of the tracks drawn on it, one for each scale."""
+    bars = []
+    for fill in section.fills:
+        if material.scales.ranges[section, fill.field] and (
+            bar := material.scales.bar_of(section, fill)
+        ):
+            title = fill.field.long_name
+            bars.append(bar._replace(name=title[:1].upper() + title[1:]))
+    for bar in merged(bars + [drawing.bar for drawing in tracks if drawing.bar]):
+        _color_bar(ax, bar)
 
 
 def dashes(pattern: int) -> Any:
@@ -87,12 +88,12 @@ def dashes(pattern: int) -> Any:
 def mappable(scale: ColorScale) -> dict[str, Any]:
     table = scale.table / 255
     colors = ListedColormap(table[1:-1]).with_extremes(
-        under=table[0], over=table[-1], bad=(0, 0, 0, 0)
+        under=table[0], over=table[-1], bad=_NO_VALUE
     )
     return {"cmap": colors, "norm": BoundaryNorm(scale.edges, len(table) - 2)}
 
 
-def color_bar(ax: Any, bar: Bar) -> None:
+def _color_bar(ax: Any, bar: Bar) -> None:
     extend = ["neither", "min", "max", "both"][int(bar.ends[0]) + 2 * int(bar.ends[1])]
     edges, many = bar.scale.edges, bar.scale.continuous and not bar.scale.log
     drawn = ax.figure.colorbar(
@@ -101,7 +102,7 @@ def color_bar(ax: Any, bar: Bar) -> None:
         fraction=0.04, ticks=MaxNLocator(7) if many else edges[:: len(edges) // 13 + 1],
         format=FuncFormatter(lambda value, _: as_text(value, 4)),
     )  # fmt: skip
-    drawn.set_label(bar.name + f" ({bar.units})" * bool(bar.units))
+    drawn.set_label(textwrap.fill(f"{bar.name} ({bar.units})" if bar.units else bar.name, 70))
     drawn.minorticks_off()
     if bar.falling:
         drawn.ax.invert_yaxis()
@@ -158,23 +159,26 @@ def polyline(ax: Any, line: Polyline, xy: Floats, zorder: float) -> None:
 
 def track(ax: Any, drawing: TrackDrawing, xy: Floats, values: Floats | None) -> None:
     layer, zorder = drawing.layer, 6
-    look = {
+    look: dict[str, object] = {
         "linewidth": layer.width * POINTS * 0.8,
         "alpha": layer.opacity,
         "zorder": zorder,
         "rasterized": len(xy) > _MOST_VECTORS,
     }
-    if values is None or not drawing.bar:
-        ax.plot(
-            *xy.T, color=layer.color or PAPER.track, linestyle=dashes(layer.dashes.pattern), **look
-        )
+    points_only = not drawing.path.has_line
+    if values is None or not drawing.scale:
+        look |= {"color": layer.color or PAPER.track, "marker": "." if points_only else None}
+        ax.plot(*xy.T, linestyle=dashes(layer.dashes.pattern), **look)
+        return
+    if points_only:
+        ax.scatter(*xy.T, 9, values, plotnonfinite=True, **mappable(drawing.scale), **look)
         return
     segments: Any = np.stack([xy[:-1], xy[1:]], axis=1)
     joined = np.isfinite(segments).all(axis=(1, 2))
     middles = (values[:-1] + values[1:])[joined] / 2
     ax.add_collection(
         LineCollection(
-            segments[joined], array=middles, capstyle="round", **mappable(drawing.bar.scale), **look
+            segments[joined], array=middles, capstyle="round", **mappable(drawing.scale), **look
         ),
         autolim=False,
     )

@@ -18,12 +18,18 @@ from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.io import natural_earth
 from skyslice.scene import curtains, section_tracks
 from skyslice.scene.layer import Footprint
+from skyslice.scene.notices import Paper
 from skyslice.scene.paths import Columns
 from skyslice.scene.sections import VerticalSection
 from skyslice.scene.trajectories.drawing import TrackDrawing
+from skyslice.scene.trajectories.heights import drawn_pressure
+from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Map
 from skyslice.tracks import curves
+from skyslice.tracks.tracks import Tracks
 from skyslice.units import FLIGHT_LEVEL
+
+_Box = tuple[float, float, float, float]  # left, bottom, width and height, in shares of the axes
 
 _BOTTOM = 1040.0  # hPa
 _PRESSURES = (
@@ -52,7 +58,8 @@ _PRESSURES = (
 )
 
 
-def draw(ax: Any, material: Material, wall: VerticalSection) -> None:
+def draw(ax: Any, material: Material, wall: VerticalSection) -> Paper:
+    """Draw a wall, with its own track and the places where the scene's tracks cross it."""
     columns = wall.columns
     _pressure_axes(ax, material.top, wall.flight_levels)
     _distance_axes(ax, columns, material.letters[wall])
@@ -68,8 +75,11 @@ def draw(ax: Any, material: Material, wall: VerticalSection) -> None:
             zorder=5,
         )
     _glyphs(ax, material, wall)
-    _tracks(ax, material, wall)
-    _locator(ax, wall, material.letters[wall])
+    own = _own_track(ax, material, wall)
+    crossing = _crossings(ax, material, wall)
+    styles.color_bars(ax, material, wall, own)
+    _locator(ax, wall, material.letters[wall], _free_corner(ax, own))
+    return Paper(material.top, own + crossing)
 
 
 def _pressure_axes(ax: Any, top: float, flight_levels: bool) -> None:
@@ -198,46 +208,55 @@ def _at(material: Material, column: Any, pressure: Floats, field: Field) -> Floa
     return interpolate(volume, field.levels, stencil, 100 * pressure)
 
 
-def _tracks(ax: Any, material: Material, wall: VerticalSection) -> None:
-    layout = Map().fit([wall.footprint()], False, None)
-    for line in curtains.lines_of(
-        wall, material.scales.fills.get(wall.fill) if wall.fill else None
-    ):
-        (drawing := TrackDrawing(line)).update(layout, PAPER, None)
-        track = line.tracks
-        xy = np.stack(
-            [
-                curves.distance_along(track["lon"], track["lat"]) / 1000,
-                section_tracks.drawn_pressure(track),
-            ],
-            axis=1,
-        )
-        styles.track(ax, drawing, xy, track[line.variable] if line.variable else None)
-        if drawing.bar and not wall.measurement:
-            styles.color_bar(ax, drawing.bar)
+def _drawing_of(layer: Trajectories, material: Material, wall: VerticalSection) -> TrackDrawing:
+    layout, drawing = Map().fit([wall.footprint()], False, None), TrackDrawing(layer)
+    drawing.update(layout, PAPER, None, None, material.model.atmospheres_for(layer.first, wall))
+    return drawing
+
+
+def _on_page(track: Tracks) -> Floats:
+    kilometres = curves.distance_along(track["lon"], track["lat"]) / 1000
+    return np.stack([kilometres, drawn_pressure(track)], axis=1)
+
+
+def _own_track(ax: Any, material: Material, wall: VerticalSection) -> list[TrackDrawing]:
+    scale = material.scales.fills.get(wall.fill) if wall.fill else None
+    lines = curtains.lines_of(wall, scale, material.model)
+    drawings = [_drawing_of(line, material, wall) for line in lines]
+    for drawing, line in zip(drawings, lines, strict=True):
+        values = line.tracks[line.variable] if line.variable else None
+        styles.track(ax, drawing, _on_page(line.tracks), values)
+    return drawings
+
+
+def _crossings(ax: Any, material: Material, wall: VerticalSection) -> list[TrackDrawing]:
+    """Mark where tracks pass through, and return the drawings of those that do."""
+    crossing = []
     for layer in (each for each in material.tracks if each.first.vertical):
-        if len(found := section_tracks.crossings_of(wall, layer.tracks)):
+        drawing = _drawing_of(layer, material, wall)
+        if len(found := section_tracks.crossings_of(wall, drawing.path.placed.whole())):
+            crossing.append(drawing)
             many = len(found) > 2000
             ax.scatter(
                 found["distance"] / 1000,
-                section_tracks.drawn_pressure(found),
+                drawn_pressure(found),
                 3 if many else 14,
                 "white",
                 edgecolors="black",
                 linewidths=0.3 if many else 0.8,
                 zorder=6,
             )
+    return crossing
 
 
-def _free_corner(ax: Any, wall: VerticalSection) -> tuple[float, float, float, float]:
-    """Return a box, in shares of the axes, that covers least of the track."""
+def _free_corner(ax: Any, own: list[TrackDrawing]) -> _Box:
+    """Return a box that covers least of the wall's own track."""
     boxes = [(x, y, 0.2, 0.265) for y in (0.72, 0.1) for x in (0.79, 0.01, 0.4)]
-    if (track := wall.track) is None or not track.vertical:
+    if not own:
         return boxes[0]
-    across = curves.distance_along(track["lon"], track["lat"]) / wall.columns.distance[-1]
-    upward = np.log(_BOTTOM / section_tracks.drawn_pressure(track)) / np.log(
-        _BOTTOM / ax.get_ylim()[1]
-    )
+    kilometres, pressure = _on_page(own[0].layer.tracks).T
+    across = kilometres / ax.get_xlim()[1]
+    upward = np.log(_BOTTOM / pressure) / np.log(_BOTTOM / ax.get_ylim()[1])
     return min(
         boxes,
         key=lambda b: np.sum(
@@ -246,7 +265,7 @@ def _free_corner(ax: Any, wall: VerticalSection) -> tuple[float, float, float, f
     )
 
 
-def _locator(ax: Any, wall: VerticalSection, names: tuple[str, ...]) -> None:
+def _locator(ax: Any, wall: VerticalSection, names: tuple[str, ...], place: _Box) -> None:
     region = wall.columns.extent
     more = max(0.12 * (region.east - region.west), 0.12 * (region.north - region.south), 2)
     wider = region._replace(
@@ -256,9 +275,7 @@ def _locator(ax: Any, wall: VerticalSection, names: tuple[str, ...]) -> None:
         north=min(region.north + more, 90),
     )
     layout = Map("lonlat").fit([Footprint(wider, 100)], False, None)
-    inset = ax.inset_axes(
-        _free_corner(ax, wall), zorder=9, xticks=[], yticks=[], facecolor=PAPER.sea
-    )
+    inset = ax.inset_axes(place, zorder=9, xticks=[], yticks=[], facecolor=PAPER.sea)
     land, box = natural_earth.land(layout.extent)
     inset.imshow(
         np.dstack([np.broadcast_to(PAPER.land[:3], (*land.shape, 3)), land / 255]).astype(

@@ -1,7 +1,7 @@
 """Says in words what a scene shows: the quantities, where they are cut, and when."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -14,16 +14,16 @@ from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, omega_words
 from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.pipeline.remembering import remembered
+from skyslice.scene import track_captions
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
 from skyslice.scene.model import SceneModel
+from skyslice.scene.notices import Paper, notices_of
 from skyslice.scene.paths import Columns
 from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.times import Time
-from skyslice.tracks.tracks import GROUND, IN_MEMORY, PRESSURE_ALTITUDE
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
 
@@ -32,28 +32,26 @@ def caption_of(
     model: SceneModel,
     levels: ContourLevels,
     letters: Mapping[VerticalSection, tuple[str, ...]] | None = None,
-    lineless: Container[tuple[Section, Contours]] = (),
+    lineless: Collection[tuple[Section, Contours]] = (),
+    blank: Collection[tuple[Section, Field]] = (),
+    paper: Paper | None = None,
 ) -> Caption:
-    """An empty title removes the caption. Tracks are named only if they come from a file.
+    """Return the title and the lines under it. An empty title leaves only the notices.
 
-    `lineless` are the contours whose field reaches none of their levels.
+    `lineless` are the contours whose field reaches none of their levels, and `blank` the fields
+    with no value on their sections. `paper` is given for a flat figure.
     """
-    sections, letters = model.shown(Section), letters or waypoint_letters(model)
-    frame, tracks, left_out = model.space_frame(), [], []
-    for layer in model.shown(Trajectories):
-        if reason := frame and frame.misfit(layer):
-            left_out.append(f"Not shown: {reason}")
-        elif layer.first.origin != IN_MEMORY:
-            tracks.append(_about_tracks(layer, frame and frame.axes_for(layer)))
+    notices = tuple(notices_of(model, blank, paper))
     if model.title == "":
-        return Caption("", tuple(left_out))
-    tracks += left_out
+        return Caption("", notices)
+    sections, letters = model.shown(Section), letters or waypoint_letters(model)
+    tracks = track_captions.about_layers(model, paper)
+    clock = None if paper else track_captions.time_of_lines(model)
     if not sections:
-        trails = any(layer.trail or "now" in layer.markers for layer in model.shown(Trajectories))
-        if tracks and trails and model.time is not None:
-            tracks.append(f"At {times.caption(model.time)}")
-        title, *lines = [model.title or "", *tracks] if model.title or not tracks else tracks
-        return Caption(title, tuple(lines))
+        lines = [*tracks, f"At {clock}"] if clock else tracks
+        if model.title or not (lines and track_captions.names_any(model)):
+            return Caption(model.title or "", (*lines, *notices))
+        return Caption(lines[0], (*lines[1:], *notices))
 
     places = {section: _place(section, letters) for section in sections}
     by_quantity: dict[str, list[str]] = {}
@@ -62,12 +60,18 @@ def caption_of(
     title = "; ".join(
         f"{quantity} {' and '.join(where)}".strip() for quantity, where in by_quantity.items()
     )
-    fields = dict.fromkeys(field for section in sections for field in section.fields)
-    facts = [*_validity(model, sections), *dict.fromkeys(field.origin for field in fields)]
-    details = [_about_contours(sections, places, levels, lineless), *_about_winds(sections)]
-    details += [_about_path(wall, names) for wall, names in letters.items() if wall in sections]
-    lines = [" · ".join(facts), " · ".join(filter(None, details)), " · ".join(tracks)]
-    return Caption(model.title or title, tuple(filter(None, lines)))
+    facts = _validity(model, sections)
+    if clock and not (facts and all(fact.startswith(f"Valid {clock}") for fact in facts)):
+        facts.append(f"Tracks at {clock}")
+    facts += dict.fromkeys(field.origin for section in sections for field in section.fields)
+    walls = [wall for wall in letters if wall in sections]
+    unreached = {(s, style) for s, style in lineless if (s, style.field) not in blank}
+    details = [_about_contours(sections, places, levels, unreached), *_about_winds(sections)]
+    details += [_about_path(wall, letters[wall]) for wall in walls]
+    tracks = [*(track_captions.about_curtain(model, wall) for wall in walls), *tracks]
+    parts = [title, *facts] if model.title else facts, details, tracks
+    lines = [" · ".join(filter(None, part)) for part in parts]
+    return Caption(model.title or title, (*filter(None, lines), *notices))
 
 
 def waypoint_letters(model: SceneModel) -> dict[VerticalSection, tuple[str, ...]]:
@@ -126,7 +130,7 @@ def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
                 state = _state_of_curtain(field, cut, step)
             else:
                 state = _state_of(step)
-            names_by_state.setdefault(state, {})[field.name] = None
+            names_by_state.setdefault(state, {})[field.output_name] = None
     several = len(names_by_state) > 1
     return [
         state + f" ({', '.join(names)})" * several
@@ -138,15 +142,17 @@ def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
 @remembered(4, source_of)
 def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
     assert columns.sampled_at is not None
-    first, last = (
-        times.caption(times.from_seconds(round(s)))
-        for s in (columns.sampled_at.min(), columns.sampled_at.max())
-    )
-    span = f"{first[:16]} to {last[:16].removeprefix(first[:11])} UTC"
-    parts = [f"Section valid {first}" if first == last else f"Section as passed, {span}"]
+    seconds = columns.sampled_at
+    span = track_captions.span_of(round(seconds.min()), round(seconds.max()))
+    parts = [f"Section as passed, {span}" if " to " in span else f"Section valid {span}"]
     if outside := np.isnan(between_times.places_in_time(field, columns.sampled_at)).mean():
         share = "all" if outside == 1 else f"{min(max(outside, 0.01), 0.99):.0%}"
         parts.append(f"{share} of it outside the forecast's times")
+    runs = between_times.runs_at(field, seconds, step.member_index)
+    if len(runs) == 1 and len(field.times) > 1:
+        parts.append(f"run {times.caption(runs[0])}")
+    elif len(runs) > 1 and len(field.runs) < len(field.times):  # each analysis is its own run
+        parts.append(f"runs {times.span(runs[0], runs[-1])}")
     if step.period:
         parts.append(summary(field.source.periods, field.runs, most=4))
     return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
@@ -246,39 +252,10 @@ def _spacing(levels: tuple[float, ...], units: str) -> str:
 
 
 def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
-    track = wall.track
-    rough = (
-        track is not None
-        and track.vertical == ("height",)
-        and track.height_reference != PRESSURE_ALTITUDE
-    )
     if len(names) > 8:
         names = names[0], names[-1]
     points = wall.waypoints if len(names) > 2 else (wall.waypoints[0], wall.waypoints[-1])
-    return (
-        ", ".join(
-            f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
-            for name, (lon, lat) in zip(names, points, strict=True)
-        )
-        + "; the track's heights are drawn as pressure altitudes" * rough
+    return ", ".join(
+        f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
+        for name, (lon, lat) in zip(names, points, strict=True)
     )
-
-
-def _about_tracks(layer: Trajectories, axes: str | None) -> str:
-    count = layer.growing.count
-    tracks, names = layer.first, layer.first.names
-    named = count == 1 and names is not None and names[0] not in ("", tracks.origin)
-    name = f" ({' '.join(names[0][:60].split())})" if named and names is not None else ""
-    text = f"{count:,} track{'s' * (count != 1)}{name}: {tracks.origin}"
-    if np.isfinite(layer.latest):
-        ends = layer.growing.earliest, layer.latest
-        length = 19 if ends[1] - ends[0] < 120 else 16  # with seconds
-        first, last = (times.iso(times.from_seconds(s))[:length].replace("T", " ") for s in ends)
-        text += f", {first} to {last.removeprefix(first[:11])} UTC"
-    if tracks.centre:
-        kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
-        frame = f"{tracks.frame}, shown in {axes}," if axes else tracks.frame
-        text += f"; {frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
-    if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
-        text += "; heights above ground, drawn over flat ground"
-    return text

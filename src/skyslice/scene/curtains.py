@@ -10,10 +10,13 @@ from skyslice.errors import ArgumentError, unknown_name
 from skyslice.pipeline.remembering import remembered
 from skyslice.scene.colors import ColorScale, as_color
 from skyslice.scene.section_styles import Display, Fill
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.trajectories import heights
+from skyslice.scene.trajectories.heights import Atmospheres, Placed
+from skyslice.scene.trajectories.layer import Trajectories, variable_of
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
 if TYPE_CHECKING:
+    from skyslice.scene.model import SceneModel
     from skyslice.scene.sections import VerticalSection
 
 
@@ -24,10 +27,10 @@ def check(wall: "VerticalSection") -> None:
             raise ArgumentError(
                 "measurement= needs a track for a path, and a fill to share its scale."
             )
-        if wall.measurement not in track.variables:
+        if not track.name_of(wall.measurement):
             raise unknown_name("variable", wall.measurement, track.variables, track.origin)
-        _in_units_of(track, wall.measurement, wall.fill.display)
-    if wall.track_color is not None and (track is None or wall.track_color not in track.variables):
+        _in_units_of(track, wall.measurement, wall.fill.display, wall.fill.field.difference)
+    if wall.track_color is not None and (track is None or not variable_of(track, wall.track_color)):
         as_color("track_color", wall.track_color)
 
 
@@ -35,30 +38,49 @@ def measured_range(wall: Any, fill: Fill) -> list[tuple[float, float]]:
     """Return what the fill's scale must hold for the track: all but stray values."""
     if fill is not wall.fill or not getattr(wall, "measurement", None):
         return []
-    values = _in_units_of(wall.track, wall.measurement, fill.display)[wall.measurement]
+    track = _in_units_of(wall.track, wall.measurement, fill.display, fill.field.difference)
+    values = track[wall.measurement]
     known = values[np.isfinite(values)]
     return [tuple(np.percentile(known, (1, 99)).tolist())] if len(known) else []
 
 
-def lines_of(wall: "VerticalSection", scale: ColorScale | None) -> list[Trajectories]:
+def shows_track(wall: "VerticalSection") -> bool:
+    """Tell whether a track is drawn in a wall."""
+    is_wanted = wall.track_color is not None or wall.measurement is not None
+    return is_wanted and wall.track is not None and bool(wall.track.vertical)
+
+
+def placed_track(wall: "VerticalSection", atmospheres: Atmospheres) -> Placed:
+    """Return a curtain's track, with the pressures at which models put its geometric heights."""
+    assert wall.track is not None
+    return _placed(wall, wall.track, atmospheres)
+
+
+def lines_of(
+    wall: "VerticalSection", scale: ColorScale | None, scene: "SceneModel"
+) -> list[Trajectories]:
     """Return a casing, and the line in it. `scale` is the fill's."""
-    track = wall.track
-    if (
-        track is None
-        or not track.vertical
-        or (wall.track_color is None and wall.measurement is None)
-    ):
+    if wall.track is None or not shows_track(wall):
         return []
-    if wall.measurement and wall.fill and scale:
-        return _lines(
-            _in_units_of(track, wall.measurement, wall.fill.display), wall.measurement, scale
-        )
+    track = placed_track(wall, scene.atmospheres_for(wall.track, wall)).tracks
+    if wall.measurement and (fill := wall.fill) and scale:
+        track = _in_units_of(track, wall.measurement, fill.display, fill.field.difference)
+        return _lines(track, wall.measurement, scale)
     return _lines(track, wall.track_color or "black", None)
 
 
 @remembered(4)
+def _placed(wall: "VerticalSection", track: Tracks, atmospheres: Atmospheres) -> Placed:
+    found = heights.placed(track, atmospheres)
+    if not atmospheres:
+        return found
+    variables = {**track.variables, "pressure": heights.drawn_pressure(found.tracks)}
+    return found._replace(tracks=replace(track, variables=variables))
+
+
+@remembered(4)
 def _lines(track: Tracks, color: Any, scale: ColorScale | None) -> list[Trajectories]:
-    colored, track = color in track.variables, replace(track, origin=IN_MEMORY)
+    colored, track = bool(variable_of(track, color)), replace(track, origin=IN_MEMORY)
     casing = Trajectories(track, "black" if colored else "white", 7.5 if colored else 4.5)
     line = Trajectories(track, color, 5 if colored else 2.2, cmap=scale)
     casing.lift, line.lift = 8, 20
@@ -66,9 +88,12 @@ def _lines(track: Tracks, color: Any, scale: ColorScale | None) -> list[Trajecto
 
 
 @remembered(4)
-def _in_units_of(track: Tracks, name: str, display: Display) -> Tracks:
+def _in_units_of(track: Tracks, name: str, display: Display, difference: bool) -> Tracks:
     """A measurement that names no units is taken to have the field's."""
-    own = track.units_of(name)
-    factor, offset = units.conversion(own, display.units) if own and display.units else display[1:]
-    variables = {**track.variables, name: track[name] * factor + offset}
+    name = track.name_of(name) or name
+    own, shown = track.units_of(name), display
+    if own and display.units:
+        difference = difference or name in track.differences
+        shown = Display(display.units, *units.conversion(own, display.units, difference))
+    variables = {**track.variables, name: shown.shown(track[name])}
     return replace(track, variables=variables, units={**track.units, name: display.units})

@@ -26,11 +26,13 @@ from skyslice.scene.section_tracks import marks_of
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
 from skyslice.scene.space_frame import SpaceFrame, frame_of
-from skyslice.scene.trajectories import placing
+from skyslice.scene.trajectories import heights, placing
 from skyslice.scene.trajectories.drawing import TrackDrawing
+from skyslice.scene.trajectories.heights import Atmospheres
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Globe, Map, Space, World
 from skyslice.times import Time
+from skyslice.tracks.tracks import Tracks
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
@@ -205,11 +207,19 @@ class SceneModel(Live):
     ) -> "SceneModel":
         """Return this scene with other layers, time and member: what is ready, while it waits."""
         shown = copy.copy(self)
-        vars(shown).update(_layers=tuple(layers), _time=time, member=member, layout=self.layout)
+        vars(shown).update(_layers=tuple(layers), _time=time, member=member)
+        vars(shown).update(layout=self.layout, atmospheres_for=self.atmospheres_for)
         return shown
 
     def steps_of(self, section: Section) -> dict[Field, Step | None]:
         return section.steps_at(self.time, self.member)
+
+    def atmospheres_for(self, tracks: Tracks, first: Section | None = None) -> Atmospheres:
+        """Return what places the tracks' heights: the models of all sections, hidden ones too."""
+        if not heights.is_geometric(tracks):
+            return ()
+        sections = [layer for layer in (first, *self._layers) if isinstance(layer, Section)]
+        return heights.suited_to(tracks, sections, self.time, self.member)
 
     def layout(self) -> Layout | None:
         """Return the world fitted to the content, or None in `Space`."""
@@ -256,29 +266,32 @@ class SceneModel(Live):
     @uninterrupted
     def drawings(self) -> list[TrackDrawing]:
         """Return what draws each visible `Trajectories`, and curtains' tracks and crossings."""
-        walls, tracks = self.shown(VerticalSection), self.shown(Trajectories)
-        layers = [
-            line for wall in walls for line in curtains.lines_of(wall, self._fills.get(wall.fill))
-        ]
         frame = self.space_frame()
-        layers += [each for each in tracks if not (frame and frame.misfit(each))]
-        layers += [
-            marks
-            for each in tracks
-            if each.crossings
-            for s in self.shown(Section)
-            for marks in marks_of(each, s)
+        layers = [
+            line
+            for wall in self.shown(VerticalSection)
+            for line in curtains.lines_of(wall, self._fills.get(wall.fill), self)
         ]
-        for gone in [
-            each for each in self._drawings if each not in layers and each not in self._layers
-        ]:
+        layers += [each for each in self.shown(Trajectories) if not (frame and frame.misfit(each))]
+        drawings = [self._drawing_of(layer, frame) for layer in layers]
+        drawings += [
+            self._drawing_of(marks, frame)
+            for drawing in drawings
+            if drawing.layer.crossings
+            for section in self.shown(Section)
+            for marks in marks_of(drawing, section)
+        ]
+        for gone in self._drawings.keys() - {*self._layers, *(each.layer for each in drawings)}:
             del self._drawings[gone]
-        for layer in layers:
-            if layer not in self._drawings:
-                self._drawings[layer] = TrackDrawing(layer)
-            axes = frame.axes_for(layer) if frame else None
-            self._drawings[layer].update(self.layout(), self.theme, self.now, axes)
-        return [self._drawings[layer] for layer in layers]
+        return drawings
+
+    def _drawing_of(self, layer: Trajectories, frame: SpaceFrame | None) -> TrackDrawing:
+        if layer not in self._drawings:
+            self._drawings[layer] = TrackDrawing(layer)
+        axes = frame.axes_for(layer) if frame else None
+        atmospheres = self.atmospheres_for(layer.first)
+        self._drawings[layer].update(self.layout(), self.theme, self.now, axes, atmospheres)
+        return self._drawings[layer]
 
     def note_scales(self, fills: Mapping[Any, ColorScale]) -> None:
         """Learn the scales that a renderer chose, which measurements in curtains share."""

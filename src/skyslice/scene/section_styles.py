@@ -41,6 +41,7 @@ _CHART_UNITS = (
     ),
     _ChartUnit("1", "specific.humidity", quantities.SPECIFIC_HUMIDITY.names, "g kg-1"),
     _ChartUnit("K m2 kg-1 s-1", "", "", "PVU"),
+    _ChartUnit("1e-6 K m2 kg-1 s-1", "", "", "PVU"),
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy, standard_atmosphere, times
+from skyslice import geodesy, times
 from skyslice.arrays import Floats, as_number
 from skyslice.errors import ArgumentError
 from skyslice.fields.grid import stencil_at
@@ -14,6 +14,8 @@ from skyslice.fields.vertical import as_pressures
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.lines.styles import Marker
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.trajectories import heights
+from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
@@ -40,14 +42,20 @@ def crossings_of(section: Section, tracks: Tracks) -> Tracks:
     assert isinstance(section, HorizontalSection)
     places = np.empty(0)
     if section.level and tracks.vertical:
-        places = crossings.through_level(tracks, drawn_pressure(tracks), section.level)
+        pressure = heights.drawn_pressure(
+            heights.placed(tracks, _atmospheres(section, tracks)).tracks
+        )
+        places = crossings.through_level(tracks, pressure, section.level)
     found = crossings.points_at(tracks, places)
     return found[_covers(section, found["lon"], found["lat"])]
 
 
-def marks_of(layer: Trajectories, section: Section) -> list[Trajectories]:
+def marks_of(drawing: TrackDrawing, section: Section) -> list[Trajectories]:
+    """Return the dots where a layer's tracks, as they are drawn, pass through a section."""
+    layer, pieces = drawing.layer, drawing.path.placed
+
     def make() -> list[Trajectories]:
-        if not (layer.first.geographic and len(found := crossings_of(section, layer.tracks))):
+        if not (layer.first.geographic and len(found := crossings_of(section, pieces.whole()))):
             return []
         found = replace(found, origin=IN_MEMORY, time=None)
         sizes = (9, 5.5) if len(found) < 2000 else (4.5, 2.5)
@@ -61,7 +69,10 @@ def marks_of(layer: Trajectories, section: Section) -> list[Trajectories]:
     by_layer = section.results.setdefault("crossings", weakref.WeakKeyDictionary())
     memo: Memo[list[Trajectories]] = by_layer.setdefault(layer, Memo("found crossings"))
     return memo.get(
-        make, tracks=(layer.growing, len(layer.growing.pieces)), cut=section.cut(section.fields[0])
+        make,
+        tracks=(layer.growing, len(layer.growing.pieces)),
+        models=pieces.atmospheres,
+        cut=section.cut(section.fields[0]),
     )
 
 
@@ -101,11 +112,10 @@ def seeds_of(section: Section, spacing: float | None, pressure: Any) -> Tracks:
     )
 
 
-def drawn_pressure(tracks: Tracks) -> Floats:
-    """Heights stand where the standard atmosphere puts them."""
-    if tracks.vertical == ("pressure",):
-        return tracks["pressure"]
-    return np.exp(standard_atmosphere.log_pressure_at(tracks["height"]))
+def _atmospheres(section: Section, tracks: Tracks) -> heights.Atmospheres:
+    if scene := section._scene:
+        return scene.atmospheres_for(tracks, section)
+    return heights.suited_to(tracks, [section], None, None)
 
 
 def _covers(level: HorizontalSection, lon: Floats, lat: Floats) -> Any:

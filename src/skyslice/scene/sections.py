@@ -31,6 +31,7 @@ from skyslice.scene.paths import (
 )
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.settings import Setting, flag, instance_of, number, optional
+from skyslice.scene.trajectories.heights import Atmospheres, atmospheres_of, suited_to
 from skyslice.scene.trajectories.reach import top_of
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
 from skyslice.times import Time
@@ -125,6 +126,7 @@ class Section(Layer):
         super().__init__()
         self._fields: Memo[list[Field]] = Memo("listed fields")
         self._footprint: Memo[Footprint] = Memo("found a footprint")
+        self._atmospheres: Memo[Atmospheres] = Memo("found the models' heights")
         self._results: dict[str, Any] = {}
 
     @property
@@ -155,6 +157,12 @@ class Section(Layer):
             return fields
         parts = (field.wind if isinstance(field, PathWind) else [field] for field in fields)
         return list(dict.fromkeys(field for each in parts for field in each))
+
+    @property
+    def atmospheres(self) -> Atmospheres:
+        """Those of the data sets that it shows, by which tracks' heights are placed."""
+        fields = self.inputs
+        return self._atmospheres.get(lambda: atmospheres_of(fields), fields=fields)
 
     def cut(self, field: Field) -> Cut:
         """Say where `field` is sampled."""
@@ -328,7 +336,8 @@ class VerticalSection(Section):
         for highest, lowest in (field.levels.pressure_range for field in self.fields):
             top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
         if (track := self.track) is not None and track.vertical:
-            top = min(top, _HEADROOM * top_of(track))
+            drawn = curtains.placed_track(self, suited_to(track, [self], None, None))
+            top = min(top, _HEADROOM * top_of(drawn.tracks))
         return Footprint(region, top, path=self.columns)
 
     def _columns_for(self, fields: list[Field]) -> Columns:

@@ -62,17 +62,18 @@ def pressure_of(tracks: Tracks, fields: Fields | None = None, like: Field | None
     try:
         if fields is None:
             raise ArgumentError("No data set with one is at hand.")
-        heights = _pinned_like(fields["geopotential_height"].to("m"), like)
+        heights = pinned_like(fields["geopotential_height"].to("m"), like)
         ground = fields.orography if tracks.height_reference == GROUND else None
     except SkysliceError as error:
         raise ArgumentError(
             f"{tracks.origin} has geometric heights, which need the model's geopotential to become "
             f"pressures. {error}"
         ) from None
-    return _through_geopotential(tracks, heights, ground)
+    return through_geopotential(tracks, heights, ground)
 
 
-def _pinned_like(field: Field, like: Field | None) -> Field:
+def pinned_like(field: Field, like: Field | None) -> Field:
+    """Return a field pinned to the time and member that `like` is pinned to."""
     if like and like.pinned_time is not None and field.times:
         field = field.sel(time=like.times[like.pinned_time])
     if like and like.pinned_member is not None and field.members:
@@ -80,7 +81,8 @@ def _pinned_like(field: Field, like: Field | None) -> Field:
     return field
 
 
-def _through_geopotential(tracks: Tracks, heights: Field, ground: Field | None) -> Floats:
+def through_geopotential(tracks: Tracks, heights: Field, ground: Field | None = None) -> Floats:
+    """Return the hPa of heights above sea level, or above `ground`; NaN outside the model."""
     from skyslice.fields.many_places import pressures_at
 
     geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)

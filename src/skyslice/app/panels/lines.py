@@ -12,6 +12,8 @@ from skyslice.app.widgets import Widgets, setter
 from skyslice.scene.colors import ColorScale, as_color
 from skyslice.scene.lines.chain import LineChain, LineStyled
 from skyslice.scene.lines.styles import Highlight, Trail, TrailPart
+from skyslice.scene.section_styles import display_of_variable
+from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
 
 _TRAILS = {
@@ -53,16 +55,17 @@ def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
         layer.color, layer.limits = name, None
         layer.cmap = None if isinstance(layer.cmap, ColorScale) else layer.cmap
 
-    def limit(end: int, value: float | None) -> None:
-        bar = next((d.bar for d in session.scene.drawings() if d.layer == layer), None)
-        low, high = layer.limits or ((bar.scale.edges[0], bar.scale.edges[-1]) if bar else (0, 1))
-        layer.limits = (
-            None
-            if value is None
-            else (min(low, value - 1e-9), value)
-            if end
-            else (value, max(high, value + abs(high - low) * (value >= high)))
-        )
+    def limit(end: int, shown: float | None) -> None:
+        if shown is None:
+            layer.limits = None
+            return
+        scale = next((d.scale for d in session.scene.drawings() if d.layer == layer), None)
+        low, high = layer.limits or ((scale.edges[0], scale.edges[-1]) if scale else (0, 1))
+        value, span = display.stored(shown), high - low
+        if end:
+            layer.limits = (low if low < value else value - span), value
+        else:
+            layer.limits = value, (high if value < high else value + span)
 
     widgets.pick(
         "Colour by",
@@ -77,10 +80,11 @@ def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
             setter(layer, "color"),
         )
     widgets.pick("Colours", layer.cmap, COLORMAPS, setter(layer, "cmap"))
+    display = display_of_variable(layer.first, layer.variable)
+    hint = f"automatic ({typeset_units(display.units)})" if display.units else "automatic"
     for end, label in enumerate(("From", "To")):
-        widgets.number(
-            label, layer.limits[end] if layer.limits else None, partial(limit, end), "automatic"
-        )
+        shown = display.shown(layer.limits[end]) if layer.limits else None
+        widgets.number(label, shown, partial(limit, end), hint)
 
 
 def _extras(widgets: Widgets, layer: Trajectories, timed: bool) -> None:

@@ -13,10 +13,11 @@ from skyslice.pipeline.memo import Memo
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
 from skyslice.scene.labels import Labels
 from skyslice.scene.layouts import Layout
-from skyslice.scene.legend import Bar
+from skyslice.scene.legend import Bar, bar_for
 from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.text import typeset_units
+from skyslice.scene.section_styles import Display, display_of_variable
 from skyslice.scene.trajectories import placing
+from skyslice.scene.trajectories.heights import Atmospheres, PlacedPieces
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
@@ -31,14 +32,21 @@ class Path:
     """The strip through all tracks, and what leads from its points back to theirs."""
 
     def __init__(
-        self, layout: Layout | None, turn: placing.Turn | None, variable: str | None
+        self,
+        layout: Layout | None,
+        turn: placing.Turn | None,
+        variable: str | None,
+        placed: PlacedPieces,
     ) -> None:
         self.chain = LineChain("strip")
         self.layout, self.turn, self.variable = layout, turn, variable
+        self.placed = placed
         self.pieces: list[Piece] = []
         self.firsts: list[int] = []  # the chain's index of each piece's line
         self.places: list[Floats] = []
-        self.limits = np.inf, -np.inf
+        self.limits = np.inf, -np.inf  # of the variable
+        self.has_position = False  # whether any point has one, on the map or off it
+        self.has_point = self.has_line = False  # in the scene
         self.ends: dict[str, Floats] = {
             "start": np.empty(0),
             "end": np.empty(0),
@@ -46,7 +54,14 @@ class Path:
 
     def add(self, piece: Piece) -> None:
         tracks = piece.tracks
-        points, places = placing.line_of(tracks, self.layout, self.turn)
+        points, places = placing.line_of(
+            self.placed.piece(len(self.pieces)), self.layout, self.turn
+        )
+        if not self.has_line:
+            shown = ~np.isnan(points.sum(axis=1))
+            self.has_position = self.has_position or bool(tracks.valid.any())
+            self.has_point = self.has_point or bool(shown.any())
+            self.has_line = bool((shown[:-1] & shown[1:]).any())
         # The last track goes straight on, and leaves out the point that the piece repeats.
         goes_on = len(tracks) == 1 and piece.had[0] > 0
         if not goes_on and len(self.chain) and len(points):
@@ -58,7 +73,7 @@ class Path:
             points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
         )
         if values is not None:
-            finite = values[np.isfinite(values)]
+            finite = values[np.isfinite(values) & ~np.isnan(points[:, 0] + points[:, 2])]
             self.limits = finite.min(initial=self.limits[0]), finite.max(initial=self.limits[1])
         self.pieces.append(piece)
         self.firsts.append(first)
@@ -113,25 +128,35 @@ class TrackDrawing:
     def __init__(self, layer: Trajectories) -> None:
         self.layer = layer
         self.chains: list[LineChain] = []
+        self.scale: ColorScale | None = None  # in the variable's own units
         self.bar: Bar | None = None
         self.labels = Labels()
         self.path: Path
+        self._placed: Memo[PlacedPieces] = Memo("placed heights")
         self._path: Memo[Path] = Memo("placed tracks")
         self._followers: dict[str, Memo[_Follower]] = {}
         self._markers: dict[str, Memo[LineChain]] = {}
         self._styled: Memo[None] = Memo("styled tracks")
 
     def update(
-        self, layout: Layout | None, theme: Theme, now: float | None, axes: str | None = None
+        self,
+        layout: Layout | None,
+        theme: Theme,
+        now: float | None,
+        axes: str | None = None,
+        atmospheres: Atmospheres = (),
     ) -> None:
         """Follow the layer and the scene. In `Space`, the tracks are turned into `axes`."""
         layer, growing = self.layer, self.layer.growing
         placing.check_fits(layer.first, layout)
         turn = placing.turn_for(layer.first, layout, axes, now)
+        placed = self._placed.get(
+            lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
+        )
         self.path = path = self._path.get(
-            lambda: Path(layout, turn, layer.variable),
+            lambda: Path(layout, turn, layer.variable, placed),
             turn=turn,
-            tracks=growing,
+            tracks=placed,
             world=placing.placement_key(layout),
             variable=layer.variable,
         )
@@ -173,13 +198,7 @@ class TrackDrawing:
             self._show(self._vectors(layer.vectors), color=theme.ink, width=1, trail=layer.trail)
         for name, marker in layer.markers.items():
             self._show(self._marks(name, now), color=color, marker=marker)
-        self.bar = None
-        if scale and layer.variable:
-            units = typeset_units(layer.first.units_of(layer.variable))
-            name, reference = layer.variable, layer.first.height_reference
-            if name == "height" and reference != SEA_LEVEL:
-                name = HEIGHT_REFERENCES[reference]
-            self.bar = Bar(scale, name, units, falling=name in ("pressure", "depth"))
+        self.scale, self.bar = scale, self._bar(scale) if scale else None
         self.labels = self._labels() if layer.labels else Labels()
 
     def _show(self, chain: LineChain, **style: Any) -> None:
@@ -202,6 +221,21 @@ class TrackDrawing:
             return scale
         # A thin line in the map's last yellow is lost on white.
         return replace(scale, span=(0.13, 1.0) if cmap == "plasma_r" else (0.0, 0.87))
+
+    def _bar(self, scale: ColorScale) -> Bar | None:
+        """A scale that was given keeps the variable's units, so that layers can share its bar."""
+        layer, (low, high) = self.layer, self.path.limits
+        tracks, name = layer.first, layer.variable or ""
+        if low > high and not (layer.limits or scale is layer.cmap):
+            return None
+        display = Display(tracks.units_of(name))
+        if scale is not layer.cmap:
+            display = display_of_variable(tracks, name)
+            scale = replace(scale, levels=display.shown(np.array(scale.levels)))
+        if name == "height" and tracks.height_reference != SEA_LEVEL:
+            name = HEIGHT_REFERENCES[tracks.height_reference]
+        bar = bar_for(scale, name, display.units, [(display.shown(low), display.shown(high))])
+        return bar._replace(falling=name in ("pressure", "depth"))
 
     def _news(self, name: str, kind: str, **key: Any) -> tuple[LineChain, Floats, dict[str, Any]]:
         """Return a follower's chain, and the path's points that it has not had yet."""

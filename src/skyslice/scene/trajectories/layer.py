@@ -46,6 +46,11 @@ def _as_names(name: str, value: Any) -> tuple[str, ...]:
     return tuple(value)
 
 
+def variable_of(tracks: Tracks, color: object) -> str | None:
+    """Return the variable that is named in place of a colour, if one is."""
+    return tracks.name_of(color) if isinstance(color, str) else None
+
+
 class Trajectories(LineStyled):
     """Tracks drawn as lines, whether one or hundreds of thousands.
 
@@ -53,6 +58,7 @@ class Trajectories(LineStyled):
     ----------
     color
         A colour, or the name of a variable to colour by, with `cmap` over `limits`.
+        Those are in the variable's own units, and its bar is in a chart's, such as PVU.
         A `ColorScale` as `cmap` has its own limits, and can be shared with sections.
     width, opacity, dashes, highlight, trail, lod, xray
         As for `LineChain`.
@@ -161,11 +167,7 @@ class Trajectories(LineStyled):
     @property
     def variable(self) -> str | None:
         """The variable that colours the lines, if one does."""
-        return (
-            self.color
-            if isinstance(self.color, str) and self.color in self.first.variables
-            else None
-        )
+        return variable_of(self.first, self.color)
 
     @uninterrupted
     def append(self, tracks: Tracks) -> None:
@@ -200,11 +202,11 @@ class Trajectories(LineStyled):
             [self.first, instance_of(Tracks)("tracks", tracks)], "this layer and the new ones"
         )
         for name in [self.variable or "", *(self.vectors or ())]:
-            if name and name not in tracks.variables:
+            if name and not tracks.name_of(name):
                 raise unknown_name("variable", name, tracks.variables, "the new tracks")
 
     def _check_against(self, tracks: Tracks) -> None:
-        if isinstance(self.color, str) and self.color not in tracks.variables:
+        if isinstance(self.color, str) and not tracks.name_of(self.color):
             try:
                 as_color("color", self.color)
             except ArgumentError:
@@ -217,7 +219,7 @@ class Trajectories(LineStyled):
                     "vectors names (east, north) for geographic tracks, and else (x, y, z)."
                 )
             for name in self.vectors:
-                if name not in tracks.variables:
+                if not tracks.name_of(name):
                     raise unknown_name("variable", name, tracks.variables, tracks.origin)
         if tracks.time is None and (self.trail or "now" in self.markers):
             raise ArgumentError(

@@ -212,6 +212,8 @@ class Run:
         origin = f"{kind}parcels in {self.wind.u.origin}"
         if not self.isobaric and (words := omega_words(self.wind)) != "omega":
             origin += f" ({words})"
+        if member is None and (members := self.wind.u.members):
+            origin += f", member {members[self.wind.u.pinned_member or 0]}"
         return Tracks(offsets, variables, time, origin=origin)
 
     def _parcels(self, flow: Flow) -> Parcels:
