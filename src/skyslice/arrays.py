@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice import units
-from skyslice.errors import ArgumentError
+from skyslice.errors import ArgumentError, NumberError
 
 Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]  # places or vectors in a plane: x + iy
@@ -62,7 +62,9 @@ def as_number(
         number = math.nan
     if not (math.isfinite(number) and low <= number <= high):
         limits = f" from {low:g} to {high:g}" if math.isfinite(high) else f" of at least {low:g}"
-        raise ArgumentError(
+        error = NumberError(
             f"{name} must be a finite number{limits if math.isfinite(low) else ''}, not {value!r}."
         )
+        vars(error).update(name=name, unit=unit, number=number, low=low, high=high)
+        raise error
     return number

@@ -14,6 +14,16 @@ class ArgumentError(SkysliceError, ValueError):
     """An argument or attribute has a value that cannot be used."""
 
 
+class NumberError(ArgumentError):
+    """A number is missing or out of its range. The viewer restates it in its own units."""
+
+    name: str
+    unit: str | None
+    number: float
+    low: float
+    high: float
+
+
 class FileError(SkysliceError):
     """A file or data set cannot be read, understood or written."""
 

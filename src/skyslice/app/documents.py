@@ -25,7 +25,7 @@ def open_files(session: Session, paths: list[Path], replace: bool, request: Requ
 
 def save_scene(session: Session, path: Path) -> None:
     scene_files.save(session.viewpoint, session.folders.check(path))
-    session.file = path
+    session.file.become(path)
     session.history.mark_saved()
     session.say(f"Saved {path.name}")
 
@@ -60,11 +60,12 @@ def _opening(session: Session, paths: list[Path], replace: bool, request: Reques
     if replace or not scene.layers:
         _become(scene, opened)
         session.viewpoint.take_camera(opened.camera)
-        session.forget_data()
-        session.file = file
-        session.history.mark_saved()
     else:
         _add_layers(scene, opened)
+    if replace:  # adding is an edit like any other
+        session.forget_data()
+        session.file.become(file)
+        session.history.start_afresh()
     session.selected = opened.layers[0] if opened.layers else None
     if request.record.notes:
         session.say(" ".join(request.record.notes))

@@ -33,12 +33,19 @@ class History:
         self.commit()
         self._saved = self.done[-1] if self.done else None
 
+    def start_afresh(self) -> None:
+        """Begin with the scene as it is. An undo past this would take it to the wrong file."""
+        self.done, self.undone, self._saved = [], [], None
+        self.absorb()
+
     def absorb(self) -> None:
         """Take in what a program has changed: that is not the user's to undo."""
         self._now = _State.of(self._scene)
 
     def commit(self) -> None:
         if (now := _State.of(self._scene)) != self._now:
+            if len(self.done) > _DEEPEST and self._saved is None:
+                self._saved = object()  # undoing all that is kept no longer leads back to it
             self.done, self.undone = [*self.done[-_DEEPEST:], (self._now, now)], []
             self._now = now
 

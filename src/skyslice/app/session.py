@@ -11,6 +11,8 @@ from skyslice.app.computed import Computed
 from skyslice.app.folders import Folders
 from skyslice.app.history import History
 from skyslice.app.jobs import Job
+from skyslice.app.saved_file import SavedFile
+from skyslice.app.wording import in_panel_words
 from skyslice.errors import SkysliceError
 from skyslice.fields.collection import Fields
 from skyslice.recipes import ingredients
@@ -43,8 +45,11 @@ class FilterChoices:
 
 class Session:
     def __init__(self, viewpoint: Viewpoint, folders: Folders, file: Path | None = None) -> None:
-        self.viewpoint, self.folders, self.file = viewpoint, folders, file
+        self.viewpoint, self.folders = viewpoint, folders
         self.scene: Any = viewpoint.scene
+        self.file = SavedFile.of(self.scene)
+        if file:
+            self.file.become(file)
         self.history = History(self.scene)
         self.messages: dict[str, bool] = {}  # and whether each is an error
         self.job: Job | None = None
@@ -89,7 +94,7 @@ class Session:
         try:
             yield
         except SkysliceError as error:
-            self.say(str(error), error=True)
+            self.say(in_panel_words(error), error=True)
         except Exception as error:
             text = (
                 "Out of memory."

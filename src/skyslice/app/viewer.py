@@ -18,7 +18,8 @@ from skyslice.app.inputs import Inputs
 from skyslice.app.panels.arrangement import Panels
 from skyslice.app.session import Session
 from skyslice.app.stage import Stage
-from skyslice.app.widgets import Widgets
+from skyslice.app.widgets import Widgets, plain
+from skyslice.app.wording import in_panel_words
 from skyslice.interrupts import interruptible
 from skyslice.render import gpu
 from skyslice.render.gui import GuiRenderer
@@ -68,6 +69,12 @@ class Viewer:
             not self.resting and time.monotonic() - self._last_change > _REST
         )
 
+    @property
+    def title(self) -> str:
+        """For a window, which shows it also while the panels are hidden."""
+        path, mark = self.session.file.path, "*" if self.session.history.unsaved else ""
+        return f"{mark}{plain(path.name)} – skyslice" if path else f"{mark}skyslice"
+
     def resize(self, size: tuple[int, int], pixel_ratio: float) -> None:
         if (size, pixel_ratio) != (self.size, self.pixel_ratio):
             self.size, self.pixel_ratio, self._news = size, pixel_ratio, _SETTLING
@@ -81,7 +88,10 @@ class Viewer:
         self._news = max(self._news, 1)
 
     def ask_to_close(self) -> None:
-        self.panels.dialogs.quit()
+        if self._editing:
+            self.panels.after_typing(self.panels.dialogs.quit)
+        else:
+            self.panels.dialogs.quit()
         self._news = _SETTLING
 
     def draw(self, target: Any, format: str) -> None:
@@ -201,11 +211,13 @@ class Viewer:
         session, share = self.session, _SHARES[self._coarseness] if moving else 1.0
         renderer, start, before = session.viewpoint.renderer, time.monotonic(), self._drawn[1]
         renderer.extras = session.picked.chains(session.scene) if session.picked else []
+        renderer.worded = in_panel_words
         try:
             view = session.viewpoint.camera.view(self._pixels(share), share * self.pixel_ratio)
             self._picture = renderer.texture(view)
         finally:
-            renderer.extras, self._drawn = [], (self._state(), share)
+            renderer.extras, renderer.worded = [], str
+            self._drawn = self._state(), share
         if moving and gpu.get().is_software and share == before:  # a new size costs more at first
             gpu.get().flush()
             taken = time.monotonic() - start

@@ -1,6 +1,6 @@
 """Draws one scene: brings each renderer up to date, and then runs the passes in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +49,7 @@ class Renderer:
         self.shown_time: Time | None = None
         self.frames = 0
         self.errors: list[SkysliceError] = []
+        self.worded: Callable[[SkysliceError], str] = str  # for the first of them in the picture
         self._loader, self.chooser = Loader(), Chooser()
         self._awaited: list[Request[Any]] = []
         self._frame, self._ground_frame = FrameUniform(), FrameUniform()
@@ -254,7 +255,9 @@ class Renderer:
         )
         texts = shown.texts + (self._plan.plan.texts if self._plan else [])
         if self.errors:
-            texts = texts + legend.status(str(self.errors[0]), view.size, em, model.theme.alarm)
+            texts = texts + legend.status(
+                self.worded(self.errors[0]), view.size, em, model.theme.alarm
+            )
         elif self.stats.pending:
             texts = texts + legend.status("Working …", view.size, em, model.theme.ink)
         roomy = legend.has_room(view.size, em)

@@ -17,6 +17,7 @@ class Window:
 
     def __init__(self, viewer: Viewer, size: tuple[int, int]) -> None:
         self.viewer, self._canvas, self._drawn = viewer, _open(size), 0.0
+        self._title = "skyslice"
         import glfw
 
         def on_close(handle: Any) -> None:
@@ -43,6 +44,9 @@ class Window:
             self._drawn = time.monotonic()
             self._glfw.poll_events()
             canvases.draw_if_needed(self.viewer, self._canvas)
+            if (title := self.viewer.title) != self._title:
+                self._canvas.set_title(title)
+                self._title = title
             if self.viewer.session.closed:
                 self.close()
         return not self._canvas.get_closed()

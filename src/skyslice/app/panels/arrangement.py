@@ -11,7 +11,7 @@ from skyslice.app.panels.time_bar import TimeBar
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark, window
 
-_WIDTH, _BAR_HEIGHT = 340, 40
+_WIDTH, _BAR_HEIGHT, _TOOLS_HEIGHT = 340, 40, 62
 
 
 class Panels:
@@ -19,19 +19,27 @@ class Panels:
         self._session, self._widgets, self.shown = session, widgets, shown
         self.dialogs, self._time_bar = Dialogs(session, widgets), TimeBar(session, widgets)
         session.ask_for_file = self.dialogs.write
+        self._wanted: Callable[[], object] | None = None
+
+    def after_typing(self, action: Callable[[], object]) -> None:
+        """Do something in the next pass, once the text that is being typed has been taken."""
+        self._wanted = action
 
     def lay_out(self, width: float, height: float) -> tuple[float, float]:
         """Return the room that they take at the left and at the bottom."""
         session = self._session
         self._keys()
+        wanted, self._wanted = self._wanted, None
+        if wanted:
+            imgui.internal.clear_active_id()
         self._time_bar.play()
         left = _WIDTH if self.shown else 0
         bottom = _BAR_HEIGHT if self.shown and self._time_bar.needed else 0
         if left:
-            with window("tools", (0, 0), (left, _BAR_HEIGHT), imgui.WindowFlags_.no_scrollbar):
+            with window("tools", (0, 0), (left, _TOOLS_HEIGHT), imgui.WindowFlags_.no_scrollbar):
                 self._toolbar()
             with (
-                window("settings", (0, _BAR_HEIGHT), (left, height - _BAR_HEIGHT)),
+                window("settings", (0, _TOOLS_HEIGHT), (left, height - _TOOLS_HEIGHT)),
                 session.guarded(),
             ):
                 view.show(session, self._widgets)
@@ -46,6 +54,9 @@ class Panels:
             imgui.set_next_window_bg_alpha(0.96)
             with window("messages", (left + 10, 10), (min(width - left - 20, 620), 0)):
                 self._messages()
+        if wanted:
+            session.history.commit()
+            session.attempt(wanted)
         with session.guarded():
             self.dialogs.show(width, height)
         return left, bottom
@@ -66,10 +77,32 @@ class Panels:
         button("↷", history.redo, name="Redo", enabled=bool(history.undone), width=26)
         imgui.same_line(spacing=3)
         button("?", dialogs.keys, name="Keys", width=26)
+        self._file_name()
+
+    def _file_name(self) -> None:
+        """A long path loses its start, and is whole in the tooltip."""
+        path = self._session.file.path
+        state = " (changed)" if self._session.history.unsaved else ""
+        place = plain(str(path or ""))
+        room = imgui.get_content_region_avail().x - imgui.calc_text_size(f"Saves to {state}").x
+        while imgui.calc_text_size(place).x > room and len(place) > 2:
+            place = "…" + place[max(2, len(place) - 100) :]
+        imgui.text_disabled(f"Saves to {place}{state}" if path else f"Not saved yet{state}")
+        self._widgets.note("File", plain(str(path or "")))
 
     def _keys(self) -> None:
         session, io, key = self._session, imgui.get_io(), imgui.Key
-        if io.want_text_input or self.dialogs.is_open:
+        if self.dialogs.is_open:
+            return
+        for_files: dict[imgui.Key, Callable[[], object]] = {
+            key.o: self.dialogs.open,
+            key.s: self.dialogs.save_again,
+            key.q: self.dialogs.quit if session.closable else lambda: None,
+        }
+        for each, action in for_files.items():
+            if io.key_ctrl and imgui.is_key_pressed(each, repeat=False):
+                self.after_typing(action)
+        if io.want_text_input:
             return
         plain_keys: dict[imgui.Key, Callable[[], object]] = {
             **view.keys(session),
@@ -81,9 +114,6 @@ class Panels:
         with_control = {
             key.z: session.history.redo if io.key_shift else session.history.undo,
             key.y: session.history.redo,
-            key.o: self.dialogs.open,
-            key.s: self.dialogs.save_again,
-            key.q: self.dialogs.quit if session.closable else lambda: None,
         }
         for each, action in (with_control if io.key_ctrl else plain_keys).items():
             if imgui.is_key_pressed(each, repeat=str(each).endswith("arrow")):

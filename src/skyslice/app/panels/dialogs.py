@@ -1,6 +1,7 @@
 """What must be answered before going on: files, unsaved work, and long jobs."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +16,9 @@ from skyslice.app.panels.browser import Browser
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark, setter
 from skyslice.errors import ArgumentError
+from skyslice.io.writing import check_writable
 from skyslice.presets.request import Request
+from skyslice.saving.outputs import files_shown_in
 from skyslice.viewpoint import as_size
 
 KEYS = {
@@ -38,6 +41,12 @@ KEYS = {
 }
 
 _MOVES = {"over time": None, "once round": "orbit", "through marked views": "marks"}
+_READING: dict[str, tuple[str, dict[str, object]]] = {
+    "Altitudes in": ("altitude_units", {"m": "m", "km": "km", "ft": "ft"}),
+    "Dates": ("day_first", {"day first": True, "month first": False}),
+    "u and v run": ("winds", {"along the grid": "grid", "east and north": "true"}),
+    "Hybrid levels": ("coefficients", {"ECMWF's 137": "L137"}),
+}
 
 
 @dataclass
@@ -49,7 +58,9 @@ class _Choices:
     frames: float | None = None
     marks: list[Any] = field(default_factory=list)
     altitude_units: str | None = None
+    day_first: bool | None = None
     winds: str | None = None
+    coefficients: str | None = None
 
 
 class Dialogs:
@@ -111,25 +122,27 @@ class Dialogs:
 
     def open(self) -> None:
         def run(replace: bool) -> None:
-            paths, options = self._browser.paths, {"altitude_units": self._choices.altitude_units}
-            request = Request(track_options=options, winds=self._choices.winds)
+            paths, chosen = self._browser.paths, self._choices
+            request = Request(
+                track_options={
+                    "altitude_units": chosen.altitude_units,
+                    "day_first": chosen.day_first,
+                },
+                winds=chosen.winds,
+                coefficients=chosen.coefficients,
+            )
             start = partial(documents.open_files, self._session, paths, replace, request)
             self.leave(start) if replace else self._finish(start)
 
         def body() -> None:
-            confirmed = self._browser.show(True, min(self._height - 290, 300))
-            self._widgets.pick(
-                "Altitudes in",
-                self._choices.altitude_units,
-                {"as the file says": None, "m": "m", "ft": "ft"},
-                setter(self._choices, "altitude_units"),
-            )
-            self._widgets.pick(
-                "u and v run",
-                self._choices.winds,
-                {"as the file says": None, "along the grid": "grid", "east and north": "true"},
-                setter(self._choices, "winds"),
-            )
+            confirmed = self._browser.show(True, min(self._height - 350, 260))
+            for label, (name, options) in _READING.items():
+                self._widgets.pick(
+                    label,
+                    getattr(self._choices, name),
+                    {"as the file says": None, **options},
+                    setter(self._choices, name),
+                )
             remark(
                 "Ctrl or Shift chooses several. A saved scene with a forecast shows that forecast."
             )
@@ -145,13 +158,25 @@ class Dialogs:
             documents.save_scene(self._session, path)
             then()
 
-        self.write("Save the scene", self._session.file or Path("scene.json"), [".json"], write)
+        suggested = self._session.file.path or Path("scene.json")
+        self.write("Save the scene", suggested, [".json"], write)
 
     def save_again(self, then: Callable[[], object] = lambda: None) -> None:
-        if not self._session.file:
+        """Save to the scene's own file, with no question unless something would be lost."""
+        if not (path := self._session.file.path):
             return self.save(then)
-        documents.save_scene(self._session, self._session.file)
-        then()
+
+        def write() -> None:
+            documents.save_scene(self._session, path)
+            then()
+
+        if not self._session.file.changed_by_others:
+            return write()
+        answers: dict[str, Callable[[], object]] = {
+            "Replace it": lambda: self._finish(write),
+            "Save as": lambda: self._finish(lambda: self.save(then)),
+        }
+        self._question(f"{path.name} has been changed by something else.", answers)
 
     def picture(self) -> None:
         def write(path: Path) -> None:
@@ -218,10 +243,12 @@ class Dialogs:
             path = self._session.folders.check(
                 path if path.suffix.lower() in suffixes else Path(f"{path}{suffixes[0]}")
             )
-            if not os.path.lexists(path):
+            check_writable(path, files_shown_in(self._session.scene))
+            if not (taken := _files_named(path)):
                 return self._finish(lambda: write(path))
+            more = f" So are {len(taken) - 1:,} more of that pattern." if taken[1:] else ""
             self._question(
-                f"{path.name} is there already.",
+                f"{taken[0]} is there already.{more}",
                 {"Replace it": lambda: self._finish(lambda: write(path))},
             )
 
@@ -293,3 +320,12 @@ class Dialogs:
 
     def _size(self) -> tuple[int, int]:
         return as_size((self._choices.width, self._choices.height))
+
+
+def _files_named(path: Path) -> list[str]:
+    """Return the names that writing to a path could replace: it may stand for a batch."""
+    parts = re.split(r"\{time\}|\{n\}", path.name)
+    if len(parts) == 1:
+        return [path.name] if os.path.lexists(path) else []
+    pattern = re.compile("[-0-9T.]*".join(map(re.escape, parts)))
+    return sorted(each.name for each in path.parent.iterdir() if pattern.fullmatch(each.name))
