@@ -95,7 +95,8 @@ def rows_of(text: str, header: Header, table: pd.DataFrame) -> AbstractContextMa
 def _is_padded(text: str, header: Header) -> bool:
     """Whether a cell starts with a space. Looking out for that slows pandas by a third."""
     first = text.find(" ", header.end)
-    return first > 0 and any(text.find(f"{m} ", first - 1) >= 0 for m in header.separator + "\r\n")
+    marks = (mark for mark in header.separator + "\r\n" if mark in text)  # one is quick to find
+    return first > 0 and any(text.find(f"{mark} ", first - 1) >= 0 for mark in marks)
 
 
 class _Watched(io.TextIOBase):
