@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 import xarray as xr
 from metpy.units import units
+from typer.testing import CliRunner
 
 import skyslice as ss
+from skyslice.cli import app
 from skyslice.io.files import find_files
-from skyslice.io.tracks.opening import holds_tracks, unusable_in
+from skyslice.io.tracks.opening import holds_tracks
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
 
@@ -144,6 +146,12 @@ def test_points_are_not_joined_and_can_be_seen(read, tmp_path):
     assert (rows(tracks, "lon"), rows(tracks, "time")) == ([[1], [2], [9]], [[0], [1], [2]])
     (layer,) = scene_of(find_files(tmp_path / "tracks"), Request()).layers
     assert "points" in layer.markers
+    scene = ss.Scene(ss.Map(basemap=False), annotations=False)
+    scene.add(ss.Trajectories(tracks, "red", 4))
+    picture = scene.snapshot((160, 160))
+    for lon in (1, 2, 9):
+        x, y = scene.project(scene.position(lon, lon + 40, 540.2), (160, 160)).astype(int)
+        assert picture[y, x, 0] > 200 > 60 > picture[y, x, 2]
 
 
 @pytest.mark.parametrize("pressure", ["PRESS_INIT", "PRESS"])
@@ -291,7 +299,7 @@ def test_a_bad_measurement_costs_only_itself(read, tmp_path):
         file["t"].scale_factor = "unknown"
     tracks = ss.open_tracks(path)
     assert (list(tracks.variables), tracks["served"].tolist()) == (["lon", "lat", "served"], [3, 4])
-    assert "scale_factor" in unusable_in(find_files(path)[0])["t"]
+    assert "its scale_factor 'unknown'" in CliRunner().invoke(app, ["info", str(path)]).output
     with netCDF4.Dataset(path, "a") as file:
         file["time"].scale_factor = "unknown"
     with pytest.raises(ss.FileError, match="'time' cannot be read: its scale_factor"):

@@ -45,13 +45,6 @@ class NetcdfFile:
             )
             self.in_groups = _in_groups(root)
 
-    @property
-    def dataset(self) -> xr.Dataset:
-        """All of the file, for a reader that cannot tell which variables it could do without."""
-        for name, cause in self.decoded.faults.items():
-            raise FileError(f"{name!r} in {self._source.path} cannot be read: {cause}.")
-        return self.decoded.dataset
-
     def __enter__(self) -> None:
         self._source.check_unchanged()
         _whole_read.__enter__()

@@ -6,7 +6,7 @@ import numpy as np
 
 from skyslice import times
 from skyslice.io.files import InputFile
-from skyslice.io.tracks.opening import format_of
+from skyslice.io.tracks.opening import format_of, unusable_in
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks
 
 _MOST_NAMES = 12
@@ -30,6 +30,7 @@ def about_tracks(file: InputFile, tracks: Tracks) -> dict[str, Any]:
         else None,
         "frame": tracks.frame or None,
         "center": tracks.centre or None,
+        "unusable": unusable_in(file),
     }
 
 

@@ -15,6 +15,7 @@ from skyslice.scene.labels import Labels
 from skyslice.scene.layouts import Layout
 from skyslice.scene.legend import Bar, bar_for
 from skyslice.scene.lines.chain import LineChain
+from skyslice.scene.lines.styles import Marker
 from skyslice.scene.section_styles import Display, display_of_variable
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.heights import Atmospheres, PlacedPieces
@@ -25,6 +26,7 @@ from skyslice.tracks.tracks import HEIGHT_REFERENCES, SEA_LEVEL, WAYPOINT
 
 MOST_LABELS = 200
 
+_LONE = "lone"  # the marker of tracks that have one point
 _GAP = np.full((1, 3), np.nan)
 
 
@@ -181,9 +183,8 @@ class TrackDrawing:
         self._followers = {
             n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
         }
-        self._markers = {
-            n: self._markers.get(n) or Memo(f"placed {n} markers") for n in layer.markers
-        }
+        markers = layer.markers | self._dots()
+        self._markers = {n: self._markers.get(n) or Memo(f"placed {n} markers") for n in markers}
         self.chains = [self.path.chain]
         if layer.shadow:
             grey = tuple(
@@ -196,10 +197,18 @@ class TrackDrawing:
             self._show(self._ribbon(), color=color, opacity=0.28 * layer.opacity, trail=layer.trail)
         if layer.vectors:
             self._show(self._vectors(layer.vectors), color=theme.ink, width=1, trail=layer.trail)
-        for name, marker in layer.markers.items():
+        for name, marker in markers.items():
             self._show(self._marks(name, now), color=color, marker=marker)
         self.scale, self.bar = scale, self._bar(scale) if scale else None
         self.labels = self._labels() if layer.labels else Labels()
+
+    def _dots(self) -> dict[str, Marker]:
+        """Return the marker for tracks of one point, which no line would show."""
+        layer, ends = self.layer, self.path.ends
+        marked = layer.trail or layer.markers.keys() & {"start", "end", "points"}
+        if marked or not (ends["start"] == ends["end"]).any():
+            return {}
+        return {_LONE: Marker("circle", layer.width + 3)}
 
     def _show(self, chain: LineChain, **style: Any) -> None:
         for name, value in (
@@ -298,6 +307,9 @@ class TrackDrawing:
             storage = self.path.chain.storage
             if name == "points":
                 places = np.concatenate([each for *_, each in self.path.given_points()]) * 1.0
+            elif name == _LONE:
+                ends = self.path.ends
+                places = ends["end"][ends["start"] == ends["end"]]
             elif name != "now":
                 places = self.path.ends[name][~np.isnan(self.path.ends[name])]
             else:
