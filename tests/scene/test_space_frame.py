@@ -127,4 +127,4 @@ def test_tracks_that_come_to_misfit_are_left_out_with_the_reason(tmp_path):
     scene = space(tracks_in("EME2000"), tracks_in("ECLIPJ2000"))
     scene.layers[1].tracks = tracks_in("ICRF", centre="SUN")
     assert len(scene.drawings()) == 1
-    assert "Not shown: EME2000.oem is about EARTH, but" in caption_of(scene, {}).lines[0]
+    assert "of ICRF.oem: EME2000.oem is about EARTH, but" in caption_of(scene, {}).lines[0]

@@ -50,7 +50,8 @@ def notices_of(
     top = paper.top if paper else top
     reasons = _about_sections(model, [*_out_of_time(model), *blank], top)
     if frame := model.space_frame():
-        reasons += [f"Not shown: {misfit}" for misfit in map(frame.misfit, layers) if misfit]
+        misfits = ((_name_of(layer), frame.misfit(layer)) for layer in layers)
+        reasons += [f"Nothing is drawn of {name}: {misfit}." for name, misfit in misfits if misfit]
     for drawing in paper.drawings if paper else model.drawings():
         if drawing.layer in layers and (reason := _why_unseen(drawing, model.now, paper)):
             reasons.append(reason)
@@ -193,7 +194,7 @@ def _why_unseen(drawing: TrackDrawing, now: float | None, paper: Paper | None) -
     if not path.has_line:
         if reason := why_unmoved(layer.tracks):
             return reason
-        if not (paper or layer.markers or layer.vectors):
+        if not (paper or layer.markers or layer.vectors or drawing.dots()):
             return f"Nothing is drawn of {name}: they are single points. Mark their points."
     start, end = path.chain.time_window(None if paper else now)
     if growing.earliest <= growing.latest and (end < growing.earliest or start > growing.latest):

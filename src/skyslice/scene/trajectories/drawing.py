@@ -183,7 +183,7 @@ class TrackDrawing:
         self._followers = {
             n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
         }
-        markers = layer.markers | self._dots()
+        markers = layer.markers | self.dots()
         self._markers = {n: self._markers.get(n) or Memo(f"placed {n} markers") for n in markers}
         self.chains = [self.path.chain]
         if layer.shadow:
@@ -202,7 +202,7 @@ class TrackDrawing:
         self.scale, self.bar = scale, self._bar(scale) if scale else None
         self.labels = self._labels() if layer.labels else Labels()
 
-    def _dots(self) -> dict[str, Marker]:
+    def dots(self) -> dict[str, Marker]:
         """Return the marker for tracks of one point, which no line would show."""
         layer, ends = self.layer, self.path.ends
         marked = layer.trail or layer.markers.keys() & {"start", "end", "points"}
