@@ -59,3 +59,45 @@ def test_the_remains_of_a_message_are_not_skipped(tmp_path, remains):
     first, second = (grib_message(VALUES, level=level) for level in (500, 850))
     assert sampled(tmp_path, first + second[remains]) == pytest.approx(VALUES[0, 0], abs=0.01)
     assert "damaged" in ss.open_fields(tmp_path / "data").unusable["message"]
+
+
+@pytest.mark.parametrize(
+    ("section", "octet", "value", "cause"),
+    [
+        (1, 15, 13, "impossible date"),
+        (3, 14, 99, "unknown template 3.99"),
+        (4, 8, 156, "unknown product template"),
+        (4, 18, 99, "unknown unit 99"),
+        (4, 25, 127, "hPa, which cannot be"),
+        (5, 20, 30, "truncated or damaged"),
+        (6, 5, 9, "truncated or damaged"),
+    ],
+)
+def test_one_bad_message_costs_only_itself(tmp_path, capfd, section, octet, value, cause):
+    bad, starts = packed("grid_simple")
+    bad[starts[section] + octet - 1] = value
+    others = (grib_message(VALUES, level=level) for level in (300, 850))
+    (tmp_path / "data").write_bytes(bytes(bad).join(others))
+    fields = ss.open_fields(tmp_path / "data")
+    assert fields["t"].levels.labels.tolist() == [300, 850]
+    assert fields["t"].sample(0, 42, 850) == pytest.approx(VALUES[0, 0], abs=0.01)
+    (reason,) = fields.unusable.values()
+    assert cause in reason
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_the_error_for_a_lost_variable_gives_its_cause(tmp_path, edition):
+    t, u = (grib_message(VALUES, f"regular_ll_pl_grib{edition}", shortName=n) for n in "tu")
+    (tmp_path / "data").write_bytes(t + u[:-100])
+    with pytest.raises(ss.UnknownNameError, match=r"'u'.*truncated"):
+        ss.open_fields(tmp_path / "data")["u"]
+
+
+def test_damage_within_packed_values_costs_only_their_level(tmp_path, caplog):
+    bad, starts = packed("grid_complex")
+    bad[starts[5] + 36] = 200
+    (tmp_path / "data").write_bytes(bad + grib_message(VALUES, level=850))
+    found = ss.open_fields(tmp_path / "data")["t"].sample(0, 42, [500, 850])
+    np.testing.assert_allclose(found, [np.nan, VALUES[0, 0]], atol=0.01)
+    assert "byte 0 has damaged data" in caplog.text

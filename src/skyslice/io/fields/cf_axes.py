@@ -109,7 +109,7 @@ def _run_of(coordinate: xr.DataArray) -> xr.Variable | None:
 
 
 def member_axis(variable: xr.DataArray) -> Axis:
-    """Return the members' numbers; a dimension with no numbers counts from 0."""
+    """Return the members' numbers, with repeats. A dimension with none, or one, counts from 0."""
     for name in (*variable.dims, *variable.coords):
         coordinate = variable[name]
         if coordinate.ndim <= 1 and (
@@ -119,12 +119,12 @@ def member_axis(variable: xr.DataArray) -> Axis:
         ):
             numbers = coordinate.values
             whole = numbers.dtype.kind in "iuf" and np.all(numbers % 1 == 0)
-            if not whole or len(np.unique(numbers)) < numbers.size:
+            if not whole or (numbers.size > 1 and np.ptp(numbers) == 0):
                 numbers = np.arange(numbers.size).reshape(numbers.shape)
             if numbers.ndim == 0 and numbers == 0:  # ECMWF's mark of a single run
                 break
-            places = {int(number): place for place, number in np.ndenumerate(numbers)}
-            return Axis(tuple(places), coordinate.dims, tuple(places.values()))
+            members = tuple(int(number) for number in numbers.flat)
+            return Axis(members, coordinate.dims, tuple(np.ndindex(numbers.shape)))
     return Axis()
 
 

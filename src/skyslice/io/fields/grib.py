@@ -186,7 +186,9 @@ class Catalogue:
     def _decode(self, message: Message, edition: int, length: int, inventory: Inventory) -> Product:
         keys, places = keys_of(message, edition, length)
         if edition == 2 and "parameterNumber" not in keys.template:
-            number = keys.code("productDefinitionTemplateNumber")
+            if (number := keys.code("productDefinitionTemplateNumber")) is None:
+                grid = message.number("gridDefinitionTemplateNumber")
+                raise Damaged(f"has a grid of the unknown template 3.{grid}")
             raise Damaged(f"has the unknown product template 4.{number}")
         traits, kind = grib_traits.traits_of(message, keys), level_kind_of(message, keys)
         if (grid := message["md5GridSection"]) not in self._layouts:

@@ -66,8 +66,6 @@ def layout_of(message: Message) -> Layout:
         *(f"{a}_{b}" for a in ("regular", "reduced", "rotated") for b in ("ll", "gg")),
     ):
         name = _UNREAD.get(kind, f"of the kind {kind!r}, which is not read")
-        if message["edition"] == 2 and kind == "unknown":
-            name = f"of the unknown template 3.{message.number('gridDefinitionTemplateNumber')}"
         raise Unusable(f"its grid is {name}; regrid it to a lon/lat grid first")
     rows = message["Ny" if kind in _PROJECTED else "Nj"]
     columns = 1 if kind.startswith("reduced") else message["Nx" if kind in _PROJECTED else "Ni"]

@@ -69,7 +69,7 @@ class LevelKind:
     def _isobaric(self, level: float) -> Vertical:
         pascals = level * (100 if self.edition == 1 and self.name == "isobaricInhPa" else 1)
         if not 0 < pascals <= 100 * HIGHEST_PRESSURE:
-            raise Damaged(f"lies at the impossible pressure of {pascals / 100:g} hPa")
+            raise Damaged(f"lies at {pascals / 100:g} hPa, which cannot be")
         return Vertical.isobaric(np.array([pascals]))
 
     def _flat(self, level: float, other: float) -> Vertical:

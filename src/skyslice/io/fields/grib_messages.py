@@ -18,8 +18,10 @@ _MISSING = 1e35
 
 
 class Message:
-    def __init__(self, handle: Any) -> None:
-        self._handle = handle
+    """A decoded message, and the bytes that it was decoded from."""
+
+    def __init__(self, handle: Any, data: bytes) -> None:
+        self._handle, self.data = handle, data
 
     def __getitem__(self, key: str) -> Any:
         return eccodes.codes_get(self._handle, key)
@@ -90,7 +92,7 @@ def decoded(data: bytes, partial: bool) -> Iterator[Message]:
         with _library, _quietly():
             handle = eccodes.codes_new_from_message(data, partial=partial)
             try:
-                yield Message(handle)
+                yield Message(handle, data)
             finally:
                 eccodes.codes_release(handle)
     except (eccodes.CodesInternalError, ValueError, TypeError, ArithmeticError) as error:

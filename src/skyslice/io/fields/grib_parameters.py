@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skyslice.io.fields import grib_mrms
 from skyslice.io.fields.grib_keys import Keys
-from skyslice.io.fields.grib_messages import Message
+from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.grib_statistics import Statistic, statistics_of
 from skyslice.io.fields.pieces import Role, Trait, Words
 from skyslice.units import tidy
@@ -15,6 +15,10 @@ NUMBERS = {  # the keys that number a parameter, by edition
     2: ("discipline", "parameterCategory", "parameterNumber"),
 }
 _WORDING_KEYS = ("centre", "tablesVersion", "typeOfStatisticalProcessing", "constituentType")
+_EDITION_1_ENTRY = re.compile(  # as in "None Vertical velocity m s**-1"
+    r"\S+ (.+?) ((?:(?:m|s|K|kg|Pa|J|W|N|%)(?:\*\*-?\d)?(?: |$))+)"
+)
+_FIRST_LOCAL = 192  # numbers from here on are each centre's own
 _SUMMED_RATES = {"kg m-2 s-1": "kg m-2", "W m-2": "J m-2"}
 _ACCUMULATION = (1,)  # in code table 4.10
 _DIFFERENCE = re.compile(
@@ -57,7 +61,7 @@ def parameter_of(
     words = parameter.words
     if keys.codes("typeOfStatisticalProcessing") == _ACCUMULATION:
         words = words._replace(units=_SUMMED_RATES.get(tidy(words.units), words.units))
-    if words.name == "h" and level_kind.startswith(("hybrid", "generalVertical")):  # HHL
+    if words.name.lower() in ("h", "hhl") and level_kind.startswith(("hybrid", "generalVertical")):
         words = words._replace(long_name="Geometric height", standard_name="altitude")
     is_pressure = words.name == "pres"
     is_surface_pressure = words.name == "lnsp" or (
@@ -86,7 +90,12 @@ def _plain(message: Message, keys: Keys, known: dict[object, Words]) -> Paramete
             return Parameter(Words(*product[:3], "", alias=numbered), flags=product.flags)
         return Parameter(Words(numbered, numbered, "", ""), flags=grib_mrms.UNLISTED_FLAGS)
     if not (name := _text(message, "shortName")) and not _text(message, "name"):
-        return _by_code_table(message, numbered)
+        words = _by_code_table(message)
+        if not words and keys.edition == 2 and max(numbers) < _FIRST_LOCAL:
+            words = _by_latest_table(message)
+        return Parameter(
+            words._replace(alias=numbered) if words else Words(numbered, numbered, "", "")
+        )
     key = name, numbered, *map(keys.get, _WORDING_KEYS)
     if key not in known or not name:
         title, units, standard_name = (_text(message, key) for key in ("name", "units", "cfName"))
@@ -95,16 +104,26 @@ def _plain(message: Message, keys: Keys, known: dict[object, Words]) -> Paramete
     return Parameter(known[key])
 
 
-def _by_code_table(message: Message, numbered: str) -> Parameter:
-    """ecCodes has names for a parameter only on the levels where it has met it."""
+def _by_latest_table(message: Message) -> Words | None:
+    """Producers use parameters that are newer than the version of the tables that they name."""
+    header = bytearray(message.data)
+    header[message.offset("tablesVersion")] = message.number("tablesVersionLatest")
+    with decoded(bytes(header), partial=True) as updated:
+        return _by_code_table(updated)
+
+
+def _by_code_table(message: Message) -> Words | None:
+    """ecCodes has short names for a parameter only on the levels where it has met it."""
     title, units = _text(message, "parameterName"), _text(message, "parameterUnits")
+    if message["edition"] == 1 and not units:
+        entry = _EDITION_1_ENTRY.fullmatch(title)
+        title, units = entry.groups() if entry else ("", "")
     if not title or title.isdigit() or re.match("(?i)reserved|missing|experimental", title):
-        return Parameter(Words(numbered, numbered, "", ""))
+        return None
     name = re.sub("[^a-z0-9]+", "_", title.lower()).strip("_")
     is_unit = not re.search(r"(?i)^\d+$|table|numeric|code", units)
     difference = bool(_DIFFERENCE.search(title.lower()))
-    words = Words(name, title[0].upper() + title[1:], units if is_unit else "", "", difference)
-    return Parameter(words._replace(alias=numbered))
+    return Words(name, title[0].upper() + title[1:], units if is_unit else "", "", difference)
 
 
 def _text(message: Message, key: str) -> str:

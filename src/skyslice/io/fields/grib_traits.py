@@ -32,6 +32,7 @@ _SAID_ELSEWHERE = {  # by the level, the period, a statistic, or a trait with wo
     "marsType",
     "centre",
     "constituentType",
+    "statisticalProcess",
     "clusterIdentifier",
     "clusterNumber",
 }
@@ -91,6 +92,7 @@ _PROCESSES = {  # code table 4.10
     100: "severest",
     101: "mode",
 }
+_NO_PROCESS = 255
 _EDITION_1_PROCESSES = {
     **dict.fromkeys((3, 6, 7, 51, 113, 115, 117, 123, 128, 130), "mean"),
     **dict.fromkeys((4, 114, 116, 124), "sum"),
@@ -205,8 +207,9 @@ def _described(message: Message, keys: Keys) -> Iterator[Trait]:
         is_weighted = keys.code("derivedForecast") == 1 or keys.code("productIdentifier") == 2
         label = "weighted_mean" if is_weighted else "mean"
         yield _defining("mean", "weighted ensemble mean" if is_weighted else "ensemble mean", label)
-    if (code := keys.code("statisticalProcess")) is not None and code in _PROCESSES:
-        yield _defining("area", f"area {_PROCESSES[code]}")
+    in_space = keys.code("statisticalProcess")
+    if in_space is not None and in_space not in (*grib_statistics.OVER_TIME, _NO_PROCESS):
+        yield _defining("area", f"area {_PROCESSES.get(in_space, f'process {in_space}')}")
 
 
 def _over_time(keys: Keys) -> Iterator[Trait]:
@@ -229,7 +232,7 @@ def _over_time(keys: Keys) -> Iterator[Trait]:
         label = "avg" if process == "mean" else process.removesuffix("imum")
         yield Trait("process", "", Weight.DEFINING, label)
     elif process is not None and not grib_statistics.statistics_of(keys, ""):
-        is_vague = codes in ((2,), (255,))  # edition 1's "valid between", and "missing"
+        is_vague = codes in ((2,), (_NO_PROCESS,))  # 2 is edition 1's "valid between"
         weight = Weight.INCIDENTAL if is_vague else Weight.DEFINING
         yield Trait("process", "", weight, "period" if is_vague else f"process{codes[0]}")
 

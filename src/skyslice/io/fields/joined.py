@@ -197,9 +197,8 @@ class JoinedSource(Source):
         givers: dict[int, Piece] = {}  # of each level that has been read
         with progress(f"Reading {self.label}", len(entries)) as advance:
             for done, (piece, moment, _) in enumerate(entries):
-                member = piece.members.index(case.member or 0) if piece.members else 0
                 try:
-                    for slot, plane in self._planes(piece, moment, member, window, labels):
+                    for slot, plane in self._planes(piece, moment, case, window, labels):
                         if slot in givers:
                             if repeats.differ(values[slot], plane, (givers[slot], piece)):
                                 where = self._place(case, labels[slot])
@@ -218,11 +217,14 @@ class JoinedSource(Source):
         return values
 
     def _planes(
-        self, piece: Piece, moment: int, member: int, window: Window, labels: Floats
+        self, piece: Piece, moment: int, case: Case, window: Window, labels: Floats
     ) -> Iterator[tuple[int, Floats]]:
         """Yield those of a piece's levels that are among `labels`, each with its index there."""
         slots = self._slots(piece, labels)
-        if len(wanted := np.flatnonzero((slots >= 0) & (slots < len(labels)))):
+        if not len(wanted := np.flatnonzero((slots >= 0) & (slots < len(labels)))):
+            return
+        members = [i for i, number in enumerate(piece.members) if number == (case.member or 0)]
+        for member in members or [0]:
             read = piece.read(moment, member, window, slice(int(wanted[0]), int(wanted[-1]) + 1))
             yield from ((int(slots[index]), read[index - wanted[0]]) for index in wanted)
 

@@ -17,6 +17,7 @@ from skyslice.io.fields import tiles, wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
+from skyslice.io.fields.cf_periods import periods_of
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.fill_values import missing_in_field
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
@@ -181,6 +182,8 @@ class _Reader:
             self._origin.check,
             role,
             file=self._origin.file,
+            precision=_precision_of(variable),
+            read_period=periods_of(variable, self._dataset, time, origin.reading),
         )
 
     def _unstaggered(self, dim: Any) -> Any:
@@ -244,6 +247,13 @@ class _Reader:
         dims = [dim for dim in variable.dims if variable.sizes[dim] == len(vertical.labels) > 1]
         column = variable.variable.isel({dim: 0 for dim in variable.dims if dim not in dims[:1]})
         return bool(dims) and bool(np.isnan(column.values[1:]).all())
+
+
+def _precision_of(variable: xr.DataArray) -> float:
+    """Return the step between the values of a variable that is packed into integers, or else 0."""
+    is_packed = np.dtype(variable.encoding.get("dtype", variable.dtype)).kind in "iu"
+    scale = np.ravel(variable.attrs.get("scale_factor", variable.encoding.get("scale_factor", 0)))
+    return abs(float(scale[0])) if is_packed and scale.size and scale.dtype.kind == "f" else 0.0
 
 
 def _is_axis(stored: xr.Variable) -> bool:
