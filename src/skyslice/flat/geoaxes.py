@@ -1,4 +1,4 @@
-"""Lays a map out on cartopy's axes, in their projection. cartopy itself is never imported."""
+"""Lays a map out on cartopy's axes, in their projection. cartopy is imported only then."""
 
 import sys
 from dataclasses import replace
@@ -26,7 +26,9 @@ class AxesProjection(Projection):
     """A projection of cartopy's, in metres. It puts places just where cartopy puts a user's."""
 
     def __init__(self, projection: "crs.Projection") -> None:
-        self.crs, self._geodetic = projection, projection.as_geodetic()
+        from cartopy.crs import Geodetic
+
+        self.crs, self._geodetic = projection, Geodetic()
         self.name = type(projection).__name__
         self.angular = np.ptp(projection.x_limits) <= _MOST_DEGREES
         self.metres = METRES_PER_DEGREE if self.angular else 1.0
@@ -41,6 +43,8 @@ class AxesProjection(Projection):
 
     def forward(self, lon: ArrayLike, lat: ArrayLike, near_x: float = 0) -> tuple[Floats, Floats]:
         x, y = _transformed(self._geodetic, self.crs, lon, lat)
+        if self.angular:  # cartopy leaves some longitudes as they come
+            x = x - 360 * np.round((x - np.mean(self.crs.x_limits)) / 360)
         return x * self.metres, y * self.metres
 
     def inverse(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

@@ -72,11 +72,16 @@ def _tracks(ax: Any, material: Material, layout: FlatLayout) -> Paper:
         drawing.update(layout, PAPER, material.model.now)
         chain = drawing.path.chain
         points = on_page(layout, chain[:])
-        if box.count_contains(points) or (len(points) and Path(points).intersects_bbox(box, False)):
+        if drawing.path.has_point and _meets(points, box):
             styles.track(ax, drawing, points, chain.arrays().get("values"))
         else:
             off_map.add(layer)
     return Paper(material.top, drawings, off_map)
+
+
+def _meets(points: Floats, box: Bbox) -> bool:
+    """Tell whether a line has a point in a box, or passes through it."""
+    return bool(box.count_contains(points) or Path(points).intersects_bbox(box, filled=False))
 
 
 def frame(ax: Any, layout: FlatLayout, coasts: bool = True) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextArea
+from matplotlib.patches import FancyArrow
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from skyslice.arrays import Floats
@@ -137,12 +139,23 @@ def barbs(
 def arrows(
     ax: Any, places: tuple[Floats, Floats], flow: Any, colors: Any, size: float, reference: float
 ) -> None:
-    drawn = ax.quiver(
+    ax.quiver(
         *places, flow.real, flow.imag, color=colors, scale_units="inches", units="inches",
         width=0.011,
         scale=reference * 72 / (size * POINTS), pivot="middle", zorder=4, headwidth=4,
     )  # fmt: skip
-    ax.quiverkey(drawn, 0.93, 1.08, reference, f"{reference:g} m s⁻¹", labelpos="W", color="black")
+    ax.add_artist(_arrow_key(size * POINTS, f"{reference:g} m s⁻¹"))
+
+
+def _arrow_key(length: float, text: str) -> AnchoredOffsetbox:
+    """Return a box with the reference arrow, for a corner. Above the axes, the caption stands."""
+    arrow = DrawingArea(length, 6)
+    shape = {"width": 0.8, "head_width": 3.2, "head_length": 4, "length_includes_head": True}
+    arrow.add_artist(FancyArrow(0, 3, length, 0, color="black", linewidth=0, **shape))
+    row = HPacker(children=[TextArea(text), arrow], align="center", sep=4)
+    key = AnchoredOffsetbox("lower right", child=row, pad=0.25, borderpad=0.3, zorder=10)
+    key.patch.set(linewidth=0.5, alpha=0.9)
+    return key
 
 
 def polyline(ax: Any, line: Polyline, xy: Floats, zorder: float) -> None:

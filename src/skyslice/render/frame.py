@@ -282,7 +282,7 @@ def _legend_of(
         if s.arrows
     ]
     lineless = {(section, style) for section, each in drawn.items() for style in each.lineless}
-    caption = captions.caption_of(model, scales.levels, lineless=lineless)
+    caption = captions.caption_of(model, scales.levels, lineless=lineless, blank=scales.blank)
     return legend.lay_out(caption, bars, keys, view.size, em, model.theme)
 
 

@@ -193,9 +193,11 @@ def _cut_to_map(
     on_line = places_shown(lon, lat, layout.position, max(layout.bounds.size) / 50)
     follows = np.append(joined, False)[places.astype(int)]
     added = on_line[(on_line % 1 > 0) & follows[np.nan_to_num(on_line).astype(int)]]
-    twice = added[1:][np.diff(added.astype(int)) == 0]  # at a seam, where a gap must go between
-    order = np.sort(np.concatenate([np.arange(len(lon)), added, twice - 1e-6]))
-    gap = np.where(np.isin(order, twice - 1e-6), np.nan, 0)
+    at_seam = np.isnan(on_line[1:-1]) & (on_line[2:] - on_line[:-2] <= 1)
+    gaps = on_line[:-2][at_seam] + 1e-6
+    gaps = gaps[follows[gaps.astype(int)]]
+    order = np.sort(np.concatenate([np.arange(len(lon)), added, gaps]))
+    gap = np.where(np.isin(order, gaps), np.nan, 0)
     lon, lat = along(lon, lat, order)
     return lon + gap, lat, curves.linear(places, order)
 
