@@ -1,9 +1,14 @@
 """Synthetic GRIB messages of the kinds that tell one product from another."""
 
+import sys
+from unittest import mock
+
 import numpy as np
+import pytest
 from synthetic_data import grib_message
 
 import skyslice as ss
+from skyslice import cli
 
 RAIN = {"centre": 7, "parameterCategory": 1, "parameterNumber": 8}
 
@@ -86,8 +91,7 @@ def caption_of(field, time=None):
 
 def info_of(capsys, *paths):
     """What `skyslice info` prints, on one line."""
-    from skyslice.io.files import find_files
-    from skyslice.report import files
-
-    files.show(files.describe(find_files(paths), {}, None))
+    arguments = ["skyslice", "info", *map(str, paths)]
+    with mock.patch.object(sys, "argv", arguments), pytest.raises(SystemExit):
+        cli.main()
     return " ".join(capsys.readouterr().out.split())

@@ -104,12 +104,13 @@ def test_grib_runs_from_different_meridians(tmp_path):
     ]
 
 
-def test_two_models_on_such_grids_stay_two(tmp_path):
+def test_two_models_on_such_grids_stay_two(tmp_path, capsys):
     globe(0, 250, SIX).to_netcdf(tmp_path / "era.nc")
     globe(-180, 260, SIX).to_netcdf(tmp_path / "merra.nc")
     fields = ss.open_fields(tmp_path / "*.nc")
     found = {name: (round(value_of(field)), field.origin) for name, field in fields.items()}
     assert found == {"t": (250, "era.nc"), "t_merra": (260, "merra.nc")}
+    assert "t_merra t K merra.nc" in info_of(capsys, tmp_path / "*.nc")
     globe(-180, 250, SIX).to_netcdf(tmp_path / "merra.nc")
     assert list(ss.open_fields(tmp_path / "*.nc")) == ["t"]
 

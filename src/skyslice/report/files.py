@@ -48,6 +48,7 @@ def show(description: dict[str, Any]) -> None:
         if "tracks" in entry:
             say("  " + "\n  ".join(lines_about_tracks(entry)))
         groups: dict[tuple[str, ...], Table] = {}
+        origins = {field["origin"] for field in entry.get("fields", {}).values()}
         for name, field in entry.get("fields", {}).items():
             members = (
                 [f"members {', '.join(map(str, field['members']))}"] if field["members"] else []
@@ -65,7 +66,8 @@ def show(description: dict[str, Any]) -> None:
             words, place = field["long_name"], field["levels"].removeprefix("2-D") * flat
             words += "" if "surface" in place and "surface" in words.lower() else place
             table = groups.setdefault(key, Table(box=None, show_header=False, padding=(0, 0, 0, 4)))
-            table.add_row(*map(printable, (name, words, field["units"])))
+            origin = [field["origin"]] if len(origins) > 1 else []
+            table.add_row(*map(printable, (name, words, field["units"], *origin)))
         for key, table in groups.items():
             say("  " + "\n  ".join(key))
             console.print(table)
