@@ -175,4 +175,6 @@ def test_the_winds_of_wrf_over_mexico(corpus):
     ],
 )
 def test_real_grids_that_are_not_read_get_a_true_reason(corpus, file, name, cause):
-    assert cause in ss.open_fields(corpus / "grids" / file).unusable[name]
+    unusable = ss.open_fields(corpus / "grids" / file).unusable
+    assert cause in unusable[name]
+    assert cause in next(iter(unusable.values()))  # which a command quotes

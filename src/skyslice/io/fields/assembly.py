@@ -38,7 +38,8 @@ def assemble(
     fields = {field.name: field for field in found.fields.values()}
     reasons: dict[str, str] = {}
     taken = set(fields)
-    for name, family, text in dict.fromkeys([*inventory.unusable, *found.unusable]):
+    # The first is quoted when nothing can be drawn, so those that came nearest to a field lead.
+    for name, family, text in dict.fromkeys([*found.unusable, *inventory.unusable]):
         reasons[name := free_name(name, [family], taken)] = text
         taken.add(name)
     if inventory.damage and not pieces:

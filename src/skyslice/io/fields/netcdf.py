@@ -106,7 +106,9 @@ def _take(decoded: Decoded, origin: Origin, inventory: Inventory) -> None:
         except Exception as error:  # xarray and the libraries under it raise a dozen kinds
             reasons[name] = f"it or its coordinates cannot be read: {cause_of(error)}"
     inventory.pieces += totals(pieces, dataset)
-    inventory.unusable += [(str(name), "", reason) for name, reason in reasons.items()]
+    ranks = {name: stored.ndim for name, stored in dataset.variables.items()}
+    for name in sorted(reasons, key=lambda name: -ranks.get(name, 0)):  # the weather comes first
+        inventory.unusable.append((str(name), "", reasons[name]))
 
 
 def _check_coordinates(variable: xr.Variable, faults: dict[Hashable, str]) -> None:
