@@ -31,7 +31,7 @@ def test_rain_and_its_probability(tmp_path, order):
     assert values_of(fields) == {"tp": 7.5, "tp_prob_gt_2.54": 90}
     chance = fields["tp_prob_gt_2.54"]
     assert (fields["tp"].units, chance.units) == ("kg m**-2", "%")
-    assert chance.long_name.lower() == "probability of total precipitation above 2.54 kg m-2"
+    assert chance.long_name == "Probability of total precipitation above 2.54 kg m-2"
 
 
 def test_thresholds_with_one_probability_number(tmp_path):

@@ -256,3 +256,12 @@ def test_a_level_that_the_pressure_lacks_costs_only_itself(tmp_path, capsys):
     path = written(tmp_path / "data", *messages, *(at(k, k) for k in range(1, 5)))
     assert value_of(ss.open_fields(path)["t"]) == 3
     assert "left out of t: level 1: the 3-D pressure is not given" in info_of(capsys, path)
+
+
+def test_a_spread_from_cfgrib_is_not_its_quantity():
+    mean, spread = isobaric(250), isobaric(1.5)
+    for dataset, kind in ((mean, "em"), (spread, "es")):
+        dataset["t"].attrs |= {"standard_name": "air_temperature", "GRIB_dataType": kind}
+    fields = ss.open_fields([spread, mean])
+    assert value_of(fields["t"]) == value_of(fields["temperature"]) == 250
+    assert value_of(fields["t_spread"].to("°C")) == 1.5

@@ -1,4 +1,4 @@
-"""Restores what converters from GRIB keep in names and descriptions: levels and units."""
+"""Restores what converters from GRIB keep in names and descriptions: levels, units and statistics."""
 
 import re
 from dataclasses import replace
@@ -9,8 +9,10 @@ import xarray as xr
 from skyslice.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.io.fields.pieces import SURFACE, Piece, Vertical, Words
+from skyslice.io.fields.pieces import SURFACE, Piece, Trait, Vertical, Weight, Words
 from skyslice.units import tidy
+
+_DEVIATIONS = {"es": "spread", "ea": "analysis error", "ef": "forecast error", "4i": "increment"}
 
 
 def with_units(words: Words) -> Words:
@@ -23,6 +25,7 @@ def with_units(words: Words) -> Words:
 
 def on_grib_levels(piece: Piece, variable: xr.DataArray) -> list[Piece]:
     """Return the piece, or pieces, that the variable's GRIB messages would have been."""
+    piece = _as_statistic(piece, attribute(variable, "GRIB_dataType"))
     vertical, level = piece.vertical, attribute(variable, "level")
     heights = re.fullmatch(r"height_above_ground\d*", vertical.family)  # as THREDDS names them
     if heights and attribute(variable[vertical.family], "units") == "m":
@@ -36,6 +39,16 @@ def on_grib_levels(piece: Piece, variable: xr.DataArray) -> list[Piece]:
         return [replace(piece, words=piece.words._replace(name=name), vertical=vertical)]
     flat = SURFACE if level == "surface" else replace(vertical, surface=f"({level})")
     return [replace(piece, vertical=flat)]
+
+
+def _as_statistic(piece: Piece, data_type: str) -> Piece:
+    """cfgrib gives a spread or an error the names of its quantity, and keeps ECMWF's type."""
+    if not (statistic := _DEVIATIONS.get(data_type)):
+        return piece
+    title = f"{piece.words.long_name}, {statistic}"
+    words = piece.words._replace(long_name=title, standard_name="", difference=True)
+    trait = Trait("statistic", statistic, Weight.DEFINING, is_told=True)
+    return replace(piece, words=words, role="", traits=(trait,))
 
 
 def _squeezed(text: str) -> str:

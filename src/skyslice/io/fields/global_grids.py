@@ -24,7 +24,14 @@ def on_shared_grids(pieces: list[Piece]) -> list[Piece]:
             moves[key] = move
         else:
             homes.append(grid)
-    return [_rolled(p, *moves[id(p.grid)]) if id(p.grid) in moves else p for p in pieces]
+    # Two models may have one grid too, and the trait keeps them apart where their values differ.
+    marked = {id(piece.traits): (*piece.traits, _ROLLED) for piece in pieces} if moves else {}
+    return [
+        _rolled(piece, *moves[id(piece.grid)], marked[id(piece.traits)])
+        if id(piece.grid) in moves
+        else piece
+        for piece in pieces
+    ]
 
 
 def _shift(grid: LonLatGrid, home: LonLatGrid) -> int:
@@ -36,10 +43,9 @@ def _shift(grid: LonLatGrid, home: LonLatGrid) -> int:
     return first if coincide(rolled, home) else 0
 
 
-def _rolled(piece: Piece, home: Grid, shift: int) -> Piece:
+def _rolled(piece: Piece, home: Grid, shift: int, traits: tuple[Trait, ...]) -> Piece:
     def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
         first = (window.first_column + shift) % home.shape[1]
         return piece.read(moment, member, window._replace(first_column=first), levels)
 
-    # Two models may have one grid too, and the trait keeps them apart where their values differ.
-    return replace(piece, grid=home, read=read, traits=(*piece.traits, _ROLLED))
+    return replace(piece, grid=home, read=read, traits=traits)

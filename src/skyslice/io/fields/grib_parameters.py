@@ -19,6 +19,7 @@ _EDITION_1_ENTRY = re.compile(  # as in "None Vertical velocity m s**-1"
     r"\S+ (.+?) ((?:(?:m|s|K|kg|Pa|J|W|N|%)(?:\*\*-?\d)?(?: |$))+)"
 )
 _FIRST_LOCAL = 192  # numbers from here on are each centre's own
+_STANDARD_NAMES = {"pt": "air_potential_temperature", "wz": "upward_air_velocity"}
 _SUMMED_RATES = {"kg m-2 s-1": "kg m-2", "W m-2": "J m-2"}
 _ACCUMULATION = (1,)  # in code table 4.10
 _DIFFERENCE = re.compile(
@@ -99,6 +100,7 @@ def _plain(message: Message, keys: Keys, known: dict[object, Words]) -> Paramete
     key = name, numbered, *map(keys.get, _WORDING_KEYS)
     if key not in known or not name:
         title, units, standard_name = (_text(message, key) for key in ("name", "units", "cfName"))
+        standard_name = standard_name or _STANDARD_NAMES.get(name, "")
         difference = bool(_DIFFERENCE.search(title.lower()))
         known[key] = Words(name or numbered, title or name, units, standard_name, difference)
     return Parameter(known[key])
@@ -136,9 +138,7 @@ def _of_statistic(words: Words, statistic: Statistic) -> Words:
     name, title = f"{words.name}_{statistic.label}", words.long_name
     if statistic.units == "%" and words.units == "%" and _PROBABILITY.search(title.lower()):
         return Words(name, title, "%", "")
-    if not title[1:2].isupper() and title[1:2] not in (" ", "-"):
-        title = title[0].lower() + title[1:]
-    title = statistic.title.format(title)
+    title = statistic.title.format(re.sub(r"\b[A-Z](?=[a-z])", lambda m: m[0].lower(), title))
     units = statistic.units.format(words.units) if words.units or "{" not in statistic.units else ""
     units = re.sub(r"^\((\w)\)", r"\1", units)
     difference = statistic.difference or (words.difference and statistic.units == "{}")
