@@ -1,4 +1,4 @@
-"""Restores what converters from GRIB keep in names and descriptions: levels, units and statistics."""
+"""Restores what converters from GRIB keep in names and attributes: levels, units, statistics."""
 
 import re
 from dataclasses import replace
