@@ -88,8 +88,22 @@ def test_a_scalar_that_has_its_dimensions_name(tmp_path, with_ground):
 
 
 def test_epygrams_file_says_what_is_missing(corpus):
-    reason = ss.open_fields(corpus / "faults/epygram_3d.nc").unusable["temperature"]
-    assert "surface_air_pressure" in reason
+    fields = ss.open_fields(corpus / "faults/epygram_3d.nc")
+    assert "surface_air_pressure" in fields.unusable["temperature"]
+    place = fields["latitude"].grid.lonlat(np.array(25.0), np.array(20.0))
+    np.testing.assert_allclose(place, [-54.0649, 5.8830], atol=1e-4)
+    assert fields["latitude"].times == (np.datetime64("2017-02-14T01"),)
+
+
+@pytest.mark.parametrize(("units", "sign"), [("degrees", 1), ("degreesS", -1), ("degrees_S", -1)])
+def test_plain_degrees_are_not_degrees_south(units, sign):
+    dataset = isobaric(LAT[:, None]).assign_coords(lat=("lat", LAT, {"units": units}))
+    assert ss.open_fields(dataset)["t"].sample(1, sign * 42, 600) == 42
+
+
+def test_a_time_that_is_not_named_as_a_coordinate():
+    dataset = isobaric(1).assign(time=((), 1, {"units": "hours since 2020-01-01"}))
+    assert ss.open_fields(dataset)["t"].times == (np.datetime64("2020-01-01T01"),)
 
 
 @pytest.mark.filterwarnings("ignore")

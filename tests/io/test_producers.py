@@ -40,7 +40,10 @@ def test_gfdl_full_levels_are_not_their_nominal_pressures():
     np.testing.assert_allclose(ss.open_fields(dataset)["t"].sample(1, 41, [430, 745]), [250, 280])
 
 
-@pytest.mark.parametrize(("units", "factor"), [("radian", np.pi / 180), ("degrees_west", -1)])
+@pytest.mark.parametrize(
+    ("units", "factor"),
+    [("radian", np.pi / 180), ("degrees_west", -1), ("degrees", 1), ("Degrees", 1)],
+)
 def test_longitudes_in_other_units(units, factor):
     dataset = isobaric(LON).assign_coords(lon=("lon", LON * factor, {"units": units}))
     assert ss.open_fields(dataset)["t"].sample(2.5, 41, 500) == pytest.approx(2.5)

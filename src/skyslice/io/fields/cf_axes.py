@@ -64,6 +64,8 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
         and name not in dataset.coords
         and set(stored.dims) <= set(variable.dims)
     ]
+    if "time" in dataset.data_vars and not dataset.variables["time"].ndim:
+        given.append(dataset["time"])  # EPyGrAM does not name it as a coordinate
     dated = sorted(
         filter(_holds_dates, given),
         key=lambda c: (c.name != "valid_time", _is_run(c, c.name), -c.ndim),

@@ -76,8 +76,9 @@ def are_axes(pair: Positions, dataset: xr.Dataset) -> bool:
 
 def in_degrees(angles: xr.DataArray) -> xr.DataArray:
     """Convert to degrees east or north."""
-    units = attribute(angles, "units").lower()
-    if re.fullmatch("degrees?[_ ]?(w|west|s|south)", units):
+    units = attribute(angles, "units")
+    # The s of plain "degrees" is no south.
+    if re.fullmatch("degrees?([_ ]?(w|west|south)|[_ s]s)", units.lower()) or units == "degreeS":
         return -1.0 * angles
     degrees = cf_mappings.degrees_in(units) or 1
     return angles if degrees == 1 else degrees * angles.astype(np.float64)
