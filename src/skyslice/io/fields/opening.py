@@ -26,7 +26,6 @@ _IN_GROUP = "it lies in a group; give open_fields the xarray.open_dataset(path, 
 
 
 @interruptible
-@interruptible
 def open_fields(
     source: "PathLike | Iterable[PathLike] | xr.Dataset | list[xr.Dataset]",
     *,
