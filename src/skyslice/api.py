@@ -79,7 +79,7 @@ class Scene(live.Scene):
     background
         A colour. Text and the ground take a light or a dark theme from it.
     title
-        Replaces the caption's first line; "" removes the caption.
+        Heads the caption, whose own first line then moves under it; "" removes the caption.
     time, member
         What fields and trails show. A field shows its nearest step, and nothing outside its times.
     annotations

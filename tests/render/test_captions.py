@@ -150,7 +150,11 @@ def test_tracks_that_are_not_seen_say_why():
     for layer, world, expected in [
         (ss.Trajectories(track[[False]]), None, "there are none"),
         (ss.Trajectories(ss.Tracks.from_arrays(lon=np.nan, lat=0)), None, "no point"),
-        (ss.Trajectories(ss.Tracks.from_arrays(lon=0, lat=0)), None, "single points"),
+        (
+            ss.Trajectories(ss.Tracks.from_arrays(at(0), lon=0, lat=0), trail=ss.Trail()),
+            None,
+            "single points",
+        ),
         (ss.Trajectories(track, trail=ss.Trail()), None, "run from 2024-03-01 13:00 to 15:00 UTC"),
         (ss.Trajectories(track, "q"), None, "No values of q"),
     ]:

@@ -53,6 +53,14 @@ def test_a_curtain_has_its_axes_and_its_track(ax):
     assert {"$a$", "FL300"} <= texts
 
 
+def test_a_track_of_one_point_is_a_dot(ax):
+    scene = ss.Scene(ss.Map(basemap=False))
+    level = scene.add(ss.HorizontalSection(500, ss.open_fields(dataset(t=plane))["t"]))
+    tracks = ss.Tracks.from_arrays(lon=[[0, 10], [-20, np.nan]], lat=50)
+    scene.add(ss.Trajectories(tracks, "lime"))
+    assert color_at(level.plot(ax), -20, 50) == [0, 255, 0, 255]
+
+
 @pytest.mark.parametrize("world", [ss.Map(), ss.Globe(), ss.Map("+proj=robin")])
 def test_a_scene_is_saved_as_vectors(world, tmp_path):
     fields, scene = ss.demo_fields(5, 10), ss.Scene(world)

@@ -33,6 +33,7 @@ class AxesProjection(Projection):
         self.angular = np.ptp(projection.x_limits) <= _MOST_DEGREES
         self.metres = METRES_PER_DEGREE if self.angular else 1.0
         self.limits = np.multiply([projection.x_limits, projection.y_limits], self.metres)
+        self._middle = float(np.mean(projection.x_limits))
         self.satellite_height = None
 
     def __eq__(self, other: object) -> bool:
@@ -44,7 +45,7 @@ class AxesProjection(Projection):
     def forward(self, lon: ArrayLike, lat: ArrayLike, near_x: float = 0) -> tuple[Floats, Floats]:
         x, y = _transformed(self._geodetic, self.crs, lon, lat)
         if self.angular:  # cartopy leaves some longitudes as they come
-            x = x - 360 * np.round((x - np.mean(self.crs.x_limits)) / 360)
+            x = x - 360 * np.round((x - self._middle) / 360)
         return x * self.metres, y * self.metres
 
     def inverse(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

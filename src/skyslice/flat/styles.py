@@ -150,8 +150,19 @@ def arrows(
 def _arrow_key(length: float, text: str) -> AnchoredOffsetbox:
     """Return a box with the reference arrow, for a corner. Above the axes, the caption stands."""
     arrow = DrawingArea(length, 6)
-    shape = {"width": 0.8, "head_width": 3.2, "head_length": 4, "length_includes_head": True}
-    arrow.add_artist(FancyArrow(0, 3, length, 0, color="black", linewidth=0, **shape))
+    shape = FancyArrow(
+        0,
+        3,
+        length,
+        0,
+        width=0.8,
+        length_includes_head=True,
+        head_width=3.2,
+        head_length=4,
+        color="black",
+        lw=0,
+    )
+    arrow.add_artist(shape)
     row = HPacker(children=[TextArea(text), arrow], align="center", sep=4)
     key = AnchoredOffsetbox("lower right", child=row, pad=0.25, borderpad=0.3, zorder=10)
     key.patch.set(linewidth=0.5, alpha=0.9)
@@ -172,20 +183,23 @@ def polyline(ax: Any, line: Polyline, xy: Floats, zorder: float) -> None:
 
 def track(ax: Any, drawing: TrackDrawing, xy: Floats, values: Floats | None) -> None:
     layer, zorder = drawing.layer, 6
-    look: dict[str, object] = {
+    look: dict[str, Any] = {
         "linewidth": layer.width * POINTS * 0.8,
         "alpha": layer.opacity,
         "zorder": zorder,
         "rasterized": len(xy) > _MOST_VECTORS,
     }
-    points_only = not drawing.path.has_line
+    known = np.pad(np.isfinite(xy).all(axis=1), 1)
+    lone = known[1:-1] & ~known[:-2] & ~known[2:]  # points that no line would show
     if values is None or not drawing.scale:
-        look |= {"color": layer.color or PAPER.track, "marker": "." if points_only else None}
-        ax.plot(*xy.T, linestyle=dashes(layer.dashes.pattern), **look)
+        color = layer.color or PAPER.track
+        if lone.any():
+            ax.scatter(*xy[lone].T, 9, color=color, **look)
+        ax.plot(*xy.T, color=color, linestyle=dashes(layer.dashes.pattern), **look)
         return
-    if points_only:
-        ax.scatter(*xy.T, 9, values, plotnonfinite=True, **mappable(drawing.scale), **look)
-        return
+    if lone.any():
+        colors = mappable(drawing.scale)
+        ax.scatter(*xy[lone].T, 9, values[lone], plotnonfinite=True, **colors, **look)
     segments: Any = np.stack([xy[:-1], xy[1:]], axis=1)
     joined = np.isfinite(segments).all(axis=(1, 2))
     middles = (values[:-1] + values[1:])[joined] / 2

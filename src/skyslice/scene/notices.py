@@ -87,15 +87,15 @@ def _about_sections(
             styles: list[Fill | Contours] = [*section.fills, *section.contours]
             is_styled = any(field == style.field for style in styles)
             name = "the wind" if is_wind and not is_styled else field.output_name
-            names_by_reason.setdefault(_why_blank(model, section, field, top), {})[name] = None
+            names_by_reason.setdefault(why_blank(model, section, field, top), {})[name] = None
     notices = []
     for reason, names in names_by_reason.items():
-        listed = [*names][:_MOST_NAMED] + (["…"] if len(names) > _MOST_NAMED else [])
-        notices.append(f"No values of {', '.join(listed)} {reason}")
+        listed = [*names][:_MOST_NAMED] + (["others"] if len(names) > _MOST_NAMED else [])
+        notices.append(f"No values of {' or '.join(listed)} {reason}")
     return notices
 
 
-def _why_blank(model: SceneModel, section: Section, field: Field, top: float) -> str:
+def why_blank(model: SceneModel, section: Section, field: Field, top: float) -> str:
     """Say where a field has no values, why, and what to do. It goes after "No values of t"."""
     field = field.wind.u if isinstance(field, PathWind) else field
     step, cut = model.steps_of(section)[field], section.cut(field)
@@ -133,7 +133,6 @@ def _why_blank_on_wall(field: Field, columns: Columns, top: float) -> str:
     return "along the path: all are missing there. Try another path, time or member."
 
 
-@remembered(8, source_of)
 def _why_blank_on_level(field: Field, step: Step, cut: LevelCut) -> str:
     missing = "all are missing. Try another time, member or region."
     if cut.pressure is None:
@@ -157,19 +156,12 @@ def _from_the_columns(field: Field, step: Step, window: Window, pressure: float)
         step = Step(field.source, step.time_index, 0)
     if field.nbytes(whole(field.grid)) > _MOST_EXAMINED:
         return None
-    volume, block = field.read(step), np.ix_(*window.indices(field.grid))
-    if volume.surface_pressure is not None:
-        ground = np.fmax.reduce(volume.surface_pressure[block], axis=None) / 100
-        if ground < pressure:
-            return (
-                f"that is under the ground, which has {ground:.0f} hPa at most. Choose a lower "
-                "pressure."
-            )
-    least, most = math.inf, -math.inf
-    for level, values in enumerate(volume.values):
-        pascals = np.broadcast_to(volume.pressure_on(field.levels, level), values.shape)[block]
-        known = pascals[np.isfinite(values[block] + pascals)] / 100
-        least, most = known.min(initial=least), known.max(initial=most)
+    ground, least, most = _extent_of(field, step, window)
+    if ground < pressure:
+        return (
+            f"that is under the ground, which has {ground:.0f} hPa at most. Choose a lower "
+            "pressure."
+        )
     if least > most:
         return "all are missing, on every level. Try another time, member or region."
     if not least <= pressure <= most:
@@ -177,18 +169,30 @@ def _from_the_columns(field: Field, step: Step, window: Window, pressure: float)
     return "all are missing on the levels round it. Try another pressure, time or member."
 
 
+@remembered(4, source_of)
+def _extent_of(field: Field, step: Step, window: Window) -> tuple[float, float, float]:
+    """Return the hPa of the lowest ground, or NaN; and the least and the most that have values."""
+    volume, block = field.read(step), np.ix_(*window.indices(field.grid))
+    ground, least, most = math.nan, math.inf, -math.inf
+    if volume.surface_pressure is not None:
+        ground = np.fmax.reduce(volume.surface_pressure[block], axis=None) / 100
+    for level, values in enumerate(volume.values):
+        pascals = np.broadcast_to(volume.pressure_on(field.levels, level), values.shape)[block]
+        known = pascals[np.isfinite(values[block] + pascals)] / 100
+        least, most = known.min(initial=least), known.max(initial=most)
+    return ground, least, most
+
+
 def _why_unseen(drawing: TrackDrawing, now: float | None, paper: Paper | None) -> str | None:
     layer, path = drawing.layer, drawing.path
     growing, name = layer.growing, _name_of(layer)
-    if layer.request and not layer.request.done:
-        return None
     if not growing.count:
         return f"Nothing is drawn of {name}: there are none. Widen any filter that chose them."
     if not path.has_position:
         return f"Nothing is drawn of {name}: no point has a whole position."
     if paper and layer in paper.off_map:
         region = footprint.region if (footprint := layer.footprint()) else "none of it"
-        return f"Nothing is drawn of {name}: they lie off this map, in {region}."
+        return f"Nothing is drawn of {name}: they lie off this map, in {region}. Widen its region."
     if not path.has_point:
         return f"Nothing is drawn of {name}: they lie off this map. Choose another projection."
     if not path.has_line:

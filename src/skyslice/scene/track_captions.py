@@ -3,6 +3,7 @@
 import numpy as np
 
 from skyslice import times
+from skyslice.arrays import Floats
 from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.lines.chain import LineChain
@@ -11,6 +12,7 @@ from skyslice.scene.notices import Paper
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.trajectories.heights import Atmospheres, Share
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tracks.growing import Piece
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
 
 
@@ -76,8 +78,7 @@ def _about_layer(layer: Trajectories, axes: str | None) -> str:
     text = f"1 track{_name_of(tracks)}" if count == 1 else f"{count:,} tracks"
     if tracks.origin != IN_MEMORY:
         text += f": {tracks.origin}"
-    growing = layer.request and not layer.request.done
-    if "member" in tracks.variables and not growing and (members := _members_of(layer.tracks)):
+    if "member" in tracks.variables and (members := _members_of(layer.growing.pieces)):
         text += f", {members}"
     if np.isfinite(layer.latest):
         text += f", {span_of(layer.growing.earliest, layer.latest)}"
@@ -95,9 +96,8 @@ def _name_of(tracks: Tracks) -> str:
     return f" ({' '.join(tracks.names[0][:60].split())})"
 
 
-@remembered(1)
-def _members_of(tracks: Tracks) -> str:
-    numbers = np.unique(tracks["member"])
+def _members_of(pieces: list[Piece]) -> str:
+    numbers = np.unique(np.concatenate([_members_in(piece.tracks) for piece in pieces]))
     numbers = numbers[~np.isnan(numbers)]
     if len(numbers) > 4:
         return f"{len(numbers)} members from {numbers[0]:g} to {numbers[-1]:g}"
@@ -105,15 +105,23 @@ def _members_of(tracks: Tracks) -> str:
     return f"members {listed}" if len(numbers) > 1 else listed and f"member {listed}"
 
 
+@remembered(1)
+def _members_in(tracks: Tracks) -> Floats:
+    return np.unique(tracks.variables.get("member", np.empty(0)))
+
+
 def _about_heights(tracks: Tracks, atmospheres: Atmospheres, approximate: Share) -> str:
     """Say so if any geometric heights stand at pressures that no model gave."""
     if not approximate.points:
         return ""
-    what = "heights above ground" if tracks.height_reference == GROUND else "heights"
+    what = "heights"
+    if tracks.height_reference == GROUND:
+        what = "heights above ground"
+        if not any(each.ground for each in atmospheres):
+            return f"{what} drawn over flat ground, at approximate pressures"
     if not any(each.heights for each in atmospheres):
-        over = " over flat ground" if tracks.height_reference == GROUND and not atmospheres else ""
-        return f"{what} drawn{over} at approximate pressures, with no model's geopotential"
+        return f"{what} drawn at approximate pressures, with no model's geopotential"
     share = "all"
     if approximate.points < approximate.of:
         share = f"{min(max(approximate.points / approximate.of, 0.01), 0.99):.0%} of the"
-    return f"{share} {what} drawn at approximate pressures, outside the model's space or times"
+    return f"{share} {what} drawn at approximate pressures, outside the model's domain or times"

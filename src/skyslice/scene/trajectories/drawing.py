@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from skyslice.arrays import Floats, Integers
+from skyslice.errors import ArgumentError
 from skyslice.pipeline.memo import Memo
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
 from skyslice.scene.labels import Labels
@@ -239,8 +241,9 @@ class TrackDrawing:
             return None
         display = Display(tracks.units_of(name))
         if scale is not layer.cmap:
-            display = display_of_variable(tracks, name)
-            scale = replace(scale, levels=display.shown(np.array(scale.levels)))
+            usual = display_of_variable(tracks, name)
+            with suppress(ArgumentError):  # values so large that they would overflow
+                scale, display = replace(scale, levels=usual.shown(np.array(scale.levels))), usual
         if name == "height" and tracks.height_reference != SEA_LEVEL:
             name = HEIGHT_REFERENCES[tracks.height_reference]
         bar = bar_for(scale, name, display.units, [(display.shown(low), display.shown(high))])
