@@ -49,6 +49,20 @@ def rename(wall: VerticalSection, names: tuple[str, ...], index: int, name: str)
         wall.names = names
 
 
+def named(route: Route, names: tuple[str, ...]) -> Route:
+    """Return a route whose waypoints have the names that its wall shows."""
+    if len(names) != route.moves.sum():  # it has been edited since they were chosen
+        return route
+    own = route.names or [""] * len(route.waypoints)
+    return replace(
+        route,
+        names=[
+            names[owner] if moves or not name else name  # a repeated one may have its own
+            for owner, moves, name in zip(_owners(route), route.moves, own, strict=True)
+        ],
+    )
+
+
 def fly(wall: VerticalSection, departure: Any) -> None:
     """Make a route of a path or a plan, at a usual speed, and a usual level if it has none."""
     levels = None if wall.track is not None and wall.track.vertical else 350

@@ -26,7 +26,7 @@ _NEEDS = {
     "coefficients": "model levels that come with no coefficients of their own",
     "winds": "winds on a projected or rotated grid",
     "altitude_units": "a track file with an altitude that names no unit",
-    "day_first": "a table of tracks with dates",
+    "day_first": "a table of tracks with dates like 01/02/2024",
     "frame": "a table of x, y and z that names no frame of its own",
     "hours": "a file of orbital elements",
     "full_rate": "aircraft data with several samples a second",

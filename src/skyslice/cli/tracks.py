@@ -78,6 +78,7 @@ def parcels(
     from skyslice.cli.seeds import seeds_for
     from skyslice.presets.selecting import selected
     from skyslice.tracks.parcels.computing import compute_parcels
+    from skyslice.tracks.parcels.endings import why_unmoved
 
     _check_output(output, (".nc", ".csv"), files, request)
     fields, given = _open(files, request)
@@ -97,6 +98,8 @@ def parcels(
         member=member if request.member is None else request.member, isobaric=isobaric,
         steady=steady,
     )  # fmt: skip
+    if duration and (cause := why_unmoved(tracks)):
+        raise ArgumentError(cause)
     if steady and (held := wind.u.step_at(tracks["time"][0], None)) and held.time is not None:
         request = replace(request, time=times.iso(held.time))
     used = sampled.pinned(wind.u, request).renamed("wind", "the wind")

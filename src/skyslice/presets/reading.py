@@ -1,7 +1,9 @@
 """Opens a command's files, and records which of its reading options bore on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,46 +15,37 @@ from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import PathLike, find_files
 from skyslice.io.tracks import formats
 from skyslice.io.tracks.opening import open_tracks
+from skyslice.io.tracks.options import needs_noted
 from skyslice.presets.request import Request
-from skyslice.recipes import recipe_of
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import Tracks
 
-_TABLES = {"csv_tracks", "parquet"}  # the readers' modules
+Options: TypeAlias = Mapping[str, Any]
+
+_NONE: Options = MappingProxyType({})
 
 
-def fields_in(paths: Sequence[Path], request: Request) -> Fields:
-    fields = open_fields(paths, **request.field_options)
-    note_reading(fields, request)
+def fields_in(paths: Sequence[Path], request: Request, saved: Options = _NONE) -> Fields:
+    """Open model files. The request's options go before those of a saved scene."""
+    fields = open_fields(paths, **{**saved, **request.field_options})
+    if request.coefficients and any(map(_is_on_l137, fields.values())):
+        request.use("coefficients")
+    if request.winds and any(map(_could_be_turned, fields.values())):
+        request.use("winds")
     return fields
 
 
-def tracks_in(paths: PathLike | Sequence[Path], request: Request) -> Tracks:
-    tracks = open_tracks(paths, **request.track_options)
-    note_reading(tracks, request)
+def tracks_in(paths: PathLike | Sequence[Path], request: Request, saved: Options = _NONE) -> Tracks:
+    """Open track files. The request's options go before those of a saved scene."""
+    given = request.track_options
+    with needs_noted() as needed:
+        tracks = open_tracks(paths, **{**saved, **given})
+    request.use(*needed)
+    if "frame" in given and frames.usual_name(given["frame"]) == tracks.frame:
+        request.use("frame")
+    if "hours" in given and any(formats.identify(f).holds_elements for f in find_files(paths)):
+        request.use("hours")
     return tracks
-
-
-def note_reading(data: Fields | Tracks, request: Request) -> None:
-    """Record the options that say something about data which were opened with them."""
-    if isinstance(data, Fields):
-        if request.coefficients and any(map(_is_on_l137, data.values())):
-            request.use("coefficients")
-        if request.winds and any(map(_could_be_turned, data.values())):
-            request.use("winds")
-    elif request.track_options and (recipe := recipe_of(data)):
-        kinds = [formats.identify(file) for file in find_files(recipe.arguments[0])]
-        readers = {kind.module for kind in kinds}
-        frame = request.track_options.get("frame")
-        bears = {
-            "altitude_units": "height" in data.variables
-            and bool(readers & {*_TABLES, "icartt", "netcdf"}),
-            "day_first": data.time is not None and bool(readers & {*_TABLES, "omm"}),
-            "frame": bool(frame) and frames.usual_name(str(frame)) == data.frame,
-            "hours": any(kind.holds_elements for kind in kinds),
-            "full_rate": "netcdf" in readers,
-        }
-        request.use(*(name for name, does in bears.items() if does))
 
 
 def _is_on_l137(field: Field) -> bool:

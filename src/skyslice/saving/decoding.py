@@ -16,7 +16,7 @@ from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
 from skyslice.presets.flights import WallPath
-from skyslice.presets.reading import note_reading
+from skyslice.presets.reading import fields_in, tracks_in
 from skyslice.presets.request import Request
 from skyslice.saving.retiming import Shift, shift_for
 from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
@@ -134,13 +134,8 @@ class Decoder:
 
     def _stand_in(self, name: str, entry: dict[str, Any]) -> Fields | Tracks:
         options = self._values(entry.get("with", {}) if entry.keys() & _OPENERS.keys() else {})
-        data: Fields | Tracks
-        if name.startswith("fields"):
-            data = open_fields(self._others[name], **{**options, **self._request.field_options})
-        else:
-            data = open_tracks(self._others[name], **{**options, **self._request.track_options})
-        note_reading(data, self._request)
-        return data
+        opener = fields_in if name.startswith("fields") else tracks_in
+        return opener(self._others[name], self._request, options)
 
     def _file(self, name: str) -> Path:
         path = self._source.parent / name

@@ -24,6 +24,9 @@ from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
 from skyslice.times import Time
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.waypoints import letter
 
 ContourLevels = Mapping[tuple[Section, Contours], tuple[float, ...]]
 
@@ -75,12 +78,17 @@ def caption_of(
 
 
 def waypoint_letters(model: SceneModel) -> dict[VerticalSection, tuple[str, ...]]:
-    letters, used = {}, 0
-    for wall in model.shown(VerticalSection):
+    """Return what each wall's waypoints are called.
+
+    Flights take the first letters, since their tables and plans count from A too.
+    """
+    walls, letters, used = model.shown(VerticalSection), {}, 0
+    for wall in sorted(walls, key=lambda each: not isinstance(each.path, Route | Tracks)):
         named = wall.waypoint_names
         letters[wall] = named or waypoint_names(len(wall.waypoints), used)
-        used += 0 if named else len(letters[wall])
-    return letters
+        if not named or letter(used) in named:
+            used += len(wall.waypoints)
+    return {wall: letters[wall] for wall in walls}
 
 
 def _quantity(section: Section) -> str:

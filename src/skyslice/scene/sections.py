@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -36,7 +37,8 @@ from skyslice.scene.trajectories.reach import top_of
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
 from skyslice.times import Time
 from skyslice.tracks.routes import Route
-from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.tracks import WAYPOINT, Tracks
+from skyslice.tracks.waypoints import corners_of, labels_of
 
 Style = TypeVar("Style")
 
@@ -98,11 +100,18 @@ def _as_path(name: str, value: Any) -> Waypoints | Route | Tracks:
 
 
 @lru_cache(maxsize=8)
-def _distinct(route: Route) -> tuple[Waypoints, tuple[str, ...] | None]:
-    kept = np.flatnonzero(route.moves).tolist()
-    return tuple(route.waypoints[k] for k in kept), route.names and tuple(
-        route.names[k] for k in kept
-    )
+def _distinct(route: Route) -> Waypoints:
+    return tuple(route.waypoints[k] for k in np.flatnonzero(route.moves).tolist())
+
+
+def _planned_names(path: Route | Tracks) -> tuple[str, ...] | None:
+    """Return the labels of a plan's different waypoints, if it names any."""
+    if isinstance(path, Route):
+        return tuple(compress(path.labels, path.moves)) if path.names else None
+    if (corners := corners_of(path)) is None or not any(names := tuple(path.texts[WAYPOINT])):
+        return None
+    moves = np.isin(np.arange(len(names)), corners)
+    return tuple(compress(labels_of(names, moves), moves))
 
 
 @remembered(64, source_of)
@@ -289,7 +298,7 @@ class VerticalSection(Section):
             flight_levels=flight_levels, frozen=frozen, track_color=track_color,
             measurement=measurement,
         )  # fmt: skip
-        if self.names and len(self.names) != len(self.waypoints):
+        if self.names and not self.waypoint_names:
             raise ArgumentError(
                 f"There are {len(self.names)} names for {len(self.waypoints)} different waypoints."
             )
@@ -300,17 +309,19 @@ class VerticalSection(Section):
 
     @property
     def waypoints(self) -> Waypoints:
-        """The path's; or a track's two ends."""
+        """The path's or the plan's; of any other track, its two ends."""
         if isinstance(self.path, Tracks):
-            return tuple(
-                (float(self.columns.lon[end]), float(self.columns.lat[end])) for end in (0, -1)
-            )
-        return _distinct(self.path)[0] if isinstance(self.path, Route) else self.path
+            lon, lat, posts = self.columns.lon, self.columns.lat, self.columns.waypoints
+            return tuple(zip(lon[posts].tolist(), lat[posts].tolist(), strict=True))
+        return _distinct(self.path) if isinstance(self.path, Route) else self.path
 
     @property
     def waypoint_names(self) -> tuple[str, ...] | None:
-        names = self.names or (_distinct(self.path)[1] if isinstance(self.path, Route) else None)
-        return names if len(names or ()) == len(self.waypoints) else None
+        """Those that were given, or else the plan's. Two may name the ends of any track."""
+        if self.names:
+            ends = isinstance(self.path, Tracks) and len(self.names) == 2
+            return self.names if ends or len(self.names) == len(self.waypoints) else None
+        return _planned_names(self.path) if isinstance(self.path, Route | Tracks) else None
 
     @property
     def track(self) -> Tracks | None:

@@ -14,6 +14,7 @@ from skyslice.scene.captions import waypoint_letters
 from skyslice.scene.sections import VerticalSection
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.waypoints import MOST_WAYPOINTS, letter
 
 _COLUMNS = {"": 52, "lon": 66, "lat": 60, "leg, km": 54, " ": 50}
 
@@ -23,7 +24,9 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection) -> None:
     names = (
         waypoint_letters(session.scene).get(wall) or wall.waypoint_names or waypoint_names(count, 0)
     )
-    names = names if len(names) == count else (names[0], *[""] * (count - 2), names[-1])
+    if len(names) < count:  # figures name only the ends of a long path
+        first = next((k for k in range(MOST_WAYPOINTS) if letter(k) == names[0]), 0)
+        names = (names[0], *(letter(first + k) for k in range(1, count - 1)), names[-1])
     if waypoints.points_of(wall):
         _table(widgets, wall, names)
     if isinstance(wall.path, Route):

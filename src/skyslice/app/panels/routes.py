@@ -25,6 +25,7 @@ _TITLES = ("leg", "km", "min", "arrive", "FL", "tail, kt")
 
 def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
     route: Route = wall.path
+    named = waypoints.named(route, names)
 
     def change(name: str, value: Any) -> None:
         wall.path = replace(route, **{name: value})
@@ -37,7 +38,7 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
         for title in _TITLES:
             imgui.table_setup_column(title)
         imgui.table_headers_row()
-        session.legs = _rows(route, names, _tail_winds(session, wall))
+        session.legs = _rows(named, _tail_winds(session, wall))
         for cell in (cell for row in session.legs for cell in row):
             imgui.table_next_column()
             imgui.text(plain(cell))
@@ -45,7 +46,6 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
     minutes = round(route.distances[-1] / route.speed / 60)
     remark(f"{route.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
     imgui.same_line(190)
-    named = replace(route, names=names) if len(names) == len(route.waypoints) else route
     widgets.button(
         "Save the plan",
         lambda: session.ask_for_file(
@@ -62,12 +62,8 @@ def save(session: Session, tracks: Any, path: Path) -> None:
     session.say(f"Wrote {path.name}")
 
 
-def _rows(route: Route, names: tuple[str, ...], winds: Floats | None) -> list[tuple[str, ...]]:
-    names = (
-        names
-        if len(names) == len(route.waypoints)
-        else tuple(str(n + 1) for n in range(len(route.waypoints)))
-    )
+def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
+    names = route.labels
     rows: list[tuple[str, ...]] = []
     for leg, length in enumerate(np.diff(route.distances)[: waypoints.MOST_ROWS]):
         levels = dict.fromkeys(f"{level:.0f}" for level in route.flight_levels[leg : leg + 2])

@@ -1,5 +1,8 @@
 """What the user says about a source that the source leaves open."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +12,23 @@ from skyslice import units
 from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.times import as_dates
+
+_needs: ContextVar[set[str]] = ContextVar("needs")
+
+
+@contextmanager
+def needs_noted() -> Iterator[set[str]]:
+    """Gather the names of the options that the sources read in this block leave room for."""
+    token = _needs.set(names := set[str]())
+    try:
+        yield names
+    finally:
+        _needs.reset(token)
+
+
+def note_need(option: str) -> None:
+    """Record that a reader has met the question which an option answers."""
+    _needs.get(set()).add(option)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import name_units, pressure_units
 from skyslice.io.tracks.columns import DEPTH, UNSTATED, Column, free_name
 from skyslice.io.tracks.faults import Fault, quoted, require
-from skyslice.io.tracks.options import Options
+from skyslice.io.tracks.options import Options, note_need
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import POSITION_UNITS, SEA_LEVEL, Tracks
 
@@ -190,6 +190,7 @@ def _metres_in_height(column: Column, options: Options) -> float:
         return units.FLIGHT_LEVEL
     if named.height_kind(column) == DEPTH or column.standard_name:
         return 1
+    note_need("altitude_units")
     if options.altitude_units:
         return units.metres_in(options.altitude_units) or 1
     if "alt" not in column.key:
