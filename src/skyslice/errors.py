@@ -57,6 +57,8 @@ def unknown_name(kind: str, name: object, present: Iterable[str], where: str) ->
     names = list(present)
     by_lower_case = {candidate.lower(): candidate for candidate in names}
     nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1, cutoff=0.3)
+    if len(start := str(name).lower()) > 2:  # a name that was cut short
+        nearest = [each for each in by_lower_case if each.startswith(start)] or nearest
     hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
     listed = ", ".join(names[:40]) + (", …" if len(names) > 40 else "")
     return UnknownNameError(f"No {kind} {name!r} in {where}.{hint} Present: {listed or 'none'}.")

@@ -90,7 +90,8 @@ def test_a_scene_is_applied_to_tomorrows_forecast(tmp_path):
     before = scene.add(ss.HorizontalSection(700, t, t.sel(time=t.times[2]))).values()
     scene.save(tmp_path / "scene.json")
     (tmp_path / "a.nc").unlink()
-    after = ss.load_scene(tmp_path / "scene.json", tmp_path / "b.nc").layers[0].values()
+    with pytest.warns(UserWarning, match="starts 24 h later"):
+        after = ss.load_scene(tmp_path / "scene.json", tmp_path / "b.nc").layers[0].values()
     assert after.time == np.datetime64("2020-01-02T06") and after.time_t_ == np.datetime64(
         "2020-01-02T12"
     )

@@ -116,7 +116,8 @@ def test_a_saved_route_departs_with_the_next_forecast(tmp_path):
     route = ss.Route([(0, 30), (10, 48)], 300, departure=at(2), speed=200)
     today = scene.add(ss.VerticalSection(route, ss.open_fields(tmp_path / "today")["t"])).values()
     scene.save(tmp_path / "plan.json")
-    tomorrow = ss.load_scene(tmp_path / "plan.json", tmp_path / "tomorrow").layers[0].values()
+    with pytest.warns(UserWarning, match="does not cover the flight"):
+        tomorrow = ss.load_scene(tmp_path / "plan.json", tmp_path / "tomorrow").layers[0].values()
     assert tomorrow.t.values == pytest.approx(today.t.values + 0.8 * 24, abs=2e-4)
 
 

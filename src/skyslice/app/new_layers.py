@@ -9,11 +9,11 @@ from skyslice import times
 from skyslice.app import handles, waypoints
 from skyslice.app.session import Session
 from skyslice.errors import ArgumentError
-from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import PathWind
 from skyslice.live import HorizontalSection, Orography, VerticalSection
+from skyslice.presets.models import usual_field
 from skyslice.recipes import ingredients
 from skyslice.scene import section_tracks, sections
 from skyslice.scene.layer import Layer
@@ -33,11 +33,10 @@ def usual_fill(session: Session, aloft: bool) -> Fill:
         if fill and not (fill.field.levels.flat or isinstance(fill.field, PathWind)):
             return fill
     data = session.data[-1]
-    fields = [*quantities.find_all(data.values(), quantities.TEMPERATURE), *data.values()]
-    field = next((each for each in fields if not each.levels.flat), None)
-    if aloft and not field:
+    field = usual_field(data)
+    if field is None or (aloft and field.levels.flat):
         raise ArgumentError(f"{data.origin} has 2-D fields alone, so it cannot be cut upright.")
-    return Fill(field or fields[0])
+    return Fill(field)
 
 
 def path_across(session: Session, field: Field) -> list[waypoints.Point]:

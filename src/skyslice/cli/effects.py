@@ -25,7 +25,7 @@ _NEEDS = {
     "region": "a map of a model's field. Beside --path, give --level too",
     "coefficients": "model levels that come with no coefficients of their own",
     "winds": "winds on a projected or rotated grid",
-    "altitude_units": "a track file with an altitude that names no unit",
+    "altitude_units": "a track file with an altitude that has no other unit of its own",
     "day_first": "a table of tracks with dates like 01/02/2024",
     "frame": "a table of x, y and z that names no frame of its own",
     "hours": "a file of orbital elements",

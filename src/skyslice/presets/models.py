@@ -1,5 +1,7 @@
 """Keeps a picture to one model, where the files hold several."""
 
+from contextlib import suppress
+
 from skyslice.errors import UnknownNameError
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
@@ -15,6 +17,10 @@ def kin_of(fields: Fields, like: Field) -> list[list[Field]]:
 
 def wind_beside(fields: Fields, like: Field | None, flat: bool) -> Wind:
     """Return the wind of a field's own model; or if that has none, the usual one."""
+    with suppress(UnknownNameError):
+        usual = fields.surface_wind if flat else fields.wind
+        if like is None or (usual.u.origin, usual.u.grid) == (like.origin, like.grid):
+            return usual
     for kin in kin_of(fields, like) if like else ():
         try:
             u, v = pair_in(kin, fields.origin, flat)
@@ -49,3 +55,16 @@ def rivals_of(fields: list[Field], shown: Field) -> list[Field]:
         and (field.standard_name, field.levels.flat) == (shown.standard_name, shown.levels.flat)
         and (field.standard_name or field.long_name.startswith(shown.long_name.split(",")[0]))
     ]
+
+
+def usual_field(fields: Fields) -> Field | None:
+    """Return what to show unasked: a temperature or a speed if there is one, on the most levels."""
+    deepest = max(fields.values(), key=lambda field: len(field.levels), default=None)
+    if deepest is None:
+        return None
+    for quantity in (quantities.TEMPERATURE, quantities.THETA):
+        for field in quantities.find_all(fields.values(), quantity)[:1]:
+            if field.levels.flat == deepest.levels.flat:
+                return fields[field.name]
+    derived = (fields[name] for name in ("temperature", "wind_speed") if name in fields.derived)
+    return next((f for f in derived if f.levels.flat == deepest.levels.flat), fields[deepest.name])

@@ -8,7 +8,6 @@ import numpy as np
 
 from skyslice import times
 from skyslice.errors import ArgumentError, FileError, unknown_name
-from skyslice.fields import quantities
 from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
@@ -16,7 +15,7 @@ from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
 from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
 from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
-from skyslice.presets.models import height_beside, rivals_of, wind_beside
+from skyslice.presets.models import height_beside, rivals_of, usual_field, wind_beside
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.section_styles import Contours, Fill, spaghetti
 from skyslice.scene.sections import Section
@@ -146,15 +145,11 @@ class _Chooser:
         ):
             raise FileError(f"{lost[0][0]} in {fields.origin} cannot be drawn: {lost[0][1]}.")
         winds = request.barbs or request.arrows or request.streambarbs
-        names = ["wind_speed"] * winds + [
-            f.name for f in quantities.find_all(fields.values(), quantities.TEMPERATURE)[:1]
-        ]
-        names += [f.name for f in quantities.find_all(fields.values(), quantities.THETA)[:1]]
-        names += [name for name in ("temperature", "wind_speed") if name in fields.derived]
-        usable = (n for n in names if n in fields or n in fields.derived)
-        name = next(
-            (n for n in usable if fields[n].levels.flat == deepest.levels.flat), deepest.name
-        )
+        speed = winds and "wind_speed" in (*fields, *fields.derived)
+        if speed and fields["wind_speed"].levels.flat == deepest.levels.flat:
+            name = "wind_speed"
+        else:
+            name = (usual_field(fields) or deepest).output_name
         self._fill = self._filled(name)
         self._barbs |= name == "wind_speed" and not winds
         height = None if request.paths or request.along else height_beside(fields, fields[name])

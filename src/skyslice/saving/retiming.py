@@ -25,6 +25,7 @@ from skyslice.tracks.routes import Route
 
 _BESIDE = np.timedelta64(6, "h")  # a map this near a flight belongs to it, even across midnight
 _KEEP = "--keep-times (move_times=False) keeps them as they were saved."
+_OTHER_DAY = "The flight is on another day than it was"
 _DEPARTURE, _SCENE_TIME, _PINNED = "the departure", "the scene's time", "a pinned time"
 
 
@@ -32,7 +33,7 @@ _DEPARTURE, _SCENE_TIME, _PINNED = "the departure", "the scene's time", "a pinne
 class Shift:
     """What a forecast that stands in for the saved one does to the saved times.
 
-    They move by `seconds`. Where they stay for a `flight`, those that `lead` lacks go to one of its
+    They move by `seconds`. Where they go with a `flight`, those that `lead` lacks go to one of its
     steps. `moves` lists what changed, as (what, from, to).
     """
 
@@ -73,7 +74,7 @@ class Shift:
         if self.flight and self.lead and not _covers(self.lead, (moved, moved)):
             moved = self._step_near(self.flight[0])
         self._noted(_SCENE_TIME, shown, moved)
-        return None if saved is None and self.seconds else moved
+        return None if saved is None and not self.flight else moved
 
     def _step_near(self, time: Time) -> Time:
         assert self.lead
@@ -101,6 +102,8 @@ def shift_for(
     cause = f"{fields.origin} starts {abs(shift.later) / 3600:g} h {way} than the saved forecast"
     if flights and request.move_times is None:
         if all(_covers(lead, flight) for flight in flights):
+            if days := _days_postponed(paths, request):
+                return replace(shift, seconds=86_400 * days, flight=flights[0], cause=_OTHER_DAY)
             cause += ". It covers the flight, which stays, but not all of the scene's times"
             return replace(shift, flight=flights[0], cause=cause)
         cause += ", and does not cover the flight"
@@ -136,7 +139,7 @@ def keep_together(
     asked = {_SCENE_TIME: request.time, _DEPARTURE: request.departure}
     if changes := _in_words([move for move in shift.moves if not asked.get(move[0])]):
         mend = "" if request.move_times or shift.flight else f" {_KEEP}"
-        request.say(f"{'. '.join(causes)}. So {changes}.{mend}")
+        request.say(f"{'. '.join(dict.fromkeys(causes))}. So {changes}.{mend}")
 
 
 def _move_map(
@@ -151,7 +154,7 @@ def _move_map(
         return []
     scene.time = step
     shift.moves.append((_SCENE_TIME, old, step))
-    return ["The flight is on another day than the map"]
+    return [_OTHER_DAY]
 
 
 def _move_routes(scene: Scene, days: np.timedelta64, shift: Shift) -> list[str]:
@@ -181,6 +184,14 @@ def _as_asked(path: WallPath, request: Request) -> WallPath:
     if isinstance(path, Route) and request.departure is not None:
         return replace(path, departure=request.departure)
     return path
+
+
+def _days_postponed(paths: Sequence[WallPath], request: Request) -> int:
+    """Return by about how many days the departure that is asked for follows the saved one."""
+    route = next((path for path in paths if isinstance(path, Route)), None)
+    if route is None or request.departure is None:
+        return 0
+    return round(times.seconds_between(route.departure, times.as_time(request.departure)) / 86_400)
 
 
 def _covers(field: Field, span: tuple[Time, Time]) -> bool:

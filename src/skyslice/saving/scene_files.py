@@ -109,9 +109,9 @@ def load(
     except _MISTAKES as error:
         cause = f"it lacks, or does not know, {error}" if isinstance(error, KeyError) else error
         raise FileError(f"{file.path} is damaged: {cause!s:.160}.") from None
-    add_tracks(scene, chosen_tracks(further, request, None), request)
     before = retiming.Timing.of(scene)
     apply_to_saved(scene, request)
+    add_tracks(scene, chosen_tracks(further, request, None), request)
     new_tracks = any(name.startswith("tracks") for name in stand_ins)
     retiming.keep_together(scene, before, request, decoder.shift, new_tracks)
     finish(scene, request)

@@ -277,7 +277,8 @@ def _words_of(variable: xr.DataArray) -> Words:
     stated = (
         attribute(variable, key) for key in ("standard_name", "units_metadata", "cell_methods")
     )
-    words = words._replace(difference=is_difference(words.units, *stated))
+    difference = standard_name == WRF_THETA or is_difference(words.units, *stated)
+    words = words._replace(difference=difference)
     return words._replace(standard_name=_name_of_wind(words, variable) or standard_name)
 
 

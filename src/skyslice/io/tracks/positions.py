@@ -185,6 +185,8 @@ def _degrees_in(column: Column) -> Floats:
 
 def _metres_in_height(column: Column, options: Options) -> float:
     if scale := units.metres_in(column.unit):
+        if scale == units.metres_in(options.altitude_units or ""):  # the option holds
+            note_need("altitude_units")
         return scale
     if column.key in ("flightlevel", "fl"):
         return units.FLIGHT_LEVEL
