@@ -179,3 +179,10 @@ def test_tracks_off_the_map_say_so(fields):
     assert not notices_of(scene)
     words = flat_words_of(level)
     assert "far.csv: they lie off this map, in 170°E" in words and "Not shown: the tracks" in words
+
+
+def test_each_two_dimensional_field_states_its_own_level(fields):
+    scene, t = ss.Scene(), fields["t"]
+    scene.add(ss.HorizontalSection(None, t.at_level(0), t.at_level(2)))
+    title, lines = caption_of(scene, {})
+    assert "200 hPa" in title and "500 hPa" in lines[1]

@@ -113,8 +113,14 @@ def _place(section: Section, letters: Mapping[VerticalSection, tuple[str, ...]])
 def _level_of(section: Section, field: Field) -> str:
     if isinstance(section, HorizontalSection) and not field.levels.flat:
         return f"at {section.pressure:.5g} hPa"
-    named_already = re.search(r"(?i)surface|\b\d+ m(etre)?\b", field.long_name)
+    named_already = re.search(r"(?i)surface|sea.level|\b\d+ m(etre)?\b", field.long_name)
     return "" if named_already else field.levels.surface or ""
+
+
+def _other_level(section: Section, field: Field) -> str:
+    """Return a field's level, unless the title states it for the section's first field."""
+    level = _level_of(section, field)
+    return "" if level == _level_of(section, section.fields[0]) else level
 
 
 def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
@@ -202,11 +208,7 @@ def _about_winds(sections: list[Section]) -> list[str]:
         flow = "wind"
         if section.arrows and isinstance(section, VerticalSection):
             flow = f"along-path wind and {omega_words(section.arrows.wind)}"
-        where = [
-            _level_of(section, w.u)
-            for w in section.winds
-            if w.u.levels.flat != section.fields[0].levels.flat
-        ]
+        where = [_other_level(section, wind.u) for wind in section.winds]
         texts += [f"Wind {place}" for place in where if place]
         texts += ["Barbs: wind in kt"] * bool(section.barbs) + [f"Arrows: {flow}"] * bool(
             section.arrows
@@ -231,8 +233,7 @@ def _about_contours(
                 levels.get((section, contours), ()), typeset_units(contours.display.units)
             )
             name = _in_sentence(contours.field.long_name)
-            if contours.field.levels.flat != section.fields[0].levels.flat:
-                name += f" {_level_of(section, contours.field)}".rstrip()
+            name += f" {_other_level(section, contours.field)}".rstrip()
             by_field.setdefault(name, {}).setdefault(spacing, []).append(places[section])
             if (section, contours) not in lineless:
                 drawn.add(name)
