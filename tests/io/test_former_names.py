@@ -1,7 +1,12 @@
 """Scene files of version 1 name variables as release 0.1.0 did. The keys here are its names."""
 
+import json
+
+import numpy as np
 import pytest
-from grib_samples import above, member, message, opened, total
+from grib_samples import above, member, message, opened, total, value_of, written
+
+import skyslice as ss
 
 CASES = {
     "a code table's name": (
@@ -44,3 +49,27 @@ CASES = {
 def test_a_former_name_leads_to_its_field(tmp_path, case):
     messages, expected = CASES[case]
     assert opened(tmp_path, *messages).former_names() == expected
+
+
+def test_a_scene_of_radar_data_finds_its_name_and_its_seconds(tmp_path):
+    numbers = {"discipline": 209, "parameterCategory": 3, "parameterNumber": 57}
+    written(tmp_path / "radar.grib2", message(30, flat=True, centre=161, **numbers, second=39))
+    minute = {"time": "2020-01-02T06:00:00"}
+    field = {"variable": [{"data": "fields1"}, "param209_3_57"]}
+    fills = field, {"sel": [field], "with": {"time": minute}}
+    document = {
+        "format": "skyslice scene",
+        "version": 1,
+        "data": {"fields1": {"open_fields": [[{"file": "radar.grib2"}]], "first_time": minute}},
+        "world": {"type": "Map"},
+        "time": minute,
+        "camera": {"fov": 22.0, "orthographic": False, "framing": [None, None]},
+        "layers": [
+            {"type": "HorizontalSection", "pressure": 500, "fill": {"type": "Fill", "field": fill}}
+            for fill in fills
+        ],
+    }
+    (tmp_path / "scene.json").write_text(json.dumps(document))
+    scene = ss.load_scene(tmp_path / "scene.json")
+    assert scene.time == np.datetime64("2020-01-02T06:00:39")
+    assert [value_of(layer.fill.field) for layer in scene.layers] == [30, 30]

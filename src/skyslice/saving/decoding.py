@@ -18,9 +18,11 @@ from skyslice.io.tracks.opening import open_tracks
 from skyslice.presets.flights import WallPath
 from skyslice.presets.reading import fields_in, tracks_in
 from skyslice.presets.request import Request
+from skyslice.saving.former_times import with_seconds
 from skyslice.saving.retiming import Shift, shift_for
 from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
 from skyslice.scene.layer import Layer
+from skyslice.times import Time
 from skyslice.tracks.tracks import Tracks
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
@@ -69,7 +71,7 @@ class Decoder:
                 self._made[call] = self._make(key, arguments, options), arguments
             return self._made[call][0]
         readers: dict[str, Callable[[Any], Any]] = {
-            "time": times.as_time,
+            "time": self._time,
             "number": float,
             "entries": self._values,
             "file": self._file,
@@ -119,7 +121,13 @@ class Decoder:
         return values
 
     def _select(self, owner: Any, time: Any = None, member: Any = None, run: Any = None) -> Any:
+        time, run = (None if each is None else self._time(each) for each in (time, run))
         return STEPS["sel"](owner, self.shift.pinned(time), member, self.shift.run(run))
+
+    def _time(self, stored: Time | str) -> Time:
+        time = times.as_time(stored)
+        is_former = self._version == 1 and not self._others  # a shift counts from the saved times
+        return with_seconds(time, self._data.values()) if is_former else time
 
     def _open(self, name: str) -> Any:
         if name not in self._data:
