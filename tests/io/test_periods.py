@@ -61,8 +61,8 @@ def test_a_sum_joins_a_step_0_that_is_coded_as_an_instant(tmp_path):
 
 
 def test_a_step_of_months_follows_the_calendar(tmp_path):
-    t = opened(tmp_path, message(1, indicatorOfUnitOfTimeRange=3, forecastTime=2))["t"]
-    assert t.times == (np.datetime64("2020-03-02T06"),)
+    t = opened(tmp_path, message(1, indicatorOfUnitOfTimeRange=3, forecastTime=1))["t"]
+    assert t.times == (np.datetime64("2020-02-02T06"),)
 
 
 @pytest.mark.parametrize("in_memory", [False, True])
