@@ -134,10 +134,7 @@ def _begin() -> list[bool]:
     sections = _this.sections
     if not sections:
         if _is_main():
-            for number in _SIGNALS:
-                if callable(handler := _signal.getsignal(number)) and handler is not _handle:
-                    _replaced[number] = handler
-                    _signal.signal(number, _handle)
+            _replace_handlers()
         forks.enter()
     sections.append(False)
     return sections
@@ -152,6 +149,16 @@ def _end() -> None:
             _restore_handlers()
     elif _held and sections[-1] and _is_main():
         _pass_on(sys._getframe(2))
+
+
+def _replace_handlers() -> None:
+    for number in _SIGNALS:
+        if callable(handler := _signal.getsignal(number)) and handler is not _handle:
+            _replaced[number] = handler
+            try:
+                _signal.signal(number, _handle)
+            except ValueError:  # Python is embedded, and signals come to another thread
+                return
 
 
 def _restore_handlers() -> None:
