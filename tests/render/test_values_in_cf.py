@@ -32,6 +32,22 @@ def test_units_and_standard_names_are_true_and_cfs(written):
     assert "furlongs" in file["t"]["long_name"] and not {"units", "standard_name"} & {*file["t"]}
 
 
+@pytest.mark.parametrize(
+    ("name", "units", "expected"),
+    [
+        ("surface_upward_sensible_heat_flux", "J m**-2", None),
+        ("surface_upward_sensible_heat_flux", "W m**-2", "surface_upward_sensible_heat_flux"),
+        ("lwe_thickness_of_precipitation_amount", "kg m**-2", "precipitation_amount"),
+    ],
+)
+def test_a_standard_name_is_not_written_with_other_units_than_its_own(
+    written, name, units, expected
+):
+    data = dataset(t=1)
+    data.t.attrs = {"standard_name": name, "units": units}
+    assert written(ss.open_fields(data)["t"])["t"].get("standard_name") == expected
+
+
 def test_results_of_arithmetic_have_legal_names_and_a_difference_stays_one(written, tmp_path):
     t = ss.open_fields(dataset(t=plane))["t"]
     first, last = t.sel(time=at(0)), t.sel(time=at(12))

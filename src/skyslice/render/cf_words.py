@@ -15,6 +15,7 @@ _SIGNS = str.maketrans(
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
 _NOT_STANDARD = (WRF_THETA, "edge_heights", "mid_layer_heights")
 _AS_DEPTH = "lwe_thickness_of_"
+_SUMMED_IN_TIME = ("J m-2", "W m-2 s", "N m-2 s", "kg m-2")
 _OVER_TIME = {"sum", "mean", "maximum", "minimum", "median", "mode", "range", "variance"}
 _OVER_TIME |= {"standard_deviation", "mid_range", "root_mean_square"}
 _OVER_MEMBERS = {
@@ -58,6 +59,8 @@ def _standard_name(field: Field) -> str:
         return ""
     if field.difference and not units.is_difference("", name):
         return ""
+    if re.search("_flux|_stress", name) and units.tidy(field.units) in _SUMMED_IN_TIME:
+        return name if name.startswith("integral_") else ""  # ecCodes names the rate
     is_length = bool(units.metres_in(field.units)) or units.tidy(field.units) == "dam"
     if name in ("geopotential", "surface_geopotential") and is_length:
         return "geopotential_height" if name == "geopotential" else "surface_altitude"
