@@ -40,6 +40,7 @@ def test_a_plan_among_the_files_is_flown(run):
     ("line", "words"),
     [
         (f"legs model --path 0,30/0,48 --path 5,30/5,48 --flight-levels 300 {ROUTE}", "one route"),
+        ("render model --level 1000 -o x.png", "under the ground"),
         ("parcels model --point 0,40,500 --level 300 -o x.csv", "--level goes with"),
         (
             "legs model --path 0,30/0,48 --flight-levels 300 --departure 2024-03-01 --speed 450",

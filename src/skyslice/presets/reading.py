@@ -37,7 +37,7 @@ def fields_in(paths: Sequence[Path], request: Request, saved: Options = _NONE) -
 
 def tracks_in(paths: PathLike | Sequence[Path], request: Request, saved: Options = _NONE) -> Tracks:
     """Open track files. The request's options go before those of a saved scene."""
-    given = request.track_options
+    given = {name: value for name, value in request.track_options.items() if value is not None}
     with needs_noted() as needed:
         tracks = open_tracks(paths, **{**saved, **given})
     request.use(*needed)

@@ -17,6 +17,7 @@ from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
 from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, usual_field, wind_beside
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.notices import why_blank
 from skyslice.scene.section_styles import Contours, Fill, spaghetti
 from skyslice.scene.sections import Section
 from skyslice.tracks.tracks import Tracks
@@ -277,7 +278,10 @@ def _check_curtain(section: Section, field: Field) -> None:
 def check_has_values(section: Section, scene: Scene) -> None:
     check_has_times(section, scene)
     if isinstance(section, HorizontalSection) and (empty := section.empty_fields()):
-        where = "" if empty[0].levels.flat else f" at {section.pressure:g} hPa"
-        raise ArgumentError(
-            f"{empty[0].name} in {empty[0].origin} has no value{where}. It has {empty[0].levels}."
-        )
+        field, level = empty[0], section.level
+        top, bottom = field.levels.pressure_range
+        if level and field.levels.isobaric_levels and not top <= level <= bottom:
+            cause = f"at {level:g} hPa. It has {field.levels}."
+        else:
+            cause = why_blank(scene, section, field, top)
+        raise ArgumentError(f"{field.name} in {field.origin} has no value {cause}")
