@@ -91,7 +91,7 @@ def test_a_curtain_names_its_run():
 @pytest.mark.parametrize(
     ("case", "expected"),
     [
-        ("above", "No values of t at 50 hPa: the data have 6 pressure levels, 1000 to 200 hPa."),
+        ("above", "No values of t at 50 hPa. It has 6 pressure levels, 1000 to 200 hPa."),
         ("buried", "No values of t at 850 hPa: that is under the ground, which has 800 hPa"),
         ("missing", "No values of t at 500 hPa: all are missing, on every level. Try"),
         ("lines", "No values of t at 500 hPa: all are missing"),

@@ -53,6 +53,13 @@ def test_a_curtain_has_its_axes_and_its_track(ax):
     assert {"$a$", "FL300"} <= texts
 
 
+def test_a_small_maps_longitudes_do_not_overlap():
+    ax = FigureCanvasAgg(Figure((5, 3), layout="constrained")).figure.subplots()
+    ss.HorizontalSection(500, ss.demo_fields(10, 5)["t"]).plot(ax).figure.canvas.draw()
+    sides = np.ravel([label.get_window_extent().intervalx for label in ax.get_xticklabels()])
+    assert len(sides) >= 8 and np.all(np.diff(sides) > 0)
+
+
 def test_a_track_of_one_point_is_a_dot(ax):
     scene = ss.Scene(ss.Map(basemap=False))
     level = scene.add(ss.HorizontalSection(500, ss.open_fields(dataset(t=plane))["t"]))

@@ -1,5 +1,6 @@
 """A horizontal section as a map. The axes count degrees, metres or cartopy's units."""
 
+import math
 from functools import cache, partial
 from typing import Any
 
@@ -26,6 +27,7 @@ from skyslice.scene.sheets import level_sheet, wall_foot
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.worlds import Map
 
+_LONGITUDE_INCHES = 0.48  # that a label needs
 _FIRST = np.zeros(1, int)
 
 
@@ -132,7 +134,9 @@ def _pixel(ax: Any, layout: FlatLayout) -> float:
 
 def _ticks(ax: Any, layout: FlatLayout) -> None:
     south, _, west, _ = basemap.graticule_labels(layout)
-    ax.set_xticks(on_page(layout, south.anchors)[:, 0], south.texts)
+    inches = layout.bounds.size[0] / _pixel(ax, layout) * POINTS / 72
+    every = max(math.ceil(len(south.texts) * _LONGITUDE_INCHES / inches), 1)
+    ax.set_xticks(on_page(layout, south.anchors)[::every, 0], south.texts[::every])
     ax.set_yticks(on_page(layout, west.anchors)[:, 1], west.texts)
 
 

@@ -139,7 +139,7 @@ def _why_blank_on_level(field: Field, step: Step, cut: LevelCut) -> str:
         return f"here: {missing}"
     where, levels = f"at {cut.pressure:.5g} hPa", field.levels
     top, bottom = levels.pressure_range
-    outside = f"{where}: the data have {levels}. Choose a pressure within those."
+    outside = f"{where}. It has {levels}. Choose a pressure within those."
     within = top * (1 - ON_LEVEL) <= cut.pressure <= bottom * (1 + ON_LEVEL)
     if not within and (levels.isobaric_levels or cut.pressure < min(top, _LOWEST_GROUND)):
         return outside
