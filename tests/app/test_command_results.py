@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyproj
 import pytest
 from analytic import apart, at, plane
 from commands import ROUTE, forecast, run, write_inputs
@@ -187,3 +188,30 @@ def test_a_perturbation_changes_units_with_no_offset():
         fill = drawn(f"wrf --fill {name}:°C")[0].layers[0].fill
         assert fill.display.shown(fill.field.sample(0, 40, 500)) == pytest.approx(celsius, abs=0.05)
     assert drawn("wrf")[0].layers[0].fill.field.name == "temperature"
+
+
+def test_every_command_is_told_which_way_the_winds_run():
+    """At 60°E, this polar grid's x axis points 60° to the right of east."""
+    axis = np.arange(-4e6, 4.1e6, 5e5)
+    data = forecast()[["u", "v"]].isel(lat=0, lon=0, drop=True)
+    data = data.assign(u=0 * data["u"] + 10, v=0 * data["v"]).expand_dims(y=axis, x=axis)
+    for name in "uv":
+        words = {"long_name": f"{name}-component of wind", "units": "m s-1", "grid_mapping": "crs"}
+        data[name].attrs = words
+    for name in "xy":
+        data[name].attrs = {"standard_name": f"projection_{name}_coordinate", "units": "m"}
+    data["crs"] = (), 0, pyproj.CRS("+proj=stere +lat_0=90 +lon_0=0 +R=6371000").to_cf()
+    data.transpose("time", "level", "y", "x").to_netcdf("polar")
+    route = f"--path 60,70/60,71 --flight-levels 200 {FLOWN}"
+    for winds, north in (("true", 0), ("grid", -10 * np.sin(np.radians(60)))):
+        told = f"polar --winds {winds}"
+        assert ("v_true" in run(f"info {told}").out) == (winds == "grid")
+        wind = drawn(f"{told} --barbs")[0].layers[0].barbs.wind
+        assert wind.sample(60, 70, 500)[1] == pytest.approx(north, abs=0.1)
+        assert run(f"sample {told} {route} --fields v_true -o a.csv").status == 0
+        assert ss.open_tracks("a.csv")["v_true"] == pytest.approx(north, abs=0.1)
+        knots = float(run(f"legs {told} {route}").out.splitlines()[1].split()[-1])
+        assert knots * 1852 / 3600 == pytest.approx(north, abs=0.1)
+        assert run(f"parcels {told} --point 60,70,500 --hours 1 --isobaric -o b.csv").status == 0
+        moved = np.diff(ss.open_tracks("b.csv")["lat"]) * 111_195 / 3600
+        assert moved == pytest.approx(north, abs=0.1)

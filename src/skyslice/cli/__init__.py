@@ -113,7 +113,7 @@ def render(
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
     found = _found(files)
     _warm_up(found)
-    from skyslice.cli import effects
+    from skyslice.cli import effects, showing
     from skyslice.saving.outputs import check_arguments, check_target
     from skyslice.saving.signature import is_scene
 
@@ -128,9 +128,9 @@ def render(
     scene, _ = _scene_of(found, request)
     if kind.has_frames and not kind.is_flat:
         request.use("scheduler")
-    effects.check_used(request, effects.seen_in(scene, kind), any(map(is_scene, found)))
+    effects.check_used(request, showing.seen_in(scene, kind), any(map(is_scene, found)))
     if kind.has_frames and not orbit:
-        effects.check_time_shows(scene, request, output)
+        showing.check_time_shows(scene, request, output)
     tell(*request.record.notes)
     _save(scene, output, pixels, **film)
 

@@ -4,13 +4,8 @@ The code that acts on an option records that in the request, and where the effec
 given, and shows nowhere in the output, is refused here.
 """
 
-from pathlib import Path
-
 from skyslice.errors import ArgumentError
-from skyslice.live import HorizontalSection, Scene, VerticalSection
 from skyslice.presets.request import Request, Seen
-from skyslice.saving.outputs import Kind
-from skyslice.scene.timeline import timeline_of
 
 _SPELLINGS = {
     "levels": "--level",
@@ -69,30 +64,6 @@ def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False
     for origin, shown in request.record.tracks:
         if not shown & seen:
             raise ArgumentError(f"{origin} would be left out: {_unseen(shown, seen)}")
-
-
-def seen_in(scene: Scene, kind: Kind) -> Seen:
-    """Return what of a scene one kind of output shows."""
-    if kind is Kind.SCENE:
-        return Seen.ANYWHERE
-    if not kind.is_flat:
-        from_above = scene.camera.orthographic and (scene.camera.framing or (0, 0))[1] == 90
-        return Seen.FROM_ABOVE if from_above else Seen.IN_3D
-    seen = Seen.NOWHERE
-    if any(not (each.fill and each.fill.relief) for each in scene.shown(HorizontalSection)):
-        seen |= Seen.ON_MAP
-    if scene.shown(VerticalSection):
-        seen |= Seen.ON_WALL
-    return seen or Seen.ANYWHERE  # saving it says that there is no section
-
-
-def check_time_shows(scene: Scene, request: Request, output: Path) -> None:
-    """Refuse --time for an output that goes through all the times."""
-    if request.time and len(timeline_of(scene).moments) > 1:
-        raise ArgumentError(
-            f"--time has no effect here: {output.name} goes through all the times. A film stays "
-            "at one with --orbit."
-        )
 
 
 def _unseen(used: Seen, seen: Seen) -> str:
