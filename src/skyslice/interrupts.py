@@ -53,6 +53,8 @@ def uninterrupted(function: Callable[Arguments, Result]) -> Callable[Arguments, 
 
     @wraps(function)
     def run_whole(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if (sections := _this.sections) and not sections[-1]:  # it is in such a section already
+            return function(*arguments, **options)
         _begin()
         try:
             return function(*arguments, **options)
