@@ -35,12 +35,12 @@ def circle(seconds):
     return RADIUS * np.stack([cosine, sine, 0 * sine, -RATE * sine, RATE * cosine, 0 * sine], -1)
 
 
-def segment(epochs, seconds, **keywords):
+def segment(epochs, seconds, orbit=circle, **keywords):
     stated = {"OBJECT_NAME": "PROBE", "CENTER_NAME": "EARTH", "REF_FRAME": "EME2000"}
     stated |= {"TIME_SYSTEM": "UTC"} | keywords
     rows = (
         f"{epoch} {' '.join(f'{value / 1000:.9f}' for value in state)}\n"
-        for epoch, state in zip(epochs, circle(seconds), strict=True)
+        for epoch, state in zip(epochs, orbit(seconds), strict=True)
     )
     metadata = "".join(f"{key} = {value}\n" for key, value in stated.items())
     return f"META_START\n{metadata}META_STOP\n{''.join(rows)}"
@@ -87,6 +87,39 @@ def test_only_the_useable_span_is_returned(read, form, first, last, expected):
     assert ((track.time - START) / SECOND).tolist() == expected
     np.testing.assert_allclose(xyz(track), circle(expected)[:, :3], atol=1e-3)
     np.testing.assert_allclose(xyz(track, "v"), circle(expected)[:, 3:], atol=1e-3)
+
+
+def ellipse(seconds):
+    """Return states on a Kepler orbit of eccentricity 0.3, in metres."""
+    anomaly = mean = RATE * np.asarray(seconds, dtype=float)
+    for _ in range(60):
+        anomaly = mean + 0.3 * np.sin(anomaly)
+    cosine, sine, minor = np.cos(anomaly), np.sin(anomaly), np.sqrt(1 - 0.3**2)
+    rate = RATE / (1 - 0.3 * cosine)
+    columns = [cosine - 0.3, minor * sine, 0 * sine, -rate * sine, minor * rate * cosine, 0 * sine]
+    return RADIUS * np.stack(columns, -1)
+
+
+@pytest.mark.parametrize(
+    ("method", "degree", "metres"),
+    [("HERMITE", 7, 0.01), ("Lagrange", 11, 0.1), ("LAGRANGE", 999, 0.01), ("LINEAR", 1, 100)],
+)
+def test_useable_ends_are_interpolated_as_recommended(read, method, degree, metres):
+    stated = {"INTERPOLATION": method, "INTERPOLATION_DEGREE": degree}
+    track = read(oem(padded(25, 155, range(-900, 1100, 60), orbit=ellipse, **stated)))
+    expected = ellipse([25, 60, 120, 155])
+    np.testing.assert_allclose(xyz(track), expected[:, :3], rtol=0, atol=metres)
+    np.testing.assert_allclose(xyz(track, "v"), expected[:, 3:], rtol=0, atol=metres / 10)
+
+
+def test_a_segment_of_padding_alone_is_left_out(read):
+    track = read(oem(padded(0, 120), padded(9000, 10_000, [600, 660, 40_000])))
+    assert ((track.time - START) / SECOND).tolist() == [0, 60, 120]
+
+
+def test_covariances_may_go_on_after_the_states(read):
+    text = oem(padded(None, None, STOP_TIME=START + 9000 * SECOND))
+    assert len(read(text + "COVARIANCE_START\nCOVARIANCE_STOP\n").time) == 11
 
 
 def test_useable_times_are_in_the_segments_time_system(read):

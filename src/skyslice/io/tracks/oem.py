@@ -11,10 +11,11 @@ from skyslice.errors import ArgumentError
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
+from skyslice.io.tracks.oem_interpolation import Method, state_at_zero
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.progress import progress
-from skyslice.tracks import curves, frames, leap_seconds
+from skyslice.tracks import frames, leap_seconds
 from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
@@ -31,6 +32,7 @@ class _Segment:
     microseconds: array = field(default_factory=lambda: array("q"))
     in_sixtieth_second: array = field(default_factory=lambda: array("b"))
     states: array = field(default_factory=lambda: array("d"))
+    has_covariances: bool = False
 
     def add(self, epoch: str, state: list[float]) -> None:
         if len(state) not in (6, 9) or not sum(map(abs, state)) < _FARTHEST_KM:
@@ -44,6 +46,14 @@ class _Segment:
         readings = np.array(self.microseconds, dtype=np.int64).view("datetime64[us]")
         leaping = np.array(self.in_sixtieth_second, dtype=bool)
         return frames.to_utc(self.keywords["TIME_SYSTEM"], readings, leaping)
+
+    def states_in_metres(self) -> Floats:
+        return np.array(self.states).reshape(-1, 6) * 1000
+
+    def method(self) -> Method:
+        degree = self.keywords.get("INTERPOLATION_DEGREE", "")[:9]
+        name = self.keywords.get("INTERPOLATION", "").upper()
+        return Method(name, int(degree) if degree.isdecimal() else 0)
 
     def time_of(self, key: str) -> np.datetime64:
         """Return the time that a keyword gives in UTC, or NaT."""
@@ -124,6 +134,7 @@ def _take(line: str, number: int, block: str, segments: list[_Segment]) -> str:
         return "data" if marker == "COVARIANCE_STOP" else block
     elif block == "data":
         if marker == "COVARIANCE_START":
+            segments[-1].has_covariances = True
             return "covariance"
         if marker.startswith("CCSDS_OEM_VERS"):  # of a further message
             return "header"
@@ -150,10 +161,14 @@ def _checked(keywords: dict[str, str]) -> dict[str, str]:
 
 
 def _check_end(segment: _Segment) -> None:
-    """A file cut off at a line's end shows it only by stopping more than a step short."""
+    """A file cut off at a line's end shows it only by stopping more than a step short.
+
+    Covariances come after the last state, and STOP_TIME may be theirs.
+    """
     stop, times = segment.keywords.get("STOP_TIME"), segment.microseconds
     if (
         stop
+        and not segment.has_covariances
         and len(times) > 1
         and microseconds_of(stop) - times[-1] > 1.5 * np.abs(np.diff(times)).max()
     ):
@@ -164,9 +179,12 @@ def _check_end(segment: _Segment) -> None:
 
 
 def _tracks_of(segments: list[_Segment]) -> Tracks:
-    first, objects = _track_of(segments[0]), dict[tuple[str, ...], list[Tracks]]()
-    for segment in segments:
-        track = _track_of(segment) if objects else first
+    spans = [_useable(segment) for segment in segments]
+    if not any(len(time) for time, _ in spans):  # an excerpt, which lacks the useable states
+        spans = [(segment.times(), segment.states_in_metres()) for segment in segments]
+    tracks = [_track_of(each.keywords, *span) for each, span in zip(segments, spans, strict=True)]
+    first, objects = tracks[0], dict[tuple[str, ...], list[Tracks]]()
+    for segment, track in zip(segments, tracks, strict=True):
         if track.centre != first.centre:
             raise on_line(
                 segment.line,
@@ -184,9 +202,7 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
     return concatenate([_joined(parts) for parts in objects.values()], "the message")
 
 
-def _track_of(segment: _Segment) -> Tracks:
-    keywords = segment.keywords
-    time, states = _useable(segment)
+def _track_of(keywords: dict[str, str], time: leap_seconds.Dates, states: Floats) -> Tracks:
     frame, epoch = frames.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
     if epoch and frame in ("MOD", "TOD", "TEME"):  # the axes of that date, which then stand still
         seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
@@ -201,7 +217,7 @@ def _useable(segment: _Segment) -> tuple[leap_seconds.Dates, Floats]:
 
     The states outside it may be made up, to give interpolation something to hold on to.
     """
-    time, states = segment.times(), np.array(segment.states).reshape(-1, 6) * 1000
+    time, states = segment.times(), segment.states_in_metres()
     start, stop = map(segment.time_of, _USEABLE)
     inside = ~((time < start) | (time > stop))
     if inside.all():
@@ -210,33 +226,18 @@ def _useable(segment: _Segment) -> tuple[leap_seconds.Dates, Floats]:
         raise on_line(
             segment.line, "no state lies between USEABLE_START_TIME and USEABLE_STOP_TIME"
         )
-    order = np.argsort(time, kind="stable")
-    ordered = time[order], states[order]
-    ends = {end: state for end in (start, stop) if (state := _state_at(end, *ordered)) is not None}
-    if not ends and not inside.any():  # an excerpt, which lacks the very states that are useable
-        return time, states
-    time, states = (
-        np.append(time[inside], np.array(list(ends), time.dtype)),
-        np.vstack([states[inside], *ends.values()]),
-    )
+    nodes, firsts = np.unique(time, return_index=True)
+    times, rows = [time[inside]], [states[inside]]
+    for end in np.unique([start, stop]):
+        if nodes[0] < end < nodes[-1] and end not in nodes:
+            elapsed = leap_seconds.elapsed(np.append(nodes, end))
+            seconds = (elapsed[:-1] - elapsed[-1]) / np.timedelta64(1, "s")
+            if (state := state_at_zero(seconds, states[firsts], segment.method())) is not None:
+                times.append(np.array([end]))
+                rows.append(state)
+    time, states = np.concatenate(times), np.vstack(rows)
     order = np.argsort(time, kind="stable")
     return time[order], states[order]
-
-
-def _state_at(moment: np.datetime64, time: leap_seconds.Dates, states: Floats) -> Floats | None:
-    """Interpolate, unless there is a state at that moment, or none near enough on both sides."""
-    after = int(np.searchsorted(time, moment))
-    if not 0 < after < len(time) or time[after] == moment:
-        return None
-    pair = slice(after - 1, after + 1)
-    first, last, wanted = leap_seconds.elapsed(np.append(time[pair], moment))
-    duration = (last - first) / np.timedelta64(1, "s")
-    xyz, velocity = states[pair, :3], states[pair, 3:]
-    if curves.revolutions_apart(xyz, velocity, np.array([0, duration])).any():
-        return None
-    return np.hstack(
-        curves.state_between(xyz, velocity, duration, (wanted - first) / (last - first))
-    )
 
 
 def _joined(parts: list[Tracks]) -> Tracks:
