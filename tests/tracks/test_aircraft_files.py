@@ -144,7 +144,11 @@ def test_ibtracs(read):
     dataset = xr.Dataset(
         {
             "numobs": ("storm", [3, 2]),
-            "sid": ("storm", np.array(["2020002N10179", "2020002S10100"], "S13")),
+            "sid": (
+                "storm",
+                np.array(["2020002N10179", "2020002S10100"], "S13"),
+                {"cf_role": "trajectory_id"},
+            ),
             "time": table(58_850.25 + steps / 8, "days since 1858-11-17 00:00:00", -9_999_000.0),
             "usa_lat": table(steps + 11, "degrees_north"),
             "usa_lon": table(steps + 170, "degrees_east"),

@@ -178,6 +178,8 @@ def _division(
     wanted = [coordinates.feature.removesuffix(PROFILE) or TRAJECTORY, PROFILE]
     if coordinates.vertical:
         wanted.reverse()
+    elif coordinates.feature == cf_roles.TRAJECTORY_OF_PROFILES:  # each profile is but a point
+        wanted.remove(PROFILE)
     candidates = [roles[f"{each}_id"] for each in wanted if f"{each}_id" in roles]
     labels = [each for each in layout.instances if each in stored]
     candidates += [n for n in labels if not is_numeric(stored[n]) and not holds_dates(stored[n])]
@@ -192,11 +194,7 @@ def _division(
         if not layout.instances and variable.dims == tuple(layout.sizes):  # as in a table's column
             owners, distinct = pd.factorize(texts_in(stored.pop(name)))
             return owners, len(distinct), as_names(distinct)
-    if not layout.instances:
-        return None
-    if "sid" in stored and stored["sid"].dims == layout.instances:  # IBTrACS's serial numbers
-        return layout.owners, layout.count, _names_in(stored["sid"])
-    return layout.owners, layout.count, None
+    return (layout.owners, layout.count, None) if layout.instances else None
 
 
 def _names_in(variable: xr.Variable) -> np.ndarray | None:

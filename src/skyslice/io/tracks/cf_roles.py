@@ -70,8 +70,13 @@ def coordinates_of(dataset: xr.Dataset) -> Coordinates | None:
     feature = declared_feature(dataset)
     numeric = {name: v for name, v in by_precedence(dataset) if is_numeric(v)}
     samples = {attribute(v, "sample_dimension") for v in numeric.values()}
+    indexed = {d for v in numeric.values() if "instance_dimension" in v.attrs for d in v.dims}
+    declared = [name for name in numeric if feature and name in dataset.coords]
     searches = [  # the points' own positions come before those of their track or station
         [name for name, v in numeric.items() if samples.intersection(v.dims)],
+        [name for name, v in numeric.items() if indexed.intersection(v.dims)],
+        [name for name in declared if numeric[name].ndim > 2],
+        [name for name in declared if numeric[name].ndim > 1],
         [name for name, v in numeric.items() if v.ndim],
         list(numeric) if feature else [],
     ]
