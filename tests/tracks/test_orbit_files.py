@@ -127,7 +127,6 @@ def test_elements_over_another_period_and_past_their_decay(read):
     [
         (TLE.replace("51.6000", "52.6000"), "line 3: the checksum"),
         (TLE[:-10], "line 3: expected line 2"),
-        (TLE + "NEXT\n", "line 4: no elements follow"),
         (OMM[:-20], "line 1: this set lacks BSTAR"),
         (OMM + "MEAN_ELEMENT_THEORY = DSST\n", "'DSST', and SGP4 needs"),
         (OMM.replace("0.001", "1.5"), "eccentricity is impossible"),

@@ -30,7 +30,7 @@ def about_tracks(file: InputFile, tracks: Tracks) -> dict[str, Any]:
         else None,
         "frame": tracks.frame or None,
         "center": tracks.centre or None,
-        "unusable": unusable_in(file),
+        "unusable": unusable_in(file, tracks),
     }
 
 

@@ -70,26 +70,37 @@ class _Run(NamedTuple):
     stop: int
 
 
-def check(sets: Sequence[ElementSet], options: Options) -> None:
-    """Raise unless SGP4 can follow each of a file's sets."""
+def sifted(
+    entries: Sequence[ElementSet | Fault], options: Options
+) -> tuple[list[ElementSet], list[Fault]]:
+    """Return a file's sets that SGP4 can follow, and the others' faults. Raise if none is good."""
+    checked = [
+        each if isinstance(each, Fault) else _fault_in(each, options) or each for each in entries
+    ]
+    sets = [each for each in checked if isinstance(each, ElementSet)]
+    left_out = [each for each in checked if isinstance(each, Fault)]
     if not sets:
-        raise Fault("it holds no element set")
-    start = None if options.start is None else int(options.start.astype(np.int64))
-    for each in sets:
-        limits = {
-            "mean motion": 1e-3 < each.mean_motion < 20,
-            "eccentricity": 0 <= each.eccentricity < 1,
-            "inclination": 0 <= each.inclination <= 180,
-            "node, perigee or anomaly": all(
-                abs(a) <= 720 for a in (each.node, each.perigee, each.anomaly)
-            ),
-            "drag term": abs(each.drag) < 1e3,
-        }
-        for name, possible in limits.items():
-            if not possible:
-                raise Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
-        if start is not None and abs(start - each.epoch) > _FARTHEST_DAYS * _DAY:
-            raise Fault("start= lies more than a century from these elements' epoch", each.place)
+        raise left_out[0] if left_out else Fault("it holds no element set")
+    return sets, left_out
+
+
+def _fault_in(each: ElementSet, options: Options) -> Fault | None:
+    limits = {
+        "mean motion": 1e-3 < each.mean_motion < 20,
+        "eccentricity": 0 <= each.eccentricity < 1,
+        "inclination": 0 <= each.inclination <= 180,
+        "node, perigee or anomaly": all(
+            abs(a) <= 720 for a in (each.node, each.perigee, each.anomaly)
+        ),
+        "drag term": abs(each.drag) < 1e3,
+    }
+    for name, possible in limits.items():
+        if not possible:
+            return Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
+    start = each.epoch if options.start is None else int(options.start.astype(np.int64))
+    if abs(start - each.epoch) > _FARTHEST_DAYS * _DAY:
+        return Fault("start= lies more than a century from these elements' epoch", each.place)
+    return None
 
 
 def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:

@@ -28,7 +28,7 @@ _IMPLIED = {
 }
 
 
-def read(file: InputFile, options: Options) -> list[ElementSet]:
+def read(file: InputFile, options: Options) -> list[ElementSet | Fault]:
     records: list[Record] = []
     for number, line in enumerate(_text(file).split("\n"), 1):
         key, equals, value = (part.strip() for part in line.partition("="))
@@ -40,7 +40,7 @@ def read(file: InputFile, options: Options) -> list[ElementSet]:
     return _sets_of(records, options)
 
 
-def read_xml(file: InputFile, options: Options) -> list[ElementSet]:
+def read_xml(file: InputFile, options: Options) -> list[ElementSet | Fault]:
     records: list[Record] = []
     keywords: dict[str, str] = {}
     for element in elements_of(file):
@@ -51,7 +51,7 @@ def read_xml(file: InputFile, options: Options) -> list[ElementSet]:
     return _sets_of(records, options)
 
 
-def read_json(file: InputFile, options: Options) -> list[ElementSet]:
+def read_json(file: InputFile, options: Options) -> list[ElementSet | Fault]:
     try:
         content = json.loads(_text(file))
     except json.JSONDecodeError as error:
@@ -66,7 +66,7 @@ def names_elements(labels: Sequence[str]) -> bool:
     return {"EPOCH", "MEAN_MOTION"} <= {_key(label) for label in labels}
 
 
-def read_csv(file: InputFile, options: Options) -> list[ElementSet]:
+def read_csv(file: InputFile, options: Options) -> list[ElementSet | Fault]:
     from skyslice.io.tracks import delimited, sheets
 
     text = _text(file)
@@ -98,21 +98,30 @@ def _keywords(item: Any) -> dict[str, str]:
     return {_key(key): str(value).strip() for key, value in simple}
 
 
-def _sets_of(records: list[Record], options: Options) -> list[ElementSet]:
-    for place, keywords in records:
-        _check(place, keywords)
+def _sets_of(records: list[Record], options: Options) -> list[ElementSet | Fault]:
+    """Return each set, or what is wrong with it."""
     with faults.rows_named(lambda row: records[row][0]):
-        epochs = _epochs([keywords["EPOCH"] for _, keywords in records], options)
-    return [
-        ElementSet(
-            keywords.get("OBJECT_NAME", ""),
-            catalogue_number(keywords.get("NORAD_CAT_ID", "")),
-            place,
-            epoch,
-            *(_number(place, key, keywords[key]) for key in _NUMBERS),
-        )
-        for (place, keywords), epoch in zip(records, epochs, strict=True)
-    ]
+        epochs = _epochs([keywords.get("EPOCH", "") for _, keywords in records], options)
+    entries: list[ElementSet | Fault] = []
+    for (place, keywords), epoch in zip(records, epochs, strict=True):
+        try:
+            entries.append(_element_set(place, keywords, epoch))
+        except Fault as fault:
+            entries.append(fault)
+    return entries
+
+
+def _element_set(place: str, keywords: dict[str, str], epoch: int | None) -> ElementSet:
+    _check(place, keywords)
+    if epoch is None:
+        raise Fault(f"EPOCH is {quoted(keywords['EPOCH'])}, which is no date", place)
+    return ElementSet(
+        keywords.get("OBJECT_NAME", ""),
+        catalogue_number(keywords.get("NORAD_CAT_ID", "")),
+        place,
+        epoch,
+        *(_number(place, key, keywords[key]) for key in _NUMBERS),
+    )
 
 
 def _check(place: str, keywords: dict[str, str]) -> None:
@@ -123,12 +132,20 @@ def _check(place: str, keywords: dict[str, str]) -> None:
         raise Fault(f"this set lacks {', '.join(lacking)}: it is truncated, or not for SGP4", place)
 
 
-def _epochs(texts: list[str], options: Options) -> list[int]:
+def _epochs(texts: list[str], options: Options) -> list[int | None]:
+    """Return µs since 1970. If none is spelled as CCSDS has it, a spreadsheet respelled them."""
+    epochs = [_standard_epoch(text) for text in texts]
+    if any(epochs) or not any(texts):
+        return epochs
+    read = dates.from_text(np.array(texts, dtype=object), options.day_first)
+    return [None if np.isnat(each) else int(each.astype(np.int64)) for each in read]
+
+
+def _standard_epoch(text: str) -> int | None:
     try:
-        return [dates.microseconds_of(text) for text in texts]
-    except (ValueError, OverflowError):  # a spreadsheet has respelled them
-        read = dates.from_text(np.array(texts, dtype=object), options.day_first)
-        return read.astype(np.int64).tolist()
+        return dates.microseconds_of(text)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _number(place: str, key: str, text: str) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,8 +11,11 @@ from skyslice.interrupts import interruptible
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
-from skyslice.recipes import stamped
+from skyslice.recipes import recipe_of, stamped
 from skyslice.tracks.tracks import Tracks, concatenate
+
+if TYPE_CHECKING:
+    from skyslice.io.tracks.elements import ElementSet
 
 
 def holds_tracks(file: InputFile) -> bool:
@@ -34,14 +37,24 @@ def format_of(file: InputFile) -> str:
         return formats.identify(file).name
 
 
-def unusable_in(file: InputFile) -> dict[str, str]:
-    """Return why each of a track file's variables that cannot be read is left out."""
-    if file.format not in (Format.NETCDF, Format.ZARR):
-        return {}
-    from skyslice.io.tracks import netcdf
-
+def unusable_in(file: InputFile, tracks: Tracks) -> dict[str, str]:
+    """Return why each variable or element set of the file is left out of its `tracks`."""
     with faults.reported_for(file.path):
-        return netcdf.unusable_in(file)
+        kind = formats.identify(file)
+        if kind.holds_elements:
+            recipe = recipe_of(tracks)
+            options = Options(**recipe.options) if recipe else Options()
+            left_out = _element_sets(file, kind, options)[1]
+            return {fault.place: fault.cause for fault in left_out}
+        if kind.module == "netcdf":
+            from skyslice.io.tracks import netcdf
+
+            return netcdf.unusable_in(file)
+    if kind.module in ("csv_tracks", "parquet") and tracks.time is None:
+        from skyslice.io.tracks import table_times
+
+        return table_times.passed_over(tracks)
+    return {}
 
 
 def belonging_together(files: list[InputFile], **options: Any) -> list[list[InputFile]]:
@@ -63,9 +76,16 @@ def _satellites_in(file: InputFile, options: Options) -> set[tuple[str, str]]:
         return set()
     with faults.reported_for(file.path):
         kind = formats.identify(file)
-        return (
-            {each.identity for each in kind.reader(file, options)} if kind.holds_elements else set()
-        )
+        sets = _element_sets(file, kind, options)[0] if kind.holds_elements else []
+    return {each.identity for each in sets}
+
+
+def _element_sets(
+    file: InputFile, kind: formats.TrackFormat, options: Options
+) -> tuple[list["ElementSet"], list[faults.Fault]]:
+    from skyslice.io.tracks import elements
+
+    return elements.sifted(kind.reader(file, options), options)
 
 
 @interruptible
@@ -144,11 +164,10 @@ def _read(files: list[InputFile], options: Options) -> list[Tracks]:
     for file in files:
         with faults.reported_for(file.path):
             kind = formats.identify(file)
-            content = kind.reader(file, options)
             if not kind.holds_elements:
-                parts.append(replace(content, origin=str(file)))
+                parts.append(replace(kind.reader(file, options), origin=str(file)))
                 continue
-            elements.check(content, options)
+            content = _element_sets(file, kind, options)[0]
         place = place if sets else len(parts)
         sets += content
         of_elements.append(file)

@@ -11,12 +11,13 @@ from skyslice import units
 from skyslice.arrays import Floats
 from skyslice.io import time_units
 from skyslice.io.tracks import cells, dates, positions, table_zones
-from skyslice.io.tracks.columns import Column, best
+from skyslice.io.tracks.columns import Column, best, words_of
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.producers import AGES
 from skyslice.spelled_dates import is_clock
+from skyslice.tracks.tracks import Tracks
 
 _KEYS = (
     *("time", "timestamp", "datetime", "utc", "epoch", "now", "t", "date", "snapshotid"),
@@ -31,6 +32,9 @@ _PARTS = {
     "minute": ("minute", "min"),
     "second": ("second", "sec", "ss"),
 }
+_CLOCKS = ("time", "timeof", "timeofday", "hhmm", "hhmmss", "timehhmm", "timehhmmss")
+_DAYS_OF_YEAR = ("doy", "dayofyear", "yday", "yearday", "jday", "julianday")
+_DATE_OR_CLOCK = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d")
 _FIRST_YEAR = 1950  # for years of two digits
 _LATEST_GPS_COUNT = 1.7e9  # seconds from 1980 to 2033; a larger count is from 1970
 _SHEET_1970 = 25_569  # a spreadsheet counts days from the end of 1899
@@ -75,6 +79,23 @@ def split_off(columns: list[Column], options: Options) -> tuple[Dates | None, li
     return _from_parts(columns)
 
 
+def passed_over(tracks: Tracks) -> dict[str, str]:
+    """Say why each column that looks like times has given none to a table's tracks."""
+    causes = {}
+    for name, values in {**tracks.texts, **tracks.variables}.items():
+        column = Column(name.removesuffix("_2"), values)  # as "time" has been renamed
+        if key_of(column) and column.key != "t":
+            causes[name] = "it has no date. Give start=, or add a column 'date'"
+        elif _is_day_of_year(column):
+            causes[name] = "it gives times only beside a column 'year', and counted from 1"
+        elif not column.numeric and _DATE_OR_CLOCK.search(_first(column)[:40]):
+            if zone := next(filter(table_zones.names_zone, column.words), ""):
+                causes[name] = f"{quoted(zone)} may be one of several zones. {table_zones.MEND}"
+            else:
+                causes[name] = "it is kept as text. If it holds the points' times, head it 'time'"
+    return causes
+
+
 def _candidates(columns: list[Column]) -> list[Column]:
     """Return the columns named as times, best first. Beside UTC, a plain time may be local."""
     found = sorted(filter(key_of, columns), key=lambda c: _KEYS.index(key_of(c) or ""))
@@ -112,15 +133,7 @@ def _with_time_of_day(time: Dates, source: Column, others: list[Column]) -> Date
 def _is_clock(column: Column) -> bool:
     """Whether a column is headed as the time of day, in any zone."""
     words = [w for w in column.words if w not in _IDLE_WORDS and not table_zones.names_zone(w)]
-    named = "".join(words) in (
-        "time",
-        "timeof",
-        "timeofday",
-        "hhmm",
-        "hhmmss",
-        "timehhmm",
-        "timehhmmss",
-    )
+    named = "".join(words) in _CLOCKS
     return (named or key_of(column) == "utc") and column.values.dtype.kind != "M"
 
 
@@ -307,15 +320,35 @@ def _parts_in(columns: list[Column]) -> dict[str, Column]:
 def _from_parts(columns: list[Column]) -> tuple[Dates | None, list[Column]]:
     found = _parts_in(columns)
     if not found.keys() >= {"year", "month", "day"}:
-        return None, columns
+        return _from_day_of_year(found, columns), columns
     parts = {part: _numbers(column) for part, column in found.items()}
-    if not (parts["year"] >= 100).any():
-        parts["year"] = _FIRST_YEAR + (parts["year"] - _FIRST_YEAR) % 100
-    time = dates.from_parts(**parts)
+    time = dates.from_parts(**parts | {"year": _whole_years(parts["year"])})
     others = [column for column in columns if column not in found.values()]
     if "hour" in found:
         return table_zones.in_utc(time, found["hour"], others), others
     return _with_time_of_day(time, found["day"], others), others
+
+
+def _from_day_of_year(found: dict[str, Column], columns: list[Column]) -> Dates | None:
+    """Day 1.5 is noon on 1 January."""
+    day = next(filter(_is_day_of_year, columns), None)
+    if day is None or "year" not in found:
+        return None
+    days = positions.without_fills(_numbers(day))
+    if ((days < 1) | (days >= 367)).any():
+        return None
+    years = _whole_years(positions.without_fills(_numbers(found["year"])))
+    new_year = dates.from_parts(years, np.ones(len(days)), np.ones(len(days)))
+    time = new_year + time_units.durations(np.round((days - 1) * 86_400, 3), 1)
+    return _with_time_of_day(time, day, columns)
+
+
+def _is_day_of_year(column: Column) -> bool:
+    return "".join(w for w in words_of(column.name) if w not in _IDLE_WORDS) in _DAYS_OF_YEAR
+
+
+def _whole_years(years: Floats) -> Floats:
+    return years if (years >= 100).any() else _FIRST_YEAR + (years - _FIRST_YEAR) % 100
 
 
 def _numbers(column: Column) -> Floats:

@@ -16,7 +16,9 @@ from skyslice.tracks import frames
 
 _UTC = re.compile(r"UTC?|GMT|Z|ZULU", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC?|GMT)? ?([-+−])(0?\d|1[0-4])(?::?([0-5]\d))? ?h?", re.IGNORECASE)
-_ENDING_OFFSET = re.compile(r"[_ ]((?:UTC|GMT) ?[-+−]\d[\d:]{0,4})$", re.IGNORECASE)
+_ENDING_ZONE = re.compile(
+    r"[_ ]((?i:(?:UTC|GMT) ?[-+−]\d[\d:]{0,4}|Z|ZULU|TAI|TT|TDB|UT1?)|[A-Z][a-z]+/[\w/-]+)$"
+)
 _REGION = re.compile(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+){1,2}")
 # Abbreviations stand for several zones each, and people write CET in summer too.
 _UNCLEAR = re.compile(
@@ -25,7 +27,7 @@ _UNCLEAR = re.compile(
     re.IGNORECASE,
 )
 _LIKE_ZONES = ("last", "test", "dist", "fcst", "cast")
-_MEND = (
+MEND = (
     "Give UTC, or name the zone in the heading, like 'time (UTC)', 'time (UTC+1)' or "
     "'time (Europe/Berlin)'"
 )
@@ -45,8 +47,8 @@ def is_known(zone: str) -> bool:
 
 
 def stated_apart(column: Column) -> Column:
-    """Return the column with an offset that ends its name, as in "time UTC+1", as its unit."""
-    ending = _ENDING_OFFSET.search(column.name[:200])
+    """Return the column with a zone that ends its name, as in "time UTC+1", as its unit."""
+    ending = _ENDING_ZONE.search(column.name[:200])
     if not ending or column.units:
         return column
     return replace(column, name=column.name[: ending.start()], units=ending[1])
@@ -74,9 +76,9 @@ def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
     if says_utc(column):
         return time
     if names_zone(zone) or re.fullmatch("[A-Z]{1,3}T", zone):
-        raise Fault(f"{column.name} is in {quoted(zone)}. {_MEND}")
+        raise Fault(f"{column.name} is in {quoted(zone)}. {MEND}")
     if not column.numeric and (other := _zone_beside(table)):
-        raise Fault(f"{column.name} may be in UTC or in {quoted(other)}. {_MEND}")
+        raise Fault(f"{column.name} may be in UTC or in {quoted(other)}. {MEND}")
     return time
 
 

@@ -1,12 +1,13 @@
 """Two-line element sets, with or without a line for the name, and with or without checksums."""
 
 import re
+from collections import deque
 from datetime import date
 
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.elements import ElementSet, catalogue_number
-from skyslice.io.tracks.faults import on_line, quoted
+from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
 
@@ -15,27 +16,34 @@ _LENGTH = 68  # before the checksum
 _FIRST_YEAR = 1957
 
 
-def read(file: InputFile, options: Options) -> list[ElementSet]:
+def read(file: InputFile, options: Options) -> list[ElementSet | Fault]:
+    """Return each set, or what is wrong with it."""
     check_length(file, faults.MOST_TREE_BYTES)
     lines = text_of(file).replace("\u00a0", " ").split("\n")
     numbered = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip("\x1a \t"))
-    sets, name, number = [], "", 0
-    for number, line in numbered:
-        if line.startswith("#"):
-            continue
+    waiting = deque((number, line) for number, line in numbered if not line.startswith("#"))
+    entries: list[ElementSet | Fault] = []
+    name, number = "", 0
+    while waiting:
+        number, line = waiting.popleft()
         if not _NUMBERED.match(line) and not (line[:2] in ("1 ", "2 ") and len(line) > 40):
             name = line.removeprefix("0 ")
             continue
-        second_number, second = next(numbered, (number, ""))
-        _check(number, line, "1")
-        _check(second_number, second, "2")
-        if line[2:7] != second[2:7]:
-            raise on_line(second_number, "this line is of another satellite than the one above")
-        sets.append(_element_set(name, number, line, second))
+        second_number, second = number, ""
+        if line[0] == "1" and waiting and waiting[0][1].split()[:1] == ["2"]:
+            second_number, second = waiting.popleft()
+        try:
+            _check(number, line, "1")
+            _check(second_number, second, "2")
+            if line[2:7] != second[2:7]:
+                raise on_line(second_number, "this line is of another satellite than the one above")
+            entries.append(_element_set(name, number, line, second))
+        except Fault as fault:
+            entries.append(fault)
         name = ""
-    if name and sets:
-        raise on_line(number, f"no elements follow {quoted(name)}. The file is truncated")
-    return sets
+    if name and entries:
+        entries.append(on_line(number, f"no elements follow {quoted(name)}. The file is truncated"))
+    return entries
 
 
 def _check(number: int, line: str, digit: str) -> None:
