@@ -32,7 +32,7 @@ def read(file: InputFile, options: Options) -> Tracks:
     decimal_comma = sheets.decimal_comma_in(text, header, headings)
     as_text = [bool(decimal_comma) or tables.is_text(heading) for heading in headings]
     table = sheets.without_remarks(
-        delimited.read_table(text, header, as_text, action), header.labels
+        delimited.read_table(text, header, as_text, action), header.labels, comments="# " in text
     )
     table, headings = sheets.with_row_of_units(table, headings)
     unread, table = dict(table.items()), table[[]]  # so that each column is freed once it is read

@@ -33,27 +33,28 @@ class TrackFormat(NamedTuple):
         return getattr(module, self.function)
 
 
+# These are sought in lower case, after a line break, since a literal start is found fastest.
 _XML = r"\A\s*+<(?s:.*?)(?<=<|:)"
 _SIGNATURES = {
-    TrackFormat("MSS flight plan", "mss"): _XML + r"FlightTrack\b",
+    TrackFormat("MSS flight plan", "mss"): _XML + r"flighttrack\b",
     TrackFormat("CCSDS OEM XML", "oem", "read_xml"): _XML + r"oem[\s>]",
     TrackFormat("CCSDS OMM XML", "omm", "read_xml"): _XML + r"omm[\s>]",
-    TrackFormat("CCSDS OEM text", "oem"): r"^[ \t]*+CCSDS_OEM_VERS\s*+=",
-    TrackFormat("CCSDS OMM text", "omm"): r"^[ \t]*+CCSDS_OMM_VERS\s*+=",
-    TrackFormat("OMM JSON", "omm", "read_json"): r'\A\s*+[\[{](?s:.*?)"MEAN_MOTION"\s*+:',
-    TrackFormat("JPL Horizons vectors", "horizons"): r"\$\$SOE|^Target body name:|JPL/HORIZONS",
+    TrackFormat("CCSDS OEM text", "oem"): r"\n[ \t]*+ccsds_oem_vers\s*+=",
+    TrackFormat("CCSDS OMM text", "omm"): r"\n[ \t]*+ccsds_omm_vers\s*+=",
+    TrackFormat("OMM JSON", "omm", "read_json"): r'\A\s*+[\[{](?s:.*?)"mean_motion"\s*+:',
+    TrackFormat("JPL Horizons vectors", "horizons"): r"\$\$soe|\ntarget body name:|jpl/horizons",
     TrackFormat("LAGRANTO text", "lagranto"): (
-        r"Reference\s++date\s++\d{8}[_ ]\d|^LAGRANTO output version"
-        r"|^[ \t]*+time[ \t]++lon[ \t]++lat\b.*+\s++---"
+        r"reference\s++date\s++\d{8}[_ ]\d|\nlagranto output version"
+        r"|\n[ \t]*+time[ \t]++lon[ \t]++lat\b.*+\s++---"
     ),
-    TrackFormat("MPTRAC text", "mptrac"): r"^[ \t]*+#\s*+\$1\s*+=\s*+time\s*+\[s\]",
+    TrackFormat("MPTRAC text", "mptrac"): r"\n[ \t]*+#\s*+\$1\s*+=\s*+time\s*+\[s\]",
     TrackFormat("HYSPLIT", "hysplit"): (
-        r"^[ \t]*+\d++[ \t]*+(FORWARD|BACKWARD)[ \t]*+[A-Z>]*+[ \t]*+(MERG[A-Z]++[ \t]*+)?(!|$)"
+        r"\n[ \t]*+\d++[ \t]*+(forward|backward)[ \t]*+[a-z>]*+[ \t]*+(merg[a-z]++[ \t]*+)?(!|$)"
     ),
     TrackFormat("ICARTT", "icartt"): (
         r"\A\s*+\d++[, \t]++(1001|1010|1020|2010|2110|2160|2310|3010|4010)[ \t]*+(,.*)?$"
     ),
-    TrackFormat("TLE", "tle"): r"^[ \t]*+1\s[ \dA-Z][ \d]{3}\d[A-Z ]\s.{0,12}\d{2}[ \d]{3}\.\d{4}",
+    TrackFormat("TLE", "tle"): r"\n[ \t]*+1\s[ \da-z][ \d]{3}\d[a-z ]\s.{0,12}\d{2}[ \d]{3}\.\d{4}",
 }
 
 
@@ -70,8 +71,9 @@ def identify(file: InputFile) -> TrackFormat:
         raise Fault("this is an archive or a workbook. Unpack it, or save it as CSV")
     with open_text(file) as stream:
         head = stream.read(_HEAD)
+    lowered = "\n" + head.lower()
     for kind, signature in _SIGNATURES.items():
-        if re.search(signature, head, re.IGNORECASE | re.MULTILINE):
+        if re.search(signature, lowered, re.MULTILINE):
             return kind
     return _identify_table(head)
 
