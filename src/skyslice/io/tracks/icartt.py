@@ -163,9 +163,19 @@ def _variable(line: str) -> Column:
         return replace(labelled(heading + bracket, np.empty(0)), description=description)
     unit = unit[1:-1] if unit[0] + unit[-1] in ("()", "[]") else unit
     unit = "" if unit.lower() in ("none", "n/a", "unitless") else unit
+    return Column(name, np.empty(0), unit, _name_in_cf(description), description)
+
+
+def _name_in_cf(description: str) -> str:
+    """Translate a standard name of version 2. Other pressures keep theirs, and place no point."""
     quantity = _STANDARD_NAME.match(description)
-    standard_name = _AS_IN_CF.get(" ".join(sorted(words_of(quantity[1]))), "") if quantity else ""
-    return Column(name, np.empty(0), unit, standard_name, description)
+    words = sorted(words_of(quantity[1])) if quantity else []
+    if known := _AS_IN_CF.get(" ".join(words)):
+        return known
+    if "altitude" in words and {"gps", "gnss", "ellipsoid", "wgs"}.intersection(words):
+        return "altitude"
+    is_other = "pressure" in words and {"cabin", "dynamic", "total", "vapor"}.intersection(words)
+    return "_".join(words) if is_other else ""
 
 
 def _scaled(values: Floats, scale: float, fill: float, flags: list[float]) -> Floats:

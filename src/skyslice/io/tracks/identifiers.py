@@ -167,10 +167,13 @@ def _coded(column: Column) -> tuple[Integers, list[str]]:
 
 
 def _visible(text: str) -> str:
-    """Return the text as it looks: with plain, single spaces, and no invisible characters."""
+    """Return the text as it looks: with plain spaces and hyphens, and no invisible characters."""
     if not text.isascii():
         text = text.replace("\ufffd", " ")  # as a no-break space from Windows reads in UTF-8
         text = cells.without_invisibles(unicodedata.normalize("NFKC", text))
+        text = re.sub("[\u2010-\u2015\u2212]", "-", text)
+    if text.endswith(".0") and text[:-2].isdecimal():  # a number that has been through a float
+        return text[:-2]
     return " ".join(text.split())
 
 

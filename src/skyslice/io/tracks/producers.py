@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skyslice.io.tracks import columns as named
+from skyslice.io.tracks import name_units
 from skyslice.io.tracks.columns import UNSTATED, Column
 from skyslice.io.tracks.dates import Dates
 
@@ -15,8 +16,8 @@ AGES = ("hourinc", "houralong")  # the hours along a trajectory, in openair's an
 _POINT_TIMES = ("date2", "trajdt")  # beside those
 _FLIGHTAWARE_LOG = {"course", "kts"}  # which heads each column with its unit alone
 _PYCONTRAILS = {"longitude", "latitude", "time"}  # as they are spelled here
-_OF_FLIGHTS = {"callsign", "icao24", "icaoaddress", "flightid", "faflightid", "squawk"}
-_OF_FLIGHTS |= {"altitudechange"}
+# Columns of traffic, Spire and FlightAware, whose altitudes are the transponder's.
+_OF_TRANSPONDERS = {"icao24", "icaoaddress", "faflightid", "altitudechange"}
 _OF_RECEIVERS = {"hdop", "vdop", "pdop", "sats", "satellites"}  # whose altitudes are from GPS
 
 
@@ -26,6 +27,7 @@ class Producer:
 
     signs: set[str]
     units: Mapping[str, str]
+    barometric: bool = False  # whether a bare altitude is a pressure altitude
 
 
 _HYSPLIT_IN_R = {
@@ -52,13 +54,15 @@ _OPENSKY = {
 }
 _PRODUCERS = {
     "Flightradar24": Producer(
-        FLIGHTRADAR, {"altitude": "ft", "speed": "kt", "direction": "degree"}
+        FLIGHTRADAR, {"altitude": "ft", "speed": "kt", "direction": "degree"}, barometric=True
     ),
     "Flightradar24's archive": Producer(
-        {"snapshotid", "radarid", "altitude"}, {"altitude": "ft", "speed": "kt"}
+        {"snapshotid", "radarid", "altitude"}, {"altitude": "ft", "speed": "kt"}, barometric=True
     ),
     "Flightradar24's API": Producer(
-        {"alt", "gspeed", "vspeed"}, {"alt": "ft", "gspeed": "kt", "vspeed": "ft min-1"}
+        {"alt", "gspeed", "vspeed"},
+        {"alt": "ft", "gspeed": "kt", "vspeed": "ft min-1"},
+        barometric=True,
     ),
     "FlightAware's API": Producer(
         {"altitudechange", "updatetype"},
@@ -88,14 +92,14 @@ _FLAGS = {
 def described(columns: list[Column]) -> list[Column]:
     """Give columns the units and meanings that their producer implies."""
     keys = {column.key for column in columns} | {_spelling(column) for column in columns}
-    unsaid = next((each.units for each in _PRODUCERS.values() if keys >= each.signs), {})
+    producer = next((p for p in _PRODUCERS.values() if keys >= p.signs), Producer(set(), {}))
     names = {column.name for column in columns if not column.units}
     of_pycontrails = names >= _PYCONTRAILS and names & {"altitude", "altitude_ft"}
-    of_a_flight = keys & _OF_FLIGHTS or of_pycontrails or keys >= _FLIGHTAWARE_LOG
-    barometric = of_a_flight and not keys & _OF_RECEIVERS
+    of_a_flight = keys & _OF_TRANSPONDERS or of_pycontrails or keys >= _FLIGHTAWARE_LOG
+    barometric = (producer.barometric or of_a_flight) and not keys & _OF_RECEIVERS
     result = []
     for column in columns:
-        implied = unsaid.get(_spelling(column))
+        implied = producer.units.get(_spelling(column))
         if implied and not column.units and _may_be_in(column, implied):
             column = replace(column, units=implied)
         elif keys >= _FLIGHTAWARE_LOG and column.key in ("feet", "meters"):
@@ -111,7 +115,9 @@ def without_flags(columns: list[Column]) -> list[Column]:
     """Put NaN for the numbers that stand for "no reading"."""
     result = []
     for column in columns:
-        flag = _FLAGS.get(column.key)
+        has_unit = name_units.unit_in(column.name)
+        flag = _FLAGS.get("".join(column.words[:-1])) if has_unit else None
+        flag = _FLAGS.get(column.key, flag)
         if flag is not None and column.numeric and (flagged := column.values == flag).any():
             column = replace(column, values=np.where(flagged, np.nan, column.values))
         result.append(column)

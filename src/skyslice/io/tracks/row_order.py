@@ -16,6 +16,8 @@ from skyslice.tracks.tracks import POSITION_UNITS, WAYPOINT, Tracks, as_names
 
 _SAMPLE = 2000  # rows that show whether a table is worth a closer look
 _FEWEST_SCATTERED = 10
+_JITTER = 1e-4  # radians: 600 m
+_CYCLES = ("hour", "minute", "second", "month", "doy", "phase")  # with which a path may repeat
 _JUMP = 3  # times as long as the steps on either side
 
 
@@ -27,10 +29,12 @@ def untangled(tracks: Tracks) -> Tracks:
     if len(tracks) == 1 and _is_scattered(tracks):
         if clock.min() == clock.max() and WAYPOINT not in tracks.texts:  # a snapshot, not a plan
             return _divided(tracks, np.arange(len(clock)))
-        tracks = _by_another_column(tracks, shortening=0.25)
-    if _repeats_often(tracks):
-        tracks = _by_another_column(tracks, shortening=0.8)
-    tracks = _in_order(tracks)
+        divided = _by_another_column(tracks, shortening=0.25) if tracks.names is None else tracks
+        if _any_travels(divided):  # else the column names places that one thing visits in turn
+            tracks = divided
+    if not _repeats_often(tracks):
+        return _in_order(tracks)
+    tracks = _in_order(_by_another_column(tracks, shortening=0.8))
     return _by_turns_taken(tracks) if _repeats_often(tracks) else tracks
 
 
@@ -67,8 +71,15 @@ def _is_scattered(tracks: Tracks) -> bool:
     if len(places) < _FEWEST_SCATTERED:
         return False
     step = np.median(geodesy.lengths(np.diff(places, axis=0)))
-    jitter = 1e-4 if tracks.geographic else 0  # radians: 600 m
+    jitter = _JITTER if tracks.geographic else 0
     return bool(step > max(np.linalg.norm(np.ptp(places, axis=0)) / 5, jitter))
+
+
+def _any_travels(tracks: Tracks) -> bool:
+    """Whether any track leaves the place where it starts."""
+    places = _places(tracks)
+    away = geodesy.lengths(places - places[tracks.offsets[:-1]][tracks.track_of_point])
+    return bool((away > _JITTER).any())
 
 
 def _repeats_often(tracks: Tracks) -> bool:
@@ -91,6 +102,8 @@ def _by_another_column(tracks: Tracks, shortening: float) -> Tracks:
     for values in _possible_identifiers(tracks):
         if _repeated(owners[:_SAMPLE], clock[:_SAMPLE], values[:_SAMPLE]).any():
             continue
+        if _lengthens_a_sample(tracks, clock, values):
+            continue
         codes, labels = pd.factorize(values, use_na_sentinel=False)
         parts, pairs = pd.factorize(codes * len(tracks) + owners)
         if not len(tracks) < len(pairs) <= len(parts) / 2 or _repeated(parts, clock).any():
@@ -106,10 +119,19 @@ def _by_another_column(tracks: Tracks, shortening: float) -> Tracks:
     return tracks
 
 
+def _lengthens_a_sample(tracks: Tracks, clock: Integers, values: np.ndarray) -> bool:
+    """Rule a column out quickly. The sample is from the middle, where members have parted."""
+    first = max(len(clock) - _SAMPLE, 0) // 2
+    rows = slice(first, first + _SAMPLE)
+    places, owners = _places(tracks, rows), tracks.track_of_point[rows]
+    parts = pd.factorize(values[rows], use_na_sentinel=False)[0] * len(tracks) + owners
+    return _length(places, parts, clock[rows]) > 1.5 * _length(places, owners, clock[rows])
+
+
 def _possible_identifiers(tracks: Tracks) -> Iterator[np.ndarray]:
     yield from tracks.texts.values()
     for name, values in tracks.variables.items():
-        measured = name in POSITION_UNITS or tracks.units_of(name)
+        measured = name in POSITION_UNITS or name.lower() in _CYCLES or tracks.units_of(name)
         if not measured and not (values[:_SAMPLE] % 1 > 0).any():
             yield values
 
@@ -121,11 +143,15 @@ def _by_turns_taken(tracks: Tracks) -> Tracks:
     count = len(clock) // len(firsts)
     if len(firsts) < 2 * len(tracks) or np.any(np.diff(firsts, append=len(clock)) != count):
         return tracks
-    parts = owners * count + np.arange(len(clock)) % count
+
+    def parts(rows: slice) -> Integers:
+        return owners[rows] * count + np.arange(len(owners[rows])) % count
+
     sample = slice(max(_SAMPLE, 2 * count))
     places = _places(tracks, sample)
-    apart, together = (_length(places, each[sample], clock[sample]) for each in (parts, owners))
-    return _divided(tracks, parts) if apart < together / 2 else tracks
+    apart = _length(places, parts(sample), clock[sample])
+    together = _length(places, owners[sample], clock[sample])
+    return _divided(tracks, parts(slice(None))) if apart < together / 2 else tracks
 
 
 def _in_order(tracks: Tracks) -> Tracks:
@@ -150,10 +176,14 @@ def _in_order(tracks: Tracks) -> Tracks:
     runs = np.append(0, np.cumsum(turns))[order]
     in_two_places = (np.diff(clock[order]) == 0) & (np.diff(runs) != 0) & (sorted_steps > 0)
     several = 8 * by_track(in_two_places) >= np.maximum(np.diff(tracks.offsets), 1)
-    sortable = (by_track(turns) > 0) & ~several & (by_track(sorted_steps) <= 1.02 * by_track(steps))
+    sortable = (
+        (by_track(turns) > 0) & ~several & (by_track(sorted_steps) <= 1.000001 * by_track(steps))
+    )
     around = np.pad(steps, 1)
     jumps = steps > _JUMP * np.maximum(around[:-2], around[2:])
-    starts = turns & ~sortable[owners[1:]] & (several[owners[1:]] | jumps)
+    bends = geodesy.lengths(np.diff(places, 2, axis=0))
+    goes_on = np.append(False, bends < steps[:-1] / 2)  # as it went, so only its clock was set back
+    starts = turns & ~goes_on & ~sortable[owners[1:]] & (several[owners[1:]] | jumps)
     shuffled = several & (np.minimum(forward, back) > np.maximum(0.4 * (forward + back), 4))
     starts |= shuffled[owners[1:]] & (np.diff(owners) == 0)  # nothing tells which rows to join
 

@@ -16,7 +16,11 @@ from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.columns import Column
 
 _WITHIN_A_SECOND = re.compile(r"sps\d+")
-_DEGREES = re.compile(r"(deg(ree)?s?|°)([ _]?(t|true|e|east|w|west|from north))?", re.IGNORECASE)
+_DEGREES = re.compile(
+    r"(arc_|angular_)?(deg(ree)?s?|°)"
+    r"([ _()]*(true|magnetic|mag|north|east|west|clockwise|cw|from|[tmnew]))*+\)?",
+    re.IGNORECASE,
+)
 _RADIANS = re.compile(r"rad(ians?)?", re.IGNORECASE)
 
 
@@ -79,10 +83,10 @@ def _full_turn(column: Column) -> float | None:
     """Return the period of an angle, and None for anything else."""
     if _RADIANS.fullmatch(column.units):
         return 2 * np.pi
-    if named.horizontal([column], "lat") and not named.horizontal([column], "lon"):
-        return None
-    bare_longitude = not column.units and named.horizontal([column], "lon")
-    return 360.0 if bare_longitude or _DEGREES.fullmatch(column.units) else None
+    if column.units:
+        return 360.0 if _DEGREES.fullmatch(column.units) else None
+    is_direction = column.standard_name.endswith(("_direction", "_orientation", "_course"))
+    return 360.0 if is_direction or named.horizontal([column], "lon") else None
 
 
 def _in_range_of(samples: Floats, angles: Floats, turn: float) -> Floats:
