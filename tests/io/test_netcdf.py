@@ -97,9 +97,13 @@ def test_hybrid_levels_without_surface_pressure_say_what_is_missing(random):
         ss.open_fields(hybrid(random)[0].drop_vars("ps"))["t"]
 
 
-def test_an_implausible_surface_pressure_is_refused():
+def test_an_implausible_surface_pressure_costs_only_the_levels_that_need_it(random, caplog):
+    assert ss.open_fields(isobaric(1.0, surface=-5.0))["t"].sample(1, 41, 600) == 1
+    assert "not masked under ground" in caplog.text
+    dataset = hybrid(random)[0]
+    dataset["ps"].values[:] = -5
     with pytest.raises(ss.FileError, match="plausible"):
-        ss.open_fields(isobaric(1.0, surface=-5.0))["t"].sample(1, 41, 600)
+        ss.open_fields(dataset)["t"].sample(1, 41, 600)
 
 
 def test_opening_reads_no_field_data(tmp_path, random, monkeypatch):

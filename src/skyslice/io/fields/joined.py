@@ -252,7 +252,12 @@ class JoinedSource(Source):
         for source in self._surfaces:
             if source._find(case):
                 stored = source._values(case, window, np.zeros(1))[0]
-                return pressures.at_surface(stored, f"{source.label}, the surface pressure,")
+                try:
+                    return pressures.at_surface(stored, f"{source.label}, the surface pressure,")
+                except FileError as error:
+                    if self.levels.follows_terrain:
+                        raise
+                    _log.warning("%s So %s is not masked under ground.", error, self.label)
         if self.levels.follows_terrain:
             raise _lacking(self.label, "surface pressure", case)
         return None
