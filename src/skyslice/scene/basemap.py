@@ -145,13 +145,30 @@ def level_lines(
 
     The last is its outline.
     """
-    region = grid.extent(window)
+    if isinstance(grid, LonLatGrid):
+        return _lines_in_box(grid.extent(window), layout, theme, coasts_too)
+    return _lines_within(grid.extent(window), layout, theme, coasts_too, (grid, window))
+
+
+@lru_cache(maxsize=8)
+def _lines_in_box(region: Region, layout: Layout, theme: Theme, coasts_too: bool) -> list[Polyline]:
+    """Data sets that cover the same box share these."""
+    return _lines_within(region, layout, theme, coasts_too)
+
+
+def _lines_within(
+    region: Region,
+    layout: Layout,
+    theme: Theme,
+    coasts_too: bool,
+    curved: tuple[Grid, Window] | None = None,
+) -> list[Polyline]:
+    """`curved` is the grid and its window, where they are no box."""
     shift = shift_into(layout, region.west, region.east)
     west, east = region.west + shift, region.east + shift
     if whole := east - west >= 360:
         west, east = layout.extent[:2] if isinstance(layout, MapLayout) else (-180, 180)
-    curved = (grid, window) if not isinstance(grid, LonLatGrid) else ()
-    area = _Area(layout, region._replace(west=west, east=east), *curved)
+    area = _Area(layout, region._replace(west=west, east=east), *(curved or ()))
     edge = area.outline()
     if whole and not curved and isinstance(layout, ProjectedLayout):
         rim = projected.outline(layout)
