@@ -45,6 +45,7 @@ class Fields(Mapping[str, Field]):
         self.unusable = dict(unusable or {})
         self.former_names = former_names  # as version 1 scene files have them, and today's
         self.aliases = dict(aliases or {})
+        self.winds_in_doubt = bool(doubtful)  # whether some need the option `winds`
         self._derivations = Derivations(stored, doubtful, origin)
         self._token = uuid.uuid4().hex
 

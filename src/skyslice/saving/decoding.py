@@ -89,7 +89,10 @@ class Decoder:
             arguments = [owner, owner.former_names().get(name, name)]
         if step in _OPENERS and not all(isinstance(path, Path) for path in arguments[0]):
             raise TypeError(f"{step} takes files")
-        return (STEPS | _OPENERS)[step](*arguments, **options)
+        made = (STEPS | _OPENERS)[step](*arguments, **options)
+        if step == "open_fields" and self._version == 1 and made.winds_in_doubt:
+            return open_fields(*arguments, **options, winds="true")  # as CDO's labels were taken
+        return made
 
     def _step(self, place: int) -> Any:
         if not 0 <= place < len(self._steps):

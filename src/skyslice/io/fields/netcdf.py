@@ -11,7 +11,7 @@ import xarray as xr
 
 from skyslice.arrays import Floats
 from skyslice.errors import FileError
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import LonLatGrid, Window
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
 from skyslice.io.fields import tiles, wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
@@ -141,6 +141,10 @@ class _Reader:
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
         words = _words_of(variable)
+        if _is_labelled_by_cdo(variable, self._dataset) and not isinstance(
+            placement.grid, LonLatGrid
+        ):
+            words = words._replace(standard_name="")
         role = self._role(variable, words)
         vertical, upright = vertical_of(variable, self._dataset, free)
         fixed = {plain[dim]: 0 for dim in free if dim not in upright}
@@ -291,6 +295,12 @@ def _name_of_wind(words: Words, variable: xr.DataArray) -> str:
     if words.name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
         return "x_wind" if words.name[0] == "U" else "y_wind"
     return ""
+
+
+def _is_labelled_by_cdo(variable: xr.DataArray, dataset: xr.Dataset) -> bool:
+    """CDO calls each u of a GRIB file eastward, and drops the flag that says whether it is."""
+    from_grib = "CDI" in dataset.attrs and bool({"param", "code"} & variable.attrs.keys())
+    return from_grib and attribute(variable, "standard_name") in ("eastward_wind", "northward_wind")
 
 
 def _load(
