@@ -1,5 +1,7 @@
 """One rule turns every pair of components; and omega from w. All data are synthetic."""
 
+import json
+
 import numpy as np
 import pyproj
 import pytest
@@ -101,6 +103,25 @@ def test_a_file_that_does_not_say_asks_for_the_option():
             fields[name]
 
 
+def test_cdo_calls_every_u_eastward_so_its_copies_of_grib_are_in_doubt(tmp_path):
+    dataset = on_lambert(TRUE_NAMES).assign_attrs(CDI="Climate Data Interface")
+    for name, number in (("u", "2.2.0"), ("v", "3.2.0")):
+        dataset[name].attrs["param"] = number
+    dataset.to_netcdf(path := tmp_path / "copy.nc")
+    with pytest.raises(ss.UnknownNameError, match="winds='true' or 'grid'"):
+        _ = ss.open_fields(path).wind
+    wind = ss.open_fields(path, winds="grid").wind
+    np.testing.assert_allclose(wind.sample(LON, LAT, 500), TRUE, atol=2e-3)
+
+    scene = ss.Scene()
+    scene.add(ss.HorizontalSection(500, barbs=wind))
+    scene.save(saved := tmp_path / "scene.json")
+    document = json.loads(saved.read_text()) | {"version": 1}
+    del document["data"]["fields1"]["with"]
+    saved.write_text(json.dumps(document))
+    assert ss.load_scene(saved).layers[0].barbs.wind.sample(LON, LAT, 500) == (10, 0)
+
+
 SCALE_HEIGHT = GAS * 260 / GRAVITY
 
 
@@ -169,4 +190,4 @@ def test_a_sampled_field_is_found_under_the_name_that_was_asked_for():
     assert list(sampled.variables)[3:] == ["pv", "potential_temperature", "speed"]
     assert sampled["potential_vorticity"] is sampled["pv"]
     assert sampled.units_of("theta") == "K"
-    assert track.sample(fields["t"] - fields["t"]).differences == {"Δt"}
+    assert track.sample(fields["t"] - fields["t"]).differences == {"delta_t"}

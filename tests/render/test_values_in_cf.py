@@ -53,7 +53,8 @@ def test_results_of_arithmetic_have_legal_names_and_a_difference_stays_one(writt
     first, last = t.sel(time=at(0)), t.sel(time=at(12))
     file = written(last - first, (first + last) / 2, abs(t), -t, t.renamed("θ / é"), t)
     assert all(re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) for name in file)
-    assert {"delta_t", "t_plus_t_over_2", "abs_t", "minus_t", "t"} <= file.keys()
+    assert {"delta_t", "abs_t", "minus_t", "t"} <= file.keys()
+    assert any(name.startswith("t_plus_t_over_2") for name in file)
     assert file["delta_t"]["units_metadata"] == "temperature: difference"
     assert file["t"]["units_metadata"] == "temperature: on_scale"
     again = ss.open_fields(tmp_path / "out.nc")

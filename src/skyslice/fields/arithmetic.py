@@ -146,7 +146,7 @@ def _result(
     inputs: list[Field], formula: Formula, wording: Wording, weights: Weights, spelt: str
 ) -> Field:
     return replace(
-        derive(wording.name, wording.title, spelt, inputs, formula),
+        derive(expressions.spelt_out(wording.name), wording.title, spelt, inputs, formula),
         difference=abs(weights.net) < 1e-6 * weights.gross,
         along_grid=any(field.along_grid for field in inputs),
         expression=Expression(weights, wording),

@@ -1,11 +1,15 @@
 """What a result of arithmetic is called, and what its terms add up to."""
 
+import re
 import zlib
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 _LONGEST_NAME, _LONGEST_TITLE = 40, 140
 _MOST_SUBJECTS = 3
+_SIGNS = str.maketrans(
+    {"+": " plus ", "−": " minus ", "×": " times ", "/": " over ", "^": " to the ", "Δ": " delta "}
+)
 
 
 class Binding(IntEnum):
@@ -88,6 +92,24 @@ class Expression:
     wording: Wording | None = None
 
 
+def spelt_out(name: str) -> str:
+    """Return a name in the letters, digits and underscores that CF allows: "a_plus_b" for "a+b".
+
+    Fields with one name share a colour scale, so a checksum stands for what is lost on the way.
+    """
+    worded = re.sub(r"\|(\w+)\|", r"abs \1", name).translate(_SIGNS)
+    spelt = "_".join(re.findall(r"[A-Za-z0-9]+", worded))
+    if not spelt[:1].isalpha():
+        spelt = f"field_{spelt}"
+    if len(spelt) > _LONGEST_NAME or re.search(r"[^\w .]", worded, re.ASCII):
+        return f"{spelt[: _LONGEST_NAME - 9].rstrip('_')}_{_checksum(name)}"
+    return spelt
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
 def joined(sign: str, first: Wording, second: Wording) -> Wording:
     """Return the wording of two operands with a sign between them."""
     binding = _BINDINGS[sign]
@@ -155,12 +177,11 @@ def _total(wording: Wording, kind: str, count: int) -> Wording:
 
 
 def _bounded(wording: Wording) -> Wording:
-    """Fields with one name share a colour scale, so a short name gets a checksum of the long."""
+    """Shorten a name or a title that has grown too long."""
     names = [subject.name[: _LONGEST_NAME // 4] for subject in wording.subjects]
     titles = [subject.long_name[: _LONGEST_TITLE // 4] for subject in wording.subjects]
     if len(wording.name) > _LONGEST_NAME:
-        checksum = zlib.crc32(wording.name.encode(errors="replace"))
-        wording = replace(wording, name=f"f({'_'.join(names[:2])})_{checksum:08x}")
+        wording = replace(wording, name=f"of_{'_'.join(names[:2])}_{_checksum(wording.name)}")
     if len(wording.title) > _LONGEST_TITLE or wording.shortened:
         listed = ", ".join(titles[:_MOST_SUBJECTS]) + (", …" if titles[_MOST_SUBJECTS:] else "")
         wording = replace(wording, title=f"Computed from {listed}{_span(wording)}", shortened=True)

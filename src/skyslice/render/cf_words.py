@@ -4,14 +4,12 @@ import re
 
 from skyslice import units
 from skyslice.fields.ensembles import Statistic
+from skyslice.fields.expressions import spelt_out
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period
 from skyslice.fields.quantities import WRF_THETA
 
-_PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
-_SIGNS = str.maketrans(
-    {"+": " plus ", "−": " minus ", "×": " times ", "/": " over ", "^": " to the ", "Δ": " delta "}
-)
+_STORABLE_NAME = re.compile(r"\w[^/\x00-\x1f\x7f]{0,63}(?<! )")
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
 _NOT_STANDARD = (WRF_THETA, "edge_heights", "mid_layer_heights")
 _AS_DEPTH = "lwe_thickness_of_"
@@ -27,12 +25,8 @@ _OVER_MEMBERS = {
 
 
 def legal_name(name: str) -> str:
-    """Return a file's own name as it is, and spell the signs of others: "a_plus_b" for "a+b"."""
-    if _PLAIN_NAME.fullmatch(name):
-        return name
-    spelt = re.sub(r"\|([^|]*)\|", r"abs \1", name).translate(_SIGNS)
-    spelt = "_".join(re.findall(r"[A-Za-z\d]+", spelt))[:200]
-    return spelt if spelt[:1].isalpha() else f"field_{spelt}".rstrip("_")
+    """Return a name as it is if NetCDF can store it, and else in letters and digits."""
+    return name if _STORABLE_NAME.fullmatch(name) else spelt_out(name)
 
 
 def attributes_of(field: Field, period: Period | None, time: str) -> dict[str, str]:
