@@ -73,7 +73,8 @@ FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
 ON_TRACKS = "through member all_members spacing"
-TAKEN = {  # all other options are refused
+SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
+TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
     "render model -o out.json": MODEL,
     "render model --fill skin -o out.json": f"{VIEW} contours orography region time",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
@@ -138,6 +139,8 @@ def test_an_option_changes_the_output_or_is_refused(line):
     assert plain
     for name, option in (OPTIONS | OWN_OPTIONS).items():
         if option.split()[0] not in line and (changed := outcome(f"{line} {option}")):
+            if name in SETTLING or (name == "freeze" and changed == plain):
+                continue
             assert changed != plain, option
             taken.add(name)
     assert taken == set(TAKEN[line].split())
@@ -263,8 +266,39 @@ def test_reading_options_take_effect_where_a_file_leaves_room():
     Path("stated").write_text("lon,lat,altitude_ft\n0,40,1000\n")
     described = json.loads(run("info bare --altitude-units ft --day-first --json").out)
     assert "2024-02-01" in str(described["inputs"])
-    assert run("info stated --altitude-units ft").status == 0
-    assert "--altitude-units has no effect" in refusal("info stated --altitude-units m")
+    assert "would be overruled" in refusal("info stated --altitude-units m")
+    assert run("info stated bare flights --altitude-units m --day-first").status == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("info flights", "--day-first --altitude-units ft --full-rate"),
+        ("info plan.ftml", "--month-first --altitude-units ft"),
+        ("info orbit", "--frame TEME"),
+        ("sample model flight --fields t -o out.csv", "--winds grid --coefficients L137"),
+        ("render model --along plan.ftml -o out.json", "--freeze"),
+        ("render model --path=-4,36/4,46 --flat --size 720x480 -o out.png", "--view side"),
+        ("render model --flat --size 720x480 -o out.png", "--view top"),
+    ],
+)
+def test_an_option_that_the_inputs_do_not_contradict_is_accepted(line, options):
+    plain = outcome(line)
+    assert plain and outcome(f"{line} {options}") == plain
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("model --day-first", "needs a track file"),
+        ("flights --winds grid", "needs a model file"),
+        ("flights --frame GCRF", "x, y and z"),
+        ("orbit --frame ITRF", "overruled: orbit is in TEME"),
+        ("plan.ftml flights --altitude-units m", "overruled: plan.ftml"),
+    ],
+)
+def test_a_reading_option_needs_an_input_of_its_kind_that_agrees(line, words):
+    assert words in refusal(f"info {line}")
 
 
 def test_a_members_parcels_are_picked():

@@ -18,23 +18,20 @@ _NEEDS = {
     "levels": "a 3-D field to cut, and those shown are 2-D",
     "streambarbs": "a map of a model's wind. Beside --path, give --level too",
     "region": "a map of a model's field. Beside --path, give --level too",
-    "coefficients": "model levels that come with no coefficients of their own",
-    "winds": "winds on a projected or rotated grid",
-    "altitude_units": "a track file with an altitude that has no other unit of its own",
-    "day_first": "a table of tracks with dates like 01/02/2024",
-    "frame": "a table of x, y and z that names no frame of its own",
+    "frame": "a track file in x, y and z",
     "hours": "a file of orbital elements",
-    "full_rate": "aircraft data with several samples a second",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
     "member": "an ensemble that is shown by its members, and not as a statistic or spaghetti",
     "top": "a map or a globe",
     "color": "a track file, or a curtain whose track has a height and no --measurement",
-    "freeze": "a curtain with times: --along a timed track, or --departure",
+    "freeze": "a cross-section: --along or --path",
     "measurement": "a curtain --along a track that has a height or pressure",
     "crossings": "a section, and a track file in lon and lat",
     "scheduler": "work to share: a film, an ensemble's statistic, or parcels for --all-members",
     "move_times": "a saved scene with a new forecast, or with a flight and a new time or departure",
     **dict.fromkeys(["ascent", "through", "where", "trail"], _TRACKS),
+    **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
+    **dict.fromkeys(["coefficients", "winds"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
     **dict.fromkeys(["arrows", "orography", "run", "statistic", "spaghetti"], _MODEL),
 }
@@ -50,9 +47,11 @@ def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False
     """Refuse the first option or track file whose effect shows nowhere in `seen`."""
     for name in request.given():
         used = request.record.used.get(name, Seen.NOWHERE)
+        option = _SPELLINGS.get(name, f"--{name.replace('_', '-')}")
+        if objection := request.record.objections.get(name):
+            raise ArgumentError(f"{option} would be overruled: {objection}.")
         if used & seen:
             continue
-        option = _SPELLINGS.get(name, f"--{name.replace('_', '-')}")
         if used:
             raise ArgumentError(f"{option} has no effect here: {_unseen(used, seen)}")
         if saved and name in _SET_IN_A_SCENE:

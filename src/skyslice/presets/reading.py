@@ -1,4 +1,8 @@
-"""Opens a command's files, and records which of its reading options bore on them."""
+"""Opens a command's files, and holds its reading options against them.
+
+These options settle what a file leaves open. A script gives them for whatever file comes, so they
+suit any input of their kind, and are refused only where the files state otherwise.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,18 +11,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from skyslice.fields import components, l137
+from skyslice import units
+from skyslice.fields import l137
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.grid import LonLatGrid
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import PathLike, find_files
 from skyslice.io.tracks import formats
 from skyslice.io.tracks.opening import open_tracks
-from skyslice.io.tracks.options import needs_noted
+from skyslice.io.tracks.options import height_units_noted
 from skyslice.presets.request import Request
 from skyslice.tracks import frames
-from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
 
 Options: TypeAlias = Mapping[str, Any]
 
@@ -28,31 +32,46 @@ _NONE: Options = MappingProxyType({})
 def fields_in(paths: Sequence[Path], request: Request, saved: Options = _NONE) -> Fields:
     """Open model files. The request's options go before those of a saved scene."""
     fields = open_fields(paths, **{**saved, **request.field_options})
-    if request.coefficients and any(map(_is_on_l137, fields.values())):
-        request.use("coefficients")
-    if request.winds and any(map(_could_be_turned, fields.values())):
-        request.use("winds")
+    request.use("coefficients", "winds")
+    if request.coefficients:
+        for field in filter(_has_coefficients, fields.values()):
+            objection = f"{field.origin} has coefficients of its own"
+            request.weigh("coefficients", None if _is_on_l137(field) else objection)
     return fields
 
 
 def tracks_in(paths: PathLike | Sequence[Path], request: Request, saved: Options = _NONE) -> Tracks:
     """Open track files. The request's options go before those of a saved scene."""
     given = {name: value for name, value in request.track_options.items() if value is not None}
-    with needs_noted() as needed:
+    with height_units_noted() as scales:
         tracks = open_tracks(paths, **{**saved, **given})
-    request.use(*needed)
-    if "frame" in given and frames.usual_name(given["frame"]) == tracks.frame:
+    request.use("altitude_units", "day_first", "full_rate")
+    if "altitude_units" in given and "height" in tracks.variables:
+        holds = _is_unit_of(tracks, scales, given["altitude_units"])
+        objection = f"{tracks.origin} gives its heights in another unit"
+        request.weigh("altitude_units", None if holds else objection)
+    if "frame" in given and not tracks.geographic:
         request.use("frame")
+        holds = frames.usual_name(given["frame"]) == tracks.frame
+        objection = f"{tracks.origin} is in {tracks.frame or 'no frame that can be named'}"
+        request.weigh("frame", None if holds else objection)
     if "hours" in given and any(formats.identify(f).holds_elements for f in find_files(paths)):
         request.use("hours")
     return tracks
 
 
+def _is_unit_of(tracks: Tracks, scales: set[float], unit: str) -> bool:
+    """Tell whether heights were read in a unit. Formats with no columns have metres or levels."""
+    fixed = units.FLIGHT_LEVEL if tracks.height_reference == PRESSURE_ALTITUDE else 1
+    feet = units.metres_in("ft")
+    read = {feet if scale == units.FLIGHT_LEVEL else scale for scale in scales or {fixed}}
+    return units.metres_in(unit) in read
+
+
+def _has_coefficients(field: Field) -> bool:
+    return field.levels.follows_terrain and not (field.levels.flat or field.levels.free)
+
+
 def _is_on_l137(field: Field) -> bool:
     full_levels = (l137.HALF_LEVELS[0, 1:] + l137.HALF_LEVELS[0, :-1]) / 2
-    nearest = np.abs(field.levels.a[:, None] - full_levels).min(axis=1)
-    return not (field.levels.flat or field.levels.free) and bool(nearest.max() < 0.01)
-
-
-def _could_be_turned(field: Field) -> bool:
-    return not isinstance(field.grid, LonLatGrid) and components.component_of(field) is not None
+    return bool(np.abs(field.levels.a[:, None] - full_levels).min(axis=1).max() < 0.01)

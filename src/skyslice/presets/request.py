@@ -28,6 +28,7 @@ class Record:
 
     used: dict[str, Seen] = field(default_factory=dict)
     tracks: list[tuple[str, Seen]] = field(default_factory=list)  # each track file, by its name
+    objections: dict[str, str | None] = field(default_factory=dict)  # None once an input agrees
     notes: list[str] = field(default_factory=list)
 
 
@@ -91,6 +92,11 @@ class Request:
         """Record that these options, if they were given, take effect, and where that shows."""
         for name in names:
             self.record.used[name] = self.record.used.get(name, Seen.NOWHERE) | on
+
+    def weigh(self, name: str, objection: str | None) -> None:
+        """Record what an input states against an option. One that agrees outweighs the others."""
+        if objection is None or name not in self.record.objections:
+            self.record.objections[name] = objection
 
     def say(self, note: str) -> None:
         if note not in self.record.notes:

@@ -45,7 +45,7 @@ def freeze(wall: VerticalSection, request: Request) -> None:
     """Show a curtain at the scene's time, if that was asked for. Other walls always are."""
     if request.freeze and flights_in([wall]):
         wall.frozen = True
-        request.use("freeze")
+    request.use("freeze")
 
 
 class _Chooser:

@@ -38,6 +38,8 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
         scene.camera.orthographic = view == "top"
         scene.camera.frame(*view if isinstance(view, tuple) else (0, 90))
     request.use("view", on=Seen.IN_3D)
+    if view in ("top", "side"):  # as flat figures are seen
+        request.use("view", on=Seen.ON_MAP if view == "top" else Seen.ON_WALL)
 
 
 def finish(scene: Scene, request: Request) -> None:

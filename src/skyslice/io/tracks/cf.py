@@ -35,7 +35,7 @@ from skyslice.io.tracks.netcdf_values import (
     numbers_in,
     texts_in,
 )
-from skyslice.io.tracks.options import Options, note_need
+from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.quality_flags import numbers_unflagged
 from skyslice.io.tracks.sample_rates import dimensions_of
 from skyslice.tracks.tracks import Tracks, as_names
@@ -72,8 +72,6 @@ def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
         raise Fault(f"{coordinates.position} does not have one value for each point or track")
     division = _division(stored, coordinates, layout)
     rate = max(map(sample_rates.rate_of, stored.values())) if options.full_rate else 1
-    if rate > 1:
-        note_need("full_rate")
     faults.check_size(len(layout.owners) * rate, len(stored))
     exact = OWN_NAME in dataset.variables[coordinates.position].attrs
     with faults.rows_named(lambda row: f"point {row}"):

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from skyslice import spelled_dates
 from skyslice.arrays import Booleans, Floats
 from skyslice.io.tracks.faults import Fault, quoted, require
-from skyslice.io.tracks.options import note_need
 
 Dates = NDArray[np.datetime64]
 
@@ -81,7 +80,6 @@ def from_text(texts: NDArray[np.object_], day_first: bool | None) -> Dates:
     rows = np.flatnonzero(np.isnat(dates) & (texts != ""))
     if not len(rows):
         return dates
-    note_need("day_first")
     try:
         days, clocks = spelled_dates.read(texts[rows].tolist(), day_first)
     except spelled_dates.NoDateError as error:

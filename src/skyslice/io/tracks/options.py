@@ -13,22 +13,21 @@ from skyslice.arrays import as_number
 from skyslice.errors import ArgumentError
 from skyslice.times import as_dates
 
-_needs: ContextVar[set[str]] = ContextVar("needs")
+_height_units: ContextVar[set[float]] = ContextVar("height units")
 
 
 @contextmanager
-def needs_noted() -> Iterator[set[str]]:
-    """Gather the names of the options that the sources read in this block leave room for."""
-    token = _needs.set(names := set[str]())
+def height_units_noted() -> Iterator[set[float]]:
+    """Gather the units, as metres in each, of the columns of heights that this block reads."""
+    token = _height_units.set(scales := set[float]())
     try:
-        yield names
+        yield scales
     finally:
-        _needs.reset(token)
+        _height_units.reset(token)
 
 
-def note_need(option: str) -> None:
-    """Record that a reader has met the question which an option answers."""
-    _needs.get(set()).add(option)
+def note_height_unit(metres: float) -> None:
+    _height_units.get(set()).add(metres)
 
 
 @dataclass(frozen=True)

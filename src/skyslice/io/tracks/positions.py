@@ -13,7 +13,7 @@ from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import name_units, pressure_units
 from skyslice.io.tracks.columns import DEPTH, UNSTATED, Column, free_name
 from skyslice.io.tracks.faults import Fault, quoted, require
-from skyslice.io.tracks.options import Options, note_need
+from skyslice.io.tracks.options import Options, note_height_unit
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import POSITION_UNITS, SEA_LEVEL, Tracks
 
@@ -158,7 +158,8 @@ def _converted(role: str, roles: dict[str, Column], options: Options) -> Floats:
         return values * pressure_units.hectopascals_in(column, values, roles.get("height"), metres)
     if role == "height":
         sign = -1 if named.height_kind(column) == DEPTH else 1
-        return values * (sign * _metres_in_height(column, options)) + 0.0
+        note_height_unit(metres_in_unit := _metres_in_height(column, options))
+        return values * (sign * metres_in_unit) + 0.0
     length = units.metres_in(roles["x"].unit or "m")
     if role in "xyz":
         scale = units.metres_in(column.unit) if column.unit else length
@@ -185,14 +186,11 @@ def _degrees_in(column: Column) -> Floats:
 
 def _metres_in_height(column: Column, options: Options) -> float:
     if scale := units.metres_in(column.unit):
-        if scale == units.metres_in(options.altitude_units or ""):  # the option holds
-            note_need("altitude_units")
         return scale
     if column.key in ("flightlevel", "fl"):
         return units.FLIGHT_LEVEL
     if named.height_kind(column) == DEPTH or column.standard_name:
         return 1
-    note_need("altitude_units")
     if options.altitude_units:
         return units.metres_in(options.altitude_units) or 1
     if "alt" not in column.key:
