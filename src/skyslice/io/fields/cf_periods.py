@@ -34,14 +34,19 @@ def periods_of(
 
 
 def _process(methods: str, coordinate: xr.DataArray) -> str:
-    """Name what was done along a coordinate, the last method first. Empty if it is no time."""
+    """Name what was done along a coordinate. Empty if it is no time."""
     is_time = coordinate.dtype.kind in "MO" or " since " in attribute(coordinate, "units")
     if not is_time or attribute(coordinate, "standard_name") == "forecast_reference_time":
         return ""
+    return process_along(methods, str(coordinate.name))
+
+
+def process_along(methods: str, time: str) -> str:
+    """Name what `cell_methods` say was done along the axis `time`, the last method first."""
     done = [
         method.replace("_", " ")
         for axes, method in _METHOD.findall(_COMMENT.sub("", methods))
-        if {"time", coordinate.name} & set(re.findall(r"\w+", axes)) and method != "point"
+        if {"time", time} & set(re.findall(r"\w+", axes)) and method != "point"
     ]
     return " of each ".join(dict.fromkeys(reversed(done)))
 

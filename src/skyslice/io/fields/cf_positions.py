@@ -61,7 +61,7 @@ def are_indices(pair: Positions, dataset: xr.Dataset) -> bool:
         return False
     # A real grid of whole degrees can start there too. It is known by its names.
     says_so = all(
-        _is_named(name, word) or attribute(axis, "standard_name") == word
+        _is_called(word, name, axis)
         for name, axis, word in zip(pair, axes, _GEOGRAPHIC, strict=True)
     )
     described = " ".join(str(dataset.attrs.get(key)) for key in ("title", "grid_type", "grid"))
@@ -94,6 +94,13 @@ def _is_placed_otherwise(axes: list[xr.Variable], dataset: xr.Dataset) -> bool:
 
 def _is_named(name: Hashable, word: str) -> bool:
     return str(name).lower() in _GEOGRAPHIC[word][1].split()
+
+
+def _is_called(word: str, name: Hashable, axis: xr.Variable) -> bool:
+    """Tell a longitude or latitude by any of its names, such as NCL's "g0_lon_1"."""
+    if word in (attribute(axis, "standard_name"), attribute(axis, "long_name").lower()):
+        return True
+    return any(_is_named(part, word) for part in re.findall("[A-Za-z]+", str(name)))
 
 
 def _fit(pair: Positions, dataset: xr.Dataset) -> bool:

@@ -48,7 +48,7 @@ def _as_statistic(piece: Piece, data_type: str) -> Piece:
     title = f"{piece.words.long_name}, {statistic}"
     words = piece.words._replace(long_name=title, standard_name="", difference=True)
     trait = Trait("statistic", statistic, Weight.DEFINING, is_told=True)
-    return replace(piece, words=words, role="", traits=(trait,))
+    return replace(piece, words=words, role="", traits=(*piece.traits, trait))
 
 
 def _squeezed(text: str) -> str:

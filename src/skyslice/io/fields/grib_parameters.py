@@ -7,7 +7,7 @@ from skyslice.io.fields import grib_mrms
 from skyslice.io.fields.grib_keys import Keys
 from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.grib_statistics import Statistic, statistics_of
-from skyslice.io.fields.pieces import Role, Trait, Words
+from skyslice.io.fields.pieces import Role, Trait, Words, names_a_difference
 from skyslice.units import tidy
 
 NUMBERS = {  # the keys that number a parameter, by edition
@@ -22,9 +22,6 @@ _FIRST_LOCAL = 192  # numbers from here on are each centre's own
 _STANDARD_NAMES = {"pt": "air_potential_temperature", "wz": "upward_air_velocity"}
 _SUMMED_RATES = {"kg m-2 s-1": "kg m-2", "W m-2": "J m-2"}
 _ACCUMULATION = (1,)  # in code table 4.10
-_DIFFERENCE = re.compile(
-    r"\b(anomaly|difference|error|increment|deviation|bias|depression|spread|perturbation)\b"
-)
 _PROBABILITY = re.compile(r"probab|at (least|most)|(less|greater|more) than")
 _COMPONENT = re.compile(  # in a long name
     r"\b(?:(?P<x>zonal|eastward|east-west|[ux](?=[- ](?:comp|wind|velocity|surface)))"
@@ -101,7 +98,7 @@ def _plain(message: Message, keys: Keys, known: dict[object, Words]) -> Paramete
     if key not in known or not name:
         title, units, standard_name = (_text(message, key) for key in ("name", "units", "cfName"))
         standard_name = standard_name or _STANDARD_NAMES.get(name, "")
-        difference = bool(_DIFFERENCE.search(title.lower()))
+        difference = names_a_difference(title)
         known[key] = Words(name or numbered, title or name, units, standard_name, difference)
     return Parameter(known[key])
 
@@ -124,7 +121,7 @@ def _by_code_table(message: Message) -> Words | None:
         return None
     name = re.sub("[^a-z0-9]+", "_", title.lower()).strip("_")
     is_unit = not re.search(r"(?i)^\d+$|table|numeric|code", units)
-    difference = bool(_DIFFERENCE.search(title.lower()))
+    difference = names_a_difference(title)
     return Words(name, title[0].upper() + title[1:], units if is_unit else "", "", difference)
 
 

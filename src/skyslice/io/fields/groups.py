@@ -9,6 +9,7 @@ import numpy as np
 from skyslice.arrays import Floats
 from skyslice.io.fields import half_levels
 from skyslice.io.fields.pieces import SURFACE, Moment, Piece, Unusable, Vertical
+from skyslice.units import tidy
 
 Group: TypeAlias = list[Piece]
 
@@ -21,7 +22,8 @@ def grouped(pieces: list[Piece]) -> list[Group]:
     for piece in pieces:
         words, vertical = piece.words, piece.vertical
         levels = vertical.kind, vertical.family, vertical.is_staggered
-        groups[words.name, words.units, words.difference, id(piece.grid), levels].append(piece)
+        quantity = words.name, tidy(words.units), words.difference
+        groups[quantity, id(piece.grid), levels].append(piece)
     return sorted(groups.values(), key=order_of)
 
 

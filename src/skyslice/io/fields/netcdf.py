@@ -13,21 +13,30 @@ from skyslice.arrays import Floats
 from skyslice.errors import FileError
 from skyslice.fields.grid import LonLatGrid, Window
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
-from skyslice.io.fields import tiles, wrf
+from skyslice.io.fields import repeats, tiles, wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
 from skyslice.io.fields.cf_periods import periods_of
+from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.fill_values import missing_in_field
 from skyslice.io.fields.from_grib import on_grib_levels, with_units
-from skyslice.io.fields.pieces import SURFACE, Inventory, Piece, Unusable, Vertical, Words
+from skyslice.io.fields.pieces import (
+    SURFACE,
+    Inventory,
+    Piece,
+    Unusable,
+    Vertical,
+    Words,
+    names_a_difference,
+)
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.time_units import is_time_unit
-from skyslice.units import is_difference, pascals_in
+from skyslice.units import is_difference, pascals_in, tidy
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -37,6 +46,7 @@ _SURFACE_WORDS = (
     r"|pressure (at|@) (the )?(ground or water )?surface)"
 )
 _PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
+_TEMPERATURES = ("K", "degC", "degF")
 _STAGGERED = "_stag"
 _BLOCK_VALUES = 2**25  # read at once
 
@@ -127,6 +137,7 @@ class _Reader:
         self._horizontals: dict[object, Horizontal | str] = {}  # or why there is none
         self._members: dict[object, Axis] = {}
         self._times: dict[object, Axis] = {}
+        self._traits = Traits(dataset)
 
     def piece_of(self, variable: xr.DataArray) -> Piece:
         if variable.dtype.kind not in "iufb" or not variable.size:
@@ -187,6 +198,7 @@ class _Reader:
             read,
             self._origin.check,
             role,
+            self._traits.of(variable),
             file=self._origin.file,
             precision=_precision_of(variable),
             read_period=periods_of(variable, self._dataset, time, origin.reading),
@@ -282,6 +294,8 @@ def _words_of(variable: xr.DataArray) -> Words:
         attribute(variable, key) for key in ("standard_name", "units_metadata", "cell_methods")
     )
     difference = standard_name == WRF_THETA or is_difference(words.units, *stated)
+    if tidy(words.units) in _TEMPERATURES and not attribute(variable, "units_metadata"):
+        difference |= names_a_difference(words.long_name)
     words = words._replace(difference=difference)
     return words._replace(standard_name=_name_of_wind(words, variable) or standard_name)
 
@@ -317,8 +331,8 @@ def _load(
         part.get_axis_num([*(d for d in part.dims if d not in order), *order])
     )
     values = missing.masked(values)
-    if values.ndim > len(order):  # ERA5 has each time in one "expver", and missing in the other
-        values = np.fmax.reduce(values, axis=0)
+    if values.ndim > len(order):
+        values = repeats.merged_versions(values)
     for axis in np.flatnonzero(staggered):
         lines = np.moveaxis(values, axis, 0)
         values = np.moveaxis((lines[:-1] + lines[1:]) / 2, 0, axis)

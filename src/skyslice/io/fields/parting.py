@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +39,46 @@ class _Sort(NamedTuple):
 def parted(pieces: list[Piece]) -> list[Series]:
     """Return the fields that the pieces make, first the one that best deserves their name."""
     found = []
-    for kind in _by_kind(pieces):
+    for kind in _with_step_0(_by_kind(_with_member_0(pieces))):
         by_source = sorted(_by_source(kind), key=lambda series: _preference(series, pieces))
         found += [each for series in by_source for each in _without_clashes(series)]
     return found
+
+
+def _with_member_0(pieces: list[Piece]) -> list[Piece]:
+    """Where GRIB gives no ensemble's size, member 0 is known by members that are just like it."""
+    of_members = {id(piece.traits): piece.traits for piece in pieces if piece.members}
+    alike = {_besides(traits, "ensemble"): traits for traits in of_members.values()}
+
+    def numbered(piece: Piece) -> Piece:
+        if piece.members or not piece.message:
+            return piece
+        traits = alike.get(_besides(piece.traits, "ensemble"))
+        return replace(piece, members=(0,), traits=traits) if traits else piece
+
+    return list(map(numbered, pieces)) if alike else pieces
+
+
+def _with_step_0(kinds: list[Series]) -> list[Series]:
+    """A mean or extreme over no time is an instant, and so may be coded as one at a run's start."""
+    if len(kinds) != 2:
+        return kinds
+    instant, later = kinds
+    one, other = instant.pieces[0], later.pieces[0]
+    if one.vertical.kind != "flat" or one.role != other.role:
+        return kinds
+    starts, steps = ({m for piece in kind.pieces for m in piece.moments} for kind in kinds)
+    is_one_series = (
+        instant.traits == _besides(later.traits, "process")
+        and all(time == run for time, run, _ in starts)
+        and all(time != run for time, run, _ in steps)
+        and {moment.run for moment in starts} <= {moment.run for moment in steps}
+    )
+    return [Series(later.pieces + instant.pieces, later.traits)] if is_one_series else kinds
+
+
+def _besides(traits: tuple[Trait, ...], key: str) -> tuple[Trait, ...]:
+    return tuple(trait for trait in traits if trait.key != key)
 
 
 def _by_kind(pieces: list[Piece]) -> list[Series]:
@@ -86,12 +122,12 @@ def _preference(series: Series, pieces: list[Piece]) -> tuple[float, int, tuple[
 def _without_clashes(series: Series) -> list[Series]:
     """Part by incidental traits for as long as they tell two arrays for one place apart."""
     sorts = [_Sort(id(piece.traits), _period_of(piece)) for piece in series.pieces]
-    if len(set(sorts)) == 1:
-        return [series]
     traits = {
         sort: {trait.key: trait for trait in (*piece.traits, sort.period) if trait}
         for sort, piece in dict(zip(sorts, series.pieces, strict=True)).items()
     }
+    if not any(_differing(traits[sorts[0]], each) for each in traits.values()):
+        return [series]
     clashes = list(_clashes(series.pieces, sorts, traits))
     if not clashes:
         return [series]

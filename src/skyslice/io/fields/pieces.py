@@ -1,5 +1,6 @@
 """What a reader reports: pieces, each a GRIB message or a NetCDF variable."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
 Role: TypeAlias = Literal["", "pressure", "surface pressure"]
 
+_DIFFERENCE = re.compile(
+    r"\b(anomal(y|ies)|difference|error|increment|deviation|bias|depression|spread|perturbation)\b"
+    r"(?![- ](correct|adjust|removed|added))"
+)
+
 
 class Damaged(FileError):
     """What is wrong with one GRIB message; the file's others may be sound."""
@@ -36,6 +42,11 @@ class Words(NamedTuple):
     standard_name: str
     difference: bool = False  # as of a `Field`
     alias: str = ""  # another name that leads to it
+
+
+def names_a_difference(title: str) -> bool:
+    """Tell whether a long name is that of an anomaly, an error or the like."""
+    return bool(_DIFFERENCE.search(title.lower()))
 
 
 class Weight(StrEnum):

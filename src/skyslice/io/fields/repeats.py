@@ -29,6 +29,17 @@ def differ(first: Floats, second: Floats, pieces: Iterable[Piece]) -> bool:
     return bool(np.any(np.abs(first[apart] - second[apart]) >= 0.99 * step))
 
 
+def merged_versions(versions: Floats) -> Floats:
+    """Merge along the first axis, "expver". ERA5 has each time in one, and missing in the other."""
+    greatest, least = np.fmax.reduce(versions, axis=0), np.fmin.reduce(versions, axis=0)
+    if not np.allclose(greatest, least, rtol=_ROUNDING, atol=0, equal_nan=True):
+        raise ValueError(
+            "its versions along 'expver' give different values for one time; choose one, as with "
+            "xarray's sel(expver=1)"
+        )
+    return np.asarray(greatest)
+
+
 def conflict(what: str, first: Piece, second: Piece) -> FileError:
     """Return the error for two pieces that differ."""
     if first.file == second.file:
