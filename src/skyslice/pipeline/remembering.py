@@ -26,11 +26,10 @@ def remembered(
         @wraps(function)
         def remembering(*arguments: Any) -> Any:
             owner = owner_of(arguments[0]) if owner_of else arguments[0]
-            results = vars(owner).get(name) or vars(owner).setdefault(name, _Results())
             try:
-                return results[arguments]
+                return owner.__dict__[name][arguments]
             except KeyError:
-                pass
+                results = owner.__dict__.setdefault(name, _Results())
             result = function(*arguments)
             for old in list(results)[: 1 - most or None]:
                 results.pop(old, None)
