@@ -13,11 +13,16 @@ from skyslice.presets.request import Request
 from skyslice.tracks.tracks import Tracks
 
 
-def with_fields(tracks: Tracks, fields: Fields, request: Request, names: list[str]) -> Tracks:
-    """A measurement stays beside the model's value, and a true wind beside a grid's own."""
+def with_fields(
+    tracks: Tracks, fields: Fields, request: Request, names: list[str], like: Field | None = None
+) -> Tracks:
+    """Sample fields by name. Those that are derived come from the model of `like`, or of the first.
+
+    A measurement stays beside the model's value, and a true wind beside a grid's own.
+    """
     for name in names:
         column = f"{name}_model" if name in tracks.variables or name in tracks.texts else name
-        tracks = _sampled(tracks, fields[name], request, column)
+        tracks = _sampled(tracks, fields.beside(like or fields[names[0]], name), request, column)
         if fields[name].along_grid and f"{name}_true" in fields.derived:
             tracks = _sampled(tracks, fields[f"{name}_true"], request, f"{name}_true")
             request.say(

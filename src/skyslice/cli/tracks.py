@@ -106,7 +106,9 @@ def parcels(
     request.say(f"{_start_of(tracks)}, in {sampled.state_of(used, 'each member' * all_members)}")
     for ending, count in zip(*np.unique(tracks.endings, return_counts=True), strict=True):
         request.say(f"{count:,} {ending}")
-    tracks = sampled.with_fields(sampled.labelled(tracks, used), fields, request, _split(names))
+    tracks = sampled.with_fields(
+        sampled.labelled(tracks, used), fields, request, _split(names), wind.u
+    )
     _write(selected(tracks, request, fields), output, request)
 
 

@@ -4,15 +4,21 @@ import uuid
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from skyslice.errors import ArgumentError, UnknownNameError, unknown_name
+from skyslice.errors import ArgumentError, SkysliceError, UnknownNameError, unknown_name
 from skyslice.fields import components
+from skyslice.fields.combining import origin_of
 from skyslice.fields.derived import Derivations
 from skyslice.fields.field import Field
+from skyslice.fields.models import by_model, is_made_from
+from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind
 from skyslice.recipes import Recipe, recipe_of, recorded
+
+Made = TypeVar("Made")
 
 
 class Fields(Mapping[str, Field]):
@@ -21,6 +27,9 @@ class Fields(Mapping[str, Field]):
     A name in `derived`, such as "potential_temperature", gives a field that is computed on need.
     `unusable` maps each other variable of the file to the reason why it is no field.
     `aliases` maps fuller names, such as "t_pl" or "t_ecmf", to those that the fields have here.
+
+    Where the files hold several models, a derived field, a wind or the orography comes whole from
+    the first model that can give it, which its `origin` names. `beside` chooses another.
 
     It is pickled as the names of its files, which are opened again; so are its fields.
 
@@ -38,39 +47,99 @@ class Fields(Mapping[str, Field]):
         winds: str | None = None,
         former_names: Callable[[], Mapping[str, str]] = dict,
         aliases: Mapping[str, str] | None = None,
+        centres: Mapping[str, str] | None = None,
     ) -> None:
-        stored, doubtful = components.settled(list(fields), winds)
+        stored, self._doubtful = components.settled(list(fields), winds)
         self._fields = {field.name: field for field in stored}
         self.origin = origin
         self.unusable = dict(unusable or {})
         self.former_names = former_names  # as version 1 scene files have them, and today's
         self.aliases = dict(aliases or {})
-        self.winds_in_doubt = bool(doubtful)  # whether some need the option `winds`
-        self._derivations = Derivations(stored, doubtful, origin)
+        self.winds_in_doubt = bool(self._doubtful)  # whether some need the option `winds`
+        self._centres = dict(centres or {})  # by the fields' names
         self._token = uuid.uuid4().hex
 
     @property
     @recorded
     def wind(self) -> Wind:
         """The wind toward true east and north, found by its components' metadata."""
-        return self._derivations.wind
+        return self._wind_aloft()
 
     @property
     @recorded
     def surface_wind(self) -> Wind:
         """The same from 2-D fields, at 10 m if there is a choice."""
-        return self._derivations.surface_wind
+        return self._first(lambda model: model.surface_wind)
 
     @property
     @recorded
     def orography(self) -> Field:
         """The height of the model's ground, in metres."""
-        return self._derivations.orography
+        return self._first(lambda model: model.orography)
 
     @property
     def derived(self) -> list[str]:
         """The quantities whose inputs are present."""
-        return self._derivations.available()
+        return list(dict.fromkeys(name for model in self._models for name in model.available()))
+
+    def beside(self, like: Field | None, name: str) -> Field:
+        """Return a derived field of the model that `like` comes from.
+
+        If that model cannot give it, the first that can does. A stored field's name gives that one.
+
+        Examples
+        --------
+        >>> fields = ss.demo_fields()
+        >>> fields.beside(fields["t"], "theta").units
+        'K'
+        """
+        if like is not None and len(self._models) > 1:
+            return field_beside(self, like, name)
+        return self[name]
+
+    def orography_beside(self, like: Field | None) -> Field:
+        """Return the `orography` of the model that `like` comes from, if it has one."""
+        if like is not None and len(self._models) > 1:
+            return orography_beside(self, like)
+        return self.orography
+
+    def wind_beside(self, like: Field | None, surface: bool = False) -> Wind:
+        """Return `wind` or `surface_wind` of the model that `like` comes from, if it has one."""
+        if like is not None and len(self._models) > 1:
+            return wind_beside(self, like, surface)
+        return self.surface_wind if surface else self.wind
+
+    @cached_property
+    def _models(self) -> list[Derivations]:
+        models = by_model(list(self._fields.values()), self._centres)
+        if len(models) == 1:
+            return [Derivations(models[0], self._doubtful, self.origin)]
+        return [Derivations(model, self._doubtful, origin_of(model)) for model in models]
+
+    def _in_turn(self, like: Field | None) -> list[Derivations]:
+        if like is None:
+            return self._models
+        return sorted(self._models, key=lambda model: not is_made_from(like, model.fields))
+
+    def _first(self, make: Callable[[Derivations], Made], like: Field | None = None) -> Made:
+        """Return what the first model that can make something makes, starting with `like`'s."""
+        errors = []
+        for model in self._in_turn(like):
+            try:
+                return make(model)
+            except SkysliceError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _wind_aloft(self, like: Field | None = None) -> Wind:
+        """Return a wind on levels if any model has one, and else a 2-D one."""
+        deep = next((model for model in self._in_turn(like) if model.has_wind_aloft), None)
+        return deep.wind if deep else self._first(lambda model: model.wind, like)
+
+    def _derived(self, name: str, like: Field | None = None) -> Field | None:
+        if SHORT_NAMES.get(name, name) in DERIVED:
+            return self._first(lambda model: model.get(name), like)
+        return next(filter(None, (model.get(name) for model in self._models)), None)
 
     def __contains__(self, name: object) -> bool:
         return name in self._fields
@@ -110,11 +179,29 @@ def variable(fields: Fields, name: str) -> Field:
         raise UnknownNameError(
             f"Variable {name!r} in {fields.origin} cannot be used: {fields.unusable[name]}."
         )
-    if derived := fields._derivations.get(name):
+    if derived := fields._derived(name):
         return derived
     if name in fields.aliases:
         return fields._fields[fields.aliases[name]]
     raise unknown_name("variable", name, [*fields, *fields.derived], fields.origin)
+
+
+@recorded
+def field_beside(fields: Fields, like: Field, name: str) -> Field:
+    is_own = name in fields or name in fields.unusable
+    return (None if is_own else fields._derived(name, like)) or fields[name]
+
+
+@recorded
+def orography_beside(fields: Fields, like: Field) -> Field:
+    return fields._first(lambda model: model.orography, like)
+
+
+@recorded
+def wind_beside(fields: Fields, like: Field, surface: bool) -> Wind:
+    if surface:
+        return fields._first(lambda model: model.surface_wind, like)
+    return fields._wind_aloft(like)
 
 
 # A worker process gets the same data set with each task, and should open it only once.

@@ -30,10 +30,11 @@ def derive(
             )
     # Copies, which lack the recipes: those lead to the data set or wind that may keep this field.
     source = Derived(tuple(replace(field) for field in inputs), formula)
-    return Field(name, long_name, in_units, source, _origin_of(inputs), standard_name, *source.pins)
+    return Field(name, long_name, in_units, source, origin_of(inputs), standard_name, *source.pins)
 
 
-def _origin_of(inputs: Sequence[Field]) -> str:
+def origin_of(inputs: Sequence[Field]) -> str:
+    """Name the files that some fields are read from."""
     origins = list(dict.fromkeys(field.origin for field in inputs))
     if len(origins) == 1:
         return origins[0]

@@ -21,7 +21,7 @@ from skyslice.fields.computed import Block, Formula, Pointwise
 from skyslice.fields.field import Field
 from skyslice.fields.metrics import Metrics
 from skyslice.fields.names import DERIVED, SHORT_NAMES
-from skyslice.fields.wind import Wind, check_direction, find_wind
+from skyslice.fields.wind import Wind, check_direction, find_wind, pair_in
 from skyslice.geodesy import EARTH_RADIUS
 
 _TRUE = "_true"  # after a component's name, for the one toward east or north
@@ -34,13 +34,13 @@ class _Lacks(Exception):
 
 
 class Derivations:
-    """The fields that a data set's own give. Each is made once, so that two uses share the work.
+    """The fields that one model's own give. Each is made once, so that two uses share the work.
 
     `doubtful` names the components of which it is unknown which way they run.
     """
 
     def __init__(self, fields: Sequence[Field], doubtful: set[str], origin: str) -> None:
-        self._fields, self._doubtful, self._origin = fields, doubtful, origin
+        self.fields, self._doubtful, self._origin = fields, doubtful, origin
         self._turned: dict[tuple[Field, Field], tuple[Field, Field]] = {}
 
     def get(self, name: str) -> Field | None:
@@ -58,37 +58,44 @@ class Derivations:
         return replace(field, asked_as=name)
 
     def available(self) -> list[str]:
-        curved = any(field.along_grid for field in self._fields)
+        curved = any(field.along_grid for field in self.fields)
         names = [name for name in DERIVED if curved or not name.endswith("ward_wind")]
-        names += [field.name + _TRUE for field in self._fields if field.along_grid]
+        names += [field.name + _TRUE for field in self.fields if field.along_grid]
         found = []
         for name in names:
             with suppress(SkysliceError):
-                if (field := self.get(name)) and field not in self._fields:
+                if (field := self.get(name)) and field not in self.fields:
                     found.append(name)
         return found
+
+    @cached_property
+    def has_wind_aloft(self) -> bool:
+        try:
+            return not pair_in(self.fields, self._origin, flat=False)[0].levels.flat
+        except UnknownNameError:
+            return False
 
     @cached_property
     def wind(self) -> Wind:
         u, v = self._horizontal_wind
         if u.levels.flat:
             return self._horizontal_wind
-        vertical = known.find_aloft(self._fields, known.OMEGA, u)
+        vertical = known.find_aloft(self.fields, known.OMEGA, u)
         with suppress(SkysliceError, _Lacks):
             vertical = vertical or self._omega_from_w
         return Wind(u, v, vertical if vertical and vertical.grid == u.grid else None)
 
     @cached_property
     def surface_wind(self) -> Wind:
-        return find_wind(self._fields, self._doubtful, self._origin, flat=True)
+        return find_wind(self.fields, self._doubtful, self._origin, flat=True)
 
     @cached_property
     def _horizontal_wind(self) -> Wind:
-        return find_wind(self._fields, self._doubtful, self._origin, flat=False)
+        return find_wind(self.fields, self._doubtful, self._origin, flat=False)
 
     @cached_property
     def orography(self) -> Field:
-        if not (found := known.find_orography(self._fields)):
+        if not (found := known.find_orography(self.fields)):
             raise UnknownNameError(
                 f"{self._origin} has neither orography nor surface geopotential."
             )
@@ -108,13 +115,13 @@ class Derivations:
         return self._horizontal_wind.v
 
     def _true_component(self, name: str) -> Field | None:
-        own = next((field for field in self._fields if field.name + _TRUE == name), None)
+        own = next((field for field in self.fields if field.name + _TRUE == name), None)
         if own is None or not components.component_of(own):
             return None
         check_direction(own, self._doubtful)
         if not own.along_grid:
             return replace(own, asked_as=name)
-        if not (pair := components.pair_of(own, self._fields)):
+        if not (pair := components.pair_of(own, self.fields)):
             raise _Lacks(f"the other component of {own.name}")
         if pair not in self._turned:
             self._turned[pair] = components.turned(*pair)
@@ -185,7 +192,7 @@ class Derivations:
         t, levels = self.temperature, self.temperature.levels
         if levels.isobaric_levels:
             raise _Lacks("geopotential, which cannot be integrated on pressure levels")
-        if not (ground := known.find_orography(f for f in self._fields if f.grid == t.grid)):
+        if not (ground := known.find_orography(f for f in self.fields if f.grid == t.grid)):
             raise _Lacks(known.OROGRAPHY.title)
         if levels.free and not t.source.has_surface_pressure:
             raise _Lacks("the surface pressure")
@@ -267,8 +274,8 @@ class Derivations:
 
     def _find(self, quantity: known.Quantity, like: Field | None = None) -> Field | None:
         """One stray level of a quantity, as GFS has of θ, must not keep it from being derived."""
-        columns = [field for field in self._fields if len(field.levels) > 1]
-        return known.find_aloft(columns or self._fields, quantity, like)
+        columns = [field for field in self.fields if len(field.levels) > 1]
+        return known.find_aloft(columns or self.fields, quantity, like)
 
 
 def _metpy(function: str | Callable[..., Any], result: str, *given: str) -> Formula:

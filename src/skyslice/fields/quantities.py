@@ -119,10 +119,14 @@ def find_all(fields: Iterable[Field], quantity: Quantity) -> list[Field]:
 def find_aloft(
     fields: Iterable[Field], quantity: Quantity, like: Field | None = None
 ) -> Field | None:
-    """Return a 3-D field of a quantity: on the grid of `like`, and best on its kind of levels."""
+    """Return a 3-D field of a quantity: on the grid of `like`, and best on its kind of levels.
+
+    Of several such, one from its own files is best.
+    """
     found = [f for f in find_all(fields, quantity) if not f.levels.flat]
     if like:
         found = [f for f in found if f.grid == like.grid]
+        found.sort(key=lambda f: f.origin != like.origin)
         found.sort(key=lambda f: f.levels.isobaric_levels != like.levels.isobaric_levels)
     return next(iter(found), None)
 

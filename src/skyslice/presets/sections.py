@@ -15,7 +15,7 @@ from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
 from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
 from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
-from skyslice.presets.models import height_beside, rivals_of, usual_field, wind_beside
+from skyslice.presets.models import height_beside, rivals_of, usual_field
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.notices import why_blank
 from skyslice.scene.section_styles import Contours, Fill, spaghetti
@@ -29,10 +29,11 @@ _ON_PATH = ("along_path", "across_path")
 
 def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
     """Unless a time was asked for, a map beside a flight shows the step nearest its start."""
+    chooser = _Chooser(scene, fields, request, beside_tracks)
     if request.orography:
-        scene.add(Orography(fields.orography, region=request.region))
+        scene.add(Orography(fields.orography_beside(chooser.leading), region=request.region))
         request.use("orography", "region", on=Seen.IN_3D)
-    sections = _Chooser(scene, fields, request, beside_tracks).sections()
+    sections = chooser.sections()
     flights = [] if request.time else flights_in(sections)
     if flights and (step := step_near(timed_by_scene(sections), flights[0])) is not None:
         scene.time = step
@@ -52,7 +53,7 @@ class _Chooser:
     def __init__(self, scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
         self._scene, self._fields, self._request = scene, fields, request
         self._beside_tracks = beside_tracks
-        self._named: list[Field] = []  # the first tells which model's wind is shown
+        self.leading: Field | None = None  # the first named, whose model gives what is derived
         self._winds: dict[bool, Wind] = {}  # aloft, and at the surface
         self._fill = self._filled(request.fill) if request.fill else None
         self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
@@ -174,16 +175,19 @@ class _Chooser:
         if name in _ON_PATH and name not in self._fields:
             return getattr(self._wind(False), name)
         field = self._fields[name]
+        if name not in self._fields:
+            field = self._fields.beside(self.leading, name)
         if name == field.name and (rivals := rivals_of(list(self._fields.values()), field)):
             others = ", ".join(f"{each.name} that of {each.origin}" for each in rivals[:5])
             self._request.say(f"{name} is that of {field.origin}, and {others}.")
-        self._named.append(field)
+        self.leading = self.leading or field
         return field.sel(run=self._request.run)
 
     def _wind(self, flat: bool) -> Wind:
         if flat not in self._winds:
-            like = next(iter(self._named), None)
-            self._winds[flat] = wind_beside(self._fields, like, flat).sel(run=self._request.run)
+            self._winds[flat] = self._fields.wind_beside(self.leading, flat).sel(
+                run=self._request.run
+            )
         wind = self._winds[flat]
         parts = (field and field.mean() for field in (wind.u, wind.v, wind.omega))
         return Wind(*parts) if self._request.statistic else wind  # type: ignore[arg-type]

@@ -62,8 +62,8 @@ def pressure_of(tracks: Tracks, fields: Fields | None = None, like: Field | None
     try:
         if fields is None:
             raise ArgumentError("No data set with one is at hand.")
-        heights = pinned_like(fields["geopotential_height"].to("m"), like)
-        ground = fields.orography if tracks.height_reference == GROUND else None
+        heights = pinned_like(fields.beside(like, "geopotential_height").to("m"), like)
+        ground = fields.orography_beside(heights) if tracks.height_reference == GROUND else None
     except SkysliceError as error:
         raise ArgumentError(
             f"{tracks.origin} has geometric heights, which need the model's geopotential to become "

@@ -11,7 +11,6 @@ from skyslice.errors import SkysliceError, UnknownNameError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.presets.models import wind_beside
 from skyslice.recipes import ingredients
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.text import typeset_units
@@ -54,7 +53,7 @@ def wind_for(session: Session, section: Section) -> Wind:
     own = [part for part in ingredients(section.fields[0]) if isinstance(part, Fields)]
     if not (data := own or session.data):
         raise UnknownNameError("No data set is open, so there is no wind to show.")
-    return wind_beside(data[0], section.fields[0], all(f.levels.flat for f in section.fields))
+    return data[0].wind_beside(section.fields[0], all(f.levels.flat for f in section.fields))
 
 
 def _on_offer(session: Session, section: Section) -> dict[str, Callable[[], Any]]:

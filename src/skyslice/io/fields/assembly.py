@@ -58,7 +58,8 @@ def assemble(
         for alias in name.aliases
         if alias not in taken
     }
-    return Fields(fields.values(), origin, reasons, winds, former, aliases)
+    centres = {field.name: _centre_of(series) for series, field in found.fields.items()}
+    return Fields(fields.values(), origin, reasons, winds, former, aliases, centres)
 
 
 def _sorted(pieces: list[Piece], origin: str, half_levels: Floats | None) -> _Sorted:

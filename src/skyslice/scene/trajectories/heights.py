@@ -154,12 +154,12 @@ class PlacedPieces:
 def _atmosphere_of(data: Fields, like: Field) -> Atmosphere:
     heights = ground = None
     with suppress(SkysliceError):
-        heights = data["geopotential_height"].to("m")
+        heights = data.beside(like, "geopotential_height").to("m")
         if len(like.runs) == 1 and len(heights.runs) > 1:
             heights = heights.sel(run=like.runs[0])
         heights = pinned_like(heights, like)
     with suppress(SkysliceError):
-        ground = data.orography
+        ground = data.orography_beside(like)
     return Atmosphere(heights, ground)
 
 
