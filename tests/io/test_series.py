@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from grib_samples import message, opened, series_of, total, value_of, values_of
-from synthetic_data import isobaric
+from synthetic_data import by_level, isobaric
 
 import skyslice as ss
 
@@ -66,6 +66,41 @@ def test_files_with_different_cell_methods(tmp_path, hour):
     least.to_netcdf(tmp_path / "a.nc")
     most.to_netcdf(tmp_path / "b.nc")
     assert every_value(tmp_path / "a.nc", tmp_path / "b.nc") == {"tas": [250], "tas_maximum": [280]}
+
+
+@pytest.mark.parametrize("key", ["source_id", "GRIB_centre"])
+def test_two_models_on_one_grid(key):
+    first, second = step(250, 0).assign_attrs({key: "a"}), step(280, 6).assign_attrs({key: "b"})
+    assert every_value(first, second) == {"tas": [250], "tas_b": [280]}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "name"),
+    [
+        ({"cell_methods": "realization: mean"}, "tas_mean"),
+        ({"GRIB_dataType": "em"}, "tas_mean"),
+        ({"cell_methods": "realization: standard_deviation"}, "tas_ensemble_standard_deviation"),
+    ],
+)
+def test_a_statistic_of_the_members_is_not_one_of_them(attributes, name):
+    members = [step(250 + number, 0, realization=number) for number in (1, 2, 3)]
+    fields = ss.open_fields([step(1, 0, attributes=attributes), *members])
+    assert values_of(fields) == {"tas": 251, name: 1}
+    assert value_of(fields["tas"].mean()) == 252
+
+
+@pytest.mark.parametrize("half", ["ilev", "lev_2", "z_w"])
+def test_w_on_half_levels_joins_the_layers(half):
+    def column(dim, values, units, standard_name):
+        stored = np.broadcast_to(by_level(*values), (len(values), 2, 2))
+        return (dim, "lat", "lon"), stored, {"units": units, "standard_name": standard_name}
+
+    variables = {
+        "pres": column("lev", (4e4, 5e4, 6e4), "Pa", "air_pressure"),
+        "w": column(half, (0, 1, 3, 9), "m s-1", "upward_air_velocity"),
+    }
+    dataset = xr.Dataset(variables, {"lat": [40.0, 42], "lon": [0.0, 2]})
+    assert value_of(ss.open_fields(dataset)["w"]) == 2
 
 
 def test_what_one_file_leaves_unsaid_or_spells_otherwise_parts_nothing():

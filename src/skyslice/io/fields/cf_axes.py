@@ -16,7 +16,7 @@ from skyslice.io.missing_data import MissingData
 from skyslice.times import as_time
 from skyslice.units import seconds_in
 
-_MEMBER_NAMES = (
+MEMBER_NAMES = (
     "number",
     "member",
     "member_id",
@@ -117,7 +117,7 @@ def member_axis(variable: xr.DataArray) -> Axis:
         if coordinate.ndim <= 1 and (
             attribute(coordinate, "standard_name") == "realization"
             or attribute(coordinate, "_CoordinateAxisType") == "Ensemble"
-            or str(name).lower() in _MEMBER_NAMES
+            or str(name).lower() in MEMBER_NAMES
         ):
             numbers = coordinate.values
             whole = numbers.dtype.kind in "iuf" and np.all(numbers % 1 == 0)

@@ -38,15 +38,15 @@ def _process(methods: str, coordinate: xr.DataArray) -> str:
     is_time = coordinate.dtype.kind in "MO" or " since " in attribute(coordinate, "units")
     if not is_time or attribute(coordinate, "standard_name") == "forecast_reference_time":
         return ""
-    return process_along(methods, str(coordinate.name))
+    return process_along(methods, {"time", str(coordinate.name)})
 
 
-def process_along(methods: str, time: str) -> str:
-    """Name what `cell_methods` say was done along the axis `time`, the last method first."""
+def process_along(methods: str, names: set[str]) -> str:
+    """Name what `cell_methods` say was done along any of some axes, the last method first."""
     done = [
         method.replace("_", " ")
         for axes, method in _METHOD.findall(_COMMENT.sub("", methods))
-        if {"time", time} & set(re.findall(r"\w+", axes)) and method != "point"
+        if names & set(re.findall(r"\w+", axes)) and method != "point"
     ]
     return " of each ".join(dict.fromkeys(reversed(done)))
 

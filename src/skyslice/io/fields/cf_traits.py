@@ -5,19 +5,25 @@ from collections.abc import Hashable, Iterator
 
 import xarray as xr
 
-from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.cf_axes import MEMBER_NAMES, attribute
 from skyslice.io.fields.cf_periods import process_along
 from skyslice.io.fields.pieces import Trait, Weight
 from skyslice.units import tidy
 
 # Other single coordinates, such as a month's number, may change from file to file of one series.
 _TELLING = re.compile(r"height|depth|threshold|percentile|quantile|wavelength")
+_SOURCES = {"source_id": "model", "model_id": "model", "GRIB_centre": "centre"}  # CMIP's, cfgrib's
 
 
 class Traits:
     """Finds the traits of a data set's variables, reading each single coordinate once."""
 
     def __init__(self, dataset: xr.Dataset) -> None:
+        self._sources = [
+            Trait(key, str(dataset.attrs[name]), Weight.SOURCE)
+            for name, key in _SOURCES.items()
+            if name in dataset.attrs
+        ]
         self._single: dict[Hashable, tuple[xr.Variable, Trait]] = {}
         for name in dataset.coords:
             stored = dataset.variables[name]
@@ -25,10 +31,8 @@ class Traits:
                 self._single[name] = stored, trait
 
     def of(self, variable: xr.DataArray) -> tuple[Trait, ...]:
-        """Return what was done over time, and the height, threshold or the like that it is at."""
-        process = process_along(attribute(variable, "cell_methods"), "time")
-        over_time = [Trait("cell method", "", Weight.SOURCE, process)] if process else []
-        return (*over_time, *self._of_coordinates(variable))
+        """Return a variable's model, its cell methods, and the height or the like that it is at."""
+        return (*self._sources, *_of_methods(variable), *self._of_coordinates(variable))
 
     def _of_coordinates(self, variable: xr.DataArray) -> Iterator[Trait]:
         listed = attribute(variable, "coordinates").split()
@@ -39,6 +43,18 @@ class Traits:
                 is_own = name in listed or not listed
             if is_own:
                 yield trait
+
+
+def _of_methods(variable: xr.DataArray) -> Iterator[Trait]:
+    methods = attribute(variable, "cell_methods")
+    if over_time := process_along(methods, {"time"}):
+        yield Trait("cell method", "", Weight.SOURCE, over_time)
+    over_members = process_along(methods, set(MEMBER_NAMES))
+    if attribute(variable, "GRIB_dataType") == "em":  # cfgrib keeps ECMWF's type
+        over_members = "mean"
+    if over_members:
+        label = "mean" if over_members == "mean" else f"ensemble {over_members}"
+        yield Trait("over members", f"ensemble {over_members}", Weight.DEFINING, label)
 
 
 def _of_coordinate(name: str, stored: xr.Variable) -> Trait | None:

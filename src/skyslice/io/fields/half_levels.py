@@ -14,9 +14,11 @@ from skyslice.io.fields.joined import Case, JoinedSource
 from skyslice.io.fields.pieces import Piece
 
 _LAYERS_OF = {"generalVertical": "generalVerticalLayer", "hybrid": "hybridLayer"}  # in GRIB
-# ICON numbers its axes as it meets them, so each may have either name. The others are COSMO's,
-# MPAS's and GEOS's.
-_HALF_LEVEL_AXES = re.compile(r"height(_\d+)?|level1|.*(half|interface|edge|p1).*", re.IGNORECASE)
+# ICON numbers its axes as it meets them, so each may have either name. CDO does the same. The
+# others are CAM's, COSMO's, MPAS's and GEOS's.
+_HALF_LEVEL_AXES = re.compile(
+    r"(height|lev)(_\d+)?|ilev|level1|.*_w|.*(half|interface|edge|p1).*", re.IGNORECASE
+)
 
 
 def lie_round(family: str, numbers: Floats, layer_family: str, layers: Floats) -> bool:

@@ -202,7 +202,7 @@ class JoinedSource(Source):
                         if slot in givers:
                             if repeats.differ(values[slot], plane, (givers[slot], piece)):
                                 where = self._place(case, labels[slot])
-                                raise repeats.conflict(self.label + where, givers[slot], piece)
+                                raise repeats.conflict(where, givers[slot], piece)
                             if np.isnan(plane).all():
                                 continue
                         values[slot], givers[slot] = plane, piece

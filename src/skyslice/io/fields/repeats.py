@@ -40,8 +40,8 @@ def merged_versions(versions: Floats) -> Floats:
     return np.asarray(greatest)
 
 
-def conflict(what: str, first: Piece, second: Piece) -> FileError:
-    """Return the error for two pieces that differ."""
+def conflict(where: str, first: Piece, second: Piece) -> FileError:
+    """Return the error for two pieces that differ. `where` gives their level and time."""
     if first.file == second.file:
         holders = f"{first.file or 'The data set'} holds"
         mend = "Keep the one that you mean."
@@ -51,6 +51,7 @@ def conflict(what: str, first: Piece, second: Piece) -> FileError:
     else:
         holders = f"Two files, {first.file} and {second.file}, hold"
         mend = "Open them one at a time."
+    what = first.words.name + where
     return FileError(
         f"{holders} different values of {what}, and no member or run tells them apart. {mend}"
     )
