@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from skyslice.arrays import Floats
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import Grid, LonLatGrid, Window
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import SURFACE, Piece, Trait, Vertical, Weight, Words
 from skyslice.units import tidy
@@ -21,6 +21,20 @@ def with_units(words: Words) -> Words:
     if words.units or not parts:
         return words
     return words._replace(long_name=parts[1], units="Pa" if parts[2] == "pa" else tidy(parts[2]))
+
+
+def has_doubtful_direction(variable: xr.DataArray, dataset: xr.Dataset, grid: Grid) -> bool:
+    """Tell a wind that CDO calls eastward or northward, having dropped GRIB's flag for that.
+
+    CDO turns no wind when it remaps, so one that it brought to this grid does not run along it.
+    """
+    if isinstance(grid, LonLatGrid) or "CDI" not in dataset.attrs:
+        return False
+    return (
+        attribute(variable, "standard_name") in ("eastward_wind", "northward_wind")
+        and bool({"param", "code"} & variable.attrs.keys())
+        and not re.search(r"[ -]remap[a-z0-9]*,", str(dataset.attrs.get("history")))
+    )
 
 
 def on_grib_levels(piece: Piece, variable: xr.DataArray) -> list[Piece]:

@@ -11,7 +11,7 @@ import xarray as xr
 
 from skyslice.arrays import Floats
 from skyslice.errors import FileError
-from skyslice.fields.grid import LonLatGrid, Window
+from skyslice.fields.grid import Window
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
 from skyslice.io.fields import repeats, tiles, wrf
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
@@ -21,7 +21,7 @@ from skyslice.io.fields.cf_periods import periods_of
 from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.fill_values import missing_in_field
-from skyslice.io.fields.from_grib import on_grib_levels, with_units
+from skyslice.io.fields.from_grib import has_doubtful_direction, on_grib_levels, with_units
 from skyslice.io.fields.pieces import (
     SURFACE,
     Inventory,
@@ -152,9 +152,7 @@ class _Reader:
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
         words = _words_of(variable)
-        if _is_labelled_by_cdo(variable, self._dataset) and not isinstance(
-            placement.grid, LonLatGrid
-        ):
+        if has_doubtful_direction(variable, self._dataset, placement.grid):
             words = words._replace(standard_name="")
         role = self._role(variable, words)
         vertical, upright = vertical_of(variable, self._dataset, free)
@@ -309,12 +307,6 @@ def _name_of_wind(words: Words, variable: xr.DataArray) -> str:
     if words.name in ("U10", "V10", "UU", "VV") and "stagger" in variable.attrs:
         return "x_wind" if words.name[0] == "U" else "y_wind"
     return ""
-
-
-def _is_labelled_by_cdo(variable: xr.DataArray, dataset: xr.Dataset) -> bool:
-    """CDO calls each u of a GRIB file eastward, and drops the flag that says whether it is."""
-    from_grib = "CDI" in dataset.attrs and bool({"param", "code"} & variable.attrs.keys())
-    return from_grib and attribute(variable, "standard_name") in ("eastward_wind", "northward_wind")
 
 
 def _load(
