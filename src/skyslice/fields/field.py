@@ -104,6 +104,12 @@ class Field(Recorded):
         """Its name among sampled values: the one that it was asked for by."""
         return self.asked_as or self.name
 
+    @property
+    def formula(self) -> str:
+        """For a picture: the arithmetic that made it, such as "(a+b)/2". Empty if none did."""
+        wording = self.expression and self.expression.wording
+        return wording.name if wording else ""
+
     @cached_property
     def _identity(self) -> tuple[Any, ...]:
         pins = self.pinned_time, self.pinned_member

@@ -12,7 +12,7 @@ from skyslice.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
-from skyslice.flat import geoaxes, styles
+from skyslice.flat import geoaxes, styles, waypoint_labels
 from skyslice.flat.material import Material
 from skyslice.flat.styles import PAPER, POINTS
 from skyslice.geodesy import METRES_PER_DEGREE
@@ -106,17 +106,7 @@ def path_of(
     ax.plot(*points.T, color="#c21807", linewidth=1.4, zorder=7)
     chosen = columns.waypoints[slice(None) if len(names) == len(columns.waypoints) else [0, -1]]
     ax.plot(*points[chosen].T, "o", color="#c21807", markersize=3, zorder=7)
-    for name, point in zip(names, points[chosen], strict=True):
-        ax.annotate(
-            name,
-            point,
-            (3, 3),
-            textcoords="offset points",
-            fontsize=size,
-            fontweight="bold",
-            zorder=8,
-            in_layout=False,
-        )
+    waypoint_labels.label(ax, names, points[chosen], size)
 
 
 def on_page(layout: FlatLayout, points: Floats) -> Floats:

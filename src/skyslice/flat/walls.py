@@ -32,6 +32,7 @@ from skyslice.units import FLIGHT_LEVEL
 _Box = tuple[float, float, float, float]  # left, bottom, width and height, in shares of the axes
 
 _BOTTOM = 1040.0  # hPa
+_LABEL_INCHES = 0.14  # the height that a pressure's label needs
 _PRESSURES = (
     1000,
     925,
@@ -89,6 +90,9 @@ def _pressure_axes(ax: Any, top: float, flight_levels: bool) -> None:
         for p in _PRESSURES
         if p >= top and (top >= 50 or p in (1000, 700, 500, 300, 200, 100) or p <= 50)
     ]
+    half = _LABEL_INCHES / 2 * np.log(_BOTTOM / top) / (ax.bbox.height / ax.figure.dpi)
+    round_first = sorted(range(len(shown)), key=lambda index: (shown[index] % 100, -shown[index]))
+    shown = [shown[k] for k in _with_room(np.log(shown), [half] * len(shown), round_first)]
     ax.set_yticks(shown, [f"{p:g}" for p in shown])
     ax.yaxis.set_minor_locator(NullLocator())
     ax.set_ylim(_BOTTOM, top)
@@ -137,12 +141,9 @@ def _distance_axes(ax: Any, columns: Columns, names: tuple[str, ...]) -> None:
     posts = kilometres[
         columns.waypoints[slice(None) if len(names) == len(columns.waypoints) else [0, -1]]
     ]
-    size, apart, free = 9 if len(names) < 10 else 6, [], -np.inf
-    for index, name in enumerate(names):
-        half = 0.4 * size / 72 * len(name) / inches * kilometres[-1]
-        if posts[index] - half > free:
-            apart.append(index)
-            free = posts[index] + half
+    size = 9 if len(names) < 10 else 6
+    halves = [0.5 * size / 72 * len(name) / inches * kilometres[-1] for name in names]
+    apart = _with_room(posts, halves, [0, len(names) - 1, *range(1, len(names) - 1)])
     ax.secondary_xaxis("top").set_xticks(
         posts[apart],
         np.array(names)[apart],
@@ -151,6 +152,15 @@ def _distance_axes(ax: Any, columns: Columns, names: tuple[str, ...]) -> None:
     )
     for post in posts[1:-1]:
         ax.axvline(post, color="0.15", linewidth=0.6, zorder=4)
+
+
+def _with_room(places: Floats, halves: list[float], order: list[int]) -> list[int]:
+    """Return the labels along an axis that overlap none before them in `order`."""
+    kept: list[int] = []
+    for index in order:
+        if all(abs(places[index] - places[k]) > halves[index] + halves[k] for k in kept):
+            kept.append(index)
+    return sorted(kept)
 
 
 def _mesh(material: Material, columns: Columns, field: Field) -> tuple[Floats, Floats, Floats]:

@@ -144,8 +144,8 @@ def _validity(model: SceneModel, sections: list[Section]) -> list[str]:
                 state = _state_of_curtain(field, cut, step)
             else:
                 state = _state_of(step)
-            names_by_state.setdefault(state, {})[field.output_name] = None
-    several = len(names_by_state) > 1
+            names_by_state.setdefault(state, {})[field.formula or field.output_name] = None
+    several = len({frozenset(names) for names in names_by_state.values()}) > 1
     return [
         state + f" ({', '.join(names)})" * several
         for state, names in names_by_state.items()
@@ -264,7 +264,8 @@ def _about_path(wall: VerticalSection, names: tuple[str, ...]) -> str:
     if len(names) > 8:
         names = names[0], names[-1]
     points = wall.waypoints if len(names) > 2 else (wall.waypoints[0], wall.waypoints[-1])
-    return ", ".join(
+    places = (
         f"{name} {format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
         for name, (lon, lat) in zip(names, points, strict=True)
     )
+    return ", ".join(dict.fromkeys(places))

@@ -86,7 +86,7 @@ def _about_sections(
             is_wind = any(field in (wind.u, wind.v, wind.omega) for wind in section.winds)
             styles: list[Fill | Contours] = [*section.fills, *section.contours]
             is_styled = any(field == style.field for style in styles)
-            name = "the wind" if is_wind and not is_styled else field.output_name
+            name = "the wind" if is_wind and not is_styled else field.formula or field.output_name
             names_by_reason.setdefault(why_blank(model, section, field, top), {})[name] = None
     notices = []
     for reason, names in names_by_reason.items():

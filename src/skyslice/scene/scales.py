@@ -48,7 +48,8 @@ class Scales:
         if not (found or fill.fixed):
             return None
         ranges = [found] if found else []
-        return bar_for(self.fills[fill], fill.field.name, fill.display.units, ranges)
+        name = fill.field.formula or fill.field.name
+        return bar_for(self.fills[fill], name, fill.display.units, ranges)
 
 
 class Chooser:
