@@ -48,7 +48,14 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_a_former_name_leads_to_its_field(tmp_path, case):
     messages, expected = CASES[case]
-    assert opened(tmp_path, *messages).former_names() == expected
+    fields = opened(tmp_path, *messages)
+    assert fields.former_names() == expected
+    for former in expected.keys() - fields.keys():
+        if former in ("t", "tp"):  # a statistic does not answer to its quantity's name
+            with pytest.raises(ss.UnknownNameError):
+                fields[former]
+        else:
+            assert fields[former] == fields[expected[former]]
 
 
 def test_a_scene_of_radar_data_finds_its_name_and_its_seconds(tmp_path):

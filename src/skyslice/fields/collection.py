@@ -26,7 +26,7 @@ class Fields(Mapping[str, Field]):
 
     A name in `derived`, such as "potential_temperature", gives a field that is computed on need.
     `unusable` maps each other variable of the file to the reason why it is no field.
-    `aliases` maps fuller names, such as "t_pl" or "t_ecmf", to those that the fields have here.
+    `aliases` maps fuller names, such as "t_mean" or "t_ecmf", to those that the fields have here.
 
     Where the files hold several models, a derived field, a wind or the orography comes whole from
     the first model that can give it, which its `origin` names. `beside` chooses another.
@@ -181,6 +181,10 @@ def variable(fields: Fields, name: str) -> Field:
         )
     if derived := fields._derived(name):
         return derived
+    # "tp_surface" fits each sum at the surface, and must not pass from one of them to another.
+    meant = fields.former_names().get(name)
+    if meant and not meant.startswith(f"{name}_"):  # "tp" never leads to "tp_prob_gt_5"
+        return fields._fields[meant]
     if name in fields.aliases:
         return fields._fields[fields.aliases[name]]
     raise unknown_name("variable", name, [*fields, *fields.derived], fields.origin)
