@@ -80,7 +80,7 @@ def _sum(sign: str, first: Field, second: Field) -> Field:
     else:
         wording = expressions.joined(sign, one.qualified(apart[0]), other.qualified(apart[1]))
     if first.units and second.units:
-        second = in_units(second, first.units)
+        second = in_units(second, first.units, _weights_of(second).net)
     left, right = _weights_of(first), _weights_of(second).times(-1 if sign == "−" else 1)
     alike = units.tidy(left.units) == units.tidy(right.units)
     weights = Weights(left.units if alike else "", left.net + right.net, left.gross + right.gross)

@@ -44,13 +44,13 @@ def origin_of(inputs: Sequence[Field]) -> str:
     return " and ".join(files)
 
 
-def in_units(field: Field, target: str) -> Field:
-    """Return a field converted to other units."""
+def in_units(field: Field, target: str, zero_points: float = 1) -> Field:
+    """Return a field converted to other units. Part of a sum has a zero point for each term."""
     if not isinstance(target, str):
         raise ArgumentError(f"units must be text, such as 'kt', not {target!r:.40}.")
     factor, offset = units.conversion(field.units, target, field.difference)
+    offset *= zero_points
     if expression := field.expression:
-        offset *= expression.weights.net  # a sum of temperatures has a zero point for each
         expression = replace(expression, weights=replace(expression.weights, units=target))
     if (factor, offset) == (1, 0):
         return replace(field, units=target, expression=expression)
