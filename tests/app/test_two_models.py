@@ -55,6 +55,12 @@ def test_nothing_is_derived_from_halves_of_two_models():
         fields["relative_humidity"]
 
 
+def test_named_models_in_files_of_one_variable_stay_apart():
+    for name in ("t", "u", "v", "w"):
+        forecast()[[name]].assign_attrs(source_id="B" if name == "w" else "A").to_netcdf(name)
+    assert ss.open_fields(["t", "u", "v", "w"]).wind.omega is None
+
+
 def test_one_model_may_lie_in_several_files():
     write_grib("a", "ecmf", t=250, u=10)
     write_grib("b", "ecmf", v=5, q=0.001)

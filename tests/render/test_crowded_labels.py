@@ -59,3 +59,14 @@ def test_a_picture_calls_arithmetic_by_its_formula(t):
     scene = ss.Scene()
     scene.add(ss.HorizontalSection(500, mean - t, [mean]))
     assert "((t+t)/2−t)" in caption_of(scene, {}).lines[0].replace(" ", "")
+
+
+def test_a_coloured_track_has_a_dark_edge_over_a_fill(t):
+    scene = ss.Scene()
+    level = scene.add(ss.HorizontalSection(500, t))
+    flight = ss.Tracks.from_arrays(lon=[-5, 5], lat=[40, 40], pressure=[300, 700])
+    scene.add(ss.Trajectories(flight, color="pressure"))
+    ax = drawn(level, (8, 5))
+    (edge,) = (line for line in ax.lines if line.get_color() == "0.1")
+    assert edge.get_ydata() == pytest.approx(40, abs=0.2)
+    assert edge.get_linewidth() > ax.collections[-1].get_linewidth()[0]

@@ -22,6 +22,7 @@ _NEEDS = {
     "hours": "a file of orbital elements",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
     "member": "an ensemble that is shown by its members, and not as a statistic or spaghetti",
+    "run": "a model file that says when its forecasts began",
     "top": "a map or a globe",
     "color": "a track file, or a curtain whose track has a height and no --measurement",
     "freeze": "a cross-section: --along or --path",
@@ -33,7 +34,7 @@ _NEEDS = {
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
     **dict.fromkeys(["coefficients", "winds"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
-    **dict.fromkeys(["arrows", "orography", "run", "statistic", "spaghetti"], _MODEL),
+    **dict.fromkeys(["arrows", "orography", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),

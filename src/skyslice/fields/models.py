@@ -10,18 +10,18 @@ from skyslice.fields.grid import coincide
 from skyslice.recipes import ingredients
 
 
-def by_model(fields: Sequence[Field], centres: Mapping[str, str]) -> list[list[Field]]:
+def by_model(fields: Sequence[Field], producers: Mapping[str, str]) -> list[list[Field]]:
     """Return each model's fields, the model with the most levels first.
 
-    Models differ in their grid, in their centre, or in having files with rival temperatures. A
-    field that says nothing of which it belongs to, such as a file of orography, serves each.
+    Models differ in their grid, in their named producer, or in files with rival temperatures.
+    A field that says nothing of which it belongs to, such as a file of orography, serves each.
     """
     models = []
     for on_grid in _by_grid(fields):
-        for of_centre in _parted(on_grid, [centres.get(field.name, "") for field in on_grid]):
-            rivals = _rival_origins(of_centre)
-            origins = [field.origin if field.origin in rivals else "" for field in of_centre]
-            models += _parted(of_centre, origins)
+        for of_producer in _parted(on_grid, [producers.get(field.name, "") for field in on_grid]):
+            rivals = _rival_origins(of_producer)
+            origins = [field.origin if field.origin in rivals else "" for field in of_producer]
+            models += _parted(of_producer, origins)
     if len(models) < 2:
         return [list(fields)]
     return sorted(models, key=lambda model: -max(map(_depth, model)))

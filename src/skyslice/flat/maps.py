@@ -28,6 +28,7 @@ from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.worlds import Map
 
 _LONGITUDE_INCHES = 0.48  # that a label needs
+_MOST_EDGED = 12  # tracks; the edges of more would hide their colours
 _FIRST = np.zeros(1, int)
 
 
@@ -58,7 +59,7 @@ def draw(ax: Any, material: Material, level: HorizontalSection) -> Paper:
     _glyphs(ax, material, level, layout)
     if level.streambarbs and all(field in material.values for field in level.streambarbs.wind):
         _streams(ax, material, level, layout)
-    paper = _tracks(ax, material, layout)
+    paper = _tracks(ax, material, layout, over_fill=bool(level.fill))
     seen = [each for each in paper.drawings if each.layer not in paper.off_map]
     styles.color_bars(ax, material, level, seen)
     for wall, names in material.letters.items():
@@ -66,7 +67,7 @@ def draw(ax: Any, material: Material, level: HorizontalSection) -> Paper:
     return paper
 
 
-def _tracks(ax: Any, material: Material, layout: FlatLayout) -> Paper:
+def _tracks(ax: Any, material: Material, layout: FlatLayout, over_fill: bool) -> Paper:
     drawings, off_map = [], set()
     box = Bbox(on_page(layout, layout.bounds.corners[[0, -1]]))
     for layer in material.tracks:
@@ -75,6 +76,8 @@ def _tracks(ax: Any, material: Material, layout: FlatLayout) -> Paper:
         chain = drawing.path.chain
         points = on_page(layout, chain[:])
         if drawing.path.has_point and _meets(points, box):
+            if over_fill and drawing.scale and layer.growing.count <= _MOST_EDGED:
+                styles.track_edge(ax, drawing, points)
             styles.track(ax, drawing, points, chain.arrays().get("values"))
         else:
             off_map.add(layer)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm, ListedColormap
@@ -179,6 +180,20 @@ def polyline(ax: Any, line: Polyline, xy: Floats, zorder: float) -> None:
             zorder=zorder,
         )
         start += count
+
+
+def track_edge(ax: Axes, drawing: TrackDrawing, xy: Floats) -> None:
+    """Draw a dark line under a coloured track, which is else lost in a fill of its colour."""
+    layer = drawing.layer
+    ax.plot(
+        *xy.T,
+        color="0.1",
+        linewidth=layer.width * POINTS * 0.8 + 1,
+        alpha=layer.opacity,
+        solid_capstyle="round",
+        zorder=5.9,
+        rasterized=len(xy) > _MOST_VECTORS,
+    )
 
 
 def track(ax: Any, drawing: TrackDrawing, xy: Floats, values: Floats | None) -> None:

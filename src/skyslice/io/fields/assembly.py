@@ -58,8 +58,8 @@ def assemble(
         for alias in name.aliases
         if alias not in taken
     }
-    centres = {field.name: _centre_of(series) for series, field in found.fields.items()}
-    return Fields(fields.values(), origin, reasons, winds, former, aliases, centres)
+    producers = {field.name: _producer_of(series) for series, field in found.fields.items()}
+    return Fields(fields.values(), origin, reasons, winds, former, aliases, producers)
 
 
 def _sorted(pieces: list[Piece], origin: str, half_levels: Floats | None) -> _Sorted:
@@ -182,6 +182,12 @@ def _standard_names(series: Series) -> set[object]:
 
 def _centre_of(series: Series) -> str:
     return next((trait.words for trait in series.traits if trait.key == "centre"), "")
+
+
+def _producer_of(series: Series) -> str:
+    """Return the model that a field says it is from, or else its centre."""
+    named = (trait.words for trait in series.traits if trait.key == "model")
+    return next(named, _centre_of(series))
 
 
 def _files_of(pieces: list[Piece]) -> dict[int, InputFile]:
