@@ -137,6 +137,7 @@ def test_titles_have_brackets_and_say_what_was_pinned():
         "Temperature difference [at 500 hPa − at 850 hPa]": t.at_level(0) - t.at_level(1),
     }
     assert [field.long_name for field in titles.values()] == list(titles)
+    assert ((t + t) / 2).spread().formula == "spread of (t+t)/2"
     assert len({field.name for field in list(titles.values())[:7]}) == 7
 
 

@@ -76,6 +76,12 @@ class Statistic(Field):
     def rule(self) -> Rule:
         return self.source.rule
 
+    @property
+    def formula(self) -> str:
+        if not self.field.formula:
+            return ""
+        return f"{self.name.removeprefix(self.field.name).lstrip('_')} of {self.field.formula}"
+
     def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
         work = partial(_at_places, stencil, pressure)
         return self.rule.combine(self.source.each(work, step.time_index))
