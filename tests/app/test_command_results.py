@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyproj
 import pytest
+import xarray as xr
 from analytic import apart, at, plane
 from commands import ROUTE, forecast, run, write_inputs
 from synthetic_data import grib_message
@@ -215,3 +216,10 @@ def test_every_command_is_told_which_way_the_winds_run():
         assert run(f"parcels {told} --point 60,70,500 --hours 1 --isobaric -o b.csv").status == 0
         moved = np.diff(ss.open_tracks("b.csv")["lat"]) * 111_195 / 3600
         assert moved == pytest.approx(north, abs=0.1)
+
+
+def test_a_patchy_field_gets_no_lines_of_its_own_unasked():
+    words = {"units": "dBZ", "long_name": "Radar reflectivity"}
+    axes = {"lat": [40.0, 41], "lon": [5.0, 6]}
+    xr.Dataset({"refl": (list(axes), [[0.0, 10], [30, 50]], words)}, axes).to_netcdf("radar.nc")
+    assert drawn("radar.nc")[0].layers[0].contours == ()

@@ -18,13 +18,14 @@ from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, 
 from skyslice.presets.models import height_beside, rivals_of, usual_field
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.notices import why_blank
-from skyslice.scene.section_styles import Contours, Fill, spaghetti
+from skyslice.scene.section_styles import Contours, Fill, described, spaghetti
 from skyslice.scene.sections import Section
 from skyslice.tracks.tracks import Tracks
 
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
 _LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
+_PATCHY = re.compile("reflectivity|precipitation|cloud (area|cover)")  # lines would hide their fill
 
 
 def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
@@ -155,8 +156,10 @@ class _Chooser:
         self._fill = self._filled(name)
         self._barbs |= name == "wind_speed" and not winds
         height = None if request.paths or request.along else height_beside(fields, fields[name])
-        lines = height and height.name
-        self._contours = [self._lines(lines or name)] if lines or not (self._barbs or winds) else []
+        if height:
+            self._contours = [self._lines(height.name)]
+        elif not (self._barbs or winds or _PATCHY.search(described(fields[name]))):
+            self._contours = [self._lines(name)]
 
     def _combine(self, kind: str, number: float) -> None:
         """The fill becomes the statistic, and lines and barbs the ensemble's mean."""

@@ -16,6 +16,7 @@ from skyslice.units import tidy
 
 _MOST_LINES = 3  # of the title, and of each part of the caption under it
 _MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4
+_LONGEST_BAR_NAME = 16  # a longer one would reach into the picture
 _SHORT_NAMES = {
     "potential_temperature": "θ",
     "equivalent_potential_temperature": "θe",
@@ -44,7 +45,9 @@ def bar_for(scale: ColorScale, name: str, units: str, ranges: Iterable[tuple[flo
     passed = [scale.passed_by(low, high) for low, high in ranges]
     under = bool(scale.under) or any(each[0] for each in passed)
     over = bool(scale.over) or any(each[1] for each in passed)
-    return Bar(scale, _SHORT_NAMES.get(name, name), typeset_units(units), ends=(under, over))
+    if len(name := _SHORT_NAMES.get(name, name)) > _LONGEST_BAR_NAME:
+        name = name[: _LONGEST_BAR_NAME - 1] + "…"
+    return Bar(scale, name, typeset_units(units), ends=(under, over))
 
 
 class Notice(str):
