@@ -15,7 +15,7 @@ def test_a_flight(read):
     assert list(track.to_xarray()) == ["time", "lon", "lat", "height", "speed"]
     np.testing.assert_allclose(track["height"], np.array([1500, 35_000, 12_250]) * 0.3048)
     assert (track.names.tolist(), track.units_of("speed")) == (["TEST1"], "kt")
-    assert track.height_reference == "sea level"  # a callsign does not say that it is barometric
+    assert track.height_reference == "pressure altitude"
 
 
 def european(text):

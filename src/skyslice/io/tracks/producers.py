@@ -9,6 +9,7 @@ from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import name_units
 from skyslice.io.tracks.columns import UNSTATED, Column
 from skyslice.io.tracks.dates import Dates
+from skyslice.units import metres_in
 
 FLIGHTRADAR = {"position", "callsign", "altitude"}  # its export of one flight
 AGES = ("hourinc", "houralong")  # the hours along a trajectory, in openair's and splitr's tables
@@ -18,6 +19,7 @@ _FLIGHTAWARE_LOG = {"course", "kts"}  # which heads each column with its unit al
 _PYCONTRAILS = {"longitude", "latitude", "time"}  # as they are spelled here
 # Columns of traffic, Spire and FlightAware, whose altitudes are the transponder's.
 _OF_TRANSPONDERS = {"icao24", "icaoaddress", "faflightid", "altitudechange"}
+_OF_AIRCRAFT = {"callsign", "flightid", "squawk"}  # a balloon has a callsign too, but counts metres
 _OF_RECEIVERS = {"hdop", "vdop", "pdop", "sats", "satellites"}  # whose altitudes are from GPS
 
 
@@ -97,6 +99,7 @@ def described(columns: list[Column]) -> list[Column]:
     of_pycontrails = names >= _PYCONTRAILS and names & {"altitude", "altitude_ft"}
     of_a_flight = keys & _OF_TRANSPONDERS or of_pycontrails or keys >= _FLIGHTAWARE_LOG
     barometric = (producer.barometric or of_a_flight) and not keys & _OF_RECEIVERS
+    labelled = keys & _OF_AIRCRAFT and not (producer.signs or keys & _OF_RECEIVERS)
     result = []
     for column in columns:
         implied = producer.units.get(_spelling(column))
@@ -105,7 +108,8 @@ def described(columns: list[Column]) -> list[Column]:
         elif keys >= _FLIGHTAWARE_LOG and column.key in ("feet", "meters"):
             column = replace(column, name="altitude", units=column.key)
         bare = column.key in ("altitude", "alt") and named.height_kind(column) == UNSTATED
-        if barometric and bare:
+        in_aviations_feet = labelled and metres_in(column.unit) != 1
+        if bare and (barometric or in_aviations_feet):
             column = replace(column, description="pressure altitude")
         result.append(_from_hysplit(column) if keys & set(AGES) else column)
     return result
