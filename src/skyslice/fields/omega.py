@@ -93,9 +93,6 @@ class _RiseOfSurfaces(Derived):
 
         return [other if is_near(other) else index for other in (index - 1, index + 1)]
 
-    def run_at(self, time_index: int, member_index: int) -> times.Time | None:
-        return self.inputs[0].source.run_at(time_index, member_index)
-
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         now, before, after = volumes_of(self.inputs_at(time_index, member_index), window)
         first, last = self._neighbours(time_index)
