@@ -104,7 +104,6 @@ def weather():
 
 def drawing():
     """Each round reads, uploads and samples anew, since nothing is cached."""
-    ss.set_memory_budget(0, 0)
     scene, times = weather()
     level, turns = scene.layers[0], itertools.cycle([0, 1])
 
@@ -113,6 +112,7 @@ def drawing():
         scene.camera.frame(30 * turn, 40)
 
     def work():
+        ss.set_memory_budget(0, 0)  # which lets go of what the last round has stopped using
         pose(next(turns))
         scene.draw(SIZE, wait=False)
         return scene.snapshot(SIZE), level.values()["t"].values, scene.draw(SIZE)
@@ -125,8 +125,9 @@ def drawing():
         if level.pressure != (500, 700)[turn] or scene.camera.framing != (30 * turn, 40):
             pose(turn)
         picture, values, _ = clean[turn]
-        same = np.array_equal(level.values()["t"].values, values, equal_nan=True)
-        return np.array_equal(scene.snapshot(SIZE), picture) and same
+        np.testing.assert_array_equal(level.values()["t"].values, values)
+        np.testing.assert_array_equal(scene.snapshot(SIZE), picture)
+        return True
 
     return work, check
 
