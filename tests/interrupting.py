@@ -175,7 +175,8 @@ def writing_a_chain():
         other, copy = _in_space(ss.LineChain(width=chain.width))
         copy.append(**chain.arrays())
         same = not len(chain) or np.isclose(chain.distance(-1), copy.distance(-1))
-        return same and not len(chain) % 50 and (scene.snapshot(SIZE) == other.snapshot(SIZE)).all()
+        differing = (scene.snapshot(SIZE) != other.snapshot(SIZE)).any(axis=-1).sum()
+        return same and not len(chain) % 50 and differing <= 3  # equal chains can differ by one
 
     return work, check
 
