@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from skyslice import geodesy, standard_atmosphere
+from skyslice.base import geodesy, standard_atmosphere
 
 pyproj = pytest.importorskip("pyproj")
 

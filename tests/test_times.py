@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import skyslice as ss
-from skyslice import times
+from skyslice.base import times
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from skyslice.api import Viewpoint as Viewpoint
     from skyslice.api import demo_scene as demo_scene
     from skyslice.api import load_scene as load_scene
-    from skyslice.errors import ArgumentError as ArgumentError
-    from skyslice.errors import FileError as FileError
-    from skyslice.errors import GraphicsError as GraphicsError
-    from skyslice.errors import OutOfRangeError as OutOfRangeError
-    from skyslice.errors import RequestError as RequestError
-    from skyslice.errors import SkysliceError as SkysliceError
-    from skyslice.errors import UnknownNameError as UnknownNameError
+    from skyslice.base.errors import ArgumentError as ArgumentError
+    from skyslice.base.errors import FileError as FileError
+    from skyslice.base.errors import GraphicsError as GraphicsError
+    from skyslice.base.errors import OutOfRangeError as OutOfRangeError
+    from skyslice.base.errors import RequestError as RequestError
+    from skyslice.base.errors import SkysliceError as SkysliceError
+    from skyslice.base.errors import UnknownNameError as UnknownNameError
     from skyslice.fields.collection import Fields as Fields
     from skyslice.fields.field import Field as Field
     from skyslice.fields.synthetic import demo_fields as demo_fields
@@ -58,7 +58,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that importing skyslice costs nothing.
 _NAMES = {
-    "errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError "
+    "base.errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError "
     "RequestError UnknownNameError",
     "fields.collection": "Fields",
     "fields.field": "Field",
@@ -96,7 +96,7 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("importlib.metadata").version(__name__)
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'skyslice' has no attribute {name!r}")
-    from skyslice.interrupts import uninterrupted  # a library imported by half stays broken
+    from skyslice.base.interrupts import uninterrupted  # a library imported by half stays broken
 
     module = uninterrupted(importlib.import_module)(f"skyslice.{_MODULE_OF[name]}")
     globals()[name] = getattr(module, name)

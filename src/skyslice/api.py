@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from skyslice import live, viewpoint
-from skyslice.errors import ArgumentError
-from skyslice.interrupts import interruptible
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import interruptible
 from skyslice.io.files import PathLike
 
 if TYPE_CHECKING:

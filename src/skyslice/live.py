@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skyslice.arrays import Floats, as_floats, as_number
-from skyslice.errors import ArgumentError, SkysliceError
+from skyslice.base.arrays import Floats, as_floats, as_number
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.base.interrupts import interruptible
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import as_pressures
-from skyslice.interrupts import interruptible
-from skyslice.pipeline import requests
 from skyslice.render import gpu, sampling, volumes
 from skyslice.render.frame import Renderer
 from skyslice.scene import section_tracks, sections
@@ -22,6 +21,7 @@ from skyslice.scene.layouts import place_on
 from skyslice.scene.model import SceneModel
 from skyslice.scene.section_styles import Fill
 from skyslice.scene.settings import instance_of
+from skyslice.tasks import requests
 from skyslice.tracks.tracks import Tracks
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
 

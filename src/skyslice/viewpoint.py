@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skyslice.arrays import Floats, as_floats, as_number
-from skyslice.errors import ArgumentError
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline.memo import Memo
+from skyslice.base.arrays import Floats, as_floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.render import gpu
 from skyslice.render.frame import Renderer
 from skyslice.scene import framing
@@ -18,6 +17,7 @@ from skyslice.scene.camera import Camera, View
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.memo import Memo
 
 if TYPE_CHECKING:
     from skyslice.scene.picking import Pick

@@ -11,8 +11,8 @@ import skyslice as ss
 from skyslice.app import documents
 from skyslice.app.folders import Folders
 from skyslice.app.session import Session
+from skyslice.base.times import iso
 from skyslice.presets.request import Request
-from skyslice.times import iso
 
 
 @pytest.fixture(autouse=True)

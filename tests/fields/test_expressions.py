@@ -13,7 +13,7 @@ from synthetic_data import grib_message, isobaric, plane
 
 import skyslice as ss
 from skyslice.fields.computed import Derived
-from skyslice.pipeline import requests
+from skyslice.tasks import requests
 
 START, HOUR = np.datetime64("2020-01-02T06:00"), np.timedelta64(1, "h")
 PLACE = 1, 41, 500

@@ -6,7 +6,7 @@ from metpy.units import units as pint
 from synthetic_data import by_level, isobaric, plane
 
 import skyslice as ss
-from skyslice import units
+from skyslice.base import units
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 from synthetic_data import by_level, isobaric, plane
 
 import skyslice as ss
-from skyslice import units
+from skyslice.base import units
 from skyslice.fields import field
 
 

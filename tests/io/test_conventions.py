@@ -7,8 +7,8 @@ import xarray as xr
 from synthetic_data import LAT, LON, by_level, isobaric
 
 import skyslice as ss
+from skyslice.base.geodesy import direction
 from skyslice.fields import l137
-from skyslice.geodesy import direction
 
 LEVELS = {"level": ("level", [850.0, 500.0], {"units": "hPa"})}
 

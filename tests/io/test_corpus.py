@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-from skyslice.geodesy import direction
+from skyslice.base.geodesy import direction
 
 
 def by_file(corpus):

@@ -7,7 +7,7 @@ import pytest
 from synthetic_data import grib_message
 
 import skyslice as ss
-from skyslice.geodesy import direction
+from skyslice.base.geodesy import direction
 
 FIRST = {"latitudeOfFirstGridPointInDegrees": 40.0, "longitudeOfFirstGridPointInDegrees": 250.0}
 SIZE = {"Nx": 9, "Ny": 7, "DxInMetres": 90_000, "DyInMetres": 90_000, "jScansPositively": 1}

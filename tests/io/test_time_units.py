@@ -7,7 +7,7 @@ import xarray as xr
 from synthetic_data import isobaric
 
 import skyslice as ss
-from skyslice import times
+from skyslice.base import times
 from skyslice.io import time_units
 
 

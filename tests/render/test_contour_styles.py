@@ -7,7 +7,7 @@ from pictures import from_above, pixel_of, rgb
 from synthetic_data import LAT, LON, plane
 
 import skyslice as ss
-from skyslice.geodesy import direction
+from skyslice.base.geodesy import direction
 from skyslice.render import gpu, labels
 from skyslice.scene.layouts import raised
 

@@ -14,9 +14,9 @@ from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.pipeline import requests
 from skyslice.render import volumes
 from skyslice.scene.captions import caption_of
+from skyslice.tasks import requests
 
 SIZE = (400, 300)
 

@@ -6,7 +6,7 @@ from pictures import from_above, pixel_of, rgb
 from synthetic_data import LAT, LON, by_level, isobaric, plane
 
 import skyslice as ss
-from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.render import gpu
 
 SIZE = (500, 400)

@@ -5,8 +5,8 @@ from pictures import SIZE, at, chain, from_above, ink, pixel_of, rgb, space
 from synthetic_data import plane
 
 import skyslice as ss
-from skyslice import geodesy
-from skyslice.geodesy import direction
+from skyslice.base import geodesy
+from skyslice.base.geodesy import direction
 
 START = np.datetime64("2020-01-01T00:00")
 TIMES = START + np.arange(3) * np.timedelta64(1, "h")

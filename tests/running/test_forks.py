@@ -109,8 +109,8 @@ def test_a_child_forked_while_threads_read_and_compute_does_the_same(tmp_path):
 
 def test_a_child_forked_while_a_thread_is_stuck_is_told_so(tmp_path):
     code = """
-        from skyslice import forks
-        from skyslice.pipeline import requests
+        from skyslice.base import forks
+        from skyslice.tasks import requests
 
         forks._PATIENCE, begun, done = 0.1, threading.Event(), threading.Event()
         field = ss.demo_fields(10, 4)["t"]

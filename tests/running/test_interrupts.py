@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from processes import run_python
 
-from skyslice.interrupts import uninterrupted
+from skyslice.base.interrupts import uninterrupted
 
 
 @pytest.mark.parametrize(

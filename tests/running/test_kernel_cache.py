@@ -11,7 +11,7 @@ import pytest
 from processes import run_python, without_privileges
 
 SOURCE = """
-from skyslice.compiled import kernel
+from skyslice.base.compiled import kernel
 
 @kernel
 def scaled(x):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-from skyslice import geodesy
+from skyslice.base import geodesy
 from skyslice.fields.grid import Region
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import WHOLE_EARTH

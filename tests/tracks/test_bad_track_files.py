@@ -8,7 +8,7 @@ from synthetic_data import LAGRANTO, mutated
 from track_samples import FLIGHT, PLAN, SAMPLES, TLE
 
 import skyslice as ss
-from skyslice import progress
+from skyslice.base import progress
 from skyslice.io.tracks import faults
 
 pytestmark = pytest.mark.filterwarnings("error")

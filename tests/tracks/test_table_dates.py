@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-from skyslice import times
+from skyslice.base import times
 from skyslice.io.tracks import dates
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -107,7 +107,7 @@ def test_a_year_of_two_digits_that_seems_to_come_first_is_not_read_as_a_day():
 
 def test_an_iso_time_needs_no_pandas():
     code = (
-        "import sys; from skyslice.times import as_time; as_time('2018-11-15 12:00 UTC');"
+        "import sys; from skyslice.base.times import as_time; as_time('2018-11-15 12:00 UTC');"
         "as_time('2018111512'); sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

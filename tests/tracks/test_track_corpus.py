@@ -7,7 +7,7 @@ import pytest
 from track_samples import assert_same
 
 import skyslice as ss
-from skyslice import times
+from skyslice.base import times
 from skyslice.io.files import find_files
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.tracks import frames

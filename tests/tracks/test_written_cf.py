@@ -7,7 +7,7 @@ import xarray as xr
 from track_samples import assert_same
 
 import skyslice as ss
-from skyslice import units
+from skyslice.base import units
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from skyslice.pipeline import requests
+from skyslice.tasks import requests
 
 
 class Computed:

@@ -6,7 +6,7 @@ from typing import Any
 
 from skyslice.app.jobs import Job, Steps, in_background
 from skyslice.app.session import Session
-from skyslice.errors import FileError
+from skyslice.base.errors import FileError
 from skyslice.io.files import find_files
 from skyslice.live import Scene
 from skyslice.presets.request import Request

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from skyslice.errors import FileError
+from skyslice.base.errors import FileError
 
 
 class Folders:

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skyslice.app import waypoints
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
-from skyslice.pipeline.remembering import remembered
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised, up_at
@@ -19,6 +18,7 @@ from skyslice.scene.occlusion import behind_earth, hidden
 from skyslice.scene.probing import at_height
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
+from skyslice.tasks.remembering import remembered
 
 STANDARD_LEVELS = np.array(
     [1000, 925, 850, 700, 600, 500, 400, 300, 250, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from typing import Any, TypeAlias, TypeVar
 
-from skyslice.interrupts import uninterrupted
+from skyslice.base.interrupts import uninterrupted
 
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[float | Future[Any], None, None]

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import times
 from skyslice.app import handles, waypoints
 from skyslice.app.session import Session
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import PathWind
 from skyslice.live import HorizontalSection, Orography, VerticalSection
 from skyslice.presets.models import usual_field
-from skyslice.recipes import ingredients
 from skyslice.scene import section_tracks, sections
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from skyslice import times
 from skyslice.app.look import PICKED
-from skyslice.arrays import Floats
-from skyslice.pipeline.memo import Memo
+from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
 from skyslice.scene.section_styles import display_of_variable
 from skyslice.scene.text import typeset_units
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.memo import Memo
 
 _REACH = 250_000  # points to either side of the click, that are highlighted
 _MOST_FACTS = 24

@@ -2,7 +2,7 @@
 
 import math
 
-from skyslice import geodesy, standard_atmosphere
+from skyslice.base import geodesy, standard_atmosphere
 from skyslice.fields.field import Field
 from skyslice.render.readings import values_at
 from skyslice.scene.model import SceneModel

@@ -13,9 +13,9 @@ from skyslice.app.history import History
 from skyslice.app.jobs import Job
 from skyslice.app.saved_file import SavedFile
 from skyslice.app.wording import in_panel_words
-from skyslice.errors import SkysliceError
+from skyslice.base.errors import SkysliceError
+from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
-from skyslice.recipes import ingredients
 from skyslice.scene.layer import Layer
 from skyslice.scene.sections import Section
 from skyslice.viewpoint import Viewpoint

@@ -7,7 +7,7 @@ from skyslice.app import handles, look, new_layers, readout, steering, waypoints
 from skyslice.app.handles import Handle, LevelHandle, PathHandle
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, window
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.scene.camera import View
 from skyslice.scene.probing import Place, place_at
 from skyslice.scene.sections import VerticalSection

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.scene.camera import Camera, View
 from skyslice.scene.model import SceneModel
 from skyslice.scene.probing import place_at

@@ -20,7 +20,7 @@ from skyslice.app.session import Session
 from skyslice.app.stage import Stage
 from skyslice.app.widgets import Widgets, plain
 from skyslice.app.wording import in_panel_words
-from skyslice.interrupts import interruptible
+from skyslice.base.interrupts import interruptible
 from skyslice.render import gpu
 from skyslice.render.gui import GuiRenderer
 from skyslice.viewpoint import Viewpoint

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Integers
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy
+from skyslice.base.arrays import Integers
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.paths import as_waypoints
 from skyslice.scene.sections import VerticalSection
 from skyslice.tracks import curves

@@ -9,7 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from skyslice.app.session import Session
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 
 Setter = Callable[[Any], object]
 

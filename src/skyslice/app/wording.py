@@ -4,7 +4,7 @@ import math
 import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from skyslice.errors import NumberError, SkysliceError
+from skyslice.base.errors import NumberError, SkysliceError
 from skyslice.tracks.routes import KNOT
 
 _LABELS = {"fps": "Frames a second", "flight_levels": "Flight level"}

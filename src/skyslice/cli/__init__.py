@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.cli import tracks
 from skyslice.cli.options import (
     AltitudeUnits,
@@ -34,7 +35,6 @@ from skyslice.cli.options import (
     with_request,
 )
 from skyslice.cli.values import size_of
-from skyslice.errors import ArgumentError, SkysliceError
 
 if TYPE_CHECKING:
     from skyslice.api import Scene

@@ -4,7 +4,7 @@ The code that acts on an option records that in the request, and where the effec
 given, and shows nowhere in the output, is refused here.
 """
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.presets.request import Request, Seen
 
 _SPELLINGS = {

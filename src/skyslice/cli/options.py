@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from skyslice.base.errors import ArgumentError
 from skyslice.cli.values import ascent_of, flight_levels_of, numbers_of, speed_of, statistic_of
-from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.io.files import InputFile

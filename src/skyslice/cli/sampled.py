@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import times
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind

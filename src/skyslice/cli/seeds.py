@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from skyslice.arrays import as_number
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.cli.values import numbers_of
-from skyslice.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.presets.request import Request
 from skyslice.scene.section_tracks import seeds_of

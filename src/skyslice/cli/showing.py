@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.live import HorizontalSection, Scene, VerticalSection
 from skyslice.presets.request import Request, Seen
 from skyslice.saving.outputs import Kind

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from skyslice.base.errors import ArgumentError
 from skyslice.cli.options import Files, data_files, inputs_of, tell, with_request
-from skyslice.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.fields.collection import Fields
@@ -72,7 +72,7 @@ def parcels(
     """Compute air parcels: from --point, --region or --path with --level, or a track file."""
     import numpy as np
 
-    from skyslice import times
+    from skyslice.base import times
     from skyslice.cli import sampled
     from skyslice.cli.effects import check_used
     from skyslice.cli.seeds import seeds_for
@@ -195,7 +195,7 @@ def _flown(given: "Tracks | None", request: "Request", fields: "Fields") -> "Tra
 
 def _start_of(parcels: "Tracks") -> str:
     """Say when and on which levels parcels start."""
-    from skyslice import times
+    from skyslice.base import times
 
     first = parcels.offsets[:-1]
     starts, levels = parcels["time"][first], parcels["pressure"][first]

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
 

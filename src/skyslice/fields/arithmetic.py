@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import times, units
-from skyslice.arrays import Floats, as_number
+from skyslice.base import times, units
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.recipes import recorded
 from skyslice.fields import expressions
 from skyslice.fields.combining import derive, in_units
 from skyslice.fields.computed import Formula, Pointwise
 from skyslice.fields.expressions import Expression, Subject, Weights, Wording
 from skyslice.fields.field import Field
-from skyslice.recipes import recorded
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Floats]] = {
     "+": np.add,

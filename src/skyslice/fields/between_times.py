@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Floats, Integers
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.fields.field import Field
-from skyslice.times import Time
 
 _SAME, _DAY = 1e-3, 86_400  # seconds
 

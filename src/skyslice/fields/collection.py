@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from skyslice.errors import ArgumentError, SkysliceError, UnknownNameError, unknown_name
+from skyslice.base.errors import ArgumentError, SkysliceError, UnknownNameError, unknown_name
+from skyslice.base.recipes import Recipe, recipe_of, recorded
 from skyslice.fields import components
 from skyslice.fields.combining import origin_of
 from skyslice.fields.derived import Derivations
@@ -16,7 +17,6 @@ from skyslice.fields.field import Field
 from skyslice.fields.models import by_model, is_made_from
 from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind
-from skyslice.recipes import Recipe, recipe_of, recorded
 
 Made = TypeVar("Made")
 

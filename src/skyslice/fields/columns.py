@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.compiled import kernel
+from skyslice.base.arrays import Floats
+from skyslice.base.compiled import kernel
 from skyslice.fields.vertical import ON_LEVEL
 
 

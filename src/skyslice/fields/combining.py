@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import units
-from skyslice.errors import ArgumentError
+from skyslice.base import units
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.computed import Derived, Formula, OneLevel, Pointwise
 from skyslice.fields.field import Field
 from skyslice.fields.grid import coincide

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.base.units import tidy
 from skyslice.fields import quantities
 from skyslice.fields.combining import derive, in_units
 from skyslice.fields.computed import Block
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.metrics import heading
-from skyslice.units import tidy
 
 GRID, TRUE = "grid", "true"  # the two ways in which components run
 

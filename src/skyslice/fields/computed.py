@@ -13,8 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.graphs import inputs_first
+from skyslice.base.times import Time
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
@@ -22,9 +24,7 @@ from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.graphs import inputs_first
-from skyslice.pipeline import requests
-from skyslice.times import Time
+from skyslice.tasks import requests
 
 Value = TypeVar("Value", bound=Hashable)
 

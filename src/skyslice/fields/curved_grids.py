@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.projection import Projection
 from skyslice.fields.grid import Region, Window, region_too_small, whole
-from skyslice.projection import Projection
 
 _ON_LINE = 2e-5  # of a cell: a place this near a grid line is on it
 _EDGE_METRES = 2.0  # float32 degrees are good to about this

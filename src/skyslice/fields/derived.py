@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import SkysliceError, UnknownNameError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import SkysliceError, UnknownNameError
+from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.fields import components, omega
 from skyslice.fields import quantities as known
 from skyslice.fields.combining import derive
@@ -22,7 +23,6 @@ from skyslice.fields.field import Field
 from skyslice.fields.metrics import Metrics
 from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind, check_direction, find_wind, pair_in
-from skyslice.geodesy import EARTH_RADIUS
 
 _TRUE = "_true"  # after a component's name, for the one toward east or north
 _LOWEST_FREE_LEVEL = 85_500  # Pa: a typical pressure at which a level can be near the ground

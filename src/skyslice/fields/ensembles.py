@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, as_number
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import recorded
 from skyslice.fields import between_times
 from skyslice.fields.computed import Computed, Input
 from skyslice.fields.expressions import Expression
@@ -25,9 +26,8 @@ from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume, interpolate
-from skyslice.pipeline import cluster, requests
-from skyslice.pipeline.remembering import remembered
-from skyslice.recipes import recorded
+from skyslice.tasks import cluster, requests
+from skyslice.tasks.remembering import remembered
 
 _ROW_STEP = 0.03  # in ln p
 _TITLES = {

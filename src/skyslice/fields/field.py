@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice import times
-from skyslice.arrays import Floats, Integers, as_floats, magnitude
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.arrays import Floats, Integers, as_floats, magnitude
+from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import Recorded, recorded
+from skyslice.base.times import Time
+from skyslice.base.units import is_difference
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
-from skyslice.pipeline import requests
-from skyslice.recipes import Recorded, recorded
-from skyslice.times import Time
-from skyslice.units import is_difference
+from skyslice.tasks import requests
 
 LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
 

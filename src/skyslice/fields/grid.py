@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers, as_floats
-from skyslice.errors import ArgumentError
-from skyslice.geodesy import (
+from skyslice.base.arrays import Floats, Integers, as_floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import (
     EARTH_RADIUS,
     METRES_PER_DEGREE,
     direction,

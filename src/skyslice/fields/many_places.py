@@ -5,8 +5,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import kernel
 from skyslice.fields.grid import Stencil
 from skyslice.fields.vertical import ON_LEVEL, Levels
 from skyslice.fields.volume import Volume

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.fields.curved_grids import CurvilinearGrid, ProjectedGrid
 from skyslice.fields.grid import Grid, LonLatGrid, Window, with_margin
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from skyslice.errors import SkysliceError
+from skyslice.base.errors import SkysliceError
+from skyslice.base.recipes import ingredients
 from skyslice.fields import quantities
 from skyslice.fields.field import Field
 from skyslice.fields.grid import coincide
-from skyslice.recipes import ingredients
 
 
 def by_model(fields: Sequence[Field], producers: Mapping[str, str]) -> list[list[Field]]:

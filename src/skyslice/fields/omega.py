@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Floats
+from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Block, Computed, Derived, Input, Pointwise, volumes_of
 from skyslice.fields.field import Field

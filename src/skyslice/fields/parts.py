@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
 from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume, on_level
-from skyslice.pipeline import requests
-from skyslice.pipeline.remembering import remembered
+from skyslice.tasks import requests
+from skyslice.tasks.remembering import remembered
 
 WORTH_PARTING = 128 * 2**20  # bytes of a volume
 

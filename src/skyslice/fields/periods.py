@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skyslice import times
-from skyslice.times import Time
+from skyslice.base import times
+from skyslice.base.times import Time
 
 
 class Period(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Complexes, Floats
+from skyslice.base.arrays import Booleans, Complexes, Floats
+from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, LonLatGrid, stencil_at
-from skyslice.geodesy import METRES_PER_DEGREE
 
 # Cells from the pole. At n of them, blended components are short by 1 / 8n² of the speed.
 SPOILT, TURNING = 2.5, 12

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
+from skyslice.base.units import tidy
 from skyslice.fields.field import Field
-from skyslice.units import tidy
 
 WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
 _STATISTIC = re.compile(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 

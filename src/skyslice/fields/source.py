@@ -4,12 +4,12 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.pipeline.cache import Owner
-from skyslice.times import Time
+from skyslice.tasks.cache import Owner
 
 
 class Source(Owner):

@@ -6,8 +6,8 @@ The points of all lines are kept on one stack, and linked into square buckets fo
 
 import numpy as np
 
-from skyslice.arrays import Complexes, Integers
-from skyslice.compiled import kernel
+from skyslice.base.arrays import Complexes, Integers
+from skyslice.base.compiled import kernel
 
 STEP = 0.5  # cells
 

@@ -12,17 +12,17 @@ from functools import cached_property
 
 import numpy as np
 
-from skyslice import standard_atmosphere
-from skyslice.arrays import Floats, as_number
+from skyslice.base import standard_atmosphere
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.geodesy import METRES_PER_DEGREE, wrap_longitude
+from skyslice.base.recipes import recorded
+from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, Region, Window, as_region
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.geodesy import METRES_PER_DEGREE, wrap_longitude
-from skyslice.recipes import recorded
-from skyslice.times import Time
 
 ORIGIN = "synthetic atmosphere"
 START = np.datetime64("2024-01-15T00:00", "us")

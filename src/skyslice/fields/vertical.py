@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers, as_floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats, Integers, as_floats
+from skyslice.base.errors import ArgumentError
 
 HIGHEST_PRESSURE = 1200.0  # hPa; above any that is met on Earth
 STANDARD_SURFACE = 101_325.0  # Pa

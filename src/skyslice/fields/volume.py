@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.base.arrays import Floats, Integers
 from skyslice.fields.grid import Stencil
 from skyslice.fields.vertical import ON_LEVEL, Levels
 

@@ -8,15 +8,15 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError, UnknownNameError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError, UnknownNameError
+from skyslice.base.recipes import Recorded, recipe_of, recorded, stamped
 from skyslice.fields import components, poles, quantities
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Pointwise
 from skyslice.fields.field import Field, as_places
 from skyslice.fields.grid import LonLatGrid, coincide
 from skyslice.fields.omega import FROM_W, FROM_W_ALONE
-from skyslice.recipes import Recorded, recipe_of, recorded, stamped
 
 _PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v)
 

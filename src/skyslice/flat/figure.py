@@ -10,7 +10,8 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.flat import geoaxes, maps, walls
 from skyslice.flat.material import Material, Ranges, gather, ranges_in, united
 from skyslice.flat.styles import PAPER
@@ -21,7 +22,6 @@ from skyslice.scene.legend import Caption, Notice
 from skyslice.scene.model import SceneModel
 from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
-from skyslice.times import Time
 
 _INCHES = 10.0, 6.2
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}

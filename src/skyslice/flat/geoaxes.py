@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from skyslice.arrays import Floats
-from skyslice.geodesy import METRES_PER_DEGREE
-from skyslice.projection import Projection
+from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import METRES_PER_DEGREE
+from skyslice.base.projection import Projection
 from skyslice.scene import projected
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import WHOLE_EARTH, Bounds, ProjectedLayout

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.render import gpu, sampling
 from skyslice.scene.captions import waypoint_letters

@@ -14,7 +14,7 @@ from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextAr
 from matplotlib.patches import FancyArrow
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.flat.material import Material
 from skyslice.scene.colors import ColorScale, Theme, theme_for

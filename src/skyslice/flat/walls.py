@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from skyslice import standard_atmosphere, times
-from skyslice.arrays import Floats
+from skyslice.base import standard_atmosphere, times
+from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import format_latitude, format_longitude
+from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil
+from skyslice.fields.paths import Columns
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.flat import maps, styles
 from skyslice.flat.material import Material
 from skyslice.flat.styles import PAPER, POINTS
-from skyslice.geodesy import format_latitude, format_longitude
 from skyslice.io import natural_earth
 from skyslice.scene import curtains, section_tracks
 from skyslice.scene.layer import Footprint
 from skyslice.scene.notices import Paper
-from skyslice.scene.paths import Columns
 from skyslice.scene.sections import VerticalSection
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.heights import drawn_pressure
@@ -27,7 +28,6 @@ from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Map
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
-from skyslice.units import FLIGHT_LEVEL
 
 _Box = tuple[float, float, float, float]  # left, bottom, width and height, in shares of the axes
 

@@ -8,7 +8,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 
 _GAP = 3  # points between a waypoint and its name
 _CORNERS = list(product((("bottom", _GAP), ("top", -_GAP)), (("left", _GAP), ("right", -_GAP))))

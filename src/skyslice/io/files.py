@@ -10,7 +10,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from skyslice.errors import ArgumentError, FileError
+from skyslice.base.errors import ArgumentError, FileError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -18,7 +18,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 
 LIMITS_IN_DOUBT = "skyslice_limits_in_doubt"  # in an encoding: the units may have been changed
 

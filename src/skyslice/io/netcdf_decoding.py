@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.io.missing_data import LIMITS_IN_DOUBT, numbers_of
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 import xarray as xr
 
-from skyslice.errors import FileError
-from skyslice.interrupts import Lock, uninterrupted
+from skyslice.base.errors import FileError
+from skyslice.base.interrupts import Lock, uninterrupted
 from skyslice.io.files import InputFile
 from skyslice.io.netcdf_decoding import decode
 

@@ -16,8 +16,8 @@ import cftime
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skyslice import times, units
-from skyslice.errors import ArgumentError
+from skyslice.base import times, units
+from skyslice.base.errors import ArgumentError
 
 if TYPE_CHECKING:
     import xarray as xr

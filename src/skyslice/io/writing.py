@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skyslice.errors import FileError
-from skyslice.interrupts import interruptible
+from skyslice.base.errors import FileError
+from skyslice.base.interrupts import interruptible
 from skyslice.io.files import PathLike
 
 _PRIVATE, _BY_UMASK = 0o600, 0o666

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
@@ -12,7 +13,6 @@ from skyslice.presets.request import WORLDS, Request
 from skyslice.presets.sections import add_sections
 from skyslice.presets.setting import finish, look, shaped
 from skyslice.presets.tracks import add_tracks, chosen_tracks, usual_world
-from skyslice.times import Time
 from skyslice.tracks.tracks import Tracks
 
 

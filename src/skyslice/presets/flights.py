@@ -6,15 +6,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from skyslice import times
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.fields.between_times import varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request
 from skyslice.scene.sections import Section, VerticalSection
-from skyslice.times import Time
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
 

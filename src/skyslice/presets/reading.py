@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.fields import l137
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
 from skyslice.live import HorizontalSection, Scene, VerticalSection
 from skyslice.presets.flights import WallPath, paths_of, route_along, span_of
 from skyslice.presets.request import WORLDS, Request
 from skyslice.presets.sections import freeze
 from skyslice.presets.setting import look, shaped
-from skyslice.recipes import ingredients
 from skyslice.tracks.routes import Route
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import times
-from skyslice.errors import ArgumentError, FileError, unknown_name
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError, FileError, unknown_name
 from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field

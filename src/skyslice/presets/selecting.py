@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import Booleans, Floats
-from skyslice.errors import ArgumentError, unknown_name
+from skyslice.base import units
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.collection import Fields
 from skyslice.presets.request import Request
 from skyslice.scene.section_styles import Display, display_of_variable

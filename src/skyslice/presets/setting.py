@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from skyslice import times
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.ensembles import Statistic
 from skyslice.live import Scene, VerticalSection
 from skyslice.presets.flights import timed_by_scene

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy, standard_atmosphere
-from skyslice.errors import FileError
+from skyslice.base import geodesy, standard_atmosphere
+from skyslice.base.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import belonging_together

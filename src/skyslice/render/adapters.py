@@ -8,7 +8,7 @@ from pathlib import Path
 
 import wgpu
 
-from skyslice.errors import GraphicsError
+from skyslice.base.errors import GraphicsError
 
 _NO_ADAPTER = (
     "No graphics adapter was found. Install your GPU's driver, or Mesa's software ones: on Debian "

@@ -2,7 +2,7 @@
 
 import re
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.expressions import spelt_out
 from skyslice.fields.field import Field

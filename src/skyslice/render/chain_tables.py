@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import lean_kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import lean_kernel
 from skyslice.render import wgsl
 from skyslice.render.chain_pages import Mirrors, Store
 from skyslice.render.chain_style import Style, twelve_bit_parts

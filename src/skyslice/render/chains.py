@@ -7,7 +7,6 @@ into one list, and one draw call draws the list, however many chunks and tracks 
 from functools import cache
 from typing import Any
 
-from skyslice.pipeline.memo import Memo
 from skyslice.render import chain_tables, crowds, gpu
 from skyslice.render.chain_pages import Mirrors, Store
 from skyslice.render.chain_style import Style, style_of
@@ -26,6 +25,7 @@ from skyslice.scene.lines import selection
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.lines.selection import Chosen, Sight
 from skyslice.scene.lines.storage import Page
+from skyslice.tasks.memo import Memo
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
 _PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "PAIRS"])

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
-from skyslice.pipeline.memo import Memo
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.render import gpu
 from skyslice.render.batch import Reading, batched
 from skyslice.render.polylines import POINT_BYTES, LineSet
@@ -15,6 +14,7 @@ from skyslice.render.programs import Resources
 from skyslice.render.surfaces import Surface
 from skyslice.scene.contour_parts import Part
 from skyslice.scene.lines.styles import SOLID
+from skyslice.tasks.memo import Memo
 
 MOST_SEGMENTS = 40_000_000
 

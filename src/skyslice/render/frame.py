@@ -8,10 +8,9 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from skyslice import interrupts
-from skyslice.errors import SkysliceError
-from skyslice.pipeline.memo import Memo
-from skyslice.pipeline.requests import Request
+from skyslice.base import interrupts
+from skyslice.base.errors import SkysliceError
+from skyslice.base.times import Time
 from skyslice.render import gpu, sampling
 from skyslice.render.batch import batched
 from skyslice.render.ground import GroundRenderer
@@ -32,7 +31,8 @@ from skyslice.scene.plan import plan_of
 from skyslice.scene.scales import Chooser, Scales
 from skyslice.scene.sections import Section
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.times import Time
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.requests import Request
 
 if TYPE_CHECKING:
     from skyslice.render.chains import ChainRenderer

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from skyslice.arrays import Floats
-from skyslice.pipeline.memo import Memo
+from skyslice.base.arrays import Floats
+from skyslice.fields.paths import Columns
 from skyslice.render import gpu, wgsl
 from skyslice.render.batch import batched
 from skyslice.render.programs import ComputePass, RenderPass, Resources
@@ -16,8 +16,8 @@ from skyslice.render.surfaces import Surface
 from skyslice.scene import lattices
 from skyslice.scene.lattices import Lattice
 from skyslice.scene.layouts import Layout
-from skyslice.scene.paths import Columns
 from skyslice.scene.streambarbs import Streams
+from skyslice.tasks.memo import Memo
 
 
 class GlyphSet:

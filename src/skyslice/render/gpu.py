@@ -15,11 +15,11 @@ import numpy as np
 import wgpu
 from numpy.typing import NDArray
 
-from skyslice import forks, interrupts
-from skyslice.errors import GraphicsError
-from skyslice.pipeline import cores
+from skyslice.base import forks, interrupts
+from skyslice.base.errors import GraphicsError
 from skyslice.render import native, wgsl
 from skyslice.render.adapters import find_adapter
+from skyslice.tasks import cores
 
 # WebGPU's portable limits. All is split to fit them, so what runs on one adapter runs on all.
 LARGEST_BINDING = 128 * 2**20

@@ -5,11 +5,10 @@ from functools import lru_cache
 import numpy as np
 import wgpu
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import RADII
 from skyslice.fields.grid import Region
-from skyslice.geodesy import RADII
 from skyslice.io import natural_earth
-from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.polylines import LineSet, PolylineCache
 from skyslice.render.programs import RenderPass, Resources
@@ -17,6 +16,7 @@ from skyslice.scene import basemap, projected
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, smallest_pixel
+from skyslice.tasks.memo import Memo
 
 
 class GroundRenderer:

@@ -7,9 +7,9 @@ import wgpu
 from numpy.typing import NDArray
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from skyslice.pipeline.memo import Memo
 from skyslice.render import gpu
 from skyslice.render.phases import COLOR_FORMAT
+from skyslice.tasks.memo import Memo
 
 
 def configure(canvas: Any) -> tuple[Any, str]:

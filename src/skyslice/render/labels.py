@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 
-from skyslice.arrays import Floats
-from skyslice.pipeline.memo import Memo
+from skyslice.base.arrays import Floats
 from skyslice.render import gpu, wgsl
 from skyslice.render.batch import batched
 from skyslice.render.phases import Phase
@@ -26,6 +25,7 @@ from skyslice.scene.lattices import Lattice, Tiling, tiling
 from skyslice.scene.layouts import Layout
 from skyslice.scene.seams import Seams
 from skyslice.scene.text import Font
+from skyslice.tasks.memo import Memo
 
 MOST_LEVELS = 64  # of one set, that get labels
 

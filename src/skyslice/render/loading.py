@@ -4,15 +4,15 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
-from skyslice.errors import SkysliceError
-from skyslice.pipeline import requests
-from skyslice.pipeline.requests import Request, Urgency
+from skyslice.base.errors import SkysliceError
+from skyslice.base.times import Time
 from skyslice.render import volumes
 from skyslice.render.volumes import GpuVolume, Need
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section
-from skyslice.times import Time
+from skyslice.tasks import requests
+from skyslice.tasks.requests import Request, Urgency
 
 _MOST_TRIED = 30
 _UPLOAD_A_FRAME = 24 * 2**20  # bytes

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from skyslice.fields.field import Field
-from skyslice.pipeline.memo import Memo
-from skyslice.pipeline.requests import Request
 from skyslice.render.color_scale import scale_resources
 from skyslice.render.glyphs import GlyphSet
 from skyslice.render.labels import MOST_LEVELS, LabelledSet, LabelRenderer, Marks, Word
@@ -28,6 +26,8 @@ from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.streambarbs import Streams
 from skyslice.scene.wind_styles import Barbs, Glyphs
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.requests import Request
 
 if TYPE_CHECKING:
     from skyslice.render.sections import SectionRenderer

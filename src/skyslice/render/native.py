@@ -13,7 +13,7 @@ from typing import Any
 import wgpu
 from wgpu.backends.wgpu_native._api import GPUBindGroup, GPUObjectBase, ffi, lib, libf
 
-from skyslice.errors import GraphicsError
+from skyslice.base.errors import GraphicsError
 
 _WHOLE = 2**64 - 1
 _LOAD = {False: lib.WGPULoadOp_Load, True: lib.WGPULoadOp_Clear}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from skyslice.errors import GraphicsError
+from skyslice.base.errors import GraphicsError
 from skyslice.render import gpu
 from skyslice.render.phases import Phase
 from skyslice.render.programs import Commands, Resources

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import wgpu
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.render import gpu
 from skyslice.render.programs import ComputePass, RenderPass, Resources, quads_per_instance
 from skyslice.scene.camera import View

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Stencil, Window, stencil_at
+from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
-from skyslice.pipeline.memo import Memo
-from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu, volumes, wgsl
 from skyslice.render.batch import LastRow, Reading, batched
 from skyslice.render.programs import NOTHING, Resources
 from skyslice.render.volumes import GpuVolume, Need
-from skyslice.scene.paths import Columns
 from skyslice.scene.scales import Range
 from skyslice.scene.sections import Cut, LevelCut, Section
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
 
 _RANGE_ROWS = 128  # of workgroups, that search for the extremes
 _PLAIN: frozenset[str] = frozenset()

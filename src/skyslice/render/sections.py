@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from skyslice.fields.field import Field
+from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
-from skyslice.pipeline.memo import Memo
 from skyslice.render import sampling
 from skyslice.render.color_scale import scale_resources
 from skyslice.render.contours import ContourLines
@@ -22,12 +22,12 @@ from skyslice.scene.contour_parts import Part, parts_of
 from skyslice.scene.layouts import Layout, smallest_pixel
 from skyslice.scene.lines.styles import SOLID
 from skyslice.scene.model import SceneModel
-from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.scales import Range, Scales, open_to_choice
 from skyslice.scene.section_styles import INK, Contours
 from skyslice.scene.sections import Cut, HorizontalSection, LevelCut, Section
 from skyslice.scene.sheets import wall_foot
+from skyslice.tasks.memo import Memo
 
 _DASH_PIXELS = 11  # of a pattern, on a line one pixel wide
 _STACKING = 0.4  # pixels between levels in one plane

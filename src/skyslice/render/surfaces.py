@@ -12,18 +12,18 @@ import wgpu
 from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
+from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import HIGHEST_PRESSURE
-from skyslice.pipeline.memo import Memo
-from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu
 from skyslice.render.batch import batched
 from skyslice.render.programs import NOTHING, Flags, Resources
 from skyslice.render.sampling import Samples, sample_texture, stencil_buffer
 from skyslice.scene.lattices import Lattice, on_sheet
 from skyslice.scene.layouts import Layout
-from skyslice.scene.paths import Columns
 from skyslice.scene.sections import Cut, LevelCut
 from skyslice.scene.sheets import Sheet, level_sheet, wall_sheet
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
 
 _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 512)  # ln Pa
 

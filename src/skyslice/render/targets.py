@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.geodesy import RADII
+from skyslice.base.geodesy import RADII
 from skyslice.render import gpu
 from skyslice.render.crowds import CrowdCanvas
 from skyslice.render.phases import COLOR_FORMAT, DEPTH_FORMAT

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice import times
+from skyslice.base import times
+from skyslice.base.geodesy import wrap_longitude
+from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
+from skyslice.fields.paths import Columns
 from skyslice.fields.periods import Period
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
-from skyslice.geodesy import wrap_longitude
 from skyslice.render import cf_words, sampling
 from skyslice.render.sampling import Samples
-from skyslice.scene.paths import Columns
 from skyslice.scene.sections import Cut, LevelCut, Section
-from skyslice.times import Time
 
 _Span = tuple[Time, Time] | None
 

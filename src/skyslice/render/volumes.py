@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 
-from skyslice import interrupts
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base import interrupts
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
 from skyslice.fields.between_times import weights_by_step
@@ -18,15 +18,15 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window, stencil_at, whole
 from skyslice.fields.parts import with_source
+from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import ON_LEVEL, Levels
 from skyslice.fields.volume import Volume
-from skyslice.pipeline.cache import Cache
-from skyslice.pipeline.remembering import remembered
 from skyslice.render import gpu
 from skyslice.render.programs import Resources
-from skyslice.scene.paths import Columns
 from skyslice.scene.sections import Cut, LevelCut
+from skyslice.tasks.cache import Cache
+from skyslice.tasks.remembering import remembered
 
 _LOW_GROUND = 104_000, 96_000  # Pa
 _LARGEST_WRITE = 4 * 2**20

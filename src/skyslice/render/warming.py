@@ -3,8 +3,8 @@
 import threading
 from contextlib import suppress
 
-from skyslice.errors import GraphicsError
-from skyslice.interrupts import uninterrupted
+from skyslice.base.errors import GraphicsError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.render import gpu, programs
 from skyslice.render.phases import Phase
 

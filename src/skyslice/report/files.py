@@ -7,8 +7,8 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from skyslice import times
-from skyslice.errors import GraphicsError, SkysliceError
+from skyslice.base import times
+from skyslice.base.errors import GraphicsError, SkysliceError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period, summary

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import times
+from skyslice.base import times
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import format_of, unusable_in
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks

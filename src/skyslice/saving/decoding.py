@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from skyslice import times
-from skyslice.errors import FileError
+from skyslice.base import times
+from skyslice.base.errors import FileError
+from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
@@ -22,7 +23,6 @@ from skyslice.saving.former_times import with_seconds
 from skyslice.saving.retiming import Shift, shift_for
 from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
 from skyslice.scene.layer import Layer
-from skyslice.times import Time
 from skyslice.tracks.tracks import Tracks
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}

@@ -15,14 +15,14 @@ import cftime
 import numpy as np
 from PIL import Image
 
-from skyslice import times
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.base.graphs import inputs_first
+from skyslice.base.recipes import identity_of, parts_of, recipe_of
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.graphs import inputs_first
 from skyslice.io.writing import whole_file
-from skyslice.recipes import identity_of, parts_of, recipe_of
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer

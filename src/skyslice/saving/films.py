@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from skyslice.arrays import as_floats, as_number
-from skyslice.errors import ArgumentError, FileError
+from skyslice.base.arrays import as_floats, as_number
+from skyslice.base.errors import ArgumentError, FileError
+from skyslice.base.times import Time, as_time, from_seconds, iso
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
-from skyslice.pipeline import cluster
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
 from skyslice.scene.timeline import timeline_of
-from skyslice.times import Time, as_time, from_seconds, iso
+from skyslice.tasks import cluster
 from skyslice.viewpoint import Viewpoint, as_size
 
 MOST_FRAMES, LONGEST_SIDE = 100_000, 8192

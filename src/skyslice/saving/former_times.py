@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
-from skyslice.times import Time
 
 
 def with_seconds(saved: Time, opened: Iterable[object]) -> Time:

@@ -7,13 +7,13 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from skyslice import forks
-from skyslice.errors import ArgumentError
+from skyslice.base import forks
+from skyslice.base.errors import ArgumentError
+from skyslice.base.progress import progress
+from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
-from skyslice.progress import progress
-from skyslice.recipes import ingredients, recipe_of
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.trajectories.layer import Trajectories

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import times
+from skyslice.base import times
+from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
@@ -20,7 +21,6 @@ from skyslice.presets.flights import Span, WallPath, flights_in, span_of, step_n
 from skyslice.presets.request import Request
 from skyslice.saving.encoding import first_time
 from skyslice.scene.sections import Section
-from skyslice.times import Time
 from skyslice.tracks.routes import Route
 
 _BESIDE = np.timedelta64(6, "h")  # a map this near a flight belongs to it, even across midnight

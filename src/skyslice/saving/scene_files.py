@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError, FileError, SkysliceError
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError, FileError, SkysliceError
 from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
 from skyslice.io.tracks.opening import holds_tracks

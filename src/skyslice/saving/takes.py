@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice.base.times import Time
 from skyslice.live import Scene
 from skyslice.render import gpu
 from skyslice.saving.vocabulary import make_layer, name_of
@@ -15,7 +16,6 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.scales import Chooser
 from skyslice.scene.settings import settings_of
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.times import Time
 from skyslice.viewpoint import Viewpoint
 
 _SURVEYED = 5  # moments, from which the colour scales are chosen

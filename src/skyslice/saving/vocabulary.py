@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from skyslice import live
-from skyslice.errors import ArgumentError, unknown_name
+from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
 from skyslice.fields.ensembles import statistic

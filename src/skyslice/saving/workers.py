@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from typing import Any
 
-from skyslice.errors import ArgumentError, RequestError, install_command
-from skyslice.pipeline import cluster
+from skyslice.base.errors import ArgumentError, RequestError, install_command
+from skyslice.tasks import cluster
 
 _PATIENCE = 20  # seconds, for the scheduler and for a first worker
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Booleans
+from skyslice.base.arrays import Booleans
 from skyslice.scene import axes, basemap, captions, framing
 from skyslice.scene.camera import View
 from skyslice.scene.labels import Labels

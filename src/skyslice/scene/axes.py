@@ -7,18 +7,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice import standard_atmosphere
-from skyslice.arrays import Booleans, Floats
-from skyslice.geodesy import format_latitude, format_longitude
+from skyslice.base import standard_atmosphere
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.geodesy import format_latitude, format_longitude
+from skyslice.base.units import FLIGHT_LEVEL
+from skyslice.fields.paths import Columns
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme, multiples, round_step
 from skyslice.scene.labels import Labels
 from skyslice.scene.layouts import Layout, raised
-from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline, join
 from skyslice.scene.sheets import wall_foot
 from skyslice.tracks.waypoints import letter
-from skyslice.units import FLIGHT_LEVEL
 
 MOST_NAMED_WAYPOINTS = 8
 

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
 from skyslice.fields.curved_grids import rim_of
 from skyslice.fields.grid import Grid, LonLatGrid, Region, Window
-from skyslice.geodesy import METRES_PER_DEGREE, format_latitude, format_longitude
 from skyslice.io import natural_earth
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene import projected
 from skyslice.scene.colors import Color, Theme, multiples
 from skyslice.scene.labels import Labels
@@ -27,6 +26,7 @@ from skyslice.scene.layouts import (
     shift_into,
 )
 from skyslice.scene.polylines import Polyline, along, clip, join, merged, places_shown
+from skyslice.tasks.remembering import remembered
 
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 45)  # degrees
 _CURVE_STEP = 0.5  # degrees between the points of a line that may bend

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.arrays import Floats, as_floats, as_number
-from skyslice.errors import ArgumentError
-from skyslice.interrupts import uninterrupted
+from skyslice.base.arrays import Floats, as_floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.settings import Live, Setting, flag, number
 
 FARTHEST = 1e18  # m, a hundred light years: products of coordinates stay within float32

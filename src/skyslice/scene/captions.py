@@ -6,24 +6,24 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice import times
+from skyslice.base import times
+from skyslice.base.geodesy import format_latitude, format_longitude
+from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
+from skyslice.fields.paths import Columns
 from skyslice.fields.periods import duration_in_words, summary
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, omega_words
-from skyslice.geodesy import format_latitude, format_longitude
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene import track_captions
 from skyslice.scene.axes import waypoint_names
 from skyslice.scene.legend import Caption
 from skyslice.scene.model import SceneModel
 from skyslice.scene.notices import Paper, notices_of
-from skyslice.scene.paths import Columns
 from skyslice.scene.section_styles import Contours
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.text import typeset_units
-from skyslice.times import Time
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 from skyslice.tracks.waypoints import letter

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.arrays import Floats, as_floats
-from skyslice.errors import ArgumentError, unknown_name
+from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.errors import ArgumentError, unknown_name
 
 Color: TypeAlias = tuple[float, float, float, float]
 

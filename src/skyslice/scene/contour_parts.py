@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene.colors import Color, ColorScale
 from skyslice.scene.section_styles import Contours
+from skyslice.tasks.remembering import remembered
 
 
 class Part(NamedTuple):

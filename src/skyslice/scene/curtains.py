@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyslice import units
-from skyslice.errors import ArgumentError, unknown_name
-from skyslice.pipeline.remembering import remembered
+from skyslice.base import units
+from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.scene.colors import ColorScale, as_color
 from skyslice.scene.section_styles import Display, Fill
 from skyslice.scene.trajectories import heights
 from skyslice.scene.trajectories.heights import Atmospheres, Placed
 from skyslice.scene.trajectories.layer import Trajectories, variable_of
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.base.arrays import Floats, Integers
 
 _MOST = 40  # of each kind
 

@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.scene import captions, legend, projected
 from skyslice.scene.camera import Camera, Margins
 from skyslice.scene.earth import Earth

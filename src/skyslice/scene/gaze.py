@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout, clearance
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import kernel
 
 
 def distances(starts: Floats, ends: Floats, drawn: np.ndarray) -> Floats:

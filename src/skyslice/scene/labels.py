@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
 from skyslice.scene.text import Font

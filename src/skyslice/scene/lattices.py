@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats, Integers
-from skyslice.geodesy import METRES_PER_DEGREE
-from skyslice.pipeline.remembering import remembered
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.geodesy import METRES_PER_DEGREE
+from skyslice.fields.paths import Columns
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import GlobeLayout, Layout, raised, up_at
-from skyslice.scene.paths import Columns
 from skyslice.scene.sheets import Sheet, wall_foot
+from skyslice.tasks.remembering import remembered
 
 _UNIT = 45 * METRES_PER_DEGREE  # one of the lattices' steps
 _UNEVEN = (

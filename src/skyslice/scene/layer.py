@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Grid, Region, Window
-from skyslice.scene.paths import Columns
+from skyslice.fields.paths import Columns
 from skyslice.scene.settings import Live, Setting, flag
 
 _serials = itertools.count()

@@ -11,11 +11,11 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice import geodesy, standard_atmosphere
-from skyslice.arrays import Booleans, Floats
+from skyslice.base import geodesy, standard_atmosphere
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
+from skyslice.base.projection import Projection
 from skyslice.fields.grid import Region
-from skyslice.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
-from skyslice.projection import Projection
 from skyslice.scene.camera import View
 
 FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0

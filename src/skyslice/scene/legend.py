@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.base.units import tidy
 from skyslice.scene.camera import Margins
 from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step, theme_for
 from skyslice.scene.labels import Text
 from skyslice.scene.text import Font, typeset_units, words_of
-from skyslice.units import tidy
 
 _MOST_LINES = 3  # of the title, and of each part of the caption under it
 _MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from skyslice import times
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import uninterrupted
+from skyslice.base.times import Time
 from skyslice.fields.field import Field
 from skyslice.fields.source import Step
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline.memo import Memo
 from skyslice.scene import curtains
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, ColorScale, Theme, as_color, theme_for
@@ -31,7 +31,7 @@ from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.heights import Atmospheres
 from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Globe, Map, Space, World
-from skyslice.times import Time
+from skyslice.tasks.memo import Memo
 from skyslice.tracks.tracks import Tracks
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)

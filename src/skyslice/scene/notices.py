@@ -7,24 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import times
-from skyslice.errors import SkysliceError
+from skyslice.base import times
+from skyslice.base.errors import SkysliceError
 from skyslice.fields import between_times
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window, whole
+from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene.legend import Notice
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
-from skyslice.scene.paths import Columns
 from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.sections import Cut, LevelCut, Section
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.parcels.endings import why_unmoved
 from skyslice.tracks.tracks import IN_MEMORY
 

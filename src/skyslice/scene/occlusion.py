@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Booleans, Floats
-from skyslice.geodesy import RADII
-from skyslice.pipeline.remembering import remembered
+from skyslice.base import geodesy
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.geodesy import RADII
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import Bounds, FlatLayout, GlobeLayout, place_on
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
+from skyslice.tasks.remembering import remembered
 
 _FAR = 1e10  # m: where an orthographic eye is taken to be
 _CLEARANCE = 1e-3  # of a map's width: a point on a section is not behind it

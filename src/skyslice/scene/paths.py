@@ -1,17 +1,17 @@
 """The columns of a vertical section: points along legs between waypoints."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from skyslice import geodesy, times
-from skyslice.arrays import Floats, Integers, as_floats
-from skyslice.errors import ArgumentError
-from skyslice.fields.grid import Region
-from skyslice.geodesy import EARTH_RADIUS
-from skyslice.pipeline.remembering import remembered
+from skyslice.base import geodesy, times
+from skyslice.base.arrays import Floats, Integers, as_floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import EARTH_RADIUS
+from skyslice.fields.paths import Columns
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
@@ -22,43 +22,6 @@ Waypoints: TypeAlias = tuple[tuple[float, float], ...]
 MOST_COLUMNS = 8192
 
 _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 200, 4000
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """Points along a path. Longitude runs on without a jump, past ±180° if need be."""
-
-    lon: Floats
-    lat: Floats
-    distance: Floats  # m from the first waypoint
-    waypoints: Integers  # which points are the waypoints
-    seconds: Floats | None = None  # since 1970: when each is passed
-    sampled_at: Floats | None = None  # the time of each one's values, unless that is the scene's
-
-    @cached_property
-    def bearing(self) -> Floats:
-        """Of the path at each point, in radians east of north; at a waypoint, of the next leg."""
-        vectors = geodesy.direction(self.lon, self.lat)
-        steps = np.diff(vectors, axis=0)
-        ahead = np.vstack([steps, steps[-1:]])
-        east, north = (
-            geodesy.direction(self.lon + 90, 0),
-            geodesy.direction(self.lon, self.lat + 90),
-        )
-        return np.arctan2(np.sum(ahead * east, axis=1), np.sum(ahead * north, axis=1))
-
-    @cached_property
-    def corners(self) -> Integers:
-        """A few dozen of the points, which give the path's shape."""
-        even = np.linspace(0, len(self.lon) - 1, min(len(self.lon), 17)).round().astype(int)
-        waypoints = self.waypoints[:: len(self.waypoints) // 16 + 1]
-        return np.array(sorted({*even.tolist(), *waypoints.tolist()}))
-
-    @cached_property
-    def extent(self) -> Region:
-        west = float(self.lon.min())
-        east = min(float(self.lon.max()), west + 360)
-        return Region(west, east, float(self.lat.min()), float(self.lat.max()))
 
 
 def as_waypoints(name: str, value: Any) -> Waypoints:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Floats
-from skyslice.geodesy import RADII
+from skyslice.base import times
+from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import RADII
 from skyslice.scene.camera import View
 from skyslice.scene.layer import Layer
 from skyslice.scene.lines import search

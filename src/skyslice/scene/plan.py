@@ -8,17 +8,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice.pipeline.remembering import remembered
+from skyslice.fields.paths import Columns
 from skyslice.scene import axes, basemap, captions, labels, legend
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.labels import Labels, Text
 from skyslice.scene.layouts import FlatLayout, MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
-from skyslice.scene.paths import Columns
 from skyslice.scene.polylines import Polyline
 from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
+from skyslice.tasks.remembering import remembered
 
 _LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
 _BORDER = 4  # em round the chart, for its labels

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Region
 from skyslice.scene.colors import Color
 from skyslice.tracks import curves

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import stencil_at
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout, up_at

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
-from skyslice.projection import Projection
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import WHOLE_EARTH, Bounds, FlatLayout, ProjectedLayout
 from skyslice.scene.polylines import join

@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
 from skyslice.scene.legend import Bar, bar_for, merged
 from skyslice.scene.section_styles import Contours, Fill, described
 from skyslice.scene.sections import Section
+from skyslice.tasks.remembering import remembered
 
 Range: TypeAlias = tuple[float, float]
 

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.fields.paths import Columns
 from skyslice.scene.layouts import Layout, raised
 from skyslice.scene.occlusion import crossings
-from skyslice.scene.paths import Columns
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.sheets import wall_foot
 

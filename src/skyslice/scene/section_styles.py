@@ -5,9 +5,9 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from skyslice import units as unit_names
-from skyslice.arrays import as_number, magnitude
-from skyslice.errors import ArgumentError
+from skyslice.base import units as unit_names
+from skyslice.base.arrays import as_number, magnitude
+from skyslice.base.errors import ArgumentError
 from skyslice.fields import quantities
 from skyslice.fields.field import Field
 from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities, as_palette

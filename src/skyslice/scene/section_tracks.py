@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy, times
-from skyslice.arrays import Floats, as_number
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy, times
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.vertical import as_pressures
-from skyslice.pipeline.memo import Memo
 from skyslice.scene.lines.styles import Marker
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.trajectories import heights
 from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.memo import Memo
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 

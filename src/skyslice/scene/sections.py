@@ -7,23 +7,22 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, Window, as_region, whole
+from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.vertical import as_pressures
 from skyslice.fields.wind import PathWind, Wind
-from skyslice.pipeline.memo import Memo
-from skyslice.pipeline.remembering import remembered
 from skyslice.scene import curtains
 from skyslice.scene.colors import as_color
 from skyslice.scene.layer import Footprint, Layer
 from skyslice.scene.layouts import Layout
 from skyslice.scene.paths import (
-    Columns,
     Waypoints,
     as_waypoints,
     columns_along,
@@ -35,7 +34,8 @@ from skyslice.scene.settings import Setting, flag, instance_of, number, optional
 from skyslice.scene.trajectories.heights import Atmospheres, atmospheres_of, suited_to
 from skyslice.scene.trajectories.reach import top_of
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs, as_wind
-from skyslice.times import Time
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 from skyslice.tracks.waypoints import corners_of, labels_of

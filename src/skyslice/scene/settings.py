@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar, overload
 
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError, unknown_name
-from skyslice.interrupts import uninterrupted
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.base.interrupts import uninterrupted
 
 Value = TypeVar("Value")
 Converter = Callable[[str, Any], Value]

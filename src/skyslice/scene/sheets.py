@@ -12,9 +12,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Grid, LonLatGrid, Stencil, Window, stencil_at
+from skyslice.fields.paths import Columns
 from skyslice.scene import projected
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import (
@@ -28,7 +29,6 @@ from skyslice.scene.layouts import (
     shift_into,
     up_at,
 )
-from skyslice.scene.paths import Columns
 
 _LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
 _TOLERANCE = 0.01  # of a cell

@@ -11,17 +11,17 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Complexes, Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Complexes, Floats
+from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.fields.grid import stencil_at, whole
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
-from skyslice.geodesy import EARTH_RADIUS
-from skyslice.pipeline import requests
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import Bounds, GlobeLayout, Layout, place_on
 from skyslice.scene.sections import HorizontalSection, LevelCut
 from skyslice.scene.wind_styles import Streambarbs
+from skyslice.tasks import requests
 
 _CELL = 8  # pixels
 _SNAP = 256  # pixels, in steps of which the chart follows the view

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice import times
+from skyslice.base import times
+from skyslice.base.times import Time
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.times import Time
 
 _ABOUT = 120  # moments along moving lines
 _ROUND_SECONDS = (

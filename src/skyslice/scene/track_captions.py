@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Floats
-from skyslice.pipeline.remembering import remembered
+from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.scene import curtains
 from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
@@ -12,6 +11,7 @@ from skyslice.scene.notices import Paper
 from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
 from skyslice.scene.trajectories.heights import Atmospheres, Share
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.growing import Piece
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
 

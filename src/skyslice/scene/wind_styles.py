@@ -3,8 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import as_color

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from skyslice import geodesy, standard_atmosphere
-from skyslice.arrays import as_number
+from skyslice.base import geodesy, standard_atmosphere
+from skyslice.base.arrays import as_number
+from skyslice.base.geodesy import METRES_PER_DEGREE
+from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
-from skyslice.geodesy import METRES_PER_DEGREE
-from skyslice.projection import Projection
 from skyslice.scene import projected
 from skyslice.scene.layer import Footprint
 from skyslice.scene.layouts import (

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numba
 import numpy as np
 
-from skyslice import geodesy, times
-from skyslice.arrays import Booleans, Floats
-from skyslice.compiled import kernel
+from skyslice.base import geodesy, times
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.compiled import kernel
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
 

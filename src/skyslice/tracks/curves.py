@@ -5,8 +5,8 @@ A *place* on tracks is the index of a point, plus the fraction of the way to the
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base import geodesy
+from skyslice.base.arrays import Booleans, Floats, Integers
 
 _ORBIT_STEP = np.radians(0.25)  # of turning between the points of an orbit
 _MOST_STEPS = 4096  # between two points

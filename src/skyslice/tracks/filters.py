@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Booleans, Floats, Integers, as_floats, as_number
-from skyslice.compiled import kernel
-from skyslice.errors import ArgumentError
+from skyslice.base import times
+from skyslice.base.arrays import Booleans, Floats, Integers, as_floats, as_number
+from skyslice.base.compiled import kernel
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.grid import as_region
 from skyslice.tracks.sampling import pressure_of
 from skyslice.tracks.tracks import Tracks

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import erfa
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.tracks import leap_seconds
 from skyslice.tracks.leap_seconds import Dates
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from skyslice import forks
-from skyslice.arrays import Integers
-from skyslice.errors import ArgumentError
-from skyslice.times import as_seconds
+from skyslice.base import forks
+from skyslice.base.arrays import Integers
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import as_seconds
 from skyslice.tracks.tracks import Tracks, concatenate
 
 

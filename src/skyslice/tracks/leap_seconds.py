@@ -13,7 +13,7 @@ import erfa
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base.arrays import Booleans, Floats, Integers
 
 Dates = NDArray[np.datetime64]
 

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyslice import geodesy, standard_atmosphere, times
-from skyslice.arrays import Booleans, Floats, as_floats, as_number
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy, standard_atmosphere, times
+from skyslice.base.arrays import Booleans, Floats, as_floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.fields.wind import Wind
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
 from skyslice.tracks.waypoints import MOST_WAYPOINTS, labels_of, moves_in
-from skyslice.units import FLIGHT_LEVEL
 
 if TYPE_CHECKING:
     import pandas as pd

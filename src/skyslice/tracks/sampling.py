@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import standard_atmosphere, times
-from skyslice.arrays import Floats, Integers
-from skyslice.errors import ArgumentError, SkysliceError
+from skyslice.base import standard_atmosphere, times
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.base.geodesy import EARTH_RADIUS
+from skyslice.base.recipes import ingredients
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.ensembles import Statistic
@@ -17,9 +19,7 @@ from skyslice.fields.grid import Stencil, stencil_at, whole
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.volume import floor_of
-from skyslice.geodesy import EARTH_RADIUS
-from skyslice.pipeline import requests
-from skyslice.recipes import ingredients
+from skyslice.tasks import requests
 from skyslice.tracks.tracks import GROUND, POSITION_UNITS, PRESSURE_ALTITUDE, Tracks
 
 _AT_ONCE = 1_000_000  # points

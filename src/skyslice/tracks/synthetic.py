@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice.arrays import Floats, as_number
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.geodesy import METRES_PER_DEGREE, wrap_longitude
+from skyslice.base.recipes import recorded
 from skyslice.fields import synthetic
-from skyslice.geodesy import METRES_PER_DEGREE, wrap_longitude
-from skyslice.recipes import recorded
 from skyslice.tracks.tracks import Tracks
 
 _START_HOUR, _HOURS = 12, 42

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skyslice.arrays import Booleans, Floats, Integers, as_floats
-from skyslice.errors import ArgumentError, OutOfRangeError, unknown_name
+from skyslice.base.arrays import Booleans, Floats, Integers, as_floats
+from skyslice.base.errors import ArgumentError, OutOfRangeError, unknown_name
+from skyslice.base.times import as_dates, as_seconds
+from skyslice.base.units import is_difference, is_quantity, spelling_of
 from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
-from skyslice.times import as_dates, as_seconds
-from skyslice.units import is_difference, is_quantity, spelling_of
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from skyslice.app.hosts import canvases
 from skyslice.app.viewer import Viewer
-from skyslice.errors import GraphicsError
+from skyslice.base.errors import GraphicsError
 
 
 def widget_for(viewer: Viewer, parent: Any) -> Any:

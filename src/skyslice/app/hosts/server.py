@@ -13,7 +13,7 @@ import uvicorn
 
 from skyslice.app.hosts.stream import CLIENT, LONGEST_MESSAGE, Stream
 from skyslice.app.viewer import Viewer
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 
 Message = dict[str, Any]
 Send = Callable[[Message], Awaitable[None]]

@@ -7,8 +7,8 @@ from typing import Any
 from skyslice.app.hosts import canvases
 from skyslice.app.hosts.display import has_display
 from skyslice.app.viewer import Viewer
-from skyslice.errors import GraphicsError
-from skyslice.interrupts import uninterrupted
+from skyslice.base.errors import GraphicsError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.render import gpu
 
 

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from skyslice.app.folders import Folders
 from skyslice.app.widgets import Widgets, plain
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 
 
 class Browser:

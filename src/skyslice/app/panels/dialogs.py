@@ -15,7 +15,7 @@ from skyslice.app.jobs import Job
 from skyslice.app.panels.browser import Browser
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark, setter
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.io.writing import check_writable
 from skyslice.presets.request import Request
 from skyslice.saving.outputs import files_shown_in

@@ -7,14 +7,14 @@ from typing import Any
 
 from skyslice.app.session import Session
 from skyslice.app.widgets import Setter, Widgets
-from skyslice.errors import SkysliceError, UnknownNameError
+from skyslice.base.errors import SkysliceError, UnknownNameError
+from skyslice.base.recipes import ingredients
+from skyslice.base.units import tidy
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.recipes import ingredients
 from skyslice.scene.sections import Section, VerticalSection
 from skyslice.scene.text import typeset_units
-from skyslice.units import tidy
 
 _OTHER_UNITS = {
     "K": ("K", "°C"),

@@ -12,7 +12,7 @@ from skyslice.app.jobs import Job, Steps, in_background
 from skyslice.app.panels import routes
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, remark, setter
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.presets.request import Request
 from skyslice.presets.selecting import selected

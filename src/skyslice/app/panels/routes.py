@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice import times
 from skyslice.app import waypoints
 from skyslice.app.panels import fields
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark
-from skyslice.arrays import Floats
-from skyslice.errors import SkysliceError
+from skyslice.base import times
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import SkysliceError
 from skyslice.fields.wind import Wind
 from skyslice.io.tracks.saving import save_tracks
 from skyslice.scene.sections import VerticalSection

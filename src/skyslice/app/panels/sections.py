@@ -11,7 +11,7 @@ from skyslice.app import handles
 from skyslice.app.panels import ensembles, fields, paths
 from skyslice.app.session import Session
 from skyslice.app.widgets import Setter, Widgets, setter
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
 from skyslice.scene.section_styles import Contours, Fill

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from skyslice import times
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
+from skyslice.base import times
 from skyslice.scene.sections import Section
 from skyslice.scene.timeline import timeline_of
 

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from skyslice.app import handles
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.sections import HorizontalSection, Section
 from skyslice.scene.worlds import Globe, Map, Space
 

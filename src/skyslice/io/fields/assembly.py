@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.io.fields.former_names import former_names

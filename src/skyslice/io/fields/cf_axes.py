@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import as_time
+from skyslice.base.units import seconds_in
 from skyslice.io import time_units
 from skyslice.io.fields.pieces import Moment, Unusable
 from skyslice.io.missing_data import MissingData
-from skyslice.times import as_time
-from skyslice.units import seconds_in
 
 MEMBER_NAMES = (
     "number",

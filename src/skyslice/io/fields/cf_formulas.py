@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats, Integers
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.units import pascals_in
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import Unusable, Vertical
-from skyslice.units import pascals_in
 
 LN_PRESSURE = "atmosphere_ln_pressure_coordinate"
 SIGMA = "atmosphere_sigma_coordinate"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from skyslice import geodesy
+from skyslice.base import geodesy
 from skyslice.io.fields import cf_mappings, placements
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.cf_positions import (

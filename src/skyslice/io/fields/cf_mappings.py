@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.projection import Projection
+from skyslice.base.units import metres_in
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import Unusable
 from skyslice.io.missing_data import numbers_of
-from skyslice.projection import Projection
-from skyslice.units import metres_in
 
 if TYPE_CHECKING:
     from pyproj.crs import Ellipsoid

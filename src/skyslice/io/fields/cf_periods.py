@@ -7,10 +7,10 @@ from functools import cache
 
 import xarray as xr
 
+from skyslice.base.times import as_time, seconds_between
 from skyslice.fields.periods import Period
 from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, own_coordinates
 from skyslice.io.fields.pieces import Unusable
-from skyslice.times import as_time, seconds_between
 
 # As in "area: time: mean where land" or "time: maximum within days"
 _METHOD = re.compile(r"((?:\w+:\s*)+)(\w+)")

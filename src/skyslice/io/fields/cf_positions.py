@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from skyslice.base.units import metres_in
 from skyslice.io.fields import cf_mappings
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.units import metres_in
 
 _GEOGRAPHIC = {
     "longitude": (r"degrees?[_ ]?e(ast)?", "lon longitude lons long xlong xlong_m nav_lon"),

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 
 import xarray as xr
 
+from skyslice.base.units import tidy
 from skyslice.io.fields.cf_axes import MEMBER_NAMES, attribute
 from skyslice.io.fields.cf_periods import process_along
 from skyslice.io.fields.pieces import Trait, Weight
-from skyslice.units import tidy
 
 # Other single coordinates, such as a month's number, may change from file to file of one series.
 _TELLING = re.compile(r"height|depth|threshold|percentile|quantile|wavelength")

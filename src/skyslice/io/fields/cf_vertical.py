@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from skyslice.base.units import metres_in, pascals_in, tidy
 from skyslice.fields import l137
 from skyslice.io.fields import cf_formulas
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.cf_formulas import values_of
 from skyslice.io.fields.pieces import Unusable, Vertical
-from skyslice.units import metres_in, pascals_in, tidy
 
 _STANDARD_LEVELS = [1, 2, 3, 5, 7, 10, 20, 30, 70, *range(50, 1001, 25)]  # hPa
 _WITHOUT_PRESSURES = {cf_formulas.HYBRID_HEIGHT, cf_formulas.SLEVE, cf_formulas.DEPTH}

@@ -2,9 +2,9 @@
 
 import xarray as xr
 
+from skyslice.base.units import tidy
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.missing_data import MissingData
-from skyslice.units import tidy
 
 _LARGEST = 1e30
 # Chemistry has real numbers of these sizes, so only the very values count.

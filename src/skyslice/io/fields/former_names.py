@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from skyslice.errors import FileError
+from skyslice.base.errors import FileError
 from skyslice.io.fields.groups import (
     FEWEST_LEVELS,
     Group,

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.base.units import tidy
 from skyslice.fields.grid import Grid, LonLatGrid, Window
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import SURFACE, Piece, Trait, Vertical, Weight, Words
-from skyslice.units import tidy
 
 _DEVIATIONS = {"es": "spread", "ea": "analysis error", "ef": "forecast error", "4i": "increment"}
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Grid, LonLatGrid, Window, coincide
 from skyslice.io.fields.pieces import Piece, Trait, Weight
 

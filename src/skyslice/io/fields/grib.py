@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
-from skyslice.errors import SkysliceError
+from skyslice.base.errors import SkysliceError
+from skyslice.base.progress import progress
 from skyslice.io.fields import grib_frames, grib_traits
 from skyslice.io.fields.grib_data import StoredMessage
 from skyslice.io.fields.grib_frames import Frame, Wreck
@@ -30,7 +31,6 @@ from skyslice.io.fields.pieces import (
     Words,
 )
 from skyslice.io.files import InputFile
-from skyslice.progress import progress
 
 _log = logging.getLogger("skyslice")
 _UNNAMED = "message"  # stands for the variable of one whose header cannot be read

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.io.fields.grib_frames import Frame
 from skyslice.io.fields.grib_grids import Layout

@@ -6,14 +6,14 @@ from typing import Any
 import eccodes
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.projection import Projection
 from skyslice.fields.grid import Window
 from skyslice.io.fields import placements
 from skyslice.io.fields.grib_messages import Message
 from skyslice.io.fields.pieces import Unusable
 from skyslice.io.fields.placements import MOST_POINTS_AN_AXIS, Placement
-from skyslice.projection import Projection
 
 _EDITION_1 = {
     0: "regular_ll",

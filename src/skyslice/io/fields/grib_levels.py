@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.vertical import HIGHEST_PRESSURE, STANDARD_SURFACE
 from skyslice.io.fields.grib_keys import Keys, signed, unscaled
 from skyslice.io.fields.grib_messages import Message

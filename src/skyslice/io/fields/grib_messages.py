@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import eccodes
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.io.fields.pieces import Damaged
 
 _library = threading.RLock()  # ecCodes need not have been built for threads

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice.arrays import Integers
+from skyslice.base.arrays import Integers
 
 _WIDEST = 32  # bits in a packed number
 

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from skyslice.base.units import tidy
 from skyslice.io.fields import grib_mrms
 from skyslice.io.fields.grib_keys import Keys
 from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.grib_statistics import Statistic, statistics_of
 from skyslice.io.fields.pieces import Role, Trait, Words, names_a_difference
-from skyslice.units import tidy
 
 NUMBERS = {  # the keys that number a parameter, by edition
     1: ("table2Version", "indicatorOfParameter"),

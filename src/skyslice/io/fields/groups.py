@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
+from skyslice.base.units import tidy
 from skyslice.io.fields import half_levels
 from skyslice.io.fields.pieces import SURFACE, Moment, Piece, Unusable, Vertical
-from skyslice.units import tidy
 
 Group: TypeAlias = list[Piece]
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.io.fields.joined import Case, JoinedSource
 from skyslice.io.fields.pieces import Piece

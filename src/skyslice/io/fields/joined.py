@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skyslice import times
-from skyslice.arrays import Floats, Integers
-from skyslice.errors import FileError
+from skyslice.base import times
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.errors import FileError
+from skyslice.base.progress import progress
+from skyslice.base.times import Time
 from skyslice.fields.grid import Window
 from skyslice.fields.periods import Period
 from skyslice.fields.source import Source
@@ -19,9 +21,7 @@ from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields import pressures, repeats
 from skyslice.io.fields.pieces import Damaged, Piece, Unusable
-from skyslice.pipeline import requests
-from skyslice.progress import progress
-from skyslice.times import Time
+from skyslice.tasks import requests
 
 _log = logging.getLogger("skyslice")
 

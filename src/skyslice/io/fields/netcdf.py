@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
+from skyslice.base.units import is_difference, pascals_in, tidy
 from skyslice.fields.grid import Window
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
 from skyslice.io.fields import repeats, tiles, wrf
@@ -36,7 +37,6 @@ from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.time_units import is_time_unit
-from skyslice.units import is_difference, pascals_in, tidy
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, as_floats
-from skyslice.errors import ArgumentError, FileError
+from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.errors import ArgumentError, FileError
+from skyslice.base.interrupts import interruptible
+from skyslice.base.progress import progress
+from skyslice.base.recipes import stamped
 from skyslice.fields import l137
 from skyslice.fields.collection import Fields
-from skyslice.interrupts import interruptible
 from skyslice.io.fields.assembly import assemble
 from skyslice.io.fields.pieces import Inventory
 from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
-from skyslice.progress import progress
-from skyslice.recipes import stamped
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import whole
 from skyslice.fields.periods import duration_in_words
 from skyslice.io.fields import repeats

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
+from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
 from skyslice.io.files import InputFile
-from skyslice.times import Time
 
 if TYPE_CHECKING:
     from skyslice.io.fields.grib import Catalogue

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats, Integers
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.projection import Projection
 from skyslice.fields.curved_grids import CurvilinearGrid, ProjectedGrid
 from skyslice.fields.grid import Grid, LonLatGrid, Window
 from skyslice.io.fields.pieces import Unusable
-from skyslice.projection import Projection
 
 MOST_POINTS_AN_AXIS = 200_000
 UNSTRUCTURED = "its grid is unstructured; regrid it to rows and columns first"

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
+from skyslice.base.units import pascals_in
 from skyslice.fields.vertical import HIGHEST_PRESSURE, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields.pieces import Unusable
-from skyslice.units import pascals_in
 
 _PLAUSIBLE_SURFACE = (20_000, 120_000)  # Pa
 _FILL_VALUE = 1e15  # and beyond

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from skyslice.arrays import Floats
-from skyslice.errors import FileError
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
 from skyslice.io.fields.pieces import Piece
 
 _ROUNDING = 1e-5  # what a conversion of 16-bit values to floats may leave: 0.003 K, or 1 Pa

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Grid, LonLatGrid, Window, stencil_at
 from skyslice.fields.quantities import OMEGA, Quantity, U, V, sureness
 from skyslice.fields.volume import on_level

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Window
 from skyslice.io.fields import cf_formulas, pressures
 from skyslice.io.fields.cf_axes import attribute

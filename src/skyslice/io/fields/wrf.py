@@ -5,14 +5,14 @@ from collections.abc import Hashable
 import numpy as np
 import xarray as xr
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.units import pascals_in
 from skyslice.fields.curved_grids import CurvilinearGrid
 from skyslice.fields.grid import whole
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.cf_grids import Horizontal
 from skyslice.io.missing_data import numbers_of
-from skyslice.units import pascals_in
 
 _LEVELS = "num_metgrid_levels"
 _LAMBERT, _POLAR, _MERCATOR = 1, 2, 3  # of MAP_PROJ

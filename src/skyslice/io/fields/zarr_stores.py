@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xarray as xr
 
-from skyslice.errors import FileError, SkysliceError, install_command
+from skyslice.base.errors import FileError, SkysliceError, install_command
 from skyslice.io.files import InputFile
 from skyslice.io.netcdf_decoding import decode
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import positions
 from skyslice.io.tracks.columns import Column

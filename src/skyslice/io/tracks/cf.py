@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from skyslice import units
-from skyslice.arrays import Integers
+from skyslice.base import units
+from skyslice.base.arrays import Integers
 from skyslice.io.tracks import (
     cf_layouts,
     cf_roles,

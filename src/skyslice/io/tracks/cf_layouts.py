@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.io.tracks import cf_roles, faults
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.cf_roles import POINT, PROFILE, SERIES, SERIES_OF_PROFILES, Coordinates

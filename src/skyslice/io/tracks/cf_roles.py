@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import xarray as xr
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import positions
 from skyslice.io.tracks.columns import Column

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.io.netcdf_files import library_lock
 from skyslice.io.tracks.cf_roles import DIFFERENCE, OWN_KIND, OWN_NAME, OWN_UNITS, TRACK_NAMES
 from skyslice.io.tracks.columns import free_name

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
 
 Item = TypeVar("Item")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice import spelled_dates
-from skyslice.arrays import Booleans, Floats
+from skyslice.base import spelled_dates
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.io.tracks.faults import Fault, quoted, require
 
 Dates = NDArray[np.datetime64]

@@ -16,9 +16,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from skyslice.base.progress import progress
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault, on_line
-from skyslice.progress import progress
 
 _SEPARATORS = ",;\t| "
 _MOST_TITLE_LINES = 200

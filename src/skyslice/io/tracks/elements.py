@@ -15,11 +15,11 @@ import numpy as np
 from sgp4.alpha5 import from_alpha5
 from sgp4.api import WGS72, Satrec
 
-from skyslice.arrays import Floats, Integers
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.progress import progress
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.options import Options
-from skyslice.progress import progress
 from skyslice.tracks.tracks import Tracks, as_names
 
 _MINUTE, _DAY = 60_000_000, 86_400_000_000  # µs

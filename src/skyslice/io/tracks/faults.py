@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Integers
-from skyslice.errors import FileError
+from skyslice.base.arrays import Booleans, Integers
+from skyslice.base.errors import FileError
 
 MOST_TEXT_BYTES = 4 * 10**9
 MOST_TREE_BYTES = 5 * 10**8  # of XML or JSON, which take ten times their size in memory

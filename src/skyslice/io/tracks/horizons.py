@@ -10,14 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import Floats
+from skyslice.base import units
+from skyslice.base.arrays import Floats
+from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults, positions
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
-from skyslice.progress import progress
 from skyslice.tracks import frames, leap_seconds
 from skyslice.tracks.tracks import Tracks, as_names, concatenate
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import Floats, Integers
+from skyslice.base import units
+from skyslice.base.arrays import Floats, Integers
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults, positions
 from skyslice.io.tracks.columns import Column, labelled, words_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from skyslice.arrays import Integers
+from skyslice.base.arrays import Integers
 from skyslice.io.tracks import cells, track_starts
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.dates import Dates

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from skyslice import units
-from skyslice.errors import ArgumentError
+from skyslice.base import units
+from skyslice.base.errors import ArgumentError
 from skyslice.io.tracks import faults, netcdf, positions, sheets, table_zones, tables
 from skyslice.io.tracks.columns import Column, labelled
 from skyslice.io.tracks.options import Options

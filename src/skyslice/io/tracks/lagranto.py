@@ -12,7 +12,7 @@ from typing import TextIO
 
 import numpy as np
 
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults, positions
 from skyslice.io.tracks.columns import free_name

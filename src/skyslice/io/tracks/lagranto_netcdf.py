@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from skyslice import geodesy, units
-from skyslice.arrays import Floats
+from skyslice.base import geodesy, units
+from skyslice.base.arrays import Floats
 from skyslice.io.tracks import faults, lagranto
 from skyslice.io.tracks.columns import free_name
 from skyslice.io.tracks.faults import Fault

@@ -6,8 +6,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from skyslice.errors import ArgumentError
-from skyslice.geodesy import wrap_longitude
+from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import wrap_longitude
+from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults, positions
 from skyslice.io.tracks.faults import on_line, quoted
@@ -15,7 +16,6 @@ from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of
 from skyslice.tracks.routes import flight_levels_of
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
-from skyslice.units import FLIGHT_LEVEL
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

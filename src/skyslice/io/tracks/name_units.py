@@ -6,7 +6,7 @@ h of vel_h is horizontal.
 
 import re
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.io.tracks.columns import words_of
 
 _PLAIN = {  # in lower case

@@ -7,7 +7,7 @@ import cftime
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.io import time_units
 from skyslice.io.missing_data import MissingData
 from skyslice.io.tracks.faults import Fault, quoted

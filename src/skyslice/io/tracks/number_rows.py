@@ -11,10 +11,10 @@ from typing import TextIO
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.faults import check_size, on_line, quoted
-from skyslice.progress import progress
 
 _BLOCK = 2**19  # characters
 _SMALL_FILE = 2**23  # bytes that are read line by line sooner than the scanner is loaded

@@ -7,7 +7,7 @@ counts references at each call that takes an array, which costs more than the sc
 
 import numpy as np
 
-from skyslice.compiled import kernel
+from skyslice.base.compiled import kernel
 
 _POWERS = tuple(float(10**power) for power in range(23))
 _NEWLINE, _SPACE, _TAB, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _SMALL_E = b"\n \t+-.09e"

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base import units
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.oem_interpolation import Method, state_at_zero
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
-from skyslice.progress import progress
 from skyslice.tracks import frames, leap_seconds
 from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.tracks import curves
 
 _HIGHEST_DEGREE = 25  # beyond which rounding errors grow

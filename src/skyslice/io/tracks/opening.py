@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyslice.errors import FileError
-from skyslice.interrupts import interruptible
+from skyslice.base.errors import FileError
+from skyslice.base.interrupts import interruptible
+from skyslice.base.recipes import recipe_of, stamped
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
-from skyslice.recipes import recipe_of, stamped
 from skyslice.tracks.tracks import Tracks, concatenate
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError
-from skyslice.times import as_dates
+from skyslice.base import units
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import as_dates
 
 _height_units: ContextVar[set[float]] = ContextVar("height units")
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from skyslice.errors import install_command
+from skyslice.base.errors import install_command
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults, in_memory
 from skyslice.io.tracks.faults import Fault

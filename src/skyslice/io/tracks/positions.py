@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from skyslice import units
-from skyslice.arrays import Floats, Integers
+from skyslice.base import units
+from skyslice.base.arrays import Floats, Integers
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import name_units, pressure_units

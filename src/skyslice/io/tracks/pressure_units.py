@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from skyslice import standard_atmosphere, units
-from skyslice.arrays import Floats
+from skyslice.base import standard_atmosphere, units
+from skyslice.base.arrays import Floats
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.columns import Column

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from skyslice.base.units import metres_in
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks import name_units
 from skyslice.io.tracks.columns import UNSTATED, Column
 from skyslice.io.tracks.dates import Dates
-from skyslice.units import metres_in
 
 FLIGHTRADAR = {"position", "callsign", "altitude"}  # its export of one flight
 AGES = ("hourinc", "houralong")  # the hours along a trajectory, in openair's and splitr's tables

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Booleans, Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.io.missing_data import numbers_of
 from skyslice.io.tracks.netcdf_values import attribute, is_numeric, numbers_in
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice import geodesy
-from skyslice.arrays import Booleans, Floats, Integers
+from skyslice.base import geodesy
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.tracks.tracks import POSITION_UNITS, WAYPOINT, Tracks, as_names
 
 _SAMPLE = 2000  # rows that show whether a table is worth a closer look

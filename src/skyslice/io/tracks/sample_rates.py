@@ -11,7 +11,7 @@ from collections.abc import Hashable
 import numpy as np
 import xarray as xr
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 from skyslice.io.tracks import columns as named
 from skyslice.io.tracks.columns import Column
 

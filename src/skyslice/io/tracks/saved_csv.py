@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from skyslice.base.progress import progress
 from skyslice.io.tracks import cells, dates, delimited, faults, positions, sheets, table_times
 from skyslice.io.tracks.columns import Column, labelled
 from skyslice.io.tracks.options import Options
-from skyslice.progress import progress
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks, as_names
 
 _OWN_COLUMNS = ("track", "point", "track_name")

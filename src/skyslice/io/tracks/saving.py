@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from skyslice.errors import ArgumentError
-from skyslice.interrupts import interruptible, uninterrupted
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import interruptible, uninterrupted
 from skyslice.io.files import PathLike
 from skyslice.io.tracks import cf_writing, mss, saved_csv
 from skyslice.io.tracks.faults import quoted

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice import units
+from skyslice.base import units
 from skyslice.io.tracks import cells, delimited, faults, positions, tables
 from skyslice.io.tracks.columns import Column
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice import units
-from skyslice.arrays import Floats
+from skyslice.base import units
+from skyslice.base.arrays import Floats
+from skyslice.base.spelled_dates import is_clock
 from skyslice.io import time_units
 from skyslice.io.tracks import cells, dates, positions, table_zones
 from skyslice.io.tracks.columns import Column, best, words_of
@@ -16,7 +17,6 @@ from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.producers import AGES
-from skyslice.spelled_dates import is_clock
 from skyslice.tracks.tracks import Tracks
 
 _KEYS = (

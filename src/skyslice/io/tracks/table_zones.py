@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from skyslice import spelled_dates
+from skyslice.base import spelled_dates
 from skyslice.io import time_units
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.dates import Dates

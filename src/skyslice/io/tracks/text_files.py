@@ -3,10 +3,10 @@
 from typing import NamedTuple, TextIO
 from xml.parsers import expat
 
+from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault, on_line
-from skyslice.progress import progress
 
 
 class Element(NamedTuple):

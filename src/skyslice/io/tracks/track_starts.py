@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from skyslice.arrays import Integers
+from skyslice.base.arrays import Integers
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.producers import AGES

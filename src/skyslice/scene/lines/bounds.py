@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import kernel, lean_kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import kernel, lean_kernel
 
 LEVELS = 12
 BLOCK = 2**LEVELS

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skyslice import forks
-from skyslice import times as clock
-from skyslice.arrays import Floats, as_floats, as_number
-from skyslice.errors import ArgumentError, OutOfRangeError
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline import cores
+from skyslice.base import forks
+from skyslice.base import times as clock
+from skyslice.base.arrays import Floats, as_floats, as_number
+from skyslice.base.errors import ArgumentError, OutOfRangeError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.camera import FARTHEST
 from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
 from skyslice.scene.layer import Layer
 from skyslice.scene.lines.styles import Highlight, Trail, as_dashes, as_marker
 from skyslice.scene.settings import Setting, flag, instance_of, number, one_of, optional
+from skyslice.tasks import cores
 
 if TYPE_CHECKING:
     from skyslice.scene.lines.storage import Storage

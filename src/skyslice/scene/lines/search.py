@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import kernel
 from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap
 from skyslice.scene.lines.selection import Sight, in_sight, seen
 from skyslice.scene.lines.storage import Page

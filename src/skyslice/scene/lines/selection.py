@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import lean_kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import lean_kernel
 from skyslice.scene.camera import View
 from skyslice.scene.lines.bounds import (
     CHUNK_LEVELS,

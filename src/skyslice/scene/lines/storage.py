@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.arrays import Floats
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline import cores
+from skyslice.base.arrays import Floats
+from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.lines import bounds
+from skyslice.tasks import cores
 from skyslice.tracks import curves
 
 SMALLEST_CHUNK, LARGEST_CHUNK = 64, 65_536

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.colors import as_color, to_bytes
 from skyslice.scene.settings import one_of, set_fields
 

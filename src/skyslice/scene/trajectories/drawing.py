@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.errors import ArgumentError
-from skyslice.pipeline.memo import Memo
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.colors import ColorScale, Theme, continuous_scale, widened
 from skyslice.scene.labels import Labels
 from skyslice.scene.layouts import Layout
@@ -22,6 +21,7 @@ from skyslice.scene.section_styles import Display, display_of_variable
 from skyslice.scene.trajectories import placing
 from skyslice.scene.trajectories.heights import Atmospheres, PlacedPieces
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks.memo import Memo
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, SEA_LEVEL, WAYPOINT

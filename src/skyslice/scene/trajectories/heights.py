@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from skyslice import standard_atmosphere, times
-from skyslice.arrays import Booleans, Floats
-from skyslice.errors import SkysliceError
+from skyslice.base import standard_atmosphere, times
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.errors import SkysliceError
+from skyslice.base.recipes import ingredients
+from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.pipeline.memo import Memo
-from skyslice.recipes import ingredients
-from skyslice.times import Time
+from skyslice.tasks.memo import Memo
 from skyslice.tracks.growing import GrowingTracks
 from skyslice.tracks.sampling import pinned_like, through_geopotential
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, Tracks

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skyslice.arrays import as_floats
-from skyslice.errors import ArgumentError, unknown_name
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline.requests import Request
+from skyslice.base.arrays import as_floats
+from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.colors import Color, ColorScale, as_color, as_palette
 from skyslice.scene.layer import Footprint
 from skyslice.scene.lines.chain import LineStyled
 from skyslice.scene.lines.styles import Highlight, Marker, Trail, as_marker
 from skyslice.scene.settings import Setting, flag, instance_of, number, one_of, optional
 from skyslice.scene.trajectories.reach import Reach
+from skyslice.tasks.requests import Request
 from skyslice.tracks.growing import GrowingTracks, Piece
 from skyslice.tracks.tracks import Tracks, check_alike
 

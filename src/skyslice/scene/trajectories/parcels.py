@@ -5,10 +5,10 @@ import weakref
 from functools import partial
 from typing import Any
 
-from skyslice.errors import RequestError
-from skyslice.interrupts import uninterrupted
-from skyslice.pipeline import requests
+from skyslice.base.errors import RequestError
+from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.tasks import requests
 from skyslice.tracks.parcels.computing import Run
 from skyslice.tracks.tracks import Tracks
 

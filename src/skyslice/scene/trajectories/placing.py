@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skyslice import geodesy, times
-from skyslice.arrays import Booleans, Floats
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy, times
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout
 from skyslice.scene.polylines import along, places_shown
 from skyslice.tracks import curves, frames, leap_seconds

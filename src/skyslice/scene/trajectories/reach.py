@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from skyslice import standard_atmosphere
+from skyslice.base import standard_atmosphere
+from skyslice.base.geodesy import wrap_longitude
 from skyslice.fields.grid import Region
-from skyslice.geodesy import wrap_longitude
 from skyslice.scene.layer import Footprint
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks

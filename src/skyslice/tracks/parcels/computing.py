@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import forks, geodesy, times
-from skyslice.arrays import Floats, as_number
-from skyslice.errors import ArgumentError
+from skyslice.base import forks, geodesy, times
+from skyslice.base.arrays import Floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import check, result_of, uninterrupted
+from skyslice.base.progress import progress
 from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
 from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind, omega_words
-from skyslice.interrupts import check, result_of, uninterrupted
-from skyslice.pipeline import cluster
-from skyslice.progress import progress
+from skyslice.tasks import cluster
 from skyslice.tracks.parcels import seeds as seeding
 from skyslice.tracks.parcels import stepping
 from skyslice.tracks.parcels.flow import Flow

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice import times
+from skyslice.base import times
 from skyslice.tracks.tracks import ENDING, Tracks
 
 _CAUSES = {  # and the mend of each

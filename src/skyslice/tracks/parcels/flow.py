@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import from_seconds
 from skyslice.fields import between_times
 from skyslice.fields.field import MOST_BYTES
 from skyslice.fields.grid import LonLatGrid, coincide, whole
 from skyslice.fields.metrics import heading
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.wind import Wind
-from skyslice.pipeline import requests
-from skyslice.times import from_seconds
+from skyslice.tasks import requests
 from skyslice.tracks.parcels.stepping import Air, Domain, interleave
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from skyslice import geodesy
-from skyslice.arrays import as_number
-from skyslice.errors import ArgumentError
+from skyslice.base import geodesy
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import as_places
 from skyslice.fields.grid import as_region
 from skyslice.fields.vertical import as_pressures

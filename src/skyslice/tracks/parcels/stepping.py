@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from skyslice.arrays import Floats, Integers
-from skyslice.compiled import kernel, lean_kernel
+from skyslice.base.arrays import Floats, Integers
+from skyslice.base.compiled import kernel, lean_kernel
+from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.fields.vertical import ON_LEVEL
-from skyslice.geodesy import EARTH_RADIUS
 
 MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
 

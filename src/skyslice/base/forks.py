@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Callable
 from functools import cached_property
 
-from skyslice.errors import RequestError
+from skyslice.base.errors import RequestError
 
 USE_SPAWN = 'Start processes with multiprocessing.get_context("spawn").'
 

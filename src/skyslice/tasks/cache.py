@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from skyslice.interrupts import uninterrupted
+from skyslice.base.interrupts import uninterrupted
 
 
 class Sized(Protocol):

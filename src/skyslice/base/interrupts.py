@@ -23,7 +23,7 @@ from functools import partial, wraps
 from types import FrameType
 from typing import TYPE_CHECKING, ParamSpec, TypeAlias, TypeVar
 
-from skyslice import forks
+from skyslice.base import forks
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

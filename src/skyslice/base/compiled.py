@@ -10,7 +10,7 @@ from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
-from skyslice.interrupts import uninterrupted
+from skyslice.base.interrupts import uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 
 _GRAVITY_OVER_GAS_CONSTANT = 9.80665 / 287.05287  # K/m
 _LAYER_HEIGHTS = np.array([-2, 11, 20, 32, 47, 51, 71, 84.852]) * 1000

@@ -10,9 +10,9 @@ import cftime
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice import spelled_dates
-from skyslice.arrays import Floats, as_floats
-from skyslice.errors import ArgumentError
+from skyslice.base import spelled_dates
+from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.errors import ArgumentError
 
 Time: TypeAlias = np.datetime64 | cftime.datetime
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
-from skyslice import forks
-from skyslice.interrupts import uninterrupted
+from skyslice.base import forks
+from skyslice.base.interrupts import uninterrupted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

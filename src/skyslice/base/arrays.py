@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice import units
-from skyslice.errors import ArgumentError, NumberError
+from skyslice.base import units
+from skyslice.base.errors import ArgumentError, NumberError
 
 Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]  # places or vectors in a plane: x + iy

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, Self, SupportsIndex, TypeVar
 
-from skyslice.graphs import inputs_first
+from skyslice.base.graphs import inputs_first
 
 Made = TypeVar("Made")
 Maker = TypeVar("Maker", bound=Callable[..., Any])

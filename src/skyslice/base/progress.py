@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from skyslice import interrupts
+from skyslice.base import interrupts
 
 _PATIENCE = 0.7  # seconds before a bar appears
 _drawing = threading.Lock()

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.arrays import Floats
+from skyslice.base.arrays import Floats
 
 EARTH_RADIUS = 6_371_008.8  # the mean radius, m
 EQUATORIAL_RADIUS = 6_378_137.0

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice import geodesy
-from skyslice.arrays import Floats
-from skyslice.errors import ArgumentError
-from skyslice.geodesy import METRES_PER_DEGREE
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import METRES_PER_DEGREE
 
 _SHORT_STEP = 5.0  # m
 

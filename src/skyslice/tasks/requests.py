@@ -15,10 +15,10 @@ from enum import IntEnum
 from functools import partial
 from typing import Any, Generic
 
-from skyslice import forks
-from skyslice.errors import RequestError, SkysliceError
-from skyslice.interrupts import interruptible, uninterrupted
-from skyslice.pipeline.cache import Cache, Item
+from skyslice.base import forks
+from skyslice.base.errors import RequestError, SkysliceError
+from skyslice.base.interrupts import interruptible, uninterrupted
+from skyslice.tasks.cache import Cache, Item
 
 cache: Cache[Any] = Cache(budget=2 * 2**30)
 

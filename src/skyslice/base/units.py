@@ -9,7 +9,7 @@ import sys
 from functools import cache
 from typing import Any
 
-from skyslice.errors import ArgumentError
+from skyslice.base.errors import ArgumentError
 
 FLIGHT_LEVEL = 30.48  # m
 ASTRONOMICAL_UNIT = 149_597_870_700.0  # m

@@ -1,0 +1,1 @@
+"""What all the rest builds on: errors, units, times, geodesy and compiled kernels."""

@@ -1,0 +1,47 @@
+"""The columns of a vertical cut: points along a path."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats, Integers
+from skyslice.fields.grid import Region
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Points along a path. Longitude runs on without a jump, past ±180° if need be."""
+
+    lon: Floats
+    lat: Floats
+    distance: Floats  # m from the first waypoint
+    waypoints: Integers  # which points are the waypoints
+    seconds: Floats | None = None  # since 1970: when each is passed
+    sampled_at: Floats | None = None  # the time of each one's values, unless that is the scene's
+
+    @cached_property
+    def bearing(self) -> Floats:
+        """Of the path at each point, in radians east of north; at a waypoint, of the next leg."""
+        vectors = geodesy.direction(self.lon, self.lat)
+        steps = np.diff(vectors, axis=0)
+        ahead = np.vstack([steps, steps[-1:]])
+        east, north = (
+            geodesy.direction(self.lon + 90, 0),
+            geodesy.direction(self.lon, self.lat + 90),
+        )
+        return np.arctan2(np.sum(ahead * east, axis=1), np.sum(ahead * north, axis=1))
+
+    @cached_property
+    def corners(self) -> Integers:
+        """A few dozen of the points, which give the path's shape."""
+        even = np.linspace(0, len(self.lon) - 1, min(len(self.lon), 17)).round().astype(int)
+        waypoints = self.waypoints[:: len(self.waypoints) // 16 + 1]
+        return np.array(sorted({*even.tolist(), *waypoints.tolist()}))
+
+    @cached_property
+    def extent(self) -> Region:
+        west = float(self.lon.min())
+        east = min(float(self.lon.max()), west + 360)
+        return Region(west, east, float(self.lat.min()), float(self.lat.max()))
