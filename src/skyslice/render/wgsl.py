@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.render import wgsl_layout
+
 _BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(?:<([^>]*)>)? (\w+): (\w+)")
-_MEMBER = re.compile(r"^\s*(\w+): (?:vec(\d)([fui])|([fui])32),", re.MULTILINE)
+_INCLUDE = re.compile(r"^\s*#include (\S+)", re.MULTILINE)
 
 
 class Binding(NamedTuple):
@@ -58,15 +60,12 @@ def bindings(code: str) -> list[Binding]:
 
 @cache
 def struct_dtype(shader: str, name: str) -> np.dtype:
-    """Return the memory layout of a struct of 32-bit scalars and vectors."""
-    body = _text(shader).split(f"struct {name} {{")[1].split("}")[0]
-    names, formats, offsets, end, widest = [], [], [], 0, 4
-    for member, length, vector_kind, scalar_kind in _MEMBER.findall(body):
-        count = int(length or 1)
-        alignment = {1: 4, 2: 8}.get(count, 16)
-        names.append(member)
-        formats.append((f"<{vector_kind}4", count) if length else f"<{scalar_kind}4")
-        offsets.append(-(-end // alignment) * alignment)
-        end, widest = offsets[-1] + 4 * count, max(widest, alignment)
-    size = -(-end // widest) * widest
-    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
+    """Return the memory layout of a struct of a shader, or of a file that it includes.
+
+    The layout holds under all flags, so one that depends on an ``#if`` is refused.
+    `wgsl_layout` says how matrices and arrays are indexed.
+    """
+    files = [shader]
+    for file in files:  # which grows
+        files += [each for each in _INCLUDE.findall(_text(file)) if each not in files]
+    return wgsl_layout.struct_dtype("\n".join(map(_text, files)), name)
