@@ -22,10 +22,11 @@ from skyslice.fields.expressions import Expression
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Window, stencil_at, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
+from skyslice.fields.paths import Columns
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
-from skyslice.fields.volume import Volume, interpolate
+from skyslice.fields.volume import Volume, at_pressure
 from skyslice.tasks import cluster, requests
 from skyslice.tasks.remembering import remembered
 
@@ -101,10 +102,10 @@ class Statistic(Field):
         """Return a field with that one level."""
         return with_source(self, _at_pressure(self.source, pressure))
 
-    def along(self, columns: Any) -> Field:
-        """Return a field whose grid is one row, of a wall's columns."""
+    def along(self, columns: Columns, pressure: float | None = None) -> Field:
+        """Return a field whose grid is one row, of a path's columns: on every level, or at hPa."""
         passed = columns.sampled_at is not None and between_times.varies(self)
-        return with_source(self, (_as_passed if passed else _along)(self.source, columns))
+        return with_source(self, (_as_passed if passed else _along)(self.source, columns, pressure))
 
     def of_members(self) -> list[Field]:
         """Return the fields that it combines."""
@@ -208,24 +209,46 @@ def _at_pressure(source: _Combined, pressure: float) -> Source:
 
 
 @remembered(128)
-def _along(source: _Combined, columns: Any) -> Source:
+def _along(source: _Combined, columns: Columns, pressure: float | None) -> Source:
     work = partial(gathered, stencil_at(source.grid, columns.lon, columns.lat))
-    grid = Row((1, len(columns.lon)))
-    return Part(source, grid, source.levels, lambda time_index, *_: source.stack(work, time_index))
+    return _row_of(
+        source, columns, pressure, lambda time_index, *_: _row(source, work, pressure, time_index)
+    )
 
 
 @remembered(128)
-def _as_passed(source: _Combined, columns: Any) -> Source:
+def _as_passed(source: _Combined, columns: Columns, pressure: float | None) -> Source:
     """Members are blended in time too before they are combined. So each step has the result."""
+    assert columns.sampled_at is not None
     places = between_times.places_in_time(source.field, columns.sampled_at)
     places = np.nan_to_num(places, nan=np.fmin.reduce(places, initial=len(source.times) - 1))
     work = partial(_in_time, stencil_at(source.grid, columns.lon, columns.lat), places)
 
     def make(*_: Any) -> Volume:
-        combine = partial(source.stack, work, 0)
-        return requests.request((source, columns), "Combining members", combine).result()
+        combine = partial(_row, source, work, pressure, 0)
+        return requests.request((source, columns, pressure), "Combining members", combine).result()
 
-    return Part(source, Row((1, len(columns.lon))), source.levels, make)
+    return _row_of(source, columns, pressure, make)
+
+
+def _row_of(
+    source: _Combined, columns: Columns, pressure: float | None, make: Callable[..., Volume]
+) -> Source:
+    levels = source.levels if pressure is None else Levels.isobaric(np.array([100 * pressure]))
+    return Part(source, Row((1, len(columns.lon))), levels, make)
+
+
+def _row(
+    source: _Combined, work: Callable[..., Volume], pressure: float | None, time_index: int
+) -> Volume:
+    """Combine the rows that `work` makes of the members: on every level, or at one pressure."""
+    if pressure is None:
+        return source.stack(work, time_index)
+    members = (
+        at_pressure(row, source.field.levels, Window(0, 0, row.values.shape[2], 1), 100 * pressure)
+        for row in source.each(work, time_index)
+    )
+    return Volume(source.rule.combine(members).astype(np.float32)[None])
 
 
 def _in_time(stencil: Stencil, places: Floats, field: Field, step: Step) -> Volume:
@@ -274,16 +297,7 @@ def _in_window(window: Window, field: Field, step: Step) -> Volume:
 
 
 def _on_map(window: Window, pressure: float, field: Field, step: Step) -> Floats:
-    rows, columns = (
-        np.tile(axis.ravel(), (2, 1)) for axis in np.indices((window.rows, window.columns))
-    )
-    stencil = Stencil(columns, rows, *np.zeros((2, rows.shape[1])))
-    pascals = np.full(rows.shape[1], 100 * pressure)
     if field.nbytes(window) > WORTH_PARTING and (part := near(field.source, pressure)):
         field, step = with_source(field, part), step._replace(source=part)
-    volume = field.read(step, window)
-    return (
-        interpolate(volume, volume.levels or field.levels, stencil, pascals)
-        .reshape(window.rows, -1)
-        .astype(np.float32)
-    )
+    volume, all_of_it = field.read(step, window), window._replace(first_column=0, first_row=0)
+    return at_pressure(volume, volume.levels or field.levels, all_of_it, 100 * pressure)

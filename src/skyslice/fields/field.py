@@ -288,7 +288,7 @@ class Field(Recorded):
 
     def nbytes(self, window: Window) -> int:
         """Return the size of a block of one step."""
-        return 4 * window.columns * window.rows * (len(self.levels) * (1 + self.levels.free) + 1)
+        return self.source.nbytes(window)
 
     def request(self, step: Step, window: Window) -> requests.Request[Volume]:
         """Ask for a block of a step's numbers."""

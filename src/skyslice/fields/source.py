@@ -23,6 +23,7 @@ class Source(Owner):
     has_surface_pressure = False  # whether its volumes come with one
     mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
     depth = 0  # how many computations lie between it and the stored fields, at most
+    first_pressure: float | None = None  # hPa of the first level that was cut, once one has been
 
     @property
     def levels(self) -> Levels:
@@ -32,6 +33,10 @@ class Source(Owner):
     def left_out(self) -> list[str]:
         """Which of the levels in its files cannot be used, and why."""
         return []
+
+    def nbytes(self, window: Window) -> int:
+        """Return the size of a block of one step."""
+        return 4 * window.columns * window.rows * (len(self.levels) * (1 + self.levels.free) + 1)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         """Read a block of one volume. An index is 0 where there is no such axis."""

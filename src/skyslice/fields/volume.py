@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import Stencil
+from skyslice.fields.grid import Stencil, Window
 from skyslice.fields.vertical import ON_LEVEL, Levels
 
 _FEW = 20_000  # places
@@ -76,6 +76,17 @@ def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Float
         [np.nan, upper_value, lower_value, between],
         np.nan,
     )
+
+
+def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float) -> Floats:
+    """Return a window of a volume at one pressure, found in each column, in float32."""
+    rows, columns = (
+        np.tile(axis.ravel(), (2, 1)) for axis in np.indices((window.rows, window.columns))
+    )
+    columns = (window.first_column + columns) % volume.values.shape[2]
+    stencil = Stencil(columns, window.first_row + rows, *np.zeros((2, rows.shape[1])))
+    values = interpolate(volume, levels, stencil, np.full(rows.shape[1], pascals))
+    return values.reshape(window.rows, -1).astype(np.float32)
 
 
 def floor_of(volume: Volume, levels: Levels, stencil: Stencil) -> Floats:

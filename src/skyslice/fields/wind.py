@@ -17,6 +17,7 @@ from skyslice.fields.computed import Pointwise
 from skyslice.fields.field import Field, as_places
 from skyslice.fields.grid import LonLatGrid, coincide
 from skyslice.fields.omega import FROM_W, FROM_W_ALONE
+from skyslice.fields.paths import Columns
 
 _PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v)
 
@@ -146,6 +147,13 @@ class PathWind(Field):
     @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "PathWind":
         return self.wind.sel(time, member, run)._on_path(self.name, self.long_name, self.turn)
+
+    def weights(self, columns: Columns) -> Floats:
+        """Return the shares of u and of v, on (point, 2) in float32; NaN right by a pole."""
+        heading = columns.bearing - np.radians(self.turn)
+        weights = np.stack([np.sin(heading), np.cos(heading)], axis=1).astype(np.float32)
+        weights[poles.near_pole(self.grid, columns.lat, poles.SPOILT)] = np.nan
+        return weights
 
     def request(self, step: Any, window: Any) -> Any:
         raise ArgumentError(
