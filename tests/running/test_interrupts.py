@@ -35,6 +35,7 @@ def test_the_first_frame_can_be_interrupted(tmp_path):
     """Each attempt gets further with imports, the device and shaders, and is stopped in them."""
     code = """
         import interrupting, numpy as np, skyslice as ss
+        import skyslice.base.interrupts  # which cannot guard its own import
 
         def first_frame():
             return interrupting.weather()[0].snapshot(interrupting.SIZE)
