@@ -21,7 +21,7 @@ tests=(
     tests/render/test_ensembles.py::test_the_command_takes_a_scheduler
     tests/app/test_{cli,documents,notebook,pointer,saving,server}.py
     tests/app/test_window.py::test_orbit_pan_zoom_and_close
-    tests/running/test_kernel_cache.py
+    tests/running/test_{kernel_cache,private_parts}.py
 )
 [ $# = 0 ] || tests=("$@")
 "$python" -m pytest --quiet --disable-warnings -p no:cacheprovider --numprocesses "${JOBS:-2}" "${tests[@]}"

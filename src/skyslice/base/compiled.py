@@ -1,4 +1,13 @@
-"""Makes kernels: functions that numba compiles once, keeps on disk, and runs without the GIL."""
+"""Makes kernels: functions that numba compiles once, keeps on disk, and runs without the GIL.
+
+This is the one module that uses private parts of numba, which has no public way to do these:
+
+- Check the files of its cache, where it would crash on a damaged one or run stale code.
+- Load a kernel without the compiler: the first of a process takes 0.1 s and not 0.4.
+- Hold Ctrl-C back while it compiles, after which it would stay broken.
+- Leave out the counting of references: appending 2 million points takes 16 ms and not 21, and
+  choosing which to draw 0.37 ms and not 0.48.
+"""
 
 import hashlib
 import pickle
@@ -50,7 +59,7 @@ class _KernelCache(FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Before it loads anything, numba's own imports its compiler and SciPy: 0.3 s a process."""
+        """Before it loads anything, numba's own imports its compiler and SciPy."""
         rtsys.initialize(target_context)
         return super().load_overload(sig, _Unrefreshed(target_context))
 
@@ -78,5 +87,5 @@ def kernel(function: Function, **options: Any) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """For one that allocates nothing. Counting references to arrays can take most of its time."""
+    """Make a kernel that counts no references to arrays, and so may allocate none."""
     return kernel(function, _nrt=False)

@@ -11,8 +11,10 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
+from skyslice.base import python_internals
 from skyslice.base.errors import RequestError
 
 USE_SPAWN = 'Start processes with multiprocessing.get_context("spawn").'
@@ -87,7 +89,7 @@ def _before() -> None:
 
 def _after_in_parent() -> None:
     _forking.discard(threading.get_ident())
-    if _gate._is_owned():  # type: ignore[attr-defined]  # unless the wait was interrupted
+    with suppress(RuntimeError):  # it is not held if the wait was interrupted
         _gate.release()
 
 
@@ -100,7 +102,7 @@ def _after_in_child() -> None:
         if each.acquire(blocking=False):
             each.release()
         else:
-            each._at_fork_reinit()  # type: ignore[attr-defined]
+            python_internals.free_after_fork(each)
 
 
 def _property_locks() -> list[threading.RLock]:
@@ -108,10 +110,10 @@ def _property_locks() -> list[threading.RLock]:
     modules = [each for name, each in list(sys.modules.items()) if name.startswith("skyslice.")]
     kinds = {kind for each in modules for kind in vars(each).values() if isinstance(kind, type)}
     return [
-        member.lock
+        found
         for kind in kinds
         for member in vars(kind).values()
-        if isinstance(member, cached_property) and hasattr(member, "lock")
+        if isinstance(member, cached_property) and (found := python_internals.lock_of(member))
     ]
 
 

@@ -11,7 +11,6 @@ work is done in sections, for whose length the signal's handler is ours:
 They nest either way round, and the innermost counts. Forks wait for both kinds: see forks.py.
 """
 
-import _signal  # `signal` converts to and from enums, which takes ten times as long
 import _thread
 import signal
 import sys
@@ -24,6 +23,11 @@ from types import FrameType
 from typing import TYPE_CHECKING, ParamSpec, TypeAlias, TypeVar
 
 from skyslice.base import forks
+from skyslice.base.python_internals import (
+    IMPORTING_FUNCTION,
+    get_signal_handler,
+    set_signal_handler,
+)
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -33,7 +37,7 @@ Result = TypeVar("Result")
 Handler: TypeAlias = Callable[[int, FrameType | None], object]
 
 _SIGNALS = int(signal.SIGINT), int(signal.SIGTERM)
-_DELICATE = {"__enter__", "__exit__", "__del__", "_find_and_load"}  # the last is any import
+_DELICATE = {"__enter__", "__exit__", "__del__", IMPORTING_FUNCTION}
 _RETRY = 0.01  # seconds
 
 
@@ -155,10 +159,10 @@ def _end() -> None:
 
 def _replace_handlers() -> None:
     for number in _SIGNALS:
-        if callable(handler := _signal.getsignal(number)) and handler is not _handle:
+        if callable(handler := get_signal_handler(number)) and handler is not _handle:
             _replaced[number] = handler
             try:
-                _signal.signal(number, _handle)
+                set_signal_handler(number, _handle)
             except ValueError:  # Python is embedded, and signals come to another thread
                 return
 
@@ -166,8 +170,8 @@ def _replace_handlers() -> None:
 def _restore_handlers() -> None:
     try:
         for number, handler in _replaced.items():
-            if _signal.getsignal(number) is _handle:
-                _signal.signal(number, handler)
+            if get_signal_handler(number) is _handle:
+                set_signal_handler(number, handler)
     finally:
         check()
 

@@ -6,7 +6,7 @@ and nothing that they keep refers back to it, so what a program drops is freed a
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple, Self, SupportsIndex, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex, TypeVar
 
 from skyslice.base.graphs import inputs_first
 
@@ -84,6 +84,8 @@ def ingredients(made: object) -> list[Any]:
 
 class Recorded:
     """An immutable result that is pickled as the list of its recipes, each once."""
+
+    _recorded_parts: ClassVar[tuple[str, ...]] = ()  # attributes that get recipes of their own
 
     def __copy__(self) -> Self:
         return self

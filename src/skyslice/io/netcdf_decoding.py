@@ -12,7 +12,9 @@ import numpy as np
 import xarray as xr
 
 from skyslice.base import units
+from skyslice.base.dask_internals import empty_chunk_of
 from skyslice.io.missing_data import LIMITS_IN_DOUBT, numbers_of
+from skyslice.io.xarray_internals import array_within
 
 if TYPE_CHECKING:
     from pint import Quantity
@@ -157,8 +159,8 @@ def _unpacked(variable: xr.Variable) -> xr.Variable:
 
 
 def _without_quantity(variable: xr.Variable) -> xr.Variable | None:
-    held: Any = variable._data  # `data` would read a lazy variable
-    quantity = getattr(held, "_meta", held)  # what dask has in each chunk
+    held = array_within(variable)
+    quantity: Any = empty_chunk_of(held)
     if units.is_quantity(held):
         quantity, numbers = held, held.magnitude
     elif units.is_quantity(quantity):

@@ -26,17 +26,19 @@ class GuiRenderer:
     def __init__(self, format: str = COLOR_FORMAT) -> None:
         self._backend = ImguiWgpuBackend(gpu.get().device, format)
         self._offscreen: Memo[wgpu.GPUTextureView] = Memo("made the viewer's target")
-        self._picture: tuple[wgpu.GPUTextureView, Any] | None = None
+        self._references: dict[wgpu.GPUTextureView, Any] = {}  # the latest last
 
     def reference(self, picture: wgpu.GPUTextureView) -> Any:
-        """Return what ImGui knows a texture by. Only the latest stays known."""
-        if not self._picture or self._picture[0] is not picture:
-            if self._picture:
-                self._backend._texture_views.pop(self._picture[1].get_tex_id())
-            self._picture = picture, self._backend.register_texture(picture)
-        return self._picture[1]
+        """Return what ImGui knows a texture by. Only the latest is still known when it draws."""
+        known = self._references.pop(picture, None)
+        if known is None:
+            known = self._backend.register_texture(picture)
+        self._references[picture] = known
+        return known
 
     def draw(self, lists: Any, target: Any) -> None:
+        for picture in list(self._references)[:-1]:
+            self._backend.unregister_texture(self._references.pop(picture))
         device = gpu.get()
         encoder = device.device.create_command_encoder()
         view = target.create_view() if isinstance(target, wgpu.GPUTexture) else target
@@ -51,11 +53,6 @@ class GuiRenderer:
         render = encoder.begin_render_pass(color_attachments=colors)
         self._backend.render(lists, render)
         render.end()
-        for (
-            picture
-        ) in self._backend._texture_views.values():  # it stores these under a mangled name
-            if group := vars(picture).get("_ImguiWgpuBackend__imgui_bind_group"):
-                vars(picture)["__imgui_bind_group"] = group
         device.submit()
         device.device.queue.submit([encoder.finish()])
 

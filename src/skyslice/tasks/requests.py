@@ -6,7 +6,6 @@ takes its place and it has not begun, it never does.
 
 import heapq
 import itertools
-import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any, Generic
 
-from skyslice.base import forks
+from skyslice.base import dask_internals, forks
 from skyslice.base.errors import RequestError, SkysliceError
 from skyslice.base.interrupts import interruptible, uninterrupted
 from skyslice.tasks.cache import Cache, Item
@@ -131,5 +130,4 @@ def _start_afresh() -> None:
     _queue.clear()
     for each in list(_unfinished.values()):
         each._turn, each._urgency = threading.Lock(), None
-    if dask_threads := sys.modules.get("dask.threaded"):  # which reading a lazy data set starts
-        vars(dask_threads)["default_pool"] = None
+    dask_internals.forget_threads()  # which reading a lazy data set starts

@@ -20,18 +20,20 @@ class Window:
         self._title = "skyslice"
         import glfw
 
+        from skyslice.app.hosts.glfw_canvas import handle_of
+
         def on_close(handle: Any) -> None:
             glfw.set_window_should_close(handle, False)
             viewer.ask_to_close()
 
         def clipboard() -> str:
             with warnings.catch_warnings(action="ignore"):  # that it is empty
-                text: Any = glfw.get_clipboard_string(self._canvas._window)
+                text: Any = glfw.get_clipboard_string(handle_of(self._canvas))
             return (text or b"").decode(errors="replace")
 
         canvases.attach(viewer, self._canvas, clipboard)
-        glfw.set_window_close_callback(self._canvas._window, on_close)
-        glfw.set_window_refresh_callback(self._canvas._window, lambda handle: viewer.refresh())
+        glfw.set_window_close_callback(handle_of(self._canvas), on_close)
+        glfw.set_window_refresh_callback(handle_of(self._canvas), lambda handle: viewer.refresh())
         self._glfw, viewer.session.closable = glfw, True
 
     @uninterrupted
@@ -78,7 +80,7 @@ def _open(size: tuple[int, int]) -> Any:
         with warnings.catch_warnings(action="ignore"):  # glfw warns of what it then raises
             from rendercanvas.glfw import RenderCanvas
 
-            from skyslice.app.hosts.copied_canvas import CopiedCanvas
+            from skyslice.app.hosts.glfw_canvas import CopiedCanvas
 
             kind = CopiedCanvas if gpu.get().is_opengl else RenderCanvas
             return kind(size=size, title="skyslice", update_mode="manual")

@@ -1,6 +1,6 @@
-"""A glfw window for an OpenGL adapter, whose device cannot draw on a window made after it.
+"""rendercanvas' glfw window: the one module that uses private parts of that library.
 
-Frames are read back, and put on the window through a GL context of the window's own.
+It has no public way to veto closing, to read the clipboard, or to ask for an OpenGL context.
 """
 
 import ctypes
@@ -14,10 +14,20 @@ from rendercanvas.glfw import GlfwRenderCanvas
 _RGBA, _UNSIGNED_BYTE = 0x1908, 0x1401
 
 
+def handle_of(canvas: GlfwRenderCanvas) -> Any:
+    """Return what glfw knows a canvas' window by."""
+    return canvas._window
+
+
 class CopiedCanvas(GlfwRenderCanvas):
+    """A window for an OpenGL adapter, whose device cannot draw on a window made after it.
+
+    Frames are read back, and put on the window through a GL context of the window's own.
+    """
+
     def __init__(self, **options: Any) -> None:
         with mock.patch.object(glfw, "create_window", _with_context(glfw.create_window)):
-            super().__init__(**options)  # it has no other way to ask for a context
+            super().__init__(**options)
 
     def _rc_get_present_info(self, present_methods: Any) -> Any:
         return {"method": "bitmap", "formats": ["rgba-u8"]}
