@@ -37,9 +37,8 @@ _UNNAMED = "message"  # stands for the variable of one whose header cannot be re
 _CUT_OFF = "is truncated or damaged"
 
 
-def take_inventory(source: InputFile, inventory: Inventory) -> None:
+def take_inventory(source: InputFile, inventory: Inventory, catalogue: "Catalogue") -> None:
     """Add the file's messages to `inventory`. One that cannot be read costs only itself."""
-    catalogue = inventory.catalogue = inventory.catalogue or Catalogue()
     losses: dict[tuple[str, str], list[int]] = defaultdict(list)  # offsets, by name and fault
     check = source.check_unchanged
     with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
@@ -157,7 +156,10 @@ class Product:
 
 
 class Catalogue:
-    """The products that have been met, so that few headers are decoded, in one file or in many."""
+    """The products that have been met, so that few headers are decoded, in one file or in many.
+
+    It serves one inventory, whose grids it holds.
+    """
 
     def __init__(self) -> None:
         self._cutters: dict[bytes, Cutter] = {}  # by structure

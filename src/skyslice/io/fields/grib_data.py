@@ -23,13 +23,17 @@ class StoredMessage(NamedTuple):
     layout: Layout
     flags: tuple[float, ...]  # values that stand for missing data
 
+    @property
+    def offset(self) -> int:
+        return self.frame.offset
+
     def read(self, moment: int, member: int, window: Window, levels: slice) -> Floats:
         """Read a window, as a `Piece` does."""
         try:
             values = self.layout.arrange(self._unpacked(), window)
         except Damaged as fault:
             raise Damaged(
-                f"{self.file.path}: the GRIB message at byte {self.frame.offset:,} {fault}. "
+                f"{self.file.path}: the GRIB message at byte {self.offset:,} {fault}. "
                 "Download or copy it again."
             ) from None
         return values[None]

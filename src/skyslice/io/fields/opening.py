@@ -67,12 +67,7 @@ def open_fields(
         fields = assemble(inventory, "the data set", half_levels, winds)
         return stamped(fields, open_fields, parts, **options)
     files = find_files(given)
-    tiles: list[Tiled] = []
-    with progress("Opening files", len(files)) as advance:
-        for done, file in enumerate(files):
-            tiles += _take_file(file, inventory)
-            advance(done)
-    _take_tiles(tiles, inventory)
+    _take_files(files, inventory)
     fields = assemble(inventory, name_of(files), half_levels, winds)
     return stamped(fields, open_fields, [file.path for file in files], **options)
 
@@ -88,12 +83,23 @@ def _take_dataset(given: Any, inventory: Inventory) -> "list[Tiled]":
         return netcdf.take_inventory(in_plain_numbers(dataset), origin, inventory)
 
 
-def _take_file(file: InputFile, inventory: Inventory) -> "list[Tiled]":
-    if file.format is Format.GRIB:
-        from skyslice.io.fields import grib
+def _take_files(files: list[InputFile], inventory: Inventory) -> None:
+    tiles: list[Tiled] = []
+    catalogue = None  # of GRIB headers, which all the files share
+    with progress("Opening files", len(files)) as advance:
+        for done, file in enumerate(files):
+            if file.format is Format.GRIB:
+                from skyslice.io.fields import grib
 
-        grib.take_inventory(file, inventory)
-        return []
+                catalogue = catalogue or grib.Catalogue()
+                grib.take_inventory(file, inventory, catalogue)
+            else:
+                tiles += _take_netcdf_or_zarr(file, inventory)
+            advance(done)
+    _take_tiles(tiles, inventory)
+
+
+def _take_netcdf_or_zarr(file: InputFile, inventory: Inventory) -> "list[Tiled]":
     if file.format is Format.OTHER:
         raise FileError(
             f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -14,10 +14,6 @@ from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
 from skyslice.io.files import InputFile
-
-if TYPE_CHECKING:
-    from skyslice.io.fields.grib import Catalogue
-    from skyslice.io.fields.grib_data import StoredMessage
 
 Role: TypeAlias = Literal["", "pressure", "surface pressure"]
 
@@ -113,6 +109,22 @@ class Vertical:
 SURFACE = Vertical("flat", "surface", surface="at the surface")
 
 
+class PackedMessage(Protocol):
+    """The GRIB message that a piece comes from, as its file holds it."""
+
+    @property
+    def offset(self) -> int:
+        """The byte of the file at which it starts."""
+
+    def header(self) -> bytes: ...
+
+    def packed(self) -> bytes:
+        """Return the values as they are stored."""
+
+    def precision(self) -> float:
+        """Return the step between the values that its packing can hold."""
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     words: Words
@@ -125,7 +137,7 @@ class Piece:
     role: Role = ""
     traits: tuple[Trait, ...] = ()
     file: InputFile | None = None  # None for data in memory
-    message: "StoredMessage | None" = None  # of a piece from GRIB
+    message: PackedMessage | None = None  # of a piece from GRIB
     precision: float = 0.0  # the step between a variable's packed values
     number: int = 0  # marks a piece and its copies, for those who must follow it
     read_period: Callable[[int], Period | None] | None = None  # where the moments do not hold it
@@ -142,7 +154,6 @@ class Inventory:
     pieces: list[Piece] = field(default_factory=list)
     unusable: list[tuple[str, str, str]] = field(default_factory=list)  # name, family, reason
     damage: list[str] = field(default_factory=list)  # those of the reasons that are faults
-    catalogue: "Catalogue | None" = None  # what GRIB headers have been found to mean
     _grids: list[Grid] = field(default_factory=list)
 
     def share(self, grid: Grid) -> Grid:

@@ -46,7 +46,7 @@ def conflict(where: str, first: Piece, second: Piece) -> FileError:
         holders = f"{first.file or 'The data set'} holds"
         mend = "Keep the one that you mean."
         if first.message and second.message:
-            offsets = (f"{piece.frame.offset:,}" for piece in (first.message, second.message))
+            offsets = (f"{message.offset:,}" for message in (first.message, second.message))
             mend = f"Keep one of the messages at bytes {' and '.join(offsets)}."
     else:
         holders = f"Two files, {first.file} and {second.file}, hold"
