@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from picture_comparison import assert_looks_like
 from PIL import Image
 
 import skyslice as ss
@@ -79,11 +80,10 @@ def test_importing_loads_nothing_heavy():
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/gallery/*.py")), ids=lambda s: s.stem)
-def test_the_gallery_looks_like_its_pictures(script):
-    drawn = Image.fromarray(runpy.run_path(str(script))["scene"].snapshot((1000, 620)))
-    kept = Image.open(ROOT / f"docs/gallery/{script.stem}.png")
-    blurred = (np.asarray(each.convert("RGB").reduce(10), float) for each in (drawn, kept))
-    assert np.abs(np.subtract(*blurred)).mean() < 1.5
+def test_the_gallery_looks_like_its_pictures(script, tmp_path):
+    drawn = runpy.run_path(str(script))["scene"].snapshot((1000, 620))
+    kept = np.asarray(Image.open(ROOT / f"docs/gallery/{script.stem}.png").convert("RGB"))
+    assert_looks_like(kept, drawn, tmp_path)
 
 
 def test_the_propagator_example_grows_its_chain():
