@@ -29,7 +29,7 @@ def forecast(resolution, levels):
     return ss.demo_fields(resolution, levels, days=0)
 
 
-def rising_tracks(count=5000, points=49, seed=0):
+def rising_tracks(count, points=49, seed=0):
     """Make tracks that rise toward the north-east over the North Atlantic, a point an hour."""
     random = np.random.default_rng(seed)
     progress = np.linspace(0, 1, points)
@@ -45,7 +45,7 @@ def rising_tracks(count=5000, points=49, seed=0):
     )
 
 
-def briefing(world="map", resolution=0.25, levels=137, fields=None):
+def briefing(world="map", resolution=0.25, levels=137, fields=None, tracks=5000):
     """Build the scene in one of WORLDS, draw it once, and hold the camera that frames it.
 
     `fields`, with t, z and a wind, takes the place of a forecast of that resolution and levels.
@@ -57,7 +57,7 @@ def briefing(world="map", resolution=0.25, levels=137, fields=None):
     level = scene.add(ss.HorizontalSection(500, fill=t, contours=z, barbs=wind))
     wall = scene.add(ss.VerticalSection(path_at(0), fill=t, contours=t, barbs=wind))
     scene.add(ss.VerticalSection([(-40, 70), (-10, 30)], fill=wind.u, contours=t))
-    scene.add(ss.Trajectories(rising_tracks(), color="pressure"))
+    scene.add(ss.Trajectories(rising_tracks(tracks), color="pressure"))
     scene.camera.frame()
     scene.draw(SIZE)
     scene.camera.hold()

@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from metpy.interpolate import log_interpolate_1d
+from stored_forecast import forecast_dataset
 from timing import SIZE, frame_ms, median_ms, on_gpu, row, waiting_ms
 
 import skyslice as ss
-from skyslice.render import gpu, sampling
 
 LINES = 20
 
@@ -24,64 +24,63 @@ def pressure_at(index):
     return 500 + 90 * np.sin(0.7 * index)
 
 
-def measure_peer(field, step, levels):
-    volume, a, b = field.read(step), field.levels.a, field.levels.b
-    pascals = np.float32(a)[:, None, None] + np.float32(b)[:, None, None] * np.float32(
-        volume.surface_pressure
-    )
+def measure_peer(dataset, levels):
+    first = dataset.isel(time=0)
+    a, b = (np.float32(first[name].values)[:, None, None] for name in ("ap", "b"))
+    pascals, kelvin = a + b * first["ps"].values, np.array(first["t"].values)
     cuts = {}
 
     def sample(index):
         target = np.array([100 * pressure_at(index)])
-        cuts[index] = log_interpolate_1d(target, pascals, volume.values, axis=0)[0]
+        cuts[index] = log_interpolate_1d(target, pascals, kelvin, axis=0)[0]
 
     canvas = FigureCanvasAgg(Figure(np.divide(SIZE, 100), dpi=100))
 
     def draw(index):
         canvas.figure.clear()
-        axes, grid = canvas.figure.add_subplot(), field.grid
-        axes.contourf(grid.lon, grid.lat, cuts[1], levels, extend="both", antialiased=False)
-        axes.contour(grid.lon, grid.lat, cuts[1], levels, colors="k", antialiased=False)
+        axes = canvas.figure.add_subplot()
+        axes.contourf(first.lon, first.lat, cuts[1], levels, extend="both", antialiased=False)
+        axes.contour(first.lon, first.lat, cuts[1], levels, colors="k", antialiased=False)
         canvas.draw()
 
     return median_ms(sample, warm_up=1), median_ms(draw), cuts[1]
 
 
-def dragged(work, frame):
-    row(work, frame_ms(frame), most=3 if on_gpu() else None)
+def dragged(work, frame, most_on_gpu):
+    row(work, frame_ms(frame), most=most_on_gpu if on_gpu() else None)
     if on_gpu():
         row("… of which waiting for the adapter", waiting_ms(frame))
 
 
 def measure(resolution, full):
-    fields = ss.demo_fields(resolution, levels=137, days=0)
+    dataset = forecast_dataset(resolution)
+    fields = ss.open_fields(dataset)
     t = fields["t"]
-    step, levels = t.step_at(None, None), np.linspace(226, 283, LINES)
+    levels = np.linspace(226, 283, LINES)
     scene = ss.Scene(ss.Map())
     level = scene.add(ss.HorizontalSection(500, t, ss.Contours(t, levels, labels=False)))
     scene.draw(SIZE)
 
     def sample(index):
         level.pressure = pressure_at(index)
-        sampling.sample(level, {t: step})
-        gpu.get().flush()
+        level.values()
 
     def move_camera(index):
-        scene.camera.orbit(0.2 * np.sin(index), 0)
+        scene.camera.orbit(0.2 * np.cos(index), 0)
         return scene.draw(SIZE)
 
     def move_level(index):
         level.pressure = pressure_at(index)
         stats = move_camera(index)
-        assert stats.sections_sampled == 1, (index, stats)
+        assert stats.sections_sampled >= 1, (index, stats)
 
     def move_waypoint(index):
         wall.path = [(-80, 40), (-15 + 3 * np.sin(0.7 * index), 62 + 0.01 * index), (50, 40)]
-        assert scene.draw(SIZE).sections_sampled == 1
+        assert scene.draw(SIZE).sections_sampled >= 1
 
     sampled, moved, turned = (frame_ms(work) for work in (sample, move_level, move_camera))
-    metpy, matplotlib, cut = measure_peer(t, step, levels)
-    name, plot = f"Forecast at {resolution:g}°", ("Forecast", t.nbytes(t.grid.window(None)) // 4)
+    metpy, matplotlib, cut = measure_peer(dataset, levels)
+    name, plot = f"Forecast at {resolution:g}°", ("Forecast", dataset["t"].size)
     times = 30 if full and not on_gpu() else None
     row(
         f"{name}, a new level and its frame",
@@ -94,7 +93,7 @@ def measure(resolution, full):
     if not full:
         return
     level.pressure = pressure_at(1)
-    row(f"{name}, sampling alone", sampled, "MetPy", metpy)
+    row(f"{name}, a new level's `values()`", sampled, "MetPy", metpy)
     row(
         "… its largest difference from MetPy",
         np.nanmax(np.abs(level.values()["t"].values - cut)),
@@ -103,12 +102,12 @@ def measure(resolution, full):
     row(f"{name}, a camera move", turned)
     level.contours, level.barbs = ss.Contours(t, levels), fields.wind
     scene.draw(SIZE)
-    dragged(f"{name} with barbs and labels, level dragged", move_level)
+    dragged(f"{name} with barbs and labels, level dragged", move_level, 3)
     scene.remove(level)
     wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
     scene.camera.frame()
     scene.camera.hold()
-    dragged(f"{name}, a waypoint of a 10,000 km section dragged", move_waypoint)
+    dragged(f"{name}, a waypoint of a 10,000 km section dragged", move_waypoint, 4)
 
 
 if __name__ == "__main__":

@@ -3,16 +3,16 @@
 import gc
 import tracemalloc
 
+import internals
 import numpy as np
 from line_peers import pygfx_frames, vtk_frames
 from line_scenes import FOV, WIDTH, bundle, eye_at, orbit
 from timing import SIZE, frame_ms, median_ms, on_gpu, row
 
 import skyslice as ss
-from skyslice.render import gpu
-from skyslice.render.chain_pages import Mirrors
 
 MILLION = 1_000_000
+MOST_GPU_MS = {MILLION: 1.2, 5 * MILLION: 1.2}  # for Orbit, by its points
 
 
 def frames_of(*layers, eye=eye_at, target=(0, 0, 0)):
@@ -34,15 +34,10 @@ def chain_of(xyz):
 
 
 def floor():
-    buffer = gpu.get().buffer(16)
-
-    def nothing(index):
-        gpu.get().write(buffer, bytes(16))
-        gpu.get().flush()
-
+    submit = internals.smallest_submission()
     row(
         "The floor: 16 bytes written, submitted and waited for",
-        median_ms(nothing),
+        median_ms(lambda _: submit()),
         plot=("floor", 0),
     )
     row("An empty scene's frame", frame_ms(frames_of()))
@@ -58,6 +53,7 @@ def orbits(sizes, peer_name, peer, targets):
             frame_ms(frames),
             peer_name,
             theirs,
+            most=MOST_GPU_MS.get(points) if on_gpu() else None,
             times=targets.get(points),
             plot=("Orbit", points),
         )
@@ -115,21 +111,23 @@ def appending():
 
     The two lengths take turns, on a fresh short chain each round, to see the same machine.
     """
-    more, long = orbit(1000, 1), (chain_of(orbit(20 * MILLION, 20_000)), Mirrors())
+    more = orbit(1000, 1)
 
-    def time_appends(chain, mirrors):
+    def uploaded(xyz):
+        chain = chain_of(xyz)
+        return chain, internals.chain_uploader(chain)
+
+    def time_appends(chain, upload):
         def append(index):
             chain.append(more)
-            mirrors.update(chain.storage)
+            upload()
 
         spent = median_ms(append, most=8)
-        gpu.get().flush()
+        internals.flush()
         return spent
 
-    rounds = [
-        (time_appends(chain_of(orbit(10_000, 10)), Mirrors()), time_appends(*long))
-        for _ in range(40)
-    ]
+    long = uploaded(orbit(20 * MILLION, 20_000))
+    rounds = [(time_appends(*uploaded(orbit(10_000, 10))), time_appends(*long)) for _ in range(40)]
     for length, spent in zip(("10 thousand", "20 million"), np.median(rounds, axis=0), strict=True):
         row(f"Appending 1,000 points to {length}", spent)
 

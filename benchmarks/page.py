@@ -12,7 +12,9 @@ PLOTS = {"Orbit": "points", "Dense": "points", "Forecast": "grid values"}
 
 
 def amount(value, unit):
-    return f"{value / 1000:.3g} s" if unit == "ms" and value >= 1000 else f"{value:,.4g} {unit}"
+    if unit == "ms" and value >= 1000:
+        return f"{value / 1000:.3g} s"
+    return f"{value:,.0f} {unit}" if value >= 1000 else f"{value:.4g} {unit}"
 
 
 def line_of(row):

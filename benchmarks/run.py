@@ -13,13 +13,14 @@ import sys
 from pathlib import Path
 
 import page
-
-from skyslice.render import gpu
+from stored_forecast import shared_folder
+from timing import adapter, on_gpu
 
 FOLDER = Path(__file__).parent
 NEEDS = {
     "lines": ["pygfx"],
     "forecast": ["metpy"],
+    "briefing": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
@@ -37,9 +38,10 @@ def processor():
 
 
 def main(names):
-    path = FOLDER / "results" / ("cpu.json" if gpu.get().is_software else "gpu.json")
+    shared_folder()  # so that one forecast serves all the scripts
+    path = FOLDER / "results" / ("gpu.json" if on_gpu() else "cpu.json")
     machine, kept = (
-        f"{gpu.get()}; {processor()}",
+        f"{adapter()}; {processor()}",
         json.loads(path.read_text()) if path.exists() else {},
     )
     results, failed = kept["results"] if kept.get("machine") == machine else {}, []

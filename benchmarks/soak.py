@@ -11,7 +11,6 @@ import wgpu
 from timing import row
 
 import skyslice as ss
-from skyslice.render.programs import render_program
 
 OPERATIONS = int(sys.argv[1]) if sys.argv[1:] else 10_000
 MOST_LAYERS, MOST_POINTS = 5, 20_000
@@ -26,6 +25,10 @@ ss.set_memory_budget(host=16 * 2**20, gpu=16 * 2**20)
 
 def one_of(*choices):
     return choices[random.integers(len(choices))]
+
+
+def layers_of(kind):
+    return [layer for layer in scene.layers if isinstance(layer, kind)]
 
 
 def path():
@@ -53,9 +56,9 @@ def remove():
 
 
 def drag():
-    for level in scene.shown(ss.HorizontalSection):
+    for level in layers_of(ss.HorizontalSection):
         level.pressure = random.uniform(200, 950)
-    for wall in scene.shown(ss.VerticalSection)[:1]:
+    for wall in layers_of(ss.VerticalSection)[:1]:
         wall.path = path()
     scene.camera.orbit(*random.normal(0, 5, 2))
 
@@ -65,11 +68,11 @@ def step():
 
 
 def append():
-    for chain in scene.shown(ss.LineChain):
+    for chain in layers_of(ss.LineChain):
         chain.append(np.cumsum(random.normal(0, 2e4, (200, 3)), axis=0))
         if len(chain) > MOST_POINTS:
             chain.clear()
-    for layer in scene.shown(ss.Trajectories):
+    for layer in layers_of(ss.Trajectories):
         layer.append(ss.demo_tracks(1))
 
 
@@ -118,13 +121,7 @@ for count in range(1, OPERATIONS + 1):
     assert not scene.errors, scene.errors
     if count % (OPERATIONS // 20) == 0:
         found.append(megabytes())
-        print(
-            count,
-            *np.round(found[-1]),
-            render_program.cache_info().currsize,
-            "shaders",
-            file=sys.stderr,
-        )
+        print(count, *np.round(found[-1]), file=sys.stderr)
 early, late = np.max(found[5:10], axis=0), np.max(found[15:], axis=0)
 for name, before, after in zip(("resident", "heap", "GPU"), early, late, strict=True):
     row(

@@ -5,8 +5,13 @@ import json
 import os
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
-from unittest import mock
+from functools import cache
+from pathlib import Path
+
+import internals
 
 SIZE = (1280, 800)
 
@@ -25,7 +30,10 @@ def median_ms(work, seconds=3.0, most=200, least=3, warm_up=2):
 
 
 def frame_ms(frame):
-    """Draw for a second and a half before the timing: a GPU that was idle is at a quarter speed."""
+    """Return the median ms of `frame(index)`, which must change the scene, or it costs nothing.
+
+    It draws for a second and a half before the timing: a GPU that was idle is at a quarter speed.
+    """
     start, counter = time.perf_counter(), itertools.count()
     while time.perf_counter() - start < 1.5:
         frame(next(counter) % 200)
@@ -34,16 +42,18 @@ def frame_ms(frame):
 
 def waiting_ms(frame):
     """Return the part of a frame in which the host only waits for the adapter."""
-    from skyslice.render import native
+    spent = []
 
-    wait, spent = native.wait, []
+    def timed(wait):
+        def timed_wait(*what):
+            start = time.perf_counter()
+            result = wait(*what)
+            spent[-1] += time.perf_counter() - start
+            return result
 
-    def timed_wait(*what):
-        start = time.perf_counter()
-        wait(*what)
-        spent[-1] += time.perf_counter() - start
+        return timed_wait
 
-    with mock.patch.object(native, "wait", timed_wait):
+    with internals.waits_wrapped(timed):
         median_ms(lambda index: (spent.append(0), frame(index % 200)), seconds=1, most=500)
     return 1000 * statistics.median(spent)
 
@@ -60,18 +70,24 @@ def whole_process(command, runs=3, warm_up=1):
     return tuple(map(statistics.median, zip(*found[warm_up:], strict=True)))
 
 
-def on_gpu():
-    from skyslice.render import gpu
+@cache
+def adapter():
+    """Return the graphics adapter as `skyslice info` names it: "device (back end, type)"."""
+    with tempfile.TemporaryDirectory() as folder:
+        track = Path(folder) / "track.csv"  # the command needs a file
+        track.write_text("time,lon,lat\n2024-01-15T00:00,0,50\n2024-01-15T01:00,1,51\n")
+        said = subprocess.check_output([sys.executable, "-m", "skyslice", "info", track, "--json"])
+    return json.loads(said)["adapter"]
 
-    return not gpu.get().is_software
+
+def on_gpu():
+    return not adapter().endswith("CPU)")
 
 
 def row(work, ours, peer=None, theirs=None, unit="ms", most=None, times=None, plot=None):
     """The target is `most`, and `times` better than the peer. `plot` is (its name, a size)."""
     result = {name: value for name, value in locals().items() if value is not None}
-    print(
-        json.dumps(
-            {n: float(f"{v:.3g}") if n in ("ours", "theirs") else v for n, v in result.items()}
-        ),
-        flush=True,
-    )
+    for name in ("ours", "theirs"):
+        if name in result and not isinstance(result[name], int):  # a count stays exact
+            result[name] = float(f"{result[name]:.3g}")
+    print(json.dumps(result), flush=True)

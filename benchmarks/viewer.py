@@ -1,48 +1,36 @@
 """Drags in the viewer, demo scene, 1280×800: from the event to the whole frame, waited for."""
 
 import numpy as np
+from internals import HeadlessViewer
 from timing import SIZE, median_ms, on_gpu, row
 
 import skyslice as ss
-from skyslice.app.handles import LevelHandle
-from skyslice.app.viewer import Viewer
-from skyslice.render import gpu
-from skyslice.render.phases import COLOR_FORMAT
 
 scene = ss.demo_scene()
 scene.draw(SIZE)
-viewer = Viewer(scene._viewpoint)
-viewer.resize(SIZE, 1)
-target = gpu.get().texture(SIZE, COLOR_FORMAT, "RENDER_ATTACHMENT")
+viewer = HeadlessViewer(scene, SIZE)
+level = next(layer for layer in scene.layers if isinstance(layer, ss.HorizontalSection))
+wall = next(layer for layer in scene.layers if isinstance(layer, ss.VerticalSection))
 
 
-def send(kind, place):
-    x, y = (viewer.stage.corner + place).tolist()
-    viewer.handle({"event_type": kind, "x": x, "y": y, "button": 1, "modifiers": ()})
-    viewer.draw(target, COLOR_FORMAT)
-    gpu.get().flush()
-
-
-def drag(name, start):
-    send("pointer_move", start)
-    send("pointer_down", start)
+def drag(name, start, dragged, most_on_gpu):
+    """Time a drag from the pixel `start`, each step of which must change `dragged()`."""
+    viewer.send("pointer_move", start)
+    viewer.send("pointer_down", start)
+    seen = []
 
     def move(index):
-        before = scene.state
-        send("pointer_move", np.add(start, (6 + 2 * (index % 15), -6 - 3 * (index % 15))))
-        assert scene.state != before
+        viewer.send("pointer_move", np.add(start, (6 + 2 * (index % 15), -6 - 3 * (index % 15))))
+        seen.append(np.array(dragged()))
 
-    row(f"Viewer, demo scene, {name}", median_ms(move, warm_up=8), most=16.7 if on_gpu() else 100)
-    send("pointer_up", start)
-    viewer.session.history.undo()
-    viewer.picture()
+    taken = median_ms(move, warm_up=8)
+    assert not any(map(np.array_equal, seen, seen[1:])), f"{name}: a step changed nothing"
+    row(f"Viewer, demo scene, {name}", taken, most=most_on_gpu if on_gpu() else 100)
+    viewer.send("pointer_up", start)
+    viewer.undo()
 
 
-viewer.picture()
-drag("level dragged", next(h.pixel for h in viewer.stage.handles if isinstance(h, LevelHandle)))
-drag(
-    "waypoint dragged",
-    next(h.pixel for h in viewer.stage.handles if getattr(h, "indices", ()) == (2,)),
-)
-drag("orbiting", (200, 700))
-assert not viewer.session.messages
+drag("level dragged", viewer.level_handle(), lambda: level.pressure, 6)
+drag("waypoint dragged", viewer.waypoint_handle(2), lambda: wall.path, 6)
+drag("orbiting", (200, 700), lambda: scene.camera.eye, 16.7)
+assert not viewer.messages

@@ -4,59 +4,58 @@ Both draw lines about 34 pixels apart across 1280×800. skyslice's time includes
 out of the hybrid volumes; matplotlib is handed the cut, and is timed before it draws.
 """
 
+import itertools
 import time
 
 import numpy as np
+from internals import streamline_tracer
 from matplotlib.figure import Figure
+from stored_forecast import forecast_fields
 from timing import SIZE, median_ms, row
 
 import skyslice as ss
-from skyslice.scene import streambarbs
-from skyslice.scene.gaze import Gaze
 
 
 def frames_beside_tracing(scene, level):
     """Return frame times in ms with nothing else to do, and while a worker traces."""
-    idle, busy = [], []
+    idle, busy, counter = [], [], itertools.count()
+    scene.camera.hold()
+
+    def frame():
+        scene.title = f"Frame {next(counter) % 10}"  # a change that needs no new tracing
+        return scene.draw(SIZE, wait=False)
+
     for index in range(40):
         level.pressure = 300 + index
         scene.draw(SIZE, wait=False)
         for _ in range(1000):
             start = time.perf_counter()
-            pending = scene.draw(SIZE, wait=False).pending
+            pending = frame().pending
             if not pending:
                 break
             busy.append(1000 * (time.perf_counter() - start))
         streams, level.streambarbs = level.streambarbs, None
         scene.draw(SIZE, wait=False)
-        idle += [
-            median_ms(lambda _: scene.draw(SIZE, wait=False), most=1, least=1, warm_up=0)
-            for _ in range(5)
-        ]
+        idle += [median_ms(lambda _: frame(), most=1, least=1, warm_up=0) for _ in range(5)]
         level.streambarbs = streams
     return idle, busy
 
 
-def main():
-    wind = ss.demo_fields(0.25, levels=137, days=0).wind
+def main(resolution=0.25):
+    wind = forecast_fields(resolution).wind
     scene = ss.Scene()
     level = scene.add(ss.HorizontalSection(300, wind.u, streambarbs=wind))
     scene.face(level)
     scene.draw(SIZE)
-    layout, steps = scene.layout(), tuple(map(scene.steps_of(level).get, wind))
-    held = [field.read(step) for field, step in zip(wind, steps, strict=True)]
-    gaze = Gaze.of(scene.camera.view(SIZE), layout, level.height_in(layout))
-    traced = []
+    held = [field.read(field.step_at(None, None)) for field in wind]
+    tracer, traced = streamline_tracer(scene, level, SIZE), []
 
     def trace(index):
         level.pressure = 300 + 0.01 * index
-        traced.append(streambarbs.request(level, steps, layout, gaze).result())
+        traced.append(tracer())
 
     ours, values = median_ms(trace), level.values()
-    length = (
-        np.nansum(np.linalg.norm(np.diff(traced[-1].points, axis=0), axis=1))
-        / layout.bounds.size[0]
-    )
+    length = np.nansum(np.linalg.norm(np.diff(traced[-1], axis=0), axis=1))
     lon, lat = values.lon.values, values.lat.values[1:-1]
     u, v = (values[name].values[1:-1] for name in "uv")
     plots = []

@@ -1,0 +1,96 @@
+"""All that the benchmarks of drawing take from inside skyslice, where no public name will do.
+
+Each function imports what it needs, so a part that has moved breaks only the rows that use it.
+"""
+
+from contextlib import contextmanager
+from unittest import mock
+
+import numpy as np
+
+
+def flush():
+    """Submit what has been written and recorded, and wait for the adapter."""
+    from skyslice.render import gpu
+
+    gpu.get().flush()
+
+
+def smallest_submission():
+    """Return a function that writes 16 bytes, submits them and waits."""
+    from skyslice.render import gpu
+
+    buffer = gpu.get().buffer(16)
+
+    def submit():
+        gpu.get().write(buffer, bytes(16))
+        gpu.get().flush()
+
+    return submit
+
+
+@contextmanager
+def waits_wrapped(wrap):
+    """Replace the function in which the host waits for the adapter by `wrap` of it."""
+    from skyslice.render import native
+
+    with mock.patch.object(native, "wait", wrap(native.wait)):
+        yield
+
+
+def chain_uploader(chain):
+    """Return a function that does what a frame would for the points appended to a chain."""
+    from skyslice.render.chain_pages import Mirrors
+
+    mirrors = Mirrors()
+    return lambda: mirrors.update(chain.storage)
+
+
+def streamline_tracer(scene, level, size):
+    """Return a function that traces a level's streambarbs, and gives their points in map widths."""
+    from skyslice.scene import streambarbs
+    from skyslice.scene.gaze import Gaze
+
+    layout = scene.layout()
+    steps = tuple(map(scene.steps_of(level).get, level.streambarbs.wind))
+    gaze = Gaze.of(scene.camera.view(size), layout, level.height_in(layout))
+    width = layout.bounds.size[0]
+    return lambda: streambarbs.request(level, steps, layout, gaze).result().points / width
+
+
+class HeadlessViewer:
+    """The viewer, drawing into a texture, with a pointer that is moved in the scene's pixels."""
+
+    def __init__(self, scene, size):
+        from skyslice.app.viewer import Viewer
+        from skyslice.render import gpu
+        from skyslice.render.phases import COLOR_FORMAT
+
+        self._viewer = Viewer(scene._viewpoint)
+        self._viewer.resize(size, 1)
+        self._target = gpu.get().texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT"), COLOR_FORMAT
+        self._viewer.picture()
+
+    @property
+    def messages(self):
+        return self._viewer.session.messages
+
+    def level_handle(self):
+        from skyslice.app.handles import LevelHandle
+
+        return next(h.pixel for h in self._viewer.stage.handles if isinstance(h, LevelHandle))
+
+    def waypoint_handle(self, index):
+        handles = self._viewer.stage.handles
+        return next(h.pixel for h in handles if getattr(h, "indices", ()) == (index,))
+
+    def send(self, kind, place):
+        """Handle a pointer's event, draw the whole frame, and wait for it."""
+        x, y = np.add(self._viewer.stage.corner, place).tolist()
+        self._viewer.handle({"event_type": kind, "x": x, "y": y, "button": 1, "modifiers": ()})
+        self._viewer.draw(*self._target)
+        flush()
+
+    def undo(self):
+        self._viewer.session.history.undo()
+        self._viewer.picture()
