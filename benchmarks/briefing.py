@@ -25,6 +25,7 @@ ONE_OF_MANY = {
     "layers of tracks": busy_scenes.one_track_layer_of,
     "levels": busy_scenes.one_level_of,
 }
+AMONG_MANY = {"tracks": busy_scenes.camera_among_tracks, "chains": busy_scenes.camera_among_chains}
 REGIONAL = {
     "A flight with a curtain and translucent tracks, route dragged": busy_scenes.route_dragged,
     "The same flight, camera moved": busy_scenes.camera_round_a_flight,
@@ -39,7 +40,7 @@ class Sizes:
     tracks: int = 5000
     regional: tuple[float, int] = (0.5, 60)  # the same two, for the regional scenes
     layers: int = 100  # of which one changes
-    chains: tuple[int, int] = (150, 1500)  # among which the camera moves
+    crowds: tuple[int, int] = (150, 1500)  # the layers among which the camera moves
     is_tiny: bool = False
 
     def time(self, draw):
@@ -83,16 +84,16 @@ def report_layers(sizes, ours, theirs):
 
 
 def measure_camera(sizes):
-    for count in sizes.chains:
-        yield str(count), sizes.time(busy_scenes.camera_among_chains(count))
+    for kind, among in AMONG_MANY.items():
+        yield kind, [sizes.time(among(count)) for count in sizes.crowds]
 
 
 def report_camera(sizes, ours, theirs):
-    few, many = sizes.chains
-    for count in sizes.chains:
-        work = f"{count:,} chains, each a layer, camera moved"
-        row(work, ours[str(count)], release.NAME, theirs[str(count)])
-    row(f"… beside {few}", ours[str(many)], f"{few} chains", ours[str(few)], times=1 / 12)
+    for kind in AMONG_MANY:
+        for count, our_ms, their_ms in zip(sizes.crowds, ours[kind], theirs[kind], strict=True):
+            row(f"{count:,} {kind}, each a layer, camera moved", our_ms, release.NAME, their_ms)
+        few_ms, many_ms = ours[kind]
+        row("… beside the fewer", many_ms, f"{sizes.crowds[0]} {kind}", few_ms, times=1 / 12)
 
 
 def measure_regional(sizes):

@@ -47,6 +47,11 @@ def camera_among_chains(count):
     return turning(framed(random_chains(count), ss.Space()))
 
 
+def camera_among_tracks(count):
+    tracks = [rising_tracks(1, seed=seed) for seed in range(count)]
+    return turning(framed([ss.Trajectories(each, f"C{n % 10}") for n, each in enumerate(tracks)]))
+
+
 def one_chain_of(count):
     """A point of the first chain is moved."""
     chains = random_chains(count)
