@@ -9,7 +9,7 @@ from skyslice.fields import field as fields
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window, stencil_at, whole
+from skyslice.fields.grid import Window, whole
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
@@ -92,7 +92,7 @@ def _blocks_under(field: Field, cut: Cut, columns: Columns, step: Step) -> list[
         field = field.along(columns, cut.pressure)
         window = whole(field.grid)
     elif size * count > fields.LARGE:
-        window = stencil_at(field.grid, columns.lon, columns.lat).window(field.grid)
+        window = field.grid.weights_at(columns.lon, columns.lat).window(field.grid)
         if field.nbytes(window) * count > fields.LARGE / 2:
             field = with_source(field, parts.under(field, columns))
             window = whole(field.grid)

@@ -8,7 +8,15 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.base.projection import Projection
-from skyslice.fields.grid import Region, Window, region_too_small, whole
+from skyslice.fields.grid import (
+    Region,
+    Weights,
+    Window,
+    as_weights,
+    region_too_small,
+    stencil_at,
+    whole,
+)
 
 _ON_LINE = 2e-5  # of a cell: a place this near a grid line is on it
 _EDGE_METRES = 2.0  # float32 degrees are good to about this
@@ -45,6 +53,9 @@ class CurvedGrid:
     @cached_property
     def _middle_longitude(self) -> float:
         return float(self._place(np.array(self.shape[1] / 2), np.array(self.shape[0] / 2))[0])
+
+    def weights_at(self, lon: Floats, lat: Floats) -> Weights:
+        return as_weights(stencil_at(self, lon, lat), self.shape[1])
 
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         found = np.stack(self._find(*np.broadcast_arrays(lon, lat)), axis=-1)

@@ -9,12 +9,13 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.between_times import weights_by_step
 from skyslice.fields.blocks import Block, blocks_of, places_in_time
+from skyslice.fields.columns import is_under
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Stencil, Window, stencil_at
+from skyslice.fields.grid import Weights, Window
 from skyslice.fields.paths import Columns
-from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
-from skyslice.fields.volume import Volume, at_pressure, interpolate, on_level
+from skyslice.fields.vertical import PRESSURE, Kind, Levels
+from skyslice.fields.volume import Volume, at_pressure, interpolate, on_every_level, on_level
 from skyslice.fields.wind import PathWind
 
 _NEARLY = 1e-4  # a level within this fraction of a wall's top or of the ground counts as seen
@@ -34,6 +35,7 @@ class CutValues:
     The highest level is first. A 2-D field is laid out as if at one pressure. Whatever has an axis
     of levels has `pressures` of the same shape and a `surface_pressure` without that axis, in Pa.
     The surface pressure is NaN where it is unknown, and levels then stand as over standard ground.
+    On levels of another kind, all these pressures are that coordinate: metres, for heights.
 
     Levels under ground keep their values, so that a wall can be interpolated right down to the
     ground. `above_ground` leaves them out.
@@ -50,14 +52,14 @@ class CutValues:
         if not self._has_levels:
             return self.values
         pressures, ground = self._placing()
-        return np.where(pressures > ground.astype(np.float64) * (1 + ON_LEVEL), np.nan, self.values)
+        return np.where(is_under(pressures, ground, self._kind.sense), np.nan, self.values)
 
     def extremes(self, top: float) -> tuple[float, float] | None:
         """Return the least and the greatest value between `top` in hPa and the ground.
 
         It is None if all are missing. A cut at one pressure takes no account of `top`.
         """
-        seen = self._seen_under(100 * top) if self._has_levels else self.values
+        seen = self._seen_under(self._kind.factor * top) if self._has_levels else self.values
         seen = seen[np.isfinite(seen)]
         return (float(seen.min()), float(seen.max())) if seen.size else None
 
@@ -68,61 +70,57 @@ class CutValues:
         window, grid = self.cut.places, self.field.grid
         if not isinstance(window, Window):
             raise ArgumentError("A cut along a path is read at its columns, not at lon and lat.")
-        x, y, pascals = np.broadcast_arrays(lon, lat, self._pascals(pressure))
-        stencil = stencil_at(grid, x.ravel(), y.ravel()).limited_to(window, grid)
-        found = self._interpolate(
-            (window.rows, window.columns), stencil.within(window, grid), pascals.ravel()
-        )
-        return found.reshape(x.shape)
+        x, y, wanted = np.broadcast_arrays(lon, lat, self._wanted(pressure))
+        places = grid.weights_at(x.ravel(), y.ravel()).within(window, grid)
+        return self._interpolate(places, wanted.ravel()).reshape(x.shape)
 
     def at_columns(self, column: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Interpolate a path's values to fractional columns, and on every level to hPa."""
         if not isinstance(self.cut.places, Columns):
             raise ArgumentError("A cut of a window is read at lon and lat, not at columns.")
-        count = len(self.cut.places.lon)
-        place, pascals = np.broadcast_arrays(column, self._pascals(pressure))
-        inside = ((place >= 0) & (place <= count - 1)).ravel()
-        along = np.where(inside, place.ravel(), 0.0)
-        sides = np.stack([np.floor(along), np.ceil(along)]).astype(np.int64)
-        stencil = Stencil(np.where(inside, sides, -1), 0 * sides, along % 1, 0 * along)
-        return self._interpolate((1, count), stencil, pascals.ravel()).reshape(place.shape)
+        place, wanted = np.broadcast_arrays(column, self._wanted(pressure))
+        inside = (place >= 0) & (place <= len(self.cut.places.lon) - 1)
+        before = np.where(inside, place, 0).astype(np.int64).ravel()
+        share = np.where(inside, place, np.nan).ravel() - before
+        places = Weights.of(np.stack([before, before + 1]), np.stack([1 - share, share]))
+        return self._interpolate(places, wanted.ravel()).reshape(place.shape)
 
     @property
     def _has_levels(self) -> bool:
         return self.cut.pressure is None and not self.field.levels.flat
 
+    @property
+    def _kind(self) -> Kind:
+        return self.field.levels.kind
+
     def _placing(self) -> tuple[Floats, Floats]:
         assert self.pressures is not None and self.surface_pressure is not None
         return self.pressures, self.surface_pressure
 
-    def _pascals(self, pressure: ArrayLike | None) -> Floats:
+    def _wanted(self, pressure: ArrayLike | None) -> Floats:
         if pressure is None and self._has_levels:
-            raise ArgumentError(f"This cut has every level of {self.field.name}. Give a pressure.")
-        return 100 * np.asarray(np.nan if pressure is None else pressure, np.float64)
+            name = self.field.name
+            raise ArgumentError(f"This cut has every level of {name}. Give a {self._kind.name}.")
+        return self._kind.factor * np.asarray(np.nan if pressure is None else pressure, np.float64)
 
-    def _interpolate(self, shape: tuple[int, int], stencil: Stencil, pascals: Floats) -> Floats:
-        values = self.values.reshape(-1, *shape)
+    def _interpolate(self, places: Weights, wanted: Floats) -> Floats:
+        """Interpolate in the cut, taken as a volume of one row."""
         if not self._has_levels:
-            return on_level(values, np.zeros(1, int), stencil)
+            return on_level(self.values.reshape(1, 1, -1), np.zeros(1, int), places)
         pressures, ground = self._placing()
-        volume = Volume(values, ground.reshape(shape), pressures.reshape(values.shape))
-        return interpolate(volume, self.field.levels, stencil, pascals)
+        shape = len(self.values), 1, ground.size
+        volume = Volume(self.values.reshape(shape), ground.reshape(1, -1), pressures.reshape(shape))
+        return interpolate(volume, self.field.levels, places, wanted)
 
     def _seen_under(self, top: float) -> Floats:
         """Return the values on the levels that are seen, and at the top and the ground."""
-        pressures, ground = self._placing()
-        hidden = ~(pressures >= top * (1 - _NEARLY)) | (pressures > ground * (1 + _NEARLY))
-        count = ground.size
-        volume = Volume(
-            self.values.reshape(-1, 1, count),
-            ground.reshape(1, count),
-            pressures.reshape(-1, 1, count),
-        )
-        ends = np.full(count, top), np.where(ground >= top, ground, np.nan).ravel()
-        each = np.tile(np.arange(count), (2, 1))
-        stencil = Stencil(each, 0 * each, np.zeros(count), np.zeros(count))
-        at_ends = [interpolate(volume, self.field.levels, stencil, end) for end in ends]
-        return np.concatenate([self.values[~hidden], *at_ends], dtype=np.float32)
+        (pressures, ground), sense = self._placing(), self._kind.sense
+        under_top = sense * (pressures - top) >= -_NEARLY * abs(top)
+        buried = sense * (pressures - ground) > _NEARLY * np.abs(ground)
+        foot = np.where(sense * (ground - top) >= 0, ground, np.nan).astype(np.float64).ravel()
+        places = Weights.of_cells(np.arange(ground.size))
+        at_ends = [self._interpolate(places, end) for end in (np.full(ground.size, top), foot)]
+        return np.concatenate([self.values[under_top & ~buried], *at_ends], dtype=np.float32)
 
 
 def cut_values(sampling: Sampling) -> CutValues | None:
@@ -134,6 +132,8 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     field, cut = sampling.field, sampling.cut
     if isinstance(field, PathWind):
         return _path_wind(field, sampling)
+    if cut.pressure is not None:
+        field.levels.check_kind(PRESSURE)
     blocks = blocks_of(sampling)
     if not blocks:
         return None
@@ -163,28 +163,25 @@ def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutVal
     if volume.surface_pressure is not None:
         ground = within.take(volume.surface_pressure)
     aloft = None if volume.pressure is None else within.take(volume.pressure)
-    return _on_every_level(field, cut, levels, within.take(volume.values), ground, aloft)
+    return _with_levels(field, cut, levels, within.take(volume.values), ground, aloft)
 
 
 def _wall(block: Block, columns: Columns) -> CutValues:
     """Return every level of a block along a path."""
     field = block.field
     volume = field.read(block.step, block.window)
-    stencil = stencil_at(field.grid, columns.lon, columns.lat).within(block.window, field.grid)
-
-    def along(stack: Floats) -> Floats:
-        return np.array([on_level(stack, np.array([k]), stencil) for k in range(len(stack))])
-
-    ground, aloft = np.full(len(columns.lon), np.nan), None
+    places = field.grid.weights_at(columns.lon, columns.lat).within(block.window, field.grid)
+    ground, aloft = np.full(len(places), np.nan), None
     if volume.surface_pressure is not None:
-        ground = along(volume.surface_pressure[None])[0]
+        ground = on_every_level(volume.surface_pressure[None], places)[0]
     if volume.pressure is not None:
-        outside = stencil.columns[0] < 0
-        aloft = np.where(outside, _by_formula(field.levels, ground), along(volume.pressure))
-    return _on_every_level(field, Cut(columns), field.levels, along(volume.values), ground, aloft)
+        outside = _by_formula(field.levels, ground)
+        aloft = np.where(places.inside, on_every_level(volume.pressure, places), outside)
+    values = on_every_level(volume.values, places)
+    return _with_levels(field, Cut(columns), field.levels, values, ground, aloft)
 
 
-def _on_every_level(
+def _with_levels(
     field: Field, cut: Cut, levels: Levels, values: Floats, ground: Floats, aloft: Floats | None
 ) -> CutValues:
     values, ground = _finite(values), _finite(ground)
@@ -196,7 +193,7 @@ def _on_every_level(
 
 def _by_formula(levels: Levels, ground: Floats) -> Floats:
     """Return the pressure on each level, over standard ground where the real one is unknown."""
-    surface = np.where(np.isnan(ground), STANDARD_SURFACE, ground).astype(np.float64)
+    surface = np.where(np.isnan(ground), levels.kind.standard_ground, ground).astype(np.float64)
     pressures = np.empty((len(levels), *ground.shape), np.float32)
     for level, (a, b) in enumerate(zip(levels.a, levels.b, strict=True)):
         pressures[level] = a + b * surface

@@ -12,20 +12,22 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from skyslice.base.arrays import Floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import recorded
 from skyslice.fields import between_times
+from skyslice.fields.columns import is_under
 from skyslice.fields.computed import Computed, Input
 from skyslice.fields.expressions import Expression
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Stencil, Window, stencil_at, whole
+from skyslice.fields.grid import Stencil, Weights, Window, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
-from skyslice.fields.vertical import ON_LEVEL, STANDARD_SURFACE, Levels
+from skyslice.fields.vertical import PRESSURE, STANDARD_SURFACE, Kind, Levels
 from skyslice.fields.volume import Volume, at_pressure
 from skyslice.tasks import cluster, requests
 from skyslice.tasks.remembering import remembered
@@ -83,8 +85,10 @@ class Statistic(Field):
             return ""
         return f"{self.name.removeprefix(self.field.name).lstrip('_')} of {self.field.formula}"
 
-    def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
-        work = partial(_at_places, stencil, pressure)
+    def sample_step(
+        self, step: Step, places: Weights | Stencil, at: ArrayLike | None, kind: Kind = PRESSURE
+    ) -> Floats:
+        work = partial(_at_places, places, at, kind)
         return self.rule.combine(self.source.each(work, step.time_index))
 
     def to(self, units: str) -> Field:
@@ -171,7 +175,7 @@ class _Combined(Computed):
     def levels(self) -> Levels:
         levels = self._members_levels
         steep = self.rule.kind in ("above", "below") and not (levels.free or levels.flat)
-        return _finer(levels) if steep else levels
+        return _finer(levels) if steep and levels.kind == PRESSURE else levels
 
     def each(self, work: Callable[..., Any], time_index: int) -> Iterable[Any]:
         """A viewer's workers keep members while they fit easily, since it will cut them again."""
@@ -210,7 +214,7 @@ def _at_pressure(source: _Combined, pressure: float) -> Source:
 
 @remembered(128)
 def _along(source: _Combined, columns: Columns, pressure: float | None) -> Source:
-    work = partial(gathered, stencil_at(source.grid, columns.lon, columns.lat))
+    work = partial(gathered, source.grid.weights_at(columns.lon, columns.lat))
     return _row_of(
         source, columns, pressure, lambda time_index, *_: _row(source, work, pressure, time_index)
     )
@@ -222,7 +226,7 @@ def _as_passed(source: _Combined, columns: Columns, pressure: float | None) -> S
     assert columns.sampled_at is not None
     places = between_times.places_in_time(source.field, columns.sampled_at)
     places = np.nan_to_num(places, nan=np.fmin.reduce(places, initial=len(source.times) - 1))
-    work = partial(_in_time, stencil_at(source.grid, columns.lon, columns.lat), places)
+    work = partial(_in_time, source.grid.weights_at(columns.lon, columns.lat), places)
 
     def make(*_: Any) -> Volume:
         combine = partial(_row, source, work, pressure, 0)
@@ -251,10 +255,10 @@ def _row(
     return Volume(source.rule.combine(members).astype(np.float32)[None])
 
 
-def _in_time(stencil: Stencil, places: Floats, field: Field, step: Step) -> Volume:
+def _in_time(path: Weights, places: Floats, field: Field, step: Step) -> Volume:
     sums: dict[str, Any] = {}
     for index, some, weights in between_times.weights_by_step(places):
-        for name, array in vars(gathered(stencil, field, step._replace(time_index=index))).items():
+        for name, array in vars(gathered(path, field, step._replace(time_index=index))).items():
             if array is not None:
                 sums.setdefault(name, np.zeros(array.shape))[..., some] += (
                     weights * array[..., some]
@@ -278,7 +282,8 @@ def _finer(levels: Levels) -> Levels:
 def _above_ground(values: Floats, own: Volume, levels: Levels) -> Floats:
     if own.surface_pressure is None or not levels.isobaric_levels:
         return values
-    return np.where(levels.a[:, None, None] > own.surface_pressure * (1 + ON_LEVEL), np.nan, values)
+    buried = is_under(levels.a[:, None, None], own.surface_pressure, PRESSURE.sense)
+    return np.where(buried, np.nan, values)
 
 
 def _of_member(
@@ -288,8 +293,10 @@ def _of_member(
         return work(field, Step(field.source, time_index, index))
 
 
-def _at_places(stencil: Stencil, pressure: Any, field: Field, step: Step) -> Floats:
-    return field.sample_step(step, stencil, pressure)
+def _at_places(
+    places: Weights | Stencil, at: ArrayLike | None, kind: Kind, field: Field, step: Step
+) -> Floats:
+    return field.sample_step(step, places, at, kind)
 
 
 def _in_window(window: Window, field: Field, step: Step) -> Volume:

@@ -17,9 +17,9 @@ from skyslice.base.recipes import Recorded, recorded
 from skyslice.base.times import Time
 from skyslice.base.units import is_difference
 from skyslice.fields.expressions import Expression
-from skyslice.fields.grid import Grid, Stencil, Window, stencil_at, whole
+from skyslice.fields.grid import Grid, Stencil, Weights, Window, as_weights, whole
 from skyslice.fields.source import Source, Step
-from skyslice.fields.vertical import Levels, as_pressures
+from skyslice.fields.vertical import PRESSURE, Kind, Levels, as_pressures
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.tasks import requests
 
@@ -177,38 +177,44 @@ class Field(Recorded):
         step = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
         step.check()
         x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
-        return self.sample_step(step, stencil_at(self.grid, x, y), hectopascals).reshape(
-            places[0].shape
-        )
+        values = self.sample_step(step, self.grid.weights_at(x, y), hectopascals)
+        return values.reshape(places[0].shape)
 
-    def sample_step(self, step: Step, stencil: Stencil, pressure: Any) -> Floats:
-        """Sample one step, unchecked, at places that are already found on its grid."""
-        pascals = 100 * np.broadcast_to(np.asarray(pressure, np.float64), stencil.across.shape)
+    def sample_step(
+        self, step: Step, places: Weights | Stencil, at: ArrayLike | None, kind: Kind = PRESSURE
+    ) -> Floats:
+        """Sample one step, unchecked, at places that are already found on its grid.
+
+        `at` is in hPa, or in metres for the `kind` height. That must be the kind of its levels.
+        """
+        self.levels.check_kind(kind)
+        places = as_weights(places, self.grid.shape[1])
+        wanted = kind.factor * np.broadcast_to(np.asarray(at, np.float64), len(places))
         if not self.is_large:
-            return interpolate(self.read(step), self.levels, stencil, pascals)
-        values = np.full(len(pascals), np.nan)
-        for chosen in self._clusters(stencil, np.flatnonzero(stencil.columns[0] >= 0)):
-            window = stencil.take(chosen).window(self.grid)
-            within = stencil.take(chosen).within(window, self.grid)
-            values[chosen] = interpolate(
-                self.read(step, window), self.levels, within, pascals[chosen]
-            )
+            return interpolate(self.read(step), self.levels, places, wanted)
+        values = np.full(len(places), np.nan)
+        for chosen in self._clusters(places, np.flatnonzero(places.inside)):
+            cluster = places.take(chosen)
+            window = cluster.window(self.grid)
+            volume, within = self.read(step, window), cluster.within(window, self.grid)
+            values[chosen] = interpolate(volume, self.levels, within, wanted[chosen])
         return values
 
-    def _clusters(self, stencil: Stencil, chosen: Integers) -> list[Integers]:
+    def _clusters(self, places: Weights, chosen: Integers) -> list[Integers]:
         """Part places that lie far apart, so that what is between them is not read."""
 
         def size(some: Integers) -> int:
-            return self.nbytes(stencil.take(some).window(self.grid))
+            return self.nbytes(places.take(some).window(self.grid))
 
         if size(chosen) <= LARGE:
             return [chosen]
-        along = max(stencil.columns[0, chosen], stencil.rows[0, chosen], key=np.ptp)
+        rows, columns = np.divmod(places.cells[0, chosen], self.grid.shape[1])
+        along = max(columns, rows, key=np.ptp)
         beyond = along > (along.min() + along.max()) / 2
         halves = chosen[beyond], chosen[~beyond]
         if not beyond.any() or size(chosen) <= min(MOST_BYTES, 4 * sum(map(size, halves))):
             return [chosen]
-        return [cluster for half in halves for cluster in self._clusters(stencil, half)]
+        return [cluster for half in halves for cluster in self._clusters(places, half)]
 
     def step_at(self, time: Time | None, member: int | None) -> Step | None:
         """Return the stored step nearest to a scene's time, or None outside the field's times."""

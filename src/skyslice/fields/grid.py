@@ -1,4 +1,4 @@
-"""Horizontal grids. Sections know a grid only as a map between indices and geography."""
+"""Horizontal grids. For any place, a grid gives the cells round it and their weights."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from skyslice.base.arrays import Floats, Integers, as_floats
+from skyslice.base.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import (
     EARTH_RADIUS,
@@ -71,7 +71,11 @@ class Window(NamedTuple):
 
 
 class Grid(Protocol):
-    """Where the columns of a field stand. Equal grids compare equal."""
+    """Where the columns of a field stand. Equal grids compare equal.
+
+    `weights_at` defines how values vary between them. A grid of rows and columns also maps places
+    to fractional indices, from which a `Stencil` is made. A mesh is one row of all its cells.
+    """
 
     def __hash__(self) -> int: ...
 
@@ -90,6 +94,9 @@ class Grid(Protocol):
     @property
     def crs(self) -> Any:
         """The pyproj CRS in which it is a rectangle, or None for lon/lat or an unknown one."""
+
+    def weights_at(self, lon: Floats, lat: Floats) -> "Weights":
+        """Return the cells round places, which are given as 1-D arrays, and their weights."""
 
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         """Return the fractional column and row of places: both NaN outside the grid."""
@@ -147,11 +154,15 @@ class LonLatGrid:
     def _closed_lon(self) -> Floats:
         return np.append(self.lon, self.lon[0] + 360) if self.periodic else self.lon
 
+    def weights_at(self, lon: Floats, lat: Floats) -> "Weights":
+        return as_weights(stencil_at(self, lon, lat), len(self.lon))
+
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         lon = lon - 360 * np.floor((lon - self.lon[0] + _EDGE_TOLERANCE) / 360)
         column, row = _index_of(lon, self._closed_lon), _index_of(lat, self.lat)
         outside = np.isnan(column + row)
-        return np.where(outside, np.nan, column % len(self.lon)), np.where(outside, np.nan, row)
+        column = np.where(column == len(self.lon), 0.0, column)
+        return np.where(outside, np.nan, column), np.where(outside, np.nan, row)
 
     def lonlat(self, column: Floats, row: Floats) -> tuple[Floats, Floats]:
         turns = np.floor(np.divide(column, len(self.lon))) if self.periodic else 0
@@ -193,8 +204,60 @@ class LonLatGrid:
         }
 
 
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """The cells round each of some places, and their weights, both on (corner, place).
+
+    A cell is counted along the rows: ``row × columns + column``. There may be any number of
+    corners, whose weights add up to 1. A corner with no weight repeats a cell that has some, so a
+    missing neighbour cannot spoil a place on an edge. Outside the grid, all cells are −1.
+    """
+
+    cells: Integers
+    weights: Floats
+
+    @classmethod
+    def of(cls, cells: Integers, weights: Floats) -> "Weights":
+        """Make them from a mesh's own, in which weights may be 0, and are NaN outside it."""
+        heaviest = np.take_along_axis(cells, weights.argmax(axis=0)[None], axis=0)
+        cells = np.where(np.isnan(weights).any(axis=0), -1, np.where(weights == 0, heaviest, cells))
+        return cls(np.ascontiguousarray(cells, np.int64), np.ascontiguousarray(weights, np.float64))
+
+    @classmethod
+    def of_cells(cls, cells: Integers) -> "Weights":
+        """Make them for places that are cells."""
+        return cls(cells[None], np.ones((1, len(cells))))
+
+    def __len__(self) -> int:
+        """The number of places."""
+        return self.cells.shape[1]
+
+    @property
+    def inside(self) -> Booleans:
+        return self.cells[0] >= 0
+
+    def take(self, chosen: Integers) -> "Weights":
+        return Weights(self.cells.take(chosen, axis=1), self.weights.take(chosen, axis=1))
+
+    def window(self, grid: Grid) -> Window:
+        """Return a block that holds the cells. Its sides move in steps, so that it is reused."""
+        rows, columns = np.divmod(self.cells[:, self.inside], grid.shape[1])
+        return _window_round(columns, rows, grid)
+
+    def within(self, window: Window, grid: Grid) -> "Weights":
+        """Count the cells from the corner of a block. Places that need others are outside."""
+        if window == whole(grid):
+            return self
+        rows, columns = np.divmod(self.cells, grid.shape[1])
+        rows, columns = rows - window.first_row, (columns - window.first_column) % grid.shape[1]
+        inside = np.all((columns < window.columns) & (rows >= 0) & (rows < window.rows), axis=0)
+        return Weights(np.where(inside, rows * window.columns + columns, -1), self.weights)
+
+
 class Stencil(NamedTuple):
     """The four grid points round each of some places, for bilinear interpolation.
+
+    It is the compact form of `Weights` on a grid of rows and columns.
 
     A place on a grid line names that line twice, so a missing neighbour cannot spoil it.
     """
@@ -207,20 +270,7 @@ class Stencil(NamedTuple):
     def window(self, grid: Grid) -> Window:
         """Return a block that holds the points. Its sides move in steps, so that it is reused."""
         inside = self.columns[0] >= 0
-        if not inside.any():
-            return Window(0, 0, 1, 1)
-        blocks = np.unique(self.columns[:, inside] // _BLOCK)
-        if grid.periodic:  # start after the widest gap
-            count = -(-grid.shape[1] // _BLOCK)
-            blocks = np.roll(blocks, -np.diff(blocks, prepend=blocks[-1] - count).argmax())
-        first, end = int(blocks[0]) * _BLOCK, min(int(blocks[-1] + 1) * _BLOCK, grid.shape[1])
-        low, high = self.rows[:, inside].min() // _BLOCK, self.rows[:, inside].max() // _BLOCK
-        rows = min(int(high + 1) * _BLOCK, grid.shape[0]) - int(low) * _BLOCK
-        return Window(first, int(low) * _BLOCK, (end - first - 1) % grid.shape[1] + 1, rows)
-
-    def take(self, chosen: Integers) -> "Stencil":
-        columns, rows = self.columns[:, chosen], self.rows[:, chosen]
-        return Stencil(columns, rows, self.across[chosen], self.upward[chosen])
+        return _window_round(self.columns[:, inside], self.rows[:, inside], grid)
 
     def limited_to(self, window: Window, grid: Grid) -> "Stencil":
         """Treat places outside a block as outside the grid."""
@@ -270,11 +320,49 @@ def region_too_small(region: Region, grid: Grid) -> ArgumentError:
 def stencil_at(grid: Grid, lon: Floats, lat: Floats) -> Stencil:
     """Find the grid points round places given as 1-D arrays."""
     column, row = grid.locate(lon, lat)
-    inside = ~np.isnan(column)
-    column, row = np.nan_to_num(column), np.nan_to_num(row)
-    columns = np.stack([np.floor(column), np.ceil(column)]).astype(np.int64)
-    rows = np.stack([np.floor(row), np.ceil(row)]).astype(np.int64)
-    return Stencil(np.where(inside, columns % grid.shape[1], -1), rows, column % 1, row % 1)
+    outside = np.isnan(column)
+    columns, across = _lines_round(np.where(outside, 0.0, column))
+    rows, upward = _lines_round(np.where(outside, 0.0, row))
+    columns[columns == grid.shape[1]] = 0
+    columns[:, np.flatnonzero(outside)] = -1
+    return Stencil(columns, rows, across, upward)
+
+
+def as_weights(places: Weights | Stencil, width: int) -> Weights:
+    """Return places as `Weights`. `width` is the number of columns that a stencil counts in."""
+    if isinstance(places, Weights):
+        return places
+    columns, rows, across, upward = places
+    cells = np.add(rows[:, None] * width, columns, order="C").reshape(4, -1)
+    cells[:, np.flatnonzero(columns[0] < 0)] = -1
+    weights = np.empty(cells.shape)
+    np.multiply(across, upward, out=weights[3])
+    np.subtract(upward, weights[3], out=weights[2])
+    np.subtract(across, weights[3], out=weights[1])
+    np.subtract(1 - across, weights[2], out=weights[0])
+    return Weights(cells, weights)
+
+
+def _lines_round(index: Floats) -> tuple[Integers, Floats]:
+    """Return the grid lines on both sides of fractional indices, and the weight of the second."""
+    lines = np.empty((2, *index.shape), np.int64)
+    lines[:] = index
+    weight = index - lines[0]
+    lines[1] += weight > 0
+    return lines, weight
+
+
+def _window_round(columns: Integers, rows: Integers, grid: Grid) -> Window:
+    if not columns.size:
+        return Window(0, 0, 1, 1)
+    blocks = np.unique(columns // _BLOCK)
+    if grid.periodic:  # start after the widest gap
+        count = -(-grid.shape[1] // _BLOCK)
+        blocks = np.roll(blocks, -np.diff(blocks, prepend=blocks[-1] - count).argmax())
+    first, end = int(blocks[0]) * _BLOCK, min(int(blocks[-1] + 1) * _BLOCK, grid.shape[1])
+    first_row = int(rows.min() // _BLOCK) * _BLOCK
+    end_row = min(int(rows.max() // _BLOCK + 1) * _BLOCK, grid.shape[0])
+    return Window(first, first_row, (end - first - 1) % grid.shape[1] + 1, end_row - first_row)
 
 
 def _index_of(values: Floats, axis: Floats) -> Floats:

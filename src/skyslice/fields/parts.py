@@ -8,10 +8,10 @@ import numpy as np
 
 from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Stencil, Window, stencil_at, whole
+from skyslice.fields.grid import Weights, Window, whole
 from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import Levels
-from skyslice.fields.volume import Volume, on_level
+from skyslice.fields.volume import Volume, on_every_level
 from skyslice.tasks import requests
 from skyslice.tasks.remembering import remembered
 
@@ -49,6 +49,9 @@ class Row:
 
     shape: tuple[int, int]
     periodic = False
+
+    def weights_at(self, lon: Floats, lat: Floats) -> Weights:
+        return Weights.of_cells(np.arange(len(lon)))
 
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         return np.arange(float(len(lon))), np.zeros(len(lon))
@@ -134,29 +137,27 @@ def _planes(
 @remembered(16, source_of)
 def under(field: Field, columns: Any) -> Source:
     """Return a source of a wall's columns alone."""
-    stencil = stencil_at(field.grid, columns.lon, columns.lat)
+    places = field.grid.weights_at(columns.lon, columns.lat)
 
     def make(time_index: int, member_index: int, window: Window) -> Volume:
-        return gathered(stencil, field, Step(field.source, time_index, member_index))
+        return gathered(places, field, Step(field.source, time_index, member_index))
 
     return Part(field.source, Row((1, len(columns.lon))), field.levels, make)
 
 
-def gathered(stencil: Stencil, field: Field, step: Step) -> Volume:
+def gathered(places: Weights, field: Field, step: Step) -> Volume:
     """Interpolate each level to some places, into one row. Much is read a few levels at a time."""
     grid, count = field.grid, len(field.levels)
-    window = stencil.window(grid) if field.is_large else whole(grid)
+    window = places.window(grid) if field.is_large else whole(grid)
     within, each = (
-        stencil.within(window, grid),
+        places.within(window, grid),
         max(_AT_ONCE // (4 * window.columns * window.rows), 1),
     )
 
     def row(stack: Floats | None) -> Any:
         if stack is None:
             return None
-        return np.array(
-            [on_level(stack, np.array([k]), within)[None] for k in range(len(stack))], np.float32
-        )
+        return on_every_level(stack, within)[:, None].astype(np.float32)
 
     def rows(volume: Volume) -> Volume:
         surface, aloft = volume.surface_pressure, row(volume.pressure)

@@ -5,7 +5,7 @@ import numpy as np
 from skyslice.base.arrays import Booleans, Complexes, Floats
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, LonLatGrid, stencil_at
+from skyslice.fields.grid import Grid, LonLatGrid
 
 # Cells from the pole. At n of them, blended components are short by 1 / 8n² of the speed.
 SPOILT, TURNING = 2.5, 12
@@ -25,9 +25,9 @@ def polar_latitude(grid: Grid, cells: float) -> float:
 
 def turned_sample(u: Field, v: Field, lon: Floats, lat: Floats, pressure: Floats) -> Complexes:
     """Return u + iv, with each corner's wind turned to the place's own east before the blend."""
-    stencil = stencil_at(u.grid, lon, lat)
-    corners = u.grid.lonlat(1.0 * stencil.columns, 1.0 * stencil.rows[:, None])
+    places = u.grid.weights_at(lon, lat)
+    rows, columns = np.divmod(places.cells, u.grid.shape[1])
+    corners = u.grid.lonlat(1.0 * columns, 1.0 * rows)
     at = *corners, None if u.levels.flat else pressure
     turns = np.exp(1j * np.sign(lat) * np.radians(corners[0] - lon))
-    across, upward = (np.stack([1 - w, w]) for w in (stencil.across, stencil.upward))
-    return np.sum(upward[:, None] * across * turns * (u.sample(*at) + 1j * v.sample(*at)), (0, 1))
+    return np.sum(places.weights * turns * (u.sample(*at) + 1j * v.sample(*at)), axis=0)

@@ -1,4 +1,4 @@
-"""Vertical coordinates: the pressure of each level in each column."""
+"""Vertical coordinates: the pressure, or the height, of each level in each column."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,22 @@ STANDARD_SURFACE = 101_325.0  # Pa
 ON_LEVEL = 4e-7  # a pressure within this fraction of a level's, float32 rounding, is on it
 
 
+@dataclass(frozen=True)
+class Kind:
+    """A kind of vertical coordinate: what it measures, and how to interpolate in it."""
+
+    name: str
+    units: str  # of levels and volumes
+    sense: int  # 1 if it grows downward, and −1 if upward
+    logarithmic: bool = False  # whether interpolation is linear in its logarithm, or in itself
+    factor: float = 1.0  # `units` in one of those that users give, as there are Pa in a hPa
+    standard_ground: float = 0.0  # where the ground is taken to be if that is unknown
+
+
+PRESSURE = Kind("pressure", "Pa", 1, True, 100.0, STANDARD_SURFACE)
+HEIGHT = Kind("height", "m", -1)  # above sea level
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """Levels at pressure ``a + b × surface pressure`` in Pa, the highest first.
@@ -20,6 +36,8 @@ class Levels:
     Pressure levels are the case b = 0. `labels` are the file's level numbers, or hPa. Where each
     volume brings its own 3-D pressure, the levels are `free`, and `a` is just typical. A 2-D
     field has one level with no pressure, and `surface` says where it is: "at mean sea level".
+
+    With another `kind`, the same formula gives that coordinate: ``a + b × orography`` for heights.
     """
 
     a: Floats
@@ -27,6 +45,7 @@ class Levels:
     labels: Floats
     free: bool = False
     surface: str | None = None
+    kind: Kind = PRESSURE
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Levels":
@@ -43,7 +62,7 @@ class Levels:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Levels)
-            and (self.free, self.flat) == (other.free, other.flat)
+            and (self.free, self.flat, self.kind) == (other.free, other.flat, other.kind)
             and np.array_equal(self.a, other.a)
             and np.array_equal(self.b, other.b)
         )
@@ -54,6 +73,11 @@ class Levels:
     def __str__(self) -> str:
         if self.flat:
             return f"2-D {self.surface}".strip()
+        if self.kind != PRESSURE:
+            about = "about " * (self.free or self.follows_terrain)
+            span = f"{self.a[-1]:g} to {self.a[0]:g}" if len(self) > 1 else f"{self.a[0]:g}"
+            plural = "s" * (len(self) > 1)
+            return f"{len(self)} {self.kind.name} level{plural}, {about}{span} {self.kind.units}"
         top, bottom = self.pressure_range
         kind = "model" if self.free else "hybrid" if self.follows_terrain else "pressure"
         about = "about " * (not self.isobaric_levels)
@@ -71,13 +95,19 @@ class Levels:
 
     @property
     def isobaric_levels(self) -> bool:
-        return not (self.free or self.flat or self.follows_terrain)
+        return self.kind == PRESSURE and not (self.free or self.flat or self.follows_terrain)
 
     @property
     def pressure_range(self) -> tuple[float, float]:
         """The top and bottom level in hPa, over ground at the standard sea-level pressure."""
+        self.check_kind(PRESSURE)
         top, bottom = (self.a + self.b * STANDARD_SURFACE)[[0, -1]] / 100
         return float(top), float(bottom)
+
+    def check_kind(self, kind: Kind) -> None:
+        """Raise unless these levels are placed by `kind`. A 2-D field suits any."""
+        if not (self.kind is kind or self.kind == kind or self.flat):
+            raise ArgumentError(f"This field lies on {self}, and their {kind.name} is unknown.")
 
     def take(self, chosen: Integers) -> "Levels":
         return replace(self, a=self.a[chosen], b=self.b[chosen], labels=self.labels[chosen])

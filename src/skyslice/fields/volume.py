@@ -1,14 +1,20 @@
 """One field at one time in memory, and its interpolation on the CPU in float64."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import Stencil, Window
-from skyslice.fields.vertical import ON_LEVEL, Levels
+from skyslice.fields import columns
+from skyslice.fields.columns import Column, Coordinate
+from skyslice.fields.grid import Stencil, Weights, Window, as_weights
+from skyslice.fields.vertical import PRESSURE, Levels
+from skyslice.tasks import cores
 
-_FEW = 20_000  # places
+_FEW = 20_000  # places, up to which NumPy is quick enough
+_AT_ONCE = 2**15  # cells that one core takes
+_NO_STACK = np.empty((0, 0, 0), np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +23,7 @@ class Volume:
 
     `surface_pressure` is in Pa on (row, column). Terrain-following levels need it.
     Free levels have `pressure`, in Pa like the values: never missing, and rising with the level.
+    On levels of another kind, the two hold that coordinate: for example, heights in metres.
     """
 
     values: Floats
@@ -31,6 +38,7 @@ class Volume:
 
     def pressure_on(self, levels: Levels, level: int) -> Floats:
         """Return the pressure on one level in Pa, as an array that broadcasts against it."""
+        levels.check_kind(PRESSURE)
         if self.pressure is not None:
             return self.pressure[level]
         if not levels.b[level] or self.surface_pressure is None:
@@ -38,73 +46,125 @@ class Volume:
         return levels.a[level] + levels.b[level] * self.surface_pressure
 
 
-def interpolate(volume: Volume, levels: Levels, stencil: Stencil, pascals: Floats) -> Floats:
-    """Interpolate bilinearly on each level, then linearly in ln p, as a vertical section does."""
+def on_level(values: Floats, level: Integers, places: Weights | Stencil) -> Floats:
+    """Interpolate between a grid's cells, each place on its own level or all on one."""
+    places = as_weights(places, values.shape[2])
+    return columns.blend(values, level, places.cells, places.weights)
+
+
+def on_every_level(values: Floats, places: Weights) -> Floats:
+    """Interpolate between a grid's cells on each level, and return (level, place)."""
+    return columns.blend(values, np.arange(len(values))[:, None], places.cells, places.weights)
+
+
+def interpolate(
+    volume: Volume, levels: Levels, places: Weights | Stencil, wanted: Floats
+) -> Floats:
+    """Interpolate along each level, and then in the column, as a vertical section does.
+
+    `wanted` is in the units of the levels' kind: Pa for pressure.
+    """
+    places = as_weights(places, volume.values.shape[2])
     if levels.flat:
-        return on_level(volume.values, np.zeros(1, int), stencil)
-    if len(pascals) > _FEW:
-        from skyslice.fields.many_places import values_at  # numba is slow to import
+        return columns.blend(volume.values, 0, places.cells, places.weights)
+    if len(wanted) <= _FEW:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            column = _columns_of(volume, levels, places)
+            position = columns.position_of(column, wanted)
+            return np.asarray(columns.value_above_ground(volume.values, column, position, wanted))
+    from skyslice.fields.compiled_columns import sample_places  # numba is slow to import
 
-        return values_at(volume, levels, stencil, pascals)
-    ground = np.full(len(pascals), np.nan)
-    if volume.surface_pressure is not None:
-        ground = on_level(volume.surface_pressure[None], np.zeros(1, int), stencil)
-    surface = ground if levels.follows_terrain else 0.0
-
-    def pressure_of(level: Integers) -> Floats:
-        if volume.pressure is not None:
-            return on_level(volume.pressure, level, stencil)
-        return levels.a[level] + levels.b[level] * surface
-
-    upper, lower = np.zeros(len(pascals), int), np.full(len(pascals), len(levels) - 1)
-    for _ in range(len(levels).bit_length()):
-        middle = (upper + lower) // 2
-        below = (pressure_of(middle) > pascals) & (lower - upper > 1)
-        upper, lower = np.where(below, upper, middle), np.where(below, middle, lower)
-
-    from_upper, from_lower = (np.log(pascals / pressure_of(level)) for level in (upper, lower))
-    upper_value, lower_value = (on_level(volume.values, level, stencil) for level in (upper, lower))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        between = upper_value + (lower_value - upper_value) * from_upper / (from_upper - from_lower)
-    return np.select(
-        [
-            pascals > ground * (1 + ON_LEVEL),
-            np.abs(from_upper) <= ON_LEVEL,
-            np.abs(from_lower) <= ON_LEVEL,
-            (from_upper > 0) & (from_lower < 0),
-        ],
-        [np.nan, upper_value, lower_value, between],
-        np.nan,
-    )
+    found, wanted = np.empty(len(wanted)), _fixed(wanted, np.float64)
+    sample_places(*_for_kernels(volume, levels), *_by_corner(places), wanted, found)
+    return found
 
 
 def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float) -> Floats:
     """Return a window of a volume at one pressure, found in each column, in float32."""
-    rows, columns = (
-        np.tile(axis.ravel(), (2, 1)) for axis in np.indices((window.rows, window.columns))
+    width = volume.values.shape[2]
+    rows = window.first_row + np.arange(window.rows)[:, None]
+    across = (window.first_column + np.arange(window.columns)) % width
+    if window.rows * window.columns <= _FEW:
+        places = Weights.of_cells((rows * width + across).ravel())
+        values = interpolate(volume, levels, places, np.full(len(places), pascals))
+        return values.reshape(window.rows, window.columns).astype(np.float32)
+    from skyslice.fields.compiled_columns import sample_cells  # numba is slow to import
+
+    found, arrays = (
+        np.empty((window.rows, window.columns), np.float32),
+        _for_kernels(volume, levels),
     )
-    columns = (window.first_column + columns) % volume.values.shape[2]
-    stencil = Stencil(columns, window.first_row + rows, *np.zeros((2, rows.shape[1])))
-    values = interpolate(volume, levels, stencil, np.full(rows.shape[1], pascals))
-    return values.reshape(window.rows, -1).astype(np.float32)
+    each = max(_AT_ONCE // window.columns, 1)
+    wanted = np.full(each * window.columns, float(pascals))
+
+    def cut_rows(first: int) -> None:
+        cells = (rows[first : first + each] * width + across).ravel()
+        sample_cells(*arrays, cells, wanted, found[first : first + each].reshape(-1))
+
+    cores.each(cut_rows, range(0, window.rows, each))
+    return found
 
 
-def floor_of(volume: Volume, levels: Levels, stencil: Stencil) -> Floats:
+def on_surfaces(volume: Volume, levels: Levels, surfaces: Iterable[Floats], into: Floats) -> None:
+    """Fill each level of `into` with the values on a surface, which is a coordinate a cell."""
+    from skyslice.fields.compiled_columns import sample_cells  # numba is slow to import
+
+    arrays, cells = _for_kernels(volume, levels), np.arange(volume.values[0].size)
+    for plane, surface in zip(into, surfaces, strict=True):
+        wanted = np.array(np.broadcast_to(surface, plane.shape), np.float64, order="C")
+        sample_cells(*arrays, cells, wanted.reshape(-1), plane.reshape(-1))
+
+
+def coordinate_where(volume: Volume, levels: Levels, places: Weights, wanted: Floats) -> Floats:
+    """Invert `interpolate` for a field that rises upward, as height does."""
+    from skyslice.fields.compiled_columns import invert_places  # numba is slow to import
+
+    values, surface, coordinate = _for_kernels(volume, levels)
+    searched = coordinate._replace(aloft=values, sense=-1.0, logarithmic=False)
+    found, wanted = np.empty(len(wanted)), _fixed(wanted, np.float64)
+    invert_places(searched, surface, coordinate, *_by_corner(places), wanted, found)
+    return found
+
+
+def floor_of(volume: Volume, levels: Levels, places: Weights) -> Floats:
     """Return the highest pressure in Pa that has a value: the lowest level's, or the ground's."""
-    first, ground = np.zeros(1, int), np.full(len(stencil.across), np.nan)
-    if volume.surface_pressure is not None:
-        ground = on_level(volume.surface_pressure[None], first, stencil)
-    if volume.pressure is not None:
-        return np.fmin(on_level(volume.pressure[-1:], first, stencil), ground)
-    return np.fmin(levels.a[-1] + (levels.b[-1] * ground if levels.b[-1] else 0), ground)
+    levels.check_kind(PRESSURE)
+    column = _columns_of(volume, levels, places)
+    lowest = columns.coordinate_on(column, len(levels) - 1)
+    return np.broadcast_to(np.fmin(lowest, column.ground), len(places))
 
 
-def on_level(values: Floats, level: Integers, stencil: Stencil) -> Floats:
-    """Interpolate bilinearly, each place on its own level or all on one."""
-    _, rows, columns = values.shape
-    places = (level * rows + stencil.rows[:, None]) * columns + np.maximum(stencil.columns, 0)[None]
-    flat = values.reshape(-1) if values.flags.c_contiguous else values.flat
-    corners = flat[places].astype(np.float64)
-    corners[np.isinf(corners)] = np.nan
-    south, north = corners[:, 0] + (corners[:, 1] - corners[:, 0]) * stencil.across
-    return np.where(stencil.columns[0] < 0, np.nan, south + (north - south) * stencil.upward)
+def _coordinate(levels: Levels, aloft: Floats) -> Coordinate:
+    a, b, kind = _fixed(levels.a, np.float64), _fixed(levels.b, np.float64), levels.kind
+    return Coordinate(a, b, aloft, levels.follows_terrain, float(kind.sense), kind.logarithmic)
+
+
+def _stacks(volume: Volume) -> tuple[Floats, Floats]:
+    """Return the ground and the levels' own coordinate as stacks; an absent one is empty."""
+    surface = _NO_STACK if volume.surface_pressure is None else volume.surface_pressure[None]
+    return surface, _NO_STACK if volume.pressure is None else volume.pressure
+
+
+def _columns_of(volume: Volume, levels: Levels, places: Weights) -> Column:
+    surface, aloft = _stacks(volume)
+    return columns.column_at(_coordinate(levels, aloft), surface, places.cells, places.weights)
+
+
+def _for_kernels(volume: Volume, levels: Levels) -> tuple[Floats, Floats, Coordinate]:
+    """Return the values, the ground and the coordinate, with stacks on (level, cell)."""
+    values, surface, aloft = (
+        _fixed(stack, np.float32).reshape(len(stack), stack.shape[1] * stack.shape[2])
+        for stack in (volume.values, *_stacks(volume))
+    )
+    return values, surface, _coordinate(levels, aloft)
+
+
+def _by_corner(places: Weights) -> tuple[tuple[Integers, ...], tuple[Floats, ...]]:
+    return tuple(places.cells), tuple(places.weights)
+
+
+def _fixed(array: Floats, dtype: type[np.floating]) -> Floats:
+    """Return a contiguous, read-only view. numba compiles a kernel anew for each other form."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view

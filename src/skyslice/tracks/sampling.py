@@ -15,10 +15,10 @@ from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Stencil, stencil_at, whole
+from skyslice.fields.grid import Weights, whole
 from skyslice.fields.source import Step
-from skyslice.fields.vertical import ON_LEVEL
-from skyslice.fields.volume import floor_of
+from skyslice.fields.vertical import ON_LEVEL, PRESSURE
+from skyslice.fields.volume import coordinate_where, floor_of
 from skyslice.tasks import requests
 from skyslice.tracks.tracks import GROUND, POSITION_UNITS, PRESSURE_ALTITUDE, Tracks
 
@@ -83,15 +83,14 @@ def pinned_like(field: Field, like: Field | None) -> Field:
 
 def through_geopotential(tracks: Tracks, heights: Field, ground: Field | None = None) -> Floats:
     """Return the hPa of heights above sea level, or above `ground`; NaN outside the model."""
-    from skyslice.fields.many_places import pressures_at
-
+    heights.levels.check_kind(PRESSURE)
     geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
     wanted = geometric * EARTH_RADIUS / (EARTH_RADIUS + geometric)  # gravity weakens with height
 
-    def log_pressure(step: Step, stencil: Stencil, points: Integers) -> Floats:
-        window = stencil.window(heights.grid) if heights.is_large else whole(heights.grid)
-        volume, within = heights.read(step, window), stencil.within(window, heights.grid)
-        return np.log(pressures_at(volume, heights.levels, within, wanted[points]))
+    def log_pressure(step: Step, at: Weights, points: Integers) -> Floats:
+        window = at.window(heights.grid) if heights.is_large else whole(heights.grid)
+        volume, within = heights.read(step, window), at.within(window, heights.grid)
+        return np.log(coordinate_where(volume, heights.levels, within, wanted[points]))
 
     return np.exp(_blended(tracks, heights, log_pressure)) / 100
 
@@ -106,9 +105,9 @@ def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
 
     # The ground moves between steps. A point just above it may be under it at one of the two,
     # and takes the lowest value there, as parcels do. The imaginary part blends the floors.
-    def value_and_floor(step: Step, stencil: Stencil, points: Integers) -> Any:
-        floor = floor_of(_held := field.read(step), field.levels, stencil) / 100
-        return field.sample_step(step, stencil, np.minimum(pressure[points], floor)) + 1j * floor
+    def value_and_floor(step: Step, at: Weights, points: Integers) -> Any:
+        floor = floor_of(_held := field.read(step), field.levels, at) / 100
+        return field.sample_step(step, at, np.minimum(pressure[points], floor)) + 1j * floor
 
     both = _blended(tracks, field, value_and_floor, complex)
     return np.where(pressure <= both.imag * (1 + ON_LEVEL), both.real, np.nan)
@@ -117,7 +116,7 @@ def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
 def _blended(
     tracks: Tracks,
     field: Field,
-    sample: Callable[[Step, Stencil, Integers], Floats],
+    sample: Callable[[Step, Weights, Integers], Floats],
     dtype: type = float,
 ) -> Floats:
     """Go through the steps that are needed, holding one at a time."""
@@ -142,10 +141,10 @@ def _blended(
             ):
                 _held = len(points) > _AT_ONCE and not field.is_large and field.read(step)
                 for part in (slice(k, k + _AT_ONCE) for k in range(0, len(points), _AT_ONCE)):
-                    stencil = stencil_at(
-                        field.grid, tracks["lon"][points[part]], tracks["lat"][points[part]]
+                    at = field.grid.weights_at(
+                        tracks["lon"][points[part]], tracks["lat"][points[part]]
                     )
-                    result[points[part]] += weights[part] * sample(step, stencil, points[part])
+                    result[points[part]] += weights[part] * sample(step, at, points[part])
     return result
 
 

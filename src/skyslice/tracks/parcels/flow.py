@@ -14,6 +14,7 @@ from skyslice.fields.field import MOST_BYTES
 from skyslice.fields.grid import LonLatGrid, coincide, whole
 from skyslice.fields.metrics import heading
 from skyslice.fields.relevelling import on_levels
+from skyslice.fields.vertical import PRESSURE
 from skyslice.fields.wind import Wind
 from skyslice.tasks import requests
 from skyslice.tracks.parcels.stepping import Air, Domain, interleave
@@ -28,6 +29,7 @@ class Flow:
             raise ArgumentError(
                 f"Parcels need a wind on levels over an area, and {u.origin} has none."
             )
+        u.levels.check_kind(PRESSURE)
         if not (isobaric or wind.omega):
             raise ArgumentError(
                 f"{u.origin} has no omega, nor w with a temperature, so parcels cannot rise or "
@@ -110,16 +112,18 @@ class Flow:
                 )
         assert lead
         self._turn_to_grid(winds)
-        surface, aloft = np.empty((0, 0), np.float32), np.empty((0, 0, 0), np.float32)
+        surface, aloft = np.empty((0, 0), np.float32), np.empty((0, *shape), np.float32)
         if lead.surface_pressure is not None:
             surface = np.empty(shape, np.float32)
             self.on_grid(surface)[:] = lead.surface_pressure
         if lead.pressure is not None:
-            aloft = np.empty(winds.shape[:3], np.float32)
-            self.on_grid(aloft)[:] = np.moveaxis(lead.pressure, 0, -1)
-        for array, signs in ((winds, np.array([-1, -1, 1])), (surface, 1), (aloft, 1)):
-            self._fill_caps(array, signs)
-        return Air(winds, surface, aloft, float(seconds))
+            aloft = np.empty((len(self.levels), *shape), np.float32)
+            for plane, pressure in zip(aloft, lead.pressure, strict=True):
+                self.on_grid(plane)[:] = pressure
+                self._fill_caps(plane, 1)
+        self._fill_caps(winds, np.array([-1, -1, 1]))
+        self._fill_caps(surface, 1)
+        return Air(winds, surface, aloft.reshape(len(aloft), shape[0] * shape[1]), float(seconds))
 
     @cached_property
     def _heading(self) -> tuple[Floats, Floats]:

@@ -11,9 +11,10 @@ import numba
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.base.compiled import kernel, lean_kernel
+from skyslice.base.compiled import kernel
 from skyslice.base.geodesy import EARTH_RADIUS
-from skyslice.fields.vertical import ON_LEVEL
+from skyslice.fields.columns import Column, Coordinate, coordinate_on, is_under, position_near
+from skyslice.fields.compiled_columns import column_kernel
 
 MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
 
@@ -46,11 +47,11 @@ class Domain(NamedTuple):
 
 
 class Air(NamedTuple):
-    """One time, with each column in one piece. An array that a model lacks is empty."""
+    """One time, with each column's winds in one piece. An array that a model lacks is empty."""
 
     winds: Floats  # (row, column, level, u v ω); on a curved grid u is along its x axis
     surface: Floats  # (row, column), Pa
-    pressure: Floats  # (row, column, level), Pa
+    pressure: Floats  # (level, cell), Pa
     seconds: float
 
 
@@ -66,7 +67,7 @@ class Parcels(NamedTuple):
     ending: Integers
 
 
-@lean_kernel
+@column_kernel
 def advance(
     parcels: Parcels, domain: Domain, before: Air, after: Air, until: float, longest: float
 ) -> None:
@@ -184,7 +185,7 @@ def _on_axis(axis: Floats, value: float) -> float:
     last = len(axis) - 1
     if not axis[0] - _EDGE <= value <= axis[last] + _EDGE:
         return math.nan
-    index = min(max(int((value - axis[0]) * last / (axis[last] - axis[0])), 0), last - 1)
+    index = min(max(int((value - axis[0]) * (last / (axis[last] - axis[0]))), 0), last - 1)
     while index > 0 and value < axis[index]:
         index -= 1
     while index < last - 1 and value >= axis[index + 1]:
@@ -244,12 +245,14 @@ def _mixed(a: float, b: float, c: float, d: float, at: Any) -> float:
 
 @_inline
 def _value(winds: Floats, at: Any, level: int, part: int) -> float:
-    j, north, i, east = at[:4]
+    # Unsigned, which spares numba's tests for negative indices.
+    j, north, i, east = np.uint64(at[0]), np.uint64(at[1]), np.uint64(at[2]), np.uint64(at[3])
+    k = np.uint64(level)
     return _mixed(
-        winds[j, i, level, part],
-        winds[j, east, level, part],
-        winds[north, i, level, part],
-        winds[north, east, level, part],
+        winds[j, i, k, part],
+        winds[j, east, k, part],
+        winds[north, i, k, part],
+        winds[north, east, k, part],
         at,
     )
 
@@ -264,57 +267,48 @@ def _on_level(air: Air, at: Any, level: int) -> tuple[float, float, float]:
 
 
 @_inline
-def _pressure(domain: Domain, air: Air, at: Any, ground: float, level: int) -> float:
-    if not len(air.pressure):
-        return domain.a[level] + (domain.b[level] * ground if domain.b[level] else 0.0)
-    (j, north, i, east), p = at[:4], air.pressure
-    return _mixed(p[j, i, level], p[j, east, level], p[north, i, level], p[north, east, level], at)
-
-
-@_inline
-def _log_ratio(x: float, y: float) -> float:
-    """Neighbouring levels are close, and there a series is quicker, and right to 1e-9."""
-    s = (x - y) / (x + y)
-    q = s * s
-    return 2 * s * (1 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7)))) if q < 0.01 else math.log(x / y)
+def _column(domain: Domain, air: Air, at: Any) -> Column:
+    j, north, i, east, s, t = at
+    ground, width = math.nan, air.winds.shape[1]
+    if len(air.surface):
+        surface = air.surface
+        ground = _mixed(
+            surface[j, i], surface[j, east], surface[north, i], surface[north, east], at
+        )
+    cells = j * width + i, j * width + east, north * width + i, north * width + east
+    weights = (1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t
+    pressure = Coordinate(domain.a, domain.b, air.pressure, True, 1.0, True)
+    return Column(pressure, cells, weights, ground)
 
 
 @_inline
 def _in_column(domain: Domain, air: Air, at: Any, p: float, level: int) -> Any:
-    """`level` is a guess at the one above the parcel."""
-    (j, north, i, east), lowest, ground = at[:4], len(domain.a) - 1, math.nan
-    if len(air.surface):
-        ground = _mixed(
-            air.surface[j, i],
-            air.surface[j, east],
-            air.surface[north, i],
-            air.surface[north, east],
-            at,
-        )
-    floor = _pressure(domain, air, at, ground, lowest)
+    """Return the state, u, v and ω, the floor, and the level above the parcel, guessed by `level`.
+
+    A parcel under a lowest level that is near the ground takes that level's wind.
+    """
+    column, lowest = _column(domain, air, at), len(domain.a) - 1
+    ground, floor = float(column.ground), float(coordinate_on(column, lowest))
     grounded = floor >= (_LOW if math.isnan(ground) else ground - _NEAR_GROUND) or (
         len(air.pressure) > 0 and domain.a[lowest] > 0.9 * _LOW
     )
-    if p > floor * (1 + ON_LEVEL) and not grounded:
+    if is_under(p, floor, 1.0) and not grounded:
         return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
     floor = ground if ground < floor else floor
     p = min(p, floor)
-    while level > 0 and _pressure(domain, air, at, ground, level) > p:
-        level -= 1
-    while level < lowest and _pressure(domain, air, at, ground, level + 1) <= p:
-        level += 1
-    top, (u, v, omega) = _pressure(domain, air, at, ground, level), _on_level(air, at, level)
-    if p < top * (1 - ON_LEVEL):
+    position = position_near(column, p, level)
+    level, lower, share = int(position.upper), int(position.lower), float(position.share)
+    if math.isnan(share) and p < coordinate_on(column, level):
         return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
-    if level < lowest and p > top * (1 + ON_LEVEL):
-        u2, v2, omega2 = _on_level(air, at, level + 1)
-        share = _log_ratio(p, top) / _log_ratio(_pressure(domain, air, at, ground, level + 1), top)
+    u, v, omega = _on_level(air, at, level)
+    if share != 0:
+        u2, v2, omega2 = _on_level(air, at, lower)
         u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
     if not math.isfinite(u + v + omega):  # values that are missing from here down mark the ground
         above = lowest
         while above > 0 and not math.isfinite(sum(_on_level(air, at, above))):
             above -= 1
-        (u, v, omega), floor = _on_level(air, at, above), _pressure(domain, air, at, ground, above)
+        (u, v, omega), floor = _on_level(air, at, above), float(coordinate_on(column, above))
         if not (
             grounded and above <= level and floor > 0.4 * _LOW and math.isfinite(u + v + omega)
         ):
