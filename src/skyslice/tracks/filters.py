@@ -7,11 +7,11 @@ from skyslice.base.arrays import Booleans, Floats, Integers, as_floats, as_numbe
 from skyslice.base.compiled import kernel
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.grid import as_region
+from skyslice.tracks.points import TrackPoints
 from skyslice.tracks.sampling import pressure_of
-from skyslice.tracks.tracks import Tracks
 
 
-def largest_change(tracks: Tracks, hours: float | None, sign: int) -> Floats:
+def largest_change(tracks: TrackPoints, hours: float | None, sign: int) -> Floats:
     """With `sign` 1 it is the fall in pressure as time goes on, and with −1 the rise."""
     if tracks.time is None and hours is not None:
         raise ArgumentError(f"{tracks.origin} has no times, so hours cannot be counted along it.")
@@ -24,7 +24,7 @@ def largest_change(tracks: Tracks, hours: float | None, sign: int) -> Floats:
     return _largest_falls(sign * pressure_of(tracks), seconds, tracks.offsets, window)
 
 
-def passing(tracks: Tracks, region: object, pressures: object) -> Booleans:
+def passing(tracks: TrackPoints, region: object, pressures: object) -> Booleans:
     if not (box := as_region(region)) or not tracks.geographic:
         raise ArgumentError("passes takes (west, east, south, north), and tracks in lon and lat.")
     inside = (tracks["lon"] - box.west) % 360 <= box.east - box.west

@@ -1,7 +1,6 @@
 """Fields' values at tracks' points: in space, in ln p and in time."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -20,36 +19,31 @@ from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL, PRESSURE
 from skyslice.fields.volume import coordinate_where, floor_of
 from skyslice.tasks import requests
-from skyslice.tracks.tracks import GROUND, POSITION_UNITS, PRESSURE_ALTITUDE, Tracks
+from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, TrackPoints
 
 _AT_ONCE = 1_000_000  # points
 
 
-def sampled(tracks: Tracks, fields: tuple[Field, ...]) -> Tracks:
+def check_fields(fields: tuple[Field, ...], positions: Collection[str]) -> None:
+    """Raise unless these are fields, none of which is named like one of the `positions`."""
     if not fields or not all(isinstance(field, Field) for field in fields):
         raise ArgumentError("sample takes one or more fields, such as fields['t'].")
     for field in fields:
-        if field.name in POSITION_UNITS and field.name not in ("z", "x", "y"):
+        if field.name in positions:
             raise ArgumentError(f"{field.name} would replace the tracks' own. Use field.renamed().")
-    _check_geographic(tracks)
+
+
+def sampled(tracks: TrackPoints, fields: tuple[Field, ...]) -> dict[str, Floats]:
+    """Return each field's values at the points, by the name that it has in outputs."""
     aloft = next((field for field in fields if not field.levels.flat), None)
     data = next((part for part in ingredients(aloft) if isinstance(part, Fields)), None)
     pressure = pressure_of(tracks, data, aloft) if aloft else np.full(tracks.offsets[-1], np.nan)
-    variables, units = dict(tracks.variables), dict(tracks.units)
-    for field in fields:
-        variables[field.output_name] = _values(tracks, field, pressure)
-        units[field.output_name] = field.units
-    differences = tracks.differences - {field.output_name for field in fields}
-    differences |= {field.output_name for field in fields if field.difference}
-    return replace(tracks, variables=variables, units=units, differences=differences)
+    return {field.output_name: _values(tracks, field, pressure) for field in fields}
 
 
-def with_pressure(tracks: Tracks, fields: Fields | None) -> Tracks:
-    _check_geographic(tracks)
-    return replace(tracks, variables={**tracks.variables, "pressure": pressure_of(tracks, fields)})
-
-
-def pressure_of(tracks: Tracks, fields: Fields | None = None, like: Field | None = None) -> Floats:
+def pressure_of(
+    tracks: TrackPoints, fields: Fields | None = None, like: Field | None = None
+) -> Floats:
     """Return hPa. Geometric heights need the model's, at the time and member of `like`."""
     if "pressure" in tracks.variables:
         return tracks["pressure"]
@@ -81,7 +75,9 @@ def pinned_like(field: Field, like: Field | None) -> Field:
     return field
 
 
-def through_geopotential(tracks: Tracks, heights: Field, ground: Field | None = None) -> Floats:
+def through_geopotential(
+    tracks: TrackPoints, heights: Field, ground: Field | None = None
+) -> Floats:
     """Return the hPa of heights above sea level, or above `ground`; NaN outside the model."""
     heights.levels.check_kind(PRESSURE)
     geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
@@ -95,7 +91,7 @@ def through_geopotential(tracks: Tracks, heights: Field, ground: Field | None = 
     return np.exp(_blended(tracks, heights, log_pressure)) / 100
 
 
-def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
+def _values(tracks: TrackPoints, field: Field, pressure: Floats) -> Floats:
     if isinstance(field, Statistic):
         return field.rule.combine(_values(tracks, each, pressure) for each in field.of_members())
     if field.levels.flat or field.is_large:
@@ -114,7 +110,7 @@ def _values(tracks: Tracks, field: Field, pressure: Floats) -> Floats:
 
 
 def _blended(
-    tracks: Tracks,
+    tracks: TrackPoints,
     field: Field,
     sample: Callable[[Step, Weights, Integers], Floats],
     dtype: type = float,
@@ -148,14 +144,9 @@ def _blended(
     return result
 
 
-def _members(tracks: Tracks, field: Field) -> Integers:
+def _members(tracks: TrackPoints, field: Field) -> Integers:
     """Parcels that were computed for several members are each sampled in their own."""
     if field.pinned_member is not None or not field.members or "member" not in tracks.variables:
         return np.array([field.pinned_member or 0])
     numbers, which = np.unique(tracks["member"], return_inverse=True)
     return np.array([field.sel(member=n).pinned_member for n in numbers.tolist()], int)[which]
-
-
-def _check_geographic(tracks: Tracks) -> None:
-    if not tracks.geographic:
-        raise ArgumentError(f"{tracks.origin} has x, y and z, and fields need lon and lat.")

@@ -13,6 +13,7 @@ from skyslice.base.times import as_dates, as_seconds
 from skyslice.base.units import is_difference, is_quantity, spelling_of
 from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
+from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from skyslice.fields.field import Field
 
 IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
-SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
 HEIGHT_REFERENCES = {  # and how each is said after a length
     SEA_LEVEL: "above sea level",
     GROUND: "above ground",
@@ -305,15 +305,24 @@ class Tracks:
         >>> "t" in ss.demo_tracks(2).sample(ss.demo_fields(5, 10)["t"]).variables
         True
         """
-        from skyslice.tracks.sampling import sampled
+        from skyslice.tracks.sampling import check_fields, sampled
 
-        return sampled(self, fields)
+        check_fields(fields, POSITION_UNITS.keys() - {"x", "y", "z"})
+        self._check_geographic()
+        differences = self.differences - {field.output_name for field in fields}
+        return replace(
+            self,
+            variables={**self.variables, **sampled(self, fields)},
+            units={**self.units, **{field.output_name: field.units for field in fields}},
+            differences=differences | {field.output_name for field in fields if field.difference},
+        )
 
     def with_pressure(self, fields: "Fields | None" = None) -> "Tracks":
         """Return them with a pressure: from pressure altitude, or by the fields' geopotential."""
-        from skyslice.tracks.sampling import with_pressure
+        from skyslice.tracks.sampling import pressure_of
 
-        return with_pressure(self, fields)
+        self._check_geographic()
+        return replace(self, variables={**self.variables, "pressure": pressure_of(self, fields)})
 
     def to_xarray(self) -> "xr.Dataset":
         """Return the points along "point", in file order; several tracks add a "track" variable."""
@@ -330,6 +339,10 @@ class Tracks:
             data["track"] = ("point", self.track_of_point)
         described = {"frame": self.frame, "center": self.centre}
         return xr.Dataset(data, attrs={key: value for key, value in described.items() if value})
+
+    def _check_geographic(self) -> None:
+        if not self.geographic:
+            raise ArgumentError(f"{self.origin} has x, y and z, and fields need lon and lat.")
 
     def _reduce(self, operation: np.ufunc, name: str) -> Floats:
         result = np.full(len(self), np.nan)

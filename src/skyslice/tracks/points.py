@@ -1,0 +1,43 @@
+"""What sampling and filtering know of tracks. `Tracks` offers both, and so imports them."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.base.arrays import Booleans, Floats, Integers
+
+SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
+
+
+class TrackPoints(Protocol):
+    """The points of some tracks, end to end. The members are those of `Tracks`."""
+
+    @property
+    def offsets(self) -> Integers: ...
+
+    @property
+    def variables(self) -> Mapping[str, Floats]: ...
+
+    @property
+    def time(self) -> NDArray[np.datetime64] | None: ...
+
+    @property
+    def origin(self) -> str: ...
+
+    @property
+    def height_reference(self) -> str: ...
+
+    @property
+    def geographic(self) -> bool: ...
+
+    @property
+    def valid(self) -> Booleans: ...
+
+    @property
+    def track_of_point(self) -> Integers: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, key: str) -> Floats: ...
