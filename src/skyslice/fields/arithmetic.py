@@ -16,10 +16,10 @@ from skyslice.base import times, units
 from skyslice.base.arrays import Floats, as_number
 from skyslice.base.recipes import recorded
 from skyslice.fields import expressions
+from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.combining import derive, in_units
 from skyslice.fields.computed import Formula, Pointwise
 from skyslice.fields.expressions import Expression, Subject, Weights, Wording
-from skyslice.fields.field import Field
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Floats]] = {
     "+": np.add,
@@ -33,27 +33,27 @@ _LEAST_ZERO_POINT = 30  # 32 and 273.15 are zero points, and 2 is a warming
 _SIMPLE_FRACTION = 8  # the largest numerator and denominator; 9/5 converts temperatures
 
 
-def combined(sign: str, first: Any, second: Any) -> Field:
+def combined(sign: str, field: AnyField, other: Any, field_first: bool) -> AnyField:
     """Apply an operator to a field and another field, a number or a pint quantity."""
-    operands: list[Field | float] = []
     options = {}
-    for operand in (first, second):
-        if units.is_quantity(operand):
-            options["of_number"], operand = units.spelling_of(operand), operand.magnitude
-        is_field = isinstance(operand, Field)
-        operands.append(operand if is_field else as_number("The other operand", operand))
-    return arithmetic(sign, operands[0], operands[1], **options)
+    if units.is_quantity(other):
+        options["of_number"], other = units.spelling_of(other), other.magnitude
+    if not isinstance(other, BaseField):
+        other = as_number("The other operand", other)
+    if field_first:
+        return arithmetic(sign, field, other, **options)
+    return arithmetic(sign, other, field, **options)
 
 
 @recorded
 def arithmetic(
-    sign: str, first: Field | float, second: Field | float, of_number: str = ""
-) -> Field:
+    sign: str, first: AnyField | float, second: AnyField | float, of_number: str = ""
+) -> AnyField:
     """Combine two fields, or a field and a number whose units are `of_number`, if it has any."""
-    if isinstance(first, Field) and isinstance(second, Field):
+    if isinstance(first, BaseField) and isinstance(second, BaseField):
         return _sum(sign, first, second) if sign in ("+", "−") else _product(sign, first, second)
-    field, number = (first, second) if isinstance(first, Field) else (second, first)
-    if not isinstance(field, Field):
+    field, number = (first, second) if isinstance(first, BaseField) else (second, first)
+    if not isinstance(field, BaseField):
         raise TypeError("arithmetic takes a field")
     number = as_number("The other operand", number)
     if sign in ("+", "−"):
@@ -61,7 +61,7 @@ def arithmetic(
     return _scaled(sign, field, number, of_number, field is first)
 
 
-def signed(field: Field, sign: str) -> Field:
+def signed(field: AnyField, sign: str) -> AnyField:
     """Return the negative of a field, for "−", or its absolute value, for "|"."""
     operation, weights = np.abs if sign == "|" else np.negative, _weights_of(field)
     weights = replace(weights, net=abs(weights.net) if sign == "|" else -weights.net)
@@ -71,7 +71,7 @@ def signed(field: Field, sign: str) -> Field:
     return replace(result, along_grid=field.along_grid and sign == "−")
 
 
-def _sum(sign: str, first: Field, second: Field) -> Field:
+def _sum(sign: str, first: AnyField, second: AnyField) -> AnyField:
     """A sum takes the units of its first field."""
     apart = _what_sets_apart(first, second), _what_sets_apart(second, first)
     one, other = _wording_of(first), _wording_of(second)
@@ -89,7 +89,7 @@ def _sum(sign: str, first: Field, second: Field) -> Field:
     return _result([first, second], formula, wording, weights, weights.units if known else "")
 
 
-def _product(sign: str, first: Field, second: Field) -> Field:
+def _product(sign: str, first: AnyField, second: AnyField) -> AnyField:
     one = _wording_of(first).qualified(_what_sets_apart(first, second))
     other = _wording_of(second).qualified(_what_sets_apart(second, first))
     spelt = _units_of_product(sign, first.units, second.units)
@@ -100,7 +100,9 @@ def _product(sign: str, first: Field, second: Field) -> Field:
     return replace(result, along_grid=is_component and sign != "^")
 
 
-def _shifted(sign: str, field: Field, number: float, of_number: str, field_first: bool) -> Field:
+def _shifted(
+    sign: str, field: AnyField, number: float, of_number: str, field_first: bool
+) -> AnyField:
     """Add or subtract a number."""
     if number == 0 and not of_number and (field_first or sign == "+"):  # as sum() begins
         return replace(field)
@@ -118,7 +120,9 @@ def _shifted(sign: str, field: Field, number: float, of_number: str, field_first
     return _result([field], _formula_with(sign, number, field_first), wording, weights, spelt)
 
 
-def _scaled(sign: str, field: Field, number: float, of_number: str, field_first: bool) -> Field:
+def _scaled(
+    sign: str, field: AnyField, number: float, of_number: str, field_first: bool
+) -> AnyField:
     """Multiply or divide by a number, or raise to its power."""
     wording = _with_number(sign, field, Wording.of_number(number, of_number), field_first)
     formula, weights = _formula_with(sign, number, field_first), _weights_of(field)
@@ -143,8 +147,8 @@ def _scaled(sign: str, field: Field, number: float, of_number: str, field_first:
 
 
 def _result(
-    inputs: list[Field], formula: Formula, wording: Wording, weights: Weights, spelt: str
-) -> Field:
+    inputs: list[AnyField], formula: Formula, wording: Wording, weights: Weights, spelt: str
+) -> AnyField:
     return replace(
         derive(expressions.spelt_out(wording.name), wording.title, spelt, inputs, formula),
         difference=abs(weights.net) < 1e-6 * weights.gross,
@@ -159,7 +163,7 @@ def _formula_with(sign: str, number: float, field_first: bool) -> Formula:
     return Pointwise(lambda pressure, value: _OPERATIONS[sign](number, value))
 
 
-def _with_number(sign: str, field: Field, number: Wording, field_first: bool) -> Wording:
+def _with_number(sign: str, field: BaseField, number: Wording, field_first: bool) -> Wording:
     own = _wording_of(field)
     return expressions.joined(sign, *((own, number) if field_first else (number, own)))
 
@@ -192,13 +196,13 @@ def _units_of_product(sign: str, first: str, second: str) -> str:
     return units.product(first, second, -1 if sign == "/" else 1)
 
 
-def _weights_of(field: Field) -> Weights:
+def _weights_of(field: BaseField) -> Weights:
     if field.expression:
         return field.expression.weights
     return Weights(field.units, 0 if field.difference else 1)
 
 
-def _wording_of(field: Field) -> Wording:
+def _wording_of(field: BaseField) -> Wording:
     wording = field.expression and field.expression.wording
     if not wording:
         subject = Subject(field.name, field.long_name)
@@ -209,7 +213,7 @@ def _wording_of(field: Field) -> Wording:
     return replace(wording, times=tuple(dict.fromkeys([pinned[0], pinned[-1]])))
 
 
-def _what_sets_apart(field: Field, other: Field) -> list[str]:
+def _what_sets_apart(field: BaseField, other: BaseField) -> list[str]:
     """Say what a caption could no longer say of a field, once it is combined with another."""
     words = []
     if field.pinned_time is not None and (other.times or "times" in other.source.mixed):

@@ -8,17 +8,17 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
-from skyslice.fields.field import Field
+from skyslice.fields.base_field import BaseField
 
 _SAME, _DAY = 1e-3, 86_400  # seconds
 
 
-def varies(field: Field) -> bool:
+def varies(field: BaseField) -> bool:
     """A field that is pinned to a time, or has none, holds at all times."""
     return bool(field.times) and field.pinned_time is None
 
 
-def seconds_of(field: Field) -> Floats:
+def seconds_of(field: BaseField) -> Floats:
     if not isinstance(field.times[0], np.datetime64):
         raise ArgumentError(
             f"{field.name} in {field.origin} counts time in a model's calendar, and tracks in the "
@@ -34,7 +34,7 @@ def gaps_in(axis: Floats) -> Floats:
     return np.stack([axis[:-1], axis[1:]], axis=1)[steps > max(_DAY, 3 * usual)]
 
 
-def places_in_time(field: Field, seconds: Floats) -> Floats:
+def places_in_time(field: BaseField, seconds: Floats) -> Floats:
     """Return fractional indices of its times; NaN outside them, and in a gap."""
     axis = seconds_of(field)
     places = np.interp(seconds, axis, np.arange(len(axis)))
@@ -47,7 +47,7 @@ def places_in_time(field: Field, seconds: Floats) -> Floats:
     )
 
 
-def runs_at(field: Field, seconds: Floats, member_index: int) -> list[Time]:
+def runs_at(field: BaseField, seconds: Floats, member_index: int) -> list[Time]:
     """Return the starts of the forecasts that give a field's values at these times, ascending."""
     steps = (index for index, _, _ in weights_by_step(places_in_time(field, seconds)))
     runs = (field.source.run_at(index, member_index) for index in steps)

@@ -8,8 +8,8 @@ import numpy as np
 
 from skyslice.base import units
 from skyslice.base.errors import ArgumentError
+from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.computed import Derived, Formula, OneLevel, Pointwise
-from skyslice.fields.field import Field
 from skyslice.fields.grid import coincide
 
 
@@ -17,10 +17,10 @@ def derive(
     name: str,
     long_name: str,
     in_units: str,
-    inputs: Sequence[Field],
+    inputs: Sequence[AnyField],
     formula: Formula,
     standard_name: str = "",
-) -> Field:
+) -> AnyField:
     """Make a field at the times and members that its inputs share."""
     for other in inputs:
         if not coincide(inputs[0].grid, other.grid):
@@ -30,10 +30,11 @@ def derive(
             )
     # Copies, which lack the recipes: those lead to the data set or wind that may keep this field.
     source = Derived(tuple(replace(field) for field in inputs), formula)
-    return Field(name, long_name, in_units, source, origin_of(inputs), standard_name, *source.pins)
+    make = inputs[0].result_class()
+    return make(name, long_name, in_units, source, origin_of(inputs), standard_name, *source.pins)
 
 
-def origin_of(inputs: Sequence[Field]) -> str:
+def origin_of(inputs: Sequence[BaseField]) -> str:
     """Name the files that some fields are read from."""
     origins = list(dict.fromkeys(field.origin for field in inputs))
     if len(origins) == 1:
@@ -44,7 +45,7 @@ def origin_of(inputs: Sequence[Field]) -> str:
     return " and ".join(files)
 
 
-def in_units(field: Field, target: str, zero_points: float = 1) -> Field:
+def in_units(field: AnyField, target: str, zero_points: float = 1) -> AnyField:
     """Return a field converted to other units. Part of a sum has a zero point for each term."""
     if not isinstance(target, str):
         raise ArgumentError(f"units must be text, such as 'kt', not {target!r:.40}.")
@@ -64,7 +65,7 @@ def in_units(field: Field, target: str, zero_points: float = 1) -> Field:
     )
 
 
-def one_level(field: Field, index: int) -> Field:
+def one_level(field: AnyField, index: int) -> AnyField:
     count = len(field.levels)
     if not isinstance(index, int | np.integer) or not -count <= index < count:
         raise ArgumentError(f"{field.name} has {count} levels, and none at index {index!r}.")

@@ -17,7 +17,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.graphs import inputs_first
 from skyslice.base.times import Time
-from skyslice.fields.field import Field
+from skyslice.fields.base_field import BaseField
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
 from skyslice.fields.relevelling import on_levels
@@ -71,7 +71,7 @@ class Pointwise:
 class Input(NamedTuple):
     """One step of a field that another is computed from."""
 
-    field: Field
+    field: BaseField
     step: Step
 
 
@@ -80,7 +80,7 @@ class Computed(Source):
 
     costly = False  # whether its volumes are kept even while others are only passing through
 
-    def __init__(self, inputs: tuple[Field, ...]) -> None:
+    def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         self.inputs, self.grid = inputs, inputs[0].grid
         self.depth = 1 + max(field.source.depth for field in inputs)
         self.runs = _common([field.runs for field in inputs])
@@ -90,7 +90,7 @@ class Computed(Source):
     def inputs_at(self, time_index: int, member_index: int) -> list[Input]:
         raise NotImplementedError
 
-    def with_inputs(self, inputs: tuple[Field, ...]) -> "Computed":
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> "Computed":
         """Return the same computation of other fields."""
         raise NotImplementedError
 
@@ -132,7 +132,7 @@ class Computed(Source):
 class Derived(Computed):
     """A formula of its inputs' volumes, at the times and members that they share."""
 
-    def __init__(self, inputs: tuple[Field, ...], formula: Formula) -> None:
+    def __init__(self, inputs: tuple[BaseField, ...], formula: Formula) -> None:
         super().__init__(inputs)
         self._formula = formula
         flat = [field.levels.flat for field in inputs]  # so theirs are known before its own are
@@ -157,7 +157,7 @@ class Derived(Computed):
         member = self.members[member_index] if self.members else None
         return [Input(f, step) for f in self.inputs if (step := f.step_at(time, member))]
 
-    def with_inputs(self, inputs: tuple[Field, ...]) -> Computed:
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return Derived(inputs, self._formula)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
@@ -201,7 +201,7 @@ class Derived(Computed):
 class OneLevel(Derived):
     """One level of a field, as a 2-D field."""
 
-    def __init__(self, field: Field, index: int) -> None:
+    def __init__(self, field: BaseField, index: int) -> None:
         free = replace(field, pinned_time=None, pinned_member=None)
         super().__init__((free,), lambda block: block.inputs[0])
         self._index, label = index, field.levels.labels[index]
@@ -212,7 +212,7 @@ class OneLevel(Derived):
         else:
             self.levels = Levels.single(f"on model level {label:g}")
 
-    def with_inputs(self, inputs: tuple[Field, ...]) -> Computed:
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return OneLevel(inputs[0], self._index)
 
     def of_levels(self, first: int, end: int) -> None:
@@ -274,7 +274,7 @@ class _Axis(NamedTuple):
     mixed: bool = False
 
 
-def _shared(inputs: Sequence[Field], axis: str, pin: str) -> _Axis:
+def _shared(inputs: Sequence[BaseField], axis: str, pin: str) -> _Axis:
     """Inputs that are pinned, or have no such axis, go with any value of it."""
     having = [field for field in inputs if getattr(field, axis)]
     if free := [getattr(field, axis) for field in having if getattr(field, pin) is None]:

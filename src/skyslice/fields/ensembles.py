@@ -7,21 +7,20 @@ statistic has no volume to cut: it is worked out anew for each cut, one member a
 import itertools
 import weakref
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Generic, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.base.arrays import Floats, as_number
 from skyslice.base.errors import ArgumentError
-from skyslice.base.recipes import recorded
 from skyslice.fields import between_times
+from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.columns import is_under
 from skyslice.fields.computed import Computed, Input
 from skyslice.fields.expressions import Expression
-from skyslice.fields.field import Field
 from skyslice.fields.grid import Stencil, Weights, Window, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
 from skyslice.fields.paths import Columns
@@ -67,13 +66,15 @@ class Rule:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Statistic(Field):
+class Statistic(BaseField, Generic[AnyField]):
+    """A field that combines an ensemble's members, each interpolated first."""
+
     source: "_Combined"
 
     @property
-    def field(self) -> Field:
+    def field(self) -> AnyField:
         """The ensemble."""
-        return self.source.field
+        return cast(AnyField, self.source.field)
 
     @property
     def rule(self) -> Rule:
@@ -91,36 +92,28 @@ class Statistic(Field):
         work = partial(_at_places, places, at, kind)
         return self.rule.combine(self.source.each(work, step.time_index))
 
-    def to(self, units: str) -> Field:
-        if self.rule.kind in ("above", "below"):
-            return super().to(units)
-        converted = statistic(self.field.to(units), self.rule.kind, self.rule.number)
-        return converted.sel(None if self.pinned_time is None else self.times[self.pinned_time])
-
-    @recorded
-    def at_level(self, index: int) -> Field:
-        plain = Field(**{each.name: getattr(self, each.name) for each in fields(Field)})
-        return plain.at_level(index)
-
-    def at_pressure(self, pressure: float) -> Field:
+    def at_pressure(self, pressure: float) -> AnyField:
         """Return a field with that one level."""
-        return with_source(self, _at_pressure(self.source, pressure))
+        return self._with_source(_at_pressure(self.source, pressure))
 
-    def along(self, columns: Columns, pressure: float | None = None) -> Field:
+    def along(self, columns: Columns, pressure: float | None = None) -> AnyField:
         """Return a field whose grid is one row, of a path's columns: on every level, or at hPa."""
         passed = columns.sampled_at is not None and between_times.varies(self)
-        return with_source(self, (_as_passed if passed else _along)(self.source, columns, pressure))
+        return self._with_source((_as_passed if passed else _along)(self.source, columns, pressure))
 
-    def of_members(self) -> list[Field]:
+    def of_members(self) -> list[AnyField]:
         """Return the fields that it combines."""
         pinned = replace(self.field, pinned_time=self.pinned_time)
         return [replace(pinned, pinned_member=index) for index in self.source.indices]
 
+    def _with_source(self, source: Source) -> AnyField:
+        return cast(AnyField, with_source(self, source))
 
-@recorded
-def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
+
+def statistic_of(field: BaseField, kind: str, number: float, make: type[AnyField]) -> AnyField:
+    """Check and name a statistic. `make` is the class of the result, a kind of `Statistic`."""
     one_of = ("above", "below", "member", *_TITLES)
-    if not isinstance(field, Field) or kind not in one_of:
+    if not isinstance(field, BaseField) or kind not in one_of:
         raise ArgumentError(
             f"A statistic is of a field, and one of {', '.join(one_of[:2] + one_of[3:])}."
         )
@@ -138,7 +131,7 @@ def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
         title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
     key = weakref.ref(field.source), field.name, field.units, rule
     source = _sources.setdefault(key, _Combined(field, rule))
-    result = Statistic(name, title, units, source, field.origin, pinned_time=field.pinned_time)
+    result = make(name, title, units, source, field.origin, pinned_time=field.pinned_time)
     if kind in ("above", "below"):
         return result
     if kind == "spread":
@@ -157,7 +150,7 @@ class _Combined(Computed):
 
     costly = True
 
-    def __init__(self, field: Field, rule: Rule) -> None:
+    def __init__(self, field: BaseField, rule: Rule) -> None:
         super().__init__((field,))
         self.field, self.rule, self.times = field, rule, field.times
         self.mixed = field.source.mixed
@@ -168,7 +161,7 @@ class _Combined(Computed):
     def inputs_at(self, time_index: int, member_index: int) -> list[Input]:
         return [Input(self.field, Step(self.field.source, time_index, k)) for k in self.indices]
 
-    def with_inputs(self, inputs: tuple[Field, ...]) -> Computed:
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return _Combined(inputs[0], self.rule)
 
     @cached_property
@@ -255,7 +248,7 @@ def _row(
     return Volume(source.rule.combine(members).astype(np.float32)[None])
 
 
-def _in_time(path: Weights, places: Floats, field: Field, step: Step) -> Volume:
+def _in_time(path: Weights, places: Floats, field: BaseField, step: Step) -> Volume:
     sums: dict[str, Any] = {}
     for index, some, weights in between_times.weights_by_step(places):
         for name, array in vars(gathered(path, field, step._replace(time_index=index))).items():
@@ -287,23 +280,23 @@ def _above_ground(values: Floats, own: Volume, levels: Levels) -> Floats:
 
 
 def _of_member(
-    work: Callable[..., Any], field: Field, time_index: int, keep: bool, index: int
+    work: Callable[..., Any], field: BaseField, time_index: int, keep: bool, index: int
 ) -> Any:
     with requests.cache.passing(not keep):
         return work(field, Step(field.source, time_index, index))
 
 
 def _at_places(
-    places: Weights | Stencil, at: ArrayLike | None, kind: Kind, field: Field, step: Step
+    places: Weights | Stencil, at: ArrayLike | None, kind: Kind, field: BaseField, step: Step
 ) -> Floats:
     return field.sample_step(step, places, at, kind)
 
 
-def _in_window(window: Window, field: Field, step: Step) -> Volume:
+def _in_window(window: Window, field: BaseField, step: Step) -> Volume:
     return field.read(step, window)
 
 
-def _on_map(window: Window, pressure: float, field: Field, step: Step) -> Floats:
+def _on_map(window: Window, pressure: float, field: BaseField, step: Step) -> Floats:
     if field.nbytes(window) > WORTH_PARTING and (part := near(field.source, pressure)):
         field, step = with_source(field, part), step._replace(source=part)
     volume, all_of_it = field.read(step, window), window._replace(first_column=0, first_row=0)

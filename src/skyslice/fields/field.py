@@ -1,25 +1,26 @@
 """A named quantity, read one time and member at a time."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.base import times
 from skyslice.base.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.base.errors import ArgumentError
-from skyslice.base.recipes import Recorded, recorded
-from skyslice.base.times import Time
+from skyslice.base.recipes import recorded
 from skyslice.base.units import is_difference
+from skyslice.fields.arithmetic import combined, signed
+from skyslice.fields.base_field import BaseField
+from skyslice.fields.combining import in_units, one_level
+from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
-from skyslice.fields.grid import Grid, Stencil, Weights, Window, as_weights, whole
-from skyslice.fields.source import Source, Step
-from skyslice.fields.vertical import PRESSURE, Kind, Levels, as_pressures
+from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
+from skyslice.fields.source import Step
+from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
 from skyslice.fields.volume import Volume, interpolate
 from skyslice.tasks import requests
 
@@ -39,16 +40,17 @@ def as_places(lon: Any, lat: Any, pressure: Any) -> tuple[Floats, Floats, Floats
 
 
 def _operators(sign: str) -> tuple[Operator, Operator]:
-    def forward(first: Any, second: Any) -> "Field":
-        from skyslice.fields.arithmetic import combined
+    def forward(field: "Field", other: Any) -> "Field":
+        return combined(sign, field, other, field_first=True)
 
-        return combined(sign, first, second)
+    def reflected(field: "Field", other: Any) -> "Field":
+        return combined(sign, field, other, field_first=False)
 
-    return forward, lambda first, second: forward(second, first)
+    return forward, reflected
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Field(Recorded):
+class Field(BaseField):
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
     In a scene it follows the scene's time and member. Elsewhere it stands at its first time and
@@ -61,19 +63,6 @@ class Field(Recorded):
     (2,)
     """
 
-    name: str
-    long_name: str
-    units: str
-    source: Source
-    origin: str  # the file's name, for captions and messages
-    standard_name: str = ""
-    pinned_time: int | None = None  # indices into `times` and `members`
-    pinned_member: int | None = None
-    difference: bool = False  # an anomaly, error or spread: it changes units with no offset
-    along_grid: bool = False  # a vector's component along the grid's x or y, not east or north
-    asked_as: str = ""  # the short name that it was looked up by, which outputs then use
-    expression: Expression | None = None  # where it is a result of arithmetic
-
     __add__, __radd__ = _operators("+")
     __sub__, __rsub__ = _operators("−")
     __mul__, __rmul__ = _operators("×")
@@ -83,81 +72,11 @@ class Field(Recorded):
 
     @recorded
     def __neg__(self) -> "Field":
-        from skyslice.fields.arithmetic import signed
-
         return signed(self, "−")
 
     @recorded
     def __abs__(self) -> "Field":
-        from skyslice.fields.arithmetic import signed
-
         return signed(self, "|")
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Field) and self._identity == other._identity
-
-    def __hash__(self) -> int:
-        return id(self.source) + hash(self.name)
-
-    @property
-    def output_name(self) -> str:
-        """Its name among sampled values: the one that it was asked for by."""
-        return self.asked_as or self.name
-
-    @property
-    def formula(self) -> str:
-        """For a picture: the arithmetic that made it, such as "(a+b)/2". Empty if none did."""
-        wording = self.expression and self.expression.wording
-        return wording.name if wording else ""
-
-    @cached_property
-    def _identity(self) -> tuple[Any, ...]:
-        pins = self.pinned_time, self.pinned_member
-        return self.source, *pins, self.name, self.units, self.difference, self.along_grid
-
-    def __repr__(self) -> str:
-        return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"
-
-    @property
-    def grid(self) -> Grid:
-        return self.source.grid
-
-    @property
-    def levels(self) -> Levels:
-        return self.source.levels
-
-    @property
-    def times(self) -> tuple[Time, ...]:
-        """The valid times, ascending."""
-        return self.source.times
-
-    @property
-    def members(self) -> tuple[int, ...]:
-        return self.source.members
-
-    @property
-    def runs(self) -> tuple[Time, ...]:
-        """When its forecasts started. Of those that hold a valid time, the latest is used."""
-        return self.source.runs
-
-    @recorded
-    def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "Field":
-        """Pin the field to one of its valid times, to a member by its number, or to a run."""
-        if run is not None:
-            return self._of_run(times.as_time(run)).sel(time, member)
-        field = self
-        if time is not None:
-            wanted = times.as_time(time)
-            index = self._nearest_time(wanted) if self.times else None
-            if index is None or abs(times.seconds_between(self.times[index], wanted)) >= 0.5:
-                raise ArgumentError(
-                    f"{self.name} in {self.origin} has no time {times.caption(wanted)}. "
-                    f"It has {times.describe(self.times)}."
-                )
-            field = replace(field, pinned_time=index)
-        if member is not None:
-            field = replace(field, pinned_member=self._member_index(member))
-        return field
 
     def sample(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Interpolate to places given in degrees and hPa, which broadcast against each other.
@@ -216,29 +135,14 @@ class Field(Recorded):
             return [chosen]
         return [cluster for half in halves for cluster in self._clusters(places, half)]
 
-    def step_at(self, time: Time | None, member: int | None) -> Step | None:
-        """Return the stored step nearest to a scene's time, or None outside the field's times."""
-        time_index, member_index = self.pinned_time, self.pinned_member
-        if time_index is None and time is not None and self.times:
-            time_index = self._nearest_time(time)
-            if time_index is None:
-                return None
-        if member_index is None and member is not None and self.members:
-            member_index = self._member_index(member)
-        return Step(self.source, time_index or 0, member_index or 0)
-
     @recorded
     def to(self, units: str) -> "Field":
         """Return the field in other units, such as "°C", "kt", "dam", "g/kg" or "PVU"."""
-        from skyslice.fields.combining import in_units
-
         return in_units(self, units)
 
     @recorded
     def at_level(self, index: int) -> "Field":
         """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest."""
-        from skyslice.fields.combining import one_level
-
         return one_level(self, index)
 
     @recorded
@@ -284,17 +188,15 @@ class Field(Recorded):
         return self._statistic(kind, magnitude(kind, threshold, self.units, self.difference))
 
     def _statistic(self, kind: str, number: Any = 0.0) -> "Field":
-        from skyslice.fields.ensembles import statistic
-
         return statistic(self, kind, number)
+
+    @classmethod
+    def result_class(cls) -> type["Field"]:
+        return Field
 
     @property
     def is_large(self) -> bool:
         return self.nbytes(whole(self.grid)) > LARGE
-
-    def nbytes(self, window: Window) -> int:
-        """Return the size of a block of one step."""
-        return self.source.nbytes(window)
 
     def request(self, step: Step, window: Window) -> requests.Request[Volume]:
         """Ask for a block of a step's numbers."""
@@ -315,34 +217,24 @@ class Field(Recorded):
         requests.cache.make_room(self.nbytes(window))
         return self.source.read(step.time_index, step.member_index, window)
 
-    def _of_run(self, run: Time) -> "Field":
-        matching = [each for each in self.runs if abs(times.seconds_between(each, run)) < 0.5]
-        if not matching:
-            known = f"Its runs: {times.describe(self.runs)}" if self.runs else "It names no runs"
-            raise ArgumentError(
-                f"{self.name} in {self.origin} has no run of {times.caption(run)}. {known}."
-            )
-        unpinned = replace(
-            self, source=self.source.of_run(matching[0]), pinned_time=None, pinned_member=None
-        )
-        return unpinned.sel(
-            None if self.pinned_time is None else self.times[self.pinned_time],
-            None if self.pinned_member is None else self.members[self.pinned_member],
-        )
 
-    def _nearest_time(self, time: Time) -> int | None:
-        def ahead(index: int) -> float:
-            return times.seconds_between(time, self.times[index])
+@dataclass(frozen=True, repr=False, eq=False)
+class StatisticField(Statistic[Field], Field):
+    """A statistic of an ensemble, with all that a field can do."""
 
-        if ahead(0) >= 0.5 or ahead(-1) <= -0.5:
-            return None
-        after = bisect_left(range(len(self.times) - 1), 0.0, key=ahead)
-        return min(max(after - 1, 0), after, key=lambda index: abs(ahead(index)))
+    def to(self, units: str) -> Field:
+        if self.rule.kind in ("above", "below"):
+            return super().to(units)
+        converted = statistic(self.field.to(units), self.rule.kind, self.rule.number)
+        return converted.sel(None if self.pinned_time is None else self.times[self.pinned_time])
 
-    def _member_index(self, member: int) -> int:
-        if member not in self.members:
-            present = ", ".join(map(str, self.members)) or "none"
-            raise ArgumentError(
-                f"{self.name} in {self.origin} has no member {member!r}. Its members: {present}."
-            )
-        return self.members.index(member)
+    @recorded
+    def at_level(self, index: int) -> Field:
+        plain = Field(**{each.name: getattr(self, each.name) for each in fields(Field)})
+        return plain.at_level(index)
+
+
+@recorded
+def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
+    """Return a statistic of an ensemble. `number` is a threshold, or the number of a member."""
+    return statistic_of(field, kind, number, StatisticField)

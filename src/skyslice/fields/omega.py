@@ -14,6 +14,7 @@ import numpy as np
 
 from skyslice.base import times
 from skyslice.base.arrays import Floats
+from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Block, Computed, Derived, Input, Pointwise, volumes_of
 from skyslice.fields.field import Field
@@ -71,10 +72,10 @@ def _along_the_path(block: Block) -> Floats:
 class _RiseOfSurfaces(Derived):
     """How fast the pressure surfaces rise in m/s, from the heights one step before and after."""
 
-    def __init__(self, inputs: tuple[Field, ...]) -> None:
+    def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         super().__init__(inputs, lambda block: block.inputs[0])
 
-    def with_inputs(self, inputs: tuple[Field, ...]) -> Computed:
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return _RiseOfSurfaces(inputs)
 
     def inputs_at(self, time_index: int, member_index: int) -> list[Input]:

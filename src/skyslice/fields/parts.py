@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skyslice.base.arrays import Floats
-from skyslice.fields.field import Field
+from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.grid import Weights, Window, whole
 from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import Levels
@@ -57,9 +57,10 @@ class Row:
         return np.arange(float(len(lon))), np.zeros(len(lon))
 
 
-def with_source(field: Field, source: Source) -> Field:
+def with_source(field: AnyField, source: Source) -> AnyField:
     pins = field.pinned_time, field.pinned_member
-    return Field(field.name, field.long_name, field.units, source, field.origin, "", *pins)
+    make = field.result_class()
+    return make(field.name, field.long_name, field.units, source, field.origin, "", *pins)
 
 
 @remembered(16)
@@ -135,7 +136,7 @@ def _planes(
 
 
 @remembered(16, source_of)
-def under(field: Field, columns: Any) -> Source:
+def under(field: BaseField, columns: Any) -> Source:
     """Return a source of a wall's columns alone."""
     places = field.grid.weights_at(columns.lon, columns.lat)
 
@@ -145,7 +146,7 @@ def under(field: Field, columns: Any) -> Source:
     return Part(field.source, Row((1, len(columns.lon))), field.levels, make)
 
 
-def gathered(places: Weights, field: Field, step: Step) -> Volume:
+def gathered(places: Weights, field: BaseField, step: Step) -> Volume:
     """Interpolate each level to some places, into one row. Much is read a few levels at a time."""
     grid, count = field.grid, len(field.levels)
     window = places.window(grid) if field.is_large else whole(grid)

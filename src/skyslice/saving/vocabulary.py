@@ -7,8 +7,7 @@ from skyslice import live
 from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
-from skyslice.fields.ensembles import statistic
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, statistic
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import ColorScale

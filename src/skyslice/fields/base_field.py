@@ -1,0 +1,174 @@
+"""What computations know of a field: its words, its axes, and that it can be read.
+
+`Field` offers arithmetic, conversions and statistics, so it imports the modules that do them.
+Those take a `BaseField`, and make their results with its `result_class`.
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from numpy.typing import ArrayLike
+
+from skyslice.base import times
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import Recorded, recorded
+from skyslice.base.times import Time
+from skyslice.fields.expressions import Expression
+from skyslice.fields.grid import Grid, Stencil, Weights, Window
+from skyslice.fields.source import Source, Step
+from skyslice.fields.vertical import PRESSURE, Kind, Levels
+from skyslice.fields.volume import Volume
+
+AnyField = TypeVar("AnyField", bound="BaseField")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class BaseField(Recorded):
+    """A named source, which may be pinned to a time and a member. Every one is a `Field`."""
+
+    name: str
+    long_name: str
+    units: str
+    source: Source
+    origin: str  # the file's name, for captions and messages
+    standard_name: str = ""
+    pinned_time: int | None = None  # indices into `times` and `members`
+    pinned_member: int | None = None
+    difference: bool = False  # an anomaly, error or spread: it changes units with no offset
+    along_grid: bool = False  # a vector's component along the grid's x or y, not east or north
+    asked_as: str = ""  # the short name that it was looked up by, which outputs then use
+    expression: Expression | None = None  # where it is a result of arithmetic
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BaseField) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return id(self.source) + hash(self.name)
+
+    @property
+    def output_name(self) -> str:
+        """Its name among sampled values: the one that it was asked for by."""
+        return self.asked_as or self.name
+
+    @property
+    def formula(self) -> str:
+        """For a picture: the arithmetic that made it, such as "(a+b)/2". Empty if none did."""
+        wording = self.expression and self.expression.wording
+        return wording.name if wording else ""
+
+    @cached_property
+    def _identity(self) -> tuple[Any, ...]:
+        pins = self.pinned_time, self.pinned_member
+        return self.source, *pins, self.name, self.units, self.difference, self.along_grid
+
+    def __repr__(self) -> str:
+        return f"<Field {self.name} [{self.units}]: {self.grid}; {self.levels}>"
+
+    @property
+    def grid(self) -> Grid:
+        return self.source.grid
+
+    @property
+    def levels(self) -> Levels:
+        return self.source.levels
+
+    @property
+    def times(self) -> tuple[Time, ...]:
+        """The valid times, ascending."""
+        return self.source.times
+
+    @property
+    def members(self) -> tuple[int, ...]:
+        return self.source.members
+
+    @property
+    def runs(self) -> tuple[Time, ...]:
+        """When its forecasts started. Of those that hold a valid time, the latest is used."""
+        return self.source.runs
+
+    @recorded
+    def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> Self:
+        """Pin the field to one of its valid times, to a member by its number, or to a run."""
+        if run is not None:
+            return self._of_run(times.as_time(run)).sel(time, member)
+        field = self
+        if time is not None:
+            wanted = times.as_time(time)
+            index = self._nearest_time(wanted) if self.times else None
+            if index is None or abs(times.seconds_between(self.times[index], wanted)) >= 0.5:
+                raise ArgumentError(
+                    f"{self.name} in {self.origin} has no time {times.caption(wanted)}. "
+                    f"It has {times.describe(self.times)}."
+                )
+            field = replace(field, pinned_time=index)
+        if member is not None:
+            field = replace(field, pinned_member=self._member_index(member))
+        return field
+
+    def step_at(self, time: Time | None, member: int | None) -> Step | None:
+        """Return the stored step nearest to a scene's time, or None outside the field's times."""
+        time_index, member_index = self.pinned_time, self.pinned_member
+        if time_index is None and time is not None and self.times:
+            time_index = self._nearest_time(time)
+            if time_index is None:
+                return None
+        if member_index is None and member is not None and self.members:
+            member_index = self._member_index(member)
+        return Step(self.source, time_index or 0, member_index or 0)
+
+    def nbytes(self, window: Window) -> int:
+        """Return the size of a block of one step."""
+        return self.source.nbytes(window)
+
+    @classmethod
+    def result_class(cls) -> type[Self]:
+        """Return the class of fields that are computed from this one."""
+        raise NotImplementedError
+
+    @property
+    def is_large(self) -> bool:
+        """Whether only the part that is needed is read of a step."""
+        raise NotImplementedError
+
+    def read(self, step: Step, window: Window | None = None) -> Volume:
+        raise NotImplementedError
+
+    def sample_step(
+        self, step: Step, places: Weights | Stencil, at: ArrayLike | None, kind: Kind = PRESSURE
+    ) -> Floats:
+        raise NotImplementedError
+
+    def _of_run(self, run: Time) -> Self:
+        matching = [each for each in self.runs if abs(times.seconds_between(each, run)) < 0.5]
+        if not matching:
+            known = f"Its runs: {times.describe(self.runs)}" if self.runs else "It names no runs"
+            raise ArgumentError(
+                f"{self.name} in {self.origin} has no run of {times.caption(run)}. {known}."
+            )
+        unpinned = replace(
+            self, source=self.source.of_run(matching[0]), pinned_time=None, pinned_member=None
+        )
+        return unpinned.sel(
+            None if self.pinned_time is None else self.times[self.pinned_time],
+            None if self.pinned_member is None else self.members[self.pinned_member],
+        )
+
+    def _nearest_time(self, time: Time) -> int | None:
+        def ahead(index: int) -> float:
+            return times.seconds_between(time, self.times[index])
+
+        if ahead(0) >= 0.5 or ahead(-1) <= -0.5:
+            return None
+        after = bisect_left(range(len(self.times) - 1), 0.0, key=ahead)
+        return min(max(after - 1, 0), after, key=lambda index: abs(ahead(index)))
+
+    def _member_index(self, member: int) -> int:
+        if member not in self.members:
+            present = ", ".join(map(str, self.members)) or "none"
+            raise ArgumentError(
+                f"{self.name} in {self.origin} has no member {member!r}. Its members: {present}."
+            )
+        return self.members.index(member)
