@@ -1,0 +1,25 @@
+"""No module imports itself by way of others, even late or for annotations alone.
+
+import-linter's acyclic_siblings would miss a circle through a package's __init__.py.
+"""
+
+from graphlib import CycleError, TopologicalSorter
+
+import grimp
+import pytest
+
+# Imports within these are not checked yet. Of app/, hosts/ is.
+EXEMPT = ("skyslice.scene.", "skyslice.render.", "skyslice.flat.", "skyslice.app.")
+
+
+def test_there_is_no_import_circle():
+    graph = grimp.build_graph("skyslice", cache_dir=None)
+    imports = {
+        module: graph.find_modules_directly_imported_by(module)
+        for module in graph.modules
+        if not module.startswith(EXEMPT) or module.startswith("skyslice.app.hosts")
+    }
+    try:
+        TopologicalSorter(imports).prepare()
+    except CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])))
