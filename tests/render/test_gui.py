@@ -1,0 +1,34 @@
+"""ImGui's renderer draws the latest picture, and lets go of those before it."""
+
+import gc
+import weakref
+
+import numpy as np
+from imgui_bundle import imgui
+
+from skyslice.render import gpu
+from skyslice.render.gui import GuiRenderer
+
+
+def test_only_the_latest_picture_is_kept_even_if_it_was_known_before():
+    earlier, context = imgui.get_current_context(), imgui.create_context()
+    imgui.set_current_context(context)
+    try:
+        gui, device = GuiRenderer(), gpu.get()
+        red, blue = (device.texture((1, 1), "rgba8unorm", "COPY_DST") for _ in range(2))
+        device.write_texture(red, np.array([[[255, 0, 0, 255]]], np.uint8))
+        imgui.get_io().display_size = (8, 8)
+        imgui.new_frame()
+        gui.reference(red)
+        gui.reference(blue)
+        imgui.get_background_draw_list().add_image(gui.reference(red), (0, 0), (8, 8))
+        imgui.render()
+        gui.draw(imgui.get_draw_data(), target := gui.offscreen((8, 8)))
+        assert (gui.read(target) == (255, 0, 0, 255)).all()
+        blue = weakref.ref(blue)
+        gc.collect()
+        assert blue() is None
+    finally:
+        imgui.destroy_context(context)
+        if earlier:
+            imgui.set_current_context(earlier)
