@@ -11,20 +11,20 @@ import numpy as np
 
 def flush():
     """Submit what has been written and recorded, and wait for the adapter."""
-    from skyslice.render import gpu
+    from skyslice.gpu.context import gpu
 
-    gpu.get().flush()
+    gpu.device.flush()
 
 
 def smallest_submission():
     """Return a function that writes 16 bytes, submits them and waits."""
-    from skyslice.render import gpu
+    from skyslice.gpu.context import gpu
 
-    buffer = gpu.get().buffer(16)
+    buffer = gpu.device.buffer(16)
 
     def submit():
-        gpu.get().write(buffer, bytes(16))
-        gpu.get().flush()
+        gpu.device.write(buffer, bytes(16))
+        gpu.device.flush()
 
     return submit
 
@@ -32,7 +32,7 @@ def smallest_submission():
 @contextmanager
 def waits_wrapped(wrap):
     """Replace the function in which the host waits for the adapter by `wrap` of it."""
-    from skyslice.render import native
+    from skyslice.gpu import native
 
     with mock.patch.object(native, "wait", wrap(native.wait)):
         yield
@@ -52,10 +52,10 @@ def streamline_tracer(scene, level, size):
     from skyslice.scene.gaze import Gaze
 
     layout = scene.layout()
-    steps = tuple(map(scene.steps_of(level).get, level.streambarbs.wind))
+    lines = level.primitives(scene.stage())[-1]
     gaze = Gaze.of(scene.camera.view(size), layout, level.height_in(layout))
     width = layout.bounds.size[0]
-    return lambda: streambarbs.request(level, steps, layout, gaze).result().points / width
+    return lambda: streambarbs.request(lines, layout, gaze).result().points / width
 
 
 class HeadlessViewer:
@@ -63,12 +63,12 @@ class HeadlessViewer:
 
     def __init__(self, scene, size):
         from skyslice.app.viewer import Viewer
-        from skyslice.render import gpu
-        from skyslice.render.phases import COLOR_FORMAT
+        from skyslice.gpu.context import gpu
+        from skyslice.gpu.phases import COLOR_FORMAT
 
         self._viewer = Viewer(scene._viewpoint)
         self._viewer.resize(size, 1)
-        self._target = gpu.get().texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT"), COLOR_FORMAT
+        self._target = gpu.device.texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT"), COLOR_FORMAT
         self._viewer.picture()
 
     @property

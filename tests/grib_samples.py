@@ -81,7 +81,7 @@ def series_of(field):
 
 def caption_of(field, time=None):
     """The whole caption of a map of the field, as one text."""
-    from skyslice.scene.captions import caption_of
+    from skyslice.annotation.captions import caption_of
 
     scene = ss.Scene(time=time)
     scene.add(ss.HorizontalSection(500, field))

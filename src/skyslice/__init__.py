@@ -25,25 +25,37 @@ if TYPE_CHECKING:
     from skyslice.io.fields.opening import open_fields as open_fields
     from skyslice.io.tracks.opening import open_tracks as open_tracks
     from skyslice.io.tracks.saving import save_tracks as save_tracks
-    from skyslice.live import HorizontalSection as HorizontalSection
-    from skyslice.live import Orography as Orography
-    from skyslice.live import VerticalSection as VerticalSection
+    from skyslice.layers.chains.layer import LineChain as LineChain
+    from skyslice.layers.earth.layer import Earth as Earth
+    from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
+    from skyslice.layers.sections.levels import Orography as Orography
+    from skyslice.layers.sections.walls import VerticalSection as VerticalSection
+    from skyslice.layers.trajectories.layer import Trajectories as Trajectories
+    from skyslice.layers.trajectories.parcels import Parcels as Parcels
     from skyslice.live import set_memory_budget as set_memory_budget
     from skyslice.saving.workers import use_cluster as use_cluster
+    from skyslice.scene.bars import Bar as Bar
+    from skyslice.scene.bounds import Bounds as Bounds
+    from skyslice.scene.bounds import Times as Times
     from skyslice.scene.camera import Camera as Camera
+    from skyslice.scene.caption_parts import CaptionPart as CaptionPart
     from skyslice.scene.colors import ColorScale as ColorScale
-    from skyslice.scene.earth import Earth as Earth
-    from skyslice.scene.lines.chain import LineChain as LineChain
+    from skyslice.scene.layer import Layer as Layer
     from skyslice.scene.lines.styles import Dashes as Dashes
     from skyslice.scene.lines.styles import Highlight as Highlight
     from skyslice.scene.lines.styles import Marker as Marker
     from skyslice.scene.lines.styles import Trail as Trail
     from skyslice.scene.lines.styles import TrailPart as TrailPart
-    from skyslice.scene.section_styles import Contours as Contours
-    from skyslice.scene.section_styles import Fill as Fill
-    from skyslice.scene.section_styles import spaghetti as spaghetti
-    from skyslice.scene.trajectories.layer import Trajectories as Trajectories
-    from skyslice.scene.trajectories.parcels import Parcels as Parcels
+    from skyslice.scene.primitives import Labels as Labels
+    from skyslice.scene.primitives import Lines as Lines
+    from skyslice.scene.primitives import Polyline as Polyline
+    from skyslice.scene.settings import Number as Number
+    from skyslice.scene.settings import Setting as Setting
+    from skyslice.scene.stage import Stage as Stage
+    from skyslice.scene.styles import Contours as Contours
+    from skyslice.scene.styles import Fill as Fill
+    from skyslice.scene.styles import spaghetti as spaghetti
+    from skyslice.scene.transforms import Transform as Transform
     from skyslice.scene.wind_styles import Arrows as Arrows
     from skyslice.scene.wind_styles import Barbs as Barbs
     from skyslice.scene.wind_styles import Streambarbs as Streambarbs
@@ -66,21 +78,31 @@ _NAMES = {
     "fields.wind": "Wind",
     "io.fields.opening": "open_fields",
     "io.tracks.opening": "open_tracks",
-    "live": "HorizontalSection Orography VerticalSection set_memory_budget",
+    "live": "set_memory_budget",
+    "layers.sections.levels": "HorizontalSection Orography",
+    "layers.sections.walls": "VerticalSection",
+    "scene.layer": "Layer",
+    "scene.settings": "Number Setting",
+    "scene.bounds": "Bounds Times",
+    "scene.stage": "Stage",
+    "scene.bars": "Bar",
+    "scene.caption_parts": "CaptionPart",
+    "scene.primitives": "Labels Lines Polyline",
+    "scene.transforms": "Transform",
     "io.tracks.saving": "save_tracks",
     "api": "Scene Viewpoint demo_scene load_scene",
     "scene.camera": "Camera",
     "scene.colors": "ColorScale",
-    "scene.earth": "Earth",
-    "scene.lines.chain": "LineChain",
+    "layers.earth.layer": "Earth",
+    "layers.chains.layer": "LineChain",
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",
-    "scene.section_styles": "Contours Fill spaghetti",
-    "scene.trajectories.parcels": "Parcels",
+    "scene.styles": "Contours Fill spaghetti",
+    "layers.trajectories.parcels": "Parcels",
     "saving.workers": "use_cluster",
     "tracks.parcels.computing": "compute_parcels",
     "tracks.parcels.seeds": "box_seeds",
     "tracks.routes": "Route",
-    "scene.trajectories.layer": "Trajectories",
+    "layers.trajectories.layer": "Trajectories",
     "scene.wind_styles": "Arrows Barbs Streambarbs",
     "scene.worlds": "Globe Map Space",
     "tracks.synthetic": "demo_tracks",

@@ -1,26 +1,25 @@
-"""A camera on a scene, with the renderer that draws what it sees."""
+"""A camera on a scene, with the picture of what it sees."""
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from skyslice.annotation import framing
 from skyslice.base.arrays import Floats, as_floats, as_number
-from skyslice.base.errors import ArgumentError
+from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.base.interrupts import uninterrupted
-from skyslice.render import gpu
-from skyslice.render.frame import Renderer
-from skyslice.scene import framing
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Stats
+from skyslice.render.picture import Picture
+from skyslice.render.scene_graphics import SceneGraphics, graphics_of
 from skyslice.scene.camera import Camera, View
+from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.picking import Pick, pick
 from skyslice.tasks.memo import Memo
-
-if TYPE_CHECKING:
-    from skyslice.scene.picking import Pick
 
 DEFAULT_SIZE = (1600, 1000)
 LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
@@ -31,6 +30,7 @@ class Viewpoint:
 
     def __init__(self, scene: SceneModel, camera: Camera | None = None) -> None:
         self.scene, self._camera = scene, camera or Camera()
+        self.graphics: SceneGraphics = graphics_of(scene)
         self._framed: Memo[None] = Memo("framed the content")
         self._last_picture: tuple[tuple[int, int], float] = (DEFAULT_SIZE, 1.0)
 
@@ -48,33 +48,41 @@ class Viewpoint:
 
     @cached_property
     @uninterrupted
-    def renderer(self) -> Renderer:
-        return Renderer(self.scene)
+    def picture(self) -> Picture:
+        return Picture(self.scene, self.graphics)
+
+    @property
+    def errors(self) -> list[SkysliceError]:
+        """What failed in the background, and so was missing from the last frame."""
+        return list(self.picture.errors) if "picture" in vars(self) else []
 
     def draw(
         self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
-    ) -> gpu.Stats:
-        self.wait_for_parcels(wait)
+    ) -> Stats:
+        if wait:
+            self.wait_for_layers()
         with gpu.lock:
-            return self.renderer.draw(self.view_at(size, pixel_ratio), wait)
+            return self.picture.draw(self._view_at(size, pixel_ratio), wait)
 
     def snapshot(
         self, size: tuple[int, int] = DEFAULT_SIZE, pixel_ratio: float = 1, *, wait: bool = True
     ) -> NDArray[np.uint8]:
-        self.wait_for_parcels(wait)
+        if wait:
+            self.wait_for_layers()
         with gpu.lock:
-            for section in self.scene.shown(Section) if wait else ():
-                for step in filter(None, self.scene.steps_of(section).values()):
-                    step.check()
-            return self.renderer.snapshot(self.view_at(size, pixel_ratio), wait)
+            if wait:
+                self._check_files()
+            return self.picture.snapshot(self._view_at(size, pixel_ratio), wait)
 
     @uninterrupted
-    def face(self, section: Section) -> None:
-        if section not in self.scene.layers or (layout := self.scene.layout()) is None:
+    def face(self, section: Layer) -> None:
+        footprint = section.bounds().footprint if section in self.scene.layers else None
+        layout = self.scene.layout()
+        if not (layout and footprint and (footprint.path or footprint.grid)):
             raise ArgumentError("face() takes a section that is in this scene.")
         self._camera.orthographic = True
-        if isinstance(section, VerticalSection):
-            self._camera.frame(framing.facing(section, layout), 0)
+        if footprint.path:
+            self._camera.frame(framing.facing(footprint.path, layout), 0)
         else:
             self._camera.frame(0, 90)
 
@@ -84,11 +92,9 @@ class Viewpoint:
         self._camera.frame()
 
     def take_camera(self, other: Camera) -> None:
-        vars(self._camera).update(vars(other), revision=self._camera.revision + 1)
+        self._camera.become(other)
 
-    def pick(self, x: float, y: float, radius: float = 4) -> "Pick | None":
-        from skyslice.scene.picking import pick
-
+    def pick(self, x: float, y: float, radius: float = 4) -> Pick | None:
         place = as_number("x", x), as_number("y", y), as_number("radius", radius, 0)
         with gpu.lock:
             return pick(self.scene, self.view_at(*self._last_picture), *place)
@@ -97,22 +103,34 @@ class Viewpoint:
         last_size, ratio = self._last_picture
         return self.view_at(size or last_size, ratio).project(as_floats("points", points))
 
-    def wait_for_parcels(self, wait: bool = True) -> None:
-        for layer in self.scene.shown(Trajectories) if wait else ():
-            if layer.request:
-                layer.request.result()
+    def wait_for_layers(self) -> None:
+        """Wait for the work that layers are growing from, as parcels do."""
+        for request in self.scene.work():
+            request.result()
 
     def view_at(self, size: Any, pixel_ratio: float) -> View:
-        size, pixel_ratio = as_size(size), as_number("pixel_ratio", pixel_ratio, 0.1, 32)
         with gpu.lock:
-            if self._camera.framing is not None:
-                self._framed.get(
-                    lambda: framing.frame_content(self.scene, self._camera, size, pixel_ratio),
-                    scene=self.state,
-                    picture=(size, pixel_ratio),
-                )
-            self._last_picture = size, pixel_ratio
-            return self._camera.view(size, pixel_ratio)
+            return self._view_at(size, pixel_ratio)
+
+    def _view_at(self, size: Any, pixel_ratio: float) -> View:
+        size = as_size(size)
+        pixel_ratio = as_number("pixel_ratio", pixel_ratio, 0.1, 32)
+        if self._camera.framing is not None:
+            self._framed.get(
+                lambda: framing.frame_content(self.scene, self._camera, size, pixel_ratio),
+                scene=self.state,
+                picture=(size, pixel_ratio),
+            )
+        self._last_picture = size, pixel_ratio
+        return self._camera.view(size, pixel_ratio)
+
+    def _check_files(self) -> None:
+        """Raise if a file that is shown has changed since it was opened."""
+        moment = self.scene.moment
+        for layer in [each for each in self.scene.layers if each.visible]:
+            for sampling in layer.needs(moment):
+                for step in filter(None, [each.step for each in sampling.parts or [sampling]]):
+                    step.check()
 
 
 def as_size(size: Any) -> tuple[int, int]:

@@ -12,8 +12,8 @@ from commands import ROUTE, forecast, run, write_inputs
 from synthetic_data import grib_message
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of, waypoint_letters
 from skyslice.app import waypoints
-from skyslice.scene.captions import caption_of, waypoint_letters
 from skyslice.tracks.waypoints import labels_of, letter
 
 FLOWN = "--departure 2024-03-01T07 --speed 200m/s"

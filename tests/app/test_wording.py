@@ -7,9 +7,9 @@ from analytic import dataset, plane
 from driving import Driver
 
 import skyslice as ss
+from skyslice.annotation import legend
 from skyslice.app.wording import in_panel_words
-from skyslice.render import gpu
-from skyslice.scene import legend
+from skyslice.gpu.context import gpu
 
 
 @pytest.fixture

@@ -144,7 +144,7 @@ def test_model_levels_with_a_pressure_field(tmp_path):
 
 
 def test_the_run_can_be_chosen_and_is_named(tmp_path):
-    from skyslice.scene.captions import caption_of
+    from skyslice.annotation.captions import caption_of
 
     flat = np.zeros((3, 4))
     t = opened(

@@ -5,7 +5,7 @@ import pytest
 from synthetic_data import LON, isobaric, plane
 
 import skyslice as ss
-from skyslice.render import wgsl
+from skyslice.gpu import wgsl
 
 SIZE = (320, 240)
 

@@ -9,8 +9,8 @@ from analytic import at, dataset, plane
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.scene.captions import caption_of
-from skyslice.scene.legend import Notice
+from skyslice.annotation.captions import caption_of
+from skyslice.annotation.legend import Notice
 
 PATH = [(0, 30), (10, 48)]
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import skyslice as ss
 from skyslice.app.picked import Picked
-from skyslice.scene.legend import merged
+from skyslice.scene.bars import merged
 from skyslice.scene.picking import Pick
 
 LEVELS = range(244, 253, 2)

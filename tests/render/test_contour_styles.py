@@ -8,7 +8,8 @@ from synthetic_data import LAT, LON, plane
 
 import skyslice as ss
 from skyslice.base.geodesy import direction
-from skyslice.render import gpu, labels
+from skyslice.gpu.context import gpu
+from skyslice.render import labels
 from skyslice.scene.layouts import raised
 
 SIZE = (700, 560)
@@ -29,7 +30,7 @@ def labels_of(scene, layer=0):
     """Return the chosen labels, and their pixels as x + iy."""
     scene.draw(SIZE)
     renderer = scene._renderer._sections[scene.layers[layer]].markings.labels
-    chosen = np.frombuffer(gpu.get().device.queue.read_buffer(renderer._chosen), labels._LABEL)
+    chosen = np.frombuffer(gpu.device.wgpu.queue.read_buffer(renderer._chosen), labels._LABEL)
     chosen = chosen[chosen["score"] > 0]
     return chosen, scene.project(chosen["position"].astype(float), SIZE) @ [1, 1j]
 

@@ -8,8 +8,8 @@ from commands import forecast
 from matplotlib.figure import Figure
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of
 from skyslice.flat.waypoint_labels import WaypointLabel
-from skyslice.scene.captions import caption_of
 
 NAMES = ["OBERPFAFFENHOFEN", "NEAR", "NEARER", "NEAREST", "FAR", "LAST BUT ONE", "OBERPFAFFENHOFEN"]
 CORNERS = [(8, 40), (0, 44), (0.05, 44), (0.1, 44), (-8, 36), (7.9, 40), (8, 40)]

@@ -6,7 +6,7 @@ import xarray as xr
 from analytic import RADIUS, apart, at, dataset, plane
 
 import skyslice as ss
-from skyslice.scene.captions import caption_of
+from skyslice.annotation.captions import caption_of
 
 
 @pytest.fixture

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from skyslice.render import gpu, native
-from skyslice.render.batch import Reading
+from skyslice.gpu import native
+from skyslice.gpu.commands import Reading
+from skyslice.gpu.context import gpu
 
 WORDS = 4096
 
 
 def test_the_last_write_wins_among_few_many_and_large_ones(random):
-    device, expected = gpu.get(), np.zeros(WORDS, np.uint32)
+    device, expected = gpu.device, np.zeros(WORDS, np.uint32)
     buffer = device.buffer(expected.nbytes)
     for writes in [1, 2, 3, 4, 8, 300] * 3:
         for _ in range(writes):
@@ -21,7 +22,7 @@ def test_the_last_write_wins_among_few_many_and_large_ones(random):
 
 
 def test_a_reading_holds_what_was_there_when_it_was_sent():
-    device, readings = gpu.get(), []
+    device, readings = gpu.device, []
     buffer = device.buffer(16)
     for value in range(1, 4):
         device.write(buffer, np.full(4, value, np.uint32))

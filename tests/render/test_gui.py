@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
 from skyslice.render.gui import GuiRenderer
 
 
@@ -14,7 +14,7 @@ def test_only_the_latest_picture_is_kept_even_if_it_was_known_before():
     earlier, context = imgui.get_current_context(), imgui.create_context()
     imgui.set_current_context(context)
     try:
-        gui, device = GuiRenderer(), gpu.get()
+        gui, device = GuiRenderer(), gpu.device
         red, blue = (device.texture((1, 1), "rgba8unorm", "COPY_DST") for _ in range(2))
         device.write_texture(red, np.array([[[255, 0, 0, 255]]], np.uint8))
         imgui.get_io().display_size = (8, 8)

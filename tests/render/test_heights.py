@@ -11,9 +11,9 @@ from analytic import RADIUS, at, dataset
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.scene.captions import caption_of
+from skyslice.annotation.captions import caption_of
+from skyslice.layers.trajectories import heights
 from skyslice.scene.probing import pressure_at
-from skyslice.scene.trajectories import heights
 
 SCALE_HEIGHT = 287.05 * 260 / 9.80665
 

@@ -6,8 +6,9 @@ import wgpu
 
 import skyslice as ss
 from skyslice.fields import field, parts
+from skyslice.gpu.context import gpu
 from skyslice.presets.demo_file import write_forecast
-from skyslice.render import gpu, volumes
+from skyslice.render import volumes
 
 PATH = [(-60, 70), (10, 46), (35, 30)]
 
@@ -50,7 +51,7 @@ def test_a_first_map_takes_few_levels_and_a_moved_one_all(forecast, monkeypatch)
 
 def test_running_out_of_gpu_memory_evicts_and_retries(monkeypatch):
     ss.HorizontalSection(500, ss.demo_fields(5, 10)["t"]).values()
-    device, before = gpu.get().device, volumes.cache.nbytes
+    device, before = gpu.device.wgpu, volumes.cache.nbytes
     create = device.create_buffer
 
     def unless_full(**options):
@@ -59,6 +60,6 @@ def test_running_out_of_gpu_memory_evicts_and_retries(monkeypatch):
         return create(**options)
 
     monkeypatch.setattr(device, "create_buffer", unless_full)
-    assert gpu.get().buffer(1024).size == 1024 and volumes.cache.nbytes < before
+    assert gpu.device.buffer(1024).size == 1024 and volumes.cache.nbytes < before
     with pytest.raises(ss.GraphicsError, match="no room for another 2 MiB"):
-        gpu.get().buffer(2**21)
+        gpu.device.buffer(2**21)

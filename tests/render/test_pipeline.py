@@ -10,12 +10,12 @@ from pictures import from_above, pixel_of
 from synthetic_data import by_level, grib_message, isobaric
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of
 from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.render import volumes
-from skyslice.scene.captions import caption_of
 from skyslice.tasks import requests
 
 SIZE = (400, 300)

@@ -8,7 +8,7 @@ import xarray as xr
 from synthetic_data import LAT, LON, by_level, cut_columns, hybrid, isobaric, plane
 
 import skyslice as ss
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
 
 
 def cut(dataset, pressure, **options):
@@ -17,7 +17,7 @@ def cut(dataset, pressure, **options):
 
 @pytest.mark.skipif("EXPECTED_BACKEND" not in os.environ, reason="no back end was asked for")
 def test_the_adapter_is_the_one_that_this_run_is_for():
-    assert gpu.get().info["backend_type"] == os.environ["EXPECTED_BACKEND"]
+    assert gpu.device.info["backend_type"] == os.environ["EXPECTED_BACKEND"]
 
 
 def test_interpolation_is_linear_in_log_pressure():

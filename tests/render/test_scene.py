@@ -9,8 +9,8 @@ from PIL import Image
 from synthetic_data import plane
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of
 from skyslice.render import targets
-from skyslice.scene.captions import caption_of
 
 
 def test_space_is_empty_at_first():

@@ -7,7 +7,7 @@ from synthetic_data import LAT, LON, by_level, isobaric, plane
 
 import skyslice as ss
 from skyslice.base.geodesy import METRES_PER_DEGREE
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
 
 SIZE = (500, 400)
 FIELDS = ss.demo_fields(2.5, levels=20, days=1, region=(-40, 30, 30, 70))
@@ -23,7 +23,7 @@ def segments_of(field, levels):
     scene.draw((32, 32))
     traced = scene._renderer._sections[scene.layers[0]]._contours
     pages = [
-        gpu.get().device.queue.read_buffer(p.points, 0, 64 * p.segments) for p in traced[0].pages
+        gpu.device.wgpu.queue.read_buffer(p.points, 0, 64 * p.segments) for p in traced[0].pages
     ]
     points = np.frombuffer(b"".join(pages), np.float32).reshape(-1, 4, 4)
     assert np.all(points[:, 1, 3] > 0)

@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from skyslice.render import gpu, wgsl
-from skyslice.render.wgsl_layout import struct_dtype
+from skyslice.gpu import wgsl
+from skyslice.gpu.context import gpu
+from skyslice.gpu.wgsl_layout import struct_dtype
 
 DECLARATIONS = """
 const THREE = 3u;
@@ -43,7 +44,7 @@ MEMBERS = {
 
 def written_by(code, size):
     """Run a compute shader once, and return the bytes of the storage buffer that it fills."""
-    device = gpu.get().device
+    device = gpu.device.wgpu
     buffer = device.create_buffer(size=size, usage="STORAGE|COPY_SRC")
     module = device.create_shader_module(code=code)
     pipeline = device.create_compute_pipeline(layout="auto", compute={"module": module})

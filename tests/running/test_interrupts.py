@@ -55,7 +55,7 @@ def test_long_waits_can_be_interrupted(tmp_path):
     code = """
         import os, signal, threading
         import interrupting, skyslice as ss
-        from skyslice.render import gpu
+        from skyslice.gpu.context import gpu
         from synthetic_data import by_level, isobaric
 
         flowing, waiting = threading.Event(), threading.Event()

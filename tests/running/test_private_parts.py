@@ -274,7 +274,7 @@ def test_wgpu_has_each_function_and_constant_that_is_called_natively():
 
 
 def test_wgpus_objects_hold_native_handles_and_release_them_in_one_place():
-    device = gpu.get()
+    device = gpu.device
     view = device.texture((1, 1), "rgba8unorm", "COPY_DST")
     objects = {
         "WGPUDevice": device.device,

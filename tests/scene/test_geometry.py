@@ -6,11 +6,11 @@ import pytest
 import skyslice as ss
 from skyslice.base import geodesy
 from skyslice.fields.grid import Region
-from skyslice.scene.layer import Footprint
+from skyslice.layers.sections.paths import columns_along
+from skyslice.layers.trajectories.placing import line_of
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.layouts import WHOLE_EARTH
-from skyslice.scene.paths import columns_along
-from skyslice.scene.polylines import clip
-from skyslice.scene.trajectories.placing import line_of
+from skyslice.scene.outlines import clip
 
 
 def test_columns_lie_on_great_circles_at_no_more_than_the_spacing(random):

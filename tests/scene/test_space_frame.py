@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-from skyslice.scene.captions import caption_of
+from skyslice.annotation.captions import caption_of
 
 TIMES = np.datetime64("2020-01-02T06:00", "us") + np.array([0, 60], "timedelta64[s]")
 UT, TT = (2458850.5, 0.25), (2458850.5, 0.25 + 69.184 / 86_400)

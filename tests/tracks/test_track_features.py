@@ -12,12 +12,12 @@ from metpy.units import units
 from typer.testing import CliRunner
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of
 from skyslice.cli import app
 from skyslice.io.files import find_files
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
-from skyslice.scene.captions import caption_of
 
 pytestmark = pytest.mark.filterwarnings("error:::skyslice")
 

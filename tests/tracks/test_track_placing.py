@@ -7,10 +7,10 @@ from synthetic_data import OEM
 from track_samples import HORIZONS, HYSPLIT, PLAN, TLE
 
 import skyslice as ss
+from skyslice.annotation.captions import caption_of
 from skyslice.io.files import find_files
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
-from skyslice.scene.captions import caption_of
 
 
 @pytest.fixture

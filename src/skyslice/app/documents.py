@@ -8,11 +8,11 @@ from skyslice.app.jobs import Job, Steps, in_background
 from skyslice.app.session import Session
 from skyslice.base.errors import FileError
 from skyslice.io.files import find_files
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.saving import films, outputs, scene_files
 from skyslice.scene.settings import settings_of
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Globe, Map
 
 

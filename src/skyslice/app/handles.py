@@ -10,13 +10,15 @@ import numpy as np
 from skyslice.app import waypoints
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
-from skyslice.scene.layer import Footprint, Layer
+from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import GlobeLayout, Layout, place_on, raised, up_at
 from skyslice.scene.model import SceneModel
 from skyslice.scene.occlusion import behind_earth, hidden
 from skyslice.scene.probing import at_height
-from skyslice.scene.sections import HorizontalSection, VerticalSection
 from skyslice.scene.sheets import wall_foot
 from skyslice.tasks.remembering import remembered
 

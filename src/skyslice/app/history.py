@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
-from skyslice.scene.settings import Live, settings_of
+from skyslice.scene.settings import Live, restore, settings_of
 
 _DEEPEST = 500
 
@@ -68,10 +68,7 @@ class History:
             scene.remove(layer)
         for holder in old.settings.keys() & new.settings.keys():
             before = old.settings[holder]
-            vars(holder).update(
-                {name: v for name, v in new.settings[holder].items() if v != before[name]}
-            )
-            holder.revision += 1
+            restore(holder, {n: v for n, v in new.settings[holder].items() if v != before[n]})
         for index, layer in enumerate(new.layers if old.layers != new.layers else ()):
             if layer in scene.layers or layer not in old.layers:
                 scene.move(scene._restore(layer), index)

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from skyslice.scene.text import font_file
+from skyslice.annotation.text import font_file
 
 ACCENT, PAPER, INK = (0.11, 0.40, 0.80, 1), (1.0, 1.0, 1.0, 1), (0.10, 0.11, 0.14, 1)
 ACTIVE, ALARM = (0.98, 0.62, 0.05, 1), (0.72, 0.10, 0.10, 1)

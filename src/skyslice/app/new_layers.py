@@ -13,13 +13,15 @@ from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import PathWind
-from skyslice.live import HorizontalSection, Orography, VerticalSection
+from skyslice.layers.sections import layer as sections
+from skyslice.layers.sections import seeds as section_tracks
+from skyslice.layers.sections.levels import HorizontalSection, Orography
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.presets.models import usual_field
-from skyslice.scene import section_tracks, sections
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
-from skyslice.scene.section_styles import Contours, Fill
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.styles import Contours, Fill
 
 
 def add(session: Session, make: Callable[[Session], Layer]) -> None:
@@ -103,7 +105,7 @@ def parcels_on_selection(session: Session) -> Layer:
 
 
 def _parcels(session: Session, origin: Layer | None, **where: Any) -> Layer:
-    from skyslice.scene.trajectories.parcels import Parcels  # numba is slow to import
+    from skyslice.layers.trajectories.parcels import Parcels  # numba is slow to import
 
     chosen, shown = session.parcels, origin.fields if isinstance(origin, sections.Section) else []
     data = next(

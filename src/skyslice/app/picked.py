@@ -5,12 +5,12 @@ import numpy as np
 from skyslice.app.look import PICKED
 from skyslice.base import times
 from skyslice.base.arrays import Floats
-from skyslice.scene.lines.chain import LineChain
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.scene.bars import typeset_units
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
-from skyslice.scene.section_styles import display_of_variable
-from skyslice.scene.text import typeset_units
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.styles import display_of_variable
 from skyslice.tasks.memo import Memo
 
 _REACH = 250_000  # points to either side of the click, that are highlighted

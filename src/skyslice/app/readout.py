@@ -5,10 +5,10 @@ import math
 from skyslice.base import geodesy, standard_atmosphere
 from skyslice.fields.field import Field
 from skyslice.render.readings import values_at
+from skyslice.scene.bars import typeset_units
 from skyslice.scene.model import SceneModel
 from skyslice.scene.probing import Place
-from skyslice.scene.section_styles import display_of
-from skyslice.scene.text import typeset_units
+from skyslice.scene.styles import display_of
 
 _KNOT, _FOOT = 1852 / 3600, 0.3048
 

@@ -16,8 +16,8 @@ from skyslice.app.wording import in_panel_words
 from skyslice.base.errors import SkysliceError
 from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
+from skyslice.layers.sections.layer import Section
 from skyslice.scene.layer import Layer
-from skyslice.scene.sections import Section
 from skyslice.viewpoint import Viewpoint
 
 if TYPE_CHECKING:

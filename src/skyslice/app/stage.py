@@ -8,9 +8,9 @@ from skyslice.app.handles import Handle, LevelHandle, PathHandle
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, window
 from skyslice.base.arrays import Floats
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.camera import View
 from skyslice.scene.probing import Place, place_at
-from skyslice.scene.sections import VerticalSection
 
 _ANY_BUTTON = (
     imgui.ButtonFlags_.mouse_button_left

@@ -21,7 +21,7 @@ from skyslice.app.stage import Stage
 from skyslice.app.widgets import Widgets, plain
 from skyslice.app.wording import in_panel_words
 from skyslice.base.interrupts import interruptible
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
 from skyslice.render.gui import GuiRenderer
 from skyslice.viewpoint import Viewpoint
 
@@ -218,8 +218,8 @@ class Viewer:
         finally:
             renderer.extras, renderer.worded = [], str
             self._drawn = self._state(), share
-        if moving and gpu.get().is_software and share == before:  # a new size costs more at first
-            gpu.get().flush()
+        if moving and gpu.device.is_software and share == before:  # a new size costs more at first
+            gpu.device.flush()
             taken = time.monotonic() - start
             step = int(taken > _SLOW) - int(taken < 0.4 * _SLOW)
             self._coarseness = int(np.clip(self._coarseness + step, 0, len(_SHARES) - 1))

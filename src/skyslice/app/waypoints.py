@@ -10,8 +10,8 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.scene.paths import as_waypoints
-from skyslice.scene.sections import VerticalSection
+from skyslice.layers.sections.paths import as_waypoints
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks import curves
 from skyslice.tracks.routes import KNOT, Route
 from skyslice.tracks.tracks import Tracks

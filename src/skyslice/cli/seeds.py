@@ -6,9 +6,8 @@ from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.cli.values import numbers_of
 from skyslice.fields.collection import Fields
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.presets.request import Request
-from skyslice.scene.section_tracks import seeds_of
-from skyslice.scene.sections import VerticalSection
 from skyslice.tracks import curves
 from skyslice.tracks.crossings import points_at
 from skyslice.tracks.parcels import seeds
@@ -41,7 +40,7 @@ def seeds_for(
             *np.transpose([numbers_of("--point", "LON,LAT,HPA", each, 3) for each in points])
         )
     if request.paths:
-        return seeds_of(VerticalSection(request.paths[0], fields.wind.u), spacing, levels)
+        return VerticalSection(request.paths[0], fields.wind.u).seeds(spacing, levels)
     if given is not None:
         placed = given.with_pressure(fields)
         return _spaced(placed, spacing) if spacing else placed

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from skyslice.base.errors import ArgumentError
-from skyslice.live import HorizontalSection, Scene, VerticalSection
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
 from skyslice.saving.outputs import Kind
 from skyslice.scene.timeline import timeline_of

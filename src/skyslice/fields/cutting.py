@@ -148,6 +148,17 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     return CutValues(field, cut, values, pressures, wall.surface_pressure)
 
 
+def has_values(sampling: Sampling) -> bool:
+    """Tell whether a cut has any value. A level's middle row mostly tells, and is quick to cut."""
+    field, cut, *_ = sampling
+    if isinstance(cut.places, Window) and (blocks := blocks_of(sampling)):
+        middle = cut.places._replace(first_row=cut.places.first_row + cut.places.rows // 2, rows=1)
+        if _over_window(field, cut, middle, blocks[0]).extremes(top=0):
+            return True
+    values = cut_values(sampling)
+    return bool(values and values.extremes(top=0))
+
+
 def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutValues:
     volume = block.field.read(block.step, block.window)
     levels = volume.levels or block.field.levels

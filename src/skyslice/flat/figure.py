@@ -10,6 +10,8 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 
+from skyslice.annotation.captions import caption_of
+from skyslice.annotation.legend import Caption, Notice
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.flat import geoaxes, maps, walls
@@ -17,11 +19,11 @@ from skyslice.flat.material import Material, Ranges, gather, ranges_in, united
 from skyslice.flat.styles import PAPER
 from skyslice.io.files import PathLike
 from skyslice.io.writing import whole_file
-from skyslice.scene.captions import caption_of
-from skyslice.scene.legend import Caption, Notice
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.model import SceneModel
-from skyslice.scene.section_styles import Contours
-from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.styles import Contours
 
 _INCHES = 10.0, 6.2
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}

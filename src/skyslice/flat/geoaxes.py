@@ -12,8 +12,8 @@ from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.scene import projected
-from skyslice.scene.layer import Footprint
-from skyslice.scene.layouts import WHOLE_EARTH, Bounds, ProjectedLayout
+from skyslice.scene.bounds import Footprint
+from skyslice.scene.layouts import WHOLE_EARTH, ProjectedLayout, Rectangle
 
 if TYPE_CHECKING:
     from cartopy import crs
@@ -67,7 +67,7 @@ def layout_on(ax: "GeoAxes", footprint: Footprint) -> ProjectedLayout:
         sides = sides if np.all(np.diff(sides) > 0) else projection.limits
     else:
         sides = np.sort([ax.get_xlim(), ax.get_ylim()]) * projection.metres
-    bounds = Bounds(*sides.ravel().tolist())
+    bounds = Rectangle(*sides.ravel().tolist())
     layout = ProjectedLayout(WHOLE_EARTH, footprint.top, projection, bounds, 1.0)
     return replace(layout, extent=projected.extent_of(layout.ground))
 

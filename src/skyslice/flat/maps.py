@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
+from skyslice.annotation import basemap
+from skyslice.annotation.notices import Paper
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.field import Field
@@ -17,14 +19,13 @@ from skyslice.fields.volume import on_level
 from skyslice.flat import geoaxes, styles, waypoint_labels
 from skyslice.flat.material import Material
 from skyslice.flat.styles import PAPER, POINTS
-from skyslice.scene import basemap, streambarbs
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.scene import streambarbs
 from skyslice.scene.contour_parts import as_text
 from skyslice.scene.extremes import peaks
 from skyslice.scene.layouts import FlatLayout, MapLayout, place_on, shift_into
-from skyslice.scene.notices import Paper
-from skyslice.scene.sections import HorizontalSection
 from skyslice.scene.sheets import level_sheet, wall_foot
-from skyslice.scene.trajectories.drawing import TrackDrawing
 from skyslice.scene.worlds import Map
 
 _LONGITUDE_INCHES = 0.48  # that a label needs

@@ -4,14 +4,16 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from skyslice.annotation.captions import waypoint_letters
 from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
-from skyslice.render import gpu, sampling
-from skyslice.scene.captions import waypoint_letters
+from skyslice.gpu.context import gpu
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.render import sampling
 from skyslice.scene.model import SceneModel
 from skyslice.scene.scales import Chooser, Range, Scales, open_to_choice
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Space
 
 Ranges = Mapping[tuple[Section, Field], Range | None]

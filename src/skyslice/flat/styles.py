@@ -17,14 +17,14 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
 from skyslice.flat.material import Material
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.scene.bars import Bar, merged
 from skyslice.scene.colors import ColorScale, Theme, theme_for
 from skyslice.scene.contour_parts import as_text, parts_of
-from skyslice.scene.legend import Bar, merged
 from skyslice.scene.lines.styles import SOLID
-from skyslice.scene.polylines import Polyline
-from skyslice.scene.section_styles import Fill
-from skyslice.scene.sections import Section
-from skyslice.scene.trajectories.drawing import TrackDrawing
+from skyslice.scene.primitives import Polyline
+from skyslice.scene.styles import Fill
 from skyslice.scene.wind_styles import Glyphs
 from skyslice.tracks.routes import KNOT
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from skyslice.annotation.notices import Paper
 from skyslice.base import standard_atmosphere, times
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import format_latitude, format_longitude
@@ -18,13 +19,13 @@ from skyslice.flat import maps, styles
 from skyslice.flat.material import Material
 from skyslice.flat.styles import PAPER, POINTS
 from skyslice.io import natural_earth
-from skyslice.scene import curtains, section_tracks
-from skyslice.scene.layer import Footprint
-from skyslice.scene.notices import Paper
-from skyslice.scene.sections import VerticalSection
-from skyslice.scene.trajectories.drawing import TrackDrawing
-from skyslice.scene.trajectories.heights import drawn_pressure
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.layers.sections import curtains
+from skyslice.layers.sections import seeds as section_tracks
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.layers.trajectories.heights import drawn_pressure
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.worlds import Map
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks

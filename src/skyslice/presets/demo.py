@@ -1,11 +1,13 @@
 """The built-in case."""
 
 from skyslice.fields.synthetic import demo_fields
-from skyslice.live import HorizontalSection, Scene, VerticalSection
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.live import Scene
 from skyslice.presets.request import WORLDS
-from skyslice.scene.section_styles import Contours, Fill
 from skyslice.scene.settings import one_of
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.styles import Contours, Fill
 from skyslice.tracks.synthetic import demo_tracks
 
 

@@ -7,7 +7,8 @@ from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
-from skyslice.live import Scene, VerticalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.live import Scene
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request
 from skyslice.presets.sections import add_sections

@@ -12,9 +12,10 @@ from skyslice.base.times import Time
 from skyslice.fields.between_times import varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request
-from skyslice.scene.sections import Section, VerticalSection
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
 

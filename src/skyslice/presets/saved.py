@@ -5,7 +5,9 @@ from dataclasses import replace
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
-from skyslice.live import HorizontalSection, Scene, VerticalSection
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.live import Scene
 from skyslice.presets.flights import WallPath, paths_of, route_along, span_of
 from skyslice.presets.request import WORLDS, Request
 from skyslice.presets.sections import freeze

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from skyslice.annotation.notices import why_blank
 from skyslice.base import times
 from skyslice.base.errors import ArgumentError, FileError, unknown_name
 from skyslice.fields.between_times import places_in_time, varies
@@ -13,13 +14,14 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.wind import Wind
-from skyslice.live import HorizontalSection, Orography, Scene, VerticalSection
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.levels import HorizontalSection, Orography
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.live import Scene
 from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, usual_field
 from skyslice.presets.request import Request, Seen
-from skyslice.scene.notices import why_blank
-from skyslice.scene.section_styles import Contours, Fill, described, spaghetti
-from skyslice.scene.sections import Section
+from skyslice.scene.styles import Contours, Fill, described, spaghetti
 from skyslice.tracks.tracks import Tracks
 
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
@@ -262,7 +264,9 @@ def check_has_times(section: Section, scene: Scene) -> None:
     """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
     if scene.member is not None and not any(field.members for field in section.fields):
         section.inputs[0].sel(member=scene.member)  # raises, and lists the members
-    for field, step in scene.steps_of(section).items():
+    for field, _, step, _ in (
+        p for each in section.needs(scene.moment) for p in each.parts or [each]
+    ):
         _check_curtain(section, field)
         if step is None:
             assert scene.time is not None
@@ -290,5 +294,5 @@ def check_has_values(section: Section, scene: Scene) -> None:
         if level and field.levels.isobaric_levels and not top <= level <= bottom:
             cause = f"at {level:g} hPa. It has {field.levels}."
         else:
-            cause = why_blank(scene, section, field, top)
+            cause = why_blank(section.needs(scene.moment)[section.fields.index(field)], top)
         raise ArgumentError(f"{field.name} in {field.origin} has no value {cause}")

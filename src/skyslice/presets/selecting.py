@@ -10,7 +10,7 @@ from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.collection import Fields
 from skyslice.presets.request import Request
-from skyslice.scene.section_styles import Display, display_of_variable
+from skyslice.scene.styles import Display, display_of_variable
 from skyslice.tracks.tracks import Tracks
 
 _TEST = re.compile(

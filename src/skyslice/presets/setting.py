@@ -5,13 +5,14 @@ from dataclasses import replace
 from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.ensembles import Statistic
-from skyslice.live import Scene, VerticalSection
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.earth.layer import Earth
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.live import Scene
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.request import Request, Seen
-from skyslice.scene.earth import Earth
-from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.sections import Section
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Map, Space, World
 
 

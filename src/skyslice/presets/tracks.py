@@ -11,14 +11,14 @@ from skyslice.base.errors import FileError
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import belonging_together
+from skyslice.layers.earth.layer import Earth
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
-from skyslice.scene.earth import Earth
 from skyslice.scene.lines.styles import Marker, Trail, TrailPart
-from skyslice.scene.sections import Section
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import SEA_LEVEL, WAYPOINT, Tracks, as_names

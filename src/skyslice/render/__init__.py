@@ -1,1 +1,1 @@
-"""How to draw a scene. The only importer of wgpu."""
+"""Draws primitives on the GPU: one renderer and shader each. It imports no layer."""

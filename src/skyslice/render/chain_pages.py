@@ -4,10 +4,10 @@ import weakref
 from typing import Any
 
 import numpy as np
-import wgpu
 from numpy.typing import NDArray
 
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Buffer, high_and_low
 from skyslice.scene.lines import bounds
 from skyslice.scene.lines.storage import Page, Spans, Storage
 
@@ -20,7 +20,7 @@ class Store:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self.buffers: dict[str, wgpu.GPUBuffer] = {}
+        self.buffers: dict[str, Buffer] = {}
 
 
 class Mirror:
@@ -31,7 +31,9 @@ class Mirror:
         self.columns: set[str] = set()
 
 
-_mirrors: weakref.WeakValueDictionary[Page, Mirror] = weakref.WeakValueDictionary()
+@gpu.cached(None)
+def _mirrors() -> weakref.WeakValueDictionary[Page, Mirror]:
+    return weakref.WeakValueDictionary()
 
 
 class Mirrors:
@@ -46,9 +48,10 @@ class Mirrors:
             self._storage, self.of = storage, {}
         storage.measure()
         new = [page for page in storage.pages[len(self.of) :] if page.count]
-        self.of |= {page: _mirrors[page] for page in new if page in _mirrors}
-        self.of |= _placed([page for page in new if page not in self.of])
-        storage.unsent.update(new)
+        if new:
+            self.of |= {page: _mirrors()[page] for page in new if page in _mirrors()}
+            self.of |= _placed([page for page in new if page not in self.of])
+            storage.unsent.update(new)
         for page in storage.unsent:
             _update(self.of[page], page)
         storage.unsent.clear()
@@ -58,9 +61,9 @@ def _placed(pages: list[Page]) -> dict[Page, Mirror]:
     """Put pages into as few stores as the adapter allows: each costs a dispatch in every frame."""
     mirrors, store = {}, Store(0)
     for page in pages:
-        if (store.capacity + page.capacity) * _BYTES_A_POINT["points"] > gpu.get().widest_binding:
+        if (store.capacity + page.capacity) * _BYTES_A_POINT["points"] > gpu.device.widest_binding:
             store = Store(0)
-        mirrors[page] = _mirrors[page] = Mirror(store, store.capacity)
+        mirrors[page] = _mirrors()[page] = Mirror(store, store.capacity)
         store.capacity += page.capacity
     return mirrors
 
@@ -69,7 +72,7 @@ def _update(mirror: Mirror, page: Page) -> None:
     store = mirror.store
     for column in page.columns:
         if column not in store.buffers:
-            store.buffers[column] = gpu.get().buffer(store.capacity * _BYTES_A_POINT[column])
+            store.buffers[column] = gpu.device.buffer(store.capacity * _BYTES_A_POINT[column])
         if column not in mirror.columns:
             page.mark(page.unsent.setdefault(column, {}), 0, page.count - 1)
             mirror.columns.add(column)
@@ -90,9 +93,9 @@ def _send(page: Page, column: str, spans: Spans, mirror: Mirror) -> None:
         if column == "points" and len(values):
             values = bounds.split_points(values, page.distance_in_chunk(chunk, first))
         elif column == "times":
-            values = np.stack(gpu.high_and_low(values), axis=1)
+            values = np.stack(high_and_low(values), axis=1)
         return values, (mirror.base + first) * _BYTES_A_POINT[column]
 
-    gpu.get().write_parts(mirror.store.buffers[column], stored, list(spans))
+    gpu.device.write_parts(mirror.store.buffers[column], stored, list(spans))
     if len(spans) > _MOST_STAGED:
-        gpu.get().flush()
+        gpu.device.flush()

@@ -1,21 +1,20 @@
 """Turns a chain's style into shader flags and uniform values."""
 
 import math
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import wgpu
 from PIL import Image
 
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Resource, Texture
+from skyslice.gpu.programs import Flags
 from skyslice.render.color_scale import scale_resources
-from skyslice.render.polylines import anchored_dashes
-from skyslice.render.programs import Flags
+from skyslice.render.line_points import anchored_dashes
 from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale, Theme
-from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.lines.styles import SHAPES, SOLID, Marker
+from skyslice.scene.lines.styles import SHAPES, SOLID, LineStyle, Marker
+from skyslice.scene.primitives import Lines
 
 _OWN_COLOR = (0, 0, 0, -1)
 
@@ -25,7 +24,7 @@ class Style(NamedTuple):
 
     flags: Flags
     values: dict[str, Any]  # members of the struct Stroke
-    resources: dict[str, Any]
+    resources: dict[str, Resource]
 
     @property
     def reach(self) -> float:
@@ -33,63 +32,63 @@ class Style(NamedTuple):
         return max(self.values["width"], self.values["band"]) / 2 + 2
 
 
-def style_of(chain: LineChain, view: View, theme: Theme, timed: bool, first_pixel: float) -> Style:
-    """`first_pixel` is the length that a pixel spanned when the chain's dashes were first seen."""
-    width = (chain.marker.size if chain.kind == "markers" else chain.width) * view.pixel_ratio
+def style_of(
+    lines: Lines, scale: ColorScale | None, rank: int, theme: Theme, ratio: float
+) -> Style:
+    """Return all but the dashes' length. `rank` tells lines apart, and `ratio` is the pixel ratio."""
+    style, kind, paint = lines.style, lines.chain.kind, lines.paint
+    width = lines.thickness * ratio
     values: dict[str, Any] = {
-        "color": chain.color if isinstance(chain.color, tuple) else theme.ink,
-        "opacity": chain.opacity,
+        "color": style.color if isinstance(style.color, tuple) else theme.ink,
+        "opacity": style.opacity,
         "width": width,
         # Equal chains in one plane must not merge.
-        "lift": width + chain.lift * view.pixel_ratio + 1 + 1e-3 * (chain.serial % 8),
+        "lift": width + style.lift * ratio + 1 + 1e-3 * (rank % 8),
         "band": 0,
     }
-    flags = {chain.paint.upper()} if chain.paint else set()
-    resources: dict[str, Any] = {}
-    if chain.paint == "values" and isinstance(chain.color, ColorScale):
-        resources |= scale_resources(chain.color)
-    patterns = [chain.dashes.pattern] * 2
-    if chain.trail and timed:
-        parts = chain.trail.parts
+    flags = {paint.upper()} if paint else set()
+    resources = dict(scale_resources(scale)) if paint == "values" and scale else {}
+    patterns = [style.dashes.pattern] * 2
+    if style.trail and lines.has_trail:
+        parts = style.trail.parts
         flags.add("TRAIL")
         values["past_color"], values["future_color"] = (part.color or _OWN_COLOR for part in parts)
         values["durations"] = [min(part.duration, 1e30) for part in parts]
         values["fades"] = [part.fade for part in parts]
-        patterns = [chain.dashes.pattern if part.dashes is None else part.dashes for part in parts]
-    if chain.kind == "markers":
-        values |= {"shape": SHAPES.index(chain.marker.shape), "radius": chain.marker.radius}
-        if chain.marker.image:
+        patterns = [style.dashes.pattern if part.dashes is None else part.dashes for part in parts]
+    if kind == "markers":
+        values |= {"shape": SHAPES.index(style.marker.shape), "radius": style.marker.radius}
+        if style.marker.image:
             flags.add("IMAGE")
             resources |= {
-                "image": _image_texture(chain.marker),
-                "smooth_sampler": gpu.get().smooth_sampler,
+                "image": _image_texture(style.marker),
+                "smooth_sampler": gpu.device.smooth_sampler,
             }
-    elif chain.kind != "ribbon":
+    elif kind != "ribbon":
         flags |= {"THIN"} if width < 1.5 else set()
         if patterns != [SOLID, SOLID]:
             flags |= (
                 {"DASHES", "SCREEN_DASHES", "ON_SCREEN"}
-                if chain.dashes.mode == "screen"
+                if style.dashes.mode == "screen"
                 else {"DASHES"}
             )
-            values |= {"patterns": patterns, **_dash_values(chain, view, first_pixel)}
-        if highlight := chain.highlight:
+            values["patterns"] = patterns
+        if highlight := style.highlight:
             flags |= {"PULSE"} if highlight.pulse else set()
             flags |= {"ARROWS", "ON_SCREEN"} if highlight.arrows else set()
             values |= {
                 "highlight_color": highlight.color,
                 "pulse_rate": 2 * math.pi / highlight.period,
-                "arrow_spacing": highlight.spacing * view.pixel_ratio,
-                "arrow_speed": highlight.speed * view.pixel_ratio,
-                "band": highlight.arrows * highlight.band * view.pixel_ratio,
+                "arrow_spacing": highlight.spacing * ratio,
+                "arrow_speed": highlight.speed * ratio,
+                "band": highlight.arrows * highlight.band * ratio,
             }
-    return Style(
-        frozenset(flags | ({"PAIRS"} if chain.kind == "segments" else set())), values, resources
-    )
+    return Style(frozenset(flags | ({"PAIRS"} if kind == "segments" else set())), values, resources)
 
 
-def _dash_values(chain: LineChain, view: View, first_pixel: float) -> dict[str, float]:
-    dashes, logical = chain.dashes, chain.dashes.pixels(chain.width)
+def dash_values(style: LineStyle, view: View, first_pixel: float) -> dict[str, float]:
+    """`first_pixel` is the length that a pixel spanned when the dashes were first seen."""
+    dashes, logical = style.dashes, style.dashes.pixels(style.width)
     pixels = logical * view.pixel_ratio
     if dashes.mode == "screen":
         return {"patterns_per_unit": 1 / pixels, "dash_depth": 0}
@@ -108,14 +107,14 @@ def twelve_bit_parts(value: float) -> list[float]:
     return parts
 
 
-@lru_cache(maxsize=16)
-def _image_texture(marker: Marker) -> wgpu.GPUTextureView:
+@gpu.cached(16)
+def _image_texture(marker: Marker) -> Texture:
     image = marker.image.convert("RGBa")
     mipmaps = max(image.size).bit_length()
-    texture = gpu.get().texture(image.size, "rgba8unorm", "COPY_DST", mipmaps)
+    texture = gpu.device.texture(image.size, "rgba8unorm", "COPY_DST", mipmaps)
     for level in range(mipmaps):
         size = max(image.width >> level, 1), max(image.height >> level, 1)
-        gpu.get().write_texture(
+        gpu.device.write_texture(
             texture, np.asarray(image.resize(size, Image.Resampling.BOX)), mipmap=level
         )
     return texture

@@ -6,9 +6,9 @@ import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.compiled import lean_kernel
-from skyslice.render import wgsl
+from skyslice.gpu import wgsl
 from skyslice.render.chain_pages import Mirrors, Store
-from skyslice.render.chain_style import Style, twelve_bit_parts
+from skyslice.render.chain_style import twelve_bit_parts
 from skyslice.scene.lines.selection import (
     CHUNK_FIRST,
     COUNT,
@@ -33,8 +33,8 @@ def sums_by_store(chosen: Chosen, mirrors: Mirrors) -> dict[Store, Sums]:
     return sums
 
 
-def share_table(sums: list[Sums], style: Style) -> bytes:
-    rate = style.values.get("patterns_per_unit")
+def share_table(sums: list[Sums], rate: float | None) -> bytes:
+    """`rate` is the dashes' patterns a unit."""
     parts, rows, first_run = twelve_bit_parts(rate) if rate else 0, [], 0
     for runs, count in sums:
         rows.append((parts, first_run, runs, count))

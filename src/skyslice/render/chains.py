@@ -4,27 +4,22 @@ Each frame the host picks runs of points and their strides, a compute pass proje
 into one list, and one draw call draws the list, however many chunks and tracks it came from.
 """
 
-from functools import cache
-from typing import Any
-
-from skyslice.render import chain_tables, crowds, gpu
+from skyslice.gpu.commands import Recording, dispatch, for_each, quads_per_instance
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import LARGEST_BINDING, Buffer
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.uniforms import Uniform
+from skyslice.render import chain_tables, crowds
 from skyslice.render.chain_pages import Mirrors, Store
-from skyslice.render.chain_style import Style, style_of
-from skyslice.render.polylines import POINT_BYTES
-from skyslice.render.programs import (
-    Commands,
-    ComputePass,
-    Flags,
-    RenderPass,
-    Resources,
-    quads_per_instance,
-)
-from skyslice.scene.camera import View
-from skyslice.scene.colors import Theme
+from skyslice.render.chain_style import Style, dash_values, style_of
+from skyslice.render.crowds import Crowd
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.line_points import POINT_BYTES
+from skyslice.render.renderer import CROWDS, LINES, SURFACES, TRANSLUCENT, Outlook, Renderer
+from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines import selection
-from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.lines.selection import Chosen, Sight
-from skyslice.scene.lines.storage import Page
+from skyslice.scene.primitives import Lines
 from skyslice.tasks.memo import Memo
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
@@ -46,21 +41,51 @@ class _Batch:
 
     def __init__(self) -> None:
         self.quads = 0
-        self._flags: frozenset[str] = frozenset()
-        self._stroke = gpu.Uniform("stroke", "Stroke")
-        self._resources = Resources(stroke=self._stroke.buffer)
-        self._buffers: dict[str, Any] = {}
+        self._stroke = Uniform("stroke", "Stroke")
+        self.resources = Resources(stroke=self._stroke.buffer)
+        self._buffers: dict[str, Buffer] = {}
         self._shares: dict[Store, _Share] = {}
         self._sent: dict[str, object] = {}
+        self._styled: object = None
 
-    def prepare(self, kind: str, chosen: Chosen, mirrors: Mirrors, style: Style) -> None:
-        device, sums = gpu.get(), chain_tables.sums_by_store(chosen, mirrors)
-        points = sum(count for _, count in sums.values())
+    def prepare(
+        self, kind: str, chosen: Chosen, mirrors: Mirrors, style: Style, dashes: dict[str, float]
+    ) -> bool:
+        """Tell whether its draw has changed."""
+        sums = chain_tables.sums_by_store(chosen, mirrors)
+        points = sum([count for _, count in sums.values()])
         tables = {
             "runs": chain_tables.run_table(chosen, mirrors),
-            "shares": chain_tables.share_table(list(sums.values()), style),
+            "shares": chain_tables.share_table([*sums.values()], dashes.get("patterns_per_unit")),
         }
-        sizes = {name: len(table) for name, table in tables.items()}
+        if (tables, style.flags) != self._sent.get("all"):
+            self._send(tables, points, style)
+        self._shares = {store: self._shares.get(store) or _Share() for store in sums}
+        for index, (store, share) in enumerate(self._shares.items()):
+            share.count, stored = sums[store][1], store.buffers
+            if (bound := (index, {**stored}, self._buffers)) != share.bound:
+                share.resources.update(share_index=_uniform_of(index), **stored, **self._buffers)
+                share.bound = bound
+        if (styled := (points, style, dashes, self._buffers)) == self._styled:
+            return False
+        self.quads = {"markers": points, "ribbon": points // 2 - 1}.get(kind, points - 1)
+        counts = {"quads": self.quads, "quads_per_instance": quads_per_instance(self.quads)}
+        self._stroke.set(**style.values, **dashes, **counts, step=1, points=points)
+        self.resources.update(**self._buffers, **style.resources)
+        self._styled = styled
+        return True
+
+    def project(self, style: Style, frame: Resources) -> None:
+        projected = style.flags & _PROJECTION_FLAGS
+        for share in self._shares.values():
+            for_each("project_chain", projected, (frame, share.resources), share.count)
+        if "ON_SCREEN" in style.flags:
+            groups = frame, self.resources, self.resources
+            for flags in (PLAIN, frozenset(["OFFSETS"])):
+                dispatch("measure_screen", flags, groups, _MEASURING_WORKGROUPS)
+
+    def _send(self, tables: dict[str, bytes], points: int, style: Style) -> None:
+        device, sizes = gpu.device, {name: len(table) for name, table in tables.items()}
         sizes["projected"] = POINT_BYTES * points
         if style.flags & {"DASHES", "TRAIL"}:
             sizes["marks"] = 16 * points
@@ -71,104 +96,86 @@ class _Batch:
             if (self._buffers[name], table) != self._sent.get(name):
                 device.write(self._buffers[name], table)
                 self._sent[name] = self._buffers[name], table
-
-        self._shares = {store: self._shares.get(store) or _Share() for store in sums}
-        for index, (store, share) in enumerate(self._shares.items()):
-            share.count, stored = sums[store][1], store.buffers
-            if (bound := (index, *stored.values(), self._buffers)) != share.bound:
-                share.resources.update(share_index=_uniform_of(index), **stored, **self._buffers)
-                share.bound = bound
-
-        self.quads = {"markers": points, "ribbon": points // 2 - 1}.get(kind, points - 1)
-        self._stroke.set(
-            **style.values,
-            quads=self.quads,
-            quads_per_instance=quads_per_instance(self.quads),
-            step=1,
-            points=points,
-        )
-        self._resources.update(**self._buffers, **style.resources)
-        self._flags = style.flags
-
-    def project(self, compute: ComputePass, frame: Resources) -> None:
-        projected = self._flags & _PROJECTION_FLAGS
-        for share in self._shares.values():
-            compute.for_each("project_chain", projected, (frame, share.resources), share.count)
-        if "ON_SCREEN" in self._flags:
-            groups = frame, self._resources, self._resources
-            for flags in ([], ["OFFSETS"]):
-                compute.dispatch("measure_screen", frozenset(flags), groups, _MEASURING_WORKGROUPS)
-
-    def draw(self, render: RenderPass, shader: str) -> None:
-        render.quads(shader, self._flags - {"PAIRS", "THIN"}, self._resources, self.quads)
-
-    def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, spared: Flags
-    ) -> None:
-        canvas.draw(commands, frame, self._resources, self._flags - {"PAIRS"}, self.quads, spared)
+        self._sent["all"] = tables, style.flags
 
 
-class ChainRenderer:
-    def __init__(self, chain: LineChain) -> None:
-        self.chain = chain
-        self.translucent = self.one_color = self.is_crowd = False
+class ChainRenderer(Renderer[Lines]):
+    def __init__(self) -> None:
+        super().__init__()
         self._mirrors = Mirrors()
         self._batches: list[_Batch] = []
         self._first_pixel: Memo[float] = Memo("fixed the dashes' length")
 
-    @property
-    def quads(self) -> int:
-        return sum(batch.quads for batch in self._batches)
+    def state_of(self, lines: Lines, graphics: LayerGraphics, outlook: Outlook) -> object:
+        points = lines.chain, lines.chain.revision, lines.now if lines.style.trail else None
+        look = lines.style, graphics.scales.colors.get(lines), graphics.rank, outlook.theme
+        return points, look, outlook.view.pixel_ratio
 
-    def prepare(self, view: View, theme: Theme, now: float | None) -> None:
-        chain = self.chain
+    def update(self, lines: Lines, graphics: LayerGraphics, outlook: Outlook) -> None:
+        self._lines, self._rank = lines, graphics.rank + graphics.primitives.index(lines)
+        scale = graphics.scales.colors.get(lines, lines.style.color)
+        self._scale = scale if isinstance(scale, ColorScale) else None
+        self._styled_at: int | None = None
+        self.shows_through, self.animated = lines.style.xray, bool(lines.style.highlight)
+
+    def follow(self, outlook: Outlook) -> None:
+        lines, chain, view = self._lines, self._lines.chain, outlook.view
         with chain.lock:
-            self._mirrors.update(chain.storage)
-            pages = chain.storage.measured_pages()
-            logical_pixel = view.pixel_at_target * view.pixel_ratio
-            first_pixel = self._first_pixel.get(
-                lambda: logical_pixel, dashes=chain.dashes, any_points=bool(pages)
-            )
-            style = style_of(
-                chain, view, theme, now is not None and chain.storage.has("times"), first_pixel
-            )
-            chosen = _choose(chain, pages, view, style, now)
-            self.translucent = chain.translucent
+            if self._styled_at != chain.revision:  # another thread may have written meanwhile
+                self._take_points(outlook)
+            style, dashes = self._style, {}
+            if "DASHES" in style.flags:
+                first_pixel = self._first_pixel.get(
+                    lambda: view.pixel_at_target * view.pixel_ratio,
+                    dashes=lines.style.dashes,
+                    any_points=bool(self._pages),
+                )
+                dashes = dash_values(lines.style, view, first_pixel)
+            x, y, reach = view.size[0] / 2, view.size[1] / 2, style.reach
+            sight = Sight.of(view, x, y, (x + reach, y + reach), self._window)
+            groups = _in_batches(selection.select(self._pages, sight, *self._rules))
+        spare, self._batches, self.segments = self._batches, [], 0
+        for index, group in enumerate(groups):
+            batch = spare[index] if spare[index:] else _Batch()
+            if batch.prepare(chain.kind, group, self._mirrors, style, dashes):
+                self.recordings = {}
+            batch.project(style, outlook.frame)
+            self._batches += [batch]
+            self.segments += batch.quads
+        if self._batches != spare:
+            self.recordings = {}
+        self.role = self._role_for(chain.kind)
+
+    def draw(self, recording: Recording) -> None:
+        shader, flags = _SHADERS[self._lines.chain.kind], self._style.flags - {"PAIRS", "THIN"}
+        for batch in self._batches:
+            recording.quads(shader, flags, batch.resources, batch.quads)
+
+    def crowds(self) -> list[Crowd]:
+        flags = self._style.flags - {"PAIRS"}
+        return [Crowd(self.frame, batch.resources, flags, batch.quads) for batch in self._batches]
+
+    def _take_points(self, outlook: Outlook) -> None:
+        """Upload what was written, and work out all that does not depend on the view."""
+        lines, chain = self._lines, self._lines.chain
+        self._mirrors.update(chain.storage)
+        self._pages, self._window = chain.storage.measured_pages(), lines.time_window
+        ratio, self._translucent = outlook.view.pixel_ratio, lines.translucent
+        self._style = style = style_of(lines, self._scale, self._rank, outlook.theme, ratio)
         self.one_color = not style.flags & {"COLORS", "VALUES", "TRAIL", "ARROWS", "IMAGE"}
-        groups = _in_batches(chosen)
-        self._batches = self._batches[: len(groups)] + [
-            _Batch() for _ in groups[len(self._batches) :]
-        ]
-        for batch, group in zip(self._batches, groups, strict=True):
-            batch.prepare(chain.kind, group, self._mirrors, style)
-        is_line = _SHADERS[chain.kind] == "line"
-        self.is_crowd = is_line and crowds.is_crowd(self.quads, style.values["width"], style.flags)
+        may_thin = lines.style.lod and chain.kind == "strip"
+        is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL"})
+        self._rules = lines.drawn, may_thin, is_painted, _SHADERS[chain.kind] == "line"
+        self._styled_at, self.changed = chain.revision, True
 
-    def project(self, compute: ComputePass, frame: Resources) -> None:
-        for batch in self._batches:
-            batch.project(compute, frame)
-
-    def draw(self, render: RenderPass) -> None:
-        for batch in self._batches:
-            batch.draw(render, _SHADERS[self.chain.kind])
-
-    def draw_as_crowd(
-        self, commands: Commands, frame: Resources, canvas: crowds.CrowdCanvas, spared: Flags
-    ) -> None:
-        for batch in self._batches:
-            batch.draw_as_crowd(commands, frame, canvas, spared)
-
-
-def _choose(
-    chain: LineChain, pages: list[Page], view: View, style: Style, now: float | None
-) -> Chosen:
-    half = view.size[0] / 2, view.size[1] / 2
-    sight = Sight.of(
-        view, *half, (half[0] + style.reach, half[1] + style.reach), chain.time_window(now)
-    )
-    thin, lines = chain.lod and chain.kind == "strip", _SHADERS[chain.kind] == "line"
-    painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL"})
-    return selection.select(pages, sight, chain.drawn, thin, painted, lines)
+    def _role_for(self, kind: str) -> str:
+        if self._translucent and self.segments:
+            return TRANSLUCENT
+        if kind == "ribbon":
+            return SURFACES
+        width, flags = self._style.values["width"], self._style.flags
+        is_crowd = _SHADERS[kind] == "line" and crowds.is_crowd(self.segments, width, flags)
+        return CROWDS if is_crowd else LINES
 
 
 def _in_batches(chosen: Chosen) -> list[Chosen]:
@@ -177,12 +184,12 @@ def _in_batches(chosen: Chosen) -> list[Chosen]:
     for part in chosen.parts:
         if part.points > room:
             batches.append(Chosen(chosen.runs, []))
-            room = gpu.LARGEST_BINDING // POINT_BYTES
+            room = LARGEST_BINDING // POINT_BYTES
         batches[-1].parts.append(part)
         room -= part.points
     return batches
 
 
-@cache
-def _uniform_of(index: int) -> Any:
-    return gpu.Uniform("project_chain", "ShareIndex").set(index=index)
+@gpu.cached(None)
+def _uniform_of(index: int) -> Buffer:
+    return Uniform("project_chain", "ShareIndex").set(index=index)

@@ -5,58 +5,65 @@ write the pixels themselves use all of a GPU's cores instead. They also keep the
 at each pixel, where blending thousands of fringes would fatten the lines.
 """
 
-import math
+from typing import NamedTuple
 
-import wgpu
-
-from skyslice.render import gpu
-from skyslice.render.phases import Phase
-from skyslice.render.programs import Commands, Flags, Resources
+from skyslice.gpu import commands
+from skyslice.gpu.commands import Recording, divide_up
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Texture
+from skyslice.gpu.phases import Phase
+from skyslice.gpu.programs import Flags, Resources
 
 FEWEST_SEGMENTS = 50_000
 WIDEST = 6  # pixels
 
 _PAINTED = frozenset(["COLORS", "VALUES"])
 _PLAIN_FLAGS = _PAINTED | {"PAIRS", "THIN"}
+KEPT = frozenset(["KEPT"])
+
+
+class Crowd(NamedTuple):
+    """Projected segments, as stroke.wgsl binds them."""
+
+    frame: Resources
+    lines: Resources
+    flags: Flags
+    segments: int
 
 
 def is_crowd(segments: int, width: float, flags: Flags) -> bool:
     # Colours take two passes, which a processor is slower at.
-    fewest = FEWEST_SEGMENTS * (3 if flags & _PAINTED and gpu.get().is_software else 1)
+    fewest = FEWEST_SEGMENTS * (3 if flags & _PAINTED and gpu.device.is_software else 1)
     return segments >= fewest and width <= WIDEST and flags <= _PLAIN_FLAGS
 
 
 class CrowdCanvas:
     """What is noted for each pixel of a tile. Crowds use it in turn."""
 
-    def __init__(self, color: wgpu.GPUTextureView, depth: wgpu.GPUTextureView) -> None:
-        self._targets = color, depth
+    def __init__(self, depth: Texture) -> None:
         self._size = width, height = depth.texture.size[:2]
         self._pixels = Resources(
-            nearest=gpu.get().buffer(4 * width * height),
-            entries=gpu.get().buffer(8 * width * height),
-            fullest=gpu.get().buffer(4 * width * height),
-            opaque_depth=depth,
+            nearest=gpu.device.buffer(4 * width * height),
+            entries=gpu.device.buffer(8 * width * height),
+            fullest=gpu.device.buffer(4 * width * height),
         )
 
-    def draw(
-        self,
-        commands: Commands,
-        frame: Resources,
-        lines: Resources,
-        flags: Flags,
-        segments: int,
-        spared: Flags,
-    ) -> None:
-        """`spared` are the flags of crowd_scatter.wgsl that leave out work with depth."""
-        groups, one_color = (frame, lines, self._pixels), not flags & _PAINTED
-        kind = frozenset(["ONE_COLOR"]) if one_color else flags & {"THIN"}
-        steps = [{"COVER", *spared}] if one_color else [{"NEAREST"}, {"ENTRIES"}]
-        with commands.compute() as compute:
-            columns, rows = math.ceil(self._size[0] / 64), self._size[1]
-            compute.dispatch("crowd_scatter", kind | {"RESET"}, groups, columns, rows)
-            for step in steps:
-                compute.for_each("crowd_scatter", kind | step, groups, segments)
-        with commands.render(frame, *self._targets, None) as render:
-            render.phase, render.pixels = Phase.SURFACE, self._pixels
-            render.strips("crowd_resolve", flags | kind | {"OWN_DEPTH"}, lines, 3)
+    def scatter(self, crowd: Crowd, opaque_depth: Texture, options: Flags) -> None:
+        """Note a crowd's fragments. `options` are flags of crowd_scatter.wgsl."""
+        self._pixels.update(opaque_depth=opaque_depth)
+        groups, kind = (crowd.frame, crowd.lines, self._pixels), _kind_of(crowd) | options & KEPT
+        columns, rows = divide_up(self._size[0], 64), self._size[1]
+        commands.dispatch("crowd_scatter", kind | {"RESET"}, groups, columns, rows)
+        for step in [{"COVER", *options}] if "ONE_COLOR" in kind else [{"NEAREST"}, {"ENTRIES"}]:
+            commands.for_each("crowd_scatter", kind | step, groups, crowd.segments)
+
+    def resolve(self, crowd: Crowd, phase: Phase, options: Flags) -> Recording:
+        """Return the draw that colours the pixels from what was last noted."""
+        recording = Recording(phase, crowd.frame, self._pixels)
+        flags = crowd.flags | _kind_of(crowd) | options & KEPT | {"OWN_DEPTH"}
+        recording.strips("crowd_resolve", flags, crowd.lines, 3)
+        return recording
+
+
+def _kind_of(crowd: Crowd) -> Flags:
+    return crowd.flags & {"THIN"} if crowd.flags & _PAINTED else frozenset(["ONE_COLOR"])

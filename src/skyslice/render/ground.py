@@ -1,49 +1,74 @@
 """Draws land and sea, with their coasts, borders and graticule."""
 
-from functools import lru_cache
+import math
 
 import numpy as np
-import wgpu
 
+from skyslice.annotation import basemap
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import RADII
 from skyslice.fields.grid import Region
+from skyslice.gpu import phases
+from skyslice.gpu.commands import Recording
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Texture
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.uniforms import Uniform
 from skyslice.io import natural_earth
-from skyslice.render import gpu
-from skyslice.render.polylines import LineSet, PolylineCache
-from skyslice.render.programs import RenderPass, Resources
-from skyslice.scene import basemap, projected
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.polylines import PolylineDrawer
+from skyslice.render.renderer import BACKDROP, Outlook, Renderer
+from skyslice.scene import projected
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, smallest_pixel
-from skyslice.tasks.memo import Memo
+from skyslice.scene.primitives import Ground
+
+_MAP, _GLOBE = frozenset(["OWN_DEPTH", "MAP"]), frozenset(["OWN_DEPTH", "GLOBE"])
 
 
-class GroundRenderer:
+class GroundRenderer(Renderer[Ground]):
+    role = BACKDROP
+
     def __init__(self) -> None:
-        self.lines: list[LineSet] = []
-        self._laid: Memo[None] = Memo("laid the ground")
-        self._polylines = PolylineCache()
-        self._uniform = gpu.Uniform("ground", "Ground")
+        super().__init__()
+        self._lines: list[PolylineDrawer] = []
+        self._uniform = Uniform("ground", "Ground")
         self._resources = Resources(
-            ground=self._uniform.buffer, smooth_sampler=gpu.get().smooth_sampler
+            ground=self._uniform.buffer, smooth_sampler=gpu.device.smooth_sampler
         )
-        self._flags: frozenset[str] = frozenset()
+        self._flags = PLAIN
+        self._opacity: float | None = None  # of the lines; None where the map is seen edge-on
 
-    def prepare(self, layout: Layout, theme: Theme, view: View, geography: bool) -> None:
-        layout = layout.ground
-        self._laid.get(
-            lambda: self._lay(layout, theme, geography), world=layout, look=(theme, geography)
-        )
-        self._polylines.next_frame()
-        lines = basemap.ground_lines(layout, theme) if geography else []
-        opacity = _line_opacity(view) if isinstance(layout, GlobeLayout) else 1.0
-        pixel = smallest_pixel(layout, view, 0)
-        held = [self._polylines.get(line, view.pixel_ratio, 0, opacity, pixel) for line in lines]
-        self.lines = held if opacity else []
+    def state_of(self, ground: Ground, graphics: LayerGraphics, outlook: Outlook) -> object:
+        return ground.layout.ground, ground.geography, outlook.theme
+
+    def update(self, ground: Ground, graphics: LayerGraphics, outlook: Outlook) -> None:
+        self._layout = layout = ground.layout.ground
+        self._lay(layout, outlook.theme, ground.geography)
+        lines = basemap.ground_lines(layout, outlook.theme) if ground.geography else []
+        self._lines = [PolylineDrawer() for _ in lines]
+        for drawer, line in zip(self._lines, lines, strict=True):
+            drawer.hold(line)
+
+    def follow(self, outlook: Outlook) -> None:
+        view, opacity = outlook.view, _line_opacity(outlook.view) if self._flags is _GLOBE else 1.0
+        is_edge_on = self._flags is _MAP and not view.perspective and abs(view.axes[2, 2]) < 1e-6
+        pixel = smallest_pixel(self._layout, view, 0)
+        redrawn = [drawer.follow(outlook, pixel, opacity) for drawer in self._lines if opacity]
+        if True in redrawn or self._opacity != (None if is_edge_on else opacity):
+            self._opacity, self.recordings = None if is_edge_on else opacity, {}
+        self.segments = sum([drawer.segments for drawer in self._lines]) if self._opacity else 0
+
+    def draw(self, recording: Recording) -> None:
+        if self._opacity is not None:
+            recording.strips("ground", self._flags, self._resources, 3)
+        if recording.phase is phases.SURFACE:
+            recording.phase = phases.DECAL
+        for drawer in self._lines if self._opacity else ():
+            drawer.draw(recording)
 
     def _lay(self, layout: Layout, theme: Theme, geography: bool) -> None:
-        flat = not isinstance(layout, GlobeLayout)
         mask, (first, last) = (
             _projected_mask(layout) if isinstance(layout, ProjectedLayout) else _lonlat_mask(layout)
         )
@@ -58,20 +83,17 @@ class GroundRenderer:
             radii=RADII,
         )
         self._resources.update(mask=mask)
-        self._flags = frozenset(["OWN_DEPTH", "MAP" if flat else "GLOBE"])
-
-    def draw(self, render: RenderPass) -> None:
-        render.strips("ground", self._flags, self._resources, 3)
+        self._flags = _GLOBE if isinstance(layout, GlobeLayout) else _MAP
 
 
 def _line_opacity(view: View) -> float:
     """Lines fade from a distant Earth, which they would cover."""
-    distance = max(float(np.linalg.norm(view.eye)), 1) if view.perspective else 1
+    distance = max(math.hypot(*view.eye), 1) if view.perspective else 1
     radius = RADII[0] * view.focal / distance / view.pixel_ratio
-    return round(float(np.interp(radius, (40, 220), (0, 1))), 2)
+    return round(min(max((float(radius) - 40) / 180, 0), 1), 2)
 
 
-def _lonlat_mask(layout: Layout) -> tuple[wgpu.GPUTextureView, Floats]:
+def _lonlat_mask(layout: Layout) -> tuple[Texture, Floats]:
     """Return the mask, and its first and last corner: on the map, or in radians."""
     mask, box = _land_mask(basemap.ground_region(layout))
     if isinstance(layout, MapLayout):
@@ -79,20 +101,20 @@ def _lonlat_mask(layout: Layout) -> tuple[wgpu.GPUTextureView, Floats]:
     return mask, np.radians([box[::2], box[1::2]])
 
 
-@lru_cache(maxsize=2)
-def _projected_mask(layout: ProjectedLayout) -> tuple[wgpu.GPUTextureView, Floats]:
+@gpu.cached(2)
+def _projected_mask(layout: ProjectedLayout) -> tuple[Texture, Floats]:
     rows, columns = shape = projected.shape_for(layout.bounds, projected.USUAL_POINTS)
     lon, lat = projected.raster(layout, layout.bounds, shape)
-    texture = gpu.get().texture((columns, rows), "rg8unorm", "COPY_DST")
+    texture = gpu.device.texture((columns, rows), "rg8unorm", "COPY_DST")
     off_map = np.isnan(lon) * np.uint8(255)
-    gpu.get().write_texture(texture, np.stack([natural_earth.land_at(lon, lat), off_map], axis=-1))
+    gpu.device.write_texture(texture, np.stack([natural_earth.land_at(lon, lat), off_map], axis=-1))
     half_texel = np.divide(layout.bounds.size, (columns - 1, rows - 1)) / 2
     return texture, layout.bounds.corners[[0, -1], :2] + np.outer([-1, 1], half_texel)
 
 
-@lru_cache(maxsize=4)
-def _land_mask(region: Region) -> tuple[wgpu.GPUTextureView, Region]:
+@gpu.cached(4)
+def _land_mask(region: Region) -> tuple[Texture, Region]:
     shares, box = natural_earth.land(region)
-    texture = gpu.get().texture(shares.shape[::-1], "r8unorm", "COPY_DST")
-    gpu.get().write_texture(texture, shares)
+    texture = gpu.device.texture(shares.shape[::-1], "r8unorm", "COPY_DST")
+    gpu.device.write_texture(texture, shares)
     return texture, box

@@ -7,14 +7,14 @@ import wgpu
 from numpy.typing import NDArray
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from skyslice.render import gpu
-from skyslice.render.phases import COLOR_FORMAT
+from skyslice.gpu.context import gpu
+from skyslice.gpu.phases import COLOR_FORMAT
 from skyslice.tasks.memo import Memo
 
 
 def configure(canvas: Any) -> tuple[Any, str]:
     """Return a rendercanvas' context and format. Colours are already encoded, so not sRGB."""
-    device, context = gpu.get().device, canvas.get_wgpu_context()
+    device, context = gpu.device.wgpu, canvas.get_wgpu_context()
     format = context.get_preferred_format(device.adapter).removesuffix("-srgb")
     context.configure(device=device, format=format)
     return context, format
@@ -24,7 +24,7 @@ class GuiRenderer:
     """It belongs to the ImGui context that is current when it is made."""
 
     def __init__(self, format: str = COLOR_FORMAT) -> None:
-        self._backend = ImguiWgpuBackend(gpu.get().device, format)
+        self._backend = ImguiWgpuBackend(gpu.device.wgpu, format)
         self._offscreen: Memo[wgpu.GPUTextureView] = Memo("made the viewer's target")
         self._references: dict[wgpu.GPUTextureView, Any] = {}  # the latest last
 
@@ -39,8 +39,8 @@ class GuiRenderer:
     def draw(self, lists: Any, target: Any) -> None:
         for picture in list(self._references)[:-1]:
             self._backend.unregister_texture(self._references.pop(picture))
-        device = gpu.get()
-        encoder = device.device.create_command_encoder()
+        device = gpu.device
+        encoder = device.wgpu.create_command_encoder()
         view = target.create_view() if isinstance(target, wgpu.GPUTexture) else target
         colors: Any = [
             {
@@ -54,12 +54,12 @@ class GuiRenderer:
         self._backend.render(lists, render)
         render.end()
         device.submit()
-        device.device.queue.submit([encoder.finish()])
+        device.wgpu.queue.submit([encoder.finish()])
 
     def offscreen(self, size: tuple[int, int]) -> wgpu.GPUTextureView:
         return self._offscreen.get(
-            lambda: gpu.get().texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT|COPY_SRC"), size=size
+            lambda: gpu.device.texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT|COPY_SRC"), size=size
         )
 
     def read(self, target: wgpu.GPUTextureView) -> NDArray[np.uint8]:
-        return gpu.get().read_texture(target, np.uint32)[..., None].view(np.uint8)
+        return gpu.device.read_texture(target, np.uint32)[..., None].view(np.uint8)

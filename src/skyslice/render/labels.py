@@ -1,226 +1,281 @@
-"""Writes values along a section's contours, and marks its highs and lows.
+"""Writes values along a sheet's contours, and marks its highs and lows.
 
-Places are found and chosen by compute passes, so dragging a section reads nothing back for them.
+Places are found and chosen by compute passes, so dragging a sheet reads nothing back for them.
 They are chosen for the gaze, which keeps them still while the camera moves a little.
 """
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import wgpu
 
+from skyslice.annotation.text import Font
 from skyslice.base.arrays import Floats
-from skyslice.render import gpu, wgsl
-from skyslice.render.batch import batched
-from skyslice.render.phases import Phase
-from skyslice.render.programs import RenderPass, Resources
+from skyslice.gpu import phases, wgsl
+from skyslice.gpu.commands import Recording, dispatch, divide_up
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Buffer
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.uniforms import Uniform
+from skyslice.render.atlas import Atlas
+from skyslice.render.frame_uniform import FrameUniform, Tile
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.placement import Placement
+from skyslice.render.renderer import LABELS, Outlook, Renderer
 from skyslice.render.surfaces import Surface
-from skyslice.render.targets import FrameUniform, Tile
 from skyslice.scene.colors import Color
-from skyslice.scene.gaze import Gaze
+from skyslice.scene.contour_parts import labelled_levels
+from skyslice.scene.extremes import highs_and_lows
 from skyslice.scene.lattices import Lattice, Tiling, tiling
-from skyslice.scene.layouts import Layout
-from skyslice.scene.seams import Seams
-from skyslice.scene.text import Font
+from skyslice.scene.layouts import Layout, place_on, raised
+from skyslice.scene.primitives import IsolineLabels, Isolines
+from skyslice.scene.seams import seams_of
 from skyslice.tasks.memo import Memo
 
-MOST_LEVELS = 64  # of one set, that get labels
+Word: TypeAlias = tuple[str, Color, str]  # the text, its colour, and any H or L above it
 
 _MOST_LABELS = 256  # as in the shader
 _OVERSAMPLING = 2
+_TILE = 5.5  # the side of one in which a label is sought, in the size of the text
+_WHOLE_MAP = 2400  # logical pixels up to which a level has the highs and lows of its flat figure
 _LABEL = wgsl.struct_dtype("label", "Label")
+_SEAM = wgsl.struct_dtype("label_choose", "Seam")
 
 
-class Word(NamedTuple):
-    text: str
-    color: Color
-    heading: str = ""  # H or L, above it
-
-
-class LabelledSet(NamedTuple):
+class _Contours(NamedTuple):
+    isolines: Isolines
+    levels: tuple[float, ...]  # in display units
     surface: Surface
-    levels: tuple[float, ...]  # in the field's own units
-    words: tuple[Word, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Marks:
+class _Marks(NamedTuple):
     """Labels whose places are known. They go before all others."""
 
-    ground: Floats
-    words: tuple[Word, ...]
+    table: bytes = b""  # of the struct Label
+    words: tuple[Word, ...] = ()
 
 
-class LabelRenderer:
+class _Nominator:
+    """Finds the candidates along one set of contours."""
+
     def __init__(self) -> None:
-        self._uniform = gpu.Uniform("label", "Labelling")
-        self._chosen = gpu.get().buffer(_MOST_LABELS * _LABEL.itemsize)
+        self._uniform = Uniform("label_nominate", "Nominating")
+        self._resources = Resources(nominating=self._uniform.buffer)
+        self._levels: tuple[object, Buffer | None] = None, None
+        self._tiled: tuple[object, Tiling, int] | None = None  # and the cells across, at that time
+
+    def tiles(self, surface: Surface, lattice: Lattice, cells: int | None) -> Tiling:
+        """`cells` are those of the wall that the lattice was made for."""
+        key = lattice, None if cells else surface.mesh
+        if not self._tiled or self._tiled[0] != key:
+            self._tiled = key, tiling(surface.mesh, lattice), cells or 0
+        tiles, across = self._tiled[1], surface.mesh.cells[0]
+        if not cells or cells == across:
+            return tiles
+        (x, y), (width, height), stretch = tiles.first, tiles.pitch, across / cells
+        return Tiling((x * stretch, y), (width * stretch, height), tiles.counts, tiles.step)
+
+    def nominate(
+        self,
+        surface: Surface,
+        levels: tuple[float, ...],
+        tiles: Tiling,
+        groups: tuple[Resources, Buffer],
+        **job: int,
+    ) -> None:
+        if self._levels[0] != levels or not self._levels[1]:
+            self._levels = levels, gpu.device.refill(self._levels[1], np.array(levels, np.float32))
+        (first, pitch, counts, step), (frame, candidates) = tiles, groups
+        self._uniform.set(first=first, pitch=pitch, counts=counts, step=step, **job)
+        own = self._resources.update(
+            **surface.resources, candidates=candidates, levels=self._levels[1]
+        )
+        if count := counts[0] * counts[1]:
+            dispatch(
+                "label_nominate", surface.flags, (frame, own), divide_up(count, 64), len(levels)
+            )
+
+
+class LabelRenderer(Renderer[IsolineLabels]):
+    role, has_places = LABELS, True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._uniform = Uniform("label", "Labelling")
+        self.chosen = gpu.device.buffer(_MOST_LABELS * _LABEL.itemsize)
         self._resources = Resources(
             labelling=self._uniform.buffer,
-            chosen=self._chosen,
-            smooth_sampler=gpu.get().smooth_sampler,
+            chosen=self.chosen,
+            smooth_sampler=gpu.device.smooth_sampler,
         )
-        self._buffers: dict[str, Any] = {}
-        self._sets: list[tuple[gpu.Uniform, Resources]] = []
-        self._gaze_frame = FrameUniform()
-        self._worded: Memo[dict[str, Any]] = Memo("rasterised labels")
-        self._looked: Memo[None] = Memo("rounded off the view")
-        self._seams: wgpu.GPUBuffer | None = None
-        self._seamed: Memo[None] = Memo("stored seams")
-        self._nominated: Memo[object] = Memo("nominated labels")
-        self._picked: Memo[None] = Memo("chose labels")
+        self._buffers: dict[str, Buffer] = {}
+        self._nominators: list[_Nominator] = []
+        self._placement, self._gaze_frame = Placement(), FrameUniform()
+        self._contours: list[_Contours] = []
+        self._is_shown = False
+        self._lattice: Memo[Lattice] = Memo("spread labels")
+        self._marks: Memo[_Marks] = Memo("found highs and lows")
+        self._worded: Memo[None] = Memo("worded labels")
+        self._seamed: object = None
+        self._chosen_for: object = None
 
-    def prepare(
-        self,
-        sets: list[LabelledSet],
-        marks: Marks,
-        lattice: Lattice,
-        seams: Seams,
-        gaze: Gaze,
-        layout: Layout,
-        height: float,
-        size: float,
-        pixel_ratio: float,
-    ) -> None:
-        """`size` is that of the text, in logical pixels."""
-        words = tuple(word for each in (marks.words, *(s.words for s in sets)) for word in each)
-        tilings = [tiling(each.surface.sheet, lattice) for each in sets]
-        count = len(marks.words) + sum(
-            math.prod(t.counts) * len(s.levels) for t, s in zip(tilings, sets, strict=True)
-        )
-        atlas = self._worded.get(
-            lambda: _atlas(words, size, pixel_ratio), words=words, size=(size, pixel_ratio)
-        )
-        self._resources.update(**atlas)
-        self._uniform.set(
-            height=height,
-            candidates=count,
-            seams=len(seams.segments),
-            pixel_ratio=pixel_ratio,
-            halo=_halo(words[-1].color),
-        )
-        self._seamed.get(lambda: self._hold(seams), seams=seams)
-        self._looked.get(lambda: self._look(gaze, layout), gaze=gaze, world=layout)
-        nominated = self._nominated.get(
-            lambda: self._nominate(sets, marks, tilings, count),
-            sets=[(each.surface.version, each.levels) for each in sets],
-            marks=marks,
-            tiles=tilings,
-        )
-        flags, groups = (
-            sets[0].surface.flags if sets else frozenset[str](),
-            (self._gaze_frame.resources, self._resources),
-        )
-        self._picked.get(
-            lambda: batched().dispatch("label_choose", flags, groups, 1),
-            candidates=nominated,
-            seams=seams,
-            gaze=gaze,
-            words=(words, size),
-        )
+    def state_of(self, labels: IsolineLabels, graphics: LayerGraphics, outlook: Outlook) -> object:
+        surfaces, levels = graphics.surfaces, graphics.scales.levels
+        contours = [
+            (each.style, each.color, levels[each], surfaces[each.sheet].version)
+            for each in labels.isolines
+            if each.sheet in surfaces
+        ]
+        return contours, labels.sheets[0].pressure, outlook.label_size, outlook.view.pixel_ratio
 
-    def erase(self, render: RenderPass) -> None:
-        render.phase = Phase.SURFACE
-        render.strips("label_draw", frozenset(["ERASE"]), self._resources, 4, _MOST_LABELS)
+    def update(self, labels: IsolineLabels, graphics: LayerGraphics, outlook: Outlook) -> None:
+        assert outlook.layout
+        surfaces, levels = graphics.surfaces, graphics.scales.levels
+        self._contours = [
+            _Contours(each, levels[each], surfaces[each.sheet])
+            for each in labels.isolines
+            if outlook.label_size and each.sheet in surfaces
+        ]
+        self._sheet, self._height = labels.sheets[0], labels.sheets[0].height_in(outlook.layout)
+        self._chosen_for, self._is_shown = None, False
 
-    def draw(self, render: RenderPass) -> None:
-        render.phase = Phase.DECAL
-        render.strips("label_draw", frozenset(), self._resources, 4, _MOST_LABELS)
+    def follow(self, outlook: Outlook) -> None:
+        layout, size, placement = outlook.layout, outlook.label_size, self._placement
+        if not (self._contours and layout and size):
+            return
+        is_renewed = placement.follow(self._sheet, self._height, outlook)
+        lattice = self._lattice.get(
+            lambda: self._spread(size, layout),
+            view=(placement.gaze, placement.columns, layout, size),
+        )
+        if is_renewed or outlook.gesture.exact:
+            self._find_seams(outlook, layout)
+        if (chosen_for := (lattice, placement.gaze, self._seamed)) != self._chosen_for:
+            self._choose(lattice, outlook, layout, size)
+            self._chosen_for, self.recordings, self.changed = chosen_for, {}, True
 
-    def _look(self, gaze: Gaze, layout: Layout) -> None:
+    def draw(self, recording: Recording) -> None:
+        if self._is_shown:
+            recording.phase = phases.ERASE if recording.phase is phases.ERASE else phases.DECAL
+            recording.strips("label_draw", PLAIN, self._resources, 4, _MOST_LABELS)
+
+    def _spread(self, size: float, layout: Layout) -> Lattice:
+        gaze = self._placement.gaze
         self._gaze_frame.set_world(layout)
         self._gaze_frame.set_view(gaze.view, Tile(0, 0, *gaze.size), 1)
+        return self._placement.lattice(_TILE * size)
 
-    def _hold(self, seams: Seams) -> None:
-        table = np.zeros(len(seams.segments), wgsl.struct_dtype("label_choose", "Seam"))
-        table["first"], table["last"] = seams.segments.swapaxes(0, 1)
-        self._seams = gpu.get().grown(self._seams, table.nbytes + table.itemsize)
-        gpu.get().write(self._seams, table)
-        self._resources.update(seams=self._seams)
+    def _find_seams(self, outlook: Outlook, layout: Layout) -> None:
+        survey = outlook.survey
+        if (key := (survey.walls, survey.levels, layout)) != self._seamed:
+            segments = seams_of(self._sheet, survey, layout)
+            table = np.zeros(len(segments) + 1, _SEAM)
+            table["first"][:-1], table["last"][:-1] = segments[:, 0], segments[:, 1]
+            self._buffers["seams"] = gpu.device.refill(self._buffers.get("seams"), table)
+            self._seams, self._seamed = len(segments), key
+
+    def _choose(self, lattice: Lattice, outlook: Outlook, layout: Layout, size: float) -> None:
+        marks, ratio = self._marks_on(lattice, layout, size), outlook.view.pixel_ratio
+        sets = [
+            (each.surface, *labelled_levels(each.isolines.style, each.isolines.color, each.levels))
+            for each in self._contours
+            if each.isolines.style.labels and each.levels
+        ]
+        words = (*marks.words, *[word for *_, own in sets for word in own])
+        self._is_shown = bool(words)
+        if not words:
+            return
+        self._worded.get(lambda: self._word(words, size, outlook), words=words, size=(size, ratio))
+        count = self._nominate(sets, marks, lattice)
+        self._uniform.set(
+            height=self._height,
+            candidates=count,
+            seams=self._seams,
+            pixel_ratio=ratio,
+            halo=_halo(words[-1][1]),
+        )
+        groups = self._gaze_frame.resources, self._resources.update(**self._buffers)
+        dispatch("label_choose", self._contours[0].surface.flags, groups, 1)
 
     def _nominate(
-        self, sets: list[LabelledSet], marks: Marks, tilings: list[Tiling], count: int
-    ) -> object:
-        device, first_word = gpu.get(), len(marks.words)
-        self._buffers = {
-            n: device.grown(self._buffers.get(n), _LABEL.itemsize * (count + 1))
-            for n in ("candidates", "seen")
-        }
-        self._resources.update(**self._buffers)
-        given = np.zeros(first_word, _LABEL)
-        given["position"], given["word"] = marks.ground, np.arange(first_word)
-        given["score"] = np.linspace(2, 1, first_word)
-        device.write(self._buffers["candidates"], given)
-        self._sets += [
-            (gpu.Uniform("label_nominate", "Nominating"), Resources())
-            for _ in sets[len(self._sets) :]
-        ]
-        first = first_word
-        for (surface, levels, _), tiles, (uniform, own) in zip(
-            sets, tilings, self._sets, strict=False
-        ):
-            job = uniform.set(**tiles._asdict(), first_candidate=first, first_word=first_word)
-            own.update(**surface.resources, **self._buffers, nominating=job, levels=_levels(levels))
-            if number := math.prod(tiles.counts):
-                groups = self._gaze_frame.resources, own
-                batched().dispatch(
-                    "label_nominate", surface.flags, groups, math.ceil(number / 64), len(levels)
-                )
-            first, first_word = first + number * len(levels), first_word + len(levels)
-        return object()
+        self,
+        sets: list[tuple[Surface, tuple[float, ...], tuple[Word, ...]]],
+        marks: _Marks,
+        lattice: Lattice,
+    ) -> int:
+        """Returns the number of candidates."""
+        device, columns = gpu.device, self._placement.columns
+        self._nominators += [_Nominator() for _ in sets[len(self._nominators) :]]
+        first = first_word = len(marks.words)
+        jobs = []
+        for (surface, levels, _), nominator in zip(sets, self._nominators, strict=False):
+            tiles = nominator.tiles(surface, lattice, columns.lon.size - 1 if columns else None)
+            jobs += [(nominator, surface, levels, tiles, first, first_word)]
+            first += tiles.counts[0] * tiles.counts[1] * len(levels)
+            first_word += len(levels)
+        for name in ("candidates", "seen"):
+            self._buffers[name] = device.grown(
+                self._buffers.get(name), _LABEL.itemsize * (first + 1)
+            )
+        if marks.table:
+            device.write(self._buffers["candidates"], marks.table)
+        groups = self._gaze_frame.resources, self._buffers["candidates"]
+        for nominator, surface, levels, tiles, start, word in jobs:
+            nominator.nominate(
+                surface, levels, tiles, groups, first_candidate=start, first_word=word
+            )
+        return first
+
+    def _marks_on(self, lattice: Lattice, layout: Layout, size: float) -> _Marks:
+        marked = [each for each in self._contours if each.isolines.style.extremes]
+        if not marked or self._sheet.columns or not len(lattice):
+            return _Marks()
+        mesh = marked[0].surface.mesh
+        pixel = float(np.median(lattice.step)) / (_TILE * size)
+        across = float(np.max(np.multiply(mesh.cells, mesh.spacing))) / pixel
+        zoom = 2 ** max(math.ceil(math.log2(max(across, 1) / _WHOLE_MAP)), 0)
+        state = [(each.isolines.style, each.levels, each.surface.version) for each in marked]
+        return self._marks.get(lambda: _extremes(marked, layout, zoom), sets=state, zoom=zoom)
+
+    def _word(self, words: tuple[Word, ...], size: float, outlook: Outlook) -> None:
+        """Store the table that says where each word is in the atlas."""
+        ratio = outlook.view.pixel_ratio
+        scale = ratio * (_OVERSAMPLING if ratio * size < 30 else 1)
+        font = Font(round(size * scale), halo=True)
+
+        def look_up(atlas: Atlas) -> Floats:
+            return np.array([atlas.patches[text, font, heading] for text, _, heading in words])
+
+        atlas, patches = outlook.atlases.use(look_up)
+        table = np.zeros(len(words), wgsl.struct_dtype("label", "Word"))
+        table["color"] = [color for _, color, _ in words]
+        table["extent"], table["corner"] = patches[:, :2] / atlas.side, patches[:, 2:] / atlas.side
+        table["half"] = patches[:, :2] / (2 * scale)
+        margin = font.padding / scale, (font.padding + 0.15 * font.size) / scale
+        table["half_ink"] = table["half"] - margin
+        self._buffers["words"] = gpu.device.refill(self._buffers.get("words"), table)
+        self._resources.update(atlas=atlas.texture)
 
 
 def _halo(color: Color) -> Color:
-    return (1, 1, 1, 0.5) if sum(color[:3]) < 2.2 else (0, 0, 0, 0.5)
+    return (1, 1, 1, 0.5) if color[0] + color[1] + color[2] < 2.2 else (0, 0, 0, 0.5)
 
 
-@lru_cache(maxsize=16)
-def _levels(levels: tuple[float, ...]) -> wgpu.GPUBuffer:
-    return gpu.get().buffer_of(np.array(levels, np.float32))
-
-
-@lru_cache(maxsize=16)
-def _atlas(words: tuple[Word, ...], size: float, pixel_ratio: float) -> dict[str, Any]:
-    """Return the words in columns of one texture, and the table that says where."""
-    scale = _OVERSAMPLING if pixel_ratio * size < 30 else 1
-    font = Font(round(size * pixel_ratio * scale), halo=True)
-    pictures = [_picture(word.text, word.heading, font) for word in words]
-    sizes = np.array([picture.shape[1::-1] for picture in pictures])
-    cell = sizes.max(axis=0) + 1
-    across = math.ceil(len(words) / (gpu.LARGEST_TEXTURE // cell[1]))
-    corners = np.stack(np.divmod(np.arange(len(words)), across)[::-1], axis=1) * cell
-    whole = corners.max(axis=0) + cell
-    texels = np.zeros((*whole[::-1], 2), np.uint8)
-    for (x, y), picture in zip(corners, pictures, strict=True):
-        texels[y : y + len(picture), x : x + picture.shape[1]] = picture
-    table = np.zeros(len(words), wgsl.struct_dtype("label", "Word"))
-    table["color"], table["corner"], table["extent"] = (
-        [w.color for w in words],
-        corners / whole,
-        sizes / whole,
-    )
-    table["half"] = sizes / (2 * scale * pixel_ratio)
-    table["half_ink"] = table["half"] - np.array(
-        [font.padding, font.padding + 0.15 * font.size]
-    ) / (scale * pixel_ratio)
-    texture = gpu.get().texture(tuple(whole.tolist()), "rg8unorm", "COPY_DST")
-    gpu.get().write_texture(texture, texels)
-    return {"atlas": texture, "words": gpu.get().buffer_of(table)}
-
-
-@lru_cache(maxsize=1024)
-def _picture(text: str, heading: str, font: Font) -> Any:
-    if not heading:
-        return font.rasterise(text)
-    large = Font(2 * font.size, bold=True, halo=True)
-    letter, value = large.rasterise(heading)[large.padding : -large.padding], font.rasterise(text)
-    width = max(letter.shape[1], value.shape[1])
-    # The letter stands on the place itself, so there is as much room above it as below.
-    rows = [
-        np.pad(p, ((0, 0), ((width - p.shape[1]) // 2, (width - p.shape[1] + 1) // 2), (0, 0)))
-        for p in (letter, value[font.padding :])
-    ]
-    return np.concatenate([np.zeros_like(rows[1]), *rows])
+def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
+    places, words = [np.empty((0, 3))], []
+    for isolines, levels, surface in marked:
+        if not (values := surface.samples.read()):
+            continue
+        found = highs_and_lows(isolines, values.values, levels, zoom)
+        lon, lat = np.array([each[:2] for each in found]).reshape(-1, 2).T
+        ground = place_on(layout, lon, lat, 0.0)
+        if surface.pressures and (pascals := surface.pressures.read()):
+            ground = raised(
+                layout, ground, layout.height_of_pressure(pascals.at_places(lon, lat) / 100)
+            )
+        places.append(ground)
+        words += [(each.text, each.color, each.letter) for each in found]
+    table = np.zeros(len(words), _LABEL)
+    table["position"] = np.nan_to_num(np.concatenate(places), nan=1e15)
+    table["word"], table["score"] = np.arange(len(words)), np.linspace(2, 1, len(words))
+    return _Marks(table.tobytes(), tuple(words))

@@ -1,81 +1,84 @@
-"""Draws the plan: the main view's buffers again, through a second view, each over the last."""
+"""Draws the plan: a second view of a level and the lines over it, each over the last."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable
+from dataclasses import replace
 
-from skyslice.render.ground import GroundRenderer
-from skyslice.render.markings import Markings
-from skyslice.render.phases import Phase
-from skyslice.render.polylines import LineSet, PolylineCache
-from skyslice.render.programs import Commands
-from skyslice.render.sections import SectionRenderer
-from skyslice.render.targets import FrameUniform, Targets, Tile
-from skyslice.scene.lines.chain import LineChain
-from skyslice.scene.model import SceneModel
-from skyslice.scene.plan import Plan
-from skyslice.scene.scales import Scales
+import numpy as np
 
-if TYPE_CHECKING:
-    from skyslice.render.chains import ChainRenderer
+from skyslice.annotation.plan import Plan
+from skyslice.gpu import commands, phases
+from skyslice.render import renderer as roles
+from skyslice.render.frame_uniform import Tile
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.passes import by_role
+from skyslice.render.pins import PinRenderer
+from skyslice.render.renderer import Outlook, recordings_of
+from skyslice.render.scene_graphics import SceneGraphics
+from skyslice.render.targets import Targets
+from skyslice.render.viewport import Content, Viewport
+from skyslice.scene.colors import Color
+from skyslice.scene.primitives import Lines
 
 
 class PlanRenderer:
     def __init__(self) -> None:
-        self.markings = Markings()
-        self._frame = FrameUniform()
-        self._polylines = PolylineCache()
-        self._paths: list[LineSet] = []
-        self._chains: dict[LineChain, ChainRenderer] = {}
+        self.viewport = Viewport()
+        self._pins = PinRenderer()
+        self._scissor: tuple[int, int, int, int] | None = None
 
-    def prepare(
+    def show(
         self,
         plan: Plan,
-        model: SceneModel,
-        ground: GroundRenderer,
-        level: SectionRenderer,
-        scales: Scales,
-        text_size: float | None,
-        wait: bool,
+        graphics: SceneGraphics,
+        outlook: Outlook,
+        tile: Tile,
+        clocks: tuple[float | None, float],
     ) -> None:
-        self.plan, self._ground, self._level, self._now = plan, ground, level, model.now or 0.0
-        if layout := model.layout():
-            self._frame.set_world(layout)
-            self.markings.prepare(
-                level, layout, scales, self._frame.resources, plan.view, text_size, wait
-            )
-        self._polylines.next_frame()
-        self._paths = [self._polylines.get(path, plan.view.pixel_ratio) for path in plan.paths]
-        chains = [drawing.path.chain for drawing in model.drawings()]
-        if chains:
-            from skyslice.render.chains import ChainRenderer
-        self._chains = {chain: self._chains.get(chain) or ChainRenderer(chain) for chain in chains}
-        for renderer in self._chains.values():
-            renderer.prepare(plan.view, model.theme, model.now)
-
-    def encode(self, commands: Commands, targets: Targets, tile: Tile) -> None:
-        ground, level = self._ground, self._level
-        view, (left, top) = self.plan.view, self.plan.corner
-        x, y = left - tile.x, top - tile.y
+        view, frame = plan.view, self.viewport.frame.resources
+        x, y = plan.corner[0] - tile.x, plan.corner[1] - tile.y
+        left, top = max(x, 0), max(y, 0)
         right, bottom = min(x + view.size[0], tile.width), min(y + view.size[1], tile.height)
-        if right <= max(x, 0) or bottom <= max(y, 0):
+        self._scissor = (
+            (left, top, right - left, bottom - top) if right > left and bottom > top else None
+        )
+        own_tile, depth_range = Tile(-x, -y, tile.width, tile.height), 4 * view.target_distance
+        own = replace(outlook, view=view, frame=frame)
+        self.viewport.show(_contents_of(plan, graphics), own, own_tile, depth_range, clocks)
+
+    def label(self, plan: Plan, em: int, background: Color, outlook: Outlook) -> None:
+        self._pins.show(plan.labels, em, outlook.theme.ink, background, outlook.atlases)
+        count = sum([len(group.texts) for group in plan.labels])
+        self._pins.place(np.ones(count, bool), self.viewport.frame.resources)
+
+    def draw(self, targets: Targets) -> None:
+        if not self._scissor:
             return
-        self._frame.set_view(view, tile._replace(x=-x, y=-y), 4 * view.target_distance, self._now)
-        beneath: list[Any] = [*ground.lines, level, *self.markings.glyphs]
-        above: list[Any] = [*self._paths, *self._chains.values()]
-        labels = [self.markings.labels] if self.markings.labels else []
-        with commands.compute() as compute:
-            for each in (*ground.lines, *self.markings.glyphs, *level.lines, *above):
-                each.project(compute, self._frame.resources)
-        frame = self._frame.resources
-        with commands.render(frame, targets.color, targets.depth, None, fresh_depth=True) as render:
-            render.limit_to(max(x, 0), max(y, 0), right, bottom)
-            for each in labels:
-                each.erase(render)
-            steps: Any = (
-                (Phase.OVERLAY, [ground, *beneath]),
-                (Phase.DECAL, [*level.lines, *labels]),
-                (Phase.OVERLAY, above),
-            )
-            for phase, drawables in steps:
-                for each in drawables:
-                    render.phase = phase
-                    each.draw(render)
+        drawn = by_role(self.viewport.renderers)
+        sheets = drawn[roles.BACKDROP] + drawn[roles.SURFACES] + drawn[roles.TRANSLUCENT_SHEETS]
+        lines = drawn[roles.LINES] + drawn[roles.CROWDS] + drawn[roles.TRANSLUCENT]
+        steps = (
+            (drawn[roles.LABELS], phases.ERASE),
+            (sheets + drawn[roles.GLYPHS], phases.OVERLAY),
+            (drawn[roles.DECALS] + drawn[roles.LABELS], phases.DECAL),
+            ([*lines, self._pins], phases.OVERLAY),
+        )
+        recordings = [each for some, phase in steps for each in recordings_of(some, phase)]
+        commands.replay(targets.onto_fresh_depth, recordings, self._scissor)
+
+
+def _contents_of(plan: Plan, graphics: SceneGraphics) -> dict[Hashable, Content]:
+    """Return the ground, the first level, the walls' paths, and the tracks."""
+    ground, has_level = graphics.scenery[:1], False
+    contents: dict[Hashable, Content] = {"ground": (ground, ground, _NO_GRAPHICS)}
+    tracks: dict[Hashable, Content] = {}
+    for layer, own in graphics.layers.items():
+        footprint = graphics.shown[layer].bounds.footprint
+        if footprint and footprint.grid and not has_level:
+            contents[layer], has_level = (own.version, own.primitives, own), True
+        elif footprint:
+            lines = [each for each in own.primitives if type(each) is Lines and each.principal]
+            tracks[layer] = own.version, lines, own
+    return contents | {"paths": (plan.paths, plan.paths, _NO_GRAPHICS)} | tracks
+
+
+_NO_GRAPHICS = LayerGraphics()

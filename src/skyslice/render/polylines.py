@@ -1,141 +1,137 @@
-"""Draws lines of float32 points that lie on or round surfaces: contours, coasts and frames."""
+"""Draws polylines, contours and skylines: all that lies on a surface as lines."""
 
-import math
-from collections.abc import Sequence
+from skyslice.gpu.commands import Recording, dispatch, divide_up
+from skyslice.gpu.programs import Resources
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.line_points import LineDrawer, LinePoints
+from skyslice.render.renderer import Outlook, Renderer
+from skyslice.render.tracing import Page
+from skyslice.scene.contour_parts import ContourPart
+from skyslice.scene.layouts import smallest_pixel
+from skyslice.scene.lines.styles import SOLID
+from skyslice.scene.primitives import Isolines, Polyline, Skyline
 
-import numpy as np
-import wgpu
-
-from skyslice.base.arrays import Floats
-from skyslice.render import gpu
-from skyslice.render.programs import ComputePass, RenderPass, Resources, quads_per_instance
-from skyslice.scene.camera import View
-from skyslice.scene.colors import Color, to_bytes
-from skyslice.scene.polylines import Polyline
-
-POINT_BYTES = 16
-
-_PLAIN: frozenset[str] = frozenset()
+_DASH_PIXELS = 11  # of a pattern, on a line one pixel wide
 
 
-class LineSet:
-    """Points in a buffer, `step` to a segment: 1 along strips, 4 for segments with neighbours."""
-
-    def __init__(self, step: int) -> None:
-        self._step, self._count = step, 0
-        self.points: wgpu.GPUBuffer | None = None
-        self._projected: wgpu.GPUBuffer | None = None
-        self._styled: object = None
-        self._flags = _PLAIN
-        self._placing = gpu.Uniform("project_polyline", "Placing")
-        self._stroke = gpu.Uniform("stroke", "Stroke")
-        self._resources = Resources(placing=self._placing.buffer, stroke=self._stroke.buffer)
-
-    def hold(self, line: Polyline) -> "LineSet":
-        known = ~np.isnan(line.points[:, 0])
-        counts, colors = zip(*line.palette or [(len(known), line.color)], strict=True)
-        stored = np.empty((len(known), 4), np.float32)
-        stored[:, :3], stored[:, 3] = line.points, -np.arange(1, len(counts) + 1).repeat(counts)
-        stored[:-1, 3] *= 1 - 2 * known[1:]  # positive where the line leads on
-        stored = stored.compress(known, axis=0)
-        self.paint(colors if line.palette else None)
-        gpu.get().write(self.resize(len(stored)), stored)
-        return self
-
-    @property
-    def segments(self) -> int:
-        return self._count // 4 if self._step == 4 else max(self._count - 1, 0)
-
-    def resize(self, count: int) -> wgpu.GPUBuffer:
-        """Return the buffer for `count` points."""
-        self.points = gpu.get().grown(self.points, count * POINT_BYTES)
-        self._projected = gpu.get().grown(self._projected, count * POINT_BYTES)
-        self._resources.update(points=self.points, projected=self._projected)
-        self._count = count
-        return self.points
-
-    def style(
-        self, color: Color, width: float, height: float, pixel_ratio: float, opacity: float = 1
-    ) -> "LineSet":
-        """Set how the lines are drawn, `height` above where their points are."""
-        self._placing.set(count=self._count, height=height)
-        if (state := (color, width, pixel_ratio, opacity, self._count)) == self._styled:
-            return self
-        self._styled = state
-        self._stroke.set(
-            color=color,
-            opacity=opacity,
-            width=width * pixel_ratio,
-            lift=(4 + 2 * width) * pixel_ratio,
-            quads=self.segments,
-            quads_per_instance=quads_per_instance(self.segments),
-            step=self._step,
-            points=self._count,
-        )
-        return self
-
-    def paint(self, colors: Sequence[Color] | None) -> None:
-        """Colour each point by its number, or with None all alike."""
-        self._flags = self._flags - {"COLORS"} | ({"COLORS"} if colors else set())
-        if colors:
-            self._resources.update(palette=gpu.get().buffer_of(to_bytes(colors)))
-
-    def measure(self, distances: Floats | None) -> None:
-        """Give each point's distance along its line, for dashes; or None for solid lines."""
-        self._flags = self._flags - {"DASHES"} | (set() if distances is None else {"DASHES"})
-        if distances is not None:
-            self._resources.update(
-                distances=gpu.get().buffer_of(distances.astype(np.float32)),
-                marks=gpu.get().buffer(POINT_BYTES * self._count),
-            )
-
-    def dash(self, pattern: int, pixels: float, view: View) -> None:
-        """Repeat the pattern about every so many pixels."""
-        values = anchored_dashes(pixels, view)
-        self._placing.set(patterns_per_unit=values["patterns_per_unit"])
-        self._stroke.set(patterns=pattern, **values)
-
-    def project(self, compute: ComputePass, frame: Resources) -> None:
-        compute.for_each("project_polyline", self._flags, (frame, self._resources), self._count)
-
-    def draw(self, render: RenderPass) -> None:
-        render.quads("line", self._flags, self._resources, self.segments)
-
-
-def anchored_dashes(pixels: float, view: View) -> dict[str, float]:
-    """A pattern's length is a power of two, so that zooming splits dashes and never slides them."""
-    length = 2.0 ** round(math.log2(pixels * view.pixel_at_target))
-    return {
-        "patterns_per_unit": 1 / length,
-        "dash_depth": view.perspective * length * view.focal / pixels,
-    }
-
-
-class PolylineCache:
-    """Keeps each polyline on the GPU for as long as it is asked for in every frame."""
+class PolylineDrawer:
+    """A polyline in its fine and its coarse form. Both are uploaded at once, so zooming is not."""
 
     def __init__(self) -> None:
-        self._before: dict[Polyline, LineSet] = {}
-        self._now: dict[Polyline, LineSet] = {}
-        self._spare: list[LineSet] = []  # whose buffers the next frame of a drag can use
+        self.segments = 0
+        self._line: Polyline | None = None
+        self._forms: list[tuple[LinePoints, LineDrawer]] = []
+        self._drawer: LineDrawer | None = None
+        self._shown: object = None
 
-    def next_frame(self) -> None:
-        self._spare = [lines for line, lines in self._before.items() if line not in self._now]
-        self._before, self._now = self._now, {}
+    def hold(self, line: Polyline) -> None:
+        before, self._line = self._line, None
+        if not before or before.points is not line.points or before.palette != line.palette:
+            for index, form in enumerate([line, line.coarse] if line.coarse else [line]):
+                if not self._forms[index:]:
+                    self._forms += [(LinePoints(step=1), LineDrawer())]
+                self._forms[index][0].hold(form)
+        self._line = line
 
-    def get(
-        self,
-        line: Polyline,
-        pixel_ratio: float,
-        height: float = 0,
-        opacity: float = 1,
-        pixel: float = 0,
-    ) -> LineSet:
-        """`pixel` is the least length that a pixel spans there. Both forms of a line are kept."""
-        for form in filter(None, (line, line.coarse)):
-            held = self._now.get(form) or self._before.get(form)
-            self._now[form] = held or (self._spare.pop(0) if self._spare else LineSet(step=1)).hold(
-                form
-            )
-        form = line.coarse if line.coarse and pixel >= line.coarse_from else line
-        return self._now[form].style(line.color, line.width, height, pixel_ratio, opacity)
+    def follow(self, outlook: Outlook, pixel: float, opacity: float = 1) -> bool:
+        """`pixel` is the least length that a pixel spans there. Tells if the draw has changed."""
+        line, ratio, redrawn = self._line, outlook.view.pixel_ratio, False
+        assert line
+        points, drawer = self._forms[1 if line.coarse and pixel >= line.coarse_from else 0]
+        if (shown := (line, drawer, ratio, opacity)) != self._shown:
+            redrawn = drawer.show(points, line.color, line.width, line.height, ratio, opacity)
+            redrawn |= drawer is not self._drawer
+            self._drawer, self.segments, self._shown = drawer, drawer.segments, shown
+        drawer.project(outlook.frame)
+        return redrawn
+
+    def draw(self, recording: Recording) -> None:
+        if self._drawer:
+            self._drawer.draw(recording)
+
+
+class PolylineRenderer(Renderer[Polyline]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawer = PolylineDrawer()
+
+    def state_of(self, line: Polyline, graphics: LayerGraphics, outlook: Outlook) -> object:
+        return id(line.points), line.color, line.width, line.height, line.palette
+
+    def update(self, line: Polyline, graphics: LayerGraphics, outlook: Outlook) -> None:
+        self._line = line  # which keeps its points' id from being used again
+        self._drawer.hold(line)
+
+    def follow(self, outlook: Outlook) -> None:
+        line, layout = self._line, outlook.layout
+        pixel = smallest_pixel(layout, outlook.view, line.height) if line.coarse and layout else 0
+        if self._drawer.follow(outlook, pixel):
+            self.segments, self.recordings = self._drawer.segments, {}
+
+    def draw(self, recording: Recording) -> None:
+        self._drawer.draw(recording)
+
+
+class IsolineRenderer(Renderer[Isolines]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._pages: list[tuple[Page, ContourPart, LineDrawer]] = []
+
+    def state_of(self, isolines: Isolines, graphics: LayerGraphics, outlook: Outlook) -> object:
+        traced = [(each.version, each.part) for each in graphics.tracings[isolines]]
+        return traced, isolines.sheet.pressure, outlook.view.pixel_ratio
+
+    def update(self, isolines: Isolines, graphics: LayerGraphics, outlook: Outlook) -> None:
+        assert outlook.layout
+        height, ratio = isolines.sheet.height_in(outlook.layout), outlook.view.pixel_ratio
+        spare, self._pages, self.segments = self._pages, [], 0
+        for tracing in graphics.tracings[isolines]:
+            for page in tracing.pages:
+                part, drawer, spare = (
+                    tracing.part,
+                    spare[0][2] if spare else LineDrawer(),
+                    spare[1:],
+                )
+                assert part
+                drawer.show(page, part.colors[0], part.width, height, ratio)
+                self._pages += [(page, part, drawer)]
+                self.segments += page.segments
+
+    def follow(self, outlook: Outlook) -> None:
+        view = outlook.view
+        for _, part, drawer in self._pages:
+            if part.pattern != SOLID:
+                pixels = _DASH_PIXELS * max(part.width, 1) ** 0.5 * view.pixel_ratio
+                drawer.dash(part.pattern, pixels, view)
+            drawer.project(outlook.frame)
+
+    def draw(self, recording: Recording) -> None:
+        for *_, drawer in self._pages:
+            drawer.draw(recording)
+
+
+class SkylineRenderer(Renderer[Skyline]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._points, self._drawer = LinePoints(step=1), LineDrawer()
+        self._resources = Resources()
+
+    def state_of(self, skyline: Skyline, graphics: LayerGraphics, outlook: Outlook) -> object:
+        surface = graphics.surfaces.get(skyline.sheet)
+        return surface and surface.version, skyline.color, skyline.width, outlook.view.pixel_ratio
+
+    def update(self, skyline: Skyline, graphics: LayerGraphics, outlook: Outlook) -> None:
+        surface = graphics.surfaces.get(skyline.sheet) if skyline.sheet.columns else None
+        count = surface.mesh.cells[0] + 1 if surface else 0
+        points = self._points.resize(count)
+        if surface:
+            own = self._resources.update(**surface.resources, points=points)
+            dispatch("skyline", surface.flags, (outlook.frame, own), divide_up(count, 64))
+        self._drawer.show(self._points, skyline.color, skyline.width, 0, outlook.view.pixel_ratio)
+        self.segments = self._points.segments
+
+    def follow(self, outlook: Outlook) -> None:
+        self._drawer.project(outlook.frame)
+
+    def draw(self, recording: Recording) -> None:
+        self._drawer.draw(recording)

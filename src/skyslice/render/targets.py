@@ -1,85 +1,36 @@
-"""The textures that a frame is drawn into, and the uniforms that place it in a picture."""
+"""The textures that a frame is drawn into."""
 
 from functools import cached_property
-from typing import NamedTuple
 
-import numpy as np
-
-from skyslice.base.geodesy import RADII
-from skyslice.render import gpu
+from skyslice.gpu.commands import Attachments
+from skyslice.gpu.context import gpu
+from skyslice.gpu.phases import COLOR_FORMAT, DEPTH_FORMAT
 from skyslice.render.crowds import CrowdCanvas
-from skyslice.render.phases import COLOR_FORMAT, DEPTH_FORMAT
-from skyslice.render.programs import Resources
 from skyslice.render.translucency import Peeler
-from skyslice.scene.camera import View
-from skyslice.scene.layouts import Layout
-
-LARGEST_TILE = 4096
-
-
-class Tile(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
-
-
-def tiles_of(size: tuple[int, int]) -> list[Tile]:
-    """Cover a picture with tiles of one size. The last may reach past its edge."""
-    width, height = (-(-side // -(-side // LARGEST_TILE)) for side in size)
-    return [
-        Tile(x, y, width, height)
-        for y in range(0, size[1], height)
-        for x in range(0, size[0], width)
-    ]
+from skyslice.scene.colors import Color
 
 
 class Targets:
+    """Colour and depth. `onto` draws onto what they hold."""
+
     def __init__(self, size: tuple[int, int]) -> None:
-        self.color = gpu.get().texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT|COPY_SRC")
-        self.depth = gpu.get().texture(size, DEPTH_FORMAT, "RENDER_ATTACHMENT")
-        self.picture = Resources(picture=self.color)
+        self.size = size
+        self.color = gpu.device.texture(size, COLOR_FORMAT, "RENDER_ATTACHMENT|COPY_SRC")
+        self.depth = gpu.device.texture(size, DEPTH_FORMAT, "RENDER_ATTACHMENT")
+        self.onto = Attachments(self.color, self.depth, None, False)
+        self.onto_fresh_depth = Attachments(self.color, self.depth, None, True)
+        self._cleared: tuple[object, Attachments] = None, self.onto
+
+    def cleared(self, background: Color, with_depth: bool = True) -> Attachments:
+        if self._cleared[0] != (background, with_depth):
+            made = Attachments(self.color, self.depth, background, with_depth)
+            self._cleared = (background, with_depth), made
+        return self._cleared[1]
 
     @cached_property
     def crowd_canvas(self) -> CrowdCanvas:
-        return CrowdCanvas(self.color, self.depth)
+        return CrowdCanvas(self.depth)
 
     @cached_property
     def peeler(self) -> Peeler:
-        return Peeler(self.depth)
-
-
-class FrameUniform:
-    """Bind group 0 of all that is drawn from one view."""
-
-    def __init__(self) -> None:
-        self._uniform = gpu.Uniform("frame", "Frame")
-        self.resources = Resources(frame=self._uniform.buffer)
-
-    def set_world(self, layout: Layout) -> None:
-        self._uniform.set(up_scale=layout.up_scale, up_offset=layout.up_offset)
-
-    def set_seconds(self, seconds: float) -> None:
-        """Set the clock of the highlights."""
-        self._uniform.set(seconds=seconds)
-
-    def set_view(self, view: View, tile: Tile, depth_range: float, now: float = 0.0) -> None:
-        eye_high, eye_low = gpu.high_and_low(view.eye)
-        earth_eye, half = view.eye / RADII, np.divide(view.size, 2)
-        self._uniform.set(
-            eye_high=eye_high,
-            eye_low=eye_low,
-            right=view.axes[0],
-            down=view.axes[1],
-            forward=view.axes[2],
-            focal=view.focal,
-            perspective=view.perspective,
-            near=view.near,
-            depth_range=depth_range,
-            earth_eye=earth_eye,
-            earth_clearance=earth_eye @ earth_eye - 1,
-            axis=half - tile[:2],
-            tile=tile[2:],
-            half_picture=half,
-            now=gpu.high_and_low(now),
-        )
+        return Peeler(self.color, self.depth)

@@ -7,41 +7,43 @@ behind them are averaged into a fourth.
 
 from collections.abc import Sequence
 
-import wgpu
+from skyslice.gpu import commands, phases
+from skyslice.gpu.commands import Attachments, Recording
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Texture
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.render.renderer import Renderer, recordings_of
 
-from skyslice.render import gpu
-from skyslice.render.phases import DEPTH_FORMAT, LAYER_FORMAT, Phase
-from skyslice.render.programs import Commands, Drawable, Resources
-
-_LAYERS = {"first": Phase.FIRST_PEEL, "second": Phase.PEEL, "third": Phase.PEEL, "tail": Phase.TAIL}
+_LAYERS = {
+    "first": phases.FIRST_PEEL,
+    "second": phases.PEEL,
+    "third": phases.PEEL,
+    "tail": phases.TAIL,
+}
 
 
 class Peeler:
-    def __init__(self, opaque_depth: wgpu.GPUTextureView) -> None:
-        size, device = opaque_depth.texture.size[:2], gpu.get()
-        self._colors = {
-            name: device.texture(size, LAYER_FORMAT, "RENDER_ATTACHMENT") for name in _LAYERS
+    def __init__(self, color: Texture, opaque_depth: Texture) -> None:
+        size, device = opaque_depth.texture.size[:2], gpu.device
+        colors = {
+            name: device.texture(size, phases.LAYER_FORMAT, "RENDER_ATTACHMENT") for name in _LAYERS
         }
-        self._depths = [device.texture(size, DEPTH_FORMAT, "RENDER_ATTACHMENT") for _ in range(2)]
-        self._peeling = [
-            Resources(opaque_depth=opaque_depth, peeled_depth=depth) for depth in self._depths
+        depths = [device.texture(size, phases.DEPTH_FORMAT, "RENDER_ATTACHMENT") for _ in range(2)]
+        peeling = [Resources(opaque_depth=opaque_depth, peeled_depth=depth) for depth in depths]
+        self._rounds = [
+            (
+                Attachments(colors[name], depths[n % 2], (0, 0, 0, 0), True),
+                phase,
+                peeling[1 - n % 2],
+            )
+            for n, (name, phase) in enumerate(_LAYERS.items())
         ]
-        self._layers = Resources(**self._colors)
+        self._layers = Resources(**colors)
+        self._picture = Attachments(color, opaque_depth, None, False)
 
-    def draw(
-        self,
-        commands: Commands,
-        frame: Resources,
-        target: wgpu.GPUTextureView,
-        drawables: Sequence[Drawable],
-    ) -> None:
-        for index, (name, phase) in enumerate(_LAYERS.items()):
-            with commands.render(
-                frame, self._colors[name], self._depths[index % 2], (0, 0, 0, 0)
-            ) as render:
-                render.phase, render.pixels = phase, self._peeling[1 - index % 2]
-                for drawable in drawables:
-                    drawable.draw(render)
-        with commands.render(frame, target, self._depths[0], None) as render:
-            render.phase = Phase.OVERLAY
-            render.strips("composite", frozenset(), self._layers, 3)
+    def draw(self, frame: Resources, renderers: Sequence[Renderer]) -> None:
+        for attachments, phase, pixels in self._rounds:
+            commands.replay(attachments, recordings_of(renderers, phase, pixels))
+        composite = Recording(phases.OVERLAY, frame)
+        composite.strips("composite", PLAIN, self._layers, 3)
+        commands.replay(self._picture, [composite])

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from skyslice.base.errors import GraphicsError
 from skyslice.base.interrupts import uninterrupted
-from skyslice.render import gpu, programs
-from skyslice.render.phases import Phase
+from skyslice.gpu import phases, programs
+from skyslice.gpu.context import gpu
 
 _DRAWN = (
-    ("ground", "MAP OWN_DEPTH", Phase.SURFACE, "triangle-strip"),
-    ("line", "COLORS", Phase.DECAL, "triangle-list"),
-    ("line", "", Phase.DECAL, "triangle-list"),
-    ("fill", "", Phase.SURFACE, "triangle-strip"),
-    ("overlay", "", Phase.OVERLAY, "triangle-list"),
+    ("ground", "MAP OWN_DEPTH", phases.SURFACE, "triangle-strip"),
+    ("line", "COLORS", phases.DECAL, "triangle-list"),
+    ("line", "", phases.DECAL, "triangle-list"),
+    ("fill", "", phases.SURFACE, "triangle-strip"),
+    ("overlay", "", phases.OVERLAY, "triangle-strip"),
 )
 _COMPUTED = (
     "sample_level",
@@ -23,6 +23,7 @@ _COMPUTED = (
     "contour_points",
     "label_nominate",
     "label_choose",
+    "pins",
     "project_polyline",
     "project_polyline COLORS",
 )
@@ -35,7 +36,7 @@ def warm_up() -> None:
 @uninterrupted
 def _compile() -> None:
     with suppress(GraphicsError):  # whoever needs the adapter will hear of it
-        if gpu.get().is_opengl:  # its one context would keep the main thread waiting
+        if gpu.device.is_opengl:  # its one context would keep the main thread waiting
             return
         for shader, flags, phase, topology in _DRAWN:
             programs.render_program(shader, frozenset(flags.split()), phase, topology)

@@ -12,10 +12,10 @@ from skyslice.base.errors import GraphicsError, SkysliceError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period, summary
+from skyslice.gpu.context import gpu
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks, open_tracks
-from skyslice.render import gpu
 from skyslice.report.tracks import about_tracks, lines_about_tracks
 from skyslice.tracks.tracks import Tracks
 
@@ -31,7 +31,7 @@ def describe(
     track_files = [file for file in files if file not in model_files]
     entries += [about_tracks(file, read_tracks(file.path)) for file in track_files]
     try:
-        adapter = str(gpu.get())
+        adapter = str(gpu.device)
     except GraphicsError as error:
         adapter = str(error)
     return {"inputs": entries, "adapter": adapter}

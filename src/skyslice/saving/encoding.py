@@ -23,14 +23,14 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.io.writing import whole_file
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import MapLayout, ProjectedLayout
-from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
@@ -176,8 +176,8 @@ class Encoder:
     def _layer(self, layer: Layer) -> dict[str, Any]:
         entry: dict[str, Any] = {"type": name_of(layer)}
         if isinstance(layer, Trajectories):
-            if layer.request:
-                layer.request.result()
+            if work := layer.work():
+                work.result()
             entry["tracks"] = self.value(layer.tracks)
         if isinstance(layer, LineChain):
             np.savez(stored := io.BytesIO(), **layer.arrays())  # type: ignore[arg-type]

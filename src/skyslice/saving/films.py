@@ -57,7 +57,7 @@ def shoot(
         raise ArgumentError(
             f"A film has at most {MOST_FRAMES:,} frames of {LONGEST_SIDE} pixels a side."
         )
-    viewpoint.wait_for_parcels()
+    viewpoint.wait_for_layers()
     own = Viewpoint(scene, copy.copy(viewpoint.camera))
     own.view_at(size, pixel_ratio)
     own.camera.hold()

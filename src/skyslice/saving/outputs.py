@@ -14,9 +14,10 @@ from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
 FILMS, FLAT = (".mp4", ".gif"), (".pdf", ".svg")

@@ -16,11 +16,12 @@ from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.live import Scene, VerticalSection
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.live import Scene
 from skyslice.presets.flights import Span, WallPath, flights_in, span_of, step_near, timed_by_scene
 from skyslice.presets.request import Request
 from skyslice.saving.encoding import first_time
-from skyslice.scene.sections import Section
 from skyslice.tracks.routes import Route
 
 _BESIDE = np.timedelta64(6, "h")  # a map this near a flight belongs to it, even across midnight

@@ -14,6 +14,7 @@ from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.io.writing import target_of, whole_file
+from skyslice.layers.sections.layer import Section
 from skyslice.live import Scene
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
@@ -27,8 +28,7 @@ from skyslice.saving.encoding import Encoder
 from skyslice.saving.signature import is_scene
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
-from skyslice.scene.layouts import Bounds, Layout, ProjectedLayout
-from skyslice.scene.sections import Section
+from skyslice.scene.layouts import Layout, ProjectedLayout, Rectangle
 from skyslice.viewpoint import Viewpoint
 
 LARGEST_FILE = 64 * 2**20
@@ -56,8 +56,7 @@ def save(viewpoint: Viewpoint, path: PathLike) -> None:
     encoder.write_beside()
     with whole_file(path) as partial:
         partial.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-    if "renderer" in vars(viewpoint):  # so that what is seen from here on is what will be loaded
-        viewpoint.renderer.start_afresh()
+    viewpoint.graphics.start_afresh()  # so that what is seen from here on is what will be loaded
 
 
 def fill(
@@ -165,7 +164,7 @@ def _at_scales(layout: Layout, stored: dict[str, Any]) -> Layout:
     if "ground" in stored:
         sides = [as_number("ground", side) for side in stored["ground"]]
         projected = isinstance(layout, ProjectedLayout)
-        scales |= {"bounds": Bounds(*sides)} if projected else {"extent": Region(*sides)}
+        scales |= {"bounds": Rectangle(*sides)} if projected else {"extent": Region(*sides)}
     return replace(layout, **scales)
 
 

@@ -1,21 +1,21 @@
 """The frames of a film. None depends on another, so any process can draw any of them."""
 
-import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.base.times import Time
+from skyslice.gpu.context import gpu
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
-from skyslice.render import gpu
+from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.saving.vocabulary import make_layer, name_of
 from skyslice.scene.camera import Camera
-from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
-from skyslice.scene.scales import Chooser
+from skyslice.scene.scales import Memory
 from skyslice.scene.settings import settings_of
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.viewpoint import Viewpoint
 
 _SURVEYED = 5  # moments, from which the colour scales are chosen
@@ -34,18 +34,19 @@ class Take:
         self, scene: SceneModel, size: tuple[int, int], pixel_ratio: float, shots: list[Shot]
     ) -> None:
         self._viewpoint, self._picture = Viewpoint(scene), (size, pixel_ratio)
+        self._viewpoint.graphics = SceneGraphics(scene)  # with colour scales of its own
         spread = (shots[round(k)] for k in np.linspace(0, len(shots) - 1, _SURVEYED))
         self._surveyed = list({str(shot.moment): shot for shot in spread}.values())
-        self._chooser: Chooser | None = None
+        self._memory: Memory | None = None
 
     def __call__(self, shot: Shot) -> NDArray[np.uint8]:
         with gpu.lock:
-            renderer = self._viewpoint.renderer
-            if self._chooser is None:
+            graphics = self._viewpoint.graphics
+            if self._memory is None:
                 for each in self._surveyed:
                     self._draw(each, (64, 40), 1)
-                self._chooser = renderer.chooser
-            renderer.start_afresh(copy.copy(self._chooser))
+                self._memory = graphics.chooser.memory
+            graphics.start_afresh(self._memory)
             return np.ascontiguousarray(self._draw(shot, *self._picture)[..., :3])
 
     def _draw(self, shot: Shot, size: tuple[int, int], pixel_ratio: float) -> NDArray[np.uint8]:

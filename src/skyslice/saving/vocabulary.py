@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from skyslice import live
 from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field, statistic
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.earth.layer import Earth
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.earth import Earth
 from skyslice.scene.layer import Layer
-from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart
-from skyslice.scene.section_styles import Contours, Fill
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.tracks.routes import Route
@@ -35,7 +36,7 @@ STYLES = _by_name(
     Dashes, Highlight, Trail, TrailPart, Marker, Route,
 )  # fmt: skip
 LAYERS: dict[str, type[Layer]] = _by_name(
-    live.HorizontalSection, live.VerticalSection, Trajectories, LineChain, Earth
+    HorizontalSection, VerticalSection, Trajectories, LineChain, Earth
 )
 SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
 

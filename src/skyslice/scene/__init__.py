@@ -1,1 +1,1 @@
-"""What to show: worlds, the camera, layers and styles. No GPU."""
+"""What to show: worlds, the camera, the clock, styles, and what layers and primitives are."""

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import uninterrupted
-from skyslice.scene.settings import Live, Setting, flag, number
+from skyslice.scene.settings import Live, Number, Setting, flag
 
 FARTHEST = 1e18  # m, a hundred light years: products of coordinates stay within float32
 
@@ -37,14 +36,16 @@ class View:
     target_distance: float
     pixel_ratio: float = 1.0
 
-    @cached_property
-    def key(self) -> tuple[Any, ...]:
+    @property
+    def key(self) -> tuple[object, ...]:
+        """A value that is equal for views that give the same picture."""
         return (
             self.eye.tobytes(),
             self.axes.tobytes(),
             self.size,
             self.focal,
             self.perspective,
+            self.target_distance,
             self.pixel_ratio,
         )
 
@@ -56,6 +57,18 @@ class View:
     def pixel_at_target(self) -> float:
         """The scene units that one pixel spans at the target."""
         return (self.target_distance if self.perspective else 1.0) / self.focal
+
+    def drift_from(self, other: "View") -> float:
+        """Return about how far the picture has moved since another view, in its own heights."""
+        if self.perspective != other.perspective:
+            return math.inf
+        pixel, before = self.pixel_at_target, other.pixel_at_target
+        targets = [each.eye + each.target_distance * each.axes[2] for each in (self, other)]
+        shift = math.dist(*targets) / (pixel * self.size[1])
+        zoom = abs(math.log(pixel * self.pixel_ratio / (before * other.pixel_ratio)))
+        widening = abs(self.size[0] / self.pixel_ratio / (other.size[0] / other.pixel_ratio) - 1)
+        turn = math.dist(self.axes.flat, other.axes.flat) / 2**0.5  # radians
+        return max(shift, zoom, widening, turn)
 
     def project(self, points: Floats) -> Floats:
         """Return pixel positions along the last axis; NaN behind the eye."""
@@ -85,7 +98,7 @@ class Camera(Live):
     [10.0, 0.0, 0.0]
     """
 
-    fov = Setting(number(1e-6, 170, "degree"))  # vertical, in degrees
+    fov = Setting(Number(1e-6, 170, "degree"))  # vertical, in degrees
     orthographic = Setting(flag)  # shows at every depth what perspective shows at the target
 
     def __init__(self) -> None:
@@ -93,6 +106,7 @@ class Camera(Live):
         self._target: Floats = np.zeros(3)
         self._up: Floats = np.array([0.0, 0.0, 1.0])
         self._framing: tuple[float | None, float | None] | None = (None, None)
+        self._viewed: tuple[object, View] | None = None
         self._start(fov=22, orthographic=False)
 
     @property
@@ -179,11 +193,22 @@ class Camera(Live):
             self._move(self._eye, self._eye + distance * self._axes()[2], self._up)
 
     def view(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> View:
+        """Return the view for a picture: the same object, for as long as nothing changes."""
+        key = self.revision, size, pixel_ratio
+        if (viewed := self._viewed) and viewed[0] == key and viewed[1].eye is self._eye:
+            return viewed[1]
         distance = math.dist(self._target.tolist(), self._eye.tolist())
         focal = self._focal(size) / (distance if self.orthographic else 1)
-        return View(
+        view = View(
             self._eye, self._axes(), size, focal, not self.orthographic, distance, pixel_ratio
         )
+        self._viewed = key, view
+        return view
+
+    def become(self, other: "Camera") -> None:
+        """Take another camera's place and settings."""
+        vars(self).update(vars(other), _viewed=None)
+        self.invalidate()
 
     @uninterrupted
     def fit(
@@ -217,7 +242,7 @@ class Camera(Live):
     @uninterrupted
     def _move(self, eye: Floats, target: Floats, up: Floats) -> None:
         self._eye, self._target, self._up, self._framing = eye, target, up, None
-        self.revision += 1
+        self.invalidate()
 
 
 def _as_vector(name: str, value: Any) -> Floats:

@@ -1,6 +1,7 @@
 """Colours, and the scales that turn values into them."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from skyslice.base.errors import ArgumentError, unknown_name
 
 Color: TypeAlias = tuple[float, float, float, float]
 
+Range: TypeAlias = tuple[float, float]  # the least and the greatest of some values
 Palette: TypeAlias = str | tuple[Color, ...]
 
 CONTINUOUS_BANDS = 256
@@ -168,6 +170,12 @@ class ColorScale:
         return self.table[1:-1]
 
     @cached_property
+    def band_width(self) -> float | None:
+        """The width of every band, or None if they differ."""
+        widths = np.diff(self.edges)
+        return float(widths[0]) if np.ptp(widths) <= 1e-6 * widths[0] else None
+
+    @cached_property
     def translucent(self) -> bool:
         return bool(np.any(self.table[:, 3] % 255))
 
@@ -207,17 +215,21 @@ def decades(low: float, high: float) -> list[float]:
 def round_step(least: float) -> float:
     """Return the smallest of 1, 2, 4 and 5 times a power of ten that is at least `least`."""
     power = math.floor(math.log10(least))
-    steps = (float(f"{digit}e{power}") for digit in (1, 2, 4, 5, 10))
-    return next(step for step in steps if step >= least * (1 - 1e-9))
+    steps = [float(f"{digit}e{power}") for digit in (1, 2, 4, 5, 10)]
+    return steps[bisect_left(steps, least * (1 - 1e-9))]
 
 
-def multiples(step: float, low: float, high: float, cover: bool = False) -> Floats:
+def multiples(step: float, low: float, high: float, cover: bool = False) -> tuple[float, ...]:
     """Return the multiples of `step` within a range, or the fewest that `cover` it."""
     first, last = round(low / step, 9), round(high / step, 9)
-    first, last = (
-        (math.floor(first), math.ceil(last)) if cover else (math.ceil(first), math.floor(last))
-    )
-    return np.array([float(f"{index * step:.12g}") for index in range(first, last + 1)])
+    if cover:
+        return _multiples(step, math.floor(first), math.ceil(last))
+    return _multiples(step, math.ceil(first), math.floor(last))
+
+
+@lru_cache(maxsize=64)
+def _multiples(step: float, first: int, last: int) -> tuple[float, ...]:
+    return tuple([float(f"{index * step:.12g}") for index in range(first, last + 1)])
 
 
 def widened(low: float, high: float) -> tuple[float, float]:
@@ -229,7 +241,7 @@ def widened(low: float, high: float) -> tuple[float, float]:
     return low - room, high + room
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     """The colours of everything that is not data."""
 

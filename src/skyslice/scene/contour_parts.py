@@ -1,15 +1,20 @@
 """Splits a set of contours by how each line is drawn, and words its labels."""
 
+import math
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.scene.colors import Color, ColorScale
-from skyslice.scene.section_styles import Contours
+from skyslice.scene.styles import Contours
 from skyslice.tasks.remembering import remembered
 
+MOST_LABELLED = 64  # levels of one set
 
-class Part(NamedTuple):
+
+class ContourPart(NamedTuple):
     """Levels, in the field's own units, that have one width and pattern."""
 
     levels: tuple[float, ...]
@@ -19,32 +24,54 @@ class Part(NamedTuple):
 
 
 @remembered(8)
-def parts_of(style: Contours, levels: tuple[float, ...]) -> list[Part]:
-    """`levels` are in the style's display units."""
-    shown, steps = np.array(levels), np.diff(levels)
-    count = np.arange(len(shown))
-    step = style.interval or (steps[0] if len(steps) else 0)
-    if step and np.allclose(
-        shown / step, np.round(shown / step)
-    ):  # counted from zero, bold stays put
-        count = np.round(shown / step).astype(int)
+def parts_of(
+    style: Contours, color: Color | ColorScale, levels: tuple[float, ...]
+) -> list[ContourPart]:
+    """Split levels, in the style's display units, by how their lines look."""
+    shown = np.array(levels)
+    bold = np.zeros(len(levels), bool)
+    if style.bold and levels:
+        step, count = (
+            style.interval or (levels[1] - levels[0] if levels[1:] else 0),
+            np.arange(len(levels)),
+        )
+        if step and np.allclose(shown / step, np.round(shown / step)):
+            count = np.round(shown / step).astype(int)  # counted from zero, bold stays put
+        bold = count % style.bold == 0
     looks: dict[tuple[float, int], list[float]] = {}
-    for level, number in zip(levels, count.tolist(), strict=True):
-        bold = style.bold and number % style.bold == 0
-        look = style.width * (2 if bold else 1), style.negative if level < 0 else style.dashes
-        looks.setdefault(look, []).append(level)
+    for level, is_bold in zip(levels, bold.tolist(), strict=True):
+        look = style.width * (2 if is_bold else 1), style.negative if level < 0 else style.dashes
+        if look not in looks:
+            looks[look] = []
+        looks[look] += [level]
     return [
-        Part(tuple(map(style.display.stored, chosen)), colors_of(style, chosen), *look)
-        for look, chosen in looks.items()
+        ContourPart(
+            tuple(style.display.stored(np.array(own)).tolist()), colors_of(color, own), *look
+        )
+        for look, own in looks.items()
     ]
 
 
-def colors_of(style: Contours, levels: list[float] | tuple[float, ...]) -> tuple[Color, ...]:
-    if isinstance(style.color, ColorScale):
-        return tuple(map(tuple, (style.color.color_of(np.array(levels)) / 255).tolist()))
-    return (style.color,)
+@remembered(8)
+def labelled_levels(
+    style: Contours, color: Color | ColorScale, levels: tuple[float, ...]
+) -> tuple[tuple[float, ...], tuple[tuple[str, Color, str], ...]]:
+    """Return the levels that get labels, in the field's units; and each one's text and colour."""
+    levels = levels[:: math.ceil(len(levels) / MOST_LABELLED)]
+    colors = colors_of(color, levels)
+    colors = colors if colors[1:] else colors * len(levels)
+    words = [(as_text(level), own, "") for level, own in zip(levels, colors, strict=True)]
+    return tuple(style.display.stored(np.array(levels)).tolist()), tuple(words)
 
 
+def colors_of(color: Color | ColorScale, levels: Sequence[float]) -> tuple[Color, ...]:
+    """Return one colour for all levels, or one for each."""
+    if isinstance(color, ColorScale):
+        return tuple(map(tuple, (color.color_of(np.array(levels)) / 255).tolist()))
+    return (color,)
+
+
+@lru_cache(maxsize=1024)
 def as_text(value: float, digits: int = 6) -> str:
     plain = f"{float(f'{value + 0:.{digits}g}'):.12g}"
     return (

@@ -1,10 +1,55 @@
 """Finds the highs and lows of a map."""
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
+from skyslice.fields.grid import Window
+from skyslice.scene.colors import Color
+from skyslice.scene.contour_parts import as_text
+from skyslice.scene.primitives import Isolines
 
 _MOST = 40  # of each kind
+_ACROSS = 24  # how many fit along a map's longer side
+_KINDS = (1, "H", (0.05, 0.2, 0.7, 1.0)), (-1, "L", (0.75, 0.05, 0.05, 1.0))
+
+
+class Extreme(NamedTuple):
+    """A high or a low, as it is marked."""
+
+    lon: float
+    lat: float
+    letter: str
+    text: str
+    color: Color
+
+
+def highs_and_lows(
+    isolines: Isolines, values: Floats, levels: Sequence[float], zoom: int = 1
+) -> list[Extreme]:
+    """Return those that stand out by a quarter of the step between contours.
+
+    `values` are the level's own. A view that shows only part of it finds closer ones, by `zoom`.
+    """
+    style, sampling = isolines.style, isolines.sheet.sampling
+    grid, window = sampling.field.grid, sampling.cut.places
+    if not isinstance(window, Window):
+        return []
+    shown = style.display.shown(values.astype(np.float64))
+    step = float(np.median(np.diff(levels))) if len(levels) > 1 else style.interval or 0
+    closed = grid.periodic and window.columns == grid.shape[1]
+    radius = min(max(round(max(shown.shape) / _ACROSS / zoom), 3), max(shown.shape))
+    digits = 1 - math.floor(math.log10(step or 1) + 0.7)
+    found = []
+    for sign, letter, color in _KINDS:
+        rows, columns = peaks(sign * shown, radius, 0.25 * step, closed)
+        lons, lats = grid.lonlat(window.first_column + 1.0 * columns, window.first_row + 1.0 * rows)
+        for lon, lat, value in np.stack([lons, lats, shown[rows, columns]], axis=1).tolist():
+            found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))
+    return found
 
 
 def peaks(

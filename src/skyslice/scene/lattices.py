@@ -16,8 +16,8 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.paths import Columns
 from skyslice.scene.gaze import Gaze
-from skyslice.scene.layouts import GlobeLayout, Layout, raised, up_at
-from skyslice.scene.sheets import Sheet, wall_foot
+from skyslice.scene.layouts import GlobeLayout, Layout, up_at
+from skyslice.scene.sheets import SheetMesh, foot_and_up, wall_foot
 from skyslice.tasks.remembering import remembered
 
 _UNIT = 45 * METRES_PER_DEGREE  # one of the lattices' steps
@@ -90,10 +90,7 @@ def on_wall(
     place, height, step = (column * step)[kept], (row * step)[kept], step[kept]
     inside = (place > 0) & (place < along[-1]) & (height > 0) & (height < top - 0.2 * step)
     index = np.interp(place[inside], along, np.arange(len(along)))
-    lon, lat, *ground = (
-        np.interp(index, np.arange(len(along)), v) for v in (columns.lon, columns.lat, *foot.T)
-    )
-    return Lattice(np.stack(ground, axis=1), lon, lat, step[inside], index, height[inside])
+    return _on_columns(index, height[inside], step[inside], columns, layout)
 
 
 class Tiling(NamedTuple):
@@ -105,7 +102,7 @@ class Tiling(NamedTuple):
     step: float  # about a tile's side in the scene
 
 
-def on_sheet(lattice: Lattice, sheet: Sheet) -> Floats:
+def on_sheet(lattice: Lattice, sheet: SheetMesh) -> Floats:
     """Return the points in a sheet's samples, or for a wall as its column and their height."""
     places: Any = (
         sheet.locate(lattice.lon, lattice.lat) if sheet.locate else (lattice.column, lattice.height)
@@ -114,7 +111,7 @@ def on_sheet(lattice: Lattice, sheet: Sheet) -> Floats:
 
 
 @remembered(8)
-def tiling(sheet: Sheet, lattice: Lattice) -> Tiling:
+def tiling(sheet: SheetMesh, lattice: Lattice) -> Tiling:
     """Cover what a lattice covers."""
     places = on_sheet(lattice, sheet)
     known = ~np.isnan(places).any(axis=1)
@@ -144,30 +141,45 @@ def compass(lattice: Lattice, layout: Layout) -> tuple[Floats, Floats]:
     return np.cross(north, up_at(layout, lattice.ground)), north
 
 
+def moved(lattice: Lattice, before: Columns, columns: Columns, layout: Layout) -> Lattice:
+    """Return a wall's lattice on another path, each point at the same share of the way along."""
+    assert lattice.column is not None
+    last = columns.lon.size - 1
+    column = lattice.column * (last / (before.lon.size - 1))
+    return _on_columns(column, lattice.height, lattice.step, columns, layout)
+
+
+def _on_columns(
+    column: Floats, height: Floats | None, step: Floats, columns: Columns, layout: Layout
+) -> Lattice:
+    table = np.array([columns.lon, columns.lat, *foot_and_up(columns, layout)[0].T])
+    first = np.minimum(column.astype(int), columns.lon.size - 2)
+    values = table[:, first] + (column - first) * (table[:, first + 1] - table[:, first])
+    return Lattice(values[2:].T, values[0], values[1], step, column, height)
+
+
 def in_plane(lattice: Lattice, columns: Columns, layout: Layout) -> tuple[Floats, Floats, Floats]:
     """Return how a wall's points move in the scene, per m/s east and north and per Pa/s.
 
     The scale is that of the scene along the wall, so arrows have the slopes of the air's paths.
     """
     assert lattice.column is not None and lattice.height is not None
-    index, foot = (
-        np.minimum(lattice.column.astype(int), len(columns.lon) - 2),
-        wall_foot(columns, layout),
-    )
-    ahead = raised(layout, foot[index + 1], lattice.height) - raised(
-        layout, foot[index], lattice.height
-    )
-    length = np.linalg.norm(ahead, axis=1, keepdims=True)
+    index = np.minimum(lattice.column.astype(int), len(columns.lon) - 2)
+    foot, up = foot_and_up(columns, layout)
+    ahead = foot[index + 1] - foot[index] + (up[index + 1] - up[index]) * lattice.height[:, None]
+    length = geodesy.lengths(ahead)[:, None]
+    rise = np.interp(lattice.height, *_rise_by_height(layout))
+    rise *= (columns.distance[index + 1] - columns.distance[index]) / length[:, 0]
+    bearing, ahead = columns.bearing[index, None], ahead / length
+    return ahead * np.sin(bearing), ahead * np.cos(bearing), up[index] * rise[:, None]
+
+
+@lru_cache(maxsize=4)
+def _rise_by_height(layout: Layout) -> tuple[Floats, Floats]:
+    """Return heights, and how fast each grows with the pressure in Pa."""
     pressures = np.geomspace(1200, 1e-3, 2000)
     heights = layout.height_of_pressure(pressures)
-    rise = np.interp(lattice.height, heights, np.gradient(heights, 100 * pressures))
-    rise *= np.diff(columns.distance)[index] / length[:, 0]
-    bearing, ahead = columns.bearing[index, None], ahead / length
-    return (
-        ahead * np.sin(bearing),
-        ahead * np.cos(bearing),
-        up_at(layout, lattice.ground) * rise[:, None],
-    )
+    return heights, np.gradient(heights, 100 * pressures)
 
 
 def _finest(gaze: Gaze, pixels: float) -> float:

@@ -5,17 +5,19 @@ A place is a point on the ground, plus a height along `up` there.
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.base import geodesy, standard_atmosphere
-from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.arrays import Booleans, Floats, as_floats
+from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import Region
+from skyslice.fields.vertical import as_pressures
 from skyslice.scene.camera import View
 
 FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0
@@ -25,7 +27,7 @@ WHOLE_EARTH = Region(-180, 180, -90, 90)
 _FLOOR_ALTITUDE = float(standard_atmosphere.height_at(FLOOR_PRESSURE))
 
 
-class Bounds(NamedTuple):
+class Rectangle(NamedTuple):
     """A rectangle on a map."""
 
     left: float
@@ -34,7 +36,7 @@ class Bounds(NamedTuple):
     top: float
 
     @classmethod
-    def round(cls, x: Floats, y: Floats) -> "Bounds":
+    def round(cls, x: Floats, y: Floats) -> "Rectangle":
         return cls(*(float(end(axis)) for axis in (x, y) for end in (np.nanmin, np.nanmax)))
 
     @property
@@ -87,8 +89,8 @@ class MapLayout(Flat):
     exaggeration: float
 
     @cached_property
-    def bounds(self) -> Bounds:
-        return Bounds.round(*self.position(self.extent[:2], self.extent[2:]).T[:2])
+    def bounds(self) -> Rectangle:
+        return Rectangle.round(*self.position(self.extent[:2], self.extent[2:]).T[:2])
 
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """Longitudes are taken as they come, so that a line can run past the map's edge."""
@@ -108,7 +110,7 @@ class ProjectedLayout(Flat):
     extent: Region
     top: float
     projection: Projection
-    bounds: Bounds
+    bounds: Rectangle
     exaggeration: float
 
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
@@ -149,6 +151,8 @@ class GlobeLayout(_Stretched):
         return self.exaggeration * (np.asarray(altitude) - _FLOOR_ALTITUDE) + _FLOOR_ALTITUDE
 
 
+TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)
+
 FlatLayout: TypeAlias = MapLayout | ProjectedLayout
 Layout: TypeAlias = FlatLayout | GlobeLayout
 
@@ -180,6 +184,12 @@ def smallest_pixel(layout: Layout, view: View, height: float) -> float:
     return depth * (view.pixel_ratio if view.pixel_ratio >= 1 else 2) / view.focal
 
 
+def is_wide(layout: Layout) -> bool:
+    """Tell whether the content spans so much of the Earth that a globe is shown whole."""
+    west, east, south, north = layout.extent
+    return (east - west) * math.cos(math.radians((south + north) / 2)) > 120 or north - south > 100
+
+
 def shift_into(layout: Layout, west: float, east: float) -> float:
     """Return the whole turns, in degrees, that bring a span of longitudes onto the layout."""
     return 360.0 * round((layout.extent.west + layout.extent.east - west - east) / 720)
@@ -191,4 +201,24 @@ def place_on(layout: Layout, lon: Floats, lat: Floats, height: ArrayLike) -> Flo
     on_it = (lon >= west) & (lon <= east)
     return layout.position(
         np.where(on_it, lon, geodesy.wrap_longitude(lon, (west + east) / 2)), lat, height
+    )
+
+
+@lru_cache(maxsize=256)
+def height_of_level(layout: Layout, pressure: float | None) -> float:
+    """Return the height of a pressure in hPa, or with None of the ground."""
+    return 0.0 if pressure is None else float(layout.height_of_pressure(pressure))
+
+
+def position_in(
+    layout: Layout | None, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None
+) -> Floats:
+    """Return the scene coordinates of a user's places, at a pressure or on the ground."""
+    if layout is None:
+        raise ArgumentError("Space has no longitude and latitude. Use a Map or a Globe.")
+    height: ArrayLike = 0.0
+    if pressure is not None:
+        height = layout.height_of_pressure(as_pressures("pressure", pressure))
+    return place_on(
+        layout, as_floats("lon", lon, "degree"), as_floats("lat", lat, "degree"), height
     )

@@ -1,11 +1,10 @@
 """A scene's state: its world, layers, clock and camera. It knows nothing of drawing."""
 
-import copy
 import math
 import time as wall_clock
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+import weakref
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,25 +13,19 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import uninterrupted
 from skyslice.base.times import Time
 from skyslice.fields.field import Field
-from skyslice.fields.source import Step
-from skyslice.scene import curtains
+from skyslice.scene.answers import Answers
+from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.camera import Camera
-from skyslice.scene.colors import Color, ColorScale, Theme, as_color, theme_for
-from skyslice.scene.earth import Earth
-from skyslice.scene.layer import Layer
+from skyslice.scene.colors import Color, Theme, as_color, theme_for
+from skyslice.scene.layer import Layer, Revisions, checked_part
 from skyslice.scene.layouts import Layout
-from skyslice.scene.lines.chain import LineChain, LineStyled
-from skyslice.scene.section_tracks import marks_of
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.settings import Live, Setting, flag, instance_of, number, optional
+from skyslice.scene.letters import letters_of
+from skyslice.scene.settings import PARTS, Live, Number, Setting, flag, instance_of, optional
 from skyslice.scene.space_frame import SpaceFrame, frame_of
-from skyslice.scene.trajectories import heights, placing
-from skyslice.scene.trajectories.drawing import TrackDrawing
-from skyslice.scene.trajectories.heights import Atmospheres
-from skyslice.scene.trajectories.layer import Trajectories
-from skyslice.scene.worlds import Globe, Map, Space, World
+from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.worlds import Globe, Map, Space, World, top_for
 from skyslice.tasks.memo import Memo
-from skyslice.tracks.tracks import Tracks
+from skyslice.tasks.requests import Request
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
@@ -58,14 +51,34 @@ def _as_member(name: str, value: Any) -> int:
     return int(value)
 
 
+class _Data(NamedTuple):
+    """What a layer is made from, whatever the time."""
+
+    fields: tuple[Field, ...]
+    work: Request[Any] | None
+
+
+class _Room(NamedTuple):
+    """What the bounds of all layers come to."""
+
+    footprints: list[Footprint]
+    to_scale: bool
+    content: object  # what of those a layout depends on
+    letters: dict[int, tuple[str, ...]]
+    has_earth: bool
+
+
 class SceneModel(Live):
-    world = Setting(_as_world)
-    background = Setting(_as_background)
-    title = Setting(optional(instance_of(str)))
-    annotations = Setting(flag)
-    plan = Setting(flag)
-    member = Setting(optional(_as_member))
-    animation_time = Setting(optional(number(0, 1e6)))  # seconds; None follows the wall clock
+    """Layers in a world, at a time. Each change of it, or of a layer, is noted in `revisions`."""
+
+    world = Setting(_as_world, invalidates=())
+    background = Setting(_as_background, invalidates=())
+    title = Setting(optional(instance_of(str)), invalidates=())
+    annotations = Setting(flag, invalidates=())
+    plan = Setting(flag, invalidates=())
+    member = Setting(optional(_as_member), invalidates=())
+    # In seconds; None follows the wall clock.
+    animation_time = Setting(optional(Number(0, 1e6)), invalidates=())
 
     def __init__(
         self,
@@ -79,12 +92,17 @@ class SceneModel(Live):
         plan: bool = False,
     ) -> None:
         self._layers: tuple[Layer, ...] = ()
+        self._revisions = Revisions()
         self._camera = Camera()
+        self._data = Answers("needs", _data_of)
+        self._bounds = Answers("bounds", _bounds_of)
+        self._times = Answers("times", _times_of)
+        self._room: Memo[_Room] = Memo("summed up the bounds")
+        self._moment: Memo[Moment] = Memo("found the time")
         self._layout: Memo[Layout | None] = Memo("laid out the world")
-        self._current: Memo[Layout | None] = Memo("checked the layout")
+        self._frame: Memo[SpaceFrame] = Memo("chose the frame")
         self._last_layout: tuple[World, Layout | None] | None = None
-        self._drawings: dict[Trajectories, TrackDrawing] = {}
-        self._fills: dict[Any, ColorScale] = {}
+        self._kept: dict[int, object] = {}  # by the layers, for this scene
         self._born = wall_clock.monotonic()
         self.time = time
         self._start(
@@ -97,18 +115,13 @@ class SceneModel(Live):
         return self._layers
 
     @property
+    def revisions(self) -> Revisions:
+        return self._revisions
+
+    @property
     def time(self) -> Time | None:
         """The time shown. Unless it is set: the fields' first, or else the tracks' last."""
-        if self._time is not None:
-            return self._time
-        for field in (field for section in self.shown(Section) for field in section.fields):
-            if field.times:
-                return field.times[field.pinned_time or 0]
-        latest = [
-            layer.latest for layer in self._layers if isinstance(layer, LineChain | Trajectories)
-        ]
-        known = [seconds for seconds in latest if math.isfinite(seconds)]
-        return times.from_seconds(max(known) + 5e-7) if known else None
+        return self.moment.time
 
     @time.setter
     def time(self, value: Any) -> None:
@@ -116,20 +129,20 @@ class SceneModel(Live):
             value, np.timedelta64
         ):
             value = times.from_seconds(
-                number(-times.MOST_SECONDS, times.MOST_SECONDS)("time", value)
+                Number(-times.MOST_SECONDS, times.MOST_SECONDS)("time", value)
             )
         self._time = None if value is None else times.as_time(value)
-        self.revision += 1
+        self.invalidate((), "time changed")
+
+    @property
+    def moment(self) -> Moment:
+        stamp = self._revisions["times"]
+        return self._moment.get(self._find_moment, settings=self.revision, times=stamp)
 
     @property
     def now(self) -> float | None:
         """The scene's time in seconds since 1970, as lines count it."""
-        time = self.time
-        return (
-            int(time.astype("datetime64[us]").view(np.int64)) / 1e6
-            if isinstance(time, np.datetime64)
-            else None
-        )
+        return self.moment.now
 
     @property
     def animation_seconds(self) -> float:
@@ -138,44 +151,38 @@ class SceneModel(Live):
         return (wall_clock.monotonic() - self._born) % 3600  # float32 keeps milliseconds that long
 
     @property
-    def animated(self) -> bool:
-        return self.animation_time is None and any(
-            layer.highlight for layer in self.shown(LineStyled)
-        )
-
-    @property
     def basemap(self) -> bool:
         return isinstance(self.world, Space) or self.world.basemap
 
     @property
     def round_earth(self) -> bool:
-        return isinstance(self.world, Globe) or bool(self.shown(Earth))
+        return isinstance(self.world, Globe) or self._room_now().has_earth
 
     @property
     def theme(self) -> Theme:
         return theme_for(self.background)
 
     @property
-    def state(self) -> tuple[int, ...]:
+    def state(self) -> tuple[int, int]:
         """A value that changes whenever anything in the scene does."""
-        return (self.revision, self._camera.revision, *(layer.revision for layer in self._layers))
+        return self._revisions["any"], self._camera.revision
 
     @uninterrupted
     def add(self, layer: AnyLayer) -> AnyLayer:
         """Show a layer, and return it."""
         instance_of(Layer)("layer", layer)
         if layer not in self._layers:
-            self._check_layer(layer)
+            layer.check_in(self.world, self.member)
             self._check_frames(layer)
-        return self._restore(layer)
+            self._take(layer)
+        return layer
 
+    @uninterrupted
     def _restore(self, layer: AnyLayer) -> AnyLayer:
         """Add a layer that a scene has held. If it misfits in `Space`, the caption says so."""
         if layer not in self._layers:
-            self._check_layer(layer)
-            self._layers += (layer,)
-            layer._scene = self
-            self.revision += 1
+            layer.check_in(self.world, self.member)
+            self._take(layer)
         return layer
 
     @uninterrupted
@@ -183,154 +190,166 @@ class SceneModel(Live):
         """Stop showing a layer. Its GPU memory is freed with the next frame."""
         if layer not in self._layers:
             raise ArgumentError("That layer is not in this scene.")
-        self._layers = tuple(each for each in self._layers if each is not layer)
-        self._drawings = {each: d for each, d in self._drawings.items() if each is not layer}
+        self._layers = tuple([each for each in self._layers if each is not layer])
+        layer._watchers = tuple(w for w in layer._watchers if w() is not self._revisions)
         if layer._scene is self:
             layer._scene = None
-        self.revision += 1
+        self._kept.pop(layer.serial, None)
+        for answers in (self._data, self._bounds, self._times):
+            answers.forget(layer)
+        self.invalidate(PARTS, "a layer was removed")
 
     @uninterrupted
     def move(self, layer: Layer, index: int) -> None:
         """Give a layer another place in `layers`. Of two in one plane, the later lies on top."""
         if layer not in self._layers:
             raise ArgumentError("That layer is not in this scene.")
-        others = [each for each in self._layers if each != layer]
-        others.insert(round(number(-1e6, 1e6)("index", index)), layer)
+        others = [each for each in self._layers if each is not layer]
+        others.insert(round(Number(-1e6, 1e6)("index", index)), layer)
         self._layers = tuple(others)
-        self.revision += 1
+        self.invalidate(PARTS, "a layer was moved")
 
     def shown(self, kind: type[AnyLayer]) -> list[AnyLayer]:
+        """Return the visible layers of a kind."""
         return [layer for layer in self._layers if isinstance(layer, kind) and layer.visible]
 
-    def as_shown(
-        self, layers: Sequence[Layer], time: Time | None, member: int | None
-    ) -> "SceneModel":
-        """Return this scene with other layers, time and member: what is ready, while it waits."""
-        shown = copy.copy(self)
-        vars(shown).update(_layers=tuple(layers), _time=time, member=member)
-        vars(shown).update(layout=self.layout, atmospheres_for=self.atmospheres_for)
-        return shown
+    def invalidate(self, parts: Iterable[str] = PARTS, reason: str = "it changed") -> None:
+        super().invalidate()
+        self._revisions.reason = reason
+        for part in (*parts, "any"):
+            self._revisions[part] = self.revision
 
-    def steps_of(self, section: Section) -> dict[Field, Step | None]:
-        return section.steps_at(self.time, self.member)
+    def bounds(self) -> dict[Layer, Bounds]:
+        """Return the bounds of all layers, hidden ones too."""
+        return self._bounds.of(self._layers, self._revisions)
 
-    def atmospheres_for(self, tracks: Tracks, first: Section | None = None) -> Atmospheres:
-        """Return what places the tracks' heights: the models of all sections, hidden ones too."""
-        if not heights.is_geometric(tracks):
-            return ()
-        sections = [layer for layer in (first, *self._layers) if isinstance(layer, Section)]
-        return heights.suited_to(tracks, sections, self.time, self.member)
+    def times(self) -> dict[Layer, Times]:
+        """Return the times of all layers, hidden ones too."""
+        return self._times.of(self._layers, self._revisions)
+
+    def all_fields(self) -> list[tuple[Field, ...]]:
+        """Return the fields of each layer that has any, hidden ones too."""
+        data = self._data.of(self._layers, self._revisions)
+        return [each.fields for each in data.values() if each.fields]
+
+    def surfaces(self) -> list[Bounds]:
+        """Return the bounds of the levels and walls that are shown."""
+        shown = [bounds for layer, bounds in self.bounds().items() if layer.visible]
+        return [b for b in shown if b.footprint and (b.footprint.grid or b.footprint.path)]
+
+    def work(self) -> list[Request[Any]]:
+        """Return the work that visible layers are growing from."""
+        data = self._data.of(self._layers, self._revisions)
+        return [work for layer in data if (work := data[layer].work) and layer.visible]
 
     def layout(self) -> Layout | None:
         """Return the world fitted to the content, or None in `Space`."""
-        world = self.world
-        if isinstance(world, Space):
+        if isinstance(world := self.world, Space):
             return None
-        settings = self.revision, *(layer.revision for layer in self._layers)
-        return self._current.get(
-            lambda: self._fit(world), settings=settings, framing=self._camera.framing
+        room, automatic = self._room_now(), self._camera.framing is not None
+        return self._layout.get(
+            lambda: self._fit(world, room, automatic),
+            world=world,
+            content=room.content,
+            framing=automatic,
         )
 
     def space_frame(self) -> SpaceFrame | None:
         """Return the frame in which `Space` shows its layers, or None in another world."""
-        return frame_of(self._layers, self.now) if isinstance(self.world, Space) else None
+        if not isinstance(self.world, Space):
+            return None
+        axes, has_time = [b.axes for b in self.bounds().values() if b.axes], self.now is not None
+        return self._frame.get(lambda: frame_of(axes, has_time), axes=axes, time=has_time)
+
+    def stage(self, moment: Moment | None = None) -> Stage:
+        """Return what layers are told of the scene: at its own moment, or at another."""
+        data = self._data.of(self._layers, self._revisions)
+        shows_fields = any([data[layer].fields and layer.visible for layer in data])
+        setup = self.layout(), self.theme, self.basemap, self.space_frame(), shows_fields
+        return Stage(*setup, moment or self.moment, self._room_now().letters, self, self._kept)
 
     @uninterrupted
     def keep_layout(self, layout: Layout) -> None:
         """Go on at the scales of a layout, as if the camera had been placed in it."""
         self._last_layout, self._layout = (self.world, layout), Memo("laid out the world")
-        self.revision += 1
+        self.invalidate((), "the layout was set")
+
+    def _take(self, layer: Layer) -> None:
+        _bounds_of(layer), _times_of(layer)  # a faulty layer is refused here, and not in a frame
+        self._layers += (layer,)
+        layer._scene = self
+        alive = [watcher for watcher in layer._watchers if watcher() is not None]
+        layer._watchers = (*alive, weakref.ref(self._revisions))
+        self.invalidate(PARTS, "a layer was added")
+
+    def _find_moment(self) -> Moment:
+        if self._time is not None:
+            return Moment.of(self._time, self.member)
+        every = self.times()
+        starts = [every[layer].start for layer in every if layer.visible]
+        if known := [start for start in starts if start is not None]:
+            return Moment.of(known[0], self.member)
+        latest = max([each.span[1] for each in every.values()], default=-math.inf)
+        time = times.from_seconds(latest + 5e-7) if math.isfinite(latest) else None
+        return Moment.of(time, self.member, follows_data=True)
+
+    def _room_now(self) -> _Room:
+        stamp = self._revisions["bounds"]
+        return self._room.get(self._sum_up_bounds, bounds=stamp, world=self.world)
+
+    def _sum_up_bounds(self) -> _Room:
+        every = self.bounds()
+        footprints = [bounds.footprint for bounds in every.values() if bounds.footprint]
+        top = top_for(self.world, footprints)
+        to_scale = any([bounds.cartesian for bounds in every.values()])
+        shown = {layer._serial: every[layer] for layer in every if layer.visible}
+        return _Room(
+            footprints,
+            to_scale,
+            ([(each.region, *each[2:]) for each in footprints], top, to_scale),
+            letters_of({key: paths for key in shown if (paths := shown[key].waypoints)}),
+            any([bounds.axes.is_earth for bounds in shown.values() if bounds.axes]),
+        )
 
     @uninterrupted
-    def _fit(self, world: Map | Globe) -> Layout | None:
-        found = (layer.footprint() for layer in self._layers)
-        footprints = [replace(each, top=world.top_for([each])) for each in found if each]
-        to_scale = any(
-            isinstance(layer, LineChain)
-            or (isinstance(layer, Trajectories) and not layer.first.geographic)
-            for layer in self._layers
-        )
-        automatic = self._camera.framing is not None
+    def _fit(self, world: Map | Globe, room: _Room, automatic: bool) -> Layout:
         last_world, last = self._last_layout or (None, None)
-        kept = last if last_world == world and not automatic else None
-        layout = self._layout.get(
-            lambda: world.fit(footprints, to_scale, kept),
-            world=world,
-            content=(footprints, to_scale),
-            framing=automatic,
-        )
-        layout = last if layout == last else layout  # which has its bounds worked out
-        self._last_layout = (world, layout) if footprints else None
+        kept = last if not automatic and last_world == world else None
+        layout = world.fit(room.footprints, room.to_scale, kept)
+        layout = last if last and layout == last else layout  # so that nothing is made anew for it
+        self._last_layout = (world, layout) if room.footprints else None
         return layout
-
-    @uninterrupted
-    def drawings(self) -> list[TrackDrawing]:
-        """Return what draws each visible `Trajectories`, and curtains' tracks and crossings."""
-        frame = self.space_frame()
-        layers = [
-            line
-            for wall in self.shown(VerticalSection)
-            for line in curtains.lines_of(wall, self._fills.get(wall.fill), self)
-        ]
-        layers += [each for each in self.shown(Trajectories) if not (frame and frame.misfit(each))]
-        drawings = [self._drawing_of(layer, frame) for layer in layers]
-        drawings += [
-            self._drawing_of(marks, frame)
-            for drawing in drawings
-            if drawing.layer.crossings
-            for section in self.shown(Section)
-            for marks in marks_of(drawing, section)
-        ]
-        for gone in self._drawings.keys() - {*self._layers, *(each.layer for each in drawings)}:
-            del self._drawings[gone]
-        return drawings
-
-    def _drawing_of(self, layer: Trajectories, frame: SpaceFrame | None) -> TrackDrawing:
-        if layer not in self._drawings:
-            self._drawings[layer] = TrackDrawing(layer)
-        axes = frame.axes_for(layer) if frame else None
-        atmospheres = self.atmospheres_for(layer.first)
-        self._drawings[layer].update(self.layout(), self.theme, self.now, axes, atmospheres)
-        return self._drawings[layer]
-
-    def note_scales(self, fills: Mapping[Any, ColorScale]) -> None:
-        """Learn the scales that a renderer chose, which measurements in curtains share."""
-        self._fills.clear()
-        self._fills.update(fills)
-
-    def chains(self) -> list[LineChain]:
-        return self.shown(LineChain) + [chain for d in self.drawings() for chain in d.chains]
 
     def _check(self) -> None:
         for layer in self._layers:
-            self._check_layer(layer)
+            layer.check_in(self.world, self.member)
 
     def _check_frames(self, added: Layer) -> None:
-        """Refuse a layer with which any tracks could no longer be placed in `Space`."""
-        before = self.space_frame()
-        if before is None or not isinstance(added, Earth | Trajectories):
+        """Refuse a layer with which any other could no longer be placed in `Space`."""
+        axes = _bounds_of(added).axes
+        if axes is None or (before := self.space_frame()) is None:
             return
-        layers, now = (*self._layers, added), self.now
-        if now is None and isinstance(added, Trajectories) and math.isfinite(added.latest):
-            now = added.latest
-        after = frame_of(layers, now)
-        for layer in layers if after != before else [added]:
-            if not isinstance(layer, Trajectories) or (layer != added and before.misfit(layer)):
-                continue
-            if reason := after.misfit(layer):
+        others = [bounds.axes for bounds in self.bounds().values() if bounds.axes]
+        has_time = before.has_time or math.isfinite(added.times().span[1])
+        after = frame_of([*others, axes], has_time)
+        fitting = [each for each in others if not before.misfit(each)] if after != before else []
+        for each in [*fitting, axes]:
+            if reason := after.misfit(each):
                 raise ArgumentError(f"{reason}.")
 
-    def _check_layer(self, layer: Layer) -> None:
-        in_space = isinstance(self.world, Space)
-        if isinstance(layer, Earth) and not in_space:
-            raise ArgumentError("Earth is a layer for Space. A Map or a Globe has its own ground.")
-        if isinstance(layer, Trajectories):
-            placing.check_fits(
-                layer.first,
-                None if isinstance(self.world, Space) else self.world.fit([], False, None),
-            )
-        if isinstance(layer, Section):
-            if in_space:
-                raise ArgumentError("A section needs a Map or a Globe, not Space.")
-            for field in layer.fields:
-                field.step_at(None, self.member)
+
+def scene_of(layer: Layer) -> SceneModel | None:
+    """Return the scene that a layer was last added to, if it is still in it."""
+    return layer._scene if isinstance(layer._scene, SceneModel) else None
+
+
+def _data_of(layer: Layer) -> _Data:
+    return _Data(tuple(layer.fields), layer.work())
+
+
+def _bounds_of(layer: Layer) -> Bounds:
+    return checked_part(layer, "bounds", layer.bounds(), Bounds)
+
+
+def _times_of(layer: Layer) -> Times:
+    return checked_part(layer, "times", layer.times(), Times)

@@ -1,79 +1,112 @@
-"""Tells which points the Earth or a section hides, for labels and picking."""
+"""Tells which points the Earth or a sheet hides, for labels, handles and picking."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.geodesy import RADII
+from skyslice.fields.grid import Grid, Window
+from skyslice.fields.paths import Columns
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
-from skyslice.scene.layer import Footprint
-from skyslice.scene.layouts import Bounds, FlatLayout, GlobeLayout, place_on
-from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import HorizontalSection, VerticalSection
-from skyslice.scene.sheets import wall_foot
+from skyslice.scene.layouts import (
+    FlatLayout,
+    GlobeLayout,
+    Layout,
+    Rectangle,
+    height_of_level,
+    place_on,
+)
+from skyslice.scene.primitives import Sheet
+from skyslice.scene.sheets import foot_and_up
 from skyslice.tasks.remembering import remembered
 
 _FAR = 1e10  # m: where an orthographic eye is taken to be
-_CLEARANCE = 1e-3  # of a map's width: a point on a section is not behind it
+_CLEARANCE = 1e-3  # of a map's width: a point on a sheet is not behind it
+_GAP = np.full((1, 3), np.nan)
 
 
-def hidden(points: Floats, view: View, model: SceneModel) -> Booleans:
-    return (
-        behind_earth(points, view) if model.round_earth else _behind_sections(points, view, model)
-    )
+class Occluders:
+    """What hides points: a round Earth, or on a map the sheets that are filled and opaque."""
+
+    def __init__(self) -> None:
+        self._round_earth = False
+        self._layout: FlatLayout | None = None
+        self._levels: dict[Sheet, list[float]] = {}  # each one's height, and its rectangle
+        self._feet: dict[Sheet, Floats] = {}  # of the walls, each with a gap after it
+
+    def update(self, layout: Layout | None, screens: Sequence[Sheet], round_earth: bool) -> None:
+        flat = None if isinstance(layout, GlobeLayout) else layout
+        known = self._levels | self._feet if flat is self._layout else {}
+        self._round_earth, self._layout, self._levels, self._feet = round_earth, flat, {}, {}
+        for sheet in screens if flat else ():
+            if sheet.columns:
+                self._feet[sheet] = known[sheet] if sheet in known else _foot(sheet.columns, flat)
+            else:
+                self._levels[sheet] = known[sheet] if sheet in known else _roof(sheet, flat)
+
+    def hide(self, points: Floats, view: View) -> Booleans:
+        if self._round_earth:
+            return behind_earth(points, view)
+        behind, layout = np.zeros(len(points), dtype=bool), self._layout
+        if layout is None or not (self._levels or self._feet) or abs(view.axes[2, 2]) > 0.999:
+            return behind
+        way = _to_eye(points, view)
+        (x, y, z), (east, north, up) = points.T[..., None], way.T[..., None]
+        least = _CLEARANCE * layout.bounds.size[0] / geodesy.lengths(way)[:, None]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if self._levels:
+                height, left, right, bottom, top = np.array([*self._levels.values()]).T
+                share = (height - z) / up
+                across, along = x + share * east, y + share * north
+                covered = (across >= left) & (across <= right) & (along >= bottom) & (along <= top)
+                behind |= ((least < share) & (share < 1) & covered).any(axis=1)
+            if self._feet:
+                share = crossings(points, way, np.concatenate([*self._feet.values()]))
+                under_top = z + share * up < height_of_level(layout, layout.top)
+                behind |= ((least < share) & (share < 1) & under_top).any(axis=1)
+        return behind
 
 
 def behind_earth(points: Floats, view: View) -> Booleans:
     """Tell which points a globe about the origin hides."""
     start, way = points / RADII, _to_eye(points, view) / RADII
-    nearest = np.clip(-np.sum(start * way, axis=1) / np.sum(way * way, axis=1), 0, 1)
-    return np.linalg.norm(start + nearest[:, None] * way, axis=1) < 1 - 1e-4
+    nearest = -(start * way).sum(axis=1) / (way * way).sum(axis=1)
+    nearest = np.minimum(np.maximum(nearest, 0), 1)
+    return geodesy.lengths(start + nearest[:, None] * way) < 1 - 1e-4
 
 
-def _behind_sections(points: Floats, view: View, model: SceneModel) -> Booleans:
-    """Tell which points a filled, opaque section hides. This is known on a map alone."""
-    behind, layout = np.zeros(len(points), dtype=bool), model.layout()
-    if layout is None or isinstance(layout, GlobeLayout) or abs(view.axes[2, 2]) > 0.999:
-        return behind
-    way = _to_eye(points, view)
-    least = _CLEARANCE * layout.bounds.size[0] / geodesy.lengths(way)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for level in (s for s in model.shown(HorizontalSection) if s.fill and s.opacity == 1):
-            share = (level.height_in(layout) - points[:, 2]) / way[:, 2]
-            met = points + share[:, None] * way
-            covered = _bounds_of(level.footprint(), layout).holds(met[:, 0], met[:, 1])
-            behind |= (least < share) & (share < 1) & covered
-        for wall in (s for s in model.shown(VerticalSection) if s.fill and s.opacity == 1):
-            shares = crossings(points, way, wall_foot(wall.columns, layout))
-            under_top = points[:, 2:] + shares * way[:, 2:] < layout.height_of_pressure(layout.top)
-            behind |= np.any((least[:, None] < shares) & (shares < 1) & under_top, axis=1)
-    return behind
+def crossings(points: Floats, way: Floats, line: Floats) -> Floats:
+    """Return the share of each way at which it crosses each step of a line in x and y, or NaN."""
+    east, north = way[:, :1], way[:, 1:2]
+    x, y = line[:, 0] - points[:, :1], line[:, 1] - points[:, 1:2]
+    ahead, beside = (x * east + y * north) / (east**2 + north**2), y * east - x * north
+    fraction = beside[:, :-1] / (beside[:, :-1] - beside[:, 1:])
+    share = ahead[:, :-1] + fraction * (ahead[:, 1:] - ahead[:, :-1])
+    share[~((fraction >= 0) & (fraction <= 1))] = np.nan
+    return share
 
 
-def _bounds_of(footprint: Footprint, layout: FlatLayout) -> Bounds:
-    return _covered(replace(footprint, top=0), layout)
+def _foot(columns: Columns, layout: FlatLayout) -> Floats:
+    return np.concatenate([foot_and_up(columns, layout)[0][columns.corners], _GAP])
 
 
-@remembered(8, Footprint.basis)
-def _covered(footprint: Footprint, layout: FlatLayout) -> Bounds:
-    points = place_on(layout, *footprint.points(), 0.0)
-    whole = footprint.region.east - footprint.region.west >= 360 or np.isnan(points).all()
-    return layout.bounds if whole else Bounds.round(points[:, 0], points[:, 1])
+def _roof(sheet: Sheet, layout: FlatLayout) -> list[float]:
+    field, cut, *_ = sheet.sampling
+    return [sheet.height_in(layout), *_covered(field.grid, cut.places, layout)]
+
+
+@remembered(8)
+def _covered(grid: Grid, window: Window, layout: FlatLayout) -> list[float]:
+    """Return the sides of the rectangle round a window, with a little to spare."""
+    region = grid.extent(window)
+    points = place_on(layout, *Footprint(region, 0, grid, window).points(), 0.0)
+    whole = region.east - region.west >= 360 or np.isnan(points).all()
+    box = layout.bounds if whole else Rectangle.round(points[:, 0], points[:, 1])
+    return np.add(box, 1e-4 * max(box.size) * np.array([-1, 1, -1, 1])).tolist()
 
 
 def _to_eye(points: Floats, view: View) -> Floats:
-    return (
-        view.eye - points if view.perspective else np.tile(-_FAR * view.axes[2], (len(points), 1))
-    )
-
-
-def crossings(points: Floats, way: Floats, foot: Floats) -> Floats:
-    """Return the share of each way at which it crosses each step of `foot`, or NaN."""
-    foot = foot[np.arange(count := min(len(foot), 64)) * (len(foot) - 1) // (count - 1)]
-    ahead, corners = way[:, :1] + 1j * way[:, 1:2], foot[:, 0] + 1j * foot[:, 1]
-    seen = (corners - (points[:, :1] + 1j * points[:, 1:2])) / ahead  # along the way, and beside it
-    fraction = seen.imag[:, :-1] / -np.diff(seen.imag)
-    share = seen.real[:, :-1] + fraction * np.diff(seen.real)
-    return np.where((fraction >= 0) & (fraction <= 1), share, np.nan)
+    return view.eye - points if view.perspective else 0 * points - _FAR * view.axes[2]

@@ -1,50 +1,56 @@
-"""Where the ray through a pixel meets the ground and the sections."""
+"""Where the ray through a pixel meets the ground and the sheets."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
-from skyslice.fields.grid import stencil_at
+from skyslice.fields.paths import Columns
 from skyslice.scene.camera import View
+from skyslice.scene.composition import Depiction
 from skyslice.scene.layouts import GlobeLayout, Layout, up_at
-from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
-from skyslice.scene.sheets import wall_foot
+from skyslice.scene.primitives import Filled, Sheet
+from skyslice.scene.sheets import covers, wall_foot
+from skyslice.scene.transforms import in_scene, view_within
 from skyslice.tracks import curves
 
 _PRESSURES = np.geomspace(1200, 1e-3, 4000)
 
 
 class Place(NamedTuple):
-    """A point on the ground or a section. On a wall, `column` says how far along it is."""
+    """A point on the ground, or on a sheet of what is `shown`.
+
+    On a wall, `column` says how far along it is.
+    """
 
     position: Floats
     lon: float
     lat: float
     pressure: float | None = None
-    section: Section | None = None
+    shown: Depiction | None = None
     column: float | None = None
 
 
-def place_at(model: SceneModel, view: View, x: float, y: float) -> Place | None:
-    """Return the nearest place under a pixel. Sections of lines alone are seen through."""
-    if (layout := model.layout()) is None:
+def place_at(
+    layout: Layout | None, shown: Iterable[Depiction], view: View, x: float, y: float
+) -> Place | None:
+    """Return the nearest place under a pixel. Sheets of lines alone are seen through."""
+    if layout is None:
         return None
     origin, direction = view.ray(x, y)
-    ground = at_height(layout, view, x, y, 0.0)
-    found = [
-        _on_level(level, layout, view, x, y) for level in reversed(model.shown(HorizontalSection))
-    ]
-    found += [_on_wall(wall, layout, view, x, y) for wall in model.shown(VerticalSection)]
 
     def depth(place: Place) -> float:
         return float((place.position - origin) @ direction)
 
-    seen = [each for each in found if each and (not ground or depth(each) <= depth(ground))]
-    filled = [each for each in seen if each.section and each.section.fill]
-    return min(filled or seen, key=depth, default=ground)
+    ground, filled, clear = at_height(layout, view, x, y, 0.0), [], []
+    for each in reversed(list(shown)):  # of two in one plane, the later lies on top
+        place = _on_sheet(each.sheet, layout, view, x, y) if each.sheet else None
+        if place and (not ground or depth(place) <= depth(ground)):
+            is_filled = any(isinstance(primitive, Filled) for primitive in each.primitives)
+            (filled if is_filled else clear).append(place._replace(shown=each))
+    return min(filled or clear, key=depth, default=ground)
 
 
 def at_height(layout: Layout, view: View, x: float, y: float, height: float) -> Place | None:
@@ -81,21 +87,20 @@ def _ahead(ways: Floats, view: View) -> Floats:
     return ways[ways > 0] if view.perspective else ways
 
 
-def _on_level(
-    level: HorizontalSection, layout: Layout, view: View, x: float, y: float
-) -> Place | None:
-    if not (place := at_height(layout, view, x, y, level.height_in(layout))):
-        return None
-    field = level.fields[0]
-    stencil = stencil_at(field.grid, np.array([place.lon]), np.array([place.lat]))
-    inside = stencil.limited_to(level.cut(field).window, field.grid).columns[0, 0] >= 0
-    return place._replace(pressure=level.level, section=level) if inside else None
+def _on_sheet(sheet: Sheet, layout: Layout, view: View, x: float, y: float) -> Place | None:
+    view, (field, cut, *_) = view_within(view, sheet.transform), sheet.sampling
+    if isinstance(cut.places, Columns):
+        place = _on_wall(cut.places, layout, view, x, y)
+    elif place := at_height(layout, view, x, y, sheet.height_in(layout)):
+        inside = covers(field.grid, cut.places, np.array([place.lon]), np.array([place.lat]))[0]
+        place = place._replace(pressure=sheet.pressure) if inside else None
+    return place and place._replace(position=in_scene(place.position, sheet.transform))
 
 
-def _on_wall(wall: VerticalSection, layout: Layout, view: View, x: float, y: float) -> Place | None:
+def _on_wall(columns: Columns, layout: Layout, view: View, x: float, y: float) -> Place | None:
     """Each column and the ray's direction span a plane; the ray passes where it changes sides."""
     origin, direction = view.ray(x, y)
-    feet = wall_foot(wall.columns, layout)
+    feet = wall_foot(columns, layout)
     ups = up_at(layout, feet)
     sides = np.sum(np.cross(ups, direction) * (feet - origin), axis=1)
     best, top = None, float(layout.height_of_pressure(layout.top))
@@ -110,8 +115,6 @@ def _on_wall(wall: VerticalSection, layout: Layout, view: View, x: float, y: flo
     if not best:
         return None
     way, height, column = best
-    (lon,), (lat,) = curves.great_circle(wall.columns.lon, wall.columns.lat, column)
+    (lon,), (lat,) = curves.great_circle(columns.lon, columns.lat, column)
     place = Place(origin + way * direction, float(geodesy.wrap_longitude(lon)), float(lat))
-    return place._replace(
-        pressure=pressure_at(layout, height), section=wall, column=float(column[0])
-    )
+    return place._replace(pressure=pressure_at(layout, height), column=float(column[0]))

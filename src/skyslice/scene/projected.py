@@ -11,9 +11,9 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
-from skyslice.scene.layer import Footprint
-from skyslice.scene.layouts import WHOLE_EARTH, Bounds, FlatLayout, ProjectedLayout
-from skyslice.scene.polylines import join
+from skyslice.scene.bounds import Footprint
+from skyslice.scene.layouts import WHOLE_EARTH, FlatLayout, ProjectedLayout, Rectangle
+from skyslice.scene.outlines import join
 
 USUAL_POINTS = 1e6  # of a lattice that is as fine as a picture
 
@@ -36,7 +36,7 @@ def _conformal(west: float, east: float, south: float, north: float) -> Projecti
     return Projection(f"+proj=stere +lat_0={lat:.1f} +lon_0={(west + east) / 2:.1f} +R=6371229")
 
 
-def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds:
+def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Rectangle:
     """An endless projection is cut off where it has grown too much."""
     spread = [each.points() for each in footprints or [Footprint(WHOLE_EARTH, 0)]]
     lon, lat = (np.concatenate(axis) for axis in zip(*spread, strict=True))
@@ -47,13 +47,13 @@ def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds
         raise ArgumentError(
             f"The projection, {projection.name}, shows none of this scene's places."
         )
-    if max(Bounds.round(x, y).size) > _LARGEST_MAP:
+    if max(Rectangle.round(x, y).size) > _LARGEST_MAP:
         nearby = projection.forward(lon, lat - np.copysign(0.01, lat))
         stretch = np.hypot(nearby[0] - x, nearby[1] - y)
         upright = re.search("^Mercator|Pseudo.Mercator", projection.name)
         most = _MOST_STRETCH_MERCATOR if upright else _MOST_STRETCH
         x, y = (np.where(stretch <= most * np.nanmin(stretch), axis, np.nan) for axis in (x, y))
-    bounds = Bounds.round(x, y)
+    bounds = Rectangle.round(x, y)
     if any(each.grid for each in footprints) and not is_wide and not np.isnan(x).any():
         return bounds
     if is_wide and any(each.grid and not each.grid.periodic for each in footprints):
@@ -65,7 +65,7 @@ def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Bounds
     )
     if is_wide or np.isnan(x).any():  # the edge lies between the points tried
         across = along = 0.012 * longest
-    return Bounds(*np.add(bounds, (-across, across, -along, along)).tolist())
+    return Rectangle(*np.add(bounds, (-across, across, -along, along)).tolist())
 
 
 @lru_cache(maxsize=4)
@@ -81,7 +81,7 @@ def extent_of(layout: ProjectedLayout) -> Region:
     return Region(float(lon.min()), float(lon.max()), south, north)
 
 
-def shape_for(bounds: Bounds, count: float) -> tuple[int, int]:
+def shape_for(bounds: Rectangle, count: float) -> tuple[int, int]:
     """Return the rows and columns of about `count` square cells."""
     width, depth = bounds.size
     side = (width * depth / count) ** 0.5
@@ -89,7 +89,7 @@ def shape_for(bounds: Bounds, count: float) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=3)
-def raster(layout: FlatLayout, bounds: Bounds, shape: tuple[int, int]) -> tuple[Floats, Floats]:
+def raster(layout: FlatLayout, bounds: Rectangle, shape: tuple[int, int]) -> tuple[Floats, Floats]:
     """Return the places of an even lattice whose outer points lie on `bounds`; NaN off the map."""
     x, y = np.meshgrid(np.linspace(*bounds[:2], shape[1]), np.linspace(*bounds[2:], shape[0]))
     return layout.lonlat(x, y)

@@ -1,209 +1,271 @@
 """Chooses the colours, contour levels and reference speeds that styles leave open."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.scene.bars import Bar, bar_for
+from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
+from skyslice.scene.layer import Layer
+from skyslice.scene.primitives import Coloring, Glyphs, Isolines, Primitive, Streamlines
+from skyslice.scene.styles import Fill
+from skyslice.scene.usual_scales import round_levels, usual_scale
+from skyslice.scene.wind_styles import Arrows
 
-from skyslice.base.errors import ArgumentError
-from skyslice.fields.field import Field
-from skyslice.scene import curtains
-from skyslice.scene.colors import MOST_LEVELS, ColorScale, decades, multiples, round_step, widened
-from skyslice.scene.legend import Bar, bar_for, merged
-from skyslice.scene.section_styles import Contours, Fill, described
-from skyslice.scene.sections import Section
-from skyslice.tasks.remembering import remembered
+Levels: TypeAlias = tuple[float, ...]
+RangeOf: TypeAlias = Callable[[Layer, Sampling], Range | None]  # in the field's own units
 
-Range: TypeAlias = tuple[float, float]
-
-_BANDS, _MOST_BANDS, _LINES = 22, 50, 20
+_LINES = 20  # about how many contours a range gets
+_SPARE = 8  # contours are traced in blocks of so many levels
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
-_RAIN_LEVELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)  # mm
+_STEADY = 3  # the factor by which later times may differ, before a step or a speed follows
 
 
-@dataclass
+@dataclass(eq=False)
 class Scales:
-    """What was chosen for the styles, in their display units, and from which values."""
+    """What was chosen for one layer's primitives, in their styles' display units."""
 
-    fills: dict[Fill, ColorScale] = field(default_factory=dict)
-    levels: dict[tuple[Section, Contours], tuple[float, ...]] = field(default_factory=dict)
-    references: dict[Section, float] = field(default_factory=dict)  # m/s, of arrows
-    bars: list[Bar] = field(default_factory=list)
-    ranges: dict[tuple[Section, Field], Range | None] = field(default_factory=dict)  # as stored
+    colors: dict[Primitive, ColorScale] = field(default_factory=dict)
+    levels: dict[Isolines, Levels] = field(default_factory=dict)
+    # Those, and some that the values do not reach: this list seldom changes in a drag.
+    traced: dict[Isolines, Levels] = field(default_factory=dict)
+    references: dict[Glyphs, float] = field(default_factory=dict)  # m/s, of arrows
+    ranges: dict[Primitive, Range | None] = field(default_factory=dict)  # of what is coloured
+    blank: list[Sampling] = field(default_factory=list)  # those that have no value
+    error: SkysliceError | None = None
 
-    @property
-    def blank(self) -> list[tuple[Section, Field]]:
-        """The fields that have no value on their sections."""
-        return [key for key, found in self.ranges.items() if found is None]
 
-    def shown_range(self, section: Section, style: Fill | Contours) -> Range | None:
-        found = self.ranges[section, style.field]
-        return found and (style.display.shown(found[0]), style.display.shown(found[1]))
+class Memory(NamedTuple):
+    """Earlier choices, with the styles and cuts that they were made for."""
 
-    def bar_of(self, section: Section, fill: Fill) -> Bar | None:
-        """Return the bar of a fill on one section, or None if nothing has its colours."""
-        found = self.shown_range(section, fill)
-        if not (found or fill.fixed):
-            return None
-        ranges = [found] if found else []
-        name = fill.field.formula or fill.field.name
-        return bar_for(self.fills[fill], name, fill.display.units, ranges)
+    levels: dict[Hashable, tuple[object, Levels | None]]  # by a fill's `legend_key`
+    steps: dict[Layer, dict[int, tuple[object, float]]]  # by a primitive's index
+
+
+@dataclass(eq=False)
+class _Shared:
+    """The scale of all fills of one quantity."""
+
+    key: Hashable
+    scale: ColorScale | None = None
+    bar: Bar | None = None
+
+
+class _Use(NamedTuple):
+    shared: _Shared
+    primitive: Primitive
+    coloring: Coloring
+    cut: Cut | None
+    found: Range | None  # in display units
+    wide: Range | None  # likewise, and never empty
 
 
 class Chooser:
     """Keeps its choices while only the time or member changes, so that steps can be compared."""
 
-    def __init__(self) -> None:
-        self._before: dict[object, Any] = {}
-        self._now: dict[object, Any] = {}
+    def __init__(self, memory: Memory | None = None) -> None:
+        self.scales: dict[Layer, Scales] = {}
+        self.bars: list[Bar] = []
+        self._memory = Memory(dict(memory.levels), dict(memory.steps)) if memory else Memory({}, {})
+        self._shared: dict[Hashable, _Shared] = {}
+        self._uses: dict[Layer, list[_Use]] = {}
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(dict(self._memory.levels), dict(self._memory.steps))
+
+    def scale_of(self, fill: Fill) -> ColorScale | None:
+        """Return the scale that a fill was last given, if it is shown."""
+        shared = self._shared.get(fill.legend_key)
+        return shared.scale if shared else None
 
     def choose(
-        self, sections: list[Section], range_of: Callable[[Section, Field], Range | None]
+        self,
+        shown: Mapping[Layer, Sequence[Primitive]],
+        changed: Collection[Layer],
+        range_of: RangeOf,
+    ) -> list[Layer]:
+        """Choose anew for the layers that have `changed` or are new. Returns all that this touches.
+
+        `range_of` gives a sampling's extremes, or None if it has no value.
+        """
+        before = self._uses
+        touched = {layer for layer in shown if layer in changed or layer not in before}
+        self._uses = {
+            layer: self._uses_of(layer, shown[layer], range_of)
+            if layer in touched
+            else before[layer]
+            for layer in shown
+        }
+        uses = [use for layer in shown for use in self._uses[layer]]
+        if list(before) == list(shown):
+            stale = [use for layer in touched for use in (*before[layer], *self._uses[layer])]
+        else:
+            stale = [*[use for layer in before for use in before[layer]], *uses]
+        for shared in {use.shared for use in stale}:
+            if self._choose_scale(shared, [use for use in uses if use.shared is shared]):
+                touched |= {x for x in shown for use in self._uses[x] if use.shared is shared}
+        self.bars = [each.bar for each in {use.shared: None for use in uses} if each.bar]
+        self.scales = {
+            layer: self._choose_for(layer, shown[layer], range_of)
+            if layer in touched
+            else self.scales[layer]
+            for layer in shown
+        }
+        for gone in self._memory.steps.keys() - shown.keys():
+            del self._memory.steps[gone]
+        return [layer for layer in shown if layer in touched]
+
+    def _uses_of(
+        self, layer: Layer, primitives: Sequence[Primitive], range_of: RangeOf
+    ) -> list[_Use]:
+        uses = []
+        for primitive in primitives:
+            if coloring := primitive.coloring:
+                fill, _, sampling, found, _ = coloring
+                if sampling and (found := range_of(layer, sampling)):
+                    found = fill.display.shown(found[0]), fill.display.shown(found[1])
+                if (key := fill.legend_key) not in self._shared:
+                    self._shared[key] = _Shared(key)
+                cut, wide = sampling and sampling.cut, found and widened(*found)
+                uses += [_Use(self._shared[key], primitive, coloring, cut, found, wide)]
+        return uses
+
+    def _choose_scale(self, shared: _Shared, uses: list[_Use]) -> bool:
+        """Tell whether the scale has changed."""
+        if not uses:
+            del self._shared[shared.key]
+            self._memory.levels.pop(shared.key, None)
+            return False
+        fill, before = uses[0].coloring.fill, shared.scale
+        if isinstance(fill.cmap, ColorScale):
+            shared.scale = fill.cmap
+        else:
+            levels = fill.levels or self._levels_for(shared.key, uses) or (1, 10)
+            if before is None or levels != before.levels:
+                shared.scale = usual_scale(fill, levels)
+        assert shared.scale
+        found = [use.found for use in uses if use.found]
+        names = {use.coloring.name: None for use in uses if use.found or fill.fixed}
+        extremes = [(min(found)[0], max([high for _, high in found]))] if found else []
+        shared.bar = bar_for(shared.scale, names, fill.display.units, extremes) if names else None
+        return shared.scale is not before
+
+    def _levels_for(self, key: Hashable, uses: list[_Use]) -> Levels | None:
+        places = [(use.coloring.fill, use.cut) for use in uses]
+        earlier_places, levels = self._memory.levels.get(key, (None, None))
+        levels = levels if earlier_places == places else None
+        ranges = [use.wide for use in uses if use.wide and use.cut]
+        if measured := [use.coloring.usual for use in uses if use.coloring.usual]:
+            lows, highs = zip(*ranges[:1], *measured, strict=True)
+            ranges = [widened(min(lows), max(highs)), *ranges[1:]]
+        if ranges and levels:
+            low, high = min(ranges)[0], max([end for _, end in ranges])
+            leeway = _LEEWAY * (levels[-1] - levels[0])
+            if low < levels[0] - leeway or high > levels[-1] + leeway:
+                ranges, levels = [(min(low, levels[0]), max(high, levels[-1]))], None
+        if ranges and not levels:
+            levels = round_levels(uses[0].coloring.fill, ranges)
+        self._memory.levels[key] = places, levels
+        return levels
+
+    def _choose_for(
+        self, layer: Layer, primitives: Sequence[Primitive], range_of: RangeOf
     ) -> Scales:
-        """`range_of` gives a field's extremes in its own units, or None if it has no value."""
-        self._before, self._now, scales = self._now, {}, Scales()
-        scales.ranges = {(s, f): range_of(s, f) for s in sections for f in open_to_choice(s)}
-        shown_range = scales.shown_range
-        sharing: dict[Any, list[tuple[Section, Fill]]] = {}
-        for section in sections:
-            for fill in section.fills:
-                sharing.setdefault(fill.legend_key, []).append((section, fill))
-        for uses in sharing.values():
-            fill = uses[0][1]
-            ranges = [] if fill.fixed else [r for use in uses if (r := shown_range(*use))]
-            if ranges and (measured := [r for use in uses for r in curtains.measured_range(*use)]):
-                lows, highs = zip(ranges[0], *measured, strict=True)
-                ranges[0] = min(lows), max(highs)
-            key: object = tuple((fill, section.cut(fill.field)) for section, fill in uses)
-            scale = self._scale(key, fill, ranges)
-            scales.fills.update({each: scale for _, each in uses})
-            scales.bars += merged([bar for use in uses if (bar := scales.bar_of(*use))])
-        for section in sections:
-            for style in section.contours:
-                own = section.fill and section.fill.legend_key[:2] == (
-                    style.field.name,
-                    style.display,
-                )
-                bands = scales.fills[section.fill] if own and section.fill else None
-                values = None if style.levels else shown_range(section, style)
-                key = (style, section.cut(style.field))
-                scales.levels[section, style] = self._levels(key, style, values, bands)
-            if arrows := section.arrows:
-                extremes = [] if arrows.reference else [range_of(section, f) for f in arrows.wind]
-                fastest = max((abs(end) for r in extremes if r for end in r), default=0) or 10
-                key = (arrows, section.cut(arrows.wind.u))
-                chosen = arrows.reference or round_step(0.45 * fastest)
-                scales.references[section] = self._kept(key, chosen, 3)
+        scales, steps = Scales(), _Steps(self._memory.steps.get(layer, {}))
+        for use in self._uses[layer]:
+            assert use.shared.scale
+            scales.colors[use.primitive] = use.shared.scale
+            scales.ranges[use.primitive] = use.found
+        scales.blank = [each for each in ranged(primitives) if not range_of(layer, each)]
+        try:
+            for steps.index, each in enumerate(primitives):
+                if type(each) is Isolines:
+                    found = None if each.style.levels else range_of(layer, each.sheet.sampling)
+                    bands = scales.colors[each.bands] if each.bands else None
+                    scales.levels[each], scales.traced[each] = _levels(each, found, bands, steps)
+                elif type(each) is Glyphs and type(each.style) is Arrows:
+                    scales.references[each] = each.style.reference or _reference(
+                        each, [range_of(layer, part.sampling) for part in (each.u, each.v)], steps
+                    )
+        except ArgumentError as error:
+            scales.error = error
+        self._memory.steps[layer] = steps.now
         return scales
 
-    def _kept(self, key: object, value: float, factor: float) -> float:
-        """Return the earlier value, unless this one is `factor` times greater or less."""
-        earlier = self._before.get(key, value)
-        self._now[key] = earlier if 1 / factor < value / earlier < factor else value
-        return self._now[key]
 
-    def _scale(self, key: object, fill: Fill, ranges: Sequence[Range]) -> ColorScale:
-        if isinstance(fill.cmap, ColorScale):
-            return fill.cmap
-        levels = fill.levels or self._before.get(key)
-        if ranges and not fill.levels:
-            ranges = [widened(*each) for each in ranges]
-            low, high = min(r[0] for r in ranges), max(r[1] for r in ranges)
-            leeway = _LEEWAY * (levels[-1] - levels[0]) if levels else 0
-            if levels and (low < levels[0] - leeway or high > levels[-1] + leeway):
-                ranges, levels = [(min(low, levels[0]), max(high, levels[-1]))], None
-            levels = levels or _round_levels(fill, ranges)
-        self._now[key] = levels
-        return _colored(fill, levels or (1, 10))
+class _Steps:
+    """The contours' steps and the arrows' speeds of one layer, by the primitive's `index`."""
 
-    def _levels(
-        self, key: object, contours: Contours, values: Range | None, bands: ColorScale | None
-    ) -> tuple[float, ...]:
-        """`bands` is the fill, if it is of the same quantity."""
-        if contours.levels or values is None:
-            return contours.levels or ()
-        low, high = widened(*values)
-        step = contours.interval or self._kept(key, round_step((high - low) / _LINES), 3)
-        if (high - low) / step > MOST_LEVELS:
-            raise ArgumentError(
-                f"interval={step:g} makes over {MOST_LEVELS} contours of "
-                f"{contours.field.name}, which runs from {low:g} to {high:g}. Widen it."
-            )
-        if contours.interval or bands is None or bands.continuous:
-            return tuple(multiples(step, low, high).tolist())
-        widths = np.diff(bands.edges)
-        if np.ptp(widths) > 1e-6 * widths[0]:
-            return tuple(edge for edge in bands.edges if low <= edge <= high)
-        while abs(step / widths[0] - round(step / widths[0])) > 1e-6 and step < 10 * widths[0]:
-            step = round_step(step * 1.01)
-        on_edges = abs(bands.edges[0] / widths[0] - round(bands.edges[0] / widths[0])) < 1e-6
-        if on_edges and abs(step / widths[0] - round(step / widths[0])) < 1e-6:
-            return tuple(multiples(step, low, high).tolist())
-        return tuple(edge for edge in bands.edges if low <= edge <= high)
+    def __init__(self, before: dict[int, tuple[object, float]]) -> None:
+        self._before, self.index = before, 0
+        self.now: dict[int, tuple[object, float]] = {}
+
+    def steady(self, subject: object, value: float) -> float:
+        """Return the earlier value for this subject, unless the new one is far from it."""
+        earlier_subject, earlier = self._before.get(self.index, (None, value))
+        if earlier_subject == subject and 1 / _STEADY < value / earlier < _STEADY:
+            value = earlier
+        self.now[self.index] = subject, value
+        return value
 
 
-def open_to_choice(section: Section) -> list[Field]:
-    """Return the fields whose ranges settle the scales, the bars' ends, and what is blank."""
-    fields = [fill.field for fill in section.fills]
-    fields += [style.field for style in section.contours if not style.levels]
-    # Of an ensemble's many contours, one tells whether there are values.
-    fields += {style.field.long_name: style.field for style in section.contours}.values()
-    fields += [wind.u for wind in section.winds]
-    if section.arrows and not section.arrows.reference:
-        fields += section.arrows.wind
-    return list(dict.fromkeys(fields))
+def ranged(primitives: Sequence[Primitive]) -> list[Sampling]:
+    """Return the samplings whose ranges settle the scales, the bars' ends, and what is blank."""
+    samplings, one_of_each = [], {}
+    for each in primitives:
+        if each.coloring and each.coloring.sampling:
+            samplings += [each.coloring.sampling]
+        if type(each) is Isolines and each.style.levels:
+            # Of an ensemble's many contours, one tells whether there are values.
+            one_of_each[each.style.field.long_name] = each.sheet.sampling
+        elif type(each) in (Isolines, Streamlines, Glyphs):
+            samplings += [each.sheets[0].sampling]
+        if type(each) is Glyphs and type(each.style) is Arrows and not each.style.reference:
+            samplings += [each.v.sampling]
+    return [*samplings, *one_of_each.values()]
 
 
-def _is_rain(fill: Fill) -> bool:
-    amount = fill.display.units.replace("*", "") in ("mm", "kg m-2")
-    return amount and "precipitation" in described(fill.field) and not _is_difference(fill)
+def _reference(arrows: Glyphs, ranges: list[Range | None], steps: _Steps) -> float:
+    fastest = max([abs(end) for found in ranges if found for end in found], default=0) or 10
+    return steps.steady((arrows.style, arrows.u.sampling.cut), round_step(0.45 * fastest))
 
 
-def _is_difference(fill: Fill) -> bool:
-    return fill.field.difference
+def _levels(
+    isolines: Isolines, found: Range | None, bands: ColorScale | None, steps: _Steps
+) -> tuple[Levels, Levels]:
+    """Return the levels within a range, and those with some to spare."""
+    style = isolines.style
+    if style.levels or found is None:
+        return style.levels or (), style.levels or ()
+    low, high = widened(style.display.shown(found[0]), style.display.shown(found[1]))
+    subject = style, isolines.sheet.sampling.cut
+    step = style.interval or steps.steady(subject, round_step((high - low) / _LINES))
+    if (high - low) / step > MOST_LEVELS:
+        raise ArgumentError(
+            f"interval={step:g} makes over {MOST_LEVELS} contours of "
+            f"{style.field.name}, which runs from {low:g} to {high:g}. Widen it."
+        )
+    if bands and not (style.interval or bands.continuous):
+        if not (on_edges := _step_on_edges(step, bands)):
+            levels = tuple([edge for edge in bands.edges if low <= edge <= high])
+            return levels, levels
+        step = on_edges
+    block = _SPARE * step
+    spare = multiples(step, low // block * block, (high // block + 1) * block)
+    return multiples(step, low, high), spare
 
 
-def _round_levels(fill: Fill, ranges: Sequence[Range]) -> tuple[float, ...]:
-    """Cover the sections' ranges, and resolve the narrowest of them."""
-    low, high = min(r[0] for r in ranges), max(r[1] for r in ranges)
-    if _is_rain(fill):
-        return _RAIN_LEVELS
-    if fill.log:
-        high = high if high > 0 else 1
-        low = min(max(low, high * 1e-5), high / 3)
-        steps = decades(low, high)
-        return max(s for s in steps if s <= low), min(s for s in steps if s >= high)
-    narrowest = min(r[1] - r[0] for r in ranges)
-    step = round_step(max(narrowest / _BANDS, (high - low) / _MOST_BANDS))
-    levels = tuple(multiples(step, low, high, cover=True).tolist())
-    return (levels[0], levels[-1]) if fill.continuous else levels
+def _step_on_edges(step: float, bands: ColorScale) -> float | None:
+    """Return a round step of at least `step` whose multiples are band edges, if there is one."""
+    if not (width := bands.band_width) or not _is_whole(bands.edges[0] / width):
+        return None
+    while not _is_whole(step / width) and step < 10 * width:
+        step = round_step(step * 1.01)
+    return step if _is_whole(step / width) else None
 
 
-@remembered(8)
-def _colored(fill: Fill, levels: tuple[float, ...]) -> ColorScale:
-    if fill.cmap:
-        return ColorScale(levels, fill.cmap, **fill.options)
-    words, options = described(fill.field), fill.options
-    signed = (
-        re.search("wind|veloc|vortic|diverg|tendency|omega|anomal", words) and "speed" not in words
-    )
-    if _is_rain(fill):
-        cmap, span, options = "YlGnBu", (0.15, 1.0), options | {"under": fill.under or "none"}
-    elif not _is_difference(fill) and ("temperature" in words or fill.field.units == "K"):
-        cmap, span = "Spectral_r", (0.03, 0.95)
-    elif not _is_difference(fill) and re.search("humid|cloud|water|mixing|speed", words):
-        cmap, span = "YlGnBu", (0.0, 0.75)
-    elif not fill.log and (
-        signed
-        or _is_difference(fill)
-        or (levels[0] < 0 < levels[-1] and not re.search("geopot|orog|altitude", words))
-    ):
-        # Zero takes the map's neutral middle, however lopsided the range.
-        inner = 0 if fill.continuous else 1
-        ends = np.array([levels[0] + levels[inner], levels[-1 - inner] + levels[-1]])
-        cmap, span = "RdBu_r", tuple(0.5 + 0.4 * ends / (np.abs(ends).max() or 1))
-    else:
-        cmap, span = "viridis", (0.3, 1.0)
-    return ColorScale(levels, cmap, span, **options)
+def _is_whole(number: float) -> bool:
+    return (number + 1e-6) % 1 < 2e-6

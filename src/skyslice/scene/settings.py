@@ -1,7 +1,9 @@
-"""Live attributes: checked when set, so that a wrong value never reaches a frame."""
+"""Live attributes: checked when set, and each saying what its change invalidates."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar, overload
+import itertools
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError, unknown_name
@@ -10,6 +12,13 @@ from skyslice.base.interrupts import uninterrupted
 Value = TypeVar("Value")
 Converter = Callable[[str, Any], Value]
 
+# The parts of a layer that a change can invalidate. Its legend goes with its caption.
+PARTS = ("needs", "bounds", "times", "primitives", "caption")
+LOOK = ("primitives",)
+LOOK_AND_CAPTION = ("primitives", "caption")
+
+stamps = itertools.count(1)  # no two changes, on any threads, get the same
+
 
 class Live:
     """An object with `Setting`s. `revision` rises with every change."""
@@ -17,17 +26,18 @@ class Live:
     revision = 0
     _complete = False
 
-    @uninterrupted
     def __setattr__(self, name: str, value: Any) -> None:
-        kind = type(self)
-        if isinstance(fixed := getattr(kind, name, None), property) and not fixed.fset:
-            raise ArgumentError(f"The {name} of a {kind.__name__} cannot be set. Make a new one.")
-        if not name.startswith("_") and not hasattr(kind, name):
-            settings = [key for key in dir(kind) if isinstance(getattr(kind, key), Setting)]
-            raise unknown_name("attribute", name, settings, kind.__name__)
-        super().__setattr__(name, value)
+        if name[0] != "_" and name != "revision":
+            _set_public(self, name, value)
+        else:
+            object.__setattr__(self, name, value)
+
+    def invalidate(self, parts: Iterable[str] = PARTS, reason: str = "it changed") -> None:
+        """Have these parts worked out anew. A `Setting` calls this by itself."""
+        self.revision = next(stamps)
 
     def _start(self, **settings: Any) -> None:
+        """Give all settings their first values, and from then on check them together."""
         for name, value in settings.items():
             setattr(self, name, value)
         self._check()
@@ -38,31 +48,71 @@ class Live:
 
 
 class Setting(Generic[Value]):
-    """An attribute that converts what it is given, and keeps its old value on an error."""
+    """A live attribute of a layer. It is saved with the scene, and its changes can be undone.
 
-    def __init__(self, convert: Converter[Value]) -> None:
-        self._convert = convert
+    Parameters
+    ----------
+    convert
+        A function of the attribute's name and a value, which returns the value to keep or raises
+        `ArgumentError`. After an error the old value stays.
+    invalidates
+        Which of "needs", "bounds", "times", "primitives" and "caption" depend on it: by default all.
+
+    Examples
+    --------
+    >>> width = ss.Setting(lambda name, value: float(value), invalidates=["primitives"])
+    """
+
+    def __init__(self, convert: Converter[Value], invalidates: Iterable[str] = PARTS) -> None:
+        self.convert, self.invalidates = convert, as_parts(invalidates)
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self.name, self._reason = name, f"{name} changed"
 
-    @overload
-    def __get__(self, holder: None, owner: type) -> "Setting[Value]": ...
-    @overload
-    def __get__(self, holder: Live, owner: type) -> Value: ...
-    def __get__(self, holder: Live | None, owner: type) -> Any:
-        return self if holder is None else holder.__dict__[self._name]
+    if TYPE_CHECKING:  # with no __get__, reading goes straight to the holder's own dict
+
+        @overload
+        def __get__(self, holder: None, owner: type) -> "Setting[Value]": ...
+        @overload
+        def __get__(self, holder: Live, owner: type) -> Value: ...
+        def __get__(self, holder: Live | None, owner: type) -> "Value | Setting[Value]": ...
 
     def __set__(self, holder: Live, value: Any) -> None:
-        before = holder.__dict__.get(self._name)
-        holder.__dict__[self._name] = self._convert(self._name, value)
+        values, name = holder.__dict__, self.name
+        before = values.get(name)
+        values[name] = self.convert(name, value)
         if holder._complete:
             try:
                 holder._check()
             except BaseException:
-                holder.__dict__[self._name] = before
+                values[name] = before
                 raise
-        holder.revision += 1
+        holder.invalidate(self.invalidates, self._reason)
+
+
+@uninterrupted
+def _set_public(holder: Live, name: str, value: Any) -> None:
+    kind = type(holder)
+    declared = getattr(kind, name, kind)
+    if declared is kind:
+        raise unknown_name("attribute", name, list(declared_settings(kind)), kind.__name__)
+    if type(declared) is property and not declared.fset:
+        raise ArgumentError(f"The {name} of a {kind.__name__} cannot be set. Make a new one.")
+    object.__setattr__(holder, name, value)
+
+
+def as_parts(parts: Iterable[str]) -> tuple[str, ...]:
+    given = (parts,) if isinstance(parts, str) else tuple(parts)
+    for part in given:
+        if part not in PARTS:
+            raise unknown_name("part", part, PARTS, "a layer")
+    return given
+
+
+def declared_settings(kind: type[Live]) -> dict[str, Setting[Any]]:
+    """Return a class' settings, those of its bases first."""
+    members = (item for base in reversed(kind.__mro__) for item in vars(base).items())
+    return {name: member for name, member in members if isinstance(member, Setting)}
 
 
 def settings_of(holder: Live) -> dict[str, Any]:
@@ -74,14 +124,34 @@ def settings_of(holder: Live) -> dict[str, Any]:
     }
 
 
+def restore(holder: Live, settings: Mapping[str, Any]) -> None:
+    """Put back values that settings have had, all at once: one by one, they might not go together."""
+    if settings:
+        vars(holder).update(settings)
+        holder.invalidate(PARTS, f"{' and '.join(settings)} restored")
+
+
 def set_fields(style: object, **values: Any) -> None:
     """Replace a frozen dataclass' fields by their checked forms, while it is being made."""
     for name, value in values.items():
         object.__setattr__(style, name, value)
 
 
-def number(low: float, high: float, unit: str | None = None) -> Converter[float]:
-    return lambda name, value: as_number(name, value, low, high, unit)
+@dataclass(frozen=True)
+class Number:
+    """A converter that takes numbers from `low` to `high`, or quantities in `unit`.
+
+    Examples
+    --------
+    >>> radius = ss.Setting(ss.Number(1, 1e6, "m"))
+    """
+
+    low: float
+    high: float
+    unit: str | None = None
+
+    def __call__(self, name: str, value: Any) -> float:
+        return as_number(name, value, self.low, self.high, self.unit)
 
 
 def optional(convert: Converter[Value]) -> Converter[Value | None]:

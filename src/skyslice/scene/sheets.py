@@ -1,6 +1,6 @@
-"""Places a section's grid of samples in a world.
+"""Places a sheet's grid of samples in a world.
 
-A section takes its colours from a texture, so its mesh needs only as many nodes as the world's
+A sheet takes its colours from a texture, so its mesh needs only as many nodes as the world's
 curvature and an uneven grid call for: four, for a regular grid on a map. Where a map's edge or
 seam would cut through the grid's cells, the samples are warped onto a fine lattice of the map.
 """
@@ -8,27 +8,28 @@ seam would cut through the grid's cells, the samples are warped onto a fine latt
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from skyslice.base import geodesy
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.fields.grid import Grid, LonLatGrid, Stencil, Window, stencil_at
 from skyslice.fields.paths import Columns
 from skyslice.scene import projected
-from skyslice.scene.layer import Footprint
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.layouts import (
-    Bounds,
     FlatLayout,
     GlobeLayout,
     Layout,
     MapLayout,
     ProjectedLayout,
+    Rectangle,
     place_on,
     shift_into,
     up_at,
 )
+from skyslice.tasks.remembering import remembered
 
 _LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
 _TOLERANCE = 0.01  # of a cell
@@ -37,7 +38,7 @@ _WARP_POINTS = projected.USUAL_POINTS, 4e6  # the fewest and the most
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class SheetMesh:
     """Ground positions of a mesh. Node k of an axis lies at sample ``min(k × step, cells)``."""
 
     nodes: Floats  # (rows, columns, 3), NaN off the map; a vertical section has one row
@@ -59,7 +60,7 @@ class Sheet:
         return lengths[0], lengths[1]
 
 
-def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
+def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
     closed = grid.periodic and window.columns == grid.shape[1]
     if not isinstance(layout, GlobeLayout) and _is_torn(grid, window, layout):
         return _warped(grid, window, layout)
@@ -88,7 +89,7 @@ def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
     straight |= isinstance(layout, ProjectedLayout) and grid.crs == layout.projection.crs
     across, along = (_step(line, layout, straight) for line in lines)
     nodes = position(_nodes(cells[0], across)[None], _nodes(cells[1], along)[:, None])
-    return Sheet(
+    return SheetMesh(
         nodes,
         (across, along),
         cells,
@@ -98,23 +99,29 @@ def level_sheet(grid: Grid, window: Window, layout: Layout) -> Sheet:
     )
 
 
-def wall_sheet(columns: Columns, levels: int, layout: Layout) -> Sheet:
-    return Sheet(wall_foot(columns, layout)[None], (1, 1), (len(columns.lon) - 1, levels - 1))
+def wall_mesh(columns: Columns, levels: int, layout: Layout) -> SheetMesh:
+    return SheetMesh(wall_foot(columns, layout)[None], (1, 1), (len(columns.lon) - 1, levels - 1))
+
+
+def covers(grid: Grid, window: Window, lon: Floats, lat: Floats) -> Booleans:
+    """Tell which places lie within a window of a grid."""
+    return stencil_at(grid, lon, lat).limited_to(window, grid).columns[0] >= 0
 
 
 def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) -> Floats:
     """Return the columns' positions at a height: NaN off a projected map, and at its seam."""
-    foot, up = _foot_and_up(columns, layout)
+    foot, up = foot_and_up(columns, layout)
     return foot + up * np.asarray(height)[..., None]
 
 
-@lru_cache(maxsize=16)
-def _foot_and_up(columns: Columns, layout: Layout) -> tuple[Floats, Floats]:
-    shift = shift_into(layout, columns.lon.min(), columns.lon.max())
+@remembered(4)
+def foot_and_up(columns: Columns, layout: Layout) -> tuple[Floats, Floats]:
+    """Return the columns' positions on the ground, and the way up at each."""
+    shift = shift_into(layout, *columns.extent[:2])
     points = layout.position(columns.lon + shift, columns.lat, 0.0)
     if isinstance(layout, ProjectedLayout):
-        steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
-        points[1:][steps > 30 * np.diff(columns.distance)] = np.nan
+        steps = geodesy.lengths(points[1:] - points[:-1])
+        points[1:][steps > 30 * (columns.distance[1:] - columns.distance[:-1])] = np.nan
     return points, up_at(layout, points)
 
 
@@ -134,14 +141,14 @@ def _is_torn(grid: Grid, window: Window, layout: FlatLayout) -> bool:
     return bool(np.isnan(points).any() or longest > 0.15 * max(layout.bounds.size))
 
 
-def _warped(grid: Grid, window: Window, layout: FlatLayout) -> Sheet:
+def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
     bounds = layout.bounds
     points = place_on(layout, *Footprint(grid.extent(window), 0, grid, window).points(), 0.0)
     if not np.isnan(points).all():
         near = np.add(
-            Bounds.round(*points.T[:2]), 0.03 * max(bounds.size) * np.array([-1, 1, -1, 1])
+            Rectangle.round(*points.T[:2]), 0.03 * max(bounds.size) * np.array([-1, 1, -1, 1])
         )
-        bounds = Bounds(
+        bounds = Rectangle(
             *np.clip(near, np.repeat(bounds[::2], 2), np.repeat(bounds[1::2], 2)).tolist()
         )
     shape = projected.shape_for(bounds, np.clip(2 * window.columns * window.rows, *_WARP_POINTS))
@@ -157,7 +164,9 @@ def _warped(grid: Grid, window: Window, layout: FlatLayout) -> Sheet:
         )
         return places[..., 0], places[..., 1]
 
-    return Sheet(bounds.corners.reshape(2, 2, 3).swapaxes(0, 1), cells, cells, locate, warp=stencil)
+    return SheetMesh(
+        bounds.corners.reshape(2, 2, 3).swapaxes(0, 1), cells, cells, locate, warp=stencil
+    )
 
 
 def _nodes(cells: int, step: float) -> Floats:

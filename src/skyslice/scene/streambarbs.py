@@ -14,12 +14,13 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Complexes, Floats
 from skyslice.base.geodesy import EARTH_RADIUS
-from skyslice.fields.grid import stencil_at, whole
+from skyslice.fields.cuts import Cut
+from skyslice.fields.grid import Window, stencil_at, whole
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
 from skyslice.scene.gaze import Gaze
-from skyslice.scene.layouts import Bounds, GlobeLayout, Layout, place_on
-from skyslice.scene.sections import HorizontalSection, LevelCut
+from skyslice.scene.layouts import GlobeLayout, Layout, Rectangle, place_on
+from skyslice.scene.primitives import Streamlines
 from skyslice.scene.wind_styles import Streambarbs
 from skyslice.tasks import requests
 
@@ -31,7 +32,7 @@ _CALM = 0.05  # m/s
 @dataclass(frozen=True)
 class Chart:
     layout: Layout
-    bounds: Bounds
+    bounds: Rectangle
     pixel: float
     centre: tuple[float, float] | None  # on the globe
 
@@ -74,18 +75,14 @@ class Streams:
         return self.points.nbytes + 3 * self.marks.nbytes
 
 
-def request(
-    section: HorizontalSection, steps: tuple[Step, Step], layout: Layout, gaze: Gaze
-) -> requests.Request[Streams] | None:
-    """Return None if nothing of the level is in view."""
-    style = section.streambarbs
-    assert style
-    if not (chart := _chart_for(layout, gaze)):
+def request(lines: Streamlines, layout: Layout, gaze: Gaze) -> requests.Request[Streams] | None:
+    """Return None if nothing of the level is in view, or it has no wind at this time."""
+    (_, cut, u, _), v, style = lines.u.sampling, lines.v.sampling.step, lines.style
+    if not (u and v and (chart := _chart_for(layout, gaze))):
         return None
-    cut = section.cut(style.wind.u)
-    u, v = steps  # the cache holds the first weakly, and must not keep the second alive either
+    # The cache holds u weakly, and must not keep v alive either.
     key = u, weakref.ref(v.source), v[1:], cut, chart, style.spacing, style.size, style.feathers
-    return requests.request(key, "Tracing streamlines", partial(trace, style, steps, cut, chart))
+    return requests.request(key, "Tracing streamlines", partial(trace, style, (u, v), cut, chart))
 
 
 @lru_cache(maxsize=8)
@@ -102,20 +99,20 @@ def _chart_for(layout: Layout, gaze: Gaze) -> Chart | None:
     if isinstance(layout, GlobeLayout):
         degrees = min(snap / geodesy.METRES_PER_DEGREE, 15)
         lon, lat = (round(float(axis[middle]) / degrees) * degrees for axis in (hits.lon, hits.lat))
-        centre, limits = (lon, lat), Bounds(*[-EARTH_RADIUS, EARTH_RADIUS] * 2)
+        centre, limits = (lon, lat), Rectangle(*[-EARTH_RADIUS, EARTH_RADIUS] * 2)
     else:
         limits = layout.bounds
     places = Chart(layout, limits, pixel, centre).place(hits.lon, hits.lat)
     near = places[abs(places - places[middle]) < 0.8 * max(gaze.size) * pixel]
-    left, right, bottom, top = np.divide(Bounds.round(near.real, near.imag), snap)
+    left, right, bottom, top = np.divide(Rectangle.round(near.real, near.imag), snap)
     wide = np.array(
         [np.floor(left - 0.1), np.ceil(right + 0.1), np.floor(bottom - 0.1), np.ceil(top + 0.1)]
     )
     bounds = np.clip(snap * wide, np.repeat(limits[::2], 2), np.repeat(limits[1::2], 2))
-    return Chart(layout, Bounds(*bounds.tolist()), pixel, centre)
+    return Chart(layout, Rectangle(*bounds.tolist()), pixel, centre)
 
 
-def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Chart) -> Streams:
+def trace(style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart) -> Streams:
     from skyslice.fields.streamlines import STEP, streamlines  # numba is slow to import
 
     cell = min(_CELL, style.spacing / 4) * chart.pixel
@@ -144,12 +141,12 @@ def trace(style: Streambarbs, steps: tuple[Step, Step], cut: LevelCut, chart: Ch
 
 
 def _wind_at(
-    wind: Wind, steps: tuple[Step, Step], cut: LevelCut, lon: Floats, lat: Floats
+    wind: Wind, steps: tuple[Step, Step], cut: Cut, lon: Floats, lat: Floats
 ) -> list[Floats]:
     grid = wind.u.grid
     stencil = stencil_at(grid, lon.ravel(), lat.ravel())
-    if cut.window != whole(grid):
-        stencil = stencil.limited_to(cut.window, grid)
+    if isinstance(cut.places, Window) and cut.places != whole(grid):
+        stencil = stencil.limited_to(cut.places, grid)
     return [
         f.sample_step(s, stencil, cut.pressure).reshape(lon.shape)
         for f, s in zip(wind, steps, strict=True)

@@ -7,10 +7,7 @@ import numpy as np
 
 from skyslice.base import times
 from skyslice.base.times import Time
-from skyslice.scene.lines.chain import LineChain
 from skyslice.scene.model import SceneModel
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.trajectories.layer import Trajectories
 
 _ABOUT = 120  # moments along moving lines
 _ROUND_SECONDS = (
@@ -67,35 +64,16 @@ class Timeline:
         return next(further, None)
 
 
-def timeline_of(model: SceneModel) -> Timeline:
-    fields = (
-        f
-        for s in model.shown(Section)
-        if not _is_curtain(s)
-        for f in s.inputs
-        if f.pinned_time is None
-    )
-    spans = [
-        (each.growing.earliest, each.latest) for each in model.shown(Trajectories) if _moves(each)
-    ]
-    spans += [(each.earliest, each.latest) for each in model.shown(LineChain) if each.trail]
-    return _timeline(
-        tuple(dict.fromkeys(f.times for f in fields)),
-        tuple(s for s in spans if np.isfinite(s).all()),
-    )
+def timeline_of(scene: SceneModel) -> Timeline:
+    shown = [each for layer, each in scene.times().items() if layer.visible]
+    axes = [axis for each in shown for axis in each.steps]
+    spans = [each.span for each in shown if each.moves and each.span[0] <= each.span[1]]
+    return _timeline(tuple(dict.fromkeys(axes)), tuple(dict.fromkeys(spans)))
 
 
 def _pitch(span: float) -> float:
     rough = span / _ABOUT
     return next((s for s in _ROUND_SECONDS if s >= rough), 86_400 * np.ceil(rough / 86_400))
-
-
-def _is_curtain(section: Section) -> bool:
-    return isinstance(section, VerticalSection) and section.columns.sampled_at is not None
-
-
-def _moves(layer: Trajectories) -> bool:
-    return bool(layer.trail or "now" in layer.markers)
 
 
 @lru_cache(maxsize=4)

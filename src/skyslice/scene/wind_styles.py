@@ -8,8 +8,8 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import as_color
-from skyslice.scene.section_styles import INK, Fill
 from skyslice.scene.settings import set_fields
+from skyslice.scene.styles import INK, Fill
 
 _STRONG_COLORS = ("#10104a", "#5a0aa0", "#b0128a", "#e0300f")  # a fill's pale ones would not show
 
@@ -23,7 +23,9 @@ def as_wind(name: str, value: Any) -> Wind:
 
 
 @dataclass(frozen=True)
-class Glyphs:
+class GlyphStyle:
+    """What barbs and arrows share."""
+
     wind: Wind
     color: Any = INK
     _: KW_ONLY
@@ -51,7 +53,7 @@ class Glyphs:
 
 
 @dataclass(frozen=True)
-class Barbs(Glyphs):
+class Barbs(GlyphStyle):
     """Wind barbs by the WMO convention: a pennant for 50 kt, a barb for 10, and half one for 5.
 
     On a vertical section they show the horizontal wind, with north up.
@@ -73,7 +75,7 @@ class Barbs(Glyphs):
 
 
 @dataclass(frozen=True)
-class Arrows(Glyphs):
+class Arrows(GlyphStyle):
     """Arrows as long as the wind is strong. On a vertical section, the flow in its plane.
 
     Parameters

@@ -14,20 +14,20 @@ from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
 from skyslice.scene import projected
-from skyslice.scene.layer import Footprint
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.layouts import (
     FLOOR_PRESSURE,
     SCALE_HEIGHT,
     WHOLE_EARTH,
-    Bounds,
     FlatLayout,
     GlobeLayout,
     Layout,
     MapLayout,
     ProjectedLayout,
+    Rectangle,
 )
 
-Box = TypeVar("Box", Region, Bounds)
+Box = TypeVar("Box", Region, Rectangle)
 
 _TOPS = (850, 700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
 _GIVE = 0.05  # of a map's side; less than the room that is left round lines
@@ -44,10 +44,6 @@ class _Earthly:
         for name, highest, unit in (("exaggeration", 1e5, None), ("top", 1000, "hPa")):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_number(name, given, 1e-3, highest, unit))
-
-    def top_for(self, footprints: Sequence[Footprint]) -> float:
-        highest = min((footprint.top for footprint in footprints), default=100)
-        return self.top or next((top for top in _TOPS if top <= highest), _TOPS[-1])
 
 
 @dataclass(frozen=True)
@@ -88,7 +84,7 @@ class Map(_Earthly):
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> FlatLayout:
         """Lay out the content. The scales of `kept` stay, so that nothing slides under a camera."""
-        extent, top = _extent_of(footprints), self.top_for(footprints)
+        extent, top = _extent_of(footprints), top_for(self, footprints)
         projection = projected.usual(footprints) if self.crs is None else self._projection
         if projection:
             bounds = projected.bounds_of(projection, footprints)
@@ -124,7 +120,7 @@ class Globe(_Earthly):
     def fit(
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> GlobeLayout:
-        extent, top = _extent_of(footprints), self.top_for(footprints)
+        extent, top = _extent_of(footprints), top_for(self, footprints)
         if isinstance(kept, GlobeLayout):
             extent = _steady(kept.extent, extent, footprints)
         if self.exaggeration or to_scale:
@@ -147,6 +143,14 @@ class Space:
 
 
 World: TypeAlias = Map | Globe | Space
+
+
+def top_for(world: World, footprints: Sequence[Footprint]) -> float:
+    """Return the pressure in hPa up to which a world reaches, with this content."""
+    if not isinstance(world, Space) and world.top:
+        return world.top
+    highest = min([footprint.top for footprint in footprints], default=100)
+    return [*[top for top in _TOPS if top <= highest], _TOPS[-1]][0]
 
 
 def _suited(width: float, depth: float, top: float) -> float:

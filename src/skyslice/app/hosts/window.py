@@ -9,7 +9,7 @@ from skyslice.app.hosts.display import has_display
 from skyslice.app.viewer import Viewer
 from skyslice.base.errors import GraphicsError
 from skyslice.base.interrupts import uninterrupted
-from skyslice.render import gpu
+from skyslice.gpu.context import gpu
 
 
 class Window:
@@ -82,7 +82,7 @@ def _open(size: tuple[int, int]) -> Any:
 
             from skyslice.app.hosts.glfw_canvas import CopiedCanvas
 
-            kind = CopiedCanvas if gpu.get().is_opengl else RenderCanvas
+            kind = CopiedCanvas if gpu.device.is_opengl else RenderCanvas
             return kind(size=size, title="skyslice", update_mode="manual")
     except (RuntimeError, ImportError) as error:
         raise _no_window(str(error)) from None

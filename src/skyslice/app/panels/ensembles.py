@@ -5,8 +5,8 @@ from functools import partial
 from skyslice.app.widgets import Widgets
 from skyslice.fields.ensembles import Rule, Statistic
 from skyslice.fields.field import Field
-from skyslice.scene.section_styles import Contours, Fill, spaghetti
-from skyslice.scene.sections import Section
+from skyslice.layers.sections.layer import Section
+from skyslice.scene.styles import Contours, Fill, spaghetti
 
 _KINDS = {
     "one member": None,

@@ -13,8 +13,9 @@ from skyslice.base.units import tidy
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.scene.sections import Section, VerticalSection
-from skyslice.scene.text import typeset_units
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.scene.bars import typeset_units
 
 _OTHER_UNITS = {
     "K": ("K", "°C"),

@@ -8,10 +8,12 @@ from skyslice.app import new_layers
 from skyslice.app.panels import lines, parcels, sections
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, plain, remark, setter
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.layer import Layer
-from skyslice.scene.lines.chain import LineChain, LineStyled
-from skyslice.scene.sections import HorizontalSection, Section
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.lines.styled import LineStyled
 
 
 def show(session: Session, widgets: Widgets) -> None:

@@ -9,12 +9,13 @@ from skyslice.app.panels import parcels
 from skyslice.app.panels.sections import COLORMAPS, DASHES
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
+from skyslice.layers.chains.layer import LineChain
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.scene.bars import typeset_units
 from skyslice.scene.colors import ColorScale, as_color
-from skyslice.scene.lines.chain import LineChain, LineStyled
+from skyslice.scene.lines.styled import LineStyled
 from skyslice.scene.lines.styles import Highlight, Trail, TrailPart
-from skyslice.scene.section_styles import display_of_variable
-from skyslice.scene.text import typeset_units
-from skyslice.scene.trajectories.layer import Trajectories
+from skyslice.scene.styles import display_of_variable
 
 _TRAILS = {
     "whole": None,

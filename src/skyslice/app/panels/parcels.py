@@ -14,11 +14,11 @@ from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, remark, setter
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.presets.request import Request
 from skyslice.presets.selecting import selected
-from skyslice.scene.sections import Section
 from skyslice.scene.settings import settings_of
-from skyslice.scene.trajectories.layer import Trajectories
 from skyslice.tracks.tracks import Tracks
 
 

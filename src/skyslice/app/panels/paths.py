@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from imgui_bundle import imgui
 
+from skyslice.annotation.axes import waypoint_names
+from skyslice.annotation.captions import waypoint_letters
 from skyslice.app import waypoints
 from skyslice.app.panels import routes
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, remark, setter
-from skyslice.scene.axes import waypoint_names
-from skyslice.scene.captions import waypoint_letters
-from skyslice.scene.sections import VerticalSection
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 from skyslice.tracks.waypoints import MOST_WAYPOINTS, letter

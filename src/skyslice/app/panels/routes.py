@@ -17,7 +17,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.wind import Wind
 from skyslice.io.tracks.saving import save_tracks
-from skyslice.scene.sections import VerticalSection
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks.routes import KNOT, Route
 
 _TITLES = ("leg", "km", "min", "arrive", "FL", "tail, kt")

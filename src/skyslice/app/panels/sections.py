@@ -13,9 +13,11 @@ from skyslice.app.session import Session
 from skyslice.app.widgets import Setter, Widgets, setter
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
-from skyslice.scene.section_styles import Contours, Fill
-from skyslice.scene.sections import HorizontalSection, Section, VerticalSection
+from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 
 _NAMES = (

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
 from skyslice.base import times
-from skyslice.scene.sections import Section
+from skyslice.layers.sections.layer import Section
 from skyslice.scene.timeline import timeline_of
 
 _RUN_SECONDS, _LONGEST_STAY = 8.0, 0.5  # for all the moments, and at any one

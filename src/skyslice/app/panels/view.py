@@ -10,7 +10,8 @@ from skyslice.app import handles
 from skyslice.app.session import Session
 from skyslice.app.widgets import Widgets, setter
 from skyslice.base.errors import ArgumentError
-from skyslice.scene.sections import HorizontalSection, Section
+from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.scene.worlds import Globe, Map, Space
 
 _PROJECTIONS = {

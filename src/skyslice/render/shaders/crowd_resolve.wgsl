@@ -1,4 +1,6 @@
 // Colours each pixel from the segments that crowd_scatter.wgsl noted there.
+//
+// For a KEPT picture, the pixels with a core are drawn as a SURFACE, and the rest in other phases.
 #include output
 #include crowd
 
@@ -25,11 +27,26 @@ fn shade(entry: u32, pixel: vec2f) -> vec4f {
     return vec4f(color.rgb, fragment.coverage);
 }
 
+#if KEPT
+fn kept(color: vec3f, coverage: f32, position: vec2f, core_depth: f32, fringe_depth: f32) -> Output {
+    let is_solid = coverage >= max(core_coverage(), 0.9);
+#if SURFACE
+    return output(vec4f(color, 1.0), coverage * f32(is_solid), 1.0, position, core_depth);
+#else
+    return output(vec4f(color, 1.0), coverage * f32(!is_solid), 1.0, position, fringe_depth);
+#endif
+}
+#endif
+
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> Output {
     let at = u32(position.y) * u32(frame.tile.x) + u32(position.x);
 #if ONE_COLOR
+#if KEPT
+    return kept(stroke.color.rgb, fullest[at], position.xy, nearest[at], bitcast<f32>(entries[at].x));
+#else
     return output(vec4f(stroke.color.rgb, 1.0), fullest[at], 1.0, position.xy, nearest[at]);
+#endif
 #else
     let noted = entries[at];
     if all(noted == vec2u(0u)) {
@@ -42,7 +59,13 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
 #if THIN
     coverage = max(coverage, fullest[at]);
 #endif
+#if KEPT
+    let front = segment_at((select(noted.y, noted.x, noted.y == 0u) & 0xffffffu) - 1u);
+    let depth = max(fragment_of(front, depths_of(front), position.xy).depth, nearest[at]);
+    return kept(color, coverage, position.xy, depth, depth);
+#else
     // A fringe leaves the depth as it was, or it would cut a halo out of a crowd that is drawn later.
     return output(vec4f(color, 1.0), coverage, 1.0, position.xy, nearest[at]);
+#endif
 #endif
 }

@@ -4,7 +4,8 @@
 //   ENTRIES   notes that core, and the fullest fringe in front of it.
 // For one colour, a single pass, COVER, stands for the last two: it notes the nearest core and the
 // fullest coverage. ALONE says that nothing is drawn later that the lines could hide,
-// and UNHIDDEN that nothing was drawn before.
+// and UNHIDDEN that nothing was drawn before. With KEPT, one colour also notes in `entries` the
+// depth of the nearest fringe.
 // Only maxima are kept, so the result does not depend on the order of the threads.
 #include crowd
 
@@ -23,7 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < width {
         let at = id.y * width + id.x;
         atomicStore(&nearest[at], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
-#if !ONE_COLOR
+#if !ONE_COLOR KEPT
         atomicStore(&entries[2u * at], 0u);
         atomicStore(&entries[2u * at + 1u], 0u);
 #endif
@@ -53,6 +54,13 @@ fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
     if fullness > atomicLoad(&fullest[at]) && fragment.depth >= textureLoad(opaque_depth, pixel, 0).r {
 #endif
         atomicMax(&fullest[at], fullness);
+    }
+#endif
+#endif
+#if COVER
+#if KEPT
+    if fragment.coverage > 0.004 {
+        atomicMax(&entries[2u * at], bitcast<u32>(fragment.depth));
     }
 #endif
 #endif

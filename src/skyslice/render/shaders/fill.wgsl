@@ -3,10 +3,20 @@
 // The samples are interpolated here and not by a sampler, whose 8-bit weights would turn band
 // edges into stairs that part from the line contours, and which OpenGL lacks for float32.
 #include output
-#include sheet
+#include placing
 #if !TERRAIN
 #include color_scale
 #endif
+
+struct Look {
+    terrain_color: vec4f,
+    height: f32,
+    opacity: f32,
+    lift: f32, // pixels toward the eye, which orders sheets that lie in one plane
+    relief: f32, // shading for each unit of value that a cell rises by
+}
+
+@group(1) @binding(5) var<uniform> look: Look;
 
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -18,7 +28,7 @@ struct Varyings {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> Varyings {
     let node = vec2u(index / 2u, sheet.first_row + row + index % 2u);
-    var height = sheet.height;
+    var height = look.height;
     var room = vec2f(1.0);
 #if TERRAIN
     let known = !is_missing(surface_pressure_at(node.x)) && stored_node(node).w == 0.0;
@@ -30,9 +40,17 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     room = vec2f(height - terrain_at(node.x), sheet.top - height);
 #endif
 #endif
+#if WAVY
+    let on_sheet = vec2f(node); // it has a vertex for each sample
+    let placed = place(on_sheet);
+    room = placed.room;
+    var seen = seen_above(placed.position, 0.0);
+#else
+    let on_sheet = min(vec2f(node) * sheet.step, vec2f(sheet.cells));
     var seen = seen_above(node_at(node), height);
-    seen -= sheet.lift / frame.focal * select(vec3f(0.0, 0.0, 1.0), seen, frame.perspective == 1u);
-    return Varyings(clip_of_seen(seen), min(vec2f(node) * sheet.step, vec2f(sheet.cells)), seen.z, room);
+#endif
+    seen -= look.lift / frame.focal * select(vec3f(0.0, 0.0, 1.0), seen, frame.perspective == 1u);
+    return Varyings(clip_of_seen(seen), on_sheet, seen.z, room);
 }
 
 #if RELIEF
@@ -41,7 +59,7 @@ fn brightness(on_sheet: vec2f) -> f32 {
     let toward = vec2f(-0.5, 0.5);
     let lit = value_on(clamp(on_sheet + toward, vec2f(0.0), vec2f(sheet.cells)));
     let far = value_on(clamp(on_sheet - toward, vec2f(0.0), vec2f(sheet.cells)));
-    return select(1.0 + 0.4 * tanh(clamp((far - lit) * sheet.relief, -4.0, 4.0)), 1.0, is_missing(lit) || is_missing(far));
+    return select(1.0 + 0.4 * tanh(clamp((far - lit) * look.relief, -4.0, 4.0)), 1.0, is_missing(lit) || is_missing(far));
 }
 #endif
 
@@ -49,7 +67,7 @@ fn brightness(on_sheet: vec2f) -> f32 {
 fn fragment(in: Varyings) -> Output {
     var shown = all(in.room >= vec2f(0.0));
 #if TERRAIN
-    var color = sheet.terrain_color;
+    var color = look.terrain_color;
 #else
     let cell = min(vec2u(max(in.on_sheet, vec2f(0.0))), sheet.cells - 1u);
     let within = in.on_sheet - vec2f(cell);
@@ -62,6 +80,6 @@ fn fragment(in: Varyings) -> Output {
 #if RELIEF
     color = vec4f(saturate(color.rgb * brightness(in.on_sheet)), color.a);
 #endif
-    color.a *= sheet.opacity;
+    color.a *= look.opacity;
     return output(select(vec4f(0.0), color, shown), 1.0, 1.0, in.position.xy, depth_of(in.z));
 }

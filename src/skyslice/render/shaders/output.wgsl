@@ -1,4 +1,4 @@
-// What a fragment writes in each draw phase; see phases.py.
+// What a fragment writes in each draw phase; see gpu/phases.py.
 #include frame
 
 #if PEEL TAIL

@@ -7,6 +7,22 @@ struct Placed {
     room: vec2f, // both are positive where the sheet is shown
 }
 
+#if WAVY
+// Returns the height, and a number that is negative where there is none.
+fn wavy_height(on_sheet: vec2f) -> vec2f {
+    let cell = min(vec2u(max(on_sheet, vec2f(0.0))), sheet.cells - 1u);
+    let within = on_sheet - vec2f(cell);
+    var sum = vec2f(0.0, 1.0);
+    for (var corner = 0u; corner < 4u; corner++) {
+        let far = vec2u(corner & 1u, corner >> 1u);
+        let shares = select(1.0 - within, within, far == vec2u(1u));
+        let pressure = pressure_at(cell + far);
+        sum += shares.x * shares.y * select(vec2f(height_of(pressure), 0.0), vec2f(0.0, -1e4), is_missing(pressure));
+    }
+    return sum;
+}
+#endif
+
 fn place(on_sheet: vec2f) -> Placed {
     let last = vec2f(sheet.cells);
     let node = min(floor(on_sheet / sheet.step), ceil(last / sheet.step) - 1.0);
@@ -19,7 +35,13 @@ fn place(on_sheet: vec2f) -> Placed {
     let terrain = mix(terrain_at(at.x), terrain_at(at.x + 1u), within.x);
     return Placed(near + up_at(near) * height, vec2f(height - terrain, sheet.top - height));
 #else
-    return Placed(mix(near, mix(node_at(at + vec2u(0u, 1u)), node_at(at + 1u), within.x), within.y), vec2f(1.0));
+    let ground = mix(near, mix(node_at(at + vec2u(0u, 1u)), node_at(at + 1u), within.x), within.y);
+#if WAVY
+    let height = wavy_height(on_sheet);
+    return Placed(ground + up_at(ground) * height.x, vec2f(height.y));
+#else
+    return Placed(ground, vec2f(1.0));
+#endif
 #endif
 }
 
@@ -45,7 +67,7 @@ fn on_sheet_of(spot: vec2f) -> vec2f {
 // Missing also where the sheet is not shown.
 fn shown_value(on_sheet: vec2f) -> f32 {
     let value = value_on(on_sheet);
-#if WALL
+#if WALL WAVY
     if !is_missing(value) && any(place(on_sheet).room < vec2f(0.0)) {
         return missing();
     }

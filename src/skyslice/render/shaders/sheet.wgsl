@@ -1,30 +1,30 @@
 // A section's samples and their places in the scene, for the fill and the contours alike.
 //
-// A position on the sheet counts samples: x across, y along rows or down levels.
+// A position on the sheet counts samples: x across, y along rows or down levels. A WALL stands
+// upright. It and a WAVY level have a pressure for each sample; any other level is flat.
 #include missing
 
 struct Sheet {
-    terrain_color: vec4f,
     cells: vec2u,
     step: vec2f, // samples from one node of the mesh to the next
     nodes: vec2u,
     columns: u32, // of the texture; a closed sheet has as many cells
     first_column: u32,
     first_row: u32, // rows before it lie above `top`
-    height: f32,
     top: f32,
-    opacity: f32,
-    lift: f32, // pixels toward the eye, which orders sheets that lie in one plane
-    relief: f32, // shading for each unit of value that a cell rises by
 }
 
 @group(1) @binding(0) var<uniform> sheet: Sheet;
 @group(1) @binding(1) var samples: texture_2d<f32>;
 @group(1) @binding(2) var<storage> mesh: array<vec4f>; // w is 1 for a node that is off the map
 
-fn sample_at(point: vec2u) -> f32 {
+fn texel_of(point: vec2u) -> vec2u {
     let column = point.x + sheet.first_column;
-    return textureLoad(samples, vec2u(select(column, column - sheet.columns, column >= sheet.columns), point.y), 0).r;
+    return vec2u(select(column, column - sheet.columns, column >= sheet.columns), point.y);
+}
+
+fn sample_at(point: vec2u) -> f32 {
+    return textureLoad(samples, texel_of(point), 0).r;
 }
 
 // In the order (0, 0), (1, 0), (1, 1), (0, 1).
@@ -68,7 +68,7 @@ fn node_at(node: vec2u) -> vec3f {
     return stored_node(node).xyz;
 }
 
-#if WALL
+#if WALL WAVY
 @group(1) @binding(3) var pressures: texture_2d<f32>;
 // Heights at even steps of ln p: the first ln p, the steps a unit, and then the table.
 @group(1) @binding(4) var<storage> heights: array<f32>;
@@ -79,10 +79,16 @@ fn height_of(pressure: f32) -> f32 {
     return mix(heights[step + 2u], heights[step + 3u], place - f32(step));
 }
 
-fn height_at(point: vec2u) -> f32 {
-    return height_of(textureLoad(pressures, point, 0).r);
+fn pressure_at(point: vec2u) -> f32 {
+    return textureLoad(pressures, texel_of(point), 0).r;
 }
 
+fn height_at(point: vec2u) -> f32 {
+    return height_of(pressure_at(point));
+}
+#endif
+
+#if WALL
 fn surface_pressure_at(column: u32) -> f32 {
     return textureLoad(pressures, vec2u(column, sheet.cells.y + 1u), 0).r;
 }

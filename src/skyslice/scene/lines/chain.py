@@ -1,4 +1,4 @@
-"""`LineChain`: a growing set of points in double precision."""
+"""`Chain`: a growing set of points in double precision."""
 
 import math
 import operator
@@ -14,10 +14,8 @@ from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError, OutOfRangeError
 from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.camera import FARTHEST
-from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
-from skyslice.scene.layer import Layer
-from skyslice.scene.lines.styles import Highlight, Trail, as_dashes, as_marker
-from skyslice.scene.settings import Setting, flag, instance_of, number, one_of, optional
+from skyslice.scene.colors import Color, as_color, to_bytes
+from skyslice.scene.settings import one_of
 from skyslice.tasks import cores
 
 if TYPE_CHECKING:
@@ -26,98 +24,21 @@ if TYPE_CHECKING:
 MOST_POINTS = 500_000_000
 
 _OVERLAPS = {"strip": 1, "segments": 0, "markers": 0, "ribbon": 2}
-_PAIRED = ("segments", "ribbon")
+PAIRED = ("segments", "ribbon")
 
 
-def _as_paint(name: str, value: Any) -> Color | ColorScale | None:
-    return value if value is None or isinstance(value, ColorScale) else as_color(name, value)
+class Chain:
+    """Points in double precision, that can be appended and rewritten from any thread.
 
-
-def _as_range(name: str, value: Any) -> tuple[int, int]:
-    ends = as_floats(name, value)
-    if ends.shape != (2,) or not np.all(
-        (ends >= 0) & (ends <= MOST_POINTS) & (ends == ends.round())
-    ):
-        raise ArgumentError(f"{name} must be (start, stop), two indices from 0; not {value!r:.60}.")
-    return int(ends[0]), int(ends[1])
-
-
-class LineStyled(Layer):
-    """The style that chains and trajectories share."""
-
-    width = Setting(number(0.01, 500))
-    opacity = Setting(number(0, 1))
-    dashes = Setting(as_dashes)
-    highlight = Setting(optional(instance_of(Highlight)))
-    trail = Setting(optional(instance_of(Trail)))
-    lod = Setting(flag)
-    xray = Setting(flag)
-    lift = 0.0  # logical pixels toward the eye, for a line that lies in a wider one
-
-
-class LineChain(LineStyled):
-    """Points in scene coordinates that can be appended and rewritten while they are shown.
-
-    Parameters
-    ----------
-    kind
-        "strip" joins the points, "segments" joins each pair, "markers" marks each point, and
-        "ribbon" spans a surface from each pair to the next. NaN makes a gap.
-    color
-        One colour, or a `ColorScale` for the points' `values`. Points' own `colors` come first.
-    width, opacity, dashes, highlight, trail, marker
-        See `Dashes`, `Highlight`, `Trail` and `Marker`. A trail needs the points' `times`.
-    lod
-        Whether a strip may skip points that lie within half a pixel of the line drawn.
-    xray
-        Whether the chain shows faintly through sections that hide it.
-
-    All but `kind` are live attributes, as is `draw_range`: (start, stop), or None for all.
-    Any thread may write.
-
-    Examples
-    --------
-    >>> chain = ss.LineChain("strip", color="white", width=2)
-    >>> chain.append([[0, 0, 0], [3, 4, 0], [3, 4, 1]])
-    >>> chain[2] = (3, 4, 12)
-    >>> chain[2].tolist(), chain.distance(2)
-    ([3.0, 4.0, 12.0], 17.0)
+    `kind` says how they are joined. `revision` rises with each write.
     """
 
-    color = Setting(_as_paint)
-    marker = Setting(as_marker)
-    draw_range = Setting(optional(_as_range))
+    revision = 0
 
-    def __init__(
-        self,
-        kind: str = "strip",
-        color: Any = None,
-        width: float = 1.5,
-        *,
-        opacity: float | None = None,
-        dashes: Any = None,
-        highlight: Highlight | None = None,
-        trail: Trail | None = None,
-        marker: Any = "circle",
-        lod: bool = True,
-        xray: bool = False,
-    ) -> None:
-        super().__init__()
+    def __init__(self, kind: str = "strip") -> None:
         self._kind = one_of(_OVERLAPS)("kind", kind)
         self._lock = forks.lock()
         self.clear()
-        self._start(
-            color=color,
-            width=width,
-            opacity=(0.4 if kind == "ribbon" else 1) if opacity is None else opacity,
-            dashes=dashes,
-            highlight=highlight,
-            trail=trail,
-            marker=marker,
-            lod=lod,
-            xray=xray,
-            draw_range=None,
-        )
 
     @property
     def kind(self) -> str:
@@ -133,32 +54,13 @@ class LineChain(LineStyled):
         return self._storage
 
     @property
-    def paint(self) -> str | None:
-        """What the points carry that is shown: "colors", "values" or nothing."""
-        unmapped = self._paint == "values" and not isinstance(self.color, ColorScale)
-        return None if unmapped else self._paint
+    def carries(self) -> str | None:
+        """What the points have beside their times: "colors", "values" or nothing."""
+        return self._paint
 
     @property
-    def translucent(self) -> bool:
-        parts = self.trail.parts if self.trail and self._storage.has("times") else ()
-        colors = [part.color for part in parts] + [None if self.paint else self.color]
-        return (
-            self.opacity < 1
-            or self._clear_colors
-            or any(part.fade for part in parts)
-            or any(isinstance(color, tuple) and color[3] < 1 for color in colors)
-        )
-
-    @property
-    def drawn(self) -> range:
-        """The indices within `draw_range`; whole pairs, for the kinds that have them."""
-        start, stop = self.draw_range or (0, len(self))
-        stop = min(stop, len(self))
-        return (
-            range(start + start % 2, stop - stop % 2)
-            if self._kind in _PAIRED
-            else range(start, stop)
-        )
+    def has_clear_colors(self) -> bool:
+        return self._clear_colors
 
     @property
     def capacity(self) -> int:
@@ -173,28 +75,12 @@ class LineChain(LineStyled):
         ]
 
     @property
-    def latest(self) -> float:
-        """The last of the points' times, in seconds; −∞ if they have none."""
-        from skyslice.scene.lines.bounds import LATEST
-
+    def span(self) -> tuple[float, float]:
+        """The first and last of the points' times, in seconds; ∞ and −∞ if they have none."""
+        if not self._storage.has("times"):
+            return math.inf, -math.inf
         with self._lock:
-            pages = self._storage.measured_pages() if self._storage.has("times") else []
-            return max((page.chunk_bounds[:, LATEST].max() for page in pages), default=-math.inf)
-
-    @property
-    def earliest(self) -> float:
-        """The first of the points' times, in seconds; ∞ if they have none."""
-        from skyslice.scene.lines.bounds import EARLIEST
-
-        with self._lock:
-            pages = self._storage.measured_pages() if self._storage.has("times") else []
-            return min((page.chunk_bounds[:, EARLIEST].min() for page in pages), default=math.inf)
-
-    def time_window(self, now: float | None) -> tuple[float, float]:
-        """Return the times, in seconds, that the trail lets through at `now`."""
-        if self.trail is None or now is None or not self._storage.has("times"):
-            return -math.inf, math.inf
-        return now - self.trail.past.duration, now + self.trail.future.duration
+            return self._storage.span()
 
     def __len__(self) -> int:
         return self._storage.count
@@ -225,7 +111,7 @@ class LineChain(LineStyled):
         for a `ColorScale`. `times` are dates, or seconds since 1970.
         """
         points = _as_points(points)
-        if self._kind in _PAIRED and len(points) % 2:
+        if self._kind in PAIRED and len(points) % 2:
             raise ArgumentError(
                 f"A {self._kind} chain takes pairs of points, and {len(points)} is odd."
             )
@@ -267,7 +153,7 @@ class LineChain(LineStyled):
             self._storage = Storage(_OVERLAPS[self._kind])
             self._paint: str | None = None
             self._clear_colors = False
-            self.revision += 1
+            self._note_write()
 
     def distance(self, index: int) -> float:
         """Return a strip's length up to a point. Gaps count for nothing."""
@@ -275,16 +161,6 @@ class LineChain(LineStyled):
             raise ArgumentError(f"Only a strip has distances along it, not a {self._kind} chain.")
         with self._lock:
             return self._storage.distance(self._indices(index).start)
-
-    def color_at(self, key: int | slice) -> Floats:
-        """Return points' RGBA from 0 to 1, as stored or as the scale gives it."""
-        with self._lock:
-            if self.paint is None:
-                return np.zeros((*self[key].shape[:-1], 4)) + self._plain_color()
-            paint = self._read("paint", key)
-            if isinstance(self.color, ColorScale) and self.paint == "values":
-                return self.color.color_of(paint.view(np.float32)) / 255
-            return np.asarray(paint)[..., None].view(np.uint8) / 255
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return all that the points carry, as `append` takes it."""
@@ -301,8 +177,12 @@ class LineChain(LineStyled):
                 arrays["times"] = self._read("times", slice(None))
             return arrays
 
+    def _note_write(self) -> None:
+        self.revision += 1
+
     def _plain_color(self) -> Color:
-        return self.color if isinstance(self.color, tuple) else (1, 1, 1, 1)
+        """Return the colour of points that are given none, among others that have one."""
+        return 1, 1, 1, 1
 
     def _indices(self, key: Any) -> range:
         try:
@@ -353,7 +233,7 @@ class LineChain(LineStyled):
             storage.write("times", start, extras["times"])
         storage.write("points", start, points)
         self._paint = paint
-        self.revision += 1
+        self._note_write()
 
 
 def _as_points(value: Any) -> Floats:

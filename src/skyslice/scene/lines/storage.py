@@ -8,6 +8,7 @@
 Neighbours share `overlap` points. Within a page they are stored once.
 """
 
+import itertools
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Any
@@ -24,6 +25,7 @@ from skyslice.tracks import curves
 SMALLEST_CHUNK, LARGEST_CHUNK = 64, 65_536
 
 _PAGE_POINTS = 64 * LARGEST_CHUNK  # 128 MiB on the GPU, the portable limit of a binding
+_CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
 
 Spans = dict[int, tuple[int, int]]  # chunk → its first and last point concerned
 
@@ -174,6 +176,22 @@ class Storage:
         """Return the pages that hold points, with their bounds up to date."""
         self.measure()
         return [page for page in self.pages if page.count]
+
+    def span(self) -> tuple[float, float]:
+        """Return the first and last of the points' times."""
+        rows = np.concatenate(
+            [bounds.empty_rows(1), *[page.chunk_bounds for page in self.measured_pages()]]
+        )
+        return float(rows[:, bounds.EARLIEST].min()), float(rows[:, bounds.LATEST].max())
+
+    def box_corners(self) -> Floats:
+        """Return the corners of each chunk's box."""
+        rows = np.concatenate(
+            [bounds.empty_rows(0), *[page.chunk_bounds for page in self.measured_pages()]]
+        )
+        rows = rows[rows[:, bounds.LOW] <= rows[:, bounds.HIGH], None]
+        low, high = rows[..., bounds.LOW : bounds.HIGH], rows[..., bounds.HIGH : bounds.HIGH + 3]
+        return np.where(_CORNERS, high, low).reshape(-1, 3)
 
     def distance(self, index: int) -> float:
         """Return the length of the line up to a point; gaps count for nothing."""

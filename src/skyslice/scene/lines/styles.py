@@ -4,14 +4,14 @@ import datetime
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
-from skyslice.scene.colors import as_color, to_bytes
+from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
 from skyslice.scene.settings import one_of, set_fields
 
 SOLID = 0xFFFF
@@ -219,6 +219,22 @@ class Marker:
 
 def as_marker(name: str, value: Any) -> Marker:
     return value if isinstance(value, Marker) else Marker(value)
+
+
+class LineStyle(NamedTuple):
+    """How a chain's points are drawn. The names are those of `LineChain`'s attributes."""
+
+    color: Color | ColorScale | None = None  # None is the theme's ink
+    width: float = 1.5
+    opacity: float = 1.0
+    dashes: Dashes = Dashes(SOLID)
+    highlight: Highlight | None = None
+    trail: Trail | None = None
+    marker: Marker = Marker()
+    lod: bool = True
+    xray: bool = False
+    draw_range: tuple[int, int] | None = None
+    lift: float = 0.0  # logical pixels toward the eye, for a line that lies in a wider one
 
 
 def _as_image(value: Any) -> Image.Image:

@@ -1,0 +1,134 @@
+"""Joins what the layers say into one caption: the quantities, where they are cut, and when."""
+
+from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.annotation.legend import Caption, Notice
+from skyslice.annotation.notices import is_out_of_time, why_blank
+from skyslice.base import times
+from skyslice.base.times import Time
+from skyslice.scene.bars import typeset_units
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.composition import Depiction
+from skyslice.scene.primitives import Isolines
+from skyslice.scene.scales import Scales
+
+_MOST_NAMED = 3  # fields, in one notice
+
+
+class Words(NamedTuple):
+    """A layer's part of the caption, with what only its values could tell."""
+
+    part: CaptionPart
+    contours: list[tuple[str, str, bool]]  # the name, the spacing, and whether any is reached
+    blanks: list[tuple[str, str]]  # why a field has no values, and its name
+
+
+def words_of(
+    depiction: Depiction, scales: Scales, top: float, lineless: Container[Isolines] = ()
+) -> Words:
+    """`lineless` are the contours whose field reaches none of their levels, under `top` hPa."""
+    part, contours, blanks = depiction.caption, [], []
+    for name, isolines in part.isolines:
+        levels, units = scales.levels.get(isolines, ()), isolines.style.display.units
+        reached = isolines not in lineless or isolines.sheet.sampling in scales.blank
+        contours += [(name, _spacing(levels, units), reached)]
+    for sampling in [*filter(is_out_of_time, depiction.needs), *scales.blank]:
+        field = sampling.field
+        name = dict(part.field_names).get(field) or field.formula or field.output_name
+        blanks += [(why_blank(sampling, top), name)]
+    return Words(part._replace(isolines=()) if part.isolines else part, contours, blanks)
+
+
+def caption_of(title: str | None, words: Sequence[Words], clock: Time | None) -> Caption:
+    """Return the title and the lines under it. An empty `title` leaves only the notices.
+
+    `clock` is the time that is stated if any layer shows where something is at it.
+    """
+    parts, notices = [each.part for each in words], _notices(words)
+    if title == "":
+        return Caption("", notices)
+    shows_clock = clock is not None and any([part.shows_clock for part in parts])
+    time = times.caption(clock) if clock is not None and shows_clock else None
+    subjects = [part for part in parts if part.subject]
+    others = [part for part in parts if not part.subject]
+    named = [part for part in others if part.names_source]
+    remarks = _distinct([part.remark for part in (*subjects, *named, *others)])
+    if not subjects:
+        lines = [*remarks, f"At {time}"] if time else remarks
+        if title or not (lines and named):
+            return Caption(title or "", (*lines, *notices))
+        return Caption(lines[0], (*lines[1:], *notices))
+
+    heading, facts = _heading(subjects), _validity(subjects)
+    if time and not (facts and all([fact.startswith(f"Valid {time}") for fact in facts])):
+        facts += [f"Tracks at {time}"]
+    facts += [source for part in subjects for source in part.sources]
+    details = [_about_contours(words), *[text for part in parts for text in part.details]]
+    details += [part.path for part in parts]
+    rows = [heading, *facts] if title else facts, details, remarks
+    lines = [" · ".join(_distinct(row)) for row in rows]
+    return Caption(title or heading, (*filter(None, lines), *notices))
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return [*filter(None, dict.fromkeys(texts))]
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, None]]:
+    """Return each first text with the different second ones that it comes with, all in order."""
+    groups: dict[str, dict[str, None]] = {}
+    for key, text in pairs:
+        if key not in groups:
+            groups[key] = {}
+        groups[key][text] = None
+    return groups
+
+
+def _heading(subjects: list[CaptionPart]) -> str:
+    chief = [part for part in subjects if not part.is_background] or subjects
+    places = _grouped([(part.subject, part.place) for part in chief])
+    return "; ".join([f"{subject} {' and '.join(places[subject])}".strip() for subject in places])
+
+
+def _validity(subjects: list[CaptionPart]) -> list[str]:
+    """State the time and member that each field is shown at, and which field if they differ."""
+    names = _grouped([pair for part in subjects for pair in part.states])
+    if len({frozenset(each) for each in names.values()}) > 1:
+        return [f"{state} ({', '.join(names[state])})" for state in names if state]
+    return [state for state in names if state]
+
+
+def _about_contours(words: Sequence[Words]) -> str:
+    lines = [(*each, own.part.place) for own in words for each in own.contours]
+    reached, texts = {name for name, _, is_reached, _ in lines if is_reached}, []
+    for name in {name: None for name, *_ in lines}:
+        places = _grouped([(spacing, place) for own, spacing, _, place in lines if own == name])
+        spacings = [spacing for spacing in places if spacing]
+        if len(places) > 1:
+            spacings = [f"{spacing} {' and '.join(places[spacing])}" for spacing in spacings]
+        text = f"{name} {', '.join(spacings)}" if spacings else name
+        texts += [text if name in reached else f"{text} (not reached)"]
+    return "Lines: " + "; ".join(texts) if texts else ""
+
+
+@lru_cache(maxsize=64)
+def _spacing(levels: tuple[float, ...], units: str) -> str:
+    steps, units = np.subtract(levels[1:], levels[:-1]).tolist(), typeset_units(units)
+    if len(levels) > 2 and max(steps) - min(steps) <= 1e-5 * steps[0]:
+        return f"every {steps[0]:.6g} {units}".strip()
+    if 0 < len(levels) <= 8:
+        return f"at {', '.join([f'{level:g}' for level in levels])} {units}".strip()
+    return ""
+
+
+def _notices(words: Sequence[Words]) -> tuple[Notice, ...]:
+    texts = []
+    for reason, names in _grouped([blank for each in words for blank in each.blanks]).items():
+        listed = [*names][:_MOST_NAMED] + (["others"] if len(names) > _MOST_NAMED else [])
+        texts += [f"No values of {' or '.join(listed)} {reason}"]
+    texts += [notice for each in words for notice in each.part.notices]
+    return tuple(map(Notice, dict.fromkeys(texts)))

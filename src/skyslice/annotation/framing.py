@@ -1,0 +1,195 @@
+"""Points the camera at a scene's content, from a side that shows it well."""
+
+import math
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+
+from skyslice.annotation import captions, legend
+from skyslice.annotation.axis_labels import pole_places
+from skyslice.annotation.plan import plan_of
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.fields.paths import Columns
+from skyslice.scene import projected
+from skyslice.scene.camera import Camera, Margins
+from skyslice.scene.composition import Depiction, composition_of
+from skyslice.scene.layouts import (
+    GlobeLayout,
+    Layout,
+    MapLayout,
+    ProjectedLayout,
+    height_of_level,
+    is_wide,
+    raised,
+)
+from skyslice.scene.model import SceneModel
+from skyslice.scene.scales import Scales
+from skyslice.scene.sheets import wall_foot
+from skyslice.scene.survey import Survey, survey_of
+
+_UNIT_CUBE = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
+_SAMPLES = 4000  # of the content's points, that say in which plane it lies
+
+
+def frame_content(
+    scene: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
+) -> None:
+    composition = composition_of(scene)
+    shown = composition.depictions().values()
+    assert composition.stage
+    survey = survey_of(composition.stage, shown)
+    layout, side_on = survey.layout, (camera.framing or (0, 1))[1] == 0
+    points = content_points(survey, shown, tight=True, side_on=side_on)
+    up, north = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
+    azimuth, elevation = _usual_angles(survey, layout) if layout else (-25.0, 25.0)
+    if isinstance(layout, GlobeLayout) and not survey.has_orbits:
+        lon, lat = _middle(layout)
+        up, north = geodesy.direction(lon, lat), geodesy.direction(lon, lat + 90)
+        if is_wide(layout):
+            azimuth, elevation = 0.0, 90.0
+    elif not isinstance(layout, MapLayout | ProjectedLayout):
+        over_arc = _over_arc(_own_points(shown, True)) if survey.round_earth else None
+        azimuth, elevation = over_arc or _across_plane(points, azimuth, elevation)
+    given_azimuth, given_elevation = camera.framing or (None, None)
+    azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
+    elevation = math.radians(
+        np.clip(elevation if given_elevation is None else given_elevation, -89.99, 89.99)
+    )
+    ahead = math.cos(azimuth) * north + math.sin(azimuth) * np.cross(north, up)
+    forward = math.cos(elevation) * ahead - math.sin(elevation) * up
+    if isinstance(layout, GlobeLayout) and is_wide(layout) and abs(forward[2]) < 0.99:
+        up = np.array([0.0, 0.0, 1.0])  # the whole globe turns about its own axis
+    margins = _margins(scene, survey, shown, side_on, size, pixel_ratio)
+    camera.fit(points, forward, up, size, margins)
+
+
+def _margins(
+    scene: SceneModel,
+    survey: Survey,
+    shown: Collection[Depiction],
+    side_on: bool,
+    size: tuple[int, int],
+    pixel_ratio: float,
+) -> Margins:
+    em, layout = legend.text_size(size, pixel_ratio), survey.layout
+    if not scene.annotations:
+        return legend.margins_for(legend.Caption("", ()), False, False, size, em)
+    bars = any(each.bars or any(p.coloring for p in each.primitives) for each in shown)
+    words = [captions.words_of(each, Scales(), layout.top if layout else 0) for each in shown]
+    caption = captions.caption_of(scene.title, words, scene.time)
+    margins = legend.margins_for(caption, bars, layout is not None, size, em)
+    if side_on:  # for the foot's labels
+        margins = margins._replace(bottom=margins.bottom + 2.5 * em)
+    if any(wall.flight_levels for wall in survey.walls) and legend.has_room(size, em):
+        margins = margins._replace(right=margins.right + 1.5 * em)
+    plan = plan_of(survey, size, pixel_ratio) if scene.plan else None
+    return margins._replace(right=size[0] - plan.corner[0] + 0.5 * em) if plan else margins
+
+
+def content_points(
+    survey: Survey, shown: Collection[Depiction], tight: bool = False, side_on: bool = False
+) -> Floats:
+    """Return points whose hull holds the content. A `tight` hull may cut bends a little."""
+    layout, parts = survey.layout, [_own_points(shown, tight)]
+    is_part = (
+        isinstance(layout, GlobeLayout) and tight and not (is_wide(layout) or survey.has_orbits)
+    )
+    if survey.round_earth and not is_part:
+        parts.append(_whole_earth())
+    if layout and not survey.has_orbits:
+        top, walls = height_of_level(layout, layout.top), survey.walls
+        parts += [wall_foot(wall.columns, layout, height) for wall in walls for height in (0, top)]
+        if not (side_on and walls):
+            ground = _ground_points(layout)
+            heights = [height_of_level(layout, pressure) for pressure in set(survey.levels)]
+            parts += [ground, *(raised(layout, ground, height) for height in heights)]
+            places = pole_places(survey, layout, False, _usual_angles(survey, layout)[0] > 0)
+            parts += [raised(layout, np.array([place]), top) for place in places[:1]]
+    points = _known(np.concatenate(parts))
+    return points if len(points) else _UNIT_CUBE
+
+
+def _own_points(shown: Collection[Depiction], tight: bool) -> Floats:
+    """Return the hulls of all but levels and walls, which the world has been fitted to."""
+    others = [each for each in shown if each.sheet is None]
+    hulls = [primitive.hull(tight) for each in others for primitive in each.primitives]
+    return _known(np.concatenate([np.empty((0, 3)), *hulls]))
+
+
+def _known(points: Floats) -> Floats:
+    return points[~np.isnan(points[:, 0] + points[:, 1] + points[:, 2])]
+
+
+@cache
+def _whole_earth() -> Floats:
+    lon, lat = np.meshgrid(np.arange(0, 360, 10), np.arange(-90, 91, 10))
+    return geodesy.earth_fixed(lon, lat, 0).reshape(-1, 3)
+
+
+def _ground_points(layout: Layout) -> Floats:
+    if isinstance(layout, ProjectedLayout):
+        return projected.outline(layout.ground)
+    if isinstance(layout, MapLayout):
+        return layout.bounds.corners
+    west, east, south, north = layout.extent
+    return layout.position(
+        *np.meshgrid(np.linspace(west, east, 19), np.linspace(south, north, 19))
+    ).reshape(-1, 3)
+
+
+def facing(columns: Columns, layout: Layout) -> float:
+    """Return the azimuth from which a wall is seen running from left to right."""
+    lon, lat = columns.lon, columns.lat
+    east, north = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean())), lat[-1] - lat[0]
+    if not isinstance(layout, GlobeLayout):
+        east, north, _ = np.nan_to_num(np.diff(wall_foot(columns, layout)[[0, -1]], axis=0)[0])
+    return math.degrees(math.atan2(-north, east))
+
+
+def _middle(layout: GlobeLayout) -> tuple[float, float]:
+    west, east, south, north = layout.extent
+    return (west + east) / 2, 30 if north - south > 150 else (south + north) / 2
+
+
+def _usual_angles(survey: Survey, layout: Layout) -> tuple[float, float]:
+    """Turn toward the first wall, and look under a level if anything is there."""
+    walls, levels = survey.walls, survey.levels
+    if not walls:
+        if survey.lines_aloft:
+            return -10, 28 if levels else 35
+        if not levels:
+            return 0, 65
+        return 0, 52 if any(levels) else 90
+    turn = (facing(walls[0].columns, layout) + 90) % 180 - 90
+    highest = min(filter(None, levels), default=None)
+    roof = height_of_level(layout, highest) / height_of_level(layout, layout.top)
+    # A wall that runs north and south needs the most turning.
+    return math.copysign(max(abs(turn) - 28, 22), turn), 29 - 15 * min(roof, 0.7)
+
+
+def _over_arc(points: Floats) -> tuple[float, float] | None:
+    """Return the side from which the Earth does not hide a short stretch of a low orbit."""
+    if not len(points):
+        return None
+    middle, radius = points.mean(axis=0), geodesy.lengths(points).max()
+    if not (0.6 * radius < math.hypot(*middle) and radius < 2 * geodesy.EARTH_RADIUS):
+        return None
+    lon, lat = geodesy.lonlat_of(middle)
+    return -75 - float(lon), float(np.clip(lat + 10, -80, 80))  # a little aside, to show its height
+
+
+def _across_plane(points: Floats, azimuth: float, elevation: float) -> tuple[float, float]:
+    """Face content that is nearly flat, such as an orbit, and lay its long side across the view."""
+    sample = points[:: len(points) // _SAMPLES + 1]
+    spreads, axes = np.linalg.eigh(np.cov(np.vstack([sample, sample]).T))
+    if spreads[2] < 2 * spreads[1] and spreads[0] > 0.1 * spreads[1]:
+        return azimuth, elevation
+    forward = axes[:, 0] * (-1 if axes[2, 0] > 0 else 1)
+    if abs(forward[2]) > 0.6:  # a plane that lies rather level is seen from its long side
+        side = math.degrees(math.atan2(-axes[1, 2], axes[0, 2]))
+        return (side + 90) % 180 - 90, 55
+    return math.degrees(math.atan2(forward[0], forward[1])), max(
+        math.degrees(math.asin(-forward[2])), 10
+    )

@@ -1,0 +1,233 @@
+"""Lays out the caption and the colour bars, in pixels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.annotation.text import Font, Text, advance, words_of
+from skyslice.scene.bars import Bar, merged
+from skyslice.scene.camera import Margins
+from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step, theme_for
+
+_Row = tuple[str, Font, Color]
+
+_MOST_LINES = 3  # of the title, and of each part of the caption under it
+_MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4
+
+
+class Notice(str):
+    """A line of a caption that says why something cannot be seen. It is drawn to stand out."""
+
+
+class Key(NamedTuple):
+    """The reference arrow."""
+
+    length: int  # pixels
+    text: str
+
+
+class Caption(NamedTuple):
+    title: str
+    lines: tuple[str, ...]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    color: Color
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    """Boxes and texts in a picture."""
+
+    boxes: list[Box]
+    texts: list[Text]
+
+
+def text_size(size: tuple[int, int], pixel_ratio: float) -> int:
+    """Text keeps its share of the picture, down to the smallest size that can be read."""
+    return max(round(min(size[0] / 95, size[1] / 60)), round(10 * pixel_ratio), 4)
+
+
+def has_room(size: tuple[int, int], em: int) -> bool:
+    """Thumbnails go without text."""
+    return size[0] >= 28 * em and size[1] >= 20 * em
+
+
+def margins_for(
+    caption: Caption, bars: bool, labelled: bool, size: tuple[int, int], em: int
+) -> Margins:
+    """Return what the legend and the axes' labels take of a picture."""
+    if not has_room(size, em):
+        return Margins(*(0.04 * side for side in size * 2))
+    texts = caption_texts(caption, size, em, theme_for((1, 1, 1, 1)))
+    top = min(texts[-1].y + 3 * em, size[1] / 2) if texts else 2 * em
+    return Margins((6.6 if labelled else 2) * em, top, (2 + 2 * labelled + 7 * bars) * em, 2.6 * em)
+
+
+def bars_top(caption: Sequence[Text], size: tuple[int, int], em: int) -> float:
+    """Return the row under the caption from which colour bars may stand."""
+    return max(caption[-1].y + 2 * em if caption else 0, 0.16 * size[1])
+
+
+def lay_out(
+    bars: Sequence[Bar],
+    keys: Sequence[Key],
+    top: float,
+    size: tuple[int, int],
+    em: int,
+    theme: Theme,
+) -> Legend:
+    """Lay out colour bars down the right-hand side, from row `top`, and arrows' keys below."""
+    legend, bars = Legend([], []), merged(bars)
+    slot = (0.93 * size[1] - top) / max(len(bars), 1)
+    for index, bar in enumerate(bars if slot > 7.5 * em else []):
+        length = min(slot - 5.6 * em, 0.58 * size[1])
+        y = top + index * slot + (slot - length) / 2 + 1.4 * em
+        drawn = _color_bar(bar, round(size[0] - 6.6 * em), round(y), round(length), em, theme)
+        legend.boxes.extend(drawn.boxes)
+        legend.texts.extend(drawn.texts)
+    right = size[0] - 1.5 * em
+    for key in dict.fromkeys(keys):
+        right = _add_key(legend, key, right, size[1] - 1.3 * em, em, theme)
+    return legend
+
+
+def status(text: str, size: tuple[int, int], em: int, color: Color) -> list[Text]:
+    """Return a notice for the bottom left corner."""
+    font = Font(em, bold=True, halo=True)
+    lines = _wrapped(text, font, size[0] - 3 * em)[:3]
+    top = size[1] - (0.6 + 1.4 * len(lines)) * em
+    return [Text(line, 1.5 * em, top + 1.4 * em * n, font, color) for n, line in enumerate(lines)]
+
+
+def _add_key(legend: Legend, key: Key, right: float, middle: float, em: int, theme: Theme) -> float:
+    """Add an arrow and its text, ending at `right`. Returns where the next may end."""
+    font, line, y = Font(em, halo=True), max(round(em / 12), 1), round(middle)
+    left = right - font.width(key.text)
+    tip = round(left - 0.5 * em)
+    legend.texts.append(Text(key.text, left, y - font.line_height / 2, font, theme.ink))
+    legend.boxes.append(Box(tip - key.length, y, key.length, line, theme.ink))
+    for back in range(round(0.45 * em)):
+        legend.boxes.append(Box(tip - back - 1, y - back // 2, 1, line + back // 2 * 2, theme.ink))
+    return tip - key.length - 1.5 * em
+
+
+@lru_cache(maxsize=8)
+def caption_texts(caption: Caption, size: tuple[int, int], em: int, theme: Theme) -> list[Text]:
+    """Lay out the caption from the top left corner."""
+    width, (heading, body) = size[0] - 3 * em, _fonts(em)
+    plain = _rows(caption.title, heading, theme.ink, width)
+    notices: list[_Row] = []
+    for line in caption.lines:
+        if type(line) is Notice:
+            notices = notices + _rows(line, body, theme.alarm, width)
+        else:
+            plain = plain + _rows(line, body, theme.faint_ink, width)
+    texts, y = [], 1.0 * em
+    for line, font, color in plain[:_MOST_PLAIN_LINES] + notices[:_MOST_NOTICE_LINES]:
+        texts += [Text(line, 1.5 * em, y, font, color)]
+        y += 1.42 * font.size
+    return texts
+
+
+@lru_cache(maxsize=8)
+def _fonts(em: int) -> tuple[Font, Font]:
+    return Font(round(1.4 * em), bold=True, halo=True), Font(em, halo=True)
+
+
+@lru_cache(maxsize=32)
+def _rows(paragraph: str, font: Font, color: Color, width: float) -> list[_Row]:
+    lines = _wrapped(paragraph, font, width)
+    if lines[_MOST_LINES:]:
+        lines = [*lines[: _MOST_LINES - 1], lines[_MOST_LINES - 1] + "…"]
+    return [(line, font, color) for line in lines]
+
+
+def _wrapped(text: str, font: Font, width: float) -> list[str]:
+    lines: list[str] = []
+    used = math.inf
+    for word in words_of(text[:1000]):
+        step = advance(font, word) + font.size / 3
+        if used + step > width:
+            lines += [word]
+            used = step
+        else:
+            lines[-1] += " " + word
+            used += step
+    return lines
+
+
+@lru_cache(maxsize=64)
+def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> Legend:
+    edges, bands = np.array(bar.scale.edges), len(bar.scale.colors)
+    rows = y + np.round(
+        np.linspace(*((0, length) if bar.falling else (length, 0)), bands + 1)
+    ).astype(int)
+    width, line, font = round(1.15 * em), max(round(em / 16), 1), Font(em, halo=True)
+    rgba = bar.scale.table / 255
+    table = list(
+        map(
+            tuple,
+            (rgba + (theme.paper - rgba) * (1 - rgba[:, 3:]) + (0, 0, 0, 1)).clip(0, 1).tolist(),
+        )
+    )
+    boxes = [Box(x - line, y - line, width + 2 * line, length + 2 * line, theme.ink)]
+    for start, end, color in zip(rows.tolist(), rows[1:].tolist(), table[1:-1], strict=False):
+        boxes.append(Box(x, min(start, end), width, abs(end - start), color))
+    for shown, row, color in zip(
+        bar.ends, rows[[0, -1]].tolist(), (table[0], table[-1]), strict=True
+    ):
+        for step in range(em * 3 // 4 if shown else 0):  # a triangle, a row at a time
+            inset, at = round(step * width / em / 1.5), row - 1 - step if row == y else row + step
+            boxes.append(Box(x + inset - line, at, width + 2 * (line - inset), 1, theme.ink))
+            boxes.append(Box(x + inset, at, max(width - 2 * inset, 0), 1, color))
+
+    values = _tick_values(bar.scale, most=max(length // round(2.2 * em), 2))
+    largest = np.abs(values).max()
+    power = (
+        0
+        if 0.01 <= largest < 1e5 or not largest or bar.scale.log
+        else 3 * math.floor(math.log10(largest) / 3)
+    )
+    texts = []
+    for value, row in zip(
+        values, np.interp(values, edges, rows).round().astype(int).tolist(), strict=True
+    ):
+        boxes.append(Box(x + width, row - (line + 1) // 2, round(0.35 * em), line, theme.ink))
+        number = f"{value / 10.0**power + 0:.{3 if bar.scale.log else 7}g}".replace("-", "−")
+        texts.append(
+            Text(number, x + width + 0.6 * em, row - font.line_height / 2, font, theme.ink)
+        )
+
+    exponent = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    units = f"10{exponent} {bar.units}" if power else bar.units
+    headings = [(bar.name, Font(em, bold=True, halo=True)), (units, font)]
+    for above, (heading, face) in enumerate(reversed([h for h in headings if h[0]])):
+        left = min(x - line, x + 6.1 * em - face.width(heading))
+        texts.append(Text(heading, left, y - (2.3 + 1.3 * above) * em, face, theme.ink))
+    return Legend(boxes, texts)
+
+
+def _tick_values(scale: ColorScale, most: int) -> np.ndarray:
+    """Label round values. On a banded bar they are band edges."""
+    edges, steps = np.array(scale.edges), np.diff(scale.levels)
+    if scale.log or np.ptp(steps) > 1e-6 * steps[0]:
+        marks = np.array(replace(scale, continuous=False).edges)
+        return marks[:: math.ceil(len(marks) / (1.4 * most))]
+    if not scale.continuous and len(edges) <= most + 1:
+        return edges
+    step = round_step((edges[-1] - edges[0]) / most)
+    for _ in range(3):
+        values = np.array(multiples(step, edges[0], edges[-1]))
+        if len(values) > 1 and (scale.continuous or np.isin(values, edges).all()):
+            return values
+        step = round_step(1.01 * step)
+    return edges[[0, -1]] if scale.continuous else edges[:: math.ceil(len(edges) / most)]

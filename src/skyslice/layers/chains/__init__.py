@@ -1,0 +1,1 @@
+"""Line chains: points in scene coordinates that grow while they are shown."""

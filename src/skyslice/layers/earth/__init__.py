@@ -1,0 +1,1 @@
+"""The Earth, for scenes in `Space`."""

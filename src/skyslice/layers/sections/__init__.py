@@ -1,0 +1,1 @@
+"""Maps and cross-sections through fields."""

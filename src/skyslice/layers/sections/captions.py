@@ -1,0 +1,117 @@
+"""Says in words what a section shows: its quantities, where they are cut, and when."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice.base import times
+from skyslice.base.geodesy import format_latitude, format_longitude
+from skyslice.base.times import Time
+from skyslice.fields import between_times
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.field import Field
+from skyslice.fields.paths import Columns
+from skyslice.fields.periods import duration_in_words, summary
+from skyslice.fields.source import Step, source_of
+from skyslice.layers.trajectories.captions import span_of
+from skyslice.scene.bars import typeset_units
+from skyslice.scene.bounds import Places
+from skyslice.scene.styles import Contours, Fill
+from skyslice.tasks.remembering import remembered
+
+
+def quantity(style: Fill | Contours | None) -> str:
+    """Return the subject of a title. With no style, only the wind is shown."""
+    if style is None:
+        return "Wind"
+    name, units = style.field.long_name, typeset_units(style.display.units)
+    return name[:1].upper() + name[1:] + (f" ({units})" if units else "")
+
+
+@lru_cache(maxsize=64)
+def in_sentence(name: str) -> str:
+    return name if name[:2].isupper() else name[:1].lower() + name[1:]
+
+
+def surface_of(field: Field) -> str:
+    """Say where a 2-D field lies, unless its name does."""
+    named_already = re.search(r"(?i)surface|sea.level|\b\d+ m(etre)?\b", field.long_name)
+    return "" if named_already else field.levels.surface or ""
+
+
+def along(names: Sequence[str]) -> str:
+    return "along " + "–".join(names if len(names) <= 8 else (names[0], "…", names[-1]))
+
+
+def about_path(places: Places, names: Sequence[str]) -> str:
+    if len(names) > 8:
+        names = names[0], names[-1]
+    places = places if len(names) > 2 else (places[0], places[-1])
+    texts = [f"{name} {_place(*place)}" for name, place in zip(names, places, strict=True)]
+    return ", ".join(dict.fromkeys(texts))
+
+
+@lru_cache(maxsize=64)
+def _place(lon: float, lat: float) -> str:
+    return f"{format_latitude(round(lat, 2))} {format_longitude(round(lon, 2))}"
+
+
+def state_of(sampling: Sampling, time: Time | None) -> str:
+    """State the time and member that a field is shown at, which may not be the scene's."""
+    field, (places, _), step, _ = sampling.parts[0] if sampling.parts else sampling
+    if step is None:
+        assert time is not None
+        return f"No data at {times.caption(time)}"
+    if type(places) is Columns and places.sampled_at is not None and between_times.varies(field):
+        return _state_of_curtain(field, places, step)
+    return _state_of(step)
+
+
+@remembered(4, source_of)
+def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
+    assert columns.sampled_at is not None
+    seconds = columns.sampled_at
+    span = span_of(round(seconds.min()), round(seconds.max()))
+    parts = [f"Section as passed, {span}" if " to " in span else f"Section valid {span}"]
+    if outside := np.isnan(between_times.places_in_time(field, columns.sampled_at)).mean():
+        share = "all" if outside == 1 else f"{min(max(outside, 0.01), 0.99):.0%}"
+        parts.append(f"{share} of it outside the forecast's times")
+    runs = between_times.runs_at(field, seconds, step.member_index)
+    if len(runs) == 1 and len(field.times) > 1:
+        parts.append(f"run {times.caption(runs[0])}")
+    elif len(runs) > 1 and len(field.runs) < len(field.times):  # each analysis is its own run
+        parts.append(f"runs {times.span(runs[0], runs[-1])}")
+    if step.period:
+        parts.append(summary(field.source.periods, field.runs, most=4))
+    return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
+
+
+@remembered(16, source_of)
+def _state_of(step: Step) -> str:
+    time, run, period, parts = step.time, step.run, step.period, []
+    if time is not None:
+        parts.append(f"Valid {times.caption(time)}")
+    if period and period.seconds and (period.start, period.end) == (run, time):
+        length = duration_in_words(period.seconds)
+        since = f"since the run of {times.caption(period.start)}"
+        parts.append(f"{period.process} over the {length} {since}".strip())
+    else:
+        if period and period.seconds:
+            parts.append(period.words(time))
+        if time is not None and run is not None:
+            parts += _about_run(run, time, step.source.several_runs)
+    if step.member is not None:
+        parts.append(f"member {step.member}")
+    return ", ".join(parts)
+
+
+def _about_run(run: Time, time: Time, has_choice: bool) -> list[str]:
+    seconds = times.seconds_between(run, time)
+    if not seconds and not has_choice:
+        return []
+    lead = f"{seconds / 3600:+.0f} h"
+    if seconds % 3600:
+        lead = ("+" if seconds > 0 else "") + duration_in_words(seconds)
+    return [f"run {times.caption(run)} {lead}"]

@@ -1,0 +1,142 @@
+"""The track that is drawn in a curtain."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.base import units
+from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.fields.field import Field
+from skyslice.fields.paths import Columns
+from skyslice.fields.source import source_of
+from skyslice.layers.trajectories import heights
+from skyslice.layers.trajectories.captions import about_heights, name_in_brackets, span_of
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.layers.trajectories.heights import Atmospheres, Placed
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.layers.trajectories.styled import variable_of
+from skyslice.scene.colors import Color, as_color
+from skyslice.scene.primitives import Coloring, Primitive
+from skyslice.scene.stage import Stage
+from skyslice.scene.styles import Display, Fill
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks.tracks import IN_MEMORY, Tracks
+
+
+class Curtain(NamedTuple):
+    """The track that a wall hangs along, and how it is drawn there."""
+
+    track: Tracks
+    color: Color | str | None  # or a variable
+    measurement: str | None
+    fill: Fill | None
+
+    @property
+    def is_drawn(self) -> bool:
+        is_wanted = self.color is not None or self.measurement is not None
+        return is_wanted and bool(self.track.vertical)
+
+
+def check(
+    track: Tracks | None, color: Color | str | None, measurement: str | None, fill: Fill | None
+) -> None:
+    if measurement is not None:
+        if track is None or not fill:
+            raise ArgumentError(
+                "measurement= needs a track for a path, and a fill to share its scale."
+            )
+        if not track.name_of(measurement):
+            raise unknown_name("variable", measurement, track.variables, track.origin)
+        _in_units_of(track, measurement, fill.display, fill.field.difference)
+    if color not in ("black", None) and (track is None or not variable_of(track, color)):
+        as_color("track_color", color)
+
+
+class CurtainDrawing:
+    """A curtain's track in one scene: a casing, and the `line` in it."""
+
+    def __init__(self) -> None:
+        self.line: TrackDrawing | None = None
+        self._drawings: Memo[list[TrackDrawing]] = Memo("made a curtain's track")
+        self._coloring: Coloring | None = None
+
+    def primitives(
+        self, curtain: Curtain | None, stage: Stage, atmospheres: Atmospheres
+    ) -> list[Primitive]:
+        if curtain is None or not curtain.is_drawn:
+            self.line = None
+            return []
+        casing, self.line = self._drawings.get(
+            lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
+        )
+        casing.update(stage)
+        self.line.update(stage)
+        lines = self.line.lines
+        if self._coloring:
+            lines = replace(lines, style=lines.style._replace(color=None), coloring=self._coloring)
+        return [replace(casing.lines, principal=False), lines]
+
+    def _make(self, curtain: Curtain, atmospheres: Atmospheres) -> list[TrackDrawing]:
+        track = replace(placed_track(curtain.track, atmospheres).tracks, origin=IN_MEMORY)
+        color, self._coloring = curtain.color or "black", None
+        if curtain.measurement and (fill := curtain.fill):
+            track = _in_units_of(track, curtain.measurement, fill.display, fill.field.difference)
+            color, self._coloring = curtain.measurement, _measured(track, curtain.measurement, fill)
+        colored = bool(variable_of(track, color))
+        casing = Trajectories(track, "black" if colored else "white", 7.5 if colored else 4.5)
+        line = Trajectories(track, color, 5 if colored else 2.2)
+        casing.lift, line.lift = 8, 20
+        return [TrackDrawing(casing), TrackDrawing(line)]
+
+
+def about(curtain: Curtain, is_plan: bool, columns: Columns, atmospheres: Atmospheres) -> str:
+    """Name the track that a wall hangs along, its measurement, and its times if they differ."""
+    track, parts = curtain.track, []
+    if not is_plan and track.origin != IN_MEMORY:
+        parts.append(track.origin + name_in_brackets(track))
+    if columns.seconds is not None and columns.sampled_at is not columns.seconds:
+        parts.append(f"passed {span_of(columns.seconds.min(), columns.seconds.max())}")
+    text = ", ".join(parts)
+    if curtain.is_drawn:
+        measured = curtain.measurement and f"coloured by its measured {curtain.measurement}"
+        share = placed_track(track, atmospheres).approximate
+        text = "; ".join(filter(None, [text, measured, about_heights(track, atmospheres, share)]))
+    return f"Track: {text}" if text else ""
+
+
+def placed_track(track: Tracks, atmospheres: Atmospheres) -> Placed:
+    """Return a track with the pressures at which models put its geometric heights."""
+    if not atmospheres:
+        return heights.placed(track, atmospheres)
+    return _placed_by(atmospheres[0].heights or atmospheres[0].ground, track, atmospheres)
+
+
+@remembered(4, source_of)
+def _placed_by(model: Field, track: Tracks, atmospheres: Atmospheres) -> Placed:
+    """The result is kept with the `model`, since a track must not keep a data set alive."""
+    found = heights.placed(track, atmospheres)
+    variables = {**track.variables, "pressure": heights.drawn_pressure(found.tracks)}
+    return found._replace(tracks=replace(track, variables=variables))
+
+
+def _measured(track: Tracks, measurement: str, fill: Fill) -> Coloring:
+    name = track.name_of(measurement) or measurement
+    known = track[name][np.isfinite(track[name])]
+    if not len(known):
+        return Coloring(fill, name)
+    lowest, low, high, highest = np.percentile(known, (0, 1, 99, 100)).tolist()
+    return Coloring(fill, name, extremes=(lowest, highest), usual=(low, high))
+
+
+@remembered(4)
+def _in_units_of(track: Tracks, name: str, display: Display, difference: bool) -> Tracks:
+    """A measurement that names no units is taken to have the field's."""
+    name = track.name_of(name) or name
+    own, shown = track.units_of(name), display
+    if own and display.units:
+        difference = difference or name in track.differences
+        shown = Display(display.units, *units.conversion(own, display.units, difference))
+    variables = {**track.variables, name: shown.shown(track[name])}
+    return replace(track, variables=variables, units={**track.units, name: display.units})

@@ -1,0 +1,293 @@
+"""What levels and walls share: the fields that they show, and how those are drawn and named."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import interruptible
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.cutting import has_values
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Region
+from skyslice.fields.source import Step, source_of
+from skyslice.fields.wind import PathWind, Wind
+from skyslice.layers.sections import captions
+from skyslice.layers.trajectories import heights
+from skyslice.layers.trajectories.crossings import crossings_of
+from skyslice.scene.bounds import Times
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.colors import Color, ColorScale
+from skyslice.scene.layer import Layer
+from skyslice.scene.model import scene_of
+from skyslice.scene.primitives import Filled, Glyphs, IsolineLabels, Isolines, Primitive, Sheet
+from skyslice.scene.settings import LOOK, Number, Setting, optional
+from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.styles import INK, Contours, Fill
+from skyslice.scene.wind_styles import Arrows, Barbs, GlyphStyle, as_wind
+from skyslice.scene.worlds import Space, World
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks.tracks import Tracks
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from matplotlib.axes import Axes
+
+Style = TypeVar("Style")
+Paint = TypeVar("Paint", Color, Color | ColorScale)
+
+_TROPICAL_TOP, _USUAL_TOP = 100.0, 150.0  # hPa: a little above the tropopause
+_HIGH_GROUND = 50_000.0  # Pa
+
+
+def _as_fill(name: str, value: Any) -> Fill | None:
+    if value is None or isinstance(value, Fill):
+        return value
+    return Fill(_as_field(name, value))
+
+
+def _as_contours(name: str, value: Any) -> tuple[Contours, ...]:
+    given = () if value is None else value if isinstance(value, list | tuple) else (value,)
+    styles = (c if isinstance(c, Contours) else Contours(_as_field(name, c)) for c in given)
+    return tuple(dict.fromkeys(styles))
+
+
+def _as_field(name: str, value: Any) -> Field:
+    if not isinstance(value, Field):
+        raise ArgumentError(
+            f"{name} must be a field, such as fields['t'], or its style; not {value!r:.60}."
+        )
+    return value
+
+
+def wind_as(kind: type[Style]) -> Callable[[str, Any], Style | None]:
+    make: Any = kind
+    return optional(lambda name, v: v if isinstance(v, kind) else make(as_wind(name, v)))
+
+
+class Styling(NamedTuple):
+    """What follows from a section's styles alone, and so stays as it is in a drag."""
+
+    fields: list[Field]  # each once, the filled one first
+    names: tuple[tuple[Field, str], ...]  # as a notice calls them
+    subject: str
+    sources: tuple[str, ...]
+
+
+class Drawn(NamedTuple):
+    """A section's primitives of its values, from back to front."""
+
+    fill: list[Primitive]
+    isolines: list[Primitive]
+    marks: list[Primitive]  # glyphs and labels
+
+
+class Section(Layer):
+    """A surface through fields, drawn with filled and line contours and with the wind."""
+
+    fill = Setting(_as_fill)
+    contours = Setting(_as_contours)
+    barbs = Setting(wind_as(Barbs))
+    arrows = Setting(wind_as(Arrows))
+    opacity = Setting(Number(0, 1), LOOK)
+
+    def __init__(self) -> None:
+        self._styling: Memo[Styling] = Memo("listed fields")
+        self._needs: Memo[list[Sampling]] = Memo("listed samplings")
+
+    @property
+    def fills(self) -> list[Fill]:
+        """What needs a colour scale: the fill, and the glyphs' colours."""
+        colors = [style.color for style in (self.barbs, self.arrows) if style]
+        return [each for each in (self.fill, *colors) if isinstance(each, Fill)]
+
+    @property
+    def winds(self) -> list[Wind]:
+        return [style.wind for style in (self.barbs, self.arrows) if style]
+
+    @property
+    def styling(self) -> Styling:
+        return self._styling.get(self._find_styling, styles=self._styles())
+
+    @property
+    def fields(self) -> list[Field]:
+        """The fields shown, each once, the filled one first."""
+        return self.styling.fields
+
+    @property
+    def inputs(self) -> list[Field]:
+        """The fields that must be read for those."""
+        parts = [field.wind if isinstance(field, PathWind) else [field] for field in self.fields]
+        return list(dict.fromkeys([field for each in parts for field in each]))
+
+    @abstractmethod
+    def cut(self, field: Field) -> Cut:
+        """Say where `field` is sampled."""
+
+    def values(self) -> "xr.Dataset":
+        """Return its samples: a variable a field, in the file's units, NaN if missing.
+
+        A horizontal section gives them on ("lat", "lon"). A vertical one gives every level, the
+        highest first, on ("level", "point"), with lon, lat, distance (m) and pressure (hPa).
+        """
+        from skyslice.layers.sections.values import values_of  # xarray is slow to import
+
+        return interruptible(values_of)(self.needs(self._moment()))
+
+    @interruptible
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw it flat with matplotlib, for print, and return the axes.
+
+        It has the samples, styles and time that it has in its scene, and that scene's tracks.
+        """
+        from skyslice.flat.figure import plot  # matplotlib is slow to import
+
+        return plot(self, ax)
+
+    def crossings(self, tracks: Tracks) -> Tracks:
+        """Return each place where a track passes through it, with the variables there.
+
+        "track" says whose it is. On a vertical section, "distance" says how far along.
+        """
+        scene = scene_of(self)
+        fields = [self.fields, *(scene.all_fields() if scene else [])]
+        is_tracks = isinstance(tracks, Tracks)
+        atmospheres = heights.suited_to(tracks, fields, self._moment()) if is_tracks else ()
+        return crossings_of(self.bounds(), tracks, atmospheres)
+
+    @abstractmethod
+    def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
+        """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
+
+    @interruptible
+    def empty_fields(self) -> list[Field]:
+        """Return the fields that are missing everywhere on the section."""
+        return [each.field for each in self.needs(self._moment()) if not has_values(each)]
+
+    def needs(self, moment: Moment) -> list[Sampling]:
+        return self._needs.get(
+            lambda: self._list_samplings(moment), settings=self.revision, moment=moment
+        )
+
+    def times(self) -> Times:
+        starts = [field.times[field.pinned_time or 0] for field in self.fields if field.times]
+        steps = tuple([field.times for field in self.inputs if field.pinned_time is None])
+        return Times(steps, starts[0] if starts else None)
+
+    def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
+        styling, time = self.styling, stage.moment.time
+        return CaptionPart(
+            subject=styling.subject,
+            is_background=bool(self.fill and self.fill.relief),
+            states=tuple([
+                (captions.state_of(each, time), each.field.formula or each.field.output_name)
+                for each in self.needs(stage.moment)
+            ]),
+            sources=styling.sources,
+            isolines=tuple([
+                (self._name_of(each.style.field), each)
+                for each in primitives
+                if type(each) is Isolines
+            ]),
+            field_names=styling.names,
+            **self._own_words(stage),
+        )  # fmt: skip
+
+    def check_in(self, world: World, member: int | None) -> None:
+        if isinstance(world, Space):
+            raise ArgumentError("A section needs a Map or a Globe, not Space.")
+        for field in self.fields if member is not None else ():
+            field.step_at(None, member)
+
+    def _moment(self) -> Moment:
+        """Return that of its scene, if it is in one."""
+        scene = scene_of(self)
+        return scene.moment if scene else Moment()
+
+    def _styles(self) -> tuple[object, ...]:
+        return self.fill, self.contours, self.barbs, self.arrows
+
+    def _find_styling(self) -> Styling:
+        fields = self._list_fields()
+        styled = [style.field for style in (*self.fills, *self.contours)]
+        winds = [field for wind in self.winds for field in (wind.u, wind.v, wind.omega)]
+        names = tuple((f, "the wind") for f in fields if f in winds and f not in styled)
+        subject = captions.quantity(self.fill or next(iter(self.contours), None))
+        return Styling(fields, names, subject, tuple(field.origin for field in fields))
+
+    def _list_fields(self) -> list[Field]:
+        first = [self.fill.field] if self.fill else []
+        winds = (field for wind in self.winds for field in wind)
+        rest = [*(c.field for c in self.contours), *winds, *(fill.field for fill in self.fills)]
+        return list(dict.fromkeys(first + rest))
+
+    def _list_samplings(self, moment: Moment) -> list[Sampling]:
+        samplings = []
+        for field in self.fields:
+            cut = self.cut(field)
+            if type(field) is PathWind:
+                parts = tuple([Sampling(f, cut, _step_at(f, moment)) for f in field.wind])
+                samplings += [Sampling(field, cut, parts[0].step, parts)]
+            else:
+                samplings += [Sampling(field, cut, _step_at(field, moment))]
+        return samplings
+
+    def _draw_values(self, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool) -> Drawn:
+        fill = self.fill and Filled(sheets[self.fill.field], self.fill, self.opacity)
+        isolines = []
+        for style in self.contours:
+            quantity = style.field.name, style.display
+            bands = fill if fill and fill.style.legend_key[:2] == quantity else None
+            isolines += [Isolines(sheets[style.field], style, self._ink(style.color, stage), bands)]
+        marks: list[Primitive] = [
+            self._glyphs(style, sheets, stage, with_omega and style is self.arrows)
+            for style in (self.barbs, self.arrows)
+            if style
+        ]
+        if labelled := [each for each in isolines if each.style.labels or each.style.extremes]:
+            marks += [IsolineLabels(tuple(labelled))]
+        return Drawn([fill] if fill else [], [*isolines], marks)
+
+    def _glyphs(
+        self, style: GlyphStyle, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool
+    ) -> Glyphs:
+        wind, color = style.wind, style.color
+        omega = sheets[wind.omega] if with_omega and wind.omega else None
+        if type(color) is Fill:
+            return Glyphs(style, sheets[wind.u], sheets[wind.v], None, omega, sheets[color.field])
+        return Glyphs(style, sheets[wind.u], sheets[wind.v], self._ink(color, stage), omega)
+
+    def _ink(self, color: Paint, stage: Stage) -> Paint:
+        """Return a colour as it is drawn: the usual dark one turns light on a dark background."""
+        on_dark = stage.theme.ink[0] > 0.5 and not self.fill
+        return stage.theme.ink if on_dark and color == INK else color
+
+    def _name_of(self, field: Field) -> str:
+        """Return what a field of contours is called in the caption."""
+        return captions.in_sentence(field.long_name)
+
+    @abstractmethod
+    def _own_words(self, stage: Stage) -> dict[str, Any]:
+        """Return those members of its `CaptionPart` that say where it lies."""
+
+    def _check(self) -> None:
+        if not (fields := self.fields):
+            raise ArgumentError("A section needs a field: give fill=, contours= or barbs=.")
+        self._check_fields(fields)
+
+    @abstractmethod
+    def _check_fields(self, fields: list[Field]) -> None: ...
+
+
+@remembered(64, source_of)
+def _step_at(field: Field, moment: Moment) -> Step | None:
+    return field.step_at(moment.time, moment.member)
+
+
+def top_of(field: Field, region: Region) -> float:
+    """Return the pressure in hPa up to which a field is shown by default."""
+    usual = _TROPICAL_TOP if region.south < 30 and region.north > -30 else _USUAL_TOP
+    levels = field.levels
+    highest = (levels.a[0] * (0.92 if levels.free else 1) + levels.b[0] * _HIGH_GROUND) / 100
+    return max(usual, float(highest))

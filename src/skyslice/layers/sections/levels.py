@@ -1,0 +1,213 @@
+"""`HorizontalSection`: a map on a pressure surface, or on the ground."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from skyslice.annotation import basemap
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.fields.cuts import Cut
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Grid, Region, Window, as_region
+from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
+from skyslice.fields.wind import PathWind, Wind
+from skyslice.layers.sections import captions
+from skyslice.layers.sections.layer import Section, top_of, wind_as
+from skyslice.scene.bounds import Bounds, Footprint
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.layouts import Layout, height_of_level
+from skyslice.scene.primitives import Primitive, Sheet, Streamlines
+from skyslice.scene.settings import LOOK, Setting, flag, instance_of, optional
+from skyslice.scene.stage import Stage
+from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks.tracks import Tracks
+
+_RELIEF_COLORS = ColorScale(
+    (15, 200, 500, 1000, 2000, 3000, 5000),
+    ("#cfdcb8", "#dde0b6", "#e3d9ae", "#d6c09a", "#c2a68a", "#cfc4bc", "#f2f2f2"),
+    continuous=True,
+    under="none",
+)
+
+
+def _as_pressure(name: str, value: Any) -> float:
+    pressure = as_number(name, value, unit="hPa")
+    return pressure if 0 < pressure <= HIGHEST_PRESSURE else float(as_pressures(name, pressure))
+
+
+class _Spread(NamedTuple):
+    """Where a level's fields lie, whatever its pressure."""
+
+    footprint: Footprint  # with the top of the fields' own
+    is_flat: bool  # whether all are 2-D
+
+
+class HorizontalSection(Section):
+    """A map on a pressure surface.
+
+    Parameters
+    ----------
+    pressure
+        In hPa. A section of 2-D fields alone needs none, and lies on the ground.
+    fill, contours
+        A `Field`, or a `Fill` or `Contours` that says how it looks. `contours` may be a list.
+    barbs, arrows, streambarbs
+        A `Wind`, such as ``fields.wind``; or `Barbs`, `Arrows` or `Streambarbs` of one.
+    region
+        (west, east, south, north). By default, the whole grid.
+    opacity
+        Of the fill, from 0 to 1.
+    shadow
+        Whether its outline is repeated on the ground.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> level = ss.HorizontalSection(300, fill=ss.demo_fields(5, 10)["t"], region=(-10, 10, 40, 50))
+    >>> level.pressure = 500
+    >>> level.values()["t"].shape
+    (3, 5)
+    """
+
+    pressure = Setting(optional(_as_pressure), ("needs", "bounds", "primitives", "caption"))
+    region = Setting(lambda name, value: as_region(value))
+    streambarbs = Setting(wind_as(Streambarbs))
+    shadow = Setting(flag, LOOK)
+
+    def __init__(
+        self,
+        pressure: float | None = None,
+        fill: Field | Fill | None = None,
+        contours: Field | Contours | Sequence[Field | Contours] | None = None,
+        barbs: Wind | Barbs | None = None,
+        *,
+        arrows: Wind | Arrows | None = None,
+        streambarbs: Wind | Streambarbs | None = None,
+        region: tuple[float, float, float, float] | None = None,
+        opacity: float = 1.0,
+        shadow: bool = True,
+    ) -> None:
+        super().__init__()
+        self._spreads: Memo[_Spread] = Memo("found a footprint")
+        self._start(
+            pressure=pressure, fill=fill, contours=contours, barbs=barbs, arrows=arrows,
+            streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow,
+        )  # fmt: skip
+
+    @property
+    def winds(self) -> list[Wind]:
+        return super().winds + ([self.streambarbs.wind] if self.streambarbs else [])
+
+    @property
+    def level(self) -> float | None:
+        """The pressure that it is drawn at. With 2-D fields alone, it lies on the ground."""
+        return None if self._spread().is_flat else self.pressure
+
+    def height_in(self, layout: Layout) -> float:
+        return height_of_level(layout, self.level)
+
+    def cut(self, field: Field) -> Cut:
+        pressure = None if field.levels.flat else self.pressure
+        return Cut(_covered(field.grid, self.region)[0], pressure)
+
+    def footprint(self) -> Footprint:
+        region, top, *on_grid = self._spread().footprint
+        return Footprint(region, min(self.level or 500, top), *on_grid)
+
+    def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
+        """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
+        from skyslice.layers.sections import seeds  # numba is slow to import
+
+        return seeds.on_level(
+            self.footprint(), spacing, self.level if pressure is None else pressure
+        )
+
+    def bounds(self) -> Bounds:
+        return Bounds(self.footprint(), self.level)
+
+    def primitives(self, stage: Stage) -> list[Primitive]:
+        layout, theme, level = stage.layout, stage.theme, self.level
+        region, _, grid, window, _ = self._spread().footprint
+        assert layout and grid and window
+        sheets = {each.field: Sheet(each, level) for each in self.needs(stage.moment)}
+        drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
+        coasts = stage.geography and bool(self.fill)
+        *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
+        has_shadow = self.shadow and height > 0 and region != layout.extent
+        shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
+        streams = []
+        if style := self.streambarbs:
+            u, v = sheets[style.wind.u], sheets[style.wind.v]
+            streams = [Streamlines(style, u, v, self._ink(style.color, stage))]
+        lines = [*[line.raised(height) for line in under], *drawn.isolines, outline.raised(height)]
+        return [*drawn.fill, *shadow, *lines, *drawn.marks, *streams]
+
+    def _styles(self) -> tuple[object, ...]:
+        return self.fill, self.contours, self.barbs, self.arrows, self.streambarbs
+
+    def _spread(self) -> _Spread:
+        fields = self.fields
+        return self._spreads.get(self._find_spread, fields=fields, region=self.region)
+
+    def _find_spread(self) -> _Spread:
+        fields = self.fields
+        window, region = _covered(fields[0].grid, self.region)
+        tops = [top_of(field, region) for field in fields if not field.levels.flat]
+        footprint = Footprint(region, tops[0] if tops else math.inf, fields[0].grid, window)
+        for field in fields:
+            if isinstance(field, PathWind):
+                raise ArgumentError(f"{field.name} needs a path. Show it on a VerticalSection.")
+            _covered(field.grid, self.region)
+        return _Spread(footprint, not tops)
+
+    def _own_words(self, stage: Stage) -> dict[str, Any]:
+        first = self.fields[0]
+        elsewhere = [self._other_level(wind.u) for wind in self.winds]
+        details = [f"Wind {place}" for place in elsewhere if place]
+        details += ["Barbs: wind in kt"] if self.barbs else []
+        details += ["Arrows: wind"] if self.arrows else []
+        if streams := self.streambarbs:
+            details += ["Streambarbs: wind in kt" if streams.feathers else "Streamlines"]
+        return {"place": self._level_of(first), "details": tuple(details)}
+
+    def _name_of(self, field: Field) -> str:
+        name, place = captions.in_sentence(field.long_name), self._other_level(field)
+        return f"{name} {place}" if place else name
+
+    def _level_of(self, field: Field) -> str:
+        return captions.surface_of(field) if field.levels.flat else f"at {self.pressure:.5g} hPa"
+
+    def _other_level(self, field: Field) -> str:
+        """Return a field's level, unless the title states it for the first field."""
+        level = self._level_of(field)
+        return "" if level == self._level_of(self.fields[0]) else level
+
+    def _check_fields(self, fields: list[Field]) -> None:
+        if not self._spread().is_flat and self.pressure is None:
+            name = next(field.name for field in fields if not field.levels.flat)
+            raise ArgumentError(f"{name} is a 3-D field. Give a pressure in hPa.")
+
+
+class Orography(HorizontalSection):
+    """The model's ground in the colours of a relief map, shaded as if lit from the north-west.
+
+    Examples
+    --------
+    >>> ground = ss.Scene().add(ss.Orography(ss.demo_fields(2.5, 2).orography))
+    """
+
+    def __init__(self, height: Field, *, region: Any = None, opacity: float = 1.0) -> None:
+        instance_of(Field)("height", height)
+        fill = Fill(height, _RELIEF_COLORS, units="m", relief=1)
+        super().__init__(fill=fill, region=region, opacity=opacity)
+
+
+@remembered(16)
+def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
+    window = grid.window(region)
+    return window, grid.extent(window)

@@ -1,0 +1,161 @@
+"""A section's samples as an xarray data set."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from skyslice.base import times
+from skyslice.base.geodesy import wrap_longitude
+from skyslice.base.times import Time
+from skyslice.fields import between_times
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.cutting import CutValues, cut_values
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Window
+from skyslice.fields.paths import Columns
+from skyslice.fields.periods import Period
+from skyslice.layers.sections import cf_words
+
+_Span = tuple[Time, Time] | None
+
+_COORDINATES = {
+    "lon": {"standard_name": "longitude"},
+    "lat": {"standard_name": "latitude"},
+    "time": {"standard_name": "time"},
+    "run": {"standard_name": "forecast_reference_time"},
+    "member": {"standard_name": "realization", "units": "1"},
+    "pressure": {"standard_name": "air_pressure", "positive": "down"},
+    "surface_pressure": {"standard_name": "surface_air_pressure"},
+    "distance": {"long_name": "distance along the path"},
+}
+_ABOUT = {"Conventions": "CF-1.11", "title": "A section by skyslice", "history": "Cut by skyslice"}
+
+
+def values_of(samplings: Sequence[Sampling]) -> xr.Dataset:
+    """Return a section's fields, each also under the name that it was asked for by.
+
+    A field whose grid, levels, time or period differ from the first's gets its own coordinates.
+    """
+    dataset = xr.Dataset(attrs=dict(_ABOUT))
+    periods: dict[str, _Span] = {}  # by the name of the time coordinate
+    names = {}
+    for sampling in samplings:
+        field, (array, period) = sampling.field, _array_of(sampling)
+        span = (period.start, period.end) if period else None
+        name = cf_words.legal_name(field.name)
+        while name in dataset.variables or name in {*array.coords, *array.dims}:
+            name += "_"
+        apart = _clashing(array, dataset)
+        if "time" in array.coords and periods.setdefault("time", span) != span:
+            apart.add("time")
+        array = array.rename({key: f"{key}_{name}" for key in apart})
+        time = f"time_{name}" if "time" in apart else "time"
+        array.attrs = cf_words.attributes_of(field, period, time)
+        # Otherwise each variable would be written with the pressures and times of all.
+        own = [str(key) for key in array.coords if key not in array.dims]
+        array.encoding["coordinates"] = " ".join(own) or None
+        dataset[name], periods[time], names[field] = array, span, name
+    for time, span in periods.items():
+        dataset.update(_bounds_of(dataset, time, span))
+    for field, name in names.items():
+        asked_as = cf_words.legal_name(field.output_name)
+        if asked_as not in {*dataset.variables, *dataset.dims}:
+            dataset[asked_as] = dataset[name].variable.copy(deep=False)
+            dataset[asked_as].attrs["comment"] = f"The same as {name}"
+    return dataset
+
+
+def _array_of(sampling: Sampling) -> tuple[xr.DataArray, Period | None]:
+    """Return a field's values with their place, time, run and member; and their period."""
+    field, (cut, pressure), step, _ = sampling
+    if step:
+        step.check()
+    found = cut_values(sampling)
+    array = _wall(field, cut, found) if isinstance(cut, Columns) else _level(field, cut, found)
+    if pressure:
+        array.coords["pressure"] = (), pressure, {"units": "hPa"}
+    run, period = None, None
+    if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):
+        array.coords["time"] = "point", times.dates_of(cut.sampled_at)
+        runs = between_times.runs_at(field, cut.sampled_at, step.member_index if step else 0)
+        run = runs[0] if len(runs) == 1 else None
+    elif step and field.times:
+        array.coords["time"], run = field.times[step.time_index], step.run
+        period = step.period if step.period and step.period.seconds else None
+    if run is not None:
+        array.coords["run"] = run
+    if step and field.members:
+        array.coords["member"] = field.members[step.member_index]
+    _describe(array)
+    return array, period
+
+
+def _describe(array: xr.DataArray) -> None:
+    """Give coordinates what CF asks of them."""
+    for name, coordinate in array.coords.variables.items():
+        coordinate.attrs |= _COORDINATES.get(str(name), {})
+        if not (coordinate.dtype.kind == "f" and np.isnan(coordinate.values).any()):
+            coordinate.encoding["_FillValue"] = None
+        if name in ("time", "run"):
+            first = times.as_time(coordinate.values.flat[0])
+            coordinate.encoding |= {
+                "dtype": "float64",
+                "units": f"seconds since {times.iso(first)[:10]}",
+                "calendar": getattr(first, "calendar", "proleptic_gregorian"),
+            }
+
+
+def _clashing(array: xr.DataArray, dataset: xr.Dataset) -> set[Hashable]:
+    """Return the coordinates that `dataset` has with other values, and those along them."""
+    shared = [key for key in array.coords if key in dataset.coords]
+    clashing = {key for key in shared if not array[key].variable.equals(dataset[key].variable)}
+    clashing |= {
+        key for key in array.dims if dataset.sizes.get(key, array.sizes[key]) != array.sizes[key]
+    }
+    return clashing | {key for key in shared if clashing & set(array[key].dims)}
+
+
+def _bounds_of(dataset: xr.Dataset, time: str, span: _Span) -> dict[str, xr.Variable]:
+    """Return the bounds of a time coordinate, and have it name them."""
+    if span is None:
+        return {}
+    coordinate, name = dataset.variables[time], f"{time}_bounds"
+    coordinate.attrs["bounds"] = name
+    return {name: xr.Variable("bounds", np.array(span), encoding=coordinate.encoding)}
+
+
+def _level(field: Field, window: Window, found: CutValues | None) -> xr.DataArray:
+    dims, coordinates = field.grid.coordinates(window)
+    values = found.values if found else np.full((window.rows, window.columns), np.nan, np.float32)
+    return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates, dims)
+
+
+def _wall(field: Field, columns: Columns, found: CutValues | None) -> xr.DataArray:
+    levels, count = field.levels, len(columns.lon)
+    values, surface = np.full((len(levels), count), np.nan, np.float32), np.full(count, np.nan)
+    pressure = np.repeat(levels.a[:, None], count, axis=1)
+    if found and found.pressures is not None and found.surface_pressure is not None:
+        values, surface = found.above_ground(), found.surface_pressure.astype(np.float64)
+        pressure = pressure if levels.isobaric_levels else found.pressures.astype(np.float64)
+    if not levels.isobaric_levels:
+        outside = np.isnan(field.grid.locate(columns.lon, columns.lat)[0]) | (found is None)
+        pressure = np.where(
+            np.isnan(surface) if levels.follows_terrain else outside, np.nan, pressure
+        )
+    level_words = {"long_name": "model level", "units": "1", "positive": "down"}
+    if levels.isobaric_levels:
+        level_words = {"long_name": "pressure level", "units": "hPa", "positive": "down"}
+    elif levels.labels[0] > levels.labels[-1]:
+        level_words["positive"] = "up"
+    coordinates: dict[str, Any] = {
+        "level": ("level", levels.labels, level_words),
+        "lon": ("point", wrap_longitude(columns.lon), {"units": "degrees_east"}),
+        "lat": ("point", columns.lat.copy(), {"units": "degrees_north"}),
+        "distance": ("point", columns.distance.copy(), {"units": "m"}),
+        "pressure": (("level", "point"), pressure / 100, {"units": "hPa"}),
+    }
+    if not np.isnan(surface).all():
+        coordinates["surface_pressure"] = "point", surface / 100, {"units": "hPa"}
+    return xr.DataArray(values, coordinates, ("level", "point"))

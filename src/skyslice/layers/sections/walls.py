@@ -1,0 +1,306 @@
+"""`VerticalSection`: a wall along a path, or a curtain along a flight."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from skyslice.annotation import axes
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.fields import between_times
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.field import Field
+from skyslice.fields.grid import whole
+from skyslice.fields.paths import Columns
+from skyslice.fields.wind import Wind, omega_words
+from skyslice.layers.sections import captions, curtains
+from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
+from skyslice.layers.sections.layer import Section, top_of
+from skyslice.layers.sections.paths import as_waypoints, columns_along, columns_under, timed
+from skyslice.layers.trajectories import heights, reach
+from skyslice.layers.trajectories.heights import Atmospheres
+from skyslice.scene.aiming import Aim, Hit
+from skyslice.scene.bars import Bar
+from skyslice.scene.bounds import Bounds, Footprint, Places, Times, Waypoints
+from skyslice.scene.colors import Color, as_color
+from skyslice.scene.layer import CLOCK, NEIGHBOURS
+from skyslice.scene.primitives import Primitive, Sheet, Skyline, Terrain
+from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, flag, instance_of, optional
+from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.wind_styles import Arrows, Barbs
+from skyslice.tasks.memo import Memo
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import WAYPOINT, Tracks
+from skyslice.tracks.waypoints import corners_of, labels_of
+
+_HEADROOM = 0.92  # of a track's least pressure
+
+
+def _as_names(name: str, value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+        raise ArgumentError(f"{name} must be a list with a text for each waypoint.")
+    return tuple(value)
+
+
+def _as_path(name: str, value: Any) -> Places | Route | Tracks:
+    if isinstance(value, Tracks) and not (len(value) == 1 and value.geographic):
+        raise ArgumentError(
+            f"{name} must be one track in lon and lat, and {value.origin} has {len(value)}. Pick "
+            "one, as in tracks[0]."
+        )
+    return value if isinstance(value, Route | Tracks) else as_waypoints(name, value)
+
+
+@lru_cache(maxsize=8)
+def _distinct(route: Route) -> Places:
+    return tuple(route.waypoints[k] for k in np.flatnonzero(route.moves).tolist())
+
+
+def _planned_names(path: Route | Tracks) -> tuple[str, ...] | None:
+    """Return the labels of a plan's different waypoints, if it names any."""
+    if isinstance(path, Route):
+        return tuple(compress(path.labels, path.moves)) if path.names else None
+    if (corners := corners_of(path)) is None or not any(names := tuple(path.texts[WAYPOINT])):
+        return None
+    moves = np.isin(np.arange(len(names)), corners)
+    return tuple(compress(labels_of(names, moves), moves))
+
+
+def _as_frozen(name: str, value: Any) -> bool | np.datetime64:
+    return value if isinstance(value, bool) else times.as_dates(name, times.as_time(value))[()]
+
+
+def _as_color_or_name(name: str, value: Any) -> Color | str:
+    return value if isinstance(value, str) else as_color(name, value)
+
+
+class VerticalSection(Section):
+    """A cross-section along a path, with a row for each level of the field.
+
+    Parameters
+    ----------
+    path
+        (lon, lat) waypoints. Where it leaves the field's domain, values are missing.
+        Along a `Route` or one track it is a curtain: each column is for the time when it is
+        passed, interpolated between steps, and is missing outside the field's times.
+    frozen
+        A time for all columns, or True for the scene's.
+    track_color, measurement
+        A curtain's track is drawn in a colour or by a variable; None hides it. A `measurement`
+        is a variable that is coloured on the fill's scale.
+    fill, contours, barbs, arrows, opacity
+        As for `HorizontalSection`. ``wind.along_path`` and ``wind.across_path`` are fields here.
+    names
+        One for each waypoint, in place of letters.
+    flight_levels
+        Whether a scale of pressure altitude stands at its right-hand end.
+    spacing
+        The most metres between columns. By default half the grid's, or less on a short path.
+    great_circle
+        False joins the waypoints by lines that are straight in longitude and latitude.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> u = ss.demo_fields(5, 10)["u"]
+    >>> wall = ss.VerticalSection([(0, 40), (0, 49)], fill=u, spacing=101e3)
+    >>> dict(wall.values().sizes)
+    {'level': 10, 'point': 11}
+    """
+
+    path = Setting(_as_path)
+    frozen = Setting(_as_frozen)
+    track_color = Setting(optional(_as_color_or_name), LOOK_AND_CAPTION)
+    measurement = Setting(optional(instance_of(str)), LOOK_AND_CAPTION)
+    names = Setting(optional(_as_names), ["bounds"])
+    spacing = Setting(optional(Number(1e-3, 1e8, "m")))
+    great_circle = Setting(flag)
+    flight_levels = Setting(flag, ["bounds"])
+
+    def __init__(
+        self,
+        path: Sequence[tuple[float, float]] | Route | Tracks,
+        fill: Field | Fill | None = None,
+        contours: Field | Contours | Sequence[Field | Contours] | None = None,
+        barbs: Wind | Barbs | None = None,
+        *,
+        arrows: Wind | Arrows | None = None,
+        names: Sequence[str] | None = None,
+        spacing: float | None = None,
+        great_circle: bool = True,
+        opacity: float = 1.0,
+        flight_levels: bool = True,
+        frozen: Any = False,
+        track_color: Any = "black",
+        measurement: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._columns: Memo[Columns] = Memo("placed columns")
+        self._start(
+            path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
+            spacing=spacing, great_circle=great_circle, opacity=opacity,
+            flight_levels=flight_levels, frozen=frozen, track_color=track_color,
+            measurement=measurement,
+        )  # fmt: skip
+        if self.names and not self.waypoint_names:
+            raise ArgumentError(
+                f"There are {len(self.names)} names for {len(self.waypoints)} different waypoints."
+            )
+
+    @property
+    def columns(self) -> Columns:
+        shape = self.path, self.spacing, self.great_circle, type(self.frozen), self.frozen
+        return self._columns.get(self._place_columns, path=shape, fields=self.fields)
+
+    @property
+    def waypoints(self) -> Places:
+        """The path's or the plan's; of any other track, its two ends."""
+        if isinstance(self.path, Tracks):
+            lon, lat, posts = self.columns.lon, self.columns.lat, self.columns.waypoints
+            return tuple(zip(lon[posts].tolist(), lat[posts].tolist(), strict=True))
+        return _distinct(self.path) if isinstance(self.path, Route) else self.path
+
+    @property
+    def waypoint_names(self) -> tuple[str, ...] | None:
+        """Those that were given, or else the plan's. Two may name the ends of any track."""
+        if self.names:
+            ends = isinstance(self.path, Tracks) and len(self.names) == 2
+            return self.names if ends or len(self.names) == len(self.waypoints) else None
+        return _planned_names(self.path) if isinstance(self.path, Route | Tracks) else None
+
+    @property
+    def track(self) -> Tracks | None:
+        """That which it hangs along, if any."""
+        if type(self.path) is tuple:
+            return None
+        return self.path.track if isinstance(self.path, Route) else self.path
+
+    @property
+    def curtain(self) -> Curtain | None:
+        track = self.track
+        return (
+            None if track is None else Curtain(track, self.track_color, self.measurement, self.fill)
+        )
+
+    def cut(self, field: Field) -> Cut:
+        return Cut(self.columns)
+
+    def footprint(self) -> Footprint:
+        columns, fields = self.columns, self.fields
+        top = min([top_of(field, columns.extent) for field in fields])
+        for highest, lowest in [field.levels.pressure_range for field in fields]:
+            top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
+        if (track := self.track) is not None and track.vertical:
+            drawn = curtains.placed_track(track, heights.suited_to(track, [fields], Moment()))
+            top = min(top, _HEADROOM * reach.top_of(drawn.tracks))
+        return Footprint(columns.extent, top, path=columns)
+
+    def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
+        """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
+        from skyslice.layers.sections import seeds  # numba is slow to import
+
+        return seeds.on_wall(self.columns, spacing, pressure)
+
+    def bounds(self) -> Bounds:
+        is_flight = type(self.path) is not tuple
+        is_straight = self.great_circle and not isinstance(self.path, Tracks)
+        named = self.waypoints, self.waypoint_names
+        waypoints = Waypoints(*named, is_flight, self.flight_levels, is_straight)
+        return Bounds(self.footprint(), aloft=True, waypoints=waypoints)
+
+    def times(self) -> Times:
+        """A curtain has its own times, and offers no steps."""
+        usual = super().times()
+        return usual if self.columns.sampled_at is None else Times(start=usual.start)
+
+    def primitives(self, stage: Stage) -> list[Primitive]:
+        assert stage.layout
+        sheets = {each.field: Sheet(each) for each in self.needs(stage.moment)}
+        drawn, first = self._draw_values(sheets, stage, True), next(iter(sheets.values()))
+        rules, outline = axes.wall_frame(self.columns, stage.layout, stage.theme)
+        ground = stage.theme.terrain
+        surfaces = [*drawn.fill, Terrain(first, ground, self.opacity)]
+        lines = [Skyline(first, ground), rules, *drawn.isolines, outline]
+        track = self._drawing_on(stage).primitives(self.curtain, stage, self._atmospheres(stage))
+        return [*surfaces, *lines, *drawn.marks, *track]
+
+    def legend(self, stage: Stage) -> Sequence[Bar]:
+        line = self._drawing_on(stage).line
+        return [line.bar] if line and line.bar and not self.measurement else []
+
+    def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
+        line = self._drawing_on(stage).line
+        return [line.on_tracks(hit) for hit in super().hits(aim, stage, primitives) if line]
+
+    def follows(self) -> Sequence[str]:
+        track = self.track
+        return (
+            (CLOCK, NEIGHBOURS) if track is not None and heights.is_geometric(track) else (CLOCK,)
+        )
+
+    def _drawing_on(self, stage: Stage) -> CurtainDrawing:
+        return stage.keep(self, CurtainDrawing)
+
+    def _atmospheres(self, stage: Stage) -> Atmospheres:
+        track = self.track
+        return () if track is None else heights.atmospheres_on(stage, track, self.fields)
+
+    def _own_words(self, stage: Stage) -> dict[str, Any]:
+        letters, remark = stage.letters[self.serial], ""
+        details = ["Barbs: wind in kt"] if self.barbs else []
+        if self.arrows:
+            details += [f"Arrows: along-path wind and {omega_words(self.arrows.wind)}"]
+        if curtain := self.curtain:
+            is_plan = isinstance(self.path, Route)
+            remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))
+        return {
+            "place": captions.along(letters),
+            "details": tuple(details),
+            "path": captions.about_path(self.waypoints, letters),
+            "remark": remark,
+        }
+
+    def _list_samplings(self, moment: Moment) -> list[Sampling]:
+        """A curtain has its own times, so its steps tell the member alone."""
+        is_curtain = self.columns.sampled_at is not None
+        return super()._list_samplings(Moment(member=moment.member) if is_curtain else moment)
+
+    def _place_columns(self) -> Columns:
+        finest = min([field.grid.spacing for field in self.fields])
+        route = self.path if isinstance(self.path, Route) else None
+        if isinstance(self.path, Tracks):
+            columns = columns_under(self.path, self.spacing, finest)
+        else:
+            on_great_circles = self.great_circle or bool(route)
+            columns = columns_along(self.waypoints, on_great_circles, self.spacing, finest)
+        return timed(columns, route, self.frozen)
+
+    def _list_fields(self) -> list[Field]:
+        omega = [self.arrows.wind.omega] if self.arrows and self.arrows.wind.omega else []
+        return list(dict.fromkeys(super()._list_fields() + omega))
+
+    def _check_fields(self, fields: list[Field]) -> None:
+        if self.arrows and not self.arrows.wind.omega:
+            raise ArgumentError(
+                "Arrows on a vertical section need omega, and the wind of "
+                f"{self.arrows.wind.u.origin} "
+                "has none. Use barbs=, or ss.Wind(u, v, omega)."
+            )
+        columns = self.columns
+        curtains.check(self.track, self.track_color, self.measurement, self.fill)
+        for field in fields:
+            if columns.sampled_at is not None and between_times.varies(field):
+                between_times.seconds_of(field)
+            if field.levels.flat:
+                raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
+        for grid, field in {field.grid: field for field in fields}.items():
+            if np.isnan(grid.locate(columns.lon, columns.lat)[0]).all():
+                raise ArgumentError(
+                    f"path lies outside the domain of {field.origin} ({grid.extent(whole(grid))}). "
+                    "Give waypoints inside it, longitude first."
+                )

@@ -1,0 +1,131 @@
+"""Says in words which tracks a layer shows: whose, when, and how truly their heights are placed."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice.base import times
+from skyslice.base.arrays import Floats
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.layers.trajectories.heights import Atmospheres, Share
+from skyslice.layers.trajectories.styled import StyledTracks
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.stage import Stage
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks.growing import Piece
+from skyslice.tracks.parcels.endings import why_unmoved
+from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
+
+
+def about_tracks(drawing: TrackDrawing, stage: Stage) -> CaptionPart:
+    """Describe a layer. Tracks from no file get only what could mislead if it were unsaid."""
+    layer, placed, parts = drawing.layer, drawing.path.placed, []
+    from_file = layer.first.origin != IN_MEMORY
+    if from_file or (stage.shows_fields and math.isfinite(layer.latest)):
+        parts.append(_about_layer(layer, drawing.axes))
+    if remark := about_heights(layer.first, placed.atmospheres, placed.approximate):
+        parts.append(remark if parts else remark.capitalize())
+    reason = _why_unseen(drawing)
+    return CaptionPart(
+        remark="; ".join(parts),
+        notices=(reason,) if reason else (),
+        names_source=from_file,
+        shows_clock=layer.moves,
+    )
+
+
+def about_misfit(layer: StyledTracks, misfit: str) -> CaptionPart:
+    return CaptionPart(notices=(f"Nothing is drawn of {_called(layer)}: {misfit}.",))
+
+
+@lru_cache(maxsize=64)
+def span_of(first: float, last: float) -> str:
+    """Return a span of seconds since 1970 in words."""
+    return times.span(times.from_seconds(first), times.from_seconds(last))
+
+
+def _about_layer(layer: StyledTracks, axes: str | None) -> str:
+    count, tracks = layer.growing.count, layer.first
+    text = f"1 track{name_in_brackets(tracks)}" if count == 1 else f"{count:,} tracks"
+    if tracks.origin != IN_MEMORY:
+        text += f": {tracks.origin}"
+    if "member" in tracks.variables and (members := _members_of(layer.growing.pieces)):
+        text += f", {members}"
+    if np.isfinite(layer.latest):
+        text += f", {span_of(layer.growing.earliest, layer.latest)}"
+    if tracks.centre:
+        kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
+        frame = f"{tracks.frame}, shown in {axes}," if axes else tracks.frame
+        text += f"; {frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
+    return text
+
+
+def name_in_brackets(tracks: Tracks) -> str:
+    """Return a single track's own name in brackets, if it has one."""
+    if tracks.names is None or not len(tracks.names) or tracks.names[0] in ("", tracks.origin):
+        return ""
+    return f" ({' '.join(tracks.names[0][:60].split())})"
+
+
+def _members_of(pieces: list[Piece]) -> str:
+    numbers = np.unique(np.concatenate([_members_in(piece.tracks) for piece in pieces]))
+    numbers = numbers[~np.isnan(numbers)]
+    if len(numbers) > 4:
+        return f"{len(numbers)} members from {numbers[0]:g} to {numbers[-1]:g}"
+    listed = ", ".join(f"{number:g}" for number in numbers)
+    return f"members {listed}" if len(numbers) > 1 else listed and f"member {listed}"
+
+
+@remembered(1)
+def _members_in(tracks: Tracks) -> Floats:
+    return np.unique(tracks.variables.get("member", np.empty(0)))
+
+
+def about_heights(tracks: Tracks, atmospheres: Atmospheres, approximate: Share) -> str:
+    """Say so if any geometric heights stand at pressures that no model gave."""
+    if not approximate.points:
+        return ""
+    what = "heights"
+    if tracks.height_reference == GROUND:
+        what = "heights above ground"
+        if not any(each.ground for each in atmospheres):
+            return f"{what} drawn over flat ground, at approximate pressures"
+    if not any(each.heights for each in atmospheres):
+        return f"{what} drawn at approximate pressures, with no model's geopotential"
+    share = "all"
+    if approximate.points < approximate.of:
+        share = f"{min(max(approximate.points / approximate.of, 0.01), 0.99):.0%} of the"
+    return f"{share} {what} drawn at approximate pressures, outside the model's domain or times"
+
+
+def _called(layer: StyledTracks) -> str:
+    """Return what a layer's tracks are called in the middle of a sentence."""
+    origin = layer.first.origin
+    return origin if origin == IN_MEMORY else f"the tracks of {origin}"
+
+
+def _why_unseen(drawing: TrackDrawing) -> str | None:
+    layer, path = drawing.layer, drawing.path
+    growing, name = layer.growing, _called(layer)
+    if not growing.count:
+        return f"Nothing is drawn of {name}: there are none. Widen any filter that chose them."
+    if not path.has_position:
+        return f"Nothing is drawn of {name}: no point has a whole position."
+    if not path.has_point:
+        return f"Nothing is drawn of {name}: they lie off this map. Choose another projection."
+    if not path.has_line:
+        if reason := why_unmoved(layer.tracks):
+            return reason
+        if not (layer.markers or layer.vectors or drawing.dots()):
+            return f"Nothing is drawn of {name}: they are single points. Mark their points."
+    start, end = drawing.lines.time_window
+    if growing.earliest <= growing.latest and (end < growing.earliest or start > growing.latest):
+        span = times.span(times.from_seconds(growing.earliest), times.from_seconds(growing.latest))
+        return f"No trail of {name} at this time: they run from {span}. Choose a time in that."
+    if layer.variable and path.limits[0] > path.limits[1]:
+        return (
+            f"No values of {layer.variable} on {name}: all are missing, as samples are outside "
+            "their field's domain, levels and times."
+        )
+    return None

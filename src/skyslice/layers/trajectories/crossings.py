@@ -1,0 +1,77 @@
+"""Where tracks pass through levels and walls, and the dots that mark those places."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice.base.errors import ArgumentError
+from skyslice.layers.trajectories import heights, placing
+from skyslice.layers.trajectories.heights import Atmospheres
+from skyslice.layers.trajectories.path import Path
+from skyslice.scene.bounds import Bounds
+from skyslice.scene.lines.chain import Chain
+from skyslice.scene.lines.styles import LineStyle, Marker, Trail
+from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.sheets import covers
+from skyslice.tracks.tracks import Tracks
+
+_MANY = 2000  # crossings, from which their dots are small
+_RIMS = tuple(LineStyle((0, 0, 0, 1), marker=Marker("circle", s), lift=4) for s in (9, 4.5))
+_DOTS = tuple(LineStyle((1, 1, 1, 1), marker=Marker("circle", s), lift=9) for s in (5.5, 2.5))
+
+
+def crossings_of(surface: Bounds, tracks: Tracks, atmospheres: Atmospheres = ()) -> Tracks:
+    """Return each place where a track passes through a level or a wall, with its variables."""
+    from skyslice.tracks import crossings  # numba is slow to import
+
+    if not (isinstance(tracks, Tracks) and tracks.geographic):
+        raise ArgumentError(f"Crossings are of tracks in lon and lat, not of {tracks!r:.60}.")
+    footprint = surface.footprint
+    assert footprint
+    if columns := footprint.path:
+        is_straight = surface.waypoints and surface.waypoints.on_great_circles
+        corners = columns.waypoints if is_straight else slice(None)
+        places, distance = crossings.over_path(tracks, columns.lon[corners], columns.lat[corners])
+        found = crossings.points_at(tracks, places)
+        variables = {**found.variables, "distance": distance}
+        return replace(found, variables=variables, units={**found.units, "distance": "m"})
+    assert footprint.grid and footprint.window
+    places = np.empty(0)
+    if surface.pressure and tracks.vertical:
+        pressure = heights.drawn_pressure(heights.placed(tracks, atmospheres).tracks)
+        places = crossings.through_level(tracks, pressure, surface.pressure)
+    found = crossings.points_at(tracks, places)
+    return found[covers(footprint.grid, footprint.window, found["lon"], found["lat"])]
+
+
+class CrossingMarks:
+    """The dots of one layer's tracks. They are found anew only on the surface that has moved."""
+
+    def __init__(self) -> None:
+        self._tracks: object = None
+        self._found: list[tuple[Bounds, Chain, int]] = []  # with the number of dots
+
+    def lines(self, path: Path, surfaces: Sequence[Bounds], tracks: Lines) -> list[Primitive]:
+        """With a trail, each dot shows while the trail passes it."""
+        known = self._found if (path, len(path.pieces)) == self._tracks else []
+        self._found = [
+            next((each for each in known if each[0] == surface), None) or _marks_on(surface, path)
+            for surface in surfaces
+            if path.pieces[0].tracks.geographic
+        ]
+        self._tracks, trail = (path, len(path.pieces)), tracks.style.trail
+        trail = Trail(trail.past.duration, trail.future.duration) if trail else None
+        return [
+            Lines(chain, styles[count >= _MANY]._replace(trail=trail), tracks.now, principal=False)
+            for _, chain, count in self._found
+            for styles in (_RIMS, _DOTS)
+            if count
+        ]
+
+
+def _marks_on(surface: Bounds, path: Path) -> tuple[Bounds, Chain, int]:
+    found, chain = crossings_of(surface, path.placed.whole()), Chain("markers")
+    points, places = placing.line_of(found, path.layout)
+    chain.append(points, times=placing.seconds_at(found, places))
+    return surface, chain, len(found)

@@ -1,0 +1,250 @@
+"""The lines that draw a `Trajectories` layer in one scene, kept in step as it grows."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.layers.trajectories import placing
+from skyslice.layers.trajectories.crossings import CrossingMarks
+from skyslice.layers.trajectories.heights import Atmospheres, PlacedPieces
+from skyslice.layers.trajectories.labels import labels_of
+from skyslice.layers.trajectories.path import Path
+from skyslice.layers.trajectories.styled import StyledTracks
+from skyslice.scene.aiming import Hit
+from skyslice.scene.bars import Bar, bar_for
+from skyslice.scene.colors import ColorScale, Theme, as_color, continuous_scale, widened
+from skyslice.scene.lines.chain import Chain
+from skyslice.scene.lines.styles import LineStyle, Marker
+from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.styles import Display, display_of_variable
+from skyslice.tasks.memo import Memo
+from skyslice.tracks.tracks import HEIGHT_REFERENCES, SEA_LEVEL
+
+_LONE = "lone"  # the marker of tracks that have one point
+
+
+class _Follower:
+    """A chain that is made from a path, piece by piece."""
+
+    def __init__(self, kind: str) -> None:
+        self.chain, self.pieces_done, self.points_done = Chain(kind), 0, 0
+
+
+class TrackDrawing:
+    """After `update`, `primitives` draw the layer. The first is `lines`, and `bar` goes with it."""
+
+    def __init__(self, layer: StyledTracks) -> None:
+        self.layer = layer
+        self.primitives: list[Primitive] = []
+        self.bar: Bar | None = None
+        self.axes: str | None = None  # the frame into which the tracks are turned in `Space`
+        self.path: Path
+        self.lines: Lines
+        self._placed: Memo[PlacedPieces] = Memo("placed heights")
+        self._path: Memo[Path] = Memo("placed tracks")
+        self._followers: dict[str, Memo[_Follower]] = {}
+        self._markers: dict[str, Memo[Chain]] = {}
+        self._colored: Memo[tuple[ColorScale | None, Bar | None]] = Memo("chose tracks' colours")
+        self._styled: Memo[list[Primitive]] = Memo("styled tracks")
+        self._crossings = CrossingMarks()
+
+    def update(self, stage: Stage, axes: str | None = None, atmospheres: Atmospheres = ()) -> None:
+        layer, growing, layout = self.layer, self.layer.growing, stage.layout
+        revision, self.axes = layer.revision, axes
+        placing.check_fits(layer.first, layout)
+        turn = placing.turn_for(layer.first, layout, axes, stage.moment.now)
+        placed = self._placed.get(
+            lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
+        )
+        self.path = path = self._path.get(
+            lambda: Path(layout, turn, layer.variable, placed),
+            turn=turn,
+            tracks=placed,
+            world=placing.placement_key(layout),
+            variable=layer.variable,
+        )
+        for piece in growing.pieces[len(path.pieces) :]:
+            path.add(piece)
+        self.primitives = self._styled.get(
+            lambda: self._compose(stage.theme, stage.moment),
+            path=path,
+            pieces=len(path.pieces),
+            settings=revision,
+            theme=stage.theme,
+            time=stage.moment if layer.moves else None,
+        )
+        surfaces = stage.neighbours.surfaces() if layer.crossings else []
+        self.primitives = self.primitives + self._crossings.lines(path, surfaces, self.lines)
+
+    def on_tracks(self, hit: Hit) -> Hit:
+        """Return a hit on the strip as one on a track."""
+        track, point = self.path.track_and_point(hit.place)
+        return hit._replace(track=track, point=point)
+
+    def dots(self) -> dict[str, Marker]:
+        """Return the marker for tracks of one point, which no line would show."""
+        layer, ends = self.layer, self.path.ends
+        marked = layer.trail or layer.markers.keys() & {"start", "end", "points"}
+        if marked or not (ends["start"] == ends["end"]).any():
+            return {}
+        return {_LONE: Marker("circle", layer.width + 3)}
+
+    def _compose(self, theme: Theme, moment: Moment) -> list[Primitive]:
+        layer, now = self.layer, moment.now
+        choice = layer.variable, layer.cmap, layer.limits, self.path.limits, layer.first
+        scale, self.bar = self._colored.get(self._choose_colors, choice=choice)
+        color = scale or as_color("color", layer.color or theme.track)
+        self.lines = Lines(self.path.chain, layer.line_style(color), now)
+        wanted = {"shadow": layer.shadow, "ribbon": layer.ribbon, "vectors": layer.vectors}
+        self._followers = {
+            n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
+        }
+        markers = layer.markers | self.dots()
+        self._markers = {n: self._markers.get(n) or Memo(f"placed {n} markers") for n in markers}
+
+        plain = LineStyle(color, opacity=layer.opacity, trail=layer.trail, lift=layer.lift)
+        styled: list[tuple[Chain, LineStyle]] = []
+        if layer.shadow:
+            red, green, blue, _ = 0.3 * np.array(theme.sea) + 0.7 * np.array(theme.faint_ink)
+            grey = plain._replace(color=(red, green, blue, 1), width=0.7 * layer.width)
+            styled.append((self._shadow(), grey))
+        if layer.ribbon:
+            styled.append((self._ribbon(), plain._replace(opacity=0.28 * layer.opacity)))
+        if layer.vectors:
+            styled.append((self._vectors(layer.vectors), plain._replace(color=theme.ink, width=1)))
+        for name, marker in markers.items():
+            styled.append((self._marks(name, moment), plain._replace(marker=marker, trail=None)))
+        others = [Lines(chain, style, now, principal=False) for chain, style in styled]
+        labels = [labels_of(layer, self.path, self.lines)] if layer.labels else []
+        return [self.lines, *others, *labels]
+
+    def _choose_colors(self) -> tuple[ColorScale | None, Bar | None]:
+        scale = self._scale()
+        return scale, self._bar(scale) if scale else None
+
+    def _scale(self) -> ColorScale | None:
+        if not self.layer.variable:
+            return None
+        if isinstance(self.layer.cmap, ColorScale):
+            return self.layer.cmap
+        low, high = self.layer.limits or self.path.limits
+        cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
+        low, high = widened(float(low), float(high)) if low <= high else (0, 1)
+        scale = continuous_scale(low, high, cmap)
+        if self.layer.cmap:
+            return scale
+        # A thin line in the map's last yellow is lost on white.
+        return replace(scale, span=(0.13, 1.0) if cmap == "plasma_r" else (0.0, 0.87))
+
+    def _bar(self, scale: ColorScale) -> Bar | None:
+        """A scale that was given keeps the variable's units, so that layers can share its bar."""
+        layer, (low, high) = self.layer, self.path.limits
+        tracks, name = layer.first, layer.variable or ""
+        if low > high and not (layer.limits or scale is layer.cmap):
+            return None
+        display = Display(tracks.units_of(name))
+        if scale is not layer.cmap:
+            usual = display_of_variable(tracks, name)
+            with suppress(ArgumentError):  # values so large that they would overflow
+                scale, display = replace(scale, levels=usual.shown(np.array(scale.levels))), usual
+        if name == "height" and tracks.height_reference != SEA_LEVEL:
+            name = HEIGHT_REFERENCES[tracks.height_reference]
+        bar = bar_for(scale, [name], display.units, [(display.shown(low), display.shown(high))])
+        return bar._replace(falling=name in ("pressure", "depth"))
+
+    def _news(self, name: str, kind: str, **key: Any) -> tuple[Chain, Floats, dict[str, Any]]:
+        """Return a follower's chain, and the path's points that it has not had yet."""
+        follower = self._followers[name].get(lambda: _Follower(kind), path=self.path, **key)
+        start, follower.points_done = follower.points_done, len(self.path.chain)
+        return (
+            follower.chain,
+            self.path.chain[start:],
+            self.path.extras(start, follower.points_done),
+        )
+
+    def _shadow(self) -> Chain:
+        chain, points, extras = self._news("shadow", "strip")
+        chain.append(placing.ground_under(points, self.path.layout), times=extras.get("times"))
+        return chain
+
+    def _ribbon(self) -> Chain:
+        chain, points, extras = self._news("ribbon", "ribbon", foot=self.layer.ribbon)
+        feet = (
+            0 * points
+            if self.layer.ribbon == "origin"
+            else placing.ground_under(points, self.path.layout)
+        )
+        chain.append(_paired(points, feet), **{name: np.repeat(v, 2) for name, v in extras.items()})
+        return chain
+
+    def _vectors(self, names: tuple[str, ...]) -> Chain:
+        path, scale = self.path, self.layer.vector_scale
+        follower = self._followers["vectors"].get(
+            lambda: _Follower("segments"), path=path, names=names, scale=scale
+        )
+        for index in range(follower.pieces_done, len(path.pieces)):
+            tracks, places, first = (
+                path.pieces[index].tracks,
+                path.places[index],
+                path.firsts[index],
+            )
+            given = np.flatnonzero(places % 1 == 0)
+            point = places[given].astype(int)
+            tails, seconds = (
+                path.chain[first : first + len(places)][given],
+                placing.seconds_of(tracks),
+            )
+            heads = (
+                tails
+                + scale * placing.vectors_in_scene(tracks, names, path.layout, path.turn)[point]
+            )
+            heads[np.isinf(heads)] = np.nan
+            follower.chain.append(
+                _paired(tails, heads),
+                times=None if seconds is None else np.repeat(seconds[point], 2),
+            )
+        follower.pieces_done = len(path.pieces)
+        return follower.chain
+
+    def _marks(self, name: str, moment: Moment) -> Chain:
+        def make() -> Chain:
+            chain, storage, places = Chain("markers"), self.path.chain.storage, places_of()
+            values = storage.interpolate("paint", places) if storage.has("paint") else None
+            chain.append(storage.interpolate("points", places), values=values)
+            return chain
+
+        def places_of() -> Floats:
+            ends = self.path.ends
+            if name == "points":
+                return np.concatenate([each for *_, each in self.path.given_points()]) * 1.0
+            if name == _LONE:
+                return ends["end"][ends["start"] == ends["end"]]
+            if name == "now":
+                return np.empty(0) if now is None else self.path.places_at(now)
+            return ends[name][~np.isnan(ends[name])]
+
+        now = self._now(moment) if name == "now" else None
+        return self._markers[name].get(make, path=self.path, points=len(self.path.chain), time=now)
+
+    def _now(self, moment: Moment) -> float | None:
+        """Return the time of the "now" marker.
+
+        A clock that follows the data runs ahead of a live layer whenever another is fed first.
+        The marker then stays at the layer's latest points.
+        """
+        growing, now = self.layer.growing, moment.now
+        if now is None or not moment.follows_data or not growing.latest < now:
+            return now
+        steps = max(growing.pieces[0].tracks.offsets[-1] // max(growing.count, 1) - 1, 0)
+        usual_step = (growing.latest - growing.earliest) / steps if steps else np.inf
+        is_live = len(growing.pieces) > 1 or now - growing.latest <= 2 * usual_step
+        return self.path.chain.span[1] if is_live else now
+
+
+def _paired(first: Floats, second: Floats) -> Floats:
+    return np.stack([first, second], axis=1).reshape(-1, 3)

@@ -1,0 +1,106 @@
+"""`Trajectories`: one layer for any number of tracks."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from skyslice.layers.trajectories import captions, heights, placing
+from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.layers.trajectories.styled import StyledTracks
+from skyslice.scene.aiming import Aim, Hit
+from skyslice.scene.bars import Bar
+from skyslice.scene.bounds import Axes, Bounds, Times
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.layer import CLOCK, NEIGHBOURS
+from skyslice.scene.primitives import Primitive
+from skyslice.scene.stage import Stage
+from skyslice.scene.worlds import Space, World
+
+
+class Trajectories(StyledTracks):
+    """Tracks drawn as lines, whether one or hundreds of thousands.
+
+    Parameters
+    ----------
+    color
+        A colour, or the name of a variable to colour by, with `cmap` over `limits`.
+        Those are in the variable's own units, and its bar is in a chart's, such as PVU.
+        A `ColorScale` as `cmap` has its own limits, and can be shared with sections.
+    width, opacity, dashes, highlight, trail, lod, xray
+        As for `LineChain`.
+    markers
+        Any of "start", "end", "now" and "points", or a dict from those to a `Marker`.
+    ribbon
+        "ground" or "origin": a translucent curtain down to it.
+    vectors, vector_scale
+        The variables of a vector at each point, (east, north) or (x, y, z), and the metres drawn
+        for each of its units.
+    shadow
+        Whether each track is repeated on the ground.
+    crossings
+        Whether the places are marked where tracks pass through the scene's sections.
+    labels
+        True for the tracks' names, or a text for each track. They stand at the tracks' ends.
+        A route with a text "waypoint" has those names at its points instead.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> layer = ss.Trajectories(ss.demo_tracks(5), color="pressure", markers=["start"])
+    >>> layer.append(ss.demo_tracks(3))
+    >>> len(layer.tracks)
+    8
+    """
+
+    def bounds(self) -> Bounds:
+        tracks = self.first
+        if tracks.geographic:
+            return Bounds(self.footprint(), aloft=bool(tracks.vertical))
+        return Bounds(cartesian=True, axes=self._axes())
+
+    def times(self) -> Times:
+        return Times(span=(self.growing.earliest, self.latest), moves=self.moves)
+
+    def primitives(self, stage: Stage) -> Sequence[Primitive]:
+        if self._misfit(stage):
+            return ()
+        axes = stage.frame.turn_for(self._axes()) if stage.frame else None
+        drawing = self.drawing_on(stage)
+        drawing.update(stage, axes, heights.atmospheres_on(stage, self.first))
+        return drawing.primitives
+
+    def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
+        if misfit := self._misfit(stage):
+            return captions.about_misfit(self, misfit)
+        return captions.about_tracks(self.drawing_on(stage), stage)
+
+    def legend(self, stage: Stage) -> Sequence[Bar]:
+        bar = None if self._misfit(stage) else self.drawing_on(stage).bar
+        return [bar] if bar else []
+
+    def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
+        return [self.drawing_on(stage).on_tracks(h) for h in super().hits(aim, stage, primitives)]
+
+    def follows(self) -> Sequence[str]:
+        tracks = self.first
+        if heights.is_geometric(tracks):  # which the models of other layers place
+            return CLOCK, NEIGHBOURS
+        is_turned_by_clock = not tracks.geographic and tracks.time is None
+        clock = [CLOCK] if self.moves or is_turned_by_clock else []
+        return [*clock, NEIGHBOURS] if self.crossings else clock
+
+    def check_in(self, world: World, member: int | None) -> None:
+        layout = None if isinstance(world, Space) else world.fit([], False, None)
+        placing.check_fits(self.first, layout)
+
+    def drawing_on(self, stage: Stage) -> TrackDrawing:
+        return stage.keep(self, partial(TrackDrawing, self))
+
+    def _axes(self) -> Axes:
+        tracks = self.first
+        is_timed = tracks.time is not None
+        at_origin = not is_timed and tracks.offsets[-1] == 1 and self.growing.farthest == 0
+        return Axes(tracks.frame, tracks.centre, tracks.origin, is_timed, bool(at_origin))
+
+    def _misfit(self, stage: Stage) -> str | None:
+        return stage.frame.misfit(self._axes()) if stage.frame else None

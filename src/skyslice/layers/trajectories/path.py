@@ -1,0 +1,108 @@
+"""The one strip through all of a layer's tracks, in scene coordinates."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from skyslice.base.arrays import Floats, Integers
+from skyslice.layers.trajectories import placing
+from skyslice.layers.trajectories.heights import PlacedPieces
+from skyslice.scene.layouts import Layout
+from skyslice.scene.lines.chain import Chain
+from skyslice.tracks import curves
+from skyslice.tracks.growing import Piece
+
+_GAP = np.full((1, 3), np.nan)
+
+
+class Path:
+    """The strip through all tracks, and what leads from its points back to theirs."""
+
+    def __init__(
+        self,
+        layout: Layout | None,
+        turn: placing.Turn | None,
+        variable: str | None,
+        placed: PlacedPieces,
+    ) -> None:
+        self.chain = Chain("strip")
+        self.layout, self.turn, self.variable = layout, turn, variable
+        self.placed = placed
+        self.pieces: list[Piece] = []
+        self.firsts: list[int] = []  # the chain's index of each piece's line
+        self.places: list[Floats] = []
+        self.limits = np.inf, -np.inf  # of the variable
+        self.has_position = False  # whether any point has one, on the map or off it
+        self.has_point = self.has_line = False  # in the scene
+        self.ends: dict[str, Floats] = {"start": np.empty(0), "end": np.empty(0)}  # by track
+
+    def add(self, piece: Piece) -> None:
+        tracks = piece.tracks
+        points, places = placing.line_of(
+            self.placed.piece(len(self.pieces)), self.layout, self.turn
+        )
+        if not self.has_line:
+            shown = ~np.isnan(points.sum(axis=1))
+            self.has_position = self.has_position or bool(tracks.valid.any())
+            self.has_point = self.has_point or bool(shown.any())
+            self.has_line = bool((shown[:-1] & shown[1:]).any())
+        # The last track goes straight on, and leaves out the point that the piece repeats.
+        goes_on = len(tracks) == 1 and piece.had[0] > 0
+        if not goes_on and len(self.chain) and len(points):
+            points, places = np.concatenate([_GAP, points]), np.append(np.nan, places)
+        values = curves.linear(tracks[self.variable], places) if self.variable else None
+        extras = {"values": values, "times": placing.seconds_at(tracks, places)}
+        skip, first = int(goes_on), len(self.chain) - goes_on
+        self.chain.append(
+            points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
+        )
+        if values is not None:
+            finite = values[np.isfinite(values) & ~np.isnan(points[:, 0] + points[:, 2])]
+            self.limits = finite.min(initial=self.limits[0]), finite.max(initial=self.limits[1])
+        self.pieces.append(piece)
+        self.firsts.append(first)
+        self.places.append(places)
+        self._note_ends(piece, points, places, first)
+
+    def track_and_point(self, place: float) -> tuple[int, int]:
+        """Return the track, and its point, nearest to a place on the chain."""
+        index = bisect_right(self.firsts, place) - 1
+        on_tracks = curves.linear(self.places[index], np.array([place - self.firsts[index]]))[0]
+        return self.pieces[index].track_and_point(round(on_tracks))
+
+    def given_points(self) -> Iterator[tuple[Piece, Integers, Integers]]:
+        """Yield each piece, its points that are shown, and their indices in the chain."""
+        for piece, places, first in zip(self.pieces, self.places, self.firsts, strict=True):
+            on_chain = np.flatnonzero(places % 1 == 0)
+            points = places[on_chain].astype(int)
+            shown = piece.tracks.valid[points]
+            yield piece, points[shown], first + on_chain[shown]
+
+    def places_at(self, seconds: float) -> Floats:
+        """Return the places on the chain at which tracks are at a time."""
+        from skyslice.scene.lines import search  # numba is slow to import
+
+        found = [search.at_time(page, seconds) for page in self.chain.storage.measured_pages()]
+        return np.unique(np.concatenate([np.empty(0), *found]))
+
+    def extras(self, start: int, stop: int) -> dict[str, Any]:
+        """Return the values and times of a stretch, as `Chain.append` takes them."""
+        storage, extras = self.chain.storage, {}
+        if storage.has("paint"):
+            extras["values"] = storage.read("paint", start, stop).view(np.float32)
+        if storage.has("times"):
+            extras["times"] = storage.read("times", start, stop)
+        return extras
+
+    def _note_ends(self, piece: Piece, points: Floats, places: Floats, first: int) -> None:
+        shown = np.flatnonzero(~np.isnan(points.sum(axis=1)))
+        bounds = np.searchsorted(places[shown], piece.tracks.offsets)
+        any_shown = np.diff(bounds) > 0
+        numbers = piece.numbers[any_shown]
+        room = np.full(max(piece.numbers.max(initial=-1) + 1 - len(self.ends["end"]), 0), np.nan)
+        start, end = (np.append(self.ends[name], room) for name in ("start", "end"))
+        start[numbers] = np.fmin(start[numbers], first + shown[bounds[:-1][any_shown]])
+        end[numbers] = first + shown[bounds[1:][any_shown] - 1]
+        self.ends = {"start": start, "end": end}

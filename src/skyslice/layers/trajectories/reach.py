@@ -1,0 +1,69 @@
+"""The part of the Earth that geographic tracks visit, found without assuming a date line."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from skyslice.base import standard_atmosphere
+from skyslice.base.geodesy import wrap_longitude
+from skyslice.fields.grid import Region
+from skyslice.scene.bounds import Footprint
+from skyslice.tracks import curves
+from skyslice.tracks.tracks import Tracks
+
+
+def top_of(tracks: Tracks) -> float:
+    """Return the least pressure in hPa at which they are drawn, or 700 if that is less."""
+    if tracks.vertical == ("pressure",):
+        return float(tracks["pressure"][tracks.valid].min(initial=700))
+    highest = tracks["height"][tracks.valid].max(initial=0) if tracks.vertical else 0
+    return min(float(np.exp(standard_atmosphere.log_pressure_at(highest))), 700)
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """Where tracks go, in a form that can be united with that of further tracks."""
+
+    west: np.ndarray  # for each degree of longitude, the least and greatest visited
+    east: np.ndarray
+    south: float
+    north: float
+    top: float
+
+    @classmethod
+    def of(cls, tracks: Tracks) -> "Reach":
+        lon, lat = tracks["lon"], tracks["lat"]
+        if len(lon) > 1:  # a great circle bulges poleward of its ends
+            steps = curves.great_circle_steps(lon, lat, np.array(3.0))
+            lon, lat = curves.great_circle(lon, lat, curves.places_for(steps, tracks.joined))
+        known = ~np.isnan(lon + lat)
+        lon, lat = wrap_longitude(lon[known]), lat[known]
+        west, east = np.full(360, np.inf), np.full(360, -np.inf)
+        degree = np.floor(lon).astype(int) % 360
+        np.minimum.at(west, degree, lon)
+        np.maximum.at(east, degree, lon)
+        return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), top_of(tracks))
+
+    def __or__(self, other: "Reach") -> "Reach":
+        west, east = np.minimum(self.west, other.west), np.maximum(self.east, other.east)
+        return Reach(
+            west,
+            east,
+            min(self.south, other.south),
+            max(self.north, other.north),
+            min(self.top, other.top),
+        )
+
+    @cached_property
+    def footprint(self) -> Footprint | None:
+        visited = np.isfinite(self.west)
+        if not visited.any():
+            return None
+        west, east = self.west[visited], self.east[visited]
+        gaps = (west - np.roll(east, 1)) % 360 if len(west) > 1 else 360 - (east - west)
+        start = float(west[gaps.argmax()])
+        width = float(360 - gaps.max()) if gaps.max() > 10 else 360
+        return Footprint(
+            Region(start, start + width, float(self.south), float(self.north)), self.top
+        )

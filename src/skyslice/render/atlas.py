@@ -1,0 +1,98 @@
+"""A texture of words, each rasterised once, at the size at which it is shown."""
+
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.annotation.text import Font, advance, words_of
+from skyslice.base.errors import GraphicsError
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import LARGEST_TEXTURE
+
+Made = TypeVar("Made")
+Patch: TypeAlias = tuple[int, int, int, int]  # width and height, and x and y in the atlas
+
+_SMALLEST = 512  # texels a side
+_MOST_KEPT = 4096  # words or lines whose layout is remembered
+
+
+class _AtlasFull(Exception):
+    pass
+
+
+class _Patches(dict[tuple[str, Font, str], Patch]):
+    """Pictures on shelves, by their text, font and heading. Each is made when it is looked up."""
+
+    def __init__(self, side: int) -> None:
+        self.side = side
+        self.texture = gpu.device.texture((side, side), "rg8unorm", "COPY_DST")
+        self._x = self._y = self._shelf_height = 0
+
+    def __missing__(self, key: tuple[str, Font, str]) -> Patch:
+        text, font, heading = key
+        picture = font.rasterise_under(heading, text) if heading else font.rasterise(text)
+        picture = picture[:, : self.side]
+        height, width = picture.shape[:2]
+        if self._x + width > self.side:
+            self._x, self._y, self._shelf_height = 0, self._y + self._shelf_height, 0
+        if self._y + height > self.side or (width == self.side < LARGEST_TEXTURE):
+            raise _AtlasFull
+        gpu.device.write_texture(self.texture, picture, self._x, self._y)
+        self[key] = width, height, self._x, self._y
+        # A texel between pictures keeps them apart where they are filtered.
+        self._x, self._shelf_height = self._x + width + 1, max(self._shelf_height, height + 1)
+        return self[key]
+
+
+class Atlas:
+    """What is in it never moves, so whoever has used it can go on with it when it is full."""
+
+    def __init__(self, side: int) -> None:
+        self.side, self.patches = side, _Patches(side)
+        self.texture = self.patches.texture
+        self._words: dict[tuple[str, Font], list[tuple[float, ...]]] = {}
+        self._lines: dict[tuple[str, Font], NDArray[np.int32]] = {}
+
+    def sprites_of(self, line: str, font: Font) -> NDArray[np.int32]:
+        """Return a line's pictures from its top left corner, as overlay.wgsl takes them."""
+        if (line, font) not in self._lines:
+            if len(self._lines) + len(self._words) > _MOST_KEPT:
+                self._words, self._lines = {}, {}
+            known, rows, x = self._words, [], -float(font.padding)
+            for word in words_of(line):
+                pieces = known[word, font] if (word, font) in known else self._lay_out(word, font)
+                for start, *rest in pieces:
+                    rows += [(x + start, *rest)]
+                x += advance(font, word + " ")
+            self._lines[line, font] = np.rint(np.array(rows)).astype(np.int32).reshape(-1, 8)
+        return self._lines[line, font]
+
+    def _lay_out(self, word: str, font: Font) -> list[tuple[float, ...]]:
+        top, patches = -font.padding, self.patches
+        pieces = [(x, top, *patches[piece, font, ""], 0, 0) for piece, x in font.pieces_of(word)]
+        self._words[word, font] = pieces
+        return pieces
+
+
+class Atlases:
+    """The atlas that new words go into. When it is full, a fresh one takes its place."""
+
+    def __init__(self) -> None:
+        self._atlas: Atlas | None = None
+
+    def use(self, lay_out: Callable[[Atlas], Made]) -> tuple[Atlas, Made]:
+        """Run a function that looks words up, again on a fresh or a larger atlas if need be."""
+        atlas, is_fresh = self._atlas or Atlas(_SMALLEST), self._atlas is None
+        while True:
+            try:
+                self._atlas = atlas
+                return atlas, lay_out(atlas)
+            except _AtlasFull:
+                if is_fresh and atlas.side == LARGEST_TEXTURE:
+                    self._atlas = None
+                    raise GraphicsError(
+                        "The text does not fit in a texture. Use fewer labels."
+                    ) from None
+                atlas, is_fresh = Atlas(2 * atlas.side if is_fresh else atlas.side), True

@@ -1,0 +1,96 @@
+"""Draws sheets in the colours of their values, and the ground under walls."""
+
+from skyslice.gpu.commands import Recording
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.uniforms import Uniform
+from skyslice.render.color_scale import scale_resources
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.renderer import SURFACES, TRANSLUCENT_SHEETS, Drawn, Outlook, Renderer
+from skyslice.render.sampling import WALL
+from skyslice.render.surfaces import WAVY, Surface
+from skyslice.scene.primitives import Filled, Terrain
+
+_FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded fully
+
+
+class _SheetRenderer(Renderer[Drawn]):
+    """Draws strips of a surface's mesh, a row an instance."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._look = Uniform("fill", "Look")
+        self._resources = Resources(look=self._look.buffer)
+        self._flags, self._nodes, self._rows = PLAIN, 0, 0
+
+    def draw(self, recording: Recording) -> None:
+        if self._rows:
+            recording.strips("fill", self._flags, self._resources, 2 * self._nodes, self._rows)
+
+
+class FillRenderer(_SheetRenderer[Filled]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._colored: object = None
+
+    def state_of(self, filled: Filled, graphics: LayerGraphics, outlook: Outlook) -> object:
+        surface, lift = (
+            graphics.surfaces.get(filled.sheet),
+            graphics.lift * outlook.view.pixel_ratio,
+        )
+        look = filled.style, graphics.scales.colors[filled], filled.opacity, lift
+        return surface and surface.version, filled.sheet.pressure, look
+
+    def update(self, filled: Filled, graphics: LayerGraphics, outlook: Outlook) -> None:
+        if not (surface := graphics.surfaces.get(filled.sheet)):
+            self.role, self._rows = SURFACES, 0
+            return
+        assert outlook.layout
+        fill, scale = filled.style, graphics.scales.colors[filled]
+        self.role = TRANSLUCENT_SHEETS if filled.opacity < 1 or scale.translucent else SURFACES
+        if (scale, fill.display) != self._colored:
+            self._resources.update(**scale_resources(scale, fill.display))
+            self._colored = scale, fill.display
+        self._resources.update(**surface.resources)
+        self._flags = surface.flags | {"RELIEF"} if fill.relief else surface.flags
+        self._rows, self._nodes = _strips_of(surface)
+        relief = 0.0
+        if fill.relief:
+            columns = surface.samples.textures["samples"].texture.size[0]
+            finer = (
+                1 if surface.flags is WALL else max(surface.mesh.cells[0], 1) / max(columns - 1, 1)
+            )
+            span = (scale.edges[-1] - scale.edges[0]) / fill.display.factor
+            relief = fill.relief * finer / (_FULL_RELIEF * span)
+        self._look.set(
+            height=filled.sheet.height_in(outlook.layout),
+            opacity=filled.opacity,
+            lift=graphics.lift * outlook.view.pixel_ratio,
+            relief=relief,
+        )
+
+
+class TerrainRenderer(_SheetRenderer[Terrain]):
+    def state_of(self, terrain: Terrain, graphics: LayerGraphics, outlook: Outlook) -> object:
+        surface, lift = (
+            graphics.surfaces.get(terrain.sheet),
+            graphics.lift * outlook.view.pixel_ratio,
+        )
+        return surface and surface.version, terrain.color, terrain.opacity, lift
+
+    def update(self, terrain: Terrain, graphics: LayerGraphics, outlook: Outlook) -> None:
+        surface = graphics.surfaces.get(terrain.sheet) if terrain.sheet.columns else None
+        self.role = TRANSLUCENT_SHEETS if surface and terrain.opacity < 1 else SURFACES
+        self._rows = 1 if surface else 0
+        if surface:
+            self._resources.update(**surface.resources)
+            self._flags, self._nodes = surface.flags | {"TERRAIN"}, surface.mesh.nodes.shape[1]
+            lift = graphics.lift * outlook.view.pixel_ratio
+            self._look.set(terrain_color=terrain.color, opacity=terrain.opacity, lift=lift)
+
+
+def _strips_of(surface: Surface) -> tuple[int, int]:
+    """Return how many strips a surface is drawn in, and the nodes along each."""
+    node_rows, node_columns = surface.mesh.nodes.shape[:2]
+    if surface.flags is WAVY:
+        return surface.rows, surface.mesh.cells[0] + 1
+    return surface.rows if surface.flags is WALL else node_rows - 1, node_columns

@@ -1,0 +1,157 @@
+"""What the GPU holds for one layer, whatever the view: its samples, sheets and contours."""
+
+from collections.abc import Sequence
+
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.paths import Columns
+from skyslice.gpu.context import gpu
+from skyslice.gpu.programs import Resources
+from skyslice.render.paths import PathBuffers
+from skyslice.render.sampling import Samples
+from skyslice.render.surfaces import Surface
+from skyslice.render.tracing import Tracing
+from skyslice.scene.colors import Range
+from skyslice.scene.composition import Depiction
+from skyslice.scene.contour_parts import parts_of
+from skyslice.scene.layouts import Layout
+from skyslice.scene.primitives import Isolines, Primitive, Sheet
+from skyslice.scene.scales import Scales, ranged
+
+
+class LayerGraphics:
+    """After `sample` and then `settle`, views can draw its `primitives`. `version` tells when."""
+
+    def __init__(self) -> None:
+        self.depiction: Depiction | None = None
+        self.primitives: Sequence[Primitive] = ()
+        self.version: object = None
+        self.error: SkysliceError | None = None
+        self.scales = Scales()
+        self.surfaces: dict[Sheet, Surface] = {}  # of those that have values at this time
+        self.tracings: dict[Isolines, list[Tracing]] = {}
+        self.rank = 0  # its place among the scene's layers
+        self.lift = 0.0  # logical pixels toward the eye, over fills in the same plane
+        self._top = 0.0
+        self._samplings: list[Sampling] = []
+        self._samples: list[Samples] = []  # for each of those
+        self._paths: list[PathBuffers] = []
+        self._by_id: dict[int, Samples] = {}
+        self._surfaces: dict[tuple[Samples, Samples | None], Surface] = {}
+        self._tracings: list[list[Tracing]] = []
+
+    @property
+    def lineless(self) -> list[Isolines]:
+        """The contours with levels of their own, of which the field reaches none."""
+        return [
+            isolines
+            for isolines, tracings in self.tracings.items()
+            if isolines.style.levels and not [each for each in tracings if each.pages]
+        ]
+
+    def sample(self, depiction: Depiction, frame: Resources) -> None:
+        """Sample what has changed, and ask for all that must be read back: one wait then brings it.
+
+        The contours are counted at the last frame's levels, which seldom change.
+        """
+        self.depiction, self.error, self.primitives = None, None, depiction.primitives
+        if depiction.error:
+            raise depiction.error
+        layout = depiction.stage.layout
+        self._top = layout.top if layout else 0.0
+        if depiction.needs or self._samples:
+            self._update_samples(depiction.needs)
+        sheets = {sheet: None for each in depiction.primitives for sheet in each.sheets}
+        if sheets or self.surfaces:
+            self._place(list(sheets), layout)
+            for sampling in ranged(depiction.primitives):
+                self.samples_of(sampling).search(self._top)
+            traced = [each for each in self.primitives if type(each) is Isolines]
+            for isolines, tracings in zip(traced, self._tracings, strict=False):
+                for tracing in tracings if isolines.sheet in self.surfaces else ():
+                    if tracing.part:
+                        tracing.count(self.surfaces[isolines.sheet], tracing.part.levels, frame)
+        self.depiction = depiction
+
+    def settle(self, scales: Scales, frame: Resources) -> None:
+        """Trace the contours at the levels that were chosen."""
+        self.scales, self.tracings = scales, {}
+        if scales.error:
+            raise scales.error
+        spare, self._tracings = self._tracings, []
+        for index, isolines in enumerate(scales.traced):
+            surface, held = self.surfaces.get(isolines.sheet), spare[index] if spare[index:] else []
+            parts = parts_of(isolines.style, isolines.color, scales.traced[isolines])
+            tracings = [held[n] if held[n:] else Tracing() for n, _ in enumerate(parts) if surface]
+            self._tracings += [tracings]
+            for tracing, part in zip(tracings, parts, strict=False):
+                assert surface
+                tracing.trace(surface, part, frame)
+            self.tracings[isolines] = tracings
+        self.version = object()
+
+    def fail(self, depiction: Depiction, error: SkysliceError) -> None:
+        """Show nothing of the layer, until it changes."""
+        self.depiction, self.error, self.primitives, self.version = depiction, error, (), object()
+        self.scales, self.tracings = Scales(), {}
+
+    def range_of(self, sampling: Sampling) -> Range | None:
+        return self.samples_of(sampling).range(self._top)
+
+    def samples_of(self, sampling: Sampling) -> Samples:
+        if (key := id(sampling)) in self._by_id:
+            return self._by_id[key]
+        if sampling not in self._samplings:
+            raise ArgumentError(
+                f"A layer draws {sampling.field.name} on a cut that is not among its needs()."
+            )
+        return self._samples[self._samplings.index(sampling)]
+
+    def _update_samples(self, needs: Sequence[Sampling]) -> None:
+        samplings = [each for each in needs if not each.parts]
+        combined = [each for each in needs if each.parts]
+        for part in [part for each in combined for part in each.parts]:
+            samplings += [] if part in samplings else [part]
+        samplings += combined
+        if [each.field for each in samplings] != [each.field for each in self._samplings]:
+            # Pinning a field to the step that it was at makes a new field, but no new samples.
+            held = zip(self._samplings, self._samples, strict=True)
+            spare = {(each.step, bool(each.parts)): samples for each, samples in held}
+            self._samples = [
+                spare.pop((s.step, bool(s.parts)), None) or Samples() for s in samplings
+            ]
+        self._samplings = samplings
+        self._by_id = dict(zip(map(id, samplings), self._samples, strict=True))
+        paths, sampled = self._follow_paths(samplings), False
+        for sampling, samples in zip(samplings, self._samples, strict=True):
+            if sampling.parts:
+                sampled |= samples.combine(sampling, *map(self.samples_of, sampling.parts))
+            else:
+                places = sampling.cut.places
+                sampled |= samples.update(
+                    sampling, paths[places] if type(places) is Columns else None
+                )
+        gpu.device.stats.sections_sampled += sampled
+
+    def _follow_paths(self, samplings: list[Sampling]) -> dict[Columns, PathBuffers]:
+        paths: dict[Columns, PathBuffers] = {}
+        spare, self._paths = self._paths, []
+        for places, _ in [each.cut for each in samplings]:
+            if type(places) is Columns and places not in paths:
+                paths[places], spare = spare[0] if spare else PathBuffers(), spare[1:]
+                paths[places].follow(places)
+                self._paths += [paths[places]]
+        return paths
+
+    def _place(self, sheets: list[Sheet], layout: Layout | None) -> None:
+        known, self._surfaces, self.surfaces = self._surfaces, {}, {}
+        for sheet in sheets:
+            if layout is None:
+                raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
+            samples = self.samples_of(sheet.sampling)
+            pressures = self.samples_of(sheet.pressures) if sheet.pressures else None
+            if samples.version and (pressures is None or pressures.version):
+                key = samples, pressures
+                known[key] = surface = known[key] if key in known else Surface(*key)
+                surface.place(layout)
+                self._surfaces[key] = self.surfaces[sheet] = surface

@@ -1,0 +1,98 @@
+"""Draws texts that are pinned to points of the scene.
+
+They are laid out when they change. For each view the GPU then places them, and leaves out those
+that are off the picture or in the way of an earlier one.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from skyslice.annotation.text import Font
+from skyslice.base.arrays import Booleans
+from skyslice.gpu import wgsl
+from skyslice.gpu.commands import dispatch
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Buffer, high_and_low
+from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.uniforms import Uniform
+from skyslice.render.atlas import Atlases
+from skyslice.render.overlay import COLOR, NO_SPRITES, PIN, SpriteRenderer, packed
+from skyslice.scene.colors import Color
+from skyslice.scene.primitives import Labels
+
+_PIN = wgsl.struct_dtype("pins", "Pin")
+
+
+class PinRenderer(SpriteRenderer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._pinning = Uniform("pins", "Pinning")
+        self._placing = Resources(pinning=self._pinning.buffer)
+        self._buffers: dict[str, Buffer] = {}
+        self._pins = np.zeros(0, _PIN)
+        self._groups: Sequence[Labels] = ()
+        self._worded: object = None
+        self._wanted = b""
+
+    def show(
+        self, groups: Sequence[Labels], em: int, ink: Color, background: Color, atlases: Atlases
+    ) -> None:
+        """`em` is the size of the text in pixels."""
+        words = [(each.texts, each.strong, each.side, each.gap) for each in groups]
+        if (worded := (words, em, ink, background)) != self._worded:
+            self._worded, self._groups = None, ()
+            self._word(groups, em, ink, background, atlases)
+            self._worded = worded
+        if groups != self._groups and self._pins.size:
+            placed = [each.in_scene() if each.transform else each for each in groups]
+            anchors = np.concatenate([each.anchors for each in placed])
+            inner = [each.anchors if each.away_from is None else each.away_from for each in placed]
+            self._pins["high"], self._pins["low"] = high_and_low(anchors)
+            self._pins["outward"] = anchors - np.concatenate(inner)
+            gpu.device.write(self._buffers["pins"], self._pins)
+        self._groups = groups
+
+    def place(self, wanted: Booleans, frame: Resources) -> None:
+        """Place those of the texts that are `wanted`, for a view."""
+        if frame is not self.frame:
+            self.frame, self.recordings = frame, {}
+        if not self._pins.size:
+            return
+        if (flags := wanted.astype(np.uint32).tobytes()) != self._wanted:
+            gpu.device.write(self._buffers["wanted"], flags)
+            self._wanted = flags
+        dispatch("pins", PLAIN, (frame, self._placing), 1)
+
+    def _word(
+        self, groups: Sequence[Labels], em: int, ink: Color, background: Color, atlases: Atlases
+    ) -> None:
+        texts = [
+            (text, font, each)
+            for each in groups
+            for font in [Font(em, bold=each.strong, halo=True)]
+            for text in each.texts
+        ]
+        self._pins, self._wanted = np.zeros(len(texts), _PIN), b""
+        if not texts:
+            self._count, self.recordings = 0, {}
+            return
+        self._pins["half"] = [_half_of(text, font) for text, font, _ in texts]
+        self._pins["side"] = [each.side for *_, each in texts]
+        self._pins["gap"] = [each.gap * em for *_, each in texts]
+        atlas, lines = atlases.use(lambda a: [a.sprites_of(text, font) for text, font, _ in texts])
+        sprites = np.concatenate([NO_SPRITES, *lines])
+        sprites[:, COLOR] = packed(ink)
+        sprites[:, PIN] = np.arange(len(lines)).repeat([each.shape[0] for each in lines])
+        for name, size in (("pins", _PIN.itemsize), ("wanted", 4), ("boxes", 16), ("corners", 8)):
+            self._buffers[name] = gpu.device.grown(self._buffers.get(name), size * len(texts))
+        self._placing.update(**self._buffers)
+        self._pinning.set(room=(0.3 * em, 0.03 * em), count=len(texts))
+        self._resources.update(corners=self._buffers["corners"])
+        self.hold(sprites, atlas, background)
+
+
+@lru_cache(maxsize=4096)
+def _half_of(text: str, font: Font) -> tuple[float, float]:
+    return font.width(text) / 2, font.line_height / 2

@@ -1,0 +1,209 @@
+"""What the GPU holds for a scene, and all else that its views share: scales and the caption."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from skyslice.annotation import captions
+from skyslice.annotation.captions import Words
+from skyslice.annotation.legend import Caption
+from skyslice.base.errors import SkysliceError
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.field import Field
+from skyslice.gpu.context import gpu
+from skyslice.render.atlas import Atlases
+from skyslice.render.frame_uniform import FrameUniform
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.loader import Loader, Shown
+from skyslice.scene.bars import Bar
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.colors import Range
+from skyslice.scene.composition import composition_of
+from skyslice.scene.layer import Layer
+from skyslice.scene.model import SceneModel
+from skyslice.scene.occlusion import Occluders
+from skyslice.scene.primitives import Ground, Primitive
+from skyslice.scene.probing import Place
+from skyslice.scene.scales import Chooser, Memory
+from skyslice.scene.seams import seam_lines
+from skyslice.scene.stage import Stage
+from skyslice.scene.survey import Survey, survey_of
+from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
+from skyslice.tasks.requests import Request
+
+_STACKING, _HIGHEST_STACK = 0.4, 3.0  # logical pixels between fills in one plane, and over all
+
+
+class SceneGraphics:
+    """Each frame: `begin` sets the sampling going, and `finish` waits for it.
+
+    `version` is a new object whenever a picture of the scene would differ. Only the layers that
+    have changed are looked at.
+    """
+
+    def __init__(self, scene: SceneModel) -> None:
+        self.version: object = None
+        self.shown: Shown = {}
+        self.layers: dict[Layer, LayerGraphics] = {}
+        self.stage: Stage
+        self.survey: Survey
+        self.scenery: list[Primitive] = []  # the ground, and where levels meet walls
+        self.occluders, self.atlases, self.chooser = Occluders(), Atlases(), Chooser()
+        self.caption = Caption("", ())
+        self.bars: list[Bar] = []
+        self.errors: list[SkysliceError] = []
+        self.awaited: list[Request[Any]] = []  # what layers are still growing from
+        self.loader = Loader(scene)
+        self._scene, self._composition = scene, composition_of(scene)
+        self._frame: FrameUniform | None = None
+        self._was_busy = False
+        self._unsettled: dict[Layer, None] = {}
+        self._is_finished = False
+        self._words: dict[Layer, Words] = {}
+        self._captioned: Memo[Caption] = Memo("worded the caption")
+        self._ground: Memo[list[Primitive]] = Memo("laid the ground")
+        self._seams: Memo[list[Primitive]] = Memo("drew the seams")
+
+    @property
+    def pending(self) -> int:
+        return len(self.loader.waiting) + len(self.awaited)
+
+    def begin(self, wait: bool) -> None:
+        """With `wait` false, go ahead with what is ready, and list what fails in `errors`."""
+        loader = self.loader
+        shown = loader.settle(wait)
+        is_busy = loader.waiting or loader.errors or self.awaited or (wait and self.errors)
+        is_same = (
+            self._is_finished and shown is self.shown and self._composition.stage is self.stage
+        )
+        if is_same and not (is_busy or self._was_busy):
+            return
+        self._is_finished, self.version, self._was_busy = False, object(), bool(is_busy)
+        assert self._composition.stage
+        self.shown, self.stage, known = shown, self._composition.stage, self.layers
+        self.layers = {x: known[x] if x in known else LayerGraphics() for x in shown}
+        self._frame = self._frame or FrameUniform()
+        self._frame.set_world(self.stage.layout)
+        for layer, graphics in self.layers.items():
+            if graphics.depiction is not shown[layer] or (wait and graphics.error):
+                self._unsettled[layer] = None
+                self._attempt(layer, wait, graphics.sample, shown[layer], self._frame.resources)
+        gpu.device.send_readings()
+        self._survey()
+
+    def finish(self, wait: bool) -> None:
+        if self._is_finished:
+            return
+        assert self._frame
+        layers = self.layers
+        primitives = {layer: layers[layer].primitives for layer in layers}
+        touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
+        self._unsettled = dict.fromkeys([*touched, *self._restack()])
+        for layer in self._unsettled:
+            if not layers[layer].error:
+                scales = self.chooser.scales[layer]
+                self._attempt(layer, wait, layers[layer].settle, scales, self._frame.resources)
+            self._word(layer)
+        self._sum_up()
+        self._unsettled, self._is_finished = {}, True
+
+    def start_afresh(self, memory: Memory | None = None) -> None:
+        """Forget the colour scales of earlier times, or go back to what was remembered of them."""
+        self.chooser, self._is_finished = Chooser(memory), False
+
+    def values_at(self, place: Place) -> dict[Field, float]:
+        """Return what a layer shows at a place, from its samples: no field has to be read."""
+        graphics = [each for each in self.layers.values() if each.depiction is place.shown]
+        values = {}
+        for sampling in place.shown.needs if place.shown and graphics else ():
+            found = None if graphics[0].error else graphics[0].samples_of(sampling).read()
+            if found is None:
+                values[sampling.field] = math.nan
+            elif place.column is None:
+                values[sampling.field] = float(found.at_places(place.lon, place.lat))
+            else:
+                values[sampling.field] = float(found.at_columns(place.column, place.pressure))
+        return values
+
+    def _attempt(
+        self, layer: Layer, wait: bool, step: Callable[..., None], *arguments: object
+    ) -> None:
+        """A frame that does not wait leaves out a layer that fails, and shows the rest."""
+        try:
+            step(*arguments)
+        except SkysliceError as error:
+            if wait:
+                raise
+            self.layers[layer].fail(self.shown[layer], error)
+
+    def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
+        return self.layers[layer].range_of(sampling)
+
+    def _survey(self) -> None:
+        stage, layers = self.stage, self.layers
+        sound = [self.shown[layer] for layer in layers if not layers[layer].error]
+        self.survey = survey = survey_of(stage, sound)
+        self.occluders.update(stage.layout, survey.screens, survey.round_earth)
+        if not (layout := stage.layout):
+            self.scenery = []
+            return
+        walls = [wall.columns for wall in survey.walls]
+        pressures = [*{p: None for p in survey.levels if p and p > layout.top}] if walls else []
+        self.scenery = self._ground.get(
+            lambda: [Ground(layout, stage.geography)], world=layout, coasts=stage.geography
+        ) + self._seams.get(
+            lambda: [seam_lines(walls, pressures, layout, stage.theme)] if pressures else [],
+            walls=pressures and walls,
+            levels=pressures,
+            look=(layout, stage.theme),
+        )
+
+    def _restack(self) -> list[Layer]:
+        """Lift each fill over the earlier ones that may lie in its plane. Returns those moved."""
+        beneath: dict[object, int] = {}
+        moved, layers = [], self.layers
+        for rank, layer in enumerate(self._scene.layers):
+            if layer not in layers:
+                continue
+            lift, graphics = 0.0, layers[layer]
+            for fill in self.shown[layer].fills[:1]:
+                plane = "upright" if fill.sheet.columns else fill.sheet.pressure
+                beneath[plane] = count = beneath[plane] + 1 if plane in beneath else 0
+                lift = _HIGHEST_STACK * count / (count + _HIGHEST_STACK / _STACKING - 1)
+            if (graphics.rank, graphics.lift) != (rank, lift):
+                graphics.rank, graphics.lift = rank, lift
+                moved += [layer]
+        return moved
+
+    def _word(self, layer: Layer) -> None:
+        graphics, layout = self.layers[layer], self.stage.layout
+        if graphics.error:
+            self._words[layer] = Words(CaptionPart(), [], [])
+            return
+        lineless = graphics.lineless if graphics.tracings else []
+        top = layout.top if layout else 0.0
+        self._words[layer] = captions.words_of(self.shown[layer], graphics.scales, top, lineless)
+
+    def _sum_up(self) -> None:
+        scene, layers = self._scene, self.layers
+        self._words = {layer: self._words[layer] for layer in layers}
+        words, time = [*self._words.values()], self.stage.moment.time
+        clock = self.stage.moment if [each for each in words if each.part.shows_clock] else None
+        self.caption = self._captioned.get(
+            lambda: captions.caption_of(scene.title, words, time),
+            title=scene.title,
+            words=words,
+            time=clock,
+        )
+        self.bars = self.chooser.bars + [bar for each in self.shown.values() for bar in each.bars]
+        work = [request for request in scene.work() if request.error or not request.done]
+        self.awaited = [request for request in work if not request.error]
+        failed = [*layers.values(), *work]
+        self.errors = self.loader.errors + [each.error for each in failed if each.error]
+
+
+@remembered(1)
+def graphics_of(scene: SceneModel) -> SceneGraphics:
+    """Return those that a scene's views share."""
+    return SceneGraphics(scene)

@@ -1,0 +1,20 @@
+// Draws a kept picture, each pixel at its kept depth; see kept.py.
+#include frame
+
+@group(1) @binding(0) var colors: texture_2d<f32>;
+@group(1) @binding(1) var depths: texture_2d<f32>;
+
+struct Output {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return whole_tile(index);
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> Output {
+    return Output(textureLoad(colors, vec2i(position.xy), 0), textureLoad(depths, vec2i(position.xy), 0).r);
+}

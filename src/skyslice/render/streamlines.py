@@ -1,0 +1,78 @@
+"""Draws streamlines, with their feathers or arrowheads. Workers trace them."""
+
+import numpy as np
+
+from skyslice.gpu.commands import Recording
+from skyslice.render.glyphs import GlyphSet
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.line_points import LineDrawer, LinePoints
+from skyslice.render.placement import Placement
+from skyslice.render.renderer import GLYPHS, Outlook, Renderer
+from skyslice.scene import streambarbs
+from skyslice.scene.primitives import Polyline, Streamlines
+from skyslice.scene.streambarbs import Streams
+from skyslice.tasks.requests import Request
+
+
+class StreamlineRenderer(Renderer[Streamlines]):
+    """While new lines are traced, the old stay if only the view has changed."""
+
+    role, has_places = GLYPHS, True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._placement, self._marks = Placement(), GlyphSet()
+        self._points, self._drawer = LinePoints(step=1), LineDrawer()
+        self._subject: object = None
+        self._traced: Request[Streams] | None = None  # held, and so in use
+        self._shown: Streams | None = None
+
+    def state_of(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> object:
+        wind = lines.u.sampling, lines.v.sampling, lines.u.pressure, outlook.layout
+        return wind, lines.style, lines.color, outlook.view.pixel_ratio
+
+    def update(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> None:
+        assert outlook.layout
+        self._lines, self._height = lines, lines.u.height_in(outlook.layout)
+        if (subject := (lines.u.sampling, lines.v.sampling, outlook.layout)) != self._subject:
+            self._subject, self._traced = subject, None
+        style, ratio = lines.style, outlook.view.pixel_ratio
+        self._marks.flags = frozenset(["FEATHERS" if style.feathers else "HEAD"])
+        self._marks.style.set(
+            color=lines.color,
+            height=self._height,
+            size=style.size * ratio,
+            width=style.width * ratio,
+        )
+
+    def follow(self, outlook: Outlook) -> None:
+        assert outlook.layout
+        lines = self._lines
+        self._placement.follow(lines.u, self._height, outlook)
+        request = streambarbs.request(lines, outlook.layout, self._placement.gaze)
+        failed = self.awaited and self.awaited.error and request and self.awaited.key == request.key
+        if request and (outlook.wait or (request.done and not request.error)):
+            request.result()
+            self.awaited, self._traced = None, request
+        elif not failed:
+            self.awaited = request and request.start()
+        streams = self._traced.result() if self._traced else None
+        if streams is not self._shown:
+            self._hold(streams)
+        if streams:
+            ratio = outlook.view.pixel_ratio
+            self._drawer.show(self._points, lines.color, lines.style.width, self._height, ratio)
+            self._drawer.project(outlook.frame)
+
+    def draw(self, recording: Recording) -> None:
+        if self._shown:
+            self._drawer.draw(recording)
+            self._marks.draw(recording)
+
+    def _hold(self, streams: Streams | None) -> None:
+        self._shown, self.segments, self.recordings, self.changed = None, 0, {}, True
+        if streams:
+            self._points.hold(Polyline(streams.points, self._lines.color))
+            speeds = np.pad(streams.speeds[:, None], ((0, 0), (0, 3))).astype(np.float32)
+            self._marks.place(streams.marks, streams.latitudes, speeds, east=streams.headings)
+            self._shown, self.segments = streams, self._points.segments + self._marks.count

@@ -1,0 +1,155 @@
+"""The renderers of one view. Each is updated when its primitive changes, and only then."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from skyslice.base.errors import ArgumentError
+from skyslice.render.fills import FillRenderer, TerrainRenderer
+from skyslice.render.frame_uniform import FrameUniform, Tile
+from skyslice.render.glyphs import GlyphRenderer
+from skyslice.render.ground import GroundRenderer
+from skyslice.render.labels import LabelRenderer
+from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
+from skyslice.render.renderer import Outlook, Renderer
+from skyslice.render.streamlines import StreamlineRenderer
+from skyslice.scene import primitives as kinds
+from skyslice.scene.primitives import Primitive
+from skyslice.scene.transforms import Transform, view_within
+
+RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
+    kinds.Filled: FillRenderer,
+    kinds.Terrain: TerrainRenderer,
+    kinds.Skyline: SkylineRenderer,
+    kinds.Isolines: IsolineRenderer,
+    kinds.IsolineLabels: LabelRenderer,
+    kinds.Glyphs: GlyphRenderer,
+    kinds.Streamlines: StreamlineRenderer,
+    kinds.Polyline: PolylineRenderer,
+    kinds.Ground: GroundRenderer,
+}
+
+# What a view is given of each layer, or of anything else: the version, primitives and graphics.
+Content = tuple[object, Sequence[Primitive], LayerGraphics]
+
+
+class _Slot:
+    """A renderer, with the transform and the frame uniform of its primitive, if that has any."""
+
+    def __init__(self, renderer: Renderer[Any]) -> None:
+        self.renderer = renderer
+        self.transform: Transform | None = None
+        self.own_frame: FrameUniform | None = None
+        self.is_stale = True  # whether it has yet to follow the view
+
+
+class Viewport:
+    """After `show`, `renderers` are ready to be drawn, in the order of their primitives."""
+
+    def __init__(self) -> None:
+        self.frame = FrameUniform()
+        self.renderers: list[Renderer[Any]] = []
+        self.has_moved = False  # whether the view was another than in the frame before
+        self._groups: dict[Hashable, tuple[object, list[tuple[type, _Slot]]]] = {}
+        self._look: object = None
+        self._place: object = None
+        self._clocks: tuple[float | None, float] = None, 0.0
+
+    def show(
+        self,
+        contents: dict[Hashable, Content],
+        outlook: Outlook,
+        tile: Tile,
+        depth_range: float,
+        clocks: tuple[float | None, float],
+    ) -> None:
+        """`clocks` are the scene's time and the seconds that highlights count."""
+        view, known = outlook.view, self._groups
+        look = outlook.layout, outlook.theme, outlook.label_size, view.pixel_ratio
+        place = view.key, tile, depth_range
+        is_restyled, self.has_moved = look != self._look, place != self._place
+        self._look = self._place = None  # a failure must leave nothing that passes for current
+        self._tile, self._depth_range = tile, depth_range
+        if is_restyled:
+            self.frame.set_world(outlook.layout)
+        if self.has_moved:
+            self.frame.set_view(view, tile, depth_range)
+        has_ticked, self._clocks = clocks != self._clocks, clocks
+        if has_ticked:
+            self.frame.set_clocks(*clocks)
+        self._groups = {key: known[key] for key in contents if key in known}
+        for key, (version, primitives, graphics) in contents.items():
+            if is_restyled or key not in known or known[key][0] != version:
+                slots = known[key][1] if key in known else []
+                self._groups[key] = None, slots
+                self._groups[key] = version, self._update(slots, primitives, graphics, outlook)
+        slots = [slot for key in contents for _, slot in self._groups[key][1]]
+        everything, exact = self.has_moved or is_restyled, outlook.gesture.exact
+        for slot in slots:
+            renderer = slot.renderer
+            is_due = renderer.awaited or (exact and renderer.has_places)
+            if everything or slot.is_stale or is_due or (has_ticked and slot.transform):
+                renderer.follow(self._within(slot, outlook) if slot.transform else outlook)
+                slot.is_stale = False
+        self.renderers = [slot.renderer for slot in slots]
+        self._look, self._place = look, place
+
+    def _update(
+        self,
+        slots: list[tuple[type, _Slot]],
+        primitives: Sequence[Primitive],
+        graphics: LayerGraphics,
+        outlook: Outlook,
+    ) -> list[tuple[type, _Slot]]:
+        """Give each primitive the renderer of the one of its kind that had its place before."""
+        drawn = [each for each in primitives if type(each) is not kinds.Labels]
+        if [type(each) for each in drawn] != [kind for kind, _ in slots]:
+            slots = _rematched(slots, drawn)
+        for primitive, (_, slot) in zip(drawn, slots, strict=True):
+            renderer, own = slot.renderer, outlook
+            if primitive.transform is not slot.transform:
+                slot.transform, slot.is_stale, renderer.changed = primitive.transform, True, True
+            if slot.transform:
+                own = self._within(slot, outlook)
+            if renderer.frame is not own.frame:
+                renderer.frame, renderer.recordings = own.frame, {}
+            if (
+                state := (renderer.state_of(primitive, graphics, own), own.layout)
+            ) != renderer.state:
+                renderer.state, slot.is_stale = None, True
+                renderer.recordings, renderer.changed = {}, True
+                renderer.update(primitive, graphics, own)
+                renderer.state = state
+        return slots
+
+    def _within(self, slot: _Slot, outlook: Outlook) -> Outlook:
+        """Return the outlook in the own axes of a slot's primitive."""
+        frame = slot.own_frame = slot.own_frame or FrameUniform()
+        view = view_within(outlook.view, slot.transform)
+        frame.set_world(outlook.layout)
+        frame.set_view(view, self._tile, self._depth_range)
+        frame.set_clocks(*self._clocks)
+        return replace(outlook, view=view, frame=frame.resources)
+
+
+def _rematched(
+    slots: list[tuple[type, _Slot]], primitives: Sequence[Primitive]
+) -> list[tuple[type, _Slot]]:
+    spare: dict[type, list[_Slot]] = {}
+    for kind, slot in slots:
+        spare.setdefault(kind, []).append(slot)
+    kinds_now = [type(primitive) for primitive in primitives]
+    return [(k, spare[k].pop(0) if spare.get(k) else _Slot(_renderer_for(k))) for k in kinds_now]
+
+
+def _renderer_for(kind: type[Primitive]) -> Renderer[Any]:
+    if kind is kinds.Lines:
+        from skyslice.render.chains import ChainRenderer  # numba is slow to import
+
+        return ChainRenderer()
+    if kind not in RENDERERS:
+        raise ArgumentError(
+            f"No renderer draws a {kind.__name__}. Use one of skyslice's primitives."
+        )
+    return RENDERERS[kind]()

@@ -1,0 +1,108 @@
+"""Where a layer lies, and when: what worlds, cameras and clocks are fitted to."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
+from skyslice.fields.grid import Grid, Region, Window
+from skyslice.fields.paths import Columns
+
+Places: TypeAlias = tuple[tuple[float, float], ...]  # (lon, lat)
+
+
+class Footprint(NamedTuple):
+    """A layer's place on Earth. It fills a `window` of a `grid`, follows a `path`, or neither."""
+
+    region: Region
+    top: float  # hPa
+    grid: Grid | None = None
+    window: Window | None = None
+    path: Columns | None = None
+
+    def points(self) -> tuple[Floats, Floats]:
+        """Return longitudes and latitudes spread over it, out to its edges."""
+        if self.path:
+            return self.path.lon, self.path.lat
+        share = np.linspace(0, 1, 121)
+        if self.grid and self.window and not self.grid.periodic:
+            column, row, columns, rows = self.window
+            lon, lat = self.grid.lonlat(
+                column + share * (columns - 1), row + share[:, None] * (rows - 1)
+            )
+        else:
+            west, east, south, north = self.region
+            lon, lat = np.meshgrid(west + share * (east - west), south + share * (north - south))
+        return lon.ravel(), lat.ravel()
+
+
+class Waypoints(NamedTuple):
+    """The corners of a footprint's path, which pictures and captions name."""
+
+    places: Places
+    names: tuple[str, ...] | None = None  # in place of letters
+    is_flight: bool = False
+    flight_levels: bool = False  # whether a scale of them stands at its end
+    on_great_circles: bool = False
+
+
+class Axes(NamedTuple):
+    """The named frame of a layer's x, y and z."""
+
+    frame: str
+    centre: str
+    origin: str = ""  # the file's name, for messages
+    timed: bool = False  # whether its points have times
+    at_origin: bool = False  # it is one point there, and so the same in every frame
+    is_earth: bool = False
+
+
+class Bounds(NamedTuple):
+    """The room that a layer needs: on Earth by its `footprint`, or else in x, y and z.
+
+    Make them with `Bounds.round`, or as ``Bounds(cartesian=True)``. The camera frames the
+    primitives themselves.
+
+    Examples
+    --------
+    >>> ss.Bounds.round([170, -170], [10, 20], top=300).footprint.region.east
+    190.0
+    """
+
+    footprint: Footprint | None = None
+    pressure: float | None = None  # hPa, of a layer that lies on one level
+    aloft: bool = False  # whether it has heights, for which an axis is drawn
+    waypoints: Waypoints | None = None
+    cartesian: bool = False  # which shows a globe to scale
+    axes: Axes | None = None
+
+    @classmethod
+    def round(cls, lon: ArrayLike, lat: ArrayLike, top: float | None = None) -> "Bounds":
+        """Return the bounds of places on the ground, or of places up to `top` hPa."""
+        lon, lat = np.broadcast_arrays(as_floats("lon", lon), as_floats("lat", lat))
+        if not (known := np.isfinite(lon + lat)).any():
+            raise ArgumentError("Bounds need at least one place with a finite lon and lat.")
+        lon, lat = np.sort(geodesy.wrap_longitude(lon[known])), lat[known]
+        gaps = np.diff(lon, prepend=lon[-1] - 360)
+        west = float(lon[gaps.argmax()])
+        region = Region(west, west + 360 - float(gaps.max()), float(lat.min()), float(lat.max()))
+        return cls(Footprint(region, top or 700.0), aloft=top is not None)
+
+
+class Times(NamedTuple):
+    """The times that a layer has data for.
+
+    Examples
+    --------
+    >>> times = ss.Times(span=(0, 3600), moves=True)
+    """
+
+    steps: tuple[tuple[Time, ...], ...] = ()  # for the time bar: those of each of its fields
+    start: Time | None = None  # where it would have the scene's clock begin
+    span: tuple[float, float] = (math.inf, -math.inf)  # of continuous data, in seconds since 1970
+    moves: bool = False  # whether the clock shows where in that span it is

@@ -1,0 +1,146 @@
+"""A scene's layers as primitives and words, each worked out anew only when it has changed."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from skyslice.base.errors import SkysliceError
+from skyslice.base.interrupts import uninterrupted
+from skyslice.fields.cuts import Sampling
+from skyslice.scene.bars import Bar
+from skyslice.scene.bounds import Bounds
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_part
+from skyslice.scene.model import SceneModel
+from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
+from skyslice.scene.settings import PARTS
+from skyslice.scene.stage import Moment, Stage
+from skyslice.tasks.remembering import remembered
+
+Item = TypeVar("Item")
+
+_log = logging.getLogger("skyslice")
+
+_EVERYTHING = frozenset(PARTS)
+_ON_STAGE = frozenset(["primitives", "caption"])
+_AT_A_TIME = _ON_STAGE | {"needs"}
+
+
+@dataclass(frozen=True, eq=False)
+class Depiction:
+    """All that a layer said of itself on one stage. With an `error`, nothing of it is drawn."""
+
+    source: Layer  # the layer, or if it needs data, a copy of it as it then was
+    stage: Stage
+    revisions: dict[str, int]
+    bounds: Bounds
+    follows: Sequence[str] = ()
+    letters: tuple[str, ...] = ()
+    needs: tuple[Sampling, ...] = ()
+    primitives: tuple[Primitive, ...] = ()
+    caption: CaptionPart = CaptionPart()  # noqa: RUF009
+    bars: tuple[Bar, ...] = ()
+    error: SkysliceError | None = None
+    # Picked out of the primitives once, since each frame looks at those of all layers.
+    sheet: Sheet | None = field(init=False)  # the first
+    fills: list[Filled] = field(init=False)
+    labels: list[Labels] = field(init=False)
+
+    def __post_init__(self) -> None:
+        sheets = [each.sheets[0] for each in self.primitives if each.sheets]
+        self.__dict__.update(
+            sheet=sheets[0] if sheets else None,
+            fills=[each for each in self.primitives if type(each) is Filled],
+            labels=[each for each in self.primitives if type(each) is Labels and each.texts],
+        )
+
+
+def depict(
+    layer: Layer, stage: Stage, earlier: Depiction | None = None, stale: Collection[str] = PARTS
+) -> Depiction:
+    """Ask a layer for its `stale` parts and any that it has changed; take the rest from before."""
+    revisions = dict(layer._revisions)  # before it is asked, as another thread may be changing it
+    if earlier is None or earlier.error:
+        earlier, stale = Depiction(layer, stage, revisions, Bounds()), PARTS
+    stale = [part for part in PARTS if part in stale or revisions[part] != earlier.revisions[part]]
+    bounds, needs, primitives = earlier.bounds, earlier.needs, earlier.primitives
+    caption, bars = earlier.caption, earlier.bars
+    letters = stage.letters.get(layer._serial, ())
+    try:
+        if "bounds" in stale:
+            bounds = layer.bounds()
+        if "needs" in stale:
+            needs = _listed(layer, "needs", layer.needs(stage.moment), Sampling)
+        if "needs" in stale or "primitives" in stale:
+            primitives = _listed(layer, "primitives", layer.primitives(stage), Primitive)
+        if "caption" in stale or caption.isolines:  # which are of the primitives
+            caption = checked_part(layer, "caption", layer.caption(stage, primitives), CaptionPart)
+            bars = _listed(layer, "legend", layer.legend(stage), Bar)
+    except SkysliceError as error:
+        return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=error)
+    source, parts = layer.frozen_copy() if needs else layer, (needs, primitives, caption, bars)
+    return Depiction(source, stage, revisions, bounds, layer.follows(), letters, *parts)
+
+
+class Composition:
+    """The depictions of a scene's visible layers. All views of the scene share them."""
+
+    def __init__(self, scene: SceneModel) -> None:
+        self._scene = scene
+        self._depictions: dict[Layer, Depiction] = {}
+        self._key: object = None
+        self._others: object = None  # the stamps of what neighbours can know of each other
+        self.stage: Stage | None = None  # that of the latest depictions
+        self.held: Moment | None = None  # shown in place of the scene's, while that is being read
+
+    def depictions(self) -> dict[Layer, Depiction]:
+        """Return them in the layers' order: the same dict, for as long as nothing has changed."""
+        scene = self._scene
+        key = scene._revisions["any"], self.held, scene._camera._framing is None
+        if key != self._key:
+            self._update(key)
+        return self._depictions
+
+    @uninterrupted
+    def _update(self, key: object) -> None:
+        scene, before, known = self._scene, self.stage, self._depictions
+        others = scene._revisions["needs"], scene._revisions["bounds"]
+        stage = scene.stage(self.held)
+        new_world = before is None or stage.setup != before.setup
+        new_moment = before is None or stage.moment != before.moment
+        new_letters = before is None or stage.letters != before.letters
+        new_others = others != self._others
+        depictions = {}
+        for layer in [each for each in scene._layers if each.visible]:
+            earlier = known[layer] if layer in known else None  # noqa: SIM401
+            if earlier is None or new_world:
+                stale, reason = _EVERYTHING, "the world changed" if earlier else "it is new"
+            elif new_moment and (earlier.needs or CLOCK in earlier.follows):
+                stale, reason = _AT_A_TIME, "the time or member changed"
+            elif new_others and NEIGHBOURS in earlier.follows:
+                stale, reason = _ON_STAGE, "another layer changed"
+            elif new_letters and earlier.letters != stage.letters.get(layer._serial, ()):
+                stale, reason = _ON_STAGE, "its letters changed"
+            elif earlier.revisions["any"] != layer._revisions["any"]:
+                stale, reason = frozenset(), layer._revisions.reason
+            else:
+                depictions[layer] = earlier
+                continue
+            _log.debug("depicted %s: %s", type(layer).__name__, reason)
+            depictions[layer] = depict(layer, stage, earlier, stale)
+        self._depictions, self.stage, self._others, self._key = depictions, stage, others, key
+
+
+@remembered(1)
+def composition_of(scene: SceneModel) -> Composition:
+    return Composition(scene)
+
+
+def _listed(layer: Layer, part: str, answer: Sequence[Item], kind: type[Item]) -> tuple[Item, ...]:
+    if type(answer) not in (list, tuple):
+        checked_part(layer, part, answer, list)
+    for item in answer:
+        if kind not in type(item).__mro__:
+            checked_part(layer, part, item, kind)
+    return tuple(answer)

@@ -1,0 +1,358 @@
+"""Primitives: what a layer is drawn as. The GPU and matplotlib draw the same ones.
+
+Each is a value that never changes. Colour scales and contour levels that a style leaves open are
+chosen later, from the values of all layers; see scales.py. A primitive with a `transform` is
+given in its own axes, and all others in the scene's.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.paths import Columns
+from skyslice.scene.colors import Color, ColorScale, Range, as_color
+from skyslice.scene.layouts import Layout, height_of_level
+from skyslice.scene.lines.chain import PAIRED, Chain
+from skyslice.scene.lines.styles import LineStyle, as_dashes, as_marker
+from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.transforms import Transform, in_scene
+from skyslice.scene.wind_styles import GlyphStyle, Streambarbs
+
+_NO_POINTS = np.empty((0, 3))
+_MOST_FRAMED = 400_000  # points of a chain; a longer one is framed by its chunks' boxes
+
+
+class Coloring(NamedTuple):
+    """A use of a fill's colour scale, which all that show the same quantity share."""
+
+    fill: Fill
+    name: str  # on the colour bar
+    sampling: Sampling | None = None  # whose values are coloured; or else their `extremes`
+    extremes: Range | None = None  # in the fill's display units
+    usual: Range | None = None  # all but stray values, which the scale is to hold
+
+
+class Primitive:
+    """One thing to draw."""
+
+    transform: Transform | None = None
+    sheets: tuple["Sheet", ...] = ()  # whose values it draws
+    coloring: Coloring | None = None
+    is_animated = False  # whether it changes with the wall clock
+
+    def hull(self, tight: bool) -> Floats:
+        """Return points of the scene whose hull holds it. A `tight` hull is not much larger."""
+        return _NO_POINTS
+
+
+@dataclass(frozen=True, eq=False)
+class Polyline(Primitive):
+    """Fixed lines that lie on or round a surface, such as coasts and frames.
+
+    Parameters
+    ----------
+    points
+        (n, 3) scene coordinates. A row of NaN parts one line from the next.
+    color, width
+        RGBA from 0 to 1, and logical pixels.
+    height
+        How far above its points it is drawn.
+
+    Examples
+    --------
+    >>> line = ss.Polyline(np.array([[0.0, 0, 0], [1, 0, 0]]), (1, 0, 0, 1), width=2)
+    """
+
+    points: Floats
+    color: Color
+    width: float = 1.0
+    coarse: "Polyline | None" = None  # stands in for this one where a pixel spans `coarse_from`
+    coarse_from: float = 0.0
+    palette: tuple[tuple[int, Color], ...] = ()  # in place of `color`: so many points of each
+    height: float = 0.0
+    transform: Transform | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.points, np.ndarray) or self.points.shape[1:] != (3,):
+            raise ArgumentError("The points of a Polyline must be an array of the shape (n, 3).")
+
+    def raised(self, height: float) -> "Polyline":
+        """Return it at another height, which uploads no points."""
+        shape = self.coarse, self.coarse_from, self.palette
+        return Polyline(self.points, self.color, self.width, *shape, height, self.transform)
+
+    def hull(self, tight: bool) -> Floats:
+        return in_scene(self.points, self.transform)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines(Primitive):
+    """A chain of points in double precision, as a strip, segments, markers or a ribbon.
+
+    The chain may grow, and only its new points are uploaded. `now` is the time, in seconds, that
+    a trail is shown at. A layer's `principal` lines are picked, and shown in the plan.
+
+    Examples
+    --------
+    >>> star = ss.Lines.through([[0, 0, 0]], "markers", color="red", marker="star")
+    """
+
+    chain: Chain
+    style: LineStyle = field(default_factory=LineStyle)
+    now: float | None = None
+    principal: bool = True
+    coloring: Coloring | None = None  # in place of the style's colour
+    transform: Transform | None = None
+
+    def __post_init__(self) -> None:
+        self.__dict__["is_animated"] = self.style.highlight is not None
+
+    @classmethod
+    def through(
+        cls,
+        points: ArrayLike,
+        kind: str = "strip",
+        color: Any = None,
+        width: float = 1.5,
+        *,
+        opacity: float = 1.0,
+        dashes: Any = None,
+        marker: Any = "circle",
+        values: ArrayLike | None = None,
+        transform: Transform | None = None,
+    ) -> "Lines":
+        """Make lines of (n, 3) points. The arguments are as for `LineChain` and its `append`."""
+        chain = Chain(kind)
+        chain.append(points, values=values)
+        if not (color is None or isinstance(color, ColorScale)):
+            color = as_color("color", color)
+        style = LineStyle(
+            color, width, opacity, as_dashes("dashes", dashes), marker=as_marker("marker", marker)
+        )
+        return cls(chain, style, transform=transform)
+
+    @property
+    def paint(self) -> str | None:
+        """What the points carry that is shown: "colors", "values" or nothing."""
+        has_scale = self.coloring or isinstance(self.style.color, ColorScale)
+        return None if (carried := self.chain.carries) == "values" and not has_scale else carried
+
+    @property
+    def has_trail(self) -> bool:
+        return bool(self.style.trail and self.now is not None and self.chain.storage.has("times"))
+
+    @property
+    def translucent(self) -> bool:
+        style = self.style
+        parts = style.trail.parts if style.trail and self.chain.storage.has("times") else ()
+        colors = [part.color for part in parts] + [None if self.paint else style.color]
+        return (
+            style.opacity < 1
+            or self.chain.has_clear_colors
+            or any([part.fade for part in parts])
+            or any([color[3] < 1 for color in colors if isinstance(color, tuple)])
+        )
+
+    @property
+    def drawn(self) -> range:
+        """The indices within the style's `draw_range`; whole pairs, for kinds that have them."""
+        count = len(self.chain)
+        start, stop = self.style.draw_range or (0, count)
+        stop = min(stop, count)
+        if self.chain.kind in PAIRED:
+            return range(start + start % 2, stop - stop % 2)
+        return range(start, stop)
+
+    @property
+    def time_window(self) -> tuple[float, float]:
+        """The times, in seconds, that the trail lets through."""
+        trail, now = self.style.trail, self.now
+        if trail is None or now is None or not self.has_trail:
+            return -math.inf, math.inf
+        return now - trail.past.duration, now + trail.future.duration
+
+    @property
+    def thickness(self) -> float:
+        """The logical pixels across a line or a marker."""
+        return self.style.marker.size if self.chain.kind == "markers" else self.style.width
+
+    def hull(self, tight: bool) -> Floats:
+        with self.chain.lock:
+            if tight and len(self.chain) <= _MOST_FRAMED:
+                return in_scene(self.chain[:], self.transform)
+            return in_scene(self.chain.storage.box_corners(), self.transform)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Primitive):
+    """Texts that stand beside points of the scene. Those that would overlap earlier ones give way.
+
+    Each stands on the side away from its point in `away_from`, or else toward `side`.
+
+    Examples
+    --------
+    >>> names = ss.Labels(("here", "there"), np.array([[0.0, 0, 0], [5, 0, 0]]))
+    """
+
+    texts: tuple[str, ...] = ()
+    anchors: Floats = field(default_factory=lambda: _NO_POINTS)
+    away_from: Floats | None = None
+    side: tuple[float, float] = (0, -1)  # on the screen, y down
+    gap: float = 0.4  # in units of the text's size
+    strong: bool = False
+    transform: Transform | None = None
+
+    def __post_init__(self) -> None:
+        if getattr(self.anchors, "shape", None) != (len(self.texts), 3):
+            raise ArgumentError("Labels need an array of anchors, with (x, y, z) for each text.")
+
+    @cached_property
+    def middle(self) -> Floats:
+        return self.anchors.sum(axis=0) / len(self.anchors)
+
+    def in_scene(self) -> "Labels":
+        """Return them in the scene's own axes."""
+        away = None if self.away_from is None else in_scene(self.away_from, self.transform)
+        return replace(self, anchors=self.hull(True), away_from=away, transform=None)
+
+    def hull(self, tight: bool) -> Floats:
+        return in_scene(self.anchors, self.transform)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground(Primitive):
+    """Land and sea, with their coasts, borders and graticule if `geography` is set."""
+
+    layout: Layout
+    geography: bool = True
+    transform: Transform | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A cut's values as a surface in the scene, on which fills, contours and glyphs are drawn.
+
+    Columns stand upright. A window lies at `pressure` hPa, or with None on the ground; or, if
+    `pressures` samples a field in Pa on the same window, each of its nodes lies at its own.
+    """
+
+    sampling: Sampling
+    pressure: float | None = None
+    pressures: Sampling | None = None
+    transform: Transform | None = None
+    columns: Columns | None = field(init=False)  # those of an upright one
+
+    def __post_init__(self) -> None:
+        places = self.sampling.cut.places
+        self.__dict__["columns"] = places if type(places) is Columns else None
+
+    def height_in(self, layout: Layout) -> float:
+        """Return the height by which all of it is raised."""
+        return height_of_level(layout, None if self.pressures else self.pressure)
+
+
+class OnSheets(Primitive):
+    """A primitive that draws the values of sheets, and lies on the first of them."""
+
+    def lie_on(self, *sheets: Sheet | None, coloring: Coloring | None = None) -> None:
+        given = tuple([sheet for sheet in sheets if sheet])
+        self.__dict__.update(sheets=given, transform=given[0].transform, coloring=coloring)
+
+
+@dataclass(frozen=True, eq=False)
+class Filled(OnSheets):
+    """A sheet in the colours of its values."""
+
+    sheet: Sheet
+    style: Fill
+    opacity: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.sheet, coloring=_coloring(self.style, self.sheet))
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain(OnSheets):
+    """The ground under an upright sheet."""
+
+    sheet: Sheet
+    color: Color
+    opacity: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.sheet)
+
+
+@dataclass(frozen=True, eq=False)
+class Skyline(OnSheets):
+    """A line along the top of `Terrain`, which smooths the edge between that and a fill."""
+
+    sheet: Sheet
+    color: Color
+    width: float = 1.4
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.sheet)
+
+
+@dataclass(frozen=True, eq=False)
+class Isolines(OnSheets):
+    """A sheet's contours. Where its quantity is filled too, they lie on the edges of `bands`."""
+
+    sheet: Sheet
+    style: Contours
+    color: Color | ColorScale  # the style's, as it shows on this background
+    bands: Filled | None = None
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.sheet)
+
+
+@dataclass(frozen=True, eq=False)
+class IsolineLabels(OnSheets):
+    """The values along contours that lie in one plane, and their highs and lows."""
+
+    isolines: tuple[Isolines, ...]
+
+    def __post_init__(self) -> None:
+        self.lie_on(*[each.sheet for each in self.isolines])
+
+
+@dataclass(frozen=True, eq=False)
+class Glyphs(OnSheets):
+    """Barbs or arrows of the wind. They have one `color`, or the style's fill of `colored_by`."""
+
+    style: GlyphStyle
+    u: Sheet
+    v: Sheet
+    color: Color | None
+    omega: Sheet | None = None  # for arrows in an upright sheet
+    colored_by: Sheet | None = None
+
+    def __post_init__(self) -> None:
+        coloring = _coloring(self.style.color, self.colored_by) if self.colored_by else None
+        self.lie_on(self.u, self.v, self.omega, self.colored_by, coloring=coloring)
+
+
+@dataclass(frozen=True, eq=False)
+class Streamlines(OnSheets):
+    """Evenly spaced streamlines on a level, with feathers or arrowheads."""
+
+    style: Streambarbs
+    u: Sheet
+    v: Sheet
+    color: Color
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.u, self.v)
+
+
+def _coloring(fill: Fill, sheet: Sheet) -> Coloring:
+    return Coloring(fill, fill.field.formula or fill.field.name, sheet.sampling)

@@ -1,0 +1,96 @@
+"""The stage: what a layer is told of its scene, when it is asked for its primitives and caption."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice.base.arrays import Floats
+from skyslice.base.times import Time
+from skyslice.fields.field import Field
+from skyslice.scene.bounds import Bounds
+from skyslice.scene.colors import Theme
+from skyslice.scene.layouts import Layout, position_in
+from skyslice.scene.space_frame import SpaceFrame
+
+Kept = TypeVar("Kept")
+
+
+class Moment(NamedTuple):
+    """A scene's time and ensemble member."""
+
+    calendar: str | None = None  # it comes first, so that two kinds of date are never compared
+    time: Time | None = None
+    member: int | None = None
+    now: float | None = None  # the time in seconds since 1970, as lines count it
+    follows_data: bool = False  # whether the time is the last of the tracks', and was not set
+
+    @classmethod
+    def of(cls, time: Time | None, member: int | None, follows_data: bool = False) -> "Moment":
+        now = None
+        if isinstance(time, np.datetime64):
+            now = int(time.astype("datetime64[us]").view(np.int64)) / 1e6
+        return cls(getattr(time, "calendar", None), time, member, now, follows_data)
+
+
+class Neighbours(Protocol):
+    """What a layer can learn of the others in its scene."""
+
+    def all_fields(self) -> list[tuple[Field, ...]]:
+        """Return the fields of each layer that has any, hidden ones too."""
+
+    def surfaces(self) -> list[Bounds]:
+        """Return the bounds of the levels and walls that are shown."""
+
+
+class Serial(Protocol):
+    @property
+    def serial(self) -> int: ...
+
+
+class Setup(NamedTuple):
+    """That part of a stage on which all layers depend."""
+
+    layout: Layout | None  # the world, fitted to the content; None in `Space`
+    theme: Theme
+    geography: bool  # whether coasts are drawn
+    frame: SpaceFrame | None  # in `Space`
+    shows_fields: bool  # whether any layer does
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A scene, as a layer needs to know it. Most need only `position`, `theme` and `moment`.
+
+    Examples
+    --------
+    >>> scene = ss.Scene(ss.Globe())
+    >>> scene.stage().position(0, 0).round().tolist()
+    [6378137.0, 0.0, 0.0]
+    """
+
+    layout: Layout | None
+    theme: Theme
+    geography: bool
+    frame: SpaceFrame | None
+    shows_fields: bool
+    moment: Moment
+    letters: Mapping[int, tuple[str, ...]]  # what waypoints are called, by the layer's serial
+    neighbours: Neighbours
+    kept: dict[int, object]  # by the layer's serial
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.layout, self.theme, self.geography, self.frame, self.shows_fields)
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
+        """Return the scene coordinates of places, at a pressure in hPa or on the ground."""
+        return position_in(self.layout, lon, lat, pressure)
+
+    def keep(self, layer: Serial, make: Callable[[], Kept]) -> Kept:
+        """Return a layer's own state for this scene. `make` gives it the first time."""
+        if (serial := layer.serial) not in self.kept:
+            self.kept[serial] = make()
+        return cast(Kept, self.kept[serial])

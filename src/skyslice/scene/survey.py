@@ -1,0 +1,54 @@
+"""The lie of a scene's content, which axes, labels and the camera are fitted to."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from skyslice.fields.paths import Columns
+from skyslice.scene.colors import Theme
+from skyslice.scene.composition import Depiction
+from skyslice.scene.layouts import GlobeLayout, Layout
+from skyslice.scene.primitives import Sheet
+from skyslice.scene.stage import Stage
+
+
+class Wall(NamedTuple):
+    columns: Columns
+    letters: tuple[str, ...]
+    flight_levels: bool
+
+
+class Survey(NamedTuple):
+    layout: Layout | None
+    theme: Theme
+    walls: tuple[Wall, ...]
+    levels: tuple[float | None, ...]  # the pressure of each, or None on the ground
+    screens: tuple[Sheet, ...]  # those that are filled and opaque, and hide what is behind them
+    has_lines: bool  # whether anything else lies on the Earth
+    lines_aloft: bool  # whether any of that has heights
+    has_orbits: bool  # whether anything is given in a named frame
+    round_earth: bool
+
+
+def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
+    walls: list[Wall] = []
+    levels: list[float | None] = []
+    screens: list[Sheet] = []
+    has_lines = lines_aloft = has_orbits = has_earth = False
+    for each in shown:
+        bounds, footprint = each.bounds, each.bounds.footprint
+        if footprint and footprint.path:
+            flight_levels = bool(bounds.waypoints and bounds.waypoints.flight_levels)
+            walls += [Wall(footprint.path, each.letters, flight_levels)]
+        elif footprint and footprint.grid:
+            levels += [bounds.pressure]
+        elif footprint:
+            has_lines, lines_aloft = True, lines_aloft or bounds.aloft
+        elif bounds.axes:
+            has_earth = has_earth or bounds.axes.is_earth
+            has_orbits = has_orbits or not bounds.axes.is_earth
+        for fill in each.fills:
+            if fill.opacity == 1 and not (fill.transform or fill.sheet.pressures):
+                screens += [fill.sheet]
+    round_earth = has_earth or isinstance(stage.layout, GlobeLayout)
+    facts = has_lines, lines_aloft, has_orbits, round_earth
+    return Survey(stage.layout, stage.theme, tuple(walls), tuple(levels), tuple(screens), *facts)
