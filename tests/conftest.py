@@ -17,3 +17,12 @@ def corpus():
 @pytest.fixture
 def random():
     return np.random.default_rng(20260101)
+
+
+@pytest.fixture(params=["CPU", "GPU"])
+def cut_on_either(request, monkeypatch):
+    """Runs a test twice: with `values()` as it is, and with the samples that pictures show."""
+    if request.param == "GPU":
+        from internals import cut_on_gpu
+
+        monkeypatch.setattr("skyslice.layers.sections.values.cut_values", cut_on_gpu)

@@ -81,11 +81,11 @@ def series_of(field):
 
 def caption_of(field, time=None):
     """The whole caption of a map of the field, as one text."""
-    from skyslice.annotation.captions import caption_of
+    from internals import caption_of
 
     scene = ss.Scene(time=time)
     scene.add(ss.HorizontalSection(500, field))
-    caption = caption_of(scene, {})
+    caption = caption_of(scene)
     return "\n".join([caption.title, *caption.lines])
 
 

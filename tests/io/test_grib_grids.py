@@ -4,6 +4,7 @@ import eccodes
 import numpy as np
 import pyproj
 import pytest
+from internals import caption_of
 from synthetic_data import grib_message
 
 import skyslice as ss
@@ -144,8 +145,6 @@ def test_model_levels_with_a_pressure_field(tmp_path):
 
 
 def test_the_run_can_be_chosen_and_is_named(tmp_path):
-    from skyslice.annotation.captions import caption_of
-
     flat = np.zeros((3, 4))
     t = opened(
         tmp_path,
@@ -157,7 +156,7 @@ def test_the_run_can_be_chosen_and_is_named(tmp_path):
     for field, words in ((t, "run 2020-01-02 06:00 UTC +0 h"), (earlier, "00:00 UTC +6 h")):
         scene = ss.Scene()
         scene.add(ss.HorizontalSection(500, field))
-        assert words in caption_of(scene, {}).lines[0]
+        assert words in caption_of(scene).lines[0]
     with pytest.raises(ss.ArgumentError, match="Its runs"):
         t.sel(run="2020-01-01")
 

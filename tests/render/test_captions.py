@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import xarray as xr
 from analytic import at, dataset, plane
+from internals import caption_of, drawings_of, texts_of
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 from skyslice.annotation.legend import Notice
 
 PATH = [(0, 30), (10, 48)]
@@ -23,7 +23,7 @@ def fields():
 def words_of(scene):
     """Return the words that a picture has in it."""
     scene.draw((1600, 1000))
-    return " ".join(text.text for text in scene._renderer._legend._result.texts)
+    return " ".join(texts_of(scene))
 
 
 def flat_words_of(section):
@@ -32,7 +32,7 @@ def flat_words_of(section):
 
 
 def notices_of(scene):
-    return [line for line in caption_of(scene, {}).lines if isinstance(line, Notice)]
+    return [line for line in caption_of(scene).lines if isinstance(line, Notice)]
 
 
 def flight(first=13, last=15, **more):
@@ -76,7 +76,7 @@ def test_a_title_leaves_the_level_time_and_member(title):
     for member, words in ((None, "member 0"), (3, "member 3"), ("all", "members 0, 3")):
         scene = ss.Scene()
         scene.add(ss.Trajectories(ss.compute_parcels(fields, 0, 50, 500, hours=1, member=member)))
-        assert words in caption_of(scene, {}).title
+        assert words in caption_of(scene).title
 
 
 def test_a_curtain_names_its_run():
@@ -85,7 +85,7 @@ def test_a_curtain_names_its_run():
     )
     scene = ss.Scene()
     scene.add(ss.VerticalSection(flight(1, 2), ss.open_fields(data)["t"]))
-    assert "01:00 to 02:00 UTC, run 2024-02-29 12:00 UTC" in caption_of(scene, {}).lines[0]
+    assert "01:00 to 02:00 UTC, run 2024-02-29 12:00 UTC" in caption_of(scene).lines[0]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_tracks_that_are_not_seen_say_why():
         scene.add(layer)
         (notice,) = notices_of(scene)
         assert expected in notice and notice in words_of(scene)
-        assert not any(drawing.bar for drawing in scene.drawings())
+        assert not any(drawing.bar for drawing in drawings_of(scene))
     scene = ss.Scene()
     scene.add(ss.Trajectories(track, trail=ss.Trail()))
     assert not notices_of(scene)
@@ -184,5 +184,5 @@ def test_tracks_off_the_map_say_so(fields):
 def test_each_two_dimensional_field_states_its_own_level(fields):
     scene, t = ss.Scene(), fields["t"]
     scene.add(ss.HorizontalSection(None, t.at_level(0), t.at_level(2)))
-    title, lines = caption_of(scene, {})
+    title, lines = caption_of(scene)
     assert "200 hPa" in title and "500 hPa" in lines[1]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from analytic import at, dataset
+from internals import bars_of, drawings_of
 from matplotlib.figure import Figure
 
 import skyslice as ss
 from skyslice.app.picked import Picked
-from skyslice.scene.bars import merged
 from skyslice.scene.picking import Pick
 
 LEVELS = range(244, 253, 2)
@@ -23,11 +23,6 @@ def fields():
         return np.interp(pressure, [300, 500, 850], [238, 248, 258]) - hours / 0.6
 
     return ss.open_fields(dataset(t=t, u=10, v=0))
-
-
-def bars_of(scene):
-    scene.draw((400, 300))
-    return merged(scene._renderer.scales.bars + [d.bar for d in scene.drawings() if d.bar])
 
 
 def flat_bars_of(section):
@@ -122,7 +117,7 @@ def test_a_variable_of_tracks_is_shown_in_chart_units(fields, name, values, unit
         (bar,) = bars_of(scene)
         assert bar.units == shown and bar.scale.levels == pytest.approx(ends)
         assert bar.ends == (False, False)
-        assert scene.drawings()[0].scale.levels == pytest.approx(values)
+        assert drawings_of(scene)[0].lines.style.color.levels == pytest.approx(values)
     facts = dict(Picked(Pick(layer, 0, 1, None, np.zeros(3))).facts)
     assert facts[name] == f"{ends[1]} {shown}"
     (flat,) = flat_bars_of(scene.add(ss.HorizontalSection(500, contours=fields["t"])))

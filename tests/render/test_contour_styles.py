@@ -3,12 +3,12 @@
 import contourpy
 import numpy as np
 import pytest
+from internals import contents_of, graphics_of, renderers_of, texts_of
 from pictures import from_above, pixel_of, rgb
 from synthetic_data import LAT, LON, plane
 
 import skyslice as ss
 from skyslice.base.geodesy import direction
-from skyslice.gpu.context import gpu
 from skyslice.render import labels
 from skyslice.scene.layouts import raised
 
@@ -29,8 +29,8 @@ def chart(*layers):
 def labels_of(scene, layer=0):
     """Return the chosen labels, and their pixels as x + iy."""
     scene.draw(SIZE)
-    renderer = scene._renderer._sections[scene.layers[layer]].markings.labels
-    chosen = np.frombuffer(gpu.device.wgpu.queue.read_buffer(renderer._chosen), labels._LABEL)
+    (renderer,) = renderers_of(scene, scene.layers[layer], labels.LabelRenderer)
+    chosen = contents_of(renderer.chosen, labels._LABEL)
     chosen = chosen[chosen["score"] > 0]
     return chosen, scene.project(chosen["position"].astype(float), SIZE) @ [1, 1j]
 
@@ -98,7 +98,7 @@ def test_default_scales_suit_the_quantity_and_hold_still_in_time():
     for time in fields["t"].times:
         scene.time = time
         scene.draw((64, 64))
-        seen.append(tuple(bar.scale for bar in scene._renderer._scales._result.bars))
+        seen.append(tuple(bar.scale for bar in graphics_of(scene).bars))
     assert len(set(seen)) <= 2
     low, zero, high = seen[0][1].color_of([-15, 0.1, 15]).astype(int)
     assert low[2] > low[0] + 20 and high[0] > high[2] + 20 and zero.min() > 220
@@ -157,8 +157,7 @@ def test_the_caption_says_when_no_line_is_reached():
     for value, said in ((5, False), (5000, True), (5, False)):
         level.contours = ss.Contours(t, [value])
         scene.draw(SIZE)
-        texts = [each.text for each in scene._renderer._legend._result.texts]
-        assert any("(not reached)" in text for text in texts) == said
+        assert any("(not reached)" in text for text in texts_of(scene)) == said
 
 
 def test_labels_hold_still_while_the_camera_creeps():

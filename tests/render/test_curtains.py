@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import xarray as xr
 from analytic import RADIUS, apart, at, dataset, plane
+from internals import caption_of
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_each_column_is_for_the_time_when_it_is_passed(fields, hours):
         expected.transpose(*values.t.dims).values, abs=2e-4, nan_ok=True
     )
     assert (values.along_path.isnull() == values.t.isnull()).all()
-    assert ("outside the forecast" in caption_of(scene, {}).lines[0]) == (hours[0] < 0)
+    assert ("outside the forecast" in caption_of(scene).lines[0]) == (hours[0] < 0)
     assert (
         scene.draw((300, 200)).sections_sampled <= 1
         and scene.draw((300, 200)).sections_sampled == 0
@@ -45,7 +45,7 @@ def test_each_column_is_for_the_time_when_it_is_passed(fields, hours):
 def test_a_curtain_wholly_outside_is_missing_and_can_be_frozen(fields):
     scene = ss.Scene(time=at(6))
     wall = scene.add(ss.VerticalSection(flight([20, 21, 22, 23]), fields["t"]))
-    assert wall.values().t.isnull().all() and "all of it outside" in caption_of(scene, {}).lines[0]
+    assert wall.values().t.isnull().all() and "all of it outside" in caption_of(scene).lines[0]
     scene.draw((300, 200))
     for wall.frozen, hours in ((True, 6), (at(4.5), 4.5)):
         values = wall.values()

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from analytic import at, dataset, plane
+from internals import graphics_of
 from PIL import Image
 
 import skyslice as ss
@@ -125,7 +126,7 @@ def test_a_drag_that_outruns_the_workers_still_shows_progress():
     for level.pressure in range(401, 420):
         scene.draw((200, 150), wait=False)
         time.sleep(0.02)
-    assert scene._renderer.shown.layers[0].pressure > 405
+    assert graphics_of(scene).shown[level].bounds.pressure > 405
 
 
 def test_only_the_chunks_needed_are_computed():

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from skyslice.gpu import native
-from skyslice.gpu.commands import Reading
 from skyslice.gpu.context import gpu
 
 WORDS = 4096
@@ -18,7 +16,7 @@ def test_the_last_write_wins_among_few_many_and_large_ones(random):
             start = int(random.integers(WORDS - len(values)))
             device.write(buffer, values, 4 * start)
             expected[start : start + len(values)] = values
-        assert np.array_equal(Reading(buffer, np.uint32, WORDS).get(), expected)
+        assert np.array_equal(device.result_of(device.read(buffer, np.uint32, WORDS)), expected)
 
 
 def test_a_reading_holds_what_was_there_when_it_was_sent():
@@ -26,9 +24,8 @@ def test_a_reading_holds_what_was_there_when_it_was_sent():
     buffer = device.buffer(16)
     for value in range(1, 4):
         device.write(buffer, np.full(4, value, np.uint32))
-        readings.append(Reading(buffer, np.uint32, 4))
+        readings.append(device.read(buffer, np.uint32, 4))
         device.send()
-        later = native.Encoder(device.device)
-        later.clear(buffer)
-        device.send(later)
-    assert [each.get().tolist() for each in readings] == [[1] * 4, [2] * 4, [3] * 4]
+        device.begin().clear(buffer)
+        device.send()
+    assert [device.result_of(each).tolist() for each in readings] == [[1] * 4, [2] * 4, [3] * 4]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import xarray as xr
 from analytic import RADIUS, at, dataset
+from internals import caption_of, chains_of, drawings_of
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 from skyslice.layers.trajectories import heights
 from skyslice.scene.probing import pressure_at
 
@@ -41,12 +41,12 @@ def flight(height=12_000, lon=(0, 10), hours=(1, 2), **more):
 
 
 def drawn(scene, chain=0):
-    points = scene.drawings()[-1].chains[chain][:]
+    points = chains_of(drawings_of(scene)[-1])[chain][:]
     return np.array([pressure_at(scene.layout(), z) for z in points[:, 2]])
 
 
 def words_of(scene):
-    title, lines = caption_of(scene, {})
+    title, lines = caption_of(scene)
     return " ".join([title, *lines])
 
 
@@ -71,7 +71,7 @@ def test_heights_follow_a_model_that_comes_and_goes(t, track, metres, rounded):
         )
     assert drawn(scene) == pytest.approx(rounded, abs=4 if metres == 0 else 0.6)
     assert "approximate" not in words_of(scene)
-    assert scene.drawings()[0].path.limits == (track["height"][0],) * 2
+    assert drawings_of(scene)[0].path.limits == (track["height"][0],) * 2
     scene.remove(level)
     assert drawn(scene) == pytest.approx(without) and "approximate" in words_of(scene)
 
@@ -131,7 +131,7 @@ def test_crossings_and_picks_are_where_the_line_is(t):
     assert drawn(scene, 1) == pytest.approx([level.pressure], rel=1e-3)
     scene.draw((900, 700))
     start = scene.project(scene.position(0, 50, true_pressure(11_000)))
-    assert any(np.hypot(*(scene.project(c[0]) - start)) < 0.1 for c in scene.chains()[:1])
+    assert np.hypot(*(scene.project(drawings_of(scene)[0].path.chain[0]) - start)) < 0.1
     layer.crossings = False
     assert scene.pick(*start, radius=1).layer is layer
 
@@ -159,9 +159,9 @@ def test_tracks_do_not_keep_a_model_that_was_removed():
     t, scene = ss.open_fields(model())["t"], ss.Scene()
     level, source = scene.add(ss.HorizontalSection(500, t)), weakref.ref(t.source)
     scene.add(ss.Trajectories(flight()))
-    scene.drawings()
+    drawings_of(scene)
     scene.remove(level)
     del t, level
-    scene.drawings()
+    drawings_of(scene)
     gc.collect()
     assert source() is None

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 import wgpu
+from cut_samples import sampling_of
+from internals import cut_on_gpu
 
 import skyslice as ss
 from skyslice.fields import field, parts
+from skyslice.fields.grid import whole
 from skyslice.gpu.context import gpu
 from skyslice.presets.demo_file import write_forecast
-from skyslice.render import volumes
 
 PATH = [(-60, 70), (10, 46), (35, 30)]
 
@@ -19,6 +21,7 @@ def forecast(tmp_path_factory):
     return path
 
 
+@pytest.mark.usefixtures("cut_on_either")
 @pytest.mark.parametrize("name", ["t", "theta", "vorticity"])
 def test_parts_give_what_the_whole_does(forecast, name, monkeypatch, random):
     def sections():
@@ -29,10 +32,10 @@ def test_parts_give_what_the_whole_does(forecast, name, monkeypatch, random):
         ]
 
     pressures = [5, 10.14, 1013, 1100, *random.uniform(20, 1000, 6)]
-    whole = sections()
+    at_once = sections()
     for module, limit in ((field, "LARGE"), (parts, "WORTH_PARTING"), (parts, "_AT_ONCE")):
         monkeypatch.setattr(module, limit, 100_000)
-    for expected, found in zip(whole, sections(), strict=True):
+    for expected, found in zip(at_once, sections(), strict=True):
         assert found == pytest.approx(expected, rel=2e-6, abs=1e-10, nan_ok=True)
 
 
@@ -50,16 +53,17 @@ def test_a_first_map_takes_few_levels_and_a_moved_one_all(forecast, monkeypatch)
 
 
 def test_running_out_of_gpu_memory_evicts_and_retries(monkeypatch):
-    ss.HorizontalSection(500, ss.demo_fields(5, 10)["t"]).values()
-    device, before = gpu.device.wgpu, volumes.cache.nbytes
+    t = ss.demo_fields(5, 10)["t"]
+    cut_on_gpu(sampling_of(t, whole(t.grid), 500))
+    device, before = gpu.device.wgpu, gpu.volumes.nbytes
     create = device.create_buffer
 
     def unless_full(**options):
-        if volumes.cache.nbytes >= before or options["size"] > 2**20:
+        if gpu.volumes.nbytes >= before or options["size"] > 2**20:
             raise wgpu.GPUValidationError("Not enough memory left")
         return create(**options)
 
     monkeypatch.setattr(device, "create_buffer", unless_full)
-    assert gpu.device.buffer(1024).size == 1024 and volumes.cache.nbytes < before
+    assert gpu.device.buffer(1024).size == 1024 and gpu.volumes.nbytes < before
     with pytest.raises(ss.GraphicsError, match="no room for another 2 MiB"):
         gpu.device.buffer(2**21)

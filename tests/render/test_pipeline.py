@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from internals import graphics_of
 from pictures import from_above, pixel_of
 from synthetic_data import by_level, grib_message, isobaric
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.render import volumes
+from skyslice.gpu.context import gpu
 from skyslice.tasks import requests
 
 SIZE = (400, 300)
@@ -75,13 +75,13 @@ def test_a_frame_shows_the_last_whole_state_and_says_which(source):
     source.gate.clear()
     scene.time = source.times[50]
     assert (step_shown(scene), scene.draw(SIZE, wait=False).pending) == (0, 1)
-    assert "2020-01-01 00:00" in caption_of(scene._renderer._model, {}).lines[0]
+    assert "2020-01-01 00:00" in graphics_of(scene).caption.lines[0]
     scene.layers[0].pressure = 600  # what needs no reading still follows at once
     assert scene.draw(SIZE, wait=False).sections_sampled == 1
     source.gate.set()
     settle(scene)
     assert step_shown(scene) == pytest.approx(50, abs=1)
-    assert "2020-01-03 02:00" in caption_of(scene._renderer._model, {}).lines[0]
+    assert "2020-01-03 02:00" in graphics_of(scene).caption.lines[0]
 
 
 def test_a_new_field_replaces_the_old_only_when_it_is_there(source):
@@ -126,14 +126,14 @@ def test_equal_requests_share_one_reading(source):
 def test_two_hundred_steps_stay_within_the_budgets(source):
     size = 2 * 128 * 128 * 4
     ss.set_memory_budget(0, 0)
-    others = requests.cache.nbytes, volumes.cache.nbytes  # what other scenes still use
+    others = requests.cache.nbytes, gpu.volumes.nbytes  # what other scenes still use
     ss.set_memory_budget(others[0] + 5 * size, others[1] + 3 * size)
     scene, held = scene_of(source), source.field.read(source.field.step_at(None, None))
     for moment in source.times:
         scene.time = moment
         until(lambda: not scene.draw((16, 16), wait=False).pending)
         assert requests.cache.nbytes <= requests.cache.budget
-        assert volumes.cache.nbytes <= volumes.cache.budget
+        assert gpu.volumes.nbytes <= gpu.volumes.budget
     assert source.field.read(source.field.step_at(None, None)) is held
     assert source.reads.count(0) == 1
 

@@ -1,4 +1,4 @@
-"""The GPU's samples, read through `values`."""
+"""The CPU's and the GPU's samples, read through `values`."""
 
 import os
 
@@ -9,6 +9,9 @@ from synthetic_data import LAT, LON, by_level, cut_columns, hybrid, isobaric, pl
 
 import skyslice as ss
 from skyslice.gpu.context import gpu
+from skyslice.render import volumes
+
+pytestmark = pytest.mark.usefixtures("cut_on_either")
 
 
 def cut(dataset, pressure, **options):
@@ -72,7 +75,7 @@ def test_pascals_are_refused_and_the_layer_stays_usable():
 @pytest.fixture(params=["one slab", "many slabs"])
 def noise(request, random, monkeypatch):
     if request.param == "many slabs":
-        monkeypatch.setattr(gpu, "LARGEST_BINDING", 4 * len(LON) * 138 * 3)
+        monkeypatch.setattr(volumes, "LARGEST_BINDING", 4 * len(LON) * 138 * 3)
     return hybrid(random, levels=137)
 
 

@@ -4,13 +4,13 @@ import sys
 
 import numpy as np
 import pytest
+from internals import caption_of
 from pictures import SIZE, chain, ink, pixel_of, rgb, space
 from PIL import Image
 from synthetic_data import plane
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
-from skyslice.render import targets
+from skyslice.render import frame_uniform
 
 
 def test_space_is_empty_at_first():
@@ -44,7 +44,7 @@ def test_tiles_join_into_the_same_picture(monkeypatch):
     scene = ss.demo_scene()
     scene.plan, scene.layers[1].opacity = True, 0.7
     whole = rgb(scene, (801, 503))
-    monkeypatch.setattr(targets, "LARGEST_TILE", 300)
+    monkeypatch.setattr(frame_uniform, "LARGEST_TILE", 300)
     assert np.mean(np.abs(rgb(scene, (801, 503)) - whole) > 8) < 1e-3
 
 
@@ -72,7 +72,7 @@ def test_the_caption_states_the_step_shown_and_not_the_scenes_time():
     t = ss.demo_fields(10, 5)["t"]
     scene = ss.Scene(time="2024-01-15T07:00")
     scene.add(ss.HorizontalSection(300, t))
-    title, (facts,) = caption_of(scene, {})
+    title, (facts,) = caption_of(scene)
     assert (title, facts) == (
         "Temperature (K) at 300 hPa",
         "Valid 2024-01-15 06:00 UTC · synthetic atmosphere",

@@ -1,13 +1,14 @@
 import contourpy
 import numpy as np
 import pytest
+from internals import contents_of, graphics_of
 from matplotlib import colormaps
 from pictures import from_above, pixel_of, rgb
 from synthetic_data import LAT, LON, by_level, isobaric, plane
 
 import skyslice as ss
 from skyslice.base.geodesy import METRES_PER_DEGREE
-from skyslice.gpu.context import gpu
+from skyslice.render import tracing
 
 SIZE = (500, 400)
 FIELDS = ss.demo_fields(2.5, levels=20, days=1, region=(-40, 30, 30, 70))
@@ -21,11 +22,9 @@ def segments_of(field, levels):
     """Return the traced segments' ends as (segment, end, lon and lat)."""
     scene = from_above(ss.HorizontalSection(700, contours=ss.Contours(field, levels)))
     scene.draw((32, 32))
-    traced = scene._renderer._sections[scene.layers[0]]._contours
-    pages = [
-        gpu.device.wgpu.queue.read_buffer(p.points, 0, 64 * p.segments) for p in traced[0].pages
-    ]
-    points = np.frombuffer(b"".join(pages), np.float32).reshape(-1, 4, 4)
+    ((traced,),) = graphics_of(scene).layers[scene.layers[0]].tracings.values()
+    pages = [contents_of(p.buffers["points"], np.float32, 64 * p.segments) for p in traced.pages]
+    points = np.concatenate(pages).reshape(-1, 4, 4)
     assert np.all(points[:, 1, 3] > 0)
     layout = scene.layout()
     return points[:, 1:3, :2] / METRES_PER_DEGREE / (layout.squeeze, 1) + (layout.centre, 0)
@@ -76,7 +75,9 @@ def test_band_edges_are_crisp_and_lie_under_the_contours(random):
 
 
 def test_no_contour_is_dropped_on_white_noise(random, monkeypatch):
-    monkeypatch.setattr(gpu, "LARGEST_BINDING", 2**21)  # so that the segments need several buffers
+    monkeypatch.setattr(
+        tracing, "LARGEST_BINDING", 2**21
+    )  # so that several buffers are needed
     lon, lat, levels = np.arange(50.0), np.arange(-15.0, 15), np.linspace(-2, 2, 41) + 0.013
     values = random.normal(0, 1, (30, 50)).astype(np.float32).astype(float)
     ends = segments_of(plane(values, lon, lat), levels).reshape(-1, 2)

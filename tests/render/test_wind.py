@@ -168,7 +168,7 @@ def glyph_on_wall(pressure_of, **style):
     scene = ss.Scene(ss.Map(basemap=False, exaggeration=100, top=100), annotations=False)
     wall = scene.add(ss.VerticalSection([(0, 0), (20, 0)], **style))
     scene.face(wall)
-    gaze = Gaze.of(scene._view(SIZE, 1), scene.layout(), None)
+    gaze = Gaze.of(scene._viewpoint.view_at(SIZE, 1), scene.layout(), None)
     points = lattices.on_wall(wall.columns, scene.layout(), gaze, 130, None)
     nearest = np.hypot(points.lon - 10, (points.height - 8e5) / 1e5).argmin()
     foot = scene.project(points.ground[nearest] + (0, 0, points.height[nearest]), SIZE)

@@ -19,8 +19,9 @@ from processes import run_python
 import skyslice
 from skyslice.base import dask_internals, python_internals
 from skyslice.base.graphs import inputs_first
+from skyslice.gpu import native
+from skyslice.gpu.context import gpu
 from skyslice.io.xarray_internals import array_within
-from skyslice.render import gpu, native
 
 PACKAGE = Path(skyslice.__file__).parent
 ALLOWED = {
@@ -28,8 +29,8 @@ ALLOWED = {
     "base.compiled",
     "base.dask_internals",
     "base.python_internals",
+    "gpu.native",
     "io.xarray_internals",
-    "render.native",
 }
 # Python's manual documents these, in spite of their underscore.
 DOCUMENTED = {"_thread", "_getframe", "_exit", "_replace", "_asdict", "_fields", "_field_defaults"}
@@ -277,8 +278,8 @@ def test_wgpus_objects_hold_native_handles_and_release_them_in_one_place():
     device = gpu.device
     view = device.texture((1, 1), "rgba8unorm", "COPY_DST")
     objects = {
-        "WGPUDevice": device.device,
-        "WGPUQueue": device.device.queue,
+        "WGPUDevice": device.wgpu,
+        "WGPUQueue": device.wgpu.queue,
         "WGPUBuffer": device.buffer(16),
         "WGPUSampler": device.smooth_sampler,
         "WGPUTexture": view.texture,

@@ -5,9 +5,9 @@ from dataclasses import replace
 import erfa
 import numpy as np
 import pytest
+from internals import caption_of, chains_of, drawings_of
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 
 TIMES = np.datetime64("2020-01-02T06:00", "us") + np.array([0, 60], "timedelta64[s]")
 UT, TT = (2458850.5, 0.25), (2458850.5, 0.25 + 69.184 / 86_400)
@@ -37,7 +37,7 @@ def space(*contents, **options):
 
 
 def starts(scene):
-    return np.array([drawing.path.chain[0] for drawing in scene.drawings()])
+    return np.array([drawing.path.chain[0] for drawing in drawings_of(scene)])
 
 
 @pytest.mark.parametrize(
@@ -56,14 +56,14 @@ def test_all_layers_meet_in_one_frame(earth, frames, chosen):
         for frame in frames
     ]
     scene = space(*layers, *([ss.Earth(earth)] if earth else []))
-    for drawing, frame in zip(scene.drawings(), frames, strict=True):
-        line, arrows, marker = drawing.chains
+    for drawing, frame in zip(drawings_of(scene), frames, strict=True):
+        line, arrows, marker = chains_of(drawing)
         np.testing.assert_allclose(
             [line[0], marker[0]], [FROM_GCRF[chosen] @ POINTS[0]] * 2, atol=5
         )
         np.testing.assert_allclose(arrows[1] - arrows[0], FROM_GCRF[chosen] @ ARROW, atol=1e-3)
         assert drawing.layer.tracks.frame == frame
-    caption = caption_of(scene, {})
+    caption = caption_of(scene)
     said = " ".join([caption.title, *caption.lines])
     assert said.count(f"shown in {chosen}") == sum(frame != chosen for frame in frames)
 
@@ -126,5 +126,5 @@ def test_what_needs_no_conversion_is_drawn_as_it_is(contents):
 def test_tracks_that_come_to_misfit_are_left_out_with_the_reason(tmp_path):
     scene = space(tracks_in("EME2000"), tracks_in("ECLIPJ2000"))
     scene.layers[1].tracks = tracks_in("ICRF", centre="SUN")
-    assert len(scene.drawings()) == 1
-    assert "of ICRF.oem: EME2000.oem is about EARTH, but" in caption_of(scene, {}).lines[0]
+    assert len(drawings_of(scene)) == 1
+    assert "of ICRF.oem: EME2000.oem is about EARTH, but" in caption_of(scene).lines[0]

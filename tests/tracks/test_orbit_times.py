@@ -6,6 +6,7 @@ import time as clock
 import erfa
 import numpy as np
 import pytest
+from internals import chains_of, drawings_of
 from sgp4.api import Satrec
 from track_samples import ELEMENTS, HORIZONS_HEADER, TLE, assert_same, with_checksum
 
@@ -211,7 +212,7 @@ def test_each_state_keeps_its_instant_across_a_leap_second(read, tmp_path, kind,
 def test_the_curve_counts_the_leap_second(read, kind, scale):
     scene = ss.Scene(ss.Space(), time=NEW_YEAR)
     scene.add(ss.Trajectories(read(ephemeris(kind, scale, [-30, 31])), markers=["now"]))
-    line, marker = scene.drawings()[0].chains
+    line, marker = chains_of(drawings_of(scene)[0])
     assert np.linalg.norm(marker[:][0] - circle(1)[:3]) < 10
     np.testing.assert_allclose(np.linalg.norm(line[:], axis=1), RADIUS, atol=0.01)
 

@@ -8,11 +8,11 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
+from internals import caption_of
 from metpy.units import units
 from typer.testing import CliRunner
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 from skyslice.cli import app
 from skyslice.io.files import find_files
 from skyslice.io.tracks.opening import holds_tracks
@@ -150,7 +150,7 @@ def test_points_are_not_joined_and_can_be_seen(read, tmp_path):
     scene = ss.Scene(ss.Map(basemap=False), annotations=False)
     scene.add(ss.Trajectories(tracks, "red", 4))
     picture = scene.snapshot((160, 160))
-    assert "Nothing is drawn" not in str(caption_of(scene, {}))
+    assert "Nothing is drawn" not in str(caption_of(scene))
     for lon in (1, 2, 9):
         x, y = scene.project(scene.position(lon, lon + 40, 540.2), (160, 160)).astype(int)
         assert picture[y, x, 0] > 200 > 60 > picture[y, x, 2]

@@ -3,11 +3,11 @@
 import erfa
 import numpy as np
 import pytest
+from internals import caption_of, drawings_of, labels_of
 from synthetic_data import OEM
 from track_samples import HORIZONS, HYSPLIT, PLAN, TLE
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
 from skyslice.io.files import find_files
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
@@ -25,7 +25,7 @@ def show(tmp_path):
 
 
 def line(scene, index=-1):
-    return scene.drawings()[index].path.chain[:]
+    return drawings_of(scene)[index].path.chain[:]
 
 
 def test_a_flight_level_stands_at_its_standard_pressure(show):
@@ -34,7 +34,7 @@ def test_a_flight_level_stands_at_its_standard_pressure(show):
     assert line(scene)[-1, 2] == pytest.approx(
         scene.layout().height_of_pressure(pressure), rel=1e-4
     )
-    labels = scene.drawings()[0].labels
+    labels = labels_of(drawings_of(scene)[0])
     assert labels.texts == ("Zürich",)
     np.testing.assert_allclose(labels.anchors[0], line(scene)[0])
 
@@ -48,13 +48,13 @@ def test_pressure_is_preferred_and_a_shallow_layer_gets_a_low_axis(show):
 def test_a_height_above_ground_stands_on_the_ground_that_is_drawn(show):
     scene = show("lon,lat,height_agl\n0,0,0\n0.1,0,100\n")
     assert line(scene)[0, 2] == 0 < line(scene)[-1, 2]
-    assert "above ground" in caption_of(scene, {}).title
+    assert "above ground" in caption_of(scene).title
 
 
 def test_tracks_in_the_sea_lie_on_the_map_coloured_by_depth(show):
     scene = show("lon,lat,depth\n0,0,0\n0.1,0,2000\n")
     assert not line(scene)[:, 2].any()
-    assert scene.drawings()[0].bar[1:4] == ("depth", "m", True)
+    assert drawings_of(scene)[0].bar[1:4] == ("depth", "m", True)
     plain = ss.Scene(ss.Map())
     plain.add(ss.Trajectories(ss.Tracks.from_arrays(lon=[0, 0.1], lat=0, height=-2000)))
     assert not line(plain)[:, 2].any()
@@ -78,7 +78,7 @@ def test_orbits_in_different_frames_share_a_scene(show):
 
 def test_a_track_about_another_body(show):
     mars = OEM.replace("EARTH", "MARS")
-    assert show(mars).drawings()[0].labels.texts == ("Mars",)
+    assert labels_of(drawings_of(show(mars))[0]).texts == ("Mars",)
     with pytest.raises(ss.ArgumentError, match="the centre is MARS, not the Earth"):
         show(mars, world="globe")
     with pytest.raises(ss.ArgumentError, match="0 is about EARTH, but 1 is about MARS"):
