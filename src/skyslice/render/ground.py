@@ -47,7 +47,8 @@ class GroundRenderer(Renderer[Ground]):
         self._layout = layout = ground.layout.ground
         self._lay(layout, outlook.theme, ground.geography)
         lines = basemap.ground_lines(layout, outlook.theme) if ground.geography else []
-        self._lines = [PolylineDrawer() for _ in lines]
+        # A drawer that is given the same points again, as at another exaggeration, uploads none.
+        self._lines = [*self._lines, *[PolylineDrawer() for _ in lines]][: len(lines)]
         for drawer, line in zip(self._lines, lines, strict=True):
             drawer.hold(line)
 
