@@ -11,9 +11,10 @@
 
 struct Varyings {
     @builtin(position) position: vec4f,
-    @location(0) in_atlas: vec2f,
+    @location(0) in_word: vec2f,
     @location(1) @interpolate(flat, either) color: vec4f,
     @location(2) @interpolate(flat, either) depth: f32,
+    @location(3) @interpolate(flat, either) corner: vec2f, // of the word, in the atlas
 }
 
 struct Output {
@@ -47,7 +48,8 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
 #if ERASE
     out.depth *= 1.0 - 1e-6;
 #endif
-    out.in_atlas = word.corner + corner * word.extent;
+    out.in_word = corner * word.extent;
+    out.corner = word.corner;
     out.color = word.color;
     let pixel = seen.xy / pixel_size(seen.z) + offset.x * along + offset.y * vec2f(-along.y, along.x);
     out.position = clip_of(pixel, saturate(out.depth), 1.0);
@@ -58,7 +60,9 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
 fn fragment(in: Varyings) -> Output {
     var out: Output;
 #if !ERASE
-    let coverage = textureSample(atlas, smooth_sampler, in.in_atlas).rg;
+    // In whole steps the sum is exact, so a word looks the same wherever it lies in the atlas.
+    let steps = 256.0 * vec2f(textureDimensions(atlas));
+    let coverage = textureSample(atlas, smooth_sampler, in.corner + round(in.in_word * steps) / steps).rg;
     let letter = vec4f(in.color.rgb, 1.0) * coverage.x;
     out.color = letter + (1.0 - letter.a) * vec4f(labelling.halo.rgb, 1.0) * labelling.halo.a * coverage.y;
 #endif
