@@ -60,7 +60,9 @@ class Loader:
         if wait:
             composition.held, self.waiting, self.errors = None, [], []
             self._arrivals, self._tried = {}, {}
-            self._shown = composition.depictions()
+            before, self._shown = self._shown, composition.depictions()
+            if self._shown is not before:  # these would keep layers that have gone, and their data
+                self._blocks, self._ahead, self._read_ahead_of = {}, [], None
         elif self.waiting or self.errors or composition.held or not self._is_current():
             self._go_ahead()
         self._moment = composition.stage.moment if composition.stage else None
