@@ -75,9 +75,7 @@ def test_band_edges_are_crisp_and_lie_under_the_contours(random):
 
 
 def test_no_contour_is_dropped_on_white_noise(random, monkeypatch):
-    monkeypatch.setattr(
-        tracing, "LARGEST_BINDING", 2**21
-    )  # so that several buffers are needed
+    monkeypatch.setattr(tracing, "LARGEST_BINDING", 2**21)  # so that several buffers are needed
     lon, lat, levels = np.arange(50.0), np.arange(-15.0, 15), np.linspace(-2, 2, 41) + 0.013
     values = random.normal(0, 1, (30, 50)).astype(np.float32).astype(float)
     ends = segments_of(plane(values, lon, lat), levels).reshape(-1, 2)

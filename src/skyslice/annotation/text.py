@@ -12,6 +12,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from skyslice.scene.colors import Color
 
+DIGITS = "0123456789."
+
 _PIECES = re.compile(r"[\d.]|[^\d.]+")
 _LONGEST_WORD = 48
 
@@ -46,13 +48,15 @@ class Font(NamedTuple):
 
     def rasterise(self, word: str) -> NDArray[np.uint8]:
         """Return the coverage of the letters and of their halo, on (row, column, 2)."""
-        picture = np.zeros(
-            (len(_glyph(self, " ")), round(advance(self, word)) + 2 * self.padding, 2), np.uint8
+        height, width = (
+            self.line_height + 2 * self.padding,
+            round(advance(self, word)) + 2 * self.padding,
         )
-        for index, letter in enumerate(word):
-            x = max(round(advance(self, word[: index + 1]) - advance(self, letter)), 0)
-            part = picture[:, x : x + _glyph(self, letter).shape[1]]
-            np.maximum(part, _glyph(self, letter)[:, : part.shape[1]], out=part)
+        picture = np.zeros((height, width, 2), np.uint8)
+        for letter, x in zip(word, _starts(self, word), strict=True):
+            glyph, part = _glyph(self, letter), picture[:, x:]
+            part = part[:, : glyph.shape[1]]
+            np.maximum(part, glyph[:, : part.shape[1]], out=part)
         return picture
 
     def rasterise_under(self, heading: str, word: str) -> NDArray[np.uint8]:
@@ -81,6 +85,12 @@ class Text(NamedTuple):
 def words_of(text: str) -> list[str]:
     keep = _LONGEST_WORD // 2
     return [f"{w[:keep]}…{w[1 - keep :]}" if w[_LONGEST_WORD:] else w for w in text.split()]
+
+
+def _starts(font: Font, word: str) -> list[int]:
+    """Return the pixels from a word's start to each of its letters."""
+    ends = [advance(font, word[: n + 1]) - advance(font, letter) for n, letter in enumerate(word)]
+    return np.maximum(np.rint(ends), 0).astype(int).tolist()
 
 
 @lru_cache(maxsize=512)
@@ -112,7 +122,9 @@ def font_file(bold: bool = False) -> Path:
 @lru_cache(maxsize=4096)
 def advance(font: Font, text: str) -> float:
     """Return the pixels from a text's start to where the next would start."""
+    if text[1:] and text[-1] in DIGITS:
+        return advance(font, text[:-1]) + advance(font, text[-1])
     pieces = _PIECES.findall(text)
-    if len(pieces) > 1:
-        return sum([advance(font, piece) for piece in pieces])
+    if pieces[1:]:
+        return advance(font, text.removesuffix(pieces[-1])) + advance(font, pieces[-1])
     return _face(font).getlength(text)

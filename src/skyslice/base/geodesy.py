@@ -11,11 +11,20 @@ POLAR_RADIUS = EQUATORIAL_RADIUS * (1 - 1 / 298.257223563)
 RADII = np.array([EQUATORIAL_RADIUS, EQUATORIAL_RADIUS, POLAR_RADIUS])
 METRES_PER_DEGREE = EARTH_RADIUS * np.pi / 180
 
+_FEW = 3000  # numbers, up to which vecdot is quicker than einsum
+
 
 def wrap_longitude(lon: ArrayLike, centre: float = 0.0) -> Floats:
     """Shift by whole turns into [centre − 180, centre + 180)."""
     lon = np.asarray(lon, dtype=np.float64)
     return lon - 360 * np.floor((lon - centre + 180) / 360)
+
+
+def unwrap_longitudes(lon: Floats) -> Floats:
+    """Shift each by whole turns, so that it lies within 180° of the one before."""
+    shifted = lon.copy()
+    shifted[1:] -= 360 * np.rint((lon[1:] - lon[:-1]) / 360).cumsum()
+    return shifted
 
 
 def vectors_of(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
@@ -26,7 +35,11 @@ def vectors_of(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
 
 
 def lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return np.sqrt(
+        np.einsum("...i,...i", vectors, vectors)
+        if vectors.size > _FEW
+        else np.vecdot(vectors, vectors)
+    )
 
 
 def direction(lon: ArrayLike, lat: ArrayLike) -> Floats:
@@ -44,7 +57,7 @@ def east_and_north(vectors: Floats, lon: Floats, lat: Floats) -> tuple[Floats, F
 
 def lonlat_of(vectors: Floats) -> tuple[Floats, Floats]:
     """Invert `direction`; the vectors may have any length."""
-    x, y, z = (vectors[..., axis] for axis in range(3))
+    x, y, z = vectors[..., 0], vectors[..., 1], vectors[..., 2]
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
@@ -55,9 +68,8 @@ def angle_between(start: Floats, end: Floats) -> Floats:
 
 def along_great_circle(start: Floats, end: Floats, fraction: Floats) -> Floats:
     """Return the unit vectors that lie `fraction` of the way from `start` to `end`."""
-    turns = angle_between(start, end) / np.pi
-    first = (1 - fraction) * np.sinc((1 - fraction) * turns)
-    second = fraction * np.sinc(fraction * turns)
+    angle = np.maximum(angle_between(start, end), 1e-100)  # between equal ends, any weights do
+    first, second = np.sin((1 - fraction) * angle) / angle, np.sin(fraction * angle) / angle
     vectors = first[..., None] * start + second[..., None] * end
     return vectors / lengths(vectors)[..., None]
 
@@ -66,7 +78,7 @@ def earth_fixed(lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
     """Return Earth-fixed x, y, z of geodetic positions on WGS84."""
     up = direction(lon, lat)
     stretched = up * RADII**2
-    foot = stretched / np.sqrt(np.sum(stretched * up, axis=-1, keepdims=True))
+    foot = stretched / np.sqrt(np.einsum("...i,...i", stretched, up))[..., None]
     return foot + up * np.asarray(height)[..., None]
 
 

@@ -28,6 +28,12 @@ class Region(NamedTuple):
     south: float
     north: float
 
+    def holds(self, other: "Region") -> bool:
+        """Tell whether another box lies wholly within this one."""
+        width, eastward = self.east - self.west, (other.west - self.west) % 360
+        across = width >= 360 or eastward + other.east - other.west <= width
+        return across and self.south <= other.south and other.north <= self.north
+
     def __str__(self) -> str:
         latitudes = f"{format_latitude(self.south)} to {format_latitude(self.north)}"
         if self.east - self.west >= 360:
@@ -131,14 +137,14 @@ class LonLatGrid:
         )
 
     def __hash__(self) -> int:
-        return hash(self.shape)
+        return self.lon.size * 65_536 + self.lat.size
 
     def __str__(self) -> str:
         return f"{len(self.lon)}×{len(self.lat)} lon/lat, {self.extent(self.window(None))}"
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.lat), len(self.lon)
+        return self.lat.size, self.lon.size
 
     @cached_property
     def periodic(self) -> bool:
@@ -151,6 +157,11 @@ class LonLatGrid:
         return float(min(steps, default=1.0) * METRES_PER_DEGREE)
 
     @cached_property
+    def box(self) -> Region:
+        """All that it covers."""
+        return self.extent(whole(self))
+
+    @cached_property
     def _closed_lon(self) -> Floats:
         return np.append(self.lon, self.lon[0] + 360) if self.periodic else self.lon
 
@@ -160,9 +171,7 @@ class LonLatGrid:
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         lon = lon - 360 * np.floor((lon - self.lon[0] + _EDGE_TOLERANCE) / 360)
         column, row = _index_of(lon, self._closed_lon), _index_of(lat, self.lat)
-        outside = np.isnan(column + row)
-        column = np.where(column == len(self.lon), 0.0, column)
-        return np.where(outside, np.nan, column), np.where(outside, np.nan, row)
+        return column % self.lon.size + 0 * row, row + 0 * column  # either's NaN goes to both
 
     def lonlat(self, column: Floats, row: Floats) -> tuple[Floats, Floats]:
         turns = np.floor(np.divide(column, len(self.lon))) if self.periodic else 0
@@ -366,7 +375,7 @@ def _window_round(columns: Integers, rows: Integers, grid: Grid) -> Window:
 
 
 def _index_of(values: Floats, axis: Floats) -> Floats:
-    index = np.interp(values, axis, np.arange(len(axis)))
+    index = np.interp(values, axis, np.arange(axis.size))
     inside = (values >= axis[0] - _EDGE_TOLERANCE) & (values <= axis[-1] + _EDGE_TOLERANCE)
-    on_line = np.abs(index - np.round(index)) < 1e-9
-    return np.where(inside, np.where(on_line, np.round(index), index), np.nan)
+    line = np.rint(index)
+    return np.where(inside, np.where(np.abs(index - line) < 1e-9, line, index), np.nan)

@@ -7,7 +7,8 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import Region
+from skyslice.fields.grid import Grid, LonLatGrid, Region
+from skyslice.tasks.remembering import remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +37,23 @@ class Columns:
     @cached_property
     def corners(self) -> Integers:
         """A few dozen of the points, which give the path's shape."""
-        even = np.linspace(0, len(self.lon) - 1, min(len(self.lon), 17)).round().astype(int)
-        waypoints = self.waypoints[:: len(self.waypoints) // 16 + 1]
+        even = np.rint(np.arange(17) * ((self.lon.size - 1) / 16)).astype(int)
+        waypoints = self.waypoints[:: self.waypoints.size // 16 + 1]
         return np.array(sorted({*even.tolist(), *waypoints.tolist()}))
 
     @cached_property
     def extent(self) -> Region:
-        west = float(self.lon.min())
-        east = min(float(self.lon.max()), west + 360)
-        return Region(west, east, float(self.lat.min()), float(self.lat.max()))
+        places = np.array([self.lon, self.lat])
+        (west, south), (east, north) = places.min(axis=1).tolist(), places.max(axis=1).tolist()
+        return Region(west, min(east, west + 360), south, north)
+
+    def share_inside(self, grid: Grid) -> float:
+        """Return the share of the points that lie on a grid."""
+        if isinstance(grid, LonLatGrid) and grid.box.holds(self.extent):
+            return 1.0
+        return _share_inside(grid, self)
+
+
+@remembered(4)
+def _share_inside(grid: Grid, columns: Columns) -> float:
+    return 1 - float(np.isnan(grid.locate(columns.lon, columns.lat)[0]).mean())

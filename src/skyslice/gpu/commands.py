@@ -20,14 +20,15 @@ _WIDEST_DISPATCH = 32_768
 
 def dispatch(shader: str, flags: Flags, groups: Sequence[Resources], x: int, y: int = 1) -> None:
     """Run `x` by `y` workgroups with the next submission, with a `Resources` for each group."""
-    program, device = compute_program(shader, flags), gpu.device
-    bound = [own.bound[group] for group, own in zip(program.groups, groups, strict=False)]
+    program, device, bound = compute_program(shader, flags), gpu.device, []
+    for group, own in zip(program.groups, groups, strict=False):
+        bound += [own.bound[group]]
     (device.encoder or device.begin()).dispatch(program.pipeline, bound, x, y)
 
 
 def for_each(shader: str, flags: Flags, groups: Sequence[Resources], count: int) -> None:
     """Run `count` threads in workgroups of 64, numbered by `thread_index`."""
-    workgroups = divide_up(count, 64)
+    workgroups = -(-count // 64)
     if rows := -(-workgroups // _WIDEST_DISPATCH):
         dispatch(shader, flags, groups, -(-workgroups // rows), rows)
 

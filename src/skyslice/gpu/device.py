@@ -138,12 +138,12 @@ class Device:
         self.stats.uploaded_bytes += size
         if size > _SMALL_WRITE:
             if buffer in [target for target, *_ in self._writes]:
-                self._submit(self._copies())
+                self._submit(None)
             native.write(self.wgpu, buffer, offset, _bytes_of(data))
             self._unsent = True
         elif size:
             if self._staged + size > _STAGED_BYTES:
-                self._submit(self._copies())
+                self._submit(None)
             self._writes += [(buffer, offset, bytes(view), size)]
             self._staged += size
 
@@ -173,7 +173,7 @@ class Device:
             for data, offset in map(make, parts):
                 self.write(buffer, data, offset)
         else:
-            self._submit(self._copies())
+            self._submit(None)
             self.stats.uploaded_bytes += sum(cores.each(write, parts))
             self._unsent = True
 
@@ -235,10 +235,9 @@ class Device:
         if readings:
             self.receive()  # earlier ones may be in the same buffer
             staging = self._copy_out(readings)
-        encoders = self._copies() + ([self.encoder] if self.encoder else [])
-        self.encoder = None
-        if encoders or self._unsent:
-            submission = self._submit(encoders)
+        encoder, self.encoder = self.encoder, None
+        if encoder or self._writes or self._unsent:
+            submission = self._submit(encoder)
             if readings:
                 self._sent = readings, staging, submission
 
@@ -263,10 +262,20 @@ class Device:
         self.stats.waits += 1
         native.wait(self.wgpu)
 
-    def _submit(self, encoders: Sequence[native.Encoder]) -> int:
+    def _submit(self, encoder: native.Encoder | None) -> int:
+        """Submit the small writes, and then any commands."""
+        writes, self._writes, self._staged, self._unsent = self._writes, [], 0, False
         self.stats.submissions += 1
-        self._unsent = False
-        return native.submit(self.wgpu, encoders)
+        encoders = [encoder] if encoder else []
+        if not writes[_FEW_WRITES:]:
+            return native.submit(self.wgpu, [each[:3] for each in writes], encoders)
+        copier, copies, start = native.Encoder(self.wgpu), [], 0
+        for buffer, offset, _, size in writes:
+            copies += [(self._staging, start, buffer, offset, size)]
+            start += size
+        copier.copy(copies)
+        joined = b"".join([data for _, _, data, _ in writes])
+        return native.submit(self.wgpu, [(self._staging, 0, joined)], [copier, *encoders])
 
     def _copy_out(self, readings: list[Reading]) -> Buffer:
         staging = self._readable_of(4 * sum([each.count for each in readings]))
@@ -291,29 +300,13 @@ class Device:
             self._readable[room] = buffer
         return buffer
 
-    def _copies(self) -> list[native.Encoder]:
-        """Send the small writes on their way, and return any encoder that completes them."""
-        writes, self._writes, self._staged = self._writes, [], 0
-        if len(writes) <= _FEW_WRITES:
-            for buffer, offset, data, _ in writes:
-                native.write(self.wgpu, buffer, offset, data)
-                self._unsent = True
-            return []
-        native.write(self.wgpu, self._staging, 0, b"".join([data for _, _, data, _ in writes]))
-        encoder, copies, start = native.Encoder(self.wgpu), [], 0
-        for buffer, offset, _, size in writes:
-            copies += [(self._staging, start, buffer, offset, size)]
-            start += size
-        encoder.copy(copies)
-        return [encoder]
-
     def _allocate(self, nbytes: int, create: Callable[..., Made], **options: object) -> Made:
         """If there is no room, let go of what is only cached, and try once more."""
         with suppress(wgpu.GPUError):
             return create(**options)
         self._free_caches()
         gc.collect()
-        native.submit(self.wgpu, [])
+        native.submit(self.wgpu, [], [])
         native.wait(self.wgpu)
         try:
             return create(**options)

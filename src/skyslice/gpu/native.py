@@ -8,6 +8,7 @@ import copy
 import ctypes
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import wgpu
@@ -92,10 +93,7 @@ class Encoder:
     """Commands, up to their submission. Dispatches that follow each other share a compute pass."""
 
     def __init__(self, device: Any) -> None:
-        self._id = ffi.gc(
-            lib.wgpuDeviceCreateCommandEncoder(device._internal, ffi.NULL),
-            lib.wgpuCommandEncoderRelease,
-        )
+        self._id = lib.wgpuDeviceCreateCommandEncoder(device._internal, ffi.NULL)
         self._compute: Any = None
 
     def dispatch(self, pipeline: Any, groups: Sequence[Any], x: int, y: int) -> None:
@@ -152,10 +150,11 @@ class Encoder:
         lib.wgpuCommandEncoderClearBuffer(self._id, buffer._internal, 0, _WHOLE)
 
     def finish(self) -> Any:
+        """Return the command buffer, for the caller to release. An error is left to be captured."""
         self.end_compute()
-        return ffi.gc(
-            libf.wgpuCommandEncoderFinish(self._id, ffi.NULL), lib.wgpuCommandBufferRelease
-        )
+        commands = lib.wgpuCommandEncoderFinish(self._id, ffi.NULL)
+        lib.wgpuCommandEncoderRelease(self._id)
+        return commands
 
 
 def bind_group(device: Any, layout: Any, resources: Sequence[tuple[int, Any]]) -> wgpu.GPUBindGroup:
@@ -202,15 +201,35 @@ def write_texture(
     )
 
 
-def submit(device: Any, encoders: Sequence[Encoder]) -> int:
-    """Return the submission's number."""
-    finished = [encoder.finish() for encoder in encoders]
-    return libf.wgpuQueueSubmitForIndex(device.queue._internal, len(finished), finished)
+def submit(
+    device: Any, writes: Sequence[tuple[Any, int, bytes]], encoders: Sequence[Encoder]
+) -> int:
+    """Write bytes to buffers at offsets, and then run commands. Returns the submission's number."""
+    queue, finished = device.queue._internal, []
+    try:
+        _prepare(queue, writes, encoders, finished)
+        return libf.wgpuQueueSubmitForIndex(queue, len(finished), finished)
+    finally:
+        for commands in finished:
+            lib.wgpuCommandBufferRelease(commands)
+
+
+@partial(libf._make_proxy_func, "submit")  # which raises what wgpu-native reports meanwhile
+def _prepare(
+    queue: Any,
+    writes: Sequence[tuple[Any, int, bytes]],
+    encoders: Sequence[Encoder],
+    into: list[Any],
+) -> None:
+    for buffer, offset, data in writes:
+        lib.wgpuQueueWriteBuffer(queue, buffer._internal, offset, data, len(data))
+    for encoder in encoders:
+        into += [encoder.finish()]
 
 
 def wait(device: Any, submission: int | None = None) -> None:
     """Wait for all that was submitted, or for no more than one submission needs."""
-    last = ffi.NULL if submission is None else ffi.new("WGPUSubmissionIndex *", submission)
+    last = ffi.NULL if submission is None else [submission]
     libf.wgpuDevicePoll(device._internal, True, last)
 
 
@@ -222,17 +241,16 @@ def _on_mapped(status: int, *_: object) -> None:
     _mapped.append(status == lib.WGPUMapAsyncStatus_Success)
 
 
+_ASKED = ffi.new(
+    "WGPUBufferMapCallbackInfo *",
+    {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _on_mapped},
+)
+
+
 def read(device: Any, staging: Any, size: int, submission: int | None = None) -> bytearray:
     """Wait for the submission that fills a buffer, and return the buffer's start."""
     _mapped.clear()
-    asked = {"mode": lib.WGPUCallbackMode_AllowProcessEvents, "callback": _on_mapped}
-    libf.wgpuBufferMapAsync(
-        staging._internal,
-        lib.WGPUMapMode_Read,
-        0,
-        size,
-        ffi.new("WGPUBufferMapCallbackInfo *", asked)[0],
-    )
+    libf.wgpuBufferMapAsync(staging._internal, lib.WGPUMapMode_Read, 0, size, _ASKED[0])
     wait(device, submission)
     while not _mapped:
         wait(device)

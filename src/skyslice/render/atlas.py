@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.annotation.text import Font, advance, words_of
+from skyslice.annotation.text import DIGITS, Font, advance, words_of
 from skyslice.base.errors import GraphicsError
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import LARGEST_TEXTURE
@@ -29,21 +29,37 @@ class _Patches(dict[tuple[str, Font, str], Patch]):
         self.side = side
         self.texture = gpu.device.texture((side, side), "rg8unorm", "COPY_DST")
         self._x = self._y = self._shelf_height = 0
+        self._unsent: list[tuple[int, NDArray[np.uint8]]] = []  # on this shelf, each with its x
 
     def __missing__(self, key: tuple[str, Font, str]) -> Patch:
         text, font, heading = key
-        picture = font.rasterise_under(heading, text) if heading else font.rasterise(text)
-        picture = picture[:, : self.side]
+        is_digit = not text[1:] and text in DIGITS and not heading
+        for each in DIGITS if is_digit else [text]:  # a drag soon needs the other digits too
+            picture = font.rasterise_under(heading, each) if heading else font.rasterise(each)
+            self[each, font, heading] = self._shelve(picture[:, : self.side])
+        return self[key]
+
+    def send(self) -> None:
+        """Upload the new pictures of the last shelf, all in one."""
+        if self._unsent:
+            left = self._unsent[0][0]
+            strip = np.zeros((self._shelf_height - 1, self._x - 1 - left, 2), np.uint8)
+            for x, picture in self._unsent:
+                strip[: picture.shape[0], x - left : x - left + picture.shape[1]] = picture
+            gpu.device.write_texture(self.texture, strip, left, self._y)
+            self._unsent = []
+
+    def _shelve(self, picture: NDArray[np.uint8]) -> Patch:
         height, width = picture.shape[:2]
         if self._x + width > self.side:
+            self.send()
             self._x, self._y, self._shelf_height = 0, self._y + self._shelf_height, 0
         if self._y + height > self.side or (width == self.side < LARGEST_TEXTURE):
             raise _AtlasFull
-        gpu.device.write_texture(self.texture, picture, self._x, self._y)
-        self[key] = width, height, self._x, self._y
+        x, self._unsent = self._x, [*self._unsent, (self._x, picture)]
         # A texel between pictures keeps them apart where they are filtered.
-        self._x, self._shelf_height = self._x + width + 1, max(self._shelf_height, height + 1)
-        return self[key]
+        self._x, self._shelf_height = x + width + 1, max(self._shelf_height, height + 1)
+        return width, height, x, self._y
 
 
 class Atlas:
@@ -87,8 +103,9 @@ class Atlases:
         atlas, is_fresh = self._atlas or Atlas(_SMALLEST), self._atlas is None
         while True:
             try:
-                self._atlas = atlas
-                return atlas, lay_out(atlas)
+                self._atlas, made = atlas, lay_out(atlas)
+                atlas.patches.send()
+                return atlas, made
             except _AtlasFull:
                 if is_fresh and atlas.side == LARGEST_TEXTURE:
                     self._atlas = None

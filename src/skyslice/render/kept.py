@@ -49,6 +49,7 @@ class KeptPicture:
 
     def __init__(self) -> None:
         self._frames = 0
+        self._was_surprise = False  # whether something began to change in the last frame
         self._last_changed: dict[Renderer[Any], int] = {}
         self._members: Renderers = []
         self._made_for: object = None
@@ -57,7 +58,7 @@ class KeptPicture:
 
     def forget(self) -> None:
         """Start again, as after a move of the camera."""
-        self._last_changed, self._members = {}, []
+        self._last_changed, self._members, self._was_surprise = {}, [], False
 
     def stand_in(
         self,
@@ -72,7 +73,8 @@ class KeptPicture:
         keepable = [r for r in renderers if r.role not in _NEVER_KEPT and not r.shows_through]
         oldest, last = self._frames - _MEMORY, self._last_changed
         changed = [each for each in keepable if each.changed or each.animated]
-        surprises = [each for each in changed if each not in last]
+        is_surprise = bool([each for each in changed if each not in last])
+        is_erratic, self._was_surprise = is_surprise and self._was_surprise, is_surprise
         self._last_changed = last = {
             **{each: last[each] for each in keepable if each in last and last[each] > oldest},
             **dict.fromkeys(changed, self._frames),
@@ -83,7 +85,7 @@ class KeptPicture:
         if still != self._members or setting != self._made_for:
             self._members = []
             # Keeping costs more than a whole frame, and pays only if the same things go on moving.
-            if surprises or not may_draw or _cost_of(still) < _LEAST_COST:
+            if is_erratic or not may_draw or _cost_of(still) < _LEAST_COST:
                 return None
             self._keep(still, targets, background, frame, has_translucent)
             self._members, self._made_for = still, setting

@@ -11,7 +11,6 @@ from skyslice.render.paths import PathBuffers
 from skyslice.render.sampling import Samples
 from skyslice.render.surfaces import Surface
 from skyslice.render.tracing import Tracing
-from skyslice.scene.colors import Range
 from skyslice.scene.composition import Depiction
 from skyslice.scene.contour_parts import parts_of
 from skyslice.scene.layouts import Layout
@@ -94,9 +93,6 @@ class LayerGraphics:
         """Show nothing of the layer, until it changes."""
         self.depiction, self.error, self.primitives, self.version = depiction, error, (), object()
         self.scales, self.tracings = Scales(), {}
-
-    def range_of(self, sampling: Sampling) -> Range | None:
-        return self.samples_of(sampling).range(self._top)
 
     def samples_of(self, sampling: Sampling) -> Samples:
         if (key := id(sampling)) in self._by_id:

@@ -1,6 +1,7 @@
 """The gaze and the lattice that a sheet's glyphs or labels are placed for."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from skyslice.scene.lattices import Lattice
 from skyslice.scene.layouts import Layout
 from skyslice.scene.primitives import Sheet
 from skyslice.scene.sheets import foot_and_up
+from skyslice.tasks.remembering import remembered
 
 
 class Placement:
@@ -55,11 +57,20 @@ class Placement:
     def _drift(self, columns: Columns | None, height: float, view: View, layout: Layout) -> float:
         """Return how far the sheet has moved in the picture, in heights of that."""
         assert self._view
-        drift = 0.0 if view is self._view else view.drift_from(self._view)
+        drift = 0.0 if view is self._view else _view_drift(view, self._view)
         moved = abs(height - self._height)
         if columns and self.columns and columns is not self.columns:
-            now, before = foot_and_up(columns, layout)[0], foot_and_up(self.columns, layout)[0]
-            shifts = now[[0, len(now) // 2, -1]] - before[[0, len(before) // 2, -1]]
-            moved = float(np.fmax.reduce(geodesy.lengths(shifts), initial=0))
-            drift = max(drift, abs(math.log(columns.distance[-1] / self.columns.distance[-1])))
-        return max(drift, moved / (view.pixel_at_target * view.size[1]))
+            moved, stretch = _path_drift(columns, self.columns, layout)
+            drift = max(drift, stretch)
+        return max(drift, moved / (view.pixel_at_target * view.size[1])) if moved else drift
+
+
+_view_drift = lru_cache(maxsize=4)(View.drift_from)
+
+
+@remembered(2)
+def _path_drift(now: Columns, before: Columns, layout: Layout) -> tuple[float, float]:
+    """Return how far its ends and its middle have moved, and by what share it has stretched."""
+    first, second = [foot_and_up(c, layout)[0][[0, c.lon.size // 2, -1]] for c in (now, before)]
+    moved = float(np.fmax.reduce(geodesy.lengths(first - second), initial=0))
+    return moved, abs(math.log(now.distance[-1] / before.distance[-1]))

@@ -51,6 +51,8 @@ class PolylineDrawer:
 
 
 class PolylineRenderer(Renderer[Polyline]):
+    keeps_recordings = True
+
     def __init__(self) -> None:
         super().__init__()
         self._drawer = PolylineDrawer()

@@ -74,6 +74,7 @@ class Renderer(Generic[Drawn]):
     shows_through = False  # whether it is also drawn faintly where it is hidden
     one_color = False
     animated = False  # whether it changes with the wall clock
+    keeps_recordings = False  # whether it empties them itself, and only when it must
     has_places = False  # whether it keeps places during a `Gesture`
     awaited: Request[Any] | None = None  # work in the background that it lacks
 

@@ -46,7 +46,7 @@ class Samples:
         self._parts: dict[int, Samples] = {}  # of a curtain, by time
         self._read: Memo[CutValues] = Memo("read samples back")
         self._searched: tuple[object, Reading] | None = None
-        self._range: tuple[Reading | None, Range | None] = None, None
+        self._range: tuple[object, Range | None] = None, None
 
     def update(self, sampling: Sampling, path: PathBuffers | None) -> bool:
         """Tell whether it had to be sampled."""
@@ -110,12 +110,13 @@ class Samples:
 
     def range(self, top: float) -> Range | None:
         """Return the extremes of what is shown under `top` hPa, or None if all is missing."""
-        if not (reading := self.search(top)):
-            return None
-        if self._range[0] is not reading:
-            found = gpu.device.result_of(reading)
-            low, high = float(np.minimum.reduce(found[::2])), float(np.maximum.reduce(found[1::2]))
-            self._range = reading, (low, high) if low <= high else None
+        if self._range[0] != (self.version, top):
+            extremes = None
+            if reading := self.search(top):
+                found = gpu.device.result_of(reading)
+                low, high = np.minimum.reduce(found[::2]), np.maximum.reduce(found[1::2])
+                extremes = (float(low), float(high)) if low <= high else None
+            self._range = (self.version, top), extremes
         return self._range[1]
 
     def _sample_level(self, block: Block, window: Window, pressure: float | None) -> None:

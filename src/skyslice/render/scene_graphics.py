@@ -85,6 +85,7 @@ class SceneGraphics:
         self.layers = {x: known[x] if x in known else LayerGraphics() for x in shown}
         self._frame = self._frame or FrameUniform()
         self._frame.set_world(self.stage.layout)
+        self._top = self.stage.layout.top if self.stage.layout else 0.0
         for layer, graphics in self.layers.items():
             if graphics.depiction is not shown[layer] or (wait and graphics.error):
                 self._unsettled[layer] = None
@@ -138,7 +139,7 @@ class SceneGraphics:
             self.layers[layer].fail(self.shown[layer], error)
 
     def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
-        return self.layers[layer].range_of(sampling)
+        return self.layers[layer].samples_of(sampling).range(self._top)
 
     def _survey(self) -> None:
         stage, layers = self.stage, self.layers
@@ -177,13 +178,14 @@ class SceneGraphics:
         return moved
 
     def _word(self, layer: Layer) -> None:
-        graphics, layout = self.layers[layer], self.stage.layout
+        graphics = self.layers[layer]
         if graphics.error:
             self._words[layer] = Words(CaptionPart(), [], [])
             return
         lineless = graphics.lineless if graphics.tracings else []
-        top = layout.top if layout else 0.0
-        self._words[layer] = captions.words_of(self.shown[layer], graphics.scales, top, lineless)
+        self._words[layer] = captions.words_of(
+            self.shown[layer], graphics.scales, self._top, lineless
+        )
 
     def _sum_up(self) -> None:
         scene, layers = self._scene, self.layers

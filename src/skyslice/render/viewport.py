@@ -118,7 +118,9 @@ class Viewport:
                 state := (renderer.state_of(primitive, graphics, own), own.layout)
             ) != renderer.state:
                 renderer.state, slot.is_stale = None, True
-                renderer.recordings, renderer.changed = {}, True
+                renderer.changed = True
+                if not renderer.keeps_recordings:
+                    renderer.recordings = {}
                 renderer.update(primitive, graphics, own)
                 renderer.state = state
         return slots

@@ -1,7 +1,7 @@
 """Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
 
-from bisect import bisect_right
 from collections import deque
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,12 +44,11 @@ class GpuVolume:
             raise ArgumentError("Two rows of this field do not fit in a GPU buffer. Use region=.")
         self.nbytes = 4 * planes * rows * columns
         self.flags = frozenset(["FREE"] * (volume.pressure is not None))
-        self._over_low_ground = [(levels.a + levels.b * each).tolist() for each in _LOW_GROUND]
         self.slabs: list[Slab] = []
         self._writes: deque[tuple[Buffer, Floats, int]] = deque()
         gpu.volumes.make_room(self.nbytes)
-        self._coefficients = np.stack([levels.a, levels.b], 1).astype(np.float32)
-        coefficients = gpu.device.buffer_of(self._coefficients)
+        self._table = np.stack([levels.a, levels.b], 1).astype(np.float32).tobytes()
+        coefficients = gpu.device.refill(None, self._table)
         for first in range(0, rows, owned):
             own, held = range(first, min(first + owned, rows)), min(owned + 1, rows - first)
             uniform = Uniform("volume", "Slab").set(
@@ -76,12 +75,7 @@ class GpuVolume:
 
     def search_start(self, pascals: float) -> dict[str, ArrayLike]:
         """Return two levels that enclose a pressure in most columns, as sample_level takes them."""
-        deep, shallow = self._over_low_ground
-        last = len(deep) - 1
-        upper = max(min(bisect_right(deep, pascals) - 1, last - 1), 0)
-        likely = upper, min(max(bisect_right(shallow, pascals), upper + 1), last)
-        a, b = self._coefficients[[*likely, 0, last]].T
-        return {"likely": likely, "a": a, "b": b}
+        return _search_start(self._table, pascals)
 
     def upload(self, most: float) -> int:
         """Write about `most` more bytes, and return how many it was."""
@@ -102,6 +96,17 @@ class GpuVolume:
         for part in (stack[k : k + each] for stack in stacks for k in range(0, len(stack), each)):
             self._writes.append((buffer, part, offset))
             offset += 4 * part.size
+
+
+@lru_cache(maxsize=8)
+def _search_start(table: bytes, pascals: float) -> dict[str, ArrayLike]:
+    """The fields of one model share this."""
+    a, b = np.frombuffer(table, np.float32).reshape(-1, 2).T
+    deep, shallow = ((a + b * ground).searchsorted(pascals, "right") for ground in _LOW_GROUND)
+    last = a.size - 1
+    upper = max(min(deep - 1, last - 1), 0)
+    levels = [upper, min(max(shallow, upper + 1), last), 0, last]
+    return {"likely": levels[:2], "a": a[levels], "b": b[levels]}
 
 
 def blocks_for(sampling: Sampling) -> list[Block]:

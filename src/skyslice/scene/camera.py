@@ -167,9 +167,9 @@ class Camera(Live):
     def orbit(self, right: float, up: float) -> None:
         """Move round the target by degrees, stopping short of straight above and below it."""
         offset: Floats = self._eye - self._target
-        tilt = math.degrees(math.acos(np.clip(_unit(offset) @ self._up, -1, 1)))
-        rise = tilt - np.clip(tilt - as_number("up", up, unit="degree"), 0.01, 179.99)
-        offset = _rotated(offset, self._axes()[0], -rise)
+        tilt = math.degrees(math.acos(min(max(_unit(offset) @ self._up, -1), 1)))
+        rise = tilt - min(max(tilt - as_number("up", up, unit="degree"), 0.01), 179.99)
+        offset = _rotated(offset, _unit(_cross(self._up, offset)), -rise)
         offset = _rotated(offset, self._up, as_number("right", right, unit="degree"))
         self._move(self._target + offset, self._target, self._up)
 

@@ -57,7 +57,11 @@ class Depiction:
 
 
 def depict(
-    layer: Layer, stage: Stage, earlier: Depiction | None = None, stale: Collection[str] = PARTS
+    layer: Layer,
+    stage: Stage,
+    earlier: Depiction | None = None,
+    stale: Collection[str] = PARTS,
+    known_bounds: Bounds | None = None,
 ) -> Depiction:
     """Ask a layer for its `stale` parts and any that it has changed; take the rest from before."""
     revisions = dict(layer._revisions)  # before it is asked, as another thread may be changing it
@@ -69,7 +73,7 @@ def depict(
     letters = stage.letters.get(layer._serial, ())
     try:
         if "bounds" in stale:
-            bounds = layer.bounds()
+            bounds = known_bounds or layer.bounds()
         if "needs" in stale:
             needs = _listed(layer, "needs", layer.needs(stage.moment), Sampling)
         if "needs" in stale or "primitives" in stale:
@@ -106,7 +110,7 @@ class Composition:
     def _update(self, key: object) -> None:
         scene, before, known = self._scene, self.stage, self._depictions
         others = scene._revisions["needs"], scene._revisions["bounds"]
-        stage = scene.stage(self.held)
+        stage, bounds = scene.stage(self.held), scene.bounds()
         new_world = before is None or stage.setup != before.setup
         new_moment = before is None or stage.moment != before.moment
         new_letters = before is None or stage.letters != before.letters
@@ -128,7 +132,7 @@ class Composition:
                 depictions[layer] = earlier
                 continue
             _log.debug("depicted %s: %s", type(layer).__name__, reason)
-            depictions[layer] = depict(layer, stage, earlier, stale)
+            depictions[layer] = depict(layer, stage, earlier, stale, bounds.get(layer))
         self._depictions, self.stage, self._others, self._key = depictions, stage, others, key
 
 

@@ -13,6 +13,8 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import uninterrupted
 from skyslice.base.times import Time
 from skyslice.fields.field import Field
+from skyslice.fields.grid import Region
+from skyslice.fields.paths import Columns
 from skyslice.scene.answers import Answers
 from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.camera import Camera
@@ -64,6 +66,7 @@ class _Room(NamedTuple):
     footprints: list[Footprint]
     to_scale: bool
     content: object  # what of those a layout depends on
+    beyond_grids: object  # and what, once the camera has been placed
     letters: dict[int, tuple[str, ...]]
     has_earth: bool
 
@@ -102,6 +105,7 @@ class SceneModel(Live):
         self._layout: Memo[Layout | None] = Memo("laid out the world")
         self._frame: Memo[SpaceFrame] = Memo("chose the frame")
         self._last_layout: tuple[World, Layout | None] | None = None
+        self._within: tuple[object, dict[Columns, bool]] = None, {}
         self._kept: dict[int, object] = {}  # by the layers, for this scene
         self._born = wall_clock.monotonic()
         self.time = time
@@ -250,7 +254,7 @@ class SceneModel(Live):
         return self._layout.get(
             lambda: self._fit(world, room, automatic),
             world=world,
-            content=room.content,
+            content=room.content if automatic else room.beyond_grids,
             framing=automatic,
         )
 
@@ -307,9 +311,27 @@ class SceneModel(Live):
             footprints,
             to_scale,
             ([(each.region, *each[2:]) for each in footprints], top, to_scale),
+            ([(each.region, *each[2:]) for each in self._beyond_grids(footprints)], top, to_scale),
             letters_of({key: paths for key in shown if (paths := shown[key].waypoints)}),
             any([bounds.axes.is_earth for bounds in shown.values() if bounds.axes]),
         )
+
+    def _beyond_grids(self, footprints: list[Footprint]) -> list[Footprint]:
+        """Leave out paths that lie within the first grid and the map: dragging them moves neither."""
+        grids, (_, last) = (
+            [each for each in footprints if each.grid],
+            self._last_layout or (0, None),
+        )
+        if not (grids and last):
+            return footprints
+        known, within = self._within, (grids[0].region, grids[0].grid, last.extent)
+        known = known[1] if known[0] == within else {}
+        paths = [each.path for each in footprints if each.path]
+        found = {
+            p: known[p] if p in known else _lies_within(p, grids[0], last.extent) for p in paths
+        }
+        self._within = within, found
+        return [each for each in footprints if not (each.path and found[each.path])]
 
     @uninterrupted
     def _fit(self, world: Map | Globe, room: _Room, automatic: bool) -> Layout:
@@ -341,6 +363,15 @@ class SceneModel(Live):
 def scene_of(layer: Layer) -> SceneModel | None:
     """Return the scene that a layer was last added to, if it is still in it."""
     return layer._scene if isinstance(layer._scene, SceneModel) else None
+
+
+def _lies_within(path: Columns, footprint: Footprint, extent: Region) -> bool:
+    """Tell whether a path lies on a grid's footprint, and does not cross the map's edge."""
+    west, east = path.extent[:2]
+    crosses_edge = (west - extent.west) % 360 + east - west > 360
+    assert footprint.grid
+    is_inside = footprint.region.holds(path.extent) and path.share_inside(footprint.grid) == 1
+    return is_inside and not crosses_edge
 
 
 def _data_of(layer: Layer) -> _Data:

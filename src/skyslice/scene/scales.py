@@ -18,7 +18,7 @@ Levels: TypeAlias = tuple[float, ...]
 RangeOf: TypeAlias = Callable[[Layer, Sampling], Range | None]  # in the field's own units
 
 _LINES = 20  # about how many contours a range gets
-_SPARE = 8  # contours are traced in blocks of so many levels
+_SPARE = 48  # contours are traced in blocks of so many levels
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
 _STEADY = 3  # the factor by which later times may differ, before a step or a speed follows
 
@@ -254,7 +254,7 @@ def _levels(
             return levels, levels
         step = on_edges
     block = _SPARE * step
-    spare = multiples(step, low // block * block, (high // block + 1) * block)
+    spare = multiples(step, (low // block - 0.5) * block, (high // block + 1.5) * block)
     return multiples(step, low, high), spare
 
 

@@ -99,8 +99,10 @@ def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
     )
 
 
+@remembered(4)
 def wall_mesh(columns: Columns, levels: int, layout: Layout) -> SheetMesh:
-    return SheetMesh(wall_foot(columns, layout)[None], (1, 1), (len(columns.lon) - 1, levels - 1))
+    feet = foot_and_up(columns, layout)[0]
+    return SheetMesh(feet[None], (1, 1), (columns.lon.size - 1, levels - 1))
 
 
 def covers(grid: Grid, window: Window, lon: Floats, lat: Floats) -> Booleans:

@@ -24,7 +24,7 @@ from skyslice.scene.primitives import Filled, Glyphs, IsolineLabels, Isolines, P
 from skyslice.scene.settings import LOOK, Number, Setting, optional
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import INK, Contours, Fill
-from skyslice.scene.wind_styles import Arrows, Barbs, GlyphStyle, as_wind
+from skyslice.scene.wind_styles import Arrows, Barbs, GlyphStyle, Streambarbs, as_wind
 from skyslice.scene.worlds import Space, World
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
@@ -69,8 +69,11 @@ def wind_as(kind: type[Style]) -> Callable[[str, Any], Style | None]:
 class Styling(NamedTuple):
     """What follows from a section's styles alone, and so stays as it is in a drag."""
 
+    styles: object
     fields: list[Field]  # each once, the filled one first
-    names: tuple[tuple[Field, str], ...]  # as a notice calls them
+    times: Times
+    short_names: list[str]  # of each field
+    names: tuple[tuple[Field, str], ...]  # as a notice calls those that it has no short name for
     subject: str
     sources: tuple[str, ...]
 
@@ -92,9 +95,12 @@ class Section(Layer):
     arrows = Setting(wind_as(Arrows))
     opacity = Setting(Number(0, 1), LOOK)
 
+    streambarbs: Streambarbs | None = None  # a level's setting
+
     def __init__(self) -> None:
-        self._styling: Memo[Styling] = Memo("listed fields")
-        self._needs: Memo[list[Sampling]] = Memo("listed samplings")
+        self._styling: Styling | None = None
+        self._needs: tuple[object, list[Sampling]] = None, []
+        self._steps: Memo[list[Step | None]] = Memo("found the steps")
 
     @property
     def fills(self) -> list[Fill]:
@@ -104,11 +110,14 @@ class Section(Layer):
 
     @property
     def winds(self) -> list[Wind]:
-        return [style.wind for style in (self.barbs, self.arrows) if style]
+        return [style.wind for style in (self.barbs, self.arrows, self.streambarbs) if style]
 
     @property
     def styling(self) -> Styling:
-        return self._styling.get(self._find_styling, styles=self._styles())
+        styles = self.fill, self.contours, self.barbs, self.arrows, self.streambarbs
+        if not (styling := self._styling) or styling.styles != styles:
+            self._styling = styling = self._find_styling(styles)
+        return styling
 
     @property
     def fields(self) -> list[Field]:
@@ -118,12 +127,11 @@ class Section(Layer):
     @property
     def inputs(self) -> list[Field]:
         """The fields that must be read for those."""
-        parts = [field.wind if isinstance(field, PathWind) else [field] for field in self.fields]
-        return list(dict.fromkeys([field for each in parts for field in each]))
+        return _inputs_of(self.fields)
 
     @abstractmethod
-    def cut(self, field: Field) -> Cut:
-        """Say where `field` is sampled."""
+    def cuts(self) -> list[Cut]:
+        """Say where each of its fields is sampled."""
 
     def values(self) -> "xr.Dataset":
         """Return its samples: a variable a field, in the file's units, NaN if missing.
@@ -166,33 +174,26 @@ class Section(Layer):
         return [each.field for each in self.needs(self._moment()) if not has_values(each)]
 
     def needs(self, moment: Moment) -> list[Sampling]:
-        return self._needs.get(
-            lambda: self._list_samplings(moment), settings=self.revision, moment=moment
-        )
+        if (known := self._needs)[0] != (key := (self.revision, moment)):
+            self._needs = known = key, self._list_samplings(moment)
+        return known[1]
 
     def times(self) -> Times:
-        starts = [field.times[field.pinned_time or 0] for field in self.fields if field.times]
-        steps = tuple([field.times for field in self.inputs if field.pinned_time is None])
-        return Times(steps, starts[0] if starts else None)
+        return self.styling.times
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
         styling, time = self.styling, stage.moment.time
+        states = [captions.state_of(each, time) for each in self.needs(stage.moment)]
+        isolines = [each for each in primitives if type(each) is Isolines]
         return CaptionPart(
             subject=styling.subject,
             is_background=bool(self.fill and self.fill.relief),
-            states=tuple([
-                (captions.state_of(each, time), each.field.formula or each.field.output_name)
-                for each in self.needs(stage.moment)
-            ]),
+            states=tuple(zip(states, styling.short_names, strict=True)),
             sources=styling.sources,
-            isolines=tuple([
-                (self._name_of(each.style.field), each)
-                for each in primitives
-                if type(each) is Isolines
-            ]),
+            isolines=tuple([(self._name_of(each.style.field), each) for each in isolines]),
             field_names=styling.names,
             **self._own_words(stage),
-        )  # fmt: skip
+        )
 
     def check_in(self, world: World, member: int | None) -> None:
         if isinstance(world, Space):
@@ -205,16 +206,21 @@ class Section(Layer):
         scene = scene_of(self)
         return scene.moment if scene else Moment()
 
-    def _styles(self) -> tuple[object, ...]:
-        return self.fill, self.contours, self.barbs, self.arrows
-
-    def _find_styling(self) -> Styling:
+    def _find_styling(self, styles: object) -> Styling:
         fields = self._list_fields()
         styled = [style.field for style in (*self.fills, *self.contours)]
         winds = [field for wind in self.winds for field in (wind.u, wind.v, wind.omega)]
-        names = tuple((f, "the wind") for f in fields if f in winds and f not in styled)
-        subject = captions.quantity(self.fill or next(iter(self.contours), None))
-        return Styling(fields, names, subject, tuple(field.origin for field in fields))
+        starts = [field.times[field.pinned_time or 0] for field in fields if field.times]
+        steps = tuple(field.times for field in _inputs_of(fields) if field.pinned_time is None)
+        return Styling(
+            styles,
+            fields,
+            Times(steps, starts[0] if starts else None),
+            [field.formula or field.output_name for field in fields],
+            tuple((f, "the wind") for f in fields if f in winds and f not in styled),
+            captions.quantity(self.fill or next(iter(self.contours), None)),
+            tuple(field.origin for field in fields),
+        )
 
     def _list_fields(self) -> list[Field]:
         first = [self.fill.field] if self.fill else []
@@ -223,14 +229,16 @@ class Section(Layer):
         return list(dict.fromkeys(first + rest))
 
     def _list_samplings(self, moment: Moment) -> list[Sampling]:
-        samplings = []
-        for field in self.fields:
-            cut = self.cut(field)
+        fields, samplings = self.styling.fields, []
+        steps = self._steps.get(
+            lambda: [_step_at(field, moment) for field in fields], fields=fields, moment=moment
+        )
+        for field, cut, step in zip(fields, self.cuts(), steps, strict=True):
             if type(field) is PathWind:
-                parts = tuple([Sampling(f, cut, _step_at(f, moment)) for f in field.wind])
+                parts = tuple([Sampling(part, cut, _step_at(part, moment)) for part in field.wind])
                 samplings += [Sampling(field, cut, parts[0].step, parts)]
             else:
-                samplings += [Sampling(field, cut, _step_at(field, moment))]
+                samplings += [Sampling(field, cut, step)]
         return samplings
 
     def _draw_values(self, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool) -> Drawn:
@@ -272,7 +280,7 @@ class Section(Layer):
         """Return those members of its `CaptionPart` that say where it lies."""
 
     def _check(self) -> None:
-        if not (fields := self.fields):
+        if not (fields := self.styling.fields):
             raise ArgumentError("A section needs a field: give fill=, contours= or barbs=.")
         self._check_fields(fields)
 
@@ -280,14 +288,23 @@ class Section(Layer):
     def _check_fields(self, fields: list[Field]) -> None: ...
 
 
+def _inputs_of(fields: list[Field]) -> list[Field]:
+    parts = [field.wind if isinstance(field, PathWind) else [field] for field in fields]
+    return list(dict.fromkeys([field for each in parts for field in each]))
+
+
 @remembered(64, source_of)
 def _step_at(field: Field, moment: Moment) -> Step | None:
     return field.step_at(moment.time, moment.member)
 
 
+def is_tropical(region: Region) -> bool:
+    return region.south < 30 and region.north > -30
+
+
 def top_of(field: Field, region: Region) -> float:
     """Return the pressure in hPa up to which a field is shown by default."""
-    usual = _TROPICAL_TOP if region.south < 30 and region.north > -30 else _USUAL_TOP
+    usual = _TROPICAL_TOP if is_tropical(region) else _USUAL_TOP
     levels = field.levels
     highest = (levels.a[0] * (0.92 if levels.free else 1) + levels.b[0] * _HIGH_GROUND) / 100
     return max(usual, float(highest))

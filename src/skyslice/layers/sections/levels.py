@@ -1,6 +1,5 @@
 """`HorizontalSection`: a map on a pressure surface, or on the ground."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,7 +21,6 @@ from skyslice.scene.settings import LOOK, Setting, flag, instance_of, optional
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
-from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.tracks import Tracks
 
@@ -42,8 +40,11 @@ def _as_pressure(name: str, value: Any) -> float:
 class _Spread(NamedTuple):
     """Where a level's fields lie, whatever its pressure."""
 
+    key: object
     footprint: Footprint  # with the top of the fields' own
-    is_flat: bool  # whether all are 2-D
+    windows: list[tuple[Window, bool]]  # for each field, and whether it is 2-D
+    is_flat: bool  # whether all are
+    is_mixed: bool  # whether any is, so that they may lie on different levels
 
 
 class HorizontalSection(Section):
@@ -93,15 +94,11 @@ class HorizontalSection(Section):
         shadow: bool = True,
     ) -> None:
         super().__init__()
-        self._spreads: Memo[_Spread] = Memo("found a footprint")
+        self._known_spread: _Spread | None = None
         self._start(
             pressure=pressure, fill=fill, contours=contours, barbs=barbs, arrows=arrows,
             streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow,
         )  # fmt: skip
-
-    @property
-    def winds(self) -> list[Wind]:
-        return super().winds + ([self.streambarbs.wind] if self.streambarbs else [])
 
     @property
     def level(self) -> float | None:
@@ -111,13 +108,17 @@ class HorizontalSection(Section):
     def height_in(self, layout: Layout) -> float:
         return height_of_level(layout, self.level)
 
-    def cut(self, field: Field) -> Cut:
-        pressure = None if field.levels.flat else self.pressure
-        return Cut(_covered(field.grid, self.region)[0], pressure)
+    def cuts(self) -> list[Cut]:
+        windows, pressure = self._spread().windows, self.pressure
+        cuts = {own: Cut(own[0], None if own[1] else pressure) for own in {*windows}}
+        return [cuts[own] for own in windows]
 
     def footprint(self) -> Footprint:
-        region, top, *on_grid = self._spread().footprint
-        return Footprint(region, min(self.level or 500, top), *on_grid)
+        spread = self._spread()
+        region, top, *on_grid = spread.footprint
+        return Footprint(
+            region, 500 if spread.is_flat else min(self.pressure or top, top), *on_grid
+        )
 
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
         """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
@@ -147,28 +148,26 @@ class HorizontalSection(Section):
         lines = [*[line.raised(height) for line in under], *drawn.isolines, outline.raised(height)]
         return [*drawn.fill, *shadow, *lines, *drawn.marks, *streams]
 
-    def _styles(self) -> tuple[object, ...]:
-        return self.fill, self.contours, self.barbs, self.arrows, self.streambarbs
-
     def _spread(self) -> _Spread:
-        fields = self.fields
-        return self._spreads.get(self._find_spread, fields=fields, region=self.region)
+        fields = self.styling.fields
+        if not (spread := self._known_spread) or spread.key != (fields, self.region):
+            self._known_spread = spread = self._find_spread(fields)
+        return spread
 
-    def _find_spread(self) -> _Spread:
-        fields = self.fields
-        window, region = _covered(fields[0].grid, self.region)
-        tops = [top_of(field, region) for field in fields if not field.levels.flat]
-        footprint = Footprint(region, tops[0] if tops else math.inf, fields[0].grid, window)
+    def _find_spread(self, fields: list[Field]) -> _Spread:
         for field in fields:
             if isinstance(field, PathWind):
                 raise ArgumentError(f"{field.name} needs a path. Show it on a VerticalSection.")
-            _covered(field.grid, self.region)
-        return _Spread(footprint, not tops)
+        windows = [(_covered(field.grid, self.region)[0], field.levels.flat) for field in fields]
+        window, region = _covered(fields[0].grid, self.region)
+        tops = [top_of(field, region) for field in fields if not field.levels.flat]
+        footprint = Footprint(region, tops[0] if tops else 500, fields[0].grid, window)
+        return _Spread((fields, self.region), footprint, windows, not tops, len(tops) < len(fields))
 
     def _own_words(self, stage: Stage) -> dict[str, Any]:
-        first = self.fields[0]
-        elsewhere = [self._other_level(wind.u) for wind in self.winds]
-        details = [f"Wind {place}" for place in elsewhere if place]
+        first, details = self.styling.fields[0], []
+        for wind in self.winds if self._spread().is_mixed else ():
+            details += [f"Wind {place}"] if (place := self._other_level(wind.u)) else []
         details += ["Barbs: wind in kt"] if self.barbs else []
         details += ["Arrows: wind"] if self.arrows else []
         if streams := self.streambarbs:
@@ -176,7 +175,8 @@ class HorizontalSection(Section):
         return {"place": self._level_of(first), "details": tuple(details)}
 
     def _name_of(self, field: Field) -> str:
-        name, place = captions.in_sentence(field.long_name), self._other_level(field)
+        name = captions.in_sentence(field.long_name)
+        place = self._other_level(field) if self._spread().is_mixed else ""
         return f"{name} {place}" if place else name
 
     def _level_of(self, field: Field) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -28,13 +29,14 @@ def as_waypoints(name: str, value: Any) -> Places:
     points = as_floats(name, value, "degree")
     if points.ndim != 2 or points.shape[1] != 2 or not np.isfinite(points).all():
         raise ArgumentError(f"{name} must be a list of finite (lon, lat) pairs, not {value!r:.60}.")
-    if np.any(np.abs(points[:, 1]) > 90):
+    places = [(lon, lat) for lon, lat in points.tolist()]
+    if [lat for _, lat in places if not -90 <= lat <= 90]:
         raise ArgumentError(f"{name} has a latitude beyond ±90°. Pairs are (lon, lat).")
-    vectors = geodesy.direction(*points.T)
-    moves = geodesy.angle_between(vectors[:-1], vectors[1:]) > 1e-9
-    if not 1 <= moves.sum() < MOST_COLUMNS:
+    moves = [True, *(_steps(*points.T) > 1e-9 * EARTH_RADIUS).tolist()]
+    distinct = tuple(compress(places, moves))
+    if not 2 <= len(distinct) <= MOST_COLUMNS:
         raise ArgumentError(f"{name} needs from 2 to {MOST_COLUMNS} different waypoints.")
-    return tuple(map(tuple, points[np.append(True, moves)].tolist()))
+    return distinct
 
 
 @lru_cache(maxsize=32)
@@ -47,29 +49,24 @@ def columns_along(
     if great_circle:
         lengths = _steps(*points.T)
     else:
-        lengths = _steps(*_on_legs(points, legs[:, None], np.linspace(0, 1, 33), False)).sum(
-            axis=-1
-        )
+        shares = np.linspace(0, 1, 33)
+        lengths = _steps(*_on_legs(points, legs[:, None], shares, False)).sum(axis=-1)
+    whole = _running(lengths)[-1]
     if spacing is None:
         most = min(_MOST_BY_DEFAULT, MOST_COLUMNS - len(points)) or 0.5
-        spacing = max(
-            min(grid_spacing / 2, lengths.sum() / _FEWEST_BY_DEFAULT), lengths.sum() / most
-        )
+        spacing = max(min(grid_spacing / 2, whole / _FEWEST_BY_DEFAULT), whole / most)
     counts = np.ceil(lengths / spacing * (1 - 1e-12))
-    if counts.sum() >= MOST_COLUMNS:
+    if (starts := _running(counts))[-1] >= MOST_COLUMNS:
         raise ArgumentError(
-            f"spacing={spacing:g} m makes {counts.sum():,.0f} columns along "
-            f"{lengths.sum() / 1000:,.0f} "
+            f"spacing={spacing:g} m makes {starts[-1]:,.0f} columns along {whole / 1000:,.0f} "
             f"km, and the limit is {MOST_COLUMNS}. It is in metres: widen it."
         )
-    starts = np.append(0, np.cumsum(counts)).astype(int)
-    leg = np.append(np.repeat(legs, counts.astype(int)), legs[-1])
-    lon, lat = _on_legs(
-        points, leg, (np.arange(len(leg)) - starts[leg]) / counts[leg], great_circle
-    )
+    starts, index = starts.astype(int), np.arange(int(starts[-1]) + 1)
+    leg = starts[1:-1].searchsorted(index, "right")
+    lon, lat = _on_legs(points, leg, (index - starts[leg]) / counts[leg], great_circle)
     lon[starts], lat[starts] = points.T  # exactly, for waypoints on the grid's points or edge
-    lon = np.unwrap(lon, period=360)
-    return Columns(lon, lat, np.append(0, np.cumsum(_steps(lon, lat))), starts)
+    lon = geodesy.unwrap_longitudes(lon)
+    return Columns(lon, lat, _running(_steps(lon, lat)), starts)
 
 
 @lru_cache(maxsize=32)
@@ -143,6 +140,11 @@ def _on_legs(
             "path has neighbouring waypoints at opposite ends of the Earth. Add one between them."
         )
     return geodesy.lonlat_of(geodesy.along_great_circle(vectors[leg], vectors[leg + 1], fraction))
+
+
+def _running(steps: Floats) -> Floats:
+    """Return 0, and then the sum up to each step."""
+    return np.concatenate([[0], steps.cumsum()])
 
 
 def _steps(lon: Floats, lat: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields import between_times
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field
-from skyslice.fields.grid import whole
+from skyslice.fields.grid import Grid, Region, whole
 from skyslice.fields.paths import Columns
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.layers.sections import captions, curtains
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
-from skyslice.layers.sections.layer import Section, top_of
+from skyslice.layers.sections.layer import Section, is_tropical, top_of
 from skyslice.layers.sections.paths import as_waypoints, columns_along, columns_under, timed
 from skyslice.layers.trajectories import heights, reach
 from skyslice.layers.trajectories.heights import Atmospheres
@@ -76,6 +76,26 @@ def _as_frozen(name: str, value: Any) -> bool | np.datetime64:
 
 def _as_color_or_name(name: str, value: Any) -> Color | str:
     return value if isinstance(value, str) else as_color(name, value)
+
+
+class _Grids(NamedTuple):
+    fields: list[tuple[Grid, Field]]  # each grid, with a field on it
+    spacing: float  # of the finest
+
+
+def _grids_of(fields: list[Field]) -> _Grids:
+    for field in fields:
+        if field.levels.flat:
+            raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
+    grids = {field.grid: field for field in fields}
+    return _Grids(list(grids.items()), min(grid.spacing for grid in grids))
+
+
+def _top_of(fields: list[Field], region: Region) -> float:
+    top = min([top_of(field, region) for field in fields])
+    for highest, lowest in [field.levels.pressure_range for field in fields]:
+        top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
+    return top
 
 
 class VerticalSection(Section):
@@ -140,7 +160,9 @@ class VerticalSection(Section):
         measurement: str | None = None,
     ) -> None:
         super().__init__()
-        self._columns: Memo[Columns] = Memo("placed columns")
+        self._columns: tuple[object, Columns] | None = None
+        self._known_grids: Memo[_Grids] = Memo("listed grids")
+        self._tops: Memo[float] = Memo("found a wall's top")
         self._start(
             path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
             spacing=spacing, great_circle=great_circle, opacity=opacity,
@@ -155,15 +177,20 @@ class VerticalSection(Section):
     @property
     def columns(self) -> Columns:
         shape = self.path, self.spacing, self.great_circle, type(self.frozen), self.frozen
-        return self._columns.get(self._place_columns, path=shape, fields=self.fields)
+        key = shape, self.styling.fields
+        if not (known := self._columns) or known[0] != key:
+            self._columns = known = key, self._place_columns()
+        return known[1]
 
     @property
     def waypoints(self) -> Places:
         """The path's or the plan's; of any other track, its two ends."""
+        if type(self.path) is tuple:
+            return self.path
         if isinstance(self.path, Tracks):
             lon, lat, posts = self.columns.lon, self.columns.lat, self.columns.waypoints
             return tuple(zip(lon[posts].tolist(), lat[posts].tolist(), strict=True))
-        return _distinct(self.path) if isinstance(self.path, Route) else self.path
+        return _distinct(self.path)
 
     @property
     def waypoint_names(self) -> tuple[str, ...] | None:
@@ -187,14 +214,15 @@ class VerticalSection(Section):
             None if track is None else Curtain(track, self.track_color, self.measurement, self.fill)
         )
 
-    def cut(self, field: Field) -> Cut:
-        return Cut(self.columns)
+    def cuts(self) -> list[Cut]:
+        return [Cut(self.columns)] * len(self.styling.fields)
 
     def footprint(self) -> Footprint:
-        columns, fields = self.columns, self.fields
-        top = min([top_of(field, columns.extent) for field in fields])
-        for highest, lowest in [field.levels.pressure_range for field in fields]:
-            top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
+        columns, fields = self.columns, self.styling.fields
+        region = columns.extent
+        top = self._tops.get(
+            lambda: _top_of(fields, region), fields=fields, tropics=is_tropical(region)
+        )
         if (track := self.track) is not None and track.vertical:
             drawn = curtains.placed_track(track, heights.suited_to(track, [fields], Moment()))
             top = min(top, _HEADROOM * reach.top_of(drawn.tracks))
@@ -271,7 +299,7 @@ class VerticalSection(Section):
         return super()._list_samplings(Moment(member=moment.member) if is_curtain else moment)
 
     def _place_columns(self) -> Columns:
-        finest = min([field.grid.spacing for field in self.fields])
+        finest = self._grids().spacing
         route = self.path if isinstance(self.path, Route) else None
         if isinstance(self.path, Tracks):
             columns = columns_under(self.path, self.spacing, finest)
@@ -279,6 +307,10 @@ class VerticalSection(Section):
             on_great_circles = self.great_circle or bool(route)
             columns = columns_along(self.waypoints, on_great_circles, self.spacing, finest)
         return timed(columns, route, self.frozen)
+
+    def _grids(self) -> _Grids:
+        fields = self.styling.fields
+        return self._known_grids.get(lambda: _grids_of(fields), fields=fields)
 
     def _list_fields(self) -> list[Field]:
         omega = [self.arrows.wind.omega] if self.arrows and self.arrows.wind.omega else []
@@ -293,13 +325,11 @@ class VerticalSection(Section):
             )
         columns = self.columns
         curtains.check(self.track, self.track_color, self.measurement, self.fill)
-        for field in fields:
-            if columns.sampled_at is not None and between_times.varies(field):
+        for field in fields if columns.sampled_at is not None else ():
+            if between_times.varies(field):
                 between_times.seconds_of(field)
-            if field.levels.flat:
-                raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
-        for grid, field in {field.grid: field for field in fields}.items():
-            if np.isnan(grid.locate(columns.lon, columns.lat)[0]).all():
+        for grid, field in self._grids().fields:
+            if not columns.share_inside(grid):
                 raise ArgumentError(
                     f"path lies outside the domain of {field.origin} ({grid.extent(whole(grid))}). "
                     "Give waypoints inside it, longitude first."
