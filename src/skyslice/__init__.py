@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from skyslice.scene.primitives import Polyline as Polyline
     from skyslice.scene.settings import Number as Number
     from skyslice.scene.settings import Setting as Setting
+    from skyslice.scene.solids import Mesh as Mesh
     from skyslice.scene.stage import Stage as Stage
     from skyslice.scene.styles import Contours as Contours
     from skyslice.scene.styles import Fill as Fill
@@ -88,6 +89,7 @@ _NAMES = {
     "scene.bars": "Bar",
     "scene.caption_parts": "CaptionPart",
     "scene.primitives": "Labels Lines Polyline",
+    "scene.solids": "Mesh",
     "scene.transforms": "Transform",
     "io.tracks.saving": "save_tracks",
     "api": "Scene Viewpoint demo_scene load_scene",

@@ -45,18 +45,29 @@ class Recording:
     def strips(
         self, shader: str, flags: Flags, own: Resources, vertices: int, instances: int = 1
     ) -> None:
-        self._add(shader, flags, own, vertices, instances, indexed=False)
+        self._add(shader, flags, own, "triangle-strip", vertices, instances, indexed=False)
+
+    def triangles(self, shader: str, flags: Flags, own: Resources, count: int) -> None:
+        self._add(shader, flags, own, "triangle-list", 3 * count, 1, indexed=False)
 
     def quads(self, shader: str, flags: Flags, own: Resources, count: int) -> None:
         """Draw at least `count` quads of four vertices, in instances of `quads_per_instance`."""
         if count:
             each = quads_per_instance(count)
-            self._add(shader, flags, own, 6 * each, -(-count // each), indexed=True)
+            self._add(
+                shader, flags, own, "triangle-list", 6 * each, -(-count // each), indexed=True
+            )
 
     def _add(
-        self, shader: str, flags: Flags, own: Resources, count: int, instances: int, indexed: bool
+        self,
+        shader: str,
+        flags: Flags,
+        own: Resources,
+        topology: str,
+        count: int,
+        instances: int,
+        indexed: bool,
     ) -> None:
-        topology = "triangle-list" if indexed else "triangle-strip"
         program = render_program(shader, flags, self.phase, topology)
         given = zip(program.groups, (self.frame, own, self.pixels), strict=False)
         groups = [resources.bound[group] for group, resources in given]

@@ -2,7 +2,8 @@
 
 Smooth edges are blended, so a line that wrote depth all over would cut a halo into whatever is
 drawn behind it later. Opaque lines are therefore drawn twice: their cores with depth, and then
-their fringes without. Translucent things are peeled; see render/translucency.py.
+their fringes without. Translucent things are peeled, and volumes are drawn between the layers
+of those; see render/translucency.py.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 COLOR_FORMAT, DEPTH_FORMAT, LAYER_FORMAT = "rgba8unorm", "depth32float", "rgba16float"
 
 _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
+_UNDER = {"src_factor": "one-minus-dst-alpha", "dst_factor": "one", "operation": "add"}
 _ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
 
 
@@ -50,5 +52,8 @@ DEPTH = Phase("DEPTH", writes_depth=True, format=None)  # depth alone, as a shad
 FIRST_PEEL = Phase("FIRST PEEL", writes_depth=True, format=LAYER_FORMAT)
 PEEL = Phase("PEEL", writes_depth=True, format=LAYER_FORMAT)  # the next translucent layer
 TAIL = Phase("TAIL", compare="always", format=LAYER_FORMAT, blend=_ADD)  # the sum of the rest
+FIRST_VOLUME = Phase("FIRST VOLUME", compare="always", format=LAYER_FORMAT, blend=_ADD)
+VOLUME = Phase("VOLUME", compare="always", format=LAYER_FORMAT, blend=_ADD)  # between two layers
+UNDER = Phase("UNDER", compare="always", format=LAYER_FORMAT, blend=_UNDER)  # behind nearer layers
 OVERLAY = Phase("OVERLAY", compare="always", blend=_OVER)  # over everything
 REPLACE = Phase("REPLACE", writes_depth=True, compare="always")  # in place of everything

@@ -17,6 +17,7 @@ from skyslice.scene.lines.styles import SHAPES, SOLID, LineStyle, Marker
 from skyslice.scene.primitives import Lines
 
 _OWN_COLOR = (0, 0, 0, -1)
+_STRANDS_APART = 37  # so that the first lines of chains in one plane do not merge
 
 
 class Style(NamedTuple):
@@ -42,11 +43,13 @@ def style_of(
         "color": style.color if isinstance(style.color, tuple) else theme.ink,
         "opacity": style.opacity,
         "width": width,
-        # Equal chains in one plane must not merge.
-        "lift": width + style.lift * ratio + 1 + 1e-3 * (rank % 8),
+        "lift": width + style.lift * ratio + 1,
+        "first_strand": _STRANDS_APART * rank,
         "band": 0,
     }
     flags = {paint.upper()} if paint else set()
+    if lines.translucent and kind != "markers":
+        flags.add("STRANDS")
     resources = dict(scale_resources(scale)) if paint == "values" and scale else {}
     patterns = [style.dashes.pattern] * 2
     if style.trail and lines.has_trail:

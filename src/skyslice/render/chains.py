@@ -7,7 +7,7 @@ into one list, and one draw call draws the list, however many chunks and tracks 
 from skyslice.gpu.commands import Recording, dispatch, for_each, quads_per_instance
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import LARGEST_BINDING, Buffer
-from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.programs import PLAIN, Flags, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render import chain_tables, crowds
 from skyslice.render.chain_pages import Mirrors, Store
@@ -25,6 +25,8 @@ from skyslice.tasks.memo import Memo
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
 _PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "PAIRS"])
 _MEASURING_WORKGROUPS = 16
+# For a style's flag: the buffer of running totals that it needs, and what is added up in that.
+_TOTALS = {"ON_SCREEN": ("travelled", PLAIN), "STRANDS": ("strands", frozenset(["BREAKS"]))}
 
 
 class _Share:
@@ -45,6 +47,7 @@ class _Batch:
         self.resources = Resources(stroke=self._stroke.buffer)
         self._buffers: dict[str, Buffer] = {}
         self._shares: dict[Store, _Share] = {}
+        self._totals: list[tuple[Flags, Resources]] = []
         self._sent: dict[str, object] = {}
         self._styled: object = None
 
@@ -79,9 +82,9 @@ class _Batch:
         projected = style.flags & _PROJECTION_FLAGS
         for share in self._shares.values():
             for_each("project_chain", projected, (frame, share.resources), share.count)
-        if "ON_SCREEN" in style.flags:
-            groups = frame, self.resources, self.resources
-            for flags in (PLAIN, frozenset(["OFFSETS"])):
+        for amount, totals in self._totals:
+            groups = frame, self.resources, totals
+            for flags in (amount, amount | {"OFFSETS"}):
                 dispatch("measure_screen", flags, groups, _MEASURING_WORKGROUPS)
 
     def _send(self, tables: dict[str, bytes], points: int, style: Style) -> None:
@@ -89,9 +92,16 @@ class _Batch:
         sizes["projected"] = POINT_BYTES * points
         if style.flags & {"DASHES", "TRAIL"}:
             sizes["marks"] = 16 * points
-        if "ON_SCREEN" in style.flags:
-            sizes |= {"travelled": 4 * points, "sums": 4 * 64 * _MEASURING_WORKGROUPS}
-        self._buffers = {n: device.grown(self._buffers.get(n), size) for n, size in sizes.items()}
+        added_up = [_TOTALS[flag] for flag in _TOTALS if flag in style.flags]
+        for name, _ in added_up:
+            sizes |= {name: 4 * points, "sums": 4 * 64 * _MEASURING_WORKGROUPS}
+        held = {n: device.grown(self._buffers.get(n), size) for n, size in sizes.items()}
+        if held != self._buffers:
+            self._totals = [
+                (amount, Resources(sums=held["sums"], totals=held[name]))
+                for name, amount in added_up
+            ]
+        self._buffers = held
         for name, table in tables.items():
             if (self._buffers[name], table) != self._sent.get(name):
                 device.write(self._buffers[name], table)

@@ -1,5 +1,7 @@
 """Draws sheets in the colours of their values, and the ground under walls."""
 
+import numpy as np
+
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.programs import PLAIN, Resources
 from skyslice.gpu.uniforms import Uniform
@@ -8,8 +10,12 @@ from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.renderer import SURFACES, TRANSLUCENT_SHEETS, Drawn, Outlook, Renderer
 from skyslice.render.sampling import WALL
 from skyslice.render.surfaces import WAVY, Surface
-from skyslice.scene.primitives import Filled, Terrain
+from skyslice.scene.camera import View
+from skyslice.scene.layouts import GlobeLayout, Layout
+from skyslice.scene.primitives import Filled, Sheet, Terrain
+from skyslice.scene.sheets import foot_and_up
 
+_WAVY_LAYERS = 4
 _FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded fully
 
 
@@ -21,6 +27,12 @@ class _SheetRenderer(Renderer[Drawn]):
         self._look = Uniform("fill", "Look")
         self._resources = Resources(look=self._look.buffer)
         self._flags, self._nodes, self._rows = PLAIN, 0, 0
+        self._sheet: Sheet | None = None  # whose layers it counts
+
+    def follow(self, outlook: Outlook) -> None:
+        if self.role == TRANSLUCENT_SHEETS:
+            sheet, layout = self._sheet, outlook.layout
+            self.layers = _layers_of(sheet, layout, outlook.view) if sheet and layout else 0
 
     def draw(self, recording: Recording) -> None:
         if self._rows:
@@ -45,7 +57,7 @@ class FillRenderer(_SheetRenderer[Filled]):
             self.role, self._rows = SURFACES, 0
             return
         assert outlook.layout
-        fill, scale = filled.style, graphics.scales.colors[filled]
+        fill, scale, self._sheet = filled.style, graphics.scales.colors[filled], filled.sheet
         self.role = TRANSLUCENT_SHEETS if filled.opacity < 1 or scale.translucent else SURFACES
         if (scale, fill.display) != self._colored:
             self._resources.update(**scale_resources(scale, fill.display))
@@ -81,11 +93,26 @@ class TerrainRenderer(_SheetRenderer[Terrain]):
         surface = graphics.surfaces.get(terrain.sheet) if terrain.sheet.columns else None
         self.role = TRANSLUCENT_SHEETS if surface and terrain.opacity < 1 else SURFACES
         self._rows = 1 if surface else 0
+        is_filled = graphics.depiction and graphics.depiction.fills  # the two are then one surface
+        self._sheet = None if is_filled else terrain.sheet
         if surface:
             self._resources.update(**surface.resources)
             self._flags, self._nodes = surface.flags | {"TERRAIN"}, surface.mesh.nodes.shape[1]
             lift = graphics.lift * outlook.view.pixel_ratio
             self._look.set(terrain_color=terrain.color, opacity=terrain.opacity, lift=lift)
+
+
+def _layers_of(sheet: Sheet, layout: Layout, view: View) -> int:
+    """Return the most times that a ray meets a sheet. Each time, a wall shows its other face."""
+    if not sheet.columns:
+        if sheet.pressures:
+            return _WAVY_LAYERS
+        return 2 if isinstance(layout, GlobeLayout) else 1
+    feet, ups = foot_and_up(sheet.columns, layout)
+    sights = feet[1:] - view.eye if view.perspective else view.axes[2]
+    facing = (np.cross(feet[1:] - feet[:-1], ups[1:]) * sights).sum(axis=1)
+    faces = facing[np.abs(facing) > 0] > 0
+    return 1 + int((faces[1:] != faces[:-1]).sum())
 
 
 def _strips_of(surface: Surface) -> tuple[int, int]:

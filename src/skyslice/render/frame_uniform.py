@@ -1,7 +1,11 @@
 """Tiles, and the uniform that places all that is drawn from one view in one of them."""
 
+import math
 from typing import NamedTuple
 
+import numpy as np
+
+from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import RADII
 from skyslice.gpu.device import high_and_low
 from skyslice.gpu.programs import Resources
@@ -27,6 +31,15 @@ def tiles_of(size: tuple[int, int]) -> list[Tile]:
         for y in range(0, size[1], height)
         for x in range(0, size[0], width)
     ]
+
+
+def depth_range_for(view: View, hull: Floats) -> float:
+    """Return how far from the eye a view without perspective must reach, to hold some points.
+
+    It is a power of two, so that it stays the same while things move a little.
+    """
+    reach = float(np.abs((hull - view.eye) @ view.axes[2]).max())
+    return 2.0 ** math.ceil(math.log2(2 * reach + 2000 * view.pixel_at_target))
 
 
 class FrameUniform:

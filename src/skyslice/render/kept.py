@@ -28,7 +28,7 @@ from skyslice.scene.colors import Color
 _CLEAR = (0, 0, 0, 0)
 _MEMORY = 16  # frames for which a renderer that has changed is expected to change again
 _SURFACE_COST, _LEAST_COST = 20_000, 40_000  # in segments; less is not worth keeping
-_TRANSLUCENT = roles.TRANSLUCENT_SHEETS, roles.TRANSLUCENT
+_TRANSLUCENT = roles.TRANSLUCENT_SHEETS, roles.TRANSLUCENT, roles.VOLUMES
 _NEVER_KEPT = roles.LABELS, *_TRANSLUCENT  # they break, or are blended with, all the rest
 
 

@@ -23,6 +23,7 @@ _ROLES = (
     roles.LABELS,
     roles.TRANSLUCENT_SHEETS,
     roles.TRANSLUCENT,
+    roles.VOLUMES,
 )
 
 
@@ -43,7 +44,8 @@ def draw_picture(
     """Draw a whole tile, and then `overlay` over it. Passes are joined wherever they can be."""
     drawn = by_role(renderers)
     lines, crowds, labels = drawn[roles.LINES], drawn[roles.CROWDS], drawn[roles.LABELS]
-    translucent = drawn[roles.TRANSLUCENT_SHEETS] + drawn[roles.TRANSLUCENT]
+    sheets, volumes = drawn[roles.TRANSLUCENT_SHEETS], drawn[roles.VOLUMES]
+    translucent = sheets or volumes or drawn[roles.TRANSLUCENT]
     showing_through = [each for each in renderers if each.shows_through]
     # One line of one colour has nothing to hide, and so needs no depth and no second pass.
     strokes = [each for each in lines + crowds if each.segments]
@@ -53,7 +55,7 @@ def draw_picture(
     unhidden = alone and not (drawn[roles.BACKDROP] or drawn[roles.SURFACES])
     bare = unhidden and not (crowds or showing_through)
     # The depth by which labels break lines would cut holes in a translucent fill.
-    early_labels = [] if drawn[roles.TRANSLUCENT_SHEETS] else labels
+    early_labels = [] if sheets or volumes else labels
 
     onto: Attachments = targets.cleared(background, not bare)
     pending = recordings_of(drawn[roles.BACKDROP] + drawn[roles.SURFACES], phases.SURFACE)
@@ -76,6 +78,6 @@ def draw_picture(
 
     if translucent:
         commands.replay(onto, pending)
-        targets.peeler.draw(frame, translucent)
+        targets.peeler.draw(frame, sheets, drawn[roles.TRANSLUCENT], volumes)
         onto, pending = targets.onto, [] if early_labels else recordings_of(labels, phases.DECAL)
     commands.replay(onto, [*pending, *overlay])

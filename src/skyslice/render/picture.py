@@ -1,6 +1,5 @@
 """One view's picture of a scene. A frame does what has changed in it, and no more."""
 
-import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
@@ -15,7 +14,7 @@ from skyslice.gpu import commands
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Stats, Texture
 from skyslice.render import passes
-from skyslice.render.frame_uniform import Tile, tiles_of
+from skyslice.render.frame_uniform import Tile, depth_range_for, tiles_of
 from skyslice.render.kept import KeptPicture
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.lettering import Lettering
@@ -219,11 +218,9 @@ class Picture:
         return ("Working …", False) if self._pending else None
 
     def _depth_range(self, view: View) -> float:
-        """Return a power of two, so that it stays the same while things move a little."""
         graphics = self.graphics
         points = self._hull.get(
             lambda: framing.content_points(graphics.survey, graphics.shown.values()),
             content=graphics.version,
         )
-        reach = float(np.abs((points - view.eye) @ view.axes[2]).max())
-        return 2.0 ** math.ceil(math.log2(2 * reach + 2000 * view.pixel_at_target))
+        return depth_range_for(view, points)

@@ -26,8 +26,9 @@ CROWDS = "crowds of those"
 GLYPHS = "glyphs on sheets"
 DECALS = "lines on sheets, which labels break"
 LABELS = "labels on sheets"
-TRANSLUCENT_SHEETS = "translucent sheets"
-TRANSLUCENT = "all else that is translucent"
+TRANSLUCENT_SHEETS = "translucent sheets and meshes"
+TRANSLUCENT = "translucent lines, markers and ribbons"
+VOLUMES = "volumes"  # drawn by stretch.wgsl; when they are peeled, they draw their boundary
 
 _NEAR, _FAR = 0.15, 0.6  # of a picture's height
 
@@ -71,6 +72,7 @@ class Renderer(Generic[Drawn]):
 
     role = DECALS
     segments = 0
+    layers = 1  # the most that a translucent surface, or a volume's boundary, puts over one pixel
     shows_through = False  # whether it is also drawn faintly where it is hidden
     one_color = False
     animated = False  # whether it changes with the wall clock

@@ -9,13 +9,16 @@ from skyslice.render.fills import FillRenderer, TerrainRenderer
 from skyslice.render.frame_uniform import FrameUniform, Tile
 from skyslice.render.glyphs import GlyphRenderer
 from skyslice.render.ground import GroundRenderer
+from skyslice.render.haze import HazeRenderer
 from skyslice.render.labels import LabelRenderer
 from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.meshes import MeshRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
 from skyslice.render.renderer import Outlook, Renderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
 from skyslice.scene.primitives import Primitive
+from skyslice.scene.solids import Haze, Mesh
 from skyslice.scene.transforms import Transform, view_within
 
 RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
@@ -28,6 +31,8 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Streamlines: StreamlineRenderer,
     kinds.Polyline: PolylineRenderer,
     kinds.Ground: GroundRenderer,
+    Mesh: MeshRenderer,
+    Haze: HazeRenderer,
 }
 
 # What a view is given of each layer, or of anything else: the version, primitives and graphics.

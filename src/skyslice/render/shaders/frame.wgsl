@@ -66,6 +66,24 @@ fn depth_of(z: f32) -> f32 {
     return select(0.5 - 0.5 * z / frame.depth_range, min(frame.near / z, 1.0), frame.perspective == 1u);
 }
 
+// Inverts `depth_of`.
+fn z_of(depth: f32) -> f32 {
+    return select((1.0 - 2.0 * depth) * frame.depth_range, frame.near / max(depth, 1e-30), frame.perspective == 1u);
+}
+
+// In the scene's axes, from the eye. It passes z at `origin + z * direction`.
+struct Ray {
+    origin: vec3f,
+    direction: vec3f,
+}
+
+fn ray_through(position: vec2f) -> Ray {
+    let pixel = (position - frame.axis) / frame.focal;
+    let across = pixel.x * frame.right + pixel.y * frame.down;
+    let perspective = f32(frame.perspective);
+    return Ray(across * (1.0 - perspective), frame.forward + across * perspective);
+}
+
 // `scaled` is a pixel times w.
 fn clip_of(scaled: vec2f, z: f32, w: f32) -> vec4f {
     return vec4f(((scaled + frame.axis * w) / frame.tile * 2.0 - w) * vec2f(1.0, -1.0), z, w);

@@ -57,10 +57,8 @@ fn meet(aside: vec3f, direction: vec3f) -> Hit {
 
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> Output {
-    let pixel = (position.xy - frame.axis) / frame.focal;
-    let across = pixel.x * frame.right + pixel.y * frame.down;
-    let perspective = f32(frame.perspective);
-    let hit = meet(across * (1.0 - perspective), frame.forward + across * perspective);
+    let ray = ray_through(position.xy);
+    let hit = meet(ray.origin, ray.direction);
     if divisor(hit.z) <= 0.0 || hit.coverage <= 0.0 {
         discard;
     }

@@ -34,6 +34,9 @@ struct Varyings {
 #if ON_SCREEN
     @location(6) @interpolate(flat, either) travelled: f32,
 #endif
+#if STRANDS
+    @location(7) @interpolate(flat, either) strand: u32,
+#endif
 }
 
 fn heading(a: Point, b: Point) -> vec2f {
@@ -153,6 +156,9 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 #if ON_SCREEN
     out.travelled = travelled[index];
 #endif
+#if STRANDS
+    out.strand = strand_at(index);
+#endif
     return out;
 }
 
@@ -240,5 +246,9 @@ fn fragment(in: Varyings) -> Output {
             coverage = 0.0;
         }
     }
+#if STRANDS
+    return strand_output(color, coverage, core_coverage(), in.position.xy, in.depth, in.strand);
+#else
     return output(color, coverage, core_coverage(), in.position.xy, in.depth);
+#endif
 }

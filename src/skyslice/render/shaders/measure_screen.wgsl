@@ -1,11 +1,16 @@
-// Adds up a line's length on the screen, for arrows and for dashes locked to it.
+// Adds up a line's length on the screen, for arrows and for dashes locked to it; or its BREAKS.
 // One pass sums each thread's stretch of the list; a second, OFFSETS, writes the running totals.
 #include stroke
 
 @group(2) @binding(0) var<storage, read_write> sums: array<f32>;
-@group(2) @binding(1) var<storage, read_write> travelled: array<f32>;
+@group(2) @binding(1) var<storage, read_write> totals: array<f32>;
 
-fn length_after(index: u32) -> f32 {
+#if BREAKS
+fn amount_after(index: u32) -> f32 {
+    return f32(!point_at(index).leads_on || point_at(index).is_gap);
+}
+#else
+fn amount_after(index: u32) -> f32 {
     let a = point_at(index);
     let b = point_at(min(index + 1u, stroke.points - 1u));
     if !a.leads_on || a.is_gap || b.is_gap {
@@ -14,6 +19,7 @@ fn length_after(index: u32) -> f32 {
     let part = visible_part(a, b, max(stroke.width, stroke.band) + 2.0);
     return select(0.0, distance(part.start, part.end), part.exists);
 }
+#endif
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
@@ -26,9 +32,9 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #endif
     for (var index = id.x * stretch; index < min((id.x + 1u) * stretch, stroke.points); index++) {
 #if OFFSETS
-        travelled[index] = total;
+        totals[index] = total;
 #endif
-        total += length_after(index);
+        total += amount_after(index);
     }
 #if !OFFSETS
     sums[id.x] = total;

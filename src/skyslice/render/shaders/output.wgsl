@@ -15,18 +15,48 @@ struct Output {
 
 #if HIDDEN
 fn is_behind_earth(position: vec2f, depth: f32) -> bool {
-    let pixel = (position - frame.axis) / frame.focal;
-    let across = (pixel.x * frame.right + pixel.y * frame.down) * frame.up_scale.x;
-    let perspective = f32(frame.perspective);
-    let origin = frame.earth_eye + across * (1.0 - perspective);
-    let ray = frame.forward * frame.up_scale.x + across * perspective; // zero on a map
+    let sight = ray_through(position);
+    let origin = frame.earth_eye + sight.origin * frame.up_scale.x;
+    let ray = sight.direction * frame.up_scale.x; // zero on a map
     let nearest = -dot(origin, ray) / max(dot(ray, ray), 1e-30);
     return nearest > 0.0 && depth < depth_of(nearest) && length(origin + nearest * ray) < 1.0;
 }
 #endif
 
+#if PEEL TAIL
+const STRAND_RANKS = 127u;
+
+// Tells whether a depth belongs to a layer that has been peeled already.
+fn is_peeled(position: vec2f, depth: f32) -> bool {
+#if FIRST
+    return false;
+#else
+    return depth >= textureLoad(peeled_depth, vec2i(position), 0).r * (1.0 - 5e-7);
+#endif
+}
+
+fn is_hidden(position: vec2f, depth: f32) -> bool {
+    return depth < textureLoad(opaque_depth, vec2i(position), 0).r;
+}
+#endif
+
+#if PEEL
+// A layer with no colour, at which a volume starts or ends.
+fn boundary_output(exists: bool, position: vec2f, depth: f32) -> Output {
+    if !exists || is_hidden(position, depth) || is_peeled(position, depth) {
+        discard;
+    }
+    return Output(vec4f(0.0), depth);
+}
+#endif
+
 // `core` is the coverage from which a fragment counts as hiding what is behind it.
 fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -> Output {
+    return strand_output(color, coverage, core, position, depth, 0u);
+}
+
+// A `strand` is the number of an unbroken line, or of a marker.
+fn strand_output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32, strand: u32) -> Output {
     var alpha = color.a * coverage;
 #if HIDDEN
     alpha *= select(0.45, 0.0, is_behind_earth(position, depth));
@@ -43,14 +73,12 @@ fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -
     unwanted |= coverage >= core && color.a >= 0.5;
 #endif
 #if PEEL TAIL
-    // Surfaces in one plane are ordered by colour, which does not depend on the order of drawing.
+    // Surfaces in one plane are ordered by colour, which does not depend on the order of drawing,
+    // and then by strand, so that each line counts.
     // Where a line lies on itself, one fragment is kept, and it must not be the fringe.
-    let rank = 2e-5 * dot(color.rgb, vec3f(1.0, 2.0, 4.0)) + 2e-7 * coverage;
+    let rank = 2e-5 * dot(color.rgb, vec3f(1.0, 2.0, 4.0)) + 1e-6 * f32(strand % STRAND_RANKS) + 2e-7 * coverage;
     stored = min(depth * (1.0 + rank), 0.999999);
-    unwanted |= depth < textureLoad(opaque_depth, vec2i(position), 0).r;
-#if !FIRST
-    unwanted |= stored >= textureLoad(peeled_depth, vec2i(position), 0).r * (1.0 - 5e-7);
-#endif
+    unwanted |= is_hidden(position, depth) || is_peeled(position, stored);
 #endif
 #if TAIL
     result.color = vec4f(color.rgb, 1.0) * -log(1.0 - min(alpha, 0.999));

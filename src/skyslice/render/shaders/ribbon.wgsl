@@ -6,6 +6,7 @@ struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) paint: vec4f,
     @location(1) z_and_time: vec2f,
+    @location(2) @interpolate(flat, either) strand: u32,
 }
 
 @vertex
@@ -28,6 +29,9 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 #if TRAIL
     out.z_and_time.y = marks[first + vertex % 4u].time;
 #endif
+#if STRANDS
+    out.strand = strand_at(first);
+#endif
     return out;
 }
 
@@ -37,5 +41,5 @@ fn fragment(in: Varyings) -> Output {
 #if TRAIL
     color = in_trail(color, in.z_and_time.y);
 #endif
-    return output(color, 1.0, 1.0, in.position.xy, depth_of(in.z_and_time.x));
+    return strand_output(color, 1.0, 1.0, in.position.xy, depth_of(in.z_and_time.x), in.strand);
 }

@@ -27,12 +27,21 @@ struct Stroke {
     band: f32,
     shape: u32,
     radius: f32,
+    first_strand: u32,
 }
 
 @group(1) @binding(0) var<uniform> stroke: Stroke;
 @group(1) @binding(1) var<storage> projected: array<Projected>;
 #if DASHES TRAIL
 @group(1) @binding(2) var<storage> marks: array<Marks>;
+#endif
+
+#if STRANDS
+@group(1) @binding(5) var<storage> strands: array<f32>; // for each point, the breaks before it
+
+fn strand_at(index: u32) -> u32 {
+    return stroke.first_strand + u32(strands[index]);
+}
 #endif
 
 const NO_VALUE = vec4f(0.6, 0.6, 0.6, 1.0);
