@@ -228,7 +228,7 @@ def dropping_scenes():
     clean = scene.snapshot(SIZE)
 
     def work():
-        ss.Viewpoint(scene).renderer  # noqa: B018
+        ss.Viewpoint(scene).picture  # noqa: B018
         gc.collect(0)
 
     return work, lambda: np.array_equal(scene.snapshot(SIZE), clean)

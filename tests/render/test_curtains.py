@@ -23,6 +23,7 @@ def flight(hours, **more):
 
 
 @pytest.mark.parametrize("hours", [[1, 5, 5, 11], [11, 7, 7, 0], [-3, 5, 6, 15], [6, 6, 6, 6]])
+@pytest.mark.usefixtures("cut_on_either")
 def test_each_column_is_for_the_time_when_it_is_passed(fields, hours):
     scene = ss.Scene(time="2030-01-01")
     values = scene.add(

@@ -56,6 +56,7 @@ def ensemble(count, size=12):
 
 
 @pytest.mark.parametrize("kind", RULES)
+@pytest.mark.usefixtures("cut_on_either")
 def test_members_are_interpolated_first_and_then_combined(kind):
     data, (make, combine) = ensemble(5), RULES[kind]
     t = ss.open_fields(data)["t"].sel(time=at(6))
@@ -219,6 +220,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(client, tmp_path)
 
 
 @pytest.mark.parametrize("kind", ["spread", "above"])
+@pytest.mark.usefixtures("cut_on_either")
 def test_members_are_blended_in_time_before_they_are_combined(kind):
     t, (make, combine) = ss.open_fields(ensemble(5))["t"], RULES[kind]
     route = ss.Route([(1, 31), (29, 55)], 180, departure=at(1), speed=250)

@@ -38,6 +38,7 @@ def test_the_wind_is_true_right_up_to_the_pole(sign, shift):
     np.testing.assert_allclose(u + 1j * v, SPEED * np.exp(-1j * sign * np.radians(lon)), atol=0.03)
 
 
+@pytest.mark.usefixtures("cut_on_either")
 def test_the_wind_along_a_path_over_the_pole_is_right_or_missing():
     wind = ss.open_fields(polar()).wind
     values = ss.VerticalSection([(-88, 85), (90, 85)], wind.along_path).values()

@@ -9,6 +9,7 @@ from synthetic_data import isobaric
 import skyslice as ss
 from skyslice.scene import lattices, streambarbs
 from skyslice.scene.gaze import Gaze
+from skyslice.scene.primitives import Streamlines
 
 KNOT, SIZE, SHAFT = 1852 / 3600, (500, 500), 120
 GLOBAL = np.arange(0.0, 360, 5), np.arange(-90.0, 91, 5)
@@ -151,6 +152,7 @@ def test_panning_moves_no_glyph():
     )
 
 
+@pytest.mark.usefixtures("cut_on_either")
 def test_the_wind_along_and_across_a_great_circle():
     wind = wind_of(10, 0)
     values = ss.VerticalSection([(-30, 50), (0, 65)], wind.along_path, wind.across_path).values()
@@ -197,9 +199,8 @@ def streams_of(wind, lon, lat, world, distance=8e6):
     look_down(scene, lon, lat, distance)
     level, layout = scene.layers[0], scene.layout()
     gaze = Gaze.of(scene.camera.view(SIZE), layout, level.height_in(layout))
-    streams = streambarbs.request(
-        level, tuple(map(scene.steps_of(level).get, wind)), layout, gaze
-    ).result()
+    (lines,) = [each for each in level.primitives(scene.stage()) if type(each) is Streamlines]
+    streams = streambarbs.request(lines, layout, gaze).result()
     assert len(red_about(scene, (250, 250), 240)) > 3000
     return streams, layout
 

@@ -34,14 +34,16 @@ def test_a_child_of_a_process_that_has_drawn_computes_and_is_told_how_to_draw(tm
         scenes[0].add(ss.LineChain()).append(np.zeros((2_000_000, 3)))
         scenes[0].draw((64, 40), wait=False)
         picture, parcels = scenes[0].snapshot((64, 40)), ss.compute_parcels(fields, **SEEDS)
+        values = scenes[0].layers[0].values()
 
         def work(_=None):
-            for draw in (scenes[0].snapshot, scenes[0].layers[0].values, ss.Scene().draw):
+            for draw in (scenes[0].snapshot, ss.Scene().draw):
                 try:
                     draw()
                     raise AssertionError("it drew")
                 except ss.GraphicsError as error:
                     assert "spawn" in str(error)
+            assert scenes[0].layers[0].values().identical(values)
             assert (ss.Parcels(fields, **SEEDS).result()["lon"] == parcels["lon"]).all()
             ss.LineChain().append(np.zeros((2_000_000, 3)))
             del draw

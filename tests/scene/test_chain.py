@@ -112,7 +112,7 @@ def test_a_mistake_leaves_the_chain_as_it_was(change):
     chain.append(np.ones((2, 3)))
     with pytest.raises(ss.SkysliceError):
         change(chain)
-    assert (chain[:].tolist(), chain.width, chain.paint) == ([[1, 1, 1]] * 2, 2, None)
+    assert (chain[:].tolist(), chain.width, chain.carries) == ([[1, 1, 1]] * 2, 2, None)
 
 
 def test_bounds_are_never_too_small(random):
@@ -170,7 +170,7 @@ def test_every_point_in_view_is_within_half_a_pixel_of_what_is_drawn(random, ort
         sight = selection.Sight.of(view, 320, 200, (320, 200), (-np.inf, np.inf))
         pixels, miss, drawn = view.project(points), np.full(len(points), np.inf), 0
         chosen = selection.select(
-            chain.storage.measured_pages(), sight, chain.drawn, True, False, False
+            chain.storage.measured_pages(), sight, range(len(chain)), True, False, False
         )
         for page, start, stop, count in chosen.parts:
             for first, last, stride in chosen.runs[start:stop, :3].astype(int):
