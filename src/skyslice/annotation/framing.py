@@ -37,7 +37,7 @@ def frame_content(
     scene: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
 ) -> None:
     composition = composition_of(scene)
-    shown = composition.depictions().values()
+    shown = composition.latest().values()
     assert composition.stage
     survey = survey_of(composition.stage, shown)
     layout, side_on = survey.layout, (camera.framing or (0, 1))[1] == 0

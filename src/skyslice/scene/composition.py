@@ -106,6 +106,14 @@ class Composition:
             self._update(key)
         return self._depictions
 
+    def latest(self) -> dict[Layer, Depiction]:
+        """Return them for the scene's own moment, even while another is `held`."""
+        held, self.held = self.held, None
+        try:
+            return self.depictions()
+        finally:
+            self.held = held
+
     @uninterrupted
     def _update(self, key: object) -> None:
         scene, before, known = self._scene, self.stage, self._depictions
