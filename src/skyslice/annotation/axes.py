@@ -81,23 +81,24 @@ def _flight_level_scale(layout: Layout) -> tuple[tuple[str, ...], Floats]:
 @lru_cache(maxsize=8)
 def foot_labels(columns: Columns, layout: Layout) -> list[Labels]:
     """Return distances along a wall, and under them the places."""
-    total, foot = columns.distance[-1] / 1000, wall_foot(columns, layout)
-    kilometres = np.array(multiples(round_step(total / 9), 0, total))
-    lon, lat, *ground = (
-        np.interp(1000 * kilometres, columns.distance, v)
-        for v in (columns.lon, columns.lat, *foot.T)
-    )
-    digits, anchors = 1 if total > 200 else 3, np.stack(ground, axis=1)
-    places = zip(lon.round(digits), lat.round(digits), strict=True)
+    (kilometres, places), foot = marks_along(columns, 9), wall_foot(columns, layout)
+    anchors = np.stack([np.interp(1000 * kilometres, columns.distance, v) for v in foot.T], axis=1)
     return [
         Labels(tuple(f"{km:g} km" for km in kilometres), anchors, side=(0, 1), gap=0.6),
-        Labels(
-            tuple(f"{format_latitude(y)} {format_longitude(x)}" for x, y in places),
-            anchors,
-            side=(0, 1),
-            gap=2,
-        ),
+        Labels(places, anchors, side=(0, 1), gap=2),
     ]
+
+
+def marks_along(columns: Columns, steps: float) -> tuple[Floats, tuple[str, ...]]:
+    """Return round kilometres that part a path into at most so many steps, and their places."""
+    total = columns.distance[-1] / 1000
+    kilometres = np.array(multiples(round_step(total / steps), 0, total))
+    lon, lat = (
+        np.interp(1000 * kilometres, columns.distance, degrees).round(1 if total > 200 else 3)
+        for degrees in (columns.lon, columns.lat)
+    )
+    places = [f"{format_latitude(y)} {format_longitude(x)}" for x, y in zip(lon, lat, strict=True)]
+    return kilometres, tuple(places)
 
 
 def choose_pole(poles: Sequence[Pole], view: View, hidden: Booleans) -> Pole | None:

@@ -1,151 +1,138 @@
-"""A section on matplotlib axes, and a page of a scene's sections."""
+"""A section on matplotlib axes, and a page of a scene's maps and cross-sections."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from skyslice.annotation.captions import caption_of
-from skyslice.annotation.legend import Caption, Notice
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
-from skyslice.flat import geoaxes, maps, walls
-from skyslice.flat.material import Material, Ranges, gather, ranges_in, united
-from skyslice.flat.styles import PAPER
+from skyslice.flat import cross_sections, geoaxes, ground, legend, maps
+from skyslice.flat.chart import Chart
+from skyslice.flat.painting import paint
+from skyslice.flat.panels import Edition, Panel, Ranges, united
 from skyslice.io.files import PathLike
 from skyslice.io.writing import whole_file
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.sections.walls import VerticalSection
-from skyslice.scene.model import SceneModel
-from skyslice.scene.styles import Contours
+from skyslice.scene.layer import Layer
+from skyslice.scene.layouts import UnrolledLayout
+from skyslice.scene.model import SceneModel, scene_of
+from skyslice.scene.primitives import Ground
+from skyslice.scene.scales import Scales
+from skyslice.scene.stage import Moment
 
 _INCHES = 10.0, 6.2
-_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
+_DPI = 160
+_CURVED_AXES = ("polar", "3d", "aitoff", "hammer", "lambert", "mollweide")
 
 
-def plot(section: Section, ax: Any = None) -> Any:
-    """Draw a section as its scene shows it, on the given axes or on new ones."""
-    if not (ax is None or isinstance(ax, Axes)):
-        raise ArgumentError(f"ax must be matplotlib axes, not {ax!r:.60}.")
-    if ax is not None and geoaxes.is_geographic(ax):
-        if isinstance(section, VerticalSection):
-            raise ArgumentError(
-                "A vertical section is no map. Plot it on plain axes, made with no projection."
-            )
-    elif ax is not None and ax.name in ("polar", "3d", "aitoff", "hammer", "lambert", "mollweide"):
-        raise ArgumentError(f"ax must be plain axes, or cartopy's for a map; not {ax.name} ones.")
-    material = gather(section._scene or SceneModel(), section)
-    with matplotlib.rc_context(_STYLE):
+def plot(section: Layer, ax: Axes | None = None) -> Axes:
+    """Draw a level or a wall as its scene shows it, on the given axes or on new ones."""
+    footprint, scene = section.bounds().footprint, scene_of(section) or SceneModel()
+    assert footprint
+    if ax is not None:
+        _check_axes(ax, is_map=not footprint.path)
+    _wait_for(scene)
+    edition = Edition(scene, scene.moment, section)
+    with _style():
+        if ax is not None and geoaxes.is_geographic(ax):
+            panel = edition.panel(section, geoaxes.layout_on(ax, footprint))
+        else:
+            width, height = _INCHES if ax is None else ax.bbox.size
+            panel = edition.panel(section, edition.layout_of(section, height / width))
+        scales = edition.scales([panel])
         if ax is None:
             from matplotlib import pyplot
 
             ax = pyplot.subplots(figsize=_INCHES, layout="constrained")[1]
-        _draw(ax, material, section)
+        _draw(ax, edition, panel, scales)
     return ax
 
 
-def save(
-    scene: SceneModel, path: PathLike, size: tuple[int, int] | None, ranges: Ranges | None = None
-) -> None:
-    """Write one panel a section, each under the last. `size` is a panel's, at 160 pixels an inch.
-
-    The scales are chosen for `ranges`, or else for the values that are drawn.
-    """
-    sections = _panels_of(scene)
-    width, height = (side / 160 for side in size) if size else _INCHES
-    with _page(width, height * len(sections), path) as figure:
-        for section, panel in zip(
-            sections, figure.subfigures(len(sections), squeeze=False)[:, 0], strict=True
-        ):
-            _draw(panel.subplots(), gather(scene, section, ranges), section)
+def save(scene: SceneModel, path: PathLike, size: tuple[int, int] | None) -> None:
+    """Write the panels, each under the last. `size` is that of one, at 160 pixels an inch."""
+    _wait_for(scene)
+    _write(Edition(scene, scene.moment), path, _inches_of(size))
 
 
 def save_series(
     scene: SceneModel, pages: Sequence[tuple[Path, Time]], size: tuple[int, int] | None
 ) -> Iterator[None]:
     """Write a page for each time, all on the same scales, and yield after each."""
-    _panels_of(scene)
-    before, every = scene._time, []
-    try:
-        for _, scene.time in pages:
-            every.append(ranges_in(scene, scene.shown(Section)))
-        ranges = united(every) if every else None
-        for path, scene.time in pages:
-            save(scene, path, size, ranges)
-            yield
-    finally:
-        scene.time = before
+    _wait_for(scene)
+    inches, every = _inches_of(size), []
+    for _, time in pages:
+        edition = Edition(scene, Moment.of(time, scene.member))
+        every.append(edition.ranges(edition.panels(inches[1] / inches[0])))
+    ranges = united(every)
+    for path, time in pages:
+        _write(Edition(scene, Moment.of(time, scene.member)), path, inches, ranges)
+        yield
 
 
-def _panels_of(scene: SceneModel) -> list[Section]:
-    """A relief map is a background, unless there is nothing else."""
-    if not (sections := scene.shown(Section)):
-        raise ArgumentError("A flat figure is of sections, and this scene has none. Save a .png.")
-    return [each for each in sections if not (each.fill and each.fill.relief)] or sections
-
-
-def _draw(ax: Axes, material: Material, section: Section) -> None:
-    if isinstance(section, VerticalSection):
-        paper = walls.draw(ax, material, section)
-    else:
-        assert isinstance(section, HorizontalSection)
-        paper = maps.draw(ax, material, section)
-    scales = material.scales
-    lineless = {(section, style) for style in section.contours if not _reaches(material, style)}
-    caption = caption_of(
-        material.model, scales.levels, material.letters, lineless, scales.blank, paper
-    )
-    _caption(ax, caption, isinstance(section, VerticalSection))
-
-
-def _reaches(material: Material, contours: Contours) -> bool:
-    """Tell whether a field reaches any level that was given for its contours."""
-    values = contours.display.shown(material.values.get(contours.field, np.nan))
-    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    return not contours.levels or any(low <= level <= high for level in contours.levels)
-
-
-@contextmanager
-def _page(width: float, height: float, path: PathLike) -> Iterator[Any]:
-    from matplotlib.figure import Figure
-
-    if not (2 <= min(width, height) <= max(width, height) <= 100):
-        raise ArgumentError("A flat figure's sides are from 320 to 16,000 pixels.")
-    with matplotlib.rc_context(_STYLE), whole_file(path) as partial:
-        yield (figure := Figure((width, height), layout="constrained"))
-        figure.savefig(partial, format=Path(path).suffix.lower()[1:], dpi=160, bbox_inches="tight")
-
-
-def _caption(ax: Axes, caption: Caption, over_names: bool) -> None:
-    """Write the caption upward from the axes' top: the notices, the other lines, and the title."""
-    letters = max(round(_inches_of(ax) * 17), 30)
-    notices = [line for line in caption.lines if isinstance(line, Notice)]
-    plain = [line for line in caption.lines if not isinstance(line, Notice)]
-    above = 32.0 if over_names else 4.0  # points
-    for lines, color in ((notices, PAPER.alarm), (plain, "0.3")):
-        rows = [row for line in lines for row in textwrap.wrap(line, letters, max_lines=8)]
-        if rows:
-            ax.annotate(
-                "\n".join(rows),
-                (0, 1),
-                (0, above),
-                "axes fraction",
-                "offset points",
-                fontsize=7.5,
-                color=color,
-                va="bottom",
+def _check_axes(ax: object, is_map: bool) -> None:
+    if not isinstance(ax, Axes):
+        raise ArgumentError(f"ax must be matplotlib axes, not {ax!r:.60}.")
+    if geoaxes.is_geographic(ax):
+        if not is_map:
+            raise ArgumentError(
+                "A vertical section is no map. Plot it on plain axes, made with no projection."
             )
-            above += 9.3 * len(rows)
-    title = textwrap.fill(caption.title, letters * 3 // 5)
-    ax.set_title(title, loc="left", y=1, pad=above + 5, fontweight="bold", fontsize=11)
+    elif ax.name in _CURVED_AXES:
+        raise ArgumentError(f"ax must be plain axes, or cartopy's for a map; not {ax.name} ones.")
 
 
-def _inches_of(ax: Axes) -> float:
-    """Return the axes' width before their aspect has narrowed it."""
-    return ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
+def _wait_for(scene: SceneModel) -> None:
+    for request in scene.work():
+        request.result()
+
+
+def _inches_of(size: tuple[int, int] | None) -> tuple[float, float]:
+    return (size[0] / _DPI, size[1] / _DPI) if size else _INCHES
+
+
+def _style() -> AbstractContextManager[None]:
+    """Users' names stay text, and the fonts of a PDF can be edited."""
+    return matplotlib.rc_context(
+        {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
+    )
+
+
+def _write(
+    edition: Edition, path: PathLike, inches: tuple[float, float], ranges: Ranges | None = None
+) -> None:
+    panels = edition.panels(inches[1] / inches[0])
+    sides = inches[0], inches[1] * len(panels)
+    if not (2 <= min(sides) <= max(sides) <= 100):
+        raise ArgumentError("A flat figure's sides are from 320 to 16,000 pixels.")
+    scales = edition.scales(panels, ranges)
+    with _style(), whole_file(path) as partial:
+        figure = Figure(sides, layout="constrained")
+        parts = figure.subfigures(len(panels), squeeze=False)[:, 0]
+        for panel, part in zip(panels, parts, strict=True):
+            _draw(part.subplots(), edition, panel, scales)
+        figure.savefig(partial, format=Path(path).suffix.lower()[1:], dpi=_DPI, bbox_inches="tight")
+
+
+def _draw(ax: Axes, edition: Edition, panel: Panel, scales: Mapping[Layer, Scales]) -> None:
+    chart, layout = Chart(ax, panel.layout), panel.layout
+    if isinstance(layout, UnrolledLayout):
+        assert panel.subject
+        own = panel.depictions[panel.subject]
+        flight_levels = bool(own.bounds.waypoints and own.bounds.waypoints.flight_levels)
+        cross_sections.frame(chart, layout.columns, own.letters, flight_levels)
+        cross_sections.draw_locator(chart, layout.columns, own.letters, own.primitives)
+    else:
+        maps.set_ticks(chart)
+        maps.frame(chart)
+        draw = ground.draw_coasts if panel.subject else ground.draw_ground
+        draw(chart, Ground(layout, panel.stage.geography))
+        for columns, names in edition.paths:
+            maps.draw_path(chart, columns, names, 9)
+    for layer, depiction in panel.depictions.items():
+        paint(chart, depiction.primitives, scales[layer], edition.values)
+    for bar in edition.bars(panel, scales):
+        legend.draw_bar(chart, bar)
+    legend.write_caption(chart, edition.caption(panel, scales))

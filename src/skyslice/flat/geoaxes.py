@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,7 +53,7 @@ class AxesProjection(Projection):
         return _transformed(self.crs, self._geodetic, *places)
 
 
-def is_geographic(ax: Axes) -> bool:
+def is_geographic(ax: Axes) -> TypeGuard["GeoAxes"]:
     """Tell whether axes are cartopy's."""
     return isinstance(ax, getattr(sys.modules.get("cartopy.mpl.geoaxes"), "GeoAxes", ()))
 

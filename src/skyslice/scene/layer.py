@@ -55,6 +55,9 @@ class Layer(Live, ABC):
     """
 
     visible = Setting(flag)
+    # Whether it is asked for its primitives in other layers' cross-sections, on an
+    # `UnrolledLayout`. Flat maps ask all layers that lie on the Earth.
+    shows_in_cross_sections = False
 
     _serial: int
     _revisions: Revisions
@@ -82,6 +85,11 @@ class Layer(Live, ABC):
     def fields(self) -> Sequence[Field]:
         """The fields that it shows."""
         return [sampling.field for sampling in self.needs(Moment())]
+
+    @property
+    def called(self) -> str:
+        """What it is called in the middle of a sentence."""
+        return type(self).__name__
 
     def needs(self, moment: Moment) -> Sequence[Sampling]:
         """Return what is to be sampled for it. It is not shown until all of that has been read."""

@@ -17,6 +17,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import Region
+from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import as_pressures
 from skyslice.scene.camera import View
 
@@ -73,6 +74,10 @@ class Flat(_Stretched):
     def height_of_pressure(self, pressure: ArrayLike) -> Floats:
         return self.exaggeration * SCALE_HEIGHT * np.log(np.divide(FLOOR_PRESSURE, pressure))
 
+    def pressure_at(self, height: Floats) -> Floats:
+        """Invert `height_of_pressure`."""
+        return FLOOR_PRESSURE * np.exp(-height / (self.exaggeration * SCALE_HEIGHT))
+
     def height_of_altitude(self, altitude: ArrayLike) -> Floats:
         log_pressure = standard_atmosphere.log_pressure_at(altitude)
         return self.exaggeration * SCALE_HEIGHT * (math.log(FLOOR_PRESSURE) - log_pressure)
@@ -128,6 +133,45 @@ class ProjectedLayout(Flat):
 
 
 @dataclass(frozen=True)
+class UnrolledLayout(Flat):
+    """A path laid out straight, as in a cross-section: x is the distance along it, and y is 0.
+
+    A path may pass one place twice. What follows the path is therefore placed by `along`.
+    """
+
+    columns: Columns
+    top: float
+    exaggeration: float
+
+    @property
+    def extent(self) -> Region:
+        return self.columns.extent
+
+    @property
+    def bounds(self) -> Rectangle:
+        return Rectangle(0.0, float(self.columns.distance[-1]), 0.0, 0.0)
+
+    def along(self, distance: Floats, height: ArrayLike = 0.0) -> Floats:
+        """Return the points at so many metres from the path's start."""
+        return geodesy.vectors_of(distance, 0 * distance, height)
+
+    def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
+        """Each place is moved to the column that is nearest to it."""
+        cosines = geodesy.direction(lon, lat) @ geodesy.direction(*self._places).T
+        distance = self.columns.distance[cosines.argmax(axis=-1)]
+        return self.along(np.where(np.isnan(cosines[..., 0]), np.nan, distance), height)
+
+    def lonlat(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Invert `along`; NaN past the path's ends."""
+        lon, lat = (np.interp(x, self.columns.distance, v, np.nan, np.nan) for v in self._places)
+        return lon, lat
+
+    @property
+    def _places(self) -> tuple[Floats, Floats]:
+        return self.columns.lon, self.columns.lat
+
+
+@dataclass(frozen=True)
 class GlobeLayout(_Stretched):
     """WGS84 in Earth-fixed axes. Pressures stand at their standard-atmosphere heights."""
 
@@ -154,7 +198,7 @@ class GlobeLayout(_Stretched):
 TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)
 
 FlatLayout: TypeAlias = MapLayout | ProjectedLayout
-Layout: TypeAlias = FlatLayout | GlobeLayout
+Layout: TypeAlias = FlatLayout | GlobeLayout | UnrolledLayout
 
 
 def up_at(layout: Layout, ground: Floats) -> Floats:

@@ -38,8 +38,13 @@ def clip(lonlat: Floats, region: Region) -> Floats:
     """Cut lines in −180° to 180° exactly at a region's edges, repeating them as it needs."""
     turns = range(int((region.west + 180) // 360), int(-((180 - region.east) // 360)) + 1)
     points = join((lonlat + np.array([360 * turn, 0]) for turn in turns), dimensions=2)
-    for axis, edge, sense in zip((0, 0, 1, 1), region, (1, -1, 1, -1), strict=True):
-        points = _keep_side(points, axis, edge, sense)
+    return within(points, region)
+
+
+def within(points: Floats, box: tuple[float, float, float, float]) -> Floats:
+    """Cut lines exactly at a box's left, right, bottom and top."""
+    for axis, edge, sense in zip((0, 0, 1, 1), box, (1, -1, 1, -1), strict=True):
+        points = keep_side(points, axis, edge, sense)
     return points
 
 
@@ -86,7 +91,8 @@ def along(lon: Floats, lat: Floats, places: Floats) -> tuple[Floats, Floats]:
     return lon[before] + (fraction + 0 * places) * east, curves.linear(lat, places)
 
 
-def _keep_side(points: Floats, axis: int, edge: float, sense: int) -> Floats:
+def keep_side(points: Floats, axis: int, edge: float, sense: int) -> Floats:
+    """Cut lines at `edge` on an axis. A `sense` of 1 keeps what lies above it, and -1 below."""
     inside = sense * (points[:, axis] - edge)
     crossing = np.flatnonzero(inside[:-1] * inside[1:] < 0)
     fraction = inside[crossing] / (inside[crossing] - inside[crossing + 1])

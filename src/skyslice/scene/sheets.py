@@ -25,6 +25,7 @@ from skyslice.scene.layouts import (
     MapLayout,
     ProjectedLayout,
     Rectangle,
+    UnrolledLayout,
     place_on,
     shift_into,
     up_at,
@@ -62,7 +63,7 @@ class SheetMesh:
 
 def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
     closed = grid.periodic and window.columns == grid.shape[1]
-    if not isinstance(layout, GlobeLayout) and _is_torn(grid, window, layout):
+    if isinstance(layout, FlatLayout) and _is_torn(grid, window, layout):
         return _warped(grid, window, layout)
     first = window.first_column
     if closed:
@@ -119,8 +120,11 @@ def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) ->
 @remembered(4)
 def foot_and_up(columns: Columns, layout: Layout) -> tuple[Floats, Floats]:
     """Return the columns' positions on the ground, and the way up at each."""
-    shift = shift_into(layout, *columns.extent[:2])
-    points = layout.position(columns.lon + shift, columns.lat, 0.0)
+    if type(layout) is UnrolledLayout and layout.columns is columns:
+        points = layout.along(columns.distance)
+    else:
+        shift = shift_into(layout, *columns.extent[:2])
+        points = layout.position(columns.lon + shift, columns.lat, 0.0)
     if isinstance(layout, ProjectedLayout):
         steps = geodesy.lengths(points[1:] - points[:-1])
         points[1:][steps > 30 * (columns.distance[1:] - columns.distance[:-1])] = np.nan

@@ -80,6 +80,9 @@ class Stage:
     letters: Mapping[int, tuple[str, ...]]  # what waypoints are called, by the layer's serial
     neighbours: Neighbours
     kept: dict[int, object]  # by the layer's serial
+    # Whether it is one flat figure: a map, or with an `UnrolledLayout` a cross-section. Each has
+    # its own `kept`, and its `neighbours` have no surface but the one that it is of.
+    paper: bool = False
 
     @property
     def setup(self) -> Setup:

@@ -104,6 +104,10 @@ class LineChain(LineStyled, Chain):
         """The last of the points' times, in seconds; −∞ if they have none."""
         return self.span[1]
 
+    @property
+    def called(self) -> str:
+        return "line chains"
+
     def color_at(self, key: int | slice) -> Floats:
         """Return points' RGBA from 0 to 1, as stored or as the scale gives it."""
         with self._lock:

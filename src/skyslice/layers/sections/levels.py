@@ -137,14 +137,16 @@ class HorizontalSection(Section):
         assert layout and grid and window
         sheets = {each.field: Sheet(each, level) for each in self.needs(stage.moment)}
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
-        coasts = stage.geography and bool(self.fill)
-        *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
-        has_shadow = self.shadow and height > 0 and region != layout.extent
-        shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
         streams = []
         if style := self.streambarbs:
             u, v = sheets[style.wind.u], sheets[style.wind.v]
             streams = [Streamlines(style, u, v, self._ink(style.color, stage))]
+        if stage.paper:  # whose map has the coasts and the frame
+            return [*drawn.fill, *drawn.isolines, *drawn.marks, *streams]
+        coasts = stage.geography and bool(self.fill)
+        *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
+        has_shadow = self.shadow and height > 0 and region != layout.extent
+        shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
         lines = [*[line.raised(height) for line in under], *drawn.isolines, outline.raised(height)]
         return [*drawn.fill, *shadow, *lines, *drawn.marks, *streams]
 

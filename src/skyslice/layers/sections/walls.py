@@ -250,10 +250,12 @@ class VerticalSection(Section):
         assert stage.layout
         sheets = {each.field: Sheet(each) for each in self.needs(stage.moment)}
         drawn, first = self._draw_values(sheets, stage, True), next(iter(sheets.values()))
-        rules, outline = axes.wall_frame(self.columns, stage.layout, stage.theme)
         ground = stage.theme.terrain
         surfaces = [*drawn.fill, Terrain(first, ground, self.opacity)]
-        lines = [Skyline(first, ground), rules, *drawn.isolines, outline]
+        lines = [Skyline(first, ground), *drawn.isolines]
+        if not stage.paper:  # whose axes are the frame
+            rules, outline = axes.wall_frame(self.columns, stage.layout, stage.theme)
+            lines = [lines[0], rules, *drawn.isolines, outline]
         track = self._drawing_on(stage).primitives(self.curtain, stage, self._atmospheres(stage))
         return [*surfaces, *lines, *drawn.marks, *track]
 

@@ -19,24 +19,35 @@ from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
 
 
 def about_tracks(drawing: TrackDrawing, stage: Stage) -> CaptionPart:
-    """Describe a layer. Tracks from no file get only what could mislead if it were unsaid."""
-    layer, placed, parts = drawing.layer, drawing.path.placed, []
-    from_file = layer.first.origin != IN_MEMORY
+    """Describe a layer as it is drawn, and say why if it cannot be seen."""
+    placed = drawing.path.placed
+    heights = about_heights(drawing.layer.first, placed.atmospheres, placed.approximate)
+    return described(drawing.layer, stage, heights, why_unseen(drawing), drawing.axes)
+
+
+def described(
+    layer: StyledTracks,
+    stage: Stage,
+    heights: str = "",
+    notice: str | None = None,
+    axes: str | None = None,
+) -> CaptionPart:
+    """Tracks from no file get only what could mislead if it were unsaid."""
+    from_file, parts = layer.first.origin != IN_MEMORY, []
     if from_file or (stage.shows_fields and math.isfinite(layer.latest)):
-        parts.append(_about_layer(layer, drawing.axes))
-    if remark := about_heights(layer.first, placed.atmospheres, placed.approximate):
-        parts.append(remark if parts else remark.capitalize())
-    reason = _why_unseen(drawing)
+        parts.append(_about_layer(layer, axes))
+    if heights:
+        parts.append(heights if parts else heights.capitalize())
     return CaptionPart(
         remark="; ".join(parts),
-        notices=(reason,) if reason else (),
+        notices=(notice,) if notice else (),
         names_source=from_file,
         shows_clock=layer.moves,
     )
 
 
 def about_misfit(layer: StyledTracks, misfit: str) -> CaptionPart:
-    return CaptionPart(notices=(f"Nothing is drawn of {_called(layer)}: {misfit}.",))
+    return CaptionPart(notices=(f"Nothing is drawn of {layer.called}: {misfit}.",))
 
 
 @lru_cache(maxsize=64)
@@ -99,15 +110,9 @@ def about_heights(tracks: Tracks, atmospheres: Atmospheres, approximate: Share) 
     return f"{share} {what} drawn at approximate pressures, outside the model's domain or times"
 
 
-def _called(layer: StyledTracks) -> str:
-    """Return what a layer's tracks are called in the middle of a sentence."""
-    origin = layer.first.origin
-    return origin if origin == IN_MEMORY else f"the tracks of {origin}"
-
-
-def _why_unseen(drawing: TrackDrawing) -> str | None:
+def why_unseen(drawing: TrackDrawing, shows_lone_points: bool = False) -> str | None:
     layer, path = drawing.layer, drawing.path
-    growing, name = layer.growing, _called(layer)
+    growing, name = layer.growing, layer.called
     if not growing.count:
         return f"Nothing is drawn of {name}: there are none. Widen any filter that chose them."
     if not path.has_position:
@@ -117,7 +122,7 @@ def _why_unseen(drawing: TrackDrawing) -> str | None:
     if not path.has_line:
         if reason := why_unmoved(layer.tracks):
             return reason
-        if not (layer.markers or layer.vectors or drawing.dots()):
+        if not (shows_lone_points or layer.markers or layer.vectors or drawing.dots()):
             return f"Nothing is drawn of {name}: they are single points. Mark their points."
     start, end = drawing.lines.time_window
     if growing.earliest <= growing.latest and (end < growing.earliest or start > growing.latest):

@@ -63,11 +63,21 @@ class CrossingMarks:
         self._tracks, trail = (path, len(path.pieces)), tracks.style.trail
         trail = Trail(trail.past.duration, trail.future.duration) if trail else None
         return [
-            Lines(chain, styles[count >= _MANY]._replace(trail=trail), tracks.now, principal=False)
+            lines
             for _, chain, count in self._found
-            for styles in (_RIMS, _DOTS)
             if count
+            for lines in dots_of(chain, count, trail, tracks.now)
         ]
+
+
+def dots_of(
+    chain: Chain, count: int, trail: Trail | None = None, now: float | None = None
+) -> list[Primitive]:
+    """Return the dark rims of so many crossings, and the white dots in them."""
+    return [
+        Lines(chain, styles[count >= _MANY]._replace(trail=trail), now, principal=False)
+        for styles in (_RIMS, _DOTS)
+    ]
 
 
 def _marks_on(surface: Bounds, path: Path) -> tuple[Bounds, Chain, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from skyslice.layers.trajectories import captions, heights, placing
+from skyslice.layers.trajectories import captions, heights, paper, placing
 from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.aiming import Aim, Hit
@@ -52,6 +52,8 @@ class Trajectories(StyledTracks):
     8
     """
 
+    shows_in_cross_sections = True
+
     def bounds(self) -> Bounds:
         tracks = self.first
         if tracks.geographic:
@@ -62,6 +64,8 @@ class Trajectories(StyledTracks):
         return Times(span=(self.growing.earliest, self.latest), moves=self.moves)
 
     def primitives(self, stage: Stage) -> Sequence[Primitive]:
+        if stage.paper:
+            return self._on_paper(stage).primitives
         if self._misfit(stage):
             return ()
         axes = stage.frame.turn_for(self._axes()) if stage.frame else None
@@ -70,11 +74,15 @@ class Trajectories(StyledTracks):
         return drawing.primitives
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
+        if stage.paper:
+            return self._on_paper(stage).caption
         if misfit := self._misfit(stage):
             return captions.about_misfit(self, misfit)
         return captions.about_tracks(self.drawing_on(stage), stage)
 
     def legend(self, stage: Stage) -> Sequence[Bar]:
+        if stage.paper:
+            return self._on_paper(stage).bars
         bar = None if self._misfit(stage) else self.drawing_on(stage).bar
         return [bar] if bar else []
 
@@ -95,6 +103,9 @@ class Trajectories(StyledTracks):
 
     def drawing_on(self, stage: Stage) -> TrackDrawing:
         return stage.keep(self, partial(TrackDrawing, self))
+
+    def _on_paper(self, stage: Stage) -> paper.Printed:
+        return stage.keep(self, partial(paper.printed, self, stage))
 
     def _axes(self) -> Axes:
         tracks = self.first

@@ -7,7 +7,7 @@ import numpy as np
 from skyslice.base import geodesy, times
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
-from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout
+from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, UnrolledLayout
 from skyslice.scene.outlines import along, places_shown
 from skyslice.tracks import curves, frames, leap_seconds
 from skyslice.tracks.tracks import GROUND, Tracks
@@ -67,6 +67,8 @@ def placement_key(layout: Layout | None) -> object:
         return layout.centre, layout.squeeze, layout.exaggeration, _map_centre(layout)
     if isinstance(layout, ProjectedLayout):
         return layout.projection, layout.bounds, layout.exaggeration
+    if type(layout) is UnrolledLayout:
+        return layout
     return layout and layout.exaggeration
 
 
@@ -132,6 +134,9 @@ def vectors_in_scene(
 def _geographic(tracks: Tracks, layout: Layout) -> Line:
     lon, lat = tracks["lon"], tracks["lat"]
     height = np.maximum(_heights(tracks, layout), 0)  # the ground would hide what lies under it
+    if type(layout) is UnrolledLayout:  # along these very tracks
+        points = layout.along(curves.distance_along(lon, lat), height)
+        return Line(points, np.arange(float(len(lon))))
     longest = np.array(_LONGEST_ARC)
     if isinstance(layout, GlobeLayout):  # a chord may sag by half its height, or by a metre
         sag = np.maximum(np.minimum(height[:-1], height[1:]) / 2, 1)

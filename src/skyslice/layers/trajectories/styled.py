@@ -23,7 +23,7 @@ from skyslice.scene.settings import (
     optional,
 )
 from skyslice.tracks.growing import GrowingTracks, Piece
-from skyslice.tracks.tracks import Tracks, check_alike
+from skyslice.tracks.tracks import IN_MEMORY, Tracks, check_alike
 
 _MARKERS = {
     "start": Marker("circle", 8),
@@ -149,6 +149,11 @@ class StyledTracks(LineStyled):
     def variable(self) -> str | None:
         """The variable that colours the lines, if one does."""
         return variable_of(self.first, self.color)
+
+    @property
+    def called(self) -> str:
+        origin = self.first.origin
+        return origin if origin == IN_MEMORY else f"the tracks of {origin}"
 
     @property
     def moves(self) -> bool:

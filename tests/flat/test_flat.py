@@ -33,7 +33,7 @@ def test_a_map_has_the_values_colours_and_true_barbs(ax):
     assert color_at(ax, -20, 50) == SCALE.color_of(plane(6, 500, 50, -20)).tolist()
     level.barbs = fields.wind
     barbs = level.plot(ax).collections[-1]
-    assert np.allclose([barbs.u, barbs.v], 10 * 3600 / 1852)
+    assert np.allclose([barbs.u, barbs.v], 25 / 2**0.5)  # 27.49 kt, to the nearest five
 
 
 def test_a_curtain_has_its_axes_and_its_track(ax):

@@ -8,8 +8,7 @@ from commands import forecast
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of
-from skyslice.flat.waypoint_labels import WaypointLabel
+from skyslice.flat.labels import PointLabel
 
 NAMES = ["OBERPFAFFENHOFEN", "NEAR", "NEARER", "NEAREST", "FAR", "LAST BUT ONE", "OBERPFAFFENHOFEN"]
 CORNERS = [(8, 40), (0, 44), (0.05, 44), (0.1, 44), (-8, 36), (7.9, 40), (8, 40)]
@@ -40,7 +39,7 @@ def test_waypoints_names_overlap_nowhere_and_stay_on_their_map(t):
     level, wall = scene.add(ss.HorizontalSection(500, t)), scene.add(ss.VerticalSection(route, t))
     upright = drawn(wall, (10, 6))
     for ax in (drawn(level, (10, 6)), upright.child_axes[-1]):
-        labels = [each for each in ax.texts if isinstance(each, WaypointLabel) and each.box]
+        labels = [each for each in ax.texts if isinstance(each, PointLabel) and each.box]
         assert len(labels) >= 3 and are_apart([each.box for each in labels])
         assert all(ax.bbox.count_contains(each.box.corners()) == 4 for each in labels)
         assert [each.get_text() for each in labels].count(NAMES[0]) == 1
@@ -57,8 +56,8 @@ def test_a_low_figure_has_fewer_pressures(t):
 def test_a_picture_calls_arithmetic_by_its_formula(t):
     mean = (t.sel(time=t.times[0]) + t.sel(time=t.times[1])) / 2
     scene = ss.Scene()
-    scene.add(ss.HorizontalSection(500, mean - t, [mean]))
-    assert "((t+t)/2−t)" in caption_of(scene, {}).lines[0].replace(" ", "")
+    level = scene.add(ss.HorizontalSection(500, mean - t, [mean]))
+    assert "((t+t)/2−t)" in drawn(level, (10, 6)).texts[-1].get_text().replace(" ", "")
 
 
 def test_a_coloured_track_has_a_dark_edge_over_a_fill(t):
@@ -67,6 +66,6 @@ def test_a_coloured_track_has_a_dark_edge_over_a_fill(t):
     flight = ss.Tracks.from_arrays(lon=[-5, 5], lat=[40, 40], pressure=[300, 700])
     scene.add(ss.Trajectories(flight, color="pressure"))
     ax = drawn(level, (8, 5))
-    (edge,) = (line for line in ax.lines if line.get_color() == "0.1")
+    (edge,) = (line for line in ax.lines if line.get_color() == (0.1, 0.1, 0.1, 1))
     assert edge.get_ydata() == pytest.approx(40, abs=0.2)
     assert edge.get_linewidth() > ax.collections[-1].get_linewidth()[0]

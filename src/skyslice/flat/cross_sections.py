@@ -1,0 +1,129 @@
+"""What surrounds a cross-section's layers: its axes in kilometres and hPa, and a locator map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import NullLocator
+
+from skyslice.annotation import axes
+from skyslice.base import standard_atmosphere, times
+from skyslice.base.arrays import Floats
+from skyslice.base.units import FLIGHT_LEVEL
+from skyslice.fields.paths import Columns
+from skyslice.flat import maps
+from skyslice.flat.chart import Chart, Depth
+from skyslice.flat.ground import draw_ground
+from skyslice.scene.bounds import Footprint
+from skyslice.scene.letters import MOST_NAMED_WAYPOINTS
+from skyslice.scene.primitives import Ground, Lines, Primitive
+from skyslice.scene.worlds import Map
+
+_BOTTOM = 1040.0  # hPa
+_LABEL_INCHES = 0.14  # the height that a pressure's label needs
+_MORE_TICKS = (600, 250, 925, 70)  # hPa: paper has room for these after a picture's
+_MORE_HIGH_TICKS = (20, 5, 2)
+_LOCATOR_SIZE = 0.2, 0.265  # in shares of the axes
+
+
+def frame(chart: Chart, columns: Columns, names: tuple[str, ...], flight_levels: bool) -> None:
+    _pressure_axis(chart)
+    if flight_levels:
+        _flight_level_axis(chart)
+    _distance_axis(chart, columns)
+    if names:
+        _waypoint_axis(chart, columns, names)
+    chart.ax.set_facecolor("0.93")  # where values are missing
+
+
+def draw_locator(
+    chart: Chart, columns: Columns, names: tuple[str, ...], own: Sequence[Primitive]
+) -> None:
+    """Draw a small map of the path, where it covers least of the section's `own` lines."""
+    west, east, south, north = region = columns.extent
+    more = max(0.12 * (east - west), 0.12 * (north - south), 2)
+    wider = region._replace(
+        west=west - more,
+        east=min(east + more, west - more + 359),
+        south=max(south - more, -90),
+        north=min(north + more, 90),
+    )
+    box = *_free_corner(chart, own), *_LOCATOR_SIZE
+    ax = chart.ax.inset_axes(box, zorder=Depth.LOCATOR, xticks=[], yticks=[])
+    layout = Map("lonlat").fit([Footprint(wider, 100)], False, None)
+    inset = Chart(ax, layout)
+    maps.frame(inset)
+    draw_ground(inset, Ground(layout))
+    shown = names if len(names) <= MOST_NAMED_WAYPOINTS else (names[0], names[-1])
+    maps.draw_path(inset, columns, shown, 6.5)
+
+
+def _pressure_axis(chart: Chart) -> None:
+    ax, top = chart.ax, chart.layout.top
+    more = _MORE_HIGH_TICKS if top < 50 else _MORE_TICKS if top < 700 else ()
+    ticks = [*dict.fromkeys([*axes.ticks_of(chart.layout), *[p for p in more if p >= top], top])]
+    half = _LABEL_INCHES / 2 * np.log(_BOTTOM / top) / chart.inches[1]
+    kept = _with_room(np.log(ticks), [half] * len(ticks), range(len(ticks)))
+    shown = sorted([ticks[index] for index in kept], reverse=True)
+    ax.set(yscale="log", ylabel="Pressure (hPa)")
+    ax.set_yticks(shown, [f"{pressure:g}" for pressure in shown])
+    ax.yaxis.set_minor_locator(NullLocator())
+    ax.set_ylim(_BOTTOM, top)
+
+
+def _flight_level_axis(chart: Chart) -> None:
+    """Its steps are even, as on a ruler, which a picture has no room for."""
+    highest = float(standard_atmosphere.height_at(chart.layout.top)) / FLIGHT_LEVEL
+    step = next(step for step, under in ((10, 120), (50, 700), (200, np.inf)) if highest < under)
+    numbers = np.arange(0, highest, step)
+    pressures = np.exp(standard_atmosphere.log_pressure_at(numbers * FLIGHT_LEVEL))
+    right = chart.ax.secondary_yaxis("right")
+    right.set_yticks(pressures, [f"FL{number:03.0f}" for number in numbers])
+    right.yaxis.set_minor_locator(NullLocator())
+
+
+def _distance_axis(chart: Chart, columns: Columns) -> None:
+    """Under each distance stand its place, and on a curtain the time when it is passed."""
+    kilometres, places = axes.marks_along(columns, int(np.clip(chart.inches[0], 2, 8)))
+    rows, title = [[f"{km:g}" for km in kilometres], places], "Distance (km) and place"
+    if columns.seconds is not None:
+        seconds = np.interp(1000 * kilometres, columns.distance, columns.seconds)
+        passed = [times.caption(times.from_seconds(60 * round(each / 60))) for each in seconds]
+        first_shown = 11 if np.ptp(columns.seconds) < 86_400 else 5  # the hour, or the month
+        rows.append([each[first_shown:16] for each in passed])
+        title = f"Distance (km), place and time (UTC, from {passed[0][:10]})"
+    labels = ["\n".join(texts) for texts in zip(*rows, strict=True)]
+    chart.ax.set_xticks(kilometres, labels, fontsize=7.5)
+    chart.ax.set(xlim=(0, columns.distance[-1] / 1000), xlabel=title)
+
+
+def _waypoint_axis(chart: Chart, columns: Columns, names: tuple[str, ...]) -> None:
+    posts = columns.distance[maps.named_waypoints(columns, names)] / 1000
+    size, per_inch = 9 if len(names) < 10 else 6, columns.distance[-1] / 1000 / chart.inches[0]
+    halves = [0.5 * size / 72 * len(name) * per_inch for name in names]
+    apart = sorted(_with_room(posts, halves, maps.ends_first(len(names))))
+    above = chart.ax.secondary_xaxis("top")
+    above.set_xticks(posts[apart], [names[k] for k in apart], fontweight="bold", fontsize=size)
+    for post in posts[1:-1]:
+        chart.ax.axvline(post, color="0.15", linewidth=0.6, zorder=Depth.GLYPHS)
+
+
+def _with_room(places: Floats, halves: list[float], order: Sequence[int]) -> list[int]:
+    """Return the labels along an axis that overlap none before them in `order`."""
+    kept: list[int] = []
+    for index in order:
+        if all(abs(places[index] - places[k]) > halves[index] + halves[k] for k in kept):
+            kept.append(index)
+    return kept
+
+
+def _free_corner(chart: Chart, own: Sequence[Primitive]) -> tuple[float, float]:
+    points = [each.hull(tight=True) for each in own if isinstance(each, Lines)]
+    xy = chart.xy(np.concatenate([np.empty((0, 3)), *points]))
+    across, upward = (chart.ax.transScale + chart.ax.transLimits).transform(xy).T
+    width, height = _LOCATOR_SIZE
+
+    def covered(corner: tuple[float, float]) -> int:
+        beside = abs(across - corner[0] - width / 2) < 0.55 * width
+        return int(np.sum(beside & (abs(upward - corner[1] - height / 2) < 0.56 * height)))
+
+    return min([(x, y) for y in (0.72, 0.1) for x in (0.79, 0.01, 0.4)], key=covered)

@@ -1,0 +1,61 @@
+"""A flat figure's caption and colour bars."""
+
+import textwrap
+
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from skyslice.annotation.legend import Caption, Notice
+from skyslice.flat.chart import Chart
+from skyslice.flat.panels import THEME
+from skyslice.scene.bars import Bar
+from skyslice.scene.contour_parts import as_text
+
+_EXTENDS = {
+    (False, False): "neither",
+    (True, False): "min",
+    (False, True): "max",
+    (True, True): "both",
+}
+
+
+def write_caption(chart: Chart, caption: Caption) -> None:
+    """Write upward from the axes' top: the notices, the other lines, and the title."""
+    ax = chart.ax
+    inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
+    letters = max(round(inches * 17), 30)  # in what the colour bars have left
+    notices = [line for line in caption.lines if isinstance(line, Notice)]
+    plain = [line for line in caption.lines if not isinstance(line, Notice)]
+    above = 32.0 if chart.is_upright else 4.0  # points; waypoints are named over a cross-section
+    for lines, color in ((notices, THEME.alarm), (plain, "0.3")):
+        if rows := [row for line in lines for row in textwrap.wrap(line, letters, max_lines=8)]:
+            text = ax.annotate(
+                "\n".join(rows), (0, 1), (0, above), "axes fraction", "offset points"
+            )
+            text.set(fontsize=7.5, color=color, va="bottom")
+            above += 9.3 * len(rows)
+    title = textwrap.fill(caption.title, letters * 3 // 5)
+    ax.set_title(title, loc="left", y=1, pad=above + 5, fontweight="bold", fontsize=11)
+
+
+def draw_bar(chart: Chart, bar: Bar) -> None:
+    figure, edges, table = chart.ax.figure, bar.scale.edges, bar.scale.table / 255
+    colors = ListedColormap(table[1:-1]).with_extremes(under=table[0], over=table[-1])
+    is_smooth = bar.scale.continuous and not bar.scale.log
+    drawn = figure.colorbar(
+        ScalarMappable(BoundaryNorm(edges, len(table) - 2), colors),
+        ax=chart.ax,
+        extend=_EXTENDS[bar.ends],
+        ticks=MaxNLocator(7) if is_smooth else edges[:: len(edges) // 13 + 1],
+        format=FuncFormatter(lambda value, _: as_text(value, 4)),
+        pad=0.015 if figure.get_layout_engine() else 0.11,
+        aspect=32,
+        shrink=0.85,
+        fraction=0.04,
+        panchor=False,
+    )
+    drawn.set_label(textwrap.fill(f"{bar.name} ({bar.units})" if bar.units else bar.name, 70))
+    drawn.minorticks_off()
+    if bar.falling:
+        drawn.ax.invert_yaxis()

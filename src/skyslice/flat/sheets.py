@@ -1,0 +1,153 @@
+"""Draws the values of sheets: fills, terrain, contours, their labels, and highs and lows."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from matplotlib.contour import ContourSet
+
+from skyslice.base.arrays import Floats
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.cutting import CutValues
+from skyslice.fields.grid import Window
+from skyslice.fields.paths import Columns
+from skyslice.fields.volume import on_level
+from skyslice.flat.chart import FINE, POINTS, Chart, Depth, dashing
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.contour_parts import labelled_levels, parts_of
+from skyslice.scene.extremes import highs_and_lows
+from skyslice.scene.layouts import FLOOR_PRESSURE, place_on, shift_into
+from skyslice.scene.primitives import Filled, Isolines, Sheet, Skyline, Terrain
+from skyslice.scene.scales import Levels
+from skyslice.scene.sheets import level_mesh, wall_foot
+
+ValuesOf: TypeAlias = Callable[[Sampling], CutValues | None]
+
+
+class _Nodes(NamedTuple):
+    """A sheet in the axes' coordinates, with its values in the field's own units."""
+
+    x: Floats
+    y: Floats
+    values: Floats
+
+
+class SheetPainter:
+    """Draws on one chart. It places each sheet once, and keeps contours for their labels."""
+
+    def __init__(self, chart: Chart, values_of: ValuesOf) -> None:
+        self._chart, self._ax, self._values_of = chart, chart.ax, values_of
+        self._nodes: dict[Sheet, _Nodes | None] = {}
+        self._contours: dict[Isolines, list[ContourSet]] = {}
+
+    def fill(self, filled: Filled, scale: ColorScale) -> None:
+        if nodes := self._nodes_of(filled.sheet):
+            values = filled.style.display.shown(nodes.values)
+            colors = scale.table / 255 * (1, 1, 1, filled.opacity)
+            self._ax.contourf(
+                *nodes[:2], values, scale.edges, colors=colors, extend="both", zorder=Depth.FILL
+            )
+
+    def terrain(self, terrain: Terrain) -> None:
+        if (ground := self._ground_of(terrain.sheet)) is not None:
+            x, y = ground.T
+            area = self._ax.fill_between(x, y, 1.1 * FLOOR_PRESSURE, color=terrain.color)
+            area.set(alpha=terrain.opacity, linewidth=0, zorder=Depth.TERRAIN)
+
+    def skyline(self, line: Skyline) -> None:
+        if (ground := self._ground_of(line.sheet)) is not None:
+            width = line.width * FINE
+            self._ax.plot(*ground.T, color=line.color, linewidth=width, zorder=Depth.TERRAIN)
+
+    def isolines(self, isolines: Isolines, levels: Levels) -> None:
+        if not (nodes := self._nodes_of(isolines.sheet)):
+            return
+        style = isolines.style
+        self._contours[isolines] = [
+            self._ax.contour(
+                *nodes[:2],
+                style.display.shown(nodes.values),
+                [style.display.shown(level) for level in part.levels],
+                colors=part.colors,
+                linewidths=part.width * POINTS,
+                linestyles=[dashing(part.pattern)],
+                zorder=Depth.ISOLINES,
+            )
+            for part in parts_of(style, isolines.color, levels)
+        ]
+
+    def label(self, isolines: Isolines, levels: Levels) -> None:
+        style = isolines.style
+        if style.labels and levels:
+            stored, words = labelled_levels(style, isolines.color, levels)
+            shown = [style.display.shown(level) for level in stored]
+            texts = {level: text for level, (text, *_) in zip(shown, words, strict=True)}
+            for contours in self._contours.get(isolines, ()):
+                if own := [level for level in np.array(contours.levels) if level in texts]:
+                    for label in contours.clabel(own, fmt=texts, fontsize=7, inline_spacing=3):
+                        label.set(clip_on=True, in_layout=False)
+        if style.extremes and (found := self._values_of(isolines.sheet.sampling)):
+            self._mark_extremes(isolines, found.values, levels)
+
+    def _mark_extremes(self, isolines: Isolines, values: Floats, levels: Levels) -> None:
+        chart = self._chart
+        for lon, lat, letter, text, color in highs_and_lows(isolines, values, levels):
+            ground = place_on(chart.layout, np.array(lon), np.array(lat), 0.0)
+            x, y = chart.xy(ground, isolines.transform).tolist()
+            if not np.isfinite(x + y):
+                continue
+            for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, 12, 7, "normal")):
+                mark = self._ax.annotate(words, (x, y), (0, -drop), textcoords="offset points")
+                mark.set(size=size, weight=weight, color=color, ha="center", va="center")
+                mark.set(zorder=Depth.EXTREMES, in_layout=False)
+
+    def _ground_of(self, sheet: Sheet) -> Floats | None:
+        found, layout = self._values_of(sheet.sampling), self._chart.layout
+        if not (found and sheet.columns) or found.surface_pressure is None:
+            return None
+        height = layout.height_of_pressure(found.surface_pressure.astype(np.float64) / 100)
+        return self._chart.xy(wall_foot(sheet.columns, layout, height), sheet.transform)
+
+    def _nodes_of(self, sheet: Sheet) -> _Nodes | None:
+        """Return None if there is nothing to draw."""
+        if sheet not in self._nodes:
+            found, self._nodes[sheet] = self._values_of(sheet.sampling), None
+            if found:
+                places = found.cut.places
+                if isinstance(places, Columns):
+                    points, values = _upright(self._chart, found, places)
+                else:
+                    points, values = _level(self._chart, found, places)
+                if min(values.shape) > 1 and np.isfinite(values).any():
+                    xy = self._chart.xy(points, sheet.transform)
+                    self._nodes[sheet] = _Nodes(xy[..., 0], xy[..., 1], values)
+        return self._nodes[sheet]
+
+
+def _level(chart: Chart, found: CutValues, window: Window) -> tuple[Floats, Floats]:
+    """Return a level's nodes in the scene, and their values."""
+    grid, layout = found.field.grid, chart.layout
+    mesh = level_mesh(grid, window, layout)
+    across, along = (np.arange(cells + 1) for cells in mesh.cells)
+    if mesh.warp:
+        first, last = mesh.nodes[0, 0], mesh.nodes[1, 1]
+        shares = np.stack(np.meshgrid(across / across[-1], along / along[-1], [0.0]), axis=-1)
+        values = on_level(found.values[None], np.zeros(1, int), mesh.warp)
+        return first + shares[:, :, 0] * (last - first), values.reshape(len(along), len(across))
+    across += mesh.first_column
+    lon, lat = grid.lonlat(
+        window.first_column + 1.0 * across, window.first_row + 1.0 * along[:, None]
+    )
+    points = layout.position(lon + shift_into(layout, lon.min(), lon.max()), lat)
+    return points, found.values.take(across, axis=1, mode="wrap")
+
+
+def _upright(chart: Chart, found: CutValues, columns: Columns) -> tuple[Floats, Floats]:
+    """Levels far above the top are left out, so that labels land where they are seen."""
+    assert found.pressures is not None
+    levels, layout = found.field.levels, chart.layout
+    usual = (levels.a + levels.b * levels.kind.standard_ground)[:, None]
+    pressure = np.where(found.pressures > 0, found.pressures, usual) / 100
+    first = max(int(np.count_nonzero(pressure.max(axis=1) < layout.top)) - 1, 0)
+    height = layout.height_of_pressure(pressure[first:])
+    return wall_foot(columns, layout, height), found.values[first:]
