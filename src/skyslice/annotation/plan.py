@@ -12,7 +12,7 @@ from skyslice.annotation import axes, basemap, legend
 from skyslice.fields.paths import Columns
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
-from skyslice.scene.layouts import FlatLayout, GlobeLayout
+from skyslice.scene.layouts import FlatLayout
 from skyslice.scene.primitives import Labels, Polyline
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey
@@ -36,7 +36,7 @@ class Plan:
 def plan_of(survey: Survey, size: tuple[int, int], pixel_ratio: float) -> Plan | None:
     """Return the plan of the first level, if there is one on a map, and room beside it."""
     layout, em = survey.layout, legend.text_size(size, pixel_ratio)
-    if not survey.levels or layout is None or isinstance(layout, GlobeLayout) or size[0] < 70 * em:
+    if not survey.levels or not isinstance(layout, FlatLayout) or size[0] < 70 * em:
         return None
     view, corner = _place(layout, size, pixel_ratio)
     south, _, west, _ = basemap.graticule_labels(layout)

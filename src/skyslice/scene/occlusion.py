@@ -13,7 +13,6 @@ from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import (
     FlatLayout,
-    GlobeLayout,
     Layout,
     Rectangle,
     height_of_level,
@@ -38,7 +37,7 @@ class Occluders:
         self._feet: dict[Sheet, Floats] = {}  # of the walls, each with a gap after it
 
     def update(self, layout: Layout | None, screens: Sequence[Sheet], round_earth: bool) -> None:
-        flat = None if isinstance(layout, GlobeLayout) else layout
+        flat = layout if isinstance(layout, FlatLayout) else None
         known = self._levels | self._feet if flat is self._layout else {}
         self._round_earth, self._layout, self._levels, self._feet = round_earth, flat, {}, {}
         for sheet in screens if flat else ():
