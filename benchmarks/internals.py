@@ -76,13 +76,11 @@ class HeadlessViewer:
         return self._viewer.session.messages
 
     def level_handle(self):
-        from skyslice.app.handles import LevelHandle
-
-        return next(h.pixel for h in self._viewer.stage.handles if isinstance(h, LevelHandle))
+        return next(knob.pixel for knob in self._viewer.stage.handles.knobs if knob.handle.step)
 
     def waypoint_handle(self, index):
-        handles = self._viewer.stage.handles
-        return next(h.pixel for h in handles if getattr(h, "indices", ()) == (index,))
+        knobs = self._viewer.stage.handles.knobs
+        return next(knob.pixel for knob in knobs if knob.handle.parts == (index,))
 
     def send(self, kind, place):
         """Handle a pointer's event, draw the whole frame, and wait for it."""

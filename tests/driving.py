@@ -23,11 +23,11 @@ class Driver:
         self.picture = self.viewer.picture()
 
     def settle(self):
-        deadline, renderer = time.monotonic() + 120, self.session.viewpoint.renderer
+        deadline, picture = time.monotonic() + 120, self.session.viewpoint.picture
         self.frame()
         while (
             self.session.job
-            or renderer.is_waiting
+            or picture.is_waiting
             or self.viewer._news
             or self.session.computed.is_waiting
         ):
@@ -48,6 +48,10 @@ class Driver:
 
     def pixel(self, lon, lat, pressure=None):
         return self.stage.view.project(self.scene.position(lon, lat, pressure))
+
+    def slider(self):
+        """The pixel of the first level's knob."""
+        return next(each.pixel for each in self.stage.handles.knobs if each.handle.step)
 
     def hover(self, target):
         self.send("pointer_move", self.where(target))

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.layers.chains.layer import LineChain as LineChain
     from skyslice.layers.earth.layer import Earth as Earth
+    from skyslice.layers.kinds import register_layer as register_layer
+    from skyslice.layers.kinds import register_panel as register_panel
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
@@ -40,6 +42,9 @@ if TYPE_CHECKING:
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.caption_parts import CaptionPart as CaptionPart
     from skyslice.scene.colors import ColorScale as ColorScale
+    from skyslice.scene.colors import as_color as as_color
+    from skyslice.scene.handles import Drag as Drag
+    from skyslice.scene.handles import Handle as Handle
     from skyslice.scene.layer import Layer as Layer
     from skyslice.scene.lines.styles import Dashes as Dashes
     from skyslice.scene.lines.styles import Highlight as Highlight
@@ -51,6 +56,12 @@ if TYPE_CHECKING:
     from skyslice.scene.primitives import Polyline as Polyline
     from skyslice.scene.settings import Number as Number
     from skyslice.scene.settings import Setting as Setting
+    from skyslice.scene.settings import as_place as as_place
+    from skyslice.scene.settings import as_text as as_text
+    from skyslice.scene.settings import flag as flag
+    from skyslice.scene.settings import instance_of as instance_of
+    from skyslice.scene.settings import one_of as one_of
+    from skyslice.scene.settings import optional as optional
     from skyslice.scene.solids import Mesh as Mesh
     from skyslice.scene.stage import Stage as Stage
     from skyslice.scene.styles import Contours as Contours
@@ -83,7 +94,9 @@ _NAMES = {
     "layers.sections.levels": "HorizontalSection Orography",
     "layers.sections.walls": "VerticalSection",
     "scene.layer": "Layer",
-    "scene.settings": "Number Setting",
+    "scene.settings": "Number Setting as_place as_text flag instance_of one_of optional",
+    "scene.handles": "Drag Handle",
+    "layers.kinds": "register_layer register_panel",
     "scene.bounds": "Bounds Times",
     "scene.stage": "Stage",
     "scene.bars": "Bar",
@@ -94,7 +107,7 @@ _NAMES = {
     "io.tracks.saving": "save_tracks",
     "api": "Scene Viewpoint demo_scene load_scene",
     "scene.camera": "Camera",
-    "scene.colors": "ColorScale",
+    "scene.colors": "ColorScale as_color",
     "layers.earth.layer": "Earth",
     "layers.chains.layer": "LineChain",
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",

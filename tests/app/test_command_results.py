@@ -13,7 +13,7 @@ from synthetic_data import grib_message
 
 import skyslice as ss
 from skyslice.annotation.captions import caption_of, waypoint_letters
-from skyslice.app import waypoints
+from skyslice.layers.sections import waypoints
 from skyslice.tracks.waypoints import labels_of, letter
 
 FLOWN = "--departure 2024-03-01T07 --speed 200m/s"

@@ -8,9 +8,9 @@ from driving import Driver
 from synthetic_data import by_level, isobaric
 
 import skyslice as ss
-from skyslice.app import history
-from skyslice.app.folders import Folders
-from skyslice.app.session import Session
+from skyslice.controls import history
+from skyslice.controls.folders import Folders
+from skyslice.controls.session import Session
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from commands import ROUTE, forecast, run
 
 import skyslice as ss
 from skyslice.app import documents
-from skyslice.app.folders import Folders
-from skyslice.app.session import Session
 from skyslice.base.times import iso
+from skyslice.controls.folders import Folders
+from skyslice.controls.session import Session
 from skyslice.presets.request import Request
 
 

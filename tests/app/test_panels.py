@@ -10,7 +10,7 @@ from PIL import Image
 from synthetic_data import LAGRANTO, LON, OEM, by_level, isobaric
 
 import skyslice as ss
-from skyslice.app.folders import Folders
+from skyslice.controls.folders import Folders
 
 
 def test_layers_are_added_hidden_moved_and_removed(user):

@@ -7,24 +7,22 @@ import pytest
 from driving import Driver
 
 import skyslice as ss
-from skyslice.app.handles import LevelHandle
+from skyslice.app.steering import place_under
+from skyslice.scene.composition import composition_of
 from skyslice.scene.probing import place_at
 
 EMPTY = np.array([120.0, 700.0])
-
-
-def knob(user):
-    return next(h for h in user.stage.handles if isinstance(h, LevelHandle))
 
 
 @pytest.mark.parametrize("world", [ss.Map(), ss.Globe(), ss.Map("EPSG:3995")])
 def test_a_level_follows_its_handle_in_every_frame(user, world):
     user.scene.world = world
     user.settle()
-    level, seen, start = user.scene.layers[0], [], knob(user)
+    level, seen, start = user.scene.layers[0], [], user.stage.handles.knobs[0]
     layout = user.scene.layout()
-    up = start.ground * layout.up_scale + layout.up_offset
-    goal = start.ground + up / np.linalg.norm(up) * layout.height_of_pressure(400)
+    ground = start.handle.outline()[0]
+    up = ground * layout.up_scale + layout.up_offset
+    goal = ground + up / np.linalg.norm(up) * layout.height_of_pressure(400)
 
     def note():
         seen.append(float(level.values().pressure))
@@ -40,13 +38,13 @@ def test_a_level_follows_its_handle_in_every_frame(user, world):
 
 def test_snapping_and_the_arrow_keys(user):
     level = user.scene.layers[0]
-    user.drag(knob(user).pixel, knob(user).pixel - (0, 31), modifiers=["Control"])
+    user.drag(user.slider(), user.slider() - (0, 31), modifiers=["Control"])
     assert level.pressure in (600, 500, 400)
     user.click("Snap")
     user.press("t")
     level.pressure = 700
     user.settle()
-    user.drag(knob(user).pixel, knob(user).pixel - (0, 220 * np.log(700 / 310)))
+    user.drag(user.slider(), user.slider() - (0, 220 * np.log(700 / 310)))
     assert level.pressure == 300
     user.press("ArrowUp")
     assert level.pressure == 250
@@ -91,7 +89,7 @@ def test_hovering_gives_the_fields_own_numbers(user, fields):
         assert float(where.split("°N")[0]) == pytest.approx(place[1], abs=0.4)
         assert float(where.split(" · ")[1].split()[0]) == pytest.approx(place[2], abs=4)
         number = float(value.split(": ")[1].split()[0].replace("−", "-"))
-        exact = place_at(user.scene, user.stage.view, *np.floor(user.pixel(*place)))
+        exact = place_under(user.session.viewpoint, user.stage.view, np.floor(user.pixel(*place)))
         assert number == pytest.approx(fields[name].sample(*exact[1:4]), abs=0.06)
 
 
@@ -100,14 +98,17 @@ def test_hovering_gives_the_fields_own_numbers(user, fields):
 def test_probing_inverts_projection(scene, world, orthographic, random):
     scene.world, scene.camera.orthographic = world, orthographic
     level, wall = scene.layers
-    view = scene._view((800, 600), 1)
+    view = scene._viewpoint.view_at((800, 600), 1)
     for shown, hidden in ((level, wall), (wall, level)):
         shown.visible, hidden.visible = True, False
+        depictions = composition_of(scene).depictions()
         for index in random.integers(5, 110, 8):
             on_wall = wall.columns.lon[index], wall.columns.lat[index], random.uniform(200, 900)
             place = on_wall if shown is wall else (*random.uniform((-45, 35), (25, 65)), 700)
-            found = place_at(scene, view, *view.project(scene.position(*place)))
-            assert found.section is shown and found[1:4] == pytest.approx(place, abs=0.01)
+            found = place_at(
+                scene.layout(), depictions.values(), view, *view.project(scene.position(*place))
+            )
+            assert found.shown is depictions[shown] and found[1:4] == pytest.approx(place, abs=0.01)
 
 
 def test_orbit_pan_views_and_reset(user):
@@ -171,10 +172,10 @@ def test_nothing_is_drawn_while_nothing_changes(user):
     user.hover("scene")
     time.sleep(0.3)
     assert user.viewer.wants_frame
-    frames = user.session.viewpoint.renderer.frames
+    frames = user.session.viewpoint.picture.frames
     user.frame()
     time.sleep(0.3)
-    assert not user.viewer.wants_frame and user.session.viewpoint.renderer.frames == frames
+    assert not user.viewer.wants_frame and user.session.viewpoint.picture.frames == frames
     user.scene.layers[0].pressure = 500
     assert user.viewer.wants_frame
     user.settle()

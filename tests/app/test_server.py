@@ -22,7 +22,6 @@ from synthetic_data import LON, by_level, isobaric
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from skyslice.app.handles import LevelHandle
 from skyslice.app.hosts import server
 from skyslice.app.viewer import Viewer
 
@@ -190,7 +189,7 @@ def test_a_handle_is_dragged_in_a_browser(served, scene, chromium):
         chromium("Page.navigate", url=served.url)
         wait_for(lambda: colours() > 10_000)
     stage = served.viewer.stage
-    x, y = stage.corner + next(h.pixel for h in stage.handles if isinstance(h, LevelHandle))
+    x, y = stage.corner + next(h.pixel for h in stage.handles.knobs if h.handle.step)
     for kind, up in (("Moved", 0), ("Pressed", 0), ("Moved", 30), ("Moved", 60), ("Released", 60)):
         chromium(
             "Input.dispatchMouseEvent",

@@ -8,7 +8,7 @@ from driving import Driver
 
 import skyslice as ss
 from skyslice.annotation import legend
-from skyslice.app.wording import in_panel_words
+from skyslice.controls.wording import in_panel_words
 from skyslice.gpu.context import gpu
 
 

@@ -9,8 +9,7 @@ from internals import bars_of, drawings_of
 from matplotlib.figure import Figure
 
 import skyslice as ss
-from skyslice.app.picked import Picked
-from skyslice.scene.picking import Pick
+from skyslice.scene.aiming import Hit
 
 LEVELS = range(244, 253, 2)
 
@@ -118,7 +117,7 @@ def test_a_variable_of_tracks_is_shown_in_chart_units(fields, name, values, unit
         assert bar.units == shown and bar.scale.levels == pytest.approx(ends)
         assert bar.ends == (False, False)
         assert drawings_of(scene)[0].lines.style.color.levels == pytest.approx(values)
-    facts = dict(Picked(Pick(layer, 0, 1, None, np.zeros(3))).facts)
+    facts = dict(layer.facts(Hit(0, 0, np.zeros(3), None, 1, 1, track=0)))
     assert facts[name] == f"{ends[1]} {shown}"
     (flat,) = flat_bars_of(scene.add(ss.HorizontalSection(500, contours=fields["t"])))
     assert flat.ax.get_ylabel().endswith(f"({shown})")

@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from skyslice.app.jobs import Job, Steps, in_background
-from skyslice.app.session import Session
 from skyslice.base.errors import FileError
+from skyslice.controls.jobs import Job, Steps, in_background
+from skyslice.controls.session import Session
 from skyslice.io.files import find_files
-from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.saving import films, outputs, scene_files
+from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Globe, Map
 
@@ -71,7 +71,7 @@ def _opening(session: Session, paths: list[Path], replace: bool, request: Reques
         session.say(" ".join(request.record.notes))
 
 
-def _become(scene: Scene, other: Scene) -> None:
+def _become(scene: SceneModel, other: Scene) -> None:
     for layer in scene.layers:
         scene.remove(layer)
     for name, value in settings_of(other).items():
@@ -83,12 +83,13 @@ def _become(scene: Scene, other: Scene) -> None:
         scene.keep_layout(layout)
 
 
-def _add_layers(scene: Scene, other: Scene) -> None:
+def _add_layers(scene: SceneModel, other: Scene) -> None:
     """Orbits and weather meet on the globe."""
-    orbits = [layer for layer in other.shown(Trajectories) if not layer.first.geographic]
+    axes = {layer: bounds.axes for layer, bounds in other.bounds().items() if layer.visible}
+    orbits = {layer: each for layer, each in axes.items() if each and not each.is_earth}
     if orbits and isinstance(scene.world, Map):
         scene.world = Globe()
-        scene.camera.frame()
-    with_centre = [layer for layer in orbits if layer.first.time is not None]
+        scene._camera.frame()
+    with_centre = [layer for layer in orbits if orbits[layer].timed]
     for layer in with_centre or other.layers:  # not the Earth, or the mark of the centre
         scene.add(layer)

@@ -1,52 +1,40 @@
 """The words beside the pointer."""
 
 import math
+from collections.abc import Mapping
 
-from skyslice.base import geodesy, standard_atmosphere
 from skyslice.fields.field import Field
-from skyslice.render.readings import values_at
 from skyslice.scene.bars import typeset_units
-from skyslice.scene.model import SceneModel
+from skyslice.scene.place_words import place_text, pressure_text
+from skyslice.scene.primitives import Glyphs, Isolines, Streamlines
 from skyslice.scene.probing import Place
-from skyslice.scene.styles import display_of
-
-_KNOT, _FOOT = 1852 / 3600, 0.3048
-
-
-def place_text(lon: float, lat: float) -> str:
-    return f"{geodesy.format_latitude(round(lat, 2))} {geodesy.format_longitude(round(lon, 2))}"
+from skyslice.scene.styles import Contours, Fill, display_of
+from skyslice.tracks.routes import KNOT
 
 
-def pressure_text(pressure: float) -> str:
-    level = float(standard_atmosphere.height_at(pressure)) / _FOOT / 100
-    return f"{pressure:.4g} hPa" + f" · FL{level:03.0f}" * (0 <= level < 999)
-
-
-def lines_at(model: SceneModel, place: Place) -> list[str]:
-    lines = [
-        place_text(place.lon, place.lat)
-        + (f" · {pressure_text(place.pressure)}" if place.pressure else "")
-    ]
-    if not (section := place.section):
-        return lines
-    values = values_at(model, place)
-    displays = {c.field: c.display for c in section.contours} | {
-        f.field: f.display for f in section.fills
-    }
-    components = {field for wind in section.winds for field in wind}
+def lines_at(place: Place, values: Mapping[Field, float]) -> list[str]:
+    """Return where a place is, and the `values` there as the primitives on it show them."""
+    lines = [place_text(place.lon, place.lat)]
+    if place.pressure:
+        lines[0] += f" · {pressure_text(place.pressure)}"
+    primitives = place.shown.primitives if place.shown and values else ()
+    styles: list[Contours | Fill] = [each.style for each in primitives if type(each) is Isolines]
+    styles += [each.coloring.fill for each in primitives if each.coloring]
+    displays = {style.field: style.display for style in styles}
+    winds = [each.style.wind for each in primitives if isinstance(each, Glyphs | Streamlines)]
+    components = {field for wind in winds for field in wind}
     for field, value in values.items():
         if field in displays or field not in components:
             display = displays.get(field) or display_of(field, None, False)
             lines.append(_stated(field, display.shown(value), display.units))
-    for wind in section.winds[:1]:
-        u, v = values[wind.u], values[wind.v]
-        source, speed = math.degrees(math.atan2(-u, -v)) % 360, math.hypot(u, v)
-        lines.append(
-            "Wind: missing"
-            if math.isnan(speed)
-            else f"Wind: {source:03.0f}° {speed / _KNOT:.0f} kt ({speed:.1f} m s⁻¹)"
-        )
-    return lines
+    return lines + [_wind_text(values[wind.u], values[wind.v]) for wind in winds[:1]]
+
+
+def _wind_text(u: float, v: float) -> str:
+    source, speed = math.degrees(math.atan2(-u, -v)) % 360, math.hypot(u, v)
+    if math.isnan(speed):
+        return "Wind: missing"
+    return f"Wind: {source:03.0f}° {speed / KNOT:.0f} kt ({speed:.1f} m s⁻¹)"
 
 
 def _stated(field: Field, value: float, units: str) -> str:

@@ -1,16 +1,24 @@
 """The part of the viewer that shows the scene, and what the pointer does there."""
 
+from functools import partial
+
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.app import handles, look, new_layers, readout, steering, waypoints
-from skyslice.app.handles import Handle, LevelHandle, PathHandle
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, plain, window
+from skyslice.app import new_layers, readout, steering
+from skyslice.app.handles import Grip, Handles
+from skyslice.app.panels.view import is_surface
 from skyslice.base.arrays import Floats
-from skyslice.layers.sections.walls import VerticalSection
+from skyslice.controls import look
+from skyslice.controls.picked import Picked
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain, window
 from skyslice.scene.camera import View
-from skyslice.scene.probing import Place, place_at
+from skyslice.scene.handles import Action, Drag
+from skyslice.scene.layer import Layer
+from skyslice.scene.picking import Pick, pick
+from skyslice.scene.primitives import Lines
+from skyslice.scene.probing import Place
 
 _ANY_BUTTON = (
     imgui.ButtonFlags_.mouse_button_left
@@ -32,13 +40,13 @@ class Stage:
     def __init__(self, session: Session, widgets: Widgets) -> None:
         self._session, self._widgets = session, widgets
         self.corner, self.size = np.zeros(2), (1, 1)
-        self.handles: list[Handle] = []
+        self.handles = Handles(session.viewpoint.graphics.occluders)
         self.readout: list[str] = []
         self.pressed: Floats | None = None  # where a button went down
         self.moved = False
         self._pointer: Floats | None = None
-        self._handle: Handle | None = None  # under the pointer, or held
-        self._menu: tuple[Handle | None, Place | None] = None, None
+        self._grip: Grip | None = None  # under the pointer, or held
+        self._menu: tuple[Grip | None, Place | None] = None, None
         self._followed: Floats | None = None
 
     @property
@@ -60,41 +68,57 @@ class Stage:
                     self._offer(*self._menu)
 
     def decorate(self) -> None:
-        session, view, pen = self._session, self.view, imgui.get_background_draw_list()
-        shown = session.viewpoint.renderer.shown
-        handle, layout, self.readout = self._handle, session.scene.layout(), []
-        dragging = self.pressed is not None and self.moved
-        layers = ([handle.layer] if handle else []) if dragging else session.scene.layers
-        self.handles = handles.handles_of(session.scene, view, layers)
+        view, pen, self.readout = self.view, imgui.get_background_draw_list(), []
+        self._place_handles(view)
         pen.push_clip_rect(self.corner.tolist(), (self.corner + self.size).tolist())
-        if handle and layout and self._is_current(handle):
-            self._line(handles.outline(handle, layout, view))
-            self.readout = _about(handle, self.pressed is not None)
-        elif (
-            self._pointer is not None
-            and self.pressed is None
-            and (place := place_at(shown, view, *self._pointer))
-        ):
-            self.readout = readout.lines_at(shown, place)
-        for each in self.handles:
-            self._knob(each)
-        if self.readout and self._pointer is not None:
-            self._box(self._pointer, "\n".join(map(plain, self.readout)))
-        pen.pop_clip_rect()
+        try:
+            if grip := self._grip:
+                self._describe(grip, view)
+            elif self._pointer is not None and self.pressed is None:
+                self._read_out(self._pointer, view)
+            for each in self.handles.knobs:
+                self._knob(each)
+            if self.readout and self._pointer is not None:
+                self._box(self._pointer, "\n".join(map(plain, self.readout)))
+        finally:
+            pen.pop_clip_rect()
+
+    def _place_handles(self, view: View) -> None:
+        """In a drag only the held layer has any. A key or a program may take the held one away."""
+        scene, grip = self._session.scene, self._grip
+        layers = scene.visible_layers
+        if self.pressed is not None and self.moved:
+            layers = [grip.layer] if grip and grip.layer in layers else []
+        self.handles.place(layers, self._session.viewpoint.graphics.stage, view)
+        if grip and self.handles.count_of(grip.layer) != grip.among:
+            self._grip = None
+
+    def _describe(self, grip: Grip, view: View) -> None:
+        handle = grip.handle
+        if handle.outline:
+            self._line(view.project(handle.outline()))
+        self.readout = [handle.readout()] if handle.readout else []
+        if handle.hint and self.pressed is None:
+            self.readout += [handle.hint]
+
+    def _read_out(self, pixel: Floats, view: View) -> None:
+        viewpoint = self._session.viewpoint
+        if place := steering.place_under(viewpoint, view, pixel):
+            self.readout = readout.lines_at(place, viewpoint.graphics.values_at(place))
 
     def _respond(self, here: Floats, shift: Floats) -> None:
         session, io = self._session, imgui.get_io()
         if self.pressed is None:
-            free = self._pointer is not None
-            self._handle = (
-                handles.handle_at(self.handles, session.scene, self.view, here) if free else None
+            is_over = self._pointer is not None
+            self._grip = (
+                self.handles.at(here, session.scene.stage(), self.view) if is_over else None
             )
         if imgui.is_item_activated():
             self.pressed, self.moved = here, False
-            if self._handle:
-                session.selected = self._handle.layer
-            if imgui.is_mouse_double_clicked(0) and isinstance(self._handle, PathHandle):
-                self._insert_or_delete(self._handle)
+            if grip := self._grip:
+                session.selected = grip.layer
+                if imgui.is_mouse_double_clicked(0) and grip.handle.double_click:
+                    self._act(grip.handle.double_click)
         elif self.pressed is not None:
             if not self.moved and np.hypot(*(here - self.pressed)) > _CLICK:
                 self.moved, shift = True, here - self.pressed
@@ -106,75 +130,65 @@ class Stage:
                     self._click(here)
         if self._pointer is not None and io.mouse_wheel:
             pixel = None if session.following else here
-            steering.zoom(session.viewpoint.camera, session.scene, self.view, pixel, io.mouse_wheel)
-        on_waypoint = isinstance(self._handle, PathHandle) and len(self._handle.indices) == 1
-        if on_waypoint and not io.want_text_input and imgui.is_key_pressed(imgui.Key.delete, False):
-            self._insert_or_delete(self._handle)  # type: ignore[arg-type]
+            steering.zoom(session.viewpoint, self.view, pixel, io.mouse_wheel)
+        delete = self._grip.handle.delete if self._grip else None
+        if delete and not io.want_text_input and imgui.is_key_pressed(imgui.Key.delete, False):
+            self._act(delete)
 
     def _drag(self, whole: Floats, latest: Floats) -> None:
-        session, io = self._session, imgui.get_io()
+        session, io, grip = self._session, imgui.get_io(), self._grip
         camera, left = session.viewpoint.camera, io.mouse_down[0] or imgui.is_mouse_released(0)
         camera.hold()  # or the world would be fitted anew under the pointer
-        if left and self._handle and self._is_current(self._handle):
-            snap = io.key_ctrl != (session.snapping and isinstance(self._handle, LevelHandle))
-            self._handle.drag(session.scene.layout(), self.view, whole, snap)
+        if left and grip:
+            snap = io.key_ctrl != (session.snapping and bool(grip.handle.step))
+            layout = session.scene.layout()
+            grip.handle.drag(Drag(layout, self.view, grip.pixel, grip.pixel + whole, snap))
         elif left and not io.key_shift:
             steering.orbit(camera, latest)
         else:
-            self._handle = None
+            self._grip = None
             steering.pan(camera, self.view, latest)
 
     def _click(self, here: Floats) -> None:
-        from skyslice.app.picked import Picked  # numba is slow to import
-        from skyslice.scene.picking import pick
-
         session, view = self._session, self.view
-        place = place_at(session.scene, view, *here)
+        place = steering.place_under(session.viewpoint, view, here)
         if imgui.is_mouse_released(1):
-            self._menu = self._handle, place
+            self._menu = self._grip, place
             imgui.open_popup("here")
-        elif not self._handle:
-            hit = pick(session.scene, view, here[0], here[1], radius=5)
-            if (
-                hit
-                and place
-                and place.section
-                and place.section.fill
-                and place.section.opacity == 1
-            ):
-                behind = (hit.position - place.position) @ view.axes[2] > 12 * view.pixel_at_target
-                hit = None if behind and not getattr(hit.layer, "xray", False) else hit
-            session.picked, session.following = Picked(hit) if hit else None, False
-            session.selected = hit.layer if hit else (place and place.section) or session.selected
+        elif not self._grip:
+            found = pick(session.scene, view, here[0], here[1], radius=5)
+            if found and place and _is_covered(found, place, view):
+                found = None
+            session.picked = Picked(found, session.scene) if found else None
+            session.following = False
+            session.selected = found.layer if found else self._layer_at(place) or session.selected
 
-    def _insert_or_delete(self, handle: PathHandle) -> None:
-        self._handle, self.moved, self.handles = None, True, []
+    def _layer_at(self, place: Place | None) -> Layer | None:
+        if not (place and place.shown):
+            return None
+        serial = place.shown.source.serial  # which a copy shares
+        return next((each for each in self._session.scene.layers if each.serial == serial), None)
+
+    def _act(self, action: Action) -> None:
+        """Do what a handle offers beside being dragged, which may take it away."""
+        self._grip, self.moved = None, True
+        self.handles.forget()
         self._session.viewpoint.camera.hold()
-        if len(handle.indices) == 2:
-            handle.insert()
-        else:
-            waypoints.delete(handle.layer, handle.indices[0])
+        action()
 
-    def _offer(self, handle: Handle | None, place: Place | None) -> None:
+    def _offer(self, grip: Grip | None, place: Place | None) -> None:
         session, item = self._session, self._widgets.item
-        if isinstance(handle, PathHandle):
-            item(
-                "Insert a waypoint" if len(handle.indices) == 2 else "Delete this waypoint",
-                lambda: self._insert_or_delete(handle),
-            )
-        wall = session.selected
-        if place and not handle and isinstance(wall, VerticalSection) and waypoints.points_of(wall):
-            item(
-                "Extend the path to here",
-                lambda: waypoints.insert(wall, len(wall.waypoints), waypoints.rounded(*place[1:3])),
-            )
+        if grip:
+            for label, action in grip.handle.menu.items():
+                item(label, partial(self._act, action))
+        elif place and session.selected:
+            for label, action in session.selected.menu(place.lon, place.lat).items():
+                item(label, action)
         if place and place.pressure and session.data:
-            item(
-                "Start a parcel here",
-                lambda: new_layers.add(session, lambda _: new_layers.parcel_at(session, place)),
-            )
-        if section := handle.layer if handle else place and place.section:
-            item("Face this section", lambda: session.viewpoint.face(section))
+            item("Start a parcel here", lambda: session.add(partial(new_layers.parcel_at, place)))
+        layer = grip.layer if grip else self._layer_at(place)
+        if layer and is_surface(layer):
+            item("Face this section", lambda: session.viewpoint.face(layer))
         if place:
             camera = session.viewpoint.camera
             item("Centre here", lambda: camera.pan(place.position - camera.target))
@@ -182,14 +196,10 @@ class Stage:
 
     def _follow(self) -> None:
         session = self._session
-        if session.picked and session.picked.pick.layer not in session.scene.shown(
-            type(session.picked.pick.layer)
-        ):
+        if session.picked and session.picked.pick.layer not in session.scene.visible_layers:
             session.picked = None
         session.following &= bool(session.picked)
-        position = (
-            session.picked.position(session.scene) if session.picked and session.following else None
-        )
+        position = session.picked.position() if session.picked and session.following else None
         if position is not None:
             camera = session.viewpoint.camera
             if (
@@ -198,11 +208,6 @@ class Stage:
                 camera.pan(shift)
         self._followed = position
 
-    def _is_current(self, handle: Handle) -> bool:
-        """A key or a program may have taken away what the pointer holds."""
-        there = isinstance(handle, LevelHandle) or handle.indices[-1] < len(handle.layer.waypoints)
-        return there and handle.layer in self._session.scene.layers
-
     def _line(self, pixels: Floats) -> None:
         usable = pixels[np.all(np.abs(pixels) < 1e5, axis=1)] + self.corner
         kept = np.vstack([usable[:: len(usable) // 400 + 1], usable[-1:]])
@@ -210,22 +215,14 @@ class Stage:
             kept.tolist(), look.packed(look.ACTIVE), thickness=2.5, flags=0
         )
 
-    def _knob(self, handle: Handle) -> None:
-        pen, (x, y), held = (
-            imgui.get_background_draw_list(),
-            handle.pixel + self.corner,
-            self._handle,
-        )
-        lit = (
-            held
-            and held.layer == handle.layer
-            and set(getattr(handle, "indices", ())) <= set(getattr(held, "indices", ()))
-        )
-        fill, paper = look.packed(look.ACTIVE if lit else look.ACCENT), look.packed(look.PAPER)
-        radius = 10 if isinstance(handle, LevelHandle) else 5
+    def _knob(self, knob: Grip) -> None:
+        pen, (x, y) = imgui.get_background_draw_list(), (knob.pixel + self.corner).tolist()
+        is_lit = self._grip and knob.moves_with(self._grip)
+        fill, paper = look.packed(look.ACTIVE if is_lit else look.ACCENT), look.packed(look.PAPER)
+        radius = 10 if knob.handle.step else 5
         pen.add_circle_filled((x, y), radius + 1.5, paper)
         pen.add_circle_filled((x, y), radius, fill)
-        for up in (1, -1) if isinstance(handle, LevelHandle) else ():
+        for up in (1, -1) if knob.handle.step else ():
             pen.add_triangle_filled(
                 (x, y + 7 * up), (x + 4 * up, y + 1.5 * up), (x - 4 * up, y + 1.5 * up), paper
             )
@@ -241,17 +238,10 @@ class Stage:
         pen.add_text(tuple(np.add(corner, (7, 5))), look.packed(look.PAPER), text)
 
 
-def _about(handle: Handle, held: bool) -> list[str]:
-    if isinstance(handle, LevelHandle):
-        return [readout.pressure_text(handle.layer.pressure or 1)] + [
-            "Drag up or down; Ctrl snaps"
-        ] * (not held)
-    wall, (first, *second) = handle.layer, handle.indices
-    if not second:
-        return [readout.place_text(*wall.waypoints[first])] + [
-            "Drag to move; double-click to delete"
-        ] * (not held)
-    length = np.ptp(wall.columns.distance[wall.columns.waypoints[first : first + 2]])
-    return [f"{length / 1000:,.0f} km"] + ["Drag the leg; double-click for a new waypoint"] * (
-        not held
-    )
+def _is_covered(found: Pick, place: Place, view: View) -> bool:
+    """Tell whether a line lies behind an opaque sheet, and does not show through it."""
+    lines = found.hit.primitive
+    if not place.shown or (isinstance(lines, Lines) and lines.style.xray):
+        return False
+    is_behind = (found.position - place.position) @ view.axes[2] > 12 * view.pixel_at_target
+    return bool(is_behind) and any(fill.opacity == 1 for fill in place.shown.fills)

@@ -4,8 +4,9 @@ import numpy as np
 
 from skyslice.base.arrays import Floats
 from skyslice.scene.camera import Camera, View
-from skyslice.scene.model import SceneModel
-from skyslice.scene.probing import place_at
+from skyslice.scene.picking import point_at
+from skyslice.scene.probing import Place, place_at
+from skyslice.viewpoint import Viewpoint
 
 _DEGREES_A_PIXEL = 0.3
 _NOTCHES_A_DOUBLING = 4
@@ -19,11 +20,10 @@ def pan(camera: Camera, view: View, shift: Floats) -> None:
     camera.pan(-view.pixel_at_target * (shift @ view.axes[:2]))
 
 
-def zoom(
-    camera: Camera, model: SceneModel, view: View, pixel: Floats | None, notches: float
-) -> None:
+def zoom(viewpoint: Viewpoint, view: View, pixel: Floats | None, notches: float) -> None:
     """Come toward what is at a pixel, or without one toward the target."""
-    point = camera.target if pixel is None else _point_at(model, view, pixel)
+    camera = viewpoint.camera
+    point = camera.target if pixel is None else _point_at(viewpoint, view, pixel)
     if point is not None:  # take the target to its depth, so that orbits and pans are on its scale
         camera.focus(float((point - view.eye) @ view.axes[2]))
     elif pixel is not None:
@@ -32,11 +32,16 @@ def zoom(
     camera.zoom(2 ** (np.clip(notches, -20, 20) / _NOTCHES_A_DOUBLING), toward=point)
 
 
-def _point_at(model: SceneModel, view: View, pixel: Floats) -> Floats | None:
-    from skyslice.scene.picking import point_at  # numba is slow to import
+def place_under(viewpoint: Viewpoint, view: View, pixel: Floats) -> Place | None:
+    """Return what the last frame shows at a pixel, on a sheet or on the ground."""
+    shown = viewpoint.graphics.shown.values()
+    return place_at(viewpoint.scene.layout(), shown, view, pixel[0], pixel[1])
 
-    place = place_at(model, view, *pixel)
-    points = [place.position if place and place.section else None, point_at(model, view, *pixel)]
+
+def _point_at(viewpoint: Viewpoint, view: View, pixel: Floats) -> Floats | None:
+    place = place_under(viewpoint, view, pixel)
+    on_sheet = place.position if place and place.shown else None
+    points = [on_sheet, point_at(viewpoint.scene, view, pixel[0], pixel[1])]
     return min(
         (p for p in points if p is not None), key=lambda p: float(p @ view.axes[2]), default=None
     )

@@ -12,16 +12,17 @@ import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import NDArray
 
-from skyslice.app import look
-from skyslice.app.folders import Folders
 from skyslice.app.inputs import Inputs
 from skyslice.app.panels.arrangement import Panels
-from skyslice.app.session import Session
 from skyslice.app.stage import Stage
-from skyslice.app.widgets import Widgets, plain
-from skyslice.app.wording import in_panel_words
 from skyslice.base.interrupts import interruptible
+from skyslice.controls import look
+from skyslice.controls.folders import Folders
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain
+from skyslice.controls.wording import in_panel_words
 from skyslice.gpu.context import gpu
+from skyslice.gpu.device import LARGEST_TEXTURE
 from skyslice.render.gui import GuiRenderer
 from skyslice.viewpoint import Viewpoint
 
@@ -57,6 +58,7 @@ class Viewer:
         self._seen: object = None
         self._news, self._editing, self._coarseness = _SETTLING, False, 0
         self._last_pass = self._last_change = time.monotonic()
+        self._scene_changed, self._is_rough = -math.inf, False
         with gpu.lock:
             self._context = imgui.create_context()
             weakref.finalize(self, _retired.append, self._context)
@@ -122,8 +124,12 @@ class Viewer:
 
     def _state(self) -> object:
         session = self.session
-        frames = session.viewpoint.renderer.frames  # a snapshot draws over the viewer's picture
+        frames = session.viewpoint.picture.frames  # a snapshot draws over the viewer's picture
         return session.viewpoint.state, session.picked, self.stage.size, self.pixel_ratio, frames
+
+    def _is_animated(self) -> bool:
+        session = self.session
+        return session.viewpoint.picture.is_animated and session.scene.animation_time is None
 
     def _is_busy(self) -> bool:
         session = self.session
@@ -133,9 +139,9 @@ class Viewer:
             or self._on_frame
             or session.playing
             or (session.job and session.job.ready)
-            or session.scene.animated
+            or self._is_animated()
             or session.computed.has_news
-            or session.viewpoint.renderer.has_news
+            or session.viewpoint.picture.has_news
             or self._state() != self._seen
         )
 
@@ -157,11 +163,11 @@ class Viewer:
             imgui.end_frame()
         else:
             self._pass()
-        renderer = session.viewpoint.renderer
-        fills = renderer.scales.fills
+        graphics = session.viewpoint.graphics
+        bars = graphics.bars
         with session.guarded():
             self._show_scene(gui)
-        self._news = max(self._news, int(renderer.scales.fills != fills))  # for the panel to state
+        self._news = max(self._news, int(graphics.bars != bars))  # for the panel to state
         self._seen = self._state()
         self._last_change = self._last_change if self.resting else time.monotonic()
         imgui.render()
@@ -189,17 +195,22 @@ class Viewer:
 
     def _pixels(self, share: float) -> tuple[int, int]:
         width, height = (max(round(side * self.pixel_ratio * share), 1) for side in self.stage.size)
-        return min(width, gpu.LARGEST_TEXTURE), min(height, gpu.LARGEST_TEXTURE)
+        return min(width, LARGEST_TEXTURE), min(height, LARGEST_TEXTURE)
 
     def _show_scene(self, gui: GuiRenderer) -> None:
-        session, renderer = self.session, self.session.viewpoint.renderer
-        changed = self._state() != self._drawn[0] or renderer.has_news or session.scene.animated
+        """A change by itself is drawn exactly at once, and a run of them once it has ended."""
+        session, picture = self.session, self.session.viewpoint.picture
+        changed = self._state() != self._drawn[0] or picture.has_news
+        moving = not self.resting and (self._editing or bool(imgui.get_io().mouse_wheel))
+        is_quiet = self.resting or time.monotonic() - self._scene_changed > _REST
+        exact = is_quiet and not moving and (changed or self._is_rough)
         paused = session.job and session.job.modal and self._picture
-        if not paused and (changed or (self.resting and self._drawn[1] < 1)):
+        if not paused and (changed or exact or self._is_animated()):
             with session.guarded():
-                self._draw_scene(
-                    moving=not self.resting and (self._editing or bool(imgui.get_io().mouse_wheel))
-                )
+                self._draw_scene(moving, exact)
+            if changed:
+                self._scene_changed, self._is_rough = time.monotonic(), True
+            self._is_rough &= not exact
         if self._picture:
             far = self.stage.corner + np.divide(self._pixels(1), self.pixel_ratio)
             pen = imgui.get_background_draw_list()
@@ -207,16 +218,16 @@ class Viewer:
             if not paused:
                 self.stage.decorate()
 
-    def _draw_scene(self, moving: bool) -> None:
+    def _draw_scene(self, moving: bool, exact: bool) -> None:
         session, share = self.session, _SHARES[self._coarseness] if moving else 1.0
-        renderer, start, before = session.viewpoint.renderer, time.monotonic(), self._drawn[1]
-        renderer.extras = session.picked.chains(session.scene) if session.picked else []
-        renderer.worded = in_panel_words
+        picture, start, before = session.viewpoint.picture, time.monotonic(), self._drawn[1]
+        picture.extras = session.picked.highlight() if session.picked else ()
+        picture.worded = in_panel_words
         try:
             view = session.viewpoint.camera.view(self._pixels(share), share * self.pixel_ratio)
-            self._picture = renderer.texture(view)
+            self._picture = picture.texture(view, exact)
         finally:
-            renderer.extras, renderer.worded = [], str
+            picture.extras, picture.worded = (), str
             self._drawn = self._state(), share
         if moving and gpu.device.is_software and share == before:  # a new size costs more at first
             gpu.device.flush()

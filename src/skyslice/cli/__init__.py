@@ -38,8 +38,8 @@ from skyslice.cli.values import size_of
 
 if TYPE_CHECKING:
     from skyslice.api import Scene
-    from skyslice.app.folders import Folders
     from skyslice.app.viewer import Viewer
+    from skyslice.controls.folders import Folders
     from skyslice.io.files import InputFile
     from skyslice.presets.request import Request
 
@@ -163,8 +163,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the viewer to a browser, and print its address."""
-    from skyslice.app.folders import Folders
     from skyslice.app.hosts import server
+    from skyslice.controls.folders import Folders
 
     found = _found(files)
     roots = [*(folder or ()), *(file.path.parent for file in found)]

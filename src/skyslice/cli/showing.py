@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from skyslice.base.errors import ArgumentError
-from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
 from skyslice.saving.outputs import Kind
+from skyslice.scene.composition import composition_of
 from skyslice.scene.timeline import timeline_of
 
 
@@ -19,10 +18,12 @@ def seen_in(scene: Scene, kind: Kind) -> Seen:
         from_above = scene.camera.orthographic and (scene.camera.framing or (0, 0))[1] == 90
         return Seen.FROM_ABOVE if from_above else Seen.IN_3D
     seen = Seen.NOWHERE
-    if any(not (each.fill and each.fill.relief) for each in scene.shown(HorizontalSection)):
-        seen |= Seen.ON_MAP
-    if scene.shown(VerticalSection):
-        seen |= Seen.ON_WALL
+    for shown in composition_of(scene).depictions().values():
+        footprint = shown.bounds.footprint
+        if footprint and footprint.path:
+            seen |= Seen.ON_WALL
+        elif footprint and footprint.grid and not shown.caption.is_background:
+            seen |= Seen.ON_MAP
     return seen or Seen.ANYWHERE  # saving it says that there is no section
 
 

@@ -7,7 +7,6 @@ from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
-from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request
@@ -41,7 +40,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     if fields is not None:
         add_sections(scene, fields, request, bool(tracks))
     add_tracks(scene, tracks, request)
-    one_map = len(scene.layers) == 1 + request.orography and not scene.shown(VerticalSection)
+    has_walls = any(each.waypoints for each in scene.surfaces())
+    one_map = len(scene.layers) == 1 + request.orography and not has_walls
     chart = one_map and not (request.view or tracks or request.world)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
 from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.fields.between_times import varies
 from skyslice.fields.collection import Fields
+from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.walls import VerticalSection
+from skyslice.fields.paths import Columns
+from skyslice.layers.sections.flights import Span, WallPath
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request
+from skyslice.scene.layer import Layer
+from skyslice.scene.stage import Moment
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
-
-WallPath: TypeAlias = Sequence[tuple[float, float]] | Route | Tracks
-Span: TypeAlias = tuple[np.datetime64, np.datetime64]
 
 
 def paths_of(
@@ -66,30 +66,21 @@ def route_along(
     return Route(path, flight_levels, departure=departure, speed=speed)
 
 
-def span_of(path: WallPath) -> Span | None:
-    """Return the first and last time of a route or a track, if it has any."""
-    track = path.plan if isinstance(path, Route) else path
-    if not isinstance(track, Tracks) or track.time is None:
-        return None
-    known = track.time[~np.isnat(track.time)]
-    return (known.min(), known.max()) if known.size else None
-
-
-def flights_in(sections: Iterable[Section]) -> list[Span]:
-    """Return when each of the walls that hang along a flight is flown."""
-    spans = (span_of(each.path) for each in sections if isinstance(each, VerticalSection))
-    return [span for span in spans if span]
-
-
-def timed_by_scene(sections: Iterable[Section]) -> list[Field]:
+def timed_by_scene(layers: Iterable[Layer]) -> list[Field]:
     """Return the fields that are shown at the scene's time. A curtain has times of its own."""
     return [
-        field
-        for section in sections
-        if not (isinstance(section, VerticalSection) and section.columns.sampled_at is not None)
-        for field in section.inputs
-        if varies(field)
+        part.field
+        for layer in layers
+        for sampling in layer.needs(Moment())
+        for part in sampling.parts or [sampling]
+        if varies(part.field) and own_times(part) is None
     ]
+
+
+def own_times(sampling: Sampling) -> Floats | None:
+    """Return the seconds at which a cut's columns are sampled, unless the scene gives the time."""
+    places = sampling.cut.places
+    return places.sampled_at if isinstance(places, Columns) else None
 
 
 def step_near(fields: Sequence[Field], span: Span) -> Time | None:

@@ -31,16 +31,3 @@ def rivals_of(fields: list[Field], shown: Field) -> list[Field]:
         and (field.standard_name, field.levels.flat) == (shown.standard_name, shown.levels.flat)
         and (field.standard_name or field.long_name.startswith(shown.long_name.split(",")[0]))
     ]
-
-
-def usual_field(fields: Fields) -> Field | None:
-    """Return what to show unasked: a temperature or a speed if there is one, on the most levels."""
-    deepest = max(fields.values(), key=lambda field: len(field.levels), default=None)
-    if deepest is None:
-        return None
-    for quantity in (quantities.TEMPERATURE, quantities.THETA):
-        for field in quantities.find_all(fields.values(), quantity)[:1]:
-            if field.levels.flat == deepest.levels.flat:
-                return fields[field.name]
-    derived = (fields[name] for name in ("temperature", "wind_speed") if name in fields.derived)
-    return next((f for f in derived if f.levels.flat == deepest.levels.flat), fields[deepest.name])

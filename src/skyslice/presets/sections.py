@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.annotation.notices import why_blank
-from skyslice.base import times
 from skyslice.base.errors import ArgumentError, FileError, unknown_name
-from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.grid import as_region, stencil_at
+from skyslice.fields.usual import usual_field
 from skyslice.fields.wind import Wind
+from skyslice.layers.sections.flights import WallPath, flights_in, freeze_flights
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
-from skyslice.presets.flights import WallPath, flights_in, paths_of, step_near, timed_by_scene
-from skyslice.presets.models import height_beside, rivals_of, usual_field
+from skyslice.presets.checks import check_has_values
+from skyslice.presets.flights import paths_of, step_near, timed_by_scene
+from skyslice.presets.models import height_beside, rivals_of
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.layer import Layer
 from skyslice.scene.styles import Contours, Fill, described, spaghetti
 from skyslice.tracks.tracks import Tracks
 
@@ -45,11 +46,12 @@ def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: 
     request.use("fill", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
 
 
-def freeze(wall: VerticalSection, request: Request) -> None:
-    """Show a curtain at the scene's time, if that was asked for. Other walls always are."""
-    if request.freeze and flights_in([wall]):
-        wall.frozen = True
-    request.use("freeze")
+def freeze(layers: list[Layer], request: Request) -> None:
+    """Show curtains at the scene's time, if that was asked for. Other walls always are."""
+    if request.freeze:
+        freeze_flights(layers)
+    if any(layer.bounds().waypoints for layer in layers):
+        request.use("freeze")
 
 
 class _Chooser:
@@ -115,7 +117,7 @@ class _Chooser:
             barbs=self._wind(False) if self._barbs else None,
             arrows=self._wind(False) if request.arrows else None,
         )
-        freeze(wall, request)
+        freeze([wall], request)
         if (track := wall.track) is not None and track.vertical:
             if request.measurement:
                 wall.measurement = track.name_of(request.measurement) or request.measurement
@@ -258,41 +260,3 @@ class _Chooser:
             setattr(section, name, getattr(section, name) and lowered(getattr(section, name)))
         section.contours = [lowered(style) for style in section.contours]
         return section
-
-
-def check_has_times(section: Section, scene: Scene) -> None:
-    """An empty picture is the right answer in a live scene, but from a command it is a mistake."""
-    if scene.member is not None and not any(field.members for field in section.fields):
-        section.inputs[0].sel(member=scene.member)  # raises, and lists the members
-    for field, _, step, _ in (
-        p for each in section.needs(scene.moment) for p in each.parts or [each]
-    ):
-        _check_curtain(section, field)
-        if step is None:
-            assert scene.time is not None
-            raise ArgumentError(
-                f"{field.name} in {field.origin} has nothing at {times.caption(scene.time)}. "
-                f"It has {times.describe(field.times)}."
-            )
-
-
-def _check_curtain(section: Section, field: Field) -> None:
-    seconds = section.columns.sampled_at if isinstance(section, VerticalSection) else None
-    if seconds is not None and varies(field) and np.isnan(places_in_time(field, seconds)).all():
-        raise ArgumentError(
-            f"The section starts at {times.caption(times.from_seconds(seconds[0]))}, and "
-            f"{field.name} in "
-            f"{field.origin} has {times.describe(field.times)}. --freeze shows it at one of those."
-        )
-
-
-def check_has_values(section: Section, scene: Scene) -> None:
-    check_has_times(section, scene)
-    if isinstance(section, HorizontalSection) and (empty := section.empty_fields()):
-        field, level = empty[0], section.level
-        top, bottom = field.levels.pressure_range
-        if level and field.levels.isobaric_levels and not top <= level <= bottom:
-            cause = f"at {level:g} hPa. It has {field.levels}."
-        else:
-            cause = why_blank(section.needs(scene.moment)[section.fields.index(field)], top)
-        raise ArgumentError(f"{field.name} in {field.origin} has no value {cause}")

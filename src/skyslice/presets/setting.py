@@ -2,14 +2,9 @@
 
 from dataclasses import replace
 
-from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.ensembles import Statistic
-from skyslice.layers.chains.layer import LineChain
-from skyslice.layers.earth.layer import Earth
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.walls import VerticalSection
-from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.layers.trajectories.time_marks import mark_time
 from skyslice.live import Scene
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.request import Request, Seen
@@ -32,7 +27,7 @@ def shaped(world: World, request: Request) -> World:
 
 def look(scene: Scene, view: tuple[float, float] | str | None, request: Request) -> None:
     if view == "side":
-        if not (walls := scene.shown(VerticalSection)):
+        if not (walls := [each for each in scene.visible_layers if each.bounds().waypoints]):
             raise ArgumentError("--view side faces a cross-section. Give one with --path.")
         scene.face(walls[0])
     elif view:
@@ -45,14 +40,14 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
 
 def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
-    sections = scene.shown(Section)
-    fields = [field for section in sections for field in section.inputs]
+    layers = scene.visible_layers
+    fields = [field for layer in layers for field in layer.inputs]
     request.use("title")
     if any(field.members and field.pinned_member is None for field in fields):
         request.use("member")
     if any(isinstance(field, Statistic) for field in fields):
         request.use("scheduler")
-    if timed_by_scene(sections):
+    if timed_by_scene(layers):
         request.use("time")
     elif request.time:
         _show_time_on_tracks(scene, request)
@@ -60,18 +55,7 @@ def finish(scene: Scene, request: Request) -> None:
 
 def _show_time_on_tracks(scene: Scene, request: Request) -> None:
     """With no field to show it, the time is where trails end, or else a mark on each track."""
-    layers = [each for each in scene.shown(Trajectories) if each.first.time is not None]
-    if scene.shown(Earth) or any(each.trail for each in scene.shown(LineChain)):
+    has_earth = any(axes.is_earth for each in scene.visible_layers if (axes := each.bounds().axes))
+    has_marks = mark_time(scene)
+    if has_earth or has_marks or any(layer.times().moves for layer in scene.visible_layers):
         request.use("time", on=Seen.IN_3D)
-    if not layers:
-        return
-    now = float(times.as_seconds("--time", scene.time))
-    first, last = min(each.growing.earliest for each in layers), max(e.latest for e in layers)
-    trails = any(layer.trail for layer in layers)
-    if now < first or (now > last and not trails):
-        start, end = (times.caption(times.from_seconds(each)) for each in (first, last))
-        raise ArgumentError(f"--time lies outside the tracks' times, from {start} to {end}.")
-    for layer in () if trails else layers:
-        own, layer.markers = layer.markers, "now"
-        layer.markers = layer.markers | own
-    request.use("time", on=Seen.IN_3D)

@@ -12,7 +12,6 @@ from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import belonging_together
 from skyslice.layers.earth.layer import Earth
-from skyslice.layers.sections.layer import Section
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.reading import tracks_in
@@ -66,7 +65,7 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
         request.record.tracks.append((each.origin, _where_seen(each)))
         request.use("color", on=_where_seen(each) & ~Seen.ON_WALL)
         request.use("trail", on=Seen.IN_3D)
-        if each.geographic and scene.shown(Section):
+        if each.geographic and scene.surfaces():
             request.use("crossings", on=_where_seen(each) & ~Seen.ON_MAP)
         if request.trail is not None:
             layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from skyslice.base import times
@@ -16,13 +17,16 @@ from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.tracks.opening import open_tracks
-from skyslice.presets.flights import WallPath
+from skyslice.layers.kinds import kind_named
+from skyslice.layers.sections.flights import WallPath
 from skyslice.presets.reading import fields_in, tracks_in
 from skyslice.presets.request import Request
 from skyslice.saving.former_times import with_seconds
 from skyslice.saving.retiming import Shift, shift_for
-from skyslice.saving.vocabulary import STEPS, STYLES, kind_named, make_layer
+from skyslice.saving.stored_layers import StoredLayer
+from skyslice.saving.vocabulary import STEPS, style_named
 from skyslice.scene.layer import Layer
+from skyslice.scene.settings import declared_settings
 from skyslice.tracks.tracks import Tracks
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
@@ -62,7 +66,7 @@ class Decoder:
         if not isinstance(stored, dict):
             return stored
         if "type" in stored:
-            return kind_named(STYLES, stored["type"])(**self._values(stored, but="type"))
+            return style_named(stored["type"])(**self._values(stored, but="type"))
         (key,) = stored.keys() - {"with", "first_time", "origin"}
         if key in STEPS or key in _OPENERS:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))
@@ -106,18 +110,34 @@ class Decoder:
         return [self.value(path) for path in made if path.get("data") not in self._others]
 
     def layer(self, stored: dict[str, Any]) -> Layer:
-        given = self._values(stored, but="type")
-        if "points" in given:
-            if not isinstance(given["points"], Path):
-                raise TypeError("a chain's points are a file")
-            with np.load(given["points"], allow_pickle=False) as arrays:
-                given["points"] = dict(arrays)
-        return make_layer(stored["type"], given)
+        kind = kind_named(stored["type"])
+        values = {name: self._of_layer(each) for name, each in stored.items() if name != "type"}
+        for name in values.keys() - declared_settings(kind).keys():
+            if isinstance(values[name], Path) and values[name].suffix == ".npz":
+                with np.load(values[name], allow_pickle=False) as arrays:
+                    values[name] = dict(arrays)
+        return StoredLayer(kind, self._retimed(values)).make()
+
+    def _of_layer(self, stored: Any) -> Any:
+        match stored:
+            case list():
+                return tuple(self._of_layer(each) for each in stored)
+            case {"list": items}:
+                return [self._of_layer(each) for each in items]
+            case {"entries": entries}:
+                return {name: self._of_layer(each) for name, each in entries.items()}
+            case {"array": {"file": name}}:
+                return np.load(self._file(name), allow_pickle=False)
+            case {"array": array}:
+                return _small_array(self.value(array["values"]), np.dtype(array["dtype"]))
+        return self.value(stored)
 
     def _values(self, stored: dict[str, Any], but: str = "") -> dict[str, Any]:
         if not isinstance(stored.get("image", {}), dict):
             raise TypeError("an image is held in the scene file")
-        values = {name: self.value(each) for name, each in stored.items() if name != but}
+        return self._retimed({name: self.value(stored[name]) for name in stored if name != but})
+
+    def _retimed(self, values: dict[str, Any]) -> dict[str, Any]:
         for name, move in (("departure", self.shift.departure), ("frozen", self.shift.time)):
             if isinstance(values.get(name), np.datetime64):
                 values[name] = move(values[name])
@@ -149,7 +169,9 @@ class Decoder:
         return opener(self._others[name], self._request, options)
 
     def _file(self, name: str) -> Path:
-        path = self._source.parent / name
+        """The path leads there by itself, and not by way of the scene's folder, which may go."""
+        written = self._source.parent / name
+        path = written.parent.resolve() / written.name
         self._allow(path)
         if not path.exists():
             raise FileError(
@@ -157,3 +179,9 @@ class Decoder:
                 "name the data after the scene file."
             )
         return path
+
+
+def _small_array(values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    if dtype.kind not in "biufU":
+        raise TypeError(f"an array cannot hold {dtype}")
+    return np.array(values, str if dtype.kind == "U" else dtype)

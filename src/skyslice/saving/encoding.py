@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import cftime
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from skyslice.base import times
@@ -23,9 +24,8 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.io.writing import whole_file
-from skyslice.layers.chains.layer import LineChain
-from skyslice.layers.trajectories.layer import Trajectories
-from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION, name_of
+from skyslice.saving.stored_layers import StoredLayer
+from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import MapLayout, ProjectedLayout
@@ -34,6 +34,11 @@ from skyslice.scene.settings import settings_of
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
+_MOST_IN_PLACE = 256  # numbers of an array; a larger one goes to a file beside the scene
+
+
+class _UnknownValueError(ArgumentError):
+    """Its text names a value that the format has no words for."""
 
 
 class _Encoded(NamedTuple):
@@ -144,8 +149,9 @@ class Encoder:
             return {"type": type(value).__name__, **chosen}
         if hasattr(value, "to_wkt"):
             return value.to_wkt()
-        name = f"{value.name} in {value.origin}" if isinstance(value, Field) else f"{value!r:.60}"
-        raise _only_in_memory(name)
+        if isinstance(value, Field):
+            raise _only_in_memory(f"{value.name} in {value.origin}")
+        raise _UnknownValueError(f"{value!r:.60}")
 
     def _name(self, data: Fields | Tracks) -> str:
         key = identity_of(data)
@@ -174,15 +180,46 @@ class Encoder:
             }
 
     def _layer(self, layer: Layer) -> dict[str, Any]:
-        entry: dict[str, Any] = {"type": name_of(layer)}
-        if isinstance(layer, Trajectories):
-            if work := layer.work():
-                work.result()
-            entry["tracks"] = self.value(layer.tracks)
-        if isinstance(layer, LineChain):
-            np.savez(stored := io.BytesIO(), **layer.arrays())  # type: ignore[arg-type]
-            entry |= {"kind": layer.kind, "points": self._keep(stored.getvalue(), ".npz")}
-        return entry | {name: self.value(value) for name, value in settings_of(layer).items()}
+        kind, values = StoredLayer.of(layer)
+        entry: dict[str, Any] = {"type": kind.__name__}
+        settings = settings_of(layer)
+        for name, value in values.items():
+            try:
+                is_table = name not in settings and _is_table(value)
+                entry[name] = self._table(value) if is_table else self._of_layer(value)
+            except _UnknownValueError as error:
+                raise ArgumentError(
+                    f"The {name} of a {kind.__name__} cannot be saved: it holds {error}. A scene "
+                    "file takes numbers, texts, times, arrays, fields, tracks and styles, and "
+                    "tuples, lists and dicts of those."
+                ) from None
+        return entry
+
+    def _of_layer(self, value: Any) -> Any:
+        """Arrays, lists and tuples are told apart, so that a layer gets back what it had."""
+        if isinstance(value, np.ndarray):
+            return {"array": self._array(value)}
+        if isinstance(value, tuple):
+            return [self._of_layer(each) for each in value]
+        if isinstance(value, list):
+            return {"list": [self._of_layer(each) for each in value]}
+        if isinstance(value, dict):
+            if not all(isinstance(key, str) for key in value):
+                raise _UnknownValueError("a dict whose keys are not texts")
+            return {"entries": {name: self._of_layer(each) for name, each in value.items()}}
+        return self.value(value)
+
+    def _array(self, array: NDArray[Any]) -> dict[str, Any]:
+        if not _is_plain(array):
+            raise _UnknownValueError("a masked array, or one of Python objects")
+        if 0 < array.size <= _MOST_IN_PLACE and array.dtype.kind in "biufU":
+            return {"dtype": array.dtype.str, "values": self.value(array)}
+        np.save(stored := io.BytesIO(), array)
+        return self._keep(stored.getvalue(), ".npy")
+
+    def _table(self, arrays: dict[str, Any]) -> dict[str, str]:
+        np.savez(stored := io.BytesIO(), **arrays)
+        return self._keep(stored.getvalue(), ".npz")
 
     def _keep(self, content: bytes, suffix: str) -> dict[str, str]:
         """A name from the content leaves the old scene whole until the new one replaces it."""
@@ -202,6 +239,20 @@ class Encoder:
         for name, content in self.beside.items():
             with whole_file(self._target.with_name(name), like=self._target) as partial:
                 partial.write_bytes(content)
+
+
+def _is_plain(array: object) -> bool:
+    return type(array) is np.ndarray and not array.dtype.hasobject
+
+
+def _is_table(value: object) -> bool:
+    """Tell whether a value is a dict of arrays, which one .npz file can hold."""
+    if not (isinstance(value, dict) and value):
+        return False
+    return all(
+        isinstance(name, str) and name not in ("file", "allow_pickle") and _is_plain(each)
+        for name, each in value.items()
+    )
 
 
 def first_time(fields: Fields) -> times.Time | None:

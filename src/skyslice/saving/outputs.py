@@ -14,9 +14,6 @@ from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.walls import VerticalSection
-from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
@@ -87,14 +84,7 @@ def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
 
 def files_shown_in(scene: SceneModel) -> list[Path]:
     """Return the model files and track files that a scene's layers were opened from."""
-    shown: list[object] = []
-    for layer in scene.layers:
-        if isinstance(layer, Section):
-            shown += layer.inputs
-        if isinstance(layer, VerticalSection):
-            shown.append(layer.path)
-        if isinstance(layer, Trajectories):
-            shown.append(layer.first)
+    shown = [each for layer in scene.layers for each in layer.made_from()]
     made = [part for each in shown for part in ingredients(each) if hasattr(part, "__dict__")]
     recipes = filter(None, map(recipe_of, made))
     sources = [each.arguments[0] for each in recipes if each.step in _OPENERS]

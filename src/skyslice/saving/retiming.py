@@ -16,10 +16,9 @@ from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.sections.flights import Span, WallPath, flights_in, postpone_routes, span_of
 from skyslice.live import Scene
-from skyslice.presets.flights import Span, WallPath, flights_in, span_of, step_near, timed_by_scene
+from skyslice.presets.flights import step_near, timed_by_scene
 from skyslice.presets.request import Request
 from skyslice.saving.encoding import first_time
 from skyslice.tracks.routes import Route
@@ -119,7 +118,7 @@ class Timing(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene) -> "Timing":
-        return cls(scene.time, next(iter(flights_in(scene.shown(Section))), None))
+        return cls(scene.time, next(iter(flights_in(scene.visible_layers)), None))
 
 
 def keep_together(
@@ -127,7 +126,7 @@ def keep_together(
 ) -> None:
     """Bring map and flight onto one day where options have parted them, and say all that moved."""
     now, causes = Timing.of(scene), [shift.cause] if shift.moves else []
-    shown = timed_by_scene(scene.shown(Section))
+    shown = timed_by_scene(scene.visible_layers)
     if now.flight and shown and isinstance(now.time, np.datetime64):
         new_flight = new_tracks or now.flight != before.flight
         if new_flight or request.time:
@@ -159,12 +158,9 @@ def _move_map(
 
 
 def _move_routes(scene: Scene, days: np.timedelta64, shift: Shift) -> list[str]:
-    walls = [wall for wall in scene.shown(VerticalSection) if isinstance(wall.path, Route)]
-    for wall in walls:
-        old = wall.path.departure
-        wall.path = replace(wall.path, departure=old + days)
-        shift.moves.append((_DEPARTURE, old, old + days))
-    return ["--time is on another day than the flight"] if walls else []
+    before = postpone_routes(scene.visible_layers, days)
+    shift.moves += [(_DEPARTURE, old, old + days) for old in before]
+    return ["--time is on another day than the flight"] if before else []
 
 
 def _in_words(moves: list[tuple[str, Time, Time]]) -> str:

@@ -14,12 +14,11 @@ from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.io.writing import target_of, whole_file
-from skyslice.layers.sections.layer import Section
 from skyslice.live import Scene
+from skyslice.presets.checks import check_has_times, check_has_values
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
 from skyslice.presets.saved import apply_to_saved
-from skyslice.presets.sections import check_has_times, check_has_values
 from skyslice.presets.setting import finish
 from skyslice.presets.tracks import add_tracks, chosen_tracks
 from skyslice.saving import retiming
@@ -73,8 +72,8 @@ def fill(
     if len(saved) > 1:
         raise ArgumentError(f"{saved[0]} and {saved[1]} are both saved scenes. Give one.")
     load(scene, saved[0].path, others, allow, request)
-    for section in scene.shown(Section):
-        (check_has_values if request.levels else check_has_times)(section, scene)
+    for layer in scene.visible_layers:
+        (check_has_values if request.levels else check_has_times)(layer, scene)
     return None if others else saved[0].path
 
 

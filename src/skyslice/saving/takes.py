@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from skyslice.base.times import Time
 from skyslice.gpu.context import gpu
-from skyslice.layers.chains.layer import LineChain
-from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.render.scene_graphics import SceneGraphics
-from skyslice.saving.vocabulary import make_layer, name_of
+from skyslice.saving.stored_layers import StoredLayer
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
 from skyslice.scene.scales import Memory
@@ -64,26 +62,24 @@ class Take:
             scene.time, scene.animation_time = before
 
     def __reduce__(self) -> tuple[Any, ...]:
-        scene, layers = self._viewpoint.scene, []
-        for layer in scene.layers:
-            data: dict[str, Any] = (
-                {"tracks": layer.tracks} if isinstance(layer, Trajectories) else {}
-            )
-            if isinstance(layer, LineChain):
-                data = {"kind": layer.kind, "points": layer.arrays()}
-            layers.append((name_of(layer), settings_of(layer) | data))
+        scene = self._viewpoint.scene
+        layers = [StoredLayer.of(layer) for layer in scene.layers]
         settings = settings_of(scene) | {"time": scene._time}
         return _rebuilt, (settings, layers, scene.layout(), self._picture, self._surveyed)
 
 
 def _rebuilt(
-    settings: dict[str, Any], layers: list[Any], layout: Any, picture: Any, surveyed: list[Shot]
+    settings: dict[str, Any],
+    layers: list[StoredLayer],
+    layout: Any,
+    picture: Any,
+    surveyed: list[Shot],
 ) -> Take:
     scene = Scene()
     for name, value in settings.items():
         setattr(scene, name, value)
-    for kind, given in layers:
-        scene._restore(make_layer(kind, given))
+    for layer in layers:
+        scene._restore(layer.make())
     scene._camera.hold()
     if layout:
         scene.keep_layout(layout)

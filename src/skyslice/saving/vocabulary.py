@@ -1,21 +1,15 @@
-"""All that a scene file can name. Nothing else is ever called when one is read."""
+"""All that a scene file can name, beside the registered layers. Nothing else is ever called."""
 
 from collections.abc import Callable
 from typing import Any
 
-from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.base.errors import unknown_name
 from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field, statistic
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
-from skyslice.layers.chains.layer import LineChain
-from skyslice.layers.earth.layer import Earth
-from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.sections.walls import VerticalSection
-from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.layer import Layer
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
@@ -35,38 +29,15 @@ STYLES = _by_name(
     Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
     Dashes, Highlight, Trail, TrailPart, Marker, Route,
 )  # fmt: skip
-LAYERS: dict[str, type[Layer]] = _by_name(
-    HorizontalSection, VerticalSection, Trajectories, LineChain, Earth
-)
 SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
 
 
-def kind_named(kinds: dict[str, Any], name: str) -> Any:
+def style_named(name: str) -> Any:
     """In any letter case, since scene files are also edited by hand."""
-    for known, kind in kinds.items():
+    for known, kind in STYLES.items():
         if known.lower() == name.strip().lower():
             return kind
-    raise unknown_name("type", name, kinds, "a scene")
-
-
-def name_of(layer: Layer) -> str:
-    if not (name := next((name for name, kind in LAYERS.items() if isinstance(layer, kind)), None)):
-        raise ArgumentError(f"A layer of the kind {type(layer).__name__} cannot be saved.")
-    return name
-
-
-def make_layer(kind: str, settings: dict[str, Any]) -> Layer:
-    """A chain's "points" are as its `append` takes them."""
-    given = dict(settings)
-    afterwards = {
-        name: given.pop(name) for name in ("visible", "draw_range", "names") if name in given
-    }
-    points, layer = given.pop("points", None), kind_named(LAYERS, kind)(**given)
-    for name, value in afterwards.items():
-        setattr(layer, name, value)
-    if isinstance(layer, LineChain):
-        layer.append(**points)
-    return layer
+    raise unknown_name("type", name, STYLES, "a scene")
 
 
 def _member(name: str, *kinds: type, called: bool = False) -> Callable[..., Any]:

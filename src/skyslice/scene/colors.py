@@ -24,7 +24,13 @@ _ROUNDING = 1e-5  # of a scale's span: 283.15 K in float32 is not under 10 °C
 
 
 def as_color(name: str, value: Any) -> Color:
-    """Convert whatever matplotlib takes for a colour."""
+    """Convert whatever matplotlib takes for a colour to RGBA, from 0 to 1.
+
+    Examples
+    --------
+    >>> ss.as_color("color", "red")
+    (1.0, 0.0, 0.0, 1.0)
+    """
     from matplotlib.colors import to_rgba
 
     try:

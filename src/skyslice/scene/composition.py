@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from skyslice.base.errors import SkysliceError
 from skyslice.base.interrupts import uninterrupted
@@ -11,14 +10,12 @@ from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.caption_parts import CaptionPart
-from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_part
+from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_list, checked_part
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
 from skyslice.scene.settings import PARTS
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.remembering import remembered
-
-Item = TypeVar("Item")
 
 _log = logging.getLogger("skyslice")
 
@@ -75,12 +72,12 @@ def depict(
         if "bounds" in stale:
             bounds = known_bounds or layer.bounds()
         if "needs" in stale:
-            needs = _listed(layer, "needs", layer.needs(stage.moment), Sampling)
+            needs = checked_list(layer, "needs", layer.needs(stage.moment), Sampling)
         if "needs" in stale or "primitives" in stale:
-            primitives = _listed(layer, "primitives", layer.primitives(stage), Primitive)
+            primitives = checked_list(layer, "primitives", layer.primitives(stage), Primitive)
         if "caption" in stale or caption.isolines:  # which are of the primitives
             caption = checked_part(layer, "caption", layer.caption(stage, primitives), CaptionPart)
-            bars = _listed(layer, "legend", layer.legend(stage), Bar)
+            bars = checked_list(layer, "legend", layer.legend(stage), Bar)
     except SkysliceError as error:
         return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=error)
     source, parts = layer.frozen_copy() if needs else layer, (needs, primitives, caption, bars)
@@ -147,12 +144,3 @@ class Composition:
 @remembered(1)
 def composition_of(scene: SceneModel) -> Composition:
     return Composition(scene)
-
-
-def _listed(layer: Layer, part: str, answer: Sequence[Item], kind: type[Item]) -> tuple[Item, ...]:
-    if type(answer) not in (list, tuple):
-        checked_part(layer, part, answer, list)
-    for item in answer:
-        if kind not in type(item).__mro__:
-            checked_part(layer, part, item, kind)
-    return tuple(answer)

@@ -1,25 +1,38 @@
 """`Layer`: the questions that a scene asks of everything that it shows."""
 
 import itertools
+import math
 import weakref
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from abc import ABCMeta, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from skyslice.base.errors import ArgumentError
+from skyslice.base.times import caption as caption_of_time
+from skyslice.base.times import from_seconds
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
+from skyslice.fields.wind import PathWind
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds, Times
 from skyslice.scene.camera import View
 from skyslice.scene.caption_parts import CaptionPart
-from skyslice.scene.handles import Handle
-from skyslice.scene.primitives import Primitive
-from skyslice.scene.settings import PARTS, Live, Setting, flag, stamps
+from skyslice.scene.handles import Edge, Handle, Menu
+from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.settings import (
+    PARTS,
+    Live,
+    Setting,
+    declared_settings,
+    flag,
+    settings_of,
+    stamps,
+)
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Space, World
 from skyslice.tasks.requests import Request
+from skyslice.tracks.tracks import Tracks
 
 # What a layer's primitives and caption can follow, beside its settings and the world.
 CLOCK, NEIGHBOURS = "clock", "neighbours"
@@ -38,7 +51,24 @@ class Revisions(dict[str, int]):
         super().__init__(dict.fromkeys([*PARTS, "any"], next(stamps)))
 
 
-class Layer(Live, ABC):
+class _LayerKind(ABCMeta):
+    """Refuses a layer whose constructor leaves a setting without a value."""
+
+    def __init__(cls, *definition: Any, **options: Any) -> None:
+        super().__init__(*definition, **options)
+        cls._setting_names = frozenset(declared_settings(cls))
+
+    def __call__(cls, *arguments: Any, **options: Any) -> Any:
+        layer = super().__call__(*arguments, **options)
+        if unset := cls._setting_names - layer.__dict__.keys():
+            raise ArgumentError(
+                f"{cls.__name__}.__init__() gives no first value to {' or '.join(sorted(unset))}. "
+                f"Set each setting there, as in self.{min(unset)} = …."
+            )
+        return layer
+
+
+class Layer(Live, metaclass=_LayerKind):
     """Something that a scene can show. A new kind needs `bounds` and `primitives`, and no more.
 
     Each part is asked for once, and again when a `Setting` or `invalidate` says that it has
@@ -66,11 +96,7 @@ class Layer(Live, ABC):
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         """A subclass' `__init__` can set its settings, and need call nothing first."""
-        if missing := sorted(cls.__abstractmethods__):
-            raise ArgumentError(
-                f"The layer {cls.__name__} lacks {' and '.join(f'{n}()' for n in missing)}. Every "
-                "layer says where it lies with bounds(), and what it is drawn as with primitives()."
-            )
+        check_parts(cls)
         layer = super().__new__(cls)
         own = {"_serial": next(_serials), "_revisions": Revisions(), "_watchers": ()}
         vars(layer).update(own, visible=True, _scene=None)
@@ -90,6 +116,11 @@ class Layer(Live, ABC):
     def called(self) -> str:
         """What it is called in the middle of a sentence."""
         return type(self).__name__
+
+    @property
+    def inputs(self) -> list[Field]:
+        """The fields that must be read for those."""
+        return inputs_of(self.fields)
 
     def needs(self, moment: Moment) -> Sequence[Sampling]:
         """Return what is to be sampled for it. It is not shown until all of that has been read."""
@@ -121,9 +152,46 @@ class Layer(Live, ABC):
         """Return where a pixel's ray meets it."""
         return [hit for primitive in primitives if (hit := aim.meets(primitive))]
 
-    def handles(self, stage: Stage, view: View) -> Sequence[Handle]:
-        """Return the points by which it is dragged."""
+    def handles(self, stage: Stage, view: View) -> Sequence[Handle | Edge]:
+        """Return the points by which it is dragged in the viewer."""
         return ()
+
+    def menu(self, lon: float, lat: float) -> Menu:
+        """Return what a right click on a place offers while it is selected, by label."""
+        return {}
+
+    def summary(self) -> str:
+        """Return what the viewer's list of layers calls it."""
+        return type(self).__name__
+
+    def facts(self, hit: Hit) -> Sequence[tuple[str, str]]:
+        """Return what the viewer tells of a place that was clicked, as names and texts."""
+        facts = [("point", f"{hit.point:,}")]
+        facts += [(axis, f"{value:,.3f}") for axis, value in zip("xyz", hit.position, strict=True)]
+        if not math.isnan(hit.seconds):
+            facts += [("time", caption_of_time(from_seconds(hit.seconds)))]
+        return facts
+
+    def stretch(self, hit: Hit, stage: Stage, lines: Lines) -> range:
+        """Return those points of its `lines`, as they are now, that belong with an earlier hit."""
+        return range(len(lines.chain))
+
+    def seeds(self, spacing: float | None = None) -> Tracks:
+        """Return where parcels start from it, about `spacing` metres apart."""
+        raise ArgumentError("Select a section or tracks for the parcels to start from.")
+
+    def made_from(self) -> Sequence[object]:
+        """Return the fields and tracks that it shows. Saving never overwrites their files."""
+        return [*self.inputs, *settings_of(self).values()]
+
+    def stored_data(self) -> Mapping[str, object]:
+        """Return what is saved of it beside its settings, by the names that `from_stored` takes."""
+        return {}
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        """Make one of the settings, all but `visible`, and the data that were saved."""
+        return cls(**values)
 
     def follows(self) -> Sequence[str]:
         """Return which of "clock" and "neighbours" its primitives and caption depend on."""
@@ -151,6 +219,11 @@ class Layer(Live, ABC):
         return copy
 
 
+def inputs_of(fields: Sequence[Field]) -> list[Field]:
+    parts = [field.wind if isinstance(field, PathWind) else [field] for field in fields]
+    return list(dict.fromkeys([field for each in parts for field in each]))
+
+
 def checked_part(layer: Layer, part: str, answer: object, kind: type[Answer]) -> Answer:
     """Return what a layer gave for a part, if that is of the right kind."""
     if not isinstance(answer, kind):
@@ -158,3 +231,33 @@ def checked_part(layer: Layer, part: str, answer: object, kind: type[Answer]) ->
             f"{type(layer).__name__}.{part}() gave {answer!r:.60}, which is no {kind.__name__}."
         )
     return answer
+
+
+def checked_list(
+    layer: Layer, part: str, answer: Sequence[Answer], kind: type[Answer]
+) -> tuple[Answer, ...]:
+    """Return what a layer gave for a part, if that is a list of the right kind."""
+    if type(answer) not in (list, tuple):
+        checked_part(layer, part, answer, list)
+    for item in answer:
+        if kind not in type(item).__mro__:
+            checked_part(layer, part, item, kind)
+    return tuple(answer)
+
+
+def handles_of(layer: Layer, stage: Stage, view: View) -> Sequence[Handle | Edge]:
+    """Return a layer's handles, if they are such."""
+    given = layer.handles(stage, view)
+    is_list = type(given) in (list, tuple)
+    knobs: Any = [each for each in given if type(each) is not Edge] if is_list else given
+    checked_list(layer, "handles", knobs, Handle)
+    return given
+
+
+def check_parts(kind: type[Layer]) -> None:
+    """Raise unless a kind of layer has all the parts that it must have."""
+    if missing := sorted(kind.__abstractmethods__):
+        raise ArgumentError(
+            f"The layer {kind.__name__} lacks {' and '.join(f'{n}()' for n in missing)}. Every "
+            "layer says where it lies with bounds(), and what it is drawn as with primitives()."
+        )

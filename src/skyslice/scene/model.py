@@ -119,6 +119,10 @@ class SceneModel(Live):
         return self._layers
 
     @property
+    def visible_layers(self) -> list[Layer]:
+        return [layer for layer in self._layers if layer.visible]
+
+    @property
     def revisions(self) -> Revisions:
         return self._revisions
 

@@ -77,6 +77,19 @@ def behind_earth(points: Floats, view: View) -> Booleans:
     return geodesy.lengths(start + nearest[:, None] * way) < 1 - 1e-4
 
 
+def pixels_in_sight(
+    points: Floats, layout: Layout | None, view: View, margin: float = -4
+) -> Floats:
+    """Return points' pixels: NaN behind a globe, or more than `margin` outside the picture."""
+    pixels = view.project(points)
+    (x, y), (width, height) = pixels.T, view.size
+    seen = (x >= -margin) & (y >= -margin) & (x <= width + margin) & (y <= height + margin)
+    if type(layout) is GlobeLayout:
+        seen &= ~behind_earth(points * (1 + 1e-6), view)
+    pixels[~seen] = np.nan
+    return pixels
+
+
 def crossings(points: Floats, way: Floats, line: Floats) -> Floats:
     """Return the share of each way at which it crosses each step of a line in x and y, or NaN."""
     east, north = way[:, :1], way[:, 1:2]

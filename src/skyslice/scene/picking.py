@@ -1,6 +1,6 @@
 """What lies under a pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from skyslice.base.geodesy import RADII
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.camera import View
 from skyslice.scene.composition import composition_of
-from skyslice.scene.layer import Layer
+from skyslice.scene.layer import Layer, checked_list
 from skyslice.scene.model import SceneModel
 from skyslice.scene.worlds import Map
 
@@ -28,6 +28,7 @@ class Pick:
     point: int
     time: np.datetime64 | None
     position: Floats
+    hit: Hit = field(repr=False)
 
 
 def pick(scene: SceneModel, view: View, x: float, y: float, radius: float) -> Pick | None:
@@ -35,14 +36,14 @@ def pick(scene: SceneModel, view: View, x: float, y: float, radius: float) -> Pi
     aim = Aim(view, x, y, radius, scene.round_earth)
     found: list[tuple[Layer, Hit]] = [
         (layer, hit)
-        for layer, depiction in composition_of(scene).depictions().items()
-        for hit in layer.hits(aim, depiction.stage, depiction.primitives)
+        for layer, each in composition_of(scene).depictions().items()
+        for hit in checked_list(layer, "hits", layer.hits(aim, each.stage, each.primitives), Hit)
     ]
     if not found:
         return None
     layer, hit = min(found, key=lambda each: (each[1].miss, each[1].depth))
     time = None if np.isnan(hit.seconds) else times.from_seconds(hit.seconds)
-    return Pick(layer, hit.track, hit.point, time, hit.position)
+    return Pick(layer, hit.track, hit.point, time, hit.position, hit)
 
 
 def point_at(scene: SceneModel, view: View, x: float, y: float) -> Floats | None:

@@ -10,8 +10,9 @@ from skyslice.base.arrays import Floats
 from skyslice.fields.paths import Columns
 from skyslice.scene.camera import View
 from skyslice.scene.composition import Depiction
-from skyslice.scene.layouts import GlobeLayout, Layout, up_at
+from skyslice.scene.layouts import Layout, up_at
 from skyslice.scene.primitives import Filled, Sheet
+from skyslice.scene.rays import at_height
 from skyslice.scene.sheets import covers, wall_foot
 from skyslice.scene.transforms import in_scene, view_within
 from skyslice.tracks import curves
@@ -44,36 +45,16 @@ def place_at(
     def depth(place: Place) -> float:
         return float((place.position - origin) @ direction)
 
-    ground, filled, clear = at_height(layout, view, x, y, 0.0), [], []
+    spot = at_height(layout, view, x, y, 0.0)
+    ground = Place(*spot) if spot else None
+    filled: list[Place] = []
+    clear: list[Place] = []
     for each in reversed(list(shown)):  # of two in one plane, the later lies on top
         place = _on_sheet(each.sheet, layout, view, x, y) if each.sheet else None
         if place and (not ground or depth(place) <= depth(ground)):
             is_filled = any(isinstance(primitive, Filled) for primitive in each.primitives)
             (filled if is_filled else clear).append(place._replace(shown=each))
     return min(filled or clear, key=depth, default=ground)
-
-
-def at_height(layout: Layout, view: View, x: float, y: float, height: float) -> Place | None:
-    """Return the place under a pixel on the surface at a height, if that is on the world."""
-    origin, direction = view.ray(x, y)
-    if isinstance(layout, GlobeLayout):
-        radii = geodesy.RADII + height
-        start, ray = origin / radii, direction / radii
-        ways = np.roots([ray @ ray, 2 * start @ ray, start @ start - 1])
-        if not (np.isrealobj(ways) and len(ways := _ahead(ways.real, view))):
-            return None
-        position = origin + ways.min() * direction
-        lon, lat = geodesy.lonlat_of(position / radii**2)
-    else:
-        if abs(direction[2]) < 1e-4 or not len(
-            ways := _ahead((height - origin[2:]) / direction[2], view)
-        ):
-            return None
-        position = origin + ways[0] * direction
-        (lon,), (lat,) = layout.lonlat(position[:1], position[1:2])
-    return (
-        None if np.isnan(lon) else Place(position, float(geodesy.wrap_longitude(lon)), float(lat))
-    )
 
 
 def pressure_at(layout: Layout, height: float) -> float:
@@ -83,17 +64,15 @@ def pressure_at(layout: Layout, height: float) -> float:
     )
 
 
-def _ahead(ways: Floats, view: View) -> Floats:
-    return ways[ways > 0] if view.perspective else ways
-
-
 def _on_sheet(sheet: Sheet, layout: Layout, view: View, x: float, y: float) -> Place | None:
     view, (field, cut, *_) = view_within(view, sheet.transform), sheet.sampling
     if isinstance(cut.places, Columns):
         place = _on_wall(cut.places, layout, view, x, y)
-    elif place := at_height(layout, view, x, y, sheet.height_in(layout)):
-        inside = covers(field.grid, cut.places, np.array([place.lon]), np.array([place.lat]))[0]
-        place = place._replace(pressure=sheet.pressure) if inside else None
+    elif spot := at_height(layout, view, x, y, sheet.height_in(layout)):
+        inside = covers(field.grid, cut.places, np.array([spot.lon]), np.array([spot.lat]))[0]
+        place = Place(*spot, sheet.pressure) if inside else None
+    else:
+        place = None
     return place and place._replace(position=in_scene(place.position, sheet.transform))
 
 

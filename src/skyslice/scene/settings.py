@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
-from skyslice.base.arrays import as_number
+from skyslice.base.arrays import as_floats, as_number
 from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.base.interrupts import uninterrupted
 
@@ -56,7 +56,7 @@ class Setting(Generic[Value]):
         A function of the attribute's name and a value, which returns the value to keep or raises
         `ArgumentError`. After an error the old value stays.
     invalidates
-        Which of "needs", "bounds", "times", "primitives" and "caption" depend on it: by default all.
+        Which of "needs", "bounds", "times", "primitives" and "caption" follow it: by default all.
 
     Examples
     --------
@@ -109,7 +109,7 @@ def as_parts(parts: Iterable[str]) -> tuple[str, ...]:
     return given
 
 
-def declared_settings(kind: type[Live]) -> dict[str, Setting[Any]]:
+def declared_settings(kind: type) -> dict[str, Setting[Any]]:
     """Return a class' settings, those of its bases first."""
     members = (item for base in reversed(kind.__mro__) for item in vars(base).items())
     return {name: member for name, member in members if isinstance(member, Setting)}
@@ -125,7 +125,7 @@ def settings_of(holder: Live) -> dict[str, Any]:
 
 
 def restore(holder: Live, settings: Mapping[str, Any]) -> None:
-    """Put back values that settings have had, all at once: one by one, they might not go together."""
+    """Put back settings' earlier values, all at once: one by one, they might not go together."""
     if settings:
         vars(holder).update(settings)
         holder.invalidate(PARTS, f"{' and '.join(settings)} restored")
@@ -154,29 +154,102 @@ class Number:
         return as_number(name, value, self.low, self.high, self.unit)
 
 
+@dataclass(frozen=True)
+class OrNone(Generic[Value]):
+    convert: Converter[Value]
+
+    def __call__(self, name: str, value: Any) -> Value | None:
+        return None if value is None else self.convert(name, value)
+
+
+@dataclass(frozen=True)
+class OneOf:
+    choices: tuple[str, ...]
+
+    def __call__(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            raise ArgumentError(f"{name} must be one of {', '.join(self.choices)}; not {value!r}.")
+        return value
+
+
+@dataclass(frozen=True)
+class InstanceOf(Generic[Value]):
+    kind: type[Value]
+
+    def __call__(self, name: str, value: Any) -> Value:
+        if not isinstance(value, self.kind):
+            raise ArgumentError(f"{name} must be a {self.kind.__name__}, not {value!r:.60}.")
+        return value
+
+
 def optional(convert: Converter[Value]) -> Converter[Value | None]:
-    return lambda name, value: None if value is None else convert(name, value)
+    """Return a converter that takes None, and whatever another one takes.
+
+    Examples
+    --------
+    >>> ss.optional(ss.Number(0, 1))("opacity", None) is None
+    True
+    """
+    return OrNone(convert)
 
 
 def one_of(choices: Iterable[str]) -> Converter[str]:
-    allowed = tuple(choices)
+    """Return a converter that takes one of these words. A panel offers them in a list.
 
-    def convert(name: str, value: Any) -> str:
-        if not isinstance(value, str) or value not in allowed:
-            raise ArgumentError(f"{name} must be one of {', '.join(allowed)}; not {value!r}.")
-        return value
-
-    return convert
+    Examples
+    --------
+    >>> ss.one_of(["C", "S", "X"])("band", "X")
+    'X'
+    """
+    return OneOf(tuple(choices))
 
 
 def instance_of(kind: type[Value]) -> Converter[Value]:
-    def convert(name: str, value: Any) -> Value:
-        if not isinstance(value, kind):
-            raise ArgumentError(f"{name} must be a {kind.__name__}, not {value!r:.60}.")
-        return value
+    """Return a converter that takes objects of a class, such as `Field`, `Tracks` or `Fill`.
 
-    return convert
+    Examples
+    --------
+    >>> len(ss.instance_of(ss.Tracks)("tracks", ss.demo_tracks(3)))
+    3
+    """
+    return InstanceOf(kind)
 
 
 def flag(name: str, value: Any) -> bool:
+    """Convert a value to True or False. A panel shows it as a box to tick.
+
+    Examples
+    --------
+    >>> ss.flag("labels", 1)
+    True
+    """
     return bool(value)
+
+
+def as_text(name: str, value: Any) -> str:
+    """Check that a value is a text.
+
+    Examples
+    --------
+    >>> ss.as_text("name", "Hamburg")
+    'Hamburg'
+    """
+    if not isinstance(value, str):
+        raise ArgumentError(f"{name} must be a text, not {value!r:.60}.")
+    return value
+
+
+def as_place(name: str, value: Any) -> tuple[float, float]:
+    """Convert a (lon, lat) pair, in degrees.
+
+    Examples
+    --------
+    >>> ss.as_place("site", [10, 53.5])
+    (10.0, 53.5)
+    """
+    pair = as_floats(name, value, "degree")
+    if pair.shape != (2,) or not (abs(pair[0]) <= 720 and abs(pair[1]) <= 90):
+        raise ArgumentError(
+            f"{name} must be (lon, lat), with a latitude from -90 to 90; not {value!r:.60}."
+        )
+    return float(pair[0]), float(pair[1])

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from skyslice.app import look
 from skyslice.app.panels import layers, view
 from skyslice.app.panels.dialogs import Dialogs
 from skyslice.app.panels.time_bar import TimeBar
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, plain, remark, window
+from skyslice.controls import look
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain, remark, window
 
 _WIDTH, _BAR_HEIGHT, _TOOLS_HEIGHT = 340, 40, 62
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from skyslice.app.folders import Folders
-from skyslice.app.widgets import Widgets, plain
 from skyslice.base.errors import ArgumentError
+from skyslice.controls.folders import Folders
+from skyslice.controls.widgets import Widgets, plain
 
 
 class Browser:

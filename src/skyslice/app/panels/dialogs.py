@@ -10,12 +10,13 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from skyslice.app import documents, look
-from skyslice.app.jobs import Job
+from skyslice.app import documents
 from skyslice.app.panels.browser import Browser
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, plain, remark, setter
 from skyslice.base.errors import ArgumentError
+from skyslice.controls import look
+from skyslice.controls.jobs import Job
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain, remark, setter
 from skyslice.io.writing import check_writable
 from skyslice.presets.request import Request
 from skyslice.saving.outputs import files_shown_in

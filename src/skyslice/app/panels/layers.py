@@ -1,19 +1,16 @@
 """The list of layers, and the settings of the one that is selected."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from imgui_bundle import imgui
 
 from skyslice.app import new_layers
-from skyslice.app.panels import lines, parcels, sections
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, plain, remark, setter
-from skyslice.layers.chains.layer import LineChain
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.trajectories.layer import Trajectories
-from skyslice.scene.layer import Layer
-from skyslice.scene.lines.styled import LineStyled
+from skyslice.app.panels import parcels
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain, remark, setter
+from skyslice.layers.panels import panel_of
+from skyslice.scene.layer import Layer, checked_part
+from skyslice.scene.settings import declared_settings
 
 
 def show(session: Session, widgets: Widgets) -> None:
@@ -31,40 +28,34 @@ def show(session: Session, widgets: Widgets) -> None:
                 parcels.options(session, widgets)
         with widgets.popup("add") as opened:
             for label, make in new_layers.KINDS.items() if opened else ():
-                widgets.item(label, partial(new_layers.add, session, make))
+                widgets.item(label, partial(session.add, make))
     elif not session.scene.layers:
         remark("Nothing is shown yet. Open a forecast, trajectories or a saved scene.")
     if layer_chosen := session.selected:
-        imgui.separator_text(plain(title_of(layer_chosen))[:40])
+        imgui.separator_text(_title_of(layer_chosen)[:40])
         imgui.push_id(layer_chosen.serial)  # so that text being typed cannot land in another layer
         try:
-            if isinstance(layer_chosen, Section):
-                sections.show(session, widgets, layer_chosen)
-            elif isinstance(layer_chosen, LineStyled):
-                lines.show(session, widgets, layer_chosen)
+            _panel(layer_chosen, widgets)
         finally:
             imgui.pop_id()
 
 
-def title_of(layer: Layer) -> str:
-    if isinstance(layer, HorizontalSection):
-        return (
-            f"{layer.fields[0].name} at {layer.level:.4g} hPa"
-            if layer.level
-            else layer.fields[0].name
-        )
-    if isinstance(layer, Section):
-        return f"{layer.fields[0].name} " + (
-            "in section" if getattr(layer, "track", None) is None else "along a flight"
-        )
-    if isinstance(layer, Trajectories):
-        count = layer.growing.count
-        return f"{count:,} track{'s' * (count != 1)}: {layer.first.origin}"
-    return (
-        f"{layer.kind}, {len(layer):,} points"
-        if isinstance(layer, LineChain)
-        else type(layer).__name__
-    )
+def _panel(layer: Layer, widgets: Widgets) -> None:
+    """Show the panel that its kind brings, and a control for each setting that that cannot know."""
+    kind, panel = panel_of(layer) or (Layer, None)
+    if panel:
+        panel(layer, widgets)
+    for name in _settings_beyond(kind, type(layer)):
+        widgets.setting(layer, name)
+
+
+@lru_cache(maxsize=64)
+def _settings_beyond(base: type[Layer], kind: type[Layer]) -> list[str]:
+    return [name for name in declared_settings(kind) if name not in declared_settings(base)]
+
+
+def _title_of(layer: Layer) -> str:
+    return plain(checked_part(layer, "summary", layer.summary(), str))
 
 
 def _row(session: Session, widgets: Widgets, layer: Layer, index: int) -> None:
@@ -72,7 +63,7 @@ def _row(session: Session, widgets: Widgets, layer: Layer, index: int) -> None:
     widgets.flag("#Visible", layer.visible, setter(layer, "visible"))
     imgui.same_line()
     imgui.align_text_to_frame_padding()
-    room, title = imgui.get_content_region_avail().x - 84, plain(title_of(layer))[:60]
+    room, title = imgui.get_content_region_avail().x - 84, _title_of(layer)[:60]
     while imgui.calc_text_size(title).x > room and len(title) > 2:
         title = title[:-2] + "…"
     if imgui.selectable(f"{title}###title", layer == session.selected, size=(room, 0))[0]:

@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, setter
 from skyslice.base import times
-from skyslice.layers.sections.layer import Section
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, setter
 from skyslice.scene.timeline import timeline_of
 
 _RUN_SECONDS, _LONGEST_STAY = 8.0, 0.5  # for all the moments, and at any one
@@ -35,10 +34,10 @@ class TimeBar:
         session, scene = self._session, self._session.scene
         if not session.playing:
             return
-        timeline, renderer = timeline_of(scene), session.viewpoint.renderer
-        session.playing = len(timeline.moments) > 1 and not renderer.errors
+        timeline, picture = timeline_of(scene), session.viewpoint.picture
+        session.playing = len(timeline.moments) > 1 and not picture.errors
         due = self._stepped + min(_RUN_SECONDS / max(len(timeline.moments), 1), _LONGEST_STAY)
-        if session.playing and time.monotonic() >= due and renderer.shown_time == scene.time:
+        if session.playing and time.monotonic() >= due and picture.shown_time == scene.time:
             scene.time = timeline.moments[
                 (timeline.nearest(scene.time) + 1) % len(timeline.moments)
             ]
@@ -82,7 +81,7 @@ class TimeBar:
             )
 
     def _members(self) -> list[int]:
-        fields = (f for s in self._session.scene.shown(Section) for f in s.inputs)
+        fields = (f for s in self._session.scene.visible_layers for f in s.inputs)
         return sorted({n for field in fields if field.pinned_member is None for n in field.members})
 
     def _toggle(self) -> None:

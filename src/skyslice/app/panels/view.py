@@ -6,13 +6,13 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from skyslice.app import handles
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, setter
 from skyslice.base.errors import ArgumentError
-from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, setter
+from skyslice.scene.handles import Handle
+from skyslice.scene.layer import Layer, handles_of
 from skyslice.scene.worlds import Globe, Map, Space
+from skyslice.viewpoint import DEFAULT_SIZE
 
 _PROJECTIONS = {
     "automatic": None,
@@ -31,8 +31,8 @@ def keys(session: Session) -> dict[imgui.Key, Callable[[], object]]:
         key.s: lambda: viewpoint.camera.frame(0, 0),
         key.f: lambda: _face(session),
         key.o: lambda: setattr(viewpoint.camera, "orthographic", not viewpoint.camera.orthographic),
-        key.up_arrow: lambda: _step_level(session, -1),
-        key.down_arrow: lambda: _step_level(session, 1),
+        key.up_arrow: lambda: _step(session, -1),
+        key.down_arrow: lambda: _step(session, 1),
     }
 
 
@@ -44,7 +44,7 @@ def show(session: Session, widgets: Widgets) -> None:
     camera = session.viewpoint.camera
     widgets.flag("Orthographic", camera.orthographic, setter(camera, "orthographic"))
     if not isinstance(scene.world, Space):
-        _world(session, widgets)
+        _world(session, widgets, scene.world)
     opened = imgui.tree_node("More")
     widgets.note("More")
     if opened:
@@ -52,16 +52,18 @@ def show(session: Session, widgets: Widgets) -> None:
         _more(session, widgets)
 
 
-def _world(session: Session, widgets: Widgets) -> None:
+def _world(session: Session, widgets: Widgets, world: Map | Globe) -> None:
     scene = session.scene
 
     def change(kind: Any) -> None:
-        if not isinstance(scene.world, kind):
-            scene.world = kind(top=scene.world.top, basemap=scene.world.basemap)
+        if not isinstance(world, kind):
+            scene.world = kind(top=world.top, basemap=world.basemap)
             session.viewpoint.reset()
 
     widgets.pick("World", type(scene.world), {"Map": Map, "Globe": Globe}, change)
-    stretch = scene.layout().exaggeration
+    layout = scene.layout()
+    assert layout
+    stretch = layout.exaggeration
     widgets.slider(
         "Exaggeration",
         stretch,
@@ -99,14 +101,23 @@ def _of_world(session: Session, name: str) -> Callable[[Any], None]:
 
 
 def _face(session: Session) -> None:
-    if not isinstance(session.selected, Section):
+    layer = session.selected
+    if not (layer and is_surface(layer)):
         raise ArgumentError("Select the section to face.")
-    session.viewpoint.face(session.selected)
+    session.viewpoint.face(layer)
 
 
-def _step_level(session: Session, sense: int) -> None:
-    """Go to the next standard level."""
-    candidates = [session.selected, *session.scene.shown(HorizontalSection)]
-    if level := next((c for c in candidates if isinstance(c, HorizontalSection) and c.level), None):
-        beyond = (p for p in handles.STANDARD_LEVELS[::-sense] if sense * (p - level.level) > 0)
-        level.pressure = handles.settled(level, next(beyond, level.level or 1), snap=False)
+def is_surface(layer: Layer) -> bool:
+    """Tell whether a layer has a face to turn to."""
+    footprint = layer.bounds().footprint
+    return bool(footprint and (footprint.path or footprint.grid))
+
+
+def _step(session: Session, sense: int) -> None:
+    """Step the selected layer's slider, or else the first that is shown."""
+    stage, view = session.scene.stage(), session.viewpoint.camera.view(DEFAULT_SIZE)
+    for layer in filter(None, [session.selected, *session.scene.visible_layers]):
+        for handle in handles_of(layer, stage, view):
+            if isinstance(handle, Handle) and handle.step:
+                handle.step(sense)
+                return

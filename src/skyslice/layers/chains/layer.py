@@ -1,7 +1,7 @@
 """`LineChain`: a growing set of points in double precision, as a layer."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from skyslice.scene.lines.chain import MOST_POINTS, Chain
 from skyslice.scene.lines.styled import LineStyled
 from skyslice.scene.lines.styles import Highlight, Trail, as_marker
 from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, optional
 from skyslice.scene.stage import Stage
 from skyslice.scene.worlds import World
@@ -33,6 +34,7 @@ def _as_range(name: str, value: Any) -> tuple[int, int]:
     return int(ends[0]), int(ends[1])
 
 
+@register_layer
 class LineChain(LineStyled, Chain):
     """Points in scene coordinates that can be appended and rewritten while they are shown.
 
@@ -135,6 +137,21 @@ class LineChain(LineStyled, Chain):
 
     def check_in(self, world: World, member: int | None) -> None:
         """Its points are in scene coordinates, which every world has."""
+
+    def summary(self) -> str:
+        return f"{self.kind}, {len(self):,} points"
+
+    def stored_data(self) -> dict[str, object]:
+        return {"kind": self.kind, "points": self.arrays()}
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        given = dict(values)
+        points, draw_range = given.pop("points"), given.pop("draw_range", None)
+        chain = cls(**given)
+        chain.draw_range = draw_range
+        chain.append(**points)
+        return chain
 
     def _note_write(self) -> None:
         timed = self._storage.has("times") or not len(self)

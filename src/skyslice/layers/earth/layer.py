@@ -7,6 +7,7 @@ from skyslice.scene.bounds import Axes, Bounds
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import TRUE_GLOBE
 from skyslice.scene.primitives import Ground
+from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import Setting
 from skyslice.scene.stage import Stage
 from skyslice.scene.transforms import Transform
@@ -14,6 +15,7 @@ from skyslice.scene.worlds import Space, World
 from skyslice.tracks import frames
 
 
+@register_layer
 class Earth(Layer):
     """The Earth at the origin of `Space`, turned as it stands at the scene's time.
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.fields.cuts import Cut, Sampling
-from skyslice.fields.cutting import has_values
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region
 from skyslice.fields.source import Step, source_of
@@ -18,7 +17,7 @@ from skyslice.layers.trajectories.crossings import crossings_of
 from skyslice.scene.bounds import Times
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.colors import Color, ColorScale
-from skyslice.scene.layer import Layer
+from skyslice.scene.layer import Layer, inputs_of
 from skyslice.scene.model import scene_of
 from skyslice.scene.primitives import Filled, Glyphs, IsolineLabels, Isolines, Primitive, Sheet
 from skyslice.scene.settings import LOOK, Number, Setting, optional
@@ -124,11 +123,6 @@ class Section(Layer):
         """The fields shown, each once, the filled one first."""
         return self.styling.fields
 
-    @property
-    def inputs(self) -> list[Field]:
-        """The fields that must be read for those."""
-        return _inputs_of(self.fields)
-
     @abstractmethod
     def cuts(self) -> list[Cut]:
         """Say where each of its fields is sampled."""
@@ -168,11 +162,6 @@ class Section(Layer):
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
         """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
 
-    @interruptible
-    def empty_fields(self) -> list[Field]:
-        """Return the fields that are missing everywhere on the section."""
-        return [each.field for each in self.needs(self._moment()) if not has_values(each)]
-
     def needs(self, moment: Moment) -> list[Sampling]:
         if (known := self._needs)[0] != (key := (self.revision, moment)):
             self._needs = known = key, self._list_samplings(moment)
@@ -211,7 +200,7 @@ class Section(Layer):
         styled = [style.field for style in (*self.fills, *self.contours)]
         winds = [field for wind in self.winds for field in (wind.u, wind.v, wind.omega)]
         starts = [field.times[field.pinned_time or 0] for field in fields if field.times]
-        steps = tuple(field.times for field in _inputs_of(fields) if field.pinned_time is None)
+        steps = tuple(field.times for field in inputs_of(fields) if field.pinned_time is None)
         return Styling(
             styles,
             fields,
@@ -286,11 +275,6 @@ class Section(Layer):
 
     @abstractmethod
     def _check_fields(self, fields: list[Field]) -> None: ...
-
-
-def _inputs_of(fields: list[Field]) -> list[Field]:
-    parts = [field.wind if isinstance(field, PathWind) else [field] for field in fields]
-    return list(dict.fromkeys([field for each in parts for field in each]))
 
 
 @remembered(64, source_of)

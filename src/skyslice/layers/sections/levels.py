@@ -11,12 +11,15 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, Window, as_region
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
-from skyslice.layers.sections import captions
+from skyslice.layers.sections import captions, level_handle
 from skyslice.layers.sections.layer import Section, top_of, wind_as
 from skyslice.scene.bounds import Bounds, Footprint
+from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale
+from skyslice.scene.handles import Handle
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.primitives import Primitive, Sheet, Streamlines
+from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, flag, instance_of, optional
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Contours, Fill
@@ -47,6 +50,7 @@ class _Spread(NamedTuple):
     is_mixed: bool  # whether any is, so that they may lie on different levels
 
 
+@register_layer
 class HorizontalSection(Section):
     """A map on a pressure surface.
 
@@ -149,6 +153,15 @@ class HorizontalSection(Section):
         shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
         lines = [*[line.raised(height) for line in under], *drawn.isolines, outline.raised(height)]
         return [*drawn.fill, *shadow, *lines, *drawn.marks, *streams]
+
+    def handles(self, stage: Stage, view: View) -> list[Handle]:
+        if self.level is None or stage.layout is None:
+            return []
+        return [level_handle.handle_of(self, self._spread().footprint, stage.layout, view)]
+
+    def summary(self) -> str:
+        name, level = self.fields[0].name, self.level
+        return f"{name} at {level:.4g} hPa" if level else name
 
     def _spread(self) -> _Spread:
         fields = self.styling.fields

@@ -1,9 +1,9 @@
 """`VerticalSection`: a wall along a path, or a curtain along a flight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,18 +16,23 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, whole
 from skyslice.fields.paths import Columns
 from skyslice.fields.wind import Wind, omega_words
-from skyslice.layers.sections import captions, curtains
+from skyslice.layers.sections import captions, curtains, wall_handles
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
 from skyslice.layers.sections.layer import Section, is_tropical, top_of
 from skyslice.layers.sections.paths import as_waypoints, columns_along, columns_under, timed
+from skyslice.layers.sections.waypoints import extend
 from skyslice.layers.trajectories import heights, reach
+from skyslice.layers.trajectories.facts import facts_of
 from skyslice.layers.trajectories.heights import Atmospheres
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds, Footprint, Places, Times, Waypoints
+from skyslice.scene.camera import View
 from skyslice.scene.colors import Color, as_color
+from skyslice.scene.handles import Edge, Handle, Menu
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
 from skyslice.scene.primitives import Primitive, Sheet, Skyline, Terrain
+from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, flag, instance_of, optional
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import Contours, Fill
@@ -98,6 +103,7 @@ def _top_of(fields: list[Field], region: Region) -> float:
     return top
 
 
+@register_layer
 class VerticalSection(Section):
     """A cross-section along a path, with a row for each level of the field.
 
@@ -266,6 +272,28 @@ class VerticalSection(Section):
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
         line = self._drawing_on(stage).line
         return [line.on_tracks(hit) for hit in super().hits(aim, stage, primitives) if line]
+
+    def facts(self, hit: Hit) -> Sequence[tuple[str, str]]:
+        return super().facts(hit) if self.track is None else facts_of(self.track, hit)
+
+    def handles(self, stage: Stage, view: View) -> list[Handle | Edge]:
+        return wall_handles.handles_of(self, stage.layout) if stage.layout else []
+
+    def menu(self, lon: float, lat: float) -> Menu:
+        if isinstance(self.path, Tracks):
+            return {}
+        return {"Extend the path to here": lambda: extend(self, lon, lat)}
+
+    def summary(self) -> str:
+        where = "in section" if type(self.path) is tuple else "along a flight"
+        return f"{self.fields[0].name} {where}"
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        """Names that no longer fit the path are kept, as they are when the path is set."""
+        wall = cls(**{name: values[name] for name in values if name != "names"})
+        wall.names = values.get("names")
+        return wall
 
     def follows(self) -> Sequence[str]:
         track = self.track

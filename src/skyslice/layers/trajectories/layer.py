@@ -1,21 +1,26 @@
 """`Trajectories`: one layer for any number of tracks."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from skyslice.layers.trajectories import captions, heights, paper, placing
 from skyslice.layers.trajectories.drawing import TrackDrawing
+from skyslice.layers.trajectories.facts import facts_of
 from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Axes, Bounds, Times
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
-from skyslice.scene.primitives import Primitive
+from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.registry import register_layer
 from skyslice.scene.stage import Stage
 from skyslice.scene.worlds import Space, World
+from skyslice.tracks.tracks import Tracks
 
 
+@register_layer
 class Trajectories(StyledTracks):
     """Tracks drawn as lines, whether one or hundreds of thousands.
 
@@ -88,6 +93,28 @@ class Trajectories(StyledTracks):
 
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
         return [self.drawing_on(stage).on_tracks(h) for h in super().hits(aim, stage, primitives)]
+
+    def facts(self, hit: Hit) -> list[tuple[str, str]]:
+        return facts_of(self.tracks, hit)
+
+    def stretch(self, hit: Hit, stage: Stage, lines: Lines) -> range:
+        ends, track = self.drawing_on(stage).path.ends, hit.track or 0
+        if track >= len(ends["start"]) or math.isnan(first := ends["start"][track]):
+            return range(0)
+        return range(int(first), int(ends["end"][track]) + 1)
+
+    def summary(self) -> str:
+        count = self.growing.count
+        return f"{count:,} track{'' if count == 1 else 's'}: {self.first.origin}"
+
+    def seeds(self, spacing: float | None = None) -> Tracks:
+        return self.tracks
+
+    def made_from(self) -> list[Tracks]:
+        return [self.first]
+
+    def stored_data(self) -> dict[str, object]:
+        return {"tracks": self.tracks}
 
     def follows(self) -> Sequence[str]:
         tracks = self.first

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from skyslice.app.widgets import Widgets
+from skyslice.controls.widgets import Widgets
 from skyslice.fields.ensembles import Rule, Statistic
 from skyslice.fields.field import Field
 from skyslice.layers.sections.layer import Section

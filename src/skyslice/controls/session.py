@@ -5,23 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from skyslice.app.computed import Computed
-from skyslice.app.folders import Folders
-from skyslice.app.history import History
-from skyslice.app.jobs import Job
-from skyslice.app.saved_file import SavedFile
-from skyslice.app.wording import in_panel_words
 from skyslice.base.errors import SkysliceError
 from skyslice.base.recipes import ingredients
+from skyslice.controls.computed import Computed
+from skyslice.controls.folders import Folders
+from skyslice.controls.history import History
+from skyslice.controls.jobs import Job
+from skyslice.controls.picked import Picked
+from skyslice.controls.saved_file import SavedFile
+from skyslice.controls.wording import in_panel_words
 from skyslice.fields.collection import Fields
-from skyslice.layers.sections.layer import Section
+from skyslice.fields.field import Field
 from skyslice.scene.layer import Layer
 from skyslice.viewpoint import Viewpoint
-
-if TYPE_CHECKING:
-    from skyslice.app.picked import Picked
 
 _MOST_MESSAGES = 4
 
@@ -46,7 +44,7 @@ class FilterChoices:
 class Session:
     def __init__(self, viewpoint: Viewpoint, folders: Folders, file: Path | None = None) -> None:
         self.viewpoint, self.folders = viewpoint, folders
-        self.scene: Any = viewpoint.scene
+        self.scene = viewpoint.scene
         self.file = SavedFile.of(self.scene)
         if file:
             self.file.become(file)
@@ -61,6 +59,7 @@ class Session:
         self.ask_for_file: Callable[..., None]
         self._selected: Layer | None = None
         self._data: dict[int, Fields] = {}
+        self._searched: list[tuple[Field, ...]] = []
 
     @property
     def selected(self) -> Layer | None:
@@ -74,15 +73,18 @@ class Session:
     @property
     def data(self) -> list[Fields]:
         """The sets of fields that layers show or have shown."""
-        sections = (layer for layer in self.scene.layers if isinstance(layer, Section))
-        for field in (field for section in sections for field in section.fields):
-            for part in ingredients(field):
-                if isinstance(part, Fields):
-                    self._data.setdefault(id(part), part)
+        if (every := self.scene.all_fields()) != self._searched:
+            self._searched = every
+            for field in (field for fields in every for field in fields):
+                self._data |= {id(data): data for data in sets_behind(field)}
         return list(self._data.values())
 
+    def add(self, make: Callable[["Session"], Layer]) -> None:
+        """Add a new layer, and select it."""
+        self.selected = self.scene.add(make(self))
+
     def forget_data(self) -> None:
-        self._data, self.picked = {}, None
+        self._data, self._searched, self.picked = {}, [], None
 
     def say(self, text: str, error: bool = False) -> None:
         kept = [(said, True) for said, was_error in self.messages.items() if was_error]
@@ -125,3 +127,8 @@ class Session:
         with self.guarded():
             if job and job.advance():
                 self.job = job
+
+
+def sets_behind(field: Field) -> list[Fields]:
+    """Return the sets of fields that a field was made from."""
+    return [part for part in ingredients(field) if isinstance(part, Fields)]

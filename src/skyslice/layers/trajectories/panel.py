@@ -1,54 +1,30 @@
-"""The settings of trajectories and chains."""
+"""The settings of trajectories, in the viewer."""
 
 import math
 from functools import partial
 
 from imgui_bundle import imgui
 
-from skyslice.app.panels import parcels
-from skyslice.app.panels.sections import COLORMAPS, DASHES
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, setter
-from skyslice.layers.chains.layer import LineChain
+from skyslice.controls import line_style
+from skyslice.controls.line_style import COLORMAPS
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, setter
+from skyslice.layers.trajectories import filter_panel
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.colors import ColorScale, as_color
-from skyslice.scene.lines.styled import LineStyled
-from skyslice.scene.lines.styles import Highlight, Trail, TrailPart
+from skyslice.scene.primitives import Lines
+from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import display_of_variable
 
-_TRAILS = {
-    "whole": None,
-    "up to now": Trail(),
-    **{f"last {hours} h": Trail(TrailPart(3600 * hours, fade=True)) for hours in (1, 6, 12, 24)},
-}
 
-
-def show(session: Session, widgets: Widgets, layer: LineStyled) -> None:
-    if isinstance(layer, Trajectories):
-        _coloring(session, widgets, layer)
-    elif isinstance(layer, LineChain) and not layer.paint:
-        widgets.color(
-            "Colour",
-            layer.color if isinstance(layer.color, tuple) else session.scene.theme.track,
-            setter(layer, "color"),
-        )
-    widgets.slider("Width", layer.width, (0.5, 10), setter(layer, "width"), "%.1f px")
-    widgets.slider("Opacity", layer.opacity, (0, 1), setter(layer, "opacity"))
-    widgets.pick("Dashes", layer.dashes.pattern, DASHES, setter(layer, "dashes"))
-    timed = math.isfinite(getattr(layer, "latest", math.inf))
-    if timed:
-        widgets.pick("Trail", layer.trail, _TRAILS, setter(layer, "trail"))
-    widgets.flag(
-        "Flowing arrows",
-        bool(layer.highlight),
-        lambda on: setattr(layer, "highlight", Highlight(pulse=False) if on else None),
-    )
-    imgui.same_line()
-    widgets.flag("Seen through", layer.xray, setter(layer, "xray"))
-    if isinstance(layer, Trajectories):
-        _extras(widgets, layer, timed)
-        parcels.filters(session, widgets, layer)
+@register_panel(Trajectories)
+def show(layer: Trajectories, widgets: Widgets) -> None:
+    timed = math.isfinite(layer.latest)
+    _coloring(widgets.session, widgets, layer)
+    line_style.show(layer, widgets, timed)
+    _extras(widgets, layer, timed)
+    filter_panel.show(widgets.session, widgets, layer)
 
 
 def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
@@ -60,7 +36,7 @@ def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
         if shown is None:
             layer.limits = None
             return
-        scale = next((d.scale for d in session.scene.drawings() if d.layer == layer), None)
+        scale = _scale_of(session, layer)
         low, high = layer.limits or ((scale.edges[0], scale.edges[-1]) if scale else (0, 1))
         value, span = display.stored(shown), high - low
         if end:
@@ -86,6 +62,14 @@ def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
     for end, label in enumerate(("From", "To")):
         shown = display.shown(layer.limits[end]) if layer.limits else None
         widgets.number(label, shown, partial(limit, end), hint)
+
+
+def _scale_of(session: Session, layer: Trajectories) -> ColorScale | None:
+    """Return the scale that its lines were last drawn with, in the variable's own units."""
+    depiction = session.viewpoint.graphics.shown.get(layer)
+    lines = depiction.primitives[0] if depiction and depiction.primitives else None
+    color = lines.style.color if isinstance(lines, Lines) else None
+    return color if isinstance(color, ColorScale) else None
 
 
 def _extras(widgets: Widgets, layer: Trajectories, timed: bool) -> None:

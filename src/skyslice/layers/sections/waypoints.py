@@ -3,15 +3,15 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Integers
 from skyslice.base.errors import ArgumentError
+from skyslice.fields.paths import Columns
 from skyslice.layers.sections.paths import as_waypoints
-from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks import curves
 from skyslice.tracks.routes import KNOT, Route
 from skyslice.tracks.tracks import Tracks
@@ -21,27 +21,45 @@ Point = tuple[float, float]
 MOST_ROWS = 200
 
 
-def points_of(wall: VerticalSection) -> tuple[Point, ...]:
+class Wall(Protocol):
+    path: tuple[Point, ...] | Route | Tracks
+    names: tuple[str, ...] | None
+
+    @property
+    def columns(self) -> Columns: ...
+    @property
+    def waypoints(self) -> tuple[Point, ...]: ...
+    @property
+    def waypoint_names(self) -> tuple[str, ...] | None: ...
+    @property
+    def track(self) -> Tracks | None: ...
+
+
+def points_of(wall: Wall) -> tuple[Point, ...]:
     """Return those that can be edited: none of a track."""
     return () if isinstance(wall.path, Tracks) else wall.waypoints
 
 
-def move(wall: VerticalSection, places: dict[int, Point]) -> None:
+def move(wall: Wall, places: dict[int, Point]) -> None:
     _set(wall, [(places.get(index, point), index) for index, point in enumerate(wall.waypoints)])
 
 
-def insert(wall: VerticalSection, index: int, place: Point) -> None:
+def insert(wall: Wall, index: int, place: Point) -> None:
     entries: list[tuple[Point, int | None]] = [(point, k) for k, point in enumerate(wall.waypoints)]
     _set(wall, [*entries[:index], (place, None), *entries[index:]])
 
 
-def delete(wall: VerticalSection, index: int) -> None:
+def extend(wall: Wall, lon: float, lat: float) -> None:
+    insert(wall, len(wall.waypoints), rounded(lon, lat))
+
+
+def delete(wall: Wall, index: int) -> None:
     if len(wall.waypoints) <= 2:
         raise ArgumentError("A section needs two waypoints. Remove the layer instead.")
     _set(wall, [(point, k) for k, point in enumerate(wall.waypoints) if k != index])
 
 
-def rename(wall: VerticalSection, names: tuple[str, ...], index: int, name: str) -> None:
+def rename(wall: Wall, names: tuple[str, ...], index: int, name: str) -> None:
     names = (*names[:index], name.strip(), *names[index + 1 :])
     if isinstance(route := wall.path, Route):
         wall.path, wall.names = replace(route, names=[names[k] for k in _owners(route)]), None
@@ -63,7 +81,7 @@ def named(route: Route, names: tuple[str, ...]) -> Route:
     )
 
 
-def fly(wall: VerticalSection, departure: Any) -> None:
+def fly(wall: Wall, departure: Any) -> None:
     """Make a route of a path or a plan, at a usual speed, and a usual level if it has none."""
     levels = None if wall.track is not None and wall.track.vertical else 350
     departure = np.datetime64("now") if departure is None else departure
@@ -78,22 +96,22 @@ def flight_level(route: Route, index: int) -> float:
     return route.flight_levels[int(np.flatnonzero(_owners(route) == index)[-1])]
 
 
-def set_flight_level(wall: VerticalSection, index: int, level: float) -> None:
+def set_flight_level(wall: Wall, index: int, level: float) -> None:
+    assert isinstance(wall.path, Route)
     levels = list(wall.path.flight_levels)
     levels[np.flatnonzero(_owners(wall.path) == index)[-1]] = level
     wall.path = replace(wall.path, flight_levels=levels)
 
 
-def middle_of(wall: VerticalSection, leg: int) -> Point:
+def middle_of(wall: Wall, leg: int) -> Point:
     columns = wall.columns
     middle = (columns.waypoints[leg] + columns.waypoints[leg + 1]) // 2
     return rounded(columns.lon[middle], columns.lat[middle])
 
 
 def rounded(lon: float, lat: float, digits: int = 2) -> Point:
-    return round(float(geodesy.wrap_longitude(lon)), digits), round(
-        float(np.clip(lat, -90, 90)), digits
-    )
+    lon, lat = float(geodesy.wrap_longitude(lon)), min(max(float(lat), -90.0), 90.0)
+    return round(lon, digits), round(lat, digits)
 
 
 def _owners(route: Route) -> Integers:
@@ -101,7 +119,7 @@ def _owners(route: Route) -> Integers:
     return np.cumsum(route.moves) - 1
 
 
-def _set(wall: VerticalSection, entries: Sequence[tuple[Point, int | None]]) -> None:
+def _set(wall: Wall, entries: Sequence[tuple[Point, int | None]]) -> None:
     """Each entry is a place, and the index that it had, or None for a new one."""
     if len(as_waypoints("path", [point for point, _ in entries])) < len(entries):
         raise ArgumentError("Neighbouring waypoints cannot be in one place.")

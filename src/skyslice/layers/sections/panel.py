@@ -7,56 +7,53 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.app import handles
-from skyslice.app.panels import ensembles, fields, paths
-from skyslice.app.session import Session
-from skyslice.app.widgets import Setter, Widgets, setter
 from skyslice.base.errors import ArgumentError
+from skyslice.controls.field_choice import units_for
+from skyslice.controls.line_style import COLORMAPS
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Setter, Widgets, setter
 from skyslice.fields.field import Field
+from skyslice.layers.sections import ensemble_panel, path_panel
 from skyslice.layers.sections.layer import Section
+from skyslice.layers.sections.level_handle import pressure_limits, settled
 from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
+from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
-
-_NAMES = (
-    "viridis plasma cividis turbo Spectral_r RdYlBu_r RdBu_r coolwarm BrBG PuOr_r Blues YlGnBu "
-    "YlOrRd Greens Greys"
-)
-COLORMAPS = {"automatic": None} | {name: name for name in _NAMES.split()}
-DASHES = {"solid": 0xFFFF, "dashed": 0x03FF, "dotted": 0x0303, "dash and dot": 0x18FF}
 
 _GLYPHS: dict[str, Any] = {"barbs": Barbs, "arrows": Arrows, "streambarbs": Streambarbs}
 
 
-def show(session: Session, widgets: Widgets, section: Section) -> None:
+@register_panel(Section)  # type: ignore[type-abstract]
+def show(section: Section, widgets: Widgets) -> None:
+    session = widgets.session
     if isinstance(section, VerticalSection):
-        paths.show(session, widgets, section)
+        path_panel.show(session, widgets, section)
     elif isinstance(section, HorizontalSection) and section.level:
         _pressure(session, widgets, section)
     imgui.separator()
     _fill(session, widgets, section)
     for index, style in enumerate([*section.contours, None]):
-        if style and ensembles.is_strand(style):
+        if style and ensemble_panel.is_strand(style):
             continue
         imgui.separator()
         with widgets.group(f"lines {index}"):
-            _contours(session, widgets, section, index, style)
-    ensembles.strands(widgets, section)
+            _contours(widgets, section, index, style)
+    ensemble_panel.strands(widgets, section)
     imgui.separator()
     _wind(session, widgets, section)
 
 
 def _pressure(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
     def slide(pressure: float) -> None:
-        level.pressure = handles.settled(level, pressure, session.snapping)
+        level.pressure = settled(pressure, pressure_limits(level), session.snapping)
 
     widgets.number("Pressure (hPa)", level.pressure, setter(level, "pressure"))
     imgui.set_next_item_width(-70)
-    widgets.slider(
-        "#Level", level.pressure or 1, handles.pressure_limits(level)[::-1], slide, "%.0f hPa"
-    )
+    widgets.slider("#Level", level.pressure or 1, pressure_limits(level)[::-1], slide, "%.0f hPa")
     imgui.same_line()
     widgets.flag("Snap", session.snapping, setter(session, "snapping"))
 
@@ -79,7 +76,7 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
 
     def restyle(**changes: Any) -> None:
         assert fill
-        shown = session.viewpoint.renderer.scales.fills.get(fill)
+        shown = session.viewpoint.graphics.chooser.scale_of(fill)
         own = (
             {"cmap": shown.cmap, "levels": shown.levels, "units": fill.display.units}
             if shown and isinstance(fill.cmap, ColorScale)
@@ -87,11 +84,13 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
         )
         section.fill = replace(fill, **own | changes)
 
-    fields.choose(session, widgets, "Fill", section, fill.field if fill else None, refill)
+    widgets.field(
+        "Fill", fill.field if fill else None, refill, isinstance(section, VerticalSection)
+    )
     if not fill:
         return
-    ensembles.statistic(widgets, section, fill)
-    if units := fields.units_for(fill.field):
+    ensemble_panel.statistic(widgets, section, fill)
+    if units := units_for(fill.field):
         widgets.pick("Units", fill.units, units, lambda units: restyle(units=units, levels=None))
     widgets.choice(
         "Colours",
@@ -99,7 +98,7 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
         COLORMAPS,
         lambda cmap: restyle(cmap=cmap),
     )
-    scale = session.viewpoint.renderer.scales.fills.get(fill)
+    scale = session.viewpoint.graphics.chooser.scale_of(fill)
     edges = scale.edges if scale else fill.levels or (0, 1)
     _range(
         widgets,
@@ -136,9 +135,7 @@ def _range(widgets: Widgets, edges: tuple[float, ...], fixed: bool, change: Sett
         widgets.number(f"#{name}", value if fixed else None, partial(set_one, name), f"{value:.4g}")
 
 
-def _contours(
-    session: Session, widgets: Widgets, section: Section, index: int, style: Contours | None
-) -> None:
+def _contours(widgets: Widgets, section: Section, index: int, style: Contours | None) -> None:
     def put(new: Contours | None) -> None:
         section.contours = [
             *section.contours[:index],
@@ -153,10 +150,11 @@ def _contours(
         put(Contours(field, **kept) if field else None)
 
     label = "Contours" if style or not index else "More contours"
-    fields.choose(session, widgets, label, section, style.field if style else None, redraw)
+    upright = isinstance(section, VerticalSection)
+    widgets.field(label, style.field if style else None, redraw, upright)
     if not style:
         return
-    if units := fields.units_for(style.field):
+    if units := units_for(style.field):
         widgets.pick(
             "Units",
             style.units,
@@ -187,7 +185,7 @@ def _wind(session: Session, widgets: Widgets, section: Section) -> None:
 
     def change(kind: str | None) -> None:
         if kind and kind != shown:
-            setattr(section, kind, _GLYPHS[kind](fields.wind_for(session, section)))
+            setattr(section, kind, _GLYPHS[kind](wind_for(session, section)))
         for other in (name for name in kinds if name != kind):
             setattr(section, other, None)
 

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import Live, restore, settings_of
@@ -17,6 +19,15 @@ class _State(NamedTuple):
     def of(cls, scene: SceneModel) -> "_State":
         return cls(scene.layers, {each: settings_of(each) for each in (scene, *scene.layers)})
 
+    def changes_since(self, old: "_State") -> dict[Live, dict[str, Any]]:
+        """Return the settings that differ, of those that are in both states."""
+        changes: dict[Live, dict[str, Any]] = {}
+        for holder in old.settings.keys() & self.settings.keys():
+            for name, value in self.settings[holder].items():
+                if not _is_same(value, old.settings[holder][name]):
+                    changes.setdefault(holder, {})[name] = value
+        return changes
+
 
 class History:
     def __init__(self, scene: SceneModel) -> None:
@@ -24,6 +35,7 @@ class History:
         self.done: list[tuple[_State, _State]] = []
         self.undone: list[tuple[_State, _State]] = []
         self._saved: object = None
+        self._stamp = scene.revisions["any"]  # of the scene, when it was last looked at
 
     @property
     def unsaved(self) -> bool:
@@ -40,14 +52,16 @@ class History:
 
     def absorb(self) -> None:
         """Take in what a program has changed: that is not the user's to undo."""
-        self._now = _State.of(self._scene)
+        self._now = self._look()
 
     def commit(self) -> None:
-        if (now := _State.of(self._scene)) != self._now:
+        if (now := self._look()) is self._now:
+            return
+        if now.layers != self._now.layers or now.changes_since(self._now):
             if len(self.done) > _DEEPEST and self._saved is None:
                 self._saved = object()  # undoing all that is kept no longer leads back to it
             self.done, self.undone = [*self.done[-_DEEPEST:], (self._now, now)], []
-            self._now = now
+        self._now = now
 
     def undo(self) -> None:
         self.commit()
@@ -61,15 +75,29 @@ class History:
             self._change(*self.undone[-1])
             self.done.append(self.undone.pop())
 
+    def _look(self) -> _State:
+        stamp, self._stamp = self._stamp, self._scene.revisions["any"]
+        return self._now if stamp == self._stamp else _State.of(self._scene)
+
     def _change(self, old: _State, new: _State) -> None:
         """Settings go in unchecked and all at once: one by one, they might not go together."""
         scene = self._scene
         for layer in set(old.layers).difference(new.layers).intersection(scene.layers):
             scene.remove(layer)
-        for holder in old.settings.keys() & new.settings.keys():
-            before = old.settings[holder]
-            restore(holder, {n: v for n, v in new.settings[holder].items() if v != before[n]})
+        for holder, settings in new.changes_since(old).items():
+            restore(holder, settings)
         for index, layer in enumerate(new.layers if old.layers != new.layers else ()):
             if layer in scene.layers or layer not in old.layers:
                 scene.move(scene._restore(layer), index)
         self.absorb()
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    try:
+        return bool(one == other)
+    except ValueError:  # they hold arrays
+        return False

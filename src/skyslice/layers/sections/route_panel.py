@@ -2,21 +2,20 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.app import waypoints
-from skyslice.app.panels import fields
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, plain, remark
 from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
+from skyslice.controls import track_files
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, plain, remark
 from skyslice.fields.wind import Wind
-from skyslice.io.tracks.saving import save_tracks
+from skyslice.layers.sections import waypoints
+from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks.routes import KNOT, Route
 
@@ -24,7 +23,8 @@ _TITLES = ("leg", "km", "min", "arrive", "FL", "tail, kt")
 
 
 def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
-    route: Route = wall.path
+    route = wall.path
+    assert isinstance(route, Route)
     named = waypoints.named(route, names)
 
     def change(name: str, value: Any) -> None:
@@ -38,7 +38,7 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
         for title in _TITLES:
             imgui.table_setup_column(title)
         imgui.table_headers_row()
-        session.legs = _rows(named, _tail_winds(session, wall))
+        session.legs = _rows(named, _tail_winds(session, wall, route))
         for cell in (cell for row in session.legs for cell in row):
             imgui.table_next_column()
             imgui.text(plain(cell))
@@ -46,20 +46,9 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
     minutes = round(route.distances[-1] / route.speed / 60)
     remark(f"{route.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
     imgui.same_line(190)
-    widgets.button(
-        "Save the plan",
-        lambda: session.ask_for_file(
-            "Save the plan",
-            Path("plan.ftml"),
-            [".ftml", ".csv", ".nc"],
-            partial(save, session, named),
-        ),
+    track_files.save_button(
+        widgets, "Save the plan", "plan", [".ftml", ".csv", ".nc"], lambda: named
     )
-
-
-def save(session: Session, tracks: Any, path: Path) -> None:
-    save_tracks(tracks, path)
-    session.say(f"Wrote {path.name}")
 
 
 def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
@@ -88,10 +77,10 @@ def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
     return rows
 
 
-def _tail_winds(session: Session, wall: VerticalSection) -> Floats | None:
-    route, scene, missing = wall.path, session.scene, np.full(len(wall.path.waypoints) - 1, np.nan)
+def _tail_winds(session: Session, wall: VerticalSection, route: Route) -> Floats | None:
+    scene, missing = session.scene, np.full(len(route.waypoints) - 1, np.nan)
     try:
-        wind = fields.wind_for(session, wall)
+        wind = wind_for(session, wall)
         member = scene.member if wind.u.pinned_member is None and wind.u.members else None
         step = wind.u.step_at(scene.time, member) if wall.frozen is True else None
         key = route, wind, member, step and step.time

@@ -5,13 +5,12 @@ from functools import partial
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.annotation.axes import waypoint_names
-from skyslice.annotation.captions import waypoint_letters
-from skyslice.app import waypoints
-from skyslice.app.panels import routes
-from skyslice.app.session import Session
-from skyslice.app.widgets import Widgets, remark, setter
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, remark, setter
+from skyslice.layers.sections import route_panel, waypoints
 from skyslice.layers.sections.walls import VerticalSection
+from skyslice.scene.bounds import Waypoints
+from skyslice.scene.letters import letters_of
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 from skyslice.tracks.waypoints import MOST_WAYPOINTS, letter
@@ -21,16 +20,14 @@ _COLUMNS = {"": 52, "lon": 66, "lat": 60, "leg, km": 54, " ": 50}
 
 def show(session: Session, widgets: Widgets, wall: VerticalSection) -> None:
     count = len(wall.waypoints)
-    names = (
-        waypoint_letters(session.scene).get(wall) or wall.waypoint_names or waypoint_names(count, 0)
-    )
+    names = _letters(session, wall)
     if len(names) < count:  # figures name only the ends of a long path
         first = next((k for k in range(MOST_WAYPOINTS) if letter(k) == names[0]), 0)
         names = (names[0], *(letter(first + k) for k in range(1, count - 1)), names[-1])
     if waypoints.points_of(wall):
         _table(widgets, wall, names)
     if isinstance(wall.path, Route):
-        routes.show(session, widgets, wall, names)
+        route_panel.show(session, widgets, wall, names)
     else:
         kilometres = wall.columns.distance[-1] / 1000
         remark(f"{kilometres:,.0f} km, or {kilometres / 1.852:,.0f} NM")
@@ -43,6 +40,13 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection) -> None:
     if isinstance(wall.path, Tracks) and wall.fill:
         options = {"none": None} | {name: name for name in wall.path.variables}
         widgets.pick("Measurement", wall.measurement, options, setter(wall, "measurement"))
+
+
+def _letters(session: Session, wall: VerticalSection) -> tuple[str, ...]:
+    """Return those that pictures show, or for a hidden wall those that it would have alone."""
+    if letters := session.scene.stage().letters.get(wall.serial):
+        return letters
+    return letters_of({0: Waypoints(wall.waypoints, wall.waypoint_names)})[0]
 
 
 def _table(widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:

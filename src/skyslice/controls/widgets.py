@@ -8,12 +8,18 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from skyslice.app.session import Session
 from skyslice.base.errors import ArgumentError
+from skyslice.controls.field_choice import offers
+from skyslice.controls.session import Session
+from skyslice.fields.field import Field
+from skyslice.scene.colors import as_color
+from skyslice.scene.layer import Layer
+from skyslice.scene.settings import Number, OneOf, OrNone, as_place, as_text, flag, instance_of
 
 Setter = Callable[[Any], object]
 
 _LABEL_WIDTH = 112
+_WIDEST_SLIDER = 1000
 
 
 class Widgets:
@@ -24,7 +30,7 @@ class Widgets:
 
     def __init__(self, session: Session) -> None:
         self.places: dict[str, tuple[float, float, float, float]] | None = None
-        self._attempt = session.attempt
+        self.session, self._attempt = session, session.attempt
         self._groups: list[str] = []
         self._typed: dict[int, str] = {}
 
@@ -131,6 +137,58 @@ class Widgets:
             options,
             change,
         )
+
+    def field(self, label: str, shown: Field | None, change: Setter, upright: bool = False) -> None:
+        """A `choice` of the open fields, or None. An `upright` one has levels."""
+        name = f"{shown.name}: {shown.long_name}" if shown else "none"
+        self.choice(label, name, partial(offers, self.session, upright), lambda get: change(get()))
+
+    def setting(self, layer: Layer, name: str) -> None:
+        """The control that suits a setting's converter, or else its value."""
+        convert, value = getattr(type(layer), name).convert, getattr(layer, name)
+        label, change = name.replace("_", " ").capitalize(), setter(layer, name)
+        if may_be_none := isinstance(convert, OrNone):
+            convert = convert.convert
+        hint = "none" if may_be_none else ""
+        if isinstance(convert, Number):
+            self._number_within(label, value, convert, change, hint)
+        elif isinstance(convert, OneOf):
+            choices = {each: each for each in convert.choices}
+            self.pick(label, value, {"none": None, **choices} if may_be_none else choices, change)
+        elif convert is as_color:
+            opacity = value[3] if value else 1.0
+            self.color(label, value or (0.5, 0.5, 0.5), lambda rgb: change((*rgb, opacity)))
+        elif convert is as_place:
+            self._place(label, value, change)
+        elif convert is flag or isinstance(value, bool):
+            self.flag(label, bool(value), change)
+        elif convert is as_text or isinstance(value, str):
+            self.text(label, value or "", lambda text: change(text or (None if hint else "")), hint)
+        elif isinstance(value, int | float):
+            self.number(label, value, change, hint)
+        elif convert == instance_of(Field) or isinstance(value, Field):
+            self.field(label, value, change)
+        else:
+            remark(f"{label}: {type(value).__name__ if value is not None else 'none'}")
+
+    def _number_within(
+        self, label: str, value: float | None, allowed: Number, change: Setter, hint: str
+    ) -> None:
+        """A slider needs a value, and a range that it can resolve."""
+        low, high = allowed.low, allowed.high
+        if value is None or hint or high - low > _WIDEST_SLIDER:
+            self.number(f"{label} ({allowed.unit})" if allowed.unit else label, value, change, hint)
+        else:
+            unit = (allowed.unit or "").replace("%", "%%")
+            is_wide = low > 0 and high > 100 * low
+            self.slider(label, value, (low, high), change, f"%.4g {unit}".strip(), is_wide)
+
+    def _place(self, label: str, value: Any, change: Setter) -> None:
+        def take(text: str) -> None:
+            parts = text.replace(", ", " ").split() if " " in text.strip() else text.split(",")
+            change([_as_number(label, each, False) for each in parts if each.strip()] or None)
+
+        self.text(label, f"{value[0]:.7g}, {value[1]:.7g}" if value else "", take, "lon, lat")
 
     @contextmanager
     def popup(self, name: str) -> Iterator[bool]:

@@ -1,0 +1,28 @@
+"""The button that writes a layer's tracks or plan to a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from skyslice.controls.widgets import Widgets
+from skyslice.io.tracks.saving import save_tracks
+from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
+
+
+def save_button(
+    widgets: Widgets,
+    label: str,
+    stem: str,
+    suffixes: list[str],
+    get: Callable[[], Tracks | Route],
+) -> None:
+    """`get` gives what is written, to a file that is first offered as `stem` and a suffix."""
+    session = widgets.session
+
+    def write(path: Path) -> None:
+        save_tracks(get(), path)
+        session.say(f"Wrote {path.name}")
+
+    widgets.button(
+        label, lambda: session.ask_for_file(label, Path(stem + suffixes[0]), suffixes, write)
+    )

@@ -1,0 +1,18 @@
+"""A chain's settings, in the viewer."""
+
+import math
+
+from skyslice.controls import line_style
+from skyslice.controls.widgets import Widgets, setter
+from skyslice.layers.chains.layer import LineChain
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.registry import register_panel
+
+
+@register_panel(LineChain)
+def show(chain: LineChain, widgets: Widgets) -> None:
+    is_scaled = chain.carries == "values" and isinstance(chain.color, ColorScale)
+    if not (is_scaled or chain.carries == "colors"):
+        color = chain.color if isinstance(chain.color, tuple) else widgets.session.scene.theme.track
+        widgets.color("Colour", color, setter(chain, "color"))
+    line_style.show(chain, widgets, timed=math.isfinite(chain.latest))

@@ -1,0 +1,10 @@
+"""The registry, with the built-in kinds in it. Whoever imports it from here finds them there."""
+
+from skyslice.layers.chains import layer as _chains  # noqa: F401
+from skyslice.layers.earth import layer as _earth  # noqa: F401
+from skyslice.layers.sections import levels as _levels  # noqa: F401
+from skyslice.layers.sections import walls as _walls  # noqa: F401
+from skyslice.layers.trajectories import layer as _trajectories  # noqa: F401
+from skyslice.scene.registry import kind_named, register_layer, register_panel, stored_kind
+
+__all__ = ["kind_named", "register_layer", "register_panel", "stored_kind"]

@@ -1,0 +1,23 @@
+"""Shows a command's --time on tracks, in a scene with no field that would show it."""
+
+from skyslice.base import times
+from skyslice.base.errors import ArgumentError
+from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.scene.model import SceneModel
+
+
+def mark_time(scene: SceneModel) -> bool:
+    """Mark each track at the scene's time, unless trails end there. Tells whether any has times."""
+    layers = [each for each in scene.shown(Trajectories) if each.first.time is not None]
+    if not layers:
+        return False
+    now = float(times.as_seconds("--time", scene.time))
+    first, last = min(each.growing.earliest for each in layers), max(e.latest for e in layers)
+    trails = any(layer.trail for layer in layers)
+    if now < first or (now > last and not trails):
+        start, end = (times.caption(times.from_seconds(each)) for each in (first, last))
+        raise ArgumentError(f"--time lies outside the tracks' times, from {start} to {end}.")
+    for layer in () if trails else layers:
+        own, layer.markers = layer.markers, "now"
+        layer.markers = layer.markers | own
+    return True
