@@ -84,7 +84,7 @@ def pixels_in_sight(
     pixels = view.project(points)
     (x, y), (width, height) = pixels.T, view.size
     seen = (x >= -margin) & (y >= -margin) & (x <= width + margin) & (y <= height + margin)
-    if type(layout) is GlobeLayout:
+    if layout and not isinstance(layout, FlatLayout):
         seen &= ~behind_earth(points * (1 + 1e-6), view)
     pixels[~seen] = np.nan
     return pixels
