@@ -6,7 +6,11 @@ from synthetic_data import LAT, LON, hybrid, isobaric
 import skyslice as ss
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.cutting import cut_values
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Weights
 from skyslice.fields.paths import Columns
+from skyslice.fields.source import Source
+from skyslice.fields.volume import Volume
 from skyslice.fields.wind import PathWind
 
 KINDS = "hybrid", "pressure", "free"
@@ -32,6 +36,40 @@ def noise(kind, random):
     field = ss.open_fields(dataset)["t"]
     assert (field.levels.free, field.levels.isobaric_levels) == (kind == "free", kind == "pressure")
     return field, values, pressures, ground
+
+
+class Held(Source):
+    def __init__(self, grid, levels, *arrays):
+        self.grid, self._levels = grid, levels
+        self.arrays = [None if each is None else np.float32(each) for each in arrays]
+
+    @property
+    def levels(self):
+        return self._levels
+
+    def read(self, time_index, member_index, window):
+        return Volume(*(None if each is None else window.take(each) for each in self.arrays))
+
+
+def field_of(*arguments):
+    return Field("f", "Synthetic", "1", Held(*arguments), "a test")
+
+
+class Triangles:
+    """A mesh of two triangles in the plane of longitude and latitude."""
+
+    shape, periodic, spacing = (1, 4), False, 8e5
+    lon, lat = np.array([0.0, 8, 0, 16]), np.array([40.0, 40, 48, 56])
+    corners = np.array([[0, 1, 2], [3, 2, 1]])
+
+    def weights_at(self, lon, lat):
+        cells, weights = np.zeros((3, len(lon)), int), np.full((3, len(lon)), np.nan)
+        for corners in self.corners:
+            matrix = [self.lon[corners], self.lat[corners], np.ones(3)]
+            shares = np.linalg.solve(matrix, [lon, lat, np.ones(len(lon))]).round(13)
+            inside = (shares >= 0).all(axis=0)
+            cells[:, inside], weights[:, inside] = corners[:, None], shares[:, inside]
+        return Weights.of(cells, weights)
 
 
 def columns_at(lon, lat, sampled_at=None):

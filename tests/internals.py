@@ -71,9 +71,16 @@ def contents_of(buffer, dtype, size=None):
         return np.frombuffer(gpu.device.wgpu.queue.read_buffer(buffer, 0, size), dtype)
 
 
-def cut_on_gpu(sampling):
-    """The samples that a picture is drawn from, as `cut_values` gives the CPU's."""
+def samples_on_gpu(sampling):
+    """The samples that a picture is drawn from."""
     with gpu.lock:
         graphics = LayerGraphics()
         graphics._update_samples([sampling])
-        return graphics.samples_of(sampling).read()
+        return graphics.samples_of(sampling)
+
+
+def cut_on_gpu(sampling):
+    """Those samples, as `cut_values` gives the CPU's."""
+    samples = samples_on_gpu(sampling)
+    with gpu.lock:
+        return samples.read()

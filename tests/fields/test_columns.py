@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cut_samples import KINDS, columns_at, cut, noise
+from cut_samples import KINDS, Triangles, columns_at, cut, field_of, noise
 from numpy.testing import assert_allclose
 from processes import run_python
 from synthetic_data import cut_columns
@@ -15,12 +15,9 @@ import skyslice as ss
 from skyslice.fields import columns, volume
 from skyslice.fields import field as fields
 from skyslice.fields.columns import Column, Coordinate
-from skyslice.fields.field import Field
 from skyslice.fields.grid import LonLatGrid, Weights, whole
 from skyslice.fields.relevelling import on_levels
-from skyslice.fields.source import Source
 from skyslice.fields.vertical import HEIGHT, Kind, Levels
-from skyslice.fields.volume import Volume
 
 
 @pytest.fixture(params=["numpy", "compiled"])
@@ -28,23 +25,6 @@ def either_way(request, monkeypatch):
     if request.param == "compiled":
         monkeypatch.setattr(volume, "_FEW", 0)
         monkeypatch.setattr(volume, "_AT_ONCE", 22)
-
-
-class Held(Source):
-    def __init__(self, grid, levels, *arrays):
-        self.grid, self._levels = grid, levels
-        self.arrays = [None if each is None else np.float32(each) for each in arrays]
-
-    @property
-    def levels(self):
-        return self._levels
-
-    def read(self, time_index, member_index, window):
-        return Volume(*(None if each is None else window.take(each) for each in self.arrays))
-
-
-def field_of(*arguments):
-    return Field("f", "Synthetic", "1", Held(*arguments), "a test")
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -93,23 +73,6 @@ def test_any_field_can_place_a_position_whichever_way_it_runs():
     crossings = columns.position_between(Column(folded, *place), 2.0, upper, upper + 1)
     found = columns.coordinate_at(Column(model, *place), crossings)
     assert_allclose(found, pascals[:3] * 2 ** np.array([2 / 3, 1 / 2, 1 / 3]))
-
-
-class Triangles:
-    """A mesh of two triangles in the plane of longitude and latitude."""
-
-    shape, periodic = (1, 4), False
-    lon, lat = np.array([0.0, 8, 0, 16]), np.array([40.0, 40, 48, 56])
-    corners = np.array([[0, 1, 2], [3, 2, 1]])
-
-    def weights_at(self, lon, lat):
-        cells, weights = np.zeros((3, len(lon)), int), np.full((3, len(lon)), np.nan)
-        for corners in self.corners:
-            matrix = [self.lon[corners], self.lat[corners], np.ones(3)]
-            shares = np.linalg.solve(matrix, [lon, lat, np.ones(len(lon))]).round(13)
-            inside = (shares >= 0).all(axis=0)
-            cells[:, inside], weights[:, inside] = corners[:, None], shares[:, inside]
-        return Weights.of(cells, weights)
 
 
 def linear(lon, lat, pressure):

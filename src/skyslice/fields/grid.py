@@ -333,7 +333,7 @@ def stencil_at(grid: Grid, lon: Floats, lat: Floats) -> Stencil:
     columns, across = _lines_round(np.where(outside, 0.0, column))
     rows, upward = _lines_round(np.where(outside, 0.0, row))
     columns[columns == grid.shape[1]] = 0
-    columns[:, np.flatnonzero(outside)] = -1
+    columns[:, outside.nonzero()[0]] = -1
     return Stencil(columns, rows, across, upward)
 
 
@@ -343,7 +343,7 @@ def as_weights(places: Weights | Stencil, width: int) -> Weights:
         return places
     columns, rows, across, upward = places
     cells = np.add(rows[:, None] * width, columns, order="C").reshape(4, -1)
-    cells[:, np.flatnonzero(columns[0] < 0)] = -1
+    cells[:, (columns[0] < 0).nonzero()[0]] = -1
     weights = np.empty(cells.shape)
     np.multiply(across, upward, out=weights[3])
     np.subtract(upward, weights[3], out=weights[2])

@@ -1,9 +1,10 @@
 """The columns of a wall on the GPU. A drag refills these buffers, and allocates nothing."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from skyslice.base.arrays import Floats
-from skyslice.fields.grid import Grid, Stencil, Window, stencil_at
+from skyslice.base.arrays import Floats, Integers
+from skyslice.fields.grid import Grid, Window
 from skyslice.fields.paths import Columns
 from skyslice.gpu import wgsl
 from skyslice.gpu.context import gpu
@@ -12,6 +13,7 @@ from skyslice.scene.layouts import Layout
 from skyslice.scene.sheets import foot_and_up
 
 _SPARE = 256  # columns
+_CORNER = wgsl.struct_dtype("weights", "Corner")
 
 
 class PathBuffers:
@@ -20,7 +22,7 @@ class PathBuffers:
     def __init__(self) -> None:
         self.columns: Columns | None = None
         self.width = 0
-        self._stencils: list[tuple[Grid, Window, Buffer]] = []
+        self._weights: list[tuple[Grid, Window, Buffer]] = []
         self._spare: list[Buffer] = []
         self._nodes: tuple[Layout | None, Buffer | None] = None, None
 
@@ -30,19 +32,19 @@ class PathBuffers:
         count = columns.lon.size
         if not count <= self.width <= 2 * count + _SPARE:
             self.width = min((count * 9 // 8 // _SPARE + 1) * _SPARE, LARGEST_TEXTURE)
-        self._spare = [buffer for *_, buffer in self._stencils] or self._spare
-        self.columns, self._stencils, self._nodes = columns, [], (None, self._nodes[1])
+        self._spare = [buffer for *_, buffer in self._weights] or self._spare
+        self.columns, self._weights, self._nodes = columns, [], (None, self._nodes[1])
 
-    def stencils(self, grid: Grid, window: Window) -> Buffer:
-        """Return where each column lies in a window of a grid."""
-        for own_grid, own_window, buffer in self._stencils:
+    def weights(self, grid: Grid, window: Window) -> Buffer:
+        """Return the cells round each column, counted in a window of a grid, and their weights."""
+        for own_grid, own_window, buffer in self._weights:
             if (own_grid, own_window) == (grid, window):
                 return buffer
         assert self.columns
-        stencil = stencil_at(grid, self.columns.lon, self.columns.lat).within(window, grid)
-        spare = self._spare.pop(0) if self._spare else None
-        buffer = gpu.device.refill(spare, stencil_table(stencil, self.width))
-        self._stencils += [(grid, window, buffer)]
+        places = grid.weights_at(self.columns.lon, self.columns.lat).within(window, grid)
+        spare, self._spare = self._spare[0] if self._spare else None, self._spare[1:]
+        buffer = gpu.device.refill(spare, weight_table(places.cells, places.weights))
+        self._weights += [(grid, window, buffer)]
         return buffer
 
     def nodes(self, layout: Layout) -> Buffer:
@@ -61,19 +63,17 @@ class PathBuffers:
         return table
 
 
-def stencil_table(stencil: Stencil, rows: int | None = None) -> Floats:
-    """Return places as stencil.wgsl takes them. Any further `rows` lie outside the grid."""
-    count = stencil.across.size
-    table = np.zeros(rows or count, wgsl.struct_dtype("stencil", "Stencil"))
-    table["columns"][count:] = -1
-    given = table[:count]
-    given["columns"], given["rows"] = stencil.columns.T, stencil.rows.T
-    given["weights"][:, 0], given["weights"][:, 1] = stencil.across, stencil.upward
+def weight_table(cells: Integers, weights: Floats) -> NDArray[np.void]:
+    """Return cells and their weights, both on (corner, place), as weights.wgsl takes them."""
+    table = np.ndarray(1 + cells.size, _CORNER)
+    head = np.ndarray(2, np.uint32, table.data)
+    corners = np.ndarray(cells.shape, _CORNER, table.data, head.nbytes)
+    head[:], corners["cell"], corners["weight"] = cells.shape, cells, weights
     return table
 
 
 def node_table(nodes: Floats) -> Floats:
-    """Return a mesh's nodes. One that is off the map is flagged, and lies on the last that is on."""
+    """Return a mesh's nodes. One off the map is flagged, and lies on the last that is on it."""
     table = np.zeros((len(nodes), 4), np.float32)
     table[:, 3] = off_map = np.isnan(nodes[:, 0])
     if off_map.any():

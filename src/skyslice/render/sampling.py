@@ -9,10 +9,12 @@ from skyslice.fields.blocks import Block, places_in_time
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues
 from skyslice.fields.grid import Window
+from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
+from skyslice.gpu import wgsl
 from skyslice.gpu.commands import dispatch, divide_up
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import Reading, Texture
+from skyslice.gpu.device import Buffer, Reading, Texture
 from skyslice.gpu.programs import NOTHING, PLAIN, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render import volumes
@@ -24,6 +26,7 @@ from skyslice.tasks.memo import Memo
 WALL = frozenset(["WALL"])
 
 _PRESSURES = frozenset(["PRESSURES"])
+_CARRIED_BYTES = wgsl.struct_dtype("sample_wall", "Blends").itemsize
 _RANGE_ROWS = 128  # of workgroups, that search for the extremes
 
 
@@ -43,6 +46,8 @@ class Samples:
         self._size = (0, 0)
         self._held: tuple[object, GpuVolume] | None = None  # and so in use
         self._resources = Resources()
+        self._carried: Buffer | None = None  # from one slab of a wall to the next
+        self._table: Buffer | None = None  # for each column: shares of two times, or of u and v
         self._parts: dict[int, Samples] = {}  # of a curtain, by time
         self._read: Memo[CutValues] = Memo("read samples back")
         self._searched: tuple[object, Reading] | None = None
@@ -78,8 +83,10 @@ class Samples:
         if u.version and v.version:
             self.path = path
             self._resize(u._size)
-            own = Resources(
-                weights=gpu.device.buffer_of(path.padded(field.weights(path.columns), np.nan)),
+            shares = path.padded(field.weights(path.columns), np.nan)
+            self._table = gpu.device.refill(self._table, shares)
+            own = self._resources.update(
+                weights=self._table,
                 eastward=u.textures["samples"],
                 northward=v.textures["samples"],
                 samples=self.textures["samples"],
@@ -102,7 +109,7 @@ class Samples:
         key = self.version, self.path and top
         if not self._searched or self._searched[0] != key:
             if self.path:
-                self._search.set(top=100 * top)
+                self._search.set(top=100 * top, on_level=ON_LEVEL)
             groups = NOTHING, self._resources
             dispatch("sample_range", WALL if self.path else PLAIN, groups, 1, _RANGE_ROWS)
             self._searched = key, gpu.device.read(self._extremes, np.float32, 128 * _RANGE_ROWS)
@@ -137,11 +144,14 @@ class Samples:
     def _sample_wall(self, block: Block, path: PathBuffers) -> None:
         volume, levels, self.path = self._fetch(block), block.field.levels.a.size, path
         self._resize((path.width, levels))
-        own = self._resources.update(stencils=path.stencils(block.field.grid, block.window))
+        own = self._resources.update(weights=path.weights(block.field.grid, block.window))
+        flags, across = volume.flags, divide_up(path.width, 64)
+        if volume.is_split:
+            size = _CARRIED_BYTES * path.width * (levels + 1)
+            self._carried, flags = gpu.device.grown(self._carried, size), flags | {"SPLIT"}
+            own.update(carried=self._carried)
         for _, slab in volume.slabs:
-            dispatch(
-                "sample_wall", volume.flags, (slab, own), divide_up(path.width, 64), levels + 1
-            )
+            dispatch("sample_wall", flags, (slab, own), across, levels + 1)
 
     def _blend(self, blocks: list[Block], places: Floats, path: PathBuffers) -> None:
         """Sample each step along the whole path, and give each column a blend of its two."""
@@ -152,7 +162,8 @@ class Samples:
         self._held = None
         self._resize(part._size)
         split = np.stack([np.nan_to_num(np.floor(places), nan=-1), np.nan_to_num(places % 1)], 1)
-        table, across = gpu.device.buffer_of(path.padded(split, -1)), divide_up(path.width, 64)
+        self._table = table = gpu.device.refill(self._table, path.padded(split, -1))
+        across = divide_up(path.width, 64)
         for index, part in self._parts.items():
             after, pair = self._parts.get(index + 1, part), part._pair.set(step=index)
             for name, flags, more_rows in (("samples", PLAIN, 0), ("pressures", _PRESSURES, 1)):

@@ -10,13 +10,13 @@ from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.vertical import HIGHEST_PRESSURE
-from skyslice.gpu.commands import dispatch, divide_up
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import Buffer, Resource, Texture
-from skyslice.gpu.programs import NOTHING, PLAIN, Resources
+from skyslice.gpu.device import Buffer, Resource
+from skyslice.gpu.programs import PLAIN
 from skyslice.gpu.uniforms import Uniform
-from skyslice.render.paths import node_table, stencil_table
-from skyslice.render.sampling import WALL, Samples, sample_texture
+from skyslice.render.paths import node_table
+from skyslice.render.sampling import WALL, Samples
+from skyslice.render.warping import Warp, WarpBands
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.sheets import SheetMesh, level_mesh, wall_mesh
 from skyslice.tasks.memo import Memo
@@ -30,9 +30,10 @@ _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 51
 class LevelMesh:
     """A level's mesh on the GPU. Fields on one grid share it."""
 
-    def __init__(self, mesh: SheetMesh) -> None:
+    def __init__(self, mesh: SheetMesh, window: Window) -> None:
         self.nodes = gpu.device.buffer_of(node_table(mesh.nodes.reshape(-1, 3)))
-        self.stencils = gpu.device.buffer_of(stencil_table(mesh.warp)) if mesh.warp else None
+        size = mesh.cells[0] + 1, mesh.cells[1] + 1
+        self.warp = WarpBands(mesh.warp, window.columns, size) if mesh.warp else None
         self.mesh = replace(mesh, warp=None)  # tens of megabytes, and caches keep meshes as keys
 
 
@@ -51,7 +52,7 @@ class Surface:
         self._key: object = None
         self._fitted: Memo[None] = Memo("fitted a sheet to the world")
         self._level: LevelMesh | None = None  # held, and so in use
-        self._warps: dict[str, tuple[tuple[int, int], Texture, Resources]] = {}
+        self._warps = {"samples": Warp(), "pressures": Warp()}
 
     def place(self, layout: Layout) -> None:
         samples, pressures = self.samples, self.pressures
@@ -71,8 +72,10 @@ class Surface:
             self.flags = WAVY if pressures else PLAIN
             if pressures:
                 textures = textures | {"pressures": pressures.textures["samples"]}
-            if stencils := self._level.stencils:
-                textures = {name: self._warp(name, textures[name], stencils) for name in textures}
+            if bands := self._level.warp:
+                textures = {
+                    name: self._warps[name].apply(bands, textures[name]) for name in textures
+                }
                 width = self.mesh.cells[0] + 1
         self.rows = self.mesh.cells[1] - self._first_row
         uniform = self._uniform.set(
@@ -96,15 +99,6 @@ class Surface:
         self._top, self._heights = height_of_level(layout, layout.top), _height_table(layout)
         self.polar_latitude = poles.polar_latitude(field.grid, poles.SPOILT)
 
-    def _warp(self, name: str, original: Texture, stencils: Buffer) -> Texture:
-        size = self.mesh.cells[0] + 1, self.mesh.cells[1] + 1
-        if name not in self._warps or self._warps[name][0] != size:
-            self._warps[name] = size, sample_texture(size), Resources()
-        _, target, own = self._warps[name]
-        own.update(stencils=stencils, original=original, samples=target)
-        dispatch("warp", PLAIN, (NOTHING, own), divide_up(size[0], 64), size[1])
-        return target
-
 
 @remembered(1)
 def _meshes_in_use_on(grid: Grid) -> WeakValueDictionary[tuple[Window, Layout], LevelMesh]:
@@ -116,7 +110,7 @@ def _level_mesh(grid: Grid, window: Window, layout: Layout) -> LevelMesh:
     """A warped one takes tens of megabytes, so only a grid's latest outlives its surfaces."""
     in_use = _meshes_in_use_on(grid)
     if not (mesh := in_use.get((window, layout))):
-        in_use[window, layout] = mesh = LevelMesh(level_mesh(grid, window, layout))
+        in_use[window, layout] = mesh = LevelMesh(level_mesh(grid, window, layout), window)
     return mesh
 
 

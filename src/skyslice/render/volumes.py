@@ -1,6 +1,7 @@
-"""Fields on the GPU: in slabs of rows, uploaded a little at a time, and cached within a budget."""
+"""Fields on the GPU: in slabs of cells, uploaded a little at a time, and cached within a budget."""
 
 from collections import deque
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,29 +33,26 @@ class Slab(NamedTuple):
 
 
 class GpuVolume:
-    """Each slab fits one binding, and ends with the next one's first row."""
+    """Each slab fits one binding. It has whole rows, or a part of a row as long as a mesh's."""
 
     def __init__(self, volume: Volume, levels: Levels) -> None:
         levels = volume.levels or levels
         surface = None if volume.surface_pressure is None else volume.surface_pressure[None]
         stacks = [each for each in (volume.values, surface, volume.pressure) if each is not None]
         planes, (rows, columns) = sum(map(len, stacks)), volume.values.shape[1:]
-        owned = LARGEST_BINDING // (4 * columns * planes) - 1
-        if owned < 1:
-            raise ArgumentError("Two rows of this field do not fit in a GPU buffer. Use region=.")
         self.nbytes = 4 * planes * rows * columns
         self.flags = frozenset(["FREE"] * (volume.pressure is not None))
+        self.is_split = self.nbytes > LARGEST_BINDING
         self.slabs: list[Slab] = []
         self._writes: deque[tuple[Buffer, Floats, int]] = deque()
         gpu.volumes.make_room(self.nbytes)
         self._table = np.stack([levels.a, levels.b], 1).astype(np.float32).tobytes()
         coefficients = gpu.device.refill(None, self._table)
-        for first in range(0, rows, owned):
-            own, held = range(first, min(first + owned, rows)), min(owned + 1, rows - first)
+        for own, part in _slabs_of(rows, columns, LARGEST_BINDING // (4 * planes)):
             uniform = Uniform("volume", "Slab").set(
-                first_row=first,
-                rows=held,
-                owned_rows=len(own),
+                first_cell=own.start * columns + part.start,
+                cells=len(own) * len(part),
+                first_row=own.start,
                 columns=columns,
                 levels=len(levels),
                 has_surface=surface is not None,
@@ -63,8 +61,9 @@ class GpuVolume:
                 is_flat=levels.flat,
                 on_level=ON_LEVEL,
             )
-            buffer = gpu.device.buffer(4 * planes * held * columns)
-            self._queue(buffer, [stack[:, first : first + held] for stack in stacks])
+            buffer = gpu.device.buffer(4 * planes * len(own) * len(part))
+            cut = np.s_[:, own.start : own.stop, part.start : part.stop]
+            self._queue(buffer, [stack[cut] for stack in stacks])
             self.slabs.append(
                 Slab(own, Resources(slab=uniform, values=buffer, coefficients=coefficients))
             )
@@ -96,6 +95,14 @@ class GpuVolume:
         for part in (stack[k : k + each] for stack in stacks for k in range(0, len(stack), each)):
             self._writes.append((buffer, part, offset))
             offset += 4 * part.size
+
+
+def _slabs_of(rows: int, columns: int, most_cells: int) -> Iterator[tuple[range, range]]:
+    """Yield the rows and the columns of each slab, in the order of their cells."""
+    rows_each = max(most_cells // columns, 1)
+    for row in range(0, rows, rows_each):
+        for column in range(0, columns, most_cells):
+            yield range(rows)[row : row + rows_each], range(columns)[column : column + most_cells]
 
 
 @lru_cache(maxsize=8)

@@ -14,7 +14,7 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats
-from skyslice.fields.grid import Grid, LonLatGrid, Stencil, Window, stencil_at
+from skyslice.fields.grid import Grid, LonLatGrid, Weights, Window
 from skyslice.fields.paths import Columns
 from skyslice.scene import projected
 from skyslice.scene.bounds import Footprint
@@ -47,7 +47,7 @@ class SheetMesh:
     cells: tuple[int, int]
     locate: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None  # in samples
     first_column: int = 0  # the sample at the mesh's west edge; a closed sheet goes round
-    warp: Stencil | None = None  # for each of its points, among the section's own
+    warp: Weights | None = None  # for each of its points, among the section's own
     closed: bool = False
 
     @cached_property
@@ -108,7 +108,7 @@ def wall_mesh(columns: Columns, levels: int, layout: Layout) -> SheetMesh:
 
 def covers(grid: Grid, window: Window, lon: Floats, lat: Floats) -> Booleans:
     """Tell which places lie within a window of a grid."""
-    return stencil_at(grid, lon, lat).limited_to(window, grid).columns[0] >= 0
+    return grid.weights_at(lon, lat).within(window, grid).inside
 
 
 def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) -> Floats:
@@ -159,9 +159,7 @@ def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
         )
     shape = projected.shape_for(bounds, np.clip(2 * window.columns * window.rows, *_WARP_POINTS))
     lon, lat = projected.raster(layout, bounds, shape)
-    stencil = (
-        stencil_at(grid, lon.ravel(), lat.ravel()).limited_to(window, grid).within(window, grid)
-    )
+    weights = grid.weights_at(lon.ravel(), lat.ravel()).within(window, grid)
     cells = shape[1] - 1, shape[0] - 1
 
     def locate(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
@@ -171,7 +169,7 @@ def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
         return places[..., 0], places[..., 1]
 
     return SheetMesh(
-        bounds.corners.reshape(2, 2, 3).swapaxes(0, 1), cells, cells, locate, warp=stencil
+        bounds.corners.reshape(2, 2, 3).swapaxes(0, 1), cells, cells, locate, warp=weights
     )
 
 

@@ -1,8 +1,12 @@
 // Finds the extremes of the samples that can be seen. Each thread takes a share; the host joins them.
 #include missing
+#if WALL
+#include column
+#endif
 
 struct Search {
     top: f32, // Pa
+    on_level: f32,
 }
 
 @group(1) @binding(0) var samples: texture_2d<f32>;
@@ -17,28 +21,30 @@ fn including(found: vec2f, value: f32) -> vec2f {
 }
 
 #if WALL
-// A wall ends at its top and at the ground, mostly between two levels.
+alias Column = u32;
+
+fn coordinate_on(column: Column, level: u32) -> f32 {
+    return textureLoad(pressures, vec2u(column, level), 0).r;
+}
+
+fn value_in(column: Column, pressure: f32, rows: u32) -> f32 {
+    let all_levels = Span(0u, rows - 1u, vec2f(coordinate_on(column, 0u), coordinate_on(column, rows - 1u)));
+    let position = position_within(pressure_kind(search.on_level), column, pressure, all_levels);
+    let above = textureLoad(samples, vec2u(column, position.upper), 0).r;
+    return value_between(position, above, textureLoad(samples, vec2u(column, position.lower), 0).r);
+}
+
+// A wall ends at its top and at the ground, mostly between two levels. The rows share that work.
 fn with_sample(before: vec2f, at: vec2u, rows: u32) -> vec2f {
     var found = before;
-    let value = textureLoad(samples, at, 0).r;
-    let pressure = textureLoad(pressures, at, 0).r;
-    let surface = textureLoad(pressures, vec2u(at.x, rows), 0).r;
+    let pressure = coordinate_on(at.x, at.y);
+    let surface = coordinate_on(at.x, rows);
     let ground = select(surface, 3e37, is_missing(surface));
     if pressure >= search.top * 0.9999 && pressure <= ground * 1.0001 {
-        found = including(found, value);
+        found = including(found, textureLoad(samples, at, 0).r);
     }
-    let next = vec2u(at.x, min(at.y + 1u, rows - 1u));
-    let next_value = textureLoad(samples, next, 0).r;
-    let next_pressure = textureLoad(pressures, next, 0).r;
-    if is_missing(value) || is_missing(next_value) || pressure <= 0.0 || ground < search.top {
-        return found;
-    }
-    for (var end = 0u; end < 2u; end++) {
-        let edge = select(search.top, ground, end == 1u);
-        if pressure < edge && edge < next_pressure {
-            let share = log(edge / pressure) / log(next_pressure / pressure);
-            found = including(found, value + share * (next_value - value));
-        }
+    if at.y == at.x / 64u % rows && ground >= search.top {
+        found = including(including(found, value_in(at.x, search.top, rows)), value_in(at.x, ground, rows));
     }
     return found;
 }

@@ -1,45 +1,108 @@
 // Samples a vertical section: once a column of the path and a level, the value interpolated on
 // that level, and its pressure from the interpolated surface pressure. A further row of
 // `pressures` takes the surface pressure itself.
+//
+// The slabs of a SPLIT field come in order. Each adds its corners, and the last to have any writes.
 #include volume
-#include stencil
+#include weights
+
+// What one thread blends.
+struct Blends {
+    value: Blend,
+    surface: Blend,
+    pressure: Blend,
+}
 
 @group(1) @binding(1) var samples: texture_storage_2d<r32float, write>;
 @group(1) @binding(2) var pressures: texture_storage_2d<r32float, write>;
+#if SPLIT
+@group(1) @binding(3) var<storage, read_write> carried: array<Blends>;
+#endif
 
-fn on_level(level: u32, column: Stencil) -> f32 {
-    if column.columns.x < 0 {
-        return missing();
-    }
-    let rows = column.rows - slab.first_row;
-    let columns = vec2u(column.columns);
-    let west = vec2f(value_at(level, rows.x, columns.x), value_at(level, rows.y, columns.x));
-    let east = vec2f(value_at(level, rows.x, columns.y), value_at(level, rows.y, columns.y));
-    return between(west, east, column.weights);
+// Returns the value, the surface pressure and the pressure, of which a field may lack the last two.
+fn read_cell(level: u32, cell: u32) -> vec3f {
+    var found = vec3f(value_at(level, cell), missing(), 0.0);
+    found.y = select(found.y, value_at(slab.levels * slab.has_surface, cell), slab.has_surface == 1u);
+#if FREE
+    found.z = value_at(slab.first_pressure + level, cell);
+#endif
+    return found;
 }
+
+fn blends_from(found: vec3f) -> Blends {
+    return Blends(blend_from(found.x), blend_from(found.y), blend_from(found.z));
+}
+
+fn with_cell(blends: Blends, found: vec3f, weight: f32) -> Blends {
+    return Blends(with_corner(blends.value, found.x, weight), with_corner(blends.surface, found.y, weight), with_corner(blends.pressure, found.z, weight));
+}
+
+fn store(at: vec2u, blends: Blends, is_inside: bool) {
+    let surface = blended(blends.surface);
+    if at.y == slab.levels {
+        textureStore(pressures, at, vec4f(surface));
+        return;
+    }
+    let unplaced = is_missing(surface) && slab.follows_terrain == 1u;
+    textureStore(samples, at, vec4f(select(blended(blends.value), missing(), unplaced)));
+    var pressure = by_formula(at.y, select(surface, STANDARD_SURFACE, is_missing(surface)));
+#if FREE
+    pressure = select(pressure, blended(blends.pressure), is_inside);
+#endif
+    textureStore(pressures, at, vec4f(pressure));
+}
+
+#if SPLIT
+// Returns the least and the greatest of a place's cells.
+fn reach_of(place: u32) -> vec2u {
+    var reach = vec2u(0xffffffffu, 0u);
+    for (var number = 0u; number < weights.corners; number++) {
+        let cell = u32(corner_of(place, number).cell);
+        reach = vec2u(min(reach.x, cell), max(reach.y, cell));
+    }
+    return reach;
+}
+
+fn sample_inside(at: vec2u, level: u32) {
+    let reach = reach_of(at.x);
+    if reach.y < slab.first_cell || reach.x >= slab.first_cell + slab.cells {
+        return;
+    }
+    let slot = at.y * textureDimensions(samples).x + at.x;
+    var blends = carried[slot];
+    if slab_holds(reach.x) {
+        blends = blends_from(read_cell(level, reach.x));
+    }
+    for (var number = 0u; number < weights.corners; number++) {
+        let corner = corner_of(at.x, number);
+        if slab_holds(u32(corner.cell)) {
+            blends = with_cell(blends, read_cell(level, u32(corner.cell)), corner.weight);
+        }
+    }
+    carried[slot] = blends;
+    if slab_holds(reach.y) {
+        store(at, blends, true);
+    }
+}
+#else
+fn sample_inside(at: vec2u, level: u32) {
+    var blends = blends_from(read_cell(level, u32(corner_of(at.x, 0u).cell)));
+    for (var number = 1u; number < weights.corners; number++) {
+        let corner = corner_of(at.x, number);
+        blends = with_cell(blends, read_cell(level, u32(corner.cell)), corner.weight);
+    }
+    store(at, blends, true);
+}
+#endif
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= textureDimensions(samples).x {
         return;
     }
-    let column = stencils[id.x];
-    if column.rows.x < slab.first_row || column.rows.x >= slab.first_row + slab.owned_rows {
-        return;
+    if id.x < weights.places && corner_of(id.x, 0u).cell >= 0 {
+        sample_inside(id.xy, min(id.y, slab.levels - 1u));
+    } else {
+        store(id.xy, blends_from(vec3f(missing())), false);
     }
-    var surface = missing();
-    if slab.has_surface == 1u {
-        surface = on_level(slab.levels, column);
-    }
-    if id.y == slab.levels {
-        textureStore(pressures, id.xy, vec4f(surface));
-        return;
-    }
-    let unplaced = is_missing(surface) && slab.follows_terrain == 1u;
-    textureStore(samples, id.xy, vec4f(select(on_level(id.y, column), missing(), unplaced)));
-    var pressure = by_formula(id.y, select(surface, STANDARD_SURFACE, is_missing(surface)));
-    if slab.first_pressure > 0u && column.columns.x >= 0 {
-        pressure = on_level(slab.first_pressure + id.y, column);
-    }
-    textureStore(pressures, id.xy, vec4f(pressure));
 }

@@ -1,12 +1,12 @@
-// One slab of a field: some rows of the grid, on all levels, then the surface pressure there,
-// and then the pressure on all levels if it is a field of its own.
+// One slab of a field: a run of the grid's cells on all levels, then the surface pressure there,
+// and then the pressure on all levels if it is a field of its own. Each of these is a plane.
 #include missing
 
 struct Slab {
+    first_cell: u32,
+    cells: u32,
     first_row: u32,
-    rows: u32,
-    owned_rows: u32, // a further row repeats the next slab's first
-    columns: u32,
+    columns: u32, // of the grid
     levels: u32,
     has_surface: u32,
     follows_terrain: u32,
@@ -19,8 +19,12 @@ struct Slab {
 @group(0) @binding(1) var<storage> values: array<f32>;
 @group(0) @binding(2) var<storage> coefficients: array<vec2f>; // a in Pa, and b; the top level first
 
-fn value_at(level: u32, row: u32, column: u32) -> f32 {
-    return values[(level * slab.rows + row) * slab.columns + column];
+fn slab_holds(cell: u32) -> bool {
+    return cell - slab.first_cell < slab.cells;
+}
+
+fn value_at(plane: u32, cell: u32) -> f32 {
+    return values[plane * slab.cells + cell - slab.first_cell];
 }
 
 fn by_formula(level: u32, surface: f32) -> f32 {
