@@ -113,7 +113,8 @@ class Viewpoint:
             return self._view_at(size, pixel_ratio)
 
     def _view_at(self, size: Any, pixel_ratio: float) -> View:
-        size = as_size(size)
+        if size is not self._last_picture[0]:
+            size = as_size(size)
         pixel_ratio = as_number("pixel_ratio", pixel_ratio, 0.1, 32)
         if self._camera.framing is not None:
             self._framed.get(
@@ -143,4 +144,5 @@ def as_size(size: Any) -> tuple[int, int]:
             f"size must be (width, height) in whole pixels, up to {LONGEST_SIDE:,} a side and "
             f"{MOST_PIXELS:,} in all; not {size!r:.40}."
         )
-    return int(sides[0]), int(sides[1])
+    is_plain = type(size) is tuple and type(size[0]) is type(size[1]) is int
+    return size if is_plain else (int(sides[0]), int(sides[1]))

@@ -44,6 +44,7 @@ _RETRY = 0.01  # seconds
 class _Thread(threading.local):
     def __init__(self) -> None:
         self.sections: list[bool] = []  # for each that it is in, whether that is interruptible
+        self.is_main = threading.get_ident() == threading.main_thread().ident
         self.raised: BaseException | None = None  # by a signal, within the innermost of those
 
 
@@ -92,7 +93,7 @@ def interruptible(function: Callable[Arguments, Result]) -> Callable[Arguments, 
 
 def check() -> None:
     """Pass on a signal that is being held. For long loops, where an exception does no harm."""
-    if _held and _is_main():
+    if _held and _this.is_main:
         for number in list(_held):
             try:
                 _held.pop(number, lambda: None)()
@@ -132,14 +133,10 @@ class Lock:
         _end()
 
 
-def _is_main() -> bool:
-    return threading.get_ident() == threading.main_thread().ident
-
-
 def _begin() -> list[bool]:
     sections = _this.sections
     if not sections:
-        if _is_main():
+        if _this.is_main:
             _replace_handlers()
         forks.enter()
     sections.append(False)
@@ -151,9 +148,9 @@ def _end() -> None:
     sections.pop()
     if not sections:
         forks.leave()
-        if _is_main():
+        if _this.is_main:
             _restore_handlers()
-    elif _held and sections[-1] and _is_main():
+    elif _held and sections[-1] and _this.is_main:
         _pass_on(sys._getframe(2))
 
 
@@ -216,7 +213,7 @@ def _send_soon(number: int, held: object = None) -> None:
 
 def _on_unraisable(dropped: "sys.UnraisableHookArgs") -> None:
     """Raise again what a finalizer dropped. Those of the GPU's objects run outside any section."""
-    if dropped.exc_type is KeyboardInterrupt and _is_main() and not sys.is_finalizing():
+    if dropped.exc_type is KeyboardInterrupt and _this.is_main and not sys.is_finalizing():
         _this.raised = None
         _send_soon(signal.SIGINT)
     else:
@@ -228,6 +225,7 @@ _report_unraisable, sys.unraisablehook = sys.unraisablehook, _on_unraisable
 
 @forks.in_child
 def _forget_the_parents_signals() -> None:
+    _this.is_main = True  # the thread that forked is the child's only one
     _held.clear()
     if not _this.sections:
         _restore_handlers()

@@ -1,7 +1,6 @@
 """Map projections through pyproj, always in metres, with NaN where there is no answer."""
 
 import math
-import warnings
 from functools import cached_property
 from typing import Any
 
@@ -66,7 +65,7 @@ class Projection:
         if self._meridian or self._degrees != 1:
             lon = np.subtract(lon, self._meridian) / self._degrees
             lat = np.divide(lat, self._degrees)
-        x, y = (axis * self.metres for axis in self._transform(lon, lat, "FORWARD"))
+        x, y = np.multiply(self._transform(lon, lat, "FORWARD"), self.metres)
         turn = 360 * METRES_PER_DEGREE
         return x - turn * np.round((x - near_x) / turn) if self.angular else x, y
 
@@ -88,9 +87,10 @@ class Projection:
         return east, north * (1 - squared) / (1 - squared * np.sin(np.radians(lat)) ** 2)
 
     def _transform(self, first: ArrayLike, second: ArrayLike, way: str) -> tuple[Floats, Floats]:
-        given = np.array(np.broadcast_arrays(first, second), dtype=np.float64)
+        given = np.empty((2, *np.broadcast(first, second).shape))
+        given[0], given[1] = first, second
         # pyproj takes an array of one for a number, which NumPy warns of.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            result = np.array(self._transformer.transform(*given.reshape(2, -1), direction=way))
-        result = result.reshape(given.shape)
-        return tuple(np.where(np.isfinite(result).all(axis=0), result, np.nan))
+        pair = given.ravel().tolist() if given.size == 2 else given.reshape(2, -1)
+        result = np.array(self._transformer.transform(*pair, direction=way)).reshape(given.shape)
+        finite = np.isfinite(result)
+        return tuple(np.where(finite[0] & finite[1], result, np.nan))

@@ -107,7 +107,7 @@ def on_sheet(lattice: Lattice, sheet: SheetMesh) -> Floats:
     places: Any = (
         sheet.locate(lattice.lon, lattice.lat) if sheet.locate else (lattice.column, lattice.height)
     )
-    return np.column_stack(places)
+    return np.array(places).T.copy()
 
 
 @remembered(8)

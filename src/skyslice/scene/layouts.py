@@ -56,6 +56,14 @@ class Rectangle(NamedTuple):
 
 
 class _Stretched:
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Layouts are the keys of many caches, which each frame looks into."""
+        return hash((self.extent, self.top))  # type: ignore[attr-defined]
+
     @cached_property
     def ground(self) -> Self:
         """With no vertical scale, so that what is made for it serves at every exaggeration."""
@@ -93,6 +101,8 @@ class MapLayout(Flat):
     squeeze: float  # the cosine of the true latitude
     exaggeration: float
 
+    __hash__ = _Stretched.__hash__
+
     @cached_property
     def bounds(self) -> Rectangle:
         return Rectangle.round(*self.position(self.extent[:2], self.extent[2:]).T[:2])
@@ -117,6 +127,8 @@ class ProjectedLayout(Flat):
     projection: Projection
     bounds: Rectangle
     exaggeration: float
+
+    __hash__ = _Stretched.__hash__
 
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """NaN off the map."""
@@ -178,6 +190,8 @@ class GlobeLayout(_Stretched):
     extent: Region  # of the content; the ground is whole
     top: float
     exaggeration: float
+
+    __hash__ = _Stretched.__hash__
 
     up_scale = (1 / EARTH_RADIUS,) * 2 + (
         (geodesy.EQUATORIAL_RADIUS / geodesy.POLAR_RADIUS) ** 2 / EARTH_RADIUS,

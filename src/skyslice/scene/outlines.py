@@ -13,6 +13,8 @@ from skyslice.tracks import curves
 
 Placer = Callable[[Floats, Floats], Floats]
 
+_GAP = np.full((1, 3), np.nan)
+
 
 def merged(lines: Sequence[Polyline], width: float) -> Polyline:
     """Make one of several, which saves their draw calls. A thinner one becomes fainter instead."""
@@ -30,7 +32,7 @@ def merged(lines: Sequence[Polyline], width: float) -> Polyline:
 
 def join(lines: Iterable[Floats], dimensions: int = 3) -> Floats:
     """Put lines end to end, with a gap after each."""
-    gap = np.full((1, dimensions), np.nan)
+    gap = _GAP[:, :dimensions]
     return np.concatenate([gap[:0], *[part for line in lines for part in (line, gap)]])
 
 

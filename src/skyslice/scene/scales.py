@@ -18,7 +18,7 @@ Levels: TypeAlias = tuple[float, ...]
 RangeOf: TypeAlias = Callable[[Layer, Sampling], Range | None]  # in the field's own units
 
 _LINES = 20  # about how many contours a range gets
-_SPARE = 48  # contours are traced in blocks of so many levels
+_SPARE = 24  # levels that are traced beyond each end of the range
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
 _STEADY = 3  # the factor by which later times may differ, before a step or a speed follows
 
@@ -29,7 +29,8 @@ class Scales:
 
     colors: dict[Primitive, ColorScale] = field(default_factory=dict)
     levels: dict[Isolines, Levels] = field(default_factory=dict)
-    # Those, and some that the values do not reach: this list seldom changes in a drag.
+    steps: dict[Isolines, float | None] = field(default_factory=dict)  # if they are its multiples
+    # The levels, and some that the values do not reach: this list seldom changes in a drag.
     traced: dict[Isolines, Levels] = field(default_factory=dict)
     references: dict[Glyphs, float] = field(default_factory=dict)  # m/s, of arrows
     ranges: dict[Primitive, Range | None] = field(default_factory=dict)  # of what is coloured
@@ -179,13 +180,17 @@ class Chooser:
             assert use.shared.scale
             scales.colors[use.primitive] = use.shared.scale
             scales.ranges[use.primitive] = use.found
+        before = self.scales.get(layer, scales)
+        earlier = [(before.steps[each], before.traced[each]) for each in before.traced]
         scales.blank = [each for each in ranged(primitives) if not range_of(layer, each)]
         try:
             for steps.index, each in enumerate(primitives):
                 if type(each) is Isolines:
                     found = None if each.style.levels else range_of(layer, each.sheet.sampling)
                     bands = scales.colors[each.bands] if each.bands else None
-                    scales.levels[each], scales.traced[each] = _levels(each, found, bands, steps)
+                    levels, step = _levels(each, found, bands, steps)
+                    scales.levels[each], scales.steps[each] = levels, step
+                    scales.traced[each] = _with_spare(levels, step, earlier)
                 elif type(each) is Glyphs and type(each.style) is Arrows:
                     scales.references[each] = each.style.reference or _reference(
                         each, [range_of(layer, part.sampling) for part in (each.u, each.v)], steps
@@ -235,11 +240,11 @@ def _reference(arrows: Glyphs, ranges: list[Range | None], steps: _Steps) -> flo
 
 def _levels(
     isolines: Isolines, found: Range | None, bands: ColorScale | None, steps: _Steps
-) -> tuple[Levels, Levels]:
-    """Return the levels within a range, and those with some to spare."""
+) -> tuple[Levels, float | None]:
+    """Return the levels within a range, and their step if they are its multiples."""
     style = isolines.style
     if style.levels or found is None:
-        return style.levels or (), style.levels or ()
+        return style.levels or (), None
     low, high = widened(style.display.shown(found[0]), style.display.shown(found[1]))
     subject = style, isolines.sheet.sampling.cut
     step = style.interval or steps.steady(subject, round_step((high - low) / _LINES))
@@ -250,12 +255,21 @@ def _levels(
         )
     if bands and not (style.interval or bands.continuous):
         if not (on_edges := _step_on_edges(step, bands)):
-            levels = tuple([edge for edge in bands.edges if low <= edge <= high])
-            return levels, levels
+            return tuple([edge for edge in bands.edges if low <= edge <= high]), None
         step = on_edges
-    block = _SPARE * step
-    spare = multiples(step, (low // block - 0.5) * block, (high // block + 1.5) * block)
-    return multiples(step, low, high), spare
+    return multiples(step, low, high), step
+
+
+def _with_spare(
+    levels: Levels, step: float | None, earlier: list[tuple[float | None, Levels]]
+) -> Levels:
+    """Return levels with more at both ends: an `earlier` list of that step, if one holds them."""
+    if not (step and levels):
+        return levels
+    for earlier_step, traced in earlier:
+        if earlier_step == step and traced and traced[0] <= levels[0] and levels[-1] <= traced[-1]:
+            return traced
+    return multiples(step, levels[0] - _SPARE * step, levels[-1] + _SPARE * step)
 
 
 def _step_on_edges(step: float, bands: ColorScale) -> float | None:
