@@ -98,6 +98,8 @@ def label_height(survey: Survey, layout: Layout) -> float:
     """Where one looks down on a level, and not under it, the graticule is labelled on the level."""
     if (survey.walls or survey.has_lines) and not survey.round_earth:
         return 0.0
+    if survey.round_earth and layout.extent.east - layout.extent.west >= 360:  # it has no sides
+        return 0.0
     return height_of_level(layout, min(filter(None, survey.levels), default=None))
 
 

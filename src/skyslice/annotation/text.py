@@ -2,7 +2,8 @@
 
 import importlib.util
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from skyslice.scene.colors import Color
 DIGITS = "0123456789."
 
 _PIECES = re.compile(r"[\d.]|[^\d.]+")
+_NUMBER = re.compile(r"−?[0-9.]+")
 _LONGEST_WORD = 48
 
 
@@ -48,11 +50,7 @@ class Font(NamedTuple):
 
     def rasterise(self, word: str) -> NDArray[np.uint8]:
         """Return the coverage of the letters and of their halo, on (row, column, 2)."""
-        height, width = (
-            self.line_height + 2 * self.padding,
-            round(advance(self, word)) + 2 * self.padding,
-        )
-        picture = np.zeros((height, width, 2), np.uint8)
+        picture = np.zeros((*_picture_size(self, advance(self, word)), 2), np.uint8)
         for letter, x in zip(word, _starts(self, word), strict=True):
             glyph, part = _glyph(self, letter), picture[:, x:]
             part = part[:, : glyph.shape[1]]
@@ -87,8 +85,17 @@ def words_of(text: str) -> list[str]:
     return [f"{w[:keep]}…{w[1 - keep :]}" if w[_LONGEST_WORD:] else w for w in text.split()]
 
 
+@lru_cache(maxsize=256)
+def _picture_size(font: Font, length: float) -> tuple[int, int]:
+    """Return the height and width of the picture of a word that is `length` pixels long."""
+    return font.line_height + 2 * font.padding, round(length) + 2 * font.padding
+
+
 def _starts(font: Font, word: str) -> list[int]:
     """Return the pixels from a word's start to each of its letters."""
+    if _NUMBER.fullmatch(word):  # whose letters are not kerned; a drag makes many of these
+        starts = accumulate(map(partial(advance, font), word[:-1]), initial=0.0)
+        return [*map(round, starts)]
     ends = [advance(font, word[: n + 1]) - advance(font, letter) for n, letter in enumerate(word)]
     return np.maximum(np.rint(ends), 0).astype(int).tolist()
 
@@ -96,8 +103,8 @@ def _starts(font: Font, word: str) -> list[int]:
 @lru_cache(maxsize=512)
 def _glyph(font: Font, letter: str) -> NDArray[np.uint8]:
     """Words are put together from these, because FreeType takes a millisecond for each."""
-    size = round(advance(font, letter)) + 2 * font.padding, font.line_height + 2 * font.padding
-    planes = [Image.new("L", size) for _ in range(2)]
+    height, width = _picture_size(font, advance(font, letter))
+    planes = [Image.new("L", (width, height)) for _ in range(2)]
     strokes = [0, max(font.size // 7, 1)] if font.halo else [0]
     for plane, stroke in zip(planes, strokes, strict=False):
         ImageDraw.Draw(plane).text(

@@ -58,7 +58,9 @@ class _Patches(dict[tuple[str, Font, str], Patch]):
             raise _AtlasFull
         x, self._unsent = self._x, [*self._unsent, (self._x, picture)]
         # A texel between pictures keeps them apart where they are filtered.
-        self._x, self._shelf_height = x + width + 1, max(self._shelf_height, height + 1)
+        self._x = x + width + 1
+        if height >= self._shelf_height:
+            self._shelf_height = height + 1
         return width, height, x, self._y
 
 

@@ -22,6 +22,8 @@ _FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded ful
 class _SheetRenderer(Renderer[Drawn]):
     """Draws strips of a surface's mesh, a row an instance."""
 
+    keeps_recordings = True
+
     def __init__(self) -> None:
         super().__init__()
         self._look = Uniform("fill", "Look")
@@ -30,6 +32,7 @@ class _SheetRenderer(Renderer[Drawn]):
         self._sheet: Sheet | None = None  # whose layers it counts
 
     def follow(self, outlook: Outlook) -> None:
+        self.note_draw(self._flags, self._nodes, self._rows, self._resources.bound.resources)
         if self.role == TRANSLUCENT_SHEETS:
             sheet, layout = self._sheet, outlook.layout
             self.layers = _layers_of(sheet, layout, outlook.view) if sheet and layout else 0

@@ -1,6 +1,7 @@
 """Tiles, and the uniform that places all that is drawn from one view in one of them."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Tile(NamedTuple):
     height: int
 
 
+@lru_cache(maxsize=4)
 def tiles_of(size: tuple[int, int]) -> list[Tile]:
     """Cover a picture with tiles of one size. The last may reach past its edge."""
     width, height = (-(-side // -(-side // LARGEST_TILE)) for side in size)

@@ -90,7 +90,7 @@ class _Gatherer:
 
 
 class GlyphRenderer(Renderer[Glyphs]):
-    role, has_places = GLYPHS, True
+    role, has_places, keeps_recordings = GLYPHS, True, True
 
     def __init__(self) -> None:
         super().__init__()
@@ -137,6 +137,7 @@ class GlyphRenderer(Renderer[Glyphs]):
 
     def follow(self, outlook: Outlook) -> None:
         if not (self._surfaces and (layout := outlook.layout)):
+            self.note_draw(0)
             return
         sheet, style, placement = self._glyphs.u, self._glyphs.style, self._placement
         placement.follow(sheet, self._height, outlook)
@@ -155,6 +156,7 @@ class GlyphRenderer(Renderer[Glyphs]):
         if state != self._gathered and self._set.count:
             self._gather(lattice, outlook.frame)
         self._gathered = state
+        self.note_draw(self._set.count, self._set.flags, self._set.resources.bound.resources)
 
     def draw(self, recording: Recording) -> None:
         self._set.draw(recording)
@@ -172,7 +174,7 @@ class GlyphRenderer(Renderer[Glyphs]):
         elif not columns:
             members["east"], members["north"] = lattices.compass(lattice, layout)
         self._set.place(lattice.ground, lattice.lat, None, **members)
-        self.segments, self.recordings, self.changed = self._set.count, {}, True
+        self.segments, self.changed = self._set.count, True
         self._gathered = None
         return lattice
 

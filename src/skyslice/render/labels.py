@@ -97,7 +97,7 @@ class _Nominator:
 
 
 class LabelRenderer(Renderer[IsolineLabels]):
-    role, has_places = LABELS, True
+    role, has_places, keeps_recordings = LABELS, True, True
 
     def __init__(self) -> None:
         super().__init__()
@@ -142,6 +142,7 @@ class LabelRenderer(Renderer[IsolineLabels]):
     def follow(self, outlook: Outlook) -> None:
         layout, size, placement = outlook.layout, outlook.label_size, self._placement
         if not (self._contours and layout and size):
+            self.note_draw(False)
             return
         is_renewed = placement.follow(self._sheet, self._height, outlook)
         lattice = self._lattice.get(
@@ -152,7 +153,8 @@ class LabelRenderer(Renderer[IsolineLabels]):
             self._find_seams(outlook, layout)
         if (chosen_for := (lattice, placement.gaze, self._seamed)) != self._chosen_for:
             self._choose(lattice, outlook, layout, size)
-            self._chosen_for, self.recordings, self.changed = chosen_for, {}, True
+            self._chosen_for, self.changed = chosen_for, True
+            self.note_draw(self._is_shown, self._resources.bound.resources)
 
     def draw(self, recording: Recording) -> None:
         if self._is_shown:

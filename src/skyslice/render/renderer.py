@@ -84,6 +84,7 @@ class Renderer(Generic[Drawn]):
         self.recordings: dict[tuple[Phase, Resources], Recording] = {}
         self.frame = NOTHING
         self.state: object = None
+        self._drawn_from: object = None
         self.changed = True  # whether it looks other than in the last frame, for the same view
 
     def state_of(self, primitive: Drawn, graphics: LayerGraphics, outlook: Outlook) -> object:
@@ -99,6 +100,11 @@ class Renderer(Generic[Drawn]):
 
     def draw(self, recording: Recording) -> None:
         raise NotImplementedError
+
+    def note_draw(self, *state: object) -> None:
+        """For one that `keeps_recordings`: have it recorded anew, if all that it draws from differs."""
+        if state != self._drawn_from:
+            self._drawn_from, self.recordings = state, {}
 
     def crowds(self) -> Sequence[Crowd]:
         """Return what it is drawn as, in the role of `CROWDS`."""

@@ -27,7 +27,7 @@ def seam_lines(
     placed = [foot_and_up(columns, layout) for columns in walls]
     feet = np.concatenate([part for foot, _ in placed for part in (foot, _GAP)])
     ups = np.concatenate([part for _, up in placed for part in (up, _GAP)])
-    heights = layout.height_of_pressure(pressures)[:, None, None]
+    heights = np.array([height_of_level(layout, p) for p in pressures])[:, None, None]
     return Polyline((feet + ups * heights).reshape(-1, 3), theme.ink, 1.2)
 
 
