@@ -138,10 +138,16 @@ def test_a_dragged_waypoint_allocates_nothing(slabs, random, monkeypatch):
     wind = ss.Wind(*[plane(random.normal(0, 5, (9, 11))).renamed(n, n, "m/s") for n in "uv"])
     wall = ss.VerticalSection([(1, 41), (9, 47)], ss.Fill(wind.across_path, levels=[-9, 0, 9]))
     scene = from_above(ss.HorizontalSection(850, wind.u), wall)
-    for east in (9, 9.1, 9.2):
+
+    def drag_to(east):
         wall.path = [(1, 41), (east, 47)]
         assert scene.draw(SIZE).sections_sampled
-        monkeypatch.setattr(gpu.device, "_allocate", lambda *_, **__: pytest.fail("It allocated."))
+
+    for east in (9, 9.1):  # the second is the first to read back the wall alone
+        drag_to(east)
+    monkeypatch.setattr(gpu.device, "_allocate", lambda *_, **__: pytest.fail("It allocated."))
+    for east in (9.2, 8.9):
+        drag_to(east)
 
 
 SEARCH = """
