@@ -28,7 +28,7 @@ class StreamlineRenderer(Renderer[Streamlines]):
         self._shown: Streams | None = None
 
     def state_of(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> object:
-        wind = lines.u.sampling, lines.v.sampling, lines.u.pressure, outlook.layout
+        wind = lines.u.sampling, lines.v.sampling, lines.u.pressure, lines.u.frame, outlook.layout
         return wind, lines.style, lines.color, outlook.view.pixel_ratio
 
     def update(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> None:
@@ -51,11 +51,13 @@ class StreamlineRenderer(Renderer[Streamlines]):
         self._placement.follow(lines.u, self._height, outlook)
         request = streambarbs.request(lines, outlook.layout, self._placement.gaze)
         failed = self.awaited and self.awaited.error and request and self.awaited.key == request.key
-        if request and (outlook.wait or (request.done and not request.error)):
+        if not request:
+            self.awaited = self._traced = None
+        elif outlook.wait or (request.done and not request.error):
             request.result()
             self.awaited, self._traced = None, request
         elif not failed:
-            self.awaited = request and request.start()
+            self.awaited = request.start()
         streams = self._traced.result() if self._traced else None
         if streams is not self._shown:
             self._hold(streams)
