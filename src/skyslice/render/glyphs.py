@@ -191,7 +191,7 @@ class GlyphRenderer(Renderer[Glyphs]):
             is_alike = is_alike and surface.polar_latitude == first.polar_latitude
             spots = shared if is_alike else own.spots_on(surface, lattice)
             job = {"count": glyphs.count, "stride": 4, "component": component}
-            own.gather(surface, spots, glyphs.gathered, surface.flags, frame, **job)
+            own.gather(surface, spots, glyphs.gathered, surface.flags | surface.masks, frame, **job)
         if first.flags is WAVY:
             height = _ANCHOR.fields["height"][1] // 4
             job = {"count": glyphs.count, "stride": _ANCHOR.itemsize // 4, "component": height}

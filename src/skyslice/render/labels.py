@@ -91,9 +91,8 @@ class _Nominator:
             **surface.resources, candidates=candidates, levels=self._levels[1]
         )
         if count := counts[0] * counts[1]:
-            dispatch(
-                "label_nominate", surface.flags, (frame, own), divide_up(count, 64), len(levels)
-            )
+            flags = surface.flags | surface.masks
+            dispatch("label_nominate", flags, (frame, own), divide_up(count, 64), len(levels))
 
 
 class LabelRenderer(Renderer[IsolineLabels]):

@@ -149,5 +149,5 @@ class LayerGraphics:
             if samples.version and (pressures is None or pressures.version):
                 key = samples, pressures
                 known[key] = surface = known[key] if key in known else Surface(*key)
-                surface.place(layout)
+                surface.place(layout, sheet.frame)
                 self._surfaces[key] = self.surfaces[sheet] = surface

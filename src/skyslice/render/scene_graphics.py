@@ -12,6 +12,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
 from skyslice.gpu.context import gpu
 from skyslice.render.atlas import Atlases
+from skyslice.render.covers import Covers
 from skyslice.render.frame_uniform import FrameUniform
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.loader import Loader, Shown
@@ -57,6 +58,7 @@ class SceneGraphics:
         self.loader = Loader(scene)
         self._scene, self._composition = scene, composition_of(scene)
         self._frame: FrameUniform | None = None
+        self._covers = Covers()
         self._was_busy = False
         self._unsettled: dict[Layer, None] = {}
         self._is_finished = False
@@ -100,7 +102,7 @@ class SceneGraphics:
         layers = self.layers
         primitives = {layer: layers[layer].primitives for layer in layers}
         touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
-        self._unsettled = dict.fromkeys([*touched, *self._restack()])
+        self._unsettled = dict.fromkeys([*touched, *self._restack(), *self._cover()])
         for layer in self._unsettled:
             if not layers[layer].error:
                 scales = self.chooser.scales[layer]
@@ -176,6 +178,15 @@ class SceneGraphics:
                 graphics.rank, graphics.lift = rank, lift
                 moved += [layer]
         return moved
+
+    def _cover(self) -> list[Layer]:
+        """Have walls hidden by later fills on their legs. Returns those for which that changed."""
+        paths = [each.bounds.waypoints for each in self.shown.values() if each.bounds.waypoints]
+        places = [place for path in paths for place in path.places]
+        if not self._covers.any and len({*places}) == len(places):
+            return []
+        assert self._frame
+        return self._covers.update(self.layers, self.chooser.scales, self._frame.resources)
 
     def _word(self, layer: Layer) -> None:
         graphics = self.layers[layer]

@@ -18,12 +18,14 @@ from skyslice.render.paths import node_table
 from skyslice.render.sampling import WALL, Samples
 from skyslice.render.warping import Warp, WarpBands
 from skyslice.scene.layouts import Layout, height_of_level
+from skyslice.scene.margins import Frame
 from skyslice.scene.sheets import SheetMesh, level_mesh, wall_mesh
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 
 WAVY = frozenset(["WAVY"])
 
+_FRAMED, _COVERED = frozenset(["FRAMED"]), frozenset(["COVERED"])
 _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 512)  # ln Pa
 
 
@@ -45,23 +47,27 @@ class Surface:
         self.mesh: SheetMesh
         self.version: object = None
         self.flags = PLAIN
+        self.masks = PLAIN  # placing.wgsl's further flags, for where lines and glyphs are shown
         self.resources: dict[str, Resource] = {}  # what sheet.wgsl binds
         self.rows = 0  # of cells, from the first that is not above the top
         self.polar_latitude = 90.0  # beyond which winds are not to be trusted
         self._uniform = Uniform("sheet", "Sheet")
         self._key: object = None
+        self._margins: dict[str, Texture] = {}
+        self._cover: dict[str, Buffer] = {}
         self._fitted: Memo[None] = Memo("fitted a sheet to the world")
         self._level: LevelMesh | None = None  # held, and so in use
         self._warps = {"samples": Warp(), "pressures": Warp()}
 
-    def place(self, layout: Layout) -> None:
+    def place(self, layout: Layout, frame: Frame | None) -> None:
         samples, pressures = self.samples, self.pressures
-        if (key := (samples.version, pressures and pressures.version, layout)) == self._key:
+        if (key := (samples.version, pressures and pressures.version, layout, frame)) == self._key:
             return
         assert samples.sampling
         field, (places, _), *_ = samples.sampling
         window, textures = places if type(places) is Window else None, samples.textures
-        self._fitted.get(lambda: self._fit(field, window, layout), of=(field, window, layout))
+        fitted = field, window, layout, frame
+        self._fitted.get(lambda: self._fit(*fitted), of=fitted)
         if path := samples.path:
             assert path.columns
             self.mesh = wall_mesh(path.columns, field.levels.a.size, layout)
@@ -72,6 +78,7 @@ class Surface:
             self.flags = WAVY if pressures else PLAIN
             if pressures:
                 textures = textures | {"pressures": pressures.textures["samples"]}
+            textures = textures | self._margins
             if bands := self._level.warp:
                 textures = {
                     name: self._warps[name].apply(bands, textures[name]) for name in textures
@@ -88,10 +95,23 @@ class Surface:
             top=self._top,
         )
         self.resources = {"sheet": uniform, "mesh": nodes, "heights": self._heights, **textures}
+        self.resources |= self._cover
+        if not self._cover:
+            self.masks = _FRAMED if self._margins else PLAIN
         self.version, self._key = object(), key
 
-    def _fit(self, field: Field, window: Window | None, layout: Layout) -> None:
+    def cover(self, values: Buffer | None) -> None:
+        """Hide what is drawn on a wall wherever these have a value; see covers.py."""
+        if values is not self._cover.get("cover"):
+            self._cover = {"cover": values} if values else {}
+            self.resources = self.resources | self._cover
+            self.masks, self.version = _COVERED if values else PLAIN, object()
+
+    def _fit(
+        self, field: Field, window: Window | None, layout: Layout, frame: Frame | None
+    ) -> None:
         levels, self._first_row = field.levels, 0
+        self._margins = _margins_of(field.grid, window, frame) if window and frame else {}
         self._level = _level_mesh(field.grid, window, layout.ground) if window else None
         if not (window or levels.free):
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
@@ -112,6 +132,16 @@ def _level_mesh(grid: Grid, window: Window, layout: Layout) -> LevelMesh:
     if not (mesh := in_use.get((window, layout))):
         in_use[window, layout] = mesh = LevelMesh(level_mesh(grid, window, layout), window)
     return mesh
+
+
+@remembered(1)
+def _margins_of(grid: Grid, window: Window, frame: Frame) -> dict[str, Texture]:
+    textures = {}
+    for side, margins in enumerate(frame.margins(grid, window)):
+        texture = gpu.device.texture((window.columns, window.rows), "r32float", "COPY_DST")
+        gpu.device.write_texture(texture, margins.astype(np.float32))
+        textures[f"margins_{side}"] = texture
+    return textures
 
 
 @gpu.cached(8)

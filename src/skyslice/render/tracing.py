@@ -70,7 +70,7 @@ class Tracing:
         for page in self.pages:
             groups = frame, self._resources, page.target
             dispatch("marching_squares", surface.flags | {"EMIT"}, groups, *self._workgroups)
-            for_each("contour_points", surface.flags, groups, page.segments)
+            for_each("contour_points", surface.flags | surface.masks, groups, page.segments)
             page.paint(part.colors if part.colors[1:] else None)
             page.measure(None if part.pattern == SOLID else _distances(page))
         self.version = key

@@ -34,7 +34,7 @@ def highs_and_lows(
 
     `values` are the level's own. A view that shows only part of it finds closer ones, by `zoom`.
     """
-    style, sampling = isolines.style, isolines.sheet.sampling
+    style, sampling, frame = isolines.style, isolines.sheet.sampling, isolines.sheet.frame
     grid, window = sampling.field.grid, sampling.cut.places
     if not isinstance(window, Window):
         return []
@@ -48,7 +48,8 @@ def highs_and_lows(
         rows, columns = peaks(sign * shown, radius, 0.25 * step, closed)
         lons, lats = grid.lonlat(window.first_column + 1.0 * columns, window.first_row + 1.0 * rows)
         for lon, lat, value in np.stack([lons, lats, shown[rows, columns]], axis=1).tolist():
-            found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))
+            if not frame or frame.holds(np.array(lon), np.array(lat)):
+                found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))
     return found
 
 

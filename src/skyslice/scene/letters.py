@@ -10,12 +10,13 @@ MOST_NAMED_WAYPOINTS = 8
 
 
 def letters_of(paths: Mapping[int, Waypoints]) -> dict[int, tuple[str, ...]]:
-    """Return what each path's waypoints are called. Paths through the same places share that.
+    """Return what each path's waypoints are called. Paths through one place share its name.
 
     Flights take the first letters, since their tables and plans count from A too.
     """
     letters: dict[int, tuple[str, ...]] = {}
     by_places: dict[Places, tuple[str, ...]] = {}
+    by_place: dict[tuple[float, float], str] = {}
     used = 0
     flights = [key for key in paths if paths[key].is_flight]
     for key in flights + [key for key in paths if not paths[key].is_flight]:
@@ -23,7 +24,16 @@ def letters_of(paths: Mapping[int, Waypoints]) -> dict[int, tuple[str, ...]]:
         if places in by_places and not names:
             letters[key] = by_places[places]
             continue
-        letters[key] = by_places[places] = names or _lettered(len(places), used)
+        is_short = len(places) <= MOST_NAMED_WAYPOINTS
+        if is_short and not (names or paths[key].is_flight or by_place.keys().isdisjoint(places)):
+            new = [place for place in dict.fromkeys(places) if place not in by_place]
+            by_place |= {place: letter(used + index) for index, place in enumerate(new)}
+            letters[key] = by_places[places] = tuple([by_place[place] for place in places])
+            used += len(new)
+            continue
+        letters[key] = by_places[places] = own = names or _lettered(len(places), used)
+        named = places if len(own) == len(places) else (places[0], places[-1])
+        by_place = dict(zip(named, own, strict=True)) | by_place
         if not names or letter(used) in names:
             used += len(places)
     return {key: letters[key] for key in paths}

@@ -21,6 +21,7 @@ from skyslice.scene.colors import Color, ColorScale, Range, as_color
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.lines.chain import PAIRED, Chain
 from skyslice.scene.lines.styles import LineStyle, as_dashes, as_marker
+from skyslice.scene.margins import Frame
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.transforms import Transform, in_scene
 from skyslice.scene.wind_styles import GlyphStyle, Streambarbs
@@ -241,12 +242,14 @@ class Sheet:
 
     Columns stand upright. A window lies at `pressure` hPa, or with None on the ground; or, if
     `pressures` samples a field in Pa on the same window, each of its nodes lies at its own.
+    Its lines, glyphs and labels end at a `frame`.
     """
 
     sampling: Sampling
     pressure: float | None = None
     pressures: Sampling | None = None
     transform: Transform | None = None
+    frame: Frame | None = None
     columns: Columns | None = field(init=False)  # those of an upright one
 
     def __post_init__(self) -> None:

@@ -14,6 +14,7 @@ from skyslice.scene.colors import Theme
 from skyslice.scene.layouts import Layout, height_of_level, raised
 from skyslice.scene.occlusion import crossings
 from skyslice.scene.primitives import Polyline, Sheet
+from skyslice.scene.shared_legs import shared_legs
 from skyslice.scene.sheets import foot_and_up
 from skyslice.scene.survey import Survey
 
@@ -59,7 +60,10 @@ def _across(own: Columns, other: Columns, layout: Layout) -> Floats:
     theirs[:, 0] += 360 * round((sum(own.extent[:2]) - sum(other.extent[:2])) / 720)
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = crossings(ours[:-1], ours[1:] - ours[:-1], theirs)
-    leg, step = ((shares >= 0) & (shares <= 1)).nonzero()
+    crosses = (shares >= 0) & (shares <= 1)
+    for shared, _ in shared_legs(own, other):  # two lines through one path cross all along it
+        crosses[(own.corners[:-1] >= shared[0]) & (own.corners[1:] <= shared[-1])] = False
+    leg, step = crosses.nonzero()
     corners = foot_and_up(own, layout)[0][own.corners]
     foot = corners[leg] + shares[leg, step, None] * (corners[leg + 1] - corners[leg])
     top = raised(layout, foot, height_of_level(layout, layout.top))

@@ -20,6 +20,7 @@ from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import GlobeLayout, Layout, Rectangle, place_on
+from skyslice.scene.margins import Frame
 from skyslice.scene.primitives import Streamlines
 from skyslice.scene.wind_styles import Streambarbs
 from skyslice.tasks import requests
@@ -81,8 +82,10 @@ def request(lines: Streamlines, layout: Layout, gaze: Gaze) -> requests.Request[
     if not (u and v and (chart := _chart_for(layout, gaze))):
         return None
     # The cache holds u weakly, and must not keep v alive either.
-    key = u, weakref.ref(v.source), v[1:], cut, chart, style.spacing, style.size, style.feathers
-    return requests.request(key, "Tracing streamlines", partial(trace, style, (u, v), cut, chart))
+    frame, look = lines.u.frame, (style.spacing, style.size, style.feathers)
+    key = u, weakref.ref(v.source), v[1:], cut, frame, chart, look
+    work = partial(trace, style, (u, v), cut, chart, frame)
+    return requests.request(key, "Tracing streamlines", work)
 
 
 @lru_cache(maxsize=8)
@@ -112,7 +115,9 @@ def _chart_for(layout: Layout, gaze: Gaze) -> Chart | None:
     return Chart(layout, Rectangle(*bounds.tolist()), pixel, centre)
 
 
-def trace(style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart) -> Streams:
+def trace(
+    style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart, frame: Frame | None = None
+) -> Streams:
     from skyslice.fields.streamlines import STEP, streamlines  # numba is slow to import
 
     cell = min(_CELL, style.spacing / 4) * chart.pixel
@@ -121,6 +126,8 @@ def trace(style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart) 
     places = corner + cell * (np.arange(columns) + 1j * np.arange(rows)[:, None])
     lon, lat = chart.lonlat(places)
     u, v = _wind_at(style.wind, steps, cut, lon, lat)
+    if frame:
+        u, v = (np.where(frame.holds(lon, lat), each, np.nan) for each in (u, v))
     velocity = _velocity(u, v, lon, lat, chart)
     points, offsets = streamlines(velocity, style.spacing * chart.pixel / cell, _CALM)
 

@@ -135,7 +135,8 @@ class Section(Layer):
         """
         from skyslice.layers.sections.values import values_of  # xarray is slow to import
 
-        return interruptible(values_of)(self.needs(self._moment()))
+        samplings = [self._for_values(each) for each in self.needs(self._moment())]
+        return interruptible(values_of)(samplings)
 
     @interruptible
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -194,6 +195,10 @@ class Section(Layer):
         """Return that of its scene, if it is in one."""
         scene = scene_of(self)
         return scene.moment if scene else Moment()
+
+    def _for_values(self, sampling: Sampling) -> Sampling:
+        """Return all that was asked for of a field, which can be more than is drawn."""
+        return sampling
 
     def _find_styling(self, styles: object) -> Styling:
         fields = self._list_fields()

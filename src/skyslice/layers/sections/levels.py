@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from skyslice.annotation import basemap
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
-from skyslice.fields.cuts import Cut
+from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Region, Window, as_region
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
@@ -18,6 +18,7 @@ from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.handles import Handle
 from skyslice.scene.layouts import Layout, height_of_level
+from skyslice.scene.margins import Frame
 from skyslice.scene.primitives import Primitive, Sheet, Streamlines
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, flag, instance_of, optional
@@ -46,7 +47,8 @@ class _Spread(NamedTuple):
     key: object
     footprint: Footprint  # with the top of the fields' own
     windows: list[tuple[Window, bool]]  # for each field, and whether it is 2-D
-    is_flat: bool  # whether all are
+    frames: list[Frame | None]  # for each field whose grid reaches past the first's
+    is_flat: bool  # whether all are 2-D
     is_mixed: bool  # whether any is, so that they may lie on different levels
 
 
@@ -63,7 +65,8 @@ class HorizontalSection(Section):
     barbs, arrows, streambarbs
         A `Wind`, such as ``fields.wind``; or `Barbs`, `Arrows` or `Streambarbs` of one.
     region
-        (west, east, south, north). By default, the whole grid.
+        (west, east, south, north). By default, the whole grid. The first field gives the frame:
+        one on a larger grid is drawn only within that, though `values` has all of it.
     opacity
         Of the fill, from 0 to 1.
     shadow
@@ -137,9 +140,11 @@ class HorizontalSection(Section):
 
     def primitives(self, stage: Stage) -> list[Primitive]:
         layout, theme, level = stage.layout, stage.theme, self.level
-        region, _, grid, window, _ = self._spread().footprint
+        spread = self._spread()
+        region, _, grid, window, _ = spread.footprint
         assert layout and grid and window
-        sheets = {each.field: Sheet(each, level) for each in self.needs(stage.moment)}
+        framed = zip(self.needs(stage.moment), spread.frames, strict=True)
+        sheets = {each.field: Sheet(each, level, frame=frame) for each, frame in framed}
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
         streams = []
         if style := self.streambarbs:
@@ -173,11 +178,18 @@ class HorizontalSection(Section):
         for field in fields:
             if isinstance(field, PathWind):
                 raise ArgumentError(f"{field.name} needs a path. Show it on a VerticalSection.")
-        windows = [(_covered(field.grid, self.region)[0], field.levels.flat) for field in fields]
         window, region = _covered(fields[0].grid, self.region)
+        frame = Frame(fields[0].grid, window)
+        parts = [_shown_part(field.grid, self.region, frame) for field in fields]
+        windows = [(part[0], field.levels.flat) for part, field in zip(parts, fields, strict=True)]
         tops = [top_of(field, region) for field in fields if not field.levels.flat]
         footprint = Footprint(region, tops[0] if tops else 500, fields[0].grid, window)
-        return _Spread((fields, self.region), footprint, windows, not tops, len(tops) < len(fields))
+        key, frames = (fields, self.region), [part[1] for part in parts]
+        return _Spread(key, footprint, windows, frames, not tops, len(tops) < len(fields))
+
+    def _for_values(self, sampling: Sampling) -> Sampling:
+        window = _covered(sampling.field.grid, self.region)[0]
+        return sampling._replace(cut=sampling.cut._replace(places=window))
 
     def _own_words(self, stage: Stage) -> dict[str, Any]:
         first, details = self.styling.fields[0], []
@@ -226,3 +238,11 @@ class Orography(HorizontalSection):
 def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
     window = grid.window(region)
     return window, grid.extent(window)
+
+
+def _shown_part(grid: Grid, region: Region | None, frame: Frame) -> tuple[Window, Frame | None]:
+    """Return the window of a grid that is drawn, and the frame if that cuts through it."""
+    window = _covered(grid, region)[0]
+    if grid == frame.grid or not frame.is_passed_by(grid, window):
+        return window, None
+    return frame.part_of(grid, window), frame

@@ -23,8 +23,8 @@ fn arc_beyond(cell: vec2u, edge: u32, level: f32) -> Arc {
 
 // Returns the share of the way from `a` to `b` that lies outside what is shown.
 fn hidden_share(a: Placed, b: Placed) -> f32 {
-    let shares = select(vec2f(0.0), a.room / min(a.room - b.room, vec2f(-1e-9)), a.room < vec2f(0.0));
-    return max(shares.x, shares.y);
+    let shares = select(vec4f(0.0), a.room / min(a.room - b.room, vec4f(-1e-9)), a.room < vec4f(0.0));
+    return max(max(shares.x, shares.y), max(shares.z, shares.w));
 }
 
 fn write_segment(slot: u32, number: f32, before: vec3f, start: vec2f, end: vec2f, after: vec3f) {

@@ -43,7 +43,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
 #if WAVY
     let on_sheet = vec2f(node); // it has a vertex for each sample
     let placed = place(on_sheet);
-    room = placed.room;
+    room = placed.room.xy;
     var seen = seen_above(placed.position, 0.0);
 #else
     let on_sheet = min(vec2f(node) * sheet.step, vec2f(sheet.cells));
