@@ -41,7 +41,10 @@ def draw_glyphs(chart: Chart, glyphs: Glyphs, scales: Scales, values_of: ValuesO
 
     wind = [sample(sheet) for sheet in (glyphs.u, glyphs.v, glyphs.omega) if sheet]
     motion = _motion(chart, glyphs, lattice, wind)
-    if not (known := np.isfinite(motion).all(axis=1)).any():
+    known = np.isfinite(motion).all(axis=1)
+    if frame := glyphs.u.frame:
+        known &= frame.holds(lattice.lon, lattice.lat)
+    if not known.any():
         return
     colors = np.array([glyphs.color])
     if glyphs.colored_by and glyphs.coloring:
@@ -60,7 +63,7 @@ def draw_streamlines(chart: Chart, lines: Streamlines) -> None:
     if not (u and v):
         return
     area = streambarbs.Chart(chart.layout, chart.layout.bounds, FINE / POINTS * chart.pixel, None)
-    streams = streambarbs.trace(style, (u, v), cut, area)
+    streams = streambarbs.trace(style, (u, v), cut, area, lines.u.frame)
     x, y = chart.xy(streams.points, lines.transform).T
     chart.ax.plot(x, y, color=lines.color, linewidth=style.width * FINE, zorder=Depth.GLYPHS)
     xy = chart.xy(streams.marks, lines.transform)

@@ -1,6 +1,7 @@
 """Draws the values of sheets: fills, terrain, contours, their labels, and highs and lows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ from skyslice.scene.scales import Levels
 from skyslice.scene.sheets import level_mesh, wall_foot
 
 ValuesOf: TypeAlias = Callable[[Sampling], CutValues | None]
+
+_FRAMED_NODES = 800  # along a sheet that a frame cuts through, so that lines end close to that
 
 
 class _Nodes(NamedTuple):
@@ -118,6 +121,13 @@ class SheetPainter:
                     points, values = _upright(self._chart, found, places)
                 else:
                     points, values = _level(self._chart, found, places)
+                    if sheet.frame:
+                        margins = sheet.frame.margins(found.field.grid, places)
+                        sides = [
+                            _level(self._chart, replace(found, values=m), places)[1]
+                            for m in margins
+                        ]
+                        points, values = _within(points, values, sides)
                 if min(values.shape) > 1 and np.isfinite(values).any():
                     xy = self._chart.xy(points, sheet.transform)
                     self._nodes[sheet] = _Nodes(xy[..., 0], xy[..., 1], values)
@@ -140,6 +150,22 @@ def _level(chart: Chart, found: CutValues, window: Window) -> tuple[Floats, Floa
     )
     points = layout.position(lon + shift_into(layout, lon.min(), lon.max()), lat)
     return points, found.values.take(across, axis=1, mode="wrap")
+
+
+def _within(points: Floats, values: Floats, margins: list[Floats]) -> tuple[Floats, Floats]:
+    """Divide a level's cells, and leave values only where no margin is negative."""
+    parts = max(_FRAMED_NODES // max(values.shape), 1)
+
+    def divided(table: Floats) -> Floats:
+        for _ in range(2):
+            shares = (np.arange(1, parts) / parts).reshape(-1, *[1] * (table.ndim - 1))
+            between = table[:-1, None] + shares * np.diff(table, axis=0)[:, None]
+            rows = np.concatenate([table[:-1, None], between], axis=1)
+            table = np.concatenate([*rows, table[-1:]]).swapaxes(0, 1)
+        return table
+
+    is_inside = np.all([divided(each) >= 0 for each in margins], axis=0)
+    return divided(points), np.where(is_inside, divided(values), np.nan)
 
 
 def _upright(chart: Chart, found: CutValues, columns: Columns) -> tuple[Floats, Floats]:

@@ -116,7 +116,7 @@ def _chart_for(layout: Layout, gaze: Gaze) -> Chart | None:
 
 
 def trace(
-    style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart, frame: Frame | None = None
+    style: Streambarbs, steps: tuple[Step, Step], cut: Cut, chart: Chart, frame: Frame | None
 ) -> Streams:
     from skyslice.fields.streamlines import STEP, streamlines  # numba is slow to import
 
