@@ -47,7 +47,8 @@ class Covers:
         frame: Resources,
     ) -> list[Layer]:
         """Tell all surfaces what covers them. Returns the layers for which that has changed."""
-        before, known, changed = self._known, {}, []
+        before, changed = self._known, []
+        known: dict[Layer, tuple[object, Buffer]] = {}
         later: list[_Cover] = []
         for layer, graphics in reversed([*layers.items()]):
             if graphics.error or not (shown := graphics.depiction):

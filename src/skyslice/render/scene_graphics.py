@@ -98,16 +98,8 @@ class SceneGraphics:
     def finish(self, wait: bool) -> None:
         if self._is_finished:
             return
-        assert self._frame
-        layers = self.layers
-        primitives = {layer: layers[layer].primitives for layer in layers}
-        touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
-        self._unsettled = dict.fromkeys([*touched, *self._restack(), *self._cover()])
-        for layer in self._unsettled:
-            if not layers[layer].error:
-                scales = self.chooser.scales[layer]
-                self._attempt(layer, wait, layers[layer].settle, scales, self._frame.resources)
-            self._word(layer)
+        while self._settle(wait):  # a layer that fails leaves no share in the scales or the axes
+            self._survey()
         self._sum_up()
         self._unsettled, self._is_finished = {}, True
 
@@ -128,6 +120,21 @@ class SceneGraphics:
             else:
                 values[sampling.field] = float(found.at_columns(place.column, place.pressure))
         return values
+
+    def _settle(self, wait: bool) -> bool:
+        """Choose the scales and trace the contours. Tell whether any layer has failed at that."""
+        assert self._frame
+        layers, has_failed = self.layers, False
+        primitives = {layer: layers[layer].primitives for layer in layers}
+        touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
+        self._unsettled = dict.fromkeys([*touched, *self._restack(), *self._cover()])
+        for layer in self._unsettled:
+            if not layers[layer].error:
+                scales = self.chooser.scales[layer]
+                self._attempt(layer, wait, layers[layer].settle, scales, self._frame.resources)
+                has_failed = has_failed or bool(layers[layer].error)
+            self._word(layer)
+        return has_failed
 
     def _attempt(
         self, layer: Layer, wait: bool, step: Callable[..., None], *arguments: object
@@ -209,7 +216,8 @@ class SceneGraphics:
             words=words,
             time=clock,
         )
-        self.bars = self.chooser.bars + [bar for each in self.shown.values() for bar in each.bars]
+        own = [bar for x in layers if not layers[x].error for bar in self.shown[x].bars]
+        self.bars = self.chooser.bars + own
         work = [request for request in scene.work() if request.error or not request.done]
         self.awaited = [request for request in work if not request.error]
         failed = [*layers.values(), *work]

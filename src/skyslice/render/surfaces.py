@@ -1,6 +1,7 @@
 """A sheet on the GPU: its samples, placed in the world."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
@@ -11,7 +12,7 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import Buffer, Resource
+from skyslice.gpu.device import Buffer, Resource, Texture
 from skyslice.gpu.programs import PLAIN
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render.paths import node_table
@@ -57,7 +58,7 @@ class Surface:
         self._cover: dict[str, Buffer] = {}
         self._fitted: Memo[None] = Memo("fitted a sheet to the world")
         self._level: LevelMesh | None = None  # held, and so in use
-        self._warps = {"samples": Warp(), "pressures": Warp()}
+        self._warps: dict[str, Warp] = defaultdict(Warp)
 
     def place(self, layout: Layout, frame: Frame | None) -> None:
         samples, pressures = self.samples, self.pressures
