@@ -9,7 +9,7 @@ import grimp
 import pytest
 
 # Imports within these are not checked yet. Of app/, hosts/ is.
-EXEMPT = ("skyslice.scene.", "skyslice.render.", "skyslice.flat.", "skyslice.app.")
+EXEMPT = ("skyslice.scene.", "skyslice.render.", "skyslice.app.")
 
 
 def test_there_is_no_import_circle():

@@ -81,7 +81,6 @@ def test_the_demo_writes_a_picture_where_there_is_no_display(run, monkeypatch):
         ("model -o nowhere/x.png", "no folder"),
         ("model -o x.jpg", "must end in"),
         ("model --fps 5", "takes no fps"),
-        ("parcels --flat", "has none"),
         ("model --statistic mean", "no ensemble"),
         ("model --statistic median", "mean, spread"),
         ("model --path 1,41/5,45 --speed 200kt", "needs --departure"),

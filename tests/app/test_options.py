@@ -168,6 +168,8 @@ def test_an_option_changes_the_picture(line, option):
         ("model orbit --flat -o out.png", "orbit would be left out"),
         ("model orbit -o out.pdf", "orbit would be left out"),
         ("scene.json orbit --world globe -o out.svg", "--world has no effect"),
+        ("orbit -o out.pdf", "has neither"),
+        ("flights --trail 2 -o out.pdf", "--trail has no effect"),
         ("model --view 0,30 -o out.pdf", "--view has no effect"),
         ("model --orography -o out.svg", "--orography has no effect"),
         ("model flights --trail 2 --flat -o out.png", "--trail has no effect"),

@@ -24,7 +24,10 @@ def seen_in(scene: Scene, kind: Kind) -> Seen:
             seen |= Seen.ON_WALL
         elif footprint and footprint.grid and not shown.caption.is_background:
             seen |= Seen.ON_MAP
-    return seen or Seen.ANYWHERE  # saving it says that there is no section
+    on_earth = any(bounds.footprint for bounds in scene.bounds().values())
+    if on_earth and not scene.surfaces():
+        return Seen.ON_MAP
+    return seen or Seen.ANYWHERE  # a relief map alone; or nothing, which saving then says
 
 
 def check_time_shows(scene: Scene, request: Request, output: Path) -> None:

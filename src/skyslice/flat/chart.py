@@ -81,15 +81,14 @@ class Chart:
         """The length in the scene that a logical pixel spans."""
         return float(np.max(self._size / (self.inches * 72 / POINTS)))
 
-    @cached_property
-    def gaze(self) -> Gaze:
-        """Straight down on a map, or square on a cross-section, with all of it in view."""
+    def gaze(self, pixel: float) -> Gaze:
+        """Return a view of all of it, square on, in which a pixel spans this length."""
         left, right, bottom, top = self.layout.bounds
         eye, forward = ((left + right) / 2, (bottom + top) / 2, 0.0), (0.0, 0.0, -1.0)
         if self.is_upright:
             eye, forward = (eye[0], 0.0, self._size[1] / 2), (0.0, 1.0, 0.0)
-        width, height = (int(side) + 2 for side in self._size / self.pixel)
-        return Gaze(eye, forward, (1.0, 0.0, 0.0), (width, height), 1 / self.pixel, False, 0.0)
+        width, height = (int(side) + 2 for side in self._size / pixel)
+        return Gaze(eye, forward, (1.0, 0.0, 0.0), (width, height), 1 / pixel, False, 0.0)
 
     @property
     def _size(self) -> Floats:

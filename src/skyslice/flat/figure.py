@@ -131,8 +131,10 @@ def _draw(ax: Axes, edition: Edition, panel: Panel, scales: Mapping[Layer, Scale
         draw(chart, Ground(layout, panel.stage.geography))
         for columns, names in edition.paths:
             maps.draw_path(chart, columns, names, 9)
+    solids = []
     for layer, depiction in panel.depictions.items():
-        paint(chart, depiction.primitives, scales[layer], edition.values)
+        left_out = paint(chart, depiction.primitives, scales[layer], edition.values)
+        solids += [f"the {type(each).__name__} of {layer.called}" for each in left_out]
     for bar in edition.bars(panel, scales):
         legend.draw_bar(chart, bar)
-    legend.write_caption(chart, edition.caption(panel, scales))
+    legend.write_caption(chart, edition.caption(panel, scales, solids))

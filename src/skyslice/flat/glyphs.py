@@ -16,18 +16,12 @@ from skyslice.scene.scales import Scales
 from skyslice.scene.wind_styles import Arrows, GlyphStyle, Streambarbs
 from skyslice.tracks.routes import KNOT
 
-# Lattices are up to √2 wider than was asked, and glyphs are smaller than on a screen.
-_CLOSER = 0.72
+_STEP_PIXELS = 8  # that a lattice's step is made to span; under 6, it would be thinned out
 _MOST_FIVES = 99  # as in glyph.wgsl
 
 
 def draw_glyphs(chart: Chart, glyphs: Glyphs, scales: Scales, values_of: ValuesOf) -> None:
-    style, layout, columns = glyphs.style, chart.layout, glyphs.u.columns
-    spacing = _CLOSER * (style.spacing or 0), style.distance
-    if columns:
-        lattice = lattices.on_wall(columns, layout, chart.gaze, *spacing)
-    else:
-        lattice = lattices.on_level(layout, chart.gaze, *spacing)
+    style, layout, lattice = glyphs.style, chart.layout, _lattice_for(chart, glyphs)
     if not len(lattice) or not all(values_of(sheet.sampling) for sheet in glyphs.sheets):
         return
 
@@ -78,6 +72,18 @@ def draw_streamlines(chart: Chart, lines: Streamlines) -> None:
             width=0.012, headwidth=5, headlength=6, headaxislength=5.5, pivot="middle",
             zorder=Depth.GLYPHS,
         )  # fmt: skip
+
+
+def _lattice_for(chart: Chart, glyphs: Glyphs) -> Lattice:
+    """A page is never zoomed, so its glyphs can be at the very spacing that is asked for."""
+    style, columns = glyphs.style, glyphs.u.columns
+    # A cross-section is yet to shrink, to make room for its caption and its labels.
+    pixels = (style.spacing or 0) * (1 if columns else FINE / POINTS)
+    step = style.distance or pixels * chart.pixel
+    gaze = chart.gaze(max(step / _STEP_PIXELS, chart.pixel / 2))
+    if columns:
+        return lattices.on_wall(columns, chart.layout, gaze, _STEP_PIXELS, step)
+    return lattices.on_level(chart.layout, gaze, _STEP_PIXELS, step)
 
 
 def _motion(chart: Chart, glyphs: Glyphs, lattice: Lattice, wind: list[Floats]) -> Floats:

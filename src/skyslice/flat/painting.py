@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from skyslice.base.errors import ArgumentError
 from skyslice.flat import glyphs, ground, lines
 from skyslice.flat.chart import Chart
 from skyslice.flat.sheets import SheetPainter, ValuesOf
@@ -12,12 +11,13 @@ from skyslice.scene.scales import Scales
 
 def paint(
     chart: Chart, primitives: Iterable[kinds.Primitive], scales: Scales, values_of: ValuesOf
-) -> None:
-    """Draw one layer. A wall on a map is seen edge-on, as is a level in a cross-section."""
-    sheets = SheetPainter(chart, values_of)
+) -> list[kinds.Primitive]:
+    """Draw one layer, and return those of its primitives that have no flat form."""
+    sheets, left_out = SheetPainter(chart, values_of), []
+    # Labels come last, since they are set into contours that have been drawn.
     for each in sorted(primitives, key=lambda each: isinstance(each, kinds.IsolineLabels)):
         if each.sheets and bool(each.sheets[0].columns) != chart.is_upright:
-            continue
+            continue  # it is seen edge-on
         match each:
             case kinds.Filled():
                 sheets.fill(each, scales.colors[each])
@@ -43,7 +43,5 @@ def paint(
             case kinds.Ground():
                 ground.draw_ground(chart, each)
             case _:
-                raise ArgumentError(
-                    f"A flat figure cannot draw a {type(each).__name__}. Have its layer leave it "
-                    "out where stage.paper is set."
-                )
+                left_out.append(each)
+    return left_out

@@ -148,7 +148,8 @@ class Edition:
                 raise scales.error
         return chooser.scales
 
-    def caption(self, panel: Panel, scales: Mapping[Layer, Scales]) -> Caption:
+    def caption(self, panel: Panel, scales: Mapping[Layer, Scales], solids: list[str]) -> Caption:
+        """`solids` name the primitives that could not be drawn."""
         words = []
         for layer, depiction in panel.depictions.items():
             blank = [each for each in ranged(depiction.primitives) if not self.range_of(each)]
@@ -156,9 +157,10 @@ class Edition:
             own = replace(scales[layer], blank=blank)
             words.append(captions.words_of(depiction, own, self.top, lineless))
         title, lines = captions.caption_of(self._scene.title, words, self._moment.time)
-        if left_out := {x.called: None for x in self.bounds if _is_cartesian(self.bounds[x])}:
-            listed = ", ".join(left_out)
-            lines += (Notice(f"Not shown: {listed}. Lines in x, y and z need the 3-D picture."),)
+        cartesian = [layer.called for layer in self.bounds if _is_cartesian(self.bounds[layer])]
+        for names, what in ((cartesian, "Lines in x, y and z"), (solids, "Solids")):
+            if listed := ", ".join(dict.fromkeys(names)):
+                lines += (Notice(f"Not shown: {listed}. {what} need the 3-D picture."),)
         return Caption(title, lines)
 
     def bars(self, panel: Panel, scales: Mapping[Layer, Scales]) -> list[Bar]:
