@@ -28,6 +28,8 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.scales import Scales
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey, survey_of
+from skyslice.scene.transforms import in_scene
+from skyslice.scene.wavy_sheets import own_hull
 
 _UNIT_CUBE = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
 _SAMPLES = 4000  # of the content's points, that say in which plane it lies
@@ -107,13 +109,16 @@ def content_points(
             parts += [ground, *(raised(layout, ground, height) for height in heights)]
             places = pole_places(survey, layout, False, _usual_angles(survey, layout)[0] > 0)
             parts += [raised(layout, np.array([place]), top) for place in places[:1]]
+    if layout:
+        sheets = [each.sheet for each in shown if each.sheet and not each.sheet.is_fitted]
+        parts += [in_scene(own_hull(sheet, layout), sheet.transform) for sheet in sheets]
     points = _known(np.concatenate(parts))
     return points if len(points) else _UNIT_CUBE
 
 
 def _own_points(shown: Collection[Depiction], tight: bool) -> Floats:
     """Return the hulls of all but levels and walls, which the world has been fitted to."""
-    others = [each for each in shown if each.sheet is None]
+    others = [each for each in shown if not (each.sheet and each.sheet.is_fitted)]
     hulls = [primitive.hull(tight) for each in others for primitive in each.primitives]
     return _known(np.concatenate([np.empty((0, 3)), *hulls]))
 

@@ -122,5 +122,5 @@ def _strips_of(surface: Surface) -> tuple[int, int]:
     """Return how many strips a surface is drawn in, and the nodes along each."""
     node_rows, node_columns = surface.mesh.nodes.shape[:2]
     if surface.flags is WAVY:
-        return surface.rows, surface.mesh.cells[0] + 1
+        return max(surface.rows, node_rows - 1), max(surface.mesh.cells[0] + 1, node_columns)
     return surface.rows if surface.flags is WALL else node_rows - 1, node_columns

@@ -12,7 +12,7 @@ from skyslice.scene import lattices
 from skyslice.scene.camera import View
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.lattices import Lattice
-from skyslice.scene.layouts import Layout
+from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.primitives import Sheet
 from skyslice.scene.sheets import foot_and_up
 from skyslice.tasks.remembering import remembered
@@ -44,7 +44,8 @@ class Placement:
             drift = self._drift(sheet.columns, height, view, layout)
         if not outlook.gesture.renews(drift):
             return False
-        self.gaze = Gaze.of(view, layout, None if sheet.columns else height)
+        typical = height_of_level(layout, sheet.pressure) if sheet.pressures else height
+        self.gaze = Gaze.of(view, layout, None if sheet.columns else typical)
         self._view, self._layout, self.columns, self._height = view, layout, sheet.columns, height
         return True
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from skyslice.fields.cutting import CutValues
 from skyslice.gpu.commands import Recording
 from skyslice.render.glyphs import GlyphSet
 from skyslice.render.layer_graphics import LayerGraphics
@@ -9,8 +10,10 @@ from skyslice.render.line_points import LineDrawer, LinePoints
 from skyslice.render.placement import Placement
 from skyslice.render.renderer import GLYPHS, Outlook, Renderer
 from skyslice.scene import streambarbs
+from skyslice.scene.layouts import Layout
 from skyslice.scene.primitives import Polyline, Streamlines
 from skyslice.scene.streambarbs import Streams
+from skyslice.scene.wavy_sheets import raised_onto
 from skyslice.tasks.requests import Request
 
 
@@ -26,16 +29,21 @@ class StreamlineRenderer(Renderer[Streamlines]):
         self._subject: object = None
         self._traced: Request[Streams] | None = None  # held, and so in use
         self._shown: Streams | None = None
+        self._pascals: CutValues | None = None  # of a wavy sheet
 
     def state_of(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> object:
         wind = lines.u.sampling, lines.v.sampling, lines.u.pressure, lines.u.frame, outlook.layout
-        return wind, lines.style, lines.color, outlook.view.pixel_ratio
+        return wind, lines.u.pressures, lines.style, lines.color, outlook.view.pixel_ratio
 
     def update(self, lines: Streamlines, graphics: LayerGraphics, outlook: Outlook) -> None:
         assert outlook.layout
         self._lines, self._height = lines, lines.u.height_in(outlook.layout)
         if (subject := (lines.u.sampling, lines.v.sampling, outlook.layout)) != self._subject:
             self._subject, self._traced = subject, None
+        surface = graphics.surfaces.get(lines.u)
+        pascals = surface.pressures.read() if surface and surface.pressures else None
+        if pascals is not self._pascals:
+            self._pascals, self._shown = pascals, None
         style, ratio = lines.style, outlook.view.pixel_ratio
         self._marks.flags = frozenset(["FEATHERS" if style.feathers else "HEAD"])
         self._marks.style.set(
@@ -60,7 +68,7 @@ class StreamlineRenderer(Renderer[Streamlines]):
             self.awaited = request.start()
         streams = self._traced.result() if self._traced else None
         if streams is not self._shown:
-            self._hold(streams)
+            self._hold(streams, outlook.layout)
         if streams:
             ratio = outlook.view.pixel_ratio
             self._drawer.show(self._points, lines.color, lines.style.width, self._height, ratio)
@@ -71,10 +79,14 @@ class StreamlineRenderer(Renderer[Streamlines]):
             self._drawer.draw(recording)
             self._marks.draw(recording)
 
-    def _hold(self, streams: Streams | None) -> None:
+    def _hold(self, streams: Streams | None, layout: Layout) -> None:
         self._shown, self.segments, self.recordings, self.changed = None, 0, {}, True
         if streams:
-            self._points.hold(Polyline(streams.points, self._lines.color))
+            points, marks = streams.points, streams.marks
             speeds = np.pad(streams.speeds[:, None], ((0, 0), (0, 3))).astype(np.float32)
-            self._marks.place(streams.marks, streams.latitudes, speeds, east=streams.headings)
+            if self._pascals:
+                points, marks = (raised_onto(self._pascals, layout, p) for p in (points, marks))
+                speeds[np.isnan(marks[:, 0])] = np.nan
+            self._points.hold(Polyline(points, self._lines.color))
+            self._marks.place(marks, streams.latitudes, speeds, east=streams.headings)
             self._shown, self.segments = streams, self._points.segments + self._marks.count

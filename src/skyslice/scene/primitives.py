@@ -242,6 +242,7 @@ class Sheet:
 
     Columns stand upright. A window lies at `pressure` hPa, or with None on the ground; or, if
     `pressures` samples a field in Pa on the same window, each of its nodes lies at its own.
+    Glyphs and labels are then spread as if it all lay at `pressure`.
     Its lines, glyphs and labels end at a `frame`.
     """
 
@@ -255,6 +256,11 @@ class Sheet:
     def __post_init__(self) -> None:
         places = self.sampling.cut.places
         self.__dict__["columns"] = places if type(places) is Columns else None
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it lies where its layer's bounds say: it is not wavy, and has no transform."""
+        return not (self.pressures or self.transform)
 
     def height_in(self, layout: Layout) -> float:
         """Return the height by which all of it is raised."""

@@ -15,6 +15,7 @@ from skyslice.scene.primitives import Filled, Sheet
 from skyslice.scene.rays import at_height
 from skyslice.scene.sheets import covers, wall_foot
 from skyslice.scene.transforms import in_scene, view_within
+from skyslice.scene.wavy_sheets import on_wavy_sheet
 from skyslice.tracks import curves
 
 _PRESSURES = np.geomspace(1200, 1e-3, 4000)
@@ -68,6 +69,9 @@ def _on_sheet(sheet: Sheet, layout: Layout, view: View, x: float, y: float) -> P
     view, (field, cut, *_) = view_within(view, sheet.transform), sheet.sampling
     if isinstance(cut.places, Columns):
         place = _on_wall(cut.places, layout, view, x, y)
+    elif sheet.pressures:
+        met = on_wavy_sheet(sheet, layout, view, x, y)
+        place = Place(*met[0], met[1]) if met else None
     elif spot := at_height(layout, view, x, y, sheet.height_in(layout)):
         inside = covers(field.grid, cut.places, np.array([spot.lon]), np.array([spot.lat]))[0]
         place = Place(*spot, sheet.pressure) if inside else None

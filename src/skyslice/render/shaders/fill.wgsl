@@ -41,7 +41,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
 #endif
 #endif
 #if WAVY
-    let on_sheet = vec2f(node); // it has a vertex for each sample
+    let on_sheet = vec2f(node) * min(sheet.step, vec2f(1.0)); // a vertex at least for each sample
     let placed = place(on_sheet);
     room = placed.room.xy;
     var seen = seen_above(placed.position, 0.0);
