@@ -68,7 +68,9 @@ def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
     first = window.first_column
     if closed:
         on_grid = grid.lonlat(np.zeros(1), np.zeros(1))[1]
-        first = round(float(grid.locate(np.array([layout.extent.west]), on_grid)[0][0]))
+        west = float(grid.locate(np.array([layout.extent.west]), on_grid)[0][0])
+        is_global = layout.extent.east - layout.extent.west > 359
+        first = round(west) if is_global else math.floor(west)  # a region is covered to its edge
     cells = window.columns - 1 + closed, window.rows - 1
     middle = grid.lonlat(np.array(first + cells[0] / 2), np.array(window.first_row * 1.0))[0]
     shift = shift_into(layout, float(middle), float(middle))
