@@ -8,17 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 import grimp
 import pytest
 
-# Imports within these are not checked yet. Of app/, hosts/ is.
-EXEMPT = ("skyslice.scene.", "skyslice.render.", "skyslice.app.")
-
 
 def test_there_is_no_import_circle():
     graph = grimp.build_graph("skyslice", cache_dir=None)
-    imports = {
-        module: graph.find_modules_directly_imported_by(module)
-        for module in graph.modules
-        if not module.startswith(EXEMPT) or module.startswith("skyslice.app.hosts")
-    }
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     try:
         TopologicalSorter(imports).prepare()
     except CycleError as error:
