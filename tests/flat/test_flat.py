@@ -90,3 +90,11 @@ def test_a_scene_is_saved_as_vectors(world, tmp_path):
         and content.count(b"/Subtype /Image") <= 8
         and b"/Type3" not in content
     )
+
+
+def test_a_round_maps_longitudes_do_not_overlap(ax):
+    scene = ss.Scene(ss.Map("+proj=robin", basemap=False))
+    level = scene.add(ss.HorizontalSection(500, barbs=ss.demo_fields(10, 5).wind))
+    level.plot(ax).figure.canvas.draw()
+    sides = np.ravel([label.get_window_extent().intervalx for label in ax.get_xticklabels()])
+    assert len(sides) >= 8 and np.all(np.diff(sides) > 0)

@@ -11,7 +11,8 @@ _CORNERS = (1, 1), (-1, 1), (1, -1), (-1, -1)
 _ACROSS = {1: "left", 0: "center", -1: "right"}
 _UPWARD = {1: "bottom", 0: "center", -1: "top"}
 _ASIDE = 0.38  # the sine of 22.5°, from which a direction counts toward a side
-_BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "linewidth": 0}
+# Behind a text, which then shows on any fill.
+BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "linewidth": 0}
 
 
 class PointLabel(Annotation):
@@ -29,7 +30,7 @@ class PointLabel(Annotation):
         gap: float,
         rivals: Sequence["PointLabel"],
     ) -> None:
-        super().__init__(text, place, (0, 0), textcoords="offset points", bbox=_BACKING)
+        super().__init__(text, place, (0, 0), textcoords="offset points", bbox=BACKING)
         self.set_in_layout(False)
         self.box: Bbox | None = None  # where it was last drawn
         least = _ASIDE * math.hypot(*toward)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from skyslice.annotation import basemap
 from skyslice.fields.paths import Columns
 from skyslice.flat import geoaxes
@@ -26,8 +28,8 @@ def set_ticks(chart: Chart) -> None:
     if geoaxes.is_geographic(chart.ax):
         return
     south, _, west, _ = basemap.graticule_labels(chart.layout)
-    inches = chart.layout.bounds.size[0] / chart.pixel * POINTS / 72
-    every = max(math.ceil(len(south.texts) * _LONGITUDE_INCHES / inches), 1)
+    steps = np.abs(np.diff(south.anchors[:, 0])) / chart.pixel * POINTS / 72  # in inches
+    every = math.ceil(_LONGITUDE_INCHES / max(np.median(steps), 0.01)) if len(steps) else 1
     chart.ax.set_xticks(chart.xy(south.anchors)[::every, 0], south.texts[::every])
     chart.ax.set_yticks(chart.xy(west.anchors)[:, 1], west.texts)
 

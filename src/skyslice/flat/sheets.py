@@ -14,6 +14,7 @@ from skyslice.fields.grid import Window
 from skyslice.fields.paths import Columns
 from skyslice.fields.volume import on_level
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth, dashing
+from skyslice.flat.labels import BACKING
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import labelled_levels, parts_of
 from skyslice.scene.extremes import highs_and_lows
@@ -99,10 +100,10 @@ class SheetPainter:
             x, y = chart.xy(ground, isolines.transform).tolist()
             if not np.isfinite(x + y):
                 continue
-            for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, 12, 7, "normal")):
+            for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, 11.5, 7, "normal")):
                 mark = self._ax.annotate(words, (x, y), (0, -drop), textcoords="offset points")
                 mark.set(size=size, weight=weight, color=color, ha="center", va="center")
-                mark.set(zorder=Depth.EXTREMES, in_layout=False)
+                mark.set(zorder=Depth.EXTREMES, in_layout=False, bbox=BACKING)
 
     def _ground_of(self, sheet: Sheet) -> Floats | None:
         found, layout = self._values_of(sheet.sampling), self._chart.layout
