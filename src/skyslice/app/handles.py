@@ -34,8 +34,15 @@ class Grip(NamedTuple):
         return self.number == held.number
 
 
+class _Key(NamedTuple):
+    revision: int
+    stage: Stage
+    view: View
+    with_low: bool
+
+
 class _Placed(NamedTuple):
-    key: object
+    key: _Key
     total: int
     knobs: list[Grip]  # those in sight
     edges: list[Edge]
@@ -49,12 +56,13 @@ class Handles:
         self._occluders = occluders
         self._placed: dict[Layer, _Placed] = {}
 
-    def place(self, layers: Iterable[Layer], stage: Stage, view: View) -> None:
+    def place(self, layers: Iterable[Layer], stage: Stage, view: View, with_low: bool) -> None:
+        """`with_low` includes the knobs that sections can hide, which take time to test."""
         known, self._placed, self.knobs = self._placed, {}, []
         for layer in layers:
-            key = layer.revision, stage, view
+            key = _Key(layer.revision, stage, view, with_low)
             is_known = layer in known and known[layer].key == key
-            self._placed[layer] = known[layer] if is_known else self._ask(layer, stage, view, key)
+            self._placed[layer] = known[layer] if is_known else self._ask(layer, key)
             self.knobs += self._placed[layer].knobs
 
     def forget(self) -> None:
@@ -78,15 +86,18 @@ class Handles:
                         return Grip(layer, handle, pixel, placed.total, -1)
         return None
 
-    def _ask(self, layer: Layer, stage: Stage, view: View, key: object) -> _Placed:
+    def _ask(self, layer: Layer, key: _Key) -> _Placed:
+        _, stage, view, with_low = key
         given = handles_of(layer, stage, view)
         count, edges = len(given), [each for each in given if type(each) is Edge]
         if not (handles := [each for each in given if isinstance(each, Handle)]):
             return _Placed(key, count, [], edges)
         points = np.array([each.position for each in handles])
         pixels = pixels_in_sight(points, stage.layout, view)
-        if low := [index for index, each in enumerate(handles) if each.can_hide]:
-            pixels[np.array(low)[self._occluders.hide(points[low], view)]] = np.nan
+        hidden = np.array([each.can_hide for each in handles])
+        if with_low and hidden.any():
+            hidden &= self._occluders.hide(points, view)
+        pixels[hidden] = np.nan
         knobs = [
             Grip(layer, handles[number], pixel, count, number)
             for number, pixel in enumerate(pixels)

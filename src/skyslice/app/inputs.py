@@ -29,6 +29,12 @@ class Inputs:
         self.held: set[imgui.Key] = set()
         self._waiting: deque[dict[str, Any]] = deque()
         self._pressed = False  # whether ImGui has been given a key that no pass has seen
+        self._typed = False  # likewise, or a character
+
+    @property
+    def has_keys(self) -> bool:
+        """Whether the next pass may see a key or a character."""
+        return self._typed or bool(self.held)
 
     @property
     def queued(self) -> int:
@@ -40,7 +46,9 @@ class Inputs:
             self._pass_on()
 
     def after_pass(self) -> None:
-        self._pressed &= len(imgui.get_current_context().input_events_queue) > 0
+        is_behind = len(imgui.get_current_context().input_events_queue) > 0
+        self._pressed &= is_behind
+        self._typed &= is_behind
         self._pass_on()
 
     def _pass_on(self) -> None:
@@ -48,6 +56,7 @@ class Inputs:
         while self._waiting and not self._pressed:
             self._give(event := self._waiting.popleft())
             self._pressed = event["event_type"] in ("key_down", "paste")
+            self._typed |= self._pressed or event["event_type"] == "char"
 
     def _give(self, event: dict[str, Any]) -> None:
         io, kind = imgui.get_io(), event["event_type"]

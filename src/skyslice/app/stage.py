@@ -1,5 +1,6 @@
 """The part of the viewer that shows the scene, and what the pointer does there."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -25,7 +26,7 @@ _ANY_BUTTON = (
     | imgui.ButtonFlags_.mouse_button_right
     | imgui.ButtonFlags_.mouse_button_middle
 )
-_BACKDROP = (
+_BACKDROP = int(
     imgui.WindowFlags_.no_background
     | imgui.WindowFlags_.no_bring_to_front_on_focus
     | imgui.WindowFlags_.no_scrollbar
@@ -52,6 +53,10 @@ class Stage:
     @property
     def view(self) -> View:
         return self._session.viewpoint.camera.view(self.size)
+
+    @property
+    def is_dragged(self) -> bool:
+        return self.pressed is not None and self.moved
 
     def interact(self) -> None:
         with window("stage", (self.corner[0], 0), self.size, _BACKDROP):
@@ -87,9 +92,11 @@ class Stage:
         """In a drag only the held layer has any. A key or a program may take the held one away."""
         scene, grip = self._session.scene, self._grip
         layers = scene.visible_layers
-        if self.pressed is not None and self.moved:
+        with_low = True
+        if self.is_dragged:
             layers = [grip.layer] if grip and grip.layer in layers else []
-        self.handles.place(layers, self._session.viewpoint.graphics.stage, view)
+            with_low = bool(grip and grip.handle.can_hide)
+        self.handles.place(layers, self._session.viewpoint.graphics.stage, view, with_low)
         if grip and self.handles.count_of(grip.layer) != grip.among:
             self._grip = None
 
@@ -120,7 +127,7 @@ class Stage:
                 if imgui.is_mouse_double_clicked(0) and grip.handle.double_click:
                     self._act(grip.handle.double_click)
         elif self.pressed is not None:
-            if not self.moved and np.hypot(*(here - self.pressed)) > _CLICK:
+            if not self.moved and math.dist(here, self.pressed) > _CLICK:
                 self.moved, shift = True, here - self.pressed
             if self.moved and shift.any():
                 self._drag(here - self.pressed, shift)
@@ -228,14 +235,17 @@ class Stage:
             )
 
     def _box(self, pointer: Floats, text: str) -> None:
-        pen, size = (
-            imgui.get_background_draw_list(),
-            np.add(tuple(imgui.calc_text_size(text)), (14, 10)),
-        )
-        beside = np.where(pointer + 18 + size < self.size, pointer + 18, pointer - 10 - size)
-        corner = np.round(self.corner + np.maximum(beside, 0))
-        pen.add_rect_filled(tuple(corner), tuple(corner + size), look.packed(look.INK, 0.88), 4)
-        pen.add_text(tuple(np.add(corner, (7, 5))), look.packed(look.PAPER), text)
+        pen, extent = imgui.get_background_draw_list(), imgui.calc_text_size(text)
+        width, height = extent.x + 14, extent.y + 10
+        x = round(self.corner[0] + _beside(pointer[0], width, self.size[0]))
+        y = round(self.corner[1] + _beside(pointer[1], height, self.size[1]))
+        pen.add_rect_filled((x, y), (x + width, y + height), look.packed(look.INK, 0.88), 4)
+        pen.add_text((x + 7, y + 5), look.packed(look.PAPER), text)
+
+
+def _beside(pointer: float, length: float, room: float) -> float:
+    """Return where a box starts on one axis: after the pointer if it fits, and else before."""
+    return pointer + 18 if pointer + 18 + length < room else max(pointer - 10 - length, 0)
 
 
 def _is_covered(found: Pick, place: Place, view: View) -> bool:

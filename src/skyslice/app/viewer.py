@@ -181,9 +181,9 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places = None if self.widgets.places is None else {}
-        session.computed.next_frame()
         with session.guarded():
-            left, bottom = self.panels.lay_out(width, height)
+            may_keep = self.stage.is_dragged and self.widgets.places is None
+            left, bottom = self.panels.lay_out(width, height, self._inputs.has_keys, may_keep)
             self.stage.corner = np.array([round(left * self.pixel_ratio) / self.pixel_ratio, 0])
             self.stage.size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
             session.viewpoint.view_at(self._pixels(1), self.pixel_ratio)

@@ -1,5 +1,7 @@
 """The viewer's font and colours."""
 
+from functools import cache
+
 from imgui_bundle import imgui
 
 from skyslice.annotation.text import font_file
@@ -42,5 +44,6 @@ def apply() -> None:
             style.set_color_(imgui.Col_[name], imgui.ImVec4(*color))
 
 
+@cache
 def packed(color: tuple[float, ...], opacity: float = 1.0) -> int:
-    return imgui.get_color_u32(imgui.ImVec4(color[0], color[1], color[2], opacity))
+    return imgui.color_convert_float4_to_u32(imgui.ImVec4(color[0], color[1], color[2], opacity))

@@ -20,6 +20,12 @@ Setter = Callable[[Any], object]
 
 _LABEL_WIDTH = 112
 _WIDEST_SLIDER = 1000
+_FIXED = int(  # since an enum's | is slow
+    imgui.WindowFlags_.no_title_bar
+    | imgui.WindowFlags_.no_resize
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
 
 
 class Widgets:
@@ -212,10 +218,7 @@ def window(
     """A part of the viewer that stays in its place. A side of 0 fits the content."""
     imgui.set_next_window_pos(corner)
     imgui.set_next_window_size(size)
-    fixed = (
-        imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
-    )
-    imgui.begin(name, None, fixed | imgui.WindowFlags_.no_focus_on_appearing | flags)
+    imgui.begin(name, None, _FIXED | flags)
     try:
         yield
     finally:

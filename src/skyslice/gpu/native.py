@@ -53,11 +53,13 @@ class Attachments:
         self, color: Any, depth: Any, clear: Sequence[float] | None, clear_depth: bool
     ) -> None:
         self._views = color, depth
-        self._depth = ffi.new("WGPURenderPassDepthStencilAttachment *", {
-            "view": depth._internal, "depthLoadOp": _LOAD[clear_depth],
-            "depthStoreOp": lib.WGPUStoreOp_Store,
-        })  # fmt: skip
-        parts = {"depthStencilAttachment": self._depth}
+        parts: dict[str, object] = {}
+        if depth is not None:
+            self._depth = ffi.new("WGPURenderPassDepthStencilAttachment *", {
+                "view": depth._internal, "depthLoadOp": _LOAD[clear_depth],
+                "depthStoreOp": lib.WGPUStoreOp_Store,
+            })  # fmt: skip
+            parts["depthStencilAttachment"] = self._depth
         if color is not None:
             self._color = ffi.new("WGPURenderPassColorAttachment *", {
                 "view": color._internal, "depthSlice": 2**32 - 1,
@@ -78,6 +80,11 @@ def draw_calls(
     if indexed:
         return [*calls, (lib.wgpuRenderPassEncoderDrawIndexed, (count, instances, 0, 0, 0))]
     return [*calls, (lib.wgpuRenderPassEncoderDraw, (count, instances, 0, 0))]
+
+
+def part_call(count: int, first: int, instance: int) -> Call:
+    """Return the call that draws one instance, of `count` vertices from the `first`."""
+    return lib.wgpuRenderPassEncoderDraw, (count, 1, first, instance)
 
 
 def index_call(buffer: Any) -> Call:

@@ -22,7 +22,7 @@ class Phase:
 
     name: str
     writes_depth: bool = False
-    compare: str = "greater-equal"
+    compare: str | None = "greater-equal"  # None draws with no depth buffer
     format: str | None = COLOR_FORMAT  # None draws no colour
     blend: dict[str, str] | None = None
 
@@ -34,7 +34,9 @@ class Phase:
         blend = {"blend": {"color": self.blend, "alpha": self.blend}} if self.blend else {}
         return [{"format": self.format, **blend}] if self.format else []
 
-    def depth_state(self) -> dict[str, Any]:
+    def depth_state(self) -> dict[str, Any] | None:
+        if self.compare is None:
+            return None
         return {
             "format": DEPTH_FORMAT,
             "depth_write_enabled": self.writes_depth,

@@ -6,12 +6,14 @@ from imgui_bundle import imgui
 
 from skyslice.app.panels import layers, view
 from skyslice.app.panels.dialogs import Dialogs
+from skyslice.app.panels.kept import KeptPanels, show_again
 from skyslice.app.panels.time_bar import TimeBar
 from skyslice.controls import look
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, remark, window
 
 _WIDTH, _BAR_HEIGHT, _TOOLS_HEIGHT = 340, 40, 62
+_NO_SCROLLBAR = int(imgui.WindowFlags_.no_scrollbar)
 
 
 class Panels:
@@ -20,33 +22,28 @@ class Panels:
         self.dialogs, self._time_bar = Dialogs(session, widgets), TimeBar(session, widgets)
         session.ask_for_file = self.dialogs.write
         self._wanted: Callable[[], object] | None = None
+        self._kept, self._room = KeptPanels(), (0, 0)
 
     def after_typing(self, action: Callable[[], object]) -> None:
         """Do something in the next pass, once the text that is being typed has been taken."""
         self._wanted = action
 
-    def lay_out(self, width: float, height: float) -> tuple[float, float]:
+    def lay_out(
+        self, width: float, height: float, has_keys: bool, is_dragged: bool
+    ) -> tuple[float, float]:
         """Return the room that they take at the left and at the bottom."""
         session = self._session
-        self._keys()
+        if has_keys:
+            self._keys()
         wanted, self._wanted = self._wanted, None
         if wanted:
             imgui.internal.clear_active_id()
         self._time_bar.play()
-        left = _WIDTH if self.shown else 0
-        bottom = _BAR_HEIGHT if self.shown and self._time_bar.needed else 0
-        if left:
-            with window("tools", (0, 0), (left, _TOOLS_HEIGHT), imgui.WindowFlags_.no_scrollbar):
-                self._toolbar()
-            with (
-                window("settings", (0, _TOOLS_HEIGHT), (left, height - _TOOLS_HEIGHT)),
-                session.guarded(),
-            ):
-                view.show(session, self._widgets)
-                layers.show(session, self._widgets)
-        if bottom:
-            with window("time", (left, height - bottom), (width - left, bottom)), session.guarded():
-                self._time_bar.show()
+        if self._kept.are_fresh(is_dragged, width, height, self.shown):
+            self._show_again()
+        else:
+            self._build(width, height)
+        left, bottom = self._room
         if session.picked:
             with window("picked", (left + 10, 90), (280, 0)):
                 self._picked()
@@ -60,6 +57,31 @@ class Panels:
         with session.guarded():
             self.dialogs.show(width, height)
         return left, bottom
+
+    def _build(self, width: float, height: float) -> None:
+        session, left = self._session, _WIDTH if self.shown else 0
+        bottom = _BAR_HEIGHT if self.shown and self._time_bar.needed else 0
+        self._room = left, bottom
+        session.computed.next_frame()
+        if left:
+            with window("tools", (0, 0), (left, _TOOLS_HEIGHT), _NO_SCROLLBAR):
+                self._toolbar()
+            with (
+                window("settings", (0, _TOOLS_HEIGHT), (left, height - _TOOLS_HEIGHT)),
+                session.guarded(),
+            ):
+                view.show(session, self._widgets)
+                layers.show(session, self._widgets)
+        if bottom:
+            with window("time", (left, height - bottom), (width - left, bottom)), session.guarded():
+                self._time_bar.show()
+
+    def _show_again(self) -> None:
+        left, bottom = self._room
+        if left:
+            show_again(["tools", "settings"])
+        if bottom:
+            show_again(["time"])
 
     def _toolbar(self) -> None:
         history, dialogs, button = self._session.history, self.dialogs, self._widgets.button

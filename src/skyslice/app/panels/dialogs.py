@@ -77,6 +77,8 @@ class Dialogs:
 
     def show(self, width: float, height: float) -> None:
         job, self._height = self._session.job, height
+        if not (self.is_open or imgui.is_popup_open("###dialog")):
+            return
         if self.is_open and not imgui.is_popup_open("###dialog"):
             imgui.open_popup("###dialog")
         title, body = (

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.place_words import place_text
 from skyslice.scene.rays import at_height
 from skyslice.scene.sheets import wall_foot
+
+_held_at = lru_cache(maxsize=1)(at_height)  # which stays the same through a drag
 
 
 def handles_of(wall: Wall, layout: Layout) -> list[Handle | Edge]:
@@ -73,7 +75,7 @@ def _drag(wall: Wall, starts: dict[int, Point], height: float, drag: Drag) -> No
     """Where the path would be refused, as outside the domain, it stays behind."""
     layout, view = drag.layout, drag.view
     assert layout
-    first = at_height(layout, view, drag.start[0], drag.start[1], height)
+    first = _held_at(layout, view, drag.start[0], drag.start[1], height)
     now = at_height(layout, view, drag.pixel[0], drag.pixel[1], height)
     if not (first and now):
         return

@@ -136,11 +136,12 @@ def _set(wall: Wall, entries: Sequence[tuple[Point, int | None]]) -> None:
     fresh = next(name for n in itertools.count(1) if (name := f"P{n}") not in (names or ()))
 
     def carried(values: Sequence[Any] | None, new: Any) -> Any:
-        return values and [new if source is None else values[source] for source in sources]
+        return values and tuple([new if k is None else values[k] for k in sources])
 
     if not route:
         wall.path = points
-        wall.names = carried(names, fresh)
+        if (names := carried(names, fresh)) != wall.names:
+            wall.names = names
         return
     known = [index for index, source in enumerate(sources) if source is not None]
     way = curves.distance_along(*np.transpose(points))
