@@ -30,6 +30,7 @@ from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey, survey_of
 from skyslice.scene.transforms import in_scene
 from skyslice.scene.wavy_sheets import own_hull
+from skyslice.tasks.remembering import remembered
 
 _UNIT_CUBE = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
 _SAMPLES = 4000  # of the content's points, that say in which plane it lies
@@ -59,7 +60,7 @@ def frame_content(
     elevation = math.radians(
         np.clip(elevation if given_elevation is None else given_elevation, -89.99, 89.99)
     )
-    ahead = math.cos(azimuth) * north + math.sin(azimuth) * np.cross(north, up)
+    ahead = math.cos(azimuth) * north + math.sin(azimuth) * geodesy.cross(north, up)
     forward = math.cos(elevation) * ahead - math.sin(elevation) * up
     if isinstance(layout, GlobeLayout) and is_wide(layout) and abs(forward[2]) < 0.99:
         up = np.array([0.0, 0.0, 1.0])  # the whole globe turns about its own axis
@@ -144,13 +145,15 @@ def _ground_points(layout: Layout) -> Floats:
     ).reshape(-1, 3)
 
 
+@remembered(1)
 def facing(columns: Columns, layout: Layout) -> float:
     """Return the azimuth from which a wall is seen running from left to right."""
     lon, lat = columns.lon, columns.lat
     east, north = (lon[-1] - lon[0]) * math.cos(math.radians(lat.mean())), lat[-1] - lat[0]
     if not isinstance(layout, GlobeLayout):
-        east, north, _ = np.nan_to_num(np.diff(wall_foot(columns, layout)[[0, -1]], axis=0)[0])
-    return math.degrees(math.atan2(-north, east))
+        foot = wall_foot(columns, layout)
+        east, north, _ = foot[-1] - foot[0]
+    return 0.0 if math.isnan(east + north) else math.degrees(math.atan2(-north, east))
 
 
 def _middle(layout: GlobeLayout) -> tuple[float, float]:

@@ -34,6 +34,13 @@ def vectors_of(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     return vectors
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """Return the cross products along the last axis. `np.cross` takes 30 µs for one pair."""
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    parts = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+    return parts.transpose(*range(1, parts.ndim), 0)
+
+
 def lengths(vectors: Floats) -> Floats:
     return np.sqrt(
         np.einsum("...i,...i", vectors, vectors)

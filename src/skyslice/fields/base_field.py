@@ -4,6 +4,7 @@
 Those take a `BaseField`, and make their results with its `result_class`.
 """
 
+import zlib
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,7 +47,12 @@ class BaseField(Recorded):
         return isinstance(other, BaseField) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return id(self.source) + hash(self.name)
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """It is the same in every process, since a pickle takes it along."""
+        return zlib.crc32(self.name.encode(errors="replace"))
 
     @property
     def output_name(self) -> str:

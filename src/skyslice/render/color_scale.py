@@ -16,7 +16,7 @@ def scale_resources(scale: ColorScale, display: Display | None = None) -> dict[s
     bands, steps = len(edges) - 1, np.diff(edges)
     texture = device.texture((bands + 2, 1), "rgba8unorm", "COPY_DST")
     device.write_texture(texture, scale.table[None])
-    even = np.allclose(steps, steps[0], rtol=1e-6, atol=0)
+    even = np.abs(steps - steps[0]).max() <= 1e-6 * abs(steps[0])
     uniform = Uniform("color_scale", "Scale")
     return {
         "scale": uniform.set(low=edges[0], bands_per_unit=even / steps[0], bands=bands),

@@ -5,7 +5,7 @@ They are chosen for the gaze, which keeps them still while the camera moves a li
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +24,13 @@ from skyslice.render.placement import Placement
 from skyslice.render.renderer import LABELS, Outlook, Renderer
 from skyslice.render.surfaces import Surface
 from skyslice.scene.colors import Color
-from skyslice.scene.contour_parts import labelled_levels
+from skyslice.scene.contour_parts import MOST_LABELLED, Word, labelled_levels, worded
 from skyslice.scene.extremes import highs_and_lows
 from skyslice.scene.lattices import Lattice, Tiling, tiling
 from skyslice.scene.layouts import Layout, place_on, raised
 from skyslice.scene.primitives import IsolineLabels, Isolines
 from skyslice.scene.seams import seams_of
 from skyslice.tasks.memo import Memo
-
-Word: TypeAlias = tuple[str, Color, str]  # the text, its colour, and any H or L above it
 
 _MOST_LABELS = 256  # as in the shader
 _OVERSAMPLING = 2
@@ -45,7 +43,17 @@ _SEAM = wgsl.struct_dtype("label_choose", "Seam")
 class _Contours(NamedTuple):
     isolines: Isolines
     levels: tuple[float, ...]  # in display units
+    traced: tuple[float, ...]  # those, and the ones that a drag may soon bring
     surface: Surface
+
+
+class _Labelled(NamedTuple):
+    """The levels of one set that get labels. Their words start at `first`."""
+
+    surface: Surface
+    levels: tuple[float, ...]  # in the field's own units
+    words: tuple[Word, ...]
+    first: int = 0
 
 
 class _Marks(NamedTuple):
@@ -131,7 +139,7 @@ class LabelRenderer(Renderer[IsolineLabels]):
         assert outlook.layout
         surfaces, levels = graphics.surfaces, graphics.scales.levels
         self._contours = [
-            _Contours(each, levels[each], surfaces[each.sheet])
+            _Contours(each, levels[each], graphics.scales.traced[each], surfaces[each.sheet])
             for each in labels.isolines
             if outlook.label_size and each.sheet in surfaces
         ]
@@ -178,29 +186,30 @@ class LabelRenderer(Renderer[IsolineLabels]):
     def _choose(self, lattice: Lattice, outlook: Outlook, layout: Layout, size: float) -> None:
         marks, ratio = self._marks_on(lattice, layout, size), outlook.view.pixel_ratio
         sets = [
-            (each.surface, *labelled_levels(each.isolines.style, each.isolines.color, each.levels))
+            _labelled(each, outlook.gesture.exact)
             for each in self._contours
             if each.isolines.style.labels and each.levels
         ]
-        words = (*marks.words, *[word for *_, own in sets for word in own])
+        words = (*marks.words, *[word for each in sets for word in each.words])
         self._is_shown = bool(words)
         if not words:
             return
         self._worded.get(lambda: self._word(words, size, outlook), words=words, size=(size, ratio))
         count = self._nominate(sets, marks, lattice)
+        last = sets[-1].words[sets[-1].first + len(sets[-1].levels) - 1] if sets else words[-1]
         self._uniform.set(
             height=self._height,
             candidates=count,
             seams=self._seams,
             pixel_ratio=ratio,
-            halo=_halo(words[-1][1]),
+            halo=_halo(last[1]),
         )
         groups = self._gaze_frame.resources, self._resources.update(**self._buffers)
         dispatch("label_choose", self._contours[0].surface.flags, groups, 1)
 
     def _nominate(
         self,
-        sets: list[tuple[Surface, tuple[float, ...], tuple[Word, ...]]],
+        sets: list[_Labelled],
         marks: _Marks,
         lattice: Lattice,
     ) -> int:
@@ -209,11 +218,13 @@ class LabelRenderer(Renderer[IsolineLabels]):
         self._nominators += [_Nominator() for _ in sets[len(self._nominators) :]]
         first = first_word = len(marks.words)
         jobs = []
-        for (surface, levels, _), nominator in zip(sets, self._nominators, strict=False):
+        for (surface, levels, words, skipped), nominator in zip(
+            sets, self._nominators, strict=False
+        ):
             tiles = nominator.tiles(surface, lattice, columns.lon.size - 1 if columns else None)
-            jobs += [(nominator, surface, levels, tiles, first, first_word)]
+            jobs += [(nominator, surface, levels, tiles, first, first_word + skipped)]
             first += tiles.counts[0] * tiles.counts[1] * len(levels)
-            first_word += len(levels)
+            first_word += len(words)
         for name in ("candidates", "seen"):
             self._buffers[name] = device.grown(
                 self._buffers.get(name), _LABEL.itemsize * (first + 1)
@@ -258,13 +269,23 @@ class LabelRenderer(Renderer[IsolineLabels]):
         self._resources.update(atlas=atlas.texture)
 
 
+def _labelled(contours: _Contours, exact: bool) -> _Labelled:
+    """In a gesture the spare levels are worded too, so that the words seldom change."""
+    isolines, levels, traced, surface = contours
+    if exact or levels[MOST_LABELLED:] or traced[2 * MOST_LABELLED :]:
+        return _Labelled(surface, *labelled_levels(isolines.style, isolines.color, levels))
+    stored, words = worded(isolines.style, isolines.color, traced)
+    first = traced.index(levels[0])
+    return _Labelled(surface, stored[first : first + len(levels)], words, first)
+
+
 def _halo(color: Color) -> Color:
     return (1, 1, 1, 0.5) if color[0] + color[1] + color[2] < 2.2 else (0, 0, 0, 0.5)
 
 
 def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
     places, words = [np.empty((0, 3))], []
-    for isolines, levels, surface in marked:
+    for isolines, levels, _, surface in marked:
         if not (values := surface.samples.read()):
             continue
         found = highs_and_lows(isolines, values.values, levels, zoom)

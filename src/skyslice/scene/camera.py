@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import cross
 from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.settings import Live, Number, Setting, flag
 
@@ -141,7 +142,7 @@ class Camera(Live):
         if up is None:
             up = (0, 1, 0) if abs(forward[2]) > 1 - 1e-9 else (0, 0, 1)
         up = _as_vector("up", up)
-        if math.hypot(*_cross(forward, up)) <= 1e-9 * math.hypot(*up):
+        if math.hypot(*cross(forward, up)) <= 1e-9 * math.hypot(*up):
             raise ArgumentError("up lies along the line of sight. Give a direction across it.")
         self.fov = fov
         self._move(eye, target, _unit(up))
@@ -169,7 +170,7 @@ class Camera(Live):
         offset: Floats = self._eye - self._target
         tilt = math.degrees(math.acos(min(max(_unit(offset) @ self._up, -1), 1)))
         rise = tilt - min(max(tilt - as_number("up", up, unit="degree"), 0.01), 179.99)
-        offset = _rotated(offset, _unit(_cross(self._up, offset)), -rise)
+        offset = _rotated(offset, _unit(cross(self._up, offset)), -rise)
         offset = _rotated(offset, self._up, as_number("right", right, unit="degree"))
         self._move(self._target + offset, self._target, self._up)
 
@@ -256,18 +257,12 @@ def _unit(vector: Floats) -> Floats:
     return vector / math.hypot(*vector.tolist())
 
 
-def _cross(a: Floats, b: Floats) -> Floats:
-    """np.cross takes 30 µs for one pair, and this runs every frame."""
-    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
-    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
-
-
 def _axes_of(forward: Floats, up: Floats) -> Floats:
     forward = _unit(forward)
-    right = _unit(_cross(forward, up))
-    return np.array([right, _cross(forward, right), forward])
+    right = _unit(cross(forward, up))
+    return np.array([right, cross(forward, right), forward])
 
 
 def _rotated(vector: Floats, axis: Floats, degrees: float) -> Floats:
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return vector * cosine + _cross(axis, vector) * sine + axis * (axis @ vector) * (1 - cosine)
+    return vector * cosine + cross(axis, vector) * sine + axis * (axis @ vector) * (1 - cosine)

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
@@ -203,13 +204,19 @@ def continuous_scale(low: float, high: float, cmap: Palette) -> ColorScale:
 
 @lru_cache(maxsize=64)
 def _sample(cmap: Palette, span: tuple[float, float], bands: int) -> Floats:
-    from matplotlib import colormaps
-
     places = np.linspace(*span, bands)
     if isinstance(cmap, str):
-        return np.asarray(colormaps[cmap](places))
+        return np.asarray(_colormap(cmap)(places))
     stops = np.linspace(0, 1, len(cmap))
     return np.stack([np.interp(places, stops, part) for part in np.transpose(cmap)], axis=1)
+
+
+@lru_cache(maxsize=16)
+def _colormap(name: str) -> Callable[[Floats], object]:
+    """The registry gives a fresh copy each time, which would build its table again."""
+    from matplotlib import colormaps
+
+    return colormaps[name]
 
 
 def decades(low: float, high: float) -> list[float]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from skyslice.scene.styles import Contours
 from skyslice.tasks.remembering import remembered
 
 MOST_LABELLED = 64  # levels of one set
+
+Word: TypeAlias = tuple[str, Color, str]  # the text, its colour, and any H or L above it
+Worded: TypeAlias = tuple[tuple[float, ...], tuple[Word, ...]]
 
 
 class ContourPart(NamedTuple):
@@ -52,12 +55,16 @@ def parts_of(
     ]
 
 
-@remembered(8)
 def labelled_levels(
     style: Contours, color: Color | ColorScale, levels: tuple[float, ...]
-) -> tuple[tuple[float, ...], tuple[tuple[str, Color, str], ...]]:
-    """Return the levels that get labels, in the field's units; and each one's text and colour."""
-    levels = levels[:: math.ceil(len(levels) / MOST_LABELLED)]
+) -> Worded:
+    """Return the levels that get labels, with those."""
+    return worded(style, color, levels[:: math.ceil(len(levels) / MOST_LABELLED)])
+
+
+@remembered(8)
+def worded(style: Contours, color: Color | ColorScale, levels: tuple[float, ...]) -> Worded:
+    """Return levels in the field's own units, and each one's text and colour."""
     colors = colors_of(color, levels)
     colors = colors if colors[1:] else colors * len(levels)
     words = [(as_text(level), own, "") for level, own in zip(levels, colors, strict=True)]

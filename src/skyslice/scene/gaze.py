@@ -69,7 +69,7 @@ class Gaze:
         forward = np.divide(self.forward, math.hypot(*self.forward))
         right = np.array(self.right) - forward * (forward @ self.right)
         right /= math.hypot(*right)
-        axes = np.array([right, np.cross(forward, right), forward])
+        axes = np.array([right, geodesy.cross(forward, right), forward])
         back = 0 if self.perspective else 1e8
         eye = np.array(self.eye) - back * forward
         return View(eye, axes, self.size, self.focal, self.perspective, back or 1e3)

@@ -16,7 +16,7 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.paths import Columns
 from skyslice.scene.gaze import Gaze
-from skyslice.scene.layouts import GlobeLayout, Layout, up_at
+from skyslice.scene.layouts import GlobeLayout, Layout, height_of_level, up_at
 from skyslice.scene.sheets import SheetMesh, foot_and_up, wall_foot
 from skyslice.tasks.remembering import remembered
 
@@ -74,8 +74,9 @@ def on_level(layout: Layout, gaze: Gaze, pixels: float, distance: float | None) 
 def on_wall(
     columns: Columns, layout: Layout, gaze: Gaze, pixels: float, distance: float | None
 ) -> Lattice:
-    foot, top = wall_foot(columns, layout), float(layout.height_of_pressure(layout.top))
-    along = np.append(0, np.cumsum(np.nan_to_num(np.linalg.norm(np.diff(foot, axis=0), axis=1))))
+    foot, top = wall_foot(columns, layout), height_of_level(layout, layout.top)
+    along = np.zeros(len(foot))
+    along[1:] = np.fmax(geodesy.lengths(foot[1:] - foot[:-1]), 0).cumsum()  # 0 off the map
     finest, corners = _finest(gaze, 6 if distance else pixels), columns.corners
     hull = np.concatenate([foot[corners], wall_foot(columns, layout, top)[corners]])
     origins, ways = gaze.rays(
@@ -117,7 +118,7 @@ def tiling(sheet: SheetMesh, lattice: Lattice) -> Tiling:
     known = ~np.isnan(places).any(axis=1)
     if not known.any():
         return Tiling((0, 0), (1, 1), (0, 0), 1)
-    places, step = places[known], float(np.median(lattice.step[known]))
+    places, step = places[known], _median(lattice.step[known])
     if sheet.closed:  # count on past the seam
         places[:, 0] += sheet.cells[0] * np.round((places[0, 0] - places[:, 0]) / sheet.cells[0])
     least = np.maximum(step / np.array(sheet.spacing), np.ptp(places, axis=0) / _MOST_TILES)
@@ -138,7 +139,7 @@ def compass(lattice: Lattice, layout: Layout) -> tuple[Floats, Floats]:
     here, there = (layout.position(lattice.lon, lattice.lat + shift) for shift in (0, towards))
     north = (there - here) / towards[:, None]
     north /= np.linalg.norm(north, axis=1, keepdims=True)
-    return np.cross(north, up_at(layout, lattice.ground)), north
+    return geodesy.cross(north, up_at(layout, lattice.ground)), north
 
 
 def moved(lattice: Lattice, before: Columns, columns: Columns, layout: Layout) -> Lattice:
@@ -182,6 +183,11 @@ def _rise_by_height(layout: Layout) -> tuple[Floats, Floats]:
     return heights, np.gradient(heights, 100 * pressures)
 
 
+def _median(values: Floats) -> float:
+    ordered = values[values.argsort()]
+    return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
+
+
 def _finest(gaze: Gaze, pixels: float) -> float:
     return max(pixels, 2.6 * (gaze.size[0] * gaze.size[1] / _MOST_RAYS) ** 0.5)
 
@@ -210,13 +216,13 @@ def _meet(
 
     That is: which pane, the share of its width, the height, the depth, and a cosine.
     """
-    first, chord = corners[:-1], np.diff(corners, axis=0)
+    first, chord = corners[:-1], corners[1:] - corners[:-1]
     up = up_at(layout, first + chord / 2)
     with np.errstate(divide="ignore", invalid="ignore"):
-        normal = np.cross(chord, up)
+        normal = geodesy.cross(chord, up)
         normal /= geodesy.lengths(normal)[:, None]
-        axes = np.stack([normal, chord / np.sum(chord * chord, axis=1, keepdims=True), up])
-        starts = axes @ origins.T - np.sum(axes * first, axis=2, keepdims=True)
+        axes = np.array([normal, chord / (chord * chord).sum(axis=1, keepdims=True), up])
+        starts = axes @ origins.T - (axes * first).sum(axis=2, keepdims=True)
         slant, sideways, upward = axes @ ways.T  # each on (pane, ray)
         depth = -starts[0] / slant
         share, height = starts[1] + depth * sideways, starts[2] + depth * upward
