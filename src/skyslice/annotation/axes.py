@@ -116,7 +116,7 @@ def choose_pole(poles: Sequence[Pole], view: View, hidden: Booleans) -> Pole | N
 
 @remembered(2)
 def wall_frame(columns: Columns, layout: Layout, theme: Theme) -> list[Polyline]:
-    """Return faint lines at the axis' pressures, and then the outline with a post at each waypoint."""
+    """Return faint lines at the axis' pressures, and the outline with its waypoints' posts."""
     foot, up = foot_and_up(columns, layout)
     posts = columns.waypoints
     if len(posts) > MOST_NAMED_WAYPOINTS:

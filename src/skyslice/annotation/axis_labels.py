@@ -24,7 +24,7 @@ class AxisLabels:
     def __init__(
         self, survey: Survey, own: Sequence[Labels], with_axes: bool, side_on: bool
     ) -> None:
-        """`own` are the layers' labels. A map that is seen `side_on` is labelled along its walls."""
+        """`own` are the layers' labels. A map seen `side_on` is labelled along its walls."""
         self.poles: list[axes.Pole] = []
         self._always: list[Labels] = [*own]
         self._scales: list[list[Labels]] = []  # of flight levels, at either end of a wall

@@ -133,7 +133,7 @@ class Device:
 
     def write(self, buffer: Buffer, data: NDArray[Any] | bytes, offset: int = 0) -> None:
         """Small writes go up as one with the next submission: each alone costs 50 µs."""
-        view = memoryview(data)
+        view = memoryview(data)  # type: ignore[arg-type]
         size = view.nbytes
         self.stats.uploaded_bytes += size
         if size > _SMALL_WRITE:
@@ -149,7 +149,7 @@ class Device:
 
     def refill(self, buffer: Buffer | None, data: NDArray[Any] | bytes) -> Buffer:
         """Write `data` to the start of `buffer`, or of a new one if it does not suit."""
-        buffer = self.grown(buffer, memoryview(data).nbytes)
+        buffer = self.grown(buffer, memoryview(data).nbytes)  # type: ignore[arg-type]
         self.write(buffer, data)
         return buffer
 

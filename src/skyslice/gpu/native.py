@@ -212,7 +212,8 @@ def submit(
     device: Any, writes: Sequence[tuple[Any, int, bytes]], encoders: Sequence[Encoder]
 ) -> int:
     """Write bytes to buffers at offsets, and then run commands. Returns the submission's number."""
-    queue, finished = device.queue._internal, []
+    queue = device.queue._internal
+    finished: list[Any] = []
     try:
         _prepare(queue, writes, encoders, finished)
         return libf.wgpuQueueSubmitForIndex(queue, len(finished), finished)

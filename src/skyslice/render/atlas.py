@@ -1,6 +1,6 @@
 """A texture of words, each rasterised once, at the size at which it is shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from skyslice.gpu.device import LARGEST_TEXTURE
 Made = TypeVar("Made")
 Patch: TypeAlias = tuple[int, int, int, int]  # width and height, and x and y in the atlas
 
-_SMALLEST = 512  # texels a side
+_SMALLEST = 1024  # texels a side
 _MOST_KEPT = 4096  # words or lines whose layout is remembered
 
 
@@ -70,7 +70,7 @@ class Atlas:
     def __init__(self, side: int) -> None:
         self.side, self.patches = side, _Patches(side)
         self.texture = self.patches.texture
-        self._words: dict[tuple[str, Font], list[tuple[float, ...]]] = {}
+        self._words: dict[tuple[str, Font], Sequence[tuple[float, ...]]] = {}
         self._lines: dict[tuple[str, Font], NDArray[np.int32]] = {}
 
     def sprites_of(self, line: str, font: Font) -> NDArray[np.int32]:
@@ -87,7 +87,7 @@ class Atlas:
             self._lines[line, font] = np.rint(np.array(rows)).astype(np.int32).reshape(-1, 8)
         return self._lines[line, font]
 
-    def _lay_out(self, word: str, font: Font) -> list[tuple[float, ...]]:
+    def _lay_out(self, word: str, font: Font) -> Sequence[tuple[float, ...]]:
         top, patches = -font.padding, self.patches
         pieces = [(x, top, *patches[piece, font, ""], 0, 0) for piece, x in font.pieces_of(word)]
         self._words[word, font] = pieces

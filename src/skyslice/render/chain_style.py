@@ -36,7 +36,7 @@ class Style(NamedTuple):
 def style_of(
     lines: Lines, scale: ColorScale | None, rank: int, theme: Theme, ratio: float
 ) -> Style:
-    """Return all but the dashes' length. `rank` tells lines apart, and `ratio` is the pixel ratio."""
+    """Return all but the dashes' length. `rank` tells lines apart, and `ratio` is of pixels."""
     style, kind, paint = lines.style, lines.chain.kind, lines.paint
     width = lines.thickness * ratio
     values: dict[str, Any] = {

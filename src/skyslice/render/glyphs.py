@@ -162,11 +162,11 @@ class GlyphRenderer(Renderer[Glyphs]):
         self._set.draw(recording)
 
     def _place(self, lattice: Lattice, columns: Columns | None, layout: Layout) -> Lattice:
-        before, members = self._placement.columns, {}
-        if columns and before:
-            lattice = (
-                lattice if columns is before else lattices.moved(lattice, before, columns, layout)
-            )
+        members: dict[str, Floats] = {}
+        if columns and (before := self._placement.columns):
+            if columns is not before:
+                lattice = lattices.moved(lattice, before, columns, layout)
+            assert lattice.height is not None
             members["height"] = lattice.height
         if columns and "IN_WALL" in self._set.flags:
             ways = lattices.in_plane(lattice, columns, layout)
@@ -193,6 +193,7 @@ class GlyphRenderer(Renderer[Glyphs]):
             job = {"count": glyphs.count, "stride": 4, "component": component}
             own.gather(surface, spots, glyphs.gathered, surface.flags | surface.masks, frame, **job)
         if first.flags is WAVY:
+            assert _ANCHOR.fields
             height = _ANCHOR.fields["height"][1] // 4
             job = {"count": glyphs.count, "stride": _ANCHOR.itemsize // 4, "component": height}
             self._gatherers[4].gather(

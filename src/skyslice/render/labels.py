@@ -284,7 +284,8 @@ def _halo(color: Color) -> Color:
 
 
 def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
-    places, words = [np.empty((0, 3))], []
+    places: list[Floats] = [np.empty((0, 3))]
+    words: list[Word] = []
     for isolines, levels, _, surface in marked:
         if not (values := surface.samples.read()):
             continue

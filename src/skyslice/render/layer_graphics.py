@@ -113,9 +113,8 @@ class LayerGraphics:
             # Pinning a field to the step that it was at makes a new field, but no new samples.
             held = zip(self._samplings, self._samples, strict=True)
             spare = {(each.step, bool(each.parts)): samples for each, samples in held}
-            self._samples = [
-                spare.pop((s.step, bool(s.parts)), None) or Samples() for s in samplings
-            ]
+            keys = [(each.step, bool(each.parts)) for each in samplings]
+            self._samples = [spare.pop(key) if key in spare else Samples() for key in keys]
         self._samplings = samplings
         self._by_id = dict(zip(map(id, samplings), self._samples, strict=True))
         paths, sampled = self._follow_paths(samplings), False

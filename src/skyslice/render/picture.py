@@ -1,6 +1,7 @@
 """One view's picture of a scene. A frame does what has changed in it, and no more."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from skyslice.annotation import framing, legend
 from skyslice.annotation.plan import plan_of
 from skyslice.base import interrupts
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
 from skyslice.base.times import Time
 from skyslice.gpu import commands
@@ -33,9 +35,9 @@ from skyslice.tasks.requests import Request
 class Picture:
     """Draws a scene for one camera, and keeps what it has drawn.
 
-    A frame that does not `wait` shows what is ready, and `errors` lists what failed. One that is not
-    `exact` may keep glyphs and labels where they stood, and reuse pixels; see `Gesture` and kept.py.
-    Its values, colours and contours are always those of the scene as it is shown.
+    A frame that does not `wait` shows what is ready, and `errors` lists what failed. One that is
+    not `exact` may keep glyphs and labels where they stood, and reuse pixels; see `Gesture` and
+    kept.py. Its values, colours and contours are always those of the scene as it is shown.
     """
 
     def __init__(self, scene: SceneModel, graphics: SceneGraphics) -> None:
@@ -51,12 +53,12 @@ class Picture:
         self._scene = scene
         self._stats, self._segments, self._pending = Stats(), 0, 0
         self._drawn: object = None  # what the targets show
-        self._awaited: list[Request[object]] = []
+        self._awaited: list[Request[Any]] = []
         self._targets: Targets | None = None
         self._plan: PlanRenderer | None = None
         self._kept, self._is_whole = KeptPicture(), False
         self._bare = LayerGraphics()  # for primitives that are no layer's
-        self._hull: Memo[NDArray[np.float64]] = Memo("measured the content")
+        self._hull: Memo[Floats] = Memo("measured the content")
 
     @property
     def has_news(self) -> bool:

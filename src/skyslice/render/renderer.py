@@ -102,7 +102,7 @@ class Renderer(Generic[Drawn]):
         raise NotImplementedError
 
     def note_draw(self, *state: object) -> None:
-        """For one that `keeps_recordings`: have it recorded anew, if all that it draws from differs."""
+        """Have one that `keeps_recordings` recorded anew, if what it draws from has changed."""
         if state != self._drawn_from:
             self._drawn_from, self.recordings = state, {}
 

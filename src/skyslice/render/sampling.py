@@ -62,8 +62,8 @@ class Samples:
         self._key = self.version = None
         self.sampling, self.path = sampling, path
         blocks = volumes.blocks_for(sampling)
-        if blocks and path is None:
-            self._sample_level(blocks[0], *sampling.cut)
+        if blocks and type(window := sampling.cut.places) is Window:
+            self._sample_level(blocks[0], window, sampling.cut.pressure)
         elif blocks and path:
             places = places_in_time(sampling.field, sampling.cut)
             if places is None:

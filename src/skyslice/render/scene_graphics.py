@@ -220,8 +220,8 @@ class SceneGraphics:
         self.bars = self.chooser.bars + own
         work = [request for request in scene.work() if request.error or not request.done]
         self.awaited = [request for request in work if not request.error]
-        failed = [*layers.values(), *work]
-        self.errors = self.loader.errors + [each.error for each in failed if each.error]
+        errors = [each.error for each in layers.values()] + [request.error for request in work]
+        self.errors = [*self.loader.errors, *filter(None, errors)]
 
 
 @remembered(1)

@@ -86,9 +86,9 @@ class Viewport:
         self._groups = {key: known[key] for key in contents if key in known}
         for key, (version, primitives, graphics) in contents.items():
             if is_restyled or key not in known or known[key][0] != version:
-                slots = known[key][1] if key in known else []
-                self._groups[key] = None, slots
-                self._groups[key] = version, self._update(slots, primitives, graphics, outlook)
+                held = known[key][1] if key in known else []
+                self._groups[key] = None, held
+                self._groups[key] = version, self._update(held, primitives, graphics, outlook)
         slots = [slot for key in contents for _, slot in self._groups[key][1]]
         everything, exact = self.has_moved or is_restyled, outlook.gesture.exact
         for slot in slots:

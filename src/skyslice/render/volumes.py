@@ -109,7 +109,7 @@ def _slabs_of(rows: int, columns: int, most_cells: int) -> Iterator[tuple[range,
 def _search_start(table: bytes, pascals: float) -> dict[str, ArrayLike]:
     """The fields of one model share this."""
     a, b = np.frombuffer(table, np.float32).reshape(-1, 2).T
-    deep, shallow = ((a + b * ground).searchsorted(pascals, "right") for ground in _LOW_GROUND)
+    deep, shallow = [int((a + b * ground).searchsorted(pascals, "right")) for ground in _LOW_GROUND]
     last = a.size - 1
     upper = max(min(deep - 1, last - 1), 0)
     levels = [upper, min(max(shallow, upper + 1), last), 0, last]
@@ -119,7 +119,7 @@ def _search_start(table: bytes, pascals: float) -> dict[str, ArrayLike]:
 def blocks_for(sampling: Sampling) -> list[Block]:
     """Return the blocks that the GPU reads for a sampling, if it can take that at all."""
     field, (places, pressure), *_ = sampling
-    if type(places) is Columns:
+    if isinstance(places, Columns):
         size, is_drawable = (places.lon.size, field.levels.a.size + 1), pressure is None
     else:
         size, is_drawable = places[2:], pressure is not None or field.levels.flat

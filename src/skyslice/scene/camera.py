@@ -168,7 +168,7 @@ class Camera(Live):
     def orbit(self, right: float, up: float) -> None:
         """Move round the target by degrees, stopping short of straight above and below it."""
         offset: Floats = self._eye - self._target
-        tilt = math.degrees(math.acos(min(max(_unit(offset) @ self._up, -1), 1)))
+        tilt = math.degrees(math.acos(min(max(float(_unit(offset) @ self._up), -1), 1)))
         rise = tilt - min(max(tilt - as_number("up", up, unit="degree"), 0.01), 179.99)
         offset = _rotated(offset, _unit(cross(self._up, offset)), -rise)
         offset = _rotated(offset, self._up, as_number("right", right, unit="degree"))

@@ -178,7 +178,7 @@ class SceneModel(Live):
     @uninterrupted
     def add(self, layer: AnyLayer) -> AnyLayer:
         """Show a layer, and return it."""
-        instance_of(Layer)("layer", layer)
+        instance_of(Layer)("layer", layer)  # type: ignore[type-abstract]
         if layer not in self._layers:
             layer.check_in(self.world, self.member)
             self._check_frames(layer)
@@ -321,15 +321,13 @@ class SceneModel(Live):
         )
 
     def _beyond_grids(self, footprints: list[Footprint]) -> list[Footprint]:
-        """Leave out paths that lie within the first grid and the map: dragging them moves neither."""
-        grids, (_, last) = (
-            [each for each in footprints if each.grid],
-            self._last_layout or (0, None),
-        )
+        """Leave out paths within the first grid and the map: dragging them moves neither."""
+        grids = [each for each in footprints if each.grid]
+        last = self._last_layout[1] if self._last_layout else None
         if not (grids and last):
             return footprints
-        known, within = self._within, (grids[0].region, grids[0].grid, last.extent)
-        known = known[1] if known[0] == within else {}
+        within = grids[0].region, grids[0].grid, last.extent
+        known = self._within[1] if self._within[0] == within else {}
         paths = [each.path for each in footprints if each.path]
         found = {
             p: known[p] if p in known else _lies_within(p, grids[0], last.extent) for p in paths

@@ -38,13 +38,15 @@ class Occluders:
 
     def update(self, layout: Layout | None, screens: Sequence[Sheet], round_earth: bool) -> None:
         flat = layout if isinstance(layout, FlatLayout) else None
-        known = self._levels | self._feet if flat is self._layout else {}
+        levels, feet = (self._levels, self._feet) if flat is self._layout else ({}, {})
         self._round_earth, self._layout, self._levels, self._feet = round_earth, flat, {}, {}
-        for sheet in screens if flat else ():
+        if flat is None:
+            return
+        for sheet in screens:
             if sheet.columns:
-                self._feet[sheet] = known[sheet] if sheet in known else _foot(sheet.columns, flat)
+                self._feet[sheet] = feet[sheet] if sheet in feet else _foot(sheet.columns, flat)
             else:
-                self._levels[sheet] = known[sheet] if sheet in known else _roof(sheet, flat)
+                self._levels[sheet] = levels[sheet] if sheet in levels else _roof(sheet, flat)
 
     def hide(self, points: Floats, view: View) -> Booleans:
         if self._round_earth:
@@ -107,6 +109,7 @@ def _foot(columns: Columns, layout: FlatLayout) -> Floats:
 
 def _roof(sheet: Sheet, layout: FlatLayout) -> list[float]:
     field, cut, *_ = sheet.sampling
+    assert type(cut.places) is Window
     return [sheet.height_in(layout), *_covered(field.grid, cut.places, layout)]
 
 

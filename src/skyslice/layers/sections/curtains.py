@@ -110,7 +110,9 @@ def placed_track(track: Tracks, atmospheres: Atmospheres) -> Placed:
     """Return a track with the pressures at which models put its geometric heights."""
     if not atmospheres:
         return heights.placed(track, atmospheres)
-    return _placed_by(atmospheres[0].heights or atmospheres[0].ground, track, atmospheres)
+    owner = atmospheres[0].heights or atmospheres[0].ground
+    assert owner
+    return _placed_by(owner, track, atmospheres)
 
 
 @remembered(4, source_of)

@@ -202,7 +202,7 @@ class Section(Layer):
 
     def _find_styling(self, styles: object) -> Styling:
         fields = self._list_fields()
-        styled = [style.field for style in (*self.fills, *self.contours)]
+        styled = [fill.field for fill in self.fills] + [lines.field for lines in self.contours]
         winds = [field for wind in self.winds for field in (wind.u, wind.v, wind.omega)]
         starts = [field.times[field.pinned_time or 0] for field in fields if field.times]
         steps = tuple(field.times for field in inputs_of(fields) if field.pinned_time is None)

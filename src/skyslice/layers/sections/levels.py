@@ -122,10 +122,9 @@ class HorizontalSection(Section):
 
     def footprint(self) -> Footprint:
         spread = self._spread()
-        region, top, *on_grid = spread.footprint
-        return Footprint(
-            region, 500 if spread.is_flat else min(self.pressure or top, top), *on_grid
-        )
+        region, usual, grid, window, _ = spread.footprint
+        top = 500 if spread.is_flat else min(self.pressure or usual, usual)
+        return Footprint(region, top, grid, window)
 
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
         """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""

@@ -61,12 +61,12 @@ def columns_along(
             f"spacing={spacing:g} m makes {starts[-1]:,.0f} columns along {whole / 1000:,.0f} "
             f"km, and the limit is {MOST_COLUMNS}. It is in metres: widen it."
         )
-    starts, index = starts.astype(int), np.arange(int(starts[-1]) + 1)
-    leg = starts[1:-1].searchsorted(index, "right")
-    lon, lat = _on_legs(points, leg, (index - starts[leg]) / counts[leg], great_circle)
-    lon[starts], lat[starts] = points.T  # exactly, for waypoints on the grid's points or edge
+    posts, index = starts.astype(int), np.arange(int(starts[-1]) + 1)
+    leg = posts[1:-1].searchsorted(index, "right")
+    lon, lat = _on_legs(points, leg, (index - posts[leg]) / counts[leg], great_circle)
+    lon[posts], lat[posts] = points.T  # exactly, for waypoints on the grid's points or edge
     lon = geodesy.unwrap_longitudes(lon)
-    return Columns(lon, lat, _running(_steps(lon, lat)), starts)
+    return Columns(lon, lat, _running(_steps(lon, lat)), posts)
 
 
 @lru_cache(maxsize=32)

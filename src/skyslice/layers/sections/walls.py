@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -76,7 +76,9 @@ def _planned_names(path: Route | Tracks) -> tuple[str, ...] | None:
 
 
 def _as_frozen(name: str, value: Any) -> bool | np.datetime64:
-    return value if isinstance(value, bool) else times.as_dates(name, times.as_time(value))[()]
+    if isinstance(value, bool):
+        return value
+    return cast(np.datetime64, times.as_dates(name, times.as_time(value))[()])
 
 
 def _as_color_or_name(name: str, value: Any) -> Color | str:
@@ -211,7 +213,7 @@ class VerticalSection(Section):
         """That which it hangs along, if any."""
         if type(self.path) is tuple:
             return None
-        return self.path.track if isinstance(self.path, Route) else self.path
+        return self.path.track if isinstance(self.path, Route) else cast(Tracks, self.path)
 
     @property
     def curtain(self) -> Curtain | None:
