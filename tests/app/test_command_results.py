@@ -9,10 +9,10 @@ import pytest
 import xarray as xr
 from analytic import apart, at, plane
 from commands import ROUTE, forecast, run, write_inputs
+from internals import caption_of
 from synthetic_data import grib_message
 
 import skyslice as ss
-from skyslice.annotation.captions import caption_of, waypoint_letters
 from skyslice.layers.sections import waypoints
 from skyslice.tracks.waypoints import labels_of, letter
 
@@ -120,7 +120,7 @@ def test_a_curtain_has_its_plans_names(flown):
     scene, _ = drawn(f"model --along plan.ftml {flown}")
     (wall,) = scene.layers
     assert np.allclose(wall.waypoints, [(-6, 36), (0, 44), (6, 40)])
-    assert caption_of(scene, {}).title.endswith("along LIS–B–BCN")
+    assert caption_of(scene).title.endswith("along LIS–B–BCN")
     labels = {each.get_text() for axes in wall.plot().child_axes for each in axes.get_xticklabels()}
     assert labels >= {"LIS", "B", "BCN"}
     rows = run(f"legs model plan.ftml {FLOWN}").out.splitlines()[1:3]
@@ -135,10 +135,11 @@ def test_unnamed_waypoints_have_the_same_letters_everywhere():
     scene, _ = drawn(line)
     (flight,) = scene.layers
     scene.move(plain := scene.add(ss.VerticalSection([(2, 34), (2, 44)], flight.fill)), 0)
-    assert waypoint_letters(scene) == {plain: ("D", "E"), flight: ("A", "B", "C")}
+    assert scene.stage().letters == {plain.serial: ("D", "E"), flight.serial: ("A", "B", "C")}
     assert waypoints.named(flight.path, ("A", "B", "C")).labels == tuple("ABBC")
     flight.path = replace(flight.path, waypoints=[(0, 34 + k) for k in range(12)], flight_levels=9)
-    assert waypoint_letters(scene)[flight] == ("A", flight.path.legs()["to"].iloc[-1]) == ("A", "L")
+    letters = scene.stage().letters[flight.serial]
+    assert letters == ("A", flight.path.legs()["to"].iloc[-1]) == ("A", "L")
 
 
 def test_letters_never_repeat(random):
@@ -154,7 +155,7 @@ def test_two_names_still_name_a_plans_ends():
     plan, t = ss.open_tracks("plan.ftml"), ss.open_fields("model")["t"]
     scene = ss.Scene()
     scene.add(ss.VerticalSection(plan, t, names=["X", "Y"]))
-    assert caption_of(scene, {}).title.endswith("along X–Y")
+    assert caption_of(scene).title.endswith("along X–Y")
 
 
 def test_a_picture_keeps_to_the_model_of_its_fill():
@@ -165,7 +166,7 @@ def test_a_picture_keeps_to_the_model_of_its_fill():
     scene, _ = drawn("model other --fill t_other --barbs --arrows --path=-4,36/4,46")
     assert {field.origin for field in scene.layers[0].fields} == {"other"}
     assert scene.layers[0].barbs.wind.sample(0, 40, 500)[0] == pytest.approx(15)
-    assert "model" not in caption_of(scene, {}).lines[0]
+    assert "model" not in caption_of(scene).lines[0]
     for files in ("model other", "other model"):
         assert len({field.origin for field in drawn(files)[0].layers[0].fields}) == 1
 

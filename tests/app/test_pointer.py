@@ -7,6 +7,7 @@ import pytest
 from driving import Driver
 
 import skyslice as ss
+from skyslice.app.panels import kept, layers
 from skyslice.app.steering import place_under
 from skyslice.scene.composition import composition_of
 from skyslice.scene.probing import place_at
@@ -182,6 +183,36 @@ def test_nothing_is_drawn_while_nothing_changes(user):
     assert not user.session.history.unsaved
 
 
+def test_a_gesture_is_drawn_roughly_and_then_once_exactly(user, fields):
+    user.scene.layers[0].barbs, picture = fields.wind, user.session.viewpoint.picture
+    user.settle()
+    exact = []
+    user.drag(EMPTY, np.add(EMPTY, (12, 0)), each=lambda: exact.append(picture.is_exact))
+    assert exact == [False, False]
+    time.sleep(0.3)
+    user.frame()
+    assert picture.is_exact and not user.viewer.wants_frame
+    width, height = user.stage.size
+    alone = user.scene.snapshot((width, height))
+    differs = np.abs(user.picture[:height, -width:].astype(int) - alone).max(axis=-1) > 1
+    knobs = len(user.stage.handles.knobs)
+    assert differs.sum() <= knobs * 24**2 + 150 * 40  # and the read-out
+
+
+def test_panels_that_are_kept_in_a_drag_look_as_if_they_were_built(user, monkeypatch):
+    built, show = [], layers.show
+    monkeypatch.setattr(layers, "show", lambda *arguments: built.append(show(*arguments)))
+    monkeypatch.setattr(kept, "_FRESH_FOR", np.inf)
+    user.viewer.widgets.places, before, seen = None, user.picture, []
+    user.drag(
+        EMPTY, np.add(EMPTY, (40, 0)), steps=3, each=lambda: seen.append((len(built), user.picture))
+    )
+    (first, _), _, (last, picture) = seen
+    assert first == last < len(built)
+    assert np.array_equal(picture[:, :340], before[:, :340])
+    assert np.array_equal(picture[-40:], before[-40:]) and not np.array_equal(picture, before)
+
+
 @pytest.mark.parametrize("ratio", [1, 2])
 def test_the_viewer_shows_the_scenes_own_pixels(ratio):
     scene = ss.Scene(ss.Space())
@@ -206,3 +237,13 @@ def test_a_failing_callback_is_shown_and_dropped(scene):
     assert "hPa is expected" in user.errors[0]
     user.click("message 0/Dismiss")
     assert not user.errors
+
+
+def test_a_curtains_track_is_picked_and_marked(fields):
+    tracks = ss.Tracks.from_arrays(lon=[-30, -10, 10], lat=50, pressure=400, ozone=[1, 2, 3])
+    scene = ss.Scene()
+    scene.add(ss.VerticalSection(tracks, fields["t"]))
+    user = Driver(scene, (900, 500))
+    user.click(user.pixel(-10, 50, 400))
+    assert dict(user.session.picked.facts)["ozone"].strip() == "2"
+    assert (user.picture[..., :3] == (0, 217, 89)).all(axis=-1).sum() > 100 and not user.errors

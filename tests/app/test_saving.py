@@ -184,3 +184,14 @@ def test_the_ground_stays_under_a_dragged_path_and_is_saved(world, tmp_path):
     wall.path = [(-40, 40), (-15, 75), (50, 45)]
     assert not np.isnan(scene.layout().position(50, 45)).any()
     assert scene.layout().extent.north > 75
+
+
+def test_model_files_outlive_the_folder_of_the_scene_that_named_them(tmp_path):
+    isobaric(by_level(280, 250) + LON).to_netcdf(tmp_path / "model.nc")
+    (folder := tmp_path / "plans/monday").mkdir(parents=True)
+    scene = ss.Scene()
+    scene.add(ss.HorizontalSection(700, next(iter(ss.open_fields(tmp_path / "model.nc").values()))))
+    scene.save(folder / "scene.json")
+    loaded = ss.load_scene(folder / "scene.json")
+    shutil.rmtree(tmp_path / "plans")
+    assert np.array_equal(loaded.snapshot((200, 150)), scene.snapshot((200, 150)))

@@ -7,9 +7,7 @@ from analytic import dataset, plane
 from driving import Driver
 
 import skyslice as ss
-from skyslice.annotation import legend
 from skyslice.controls.wording import in_panel_words
-from skyslice.gpu.context import gpu
 
 
 @pytest.fixture
@@ -74,15 +72,10 @@ def test_an_ambiguous_file_names_the_control_that_settles_it(user, tmp_path, tex
 
 
 def test_an_error_in_the_picture_is_in_those_words_too(user, monkeypatch):
-    shown, status = [], legend.status
-    monkeypatch.setattr(
-        legend, "status", lambda text, *rest: shown.append(text) or status(text, *rest)
-    )
-    monkeypatch.setattr(
-        "skyslice.render.volumes.gpu", type("Small", (), vars(gpu) | {"LARGEST_TEXTURE": 2})
-    )
-    user.type("Pressure (hPa)", "700")
-    assert shown[-1].endswith("the limit is 2 a side.")
+    monkeypatch.setattr("skyslice.render.volumes.LARGEST_TEXTURE", 2)
+    user.type("Pressure (hPa)", "600")
+    text, is_error = user.session.viewpoint.picture.lettering.status
+    assert is_error and text.endswith("the limit is 2 a side.")
 
 
 @pytest.mark.parametrize(

@@ -32,3 +32,31 @@ def test_only_the_latest_picture_is_kept_even_if_it_was_known_before():
         imgui.destroy_context(context)
         if earlier:
             imgui.set_current_context(earlier)
+
+
+def test_letters_stay_right_when_their_texture_grows():
+    earlier, context = imgui.get_current_context(), imgui.create_context()
+    imgui.set_current_context(context)
+    try:
+        gui, io = GuiRenderer("bgra8unorm"), imgui.get_io()
+        io.display_size = (64, 32)
+        target = gpu.device.texture((64, 32), "bgra8unorm", "RENDER_ATTACHMENT|COPY_SRC")
+
+        def frame(unseen_size):
+            imgui.new_frame()
+            pen = imgui.get_background_draw_list()
+            pen.add_text((2, 2), 0xFF0000FF, "red")
+            pen.add_text(imgui.get_font(), unseen_size, (0, 31.9), 0xFFFFFFFF, "W")
+            imgui.render()
+            gui.draw(imgui.get_draw_data(), target)
+            return gui.read(target)[:30], io.fonts.tex_data.unique_id
+
+        first, texture = frame(13)
+        assert (first == (0, 0, 255, 255)).all(axis=-1).any()
+        later = [frame(size) for size in (200, 300, 400, 13, 13)]
+        assert later[-1][1] != texture and len(gui._textures) == 1
+        assert all(np.array_equal(picture, first) for picture, _ in later)
+    finally:
+        imgui.destroy_context(context)
+        if earlier:
+            imgui.set_current_context(earlier)

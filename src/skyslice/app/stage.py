@@ -16,7 +16,7 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, window
 from skyslice.scene.camera import View
 from skyslice.scene.handles import Action, Drag
-from skyslice.scene.layer import Layer
+from skyslice.scene.layer import Layer, checked_part
 from skyslice.scene.picking import Pick, pick
 from skyslice.scene.primitives import Lines
 from skyslice.scene.probing import Place
@@ -68,7 +68,7 @@ class Stage:
             with self._session.guarded():
                 self._respond(here, here - (here if before is None else before))
                 self._follow()
-            with self._widgets.popup("here") as opened:
+            with self._widgets.popup("here") as opened, self._session.guarded():
                 if opened:
                     self._offer(*self._menu)
 
@@ -189,7 +189,8 @@ class Stage:
             for label, action in grip.handle.menu.items():
                 item(label, partial(self._act, action))
         elif place and session.selected:
-            for label, action in session.selected.menu(place.lon, place.lat).items():
+            menu = session.selected.menu(place.lon, place.lat)
+            for label, action in checked_part(session.selected, "menu", menu, dict).items():
                 item(label, action)
         if place and place.pressure and session.data:
             item("Start a parcel here", lambda: session.add(partial(new_layers.parcel_at, place)))

@@ -43,7 +43,8 @@ class Picked:
                 chain=(chain, chain.revision),
                 stretch=(first, end),
             )
-        style = LineStyle(_COLOR, lines.style.width + 3, trail=lines.style.trail, xray=True)
+        own = lines.style
+        style = LineStyle(_COLOR, own.width + 3, trail=own.trail, xray=True, lift=own.lift)
         return self._highlight.get(
             lambda: [Lines(copy, style, lines.now, principal=False, transform=lines.transform)],
             copy=copy,

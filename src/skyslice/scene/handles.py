@@ -1,6 +1,6 @@
 """Handles: the points and lines by which the pointer drags a layer. Pixels are logical ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.rays import at_height
 
 Action = Callable[[], object]
-Menu = Mapping[str, Action]
+Menu = dict[str, Action]
 
 
 @dataclass(frozen=True, eq=False)

@@ -110,7 +110,7 @@ class Layer(Live, metaclass=_LayerKind):
     @property
     def fields(self) -> Sequence[Field]:
         """The fields that it shows."""
-        return [sampling.field for sampling in self.needs(Moment())]
+        return [each.field for each in checked_list(self, "needs", self.needs(Moment()), Sampling)]
 
     @property
     def called(self) -> str:
@@ -184,7 +184,7 @@ class Layer(Live, metaclass=_LayerKind):
         """Return the fields and tracks that it shows. Saving never overwrites their files."""
         return [*self.inputs, *settings_of(self).values()]
 
-    def stored_data(self) -> Mapping[str, object]:
+    def stored_data(self) -> dict[str, object]:
         """Return what is saved of it beside its settings, by the names that `from_stored` takes."""
         return {}
 
@@ -199,7 +199,10 @@ class Layer(Live, metaclass=_LayerKind):
 
     def check_in(self, world: World, member: int | None) -> None:
         """Raise `ArgumentError` unless a scene with this world and member can show it."""
-        if isinstance(world, Space) and self.bounds().footprint:
+        if (
+            isinstance(world, Space)
+            and checked_part(self, "bounds", self.bounds(), Bounds).footprint
+        ):
             raise ArgumentError(f"A {type(self).__name__} needs a Map or a Globe, not Space.")
 
     def invalidate(self, parts: Iterable[str] = PARTS, reason: str = "it changed") -> None:
