@@ -28,7 +28,7 @@ def chart(*layers):
 
 def labels_of(scene, layer=0):
     """Return the chosen labels, and their pixels as x + iy."""
-    scene.draw(SIZE)
+    scene.snapshot(SIZE)
     (renderer,) = renderers_of(scene, scene.layers[layer], labels.LabelRenderer)
     chosen = contents_of(renderer.chosen, labels._LABEL)
     chosen = chosen[chosen["score"] > 0]
