@@ -15,6 +15,8 @@ from PIL import Image
 from random_scenes import PATHS, SCALE, Changes, Ring, choices, flights, model
 
 import skyslice as ss
+from skyslice.render import kept
+from skyslice.render.renderer import Gesture
 from skyslice.scene.settings import declared_settings
 
 SIZE = (480, 320)
@@ -64,7 +66,10 @@ def test_the_changes_cover_every_setting_of_every_layer():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_after_any_changes_the_picture_is_that_of_a_fresh_scene(seed, tmp_path):
+def test_after_any_changes_the_picture_is_that_of_a_fresh_scene(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(kept, "_LEAST_COST", 0)  # so that pixels are kept whenever they can be
+    if renews := bool(seed % 3):  # or glyphs that keep their places would hide stale pixels
+        monkeypatch.setattr(Gesture, "renews", lambda self, drift: True)
     is_fixed, world = bool(seed % 2), ss.Space() if seed % 4 == 3 else ss.Map(basemap=False)
     changes = Changes(seed, is_fixed, world)
     scene, random = changes.scene, changes.random
@@ -93,7 +98,8 @@ def test_after_any_changes_the_picture_is_that_of_a_fresh_scene(seed, tmp_path):
         expected = fresh.snapshot(*changes.picture)
         hurried = ready(view, *changes.picture)
         assert scales_of(view) == scales_of(fresh) and not view.errors
-        assert_alike(hurried, expected, 0.15 if has_places(view) else 0.002, tmp_path)
+        with_places = 0.01 if renews else 0.15  # labels still keep clear of earlier seams
+        assert_alike(hurried, expected, with_places if has_places(view) else 0.002, tmp_path)
         assert_alike(view.snapshot(*changes.picture), expected, 0, tmp_path)
 
 
