@@ -51,7 +51,7 @@ def parts_of(
         ContourPart(
             tuple(style.display.stored(np.array(own)).tolist()), colors_of(color, own), *look
         )
-        for look, own in looks.items()
+        for look, own in sorted(looks.items())  # in one order, whichever level comes first
     ]
 
 
