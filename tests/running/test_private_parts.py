@@ -46,7 +46,9 @@ def names_defined(nodes):
         match node:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 yield name
-            case ast.Name(name, ast.Store()) | ast.Attribute(ast.Name("self"), name, ast.Store()):
+            case ast.Name(name, ast.Store()):
+                yield name
+            case ast.Attribute(ast.Name("self" | "cls"), name, ast.Store()):
                 yield name
             case ast.keyword(str(name)):  # as in vars(self).update(_name=...)
                 yield name
