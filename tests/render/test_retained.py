@@ -129,6 +129,18 @@ def test_what_other_threads_add_during_frames_is_all_in_the_next_picture():
     np.testing.assert_array_equal(scene.snapshot(SIZE), fresh.snapshot(SIZE))
 
 
+def test_a_walls_scale_is_chosen_anew_for_another_top():
+    def build(top):
+        scene = ss.Scene(ss.Map(basemap=False, top=top))
+        scene.add(ss.VerticalSection(PATHS[0], model()["t"], model()["t"]))
+        return scene
+
+    scene, fresh = build(200), build(700)
+    scene.draw(SIZE)
+    scene.world = fresh.world
+    np.testing.assert_array_equal(scene.snapshot(SIZE), fresh.snapshot(SIZE))
+
+
 def test_the_camera_frames_the_time_that_was_waited_for():
     def build(hours):
         scene = ss.Scene(ss.Map(basemap=False), time=at(hours), annotations=False)

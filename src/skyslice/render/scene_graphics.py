@@ -59,6 +59,7 @@ class SceneGraphics:
         self._scene, self._composition = scene, composition_of(scene)
         self._frame: FrameUniform | None = None
         self._covers = Covers()
+        self._top = 0.0  # hPa
         self._was_busy = False
         self._unsettled: dict[Layer, None] = {}
         self._is_finished = False
@@ -87,7 +88,10 @@ class SceneGraphics:
         self.layers = {x: known[x] if x in known else LayerGraphics() for x in shown}
         self._frame = self._frame or FrameUniform()
         self._frame.set_world(self.stage.layout)
-        self._top = self.stage.layout.top if self.stage.layout else 0.0
+        top = self.stage.layout.top if self.stage.layout else 0.0
+        if self._top not in (0, top) and any(x.sheet and x.sheet.columns for x in shown.values()):
+            self.chooser = Chooser()  # walls now show other values, though not for another time
+        self._top = top
         for layer, graphics in self.layers.items():
             if graphics.depiction is not shown[layer] or (wait and graphics.error):
                 self._unsettled[layer] = None
