@@ -149,7 +149,7 @@ def test_its_panel_is_made_from_its_settings(scene, rings):
     user.type("Site", "12.5, 48")
     user.type("Reach (m)", "2e5")
     user.type("Name", "Isen")
-    user.click("Width", at=user.where("Width") + (105, 0))
+    user.click("Width", at=np.add(user.where("Width"), (105, 0)))
     assert (rings.site, rings.reach, rings.name) == ((12.5, 48), 2e5, "Isen")
     assert rings.width == pytest.approx(8, abs=0.2)
     user.type("Site", "0, 95")
