@@ -54,6 +54,8 @@ class Revisions(dict[str, int]):
 class _LayerKind(ABCMeta):
     """Refuses a layer whose constructor leaves a setting without a value."""
 
+    _setting_names: frozenset[str]
+
     def __init__(cls, *definition: Any, **options: Any) -> None:
         super().__init__(*definition, **options)
         cls._setting_names = frozenset(declared_settings(cls))
