@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from skyslice.base import geodesy, standard_atmosphere
-from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.geodesy import format_latitude, format_longitude
 from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.fields.paths import Columns
@@ -23,6 +23,7 @@ from skyslice.tasks.remembering import remembered
 # In the order in which they are kept when there is no room for all.
 _TICKS = (1000, 500, 300, 200, 100, 700, 850, 10, 1, 0.1, 0.01, 50, 30, 400, 150, 3, 925, 600)
 FLIGHT_LEVELS = (100, 200, 300, 400, 500, 600, 50, 150, 250, 350, 450, 10, 20, 30, 40, 60, 80)
+_MOST_SAG = 2e-5  # of a wall's length: how far the lines on it may stray from its columns
 _POLE_SHARES = np.linspace(0, 1, 6)[:, None]
 
 
@@ -122,10 +123,22 @@ def wall_frame(columns: Columns, layout: Layout, theme: Theme) -> list[Polyline]
     if len(posts) > MOST_NAMED_WAYPOINTS:
         posts = posts[[0, -1]]
     top = foot + up * height_of_level(layout, layout.top)
+    uprights = [np.array([foot[k], top[k]]) for k in posts]
+    needed = _bends_of(foot, columns.distance[-1])
+    foot, top, up = foot[needed], top[needed], up[needed]
     return [
         Polyline(join(foot + up * _tick_heights(layout)), (0.1, 0.12, 0.16, 0.18), 0.8),
-        Polyline(join([foot, top, *[np.array([foot[k], top[k]]) for k in posts]]), theme.ink, 1.2),
+        Polyline(join([foot, top, *uprights]), theme.ink, 1.2),
     ]
+
+
+def _bends_of(line: Floats, length: float) -> Integers:
+    """Return every fourth of a line's points, its ends, and those at which it bends or breaks."""
+    needed = np.empty(line.shape[0], bool)
+    sag = 2 * geodesy.lengths(line[2:] + line[:-2] - 2 * line[1:-1])  # of a chord over four steps
+    needed[1:-1] = ~(sag <= _MOST_SAG * length)
+    needed[::4] = needed[-1] = True
+    return needed.nonzero()[0]
 
 
 @lru_cache(maxsize=8)

@@ -49,11 +49,14 @@ class AxisLabels:
 
     def choose(self, view: View, occluders: Occluders) -> tuple[Booleans, axes.Pole | None]:
         """Return which of the groups' texts are to be shown, and the pole."""
-        shown, hidden = np.zeros(self._count, bool), occluders.hide(self._points, view)
+        asked = np.zeros(self._points.shape[0], bool)  # the texts' anchors, and the poles' samples
         chosen = self._always + [_nearer(first, second, view) for first, second in self._sides]
         for group in chosen + _rightmost(self._scales, view):
-            shown[self._rows[group]] = True
-        shown &= ~hidden[: self._count]
+            asked[self._rows[group]] = True
+        asked[self._count :] = True
+        hidden = ~asked
+        hidden[asked] = occluders.hide(self._points[asked], view)
+        shown = ~hidden[: self._count]
         if not self.poles:
             return shown, None
         pole = axes.choose_pole(

@@ -36,6 +36,9 @@ def vectors_of(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Return the cross products along the last axis. `np.cross` takes 30 µs for one pair."""
+    if a.ndim == b.ndim == 1:
+        (x, y, z), (u, v, w) = a.tolist(), b.tolist()
+        return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
     ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     parts = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
     return parts.transpose(*range(1, parts.ndim), 0)

@@ -60,6 +60,12 @@ class KeptPicture:
         """Start again, as after a move of the camera."""
         self._last_changed, self._members, self._was_surprise = {}, [], False
 
+    def expected(self, renderers: Renderers) -> Renderers:
+        """Return the surfaces among what `stand_in` will give, if all goes on as it has."""
+        kept = set(self._members)
+        moving = [each for each in renderers if each not in kept]
+        return [*self._stand_ins[0], *moving] if kept else renderers
+
     def stand_in(
         self,
         renderers: Renderers,

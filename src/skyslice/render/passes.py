@@ -34,14 +34,24 @@ def by_role(renderers: Sequence[Renderer[Any]]) -> dict[str, Renderers]:
     return sorted_out
 
 
+def surfaces_of(renderers: Sequence[Renderer[Any]]) -> list[Recording]:
+    """Return the draws that a picture starts with."""
+    beneath = [each for role in roles.BENEATH for each in renderers if each.role == role]
+    return recordings_of(beneath, phases.SURFACE)
+
+
 def draw_picture(
     renderers: Sequence[Renderer[Any]],
     targets: Targets,
     background: Color,
     frame: Resources,
     overlay: Sequence[Recording],
+    begun: Sequence[Recording] = (),
 ) -> None:
-    """Draw a whole tile, and then `overlay` over it. Passes are joined wherever they can be."""
+    """Draw a whole tile, and then `overlay` over it. Passes are joined wherever they can be.
+
+    `begun` are draws that the targets hold already. Unless they are the right start, they are lost.
+    """
     drawn = by_role(renderers)
     lines, crowds, labels = drawn[roles.LINES], drawn[roles.CROWDS], drawn[roles.LABELS]
     sheets, volumes = drawn[roles.TRANSLUCENT_SHEETS], drawn[roles.VOLUMES]
@@ -59,13 +69,17 @@ def draw_picture(
 
     onto: Attachments = targets.cleared(background, not bare)
     pending = recordings_of(drawn[roles.BACKDROP] + drawn[roles.SURFACES], phases.SURFACE)
+    if begun and begun == pending:
+        onto, pending = targets.onto, []
     pending += recordings_of(showing_through, phases.HIDDEN) if showing_through else []
     pending += recordings_of(lines, phases.CORE) if lines and not alone else []
     options = frozenset(["ALONE", "UNHIDDEN"] if unhidden else ["ALONE"]) if alone else PLAIN
     for crowd in [crowd for each in crowds for crowd in each.crowds()]:
-        commands.replay(onto, pending)
+        if pending or not (unhidden or onto is targets.onto):
+            commands.replay(onto, pending)
+            onto = targets.onto
         targets.crowd_canvas.scatter(crowd, targets.depth, options)
-        onto, pending = targets.onto, [targets.crowd_canvas.resolve(crowd, phases.SURFACE, options)]
+        pending = [targets.crowd_canvas.resolve(crowd, phases.SURFACE, options)]
 
     edge_phases = (phases.CORE, phases.FRINGE) if translucent else (phases.DECAL,)
     steps = [(drawn[roles.GLYPHS], phase) for phase in edge_phases]

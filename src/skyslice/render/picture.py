@@ -13,6 +13,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
 from skyslice.base.times import Time
 from skyslice.gpu import commands
+from skyslice.gpu.commands import Recording
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Stats, Texture
 from skyslice.render import passes
@@ -30,6 +31,8 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Primitive
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
+
+PIPE = [True]
 
 
 class Picture:
@@ -176,7 +179,20 @@ class Picture:
         view, background, now = outlook.view, scene.background, graphics.stage.moment.now
         has_highlights = [p for _, some, _ in contents.values() for p in some if p.is_animated]
         clocks = now, scene.animation_seconds if has_highlights else 0.0
-        viewport.show(contents, outlook, tile, depth_range, clocks)
+        begun: list[Recording] = []
+
+        def begin() -> None:
+            """Give the GPU the surfaces to draw, while the host gets the rest ready."""
+            is_kept = not (viewport.has_moved or outlook.gesture.exact)
+            expected = self._kept.expected(viewport.renderers) if is_kept else viewport.renderers
+            begun.extend(passes.surfaces_of(expected))
+            if begun:
+                self._is_whole = False
+                commands.replay(targets.cleared(background), begun)
+                gpu.device.send()
+
+        is_pipelined = PIPE[0] and not (was_current or gpu.device.is_software)
+        viewport.show(contents, outlook, tile, depth_range, clocks, begin if is_pipelined else None)
         renderers = everything = viewport.renderers
         plan = plan_of(graphics.survey, view.size, view.pixel_ratio) if scene.plan else None
         self._plan = (self._plan or PlanRenderer()) if plan else None
@@ -199,8 +215,9 @@ class Picture:
                 renderers, targets, background, outlook.frame, may_reuse
             )
         self._is_whole = False
+        on_top = [] if plan else overlay
         passes.draw_picture(
-            stand_ins or renderers, targets, background, outlook.frame, [] if plan else overlay
+            stand_ins or renderers, targets, background, outlook.frame, on_top, begun
         )
         if self._plan:
             self._plan.draw(targets)

@@ -29,6 +29,7 @@ LABELS = "labels on sheets"
 TRANSLUCENT_SHEETS = "translucent sheets and meshes"
 TRANSLUCENT = "translucent lines, markers and ribbons"
 VOLUMES = "volumes"  # drawn by stretch.wgsl; when they are peeled, they draw their boundary
+BENEATH = BACKDROP, SURFACES  # which are drawn first
 
 _NEAR, _FAR = 0.15, 0.6  # of a picture's height
 

@@ -1,6 +1,6 @@
 """The renderers of one view. Each is updated when its primitive changes, and only then."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from skyslice.render.labels import LabelRenderer
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.meshes import MeshRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
-from skyslice.render.renderer import Outlook, Renderer
+from skyslice.render.renderer import BENEATH, Outlook, Renderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
 from skyslice.scene.primitives import Primitive
@@ -68,6 +68,7 @@ class Viewport:
         tile: Tile,
         depth_range: float,
         clocks: tuple[float | None, float],
+        when_surfaces_are_ready: Callable[[], None] | None = None,
     ) -> None:
         """`clocks` are the scene's time and the seconds that highlights count."""
         view, known = outlook.view, self._groups
@@ -91,14 +92,27 @@ class Viewport:
                 self._groups[key] = version, self._update(held, primitives, graphics, outlook)
         slots = [slot for key in contents for _, slot in self._groups[key][1]]
         everything, exact = self.has_moved or is_restyled, outlook.gesture.exact
-        for slot in slots:
-            renderer = slot.renderer
-            is_due = renderer.awaited or (exact and renderer.has_places)
-            if everything or slot.is_stale or is_due or (has_ticked and slot.transform):
-                renderer.follow(self._within(slot, outlook) if slot.transform else outlook)
-                slot.is_stale = False
         self.renderers = [slot.renderer for slot in slots]
+        due = [
+            slot
+            for slot, renderer in zip(slots, self.renderers, strict=True)
+            if everything
+            or slot.is_stale
+            or renderer.awaited
+            or (exact and renderer.has_places)
+            or (has_ticked and slot.transform)
+        ]
+        if when_surfaces_are_ready:
+            self._follow([slot for slot in due if slot.renderer.role in BENEATH], outlook)
+            due = [slot for slot in due if slot.renderer.role not in BENEATH]
+            when_surfaces_are_ready()
+        self._follow(due, outlook)
         self._look, self._place = look, place
+
+    def _follow(self, slots: list[_Slot], outlook: Outlook) -> None:
+        for slot in slots:
+            slot.renderer.follow(self._within(slot, outlook) if slot.transform else outlook)
+            slot.is_stale = False
 
     def _update(
         self,
