@@ -1,6 +1,7 @@
 """One view's picture of a scene. A frame does what has changed in it, and no more."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,6 @@ from skyslice.scene.primitives import Primitive
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
 
-PIPE = [True]
-
 
 class Picture:
     """Draws a scene for one camera, and keeps what it has drawn.
@@ -60,6 +59,7 @@ class Picture:
         self._targets: Targets | None = None
         self._plan: PlanRenderer | None = None
         self._kept, self._is_whole = KeptPicture(), False
+        self._begun: list[Recording] = []  # the draws of this tile that have gone out early
         self._bare = LayerGraphics()  # for primitives that are no layer's
         self._hull: Memo[Floats] = Memo("measured the content")
 
@@ -169,65 +169,61 @@ class Picture:
         was_current: bool,
     ) -> None:
         """`was_current` says that nothing has changed since the targets were drawn."""
-        scene, graphics, viewport, targets = (
-            self._scene,
-            self.graphics,
-            self.viewport,
-            self._targets,
-        )
-        assert targets
+        scene, graphics, viewport = self._scene, self.graphics, self.viewport
         view, background, now = outlook.view, scene.background, graphics.stage.moment.now
         has_highlights = [p for _, some, _ in contents.values() for p in some if p.is_animated]
         clocks = now, scene.animation_seconds if has_highlights else 0.0
-        begun: list[Recording] = []
-
-        def begin() -> None:
-            """Give the GPU the surfaces to draw, while the host gets the rest ready."""
-            is_kept = not (viewport.has_moved or outlook.gesture.exact)
-            expected = self._kept.expected(viewport.renderers) if is_kept else viewport.renderers
-            begun.extend(passes.surfaces_of(expected))
-            if begun:
-                self._is_whole = False
-                commands.replay(targets.cleared(background), begun)
-                gpu.device.send()
-
-        is_pipelined = PIPE[0] and not (was_current or gpu.device.is_software)
-        viewport.show(contents, outlook, tile, depth_range, clocks, begin if is_pipelined else None)
-        renderers = everything = viewport.renderers
+        self._begun = []
+        # A software adapter has no core to spare for drawing meanwhile.
+        is_early = not (was_current or gpu.device.is_software)
+        early = partial(self._send_surfaces, outlook.gesture) if is_early else None
+        viewport.show(contents, outlook, tile, depth_range, clocks, early)
+        everything = viewport.renderers
         plan = plan_of(graphics.survey, view.size, view.pixel_ratio) if scene.plan else None
         self._plan = (self._plan or PlanRenderer()) if plan else None
         if self._plan and plan:
             self._plan.show(plan, graphics, outlook, tile, clocks)
             self._plan.label(plan, em, background, outlook)
-            everything = renderers + self._plan.viewport.renderers
+            everything = everything + self._plan.viewport.renderers
         status = self._note_progress(everything)
         is_changed = [each for each in everything if each.changed or each.animated]
         if was_current and self._is_whole and not is_changed and status == self.lettering.status:
             return
         overlay = self.lettering.draw(graphics, outlook, scene.annotations, background, em, status)
+        self._send_passes(outlook, overlay)
+        for each in everything:
+            each.changed = False
+        self._segments = sum([each.segments for each in viewport.renderers])
+        self.is_animated = bool(has_highlights)
+        self.frames += 1
 
-        stand_ins = None
-        if viewport.has_moved:
+    def _send_surfaces(self, gesture: Gesture) -> None:
+        """Give the GPU the surfaces to draw, while the host makes the rest ready."""
+        assert self._targets
+        renderers = self.viewport.renderers
+        is_whole = self.viewport.has_moved or gesture.exact
+        self._begun = passes.surfaces_of(renderers if is_whole else self._kept.expected(renderers))
+        if self._begun:
+            self._is_whole = False
+            commands.replay(self._targets.cleared(self._scene.background), self._begun)
+            gpu.device.send()
+
+    def _send_passes(self, outlook: Outlook, overlay: list[Recording]) -> None:
+        assert self._targets
+        renderers, targets, frame = self.viewport.renderers, self._targets, outlook.frame
+        background, stand_ins = self._scene.background, None
+        if self.viewport.has_moved:
             self._kept.forget()
         else:
             may_reuse = not outlook.gesture.exact
-            stand_ins = self._kept.stand_in(
-                renderers, targets, background, outlook.frame, may_reuse
-            )
-        self._is_whole = False
-        on_top = [] if plan else overlay
-        passes.draw_picture(
-            stand_ins or renderers, targets, background, outlook.frame, on_top, begun
-        )
+            stand_ins = self._kept.stand_in(renderers, targets, background, frame, may_reuse)
+        self._is_whole, on_top = False, [] if self._plan else overlay
+        passes.draw_picture(stand_ins or renderers, targets, background, frame, on_top, self._begun)
         if self._plan:
             self._plan.draw(targets)
             commands.replay(targets.onto, overlay)
         gpu.device.send()
-        for each in everything:
-            each.changed = False
-        self._segments = sum([each.segments for each in renderers])
-        self._is_whole, self.is_animated = not stand_ins, bool(has_highlights)
-        self.frames += 1
+        self._is_whole = not stand_ins
 
     def _note_progress(self, renderers: passes.Renderers) -> tuple[str, bool] | None:
         """Return what to say of errors or of work to come, and whether it is an error."""

@@ -14,6 +14,7 @@ from skyslice.scene.primitives import Isolines
 
 _MOST = 40  # of each kind
 _ACROSS = 24  # how many fit along a map's longer side
+_COARSE = 60  # points along that side; with fewer, a system spans only some four of them
 _KINDS = (1, "H", (0.05, 0.2, 0.7, 1.0)), (-1, "L", (0.75, 0.05, 0.05, 1.0))
 
 
@@ -41,7 +42,8 @@ def highs_and_lows(
     shown = style.display.shown(values.astype(np.float64))
     step = float(np.median(np.diff(levels))) if len(levels) > 1 else style.interval or 0
     closed = grid.periodic and window.columns == grid.shape[1]
-    radius = min(max(round(max(shown.shape) / _ACROSS / zoom), 3), max(shown.shape))
+    side = max(shown.shape)
+    radius = min(max(round(side / _ACROSS / zoom), 2 if side < _COARSE else 3), side)
     digits = 1 - math.floor(math.log10(step or 1) + 0.7)
     found = []
     for sign, letter, color in _KINDS:
