@@ -15,7 +15,7 @@ from PIL import Image
 from random_scenes import PATHS, SCALE, Changes, Ring, choices, flights, model
 
 import skyslice as ss
-from skyslice.render import kept
+from skyslice.render import frame_uniform, kept
 from skyslice.render.renderer import Gesture
 from skyslice.scene.settings import declared_settings
 
@@ -68,6 +68,8 @@ def test_the_changes_cover_every_setting_of_every_layer():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_after_any_changes_the_picture_is_that_of_a_fresh_scene(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(kept, "_LEAST_COST", 0)  # so that pixels are kept whenever they can be
+    if seed % 5 == 2:
+        monkeypatch.setattr(frame_uniform, "LARGEST_TILE", 350)
     if renews := bool(seed % 3):  # or glyphs that keep their places would hide stale pixels
         monkeypatch.setattr(Gesture, "renews", lambda self, drift: True)
     is_fixed, world = bool(seed % 2), ss.Space() if seed % 4 == 3 else ss.Map(basemap=False)
