@@ -357,3 +357,68 @@ def test_the_viewer_names_a_part_that_gives_the_wrong_thing(part):
     for button in (1, 2):
         user.click(user.stage.view.project(np.zeros(3)), button)
     assert [text for text in user.errors if text.startswith(f"Faulty.{part}() gave")]
+
+
+POINTS = np.eye(3)
+DAYS = np.datetime64("2020-01-01"), np.datetime64("2020-01-02")
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: ss.Lines(POINTS), r"Lines\.through"),
+        (lambda: ss.Lines.through(POINTS, width="thick"), "width"),
+        (lambda: ss.Lines.through(POINTS, opacity=50), "opacity"),
+        (lambda: ss.Lines.through(POINTS, transform=np.eye(4)), "Transform"),
+        (lambda: ss.Polyline(POINTS, "rde"), "no colour"),
+        (lambda: ss.Polyline(POINTS, "red", transform=np.eye(4)), "Transform"),
+        (lambda: ss.Labels("abc", POINTS), "list of texts"),
+        (lambda: ss.Labels((1, 2, 3), POINTS), "must be a text"),
+        (lambda: ss.Labels(("a", "b", "c"), POINTS, transform=np.eye(4)), "Transform"),
+        (lambda: ss.Mesh(POINTS, [[0, 1, 2]], transform=np.eye(4)), "Transform"),
+        (lambda: ss.Bounds.round(40, 120), "120 is no latitude"),
+        (lambda: ss.Bounds.round(0, 0, top=50_000), "top"),
+    ],
+)
+def test_a_part_that_is_made_wrongly_says_why(make, message):
+    with pytest.raises(ss.ArgumentError, match=message):
+        make()
+
+
+@pytest.mark.parametrize(
+    ("part", "answer", "message"),
+    [
+        ("bounds", ss.Bounds(0, 10, 40, 50), r"Bounds\.round"),
+        ("times", ss.Times(DAYS), "a tuple of datetime64 for each series"),
+        ("times", ss.Times([np.array(DAYS)]), "a tuple of datetime64 for each series"),
+        ("times", ss.Times(start="2020-01-01"), "start"),
+        ("times", ss.Times(span=DAYS), "seconds since 1970"),
+        ("legend", [ss.Bar((0, 1), "depth", "m")], "no ColorScale"),
+    ],
+)
+def test_a_part_that_holds_the_wrong_thing_is_named(part, answer, message):
+    scene = ss.Scene(ss.Map(basemap=False))
+    with pytest.raises(ss.ArgumentError, match=rf"Faulty\.{part}\(\).*{message}"):
+        scene.add(type("Faulty", (Dot,), {part: lambda *_: answer})())
+        scene.draw((64, 40))
+
+
+def test_lists_and_names_of_colours_draw_as_arrays_and_numbers_do():
+    def picture(points, color, texts, notices):
+        parts = {
+            "primitives": lambda *_: [ss.Polyline(points, color), ss.Labels(texts, points)],
+            "caption": lambda *_: ss.CaptionPart("Title", notices=notices),
+        }
+        scene = ss.Scene(ss.Space())
+        scene.add(type("Plain", (Dot,), parts)())
+        return scene.snapshot((320, 240))
+
+    expected = picture(POINTS, (1, 0, 0, 1), ("a", "b", "c"), ("Late",))
+    found = picture(POINTS.astype(int).tolist(), "red", ["a", "b", "c"], "Late")
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_the_clock_begins_at_the_first_step_of_a_layer_that_names_no_start():
+    scene = ss.Scene(ss.Space())
+    scene.add(type("Daily", (Dot,), {"times": lambda _: ss.Times((DAYS,))})())
+    assert scene.time == DAYS[0]

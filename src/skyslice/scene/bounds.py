@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.base import geodesy
-from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Region, Window
@@ -87,22 +87,37 @@ class Bounds(NamedTuple):
         lon, lat = np.broadcast_arrays(as_floats("lon", lon), as_floats("lat", lat))
         if not (known := np.isfinite(lon + lat)).any():
             raise ArgumentError("Bounds need at least one place with a finite lon and lat.")
+        if (farthest := abs(lat[known]).max()) > 90:
+            raise ArgumentError(f"Bounds take lon and then lat, and {farthest:g} is no latitude.")
+        highest = 700.0 if top is None else as_number("top", top, 1e-6, 2000, "hPa")
         lon, lat = np.sort(geodesy.wrap_longitude(lon[known])), lat[known]
         gaps = np.diff(lon, prepend=lon[-1] - 360)
         west = float(lon[gaps.argmax()])
         region = Region(west, west + 360 - float(gaps.max()), float(lat.min()), float(lat.max()))
-        return cls(Footprint(region, top or 700.0), aloft=top is not None)
+        return cls(Footprint(region, highest), aloft=top is not None)
 
 
 class Times(NamedTuple):
     """The times that a layer has data for.
 
+    Parameters
+    ----------
+    steps
+        For the time bar: a tuple of datetime64 for each series, such as a field's `times`.
+    start
+        Where it would have the scene's clock begin. By default, at its first step.
+    span, moves
+        The ends of continuous data, in seconds since 1970; and whether the clock shows where in
+        that span it is.
+
     Examples
     --------
+    >>> days = np.datetime64("2020-01-01"), np.datetime64("2020-01-02")
+    >>> times = ss.Times(steps=(days,))
     >>> times = ss.Times(span=(0, 3600), moves=True)
     """
 
-    steps: tuple[tuple[Time, ...], ...] = ()  # for the time bar: those of each of its fields
-    start: Time | None = None  # where it would have the scene's clock begin
-    span: tuple[float, float] = (math.inf, -math.inf)  # of continuous data, in seconds since 1970
-    moves: bool = False  # whether the clock shows where in that span it is
+    steps: tuple[tuple[Time, ...], ...] = ()
+    start: Time | None = None
+    span: tuple[float, float] = (math.inf, -math.inf)
+    moves: bool = False

@@ -10,6 +10,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.colors import ColorScale
 from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_list, checked_part
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
@@ -78,6 +79,10 @@ def depict(
         if "caption" in stale or caption.isolines:  # which are of the primitives
             caption = checked_part(layer, "caption", layer.caption(stage, primitives), CaptionPart)
             bars = checked_list(layer, "legend", layer.legend(stage), Bar)
+            for bar in bars:
+                checked_part(layer, "legend", bar.scale, ColorScale)
+            if type(caption.notices) is str:  # which would be shown letter by letter
+                caption = caption._replace(notices=(caption.notices,))
     except SkysliceError as error:
         return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=error)
     source, parts = layer.frozen_copy() if needs else layer, (needs, primitives, caption, bars)

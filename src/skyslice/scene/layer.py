@@ -5,17 +5,18 @@ import math
 import weakref
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any, Self, TypeVar
 
 from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time, from_seconds
 from skyslice.base.times import caption as caption_of_time
-from skyslice.base.times import from_seconds
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
 from skyslice.fields.wind import PathWind
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bars import Bar
-from skyslice.scene.bounds import Bounds, Times
+from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.camera import View
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.handles import Edge, Handle, Menu
@@ -248,6 +249,29 @@ def checked_list(
         if kind not in type(item).__mro__:
             checked_part(layer, part, item, kind)
     return tuple(answer)
+
+
+def check_bounds(layer: Layer, bounds: Bounds) -> None:
+    """Raise if `Bounds` were given numbers in place of a footprint."""
+    if not isinstance(bounds.footprint, Footprint | None):
+        raise ArgumentError(
+            f"{type(layer).__name__}.bounds() must make them with Bounds.round(lon, lat), or as "
+            "Bounds(cartesian=True)."
+        )
+
+
+def check_times(layer: Layer, times: Times) -> None:
+    """Raise unless the time bar and the clock can use a layer's `Times`."""
+    steps, start, span, _ = times
+    if not all(type(x) is tuple and all(isinstance(t, Time) for t in x) for x in steps):
+        fault = "steps must hold a tuple of datetime64 for each series: steps=((first, second),)"
+    elif not isinstance(start, Time | None):
+        fault = "start must be a datetime64"
+    elif not (type(span) is tuple and [isinstance(end, Real) for end in span] == [True, True]):
+        fault = "span must be a tuple of two numbers, in seconds since 1970"
+    else:
+        return
+    raise ArgumentError(f"In {type(layer).__name__}.times(), {fault}.")
 
 
 def handles_of(layer: Layer, stage: Stage, view: View) -> Sequence[Handle | Edge]:

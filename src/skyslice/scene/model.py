@@ -19,7 +19,7 @@ from skyslice.scene.answers import Answers
 from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, Theme, as_color, theme_for
-from skyslice.scene.layer import Layer, Revisions, checked_part
+from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, checked_part
 from skyslice.scene.layouts import Layout
 from skyslice.scene.letters import letters_of
 from skyslice.scene.settings import PARTS, Live, Number, Setting, flag, instance_of, optional
@@ -283,7 +283,8 @@ class SceneModel(Live):
         self.invalidate((), "the layout was set")
 
     def _take(self, layer: Layer) -> None:
-        _bounds_of(layer), _times_of(layer)  # a faulty layer is refused here, and not in a frame
+        check_bounds(layer, _bounds_of(layer))  # a faulty layer is refused here, and not in a frame
+        check_times(layer, _times_of(layer))
         self._layers += (layer,)
         layer._scene = self
         alive = [watcher for watcher in layer._watchers if watcher() is not None]
@@ -294,9 +295,11 @@ class SceneModel(Live):
         if self._time is not None:
             return Moment.of(self._time, self.member)
         every = self.times()
-        starts = [every[layer].start for layer in every if layer.visible]
-        if known := [start for start in starts if start is not None]:
-            return Moment.of(known[0], self.member)
+        shown = [every[layer] for layer in every if layer.visible]
+        if starts := [each.start for each in shown if each.start is not None]:
+            return Moment.of(starts[0], self.member)
+        if steps := [series[0] for each in shown for series in each.steps if series]:
+            return Moment.of(times.as_time(steps[0]), self.member)
         latest = max([each.span[1] for each in every.values()], default=-math.inf)
         time = times.from_seconds(latest + 5e-7) if math.isfinite(latest) else None
         return Moment.of(time, self.member, follows_data=True)

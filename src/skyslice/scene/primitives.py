@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.paths import Columns
@@ -22,6 +22,7 @@ from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.lines.chain import PAIRED, Chain
 from skyslice.scene.lines.styles import LineStyle, as_dashes, as_marker
 from skyslice.scene.margins import Frame
+from skyslice.scene.settings import as_text, instance_of, set_fields
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.transforms import Transform, in_scene
 from skyslice.scene.wind_styles import GlyphStyle, Streambarbs
@@ -60,15 +61,16 @@ class Polyline(Primitive):
     Parameters
     ----------
     points
-        (n, 3) scene coordinates. A row of NaN parts one line from the next.
+        (n, 3) scene coordinates. A row of NaN parts one line from the next. A new line with the
+        array of the last uploads nothing, so do not write to it.
     color, width
-        RGBA from 0 to 1, and logical pixels.
+        Any colour of matplotlib's, and logical pixels.
     height
         How far above its points it is drawn.
 
     Examples
     --------
-    >>> line = ss.Polyline(np.array([[0.0, 0, 0], [1, 0, 0]]), (1, 0, 0, 1), width=2)
+    >>> line = ss.Polyline([[0, 0, 0], [1, 0, 0]], "red", width=2)
     """
 
     points: Floats
@@ -81,8 +83,14 @@ class Polyline(Primitive):
     transform: Transform | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.points, np.ndarray) or self.points.shape[1:] != (3,):
+        if type(self.points) is not np.ndarray or self.points.dtype.kind != "f":
+            set_fields(self, points=as_floats("points", self.points))
+        if self.points.shape[1:] != (3,):
             raise ArgumentError("The points of a Polyline must be an array of the shape (n, 3).")
+        if type(self.color) is not tuple or not self.color[3:]:
+            set_fields(self, color=as_color("color", self.color))
+        if self.transform is not None:
+            instance_of(Transform)("transform", self.transform)
 
     def raised(self, height: float) -> "Polyline":
         """Return it at another height, which uploads no points."""
@@ -113,6 +121,10 @@ class Lines(Primitive):
     transform: Transform | None = None
 
     def __post_init__(self) -> None:
+        if Chain not in type(self.chain).__mro__:
+            raise ArgumentError("Make Lines of points with Lines.through(points).")
+        if self.transform is not None:
+            instance_of(Transform)("transform", self.transform)
         self.__dict__["is_animated"] = self.style.highlight is not None
 
     @classmethod
@@ -134,6 +146,7 @@ class Lines(Primitive):
         chain.append(points, values=values)
         if not (color is None or isinstance(color, ColorScale)):
             color = as_color("color", color)
+        width, opacity = as_number("width", width, 0), as_number("opacity", opacity, 0, 1)
         style = LineStyle(
             color, width, opacity, as_dashes("dashes", dashes), marker=as_marker("marker", marker)
         )
@@ -199,7 +212,7 @@ class Labels(Primitive):
 
     Examples
     --------
-    >>> names = ss.Labels(("here", "there"), np.array([[0.0, 0, 0], [5, 0, 0]]))
+    >>> names = ss.Labels(("here", "there"), [[0, 0, 0], [5, 0, 0]])
     """
 
     texts: tuple[str, ...] = ()
@@ -211,8 +224,19 @@ class Labels(Primitive):
     transform: Transform | None = None
 
     def __post_init__(self) -> None:
-        if getattr(self.anchors, "shape", None) != (len(self.texts), 3):
+        if type(self.texts) is str:
+            raise ArgumentError(f"Labels take a list of texts, such as [{self.texts!r:.60}].")
+        if type(self.texts) is not tuple:
+            set_fields(self, texts=tuple(self.texts))
+        for text in self.texts:
+            if type(text) is not str:
+                as_text("Each of the Labels", text)
+        if type(self.anchors) is not np.ndarray or self.anchors.dtype.kind != "f":
+            set_fields(self, anchors=as_floats("anchors", self.anchors))
+        if self.anchors.shape != (len(self.texts), 3):
             raise ArgumentError("Labels need an array of anchors, with (x, y, z) for each text.")
+        if self.transform is not None:
+            instance_of(Transform)("transform", self.transform)
 
     @cached_property
     def middle(self) -> Floats:

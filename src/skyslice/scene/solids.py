@@ -10,7 +10,7 @@ from skyslice.base.arrays import Floats, Integers, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.scene.colors import Color, as_color
 from skyslice.scene.primitives import Primitive
-from skyslice.scene.settings import set_fields
+from skyslice.scene.settings import instance_of, optional, set_fields
 from skyslice.scene.transforms import Transform, in_scene
 
 _MOST_FRAMED = 100_000  # vertices; a larger mesh is framed by its box
@@ -74,7 +74,7 @@ class Mesh(Primitive):
             triangles=_as_triangles(triangles, len(points)),
             color=as_color("color", color),
             opacity=as_number("opacity", opacity, 0, 1),
-            transform=transform,
+            transform=optional(instance_of(Transform))("transform", transform),
             smooth=bool(smooth),
             layers=round(as_number("layers", layers, 1)),
         )
