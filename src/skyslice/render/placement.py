@@ -15,7 +15,6 @@ from skyslice.scene.lattices import Lattice
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.primitives import Sheet
 from skyslice.scene.sheets import foot_and_up
-from skyslice.tasks.remembering import remembered
 
 
 class Placement:
@@ -69,7 +68,7 @@ class Placement:
 _view_drift = lru_cache(maxsize=4)(View.drift_from)
 
 
-@remembered(2)
+@lru_cache(maxsize=4)  # if each path kept the one before it, none would ever be freed
 def _path_drift(now: Columns, before: Columns, layout: Layout) -> tuple[float, float]:
     """Return how far its ends and its middle have moved, and by what share it has stretched."""
     first, second = [foot_and_up(c, layout)[0][[0, c.lon.size // 2, -1]] for c in (now, before)]

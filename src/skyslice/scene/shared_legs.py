@@ -1,5 +1,6 @@
 """Finds the legs that two walls share, whichever way each runs along them."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.fields.paths import Columns
-from skyslice.tasks.remembering import remembered
 
 _APART = 2e-3  # of a leg's length: paths that keep nearer than this are one
 
@@ -19,7 +19,7 @@ class SharedLeg(NamedTuple):
     on_other: Floats
 
 
-@remembered(8)
+@lru_cache(maxsize=64)  # paths that kept each other would chain up through a drag
 def shared_legs(own: Columns, other: Columns) -> list[SharedLeg]:
     theirs, shared = _legs_of(other), []
     for (start, end), (first, last) in _legs_of(own).items():
