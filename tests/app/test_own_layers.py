@@ -422,3 +422,23 @@ def test_the_clock_begins_at_the_first_step_of_a_layer_that_names_no_start():
     scene = ss.Scene(ss.Space())
     scene.add(type("Daily", (Dot,), {"times": lambda _: ss.Times((DAYS,))})())
     assert scene.time == DAYS[0]
+
+
+@pytest.mark.parametrize("convert", [5, float, ss.Number, ss.Field])
+def test_a_setting_needs_a_converter(convert):
+    with pytest.raises(ss.ArgumentError, match="function of a name and a value"):
+        ss.Setting(convert)
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"__init__": lambda self: setattr(self, "size", 1)}, "a Setting, or name it _size"),
+        ({"__init__": lambda self: setattr(self, "times", [])}, r"times\(\) is a method"),
+        ({"times": ss.Setting(ss.flag)}, "a setting named times"),
+        ({"__eq__": lambda self, other: True}, "equals only itself"),
+    ],
+)
+def test_a_class_that_cannot_work_is_refused_when_it_is_made(members, message):
+    with pytest.raises(ss.SkysliceError, match=message):
+        type("Faulty", (Dot,), members)()

@@ -4,7 +4,7 @@ import itertools
 import math
 import weakref
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, Self, TypeVar
 
@@ -284,9 +284,18 @@ def handles_of(layer: Layer, stage: Stage, view: View) -> Sequence[Handle | Edge
 
 
 def check_parts(kind: type[Layer]) -> None:
-    """Raise unless a kind of layer has all the parts that it must have."""
+    """Raise unless a kind of layer has all the parts that it must have, and hides none."""
     if missing := sorted(kind.__abstractmethods__):
         raise ArgumentError(
             f"The layer {kind.__name__} lacks {' and '.join(f'{n}()' for n in missing)}. Every "
             "layer says where it lies with bounds(), and what it is drawn as with primitives()."
+        )
+    for name in sorted(kind._setting_names - {"visible"}):
+        if name == "type" or hasattr(Layer, name):
+            raise ArgumentError(
+                f"{kind.__name__} cannot have a setting named {name}: every layer uses that name."
+            )
+    if not issubclass(kind, Hashable):
+        raise ArgumentError(
+            f"{kind.__name__} cannot be a dataclass, or have __eq__(): a layer equals only itself."
         )

@@ -43,7 +43,6 @@ def register_layer(kind: type[AnyLayer]) -> type[AnyLayer]:
             f"{_path_of(kind)} cannot be registered: scene files know {_path_of(other)} by that "
             "name. Give the class another."
         )
-    _check_names(kind)
     if not _overrides(kind, Layer, "from_stored"):
         _check_constructor(kind)
     _kinds[kind.__name__.lower()] = kind
@@ -112,14 +111,6 @@ def stored_kind(layer: Layer) -> type[Layer]:
 def _check_is_kind(function: str, kind: object) -> None:
     if not (isinstance(kind, type) and issubclass(kind, Layer)):
         raise ArgumentError(f"{function} takes a subclass of ss.Layer, not {kind!r:.60}.")
-
-
-def _check_names(kind: type[Layer]) -> None:
-    for name in declared_settings(kind):
-        if name == "type" or (name != "visible" and hasattr(Layer, name)):
-            raise ArgumentError(
-                f"{kind.__name__} cannot have a setting named {name}: every layer uses that name."
-            )
 
 
 def _check_constructor(kind: type[Layer]) -> None:

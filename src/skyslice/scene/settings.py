@@ -3,10 +3,11 @@
 import itertools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from skyslice.base.arrays import as_floats, as_number
-from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.base.errors import ArgumentError, UnknownNameError, unknown_name
 from skyslice.base.interrupts import uninterrupted
 
 Value = TypeVar("Value")
@@ -64,6 +65,11 @@ class Setting(Generic[Value]):
     """
 
     def __init__(self, convert: Converter[Value], invalidates: Iterable[str] = PARTS) -> None:
+        if not callable(convert) or isinstance(convert, type):
+            raise ArgumentError(
+                "A Setting takes a function of a name and a value, such as ss.Number(0, 1) or "
+                f"ss.instance_of(ss.Field); not {convert!r:.60}."
+            )
         self.convert, self.invalidates = convert, as_parts(invalidates)
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -95,7 +101,12 @@ def _set_public(holder: Live, name: str, value: Any) -> None:
     kind = type(holder)
     declared = getattr(kind, name, kind)
     if declared is kind:
-        raise unknown_name("attribute", name, list(declared_settings(kind)), kind.__name__)
+        error = unknown_name("attribute", name, list(declared_settings(kind)), kind.__name__)
+        if kind.__module__.startswith("skyslice."):
+            raise error
+        raise UnknownNameError(f"{error} Declare it as a Setting, or name it _{name}.")
+    if type(declared) is FunctionType and not callable(value):
+        raise ArgumentError(f"{name}() is a method of {kind.__name__}, and cannot hold a value.")
     if type(declared) is property and not declared.fset:
         raise ArgumentError(f"The {name} of a {kind.__name__} cannot be set. Make a new one.")
     object.__setattr__(holder, name, value)
