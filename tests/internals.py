@@ -84,3 +84,11 @@ def cut_on_gpu(sampling):
     samples = samples_on_gpu(sampling)
     with gpu.lock:
         return samples.read()
+
+
+def gpu_values(scene, layer, field):
+    """A field's samples in a layer, as the last frame drew them."""
+    graphics = graphics_of(scene).layers[layer]
+    (sampling,) = [each for each in graphics.depiction.needs if each.field == field]
+    with gpu.lock:
+        return graphics.samples_of(sampling).read().values

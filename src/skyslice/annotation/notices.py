@@ -25,7 +25,7 @@ _LOWEST_GROUND = 300  # hPa: no ground has less
 def is_out_of_time(sampling: Sampling) -> bool:
     """Tell whether a sampling lies outside its field's times altogether."""
     field, cut, step, _ = sampling.parts[0] if sampling.parts else sampling
-    if step is None:
+    if step is None or (cut.on and cut.on.step is None):
         return True
     if not isinstance(cut.places, Columns) or cut.places.sampled_at is None:
         return False
@@ -36,6 +36,8 @@ def is_out_of_time(sampling: Sampling) -> bool:
 def why_blank(sampling: Sampling, top: float) -> str:
     """Say where a field has no values, why, and what to do. It goes after "No values of t"."""
     field, cut, step, _ = sampling.parts[0] if sampling.parts else sampling
+    if cut.on and cut.on.step is None:
+        field, step = cut.on.field, None
     if step is None:
         return f"at this time: the data have {times.describe(field.times)}. Choose a time in those."
     if is_out_of_time(sampling):
@@ -45,6 +47,11 @@ def why_blank(sampling: Sampling, top: float) -> str:
         )
     if isinstance(cut.places, Columns):
         return _why_blank_on_wall(field, cut.places, top)
+    if cut.on:
+        return (
+            "on this surface: it lies under the ground or beyond the data's levels, or the values "
+            "there are missing. Try another value or height."
+        )
     return _why_blank_on_level(field, step, cut.places, cut.pressure)
 
 

@@ -11,7 +11,14 @@ import typer
 from typer.core import TyperCommand
 
 from skyslice.base.errors import ArgumentError
-from skyslice.cli.values import ascent_of, flight_levels_of, numbers_of, speed_of, statistic_of
+from skyslice.cli.values import (
+    ascent_of,
+    flight_levels_of,
+    level_of,
+    numbers_of,
+    speed_of,
+    statistic_of,
+)
 
 if TYPE_CHECKING:
     from skyslice.io.files import InputFile
@@ -118,7 +125,10 @@ def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
 
 def _request(
     level: Annotated[
-        list[float] | None, typer.Option(metavar="HPA", help="A map at this pressure.")
+        list[str] | None,
+        typer.Option(
+            "--level", metavar="LEVEL", help="A map at 500 (hPa), 320K, 2PVU, 3km or FL340."
+        ),
     ] = None,
     path: Annotated[
         list[str] | None,
@@ -221,7 +231,7 @@ def _request(
     from skyslice.presets.request import Request
 
     return Request(
-        levels=level or (),
+        levels=[level_of(text) for text in level or ()],
         paths=[
             [numbers_of("--path", "LON,LAT/LON,LAT", p, 2) for p in each.strip("/ ").split("/")]
             for each in path or ()

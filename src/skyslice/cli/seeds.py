@@ -22,7 +22,9 @@ def seeds_for(
     kilometres: float | None,
 ) -> Tracks:
     """Return the seeds of --point, of --region or --path at each --level, or of a track file."""
-    levels = list(request.levels) or None
+    levels = [each for each in request.levels if isinstance(each, float)] or None
+    if len(levels or ()) < len(request.levels):
+        raise ArgumentError("Parcels start at a --level in hPa, or at a flight level like FL340.")
     spacing = None if kilometres is None else 1000 * as_number("--spacing", kilometres, 1e-3, 1e5)
     if sum(map(bool, (points, request.region, request.paths, given is not None))) != 1:
         raise ArgumentError(

@@ -7,6 +7,16 @@ from typing import Any
 from skyslice.base.errors import ArgumentError
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
+_LEVELS = "a pressure in hPa, or a level like 320K, 2PVU, 3km or FL340"
+_LEVEL_UNITS = {
+    **dict.fromkeys(["", "hpa", "mb", "mbar"], (1, "")),
+    "pa": (0.01, ""),
+    "k": (1, "K"),
+    "pvu": (1, "PVU"),
+    "m": (1, "m"),
+    "km": (1000, "m"),
+    "ft": (0.3048, "m"),
+}
 
 
 def numbers_of(option: str, form: str, text: str, count: int) -> Any:
@@ -27,6 +37,21 @@ def speed_of(text: str) -> float:
             f"--speed needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r}."
         )
     return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
+
+
+def level_of(text: str) -> Any:
+    """Return a pressure in hPa, or another kind of level."""
+    from skyslice.base import standard_atmosphere, units  # numpy is slow to import
+    from skyslice.layers.sections.moving import OtherLevel
+
+    match = re.fullmatch(r"(fl)?(.*?)([a-z]*)", "".join(text.lower().split()))
+    is_flight_level, number, unit = match.groups() if match else (None, "", "")
+    if unit not in _LEVEL_UNITS or (is_flight_level and unit) or not number:
+        raise ArgumentError(f"--level takes {_LEVELS}; not {text!r:.80}.")
+    (value,), (factor, kind) = numbers_of("--level", _LEVELS, number, 1), _LEVEL_UNITS[unit]
+    if is_flight_level:
+        return math.exp(standard_atmosphere.log_pressure_at(value * units.FLIGHT_LEVEL))
+    return OtherLevel(factor * value, kind) if kind else factor * value
 
 
 def flight_levels_of(text: str) -> Any:

@@ -8,7 +8,7 @@ from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.ensembles import Statistic
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Window, whole
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
@@ -45,13 +45,16 @@ def blocks_of(sampling: Sampling, is_held: Callable[[Key], bool] = _is_on_host) 
 
     A block is the whole volume, so that the cut can move anywhere. Of a large field it is just what
     the cut meets. A curtain has one for each step that it passes, in order, and a wind on a path
-    has those of its parts. `is_held` tells whether a block is at hand, with no need to read it.
+    has those of its parts. A surface's pressure has that of the field which says where it lies.
+    `is_held` tells whether a block is at hand, with no need to read it.
     """
     field, cut, step, components = sampling
     if components:
         of_each = [blocks_of(component, is_held) for component in components]
         return [block for blocks in of_each for block in blocks] if all(of_each) else []
-    if step is None:
+    if cut.on and type(field) is SurfacePressure:
+        field, step = cut.on.field, cut.on.step
+    if step is None or (cut.on and cut.on.step is None):
         return []
     if isinstance(cut.places, Columns):
         return _blocks_under(field, cut, cut.places, step)

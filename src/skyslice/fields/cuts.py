@@ -8,15 +8,31 @@ from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
 
 
+class Crossing(NamedTuple):
+    """The surface on which one step of a field has a value. `step` is None outside its times."""
+
+    field: Field
+    step: Step | None
+    value: float  # in the field's own units
+    lowest: bool = False  # whether a column's lowest crossing is taken, or else its highest
+    top: float = 0.0  # hPa; none above this counts
+
+
 class Cut(NamedTuple):
     """Places, times a vertical choice.
 
-    A map is a window of the field's grid at one pressure. A wall or a curtain is the columns of a
-    path on every level, and a sounding is one such column.
+    A map is a window of the field's grid at one pressure, or `on` a surface that is found in each
+    of its columns. A wall or a curtain is the columns of a path on every level, and a sounding is
+    one such column.
     """
 
     places: Window | Columns
     pressure: float | None = None  # hPa; None takes every level, of which a 2-D field has one
+    on: Crossing | None = None  # in place of a pressure
+
+    def at_any_time(self) -> "Cut":
+        """Return what stays the same of it while the time or the member changes."""
+        return self._replace(on=self.on._replace(step=None)) if self.on else self
 
 
 class Sampling(NamedTuple):

@@ -10,13 +10,15 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.between_times import weights_by_step
 from skyslice.fields.blocks import Block, blocks_of, places_in_time
 from skyslice.fields.columns import is_under
-from skyslice.fields.cuts import Cut, Sampling
-from skyslice.fields.field import Field
+from skyslice.fields.cuts import Crossing, Cut, Sampling
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, Window
 from skyslice.fields.paths import Columns
+from skyslice.fields.surfaces import pressure_where
 from skyslice.fields.vertical import PRESSURE, Kind, Levels
 from skyslice.fields.volume import Volume, at_pressure, interpolate, on_every_level, on_level
 from skyslice.fields.wind import PathWind
+from skyslice.tasks.remembering import remembered
 
 _NEARLY = 1e-4  # a level within this fraction of a wall's top or of the ground counts as seen
 
@@ -87,7 +89,7 @@ class CutValues:
 
     @property
     def _has_levels(self) -> bool:
-        return self.cut.pressure is None and not self.field.levels.flat
+        return self.cut.pressure is None and not (self.cut.on or self.field.levels.flat)
 
     @property
     def _kind(self) -> Kind:
@@ -132,7 +134,7 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     field, cut = sampling.field, sampling.cut
     if isinstance(field, PathWind):
         return _path_wind(field, sampling)
-    if cut.pressure is not None:
+    if cut.pressure is not None or cut.on:
         field.levels.check_kind(PRESSURE)
     blocks = blocks_of(sampling)
     if not blocks:
@@ -159,15 +161,35 @@ def has_values(sampling: Sampling) -> bool:
     return bool(values and values.extremes(top=0))
 
 
-def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutValues:
+@remembered(2, lambda on: on.field)
+def pressures_on(on: Crossing, window: Window) -> Floats:
+    """Return the Pa of a surface over a window of its field's grid."""
+    (block,) = blocks_of(Sampling(on.field, Cut(window), on.step))
+    volume, levels, within = _read(block, window)
+    levels.check_kind(PRESSURE)
+    return pressure_where(volume, levels, within, on.value, on.lowest, 100 * on.top)
+
+
+def _read(block: Block, window: Window) -> tuple[Volume, Levels, Window]:
+    """Return a block's numbers and levels, and where a window of the grid lies in it."""
     volume = block.field.read(block.step, block.window)
-    levels = volume.levels or block.field.levels
     within = window._replace(
-        first_column=(window.first_column - block.window.first_column) % field.grid.shape[1],
+        first_column=(window.first_column - block.window.first_column) % block.field.grid.shape[1],
         first_row=window.first_row - block.window.first_row,
     )
+    return volume, volume.levels or block.field.levels, within
+
+
+def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutValues:
+    if cut.on and type(field) is SurfacePressure:
+        return CutValues(field, cut, pressures_on(cut.on, window) / np.float32(field.pascals))
+    volume, levels, within = _read(block, window)
     if levels.flat:
         return CutValues(field, cut, _finite(within.take(volume.values[0])))
+    if cut.on:
+        return CutValues(
+            field, cut, at_pressure(volume, levels, within, pressures_on(cut.on, window))
+        )
     if cut.pressure is not None:
         return CutValues(field, cut, at_pressure(volume, levels, within, 100 * cut.pressure))
     ground = np.full((window.rows, window.columns), np.nan)

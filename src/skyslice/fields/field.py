@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,9 +19,10 @@ from skyslice.fields.combining import in_units, one_level
 from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
+from skyslice.fields.model_heights import geopotential_height, heights_of
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
-from skyslice.fields.volume import Volume, interpolate
+from skyslice.fields.volume import Volume, coordinate_where, interpolate
 from skyslice.tasks import requests
 
 LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
@@ -37,6 +38,23 @@ def as_places(lon: Any, lat: Any, pressure: Any) -> tuple[Floats, Floats, Floats
     """Check the arguments that name places, and return them in degrees and hPa."""
     degrees = as_floats("lon", lon, "degree"), as_floats("lat", lat, "degree")
     return *degrees, as_pressures("pressure", np.nan if pressure is None else pressure)
+
+
+def _together(given: tuple[Floats, ...], third: str) -> tuple[Floats, ...]:
+    try:
+        return tuple(np.broadcast_arrays(*given))
+    except ValueError:
+        shapes = ", ".join(str(array.shape) for array in given)
+        raise ArgumentError(f"lon, lat and {third} do not broadcast: {shapes}.") from None
+
+
+def check_single(field: BaseField, use: str) -> None:
+    """Refuse a statistic where each member would have a surface of its own."""
+    if isinstance(field, Statistic) and not field.levels.flat:
+        raise ArgumentError(
+            f"{field.name} is a statistic of an ensemble, and cannot be {use}: that lies at "
+            "another pressure in each member. Give a pressure, or take one member."
+        )
 
 
 def _operators(sign: str) -> tuple[Operator, Operator]:
@@ -78,21 +96,34 @@ class Field(BaseField):
     def __abs__(self) -> "Field":
         return signed(self, "|")
 
-    def sample(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
+    @property
+    @recorded
+    def pressure(self) -> "SurfacePressure":
+        """For a section with `on` or `height`: the hPa at which that lies, to fill or contour."""
+        return SurfacePressure.like(self, "hPa")
+
+    def sample(
+        self,
+        lon: ArrayLike,
+        lat: ArrayLike,
+        pressure: ArrayLike | None = None,
+        *,
+        height: ArrayLike | None = None,
+    ) -> Floats:
         """Interpolate to places given in degrees and hPa, which broadcast against each other.
 
         Returns float64 in the file's units: bilinear on each level, then linear in ln p. It is
         NaN outside the grid or the column, under ground, and next to missing data. A 2-D field
-        needs no pressure.
+        needs no pressure. A `height` is in metres above sea level, and its pressure is found from
+        the geopotential of the field's own model.
         """
+        if height is not None:
+            if pressure is not None:
+                raise ArgumentError("Give a pressure or a height, and not both.")
+            pressure = None if self.levels.flat else self._pressure_at(lon, lat, height)
         if pressure is None and not self.levels.flat:
-            raise ArgumentError(f"{self.name} is a 3-D field. Give a pressure in hPa as well.")
-        given = as_places(lon, lat, pressure)
-        try:
-            places = np.broadcast_arrays(*given)
-        except ValueError:
-            shapes = ", ".join(str(array.shape) for array in given)
-            raise ArgumentError(f"lon, lat and pressure do not broadcast: {shapes}.") from None
+            raise ArgumentError(f"{self.name} is a 3-D field. Give a pressure in hPa, or a height.")
+        places = _together(as_places(lon, lat, pressure), "pressure")
         step = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
         step.check()
         x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
@@ -118,6 +149,27 @@ class Field(BaseField):
             volume, within = self.read(step, window), cluster.within(window, self.grid)
             values[chosen] = interpolate(volume, self.levels, within, wanted[chosen])
         return values
+
+    def _pressure_at(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
+        """Return the hPa of heights above sea level, at the time and member that it stands at."""
+        check_single(self, "sampled at a height")
+        places = _together(
+            (*as_places(lon, lat, None)[:2], as_floats("height", height, "m")), "height"
+        )
+        x, y, metres = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
+        own = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
+        heights = heights_of(self).to("m")
+        if not (step := heights.step_at(own.time, own.member)):
+            raise ArgumentError(f"{heights.origin} has no heights at the time of {self.name}.")
+        found, weights = np.full(x.size, np.nan), heights.grid.weights_at(x, y)
+        inside = np.flatnonzero(weights.inside)
+        for chosen in heights._clusters(weights, inside) if heights.is_large else [inside]:
+            cluster = weights.take(chosen)
+            window = cluster.window(heights.grid) if heights.is_large else whole(heights.grid)
+            volume, within = heights.read(step, window), cluster.within(window, heights.grid)
+            wanted = geopotential_height(metres[chosen])
+            found[chosen] = coordinate_where(volume, heights.levels, within, wanted) / 100
+        return found.reshape(places[0].shape)
 
     def _clusters(self, places: Weights, chosen: Integers) -> list[Integers]:
         """Part places that lie far apart, so that what is between them is not read."""
@@ -232,6 +284,34 @@ class StatisticField(Statistic[Field], Field):
     def at_level(self, index: int) -> Field:
         plain = Field(**{each.name: getattr(self, each.name) for each in fields(Field)})
         return plain.at_level(index)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class SurfacePressure(Field):
+    """The pressure of the surface that a section lies on. The section finds its values."""
+
+    of: Field  # whose grid and times it has
+
+    @classmethod
+    def like(cls, field: Field, units: str) -> "SurfacePressure":
+        pins = field.pinned_time, field.pinned_member
+        about = "pressure", "Pressure", units, field.source, field.origin, "air_pressure"
+        return cls(*about, *pins, of=field)
+
+    @property
+    def pascals(self) -> float:
+        """Those in one of its units."""
+        return 100.0 if self.units == "hPa" else 1.0
+
+    @recorded
+    def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> Self:
+        return self.like(self.of.sel(time, member, run), self.units)  # type: ignore[return-value]
+
+    def request(self, step: Step, window: Window) -> requests.Request[Volume]:
+        raise ArgumentError(
+            "A field's pressure has values only on a HorizontalSection with on= or height=, whose "
+            "values() gives them."
+        )
 
 
 @recorded

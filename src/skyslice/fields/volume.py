@@ -69,7 +69,7 @@ def interpolate(
         return columns.blend(volume.values, 0, places.cells, places.weights)
     if len(wanted) <= _FEW:
         with np.errstate(divide="ignore", invalid="ignore"):
-            column = _columns_of(volume, levels, places)
+            column = columns_of(volume, levels, places)
             position = columns.position_of(column, wanted)
             return np.asarray(columns.value_above_ground(volume.values, column, position, wanted))
     from skyslice.fields.compiled_columns import sample_places  # numba is slow to import
@@ -79,14 +79,14 @@ def interpolate(
     return found
 
 
-def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float) -> Floats:
-    """Return a window of a volume at one pressure, found in each column, in float32."""
-    width = volume.values.shape[2]
+def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float | Floats) -> Floats:
+    """Return a window of a volume at one pressure, or at one for each column, in float32."""
+    width, wanted = volume.values.shape[2], np.broadcast_to(pascals, (window.rows, window.columns))
     rows = window.first_row + np.arange(window.rows)[:, None]
     across = (window.first_column + np.arange(window.columns)) % width
     if window.rows * window.columns <= _FEW:
         places = Weights.of_cells((rows * width + across).ravel())
-        values = interpolate(volume, levels, places, np.full(len(places), pascals))
+        values = interpolate(volume, levels, places, wanted.astype(np.float64).ravel())
         return values.reshape(window.rows, window.columns).astype(np.float32)
     from skyslice.fields.compiled_columns import sample_cells  # numba is slow to import
 
@@ -95,11 +95,11 @@ def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float) 
         _for_kernels(volume, levels),
     )
     each = max(_AT_ONCE // window.columns, 1)
-    wanted = np.full(each * window.columns, float(pascals))
 
     def cut_rows(first: int) -> None:
         cells = (rows[first : first + each] * width + across).ravel()
-        sample_cells(*arrays, cells, wanted, found[first : first + each].reshape(-1))
+        own = np.array(wanted[first : first + each], np.float64, order="C").ravel()
+        sample_cells(*arrays, cells, own, found[first : first + each].reshape(-1))
 
     cores.each(cut_rows, range(0, window.rows, each))
     return found
@@ -129,7 +129,7 @@ def coordinate_where(volume: Volume, levels: Levels, places: Weights, wanted: Fl
 def floor_of(volume: Volume, levels: Levels, places: Weights) -> Floats:
     """Return the highest pressure in Pa that has a value: the lowest level's, or the ground's."""
     levels.check_kind(PRESSURE)
-    column = _columns_of(volume, levels, places)
+    column = columns_of(volume, levels, places)
     lowest = columns.coordinate_on(column, len(levels) - 1)
     return np.broadcast_to(np.fmin(lowest, column.ground), len(places))
 
@@ -145,7 +145,7 @@ def _stacks(volume: Volume) -> tuple[Floats, Floats]:
     return surface, _NO_STACK if volume.pressure is None else volume.pressure
 
 
-def _columns_of(volume: Volume, levels: Levels, places: Weights) -> Column:
+def columns_of(volume: Volume, levels: Levels, places: Weights) -> Column:
     surface, aloft = _stacks(volume)
     return columns.column_at(_coordinate(levels, aloft), surface, places.cells, places.weights)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any
 
+from skyslice.layers.sections.moving import Level
 from skyslice.scene.worlds import Globe, Map, Space, World
 
 WORLDS: dict[str, type[World]] = {"map": Map, "globe": Globe, "space": Space}
@@ -40,7 +41,7 @@ class Request:
     used, so an option that nothing consumes cannot pass in silence.
     """
 
-    levels: Sequence[float] = ()
+    levels: Sequence[Level] = ()
     paths: Sequence[Sequence[tuple[float, float]]] = ()
     fill: str | None = None
     contours: Sequence[str] = ()

@@ -1,27 +1,29 @@
 """Chooses sections for model files."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from skyslice.base.errors import ArgumentError, FileError, unknown_name
+from skyslice.base.errors import ArgumentError, FileError, SkysliceError, unknown_name
 from skyslice.fields.collection import Fields
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import as_region, stencil_at
 from skyslice.fields.usual import usual_field
 from skyslice.fields.wind import Wind
 from skyslice.layers.sections.flights import WallPath, flights_in, freeze_flights
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection, Orography
+from skyslice.layers.sections.moving import PV, THETA, Level, OtherLevel, settings_for
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of
 from skyslice.presets.request import Request, Seen
-from skyslice.scene.layer import Layer
+from skyslice.scene.layer import Layer, inputs_of
 from skyslice.scene.styles import Contours, Fill, described, spaghetti
 from skyslice.tracks.tracks import Tracks
 
@@ -54,6 +56,10 @@ def freeze(layers: list[Layer], request: Request) -> None:
         request.use("freeze")
 
 
+def _is_level_only(field: Field) -> bool:
+    return field.levels.flat or type(field) is SurfacePressure
+
+
 class _Chooser:
     def __init__(self, scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
         self._scene, self._fields, self._request = scene, fields, request
@@ -75,7 +81,7 @@ class _Chooser:
 
     def sections(self) -> list[Section]:
         levels, paths = (
-            list[float | None](self._request.levels),
+            list[Level | None](self._request.levels),
             paths_of(self._request, self._fields),
         )
         shown = [style.field for style in (self._fill, *self._contours) if style]
@@ -87,29 +93,34 @@ class _Chooser:
             levels = [level]
         return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
 
-    def _level(self, pressure: float | None, flat: bool) -> Section:
+    def _level(self, level: Level | None, flat: bool) -> Section:
         request, on_level = self._request, lambda style: style and style.field.name not in _ON_PATH
         walls = request.paths or request.along
         any_wind = self._barbs or request.arrows or request.streambarbs
-        wind = self._wind(flat and pressure is None) if any_wind else None
+        wind = self._wind(flat and level is None) if any_wind else None
         fill = self._fill if on_level(self._fill) or not walls else self._filled("wind_speed")
+        contours = [style for style in self._contours if on_level(style) or not walls]
+        if not (isinstance(level, OtherLevel) or request.contours):
+            contours = [each for each in contours if type(each.field) is not SurfacePressure]
+        shown = [style.field for style in (fill, *contours) if style] + ([wind.u] if wind else [])
+        like = next((field for field in inputs_of(shown) if not field.levels.flat), None)
         section = HorizontalSection(
-            pressure,
-            fill,
-            [style for style in self._contours if on_level(style) or not walls],
+            **(settings_for(level, like) if like else {}),
+            fill=fill,
+            contours=contours,
             barbs=wind if self._barbs else None,
             arrows=wind if request.arrows else None,
             streambarbs=wind if request.streambarbs else None,
             region=request.region,
         )
         request.use("region", "streambarbs")
-        if section.level is not None:
+        if section.level or section.surface:
             request.use("levels")
         return section
 
     def _wall(self, path: WallPath) -> Section:
         request = self._request
-        upright = [c for c in self._contours if not (c.field.levels.flat and request.levels)]
+        upright = [c for c in self._contours if not (_is_level_only(c.field) and request.levels)]
         wall = VerticalSection(
             path,
             self._fill,
@@ -151,6 +162,8 @@ class _Chooser:
             lost := [r for r in fields.unusable.items() if "pressure" in r[1]]
         ):
             raise FileError(f"{lost[0][0]} in {fields.origin} cannot be drawn: {lost[0][1]}.")
+        if request.levels and isinstance(first := request.levels[0], OtherLevel):
+            return self._choose_for_surface(first.unit, usual_field(fields) or deepest)
         winds = request.barbs or request.arrows or request.streambarbs
         speed = winds and "wind_speed" in (*fields, *fields.derived)
         if speed and fields["wind_speed"].levels.flat == deepest.levels.flat:
@@ -164,6 +177,15 @@ class _Chooser:
             self._contours = [self._lines(height.name)]
         elif not (self._barbs or winds or _PATCHY.search(described(fields[name]))):
             self._contours = [self._lines(name)]
+
+    def _choose_for_surface(self, unit: str, usual: Field) -> None:
+        """PV goes on an isentrope and θ on the tropopause. Isobars show how a surface lies."""
+        name = usual.output_name
+        with suppress(SkysliceError):
+            name = self._fields[{THETA: "pv", PV: "theta"}.get(unit, name)].output_name
+        self._fill = self._filled(name)
+        if unit != PV and not self._fill.field.levels.flat:
+            self._contours = [Contours(self._fill.field.pressure)]
 
     def _combine(self, kind: str, number: float) -> None:
         """The fill becomes the statistic, and lines and barbs the ensemble's mean."""
@@ -181,6 +203,11 @@ class _Chooser:
     def _field(self, name: str) -> Field:
         if name in _ON_PATH and name not in self._fields:
             return getattr(self._wind(False), name)
+        if name == "pressure" and any(isinstance(x, OtherLevel) for x in self._request.levels):
+            deepest = max(self._fields.values(), key=lambda field: len(field.levels))
+            is_aloft = self.leading and not self.leading.levels.flat
+            like = self.leading if self.leading and is_aloft else deepest
+            return like.sel(run=self._request.run).pressure
         field = self._fields[name]
         if name not in self._fields:
             field = self._fields.beside(self.leading, name)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.fields.cuts import Sampling
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.field import SurfacePressure
 from skyslice.fields.paths import Columns
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
@@ -121,6 +122,10 @@ class LayerGraphics:
         for sampling, samples in zip(samplings, self._samples, strict=True):
             if sampling.parts:
                 sampled |= samples.combine(sampling, *map(self.samples_of, sampling.parts))
+            elif sampling.cut.on:
+                found = self._surface_of(sampling.cut)
+                sampled |= found.lie_on(self._samplings[self._samples.index(found)], found)
+                sampled |= samples is not found and samples.lie_on(sampling, found)
             else:
                 places = sampling.cut.places
                 sampled |= samples.update(
@@ -128,10 +133,18 @@ class LayerGraphics:
                 )
         gpu.device.stats.sections_sampled += sampled
 
+    def _surface_of(self, cut: Cut) -> Samples:
+        """Return the samples of the Pa at which a cut lies."""
+        for sampling, samples in zip(self._samplings, self._samples, strict=True):
+            field = sampling.field
+            if type(field) is SurfacePressure and field.units == "Pa" and sampling.cut == cut:
+                return samples
+        raise ArgumentError("A layer that cuts on a surface needs that surface's pressure too.")
+
     def _follow_paths(self, samplings: list[Sampling]) -> dict[Columns, PathBuffers]:
         paths: dict[Columns, PathBuffers] = {}
         spare, self._paths = self._paths, []
-        for places, _ in [each.cut for each in samplings]:
+        for places in [each.cut.places for each in samplings]:
             if type(places) is Columns and places not in paths:
                 paths[places], spare = spare[0] if spare else PathBuffers(), spare[1:]
                 paths[places].follow(places)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skyslice.base.arrays import Floats
 from skyslice.gpu.commands import Recording, for_each, quads_per_instance
@@ -28,15 +29,7 @@ class LinePoints:
         self._colors: Sequence[Color] | None = None
 
     def hold(self, line: Polyline) -> None:
-        known = ~np.isnan(line.points[:, 0])
-        stored = np.empty((known.size, 4), np.float32)
-        stored[:, :3], stored[:, 3] = line.points, -1
-        colors = None
-        if line.palette:
-            counts, colors = zip(*line.palette, strict=True)
-            stored[:, 3] = -np.arange(1, len(counts) + 1).repeat(counts)
-        stored[:-1, 3] *= 1 - 2 * known[1:]  # positive where the line leads on
-        stored = stored.compress(known, axis=0)
+        stored, colors = table_of(line)
         self.paint(colors)
         gpu.device.write(self.resize(stored.shape[0]), stored)
 
@@ -119,6 +112,19 @@ class LineDrawer:
 
     def draw(self, recording: Recording) -> None:
         recording.quads("line", self._flags, self._resources, self.segments)
+
+
+def table_of(line: Polyline) -> tuple[NDArray[np.float32], Sequence[Color] | None]:
+    """Return a line's points as project_polyline.wgsl takes them, and its palette."""
+    known = ~np.isnan(line.points[:, 0])
+    stored = np.empty((known.size, 4), np.float32)
+    stored[:, :3], stored[:, 3] = line.points, -1
+    colors = None
+    if line.palette:
+        counts, colors = zip(*line.palette, strict=True)
+        stored[:, 3] = -np.arange(1, len(counts) + 1).repeat(counts)
+    stored[:-1, 3] *= 1 - 2 * known[1:]  # positive where the line leads on
+    return stored.compress(known, axis=0), colors
 
 
 def anchored_dashes(pixels: float, view: View) -> dict[str, float]:

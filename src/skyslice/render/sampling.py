@@ -8,6 +8,7 @@ from skyslice.base.arrays import Floats
 from skyslice.fields.blocks import Block, places_in_time
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues
+from skyslice.fields.field import SurfacePressure
 from skyslice.fields.grid import Window
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
@@ -15,7 +16,7 @@ from skyslice.gpu import wgsl
 from skyslice.gpu.commands import dispatch, divide_up
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Buffer, Reading, Texture
-from skyslice.gpu.programs import NOTHING, PLAIN, Resources
+from skyslice.gpu.programs import NOTHING, PLAIN, Flags, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render import volumes
 from skyslice.render.paths import PathBuffers
@@ -26,6 +27,7 @@ from skyslice.tasks.memo import Memo
 WALL = frozenset(["WALL"])
 
 _PRESSURES = frozenset(["PRESSURES"])
+_FIND, _ON, _OF_PRESSURE = frozenset(["FIND"]), frozenset(["ON"]), frozenset(["ON", "PRESSURE"])
 _CARRIED_BYTES = wgsl.struct_dtype("sample_wall", "Blends").itemsize
 _RANGE_ROWS = 128  # of workgroups, that search for the extremes
 
@@ -70,6 +72,29 @@ class Samples:
                 self._sample_wall(blocks[0], path)
             else:
                 self._blend(blocks, places, path)
+        self._key, self.version = key, object() if blocks else None
+        return bool(blocks)
+
+    def lie_on(self, sampling: Sampling, found: "Samples") -> bool:
+        """Do as `update`, on a surface. `found` has its Pa, or is to find them."""
+        field, (window, _, on), step, _ = sampling
+        assert on and type(window) is Window
+        is_pressure = type(field) is SurfacePressure
+        key = step, sampling.cut, is_pressure and field.units, found is self or found.version
+        self.sampling = sampling
+        if key == self._key:
+            return False
+        self._key = self.version = self.path = None
+        if blocks := volumes.blocks_for(sampling):
+            self._resize((window.columns, window.rows))
+            if found is self:
+                self._cut.set(value=on.value, lowest=on.lowest, top=100 * on.top)
+                flags = _FIND
+            else:
+                self._cut.set(pascals=field.pascals if type(field) is SurfacePressure else 1)
+                self._resources.update(found=found.textures["samples"])
+                flags = _OF_PRESSURE if is_pressure else _ON
+            self._sample_level(blocks[0], window, None, flags)
         self._key, self.version = key, object() if blocks else None
         return bool(blocks)
 
@@ -126,7 +151,9 @@ class Samples:
             self._range = (self.version, top), extremes
         return self._range[1]
 
-    def _sample_level(self, block: Block, window: Window, pressure: float | None) -> None:
+    def _sample_level(
+        self, block: Block, window: Window, pressure: float | None, flags: Flags = PLAIN
+    ) -> None:
         volume, pascals = self._fetch(block), 100 * (pressure or 0)
         self._resize((window.columns, window.rows))
         first_row = window.first_row - block.window.first_row
@@ -135,11 +162,11 @@ class Samples:
         self._cut.set(
             pressure=pascals, first_column=first_column, first_row=first_row, **search_start
         )
-        across = divide_up(window.columns, 64)
+        across, flags = divide_up(window.columns, 64), flags | volume.flags
         for rows, slab in volume.slabs:
             if rows.start < first_row + window.rows and first_row < rows.stop:
                 groups = slab, self._resources
-                dispatch("sample_level", volume.flags, groups, across, rows.stop - rows.start)
+                dispatch("sample_level", flags, groups, across, rows.stop - rows.start)
 
     def _sample_wall(self, block: Block, path: PathBuffers) -> None:
         volume, levels, self.path = self._fetch(block), block.field.levels.a.size, path

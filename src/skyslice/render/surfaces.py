@@ -65,7 +65,7 @@ class Surface:
         if (key := (samples.version, pressures and pressures.version, layout, frame)) == self._key:
             return
         assert samples.sampling
-        field, (places, _), *_ = samples.sampling
+        field, (places, *_), *_ = samples.sampling
         window, textures = places if type(places) is Window else None, samples.textures
         fitted = field, window, layout, frame
         self._fitted.get(lambda: self._fit(*fitted), of=fitted)

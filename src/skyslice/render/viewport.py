@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from skyslice.base.errors import ArgumentError
+from skyslice.render.drapes import DrapeRenderer
 from skyslice.render.fills import FillRenderer, TerrainRenderer
 from skyslice.render.frame_uniform import FrameUniform, Tile
 from skyslice.render.glyphs import GlyphRenderer
@@ -30,6 +31,7 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Glyphs: GlyphRenderer,
     kinds.Streamlines: StreamlineRenderer,
     kinds.Polyline: PolylineRenderer,
+    kinds.Draped: DrapeRenderer,
     kinds.Ground: GroundRenderer,
     Mesh: MeshRenderer,
     Haze: HazeRenderer,

@@ -118,11 +118,11 @@ def _search_start(table: bytes, pascals: float) -> dict[str, ArrayLike]:
 
 def blocks_for(sampling: Sampling) -> list[Block]:
     """Return the blocks that the GPU reads for a sampling, if it can take that at all."""
-    field, (places, pressure), *_ = sampling
+    field, (places, pressure, on), *_ = sampling
     if isinstance(places, Columns):
         size, is_drawable = (places.lon.size, field.levels.a.size + 1), pressure is None
     else:
-        size, is_drawable = places[2:], pressure is not None or field.levels.flat
+        size, is_drawable = places[2:], pressure is not None or bool(on) or field.levels.flat
     if not is_drawable:
         raise ArgumentError("A sheet is a window at one pressure, or columns on every level.")
     if size[0] > LARGEST_TEXTURE or size[1] > LARGEST_TEXTURE:

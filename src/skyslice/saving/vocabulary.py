@@ -64,6 +64,7 @@ STEPS: dict[str, Callable[..., Any]] = {
         name: _member(name, Field, called=True)
         for name in ("to", "at_level", "renamed", "__neg__", "__abs__")
     },
+    "pressure": _member("pressure", Field),
     **{name: _member(name, Fields) for name in ("wind", "surface_wind", "orography")},
     **{
         name: _member(name, Wind)

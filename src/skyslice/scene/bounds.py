@@ -76,7 +76,7 @@ class Bounds(NamedTuple):
 
     footprint: Footprint | None = None
     pressure: float | None = None  # hPa, of a layer that lies on one level
-    aloft: bool = False  # whether it has heights, for which an axis is drawn
+    aloft: bool = False  # whether it has many heights, for which an axis is drawn
     waypoints: Waypoints | None = None
     cartesian: bool = False  # which shows a globe to scale
     axes: Axes | None = None

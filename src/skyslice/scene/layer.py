@@ -12,7 +12,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time, from_seconds
 from skyslice.base.times import caption as caption_of_time
 from skyslice.fields.cuts import Sampling
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.wind import PathWind
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bars import Bar
@@ -226,7 +226,8 @@ class Layer(Live, metaclass=_LayerKind):
 
 
 def inputs_of(fields: Sequence[Field]) -> list[Field]:
-    parts = [field.wind if isinstance(field, PathWind) else [field] for field in fields]
+    plain = [field.of if type(field) is SurfacePressure else field for field in fields]
+    parts = [field.wind if isinstance(field, PathWind) else [field] for field in plain]
     return list(dict.fromkeys([field for each in parts for field in each]))
 
 

@@ -336,6 +336,17 @@ class Skyline(OnSheets):
 
 
 @dataclass(frozen=True, eq=False)
+class Draped(OnSheets):
+    """A line on the ground, raised onto a wavy sheet wherever that has a height."""
+
+    sheet: Sheet
+    line: Polyline
+
+    def __post_init__(self) -> None:
+        self.lie_on(self.sheet)
+
+
+@dataclass(frozen=True, eq=False)
 class Isolines(OnSheets):
     """A sheet's contours. Where its quantity is filled too, they lie on the edges of `bands`."""
 

@@ -130,7 +130,7 @@ class Chooser:
                     found = fill.display.shown(found[0]), fill.display.shown(found[1])
                 if (key := fill.legend_key) not in self._shared:
                     self._shared[key] = _Shared(key)
-                cut, wide = sampling and sampling.cut, found and widened(*found)
+                cut, wide = sampling and sampling.cut.at_any_time(), found and widened(*found)
                 uses += [_Use(self._shared[key], primitive, coloring, cut, found, wide)]
         return uses
 
@@ -235,7 +235,9 @@ def ranged(primitives: Sequence[Primitive]) -> list[Sampling]:
 
 def _reference(arrows: Glyphs, ranges: list[Range | None], steps: _Steps) -> float:
     fastest = max([abs(end) for found in ranges if found for end in found], default=0) or 10
-    return steps.steady((arrows.style, arrows.u.sampling.cut), round_step(0.45 * fastest))
+    return steps.steady(
+        (arrows.style, arrows.u.sampling.cut.at_any_time()), round_step(0.45 * fastest)
+    )
 
 
 def _levels(
@@ -246,7 +248,7 @@ def _levels(
     if style.levels or found is None:
         return style.levels or (), None
     low, high = widened(style.display.shown(found[0]), style.display.shown(found[1]))
-    subject = style, isolines.sheet.sampling.cut
+    subject = style, isolines.sheet.sampling.cut.at_any_time()
     step = style.interval or steps.steady(subject, round_step((high - low) / _LINES))
     if (high - low) / step > MOST_LEVELS:
         raise ArgumentError(

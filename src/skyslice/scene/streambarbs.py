@@ -14,7 +14,8 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Complexes, Floats
 from skyslice.base.geodesy import EARTH_RADIUS
-from skyslice.fields.cuts import Cut
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.cutting import cut_values
 from skyslice.fields.grid import Window, stencil_at, whole
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
@@ -79,11 +80,12 @@ class Streams:
 def request(lines: Streamlines, layout: Layout, gaze: Gaze) -> requests.Request[Streams] | None:
     """Return None if nothing of the level is in view, or it has no wind at this time."""
     (_, cut, u, _), v, style = lines.u.sampling, lines.v.sampling.step, lines.style
-    if not (u and v and (chart := _chart_for(layout, gaze))):
+    if (cut.on and not cut.on.step) or not (u and v and (chart := _chart_for(layout, gaze))):
         return None
     # The cache holds u weakly, and must not keep v alive either.
     frame, look = lines.u.frame, (style.spacing, style.size, style.feathers)
-    key = u, weakref.ref(v.source), v[1:], cut, frame, chart, look
+    on = cut.on and cut.on.step and (weakref.ref(cut.on.step.source), cut.on.step[1:], cut.on[2:])
+    key = u, weakref.ref(v.source), v[1:], cut[:2], on, frame, chart, look
     work = partial(trace, style, (u, v), cut, chart, frame)
     return requests.request(key, "Tracing streamlines", work)
 
@@ -154,8 +156,11 @@ def _wind_at(
     stencil = stencil_at(grid, lon.ravel(), lat.ravel())
     if isinstance(cut.places, Window) and cut.places != whole(grid):
         stencil = stencil.limited_to(cut.places, grid)
+    pressure: float | Floats | None = cut.pressure
+    if cut.on and (found := cut_values(Sampling(cut.on.field.pressure, cut, cut.on.step))):
+        pressure = found.at_places(lon, lat).ravel()
     return [
-        f.sample_step(s, stencil, cut.pressure).reshape(lon.shape)
+        f.sample_step(s, stencil, pressure).reshape(lon.shape)
         for f, s in zip(wind, steps, strict=True)
     ]
 

@@ -39,7 +39,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
         if footprint and footprint.path:
             flight_levels = bool(bounds.waypoints and bounds.waypoints.flight_levels)
             walls += [Wall(footprint.path, each.letters, flight_levels)]
-        elif footprint and footprint.grid:
+        elif footprint and footprint.grid and not bounds.aloft:
             levels += [bounds.pressure]
         elif footprint:
             has_lines, lines_aloft = True, lines_aloft or bounds.aloft

@@ -22,7 +22,7 @@ _STEPS, _FINER_STEPS = 2000, 50  # along a ray: through all of a sheet, and then
 
 def own_hull(sheet: Sheet, layout: Layout) -> Floats:
     """Return points in a sheet's own axes, whose hull holds it as far up as the world's top."""
-    field, (places, _), *_ = sheet.sampling
+    field, (places, *_), *_ = sheet.sampling
     if isinstance(places, Columns):
         ground = foot_and_up(places, layout)[0]
     else:
@@ -47,7 +47,7 @@ def on_wavy_sheet(
     far = max(depths.max() + margin, near)
     for steps in (_STEPS, _FINER_STEPS):
         ways = np.linspace(near, far, steps)
-        lon, lat, height = _places_of(origin + ways[:, None] * direction, layout)
+        lon, lat, height = places_of(origin + ways[:, None] * direction, layout)
         pressure = pascals.at_places(lon, lat) / 100
         above = height - layout.height_of_pressure(pressure)
         crossings = np.flatnonzero(above[:-1] * above[1:] <= 0)
@@ -61,7 +61,7 @@ def on_wavy_sheet(
 
 def raised_onto(pascals: CutValues, layout: Layout, ground: Floats) -> Floats:
     """Return the points of a wavy sheet over points on the ground; NaN where it has none."""
-    lon, lat, _ = _places_of(ground, layout)
+    lon, lat, _ = places_of(ground, layout)
     return raised(layout, ground, layout.height_of_pressure(pascals.at_places(lon, lat) / 100))
 
 
@@ -79,7 +79,7 @@ def _ground_under(grid: Grid, window: Window, layout: Layout) -> Floats:
     return points[~np.isnan(points[:, 0])]
 
 
-def _places_of(points: Floats, layout: Layout) -> tuple[Floats, Floats, Floats]:
+def places_of(points: Floats, layout: Layout) -> tuple[Floats, Floats, Floats]:
     """Return the longitudes, latitudes and heights of points in the scene."""
     if not isinstance(layout, GlobeLayout):
         return *layout.lonlat(points[:, 0], points[:, 1]), points[:, 2]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numba
 import numpy as np
+from numpy.typing import ArrayLike
 
 from skyslice.base import geodesy, times
 from skyslice.base.arrays import Booleans, Floats
@@ -14,11 +15,15 @@ from skyslice.tracks.tracks import Tracks
 _GROUP = 32  # legs that share a bounding cap
 
 
-def through_level(tracks: Tracks, pressure: Floats, level: float) -> Floats:
-    """Return places on the tracks. They run straight in ln p, as they are drawn."""
-    above = np.log(level / pressure).round(12)
+def through_level(tracks: Tracks, pressure: Floats, level: ArrayLike) -> Floats:
+    """Return places on the tracks. They run straight in ln p, as they are drawn.
+
+    `level` is one pressure, or one under each point, with NaN where there is none.
+    """
+    above = np.log(np.divide(level, pressure)).round(12)
     leaves = ~np.append(False, tracks.joined)[:-1] & (above[:-1] == 0)  # it starts on the level
     index = np.flatnonzero(tracks.joined & ~leaves & ((above[:-1] >= 0) != (above[1:] >= 0)))
+    index = index[~np.isnan(above[index] + above[index + 1])]
     return np.unique(index + above[index] / (above[index] - above[index + 1]))
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from skyslice.base import standard_atmosphere, times
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.base.recipes import ingredients
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Weights, whole
+from skyslice.fields.model_heights import geopotential_height, pinned_like
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL, PRESSURE
 from skyslice.fields.volume import coordinate_where, floor_of
@@ -66,22 +66,13 @@ def pressure_of(
     return through_geopotential(tracks, heights, ground)
 
 
-def pinned_like(field: Field, like: Field | None) -> Field:
-    """Return a field pinned to the time and member that `like` is pinned to."""
-    if like and like.pinned_time is not None and field.times:
-        field = field.sel(time=like.times[like.pinned_time])
-    if like and like.pinned_member is not None and field.members:
-        field = field.sel(member=like.members[like.pinned_member])
-    return field
-
-
 def through_geopotential(
     tracks: TrackPoints, heights: Field, ground: Field | None = None
 ) -> Floats:
     """Return the hPa of heights above sea level, or above `ground`; NaN outside the model."""
     heights.levels.check_kind(PRESSURE)
     geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
-    wanted = geometric * EARTH_RADIUS / (EARTH_RADIUS + geometric)  # gravity weakens with height
+    wanted = geopotential_height(geometric)
 
     def log_pressure(step: Step, at: Weights, points: Integers) -> Floats:
         window = at.window(heights.grid) if heights.is_large else whole(heights.grid)

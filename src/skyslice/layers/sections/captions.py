@@ -60,7 +60,7 @@ def _place(lon: float, lat: float) -> str:
 
 def state_of(sampling: Sampling, time: Time | None) -> str:
     """State the time and member that a field is shown at, which may not be the scene's."""
-    field, (places, _), step, _ = sampling.parts[0] if sampling.parts else sampling
+    field, (places, *_), step, _ = sampling.parts[0] if sampling.parts else sampling
     if step is None:
         assert time is not None
         return f"No data at {times.caption(time)}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.cutting import CutValues
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region
 from skyslice.fields.source import Step, source_of
@@ -95,6 +96,7 @@ class Section(Layer):
     opacity = Setting(Number(0, 1), LOOK)
 
     streambarbs: Streambarbs | None = None  # a level's setting
+    _lies_by: object = None  # what else a level's list of fields follows from
 
     def __init__(self) -> None:
         self._styling: Styling | None = None
@@ -113,7 +115,7 @@ class Section(Layer):
 
     @property
     def styling(self) -> Styling:
-        styles = self.fill, self.contours, self.barbs, self.arrows, self.streambarbs
+        styles = self.fill, self.contours, self.barbs, self.arrows, self.streambarbs, self._lies_by
         if not (styling := self._styling) or styling.styles != styles:
             self._styling = styling = self._find_styling(styles)
         return styling
@@ -124,8 +126,8 @@ class Section(Layer):
         return self.styling.fields
 
     @abstractmethod
-    def cuts(self) -> list[Cut]:
-        """Say where each of its fields is sampled."""
+    def cuts(self, steps: list[Step | None]) -> list[Cut]:
+        """Say where each of its fields is sampled, when they are at these steps."""
 
     def values(self) -> "xr.Dataset":
         """Return its samples: a variable a field, in the file's units, NaN if missing.
@@ -136,7 +138,7 @@ class Section(Layer):
         from skyslice.layers.sections.values import values_of  # xarray is slow to import
 
         samplings = [self._for_values(each) for each in self.needs(self._moment())]
-        return interruptible(values_of)(samplings)
+        return interruptible(values_of)([*{each.field: each for each in samplings}.values()])
 
     @interruptible
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -157,7 +159,7 @@ class Section(Layer):
         fields = [self.fields, *(scene.all_fields() if scene else [])]
         is_tracks = isinstance(tracks, Tracks)
         atmospheres = heights.suited_to(tracks, fields, self._moment()) if is_tracks else ()
-        return crossings_of(self.bounds(), tracks, atmospheres)
+        return crossings_of(self.bounds(), tracks, atmospheres, self._pascals())
 
     @abstractmethod
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
@@ -196,6 +198,10 @@ class Section(Layer):
         scene = scene_of(self)
         return scene.moment if scene else Moment()
 
+    def _pascals(self) -> CutValues | None:
+        """Return the pressure of a wavy surface that it lies on, at its scene's time."""
+        return None
+
     def _for_values(self, sampling: Sampling) -> Sampling:
         """Return all that was asked for of a field, which can be more than is drawn."""
         return sampling
@@ -227,7 +233,7 @@ class Section(Layer):
         steps = self._steps.get(
             lambda: [_step_at(field, moment) for field in fields], fields=fields, moment=moment
         )
-        for field, cut, step in zip(fields, self.cuts(), steps, strict=True):
+        for field, cut, step in zip(fields, self.cuts(steps), steps, strict=True):
             if type(field) is PathWind:
                 parts = tuple([Sampling(part, cut, _step_at(part, moment)) for part in field.wind])
                 samplings += [Sampling(field, cut, parts[0].step, parts)]

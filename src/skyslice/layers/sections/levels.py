@@ -1,4 +1,4 @@
-"""`HorizontalSection`: a map on a pressure surface, or on the ground."""
+"""`HorizontalSection`: a map at a pressure, on another surface, or on the ground."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,27 +7,45 @@ from skyslice.annotation import basemap
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Cut, Sampling
-from skyslice.fields.field import Field
+from skyslice.fields.cutting import CutValues, cut_values
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Grid, Region, Window, as_region
+from skyslice.fields.source import Step
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
-from skyslice.layers.sections import captions, level_handle
+from skyslice.layers.sections import captions, level_handle, surface_handle, surfaces
 from skyslice.layers.sections.layer import Section, top_of, wind_as
+from skyslice.layers.sections.surfaces import Surface
 from skyslice.scene.bounds import Bounds, Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.handles import Handle
+from skyslice.scene.layer import inputs_of
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.margins import Frame
-from skyslice.scene.primitives import Primitive, Sheet, Streamlines
+from skyslice.scene.primitives import Draped, Primitive, Sheet, Streamlines
 from skyslice.scene.registry import register_layer
-from skyslice.scene.settings import LOOK, Setting, flag, instance_of, optional
+from skyslice.scene.settings import (
+    LOOK,
+    Live,
+    Number,
+    Setting,
+    Value,
+    flag,
+    instance_of,
+    one_of,
+    optional,
+)
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
+from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.tracks import Tracks
 
+_PLACES = "pressure", "on", "height"
+_MOVES = "needs", "bounds", "primitives", "caption"
+_HEADROOM = 0.6  # of the pressure at which a surface usually lies
 _RELIEF_COLORS = ColorScale(
     (15, 200, 500, 1000, 2000, 3000, 5000),
     ("#cfdcb8", "#dde0b6", "#e3d9ae", "#d6c09a", "#c2a68a", "#cfc4bc", "#f2f2f2"),
@@ -39,6 +57,24 @@ _RELIEF_COLORS = ColorScale(
 def _as_pressure(name: str, value: Any) -> float:
     pressure = as_number(name, value, unit="hPa")
     return pressure if 0 < pressure <= HIGHEST_PRESSURE else float(as_pressures(name, pressure))
+
+
+class _Place(Setting[Value]):
+    """One of the settings that say where a section lies. It takes over from the others."""
+
+    def __set__(self, holder: Live, value: Any) -> None:
+        values = holder.__dict__
+        others = [name for name in _PLACES if name != self.name and name in values]
+        taken = {name: values[name] for name in others if values[name] is not None}
+        if not (taken and holder._complete and value is not None):
+            return super().__set__(holder, value)
+        values.update(dict.fromkeys(taken))
+        try:
+            super().__set__(holder, value)
+        except BaseException:
+            values.update(taken)
+            raise
+        holder.invalidate(reason=f"{self.name} took over")
 
 
 class _Spread(NamedTuple):
@@ -54,12 +90,21 @@ class _Spread(NamedTuple):
 
 @register_layer
 class HorizontalSection(Section):
-    """A map on a pressure surface.
+    """A map at a pressure, at a height, or on the surface where a field has a value.
 
     Parameters
     ----------
     pressure
         In hPa. A section of 2-D fields alone needs none, and lies on the ground.
+    on
+        In place of a pressure: a 3-D field and a value in its units, as ``(fields["theta"], 320)``.
+        The surface is missing in a column that has no such value. Its own pressure can be shown,
+        as ``contours=theta.pressure``.
+    crossing, top
+        Whether a column's "highest" or "lowest" crossing of that value is taken, and the hPa above
+        which none counts. For up to 10 PVU, `top` is 50 unless it is given.
+    height
+        In place of a pressure: metres above sea level, by the geopotential of the fields' model.
     fill, contours
         A `Field`, or a `Fill` or `Contours` that says how it looks. `contours` may be a list.
     barbs, arrows, streambarbs
@@ -72,7 +117,7 @@ class HorizontalSection(Section):
     shadow
         Whether its outline is repeated on the ground.
 
-    All are live attributes.
+    All are live attributes. Setting one of `pressure`, `on` and `height` clears the other two.
 
     Examples
     --------
@@ -82,7 +127,11 @@ class HorizontalSection(Section):
     (3, 5)
     """
 
-    pressure = Setting(optional(_as_pressure), ("needs", "bounds", "primitives", "caption"))
+    pressure = _Place(optional(_as_pressure), _MOVES)
+    on = _Place(optional(surfaces.as_surface))
+    height = _Place(optional(Number(-1000, 200_000, "m")))
+    crossing = Setting(one_of(surfaces.CROSSINGS), _MOVES)
+    top = Setting(optional(_as_pressure), _MOVES)
     region = Setting(lambda name, value: as_region(value))
     streambarbs = Setting(wind_as(Streambarbs))
     shadow = Setting(flag, LOOK)
@@ -94,6 +143,10 @@ class HorizontalSection(Section):
         contours: Field | Contours | Sequence[Field | Contours] | None = None,
         barbs: Wind | Barbs | None = None,
         *,
+        on: tuple[Field, float] | None = None,
+        crossing: str = "highest",
+        top: float | None = None,
+        height: float | None = None,
         arrows: Wind | Arrows | None = None,
         streambarbs: Wind | Streambarbs | None = None,
         region: tuple[float, float, float, float] | None = None,
@@ -102,7 +155,9 @@ class HorizontalSection(Section):
     ) -> None:
         super().__init__()
         self._known_spread: _Spread | None = None
+        self._surface: Memo[Surface] = Memo("described a surface")
         self._start(
+            on=on, crossing=crossing, top=top, height=height,
             pressure=pressure, fill=fill, contours=contours, barbs=barbs, arrows=arrows,
             streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow,
         )  # fmt: skip
@@ -115,8 +170,28 @@ class HorizontalSection(Section):
     def height_in(self, layout: Layout) -> float:
         return height_of_level(layout, self.level)
 
-    def cuts(self) -> list[Cut]:
+    @property
+    def surface(self) -> Surface | None:
+        """That which `on` or `height` says that it lies on."""
+        if self.on:
+            settings = *self.on, self.crossing, self.top
+            return self._surface.get(lambda: surfaces.where_field_is(*settings), on=settings)
+        if self.height is None:
+            return None
+        like = next((each for each in super()._list_fields() if not each.levels.flat), None)
+        return surfaces.at_height(inputs_of([like])[0], self.height) if like else None
+
+    def move_to(self, shown: float) -> None:
+        """Give its surface another value, in the units in which that is shown."""
+        if (surface := self.surface) and self.on:
+            self.on = surface.field, float(f"{surface.display.stored(shown):.12g}")
+        else:
+            self.height = shown
+
+    def cuts(self, steps: list[Step | None]) -> list[Cut]:
         windows, pressure = self._spread().windows, self.pressure
+        if pressure is None and (surface := self.surface):  # whose pressure is the last field
+            return [Cut(windows[0][0], on=surface.at_step(steps[-1]))] * len(windows)
         cuts = {own: Cut(own[0], None if own[1] else pressure) for own in {*windows}}
         return [cuts[own] for own in windows]
 
@@ -124,26 +199,35 @@ class HorizontalSection(Section):
         spread = self._spread()
         region, usual, grid, window, _ = spread.footprint
         top = 500 if spread.is_flat else min(self.pressure or usual, usual)
+        if self.pressure is None and (surface := self.surface):
+            top = min(top, _HEADROOM * surface.usual_pressure)
         return Footprint(region, top, grid, window)
 
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
-        """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
+        """Return seeds for parcels over it: `spacing` metres apart, on it or at these pressures."""
         from skyslice.layers.sections import seeds  # numba is slow to import
 
+        if pressure is None and self.surface:
+            return seeds.on_surface(self.footprint(), spacing, self._pascals())
         return seeds.on_level(
             self.footprint(), spacing, self.level if pressure is None else pressure
         )
 
     def bounds(self) -> Bounds:
-        return Bounds(self.footprint(), self.level)
+        is_wavy = self.pressure is None and bool(self.surface)
+        return Bounds(self.footprint(), self.level, aloft=is_wavy)
 
     def primitives(self, stage: Stage) -> list[Primitive]:
         layout, theme, level = stage.layout, stage.theme, self.level
         spread = self._spread()
         region, _, grid, window, _ = spread.footprint
         assert layout and grid and window
-        framed = zip(self.needs(stage.moment), spread.frames, strict=True)
-        sheets = {each.field: Sheet(each, level, frame=frame) for each, frame in framed}
+        needs, surface = self.needs(stage.moment), None if level else self.surface
+        usual, pascals = level, None
+        if surface and not stage.paper:
+            usual, pascals = surface.usual_pressure, needs[-1]
+        framed = zip(needs, spread.frames, strict=True)
+        sheets = {each.field: Sheet(each, usual, pascals, None, frame) for each, frame in framed}
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
         streams = []
         if style := self.streambarbs:
@@ -153,19 +237,42 @@ class HorizontalSection(Section):
             return [*drawn.fill, *drawn.isolines, *drawn.marks, *streams]
         coasts = stage.geography and bool(self.fill)
         *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
-        has_shadow = self.shadow and height > 0 and region != layout.extent
+        has_shadow = self.shadow and (surface or height > 0) and region != layout.extent
         shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
-        lines = [*[line.raised(height) for line in under], *drawn.isolines, outline.raised(height)]
+        lines: list[Primitive]
+        if surface:
+            first = sheets[needs[0].field]
+            lines = [*[Draped(first, line) for line in under], *drawn.isolines]
+        else:
+            lines = [*[each.raised(height) for each in under], *drawn.isolines]
+            lines += [outline.raised(height)]
         return [*drawn.fill, *shadow, *lines, *drawn.marks, *streams]
 
     def handles(self, stage: Stage, view: View) -> list[Handle]:
-        if self.level is None or stage.layout is None:
-            return []
-        return [level_handle.handle_of(self, self._spread().footprint, stage.layout, view)]
+        footprint, surface = self._spread().footprint, self.surface
+        if stage.layout and surface and surface.gauge:
+            return [surface_handle.handle_of(self, surface.gauge, footprint, stage.layout, view)]
+        if stage.layout and self.level:
+            return [level_handle.handle_of(self, footprint, stage.layout, view)]
+        return []
 
     def summary(self) -> str:
         name, level = self.fields[0].name, self.level
+        if surface := self.surface:
+            return f"{name} at {surface.label}"
         return f"{name} at {level:.4g} hPa" if level else name
+
+    @property
+    def _lies_by(self) -> object:  # type: ignore[override]
+        return self.on[0] if self.on else self.height is None
+
+    def _pascals(self) -> CutValues | None:
+        return cut_values(self.needs(self._moment())[-1]) if self.surface else None
+
+    def _list_fields(self) -> list[Field]:
+        shown = super()._list_fields()
+        surface = self.surface if shown else None
+        return [*shown, SurfacePressure.like(surface.field, "Pa")] if surface else shown
 
     def _spread(self) -> _Spread:
         fields = self.styling.fields
@@ -187,6 +294,8 @@ class HorizontalSection(Section):
         return _Spread(key, footprint, windows, frames, not tops, len(tops) < len(fields))
 
     def _for_values(self, sampling: Sampling) -> Sampling:
+        if type(sampling.field) is SurfacePressure and sampling.cut.on:
+            return sampling._replace(field=sampling.cut.on.field.pressure)
         window = _covered(sampling.field.grid, self.region)[0]
         return sampling._replace(cut=sampling.cut._replace(places=window))
 
@@ -206,7 +315,10 @@ class HorizontalSection(Section):
         return f"{name} {place}" if place else name
 
     def _level_of(self, field: Field) -> str:
-        return captions.surface_of(field) if field.levels.flat else f"at {self.pressure:.5g} hPa"
+        if field.levels.flat:
+            return captions.surface_of(field)
+        surface = None if self.pressure else self.surface
+        return surface.words if surface else f"at {self.pressure:.5g} hPa"
 
     def _other_level(self, field: Field) -> str:
         """Return a field's level, unless the title states it for the first field."""
@@ -214,9 +326,19 @@ class HorizontalSection(Section):
         return "" if level == self._level_of(self.fields[0]) else level
 
     def _check_fields(self, fields: list[Field]) -> None:
-        if not self._spread().is_flat and self.pressure is None:
+        spread = self._spread()
+        if (self.pressure is not None) + (self.on is not None) + (self.height is not None) > 1:
+            raise ArgumentError("Give one of pressure, on and height.")
+        if self.pressure is None and (surface := self.surface):
+            return surfaces.check_fields(surface, fields)
+        if [field for field in fields if type(field) is SurfacePressure]:
+            raise ArgumentError(
+                "A field's pressure is shown only on a surface, with on= or height=. Take it "
+                "out of the fill and the contours first."
+            )
+        if not spread.is_flat and self.pressure is None:
             name = next(field.name for field in fields if not field.levels.flat)
-            raise ArgumentError(f"{name} is a 3-D field. Give a pressure in hPa.")
+            raise ArgumentError(f"{name} is a 3-D field. Give a pressure in hPa, on= or height=.")
 
 
 class Orography(HorizontalSection):

@@ -1,23 +1,63 @@
-"""Moves the levels and walls of a saved scene, as a command's options ask."""
+"""Moves a scene's levels and walls, as a command's options or a panel ask."""
 
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+from skyslice.base import units
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.fields.model_heights import pinned_like
 from skyslice.layers.sections.flights import WallPath
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.model import SceneModel
 from skyslice.tracks.routes import Route
 
+HEIGHT, THETA, PV = "m", "K", "PVU"
 
-def move_levels(scene: SceneModel, pressures: Sequence[float]) -> None:
-    """Give the first levels these pressures."""
-    levels = [each for each in scene.shown(HorizontalSection) if each.level is not None]
-    _check_count("--level", len(pressures), len(levels))
-    for level, pressure in zip(levels, pressures, strict=False):
-        level.pressure = pressure
+
+class OtherLevel(NamedTuple):
+    """A level that is no pressure: so many of `HEIGHT`, `THETA` or `PV`."""
+
+    number: float
+    unit: str
+
+
+Level = float | OtherLevel  # a bare number is in hPa
+
+
+def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
+    """Return the setting that puts a horizontal section of `like` on a level."""
+    if not isinstance(level, OtherLevel):
+        return {"pressure": level}
+    if level.unit == HEIGHT:
+        return {"height": level.number}
+    if (fields := _model_of(like)) is None:
+        raise ArgumentError(f"{like.name} comes from no model that could give {level.unit}.")
+    field = fields.beside(like, "theta" if level.unit == THETA else "pv")
+    if len(like.runs) == 1 and len(field.runs) > 1:
+        field = field.sel(run=like.runs[0])
+    field = pinned_like(field, like)
+    factor, offset = units.conversion(level.unit, field.units)
+    if level.unit == THETA:
+        return {"on": (field, level.number * factor + offset)}
+    return {"on": (abs(field), abs(level.number) * factor)}  # which serves both hemispheres
+
+
+def move_level(section: HorizontalSection, level: Level) -> None:
+    like = next(field for field in section.inputs if not field.levels.flat)
+    for name, value in settings_for(level, like).items():
+        setattr(section, name, value)
+
+
+def move_levels(scene: SceneModel, levels: Sequence[Level]) -> None:
+    """Put the first horizontal sections on these levels."""
+    sections = [each for each in scene.shown(HorizontalSection) if each.level or each.surface]
+    _check_count("--level", len(levels), len(sections))
+    for section, level in zip(sections, levels, strict=False):
+        move_level(section, level)
 
 
 def move_walls(
@@ -35,7 +75,7 @@ def move_walls(
     walls = scene.shown(VerticalSection)
     _check_count(option, max(count, 1), len(walls))
     first = next((wall for wall in walls if isinstance(wall.path, Route)), walls[0])
-    fields = next((part for part in ingredients(first.inputs[0]) if isinstance(part, Fields)), None)
+    fields = _model_of(first.inputs[0])
     paths: Sequence[WallPath]
     if isinstance(first.path, Route) and count < 2:
         walls, paths = [first], [replan(first.path, fields)]
@@ -45,6 +85,10 @@ def move_walls(
         wall.path = path
         if count:
             wall.names = None
+
+
+def _model_of(field: Field) -> Fields | None:
+    return next((part for part in ingredients(field) if isinstance(part, Fields)), None)
 
 
 def _check_count(option: str, wanted: int, present: int) -> None:

@@ -13,9 +13,8 @@ from skyslice.controls.line_style import COLORMAPS
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Setter, Widgets, setter
 from skyslice.fields.field import Field
-from skyslice.layers.sections import ensemble_panel, path_panel
+from skyslice.layers.sections import ensemble_panel, level_panel, path_panel
 from skyslice.layers.sections.layer import Section
-from skyslice.layers.sections.level_handle import pressure_limits, settled
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
@@ -32,8 +31,8 @@ def show(section: Section, widgets: Widgets) -> None:
     session = widgets.session
     if isinstance(section, VerticalSection):
         path_panel.show(session, widgets, section)
-    elif isinstance(section, HorizontalSection) and section.level:
-        _pressure(session, widgets, section)
+    elif isinstance(section, HorizontalSection) and (section.level or section.surface):
+        level_panel.show(session, widgets, section)
     imgui.separator()
     _fill(session, widgets, section)
     for index, style in enumerate([*section.contours, None]):
@@ -47,22 +46,11 @@ def show(section: Section, widgets: Widgets) -> None:
     _wind(session, widgets, section)
 
 
-def _pressure(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
-    def slide(pressure: float) -> None:
-        level.pressure = settled(pressure, pressure_limits(level), session.snapping)
-
-    widgets.number("Pressure (hPa)", level.pressure, setter(level, "pressure"))
-    imgui.set_next_item_width(-70)
-    widgets.slider("#Level", level.pressure or 1, pressure_limits(level)[::-1], slide, "%.0f hPa")
-    imgui.same_line()
-    widgets.flag("Snap", session.snapping, setter(session, "snapping"))
-
-
 def _make_room(section: Section, field: Field | None) -> None:
     if (
         isinstance(section, HorizontalSection)
         and field
-        and not (field.levels.flat or section.pressure)
+        and not (field.levels.flat or section.pressure or section.on or section.height is not None)
     ):
         section.pressure = float(np.clip(500, *field.levels.pressure_range))
 

@@ -7,6 +7,7 @@ import numpy as np
 from skyslice.base import geodesy, times
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
+from skyslice.fields.cutting import CutValues
 from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import as_pressures
 from skyslice.scene.bounds import Footprint
@@ -26,6 +27,16 @@ def on_level(footprint: Footprint, spacing: float | None, pressure: Any) -> Trac
     usual = geodesy.METRES_PER_DEGREE * np.sqrt((east - west) * (north - south)) / 25
     found = seeds.box_seeds(footprint.region, pressure, spacing or usual)
     return found[covers(footprint.grid, footprint.window, found["lon"], found["lat"])]
+
+
+def on_surface(footprint: Footprint, spacing: float | None, pascals: CutValues | None) -> Tracks:
+    """Return seeds wherever a wavy surface has a pressure."""
+    found = on_level(footprint, spacing, 500)
+    lon, lat = found["lon"], found["lat"]
+    pressure = pascals.at_places(lon, lat) / 100 if pascals else np.full(lon.shape, np.nan)
+    if not (known := ~np.isnan(pressure)).any():
+        raise ArgumentError("This surface is missing wherever a seed would lie. Give a pressure.")
+    return seeds.points(lon[known], lat[known], pressure[known])
 
 
 def on_wall(columns: Columns, spacing: float | None, pressure: Any) -> Tracks:

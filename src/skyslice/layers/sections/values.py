@@ -69,7 +69,7 @@ def values_of(samplings: Sequence[Sampling]) -> xr.Dataset:
 
 def _array_of(sampling: Sampling) -> tuple[xr.DataArray, Period | None]:
     """Return a field's values with their place, time, run and member; and their period."""
-    field, (cut, pressure), step, _ = sampling
+    field, (cut, pressure, _), step, _ = sampling
     if step:
         step.check()
     found = cut_values(sampling)

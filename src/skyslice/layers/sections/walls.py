@@ -12,9 +12,10 @@ from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.fields import between_times
 from skyslice.fields.cuts import Cut, Sampling
-from skyslice.fields.field import Field
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Grid, Region, whole
 from skyslice.fields.paths import Columns
+from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.layers.sections import captions, curtains, wall_handles
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
@@ -92,6 +93,8 @@ class _Grids(NamedTuple):
 
 def _grids_of(fields: list[Field]) -> _Grids:
     for field in fields:
+        if type(field) is SurfacePressure:
+            raise ArgumentError("A field's pressure is shown on a HorizontalSection with on=.")
         if field.levels.flat:
             raise ArgumentError(f"{field.name} is a 2-D field. Show it on a HorizontalSection.")
     grids = {field.grid: field for field in fields}
@@ -222,7 +225,7 @@ class VerticalSection(Section):
             None if track is None else Curtain(track, self.track_color, self.measurement, self.fill)
         )
 
-    def cuts(self) -> list[Cut]:
+    def cuts(self, steps: list[Step | None]) -> list[Cut]:
         return [Cut(self.columns)] * len(self.styling.fields)
 
     def footprint(self) -> Footprint:

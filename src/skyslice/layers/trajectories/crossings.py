@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from skyslice.base.errors import ArgumentError
+from skyslice.fields.cutting import CutValues
 from skyslice.layers.trajectories import heights, placing
 from skyslice.layers.trajectories.heights import Atmospheres
 from skyslice.layers.trajectories.path import Path
@@ -21,8 +22,13 @@ _RIMS = tuple(LineStyle((0, 0, 0, 1), marker=Marker("circle", s), lift=4) for s 
 _DOTS = tuple(LineStyle((1, 1, 1, 1), marker=Marker("circle", s), lift=9) for s in (5.5, 2.5))
 
 
-def crossings_of(surface: Bounds, tracks: Tracks, atmospheres: Atmospheres = ()) -> Tracks:
-    """Return each place where a track passes through a level or a wall, with its variables."""
+def crossings_of(
+    surface: Bounds, tracks: Tracks, atmospheres: Atmospheres = (), pascals: CutValues | None = None
+) -> Tracks:
+    """Return each place where a track passes through a level or a wall, with its variables.
+
+    A wavy level has its `pascals`. Between two points of a track, it is taken to be straight.
+    """
     from skyslice.tracks import crossings  # numba is slow to import
 
     if not (isinstance(tracks, Tracks) and tracks.geographic):
@@ -38,9 +44,10 @@ def crossings_of(surface: Bounds, tracks: Tracks, atmospheres: Atmospheres = ())
         return replace(found, variables=variables, units={**found.units, "distance": "m"})
     assert footprint.grid and footprint.window
     places = np.empty(0)
-    if surface.pressure and tracks.vertical:
+    if (surface.pressure or pascals) and tracks.vertical:
         pressure = heights.drawn_pressure(heights.placed(tracks, atmospheres).tracks)
-        places = crossings.through_level(tracks, pressure, surface.pressure)
+        level = pascals.at_places(tracks["lon"], tracks["lat"]) / 100 if pascals else None
+        places = crossings.through_level(tracks, pressure, surface.pressure or np.asarray(level))
     found = crossings.points_at(tracks, places)
     return found[covers(footprint.grid, footprint.window, found["lon"], found["lat"])]
 

@@ -19,11 +19,12 @@ from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
+from skyslice.fields.model_heights import heights_in
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.growing import GrowingTracks
-from skyslice.tracks.sampling import pinned_like, through_geopotential
+from skyslice.tracks.sampling import through_geopotential
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, Tracks
 
 # A runway lies under a model's lowest level. Such a point is looked up so many metres higher, and
@@ -165,10 +166,7 @@ def _atmosphere_of(like: Field, index: int) -> Atmosphere:
     """Return that of one of a field's data sets."""
     data, heights, ground = _data_sets_of(like)[index], None, None
     with suppress(SkysliceError):
-        heights = data.beside(like, "geopotential_height").to("m")
-        if len(like.runs) == 1 and len(heights.runs) > 1:
-            heights = heights.sel(run=like.runs[0])
-        heights = pinned_like(heights, like)
+        heights = heights_in(data, like).to("m")
     with suppress(SkysliceError):
         ground = data.orography_beside(like)
     return Atmosphere(heights, ground)

@@ -1,4 +1,7 @@
 // Samples a horizontal section: once a grid column, the value at a pressure.
+//
+// With ON, that pressure is a surface's own in each column; and with PRESSURE it is the result.
+// FIND gives a surface's pressure, from the field that says where it lies: see fields/surfaces.py.
 #include volume
 #include column
 
@@ -9,10 +12,17 @@ struct Cut {
     likely: vec2u, // levels that enclose the pressure over low ground
     a: vec4f, // the coefficients of those two, and of the first and last level
     b: vec4f,
+    value: f32, // of the field, on the surface
+    lowest: u32,
+    top: f32,
+    pascals: f32, // in a unit of the result
 }
 
 @group(1) @binding(0) var<uniform> cut: Cut;
 @group(1) @binding(1) var samples: texture_storage_2d<r32float, write>;
+#if ON
+@group(1) @binding(2) var found: texture_2d<f32>;
+#endif
 
 struct Column {
     cell: u32,
@@ -37,26 +47,55 @@ fn pressures_of(column: Column, levels: vec4u) -> vec4f {
 }
 
 // Returns the likely levels, widened to the column's end on a side where they fall short.
-fn span_to_search(kind: Kind, column: Column) -> Span {
+fn span_to_search(kind: Kind, column: Column, pressure: f32) -> Span {
     let levels = vec4u(cut.likely, 0u, slab.levels - 1u);
     let known = pressures_of(column, levels);
-    let holds = vec2(is_at_or_above(kind, known.x, cut.pressure), !is_at_or_above(kind, known.y, cut.pressure));
+    let holds = vec2(is_at_or_above(kind, known.x, pressure), !is_at_or_above(kind, known.y, pressure));
     let span = select(levels.zw, levels.xy, holds);
     return Span(span.x, span.y, select(known.zw, known.xy, holds));
 }
 
-fn sample_at(cell: u32) -> f32 {
+#if FIND
+// Returns the pressure of the highest or the lowest crossing that counts.
+fn find_in(column: Column, ground: f32) -> f32 {
+    let by_value = Kind(1.0, false, slab.on_level);
+    let is_upward = cut.lowest == 1u;
+    var before = value_at(select(0u, slab.levels - 1u, is_upward), column.cell);
+    for (var passed = 1u; passed < slab.levels; passed++) {
+        let level = select(passed, slab.levels - 1u - passed, is_upward);
+        let value = value_at(level, column.cell);
+        if !(is_missing(before) || is_missing(value)) && min(before, value) <= cut.value && cut.value <= max(before, value) {
+            let upper = select(level - 1u, level, is_upward);
+            let ends = select(vec2f(before, value), vec2f(value, before), is_upward);
+            let position = position_between(by_value, cut.value, Span(upper, upper + 1u, ends));
+            let above = coordinate_on(column, position.upper);
+            let pressure = above * exp(position.share * log_ratio(coordinate_on(column, position.lower), above));
+            if pressure >= cut.top * (1.0 - slab.on_level) && !is_under(pressure_kind(slab.on_level), pressure, ground) {
+                return pressure;
+            }
+        }
+        before = value;
+    }
+    return missing();
+}
+#endif
+
+fn sample_at(cell: u32, pressure: f32) -> f32 {
     if slab.is_flat == 1u {
         return value_at(0u, cell);
     }
     let kind = pressure_kind(slab.on_level);
     let surface = select(missing(), value_at(slab.levels * slab.has_surface, cell), slab.has_surface == 1u);
-    if (is_missing(surface) && slab.follows_terrain == 1u) || is_under(kind, cut.pressure, surface) {
+    if (is_missing(surface) && slab.follows_terrain == 1u) || is_missing(pressure) || is_under(kind, pressure, surface) {
         return missing();
     }
     let column = Column(cell, select(surface, STANDARD_SURFACE, is_missing(surface)));
-    let position = position_within(kind, column, cut.pressure, span_to_search(kind, column));
+#if FIND
+    return find_in(column, surface);
+#else
+    let position = position_within(kind, column, pressure, span_to_search(kind, column, pressure));
     return value_between(position, value_at(position.upper, cell), value_at(position.lower, cell));
+#endif
 }
 
 @compute @workgroup_size(64)
@@ -66,6 +105,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let column = cut.first_column + id.x;
     let cell = row * slab.columns + select(column, column - slab.columns, column >= slab.columns);
     if id.x < size.x && row - cut.first_row < size.y && slab_holds(cell) {
-        textureStore(samples, vec2u(id.x, row - cut.first_row), vec4f(sample_at(cell)));
+        let texel = vec2u(id.x, row - cut.first_row);
+#if ON
+        let pressure = textureLoad(found, texel, 0).r;
+#else
+        let pressure = cut.pressure;
+#endif
+#if PRESSURE
+        textureStore(samples, texel, vec4f(select(pressure / cut.pascals, missing(), is_missing(pressure))));
+#else
+        textureStore(samples, texel, vec4f(sample_at(cell, pressure)));
+#endif
     }
 }

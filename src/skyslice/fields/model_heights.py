@@ -1,0 +1,54 @@
+"""The heights of the model that a field comes from, by which it is cut at a height."""
+
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar, runtime_checkable
+
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.base.geodesy import EARTH_RADIUS
+from skyslice.base.recipes import ingredients
+from skyslice.fields.base_field import BaseField
+
+AnyField = TypeVar("AnyField", bound=BaseField)
+Metres = TypeVar("Metres", float, Floats)
+
+
+@runtime_checkable
+class DataSet(Protocol):
+    """`Fields`, as far as a field needs to know it."""
+
+    def beside(self, like: Any, name: str) -> Any: ...
+
+
+def geopotential_height(altitude: Metres) -> Metres:
+    """Return that of a height above sea level. It is less, since gravity weakens with height."""
+    return altitude * EARTH_RADIUS / (EARTH_RADIUS + altitude)
+
+
+def pinned_like(field: AnyField, like: BaseField | None) -> AnyField:
+    """Return a field pinned to the time and member that `like` is pinned to."""
+    if like and like.pinned_time is not None and field.times:
+        field = field.sel(time=like.times[like.pinned_time])
+    if like and like.pinned_member is not None and field.members:
+        field = field.sel(member=like.members[like.pinned_member])
+    return field
+
+
+def heights_in(data: DataSet, like: AnyField) -> AnyField:
+    """Return a data set's geopotential height, of the run, time and member that `like` is of."""
+    heights: AnyField = data.beside(like, "geopotential_height")
+    if len(like.runs) == 1 and len(heights.runs) > 1:
+        heights = heights.sel(run=like.runs[0])
+    return pinned_like(heights, like)
+
+
+def heights_of(field: AnyField) -> AnyField:
+    """Return the geopotential height of a field's own model. No standard atmosphere stands in."""
+    for data in [part for part in ingredients(field) if isinstance(part, DataSet)]:
+        with suppress(SkysliceError):
+            if not (heights := heights_in(data, field)).levels.flat:
+                return heights
+    raise ArgumentError(
+        f"{field.origin} gives no heights for {field.name}. Open its geopotential with it, or give "
+        "a pressure."
+    )

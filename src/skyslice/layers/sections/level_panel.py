@@ -1,0 +1,81 @@
+"""Where a horizontal section lies: at a pressure or a height, or where a field has a value."""
+
+from functools import partial
+
+import numpy as np
+from imgui_bundle import imgui
+
+from skyslice.base.errors import ArgumentError
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, setter
+from skyslice.fields.field import Field
+from skyslice.layers.sections.level_handle import pressure_limits, settled
+from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.moving import HEIGHT, PV, THETA, OtherLevel, move_level
+from skyslice.layers.sections.surfaces import Surface
+
+_SLIDER_TOP = 50  # hPa; θ and PV grow so fast above it that a slider could not be set
+_KINDS = {
+    "pressure": 500.0,
+    "height": OtherLevel(3000, HEIGHT),
+    "isentrope": OtherLevel(320, THETA),
+    "tropopause": OtherLevel(2, PV),
+}
+
+
+def show(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
+    surface = level.surface
+    now = level.on[0].output_name if level.on else "height" if surface else "pressure"
+    widgets.choice("Surface", now, _KINDS, partial(move_level, level))
+    if surface:
+        _surface(widgets, level, surface)
+    else:
+        _pressure(session, widgets, level)
+
+
+def _pressure(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
+    def slide(pressure: float) -> None:
+        level.pressure = settled(pressure, pressure_limits(level), session.snapping)
+
+    widgets.number("Pressure (hPa)", level.pressure, setter(level, "pressure"))
+    imgui.set_next_item_width(-70)
+    widgets.slider("#Level", level.pressure or 1, pressure_limits(level)[::-1], slide, "%.0f hPa")
+    imgui.same_line()
+    widgets.flag("Snap", session.snapping, setter(session, "snapping"))
+
+
+def _surface(widgets: Widgets, level: HorizontalSection, surface: Surface) -> None:
+    if level.on:
+        widgets.field("Of", surface.field, partial(_lie_by, level), upright=True)
+    units = surface.display.units
+    widgets.number(f"Value ({units})" if units else "Value", surface.shown, partial(_move, level))
+    if gauge := surface.gauge:
+        highest, lowest = pressure_limits(level)
+        low, high = sorted(
+            map(gauge.value_at, (max(highest, min(_SLIDER_TOP, lowest / 2)), lowest))
+        )
+        widgets.slider(
+            "#Value",
+            surface.shown,
+            (low, high),
+            lambda shown: level.move_to(round(gauge.fine_step * round(shown / gauge.fine_step), 6)),
+            f"%.6g {units}",
+        )
+    if level.on:
+        widgets.setting(level, "crossing")
+
+
+def _move(level: HorizontalSection, shown: float | None) -> None:
+    if shown is None:
+        raise ArgumentError("The surface needs a value.")
+    level.move_to(shown)
+
+
+def _lie_by(level: HorizontalSection, field: Field | None) -> None:
+    """Take another field, at the value that it has in the middle of its domain and its levels."""
+    if field is None:
+        raise ArgumentError("The surface needs a field.")
+    rows, columns = field.grid.shape
+    lon, lat = field.grid.lonlat(np.array(columns / 2), np.array(rows / 2))
+    value = float(field.sample(lon, lat, np.clip(500, *field.levels.pressure_range)))
+    level.on = field, float(f"{value:.3g}") if np.isfinite(value) else 0.0
