@@ -74,6 +74,10 @@ def measure(resolution, full):
         stats = move_camera(index)
         assert stats.sections_sampled >= 1, (index, stats)
 
+    def drag(**place):
+        setattr(level, *place.popitem())
+        assert scene.draw(SIZE).sections_sampled >= 1
+
     def move_waypoint(index):
         wall.path = [(-80, 40), (-15 + 3 * np.sin(0.7 * index), 62 + 0.01 * index), (50, 40)]
         assert scene.draw(SIZE).sections_sampled >= 1
@@ -103,6 +107,11 @@ def measure(resolution, full):
     level.contours, level.barbs = ss.Contours(t, levels), fields.wind
     scene.draw(SIZE)
     dragged(f"{name} with barbs and labels, level dragged", move_level, 3)
+    on_pressure = frame_ms(lambda index: drag(pressure=pressure_at(index)))
+    theta = fields["theta"]
+    on_theta = frame_ms(lambda index: drag(on=(theta, 320 + 9 * np.sin(0.7 * index))))
+    times = 1 / 1.5 if on_gpu() else None
+    row("… an isentrope, with the camera at rest", on_theta, "a level", on_pressure, times=times)
     scene.remove(level)
     wall = scene.add(ss.VerticalSection([(-80, 40), (-15, 62), (50, 40)], t, t))
     scene.camera.frame()

@@ -142,7 +142,10 @@ def test_an_interrupted_film_leaves_nothing(tmp_path, stop):
     (tmp_path / "parcels").write_text(LAGRANTO)
     line = "-m skyslice render parcels --orbit --frames 5000 --size 300x200 -o film.gif"
     with subprocess.Popen(
-        [sys.executable, *line.split()], cwd=tmp_path, stderr=subprocess.PIPE
+        [sys.executable, *line.split()],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # a background job ignores Ctrl-C
     ) as process:
         while process.poll() is None and not any(p.stat().st_size for p in tmp_path.glob(".*")):
             time.sleep(0.05)

@@ -51,6 +51,29 @@ def test_snapping_and_the_arrow_keys(user):
     assert level.pressure == 250
 
 
+def test_a_level_becomes_an_isentrope_that_is_dragged_and_undone(user):
+    level = user.scene.layers[0]
+    user.session.selected = level
+    user.settle()
+    user.choose("Surface", "isentrope")
+    assert (level.pressure, level.on[0].long_name, level.on[1]) == (
+        None,
+        "Potential temperature",
+        320,
+    )
+    user.drag(user.slider(), user.slider() - (0, 25), modifiers=["Control"])
+    raised = level.on[1]
+    assert raised > 320 and raised % 5 == 0
+    user.press("ArrowDown")
+    assert level.on[1] == raised - 5
+    user.choose("Surface", "height")
+    user.press("ArrowUp")
+    assert (level.on, level.height) == (None, 3500)
+    for _ in range(5):
+        user.press("z", "Control")
+    assert (level.pressure, level.on, level.height) == (700, None, None) and not user.errors
+
+
 def test_waypoints_are_dragged_inserted_and_deleted(user):
     wall = user.scene.layers[1]
     wall.names = ["KEF", "X", "KRK"]

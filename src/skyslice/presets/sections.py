@@ -203,7 +203,10 @@ class _Chooser:
     def _field(self, name: str) -> Field:
         if name in _ON_PATH and name not in self._fields:
             return getattr(self._wind(False), name)
-        if name == "pressure" and any(isinstance(x, OtherLevel) for x in self._request.levels):
+        request = self._request
+        on_surfaces = {type(level) for level in request.levels} == {OtherLevel}
+        has_walls = request.fill == name and (request.paths or request.along)
+        if name == "pressure" and on_surfaces and not has_walls:
             deepest = max(self._fields.values(), key=lambda field: len(field.levels))
             is_aloft = self.leading and not self.leading.levels.flat
             like = self.leading if self.leading and is_aloft else deepest

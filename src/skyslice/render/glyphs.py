@@ -23,6 +23,8 @@ from skyslice.scene.primitives import Glyphs
 from skyslice.scene.wind_styles import Arrows
 from skyslice.tasks.memo import Memo
 
+WAVY_SLOPE = 3.0  # glyphs stand clear of a wavy sheet that is no steeper
+
 _ANCHOR = wgsl.struct_dtype("glyph", "Anchor")
 _OFF_THE_SHEET = -1e6
 
@@ -132,6 +134,7 @@ class GlyphRenderer(Renderer[Glyphs]):
             height=self._height,
             size=style.size * ratio,
             width=style.width * ratio,
+            slope=WAVY_SLOPE if glyphs.u.pressures else 0,
             reference=graphics.scales.references.get(glyphs, 1),
         )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from skyslice.fields.cutting import CutValues
 from skyslice.gpu.commands import Recording
-from skyslice.render.glyphs import GlyphSet
+from skyslice.render.glyphs import WAVY_SLOPE, GlyphSet
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.line_points import LineDrawer, LinePoints
 from skyslice.render.placement import Placement
@@ -49,6 +49,7 @@ class StreamlineRenderer(Renderer[Streamlines]):
         self._marks.style.set(
             color=lines.color,
             height=self._height,
+            slope=WAVY_SLOPE if lines.u.pressures else 0,
             size=style.size * ratio,
             width=style.width * ratio,
         )

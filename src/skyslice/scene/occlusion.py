@@ -33,7 +33,7 @@ class Occluders:
     def __init__(self) -> None:
         self._round_earth = False
         self._layout: FlatLayout | None = None
-        self._levels: dict[Sheet, list[float]] = {}  # each one's height, and its rectangle
+        self._levels: dict[Sheet, list[float]] = {}  # as `_roof` gives them
         self._feet: dict[Sheet, Floats] = {}  # of the walls, each with a gap after it
 
     def update(self, layout: Layout | None, screens: Sequence[Sheet], round_earth: bool) -> None:
@@ -59,11 +59,11 @@ class Occluders:
         least = _CLEARANCE * layout.bounds.size[0] / geodesy.lengths(way)[:, None]
         with np.errstate(divide="ignore", invalid="ignore"):
             if self._levels:
-                height, left, right, bottom, top = np.array([*self._levels.values()]).T
+                height, reach, left, right, bottom, top = np.array([*self._levels.values()]).T
                 share = (height - z) / up
                 across, along = x + share * east, y + share * north
                 covered = (across >= left) & (across <= right) & (along >= bottom) & (along <= top)
-                behind |= ((least < share) & (share < 1) & covered).any(axis=1)
+                behind |= ((least < share) & (share < 1) & covered & (z <= reach)).any(axis=1)
             if self._feet:
                 share = crossings(points, way, np.concatenate([*self._feet.values()]))
                 under_top = z + share * up < height_of_level(layout, layout.top)
@@ -108,9 +108,14 @@ def _foot(columns: Columns, layout: FlatLayout) -> Floats:
 
 
 def _roof(sheet: Sheet, layout: FlatLayout) -> list[float]:
+    """Return a level's height, that up to which it hides points, and its rectangle.
+
+    A wavy one is taken to lie at its usual pressure, and to hide only what is on the ground.
+    """
     field, cut, *_ = sheet.sampling
     assert type(cut.places) is Window
-    return [sheet.height_in(layout), *_covered(field.grid, cut.places, layout)]
+    height, reach = height_of_level(layout, sheet.pressure), 0.0 if sheet.pressures else np.inf
+    return [height, reach, *_covered(field.grid, cut.places, layout)]
 
 
 @remembered(8)

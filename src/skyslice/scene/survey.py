@@ -47,7 +47,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
             has_earth = has_earth or bounds.axes.is_earth
             has_orbits = has_orbits or not bounds.axes.is_earth
         for fill in each.fills:
-            if fill.opacity == 1 and not (fill.transform or fill.sheet.pressures):
+            if fill.opacity == 1 and not fill.transform:
                 screens += [fill.sheet]
     round_earth = has_earth or isinstance(stage.layout, GlobeLayout)
     facts = has_lines, lines_aloft, has_orbits, round_earth

@@ -16,6 +16,7 @@ struct Style {
     size: f32, // pixels
     width: f32,
     reference: f32, // the speed of an arrow of that size
+    slope: f32, // the steepest that a wavy sheet is taken to have
 }
 
 // `east`, `north` and `down` are where a unit of u, v and omega leads in the scene.
@@ -116,7 +117,7 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
     let lift = 1.6 * style.size;
 #else
     let facing = dot(seen_from_eye(up_at(anchor.ground)), select(vec3f(0.0, 0.0, 1.0), normalize(seen), frame.perspective == 1u));
-    let lift = 8.0 + length(max(-box.xy, box.zw)) * min(sqrt(max(1.0 / (facing * facing + 1e-6) - 1.0, 0.0)), 3.0);
+    let lift = 8.0 + length(max(-box.xy, box.zw)) * (style.slope + min(sqrt(max(1.0 / (facing * facing + 1e-6) - 1.0, 0.0)), 3.0));
 #endif
     let depth = depth_of(seen.z - min(lift / frame.focal, select(3e38, 0.5, frame.perspective == 1u)) * divisor(seen.z));
     out.fives_and_depth = vec2f(fives, depth);
