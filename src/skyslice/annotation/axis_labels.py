@@ -103,7 +103,10 @@ def label_height(survey: Survey, layout: Layout) -> float:
         return 0.0
     if survey.round_earth and layout.extent.east - layout.extent.west >= 360:  # it has no sides
         return 0.0
-    return height_of_level(layout, min(filter(None, survey.levels), default=None))
+    pressures = survey.levels
+    if survey.round_earth:  # where sheets hide no label; a wavy one counts at its usual pressure
+        pressures += tuple([sheet.pressure for sheet in survey.screens])
+    return height_of_level(layout, min(filter(None, pressures), default=None))
 
 
 def _corners(layout: Layout) -> Floats:

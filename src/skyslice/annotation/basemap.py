@@ -1,7 +1,7 @@
 """Coasts, borders and the graticule: on the ground, and again on each horizontal section."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -185,6 +185,14 @@ def _lines_within(
         area.geography("coasts", (*_ON_FILL, 0.85), 0.85),
     ]
     return [merged(lines, 0.85), outline]
+
+
+@lru_cache(maxsize=8)
+def just_inside(outline: Polyline) -> Polyline:
+    """Return an outline that rounding cannot put outside what it goes round."""
+    known = outline.points[~np.isnan(outline.points[:, 0])]
+    middle = known.mean(axis=0) if len(known) else 0
+    return replace(outline, points=middle + (outline.points - middle) * (1 - 2e-4), coarse=None)
 
 
 @lru_cache(maxsize=8)

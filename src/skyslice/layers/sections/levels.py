@@ -243,6 +243,7 @@ class HorizontalSection(Section):
         if surface:
             first = sheets[needs[0].field]
             lines = [*[Draped(first, line) for line in under], *drawn.isolines]
+            lines += [Draped(first, basemap.just_inside(outline))]
         else:
             lines = [*[each.raised(height) for each in under], *drawn.isolines]
             lines += [outline.raised(height)]
