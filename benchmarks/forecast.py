@@ -49,7 +49,7 @@ def measure_peer(dataset, levels):
 def dragged(work, frame, most_on_gpu):
     row(work, frame_ms(frame), most=most_on_gpu if on_gpu() else None)
     if on_gpu():
-        row("… of which waiting for the adapter", waiting_ms(frame))
+        row("… of which waiting for the adapter", waiting_ms(lambda index: frame(index + 200)))
 
 
 def measure(resolution, full):
@@ -70,7 +70,7 @@ def measure(resolution, full):
         return scene.draw(SIZE)
 
     def move_level(index):
-        level.pressure = pressure_at(index)
+        level.pressure = pressure_at(index + 1)
         stats = move_camera(index)
         assert stats.sections_sampled >= 1, (index, stats)
 
@@ -82,7 +82,7 @@ def measure(resolution, full):
         wall.path = [(-80, 40), (-15 + 3 * np.sin(0.7 * index), 62 + 0.01 * index), (50, 40)]
         assert scene.draw(SIZE).sections_sampled >= 1
 
-    sampled, moved, turned = (frame_ms(work) for work in (sample, move_level, move_camera))
+    moved, sampled, turned = (frame_ms(work) for work in (move_level, sample, move_camera))
     metpy, matplotlib, cut = measure_peer(dataset, levels)
     name, plot = f"Forecast at {resolution:g}°", ("Forecast", dataset["t"].size)
     times = 30 if full and not on_gpu() else None
@@ -104,10 +104,10 @@ def measure(resolution, full):
         unit="K",
     )
     row(f"{name}, a camera move", turned)
-    level.contours, level.barbs = ss.Contours(t, levels), fields.wind
+    level.contours, level.barbs, level.pressure = ss.Contours(t, levels), fields.wind, 500
     scene.draw(SIZE)
     dragged(f"{name} with barbs and labels, level dragged", move_level, 3)
-    on_pressure = frame_ms(lambda index: drag(pressure=pressure_at(index)))
+    on_pressure = frame_ms(lambda index: drag(pressure=pressure_at(index + 0.5)))
     theta = fields["theta"]
     on_theta = frame_ms(lambda index: drag(on=(theta, 320 + 9 * np.sin(0.7 * index))))
     times = 1 / 1.5 if on_gpu() else None

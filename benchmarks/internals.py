@@ -52,10 +52,14 @@ def streamline_tracer(scene, level, size):
     from skyslice.scene.gaze import Gaze
 
     layout = scene.layout()
-    lines = level.primitives(scene.stage())[-1]
     gaze = Gaze.of(scene.camera.view(size), layout, level.height_in(layout))
     width = layout.bounds.size[0]
-    return lambda: streambarbs.request(lines, layout, gaze).result().points / width
+
+    def trace():
+        lines = level.primitives(scene.stage())[-1]
+        return streambarbs.request(lines, layout, gaze).result().points / width
+
+    return trace
 
 
 class HeadlessViewer:

@@ -21,7 +21,8 @@ def release_environment():
         source = Path(os.environ.get(VARIABLE) or unpack(Path(folder))).resolve() / "src"
         if not (source / "skyslice").is_dir():
             sys.exit(f"{VARIABLE} must name a folder that holds src/skyslice.")
-        yield os.environ | {"PYTHONPATH": str(source)}
+        paths = filter(None, [str(source), os.environ.get("PYTHONPATH")])
+        yield os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
 
 def unpack(folder):

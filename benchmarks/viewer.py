@@ -2,7 +2,7 @@
 
 import numpy as np
 from internals import HeadlessViewer
-from timing import SIZE, median_ms, on_gpu, row
+from timing import SIZE, frame_ms, on_gpu, row
 
 import skyslice as ss
 
@@ -23,7 +23,7 @@ def drag(name, start, dragged, most_on_gpu):
         viewer.send("pointer_move", np.add(start, (6 + 2 * (index % 15), -6 - 3 * (index % 15))))
         seen.append(np.array(dragged()))
 
-    taken = median_ms(move, warm_up=8)
+    taken = frame_ms(move)
     assert not any(map(np.array_equal, seen, seen[1:])), f"{name}: a step changed nothing"
     row(f"Viewer, demo scene, {name}", taken, most=most_on_gpu if on_gpu() else 100)
     viewer.send("pointer_up", start)

@@ -117,6 +117,10 @@ def choices(fixed):
     level = section | {
         "fill": [*section["fill"], ground],
         "pressure": [300, 500, 520, 850, 950, 100],
+        "on": [(t, 250), (t, 262.5), (wind.u, 10), None],
+        "height": [2000, 5500, None],
+        "crossing": ["highest", "lowest"],
+        "top": [None, 450],
         "region": [None, (-20, 20, 30, 60), (-10, 30, 25, 50)],
         "streambarbs": [None, None, wind, ss.Streambarbs(wind, "green", feathers=False)],
         "shadow": [True, False],

@@ -442,3 +442,13 @@ def test_a_setting_needs_a_converter(convert):
 def test_a_class_that_cannot_work_is_refused_when_it_is_made(members, message):
     with pytest.raises(ss.SkysliceError, match=message):
         type("Faulty", (Dot,), members)()
+
+
+def test_a_layer_that_crashes_is_named_and_costs_only_itself_in_a_window():
+    scene = ss.Scene(ss.Space())
+    scene.add(Dot())
+    scene.add(type("Faulty", (Dot,), {"primitives": lambda self, stage: 1 / 0})())
+    with pytest.raises(ss.RequestError, match="Faulty failed: ZeroDivisionError") as raised:
+        scene.draw(SIZE)
+    assert isinstance(raised.value.__cause__, ZeroDivisionError)
+    assert scene.draw(SIZE, wait=False).segments > 0 and len(scene.errors) == 1

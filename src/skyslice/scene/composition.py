@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from skyslice.base.errors import SkysliceError
+from skyslice.base.errors import RequestError, SkysliceError
 from skyslice.base.interrupts import uninterrupted
 from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar
@@ -83,10 +83,17 @@ def depict(
                 checked_part(layer, "legend", bar.scale, ColorScale)
             if type(caption.notices) is str:  # which would be shown letter by letter
                 caption = caption._replace(notices=(caption.notices,))
-    except SkysliceError as error:
-        return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=error)
+    except Exception as error:
+        failure = error if isinstance(error, SkysliceError) else _unforeseen(layer, error)
+        return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=failure)
     source, parts = layer.frozen_copy() if needs else layer, (needs, primitives, caption, bars)
     return Depiction(source, stage, revisions, bounds, layer.follows(), letters, *parts)
+
+
+def _unforeseen(layer: Layer, error: Exception) -> SkysliceError:
+    failure = RequestError(f"The layer {type(layer).__name__} failed: {error!r:.300}")
+    failure.__cause__ = error
+    return failure
 
 
 class Composition:
