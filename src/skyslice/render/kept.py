@@ -25,6 +25,7 @@ from skyslice.render.renderer import Renderer, recordings_of
 from skyslice.render.targets import Targets
 from skyslice.scene.colors import Color
 
+_VEIL = frozenset(["VEIL"])
 _CLEAR = (0, 0, 0, 0)
 _MEMORY = 16  # frames for which a renderer that has changed is expected to change again
 _SURFACE_COST, _LEAST_COST = 20_000, 40_000  # in segments; less is not worth keeping
@@ -40,8 +41,9 @@ class _Restorer(Renderer[None]):
 
     def draw(self, recording: Recording) -> None:
         if recording.phase is not phases.CORE:
-            recording.phase = phases.REPLACE if self.role == roles.BACKDROP else phases.DECAL
-            recording.strips("restore", PLAIN, self._resources, 3)
+            is_solid = self.role == roles.BACKDROP
+            recording.phase = phases.REPLACE if is_solid else phases.DECAL
+            recording.strips("restore", PLAIN if is_solid else _VEIL, self._resources, 3)
 
 
 class KeptPicture:

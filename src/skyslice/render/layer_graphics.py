@@ -15,8 +15,10 @@ from skyslice.render.tracing import Tracing
 from skyslice.scene.composition import Depiction
 from skyslice.scene.contour_parts import parts_of
 from skyslice.scene.layouts import Layout
-from skyslice.scene.primitives import Isolines, Primitive, Sheet
+from skyslice.scene.primitives import Glyphs, Isolines, Primitive, Sheet, Streamlines
 from skyslice.scene.scales import Scales, ranged
+
+_LOOKUPS = Glyphs, Streamlines  # which read their sheets at places, and draw none of them
 
 
 class LayerGraphics:
@@ -37,7 +39,7 @@ class LayerGraphics:
         self._samples: list[Samples] = []  # for each of those
         self._paths: list[PathBuffers] = []
         self._by_id: dict[int, Samples] = {}
-        self._surfaces: dict[tuple[Samples, Samples | None], Surface] = {}
+        self._surfaces: dict[tuple[Samples, Samples | None, bool], Surface] = {}
         self._tracings: list[list[Tracing]] = []
 
     @property
@@ -153,13 +155,14 @@ class LayerGraphics:
 
     def _place(self, sheets: list[Sheet], layout: Layout | None) -> None:
         known, self._surfaces, self.surfaces = self._surfaces, {}, {}
+        drawn = {s for each in self.primitives if type(each) not in _LOOKUPS for s in each.sheets}
         for sheet in sheets:
             if layout is None:
                 raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
             samples = self.samples_of(sheet.sampling)
             pressures = self.samples_of(sheet.pressures) if sheet.pressures else None
             if samples.version and (pressures is None or pressures.version):
-                key = samples, pressures
-                known[key] = surface = known[key] if key in known else Surface(*key)
-                surface.place(layout, sheet.frame)
+                key = samples, pressures, sheet in drawn
+                known[key] = surface = known[key] if key in known else Surface(*key[:2])
+                surface.place(layout, sheet.frame, sheet in drawn)
                 self._surfaces[key] = self.surfaces[sheet] = surface

@@ -20,7 +20,7 @@ from skyslice.render.sampling import WALL, Samples
 from skyslice.render.warping import Warp, WarpBands
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.margins import Frame
-from skyslice.scene.sheets import SheetMesh, level_mesh, wall_mesh
+from skyslice.scene.sheets import SheetMesh, level_mesh, lookup_mesh, wall_mesh
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 
@@ -60,14 +60,16 @@ class Surface:
         self._level: LevelMesh | None = None  # held, and so in use
         self._warps: dict[str, Warp] = defaultdict(Warp)
 
-    def place(self, layout: Layout, frame: Frame | None) -> None:
+    def place(self, layout: Layout, frame: Frame | None, is_drawn: bool) -> None:
+        """One that is not drawn is only read at places, and so never needs a warp."""
         samples, pressures = self.samples, self.pressures
-        if (key := (samples.version, pressures and pressures.version, layout, frame)) == self._key:
+        key = samples.version, pressures and pressures.version, layout, frame, is_drawn
+        if key == self._key:
             return
         assert samples.sampling
         field, (places, *_), *_ = samples.sampling
         window, textures = places if type(places) is Window else None, samples.textures
-        fitted = field, window, layout, frame
+        fitted = field, window, layout, frame, is_drawn
         self._fitted.get(lambda: self._fit(*fitted), of=fitted)
         if path := samples.path:
             assert path.columns
@@ -109,11 +111,20 @@ class Surface:
             self.masks, self.version = _COVERED if values else PLAIN, object()
 
     def _fit(
-        self, field: Field, window: Window | None, layout: Layout, frame: Frame | None
+        self,
+        field: Field,
+        window: Window | None,
+        layout: Layout,
+        frame: Frame | None,
+        is_drawn: bool,
     ) -> None:
         levels, self._first_row = field.levels, 0
         self._margins = _margins_of(field.grid, window, frame) if window and frame else {}
-        self._level = _level_mesh(field.grid, window, layout.ground) if window else None
+        self._level = None
+        if window and is_drawn:
+            self._level = _level_mesh(field.grid, window, layout.ground)
+        elif window:
+            self._level = _lookup_mesh(field.grid, window)
         if not (window or levels.free):
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
             self._first_row = int(np.sum(lowest[1:] < 100 * layout.top))
@@ -133,6 +144,11 @@ def _level_mesh(grid: Grid, window: Window, layout: Layout) -> LevelMesh:
     if not (mesh := in_use.get((window, layout))):
         in_use[window, layout] = mesh = LevelMesh(level_mesh(grid, window, layout), window)
     return mesh
+
+
+@remembered(2)
+def _lookup_mesh(grid: Grid, window: Window) -> LevelMesh:
+    return LevelMesh(lookup_mesh(grid, window), window)
 
 
 @remembered(1)

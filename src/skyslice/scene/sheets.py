@@ -8,7 +8,7 @@ seam would cut through the grid's cells, the samples are warped onto a fine latt
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -79,11 +79,6 @@ def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
         lon, lat = grid.lonlat(first + across, window.first_row + along)
         return layout.position(lon + shift, lat)
 
-    def locate(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
-        column, row = grid.locate(lon, lat)
-        column = (column - first) % grid.shape[1] if grid.periodic else column - first
-        return column, row - window.first_row
-
     lines = (
         position(np.arange(cells[0] + 1.0), np.array(cells[1] / 2)),
         position(np.array(cells[0] / 2), np.arange(cells[1] + 1.0)),
@@ -96,10 +91,28 @@ def level_mesh(grid: Grid, window: Window, layout: Layout) -> SheetMesh:
         nodes,
         (across, along),
         cells,
-        locate,
+        partial(_locate, grid, first, window.first_row),
         (first - window.first_column) % window.columns,
         closed=closed,
     )
+
+
+def lookup_mesh(grid: Grid, window: Window) -> SheetMesh:
+    """Return one for a level that is only read at places, as for glyphs, and is never drawn."""
+    closed = grid.periodic and window.columns == grid.shape[1]
+    cells = window.columns - 1 + closed, window.rows - 1
+    locate = partial(_locate, grid, window.first_column, window.first_row)
+    return SheetMesh(
+        np.zeros((2, 2, 3)), (max(cells[0], 1), max(cells[1], 1)), cells, locate, closed=closed
+    )
+
+
+def _locate(
+    grid: Grid, first_column: int, first_row: int, lon: Floats, lat: Floats
+) -> tuple[Floats, Floats]:
+    column, row = grid.locate(lon, lat)
+    column = column - first_column
+    return column % grid.shape[1] if grid.periodic else column, row - first_row
 
 
 @remembered(4)

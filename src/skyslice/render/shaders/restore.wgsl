@@ -16,5 +16,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> Output {
-    return Output(textureLoad(colors, vec2i(position.xy), 0), textureLoad(depths, vec2i(position.xy), 0).r);
+    let color = textureLoad(colors, vec2i(position.xy), 0);
+#if VEIL
+    if color.a == 0.0 {
+        discard; // as most of it is
+    }
+#endif
+    return Output(color, textureLoad(depths, vec2i(position.xy), 0).r);
 }
