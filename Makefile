@@ -2,16 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench
+.PHONY: demo test lint pytest bench
 
 demo: .venv/base
 	$(BIN)/skyslice demo
 
-test: .venv/test
+test: lint pytest
+
+lint: .venv/test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/test
 	$(BIN)/pytest -n 2
 
 bench: .venv/bench

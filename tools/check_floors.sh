@@ -17,11 +17,14 @@ python=$scratch/bin/python
 
 tests=(
     tests/{fields,io,stored,tracks} tests/test_times.py
-    tests/render/test_{flat,poles,scene}.py
+    tests/flat/test_flat.py tests/render/test_{poles,scene}.py
     tests/render/test_ensembles.py::test_the_command_takes_a_scheduler
     tests/app/test_{cli,documents,notebook,pointer,saving,server}.py
     tests/app/test_window.py::test_orbit_pan_zoom_and_close
     tests/running/test_{kernel_cache,private_parts}.py
+    # These are slow, and use no library that the others do not.
+    --ignore=tests/fields/test_{columns,expressions}.py --ignore=tests/io/test_corpus.py
+    --ignore=tests/tracks/test_parcels.py
 )
 [ $# = 0 ] || tests=("$@")
 "$python" -m pytest --quiet --disable-warnings -p no:cacheprovider --numprocesses "${JOBS:-2}" "${tests[@]}"
