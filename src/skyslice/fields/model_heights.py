@@ -34,19 +34,19 @@ def pinned_like(field: AnyField, like: BaseField | None) -> AnyField:
     return field
 
 
-def heights_in(data: DataSet, like: AnyField) -> AnyField:
-    """Return a data set's geopotential height, of the run, time and member that `like` is of."""
-    heights: AnyField = data.beside(like, "geopotential_height")
-    if len(like.runs) == 1 and len(heights.runs) > 1:
-        heights = heights.sel(run=like.runs[0])
-    return pinned_like(heights, like)
+def companion_of(like: AnyField, data: DataSet, name: str) -> AnyField:
+    """Return another field of a data set, of the run, time and member that `like` is of."""
+    field: AnyField = data.beside(like, name)
+    if len(like.runs) == 1 and len(field.runs) > 1:
+        field = field.sel(run=like.runs[0])
+    return pinned_like(field, like)
 
 
 def heights_of(field: AnyField) -> AnyField:
     """Return the geopotential height of a field's own model. No standard atmosphere stands in."""
     for data in [part for part in ingredients(field) if isinstance(part, DataSet)]:
         with suppress(SkysliceError):
-            if not (heights := heights_in(data, field)).levels.flat:
+            if not (heights := companion_of(field, data, "geopotential_height")).levels.flat:
                 return heights
     raise ArgumentError(
         f"{field.origin} gives no heights for {field.name}. Open its geopotential with it, or give "

@@ -68,7 +68,7 @@ def draw_picture(
     early_labels = [] if sheets or volumes else labels
 
     onto: Attachments = targets.cleared(background, not bare)
-    pending = recordings_of(drawn[roles.BACKDROP] + drawn[roles.SURFACES], phases.SURFACE)
+    pending = surfaces_of(renderers)
     if begun and begun == pending:
         onto, pending = targets.onto, []
     pending += recordings_of(showing_through, phases.HIDDEN) if showing_through else []

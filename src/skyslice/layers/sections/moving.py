@@ -8,7 +8,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import ingredients
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.model_heights import pinned_like
+from skyslice.fields.model_heights import companion_of
 from skyslice.layers.sections.flights import WallPath
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.walls import VerticalSection
@@ -36,10 +36,7 @@ def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
         return {"height": level.number}
     if (fields := _model_of(like)) is None:
         raise ArgumentError(f"{like.name} comes from no model that could give {level.unit}.")
-    field = fields.beside(like, "theta" if level.unit == THETA else "pv")
-    if len(like.runs) == 1 and len(field.runs) > 1:
-        field = field.sel(run=like.runs[0])
-    field = pinned_like(field, like)
+    field = companion_of(like, fields, "theta" if level.unit == THETA else "pv")
     factor, offset = units.conversion(level.unit, field.units)
     if level.unit == THETA:
         return {"on": (field, level.number * factor + offset)}

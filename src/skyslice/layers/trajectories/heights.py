@@ -19,7 +19,7 @@ from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.model_heights import heights_in
+from skyslice.fields.model_heights import companion_of
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
@@ -166,7 +166,7 @@ def _atmosphere_of(like: Field, index: int) -> Atmosphere:
     """Return that of one of a field's data sets."""
     data, heights, ground = _data_sets_of(like)[index], None, None
     with suppress(SkysliceError):
-        heights = heights_in(data, like).to("m")
+        heights = companion_of(like, data, "geopotential_height").to("m")
     with suppress(SkysliceError):
         ground = data.orography_beside(like)
     return Atmosphere(heights, ground)
