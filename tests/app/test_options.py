@@ -36,6 +36,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "winds": "--winds grid",
     "crs": "--crs EPSG:3413",
     "top": "--top 400",
+    "vertical": "--vertical height",
     "world": "--world globe",
     "view": "--view 30,20",
     "title": "--title Hello",
@@ -67,7 +68,7 @@ OWN_OPTIONS = {
     "orbit": "--orbit",
     "flat": "--flat",
 }
-VIEW, STYLE = "crs top world view title", "fill contours barbs arrows orography"
+VIEW, STYLE = "crs top vertical world view title", "fill contours barbs arrows orography"
 MODEL = f"{VIEW} {STYLE} levels paths along streambarbs region time"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"

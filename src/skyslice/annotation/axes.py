@@ -1,4 +1,4 @@
-"""The pressure axis, and the frame and waypoint names of a vertical section."""
+"""The axis of pressure or height, and the frame and waypoint names of a vertical section."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,13 +23,14 @@ from skyslice.tasks.remembering import remembered
 # In the order in which they are kept when there is no room for all.
 _TICKS = (1000, 500, 300, 200, 100, 700, 850, 10, 1, 0.1, 0.01, 50, 30, 400, 150, 3, 925, 600)
 FLIGHT_LEVELS = (100, 200, 300, 400, 500, 600, 50, 150, 250, 350, 450, 10, 20, 30, 40, 60, 80)
+_ALTITUDE_STEPS = 8
 _MOST_SAG = 2e-5  # of a wall's length: how far the lines on it may stray from its columns
 _POLE_SHARES = np.linspace(0, 1, 6)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class Pole:
-    """One place where the pressure axis can stand."""
+    """One place where the axis can stand."""
 
     line: Polyline
     labels: Labels
@@ -42,11 +43,22 @@ def ticks_of(layout: Layout) -> list[float]:
     return [tick for tick in ticks if tick >= layout.top and (shallow or tick not in (925, 600))]
 
 
+def altitude_ticks(layout: Layout, most: int) -> tuple[float, ...]:
+    """Return round metres above sea level, that part an axis of height into at `most` steps."""
+    assert layout.floor is not None
+    top = round(float(standard_atmosphere.height_at(layout.top)), 3)
+    return multiples(round_step((top - layout.floor) / most), layout.floor, top)
+
+
 @lru_cache(maxsize=16)
 def pole_at(layout: Layout, ground: tuple[float, ...], theme: Theme) -> Pole:
-    (texts, heights), foot = _pressure_scale(layout), np.array(ground)
+    scale_of = _pressure_scale if layout.floor is None else _altitude_scale
+    (texts, heights), foot = scale_of(layout), np.array(ground)
     anchors = raised(layout, foot, heights)
-    samples = foot + _POLE_SHARES * (anchors[0] - foot)
+    top = anchors[0]
+    if layout.floor is not None:  # whose highest tick may lie under its top
+        top = raised(layout, foot, height_of_level(layout, layout.top))
+    samples = foot + _POLE_SHARES * (top - foot)
     return Pole(
         Polyline(samples[[0, -1]], theme.ink, 1.3),
         Labels(texts, anchors, side=(-1, 0), gap=0.14),
@@ -59,6 +71,15 @@ def _pressure_scale(layout: Layout) -> tuple[tuple[str, ...], Floats]:
     ticks = list(dict.fromkeys([layout.top, *ticks_of(layout)]))
     texts = tuple(f"{tick:g}{' hPa' if tick == layout.top else ''} –" for tick in ticks)
     return texts, layout.height_of_pressure(ticks)
+
+
+@lru_cache(maxsize=8)
+def _altitude_scale(layout: Layout) -> tuple[tuple[str, ...], Floats]:
+    """The highest tick is first, and then every other, since the first keep their room."""
+    downward = altitude_ticks(layout, _ALTITUDE_STEPS)[::-1]
+    ticks = [*downward[::2], *downward[1::2]]
+    texts = tuple(f"{tick / 1000:g}{' km' if tick == ticks[0] else ''} –" for tick in ticks)
+    return texts, layout.height_of_altitude(ticks)
 
 
 @remembered(2)
@@ -117,7 +138,7 @@ def choose_pole(poles: Sequence[Pole], view: View, hidden: Booleans) -> Pole | N
 
 @remembered(2)
 def wall_frame(columns: Columns, layout: Layout, theme: Theme) -> list[Polyline]:
-    """Return faint lines at the axis' pressures, and the outline with its waypoints' posts."""
+    """Return faint lines at the axis' ticks, and the outline with its waypoints' posts."""
     foot, up = foot_and_up(columns, layout)
     posts = columns.waypoints
     if len(posts) > MOST_NAMED_WAYPOINTS:
@@ -143,6 +164,8 @@ def _bends_of(line: Floats, length: float) -> Integers:
 
 @lru_cache(maxsize=8)
 def _tick_heights(layout: Layout) -> Floats:
+    if layout.floor is not None:
+        return layout.height_of_altitude(altitude_ticks(layout, _ALTITUDE_STEPS))[:, None, None]
     ticks = np.array([tick for tick in ticks_of(layout) if tick < 1000])
     return layout.height_of_pressure(ticks)[:, None, None]
 

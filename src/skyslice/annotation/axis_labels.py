@@ -70,7 +70,9 @@ class AxisLabels:
         groups = [axes.waypoint_labels(wall.columns, layout, wall.letters)] if wall.letters else []
         groups += axes.foot_labels(wall.columns, layout) if side_on else []
         self._always += groups
-        ends = axes.flight_levels(wall.columns, layout) if wall.flight_levels else []
+        # Flight levels are pressures, which have no fixed place on an axis of height.
+        has_scale = wall.flight_levels and layout.floor is None
+        ends = axes.flight_levels(wall.columns, layout) if has_scale else []
         if ends and ends[0].texts[1:]:
             self._scales += [ends]
             groups += ends

@@ -27,6 +27,11 @@ def height_at(pressure: ArrayLike) -> Floats:
     return np.asarray(np.interp(-np.log(pressure), _MINUS_LOG_PRESSURES, _HEIGHTS))
 
 
+def pressure_at(height: ArrayLike) -> Floats:
+    """Return the hPa of pressure altitudes in metres."""
+    return np.exp(log_pressure_at(height))
+
+
 def log_pressure_at(height: ArrayLike) -> Floats:
     """Return ln(p / hPa), which stays finite at heights where p itself would underflow."""
     return -np.asarray(np.interp(np.asarray(height, float), _HEIGHTS, _MINUS_LOG_PRESSURES))

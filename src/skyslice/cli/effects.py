@@ -24,6 +24,7 @@ _NEEDS = {
     "member": "an ensemble that is shown by its members, and not as a statistic or spaghetti",
     "run": "a model file that says when its forecasts began",
     "top": "a map or a globe",
+    "vertical": "a map or a globe",
     "color": "a track file, or a curtain whose track has a height and no --measurement",
     "freeze": "a cross-section: --along or --path",
     "measurement": "a curtain --along a track that has a height or pressure",

@@ -36,6 +36,11 @@ class WorldName(StrEnum):
     SPACE = "space"
 
 
+class VerticalAxis(StrEnum):
+    PRESSURE = "pressure"
+    HEIGHT = "height"
+
+
 class WindAxes(StrEnum):
     GRID = "grid"
     TRUE = "true"
@@ -172,7 +177,11 @@ def _request(
         str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
     ] = None,
     top: Annotated[
-        float | None, typer.Option(metavar="HPA", help="How high sections and the axis reach.")
+        str | None,
+        typer.Option(metavar="HPA|KM", help="How high sections and the axis reach: 200, or 12km."),
+    ] = None,
+    vertical: Annotated[
+        VerticalAxis | None, typer.Option(case_sensitive=False, help="What the axis measures.")
     ] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
     view: Annotated[
@@ -229,6 +238,7 @@ def _request(
     ] = None,
 ) -> "Request":
     from skyslice.presets.request import Request
+    from skyslice.scene.worlds import top_of_text
 
     return Request(
         levels=[level_of(text) for text in level or ()],
@@ -256,7 +266,8 @@ def _request(
         coefficients=coefficients,
         winds=winds and winds.value,
         crs=crs,
-        top=top,
+        top=top_of_text(top) if top else None,
+        vertical=vertical and vertical.value,
         along=along,
         departure=departure,
         speed=speed_of(speed) if speed else None,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats, Integers, as_floats
 from skyslice.base.errors import ArgumentError
 
@@ -24,6 +25,12 @@ class Kind:
     factor: float = 1.0  # `units` in one of those that users give, as there are Pa in a hPa
     standard_ground: float = 0.0  # where the ground is taken to be if that is unknown
 
+    def of_axis(self, pressure: float) -> float:
+        """Return, in `units`, the value that stands where a scene's axis has this many hPa."""
+        if self.logarithmic:
+            return 100 * pressure
+        return float(standard_atmosphere.height_at(pressure)) if pressure else np.inf
+
 
 PRESSURE = Kind("pressure", "Pa", 1, True, 100.0, STANDARD_SURFACE)
 HEIGHT = Kind("height", "m", -1)  # above sea level
@@ -38,6 +45,7 @@ class Levels:
     field has one level with no pressure, and `surface` says where it is: "at mean sea level".
 
     With another `kind`, the same formula gives that coordinate: ``a + b × orography`` for heights.
+    Those have a `reach`: the metres of their lowest ground, and of their highest point.
     """
 
     a: Floats
@@ -46,6 +54,7 @@ class Levels:
     free: bool = False
     surface: str | None = None
     kind: Kind = PRESSURE
+    reach: tuple[float, float] | None = None
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Levels":
@@ -74,10 +83,7 @@ class Levels:
         if self.flat:
             return f"2-D {self.surface}".strip()
         if self.kind != PRESSURE:
-            about = "about " * (self.free or self.follows_terrain)
-            span = f"{self.a[-1]:g} to {self.a[0]:g}" if len(self) > 1 else f"{self.a[0]:g}"
-            plural = "s" * (len(self) > 1)
-            return f"{len(self)} {self.kind.name} level{plural}, {about}{span} {self.kind.units}"
+            return self._heights_in_words()
         top, bottom = self.pressure_range
         kind = "model" if self.free else "hybrid" if self.follows_terrain else "pressure"
         about = "about " * (not self.isobaric_levels)
@@ -104,13 +110,43 @@ class Levels:
         top, bottom = (self.a + self.b * STANDARD_SURFACE)[[0, -1]] / 100
         return float(top), float(bottom)
 
+    @property
+    def by_height(self) -> bool:
+        """Whether they are placed by heights, and have no pressure."""
+        return not self.kind.logarithmic
+
+    @property
+    def height_range(self) -> tuple[float, float]:
+        """The lowest and the highest that they come, in metres above sea level."""
+        self.check_kind(HEIGHT)
+        return self.reach or (float(self.a[-1]), float(self.a[0]))
+
+    @property
+    def axis_range(self) -> tuple[float, float]:
+        """Where their top and bottom stand on a scene's axis, which counts in hPa."""
+        if self.kind.logarithmic:
+            return self.pressure_range
+        bottom, top = standard_atmosphere.pressure_at(self.height_range).tolist()
+        return top, bottom
+
     def check_kind(self, kind: Kind) -> None:
         """Raise unless these levels are placed by `kind`. A 2-D field suits any."""
         if not (self.kind is kind or self.kind == kind or self.flat):
-            raise ArgumentError(f"This field lies on {self}, and their {kind.name} is unknown.")
+            mend = "Give a height, or open the model's 3-D pressure with it." * self.by_height
+            raise ArgumentError(
+                f"This field lies on {self}, and their {kind.name} is unknown. {mend}".strip()
+            )
 
     def take(self, chosen: Integers) -> "Levels":
         return replace(self, a=self.a[chosen], b=self.b[chosen], labels=self.labels[chosen])
+
+    def _heights_in_words(self) -> str:
+        is_above_ground = bool(np.all(self.b == 1))
+        about = "about " * (self.free or (self.follows_terrain and not is_above_ground))
+        lowest, highest = (f"{a:.0f}" if abs(a) > 10 else f"{a:.2g}" for a in self.a[[-1, 0]])
+        span = f"{lowest} to {highest}" if len(self) > 1 else highest
+        levels = f"{len(self)} height level" + "s" * (len(self) > 1)
+        return f"{levels}, {about}{span} m" + " above ground" * self.follows_terrain
 
 
 def as_pressures(name: str, value: Any) -> Floats:

@@ -44,7 +44,7 @@ class Depth(IntEnum):
 
 @dataclass(eq=False)
 class Chart:
-    """A map counts degrees, metres or cartopy's units. A cross-section counts km and hPa."""
+    """A map counts degrees, metres or cartopy's units. A cross-section counts km, and hPa or km."""
 
     ax: Axes
     layout: PaperLayout
@@ -54,7 +54,13 @@ class Chart:
         """Return the axes' data coordinates of a primitive's points."""
         points, layout = in_scene(points, transform), self.layout
         if isinstance(layout, UnrolledLayout):
-            return np.stack([points[..., 0] / 1000, layout.pressure_at(points[..., 2])], axis=-1)
+            height = points[..., 2]
+            y = (
+                layout.altitude_at(height) / 1000
+                if layout.by_height
+                else layout.pressure_at(height)
+            )
+            return np.stack([points[..., 0] / 1000, y], axis=-1)
         if isinstance(layout, MapLayout):
             return points[..., :2] / METRES_PER_DEGREE / (layout.squeeze, 1) + (layout.centre, 0)
         if isinstance(layout.projection, AxesProjection):

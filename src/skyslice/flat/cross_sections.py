@@ -1,4 +1,4 @@
-"""What surrounds a cross-section's layers: its axes in kilometres and hPa, and a locator map."""
+"""What surrounds a cross-section's layers: its axes, and a locator map."""
 
 from collections.abc import Sequence
 
@@ -26,8 +26,11 @@ _LOCATOR_SIZE = 0.2, 0.265  # in shares of the axes
 
 
 def frame(chart: Chart, columns: Columns, names: tuple[str, ...], flight_levels: bool) -> None:
-    _pressure_axis(chart)
-    if flight_levels:
+    if chart.layout.by_height:
+        _altitude_axis(chart)
+    else:
+        _pressure_axis(chart)
+    if flight_levels and not chart.layout.by_height:  # they are pressures
         _flight_level_axis(chart)
     _distance_axis(chart, columns)
     if names:
@@ -40,7 +43,8 @@ def draw_locator(
 ) -> None:
     """Draw a small map of the path, where it covers least of the section's `own` lines."""
     west, east, south, north = region = columns.extent
-    more = max(0.12 * (east - west), 0.12 * (north - south), 2)
+    span = max(east - west, north - south)
+    more = max(0.12 * (east - west), 0.12 * (north - south), min(2, 2 * span))
     wider = region._replace(
         west=west - more,
         east=min(east + more, west - more + 359),
@@ -55,6 +59,14 @@ def draw_locator(
     draw_ground(inset, Ground(layout))
     shown = names if len(names) <= MOST_NAMED_WAYPOINTS else (names[0], names[-1])
     maps.draw_path(inset, columns, shown, 6.5)
+
+
+def _altitude_axis(chart: Chart) -> None:
+    layout, steps = chart.layout, int(np.clip(3 * chart.inches[1], 3, 14))
+    kilometres = np.divide(axes.altitude_ticks(layout, steps), 1000)
+    chart.ax.set_yticks(kilometres, [f"{km:g}" for km in kilometres])
+    ends = layout.altitude_at(np.zeros(())), standard_atmosphere.height_at(layout.top)
+    chart.ax.set(ylim=np.divide(ends, 1000), ylabel="Height above sea level (km)")
 
 
 def _pressure_axis(chart: Chart) -> None:

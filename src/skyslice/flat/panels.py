@@ -1,6 +1,5 @@
 """What each flat figure of a scene shows: its layers' primitives, their scales, and its words."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -17,13 +16,13 @@ from skyslice.scene.bounds import Bounds
 from skyslice.scene.colors import Range, theme_for
 from skyslice.scene.composition import Depiction, depict
 from skyslice.scene.layer import Layer
-from skyslice.scene.layouts import FLOOR_PRESSURE, SCALE_HEIGHT, FlatLayout, UnrolledLayout
+from skyslice.scene.layouts import FlatLayout, UnrolledLayout, depth_of
 from skyslice.scene.letters import letters_of
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Isolines, Primitive
 from skyslice.scene.scales import Chooser, Scales, ranged
 from skyslice.scene.stage import Moment, Stage
-from skyslice.scene.worlds import Map, top_for
+from skyslice.scene.worlds import Map, floor_for, top_for
 
 PaperLayout: TypeAlias = FlatLayout | UnrolledLayout
 Ranges: TypeAlias = Mapping[tuple[Layer, Field], Range | None]
@@ -100,10 +99,11 @@ class Edition:
         footprint = self.bounds[subject].footprint if subject else None
         if footprint and footprint.path:
             height = aspect * float(footprint.path.distance[-1])
-            natural = SCALE_HEIGHT * math.log(FLOOR_PRESSURE / self.top)
-            return UnrolledLayout(footprint.path, self.top, height / natural)
+            floor = floor_for(self._scene.world, self._footprints, self.top)
+            stretch = height / depth_of(self.top, floor)
+            return UnrolledLayout(footprint.path, self.top, stretch, floor)
         world = self._scene.world
-        plain = Map(world.crs if isinstance(world, Map) else None, top=self.top)
+        plain = Map(world.crs if isinstance(world, Map) else None, top=min(self.top, 1000))
         return plain.fit([footprint] if footprint else self._footprints, False, None)
 
     def panel(self, subject: Layer | None, layout: PaperLayout) -> Panel:

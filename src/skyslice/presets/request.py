@@ -54,6 +54,7 @@ class Request:
     run: str | None = None
     crs: str | None = None
     top: float | None = None
+    vertical: str | None = None
     region: tuple[float, float, float, float] | None = None
     color: str | None = None
     track_options: Mapping[str, Any] = field(default_factory=dict)  # those given

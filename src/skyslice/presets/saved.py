@@ -29,7 +29,7 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
     world = scene.world
     if request.world and not isinstance(world, WORLDS[request.world]):
         world = WORLDS[request.world]()
-    if request.world or request.crs or request.top is not None:
+    if request.world or request.crs or request.vertical or request.top is not None:
         scene.world = shaped(world, request)
         scene.camera.frame()
     look(scene, request.view, request)

@@ -12,7 +12,7 @@ from skyslice.scene.worlds import Map, Space, World
 
 
 def shaped(world: World, request: Request) -> World:
-    """Return a world with the projection and the top that were asked for."""
+    """Return a world with the projection, the axis and the top that were asked for."""
     request.use("world", on=Seen.ANYWHERE if request.world == "map" else Seen.IN_3D)
     if request.crs:
         if request.world not in (None, "map"):
@@ -22,6 +22,9 @@ def shaped(world: World, request: Request) -> World:
     if request.top is not None and not isinstance(world, Space):
         world = replace(world, top=request.top)
         request.use("top", on=Seen.OBLIQUELY | Seen.ON_WALL)
+    if request.vertical and not isinstance(world, Space):
+        world = replace(world, vertical=request.vertical)
+        request.use("vertical", on=Seen.OBLIQUELY | Seen.ON_WALL)
     return world
 
 

@@ -17,13 +17,17 @@ Places: TypeAlias = tuple[tuple[float, float], ...]  # (lon, lat)
 
 
 class Footprint(NamedTuple):
-    """A layer's place on Earth. It fills a `window` of a `grid`, follows a `path`, or neither."""
+    """A layer's place on Earth. It fills a `window` of a `grid`, follows a `path`, or neither.
+
+    Data on heights has a `floor`, and its `top` is the standard atmosphere's pressure at its own.
+    """
 
     region: Region
     top: float  # hPa
     grid: Grid | None = None
     window: Window | None = None
     path: Columns | None = None
+    floor: float | None = None  # metres above sea level of its lowest ground
 
     def points(self) -> tuple[Floats, Floats]:
         """Return longitudes and latitudes spread over it, out to its edges."""

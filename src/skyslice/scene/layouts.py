@@ -1,6 +1,9 @@
 """Layouts map geography to scene coordinates, in metres and float64.
 
 A place is a point on the ground, plus a height along `up` there.
+
+The axis is of pressure, or with a `floor` of altitude: metres above sea level. Either way, `top`
+and a level's place on it are counted in hPa, and the standard atmosphere converts between the two.
 """
 
 import math
@@ -18,7 +21,7 @@ from skyslice.base.geodesy import EARTH_RADIUS, METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import Region
 from skyslice.fields.paths import Columns
-from skyslice.fields.vertical import as_pressures
+from skyslice.fields.vertical import Kind, as_pressures
 from skyslice.scene.camera import View
 
 FLOOR_PRESSURE = 1060.0  # hPa at a map's z = 0
@@ -56,6 +59,25 @@ class Rectangle(NamedTuple):
 
 
 class _Stretched:
+    floor: float | None  # the altitude at height 0, if the axis is of altitude
+
+    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
+        return self.height_of_altitude(standard_atmosphere.height_at(pressure))
+
+    def height_of_altitude(self, altitude: ArrayLike) -> Floats:
+        raise NotImplementedError
+
+    def height_of(self, coordinate: ArrayLike, kind: Kind) -> Floats:
+        """Return the heights of a vertical coordinate in its own units: Pa, or metres."""
+        if kind.logarithmic:
+            return self.height_of_pressure(np.divide(coordinate, kind.factor))
+        return self.height_of_altitude(coordinate)
+
+    @property
+    def by_height(self) -> bool:
+        """Whether the axis is of altitude."""
+        return self.floor is not None
+
     def __hash__(self) -> int:
         return self._hash
 
@@ -67,11 +89,11 @@ class _Stretched:
     @cached_property
     def ground(self) -> Self:
         """With no vertical scale, so that what is made for it serves at every exaggeration."""
-        return replace(self, top=1.0, exaggeration=1.0)  # type: ignore[type-var]
+        return replace(self, top=1.0, exaggeration=1.0, floor=None)  # type: ignore[type-var]
 
 
 class Flat(_Stretched):
-    """What all maps share: z is up, and linear in ln p."""
+    """What all maps share: z is up, and linear in ln p or in altitude."""
 
     exaggeration: float
 
@@ -80,13 +102,25 @@ class Flat(_Stretched):
     up_offset = (0.0, 0.0, 1.0)
 
     def height_of_pressure(self, pressure: ArrayLike) -> Floats:
+        if self.floor is not None:
+            return super().height_of_pressure(pressure)
         return self.exaggeration * SCALE_HEIGHT * np.log(np.divide(FLOOR_PRESSURE, pressure))
 
     def pressure_at(self, height: Floats) -> Floats:
         """Invert `height_of_pressure`."""
+        if self.floor is not None:
+            return standard_atmosphere.pressure_at(self.altitude_at(height))
         return FLOOR_PRESSURE * np.exp(-height / (self.exaggeration * SCALE_HEIGHT))
 
+    def altitude_at(self, height: Floats) -> Floats:
+        """Invert `height_of_altitude`."""
+        if self.floor is not None:
+            return self.floor + height / self.exaggeration
+        return standard_atmosphere.height_at(self.pressure_at(height))
+
     def height_of_altitude(self, altitude: ArrayLike) -> Floats:
+        if self.floor is not None:
+            return self.exaggeration * np.subtract(altitude, self.floor)
         log_pressure = standard_atmosphere.log_pressure_at(altitude)
         return self.exaggeration * SCALE_HEIGHT * (math.log(FLOOR_PRESSURE) - log_pressure)
 
@@ -100,6 +134,7 @@ class MapLayout(Flat):
     centre: float  # longitude at x = 0
     squeeze: float  # the cosine of the true latitude
     exaggeration: float
+    floor: float | None = None
 
     __hash__ = _Stretched.__hash__
 
@@ -127,6 +162,7 @@ class ProjectedLayout(Flat):
     projection: Projection
     bounds: Rectangle
     exaggeration: float
+    floor: float | None = None
 
     __hash__ = _Stretched.__hash__
 
@@ -154,6 +190,7 @@ class UnrolledLayout(Flat):
     columns: Columns
     top: float
     exaggeration: float
+    floor: float | None = None
 
     @property
     def extent(self) -> Region:
@@ -190,6 +227,7 @@ class GlobeLayout(_Stretched):
     extent: Region  # of the content; the ground is whole
     top: float
     exaggeration: float
+    floor: float | None = None
 
     __hash__ = _Stretched.__hash__
 
@@ -201,18 +239,23 @@ class GlobeLayout(_Stretched):
     def position(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         return geodesy.earth_fixed(lon, lat, height)
 
-    def height_of_pressure(self, pressure: ArrayLike) -> Floats:
-        return self.height_of_altitude(standard_atmosphere.height_at(pressure))
-
     def height_of_altitude(self, altitude: ArrayLike) -> Floats:
         """Stretch about the floor, so that a deep high is not buried by the exaggeration."""
-        return self.exaggeration * (np.asarray(altitude) - _FLOOR_ALTITUDE) + _FLOOR_ALTITUDE
+        floor = _FLOOR_ALTITUDE if self.floor is None else self.floor
+        return self.exaggeration * (np.asarray(altitude) - floor) + floor
 
 
 TRUE_GLOBE = GlobeLayout(WHOLE_EARTH, top=100, exaggeration=1)
 
 FlatLayout: TypeAlias = MapLayout | ProjectedLayout
 Layout: TypeAlias = FlatLayout | GlobeLayout | UnrolledLayout
+
+
+def depth_of(top: float, floor: float | None) -> float:
+    """Return the height of a map's `top`, before it is exaggerated."""
+    if floor is None:
+        return SCALE_HEIGHT * math.log(FLOOR_PRESSURE / top)
+    return float(standard_atmosphere.height_at(top)) - floor
 
 
 def up_at(layout: Layout, ground: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Worlds hold a user's choices. Fitted to a scene's content, a world gives a layout."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -10,14 +11,14 @@ import numpy as np
 
 from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
 from skyslice.scene import projected
 from skyslice.scene.bounds import Footprint
+from skyslice.scene.colors import round_step
 from skyslice.scene.layouts import (
-    FLOOR_PRESSURE,
-    SCALE_HEIGHT,
     WHOLE_EARTH,
     FlatLayout,
     GlobeLayout,
@@ -25,11 +26,14 @@ from skyslice.scene.layouts import (
     MapLayout,
     ProjectedLayout,
     Rectangle,
+    depth_of,
 )
 
 Box = TypeVar("Box", Region, Rectangle)
 
 _TOPS = (850, 700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
+_STAND_IN_TOPS = (500, 700)  # hPa, of 2-D fields and of low lines, which need no such room
+_VERTICALS = (None, "pressure", "height")
 _GIVE = 0.05  # of a map's side; less than the room that is left round lines
 
 
@@ -39,8 +43,15 @@ class _Earthly:
     exaggeration: float | None = None
     top: float | None = None
     basemap: bool = True
+    vertical: str | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.vertical, str | None) or self.vertical not in _VERTICALS:
+            raise ArgumentError(
+                f"vertical must be 'pressure' or 'height', not {self.vertical!r:.40}."
+            )
+        if isinstance(self.top, str):
+            object.__setattr__(self, "top", top_of_text(self.top))
         for name, highest, unit in (("exaggeration", 1e5, None), ("top", 1000, "hPa")):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_number(name, given, 1e-3, highest, unit))
@@ -48,7 +59,7 @@ class _Earthly:
 
 @dataclass(frozen=True)
 class Map(_Earthly):
-    """A flat map that fits itself to its content, with height linear in ln p.
+    """A flat map that fits itself to its content, with an axis of pressure or of height.
 
     Parameters
     ----------
@@ -58,9 +69,13 @@ class Map(_Earthly):
     exaggeration
         How much heights are stretched. By default, as much as suits the map's size.
     top
-        The pressure in hPa up to which vertical sections and the axis reach.
+        The pressure in hPa up to which vertical sections and the axis reach; or a height, as
+        "12km" or "800m".
     basemap
         Whether land, coasts, borders and the graticule are drawn.
+    vertical
+        "pressure" for an axis that is linear in ln p, or "height" for one in km above sea level.
+        By default it is of height if any layer shows data on heights.
 
     Examples
     --------
@@ -85,25 +100,28 @@ class Map(_Earthly):
     ) -> FlatLayout:
         """Lay out the content. The scales of `kept` stay, so that nothing slides under a camera."""
         extent, top = _extent_of(footprints), top_for(self, footprints)
+        floor = floor_for(self, footprints, top)
+        kept = kept if kept and (kept.floor is None) == (floor is None) else None
         projection = projected.usual(footprints) if self.crs is None else self._projection
         if projection:
             bounds = projected.bounds_of(projection, footprints)
-            stretch = _suited(*bounds.size, top)
+            stretch = _suited(*bounds.size, depth_of(top, floor))
             if isinstance(kept, ProjectedLayout) and kept.projection == projection:
                 bounds, stretch = _steady(kept.bounds, bounds, footprints), kept.exaggeration
             layout = ProjectedLayout(
-                WHOLE_EARTH, top, projection, bounds, self.exaggeration or stretch
+                WHOLE_EARTH, top, projection, bounds, self.exaggeration or stretch, floor
             )
             return replace(layout, extent=projected.extent_of(layout.ground))
         centre = (extent.west + extent.east) / 2
         if isinstance(kept, MapLayout):
             turns = 360 * round((kept.centre - centre) / 360)
             moved = extent._replace(west=extent.west + turns, east=extent.east + turns)
-            return replace(kept, extent=_steady(kept.extent, moved, footprints), top=top)
+            steady = _steady(kept.extent, moved, footprints)
+            return replace(kept, extent=steady, top=top, floor=floor)
         squeeze = max(math.cos(math.radians((extent.south + extent.north) / 2)), 0.3)
         width, depth = (extent.east - extent.west) * squeeze, extent.north - extent.south
-        suited = _suited(width * METRES_PER_DEGREE, depth * METRES_PER_DEGREE, top)
-        return MapLayout(extent, top, centre, squeeze, self.exaggeration or suited)
+        suited = _suited(width * METRES_PER_DEGREE, depth * METRES_PER_DEGREE, depth_of(top, floor))
+        return MapLayout(extent, top, centre, squeeze, self.exaggeration or suited, floor)
 
 
 @dataclass(frozen=True)
@@ -121,15 +139,17 @@ class Globe(_Earthly):
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> GlobeLayout:
         extent, top = _extent_of(footprints), top_for(self, footprints)
+        floor = None if floor_for(self, footprints, top) is None else 0.0
         if isinstance(kept, GlobeLayout):
             extent = _steady(kept.extent, extent, footprints)
         if self.exaggeration or to_scale:
-            return GlobeLayout(extent, top, self.exaggeration or 1.0)
+            return GlobeLayout(extent, top, self.exaggeration or 1.0, floor)
         if isinstance(kept, GlobeLayout):
-            return GlobeLayout(extent, top, kept.exaggeration)
+            return GlobeLayout(extent, top, kept.exaggeration, floor)
         depth = extent.north - extent.south
         height = (9 if depth > 100 else min(0.55 * depth, 24)) * METRES_PER_DEGREE
-        return GlobeLayout(extent, top, max(1, height / float(standard_atmosphere.height_at(top))))
+        stretch = max(1, height / float(standard_atmosphere.height_at(top)))
+        return GlobeLayout(extent, top, stretch, floor)
 
 
 @dataclass(frozen=True)
@@ -149,14 +169,64 @@ def top_for(world: World, footprints: Sequence[Footprint]) -> float:
     """Return the pressure in hPa up to which a world reaches, with this content."""
     if not isinstance(world, Space) and world.top:
         return world.top
+    if has_height_axis(world, footprints):
+        return _round_top(footprints)
     highest = min([footprint.top for footprint in footprints], default=100)
     return [*[top for top in _TOPS if top <= highest], _TOPS[-1]][0]
 
 
-def _suited(width: float, depth: float, top: float) -> float:
-    """Return the exaggeration that suits a map of this size in metres."""
+def has_height_axis(world: World, footprints: Sequence[Footprint]) -> bool:
+    if isinstance(world, Space):
+        return False
+    if world.vertical:
+        return world.vertical == "height"
+    return bool([footprint for footprint in footprints if footprint.floor is not None])
+
+
+def floor_for(world: World, footprints: Sequence[Footprint], top: float) -> float | None:
+    """Return the altitude at which an axis of height starts, or None for one of pressure.
+
+    That is sea level, unless the content is a shallow layer over high ground, or lies under it.
+    """
+    if not has_height_axis(world, footprints):
+        return None
+    highest = float(standard_atmosphere.height_at(top))
+    lowest = min([each.floor for each in footprints if each.floor is not None], default=0.0)
+    if not lowest < highest or -0.03 * highest < lowest < 0.3 * highest:
+        return 0.0
+    step = round_step((highest - lowest) / 12)
+    return step * math.floor(lowest / step)
+
+
+def top_of_text(text: str) -> float:
+    """Return the hPa of a top like "200", "200hPa", "12km" or "800m"."""
+    parts = re.fullmatch(r"([-+]?[\d.]+(?:e[-+]?\d+)?) ?(|hpa|m|km)", text.strip().lower())
+    try:
+        number, unit = (float(parts[1]), parts[2]) if parts else (float(text), "")
+    except ValueError:
+        raise ArgumentError(
+            f"top must be a pressure in hPa, or a height like '12km'; not {text!r:.40}."
+        ) from None
+    if unit in ("", "hpa"):
+        return number
+    metres = as_number("top", number * (1000 if unit == "km" else 1), 120, 90_000, "m")
+    return float(standard_atmosphere.pressure_at(metres))
+
+
+def _round_top(footprints: Sequence[Footprint]) -> float:
+    """Return the hPa that stand for a round altitude above all content."""
+    tops = [each.top for each in footprints if each.top not in _STAND_IN_TOPS]
+    if not [each for each in footprints if each.floor is not None]:
+        tops = [each.top for each in footprints]
+    highest = max(float(standard_atmosphere.height_at(min(tops, default=100))), 20)
+    step = round_step(highest / 24)
+    return float(standard_atmosphere.pressure_at(step * math.ceil(highest / step - 0.25)))
+
+
+def _suited(width: float, depth: float, natural: float) -> float:
+    """Return the exaggeration that suits a map of this size and `natural` height, in metres."""
     height = min(0.72 * depth, 0.8 * width) * (1 - 0.5 * min(width / 4e7, 1))
-    return height / (SCALE_HEIGHT * math.log(FLOOR_PRESSURE / top))
+    return height / natural
 
 
 def _extent_of(footprints: Sequence[Footprint]) -> Region:

@@ -14,6 +14,7 @@ from skyslice.scene.layer import Layer, handles_of
 from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.viewpoint import DEFAULT_SIZE
 
+_AXES = {"automatic": None, "pressure": "pressure", "height": "height"}
 _PROJECTIONS = {
     "automatic": None,
     "longitude and latitude": "lonlat",
@@ -57,10 +58,11 @@ def _world(session: Session, widgets: Widgets, world: Map | Globe) -> None:
 
     def change(kind: Any) -> None:
         if not isinstance(world, kind):
-            scene.world = kind(top=world.top, basemap=world.basemap)
+            scene.world = kind(top=world.top, basemap=world.basemap, vertical=world.vertical)
             session.viewpoint.reset()
 
     widgets.pick("World", type(scene.world), {"Map": Map, "Globe": Globe}, change)
+    widgets.pick("Axis", world.vertical, _AXES, _of_world(session, "vertical"))
     layout = scene.layout()
     assert layout
     stretch = layout.exaggeration
@@ -94,7 +96,7 @@ def _more(session: Session, widgets: Widgets) -> None:
 def _of_world(session: Session, name: str) -> Callable[[Any], None]:
     def change(value: Any) -> None:
         session.scene.world = replace(session.scene.world, **{name: value})
-        if name == "crs":
+        if name in ("crs", "vertical"):
             session.viewpoint.reset()
 
     return change

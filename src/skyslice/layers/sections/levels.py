@@ -197,7 +197,7 @@ class HorizontalSection(Section):
 
     def footprint(self) -> Footprint:
         spread = self._spread()
-        region, usual, grid, window, _ = spread.footprint
+        region, usual, grid, window, *_ = spread.footprint
         top = 500 if spread.is_flat else min(self.pressure or usual, usual)
         if self.pressure is None and (surface := self.surface):
             top = min(top, _HEADROOM * surface.usual_pressure)
@@ -220,7 +220,7 @@ class HorizontalSection(Section):
     def primitives(self, stage: Stage) -> list[Primitive]:
         layout, theme, level = stage.layout, stage.theme, self.level
         spread = self._spread()
-        region, _, grid, window, _ = spread.footprint
+        region, _, grid, window, *_ = spread.footprint
         assert layout and grid and window
         needs, surface = self.needs(stage.moment), None if level else self.surface
         usual, pascals = level, None
