@@ -14,6 +14,14 @@ def corpus():
     return CORPUS
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_folder(tmp_path_factory):
+    """Large meshes leave files in the user's cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SKYSLICE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def random():
     return np.random.default_rng(20260101)

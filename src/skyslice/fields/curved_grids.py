@@ -29,6 +29,7 @@ class CurvedGrid:
     shape: tuple[int, int]
     crs: Any = None
     periodic = False
+    is_mesh = False
     kind = "curvilinear"
 
     def __str__(self) -> str:

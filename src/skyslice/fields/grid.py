@@ -1,8 +1,9 @@
 """Horizontal grids. For any place, a grid gives the cells round it and their weights."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -76,6 +77,50 @@ class Window(NamedTuple):
         return rows.take(self.first_column + np.arange(self.columns), axis=-1, mode="wrap")
 
 
+class Cells(Window):
+    """Some cells of a mesh, ascending. Its values are one row of them.
+
+    Those that were chosen to fill a `region` reach a little past it.
+    """
+
+    cells: Integers
+    region: Region | None
+    _hash: int
+
+    def __new__(cls, cells: Integers, region: Region | None = None) -> "Cells":
+        made = super().__new__(cls, 0, 0, len(cells), 1)
+        made.cells, made.region = np.ascontiguousarray(cells, np.int64), region
+        made._hash = zlib.crc32(made.cells.data)
+        return made
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cells, (self.cells, self.region)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (
+            isinstance(other, Cells)
+            and (self._hash, self.region) == (other._hash, other.region)
+            and np.array_equal(self.cells, other.cells)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def indices(self, grid: "Grid") -> tuple[Integers, Integers]:
+        return np.zeros(1, np.int64), self.cells
+
+    def take(self, values: Floats) -> Floats:
+        return values.take(self.cells, axis=-1)
+
+    def positions_of(self, cells: Integers) -> Integers:
+        """Return where cells stand among its own, or −1."""
+        positions = np.minimum(self.cells.searchsorted(cells), self.columns - 1)
+        return np.where(self.cells[positions] == cells, positions, -1)
+
+
 class Grid(Protocol):
     """Where the columns of a field stand. Equal grids compare equal.
 
@@ -92,6 +137,10 @@ class Grid(Protocol):
     @property
     def periodic(self) -> bool:
         """Whether the first column follows the last."""
+
+    @property
+    def is_mesh(self) -> bool:
+        """Whether it is a `MeshGrid`, of which a part is `Cells`."""
 
     @property
     def spacing(self) -> float:
@@ -116,8 +165,12 @@ class Grid(Protocol):
     def extent(self, window: Window) -> Region:
         """Return the box round a block of points."""
 
-    def coordinates(self, window: Window) -> tuple[tuple[str, str], dict[str, Any]]:
+    def coordinates(self, window: Window) -> tuple[tuple[str, ...], dict[str, Any]]:
         """Return xarray dimensions and coordinates for a block of points."""
+
+
+class _Mesh(Protocol):
+    def neighbours(self, cells: Integers) -> Integers: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +181,7 @@ class LonLatGrid:
     lat: Floats
 
     crs = None
+    is_mesh = False
 
     def __eq__(self, other: object) -> bool:
         return other is self or (
@@ -250,6 +304,10 @@ class Weights:
 
     def window(self, grid: Grid) -> Window:
         """Return a block that holds the cells. Its sides move in steps, so that it is reused."""
+        if grid.is_mesh:
+            return Cells(
+                np.unique(self.cells[:, self.inside]) if self.inside.any() else np.array([0])
+            )
         rows, columns = np.divmod(self.cells[:, self.inside], grid.shape[1])
         return _window_round(columns, rows, grid)
 
@@ -257,6 +315,9 @@ class Weights:
         """Count the cells from the corner of a block. Places that need others are outside."""
         if window == whole(grid):
             return self
+        if isinstance(window, Cells):
+            cells = window.positions_of(self.cells)
+            return Weights(np.where((cells >= 0).all(axis=0), cells, -1), self.weights)
         rows, columns = np.divmod(self.cells, grid.shape[1])
         rows, columns = rows - window.first_row, (columns - window.first_column) % grid.shape[1]
         inside = np.all((columns < window.columns) & (rows >= 0) & (rows < window.rows), axis=0)
@@ -301,7 +362,15 @@ def whole(grid: Grid) -> Window:
 
 
 def with_margin(window: Window, grid: Grid, margin: int) -> tuple[Window, Window]:
-    """Return a block widened as far as a regional grid allows, and the block's place in that."""
+    """Return a block widened as far as a regional grid allows, and the block's place in that.
+
+    A mesh's margin is its cells' neighbours.
+    """
+    if grid.is_mesh and window != whole(grid):
+        cells = window.indices(grid)[1]
+        near = cast(_Mesh, grid).neighbours(cells)
+        wider = Cells(np.union1d(cells, near[near >= 0]))
+        return wider, Cells(wider.positions_of(cells))
     left, bottom = max(window.first_column - margin, 0), max(window.first_row - margin, 0)
     right = min(window.first_column + window.columns + margin, grid.shape[1])
     top = min(window.first_row + window.rows + margin, grid.shape[0])
@@ -313,10 +382,14 @@ def coincide(first: Grid, second: Grid) -> bool:
     """Tell whether two grids have the same points, though stored to different precision."""
     if first is second or first.shape != second.shape:
         return first is second
-    rows, columns = (np.round(np.linspace(0, count - 1, 9)) for count in first.shape)
+    counts = (1, 4096) if first.is_mesh else (9, 9)
+    rows, columns = (
+        np.round(np.linspace(0, size - 1, count))
+        for size, count in zip(first.shape, counts, strict=True)
+    )
     here, there = (direction(*grid.lonlat(columns, rows[:, None])) for grid in (first, second))
     apart = EARTH_RADIUS * np.linalg.norm(here - there, axis=-1).max()
-    return type(first) is type(second) and bool(apart < 3 + 2e-3 * first.spacing)
+    return type(first) is type(second) and bool(apart < 3 or apart < 3 + 2e-3 * first.spacing)
 
 
 def region_too_small(region: Region, grid: Grid) -> ArgumentError:

@@ -1,0 +1,1 @@
+"""Grids that are not rows and columns."""
