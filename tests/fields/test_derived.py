@@ -95,7 +95,6 @@ def test_arithmetic():
     )
     assert ((b - a).units, (b - a).to("°C").sample(1, 41, 500)) == ("K", 1000)
     for wrong, words in (
-        (DEMO["t"], "different grids"),
         ("x", "number"),
         (dataset_of((500,), u=1.0)["u"], "converted"),
     ):

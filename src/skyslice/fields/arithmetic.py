@@ -18,8 +18,11 @@ from skyslice.base.recipes import recorded
 from skyslice.fields import expressions
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.combining import derive, in_units
-from skyslice.fields.computed import Formula, Pointwise
+from skyslice.fields.computed import Formula, Pointwise, home_of
 from skyslice.fields.expressions import Expression, Subject, Weights, Wording
+from skyslice.fields.grid import coincide
+from skyslice.fields.regridding import on_grid
+from skyslice.fields.vectors import toward_true
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Floats]] = {
     "+": np.add,
@@ -51,6 +54,7 @@ def arithmetic(
 ) -> AnyField:
     """Combine two fields, or a field and a number whose units are `of_number`, if it has any."""
     if isinstance(first, BaseField) and isinstance(second, BaseField):
+        first, second = _on_one_grid(sign, first, second)
         return _sum(sign, first, second) if sign in ("+", "−") else _product(sign, first, second)
     field, number = (first, second) if isinstance(first, BaseField) else (second, first)
     if not isinstance(field, BaseField):
@@ -69,6 +73,17 @@ def signed(field: AnyField, sign: str) -> AnyField:
     formula = Pointwise(lambda pressure, value: operation(value))
     result = _result([field], formula, wording, weights, field.units)
     return replace(result, along_grid=field.along_grid and sign == "−")
+
+
+def _on_one_grid(sign: str, first: AnyField, second: AnyField) -> tuple[AnyField, AnyField]:
+    """Bring the second onto the first's grid. Two grids' winds meet as east and north."""
+    if not coincide(first.grid, second.grid):
+        second = on_grid(second, first)
+    elif coincide(home_of(first), home_of(second)):
+        return first, second
+    if sign in ("+", "−") or units.tidy(first.units) == units.tidy(second.units):
+        return toward_true(first), toward_true(second)
+    return first, second
 
 
 def _sum(sign: str, first: AnyField, second: AnyField) -> AnyField:

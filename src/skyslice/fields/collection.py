@@ -12,7 +12,7 @@ from skyslice.base.errors import ArgumentError, SkysliceError, UnknownNameError,
 from skyslice.base.recipes import Recipe, recipe_of, recorded
 from skyslice.fields import components
 from skyslice.fields.combining import origin_of
-from skyslice.fields.derived import Derivations
+from skyslice.fields.derived import TRUE_SUFFIX, Derivations
 from skyslice.fields.field import Field
 from skyslice.fields.models import by_model, is_made_from
 from skyslice.fields.names import DERIVED, SHORT_NAMES
@@ -108,6 +108,22 @@ class Fields(Mapping[str, Field]):
         if like is not None and len(self._models) > 1:
             return wind_beside(self, like, surface)
         return self.surface_wind if surface else self.wind
+
+    def true_component(self, field: Field) -> Field:
+        """Return one of its fields toward true east or north, if that runs along the grid."""
+        if field.along_grid or field.name in self._doubtful:
+            return self[field.name + TRUE_SUFFIX]
+        return field
+
+    def true_pair(self, field: Field) -> tuple[Field, Field] | None:
+        """Return the east and north components of which one of its fields is one, if it is."""
+        if field.asked_as in ("eastward_wind", "northward_wind"):
+            return self.beside(field, "eastward_wind"), self.beside(field, "northward_wind")
+        own = self._fields.get(field.name) or self._fields.get(field.name.removesuffix(TRUE_SUFFIX))
+        if not (pair := own and components.pair_of(own, self._fields.values())):
+            return None
+        east, north = map(self.true_component, pair)
+        return (east, north) if field.source in (east.source, north.source) else None
 
     @cached_property
     def _models(self) -> list[Derivations]:

@@ -26,7 +26,7 @@ def derive(
         if not coincide(inputs[0].grid, other.grid):
             raise ArgumentError(
                 f"{inputs[0].name} and {other.name} lie on different grids: {inputs[0].grid}, and "
-                f"{other.grid}. Bring them onto one first."
+                f"{other.grid}. Bring them onto one with on_grid."
             )
     # Copies, which lack the recipes: those lead to the data set or wind that may keep this field.
     source = Derived(tuple(replace(field) for field in inputs), formula)

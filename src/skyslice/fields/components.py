@@ -11,8 +11,7 @@ from skyslice.fields import quantities
 from skyslice.fields.combining import derive, in_units
 from skyslice.fields.computed import Block
 from skyslice.fields.field import Field
-from skyslice.fields.grid import LonLatGrid
-from skyslice.fields.metrics import heading
+from skyslice.fields.metrics import has_own_axes, heading
 
 GRID, TRUE = "grid", "true"  # the two ways in which components run
 
@@ -64,7 +63,7 @@ def settled(fields: Sequence[Field], winds: str | None) -> tuple[list[Field], se
     The user's `winds` decides first, then what a variable says of itself, and then what the others
     on its grid say, if they agree.
     """
-    curved = (field for field in fields if not isinstance(field.grid, LonLatGrid))
+    curved = (field for field in fields if has_own_axes(field.grid))
     components = {field: found for field in curved if (found := component_of(field))}
     marked, doubtful = {}, set()
     for field, (index, own) in components.items():

@@ -18,9 +18,9 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.graphs import inputs_first
 from skyslice.base.times import Time
 from skyslice.fields.base_field import BaseField
-from skyslice.fields.grid import Grid, Window
+from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
-from skyslice.fields.relevelling import on_levels
+from skyslice.fields.relevelling import above_ground_of, on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
@@ -82,6 +82,7 @@ class Computed(Source):
 
     def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         self.inputs, self.grid = inputs, inputs[0].grid
+        self.home = home_of(inputs[0])
         self.depth = 1 + max(field.source.depth for field in inputs)
         self.runs = _common([field.runs for field in inputs])
         self.several_runs = any(field.source.several_runs for field in inputs)
@@ -129,6 +130,11 @@ class Computed(Source):
         return [step for step in steps if not isinstance(step.source, Computed)]
 
 
+def home_of(field: BaseField) -> Grid:
+    """Return the grid that a field's levels and ground were stored on."""
+    return field.source.home if isinstance(field.source, Computed) else field.grid
+
+
 class Derived(Computed):
     """A formula of its inputs' volumes, at the times and members that they share."""
 
@@ -137,6 +143,12 @@ class Derived(Computed):
         self._formula = formula
         flat = [field.levels.flat for field in inputs]  # so theirs are known before its own are
         self._lead = flat.index(False) if False in flat else 0
+        self.home = home_of(inputs[self._lead])
+        self._foreign = [  # those of other models, each over its own ground
+            index
+            for index, field in enumerate(inputs)
+            if field.source.has_surface_pressure and not coincide(home_of(field), self.home)
+        ]
         self.has_surface_pressure = inputs[self._lead].source.has_surface_pressure
         time, member = (_shared(inputs, *axis) for axis in _AXES)
         self.times, self.members, self.pins = time.values, member.values, (time.pin, member.pin)
@@ -173,11 +185,14 @@ class Derived(Computed):
         with np.errstate(all="ignore"):
             values = self._formula(Block(inputs, lead, self.levels, self.grid, window))
         values[np.isinf(values)] = np.nan
-        return replace(lead, values=values)
+        result = replace(lead, values=values)
+        for index in self._foreign:
+            result = above_ground_of(volumes[index], result, self.levels)
+        return result
 
     def of_levels(self, first: int, end: int) -> Source | None:
         parts: dict[Source, Source | None] = {}
-        for node in self._nodes(lambda node: not node.levels.flat):
+        for node in self._nodes(lambda node: isinstance(node, Derived) and not node.levels.flat):
             if not (isinstance(node, Derived) and node._can_be_parted):
                 return None
             inputs = []
@@ -194,8 +209,9 @@ class Derived(Computed):
     def _can_be_parted(self) -> bool:
         """Whether each level of the result needs only the same level of each input."""
         aloft = [field for field in self.inputs if not field.levels.flat]
-        kinds = {(f.levels, id(f.grid), f.pinned_time, f.pinned_member, f.runs) for f in aloft}
-        return isinstance(self._formula, Pointwise) and len(kinds) == 1
+        kinds = {(f.levels, id(home_of(f)), f.pinned_time, f.pinned_member, f.runs) for f in aloft}
+        on_same_pressures = all(f.levels.isobaric_levels and f.levels == self.levels for f in aloft)
+        return isinstance(self._formula, Pointwise) and (len(kinds) == 1 or on_same_pressures)
 
 
 class OneLevel(Derived):

@@ -24,7 +24,7 @@ from skyslice.fields.metrics import Metrics
 from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind, check_direction, find_wind, pair_in
 
-_TRUE = "_true"  # after a component's name, for the one toward east or north
+TRUE_SUFFIX = "_true"  # after a component's name, for the one toward east or north
 _LOWEST_FREE_LEVEL = 85_500  # Pa: a typical pressure at which a level can be near the ground
 _NEAR_GROUND = 0.9  # of the surface pressure
 
@@ -60,7 +60,7 @@ class Derivations:
     def available(self) -> list[str]:
         curved = any(field.along_grid for field in self.fields)
         names = [name for name in DERIVED if curved or not name.endswith("ward_wind")]
-        names += [field.name + _TRUE for field in self.fields if field.along_grid]
+        names += [field.name + TRUE_SUFFIX for field in self.fields if field.along_grid]
         found = []
         for name in names:
             with suppress(SkysliceError):
@@ -115,7 +115,7 @@ class Derivations:
         return self._horizontal_wind.v
 
     def _true_component(self, name: str) -> Field | None:
-        own = next((field for field in self.fields if field.name + _TRUE == name), None)
+        own = next((field for field in self.fields if field.name + TRUE_SUFFIX == name), None)
         if own is None or not components.component_of(own):
             return None
         check_direction(own, self._doubtful)

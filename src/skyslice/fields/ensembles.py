@@ -103,8 +103,8 @@ class Statistic(BaseField, Generic[AnyField]):
 
     def of_members(self) -> list[AnyField]:
         """Return the fields that it combines."""
-        pinned = replace(self.field, pinned_time=self.pinned_time)
-        return [replace(pinned, pinned_member=index) for index in self.source.indices]
+        time = None if self.pinned_time is None else self.times[self.pinned_time]
+        return [self.field.sel(time, self.field.members[index]) for index in self.source.indices]
 
     def _with_source(self, source: Source) -> AnyField:
         return cast(AnyField, with_source(self, source))
@@ -129,7 +129,7 @@ def statistic_of(field: BaseField, kind: str, number: float, make: type[AnyField
     else:
         name, units = f"{field.name}_probability", "%"
         title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
-    key = weakref.ref(field.source), field.name, field.units, rule
+    key = weakref.ref(field.source), field.name, field.units, field.pinned_time, rule
     source = _sources.setdefault(key, _Combined(field, rule))
     result = make(name, title, units, source, field.origin, pinned_time=field.pinned_time)
     if kind in ("above", "below"):

@@ -20,6 +20,7 @@ from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
 from skyslice.fields.model_heights import geopotential_height, heights_of
+from skyslice.fields.regridding import on_grid
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
 from skyslice.fields.volume import Volume, coordinate_where, interpolate
@@ -48,15 +49,6 @@ def _together(given: tuple[Floats, ...], third: str) -> tuple[Floats, ...]:
         raise ArgumentError(f"lon, lat and {third} do not broadcast: {shapes}.") from None
 
 
-def check_single(field: BaseField, use: str) -> None:
-    """Refuse a statistic where each member would have a surface of its own."""
-    if isinstance(field, Statistic) and not field.levels.flat:
-        raise ArgumentError(
-            f"{field.name} is a statistic of an ensemble, and cannot be {use}: that lies at "
-            "another pressure in each member. Give a pressure, or take one member."
-        )
-
-
 def _operators(sign: str) -> tuple[Operator, Operator]:
     def forward(field: "Field", other: Any) -> "Field":
         return combined(sign, field, other, field_first=True)
@@ -72,7 +64,8 @@ class Field(BaseField):
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
     In a scene it follows the scene's time and member. Elsewhere it stands at its first time and
-    member. `sel` pins either. Arithmetic with a number, or a field on the same grid, gives a field.
+    member. `sel` pins either. Arithmetic with a number or with another field gives a field, on
+    the grid and the levels of the first.
 
     Examples
     --------
@@ -152,7 +145,6 @@ class Field(BaseField):
 
     def _pressure_at(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
         """Return the hPa of heights above sea level, at the time and member that it stands at."""
-        check_single(self, "sampled at a height")
         places = _together(
             (*as_places(lon, lat, None)[:2], as_floats("height", height, "m")), "height"
         )
@@ -196,6 +188,21 @@ class Field(BaseField):
     def at_level(self, index: int) -> "Field":
         """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest."""
         return one_level(self, index)
+
+    @recorded
+    def on_grid(self, like: "Field") -> "Field":
+        """Return the field on the grid of another, with its own levels, times and members.
+
+        At each of that grid's points it is what `sample` gives, and so missing outside its own
+        domain. A component along its own grid's axes is first turned to east or north.
+
+        Examples
+        --------
+        >>> coarse, fine = ss.demo_fields(5, 10)["t"], ss.demo_fields(2.5, 10)["t"]
+        >>> coarse.on_grid(fine).grid == fine.grid
+        True
+        """
+        return on_grid(self, like)
 
     @recorded
     def renamed(self, name: str, long_name: str | None = None, units: str | None = None) -> "Field":
@@ -274,6 +281,20 @@ class Field(BaseField):
 class StatisticField(Statistic[Field], Field):
     """A statistic of an ensemble, with all that a field can do."""
 
+    def sample(
+        self,
+        lon: ArrayLike,
+        lat: ArrayLike,
+        pressure: ArrayLike | None = None,
+        *,
+        height: ArrayLike | None = None,
+    ) -> Floats:
+        if height is None:
+            return super().sample(lon, lat, pressure)
+        return self.rule.combine(  # a height lies at another pressure in each member
+            member.sample(lon, lat, pressure, height=height) for member in self.of_members()
+        )
+
     def to(self, units: str) -> Field:
         if self.rule.kind in ("above", "below"):
             return super().to(units)
@@ -306,6 +327,10 @@ class SurfacePressure(Field):
     @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> Self:
         return self.like(self.of.sel(time, member, run), self.units)  # type: ignore[return-value]
+
+    @recorded
+    def on_grid(self, like: Field) -> Field:
+        return self.like(self.of.on_grid(like), self.units)
 
     def request(self, step: Step, window: Window) -> requests.Request[Volume]:
         raise ArgumentError(

@@ -6,16 +6,27 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
-from skyslice.fields.curved_grids import CurvilinearGrid, ProjectedGrid
-from skyslice.fields.grid import Grid, LonLatGrid, Window, with_margin
+from skyslice.fields.curved_grids import CurvedGrid, CurvilinearGrid, ProjectedGrid
+from skyslice.fields.grid import Grid, Window, with_margin
+
+
+def has_own_axes(grid: Grid) -> bool:
+    """Tell whether a vector can run along a grid's x and y, and so not toward east and north."""
+    return isinstance(grid, CurvedGrid)
+
+
+def places_of(grid: Grid, window: Window) -> tuple[Floats, Floats]:
+    """Return the longitudes and latitudes of a window's points, on (row, column)."""
+    rows, columns = window.indices(grid)
+    across, upward = np.broadcast_arrays(columns.astype(float), rows[:, None].astype(float))
+    return grid.lonlat(across, upward)
 
 
 class Metrics:
     """Of a block of grid points. Index i counts its columns, and j its rows."""
 
     def __init__(self, grid: Grid, window: Window) -> None:
-        rows, columns = window.indices(grid)
-        self.lon, self.lat = grid.lonlat(columns.astype(float), rows[:, None].astype(float))
+        self.lon, self.lat = places_of(grid, window)
         self._closed = grid.periodic and window.columns == grid.shape[1]
 
     @cached_property
@@ -62,7 +73,7 @@ def heading(grid: Grid, window: Window) -> tuple[Floats, Floats]:
     the neighbouring points.
     """
     rows, columns = window.indices(grid)
-    if isinstance(grid, LonLatGrid):
+    if not has_own_axes(grid):
         return np.ones((len(rows), len(columns))), np.zeros((len(rows), len(columns)))
     if isinstance(grid, ProjectedGrid):
         east, north = grid.projection.along_x(grid.x[columns], grid.y[rows, None])

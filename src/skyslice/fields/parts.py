@@ -12,13 +12,14 @@ from skyslice.fields.grid import Weights, Window, whole
 from skyslice.fields.source import Source, Step, source_of
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume, on_every_level
-from skyslice.tasks import requests
+from skyslice.tasks import cores, requests
 from skyslice.tasks.remembering import remembered
 
 WORTH_PARTING = 128 * 2**20  # bytes of a volume
 
 _USUAL_GROUND = 45_000.0, 108_000.0  # Pa
 _AT_ONCE = 128 * 2**20  # bytes
+_FEW_VALUES = 2**20  # up to which NumPy is quick enough, and takes little memory
 
 
 class Part(Source):
@@ -146,10 +147,13 @@ def under(field: BaseField, columns: Any) -> Source:
     return Part(field.source, Row((1, len(columns.lon))), field.levels, make)
 
 
-def gathered(places: Weights, field: BaseField, step: Step) -> Volume:
-    """Interpolate each level to some places, into one row. Much is read a few levels at a time."""
+def gathered(places: Weights, field: BaseField, step: Step, window: Window | None = None) -> Volume:
+    """Interpolate each level to some places, into one row. Much is read a few levels at a time.
+
+    `window` is what to read. By default it is all of a field, unless that is large.
+    """
     grid, count = field.grid, len(field.levels)
-    window = places.window(grid) if field.is_large else whole(grid)
+    window = window or (places.window(grid) if field.is_large else whole(grid))
     within, each = (
         places.within(window, grid),
         max(_AT_ONCE // (4 * window.columns * window.rows), 1),
@@ -158,7 +162,7 @@ def gathered(places: Weights, field: BaseField, step: Step) -> Volume:
     def row(stack: Floats | None) -> Any:
         if stack is None:
             return None
-        return on_every_level(stack, within)[:, None].astype(np.float32)
+        return _blended(stack, within)[:, None]
 
     def rows(volume: Volume) -> Volume:
         surface, aloft = volume.surface_pressure, row(volume.pressure)
@@ -180,6 +184,22 @@ def gathered(places: Weights, field: BaseField, step: Step) -> Volume:
             rows(source.read(step.time_index, step.member_index, window)) for source in sources
         ]
     return replace(pieces[0], values=np.concatenate([piece.values for piece in pieces]))
+
+
+def _blended(stack: Floats, places: Weights) -> Floats:
+    """Return (level, place) in float32."""
+    if len(stack) * len(places) <= _FEW_VALUES:
+        return on_every_level(stack, places).astype(np.float32)
+    from skyslice.fields.compiled_blending import blend_level  # numba is slow to import
+
+    planes = np.ascontiguousarray(stack, np.float32).reshape(len(stack), -1)
+    planes.flags.writeable = False  # numba compiles a kernel anew for each form of array
+    found = np.full((len(stack), len(places)), np.nan, np.float32)
+    cores.each(
+        lambda level: blend_level(planes, level, places.cells, places.weights, found[level]),
+        range(len(stack)),
+    )
+    return found
 
 
 def _span_round(levels: Levels, pascals: float, ground: Floats) -> tuple[int, int]:

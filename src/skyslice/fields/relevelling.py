@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from skyslice.base.arrays import Floats
+from skyslice.fields.columns import is_under
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume, on_surfaces
 
@@ -26,6 +27,19 @@ def on_levels(volume: Volume, own: Levels, lead: Volume, levels: Levels) -> Floa
     result = np.empty((len(levels), *volume.values.shape[1:]), np.float32)
     on_surfaces(volume, own, _surfaces(lead, levels), result)
     return result
+
+
+def above_ground_of(other: Volume, volume: Volume, levels: Levels) -> Volume:
+    """Return a volume that is missing under another model's ground too. It may change in place."""
+    ground, own, sense = other.surface_pressure, volume.surface_pressure, levels.kind.sense
+    if ground is None or levels.flat:
+        return volume
+    if not levels.follows_terrain:
+        higher = ground if own is None else sense * np.fmin(sense * own, sense * ground)
+        return replace(volume, surface_pressure=higher)
+    for plane, surface in zip(volume.values, _surfaces(volume, levels), strict=True):
+        plane[is_under(surface, ground, sense)] = np.nan
+    return volume
 
 
 def _surfaces(volume: Volume, levels: Levels) -> Iterable[Floats]:

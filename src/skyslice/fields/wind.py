@@ -8,14 +8,16 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Complexes, Floats
 from skyslice.base.errors import ArgumentError, UnknownNameError
 from skyslice.base.recipes import Recorded, recipe_of, recorded, stamped
-from skyslice.fields import components, poles, quantities
+from skyslice.fields import components, poles, quantities, regridding, vectors
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Pointwise
+from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, as_places
-from skyslice.fields.grid import LonLatGrid, coincide
+from skyslice.fields.grid import coincide
+from skyslice.fields.metrics import has_own_axes
 from skyslice.fields.omega import FROM_W, FROM_W_ALONE
 from skyslice.fields.paths import Columns
 
@@ -58,7 +60,7 @@ class Wind(Recorded):
     def along_grid(cls, x: Field, y: Field, omega: Field | None = None) -> "Wind":
         """Make a wind from components along the grid's own x and y axes."""
         u, v, _ = _checked(x, y, omega)
-        if isinstance(x.grid, LonLatGrid):
+        if not has_own_axes(x.grid):
             return cls(x, y, omega)
         u, v = (
             replace(
@@ -132,9 +134,28 @@ class Wind(Recorded):
         places = [np.broadcast_to(axis, u.shape) for axis in as_places(lon, lat, pressure)]
         near = poles.near_pole(self.u.grid, places[1], poles.TURNING) & ~np.isnan(u + v)
         if near.any():
-            turned = poles.turned_sample(self.u, self.v, *(axis[near] for axis in places))
+            turned = self._turned_sample(*(axis[near] for axis in places))
             u[near], v[near] = turned.real, turned.imag
         return u, v
+
+    def _turned_sample(self, lon: Floats, lat: Floats, pressure: Floats) -> Complexes:
+        """Return u + iv, with each corner's wind turned to the place's own east first."""
+        u, v, places = self.u, self.v, self.u.grid.weights_at(lon, lat)
+        at = *poles.corners_of(u.grid, places), None if u.levels.flat else pressure
+        turns = np.exp(1j * poles.turns_to(u.grid, places, lon, lat))
+        return np.sum(places.weights * turns * (u.sample(*at) + 1j * v.sample(*at)), axis=0)
+
+    @recorded
+    def on_grid(self, like: "Field | Wind") -> "Wind":
+        """Return the wind on the grid of a field or of another wind, as `Field.on_grid` does."""
+        like = like.u if isinstance(like, Wind) else like
+        grid, omega = regridding.grid_of(like), self.omega and self.omega.on_grid(like)
+        u, v = self
+        if coincide(u.grid, grid) or isinstance(u, Statistic) or not vectors.are_alike(u, v):
+            return Wind(u.on_grid(like), v.on_grid(like), omega)
+        east = regridding.with_partner(u, vectors.Partner(v, is_northward=False), grid)
+        north = regridding.with_partner(v, vectors.Partner(u, is_northward=True), grid)
+        return Wind(east, north, omega)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -147,6 +168,10 @@ class PathWind(Field):
     @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> "PathWind":
         return self.wind.sel(time, member, run)._on_path(self.name, self.long_name, self.turn)
+
+    @recorded
+    def on_grid(self, like: Field) -> "PathWind":
+        return self.wind.on_grid(like)._on_path(self.name, self.long_name, self.turn)
 
     def weights(self, columns: Columns) -> Floats:
         """Return the shares of u and of v, on (point, 2) in float32; NaN right by a pole."""
@@ -167,7 +192,7 @@ def _checked(u: Field, v: Field, omega: Field | None) -> tuple[Field, Field, Fie
     if not all(isinstance(field, Field) for field in (u, v, u if omega is None else omega)):
         raise ArgumentError("A Wind takes fields, such as fields['u'] and fields['v'].")
     if not coincide(u.grid, v.grid) or u.levels.flat != v.levels.flat:
-        raise ArgumentError(f"{u.name} and {v.name} lie on different grids. Bring them onto one.")
+        raise ArgumentError(f"{u.name} and {v.name} lie on different grids. Use on_grid.")
     return _in(u, "m s-1"), _in(v, "m s-1"), omega and _in(omega, "Pa s-1")
 
 

@@ -59,7 +59,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     "arithmetic": arithmetic,
     "statistic": statistic,
     "along_grid": Wind.along_grid,
-    "sel": _member("sel", Field, Wind, called=True),
+    **{name: _member(name, Field, Wind, called=True) for name in ("sel", "on_grid")},
     **{
         name: _member(name, Field, called=True)
         for name in ("to", "at_level", "renamed", "__neg__", "__abs__")

@@ -9,7 +9,8 @@ from skyslice.base import standard_atmosphere, units
 from skyslice.base.arrays import Floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Crossing
-from skyslice.fields.field import Field, SurfacePressure, check_single
+from skyslice.fields.ensembles import Statistic
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import coincide
 from skyslice.fields.model_heights import geopotential_height, heights_of
 from skyslice.fields.source import Step
@@ -112,7 +113,11 @@ def at_height(like: Field, metres: float) -> Surface:
 def check_fields(surface: Surface, fields: list[Field]) -> None:
     """Raise unless fields can be cut on a surface."""
     for field in [surface.field, *fields]:
-        check_single(field, f"cut {surface.words}")
+        if isinstance(field, Statistic) and not field.levels.flat:
+            raise ArgumentError(
+                f"{field.name} is a statistic of an ensemble, and cannot be cut {surface.words}: "
+                "that lies at another pressure in each member. Give a pressure, or take one member."
+            )
         if not coincide(field.grid, surface.field.grid):
             raise ArgumentError(
                 f"{field.name} is not on the grid of {surface.field.name}, which says where the "
