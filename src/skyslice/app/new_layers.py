@@ -9,6 +9,8 @@ from skyslice.base import times
 from skyslice.controls.field_choice import usual_fill
 from skyslice.controls.session import Session, sets_behind
 from skyslice.fields.field import Field
+from skyslice.fields.grid import whole
+from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.walls import VerticalSection
@@ -19,11 +21,12 @@ from skyslice.scene.styles import Contours
 
 def path_across(session: Session, field: Field) -> list[waypoints.Point]:
     """Each new path lies beside the ones before."""
-    rows, columns = field.grid.shape
+    grid = as_rows(field.grid, whole(field.grid))[0]
+    rows, columns = grid.shape
     turn = len([each for each in session.scene.surfaces() if each.waypoints]) % 4
-    across = np.array([0.02, 0.17] if field.grid.periodic else [0.15, 0.85]) * (columns - 1)
-    along = np.array([0.8, 0.72] if field.grid.periodic else [0.7, 0.55]) - 0.1 * turn
-    lon, lat = field.grid.lonlat(across, along * (rows - 1))
+    across = np.array([0.02, 0.17] if grid.periodic else [0.15, 0.85]) * (columns - 1)
+    along = np.array([0.8, 0.72] if grid.periodic else [0.7, 0.55]) - 0.1 * turn
+    lon, lat = grid.lonlat(across, along * (rows - 1))
     return [waypoints.rounded(*point) for point in zip(lon, lat, strict=True)]
 
 

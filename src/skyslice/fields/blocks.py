@@ -9,7 +9,7 @@ from skyslice.fields import field as fields
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, SurfacePressure
-from skyslice.fields.grid import Window, whole
+from skyslice.fields.grid import Cells, Window, whole
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
@@ -17,6 +17,8 @@ from skyslice.tasks import requests
 from skyslice.tasks.remembering import remembered
 
 Key = tuple[Step, Window]
+
+_BYTES_A_PRESSURE = 2**28
 
 
 class Block(NamedTuple):
@@ -107,7 +109,7 @@ def _block_over(
 ) -> Block:
     """Return the block for a window of the grid."""
     window, size = _whole_volume(field.source)
-    if size > fields.LARGE:
+    if size > fields.LARGE or type(shown) is Cells:
         window, size = shown, field.nbytes(shown)
     if pressure and isinstance(field, Statistic) and not field.levels.flat:
         field = field.at_pressure(pressure)
@@ -121,12 +123,15 @@ def _block_over(
 def _near(block: Block, fits: bool, pressure: float, is_held: Callable[[Key], bool]) -> Block:
     """Narrow a block to the levels round a pressure, which are all that a first picture needs.
 
-    A level that then moves gets all levels, if the block `fits` in memory.
+    A level that goes on moving gets all levels, if the block `fits` in memory. The larger that is,
+    the more pressures are read alone first, so that a few maps never wait for it.
     """
     source = block.field.source
-    if fits and source.first_pressure is None:
-        source.first_pressure = pressure
-    if (fits and source.first_pressure != pressure) or is_held(block.key):
+    if fits and pressure not in (known := source.first_pressures):
+        if len(known) * _BYTES_A_PRESSURE > block.field.nbytes(block.window):
+            return block
+        source.first_pressures = (*known, pressure)
+    if is_held(block.key):
         return block
     part = parts.near(source, pressure) if fits else parts.enclosing(source, pressure)
     if part is None:

@@ -153,7 +153,7 @@ def cut_values(sampling: Sampling) -> CutValues | None:
 def has_values(sampling: Sampling) -> bool:
     """Tell whether a cut has any value. A level's middle row mostly tells, and is quick to cut."""
     field, cut, *_ = sampling
-    if isinstance(cut.places, Window) and (blocks := blocks_of(sampling)):
+    if isinstance(cut.places, Window) and cut.places.rows > 1 and (blocks := blocks_of(sampling)):
         middle = cut.places._replace(first_row=cut.places.first_row + cut.places.rows // 2, rows=1)
         if _over_window(field, cut, middle, blocks[0]).extremes(top=0):
             return True
@@ -173,10 +173,8 @@ def pressures_on(on: Crossing, window: Window) -> Floats:
 def _read(block: Block, window: Window) -> tuple[Volume, Levels, Window]:
     """Return a block's numbers and levels, and where a window of the grid lies in it."""
     volume = block.field.read(block.step, block.window)
-    within = window._replace(
-        first_column=(window.first_column - block.window.first_column) % block.field.grid.shape[1],
-        first_row=window.first_row - block.window.first_row,
-    )
+    first_column = (window.first_column - block.window.first_column) % block.field.grid.shape[1]
+    within = Window(first_column, window.first_row - block.window.first_row, *window[2:])
     return volume, volume.levels or block.field.levels, within
 
 

@@ -26,7 +26,7 @@ from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
 from skyslice.fields.volume import Volume, coordinate_where, interpolate
 from skyslice.tasks import requests
 
-LARGE = 2**30  # bytes in one volume, past which only the part that is needed is read
+LARGE = 3 * 2**29  # bytes in one volume, past which only the part that is needed is read
 
 _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if os.name == "posix" else 2**35
 MOST_BYTES = min(8 * 2**30, _MEMORY // 3)  # read at once

@@ -342,12 +342,6 @@ class Stencil(NamedTuple):
         inside = self.columns[0] >= 0
         return _window_round(self.columns[:, inside], self.rows[:, inside], grid)
 
-    def limited_to(self, window: Window, grid: Grid) -> "Stencil":
-        """Treat places outside a block as outside the grid."""
-        columns, rows = self.within(window, grid)[:2]
-        inside = np.all((columns < window.columns) & (rows >= 0) & (rows < window.rows), axis=0)
-        return self._replace(columns=np.where(inside, self.columns, -1))
-
     def within(self, window: Window, grid: Grid) -> "Stencil":
         """Count the points from the corner of a block that holds them."""
         inside = self.columns[0] >= 0

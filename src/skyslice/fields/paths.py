@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import final
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from skyslice.fields.grid import Grid, LonLatGrid, Region
 from skyslice.tasks.remembering import remembered
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Columns:
     """Points along a path. Longitude runs on without a jump, past ±180° if need be."""

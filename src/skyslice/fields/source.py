@@ -23,7 +23,7 @@ class Source(Owner):
     has_surface_pressure = False  # whether its volumes come with one
     mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
     depth = 0  # how many computations lie between it and the stored fields, at most
-    first_pressure: float | None = None  # hPa of the first level that was cut, once one has been
+    first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut
 
     @property
     def levels(self) -> Levels:

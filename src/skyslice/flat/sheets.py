@@ -20,11 +20,13 @@ from skyslice.scene.contour_parts import labelled_levels, parts_of
 from skyslice.scene.extremes import highs_and_lows
 from skyslice.scene.layouts import FLOOR_PRESSURE, place_on, shift_into
 from skyslice.scene.primitives import Filled, Isolines, Sheet, Skyline, Terrain
+from skyslice.scene.rasters import Raster, Subject, overview, raster_for
 from skyslice.scene.scales import Levels
 from skyslice.scene.sheets import level_mesh, wall_foot
 
 ValuesOf: TypeAlias = Callable[[Sampling], CutValues | None]
 
+_RASTER_POINTS = 1e6
 _FRAMED_NODES = 800  # along a sheet that a frame cuts through, so that lines end close to that
 
 
@@ -42,6 +44,7 @@ class SheetPainter:
     def __init__(self, chart: Chart, values_of: ValuesOf) -> None:
         self._chart, self._ax, self._values_of = chart, chart.ax, values_of
         self._nodes: dict[Sheet, _Nodes | None] = {}
+        self._rasters: dict[Subject, Raster] = {}
         self._contours: dict[Isolines, list[ContourSet]] = {}
 
     def fill(self, filled: Filled, scale: ColorScale) -> None:
@@ -94,8 +97,8 @@ class SheetPainter:
             self._mark_extremes(isolines, found.values, levels)
 
     def _mark_extremes(self, isolines: Isolines, values: Floats, levels: Levels) -> None:
-        chart = self._chart
-        for lon, lat, letter, text, color in highs_and_lows(isolines, values, levels):
+        chart, raster = self._chart, self._raster_of(isolines.sheet)
+        for lon, lat, letter, text, color in highs_and_lows(isolines, values, levels, 1, raster):
             ground = place_on(chart.layout, np.array(lon), np.array(lat), 0.0)
             x, y = chart.xy(ground, isolines.transform).tolist()
             if not np.isfinite(x + y):
@@ -112,6 +115,15 @@ class SheetPainter:
         height = layout.height_of_pressure(found.surface_pressure.astype(np.float64) / 100)
         return self._chart.xy(wall_foot(sheet.columns, layout, height), sheet.transform)
 
+    def _raster_of(self, sheet: Sheet) -> Raster | None:
+        field, (places, *_), *_ = sheet.sampling
+        if isinstance(places, Columns) or not sheet.is_of_mesh:
+            return None
+        subject = Subject(field.grid, places, self._chart.layout.ground, sheet.frame)
+        if subject not in self._rasters:
+            self._rasters[subject] = raster_for(subject, overview(subject, _RASTER_POINTS))
+        return self._rasters[subject]
+
     def _nodes_of(self, sheet: Sheet) -> _Nodes | None:
         """Return None if there is nothing to draw."""
         if sheet not in self._nodes:
@@ -120,6 +132,9 @@ class SheetPainter:
                 places = found.cut.places
                 if isinstance(places, Columns):
                     points, values = _upright(self._chart, found, places)
+                elif raster := self._raster_of(sheet):
+                    points = raster.positions(raster.x, raster.y[:, None])
+                    values = raster.resampled(found.values)
                 else:
                     points, values = _level(self._chart, found, places)
                     if sheet.frame:

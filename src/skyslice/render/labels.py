@@ -289,7 +289,7 @@ def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
     for isolines, levels, _, surface in marked:
         if not (values := surface.samples.read()):
             continue
-        found = highs_and_lows(isolines, values.values, levels, zoom)
+        found = highs_and_lows(isolines, values.values, levels, zoom, surface.raster)
         lon, lat = np.array([each[:2] for each in found]).reshape(-1, 2).T
         ground = place_on(layout, lon, lat, 0.0)
         if surface.pressures and (pascals := surface.pressures.read()):

@@ -9,6 +9,7 @@ from skyslice.fields.paths import Columns
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
 from skyslice.render.paths import PathBuffers
+from skyslice.render.rasters import Look, Rasters
 from skyslice.render.sampling import Samples
 from skyslice.render.surfaces import Surface
 from skyslice.render.tracing import Tracing
@@ -16,6 +17,7 @@ from skyslice.scene.composition import Depiction
 from skyslice.scene.contour_parts import parts_of
 from skyslice.scene.layouts import Layout
 from skyslice.scene.primitives import Glyphs, Isolines, Primitive, Sheet, Streamlines
+from skyslice.scene.rasters import Raster
 from skyslice.scene.scales import Scales, ranged
 
 _LOOKUPS = Glyphs, Streamlines  # which read their sheets at places, and draw none of them
@@ -34,6 +36,7 @@ class LayerGraphics:
         self.tracings: dict[Isolines, list[Tracing]] = {}
         self.rank = 0  # its place among the scene's layers
         self.lift = 0.0  # logical pixels toward the eye, over fills in the same plane
+        self.rasters: Rasters | None = None  # if it has levels of meshes
         self._top = 0.0
         self._samplings: list[Sampling] = []
         self._samples: list[Samples] = []  # for each of those
@@ -51,7 +54,7 @@ class LayerGraphics:
             if isolines.style.levels and not [each for each in tracings if each.pages]
         ]
 
-    def sample(self, depiction: Depiction, frame: Resources) -> None:
+    def sample(self, depiction: Depiction, frame: Resources, look: Look) -> None:
         """Sample what has changed, and ask for all that must be read back: one wait then brings it.
 
         The contours are counted at the last frame's levels, which seldom change.
@@ -65,7 +68,7 @@ class LayerGraphics:
             self._update_samples(depiction.needs)
         sheets = {sheet: None for each in depiction.primitives for sheet in each.sheets}
         if sheets or self.surfaces:
-            self._place(list(sheets), layout)
+            self._place(list(sheets), layout, look)
             for sampling in ranged(depiction.primitives):
                 self.samples_of(sampling).search(self._top)
             traced = [each for each in self.primitives if type(each) is Isolines]
@@ -153,9 +156,14 @@ class LayerGraphics:
                 self._paths += [paths[places]]
         return paths
 
-    def _place(self, sheets: list[Sheet], layout: Layout | None) -> None:
+    def _place(self, sheets: list[Sheet], layout: Layout | None, look: Look) -> None:
         known, self._surfaces, self.surfaces = self._surfaces, {}, {}
         drawn = {s for each in self.primitives if type(each) not in _LOOKUPS for s in each.sheets}
+        rasters: dict[Sheet, Raster] = {}
+        of_meshes = [each for each in sheets if each.is_of_mesh]
+        self.rasters = self.rasters or Rasters() if of_meshes else None
+        if self.rasters and layout:
+            rasters = self.rasters.choose(of_meshes, layout, look)
         for sheet in sheets:
             if layout is None:
                 raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
@@ -164,5 +172,10 @@ class LayerGraphics:
             if samples.version and (pressures is None or pressures.version):
                 key = samples, pressures, sheet in drawn
                 known[key] = surface = known[key] if key in known else Surface(*key[:2])
-                surface.place(layout, sheet.frame, sheet in drawn)
+                surface.place(
+                    layout,
+                    sheet.frame,
+                    sheet in drawn,
+                    rasters[sheet] if rasters and sheet.is_of_mesh else None,
+                )
                 self._surfaces[key] = self.surfaces[sheet] = surface

@@ -23,6 +23,7 @@ from skyslice.render.kept import KeptPicture
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.lettering import Lettering
 from skyslice.render.plan import PlanRenderer
+from skyslice.render.rasters import Look
 from skyslice.render.renderer import Gesture, Outlook
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.render.targets import Targets
@@ -104,7 +105,7 @@ class Picture:
     def _begin(self, view: View, wait: bool, exact: bool) -> bool:
         """Set the sampling going, and tell whether the picture would differ from the last."""
         gpu.device.stats = self._stats
-        self.graphics.begin(wait)
+        self.graphics.begin(Look(view, exact, wait))
         is_running = self.is_animated and self._scene.animation_time is None
         is_unfinished = self._awaited or (wait and self.errors) or (exact and not self.is_exact)
         return bool(is_running or is_unfinished or self._state(view) != self._drawn)

@@ -10,6 +10,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues
 from skyslice.fields.field import SurfacePressure
 from skyslice.fields.grid import Window
+from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import ON_LEVEL
 from skyslice.fields.wind import PathWind
 from skyslice.gpu import wgsl
@@ -64,7 +65,7 @@ class Samples:
         self._key = self.version = None
         self.sampling, self.path = sampling, path
         blocks = volumes.blocks_for(sampling)
-        if blocks and type(window := sampling.cut.places) is Window:
+        if blocks and type(window := sampling.cut.places) is not Columns:
             self._sample_level(blocks[0], window, sampling.cut.pressure)
         elif blocks and path:
             places = places_in_time(sampling.field, sampling.cut)
@@ -78,7 +79,7 @@ class Samples:
     def lie_on(self, sampling: Sampling, found: "Samples") -> bool:
         """Do as `update`, on a surface. `found` has its Pa, or is to find them."""
         field, (window, _, on), step, _ = sampling
-        assert on and type(window) is Window
+        assert on and type(window) is not Columns
         is_pressure = type(field) is SurfacePressure
         key = step, sampling.cut, is_pressure and field.units, found is self or found.version
         self.sampling = sampling
@@ -86,7 +87,7 @@ class Samples:
             return False
         self._key = self.version = self.path = None
         if blocks := volumes.blocks_for(sampling):
-            self._resize((window.columns, window.rows))
+            self._resize(_size_of(window))
             if found is self:
                 self._cut.set(value=on.value, lowest=on.lowest, top=100 * on.top)
                 flags = _FIND
@@ -155,16 +156,19 @@ class Samples:
         self, block: Block, window: Window, pressure: float | None, flags: Flags = PLAIN
     ) -> None:
         volume, pascals = self._fetch(block), 100 * (pressure or 0)
-        self._resize((window.columns, window.rows))
+        self._resize(_size_of(window))
         first_row = window.first_row - block.window.first_row
         first_column = (window.first_column - block.window.first_column) % block.field.grid.shape[1]
         search_start = volume.search_start(pascals)
         self._cut.set(
             pressure=pascals, first_column=first_column, first_row=first_row, **search_start
         )
-        across, flags = divide_up(window.columns, 64), flags | volume.flags
+        across, flags = divide_up(self._size[0], 64), flags | volume.flags
         for rows, slab in volume.slabs:
-            if rows.start < first_row + window.rows and first_row < rows.stop:
+            if self._size[1] > window.rows:
+                groups = slab, self._resources
+                dispatch("sample_level", flags | {"WRAPPED"}, groups, across, self._size[1])
+            elif rows.start < first_row + window.rows and first_row < rows.stop:
                 groups = slab, self._resources
                 dispatch("sample_level", flags, groups, across, rows.stop - rows.start)
 
@@ -233,10 +237,15 @@ class Samples:
         field, cut, *_ = self.sampling
         values = gpu.device.read_texture(self.textures["samples"], np.float32)
         if isinstance(cut.places, Window):
-            return CutValues(field, cut, values)
+            columns, rows = cut.places[2:]
+            return CutValues(field, cut, values.ravel()[: rows * columns].reshape(rows, columns))
         count = len(cut.places.lon)
         pressures = gpu.device.read_texture(self.textures["pressures"], np.float32)[:, :count]
         return CutValues(field, cut, values[:, :count], pressures[:-1], pressures[-1])
+
+
+def _size_of(window: Window) -> tuple[int, int]:
+    return volumes.wrapped(window.columns) if window.rows == 1 else (window.columns, window.rows)
 
 
 def sample_texture(size: tuple[int, int]) -> Texture:

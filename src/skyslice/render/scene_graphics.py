@@ -16,6 +16,7 @@ from skyslice.render.covers import Covers
 from skyslice.render.frame_uniform import FrameUniform
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.loader import Loader, Shown
+from skyslice.render.rasters import Look
 from skyslice.scene.bars import Bar
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.colors import Range
@@ -61,6 +62,9 @@ class SceneGraphics:
         self._covers = Covers()
         self._top = 0.0  # hPa
         self._was_busy = False
+        self._has_rasters = False
+        self._focused: object = None  # the view that they are for, and whether they have come
+        self._focusing: list[Request[Any]] = []
         self._unsettled: dict[Layer, None] = {}
         self._is_finished = False
         self._words: dict[Layer, Words] = {}
@@ -72,15 +76,16 @@ class SceneGraphics:
     def pending(self) -> int:
         return len(self.loader.waiting) + len(self.awaited)
 
-    def begin(self, wait: bool) -> None:
-        """With `wait` false, go ahead with what is ready, and list what fails in `errors`."""
-        loader = self.loader
+    def begin(self, look: Look) -> None:
+        """A frame that may not wait shows what is ready, and lists what fails in `errors`."""
+        loader, wait = self.loader, look.wait
         shown = loader.settle(wait)
         is_busy = loader.waiting or loader.errors or self.awaited or (wait and self.errors)
         is_same = (
             self._is_finished and shown is self.shown and self._composition.stage is self.stage
         )
-        if is_same and not (is_busy or self._was_busy):
+        refocuses = look.exact and self._has_rasters and self._focused != (look.view.key, True)
+        if is_same and not (is_busy or self._was_busy or refocuses):
             return
         self._is_finished, self.version, self._was_busy = False, object(), bool(is_busy)
         assert self._composition.stage
@@ -93,9 +98,14 @@ class SceneGraphics:
             self.chooser = Chooser()  # walls now show other values, though not for another time
         self._top = top
         for layer, graphics in self.layers.items():
-            if graphics.depiction is not shown[layer] or (wait and graphics.error):
+            is_blurred = refocuses and graphics.rasters
+            if graphics.depiction is not shown[layer] or (wait and graphics.error) or is_blurred:
                 self._unsettled[layer] = None
-                self._attempt(layer, wait, graphics.sample, shown[layer], self._frame.resources)
+                given = shown[layer], self._frame.resources, look
+                self._attempt(layer, wait, graphics.sample, *given)
+        rasters = [each.rasters for each in self.layers.values() if each.rasters]
+        self._has_rasters, self._focusing = bool(rasters), [r for x in rasters for r in x.awaited]
+        self._focused = (look.view.key, not self._focusing) if rasters and look.exact else None
         gpu.device.send_readings()
         self._survey()
 
@@ -223,7 +233,7 @@ class SceneGraphics:
         own = [bar for x in layers if not layers[x].error for bar in self.shown[x].bars]
         self.bars = self.chooser.bars + own
         work = [request for request in scene.work() if request.error or not request.done]
-        self.awaited = [request for request in work if not request.error]
+        self.awaited = [request for request in work if not request.error] + self._focusing
         errors = [each.error for each in layers.values()] + [request.error for request in work]
         self.errors = [*self.loader.errors, *filter(None, errors)]
 

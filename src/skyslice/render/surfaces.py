@@ -9,7 +9,8 @@ import numpy as np
 
 from skyslice.fields import poles
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, Window
+from skyslice.fields.grid import Grid, Weights, Window
+from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Buffer, Resource, Texture
@@ -17,9 +18,11 @@ from skyslice.gpu.programs import PLAIN
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render.paths import node_table
 from skyslice.render.sampling import WALL, Samples
+from skyslice.render.volumes import wrapped
 from skyslice.render.warping import Warp, WarpBands
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.margins import Frame
+from skyslice.scene.rasters import Raster
 from skyslice.scene.sheets import SheetMesh, level_mesh, lookup_mesh, wall_mesh
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
@@ -33,10 +36,11 @@ _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 51
 class LevelMesh:
     """A level's mesh on the GPU. Fields on one grid share it."""
 
-    def __init__(self, mesh: SheetMesh, window: Window) -> None:
+    def __init__(self, mesh: SheetMesh, warp: Weights | None = None, columns: int = 0) -> None:
+        """The cells of `warp` are those of a texture with so many columns."""
         self.nodes = gpu.device.buffer_of(node_table(mesh.nodes.reshape(-1, 3)))
         size = mesh.cells[0] + 1, mesh.cells[1] + 1
-        self.warp = WarpBands(mesh.warp, window.columns, size) if mesh.warp else None
+        self.warp = WarpBands(warp, columns, size) if warp else None
         self.mesh = replace(mesh, warp=None)  # tens of megabytes, and caches keep meshes as keys
 
 
@@ -46,6 +50,7 @@ class Surface:
     def __init__(self, samples: Samples, pressures: Samples | None) -> None:
         self.samples, self.pressures = samples, pressures
         self.mesh: SheetMesh
+        self.raster: Raster | None = None  # through which a level of a mesh is drawn
         self.version: object = None
         self.flags = PLAIN
         self.masks = PLAIN  # placing.wgsl's further flags, for where lines and glyphs are shown
@@ -60,16 +65,18 @@ class Surface:
         self._level: LevelMesh | None = None  # held, and so in use
         self._warps: dict[str, Warp] = defaultdict(Warp)
 
-    def place(self, layout: Layout, frame: Frame | None, is_drawn: bool) -> None:
-        """One that is not drawn is only read at places, and so never needs a warp."""
+    def place(
+        self, layout: Layout, frame: Frame | None, is_drawn: bool, raster: Raster | None
+    ) -> None:
+        """One that is not drawn is only read at places, and so needs no warp but a mesh's."""
         samples, pressures = self.samples, self.pressures
-        key = samples.version, pressures and pressures.version, layout, frame, is_drawn
+        key = samples.version, pressures and pressures.version, layout, frame, is_drawn, raster
         if key == self._key:
             return
         assert samples.sampling
         field, (places, *_), *_ = samples.sampling
-        window, textures = places if type(places) is Window else None, samples.textures
-        fitted = field, window, layout, frame, is_drawn
+        window, textures = None if type(places) is Columns else places, samples.textures
+        fitted = field, window, layout, None if raster else frame, is_drawn, raster
         self._fitted.get(lambda: self._fit(*fitted), of=fitted)
         if path := samples.path:
             assert path.columns
@@ -117,11 +124,14 @@ class Surface:
         layout: Layout,
         frame: Frame | None,
         is_drawn: bool,
+        raster: Raster | None,
     ) -> None:
         levels, self._first_row = field.levels, 0
         self._margins = _margins_of(field.grid, window, frame) if window and frame else {}
-        self._level = None
-        if window and is_drawn:
+        self._level, self.raster = None, raster
+        if window and raster:
+            self._level = _raster_mesh(raster, window.columns)
+        elif window and is_drawn:
             self._level = _level_mesh(field.grid, window, layout.ground)
         elif window:
             self._level = _lookup_mesh(field.grid, window)
@@ -142,13 +152,19 @@ def _level_mesh(grid: Grid, window: Window, layout: Layout) -> LevelMesh:
     """A warped one takes tens of megabytes, so only a grid's latest outlives its surfaces."""
     in_use = _meshes_in_use_on(grid)
     if not (mesh := in_use.get((window, layout))):
-        in_use[window, layout] = mesh = LevelMesh(level_mesh(grid, window, layout), window)
+        placed = level_mesh(grid, window, layout)
+        in_use[window, layout] = mesh = LevelMesh(placed, placed.warp, window.columns)
     return mesh
+
+
+@remembered(1)
+def _raster_mesh(raster: Raster, cells: int) -> LevelMesh:
+    return LevelMesh(raster.mesh, raster.weights, wrapped(cells)[0])
 
 
 @remembered(2)
 def _lookup_mesh(grid: Grid, window: Window) -> LevelMesh:
-    return LevelMesh(lookup_mesh(grid, window), window)
+    return LevelMesh(lookup_mesh(grid, window))
 
 
 @remembered(1)

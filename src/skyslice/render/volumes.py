@@ -123,6 +123,8 @@ def blocks_for(sampling: Sampling) -> list[Block]:
         size, is_drawable = (places.lon.size, field.levels.a.size + 1), pressure is None
     else:
         size, is_drawable = places[2:], pressure is not None or bool(on) or field.levels.flat
+        if size[0] > LARGEST_TEXTURE and field.grid.is_mesh:
+            size = wrapped(size[0])
     if not is_drawable:
         raise ArgumentError("A sheet is a window at one pressure, or columns on every level.")
     if size[0] > LARGEST_TEXTURE or size[1] > LARGEST_TEXTURE:
@@ -131,6 +133,11 @@ def blocks_for(sampling: Sampling) -> list[Block]:
             f"is {LARGEST_TEXTURE} a side. Give a smaller region= (--region)."
         )
     return blocks_of(sampling, is_whole)
+
+
+def wrapped(cells: int) -> tuple[int, int]:
+    """Return the size of a texture that holds a mesh's cells, row after row."""
+    return min(cells, LARGEST_TEXTURE), -(-cells // LARGEST_TEXTURE)
 
 
 def is_whole(key: Key) -> bool:

@@ -11,6 +11,7 @@ from skyslice.fields.grid import Window
 from skyslice.scene.colors import Color
 from skyslice.scene.contour_parts import as_text
 from skyslice.scene.primitives import Isolines
+from skyslice.scene.rasters import Raster
 
 _MOST = 40  # of each kind
 _ACROSS = 24  # how many fit along a map's longer side
@@ -29,17 +30,22 @@ class Extreme(NamedTuple):
 
 
 def highs_and_lows(
-    isolines: Isolines, values: Floats, levels: Sequence[float], zoom: int = 1
+    isolines: Isolines,
+    values: Floats,
+    levels: Sequence[float],
+    zoom: int = 1,
+    raster: Raster | None = None,
 ) -> list[Extreme]:
     """Return those that stand out by a quarter of the step between contours.
 
     `values` are the level's own. A view that shows only part of it finds closer ones, by `zoom`.
+    Those of a mesh are sought on its `raster`.
     """
     style, sampling, frame = isolines.style, isolines.sheet.sampling, isolines.sheet.frame
     grid, window = sampling.field.grid, sampling.cut.places
     if not isinstance(window, Window):
         return []
-    shown = style.display.shown(values.astype(np.float64))
+    shown = style.display.shown((raster.resampled(values) if raster else values).astype(np.float64))
     step = float(np.median(np.diff(levels))) if len(levels) > 1 else style.interval or 0
     closed = grid.periodic and window.columns == grid.shape[1]
     side = max(shown.shape)
@@ -48,7 +54,8 @@ def highs_and_lows(
     found = []
     for sign, letter, color in _KINDS:
         rows, columns = peaks(sign * shown, radius, 0.25 * step, closed)
-        lons, lats = grid.lonlat(window.first_column + 1.0 * columns, window.first_row + 1.0 * rows)
+        places = window.first_column + 1.0 * columns, window.first_row + 1.0 * rows
+        lons, lats = (raster or grid).lonlat(*places)
         for lon, lat, value in np.stack([lons, lats, shown[rows, columns]], axis=1).tolist():
             if not frame or frame.holds(np.array(lon), np.array(lat)):
                 found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))

@@ -14,6 +14,7 @@ from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import METRES_PER_DEGREE, direction
 from skyslice.fields.grid import Grid, Region, Window
+from skyslice.fields.meshes.mesh_grid import as_rows
 
 _SPARE_CELLS = 2  # round a frame, so that all the cells that it cuts through are whole
 _ROUNDING = 1e-3  # of a cell: a point on the frame is inside it
@@ -49,7 +50,7 @@ class Frame(NamedTuple):
         return margins.reshape(4, window.rows, window.columns)
 
     def is_passed_by(self, grid: Grid, window: Window) -> bool:
-        return not self.holds(*_points_of(grid, window, most=_OUTLINE_POINTS)).all()
+        return not self.holds(*_points_of(*as_rows(grid, window), most=_OUTLINE_POINTS)).all()
 
     def part_of(self, grid: Grid, window: Window) -> Window:
         """Return a window of another grid that reaches just past it, if that is a smaller one."""

@@ -8,6 +8,7 @@ from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.geodesy import RADII
 from skyslice.fields.grid import Grid, Window
+from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.paths import Columns
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
@@ -113,7 +114,7 @@ def _roof(sheet: Sheet, layout: FlatLayout) -> list[float]:
     A wavy one is taken to lie at its usual pressure, and to hide only what is on the ground.
     """
     field, cut, *_ = sheet.sampling
-    assert type(cut.places) is Window
+    assert isinstance(cut.places, Window)
     height, reach = height_of_level(layout, sheet.pressure), 0.0 if sheet.pressures else np.inf
     return [height, reach, *_covered(field.grid, cut.places, layout)]
 
@@ -121,6 +122,7 @@ def _roof(sheet: Sheet, layout: FlatLayout) -> list[float]:
 @remembered(8)
 def _covered(grid: Grid, window: Window, layout: FlatLayout) -> list[float]:
     """Return the sides of the rectangle round a window, with a little to spare."""
+    grid, window = as_rows(grid, window)
     region = grid.extent(window)
     points = place_on(layout, *Footprint(region, 0, grid, window).points(), 0.0)
     whole = region.east - region.west >= 360 or np.isnan(points).all()

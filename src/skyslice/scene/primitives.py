@@ -276,10 +276,12 @@ class Sheet:
     transform: Transform | None = None
     frame: Frame | None = None
     columns: Columns | None = field(init=False)  # those of an upright one
+    is_of_mesh: bool = field(init=False)  # whether it is a level that is drawn through a raster
 
     def __post_init__(self) -> None:
         places = self.sampling.cut.places
-        self.__dict__["columns"] = places if type(places) is Columns else None
+        self.__dict__["columns"] = columns = places if type(places) is Columns else None
+        self.__dict__["is_of_mesh"] = columns is None and self.sampling.field.source.grid.is_mesh
 
     @property
     def is_fitted(self) -> bool:

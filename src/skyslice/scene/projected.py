@@ -11,6 +11,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import LonLatGrid, Region
+from skyslice.fields.meshes.mesh_grid import Box
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.layouts import WHOLE_EARTH, FlatLayout, ProjectedLayout, Rectangle
 from skyslice.scene.outlines import join
@@ -24,10 +25,17 @@ _MOST_STRETCH, _MOST_STRETCH_MERCATOR = 1.5, 6  # reached 70° from a pole, and 
 def usual(footprints: Sequence[Footprint]) -> Projection | None:
     """Return the projection that suits the first grid, unless any grid is a lon/lat one."""
     gridded = [footprint for footprint in footprints if footprint.grid]
-    if not gridded or any(isinstance(footprint.grid, LonLatGrid) for footprint in gridded):
+    if not gridded or any(map(_suits_lonlat, gridded)):
         return None
     grid, (west, east, south, north) = gridded[0].grid, gridded[0].region
     return getattr(grid, "projection", None) or _conformal(west, east, south, north)
+
+
+def _suits_lonlat(footprint: Footprint) -> bool:
+    """A mesh does, unless it is a cap round one pole."""
+    west, east, south, north = footprint.region
+    is_cap = east - west >= 360 and max(-south, north) == 90 and south * north > 0
+    return isinstance(footprint.grid, LonLatGrid) and not (is_cap and type(footprint.grid) is Box)
 
 
 @lru_cache(maxsize=8)

@@ -32,7 +32,7 @@ from skyslice.scene.layouts import (
 )
 from skyslice.tasks.remembering import remembered
 
-_LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
+LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
 _TOLERANCE = 0.01  # of a cell
 _FEWEST_CURVED = 100  # mesh cells a side, for their two triangles to pass for a patch
 _WARP_POINTS = projected.USUAL_POINTS, 4e6  # the fewest and the most
@@ -162,7 +162,9 @@ def _is_torn(grid: Grid, window: Window, layout: FlatLayout) -> bool:
     return bool(np.isnan(points).any() or longest > 0.15 * max(layout.bounds.size))
 
 
-def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
+def bounds_under(grid: Grid, window: Window, layout: Layout) -> Rectangle:
+    """Return the part of a map that holds a window of a grid, with a little to spare."""
+    assert not isinstance(layout, GlobeLayout)
     bounds = layout.bounds
     points = place_on(layout, *Footprint(grid.extent(window), 0, grid, window).points(), 0.0)
     if not np.isnan(points).all():
@@ -172,6 +174,11 @@ def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
         bounds = Rectangle(
             *np.clip(near, np.repeat(bounds[::2], 2), np.repeat(bounds[1::2], 2)).tolist()
         )
+    return bounds
+
+
+def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
+    bounds = bounds_under(grid, window, layout)
     shape = projected.shape_for(bounds, np.clip(2 * window.columns * window.rows, *_WARP_POINTS))
     lon, lat = projected.raster(layout, bounds, shape)
     weights = grid.weights_at(lon.ravel(), lat.ravel()).within(window, grid)
@@ -205,6 +212,6 @@ def _step(points: Floats, layout: Layout, straight: bool) -> float:
         if np.abs(errors).max() <= _TOLERANCE * sizes.min():
             break
         step /= 2
-    while isinstance(layout, GlobeLayout) and step * sizes.max() > _LONGEST_CHORD:
+    while isinstance(layout, GlobeLayout) and step * sizes.max() > LONGEST_CHORD:
         step /= 2
     return step

@@ -16,7 +16,7 @@ from skyslice.base.arrays import Complexes, Floats
 from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.cutting import cut_values
-from skyslice.fields.grid import Window, stencil_at, whole
+from skyslice.fields.grid import Weights, Window, whole
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
 from skyslice.scene.gaze import Gaze
@@ -153,14 +153,16 @@ def _wind_at(
     wind: Wind, steps: tuple[Step, Step], cut: Cut, lon: Floats, lat: Floats
 ) -> list[Floats]:
     grid = wind.u.grid
-    stencil = stencil_at(grid, lon.ravel(), lat.ravel())
+    places = grid.weights_at(lon.ravel(), lat.ravel())
     if isinstance(cut.places, Window) and cut.places != whole(grid):
-        stencil = stencil.limited_to(cut.places, grid)
+        places = Weights(
+            np.where(places.within(cut.places, grid).inside, places.cells, -1), places.weights
+        )
     pressure: float | Floats | None = cut.pressure
     if cut.on and (found := cut_values(Sampling(cut.on.field.pressure, cut, cut.on.step))):
         pressure = found.at_places(lon, lat).ravel()
     return [
-        f.sample_step(s, stencil, pressure).reshape(lon.shape)
+        f.sample_step(s, places, pressure).reshape(lon.shape)
         for f, s in zip(wind, steps, strict=True)
     ]
 

@@ -8,6 +8,7 @@ from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.grid import Grid, Window
+from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.paths import Columns
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
@@ -26,7 +27,7 @@ def own_hull(sheet: Sheet, layout: Layout) -> Floats:
     if isinstance(places, Columns):
         ground = foot_and_up(places, layout)[0]
     else:
-        ground = _ground_under(field.grid, places, layout)
+        ground = _ground_under(*as_rows(field.grid, places), layout)
     heights = [sheet.height_in(layout)]
     if sheet.columns or sheet.pressures:
         heights += [height_of_level(layout, layout.top)]

@@ -8,7 +8,7 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.fields.grid import Cells, Region, Weights, Window, whole
+from skyslice.fields.grid import Cells, Grid, LonLatGrid, Region, Weights, Window, whole
 from skyslice.fields.meshes.triangulation import triangles_of
 from skyslice.tasks.remembering import remembered
 
@@ -16,6 +16,10 @@ _EDGE = 2e-5  # degrees: a centre stored as float32 still meets the typed value
 _RIM_POINTS = 2048  # a side
 _WIDEST_GAP = 30  # degrees of longitude without a cell, in a mesh that goes right round
 _POLAR_CELLS = 50
+
+
+class Box(LonLatGrid):
+    """Points that are spread over a mesh's extent, by which maps are fitted to it."""
 
 
 class MeshGrid:
@@ -102,11 +106,25 @@ class MeshGrid:
         """Return a mesh of the same cells whose weights are those of triangles."""
         return self
 
+    def as_rows(self, window: Window) -> tuple[LonLatGrid, Window]:
+        """Return a grid of longitudes and latitudes, and its window that covers the same box."""
+        west, east, south, north = self.extent(window)
+        lon = np.linspace(west, max(east, west + _EDGE), 361)
+        lon = lon[:-1] if east - west >= 360 else lon
+        box = Box(lon, np.linspace(south, max(north, south + _EDGE), 181))
+        return box, whole(box)
+
     def _find_box(self) -> Region:
         return box_round(*self.centres(np.arange(self.shape[1])))
 
     def _cells_in(self, region: Region) -> Integers:
         return np.flatnonzero(lie_in(region, *self.centres(np.arange(self.shape[1]))))
+
+
+@remembered(8)
+def as_rows(grid: Grid, window: Window) -> tuple[Grid, Window]:
+    """Return rows and columns that lie where a window of any grid does."""
+    return grid.as_rows(window) if isinstance(grid, MeshGrid) else (grid, window)
 
 
 @remembered(2)

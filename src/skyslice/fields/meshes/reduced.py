@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import LonLatGrid, Region, Weights
+from skyslice.fields.grid import Cells, LonLatGrid, Region, Weights, Window
 from skyslice.fields.meshes.mesh_grid import MeshGrid
 from skyslice.fields.meshes.rings import Rings
 from skyslice.fields.meshes.scattered import ScatteredGrid
@@ -51,6 +51,9 @@ class ReducedGrid(MeshGrid):
 
     def neighbours(self, cells: Integers) -> Integers:
         return self.rings.neighbours(cells)
+
+    def as_rows(self, window: Window) -> tuple[LonLatGrid, Window]:
+        return self.full, self.full.window(window.region if isinstance(window, Cells) else None)
 
     def triangulated(self) -> MeshGrid:
         return ScatteredGrid(*self.centres(np.arange(self.shape[1])))

@@ -10,6 +10,7 @@ from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Grid, Region, Window, as_region
+from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
@@ -285,19 +286,20 @@ class HorizontalSection(Section):
         for field in fields:
             if isinstance(field, PathWind):
                 raise ArgumentError(f"{field.name} needs a path. Show it on a VerticalSection.")
-        window, region = _covered(fields[0].grid, self.region)
-        frame = Frame(fields[0].grid, window)
-        parts = [_shown_part(field.grid, self.region, frame) for field in fields]
+        first = fields[0].grid
+        frame = Frame(*as_rows(first, _covered(first, self.region)))
+        region = frame.grid.extent(frame.window)
+        parts = [_shown_part(field.grid, self.region, first, frame) for field in fields]
         windows = [(part[0], field.levels.flat) for part, field in zip(parts, fields, strict=True)]
         tops = [top_of(field, region) for field in fields if not field.levels.flat]
-        footprint = Footprint(region, tops[0] if tops else 500, fields[0].grid, window)
+        footprint = Footprint(region, tops[0] if tops else 500, *frame)
         key, frames = (fields, self.region), [part[1] for part in parts]
         return _Spread(key, footprint, windows, frames, not tops, len(tops) < len(fields))
 
     def _for_values(self, sampling: Sampling) -> Sampling:
         if type(sampling.field) is SurfacePressure and sampling.cut.on:
             return sampling._replace(field=sampling.cut.on.field.pressure)
-        window = _covered(sampling.field.grid, self.region)[0]
+        window = _covered(sampling.field.grid, self.region)
         return sampling._replace(cut=sampling.cut._replace(places=window))
 
     def _own_words(self, stage: Stage) -> dict[str, Any]:
@@ -357,14 +359,15 @@ class Orography(HorizontalSection):
 
 
 @remembered(16)
-def _covered(grid: Grid, region: Region | None) -> tuple[Window, Region]:
-    window = grid.window(region)
-    return window, grid.extent(window)
+def _covered(grid: Grid, region: Region | None) -> Window:
+    return grid.window(region)
 
 
-def _shown_part(grid: Grid, region: Region | None, frame: Frame) -> tuple[Window, Frame | None]:
-    """Return the window of a grid that is drawn, and the frame if that cuts through it."""
-    window = _covered(grid, region)[0]
-    if grid == frame.grid or not frame.is_passed_by(grid, window):
+def _shown_part(
+    grid: Grid, region: Region | None, first: Grid, frame: Frame
+) -> tuple[Window, Frame | None]:
+    """Return the window of a grid that is drawn, and the first's frame if that cuts through it."""
+    window = _covered(grid, region)
+    if grid == first or not frame.is_passed_by(grid, window):
         return window, None
     return frame.part_of(grid, window), frame

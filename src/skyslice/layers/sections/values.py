@@ -7,15 +7,19 @@ import numpy as np
 import xarray as xr
 
 from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import wrap_longitude
 from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import Cells, Grid, Window
+from skyslice.fields.meshes.mesh_grid import MeshGrid, lie_in
+from skyslice.fields.meshes.reduced import ReducedGrid
 from skyslice.fields.paths import Columns
 from skyslice.fields.periods import Period
+from skyslice.fields.volume import on_level
 from skyslice.layers.sections import cf_words
 
 _Span = tuple[Time, Time] | None
@@ -127,9 +131,27 @@ def _bounds_of(dataset: xr.Dataset, time: str, span: _Span) -> dict[str, xr.Vari
 
 
 def _level(field: Field, window: Window, found: CutValues | None) -> xr.DataArray:
-    dims, coordinates = field.grid.coordinates(window)
+    grid = field.grid
     values = found.values if found else np.full((window.rows, window.columns), np.nan, np.float32)
+    if isinstance(grid, MeshGrid):
+        values, grid, window = _of_mesh(values, grid, window)
+    dims, coordinates = grid.coordinates(window)
     return xr.DataArray(np.where(np.isfinite(values), values, np.nan), coordinates, dims)
+
+
+def _of_mesh(values: Floats, mesh: MeshGrid, window: Window) -> tuple[Floats, Grid, Window]:
+    """Return the values of the cells within a region; or a reduced grid's, with full rows."""
+    if isinstance(mesh, ReducedGrid):
+        full, part = mesh.as_rows(window)
+        rows, columns = part.indices(full)
+        lon, lat = (each.ravel() for each in np.meshgrid(full.lon[columns], full.lat[rows]))
+        places = mesh.weights_at(lon, lat).within(window, mesh)
+        values = on_level(values[None], np.zeros(1, int), places).astype(np.float32)
+        return values.reshape(part.rows, part.columns), full, part
+    if isinstance(window, Cells) and window.region:
+        inside = lie_in(window.region, *mesh.centres(window.cells))
+        return values[0, inside], mesh, Cells(window.cells[inside])
+    return values[0], mesh, window
 
 
 def _wall(field: Field, columns: Columns, found: CutValues | None) -> xr.DataArray:

@@ -2,6 +2,7 @@
 //
 // With ON, that pressure is a surface's own in each column; and with PRESSURE it is the result.
 // FIND gives a surface's pressure, from the field that says where it lies: see fields/surfaces.py.
+// The one long row of a mesh is WRAPPED into those of the texture.
 #include volume
 #include column
 
@@ -101,11 +102,19 @@ fn sample_at(cell: u32, pressure: f32) -> f32 {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let size = textureDimensions(samples);
+#if WRAPPED
+    let cell = id.y * size.x + id.x;
+    let texel = id.xy;
+    if cell >= slab.columns {
+        textureStore(samples, texel, vec4f(missing()));
+    }
+#else
     let row = slab.first_row + id.y;
     let column = cut.first_column + id.x;
     let cell = row * slab.columns + select(column, column - slab.columns, column >= slab.columns);
-    if id.x < size.x && row - cut.first_row < size.y && slab_holds(cell) {
-        let texel = vec2u(id.x, row - cut.first_row);
+    let texel = vec2u(id.x, row - cut.first_row);
+#endif
+    if all(texel < size) && slab_holds(cell) {
 #if ON
         let pressure = textureLoad(found, texel, 0).r;
 #else
