@@ -98,10 +98,9 @@ REFUSED = [
     (on_levels(SIGMA, "sigma: k ps: PS ptop: gone"), "'gone'"),
     (on_levels(SIGMA, "sigma: k ptop: top", top=50), "no units"),
     (on_levels(SIGMA, "sigma: k ps: PS ptop: top", top=(50, {"units": "m"})), "is in 'm'"),
-    (on_levels("atmosphere_hybrid_height_coordinate", "a: k b: b", b=B), "heights that follow"),
+    (on_levels("atmosphere_hybrid_height_coordinate", "a: k b: gone"), "heights that follow"),
     (on_levels("atmosphere_sleve_coordinate", "a: k b1: b b2: b", b=B), "heights that follow"),
-    (on_levels("", "a: k b: b orog: PS", b=B), "heights that follow"),
-    (on_levels("", "").assign_coords(k=("k", ETA, {"units": "km"})), "heights in km"),
+    (on_levels("", "").assign_coords(k=("k", ETA, {"units": "m", "positive": "down"})), "depths"),
     (on_levels("ocean_s_coordinate", "s: k a: a b: a eta: PS depth: PS", a=0.4), "depths"),
     *(
         (on_levels(f"ocean_{name}_coordinate{form}", "sigma: k"), "depths")

@@ -1,9 +1,13 @@
 """The Earth's shape: great circles on the models' sphere, and positions on WGS84."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skyslice.base.arrays import Floats
+
+Metres = TypeVar("Metres", float, Floats)
 
 EARTH_RADIUS = 6_371_008.8  # the mean radius, m
 EQUATORIAL_RADIUS = 6_378_137.0
@@ -102,3 +106,13 @@ def format_latitude(lat: float) -> str:
     """Return ``46°S`` for −46."""
     lat = round(float(lat), 6)
     return f"{abs(lat):g}°" + ("" if lat == 0 else "N" if lat > 0 else "S")
+
+
+def geopotential_height(altitude: Metres) -> Metres:
+    """Return that of a height above sea level. It is less, since gravity weakens with height."""
+    return altitude * EARTH_RADIUS / (EARTH_RADIUS + altitude)
+
+
+def altitude_of_geopotential(height: Metres) -> Metres:
+    """Invert `geopotential_height`."""
+    return height * EARTH_RADIUS / (EARTH_RADIUS - height)

@@ -6,6 +6,7 @@ Those take a `BaseField`, and make their results with its `result_class`.
 
 import zlib
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -13,7 +14,7 @@ from typing import Any, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from skyslice.base import times
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import Recorded, recorded
 from skyslice.base.times import Time
@@ -140,6 +141,12 @@ class BaseField(Recorded):
         raise NotImplementedError
 
     def read(self, step: Step, window: Window | None = None) -> Volume:
+        raise NotImplementedError
+
+    def volumes_under(
+        self, step: Step, places: Weights
+    ) -> Iterator[tuple[Integers, Volume, Weights]]:
+        """Yield the indices of some places, a block of a step that holds them, and where in it."""
         raise NotImplementedError
 
     def sample_step(

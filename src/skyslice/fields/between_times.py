@@ -1,6 +1,6 @@
 """Linear interpolation between a field's times."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -36,7 +36,22 @@ def gaps_in(axis: Floats) -> Floats:
 
 def places_in_time(field: BaseField, seconds: Floats) -> Floats:
     """Return fractional indices of its times; NaN outside them, and in a gap."""
-    axis = seconds_of(field)
+    return _places_on(seconds_of(field), seconds)
+
+
+def places_of_dates(field: BaseField, dates: np.ndarray) -> Floats:
+    """Do as `places_in_time` for datetime64, or for dates of a model's own calendar."""
+    first = field.times[0]
+    if dates.dtype.kind == "M" and isinstance(first, np.datetime64):
+        return places_in_time(field, times.as_seconds("time", dates))
+
+    def since_first(each: Iterable[Time]) -> Floats:
+        return np.array([times.seconds_between(first, t) if t == t else np.nan for t in each])
+
+    return _places_on(since_first(field.times), since_first(dates))
+
+
+def _places_on(axis: Floats, seconds: Floats) -> Floats:
     places = np.interp(seconds, axis, np.arange(len(axis)))
     nearest = np.round(np.nan_to_num(places)).astype(int)
     inside = (seconds >= axis[0]) & (seconds <= axis[-1])

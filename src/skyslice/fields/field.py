@@ -1,7 +1,7 @@
 """A named quantity, read one time and member at a time."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
@@ -9,21 +9,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skyslice.base import times
 from skyslice.base.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import recorded
 from skyslice.base.units import is_difference
+from skyslice.fields import stored_levels
 from skyslice.fields.arithmetic import combined, signed
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import in_units, one_level
 from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
-from skyslice.fields.model_heights import geopotential_height, heights_of
+from skyslice.fields.model_heights import heights_of
+from skyslice.fields.points import Points, check_placed, pressures_at, values_at
 from skyslice.fields.regridding import on_grid
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
-from skyslice.fields.volume import Volume, coordinate_where, interpolate
+from skyslice.fields.volume import Volume, interpolate
 from skyslice.tasks import requests
 
 LARGE = 3 * 2**29  # bytes in one volume, past which only the part that is needed is read
@@ -41,12 +44,23 @@ def as_places(lon: Any, lat: Any, pressure: Any) -> tuple[Floats, Floats, Floats
     return *degrees, as_pressures("pressure", np.nan if pressure is None else pressure)
 
 
-def _together(given: tuple[Floats, ...], third: str) -> tuple[Floats, ...]:
+def _as_dates(time: Any) -> np.ndarray:
+    """Return datetime64, or objects where any is in a model's calendar."""
+    given = np.asarray(time)
+    if given.dtype.kind == "M":
+        return given.astype("datetime64[us]")
+    dates = [times.as_time(each) for each in given.ravel().tolist()]
+    is_ordinary = all(isinstance(each, np.datetime64) for each in dates)
+    return np.array(dates, "datetime64[us]" if is_ordinary else object).reshape(given.shape)
+
+
+def _together(given: dict[str, Any]) -> tuple[np.ndarray, ...]:
     try:
-        return tuple(np.broadcast_arrays(*given))
+        return tuple(np.broadcast_arrays(*given.values()))
     except ValueError:
-        shapes = ", ".join(str(array.shape) for array in given)
-        raise ArgumentError(f"lon, lat and {third} do not broadcast: {shapes}.") from None
+        *others, last = given
+        shapes = ", ".join(str(array.shape) for array in given.values())
+        raise ArgumentError(f"{', '.join(others)} and {last} do not broadcast: {shapes}.") from None
 
 
 def _operators(sign: str) -> tuple[Operator, Operator]:
@@ -93,7 +107,18 @@ class Field(BaseField):
     @recorded
     def pressure(self) -> "SurfacePressure":
         """For a section with `on` or `height`: the hPa at which that lies, to fill or contour."""
+        self.levels.check_kind(PRESSURE)
         return SurfacePressure.like(self, "hPa")
+
+    @property
+    @recorded
+    def height(self) -> "SurfacePressure":
+        """The same for a field on heights: the metres above sea level at which a section lies."""
+        if not self.levels.by_height:
+            raise ArgumentError(
+                f"{self.name} is not on heights. Show its model's geopotential_height instead."
+            )
+        return SurfacePressure.like(self, "m")
 
     def sample(
         self,
@@ -102,26 +127,45 @@ class Field(BaseField):
         pressure: ArrayLike | None = None,
         *,
         height: ArrayLike | None = None,
+        time: Any = None,
     ) -> Floats:
         """Interpolate to places given in degrees and hPa, which broadcast against each other.
 
         Returns float64 in the file's units: bilinear on each level, then linear in ln p. It is
         NaN outside the grid or the column, under ground, and next to missing data. A 2-D field
-        needs no pressure. A `height` is in metres above sea level, and its pressure is found from
-        the geopotential of the field's own model.
+        needs no pressure.
+
+        Parameters
+        ----------
+        height
+            In place of a pressure: metres above sea level. A field on heights is linear in them,
+            and has no pressure. Any other is placed by the heights of its own model.
+        time
+            One time or an array, which broadcasts against the places. Values are linear between
+            the field's steps, and NaN outside them. A field that is pinned holds at all times.
         """
+        if height is not None and pressure is not None:
+            raise ArgumentError("Give a pressure or a height, and not both.")
+        if height is not None and self.levels.flat and (column := stored_levels.column_of(self)):
+            return column.sample(lon, lat, height=height, time=time)
+        self._check_asked(pressure is not None, height is not None)
+        x, y, third = as_places(lon, lat, pressure)
+        given = {"lon": x, "lat": y, "pressure": third}
         if height is not None:
-            if pressure is not None:
-                raise ArgumentError("Give a pressure or a height, and not both.")
-            pressure = None if self.levels.flat else self._pressure_at(lon, lat, height)
-        if pressure is None and not self.levels.flat:
-            raise ArgumentError(f"{self.name} is a 3-D field. Give a pressure in hPa, or a height.")
-        places = _together(as_places(lon, lat, pressure), "pressure")
+            given = {"lon": x, "lat": y, "height": as_floats("height", height, "m")}
+        if time is not None:
+            given["time"] = _as_dates(time)
+        arrays = _together(given)
+        x, y, wanted = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in arrays[:3])
+        points = Points(x, y, None if time is None else arrays[3].ravel())
+        if height is not None and not (self.levels.flat or self.levels.by_height):
+            wanted = pressures_at(self._model_heights(time is None), points, wanted)
+        if time is not None:
+            return values_at(self, points, wanted).reshape(arrays[0].shape)
         step = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
         step.check()
-        x, y, hectopascals = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
-        values = self.sample_step(step, self.grid.weights_at(x, y), hectopascals)
-        return values.reshape(places[0].shape)
+        values = self.sample_step(step, self.grid.weights_at(x, y), wanted, self.levels.kind)
+        return values.reshape(arrays[0].shape)
 
     def sample_step(
         self, step: Step, places: Weights | Stencil, at: ArrayLike | None, kind: Kind = PRESSURE
@@ -136,32 +180,39 @@ class Field(BaseField):
         if not self.is_large:
             return interpolate(self.read(step), self.levels, places, wanted)
         values = np.full(len(places), np.nan)
-        for chosen in self._clusters(places, np.flatnonzero(places.inside)):
-            cluster = places.take(chosen)
-            window = cluster.window(self.grid)
-            volume, within = self.read(step, window), cluster.within(window, self.grid)
+        for chosen, volume, within in self.volumes_under(step, places):
             values[chosen] = interpolate(volume, self.levels, within, wanted[chosen])
         return values
 
-    def _pressure_at(self, lon: ArrayLike, lat: ArrayLike, height: ArrayLike) -> Floats:
-        """Return the hPa of heights above sea level, at the time and member that it stands at."""
-        places = _together(
-            (*as_places(lon, lat, None)[:2], as_floats("height", height, "m")), "height"
-        )
-        x, y, metres = (np.where(np.isinf(axis), np.nan, axis).ravel() for axis in places)
+    def volumes_under(
+        self, step: Step, places: Weights
+    ) -> Iterator[tuple[Integers, Volume, Weights]]:
+        if not self.is_large:
+            yield np.arange(len(places)), self.read(step), places
+            return
+        for chosen in self._clusters(places, np.flatnonzero(places.inside)):
+            cluster = places.take(chosen)
+            window = cluster.window(self.grid)
+            yield chosen, self.read(step, window), cluster.within(window, self.grid)
+
+    def _check_asked(self, by_pressure: bool, by_height: bool) -> None:
+        """Raise unless it can be sampled in the way that is asked."""
+        levels = self.levels
+        if by_pressure:
+            levels.check_kind(PRESSURE)
+        elif not (by_height or levels.flat):
+            wanted = "height= in metres" if levels.by_height else "a pressure in hPa, or a height"
+            raise ArgumentError(f"{self.name} is a 3-D field. Give {wanted}.")
+        check_placed(self)
+
+    def _model_heights(self, at_own_step: bool) -> "Field":
+        """Return its model's geopotential height in metres, for the member that it stands at."""
         own = Step(self.source, self.pinned_time or 0, self.pinned_member or 0)
         heights = heights_of(self).to("m")
-        if not (step := heights.step_at(own.time, own.member)):
+        if not (step := heights.step_at(own.time if at_own_step else None, own.member)):
             raise ArgumentError(f"{heights.origin} has no heights at the time of {self.name}.")
-        found, weights = np.full(x.size, np.nan), heights.grid.weights_at(x, y)
-        inside = np.flatnonzero(weights.inside)
-        for chosen in heights._clusters(weights, inside) if heights.is_large else [inside]:
-            cluster = weights.take(chosen)
-            window = cluster.window(heights.grid) if heights.is_large else whole(heights.grid)
-            volume, within = heights.read(step, window), cluster.within(window, heights.grid)
-            wanted = geopotential_height(metres[chosen])
-            found[chosen] = coordinate_where(volume, heights.levels, within, wanted) / 100
-        return found.reshape(places[0].shape)
+        time_index = step.time_index if at_own_step else heights.pinned_time
+        return replace(heights, pinned_time=time_index, pinned_member=step.member_index)
 
     def _clusters(self, places: Weights, chosen: Integers) -> list[Integers]:
         """Part places that lie far apart, so that what is between them is not read."""
@@ -185,8 +236,13 @@ class Field(BaseField):
         return in_units(self, units)
 
     @recorded
-    def at_level(self, index: int) -> "Field":
-        """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest."""
+    def at_level(self, index: int | str) -> "Field":
+        """Return the 2-D field on one of its levels: 0 is the highest, and −1 the lowest.
+
+        A level that the files store is also named by its value, as "320K" or "2PVU".
+        """
+        if isinstance(index, str):
+            return stored_levels.at_level(self, index)
         return one_level(self, index)
 
     @recorded
@@ -288,11 +344,13 @@ class StatisticField(Statistic[Field], Field):
         pressure: ArrayLike | None = None,
         *,
         height: ArrayLike | None = None,
+        time: Any = None,
     ) -> Floats:
         if height is None:
-            return super().sample(lon, lat, pressure)
+            return super().sample(lon, lat, pressure, time=time)
         return self.rule.combine(  # a height lies at another pressure in each member
-            member.sample(lon, lat, pressure, height=height) for member in self.of_members()
+            member.sample(lon, lat, pressure, height=height, time=time)
+            for member in self.of_members()
         )
 
     def to(self, units: str) -> Field:
@@ -302,14 +360,17 @@ class StatisticField(Statistic[Field], Field):
         return converted.sel(None if self.pinned_time is None else self.times[self.pinned_time])
 
     @recorded
-    def at_level(self, index: int) -> Field:
+    def at_level(self, index: int | str) -> Field:
         plain = Field(**{each.name: getattr(self, each.name) for each in fields(Field)})
         return plain.at_level(index)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class SurfacePressure(Field):
-    """The pressure of the surface that a section lies on. The section finds its values."""
+    """The pressure of the surface that a section lies on, or for data on heights its height.
+
+    The section finds its values.
+    """
 
     of: Field  # whose grid and times it has
 
@@ -317,6 +378,8 @@ class SurfacePressure(Field):
     def like(cls, field: Field, units: str) -> "SurfacePressure":
         pins = field.pinned_time, field.pinned_member
         about = "pressure", "Pressure", units, field.source, field.origin, "air_pressure"
+        if units == "m":
+            about = "height", "Height", units, field.source, field.origin, "altitude"
         return cls(*about, *pins, of=field)
 
     @property

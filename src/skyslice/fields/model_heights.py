@@ -3,14 +3,11 @@
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.base.recipes import ingredients
 from skyslice.fields.base_field import BaseField
 
 AnyField = TypeVar("AnyField", bound=BaseField)
-Metres = TypeVar("Metres", float, Floats)
 
 
 @runtime_checkable
@@ -18,11 +15,6 @@ class DataSet(Protocol):
     """`Fields`, as far as a field needs to know it."""
 
     def beside(self, like: Any, name: str) -> Any: ...
-
-
-def geopotential_height(altitude: Metres) -> Metres:
-    """Return that of a height above sea level. It is less, since gravity weakens with height."""
-    return altitude * EARTH_RADIUS / (EARTH_RADIUS + altitude)
 
 
 def pinned_like(field: AnyField, like: BaseField | None) -> AnyField:

@@ -97,16 +97,25 @@ HEIGHT = Quantity(
 )
 ALTITUDE = Quantity(
     "the levels' heights above sea level",
-    "altitude height_above_mean_sea_level geometric_height_at_full_level_center",
+    "altitude height_above_mean_sea_level geometric_height_at_full_level_center "
+    "geometric_height_at_half_level_center",
     r"geometrica?l? height(?!.*ground).*|altitude|height above (mean )?sea level",
-    "z_mc z_ifc hhl hfl",
+    "z_mc z_ifc hhl hfl zgrid",
     "m,km",
+)
+REFLECTIVITY = Quantity(
+    "radar reflectivity",
+    "equivalent_reflectivity_factor corrected_equivalent_reflectivity_factor",
+    r"(?!.*differential).*reflectivity.*",
+    "dbz dbzh refl reflectivity",
+    "dBZ,dBz,dbz",
 )
 OROGRAPHY = Quantity(
     "the surface geopotential or orography",
     "surface_altitude surface_geopotential",
-    r"orography|terrain height|surface geopotential.*",
-    "orog phis hsurf",
+    r"orography|terrain height|surface geopotential.*|(outgrid )?surface altitude"
+    r"|geometrica?l? height of the earth.?s surface.*",
+    "orog phis hsurf topography_c",
 )
 
 
@@ -133,10 +142,16 @@ def find_aloft(
 
 def find_orography(fields: Iterable[Field]) -> Field | None:
     """Return the ground's height or geopotential."""
-    flat = [field for field in fields if field.levels.surface in ("", "at the surface")]
-    flat = [field for field in flat if not re.search(_ELSEWHERE, field.long_name.lower())]
+    flat = [field for field in fields if is_orography(field, field.levels.surface)]
     found = [f for quantity in (OROGRAPHY, GEOPOTENTIAL, HEIGHT) for f in find_all(flat, quantity)]
     return next(iter(found), None)
+
+
+def is_orography(field: Described, surface: str | None) -> bool:
+    """Tell the ground's height or geopotential. `surface` says where a variable lies."""
+    if surface not in ("", "at the surface") or re.search(_ELSEWHERE, field.long_name.lower()):
+        return False
+    return any(sureness(field, quantity) for quantity in (OROGRAPHY, GEOPOTENTIAL, HEIGHT))
 
 
 def is_statistic(field: Described) -> bool:

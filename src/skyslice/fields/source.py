@@ -22,6 +22,7 @@ class Source(Owner):
     several_runs = False  # whether there was a choice of runs for some valid time
     has_surface_pressure = False  # whether its volumes come with one
     mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
+    variable = ""  # what its files call it, if it is stored
     depth = 0  # how many computations lie between it and the stored fields, at most
     first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut
 

@@ -14,5 +14,8 @@ def usual_field(fields: Fields) -> Field | None:
         for field in quantities.find_all(fields.values(), quantity)[:1]:
             if field.levels.flat == deepest.levels.flat:
                 return fields[field.name]
+    for field in quantities.find_all(fields.values(), quantities.REFLECTIVITY)[:1]:
+        if field.levels.flat == deepest.levels.flat and not fields.derived:
+            return fields[field.name]
     derived = (fields[name] for name in ("temperature", "wind_speed") if name in fields.derived)
     return next((f for f in derived if f.levels.flat == deepest.levels.flat), fields[deepest.name])

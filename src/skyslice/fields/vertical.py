@@ -55,6 +55,7 @@ class Levels:
     surface: str | None = None
     kind: Kind = PRESSURE
     reach: tuple[float, float] | None = None
+    stored_in: str = ""  # "K" if the labels are those of isentropes, or "PVU"
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Levels":

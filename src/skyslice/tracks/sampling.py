@@ -1,27 +1,19 @@
-"""Fields' values at tracks' points: in space, in ln p and in time."""
+"""Fields' values at tracks' points: by their pressures or heights, and in time."""
 
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
-from skyslice.base import standard_atmosphere, times
-from skyslice.base.arrays import Floats, Integers
+from skyslice.base import standard_atmosphere
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.base.recipes import ingredients
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
-from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Weights, whole
-from skyslice.fields.model_heights import geopotential_height, pinned_like
-from skyslice.fields.source import Step
-from skyslice.fields.vertical import ON_LEVEL, PRESSURE
-from skyslice.fields.volume import coordinate_where, floor_of
-from skyslice.tasks import requests
+from skyslice.fields.model_heights import pinned_like
+from skyslice.fields.points import Points, check_placed, pressures_at, values_at
 from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, TrackPoints
-
-_AT_ONCE = 1_000_000  # points
 
 
 def check_fields(fields: tuple[Field, ...], positions: Collection[str]) -> None:
@@ -35,10 +27,19 @@ def check_fields(fields: tuple[Field, ...], positions: Collection[str]) -> None:
 
 def sampled(tracks: TrackPoints, fields: tuple[Field, ...]) -> dict[str, Floats]:
     """Return each field's values at the points, by the name that it has in outputs."""
-    aloft = next((field for field in fields if not field.levels.flat), None)
-    data = next((part for part in ingredients(aloft) if isinstance(part, Fields)), None)
-    pressure = pressure_of(tracks, data, aloft) if aloft else np.full(tracks.offsets[-1], np.nan)
-    return {field.output_name: _values(tracks, field, pressure) for field in fields}
+    aloft = [field for field in fields if not field.levels.flat]
+    by_pressure = next((field for field in aloft if not field.levels.by_height), None)
+    pressure = np.full(tracks.offsets[-1], np.nan)
+    if by_pressure:
+        pressure = pressure_of(tracks, _data_of(by_pressure), by_pressure)
+    return {
+        field.output_name: values_at(
+            field,
+            _points_for(tracks, field),
+            _altitude_of(tracks, field) if field.levels.by_height else pressure,
+        )
+        for field in fields
+    }
 
 
 def pressure_of(
@@ -70,74 +71,42 @@ def through_geopotential(
     tracks: TrackPoints, heights: Field, ground: Field | None = None
 ) -> Floats:
     """Return the hPa of heights above sea level, or above `ground`; NaN outside the model."""
-    heights.levels.check_kind(PRESSURE)
-    geometric = tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
-    wanted = geopotential_height(geometric)
-
-    def log_pressure(step: Step, at: Weights, points: Integers) -> Floats:
-        window = at.window(heights.grid) if heights.is_large else whole(heights.grid)
-        volume, within = heights.read(step, window), at.within(window, heights.grid)
-        return np.log(coordinate_where(volume, heights.levels, within, wanted[points]))
-
-    return np.exp(_blended(tracks, heights, log_pressure)) / 100
+    return pressures_at(heights, _points_for(tracks, heights), _above_sea(tracks, ground))
 
 
-def _values(tracks: TrackPoints, field: Field, pressure: Floats) -> Floats:
-    if isinstance(field, Statistic):
-        return field.rule.combine(_values(tracks, each, pressure) for each in field.of_members())
-    if field.levels.flat or field.is_large:
-        return _blended(
-            tracks, field, lambda s, at, points: field.sample_step(s, at, pressure[points])
-        )
-
-    # The ground moves between steps. A point just above it may be under it at one of the two,
-    # and takes the lowest value there, as parcels do. The imaginary part blends the floors.
-    def value_and_floor(step: Step, at: Weights, points: Integers) -> Any:
-        floor = floor_of(_held := field.read(step), field.levels, at) / 100
-        return field.sample_step(step, at, np.minimum(pressure[points], floor)) + 1j * floor
-
-    both = _blended(tracks, field, value_and_floor, complex)
-    return np.where(pressure <= both.imag * (1 + ON_LEVEL), both.real, np.nan)
-
-
-def _blended(
-    tracks: TrackPoints,
-    field: Field,
-    sample: Callable[[Step, Weights, Integers], Floats],
-    dtype: type = float,
-) -> Floats:
-    """Go through the steps that are needed, holding one at a time."""
-    if not between_times.varies(field) or (tracks.time is None and len(field.times) == 1):
-        places = np.full(tracks.offsets[-1], float(field.pinned_time or 0))
-    elif tracks.time is None:
+def _altitude_of(tracks: TrackPoints, field: Field) -> Floats:
+    """Return the metres above sea level at which a field on heights is sampled."""
+    check_placed(field)
+    if "height" not in tracks.variables or tracks.height_reference == PRESSURE_ALTITUDE:
+        given = "pressure altitudes" if "height" in tracks.variables else "no height"
         raise ArgumentError(
-            f"{tracks.origin} has no times. Pin {field.name} to one with sel(time=...)."
+            f"{field.name} has {field.levels} and no pressure, and {tracks.origin} has {given}. "
+            "Give the tracks geometric heights, or open the model's 3-D pressure too."
         )
-    else:
-        places = between_times.places_in_time(field, times.as_seconds("time", tracks.time))
-    places[~tracks.valid] = np.nan
-    result: Floats = (0 * places).astype(dtype)
-    members = _members(tracks, field)
-    for member in np.unique(members):
-        for index, points, weights in between_times.weights_by_step(
-            np.where(members == member, places, np.nan)
-        ):
-            (step := Step(field.source, index, int(member))).check()
-            with requests.cache.passing(
-                len(field.times) * field.nbytes(whole(field.grid)) > requests.cache.budget
-            ):
-                _held = len(points) > _AT_ONCE and not field.is_large and field.read(step)
-                for part in (slice(k, k + _AT_ONCE) for k in range(0, len(points), _AT_ONCE)):
-                    at = field.grid.weights_at(
-                        tracks["lon"][points[part]], tracks["lat"][points[part]]
-                    )
-                    result[points[part]] += weights[part] * sample(step, at, points[part])
-    return result
+    if tracks.height_reference != GROUND:
+        return tracks["height"]
+    if (data := _data_of(field)) is None:
+        raise ArgumentError(
+            f"{tracks.origin} has heights above ground, and no orography is at hand."
+        )
+    return _above_sea(tracks, data.orography_beside(field))
 
 
-def _members(tracks: TrackPoints, field: Field) -> Integers:
-    """Parcels that were computed for several members are each sampled in their own."""
-    if field.pinned_member is not None or not field.members or "member" not in tracks.variables:
-        return np.array([field.pinned_member or 0])
-    numbers, which = np.unique(tracks["member"], return_inverse=True)
-    return np.array([field.sel(member=n).pinned_member for n in numbers.tolist()], int)[which]
+def _above_sea(tracks: TrackPoints, ground: Field | None) -> Floats:
+    return tracks["height"] + (ground.sample(tracks["lon"], tracks["lat"]) if ground else 0)
+
+
+def _data_of(field: Field) -> Fields | None:
+    return next((part for part in ingredients(field) if isinstance(part, Fields)), None)
+
+
+def _points_for(tracks: TrackPoints, field: Field) -> Points:
+    if between_times.varies(field):
+        if tracks.time is not None:
+            between_times.seconds_of(field)  # which refuses a model's calendar
+        elif len(field.times) > 1:
+            raise ArgumentError(
+                f"{tracks.origin} has no times. Pin {field.name} to one with sel(time=...)."
+            )
+    lon = np.where(tracks.valid, tracks["lon"], np.nan)
+    return Points(lon, tracks["lat"], tracks.time, tracks.variables.get("member"))

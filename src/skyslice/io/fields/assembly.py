@@ -1,4 +1,4 @@
-"""Sorts what the readers find into named fields, and gives each field its pressures."""
+"""Sorts what the readers find into named fields, and gives each its pressures or heights."""
 
 from collections import Counter
 from dataclasses import replace
@@ -13,12 +13,14 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.io.fields.former_names import former_names
 from skyslice.io.fields.global_grids import on_shared_grids
-from skyslice.io.fields.groups import grouped, labels_of, order_of, pressure_for, settled
+from skyslice.io.fields.groups import grouped, order_of, pressure_for, settled
 from skyslice.io.fields.half_levels import LayerMeans
+from skyslice.io.fields.height_groups import gives_ground, in_plain_metres
+from skyslice.io.fields.height_sources import Ground, HeightSource, LayerHeights, LevelHeights
 from skyslice.io.fields.joined import JoinedSource
 from skyslice.io.fields.naming import Name, free_name, names_of
 from skyslice.io.fields.parting import Series, parted
-from skyslice.io.fields.pieces import Inventory, Piece, Role, Unusable, Weight
+from skyslice.io.fields.pieces import Inventory, Piece, Role, Unusable, Weight, labels_of
 from skyslice.io.fields.staggering import centred
 from skyslice.io.files import InputFile, name_of
 
@@ -33,7 +35,7 @@ def assemble(
     inventory: Inventory, origin: str, half_levels: Floats | None, winds: str | None
 ) -> Fields:
     """Build the fields of an inventory. `half_levels` serve model levels that came with none."""
-    pieces = inventory.pieces
+    pieces = list(map(in_plain_metres, inventory.pieces))
     found = _sorted(pieces, origin, half_levels)
     fields = {field.name: field for field in found.fields.values()}
     reasons: dict[str, str] = {}
@@ -92,7 +94,9 @@ class _Builder:
     """Makes each field's source, with the pressures of its own model."""
 
     def __init__(self, every: list[Series], pieces: list[Piece], origin: str) -> None:
-        self._origin = origin
+        self._origin, self._every = origin, every
+        self._grounds: dict[Series, Ground] = {}
+        self._heights: dict[tuple[Series, bool], LevelHeights] = {}
         self._with_role = [series for series in every if series.pieces[0].role]
         self._sources: dict[Series, JoinedSource] = {}
         self._needed: dict[Series, Series] = {}  # the pressure without which it has no levels
@@ -117,9 +121,11 @@ class _Builder:
 
     def _make(self, series: Series) -> JoinedSource:
         pieces, first = series.pieces, series.pieces[0]
-        label = f"{first.words.name} in {self.origin_of(series)}"
+        label = self._label_of(series)
         if first.vertical.kind == "flat":
             return JoinedSource(pieces, label)
+        if first.vertical.by_height:
+            return self._on_heights(series, label)
         candidates = self._kin(series, "surface pressure")
         candidates.sort(key=lambda s: s.pieces[0].words.name != first.vertical.surface_pressure)
         surfaces = [self.source_of(candidate) for candidate in candidates]
@@ -146,6 +152,35 @@ class _Builder:
             )
         self._needed[series] = aloft
         return source
+
+    def _on_heights(self, series: Series, label: str) -> HeightSource:
+        vertical = series.pieces[0].vertical
+        beside = [each for each in self._every if each.pieces[0].grid is series.pieces[0].grid]
+        beside.sort(key=lambda each: self._own_files[series].isdisjoint(self._own_files[each]))
+        named = vertical.heights.ground if vertical.heights else ""
+        flat = [each for each in beside if each.pieces[0].vertical.kind == "flat"]
+        grounds = [each for each in flat if each.pieces[0].words.name == named]
+        grounds += [each for each in flat if gives_ground(each.pieces[0])]
+        for ground in grounds[:1]:
+            self._grounds.setdefault(ground, Ground(ground.pieces, self._label_of(ground)))
+        surfaces = [self._grounds[ground] for ground in grounds[:1]]
+        if not vertical.placed_by:
+            source = HeightSource(series.pieces, label, surfaces)
+            if source.formula.follows_terrain and grounds:
+                self._needed[series] = grounds[0]
+            return source
+        for heights in beside:
+            first = heights.pieces[0]
+            if (first.words.name, first.vertical.family) == vertical.placed_by:
+                kind = LayerHeights if vertical.in_layers else LevelHeights
+                made = kind(heights.pieces, self._label_of(heights))
+                aloft = self._heights.setdefault((heights, vertical.in_layers), made)
+                self._needed[series] = heights
+                return HeightSource(series.pieces, label, surfaces, aloft)
+        raise Unusable(f"the heights of its levels, {vertical.placed_by[0]}, cannot be used")
+
+    def _label_of(self, series: Series) -> str:
+        return f"{series.pieces[0].words.name} in {self.origin_of(series)}"
 
     def _aloft_of(self, series: Series) -> Series:
         if series.pieces[0].role == "pressure":

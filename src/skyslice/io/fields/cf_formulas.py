@@ -26,7 +26,13 @@ DEPTH = "depth"  # stands for all of the ocean's
 _CAM_TERMS = {"a": "A_var", "b": "B_var", "p0": "P0_var", "ps": "PS_var"}
 _CAM_REFERENCE_PRESSURE = 100_000.0
 _MOST_HECTOPASCALS = 1100
-_BY_TERM = {"orog": HYBRID_HEIGHT, "zsurf1": SLEVE, "depth": DEPTH, "pref": LN_HYBRID}
+_BY_TERM = {
+    "orog": HYBRID_HEIGHT,
+    "zsurf1": SLEVE,
+    "oro_ls": SLEVE,
+    "depth": DEPTH,
+    "pref": LN_HYBRID,
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,12 @@ def formula_of(coordinate: xr.DataArray | xr.Variable) -> str:
     return LN_PRESSURE if terms == {"p0", "lev"} else ""
 
 
+def described(coordinate: xr.DataArray) -> str:
+    """Return all the words that a coordinate is known by, in lower case."""
+    words = (attribute(coordinate, key) for key in ("standard_name", "long_name", "units"))
+    return " ".join([str(coordinate.name), *words]).lower()
+
+
 def values_of(variable: xr.DataArray) -> Floats:
     """Read float32 by its shortest decimal, so that 0.1 hPa is 0.1 and not 0.10000000149."""
     stored = np.atleast_1d(variable.values)
@@ -73,13 +85,13 @@ def values_of(variable: xr.DataArray) -> Floats:
 
 def ln_pressure(coordinate: xr.DataArray, dataset: xr.Dataset) -> Vertical:
     """p = p0 exp(−lev)"""
-    terms = _Terms(coordinate, dataset)
+    terms = Terms(coordinate, dataset)
     return Vertical.isobaric(terms.reference("p0") * np.exp(-terms.own("lev")))
 
 
 def sigma(coordinate: xr.DataArray, dataset: xr.Dataset) -> Vertical:
     """p = ptop + σ (ps − ptop)"""
-    terms = _Terms(coordinate, dataset)
+    terms = Terms(coordinate, dataset)
     tops = [name for name in ("ptop", "PTOP", "P_TOP") if name in dataset]
     if tops and not terms.names:  # a file may have its top with nothing that points to it
         terms.names = {"ptop": tops[0]}
@@ -91,7 +103,7 @@ def sigma(coordinate: xr.DataArray, dataset: xr.Dataset) -> Vertical:
 
 def hybrid(coordinate: xr.DataArray, dataset: xr.Dataset) -> Vertical | None:
     """p = a p0 + b ps, or ap + b ps. Returns None where no coefficients are named."""
-    terms = _Terms(coordinate, dataset)
+    terms = Terms(coordinate, dataset)
     terms.names = terms.names or _cam_names(coordinate, dataset)
     if not terms.names.keys() & {"a", "ap", "b"}:
         return None
@@ -106,7 +118,7 @@ def hybrid(coordinate: xr.DataArray, dataset: xr.Dataset) -> Vertical | None:
 
 def ln_hybrid(coordinate: xr.DataArray, dataset: xr.Dataset) -> PowerLevels:
     """p = p0 η (ps / p0) ** b; or as GEM's files have it, ln p = a + b ln(ps / pref)."""
-    terms = _Terms(coordinate, dataset)
+    terms = Terms(coordinate, dataset)
     if unknown := sorted(terms.names.keys() - {"a", "b", "eta", "lev", "p0", "pref", "ps"}):
         raise Unusable(f"its levels' formula has the unknown term {unknown[0]!r}")
     if "a" in terms.names:
@@ -120,7 +132,7 @@ def ln_hybrid(coordinate: xr.DataArray, dataset: xr.Dataset) -> PowerLevels:
     )
 
 
-class _Terms:
+class Terms:
     """The variables of one coordinate's formula."""
 
     def __init__(self, coordinate: xr.DataArray, dataset: xr.Dataset) -> None:
@@ -193,7 +205,7 @@ class _Terms:
         return value * (size or 1)
 
 
-def _size_of_a(terms: _Terms, term: str, a: Floats, b: Floats) -> float:
+def _size_of_a(terms: Terms, term: str, a: Floats, b: Floats) -> float:
     """Return what turns the coefficient into Pa: its own unit, or a reference pressure."""
     size = pascals_in(attribute(terms.variable(term), "units"))
     if size and size >= 1:  # FV3 says "1E-5 Pa" of a share of 1e5 Pa

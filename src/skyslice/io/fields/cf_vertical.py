@@ -1,4 +1,4 @@
-"""Works out the pressures of an xarray variable's levels from its metadata."""
+"""Works out where an xarray variable's levels lie, from its metadata."""
 
 import re
 from dataclasses import replace
@@ -9,10 +9,10 @@ import xarray as xr
 
 from skyslice.base.units import metres_in, pascals_in, tidy
 from skyslice.fields import l137
-from skyslice.io.fields import cf_formulas
+from skyslice.io.fields import cf_formulas, cf_heights
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.io.fields.cf_formulas import values_of
-from skyslice.io.fields.pieces import Unusable, Vertical
+from skyslice.io.fields.cf_formulas import described, values_of
+from skyslice.io.fields.pieces import Unusable, Vertical, on_stored_level
 
 _STANDARD_LEVELS = [1, 2, 3, 5, 7, 10, 20, 30, 70, *range(50, 1001, 25)]  # hPa
 _WITHOUT_PRESSURES = {cf_formulas.HYBRID_HEIGHT, cf_formulas.SLEVE, cf_formulas.DEPTH}
@@ -51,6 +51,9 @@ def vertical_of(
             named = cf_formulas.formula_terms(coordinate).get("ps", "")
             return replace(vertical, surface_pressure=named), coordinate.dims
     numbered = [c for c in coordinates if _is_model_level(c)]
+    stored = next(filter(None, map(cf_heights.stored_levels, coordinates)), None)
+    if stored and not long:
+        return replace(on_stored_level(stored[0][0], stored[1]), family="surface"), ()
     if not (long or numbered):
         return Vertical("flat", "surface", surface=_height_in_words(coordinates)), ()
     # The Unified Model numbers two sets of levels alike, and tells them apart by their heights.
@@ -61,7 +64,11 @@ def vertical_of(
     labels = np.arange(1.0, free[long[0]] + 1) if coordinate is None else values_of(coordinate)
     family = str(long[0] if long else numbered[0].name)
     vertical = Vertical("numbered", family, labels, model_levels=bool(numbered and not heights))
-    return replace(vertical, nature=_nature_of(coordinates)), tuple(long)
+    vertical = replace(vertical, nature=_nature_of(coordinates))
+    if stored and not numbered:
+        return replace(vertical, labels=stored[0], stored_in=stored[1]), tuple(long)
+    formula = cf_heights.heights_along([*heights, *coordinates], dataset) if long else None
+    return replace(vertical, heights=formula), tuple(long)
 
 
 def _with_pressures(
@@ -98,7 +105,7 @@ def _nature_of(coordinates: list[xr.DataArray]) -> str:
         units = attribute(coordinate, "units")
         if metres_in(units):
             downward = (
-                "depth" in _described(coordinate) or attribute(coordinate, "positive") == "down"
+                "depth" in described(coordinate) or attribute(coordinate, "positive") == "down"
             )
             return f"depths in {units}" if downward else f"heights in {units}"
         if tidy(units) == "K":
@@ -106,27 +113,23 @@ def _nature_of(coordinates: list[xr.DataArray]) -> str:
     return ""
 
 
-def _described(coordinate: xr.DataArray) -> str:
-    words = (attribute(coordinate, key) for key in ("standard_name", "long_name", "units"))
-    return " ".join([str(coordinate.name), *words]).lower()
-
-
 def _is_model_level(coordinate: xr.DataArray) -> bool:
-    named = re.search("hybrid|model.level", _described(coordinate))
+    named = re.search("hybrid|model.level", described(coordinate))
     return bool(named and np.all(coordinate.values % 1 == 0) and coordinate.values.min() >= 1)
 
 
 def _height_in_words(coordinates: list[xr.DataArray]) -> str:
     for coordinate in coordinates:
-        if "height" in _described(coordinate) and (height := values_of(coordinate)[0]):
-            return f"at {height:g} {attribute(coordinate, 'units')}".strip()
+        if "height" in described(coordinate) and (height := values_of(coordinate)[0]):
+            units = attribute(coordinate, "units")
+            return f"at {height:g} {'m' if metres_in(units) == 1 else units}".strip()
     return ""
 
 
 def _isobaric(coordinate: xr.DataArray) -> Vertical | None:
     name, units = str(coordinate.name).lower(), attribute(coordinate, "units")
     nominal = r"hybrid|sigma|\bref(erence)?\b|approx|model.level|differ|above.ground|^p0\b|^p_?top"
-    if re.search(nominal, _described(coordinate)):
+    if re.search(nominal, described(coordinate)):
         return None  # climate models give hybrid levels a nominal pressure
     values, factor = values_of(coordinate), pascals_in(units)
     if not units and (spelt := re.search("hpa$", name)):
@@ -142,9 +145,9 @@ def _isobaric(coordinate: xr.DataArray) -> Vertical | None:
 def _sigma_by_name(
     coordinate: xr.DataArray, variable: xr.DataArray, dataset: xr.Dataset
 ) -> Vertical | None:
-    described = _described(coordinate)
-    along_axis = coordinate.name in variable.dims and "sigma" in described
-    if not along_axis or re.search("hybrid|ocean|height|density", described):
+    words = described(coordinate)
+    along_axis = coordinate.name in variable.dims and "sigma" in words
+    if not along_axis or re.search("hybrid|ocean|height|density", words):
         return None
     return cf_formulas.sigma(coordinate, dataset)
 

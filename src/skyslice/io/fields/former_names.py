@@ -13,15 +13,13 @@ import numpy as np
 
 from skyslice.base.errors import FileError
 from skyslice.io.fields.groups import (
-    FEWEST_LEVELS,
-    Group,
     is_ground,
-    labels_of,
     order_of,
     pressure_for,
 )
+from skyslice.io.fields.height_groups import FEWEST_LEVELS
 from skyslice.io.fields.naming import free_name
-from skyslice.io.fields.pieces import SURFACE, Piece, Vertical
+from skyslice.io.fields.pieces import SURFACE, Group, Piece, Vertical, labels_of
 from skyslice.io.fields.staggering import centred
 
 if TYPE_CHECKING:

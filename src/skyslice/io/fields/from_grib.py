@@ -10,7 +10,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.units import tidy
 from skyslice.fields.grid import Grid, LonLatGrid, Window
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.io.fields.pieces import SURFACE, Piece, Trait, Vertical, Weight, Words
+from skyslice.io.fields.pieces import SURFACE, Heights, Piece, Trait, Vertical, Weight, Words
 
 _DEVIATIONS = {"es": "spread", "ea": "analysis error", "ef": "forecast error", "4i": "increment"}
 
@@ -76,4 +76,7 @@ def _at_height(piece: Piece, index: int) -> Piece:
 
     labels = piece.vertical.labels[index : index + 1]
     flat = Vertical("flat", f"{labels[0]:g}m", surface=f"at {labels[0]:g} m")
-    return replace(piece, vertical=replace(piece.vertical, labels=labels, alone=flat), read=read)
+    vertical = replace(
+        piece.vertical, labels=labels, alone=flat, heights=Heights(labels, np.ones(1))
+    )
+    return replace(piece, vertical=vertical, read=read)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from skyslice.base.arrays import Floats
 from skyslice.fields.vertical import HIGHEST_PRESSURE, STANDARD_SURFACE
 from skyslice.io.fields.grib_keys import Keys, signed, unscaled
 from skyslice.io.fields.grib_messages import Message
-from skyslice.io.fields.pieces import SURFACE, Damaged, Vertical
+from skyslice.io.fields.pieces import SURFACE, Damaged, Heights, Vertical, in_pvu, on_stored_level
 
 _ISOBARIC = ("isobaricInhPa", "isobaricInPa")
 _MODEL_LEVELS = ("hybrid", "generalVertical")
@@ -64,7 +64,15 @@ class LevelKind:
         if name == "surface" and not level:
             return SURFACE
         flat = self._flat(level, other)
-        return Vertical("numbered", name, labels, alone=flat) if name in _COLUMN_LEVELS else flat
+        if name == "potentialVorticity" and level and not self.is_layer:
+            return replace(on_stored_level(in_pvu(labels)[0], "PVU"), family=flat.family)
+        if name not in _COLUMN_LEVELS:
+            return flat
+        if name == "theta":
+            flat = replace(flat, labels=labels, stored_in="K")
+            return Vertical("numbered", name, labels, alone=flat, stored_in="K")
+        heights = Heights(labels, np.array([float(name == "heightAboveGround")]))
+        return Vertical("numbered", name, labels, alone=flat, heights=heights)
 
     def _isobaric(self, level: float) -> Vertical:
         pascals = level * (100 if self.edition == 1 and self.name == "isobaricInhPa" else 1)

@@ -2,18 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
 from skyslice.base.arrays import Floats
 from skyslice.base.units import tidy
-from skyslice.io.fields import half_levels
-from skyslice.io.fields.pieces import SURFACE, Moment, Piece, Unusable, Vertical
-
-Group: TypeAlias = list[Piece]
-
-FEWEST_LEVELS = 3  # of heights and the like, for them to be a column and not separate maps
+from skyslice.io.fields import half_levels, height_groups
+from skyslice.io.fields.height_groups import FEWEST_LEVELS, constant
+from skyslice.io.fields.pieces import SURFACE, Group, Piece, Unusable, Vertical, labels_of
 
 
 def grouped(pieces: list[Piece]) -> list[Group]:
@@ -21,21 +17,20 @@ def grouped(pieces: list[Piece]) -> list[Group]:
     groups: dict[object, Group] = defaultdict(list)
     for piece in pieces:
         words, vertical = piece.words, piece.vertical
-        levels = vertical.kind, vertical.family, vertical.is_staggered
+        levels = vertical.kind, vertical.family, vertical.is_staggered, vertical.placed_by
         quantity = words.name, tidy(words.units), words.difference
         groups[quantity, id(piece.grid), levels].append(piece)
     return sorted(groups.values(), key=order_of)
 
 
-def order_of(group: Group) -> tuple[bool, int, bool]:
-    """Return a key that puts the most levels first, and then the surface."""
+def order_of(group: Group) -> tuple[bool, bool, int, bool]:
+    """Return a key that puts the most levels first, and then the surface.
+
+    A column that only repeats some maps comes last, and so leaves them their names.
+    """
     vertical = group[0].vertical
-    return vertical.kind == "flat", -len(labels_of(group)), vertical.family != "surface"
-
-
-def labels_of(group: Group) -> Floats:
-    verticals = {piece.vertical for piece in group}
-    return np.unique(np.concatenate([vertical.labels for vertical in verticals]))
+    is_repeat = vertical.by_height and vertical.alone is not None
+    return is_repeat, vertical.kind == "flat", -len(labels_of(group)), vertical.family != "surface"
 
 
 def pressure_for(group: Group, candidates: list[Group]) -> Group | None:
@@ -66,13 +61,18 @@ def settled(
     pieces, unusable = [], []
     for group in groups:
         try:
-            pieces += _settled(group, pressures, coefficients)
+            pieces += _settled(group, groups, pressures, coefficients)
         except Unusable as reason:
             unusable.append((group[0].words.name, _family_of(group), str(reason)))
+    for column in grouped([piece for piece in pieces if piece.role == "pressure"]):
+        if column[0].vertical.kind == "numbered":
+            pieces += height_groups.coordinates_beside(column, groups)
     return pieces, unusable
 
 
-def _settled(group: Group, pressures: list[Group], coefficients: Floats | None) -> Group:
+def _settled(
+    group: Group, every: list[Group], pressures: list[Group], coefficients: Floats | None
+) -> Group:
     vertical = group[0].vertical
     if is_ground(group):
         return [replace(piece, vertical=SURFACE) for piece in group]
@@ -84,24 +84,29 @@ def _settled(group: Group, pressures: list[Group], coefficients: Floats | None) 
     if vertical.alone:
         if is_covered and len(with_pressure) >= FEWEST_LEVELS:
             return group
-        return [replace(piece, vertical=piece.vertical.alone or SURFACE) for piece in group]
+        maps = [replace(piece, vertical=piece.vertical.alone or SURFACE) for piece in group]
+        return maps + height_groups.as_column(group, every)
     if not is_covered:
         for layers in _numbered_beside(group, pressures):
             if half_levels.lie_round(
                 vertical.family, labels, _family_of(layers), labels_of(layers)
             ):
-                return _constant(half_levels.on_layers(group, _family_of(layers)))
+                return constant(half_levels.on_layers(group, _family_of(layers)))
     can_be_hybrid = vertical.model_levels and coefficients is not None
     if column and (len(with_pressure) >= FEWEST_LEVELS or not can_be_hybrid):
         if is_covered and len(with_pressure) == 1:  # no column, so a map
             flat = Vertical("flat", vertical.family, surface=f"on model level {labels[0]:g}")
             return [replace(piece, vertical=flat) for piece in group]
-        return _constant(group)
+        return constant(group)
     if coefficients is not None and vertical.model_levels:
         return [
             replace(p, vertical=Vertical.between(coefficients, p.vertical.labels)) for p in group
         ]
-    mend = "open a file with the 3-D pressure on those levels as well"
+    if placed := height_groups.by_height(group, every):
+        return placed
+    if vertical.stored_in:
+        return height_groups.as_maps(group)
+    mend = "open a file with the 3-D pressure on those levels as well, or with their heights"
     if vertical.nature:
         raise Unusable(
             f"its levels along {vertical.family!r} are {vertical.nature}, and their pressures are "
@@ -112,16 +117,6 @@ def _settled(group: Group, pressures: list[Group], coefficients: Floats | None) 
     elif not group[0].message:
         mend += ", or give that axis pressure units or formula_terms"
     raise Unusable(f"the pressures along its axis {vertical.family!r} are unknown; {mend}")
-
-
-def _constant(group: Group) -> Group:
-    """ICON and COSMO give their levels' heights, which never change, with the analysis alone."""
-    if group[0].words.standard_name != "altitude" or not group[0].message:
-        return group
-    moments = {moment for piece in group for moment in piece.moments}
-    if len(moments) > 1 or any(moment.time != moment.run for moment in moments):
-        return group
-    return [replace(piece, moments=(Moment(),)) for piece in group]
 
 
 def _numbered_beside(group: Group, candidates: list[Group]) -> list[Group]:

@@ -4,6 +4,7 @@ import copy
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import FileError
 from skyslice.base.progress import progress
 from skyslice.base.times import Time
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import Window, whole
 from skyslice.fields.periods import Period
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import STANDARD_SURFACE, Levels
@@ -54,9 +55,10 @@ class JoinedSource(Source):
         aloft: "JoinedSource | None" = None,
         only_run: Time | None = None,
     ) -> None:
-        self.label, self.grid, self.units = label, pieces[0].grid, pieces[0].words.units
+        self.label, self.grid, self.words = label, pieces[0].grid, pieces[0].words
+        self.variable, self.units = self.words.name, self.words.units
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
-        self.has_surface_pressure = bool(surfaces)
+        self._verticals = list(dict.fromkeys(piece.vertical for piece in pieces))
         self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)
         for piece in pieces:
             for index, (time, run, _) in enumerate(piece.moments):
@@ -75,7 +77,7 @@ class JoinedSource(Source):
         self._table = np.concatenate(
             [
                 np.column_stack(np.broadcast_arrays(vertical.a, vertical.b, vertical.labels))
-                for vertical in dict.fromkeys(piece.vertical for piece in pieces)
+                for vertical in self._verticals
             ]
         )
         needed = aloft or (surfaces[0] if surfaces and self._table[:, 1].any() else None)
@@ -85,9 +87,15 @@ class JoinedSource(Source):
         self.of_run = cache(lambda run: kind(pieces, label, surfaces, aloft, run))  # type: ignore[method-assign]
 
     @cached_property
+    def has_surface_pressure(self) -> bool:  # type: ignore[override]
+        return bool(self._surfaces)
+
+    @cached_property
     def levels(self) -> Levels:
+        stored_in = self._vertical.stored_in
         if self._vertical.kind == "flat":
-            return Levels.single(self._vertical.surface)
+            single = Levels.single(self._vertical.surface)
+            return replace(single, labels=self._vertical.labels, stored_in=stored_in)
         if self._vertical.kind == "known":
             return pressures.known_levels(self._table)
         labels = self.labels
@@ -96,12 +104,17 @@ class JoinedSource(Source):
             if not len(shared := np.flatnonzero(np.isin(theirs.labels, labels))):
                 raise FileError(f"{self.label} has no level with a possible pressure.")
             return theirs.take(shared)
+        levels = pressures.free_levels(self._sample(labels), labels, self.units, self.label)
+        return replace(levels, stored_in=stored_in)
+
+    def _sample(self, labels: Floats) -> Floats:
+        """Read the middle of the grid at the first time; or all of it, if that is missing."""
         case, (rows, columns) = self._case(0, 0), self.grid.shape
         middle = Window(
             columns // 4, rows // 4, min(columns // 2 + 1, 256), min(rows // 2 + 1, 256)
         )
         stored = self._values(case, middle, labels)
-        return pressures.free_levels(stored, labels, self.units, self.label)
+        return self._values(case, whole(self.grid), labels) if np.isnan(stored).all() else stored
 
     @property
     def labels(self) -> Floats:
@@ -259,13 +272,13 @@ class JoinedSource(Source):
                         raise
                     _log.warning("%s So %s is not masked under ground.", error, self.label)
         if self.levels.follows_terrain:
-            raise _lacking(self.label, "surface pressure", case)
+            raise lacking(self.label, "surface pressure", case)
         return None
 
     def _pressure(self, case: Case, window: Window, needed_by: str) -> Volume:
         """Return this source as a 3-D pressure, which all fields on its levels share."""
         if not self._find(case):
-            raise _lacking(needed_by, "3-D pressure", case)
+            raise lacking(needed_by, "3-D pressure", case)
 
         def make() -> Volume:
             stored = self._values(case, window, self.levels.labels)
@@ -274,7 +287,7 @@ class JoinedSource(Source):
         return requests.request((self, case, window), f"Reading {self.label}", make).result()
 
 
-def _lacking(label: str, what: str, case: Case) -> FileError:
+def lacking(label: str, what: str, case: Case) -> FileError:
     when = f" at {times.caption(case.time)}" if case.time is not None else ""
     member = f" for member {case.member}" if case.member else ""
     return FileError(

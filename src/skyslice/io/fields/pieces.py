@@ -72,12 +72,21 @@ class Moment(NamedTuple):
     period: Period | None = None
 
 
+class Heights(NamedTuple):
+    """Levels at ``a + b × ground`` metres above sea level."""
+
+    a: Floats
+    b: Floats
+    ground: str = ""  # the variable that the file names for it
+
+
 @dataclass(frozen=True, eq=False)
 class Vertical:
     """A piece's levels, in the file's order.
 
     "known" levels lie at ``a + b × surface pressure``. "numbered" ones await a pressure field on
-    the same `family` of levels. Pieces of one name and family make one field.
+    the same `family` of levels, and with none may be placed `by_height`: by their `heights`, or
+    by a variable that holds those. Pieces of one name and family make one field.
     """
 
     kind: Literal["known", "numbered", "flat"]
@@ -91,6 +100,11 @@ class Vertical:
     surface_pressure: str = ""  # the variable that the file names for it
     nature: str = ""  # what numbered levels are, in words: "heights in m"
     is_staggered: bool = False  # whether layer k of `family` lies between its levels k and k + 1
+    heights: Heights | None = None
+    by_height: bool = False
+    placed_by: tuple[str, str] | None = None  # the name and family of the variable of heights
+    in_layers: bool = False  # whether its level k lies between that variable's k and k + 1
+    stored_in: str = ""  # "K" if the labels are those of isentropes, or "PVU"
 
     @classmethod
     def isobaric(cls, pascals: Floats) -> "Vertical":
@@ -107,6 +121,19 @@ class Vertical:
 
 
 SURFACE = Vertical("flat", "surface", surface="at the surface")
+ALTITUDE = Words("altitude", "Height above sea level", "m", "altitude")
+
+
+def on_stored_level(label: float, units: str) -> Vertical:
+    """Return the level of a map on an isentrope, in "K", or on a surface of PV, in "PVU"."""
+    words = f"at {label:g} {units}"
+    return Vertical("flat", f"{label:g}{units}", np.array([label]), surface=words, stored_in=units)
+
+
+def in_pvu(values: Floats) -> Floats:
+    """Files misstate these units often, and give 2 PVU as 2e-6, 2 or 2000."""
+    largest = np.abs(values).max()
+    return np.round(values * (1e6 if largest < 1e-3 else 1e-3 if largest >= 100 else 1), 6)
 
 
 class PackedMessage(Protocol):
@@ -145,6 +172,14 @@ class Piece:
     def period(self, moment: int) -> Period | None:
         """Return the span of time that one of its moments sums up."""
         return self.read_period(moment) if self.read_period else self.moments[moment].period
+
+
+Group: TypeAlias = list[Piece]  # of one variable, grid and family of levels
+
+
+def labels_of(group: Group) -> Floats:
+    verticals = {piece.vertical for piece in group}
+    return np.unique(np.concatenate([vertical.labels for vertical in verticals]))
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Works out the pressure and geopotential that models store in parts, or as a formula."""
+"""Works out the pressures and heights that models store in parts, or as a formula."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,7 +8,7 @@ import xarray as xr
 
 from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Window
-from skyslice.io.fields import cf_formulas, pressures
+from skyslice.io.fields import cf_formulas, cf_heights, pressures
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import Piece, Vertical, Words
 
@@ -18,7 +18,8 @@ _GEOS_TOP = 1.0  # Pa
 
 def totals(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
     """Take a data set's pieces by their variables' names."""
-    return [*_wrf(pieces, dataset), *_geos(pieces, dataset), *_by_powers(pieces, dataset)]
+    makers = _wrf, _geos, _by_powers, cf_heights.worked_out
+    return [piece for make in makers for piece in make(pieces, dataset)]
 
 
 def _wrf(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:

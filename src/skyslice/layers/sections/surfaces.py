@@ -8,11 +8,12 @@ import numpy as np
 from skyslice.base import standard_atmosphere, units
 from skyslice.base.arrays import Floats, as_number
 from skyslice.base.errors import ArgumentError
+from skyslice.base.geodesy import geopotential_height
 from skyslice.fields.cuts import Crossing
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import coincide
-from skyslice.fields.model_heights import geopotential_height, heights_of
+from skyslice.fields.model_heights import heights_of
 from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.layers.sections.captions import in_sentence
