@@ -172,9 +172,8 @@ def _lines_within(
     edge = area.outline()
     if whole and not curved and isinstance(layout, ProjectedLayout):
         rim = projected.outline(layout)
-        covered = (
-            np.abs(layout.lonlat(*rim.T[:2])[1] - np.mean(region[2:])) <= np.ptp(region[2:]) / 2 + 3
-        )
+        reach = np.ptp(region[2:]) / 2 + 3 * (region.south * region.north < 0)
+        covered = np.abs(layout.lonlat(*rim.T[:2])[1] - np.mean(region[2:])) <= reach
         edge = join([edge, np.where(covered[:, None], rim, np.nan)])
     outline = Polyline(edge, theme.ink, 1.2)
     if not coasts_too:

@@ -20,7 +20,7 @@ from skyslice.fields.meshes.trees import LEAF, Tree
 Vector = tuple[float, float, float]
 Corners = tuple[int, int, int]
 
-_MOST = 192  # centres that are weighed for one place
+_USUAL, _MOST = 40, 192  # centres that are weighed for one place
 _FIRST = 3  # the rows before this one are a far triangle, from which the search starts
 _HEMISPHERE = 1.4
 _TIE = 1e-7  # of the squared spacing: the most that a cell's own lift is
@@ -245,16 +245,20 @@ def in_tree(
         if not (abs(lat[index]) <= 1.5708 and _apart(place, void) >= void_radius**2):
             continue
         radius, rows, shares = min(guess, _HEMISPHERE), (0, 1, 2), (1.0, 0.0, 0.0)
-        for attempt in range(2):
-            if attempt:
-                is_any, distance = _nearest(tree, place, 3.0, 1, found, work)
+        farthest = 0.0  # that a place can be from the nearest centre, and still be inside
+        for attempt in range(3):
+            if attempt == 1:
+                distance = _nearest(tree, place, 3.0, 1, found, work)[1]
                 sixth = _nearest(tree, _row(tree.points, found[0]), 3.0, 7, found, work)[1]
                 farthest = max(reach, 2.5 * (len(radii) > 0)) * sixth
-                if not is_any or distance > farthest:
+                if distance > farthest:
                     void, void_radius, rows = place, distance - farthest, (0, 1, 2)
                     break
+                radius = min(2 * sixth, _HEMISPHERE)
+            elif attempt == 2:
                 radius = min(2.5 * farthest, _HEMISPHERE)
-            count, radius = _nearest(tree, place, radius, _MOST, near, work)
+            most = _MOST if attempt == 2 else _USUAL
+            count, radius = _nearest(tree, place, radius, most, near, work)
             for row in range(count):
                 point = _row(tree.points, near[row])
                 _lift(flat, _FIRST + row, point, tree.cells[near[row]], place, tie)
