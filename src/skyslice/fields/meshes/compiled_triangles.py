@@ -10,6 +10,7 @@ Lengths are chords of the unit sphere. Importing this module imports numba, whic
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -221,8 +222,38 @@ def _is_short(
     return False
 
 
-@kernel
+@lean_kernel
+def _has_few_round(flat: Floats, end: int, corners: Corners, reach: float, radius: float) -> bool:
+    """Tell whether the lifted centres show by themselves that a triangle `_is_short`.
+
+    They are all that lie within `radius`. That spares most places a second search.
+    """
+    a, b, c = _row(flat, corners[0]), _row(flat, corners[1]), _row(flat, corners[2])
+    x, y, lift = a if a[2] <= min(b[2], c[2]) else b if b[2] <= c[2] else c
+    limit, count = max(_apart(a, b), _apart(b, c), _apart(c, a)) / reach**2, 0
+    for row in range(_FIRST, end):
+        count += (flat[row, 0] - x) ** 2 + (flat[row, 1] - y) ** 2 < limit
+    return count < 7 and math.sqrt(2 * lift) + math.sqrt(limit) <= radius
+
+
+class Room(NamedTuple):
+    """What a search works in. A kernel that made these itself would count its references."""
+
+    flat: Floats  # the lifted centres
+    last: Floats  # the corners of the last triangle: x, y, z and cell
+    near: Integers  # which of the tree's points the centres are
+    found: Integers
+    work: Floats
+
+    @classmethod
+    def empty(cls) -> "Room":
+        lists = np.empty(_MOST, np.int64), np.empty(7, np.int64)
+        return cls(np.empty((_FIRST + _MOST, 3)), np.zeros((3, 4)), *lists, np.empty(_MOST + 128))
+
+
+@lean_kernel
 def in_tree(
+    room: Room,
     tree: Tree,
     radii: Floats,
     reach: float,
@@ -233,8 +264,7 @@ def in_tree(
     weights: Floats,
 ) -> None:
     """Fill in the triangles round places. The search is quickest if each is near the one before."""
-    flat, last = np.empty((_FIRST + _MOST, 3)), np.zeros((3, 4))
-    near, found, work = np.empty(_MOST, np.int64), np.empty(7, np.int64), np.empty(_MOST + 128)
+    flat, last, near, found, work = room
     guess, tie = 2 * spacing, _TIE * spacing * spacing
     void, void_radius = (0.0, 0.0, 0.0), 0.0  # a ball that is known to be outside the mesh
     for index in range(len(lon)):
@@ -245,7 +275,7 @@ def in_tree(
         if not (abs(lat[index]) <= 1.5708 and _apart(place, void) >= void_radius**2):
             continue
         radius, rows, shares = min(guess, _HEMISPHERE), (0, 1, 2), (1.0, 0.0, 0.0)
-        farthest = 0.0  # that a place can be from the nearest centre, and still be inside
+        count, farthest = 0, 0.0  # a place farther from the nearest centre is outside
         for attempt in range(3):
             if attempt == 1:
                 distance = _nearest(tree, place, 3.0, 1, found, work)[1]
@@ -272,7 +302,8 @@ def in_tree(
             if min(kept) < _FIRST:
                 continue
             corners = near[kept[0] - _FIRST], near[kept[1] - _FIRST], near[kept[2] - _FIRST]
-            if _is_short(tree, radii, reach, corners, found, work):
+            is_plain = not len(radii) and _has_few_round(flat, _FIRST + count, kept, reach, radius)
+            if is_plain or _is_short(tree, radii, reach, corners, found, work):
                 for corner in range(3):
                     cell = tree.cells[corners[corner]]
                     cells[index, corner], weights[index, corner] = cell, own[corner]

@@ -9,7 +9,7 @@ from skyslice.base import geodesy
 from skyslice.base.arrays import Floats, Integers
 from skyslice.tasks import cores, disk_cache
 
-LEAF = 8  # points
+LEAF = 16  # points
 
 _FEWEST_KEPT = 100_000  # cells; a smaller tree is built in a few milliseconds
 _AT_ONCE = 2**16
