@@ -85,10 +85,12 @@ def test_a_reduced_grid_along_one_axis():
         {"t": (("level", "values"), truth(lon, lat, by_level(850, 500))[:, 0])}, coordinates
     )
     np.testing.assert_allclose(
-        ss.open_fields(dataset)["t"].sample(lon, lat, 500), truth(lon, lat), atol=0.5
+        ss.open_fields(dataset)["t"].sample(lon, lat, 500), truth(lon, lat), rtol=1e-6
     )
     shuffled = dataset.isel(values=np.argsort(np.sin(np.arange(96) * 7.0)))
-    assert "unstructured" in ss.open_fields(shuffled).unusable["t"]
+    np.testing.assert_allclose(
+        ss.open_fields(shuffled)["t"].sample(lon, lat, 500), truth(lon, lat), rtol=1e-6
+    )
 
 
 def wrf():

@@ -40,8 +40,7 @@ def test_samples_and_both_sections(corpus):
             place = entry["lon"], entry["lat"], entry["pressure_hpa"]
             sampled, (found, size) = field.sample(*place), found_by_sections(field, *place)
             expected = np.nan if entry["value"] is None else entry["value"]
-            # A short row of a reduced grid is interpolated twice.
-            tolerance = (1.5e-2 if "reduced" in name else 1e-5) * np.nan_to_num(size)
+            tolerance = 1e-5 * np.nan_to_num(size)
             np.testing.assert_allclose(sampled, expected, atol=tolerance, rtol=0, err_msg=name)
             np.testing.assert_allclose(
                 found, sampled, atol=1e-5 * np.nan_to_num(size), err_msg=name

@@ -45,15 +45,7 @@ def test_jra3q_without_its_levels_at_0_hpa(corpus):
     assert t.source.left_out == ["5 levels: the file gives 0 hPa, which is no pressure"]
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("icon_lsm_global.grib2", "unstructured"),
-        ("ifs_healpix_global.grib2", "HEALPix"),
-        ("wafs_thinned_americas.grib2", "thinned"),
-    ],
-)
-def test_grids_that_are_not_read_have_a_true_reason(corpus, name, cause):
-    fields = ss.open_fields(corpus / "grids" / name)
+def test_icon_without_its_positions_names_their_files(corpus):
+    fields, cause = ss.open_fields(corpus / "grids/icon_lsm_global.grib2"), "CLAT and CLON"
     assert not fields
     assert {cause in reason for reason in fields.unusable.values()} == {True}

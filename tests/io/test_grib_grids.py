@@ -78,8 +78,8 @@ def test_an_octahedral_grid(tmp_path, edition):
     eccodes.codes_set_key_vals(handle, keys)
     eccodes.codes_set_values(handle, values)
     t = opened(tmp_path, eccodes.codes_get_message(handle))["t"]
-    assert t.grid.periodic
-    np.testing.assert_allclose(t.sample(lon, lat, 500), values, atol=0.03)
+    np.testing.assert_allclose(t.sample(lon, lat, 500), values, atol=1e-4)
+    assert t.sample(359, 0, 500) == pytest.approx(direction(359, 0) @ [30, 20, 10], abs=0.05)
 
 
 def test_a_projection_of_the_ellipsoid(tmp_path):

@@ -72,7 +72,8 @@ def test_another_tiles_static_file_does_not_serve(tmp_path):
     write_tiles(tmp_path, 2, 3)
     fields = ss.open_fields([tmp_path / "daily.tile3.nc", tmp_path / "static.tile2.nc"])
     assert "of that tile" in fields.unusable["q"]
-    assert "tiles 2, 3 of a cubed sphere" in ss.open_fields(tmp_path / "*.nc").unusable["q"]
+    fields = ss.open_fields([tmp_path / "daily*.nc", tmp_path / "static.tile2.nc"])
+    assert "no positions for tile 3" in fields.unusable["q"]
     (tmp_path / "daily.tile3.nc").rename(tmp_path / "daily.nc")
     fields = ss.open_fields([tmp_path / "daily.nc", tmp_path / "static*.nc"])
     assert "which tile" in fields.unusable["q"]
@@ -128,7 +129,7 @@ def test_parcels_cross_a_kink_in_the_true_direction():
 
 
 @pytest.mark.parametrize("shifts", [(0, 0, 1), (0, 1, 0)])
-def test_a_moving_nest_is_refused(shifts):
+def test_a_moving_nest_without_dates_is_refused(shifts):
     still = wrf()[0]
     nest = xr.concat([still.assign(XLONG=still.XLONG + shift) for shift in shifts], "Time")
     assert "moves with time" in ss.open_fields(nest).unusable["U"]
@@ -165,13 +166,9 @@ def test_the_winds_of_wrf_over_mexico(corpus):
     ("file", "name", "cause"),
     [
         ("camse_pl_cyclone_australia.nc", "T", "unstructured"),
-        ("icon_pl_global.nc", "u", "unstructured"),
-        ("mpas_ps_global.nc", "surface_pressure", "unstructured"),
-        ("geos_cubed_sphere_global.nc4", "T", "6 tiles"),
         ("fv3_daily_global.tile?.nc", "temp", "cubed sphere"),
         ("cpol_radar_darwin.nc", "DT", "heights in m"),
         ("um_hybrid_height_wales.nc", "air_potential_temperature", "heights that follow"),
-        ("wrf_moving_nest_katrina.nc", "T", "moves with time"),
     ],
 )
 def test_real_grids_that_are_not_read_get_a_true_reason(corpus, file, name, cause):

@@ -48,6 +48,16 @@ def attribute(variable: xr.DataArray | xr.Variable, name: str) -> str:
     return str(variable.attrs.get(name, variable.encoding.get(name, ""))).strip()
 
 
+def is_time(dim: Hashable, dataset: xr.Dataset) -> bool:
+    """Tell a dimension of times, by its coordinate or its name."""
+    along = dataset.variables.get(dim)
+    if along is not None and (
+        along.dtype.kind == "M" or time_units.is_time_unit(attribute(along, "units"))
+    ):
+        return True
+    return "time" in str(dim).lower()
+
+
 def own_coordinates(variable: xr.DataArray) -> list[xr.DataArray]:
     """xarray hands every variable all of a file's coordinates. Those that it names come first."""
     named = [*variable.dims, *attribute(variable, "coordinates").split()]
@@ -174,11 +184,13 @@ def _is_step_of(step: xr.DataArray | None, dated: list[xr.DataArray]) -> bool:
 
 
 def _stamps(variable: xr.DataArray, dataset: xr.Dataset) -> tuple[xr.Variable, Any] | None:
-    """Return times that are written as text: WRF's, and NCL's for a single run."""
+    """Return times that are written as text: WRF's, MPAS's, and NCL's for a single run."""
     text = attribute(variable, "initial_time")
     if start := re.fullmatch(r"(\d\d)/(\d\d)/(\d{4}) \((\d\d:\d\d)\)", text):
         run = xr.Variable((), _date(f"{start[3]}-{start[1]}-{start[2]}T{start[4]}"))
         return _later(run, variable, next(filter(_is_step, variable.coords.values()), None)), run
+    if "xtime" in dataset.variables and dataset.variables["xtime"].dtype.kind in "SUO":
+        return _stamps_of_mpas(variable, dataset)
     if "Times" not in dataset.variables or dataset["Times"].dtype.kind not in "SUO":
         return None
     stamps = dataset["Times"].variable
@@ -188,6 +200,22 @@ def _stamps(variable: xr.DataArray, dataset: xr.Dataset) -> tuple[xr.Variable, A
     begun = str(dataset.attrs.get("SIMULATION_START_DATE", _NO_DATE))
     first = None if begun.startswith(_NO_DATE) else xr.Variable((), _date(begun))
     return xr.Variable(stamps.dims, dates.reshape(stamps.shape)), first
+
+
+def _stamps_of_mpas(
+    variable: xr.DataArray, dataset: xr.Dataset
+) -> tuple[xr.Variable, xr.Variable | None] | None:
+    """An idealised run starts in the year 0, and a static file may leave its time blank."""
+    stamps = dataset.variables["xtime"]
+    texts = [text.strip(" \0") for text in stamps.values.astype(str).flat]
+    is_blank = not all(texts) or (len(texts) == 1 and texts[0].startswith("0000-00"))
+    if is_blank or not stamps.dims or not set(stamps.dims) <= set(variable.dims):
+        return None
+    dates = np.array([_date(re.sub("^0000", "0001", text)) for text in texts])
+    begun = dataset.variables.get("initial_time")
+    start = "" if begun is None else str(begun.values.astype(str).flat[0]).strip(" \0")
+    run = xr.Variable((), _date(start)) if re.match(r"(?!0000)\d{4}-", start) else None
+    return xr.Variable(stamps.dims, dates.reshape(stamps.shape)), run
 
 
 def _date(text: str) -> Any:

@@ -1,6 +1,5 @@
 """Finds the grid of an xarray variable: from its axes, its grid mapping or its 2-D coordinates."""
 
-import re
 from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,9 +8,11 @@ import numpy as np
 import xarray as xr
 
 from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
 from skyslice.io.fields import cf_mappings, placements
-from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.cf_axes import attribute, is_time
 from skyslice.io.fields.cf_positions import (
+    TILE_DIMENSIONS,
     Positions,
     are_axes,
     are_indices,
@@ -19,8 +20,7 @@ from skyslice.io.fields.cf_positions import (
     positions_of,
 )
 from skyslice.io.fields.pieces import Unusable
-from skyslice.io.fields.placements import Placement
-from skyslice.io.time_units import is_time_unit
+from skyslice.io.fields.placements import Placement, Rectangle
 
 _STANDARD_NAMES = {
     "x": ("projection_x_coordinate", "projection_x_angular_coordinate", "grid_longitude"),
@@ -30,23 +30,44 @@ _NAMES = {
     "x": ("x", "rlon", "west_east", "easting", "lon", "longitude"),
     "y": ("y", "rlat", "south_north", "northing", "lat", "latitude"),
 }
-_MESH_DIMENSION = re.compile(r"(n_?|nmesh\d*_)?(cell|face|edge|node|vertice|vertex)s?(_\d)?|ncol")
 _MOST_VALUES_COMPARED = 2**22
+
+
+class Course(NamedTuple):
+    """Where a grid that moves is, at each index along a dimension of times."""
+
+    dim: Hashable
+    positions: list[Rectangle]
 
 
 class Horizontal(NamedTuple):
     placement: Placement
-    dims: tuple[Hashable, ...]  # along its rows and columns, or the one of a reduced grid
+    dims: tuple[Hashable, ...]  # along its rows and columns, or along a mesh's cells
+    course: Course | None = None
 
 
-def horizontal_of(variable: xr.DataArray, dims: set[Hashable], dataset: xr.Dataset) -> Horizontal:
-    """Place a variable. `dims` are its dimensions, with staggered ones under their plain names."""
+class Faces(NamedTuple):
+    """A cubed sphere's positions, on a dimension of tiles and the two of each."""
+
+    lon: xr.DataArray
+    lat: xr.DataArray
+
+
+def horizontal_of(
+    variable: xr.DataArray, dims: set[Hashable], dataset: xr.Dataset
+) -> Horizontal | Faces | None:
+    """Place a variable, or give None if it has no rows and columns.
+
+    `dims` are its dimensions, with staggered ones under their plain names.
+    """
     found = positions_of(variable, dims, dataset)
     indices = [pair for pair in found if are_indices(pair, dataset)]
     planar = [pair for pair in found if pair not in indices and not _is_list(pair, dataset)]
     if planar and are_axes(planar[0], dataset):
         lon, lat = _angles(planar[0], variable, dataset)
         return Horizontal(placements.on_lonlat(lon.values, lat.values), lat.dims + lon.dims)
+    if planar and (faces := _faces(planar[0], dataset)):
+        return faces
     if planar:
         return _by_points_or_mapping(planar[0], variable, dims, dataset)
     if indices:
@@ -59,26 +80,26 @@ def horizontal_of(variable: xr.DataArray, dims: set[Hashable], dataset: xr.Datas
     x, y = (_axis_of(axis, dims, dataset) for axis in "xy")
     if x is not None and y is not None and x.dims != y.dims:
         return _mapped(variable, x, y, dataset)
-    for pair in found:
-        if _is_list(pair, dataset) and not _is_time(dataset[pair.lon].dims[0], dataset):
-            lon, lat = _angles(pair, variable, dataset)
-            return Horizontal(placements.on_scattered(lon.values, lat.values), lon.dims)
-    if "mesh" in variable.attrs or any(_MESH_DIMENSION.fullmatch(str(d).lower()) for d in dims):
-        raise Unusable(placements.UNSTRUCTURED)
-    raise Unusable(
-        "it is no map: it has neither longitude and latitude, nor x and y with a grid_mapping"
-    )
+    return None
 
 
 def _is_list(pair: Positions, dataset: xr.Dataset) -> bool:
     return dataset.variables[pair.lon].ndim == 1 and not are_axes(pair, dataset)
 
 
-def _is_time(dim: Hashable, dataset: xr.Dataset) -> bool:
-    along = dataset.variables.get(dim)
-    if along is not None and (along.dtype.kind == "M" or is_time_unit(attribute(along, "units"))):
-        return True
-    return "time" in str(dim).lower()
+def _faces(pair: Positions, dataset: xr.Dataset) -> Faces | None:
+    lon, lat = (dataset[name] for name in pair)
+    dims = [dim for dim in lon.dims if not is_time(dim, dataset)]
+    if len(dims) != 3:
+        return None
+    count, rows, columns = (lon.sizes[dim] for dim in dims)
+    if count == 1 or not (dims[0] in TILE_DIMENSIONS or (count == 6 and rows == columns)):
+        return None
+    first = {dim: 0 for dim in lon.dims if dim not in dims}
+    lon, lat = lon.isel(first), lat.isel(first).transpose(*dims)
+    if dims[0] not in TILE_DIMENSIONS and not _changes_along(lon.variable, dims[0]):
+        return None
+    return Faces(lon, lat)
 
 
 def _angles(
@@ -109,7 +130,7 @@ def _by_points_or_mapping(
         if mapped is None or dataset.variables[pair.lon].ndim > 2:
             raise
         return mapped
-    if mapped is None:
+    if mapped is None or given.course:
         return given
     # Beside another prime meridian, some files count their 2-D longitudes from Greenwich.
     shifts = {0, _prime_meridian(pair, variable, dataset)}
@@ -118,26 +139,30 @@ def _by_points_or_mapping(
 
 def _points(lon: xr.DataArray, lat: xr.DataArray, dataset: xr.Dataset) -> Horizontal:
     """WRF repeats its coordinates at each time."""
-    others = [dim for dim in lon.dims if _is_time(dim, dataset)][: lon.ndim - 2]
+    if set(lon.dims) != set(lat.dims):
+        lat, lon = xr.broadcast(lat, lon)
+    others = [dim for dim in lon.dims if is_time(dim, dataset)][: lon.ndim - 2]
     others += [dim for dim in lon.dims if dim not in others][: lon.ndim - 2 - len(others)]
     plane = tuple(dim for dim in lon.dims if dim not in others)
     if _is_along(dataset, plane[0], "x") or _is_along(dataset, plane[1], "y"):
         plane = plane[::-1]
-    for dim in others:
-        if _changes_along(lon.variable, dim) or _changes_along(lat.variable, dim):
-            if _is_time(dim, dataset):
-                raise Unusable("its grid moves with time, as a nest's can; select one time of it")
-            raise Unusable(
-                f"it lies on {lon.sizes[dim]} tiles along {dim!r}, as a cubed sphere does; select "
-                "one of them, or regrid it to rows and columns first"
-            )
-    first = [c.variable.isel(dict.fromkeys(others, 0)).load().transpose(*plane) for c in (lon, lat)]
+    moving = [d for d in others if any(_changes_along(c.variable, d) for c in (lon, lat))]
+    if moving and (len(moving) > 1 or not is_time(moving[0], dataset)):
+        raise Unusable(f"its grid changes along {moving[-1]!r}; select one step of that")
     # A wind along the grid blows toward greater x, whichever way the file runs.
     x = dataset[plane[1]].values
-    reversed_x = x.dtype.kind in "iuf" and x[0] > x[-1]
-    return Horizontal(
-        placements.on_points(first[0].values, first[1].values, bool(reversed_x)), plane
-    )
+    reversed_x = bool(x.dtype.kind in "iuf" and x[0] > x[-1])
+    positions: list[Rectangle] = []
+    before: list[Floats] = []
+    for step in range(lon.sizes[moving[0]] if moving else 1):
+        chosen = dict.fromkeys(others, 0) | dict.fromkeys(moving, step)
+        now = [c.variable.isel(chosen).compute().transpose(*plane).values for c in (lon, lat)]
+        is_still = before and all(map(np.array_equal, now, before))
+        positions.append(
+            positions[-1] if is_still else placements.on_points(now[0], now[1], reversed_x)
+        )
+        before = now
+    return Horizontal(positions[0], plane, Course(moving[0], positions) if moving else None)
 
 
 def _changes_along(angles: xr.Variable, dim: Hashable) -> bool:
@@ -204,7 +229,7 @@ def _mapped(
 
 def _agree(mapped: Horizontal, given: Horizontal, shift: float) -> bool:
     placement, points = mapped.placement, given.placement
-    assert isinstance(placement, placements.Rectangle) and isinstance(points, placements.Rectangle)
+    assert isinstance(placement, Rectangle) and isinstance(points, Rectangle)
     if mapped.dims != given.dims or placement.grid.shape != points.grid.shape:
         return False
     places = []

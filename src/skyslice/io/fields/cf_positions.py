@@ -9,7 +9,9 @@ import xarray as xr
 
 from skyslice.base.units import metres_in
 from skyslice.io.fields import cf_mappings
-from skyslice.io.fields.cf_axes import attribute
+from skyslice.io.fields.cf_axes import attribute, is_time
+
+TILE_DIMENSIONS = frozenset(["tile", "tiles", "ntiles", "nf", "face", "faces", "panel"])
 
 _GEOGRAPHIC = {
     "longitude": (r"degrees?[_ ]?e(ast)?", "lon longitude lons long xlong xlong_m nav_lon"),
@@ -105,6 +107,8 @@ def _is_called(word: str, name: Hashable, axis: xr.Variable) -> bool:
 
 def _fit(pair: Positions, dataset: xr.Dataset) -> bool:
     lon, lat = (dataset.variables[name] for name in pair)
+    if lon.ndim == lat.ndim == 2 and lon.dims[0] == lat.dims[0] and is_time(lon.dims[0], dataset):
+        return True  # also two axes that move
     return lon.ndim == lat.ndim == 1 or set(lon.dims) == set(lat.dims)
 
 

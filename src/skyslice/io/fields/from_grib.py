@@ -8,7 +8,8 @@ import xarray as xr
 
 from skyslice.base.arrays import Floats
 from skyslice.base.units import tidy
-from skyslice.fields.grid import Grid, LonLatGrid, Window
+from skyslice.fields.curved_grids import CurvedGrid
+from skyslice.fields.grid import Grid, Window
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.pieces import SURFACE, Heights, Piece, Trait, Vertical, Weight, Words
 
@@ -28,7 +29,7 @@ def has_doubtful_direction(variable: xr.DataArray, dataset: xr.Dataset, grid: Gr
 
     CDO turns no wind when it remaps, so one that it brought to this grid does not run along it.
     """
-    if isinstance(grid, LonLatGrid) or "CDI" not in dataset.attrs:
+    if not isinstance(grid, CurvedGrid) or "CDI" not in dataset.attrs:
         return False
     return (
         attribute(variable, "standard_name") in ("eastward_wind", "northward_wind")

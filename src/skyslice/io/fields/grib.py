@@ -8,9 +8,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from skyslice.base.errors import SkysliceError
 from skyslice.base.progress import progress
-from skyslice.io.fields import grib_frames, grib_traits
+from skyslice.io.fields import grib_frames, grib_meshes, grib_traits
+from skyslice.io.fields.findings import Findings
 from skyslice.io.fields.grib_data import StoredMessage
 from skyslice.io.fields.grib_frames import Frame, Wreck
 from skyslice.io.fields.grib_grids import Layout, layout_of
@@ -19,6 +22,7 @@ from skyslice.io.fields.grib_levels import LevelKind, level_kind_of
 from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.grib_parameters import Parameter, parameter_of
 from skyslice.io.fields.grib_times import moment_of
+from skyslice.io.fields.mesh_matching import is_awaited_mesh
 from skyslice.io.fields.pieces import (
     SURFACE,
     Damaged,
@@ -34,13 +38,14 @@ from skyslice.io.files import InputFile
 
 _log = logging.getLogger("skyslice")
 _UNNAMED = "message"  # stands for the variable of one whose header cannot be read
+_NO_DATE = np.datetime64("0001-01-01")  # of ICON's external parameters
 _CUT_OFF = "is truncated or damaged"
 
 
-def take_inventory(source: InputFile, inventory: Inventory, catalogue: "Catalogue") -> None:
+def take_inventory(source: InputFile, inventory: Findings, catalogue: "Catalogue") -> None:
     """Add the file's messages to `inventory`. One that cannot be read costs only itself."""
     losses: dict[tuple[str, str], list[int]] = defaultdict(list)  # offsets, by name and fault
-    check = source.check_unchanged
+    check, catalogue.holder = source.check_unchanged, str(source)
     with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
         for found in list(grib_frames.scan(source, file)):
             frame = found.frame if isinstance(found, Wreck) else found
@@ -71,6 +76,8 @@ def take_inventory(source: InputFile, inventory: Inventory, catalogue: "Catalogu
                     stored,
                 )
                 inventory.pieces.append(piece)
+                if product.axis:
+                    catalogue.note_positions(product.axis, piece, inventory)
             except Unusable as reason:
                 inventory.unusable.append((name, level_kind, str(reason)))
             except Damaged as fault:
@@ -125,6 +132,7 @@ class Product:
     traits: tuple[Trait, ...]
     level_kind: LevelKind
     layout: Layout | str  # or why its grid is not read
+    axis: str  # "lon" or "lat" if its values are the positions of a mesh
     _moments: dict[bytes, tuple[Moment]] = field(default_factory=dict)
     _members: dict[bytes, _Membership] = field(default_factory=dict)
     _verticals: dict[bytes, Vertical] = field(default_factory=dict)
@@ -134,7 +142,8 @@ class Product:
         if parts.time not in self._moments:
             numbers = numbers_in(header, self.places.time)
             moment = moment_of(self.keys, numbers, grib_traits.process_of(self.keys))
-            self._moments[parts.time] = (moment,)
+            is_constant = moment.time == _NO_DATE
+            self._moments[parts.time] = (Moment() if is_constant else moment,)
         return self._moments[parts.time]
 
     def members_of(self, header: bytes, parts: Parts) -> _Membership:
@@ -166,6 +175,16 @@ class Catalogue:
         self._products: dict[tuple[bytes, bytes], Product] = {}  # by the rest, and the level
         self._layouts: dict[str, Layout | str] = {}
         self._words: dict[object, Words] = {}
+        self._positions: dict[object, dict[str, Piece]] = defaultdict(dict)
+        self.holder = ""  # the file that is being read
+
+    def note_positions(self, axis: str, piece: Piece, inventory: Findings) -> None:
+        """Offer a mesh's positions to all files, once both its axes have been met."""
+        axes = self._positions[piece.grid]
+        if axis not in axes:
+            axes[axis] = piece
+            if len(axes) == 2:
+                inventory.meshes.offered.append(grib_meshes.positions_in(**axes))
 
     def look_up(self, frame: Frame, header: bytes, inventory: Inventory) -> tuple[Product, Parts]:
         """Return what a header describes, and its parts."""
@@ -194,15 +213,20 @@ class Catalogue:
             raise Damaged(f"has the unknown product template 4.{number}")
         traits, kind = grib_traits.traits_of(message, keys), level_kind_of(message, keys)
         if (grid := message["md5GridSection"]) not in self._layouts:
-            self._layouts[grid] = _layout_of(message, inventory)
+            self._layouts[grid] = _layout_of(message, inventory, self.holder)
         parameter = parameter_of(message, keys, kind.name, traits, self._words)
-        return Product(keys, places, parameter, traits, kind, self._layouts[grid])
+        layout = self._layouts[grid]
+        is_awaited = not isinstance(layout, str) and is_awaited_mesh(layout.placement.grid)
+        axis = grib_meshes.axis_of(keys, parameter.words.name) if is_awaited else ""
+        return Product(keys, places, parameter, traits, kind, layout, axis)
 
 
-def _layout_of(message: Message, inventory: Inventory) -> Layout | str:
+def _layout_of(message: Message, inventory: Inventory, holder: str) -> Layout | str:
     try:
-        layout = layout_of(message)
+        layout = layout_of(message, holder)
     except Unusable as reason:
         return str(reason)
+    if is_awaited_mesh(layout.placement.grid):
+        return layout
     shared = replace(layout.placement, grid=inventory.share(layout.placement.grid))
     return replace(layout, placement=shared)

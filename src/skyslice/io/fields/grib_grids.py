@@ -9,8 +9,9 @@ import numpy as np
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.projection import Projection
-from skyslice.fields.grid import Window
-from skyslice.io.fields import placements
+from skyslice.fields.grid import Grid, Window
+from skyslice.io.fields import grib_meshes, placements
+from skyslice.io.fields.cell_lists import Listed
 from skyslice.io.fields.grib_messages import Message
 from skyslice.io.fields.pieces import Unusable
 from skyslice.io.fields.placements import MOST_POINTS_AN_AXIS, Placement
@@ -27,10 +28,7 @@ _EDITION_1 = {
 }
 _UNREAD = {
     "sh": "spectral",
-    "unstructured_grid": "unstructured",
-    "healpix": "HEALPix, whose cells are not in rows and columns",
     "space_view": "a satellite's view",
-    "unknown_PLPresent": "thinned, with rows of different lengths across one sector",
 }
 _PROJECTED = (
     "lambert",
@@ -52,6 +50,8 @@ class Layout:
     alternating: bool = False
 
     def arrange(self, values: Floats, window: Window) -> Floats:
+        if isinstance(self.placement, Listed):
+            return window.take(values[None])
         lines = values.reshape(self.shape[::-1] if self.by_column else self.shape)
         if self.alternating:
             lines[1::2] = lines[1::2, ::-1]
@@ -59,8 +59,13 @@ class Layout:
         return self.placement.arrange(stored[self.placement.spans(window)], window)
 
 
-def layout_of(message: Message) -> Layout:
+def layout_of(message: Message, holder: str) -> Layout:
+    """`holder` names the file, in case another must give its positions."""
     kind = _kind_of(message)
+    if kind == "healpix":
+        return _listed(grib_meshes.healpix(message))
+    if kind == "unstructured_grid":
+        return _listed(grib_meshes.unstructured(message, holder))
     if kind not in (
         *_PROJECTED,
         *(f"{a}_{b}" for a in ("regular", "reduced", "rotated") for b in ("ll", "gg")),
@@ -77,8 +82,8 @@ def layout_of(message: Message) -> Layout:
     ):
         raise Unusable(f"its grid has none or over {MOST_POINTS_AN_AXIS:,} points along an axis")
     if kind.startswith("reduced"):
-        reduced = _reduced(message, _latitudes(message, kind, rows))
-        return Layout(reduced, (int(reduced.counts.sum()),))
+        lat = _latitudes(message, kind, rows)
+        return _listed(grib_meshes.reduced(message, lat, *_ends(message, "longitude")))
     if message["edition"] == 2 and (points := message["numberOfDataPoints"]) != rows * columns:
         raise Unusable(f"its grid of {columns}×{rows} is said to have {points:,} points")
     try:
@@ -89,9 +94,15 @@ def layout_of(message: Message) -> Layout:
     return Layout(placement, (rows, columns), bool(by_column), bool(alternating))
 
 
+def _listed(grid: Grid) -> Layout:
+    return Layout(Listed(grid, grid.shape[1:]), grid.shape[1:])
+
+
 def _kind_of(message: Message) -> str:
     if message["edition"] == 2:
-        return str(message["gridType"])
+        kind = str(message["gridType"])
+        is_plain = message.number("gridDefinitionTemplateNumber") == 0
+        return "reduced_ll" if kind == "unknown_PLPresent" and is_plain else kind
     number = message.get("dataRepresentationType")  # its key "gridType" needs the data section
     kind = _EDITION_1.get(number, f"type {number}")
     return kind.replace("regular", "reduced") if message.get("PLPresent") else kind
@@ -133,19 +144,6 @@ def _angular(message: Message, kind: str, columns: int, rows: int) -> Placement:
         }
     )
     return placements.on_projection(projection, lon * projection.metres, lat * projection.metres)
-
-
-def _reduced(message: Message, lat: Floats) -> placements.Reduced:
-    """`pl` counts the points of whole parallels, also where the message holds part of each."""
-    full, (west, east) = np.asarray(message.array("pl")), _ends(message, "longitude")
-    if len(full) != len(lat) or not 0 < full.max() <= MOST_POINTS_AN_AXIS:
-        raise Unusable("the row lengths of its reduced grid do not fit its rows")
-    east, steps = west + (east - west) % 360, 360 / np.maximum(full, 1)
-    first, last = np.ceil((west - 1.1e-3) / steps), np.floor((east + 1.1e-3) / steps)
-    is_global = east - west + 1.5 * steps.min() > 360
-    counts = full if is_global else np.clip(last - first + 1, 0, full).astype(int)
-    ends = np.column_stack([first, first + counts - 1]) * steps[:, None]
-    return placements.on_rows(lat, counts, ends)
 
 
 def _projected(message: Message, kind: str, columns: int, rows: int) -> Placement:

@@ -163,4 +163,4 @@ def _is_lonlat(message: Message) -> bool:
     """Tell whether the grid's own axes point east and north."""
     if message["edition"] == 1:
         return message.get("dataRepresentationType") in (0, 4)
-    return message.number("gridDefinitionTemplateNumber") in (0, 40)
+    return message.number("gridDefinitionTemplateNumber") in (0, 40, 101, 150)  # and meshes

@@ -105,7 +105,7 @@ def _by_folder(series: Series) -> list[Trait]:
 
 def _by_grid(series: Series) -> list[Trait]:
     rows, columns = series.pieces[0].grid.shape
-    return [_mark(f"{columns}x{rows}")]
+    return [_mark(f"{columns}x{rows}" if rows > 1 else f"{columns}cells")]
 
 
 def _by_units(series: Series) -> list[Trait]:

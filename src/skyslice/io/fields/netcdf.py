@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,26 +13,30 @@ import xarray as xr
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import FileError
 from skyslice.base.units import is_difference, pascals_in, tidy
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
-from skyslice.io.fields import repeats, tiles, wrf
+from skyslice.io.fields import mpas, nests, repeats, tiles, wrf
+from skyslice.io.fields.cell_lists import Storage
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
-from skyslice.io.fields.cf_grids import Horizontal, horizontal_of
+from skyslice.io.fields.cf_grids import Course, Faces, Horizontal, horizontal_of
+from skyslice.io.fields.cf_meshes import DatasetMeshes
 from skyslice.io.fields.cf_periods import periods_of
 from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.fill_values import missing_in_field
+from skyslice.io.fields.findings import Findings
 from skyslice.io.fields.from_grib import has_doubtful_direction, on_grib_levels, with_units
 from skyslice.io.fields.pieces import (
     SURFACE,
-    Inventory,
+    Moment,
     Piece,
     Unusable,
     Vertical,
     Words,
     names_a_difference,
 )
+from skyslice.io.fields.placements import Rectangle
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
@@ -48,6 +53,7 @@ _SURFACE_WORDS = (
 _PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
 _TEMPERATURES = ("K", "degC", "degF")
 _STAGGERED = "_stag"
+_FILTERS = ("zlib", "szip", "zstd", "bzip2", "blosc")
 _BLOCK_VALUES = 2**25  # read at once
 
 
@@ -68,42 +74,35 @@ class Tiled(NamedTuple):
     origin: Origin
 
 
-def take_inventory(decoded: Decoded, origin: Origin, inventory: Inventory) -> list[Tiled]:
+def take_inventory(decoded: Decoded, origin: Origin, inventory: Findings) -> list[Tiled]:
     """Add a data set's variables to `inventory`, reading their coordinates alone.
 
-    If it is a tile, it is returned for `take_tiles`, since its positions may be in another file.
+    A tile is returned for `take_tiles` instead, since the rest of its grid is in other files.
     """
+    name = origin.file.path.name if origin.file else ""
     try:
-        tile = tiles.tile_of(decoded.dataset, origin.file.path.name if origin.file else "")
+        tile = tiles.tile_of(decoded.dataset, name, origin.reading)
     except (OSError, RuntimeError, ValueError, TypeError):  # each variable will say why
         tile = None
-    if not (tile and tile.unplaced):
-        _take(decoded, origin, inventory)
-    return [Tiled(tile, decoded, origin)] if tile else []
+    if tile:
+        return [Tiled(tile, decoded, origin)]
+    take_variables(decoded, origin, inventory)
+    return []
 
 
-def take_tiles(found: list[Tiled], inventory: Inventory) -> None:
-    """Add the tiles that have no positions of their own, once all files have been seen."""
-    for tile, decoded, origin in found:
-        if not tile.unplaced:
-            continue
-        with origin.reading:
-            try:
-                dataset = tiles.placed(tile, [each.tile for each in found])
-            except Unusable as reason:
-                names = (name for name, each in tile.dataset.data_vars.items() if each.ndim > 1)
-                inventory.unusable += [(str(name), "", str(reason)) for name in names]
-            else:
-                _take(decoded._replace(dataset=dataset), origin, inventory)
-
-
-def _take(decoded: Decoded, origin: Origin, inventory: Inventory) -> None:
-    dataset = wrf.without_surface_level(decoded.dataset)
-    reader, pieces = _Reader(dataset, origin, inventory), {}
+def take_variables(
+    decoded: Decoded, origin: Origin, inventory: Findings, tile: Horizontal | None = None
+) -> None:
+    """`tile` places the variables that lie on its dimensions."""
+    dataset = mpas.described(wrf.without_surface_level(decoded.dataset))
+    reader, pieces = _Reader(dataset, origin, inventory, tile), {}
+    first_new = len(inventory.pieces)
     reasons = {name: f"it cannot be read: {cause}" for name, cause in decoded.faults.items()}
     bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
     for name, stored in dataset.variables.items():
         if name in bounds or (name in dataset.coords and (stored.ndim < 2 or _is_axis(stored))):
+            continue
+        if reader.meshes.describes(name, stored):
             continue
         try:
             _check_coordinates(stored, decoded.faults)
@@ -116,6 +115,8 @@ def _take(decoded: Decoded, origin: Origin, inventory: Inventory) -> None:
         except Exception as error:  # xarray and the libraries under it raise a dozen kinds
             reasons[name] = f"it or its coordinates cannot be read: {cause_of(error)}"
     inventory.pieces += totals(pieces, dataset)
+    inventory.pieces += mpas.combined(pieces, dataset)
+    inventory.pieces[first_new:] = reader.at_their_positions(inventory.pieces[first_new:])
     ranks = {name: stored.ndim for name, stored in dataset.variables.items()}
     for name in sorted(reasons, key=lambda name: -ranks.get(name, 0)):  # the weather comes first
         inventory.unusable.append((str(name), "", reasons[name]))
@@ -129,8 +130,14 @@ def _check_coordinates(variable: xr.Variable, faults: dict[Hashable, str]) -> No
 
 
 class _Reader:
-    def __init__(self, dataset: xr.Dataset, origin: Origin, inventory: Inventory) -> None:
-        self._dataset, self._origin, self._inventory = dataset, origin, inventory
+    def __init__(
+        self, dataset: xr.Dataset, origin: Origin, inventory: Findings, tile: Horizontal | None
+    ) -> None:
+        self._dataset, self._origin, self._inventory, self._tile = dataset, origin, inventory, tile
+        holder = str(origin.file or f"data set {inventory.count_dataset()}")
+        self.meshes = DatasetMeshes(dataset, holder, origin.reading, inventory)
+        self._moving: dict[int, dict[Moment, Grid]] = {}  # by the identity of the first position
+        self._courses: dict[object, Horizontal] = {}
         formulas = [formula_terms(variable) for variable in dataset.variables.values()]
         self.terms = {name for terms in formulas for name in terms.values()}
         self._surface_pressures = {terms.get("ps") for terms in formulas}
@@ -145,10 +152,12 @@ class _Reader:
         if len(set(variable.dims)) < variable.ndim:
             raise Unusable("it lies on one dimension twice")
         plain = {self._unstaggered(dim): dim for dim in variable.dims}
-        placement, plane = self._horizontal(variable, set(plain))
+        placement, plane, course = self._horizontal(variable, set(plain))
         if variable.dims not in self._members:
             self._members[variable.dims] = member_axis(variable)
         time, member = self._time(variable), self._members[variable.dims]
+        if course:
+            self._follow(course, time)
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
         words = _words_of(variable)
@@ -166,25 +175,31 @@ class _Reader:
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
         missing = missing_in_field(variable.variable)
         origin = self._origin  # the reader would keep its whole inventory alive
+        chunks = _chunks_of(variable.variable)
+        level_chunk = chunks.get(plain[upright[0]], 1) if upright else 1
+        levels_last = bool(upright) and variable.dims[-1] == plain[upright[0]]
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
             chosen = variable.variable.isel(
                 time.indexers(moment) | member.indexers(member_index) | fixed
             )
-            spans, count = placement.spans(window), wanted.stop - wanted.start
+            count = wanted.stop - wanted.start
+            storage = Storage(count, chunks.get(plain[plane[0]], 1))
+            if levels_last:  # a cell's column is in one piece
+                storage = storage._replace(most_cells=_BLOCK_VALUES // count)
             values = np.empty((count, window.rows, window.columns), np.float32)
-            each = max(_BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans])), 1)
-            for first in range(0, count, each):
-                levels = (
-                    slice(wanted.start + first, wanted.start + min(first + each, count)),
-                ) * len(upright)
-                with origin.reading:
-                    try:
-                        stored = _load(chosen, order, (*levels, *spans), staggered, missing)
-                    except (ValueError, TypeError) as error:
-                        cause = cause_of(error)
-                        raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
-                values[first : first + each] = placement.arrange(stored, window)
+            with origin.reading:
+                for spans, columns, arrange in placement.blocks(window, storage):
+                    each = _BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans]))
+                    for part in _level_blocks(wanted, each, level_chunk):
+                        levels = (part,) * len(upright)
+                        try:
+                            stored = _load(chosen, order, (*levels, *spans), staggered, missing)
+                        except (ValueError, TypeError) as error:
+                            cause = cause_of(error)
+                            raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
+                        among = slice(part.start - wanted.start, part.stop - wanted.start)
+                        values[among, :, columns] = arrange(stored)
             return values
 
         return Piece(
@@ -222,10 +237,59 @@ class _Reader:
         return found
 
     def _placed(self, variable: xr.DataArray, dims: set[Hashable]) -> Horizontal:
-        placement, plane = horizontal_of(variable, dims, self._dataset)
-        shared = Horizontal(replace(placement, grid=self._inventory.share(placement.grid)), plane)
-        wrf.state_heading(shared, self._dataset)
-        return shared
+        if self._tile and dims.issuperset(self._tile.dims):
+            return self._tile
+        found = (
+            self.meshes.repeated(variable, dims)
+            or horizontal_of(variable, dims, self._dataset)
+            or self.meshes.horizontal_of(variable, dims)
+        )
+        if found is None:
+            raise Unusable(
+                "it is no map: it has neither longitude and latitude, nor x and y with a "
+                "grid_mapping"
+            )
+        if isinstance(found, Faces):
+            return self.meshes.on_faces(found)
+        if found.course:
+            return self._on_course(found, found.course)
+        if not isinstance(found.placement, Rectangle):
+            return found
+        shared = replace(found.placement, grid=self._inventory.share(found.placement.grid))
+        self._describe(shared, found.dims, self._dataset)
+        return found._replace(placement=shared)
+
+    def _describe(self, placement: Rectangle, plane: tuple[Hashable, ...], at: xr.Dataset) -> None:
+        wrf.state_heading(placement, plane, at)
+        if projection := wrf.projection_of(at):
+            self._inventory.movements.projections[placement.grid] = projection
+
+    def _on_course(self, found: Horizontal, course: Course) -> Horizontal:
+        """Variables that name different coordinates may yet move together."""
+        known = self._courses.get(found.dims)
+        if known and coincide(known.placement.grid, found.placement.grid):
+            return known
+        for step, placement in enumerate(course.positions):
+            self._describe(placement, found.dims, self._dataset.isel({course.dim: step}))
+        grids = dict.fromkeys(placement.grid for placement in course.positions)
+        self._inventory.movements.courses.append(list(grids))
+        self._courses[found.dims] = found
+        return found
+
+    def _follow(self, course: Course, time: Axis) -> None:
+        if course.dim not in time.dims:
+            raise Unusable(f"its grid moves with time, and its axis {course.dim!r} gives no dates")
+        grids = self._moving.setdefault(id(course.positions[0].grid), {})
+        for index, moment in enumerate(time.values):
+            grids[moment] = course.positions[time.indexers(index)[course.dim]].grid
+
+    def at_their_positions(self, pieces: list[Piece]) -> list[Piece]:
+        """Part the pieces whose grid moves, which so far all have its first position."""
+        parted = []
+        for piece in pieces:
+            grids = self._moving.get(id(piece.grid))
+            parted += nests.at_each_position(piece, grids) if grids else [piece]
+        return parted
 
     def _time(self, variable: xr.DataArray) -> Axis:
         named = ("initial_time", "forecast_time", "coordinates")
@@ -263,6 +327,24 @@ class _Reader:
         dims = [dim for dim in variable.dims if variable.sizes[dim] == len(vertical.labels) > 1]
         column = variable.variable.isel({dim: 0 for dim in variable.dims if dim not in dims[:1]})
         return bool(dims) and bool(np.isnan(column.values[1:]).all())
+
+
+def _chunks_of(stored: xr.Variable) -> dict[Hashable, int]:
+    """Return the lengths of the blocks that can only be read whole."""
+    if stored.chunks:
+        return {dim: max(sizes[0], 1) for dim, sizes in stored.chunksizes.items()}
+    encoding = stored.encoding
+    is_plain = "chunksizes" in encoding and not any(map(encoding.get, _FILTERS))
+    return {} if is_plain else dict(encoding.get("preferred_chunks", {}))
+
+
+def _level_blocks(wanted: slice, most: int, chunk: int) -> list[slice]:
+    """Part levels into blocks of about `most`, which end where the file's chunks do."""
+    if most >= wanted.stop - wanted.start:
+        return [wanted]
+    step = max(most // chunk, 1) * chunk
+    cuts = [wanted.start, *range((wanted.start // step + 1) * step, wanted.stop, step), wanted.stop]
+    return [slice(first, end) for first, end in pairwise(cuts)]
 
 
 def _precision_of(variable: xr.DataArray) -> float:

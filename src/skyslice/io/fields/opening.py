@@ -14,7 +14,7 @@ from skyslice.base.recipes import stamped
 from skyslice.fields import l137
 from skyslice.fields.collection import Fields
 from skyslice.io.fields.assembly import assemble
-from skyslice.io.fields.pieces import Inventory
+from skyslice.io.fields.findings import Findings
 from skyslice.io.files import Format, InputFile, PathLike, find_files, name_of
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def open_fields(
         A GRIB or NetCDF file, a Zarr folder, a glob, a list of these; or an `xarray.Dataset`, or a
         list of them as `cfgrib.open_datasets` gives.
         Several files become one data set: their variables, levels, times and members are joined.
+        So are a mesh's grid file and the tiles of a cubed sphere, in any order.
     coefficients
         For model levels that come with numbers alone: "L137", or the half levels' a (Pa) and b
         from the top down. A file's own coefficients are never overridden.
@@ -55,7 +56,7 @@ def open_fields(
     >>> print(ss.open_fields(t.to_dataset(name="t"))["t"].sample(0.5, 0.5, 700).round(2))
     269.02
     """
-    inventory, half_levels = Inventory(), _as_half_levels(coefficients)
+    inventory, half_levels = Findings(), _as_half_levels(coefficients)
     given: Any = source
     if winds not in (None, "grid", "true"):
         raise ArgumentError(f"winds must be 'grid' or 'true', not {winds!r:.40}.")
@@ -64,15 +65,17 @@ def open_fields(
     xarray, parts = sys.modules.get("xarray"), given if isinstance(given, list | tuple) else [given]
     if xarray and parts and all(isinstance(p, xarray.Dataset | xarray.DataArray) for p in parts):
         _take_tiles([tile for part in parts for tile in _take_dataset(part, inventory)], inventory)
+        inventory.settle_grids()
         fields = assemble(inventory, "the data set", half_levels, winds)
         return stamped(fields, open_fields, parts, **options)
     files = find_files(given)
     _take_files(files, inventory)
+    inventory.settle_grids()
     fields = assemble(inventory, name_of(files), half_levels, winds)
     return stamped(fields, open_fields, [file.path for file in files], **options)
 
 
-def _take_dataset(given: Any, inventory: Inventory) -> "list[Tiled]":
+def _take_dataset(given: Any, inventory: Findings) -> "list[Tiled]":
     from skyslice.io.fields import netcdf
     from skyslice.io.netcdf_decoding import in_plain_numbers
     from skyslice.io.netcdf_files import library_lock
@@ -83,7 +86,7 @@ def _take_dataset(given: Any, inventory: Inventory) -> "list[Tiled]":
         return netcdf.take_inventory(in_plain_numbers(dataset), origin, inventory)
 
 
-def _take_files(files: list[InputFile], inventory: Inventory) -> None:
+def _take_files(files: list[InputFile], inventory: Findings) -> None:
     tiles: list[Tiled] = []
     catalogue = None  # of GRIB headers, which all the files share
     with progress("Opening files", len(files)) as advance:
@@ -99,7 +102,7 @@ def _take_files(files: list[InputFile], inventory: Inventory) -> None:
     _take_tiles(tiles, inventory)
 
 
-def _take_netcdf_or_zarr(file: InputFile, inventory: Inventory) -> "list[Tiled]":
+def _take_netcdf_or_zarr(file: InputFile, inventory: Findings) -> "list[Tiled]":
     if file.format is Format.OTHER:
         raise FileError(
             f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."
@@ -116,11 +119,11 @@ def _take_netcdf_or_zarr(file: InputFile, inventory: Inventory) -> "list[Tiled]"
     return tiles
 
 
-def _take_tiles(tiles: "list[Tiled]", inventory: Inventory) -> None:
+def _take_tiles(tiles: "list[Tiled]", inventory: Findings) -> None:
     if tiles:
-        from skyslice.io.fields import netcdf
+        from skyslice.io.fields import netcdf_tiles
 
-        netcdf.take_tiles(tiles, inventory)
+        netcdf_tiles.take_tiles(tiles, inventory)
 
 
 def _as_half_levels(value: Any) -> Floats | None:

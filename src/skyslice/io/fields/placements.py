@@ -1,6 +1,8 @@
 """Makes grids from a file's coordinates, and says how its values lie on them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,10 +11,13 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.base.projection import Projection
 from skyslice.fields.curved_grids import CurvilinearGrid, ProjectedGrid
 from skyslice.fields.grid import Grid, LonLatGrid, Window
+from skyslice.fields.meshes.healpix_grid import HealpixGrid
+from skyslice.fields.meshes.reduced import ReducedGrid
+from skyslice.fields.meshes.scattered import ScatteredGrid
+from skyslice.io.fields.cell_lists import Block, Listed, Storage
 from skyslice.io.fields.pieces import Unusable
 
 MOST_POINTS_AN_AXIS = 200_000
-UNSTRUCTURED = "its grid is unstructured; regrid it to rows and columns first"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +27,9 @@ class Rectangle:
     grid: Grid
     rows: Integers
     columns: Integers
+
+    def blocks(self, window: Window, storage: Storage) -> list[Block]:
+        return [Block(self.spans(window), slice(None), partial(self.arrange, window=window))]
 
     def spans(self, window: Window) -> tuple[slice, slice]:
         """Return the file's rows and columns that hold a window."""
@@ -38,37 +46,7 @@ class Rectangle:
         return self.rows[rows], self.columns[columns]
 
 
-@dataclass(frozen=True, eq=False)
-class Reduced:
-    """Rows of different lengths, end to end. Each is interpolated to the longest one's columns."""
-
-    grid: Grid
-    lon: Floats  # of that grid
-    starts: Integers  # in the file's values, of each of the grid's rows
-    counts: Integers
-    ends: Floats  # (rows, 2): the first and last longitude
-
-    def spans(self, window: Window) -> tuple[slice]:
-        rows = window.indices(self.grid)[0]
-        return (slice(self.starts[rows].min(), (self.starts + self.counts)[rows].max()),)
-
-    def arrange(self, spanned: Floats, window: Window) -> Floats:
-        (rows, columns), offset = window.indices(self.grid), self.spans(window)[0].start
-        result = np.empty((*spanned.shape[:-1], len(rows), len(columns)), np.float32)
-        for index, row in enumerate(rows):
-            count, (first, last) = self.counts[row], self.ends[row]
-            step = (last - first) / (count - 1) if count > 1 else 360
-            place = np.round(((self.lon[columns] - first + 1e-6) % 360 - 1e-6) / step, 4)
-            inside = self.grid.periodic | (place <= count - 1)
-            start = self.starts[row] - offset
-            west, east = (
-                spanned[..., start + f(place).astype(int) % count] for f in (np.floor, np.ceil)
-            )
-            result[..., index, :] = np.where(inside, west + (east - west) * (place % 1), np.nan)
-        return result
-
-
-Placement = Rectangle | Reduced
+Placement = Rectangle | Listed
 
 
 def on_lonlat(lon: Floats, lat: Floats) -> Rectangle:
@@ -111,35 +89,52 @@ def on_points(lon: Floats, lat: Floats, reversed_x: bool) -> Rectangle:
     return Rectangle(grid, np.arange(len(lon)), columns)
 
 
-def on_rows(lat: Floats, counts: Integers, ends: Floats) -> Reduced:
+def reduced(lat: Floats, counts: Integers, ends: Floats) -> Grid:
     """Take the rows of a reduced grid in the file's order, with their first and last longitudes."""
-    starts, (first, last) = np.cumsum(counts) - counts, ends[counts.argmax()]
-    kept = np.flatnonzero(counts)
-    full = on_lonlat(np.linspace(first, last, counts.max()), lat[kept])
-    assert isinstance(full.grid, LonLatGrid)
-    order = kept[full.rows]
-    return Reduced(full.grid, full.grid.lon, starts[order], counts[order], ends[order])
+    ends, lat = _checked(ends, lat)
+    if counts.min() < 0 or len(_ascending(lat[counts > 0], "latitudes")) < 2 or counts.max() < 2:
+        raise Unusable("its reduced grid is less than two points wide")
+    return ReducedGrid(lat, counts, ends)
 
 
-def on_scattered(lon: Floats, lat: Floats) -> Reduced:
-    """Take points along one axis, if they make the even rows of a reduced grid."""
-    lon, lat = _checked(lon, lat)
-    starts = np.flatnonzero(np.diff(lat, prepend=np.inf))
-    counts = np.diff(starts, append=len(lat))
-    steps = np.diff(lon) % 360
-    uneven = (np.abs(np.diff(steps)) > 1e-3) & (lat[2:] == lat[:-2])
-    if uneven.any() or counts.mean() < 3 or len(np.unique(lat[starts])) < len(starts):
-        raise Unusable(UNSTRUCTURED)
+def even_rows(lon: Floats, lat: Floats) -> Grid | None:
+    """Return the reduced grid that a list of points makes, if it makes one."""
+    is_first = np.diff(lat, prepend=np.inf) != 0
+    if not 2 <= np.count_nonzero(is_first) <= len(lat) / 3:
+        return None
+    starts, steps = np.flatnonzero(is_first), np.diff(lon) % 360
+    counts, apart = np.diff(starts, append=len(lat)), np.diff(lat[starts])
+    is_uneven = (np.abs(np.diff(steps)) > 1e-3) & (lat[2:] == lat[:-2])
+    is_westward = (steps > 180.001) & ~is_first[1:]
+    has_gap = not 0 < (apart / apart[0]).min() * 2 > (apart / apart[0]).max()
+    is_healpix = counts[:2].tolist() == [4, 8] and lon[0] != lon[4]  # its rows are offset
+    if is_uneven.any() or is_westward.any() or has_gap or is_healpix:
+        return None
     first = lon[starts]
-    last = first + (lon[starts + counts - 1] - first) % 360
-    return on_rows(lat[starts], counts, np.column_stack([first, last]))
+    last = first + np.add.reduceat(np.where(is_first, 0, np.append(0, steps)), starts)
+    return reduced(lat[starts], counts, np.column_stack([first, last]))
+
+
+def scattered(lon: Floats, lat: Floats, radii: Callable[[], Floats] | None = None) -> Grid:
+    """Take the centres of cells in any order, and a way to their sizes if the file has corners."""
+    lon, lat = _checked(lon, lat)
+    if len(lon) < 3 or (np.ptp(lat) == 0 and np.ptp(lon) == 0):
+        raise Unusable("its mesh has fewer than three different places")
+    return ScatteredGrid(lon, lat, radii)
+
+
+def healpix(nside: int, nested: bool, cells: Integers | None, first_lon: float = 45) -> Grid:
+    if nested and nside & (nside - 1):
+        raise Unusable(f"its HEALPix grid is nested, and its nside {nside} is no power of 2")
+    return HealpixGrid(nside, nested, cells, first_lon)
 
 
 def _checked(lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
     lon, lat = np.asarray(lon, np.float64), np.asarray(lat, np.float64)
-    if not (lon.size and lat.size and np.all(np.abs(lon) < 1e4) and np.all(np.abs(lat) <= 90.001)):
+    farthest = max(-lat.min(), lat.max()) if lat.size else np.nan
+    if not (lon.size and lon.min() > -1e4 and lon.max() < 1e4 and farthest <= 90.001):
         raise Unusable("its longitudes or latitudes are missing or out of range")
-    return lon, np.clip(lat, -90, 90)
+    return lon, lat if farthest <= 90 else np.clip(lat, -90, 90)
 
 
 def _ascending(axis: Floats, name: str) -> Integers:

@@ -1,4 +1,4 @@
-"""What WRF and its tools say outside CF: their surface level, and the grid's angle."""
+"""What WRF and its tools say outside CF: their surface level, and the grid's map and angle."""
 
 from collections.abc import Hashable
 
@@ -11,11 +11,12 @@ from skyslice.base.units import pascals_in
 from skyslice.fields.curved_grids import CurvilinearGrid
 from skyslice.fields.grid import whole
 from skyslice.io.fields.cf_axes import attribute
-from skyslice.io.fields.cf_grids import Horizontal
+from skyslice.io.fields.placements import Rectangle
 from skyslice.io.missing_data import numbers_of
 
 _LEVELS = "num_metgrid_levels"
 _LAMBERT, _POLAR, _MERCATOR = 1, 2, 3  # of MAP_PROJ
+_EARTH_RADIUS = 6_370_000
 
 
 def without_surface_level(dataset: xr.Dataset) -> xr.Dataset:
@@ -33,16 +34,35 @@ def without_surface_level(dataset: xr.Dataset) -> xr.Dataset:
     return dataset.isel({_LEVELS: slice(1, None)})
 
 
-def state_heading(horizontal: Horizontal, dataset: xr.Dataset) -> None:
+def state_heading(placement: Rectangle, plane: tuple[Hashable, ...], dataset: xr.Dataset) -> None:
     """Give a grid the angle by which WRF turns its winds. Its points can be too rough for that."""
-    grid = horizontal.placement.grid
+    grid = placement.grid
     if not isinstance(grid, CurvilinearGrid) or grid.stated_heading is not None:
         return
-    stored = _stored_angle(horizontal.dims, dataset)
+    stored = _stored_angle(plane, dataset)
     if stored is not None:
-        grid.stated_heading = horizontal.placement.arrange(stored, whole(grid))
+        grid.stated_heading = placement.arrange(stored, whole(grid))
     else:
         grid.stated_heading = _projected_angle(grid, dataset)
+
+
+def projection_of(dataset: xr.Dataset) -> dict[str, object] | None:
+    """Return PROJ's parameters for the map on which WRF's points are evenly spaced."""
+    kind, first, second, meridian = (
+        _number(dataset, name) for name in ("MAP_PROJ", "TRUELAT1", "TRUELAT2", "STAND_LON")
+    )
+    if not (abs(first) <= 90 and abs(meridian) <= 360):
+        return None
+    shared: dict[str, object] = {"lon_0": meridian, "R": _EARTH_RADIUS}
+    if kind == _MERCATOR:
+        middle = _number(dataset, "CEN_LON")
+        return shared | {"proj": "merc", "lon_0": middle if abs(middle) <= 360 else meridian}
+    if kind == _POLAR:
+        return shared | {"proj": "stere", "lat_0": 90 if first >= 0 else -90}
+    if kind != _LAMBERT or not 0 < abs(first) < 90:
+        return None
+    is_secant = abs(first - second) > 0.1 and abs(second) < 90 and first * second > 0
+    return shared | {"proj": "lcc", "lat_1": first, "lat_2": second if is_secant else first}
 
 
 def _stored_angle(plane: tuple[Hashable, ...], dataset: xr.Dataset) -> Floats | None:

@@ -1,0 +1,189 @@
+"""Gives each mesh one grid, and finds the positions of data whose file has none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias, cast
+
+import numpy as np
+
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import FileError
+from skyslice.fields.grid import Grid
+from skyslice.io.fields import placements
+from skyslice.io.fields.pieces import Inventory, Piece, Unusable
+
+Places: TypeAlias = tuple[Floats, Floats]  # longitudes and latitudes, in degrees
+
+_COMPARED = 4096  # cells at the start, the middle and the end of two meshes
+_SAME_DEGREES = 1e-4
+
+
+class MeshName(NamedTuple):
+    """All that may tell one list of cells from another, short of their positions."""
+
+    size: int
+    holder: str  # the file, for messages
+    uuid: str = ""  # hexadecimal digits alone
+    location: str = ""  # "face", "edge" or "node", where that is known
+    topology: str = ""  # UGRID's name for the mesh
+
+
+@dataclass(frozen=True, eq=False)
+class CellPositions:
+    """The positions of a list of cells, which a file holds."""
+
+    name: MeshName
+    read: Callable[[list[slice]], Places]  # the stretches, end to end
+    radii: Callable[[], Floats] | None = None
+    is_rounded: bool = False  # as GRIB's packing does
+    may_be_rows: bool = False  # of a reduced grid
+
+
+@dataclass(frozen=True, eq=False)
+class AwaitedMesh:
+    """Stands for the grid of pieces until all files have been seen."""
+
+    name: MeshName
+    needs: str  # the file with the positions, in words
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 1, self.name.size
+
+    def as_grid(self) -> Grid:
+        return cast(Grid, self)
+
+
+def uuid_of(text: str) -> str:
+    """Return a UUID's digits, or nothing for one that was never set."""
+    digits = text.strip().lower().replace("-", "")
+    return digits if digits.strip("0") else ""
+
+
+def picked(places: Places, stretches: list[slice]) -> Places:
+    """Return stretches of positions that could only be read whole."""
+    lon, lat = (np.concatenate([each[stretch] for stretch in stretches]) for each in places)
+    return lon, lat
+
+
+@dataclass
+class Meshes:
+    """The positions that have been met, and their grids."""
+
+    offered: list[CellPositions] = field(default_factory=list)
+    _grids: dict[CellPositions, Grid] = field(default_factory=dict)
+    _samples: dict[Grid, Floats] = field(default_factory=dict)
+
+    def grid_of(self, positions: CellPositions, inventory: Inventory) -> Grid:
+        """Read positions whole only if no mesh that is known has them."""
+        if positions not in self._grids:
+            self._grids[positions] = self._known_or_new(positions, inventory)
+        return self._grids[positions]
+
+    def _known_or_new(self, positions: CellPositions, inventory: Inventory) -> Grid:
+        size = positions.name.size
+        alike = [grid for grid in self._samples if grid.shape[1] == size]
+        if alike:
+            sample = geodesy.direction(*positions.read(_stretches(size)))
+            for grid in alike:
+                if np.abs(self._samples[grid] - sample).max() < np.radians(_SAME_DEGREES):
+                    return grid
+        lon, lat = positions.read([slice(0, size)])
+        rows = placements.even_rows(lon, lat) if positions.may_be_rows else None
+        grid = inventory.share(rows) if rows else placements.scattered(lon, lat, positions.radii)
+        self._samples[grid] = geodesy.direction(*picked((lon, lat), _stretches(size)))
+        return grid
+
+    def place_awaited(self, inventory: Inventory) -> None:
+        """Give the waiting pieces their grids. Without positions, they are unusable.
+
+        It is an error if a file of positions was given for them, and does not fit.
+        """
+        grids: dict[object, Grid] = {}
+        reasons: dict[object, str] = {}
+        awaited = [g for g in dict.fromkeys(p.grid for p in inventory.pieces) if is_awaited_mesh(g)]
+        for mesh in cast(list[AwaitedMesh], awaited):
+            try:
+                grids[mesh] = self._grid_for(mesh, inventory)
+            except Unusable as reason:
+                reasons[mesh] = str(reason)
+        placed = {mesh.name.holder for mesh in cast(list[AwaitedMesh], grids)}
+        for mesh in cast(list[AwaitedMesh], reasons):
+            if mesh.name.holder not in placed:
+                self._check_grid_files(mesh, set(grids.values()), inventory.pieces)
+        lost = [piece for piece in inventory.pieces if piece.grid in reasons]
+        lost.sort(key=lambda piece: -len(piece.vertical.labels))
+        inventory.unusable[:0] = [(piece.words.name, "", reasons[piece.grid]) for piece in lost]
+        # The weather comes before a grid file's areas and lengths.
+        inventory.pieces = [
+            *(replace(p, grid=grids[p.grid]) for p in inventory.pieces if p.grid in grids),
+            *(piece for piece in inventory.pieces if not is_awaited_mesh(piece.grid)),
+        ]
+
+    def _grid_for(self, mesh: AwaitedMesh, inventory: Inventory) -> Grid:
+        wanted = mesh.name
+        fitting = [each for each in self.offered if _fits(wanted, each.name)]
+        if not fitting:
+            raise Unusable(
+                f"it lies on an unstructured mesh of {wanted.size:,} cells, whose positions are "
+                f"in another file; open it together with {mesh.needs}"
+            )
+
+        def doubt(positions: CellPositions) -> tuple[bool, ...]:
+            name = positions.name
+            return (
+                bool(wanted.uuid) and name.uuid != wanted.uuid,
+                bool(wanted.topology) and name.topology != wanted.topology,
+                name.holder != wanted.holder,
+                positions.is_rounded,
+            )
+
+        least = min(map(doubt, fitting))
+        best = [each for each in fitting if doubt(each) == least]
+        if wanted.uuid and best[0].name.uuid:
+            best = best[:1]
+        grids = {self.grid_of(each, inventory): each.name.holder for each in best}
+        if len(grids) > 1:
+            first, second, *_ = grids.values()
+            raise FileError(
+                f"{wanted.holder} has no positions, and both {first} and {second} have a mesh of "
+                f"its {wanted.size:,} cells, which differ. Open it with only its own."
+            )
+        return next(iter(grids))
+
+    def _check_grid_files(self, mesh: AwaitedMesh, used: set[Grid], pieces: list[Piece]) -> None:
+        """A file that serves no other, and has no weather, can only be meant for this one."""
+        wanted = mesh.name
+        used = used | {piece.grid for piece in pieces if piece.moments[0].time is not None}
+        serving = {p.name.holder for p, grid in self._grids.items() if grid in used}
+        idle = [p.name for p in self.offered if p.name.holder not in (*serving, wanted.holder)]
+        if not idle:
+            return
+        given = min(idle, key=lambda name: (name.size != wanted.size, name.location != "face"))
+        if wanted.uuid and given.uuid and wanted.uuid != given.uuid:
+            fault = f"is the grid with the UUID {given.uuid}"
+        elif given.size != wanted.size:
+            fault = f"has {given.size:,} cells"
+        else:
+            return
+        raise FileError(
+            f"{given.holder} does not match {wanted.holder}: it {fault}. The data lie on "
+            f"{wanted.size:,} cells, and need {mesh.needs}."
+        )
+
+
+def is_awaited_mesh(grid: object) -> bool:
+    return isinstance(grid, AwaitedMesh)
+
+
+def _fits(wanted: MeshName, given: MeshName) -> bool:
+    stated = (wanted.uuid, given.uuid), (wanted.location, given.location)
+    return wanted.size == given.size and all(a == b for a, b in stated if a and b)
+
+
+def _stretches(size: int) -> list[slice]:
+    if size <= 3 * _COMPARED:
+        return [slice(0, size)]
+    starts = 0, (size - _COMPARED) // 2, size - _COMPARED
+    return [slice(start, start + _COMPARED) for start in starts]
