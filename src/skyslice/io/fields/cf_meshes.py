@@ -79,9 +79,8 @@ class DatasetMeshes:
 
     def repeated(self, variable: xr.DataArray, dims: set[Hashable]) -> Horizontal | None:
         """Place a variable whose positions are repeated at each time, as a grid's might be."""
-        own = [each for each in self._positions if each.dim in dims]
-        repeated = (self._dataset.variables[name].ndim > 1 for e in own for name in e.names)
-        return self.horizontal_of(variable, dims) if any(repeated) else None
+        is_so = any(each.is_repeated and each.dim in dims for each in self._positions)
+        return self.horizontal_of(variable, dims) if is_so else None
 
     def horizontal_of(self, variable: xr.DataArray, dims: set[Hashable]) -> Horizontal | None:
         """Return None for a variable that lies along no list of cells."""
@@ -176,14 +175,17 @@ class DatasetMeshes:
         keys = ("grid_file_uri", "ICON_grid_file_uri", "grid_file_name", "grid_file", "mesh_file")
         stated = next((f" {given[key]}" for key in keys if str(given.get(key, "")).strip()), "")
         if name.uuid or "number_of_grid_used" in given:
-            number = f" number {given['number_of_grid_used']}" * ("number_of_grid_used" in given)
-            uuid = f", whose uuidOfHGrid is {given.get('uuidOfHGrid', name.uuid)}" * bool(name.uuid)
-            return f"ICON's grid file{stated or number}{uuid}"
+            if not stated and "number_of_grid_used" in given:
+                stated = f" number {given['number_of_grid_used']}"
+            if name.uuid:
+                stated += f", whose uuidOfHGrid is {given.get('uuidOfHGrid', name.uuid)}"
+            return f"ICON's grid file{stated}"
         if name.topology:
             return f"the UGRID file{stated} that describes the mesh {name.topology!r}"
         if dim in ("nCells", "nEdges", "nVertices"):
             return f"MPAS's static, init or grid file{stated}, which has latCell and lonCell"
-        return f"its grid file{stated or ' (UGRID, SCRIP, ESMF or the model’s own)'}"
+        kinds = " (UGRID, SCRIP, ESMF or a model's own)"
+        return f"its grid file{stated or kinds}"
 
     def _is_mesh(self, cells: CellList) -> bool:
         """Tell a model's cells from places at which something was observed."""

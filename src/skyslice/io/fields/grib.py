@@ -45,7 +45,7 @@ _CUT_OFF = "is truncated or damaged"
 def take_inventory(source: InputFile, inventory: Findings, catalogue: "Catalogue") -> None:
     """Add the file's messages to `inventory`. One that cannot be read costs only itself."""
     losses: dict[tuple[str, str], list[int]] = defaultdict(list)  # offsets, by name and fault
-    check, catalogue.holder = source.check_unchanged, str(source)
+    check = source.check_unchanged
     with source.path.open("rb") as file, progress(f"Opening {source}", source.size) as advance:
         for found in list(grib_frames.scan(source, file)):
             frame = found.frame if isinstance(found, Wreck) else found
@@ -75,9 +75,10 @@ def take_inventory(source: InputFile, inventory: Findings, catalogue: "Catalogue
                     source,
                     stored,
                 )
-                inventory.pieces.append(piece)
                 if product.axis:
                     catalogue.note_positions(product.axis, piece, inventory)
+                    raise Unusable("it gives the positions of the other variables' cells")
+                inventory.pieces.append(piece)
             except Unusable as reason:
                 inventory.unusable.append((name, level_kind, str(reason)))
             except Damaged as fault:
@@ -176,7 +177,6 @@ class Catalogue:
         self._layouts: dict[str, Layout | str] = {}
         self._words: dict[object, Words] = {}
         self._positions: dict[object, dict[str, Piece]] = defaultdict(dict)
-        self.holder = ""  # the file that is being read
 
     def note_positions(self, axis: str, piece: Piece, inventory: Findings) -> None:
         """Offer a mesh's positions to all files, once both its axes have been met."""
@@ -213,7 +213,7 @@ class Catalogue:
             raise Damaged(f"has the unknown product template 4.{number}")
         traits, kind = grib_traits.traits_of(message, keys), level_kind_of(message, keys)
         if (grid := message["md5GridSection"]) not in self._layouts:
-            self._layouts[grid] = _layout_of(message, inventory, self.holder)
+            self._layouts[grid] = _layout_of(message, inventory)
         parameter = parameter_of(message, keys, kind.name, traits, self._words)
         layout = self._layouts[grid]
         is_awaited = not isinstance(layout, str) and is_awaited_mesh(layout.placement.grid)
@@ -221,9 +221,9 @@ class Catalogue:
         return Product(keys, places, parameter, traits, kind, layout, axis)
 
 
-def _layout_of(message: Message, inventory: Inventory, holder: str) -> Layout | str:
+def _layout_of(message: Message, inventory: Inventory) -> Layout | str:
     try:
-        layout = layout_of(message, holder)
+        layout = layout_of(message)
     except Unusable as reason:
         return str(reason)
     if is_awaited_mesh(layout.placement.grid):

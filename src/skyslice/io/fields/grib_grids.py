@@ -59,13 +59,12 @@ class Layout:
         return self.placement.arrange(stored[self.placement.spans(window)], window)
 
 
-def layout_of(message: Message, holder: str) -> Layout:
-    """`holder` names the file, in case another must give its positions."""
+def layout_of(message: Message) -> Layout:
     kind = _kind_of(message)
     if kind == "healpix":
         return _listed(grib_meshes.healpix(message))
     if kind == "unstructured_grid":
-        return _listed(grib_meshes.unstructured(message, holder))
+        return _listed(grib_meshes.unstructured(message))
     if kind not in (
         *_PROJECTED,
         *(f"{a}_{b}" for a in ("regular", "reduced", "rotated") for b in ("ll", "gg")),

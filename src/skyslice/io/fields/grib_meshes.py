@@ -34,15 +34,16 @@ def healpix(message: Message) -> Grid:
     return placements.healpix(nside, nested, None, message["longitudeOfFirstGridPointInDegrees"])
 
 
-def unstructured(message: Message, holder: str) -> Grid:
+def unstructured(message: Message) -> Grid:
     """Return what stands for the grid until its positions are found."""
     points, uuid = message["numberOfDataPoints"], uuid_of(str(message.coded("uuidOfHGrid")))
     if not 0 < points < _MOST_CELLS:
         raise Unusable(f"its unstructured grid is said to have {points:,} points")
     number = message.number("numberOfGridUsed")
     needs = f"the CLAT and CLON files, or the NetCDF grid file, of grid number {number}"
-    needs += f", whose uuidOfHGrid is {uuid}" * bool(uuid)
-    return AwaitedMesh(MeshName(points, holder, uuid), needs).as_grid()
+    if uuid:
+        needs += f", whose uuidOfHGrid is {uuid}"
+    return AwaitedMesh(MeshName(points, "", uuid), needs).as_grid()
 
 
 def reduced(message: Message, lat: Floats, west: float, east: float) -> Grid:

@@ -100,18 +100,21 @@ class Meshes:
 
         It is an error if a file of positions was given for them, and does not fit.
         """
-        grids: dict[object, Grid] = {}
-        reasons: dict[object, str] = {}
-        awaited = [g for g in dict.fromkeys(p.grid for p in inventory.pieces) if is_awaited_mesh(g)]
-        for mesh in cast(list[AwaitedMesh], awaited):
-            try:
-                grids[mesh] = self._grid_for(mesh, inventory)
-            except Unusable as reason:
-                reasons[mesh] = str(reason)
-        placed = {mesh.name.holder for mesh in cast(list[AwaitedMesh], grids)}
-        for mesh in cast(list[AwaitedMesh], reasons):
-            if mesh.name.holder not in placed:
-                self._check_grid_files(mesh, set(grids.values()), inventory.pieces)
+        waiting: dict[object, MeshName] = {}
+        for piece in inventory.pieces:
+            grid: object = piece.grid
+            if isinstance(grid, AwaitedMesh) and grid not in waiting:
+                waiting[grid] = grid.name._replace(holder=grid.name.holder or str(piece.file))
+        found = {mesh: self._grid_for(name, inventory) for mesh, name in waiting.items()}
+        grids = {mesh: grid for mesh, grid in found.items() if grid and not isinstance(grid, str)}
+        reasons = {mesh: fault for mesh, fault in found.items() if isinstance(fault, str)}
+        # A file that serves another or has weather of its own need not be meant as a grid file.
+        used = {*grids.values(), *(p.grid for p in inventory.pieces if _is_dated(p))}
+        serving = {each.name.holder for each, grid in self._grids.items() if grid in used}
+        for mesh in (mesh for mesh in waiting if found[mesh] is None):
+            is_partly_placed = any(waiting[other].holder == waiting[mesh].holder for other in grids)
+            needs = cast(AwaitedMesh, mesh).needs
+            reasons[mesh] = self._why_unplaced(waiting[mesh], needs, serving, is_partly_placed)
         lost = [piece for piece in inventory.pieces if piece.grid in reasons]
         lost.sort(key=lambda piece: -len(piece.vertical.labels))
         inventory.unusable[:0] = [(piece.words.name, "", reasons[piece.grid]) for piece in lost]
@@ -121,29 +124,29 @@ class Meshes:
             *(piece for piece in inventory.pieces if not is_awaited_mesh(piece.grid)),
         ]
 
-    def _grid_for(self, mesh: AwaitedMesh, inventory: Inventory) -> Grid:
-        wanted = mesh.name
+    def _grid_for(self, wanted: MeshName, inventory: Inventory) -> Grid | str | None:
+        """Return None if no positions fit, and the reason if those that do cannot be used."""
         fitting = [each for each in self.offered if _fits(wanted, each.name)]
         if not fitting:
-            raise Unusable(
-                f"it lies on an unstructured mesh of {wanted.size:,} cells, whose positions are "
-                f"in another file; open it together with {mesh.needs}"
-            )
+            return None
 
         def doubt(positions: CellPositions) -> tuple[bool, ...]:
             name = positions.name
             return (
                 bool(wanted.uuid) and name.uuid != wanted.uuid,
                 bool(wanted.topology) and name.topology != wanted.topology,
-                name.holder != wanted.holder,
                 positions.is_rounded,
+                name.holder != wanted.holder,
             )
 
         least = min(map(doubt, fitting))
         best = [each for each in fitting if doubt(each) == least]
         if wanted.uuid and best[0].name.uuid:
             best = best[:1]
-        grids = {self.grid_of(each, inventory): each.name.holder for each in best}
+        try:
+            grids = {self.grid_of(each, inventory): each.name.holder for each in best}
+        except Unusable as reason:
+            return f"with the positions of {best[0].name.holder}, {reason}"
         if len(grids) > 1:
             first, second, *_ = grids.values()
             raise FileError(
@@ -152,29 +155,40 @@ class Meshes:
             )
         return next(iter(grids))
 
-    def _check_grid_files(self, mesh: AwaitedMesh, used: set[Grid], pieces: list[Piece]) -> None:
-        """A file that serves no other, and has no weather, can only be meant for this one."""
-        wanted = mesh.name
-        used = used | {piece.grid for piece in pieces if piece.moments[0].time is not None}
-        serving = {p.name.holder for p, grid in self._grids.items() if grid in used}
-        idle = [p.name for p in self.offered if p.name.holder not in (*serving, wanted.holder)]
-        if not idle:
-            return
-        given = min(idle, key=lambda name: (name.size != wanted.size, name.location != "face"))
+    def _why_unplaced(
+        self, wanted: MeshName, needs: str, serving: set[str], is_partly_placed: bool
+    ) -> str:
+        """Name the likeliest of the other files' meshes. One that `serving` lacks is an error."""
+        reason = (
+            f"it lies on an unstructured mesh of {wanted.size:,} cells, whose positions are in "
+            f"another file; open it together with {needs}"
+        )
+        others = [each.name for each in self.offered if each.name.holder != wanted.holder]
+        if not others or is_partly_placed:
+            return reason
+        given = min(
+            others, key=lambda n: (n.holder in serving, n.size != wanted.size, n.location != "face")
+        )
         if wanted.uuid and given.uuid and wanted.uuid != given.uuid:
             fault = f"is the grid with the UUID {given.uuid}"
         elif given.size != wanted.size:
             fault = f"has {given.size:,} cells"
         else:
-            return
+            fault = f"has as many {given.location}s, but not {wanted.location}s"
+        if given.holder in serving:
+            return f"{reason} ({given.holder} does not match: it {fault})"
         raise FileError(
             f"{given.holder} does not match {wanted.holder}: it {fault}. The data lie on "
-            f"{wanted.size:,} cells, and need {mesh.needs}."
+            f"{wanted.size:,} cells, and need {needs}."
         )
 
 
 def is_awaited_mesh(grid: object) -> bool:
     return isinstance(grid, AwaitedMesh)
+
+
+def _is_dated(piece: Piece) -> bool:
+    return piece.moments[0].time is not None
 
 
 def _fits(wanted: MeshName, given: MeshName) -> bool:

@@ -62,7 +62,8 @@ class CellList:
     corners: Callable[[], Corners] | None = None
     location: str = ""
     topology: str = ""
-    names: tuple[Hashable, ...] = ()  # of the variables that hold them
+    names: tuple[Hashable, ...] = ()  # of the variables that hold them, or describe the mesh
+    is_repeated: bool = False  # at each time
     is_mesh: bool = True  # or else only a list of places, for all that its variables say
 
     def read(self, reading: AbstractContextManager[object], stretches: list[slice]) -> Places:
@@ -110,14 +111,16 @@ def _named(dataset: xr.Dataset) -> Iterator[CellList]:
             corners = partial(_mpas_corners, dataset)
         # CDO calls the points of any mesh clon and clat.
         location = "" if pair.lon == "clon" and "CDI" in dataset.attrs else location
-        yield CellList(dim, places, corners, location, names=pair)
+        is_repeated = dataset.variables[pair.lon].ndim > 1
+        yield CellList(dim, places, corners, location, "", pair, is_repeated)
 
 
 def _by_attributes(dataset: xr.Dataset) -> Iterator[CellList]:
     for pair in positions_of(None, set(dataset.dims), dataset):
         if dim := _dim_of(pair, dataset):
             places, corners = partial(_places, dataset, pair, dim), _bounds(pair, dataset)
-            yield CellList(dim, places, corners, names=pair, is_mesh=corners is not None)
+            is_repeated = dataset.variables[pair.lon].ndim > 1
+            yield CellList(dim, places, corners, "", "", pair, is_repeated, corners is not None)
 
 
 def _dim_of(pair: Positions, dataset: xr.Dataset) -> Hashable | None:
@@ -248,6 +251,8 @@ class _Topology:
         self._name, self._stored, self._dataset = name, stored, dataset
 
     def lists(self) -> Iterator[CellList]:
+        keys = (k for k in self._stored.attrs if k.endswith(("_coordinates", "_connectivity")))
+        names = tuple(name for key in keys for name in attribute(self._stored, key).split())
         for location in ("face", "node", "edge"):
             pair, links = self._pair(location), self._links(location)
             corners = partial(self._corners, links) if links is not None else None
@@ -258,7 +263,7 @@ class _Topology:
             else:
                 continue
             corners = corners if location == "face" else None
-            yield CellList(dim, places, corners, location, self._name, pair or ())
+            yield CellList(dim, places, corners, location, self._name, names)
 
     def _pair(self, location: str) -> Positions | None:
         """Return the longitude and latitude, or else the x and y, of those that it lists."""

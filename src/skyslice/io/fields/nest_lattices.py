@@ -133,9 +133,10 @@ class _Curved:
             block = upward, across
             step = geodesy.direction(*own) - geodesy.direction(lon[block], lat[block])
             apart = max(apart, geodesy.lengths(step)[taken[block]].max(initial=0))
-            cosine, sine = heading(grid, whole(grid))
-            nearest = np.ix_(rows.round().astype(int), columns.round().astype(int))
-            angle[block], taken[block] = np.arctan2(sine, cosine)[nearest], True
+            cosine, sine = between(
+                between(np.array(heading(grid, whole(grid))), rows, 1), columns, 2
+            )
+            angle[block], taken[block] = np.arctan2(sine, cosine), True
             lon[block], lat[block] = own
         union = _CurvedUnion(lon, lat)
         union.stated_heading = angle
@@ -234,6 +235,15 @@ def covered(axis: Floats, lines: Floats) -> tuple[slice, Floats]:
     """Return the part of an axis that lies among a position's lines, and their indices there."""
     part = slice(int(np.searchsorted(axis, lines[0])), int(axis.searchsorted(lines[-1], "right")))
     return part, np.interp(axis[part], lines, np.arange(len(lines)))
+
+
+def between(values: Floats, indices: Floats, axis: int) -> Floats:
+    """Interpolate along an axis of (level, row, column)."""
+    if np.array_equal(indices, np.arange(values.shape[axis])):
+        return values
+    before, after = (values.take(end(indices).astype(int), axis) for end in (np.floor, np.ceil))
+    share = np.reshape(indices % 1, (-1, 1) if axis == 1 else -1).astype(np.float32)
+    return np.asarray(before + (after - before) * share)
 
 
 def _merged(positions: dict[Grid, Lines]) -> tuple[Lines, dict[Grid, Lines]]:

@@ -12,7 +12,7 @@ import numpy as np
 from skyslice.base.arrays import Floats
 from skyslice.base.projection import Projection
 from skyslice.fields.grid import Grid, Window, coincide
-from skyslice.io.fields.nest_lattices import Lattice, Lines, Union, covered, lattice_of
+from skyslice.io.fields.nest_lattices import Lattice, Lines, Union, between, covered, lattice_of
 from skyslice.io.fields.pieces import Inventory, Moment, Piece, Unusable
 
 _CHANGES_SHAPE = "its grid turns or changes its spacing with time; select one time of it"
@@ -166,17 +166,8 @@ def _on_union(piece: Piece, union: Union) -> Piece:
             left, bottom = int(own_columns[0]), int(own_rows[0])
             right, top = int(np.ceil(own_columns[-1])), int(np.ceil(own_rows[-1]))
             block = Window(left, bottom, right - left + 1, top - bottom + 1)
-            stored = _between(piece.read(moment, member, block, levels), own_rows - bottom, 1)
-            values[:, upward, across] = _between(stored, own_columns - left, 2)
+            stored = between(piece.read(moment, member, block, levels), own_rows - bottom, 1)
+            values[:, upward, across] = between(stored, own_columns - left, 2)
         return values
 
     return replace(piece, grid=union.grid, read=read)
-
-
-def _between(values: Floats, indices: Floats, axis: int) -> Floats:
-    """Interpolate along an axis of (level, row, column)."""
-    if np.array_equal(indices, np.arange(values.shape[axis])):
-        return values
-    before, after = (values.take(end(indices).astype(int), axis) for end in (np.floor, np.ceil))
-    share = np.reshape(indices % 1, (-1, 1) if axis == 1 else -1).astype(np.float32)
-    return np.asarray(before + (after - before) * share)

@@ -22,12 +22,11 @@ def take_tiles(found: list[Tiled], inventory: Findings) -> None:
             sources[tiles.placed(each.tile, every)] = each
         except Unusable as reason:
             _refuse(each.tile, str(reason), inventory)
-    lacking = sorted({t.number for t in sources if t.number and t.unplaced and not t.arrays})
+    lacking = sorted({str(t.number) for t in sources if t.number and t.unplaced and not t.arrays})
     for tile in [t for t in sources if lacking and t.unplaced and t.number]:
-        numbers = f"tile{'s' * (len(lacking) > 1)} {', '.join(map(str, lacking))}"
         reason_for_all = (
-            f"it lies on a cubed sphere, and has no positions for {numbers}; open it together "
-            "with FV3's static or grid_spec file of that tile" + ", for each" * (len(lacking) > 1)
+            f"it lies on a cubed sphere, and has no positions for tile {' or '.join(lacking)}; "
+            "open it together with FV3's static or grid_spec file of that tile"
         )
         _refuse(tile, reason_for_all, inventory)
         del sources[tile]
