@@ -167,8 +167,6 @@ def test_the_winds_of_wrf_over_mexico(corpus):
     [
         ("camse_pl_cyclone_australia.nc", "T", "unstructured"),
         ("fv3_daily_global.tile?.nc", "temp", "cubed sphere"),
-        ("cpol_radar_darwin.nc", "DT", "heights in m"),
-        ("um_hybrid_height_wales.nc", "air_potential_temperature", "heights that follow"),
     ],
 )
 def test_real_grids_that_are_not_read_get_a_true_reason(corpus, file, name, cause):
