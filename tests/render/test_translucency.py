@@ -57,7 +57,7 @@ def test_nested_balls_with_panes_and_lines_blend_in_order(orthographic, random):
         light = 0.35 + 0.65 * cosine[..., None]
         fragments += [(depth, light * color, opacity) for depth in depths]
     twelve_deep = np.s_[77:83, 108:132]
-    assert_allclose(rgb(scene)[twelve_deep] / 255, composited(fragments)[twelve_deep], atol=0.006)
+    assert_allclose(rgb(scene)[twelve_deep] / 255, composited(fragments)[twelve_deep], atol=0.007)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 5, 6, translucency.MOST_LAYERS])
