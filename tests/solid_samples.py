@@ -57,6 +57,23 @@ def through_ball(view, radius, centre=0):
     return nearest - cosine * radius / length, nearest + cosine * radius / length, cosine
 
 
+def lit(color, normal):
+    """By the formula of lighting.wgsl. `normal` faces the eye: (right, down, forward) last."""
+    to_light = np.array([-0.45, -0.42, -0.788])
+    halfway = (to_light - [0, 0, 1]) / np.linalg.norm(to_light - [0, 0, 1])
+    light = 0.42 + 0.46 * np.maximum(normal @ to_light, 0) + 0.22 * np.abs(normal[..., 2])
+    sheen = 0.1 * np.maximum(normal @ halfway, 0)[..., None] ** 32
+    return np.minimum(light, 1)[..., None] * color * (1 - sheen) + sheen
+
+
+def lit_ball(view, radius, color):
+    """The depth and the colour where rays enter a sphere round the origin, and where they leave."""
+    origin, direction = rays(view)
+    for side, depth in zip((1, -1), through_ball(view, radius), strict=False):
+        normal = side * (origin + depth[..., None] * direction) / radius
+        yield depth, lit(color, normal @ view.axes.T)
+
+
 def depth_of_plane(view, z):
     origin, direction = rays(view)
     return (z - origin[..., 2]) / direction[..., 2]

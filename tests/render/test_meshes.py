@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pictures import ABOVE, SIZE, from_above, ink, rgb, space
-from solid_samples import Given, ball, depth_of_plane, pane, through_ball, view_of
+from solid_samples import Given, ball, depth_of_plane, lit_ball, pane, through_ball, view_of
 from synthetic_data import plane
 
 import skyslice as ss
@@ -18,12 +18,14 @@ CORNERS = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 
 
 @pytest.mark.parametrize("smooth", [True, False])
-def test_a_ball_is_lit_from_the_eye(smooth):
+def test_a_ball_is_lit_from_over_the_left_shoulder(smooth):
     scene = space(Given(ball(60, "white", smooth=smooth)))
     cosine, found = through_ball(view_of(scene), 60)[2], ink(scene)
     assert not found[np.isnan(cosine)].any()
     inner = cosine > 0.3
-    assert_allclose(found[inner], 0.35 + 0.65 * cosine[inner], atol=0.015 if smooth else 0.035)
+    expected = next(lit_ball(view_of(scene), 60, np.ones(3)))[1][..., 1]
+    assert_allclose(found[inner], expected[inner], atol=0.015 if smooth else 0.035)
+    assert found[50, 90] > found[110, 150] + 0.2
 
 
 def test_a_mesh_far_from_the_origin_or_in_parts_looks_the_same(monkeypatch):

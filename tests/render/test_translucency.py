@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from pictures import SIZE, chain, from_above, ink, rgb, space
-from solid_samples import Given, ball, depth_of_plane, pane, rays, through_ball, view_of
+from solid_samples import (
+    Given,
+    ball,
+    depth_of_plane,
+    lit,
+    lit_ball,
+    pane,
+    rays,
+    view_of,
+)
 from synthetic_data import plane
 
 import skyslice as ss
@@ -34,8 +43,7 @@ def square(z, color, opacity):
 
 
 def lit_square(view, z, color, opacity):
-    light = 0.35 + 0.65 / np.linalg.norm(rays(view)[1], axis=-1)
-    return depth_of_plane(view, z), light[..., None] * color, opacity
+    return depth_of_plane(view, z), lit(color, view.axes @ [0, 0, 1]), opacity
 
 
 @pytest.mark.parametrize("orthographic", [False, True])
@@ -43,7 +51,8 @@ def test_nested_balls_with_panes_and_lines_blend_in_order(orthographic, random):
     balls = [(66, RED, 0.15), (56, GREEN, 0.2), (46, BLUE, 0.25)]
     squares = [(z, random.random(3), 0.2) for z in (-50, 5, 30)]
     lines = [(z, color, 0.4) for z, color in ((-60, GREEN), (-20, RED), (-5, BLUE))]
-    primitives = [ball(*each, layers=2) for each in balls] + [square(*each) for each in squares]
+    primitives = [ball(*each, layers=2, steps=160) for each in balls]
+    primitives += [square(*each) for each in squares]
     for z, color, opacity in lines:
         ends = [(-90, 0, z), (90, 0, z)]
         primitives += [ss.Lines.through(ends, color=color, width=8, opacity=opacity)]
@@ -53,9 +62,7 @@ def test_nested_balls_with_panes_and_lines_blend_in_order(orthographic, random):
     fragments = [lit_square(view, *each) for each in squares]
     fragments += [(depth_of_plane(view, z), color, opacity) for z, color, opacity in lines]
     for radius, color, opacity in balls:
-        *depths, cosine = through_ball(view, radius)
-        light = 0.35 + 0.65 * cosine[..., None]
-        fragments += [(depth, light * color, opacity) for depth in depths]
+        fragments += [(*side, opacity) for side in lit_ball(view, radius, color)]
     twelve_deep = np.s_[77:83, 108:132]
     assert_allclose(rgb(scene)[twelve_deep] / 255, composited(fragments)[twelve_deep], atol=0.007)
 

@@ -18,7 +18,7 @@ _MOST_FRAMED = 100_000  # vertices; a larger mesh is framed by its box
 
 @dataclass(frozen=True, eq=False, init=False)
 class Mesh(Primitive):
-    """A surface of triangles, lit from the eye on both sides.
+    """A surface of triangles, lit on both sides.
 
     A new mesh with the `vertices` and `triangles` of the last uploads nothing, so do not write to
     those arrays.

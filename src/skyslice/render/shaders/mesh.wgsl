@@ -1,5 +1,6 @@
-// Triangles, lit from the eye on both sides. FACETS lights each by its own normal.
+// Triangles, lit on both sides. FACETS lights each by its own normal.
 #include output
+#include lighting
 
 struct Vertex {
     high: vec3f,
@@ -15,8 +16,6 @@ struct Material {
 @group(1) @binding(1) var<storage> vertices: array<Vertex>;
 @group(1) @binding(2) var<storage> corners: array<u32>;
 
-const AMBIENT = 0.35;
-
 struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) seen: vec3f,
@@ -30,10 +29,6 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     return Varyings(clip_of_seen(seen), seen, seen_from_eye(stored.normal));
 }
 
-fn unit(vector: vec3f) -> vec3f {
-    return vector / max(length(vector), 1e-18);
-}
-
 @fragment
 fn fragment(in: Varyings) -> Output {
 #if FACETS
@@ -41,8 +36,6 @@ fn fragment(in: Varyings) -> Output {
 #else
     let normal = unit(in.normal);
 #endif
-    let sight = select(vec3f(0.0, 0.0, 1.0), unit(in.seen), frame.perspective == 1u);
-    let light = mix(AMBIENT, 1.0, abs(dot(normal, sight)));
-    let color = vec4f(material.color.rgb * light, material.color.a);
+    let color = vec4f(lit(material.color.rgb, normal, in.seen), material.color.a);
     return output(color, 1.0, 1.0, in.position.xy, depth_of(in.seen.z));
 }
