@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.layers.chains.layer import LineChain as LineChain
     from skyslice.layers.earth.layer import Earth as Earth
+    from skyslice.layers.isosurfaces.layer import Isosurface as Isosurface
     from skyslice.layers.kinds import register_layer as register_layer
     from skyslice.layers.kinds import register_panel as register_panel
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
@@ -93,6 +94,7 @@ _NAMES = {
     "live": "set_memory_budget",
     "layers.sections.levels": "HorizontalSection Orography",
     "layers.sections.walls": "VerticalSection",
+    "layers.isosurfaces.layer": "Isosurface",
     "scene.layer": "Layer",
     "scene.settings": "Number Setting as_place as_text flag instance_of one_of optional",
     "scene.handles": "Drag Handle",

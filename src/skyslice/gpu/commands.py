@@ -5,12 +5,14 @@ is quicker to make, and an invalid one raises where a bundle would abort the pro
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import wgpu
 
 from skyslice.gpu import native
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import QUADS_PER_INSTANCE
+from skyslice.gpu.device import QUADS_PER_INSTANCE, Buffer
 from skyslice.gpu.native import Attachments
 from skyslice.gpu.phases import Phase
 from skyslice.gpu.programs import NOTHING, Flags, Resources, compute_program, render_program
@@ -33,6 +35,15 @@ def for_each(shader: str, flags: Flags, groups: Sequence[Resources], count: int)
         dispatch(shader, flags, groups, -(-workgroups // rows), rows)
 
 
+class Geometry(NamedTuple):
+    """Triangles with shared vertices. A shader that fetches its own would run for every corner."""
+
+    vertex: np.dtype
+    vertices: Buffer
+    indices: Buffer  # of 32 bits
+    corners: int | Buffer  # how many of those are drawn, or the arguments of an indirect draw
+
+
 class Recording:
     """Draws in a `phase`, with `frame` as bind group 0 and `pixels` as group 2."""
 
@@ -49,6 +60,12 @@ class Recording:
 
     def triangles(self, shader: str, flags: Flags, own: Resources, count: int) -> None:
         self._add(shader, flags, own, "triangle-list", 3 * count, 1, indexed=False)
+
+    def geometry(self, shader: str, flags: Flags, own: Resources, geometry: Geometry) -> None:
+        """Draw triangles from buffers, which the caller must keep alive."""
+        self._add(shader, flags, own, "triangle-list", 0, 0, False, geometry.vertex)
+        self.calls[-1:] = native.geometry_calls(*geometry[1:])
+        self.calls += [native.index_call(gpu.device.quad_indices)]
 
     def quads(self, shader: str, flags: Flags, own: Resources, count: int) -> None:
         """Draw at least `count` quads of four vertices, in instances of `quads_per_instance`."""
@@ -67,8 +84,9 @@ class Recording:
         count: int,
         instances: int,
         indexed: bool,
+        *vertex: np.dtype,
     ) -> None:
-        program = render_program(shader, flags, self.phase, topology)
+        program = render_program(shader, flags, self.phase, topology, *vertex)
         given = zip(program.groups, (self.frame, own, self.pixels), strict=False)
         groups = [resources.bound[group] for group, resources in given]
         self.calls += native.draw_calls(program.pipeline, groups, count, instances, indexed)

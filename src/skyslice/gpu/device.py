@@ -125,11 +125,14 @@ class Device:
         self.write(buffer, data)
         return buffer
 
-    def grown(self, buffer: Buffer | None, size: int) -> Buffer:
+    def grown(
+        self, buffer: Buffer | None, size: int, usage: int = wgpu.BufferUsage.STORAGE
+    ) -> Buffer:
         """Return `buffer` if it suits `size`, or else an empty one with some room to spare."""
         if buffer is not None and size <= buffer.size <= 4 * size + 2**20:
             return buffer
-        return self.buffer(min(16 * ((size + min(size, 2**22) // 2) // 16 + 1), LARGEST_BINDING))
+        room = 16 * ((size + min(size, 2**22) // 2) // 16 + 1)
+        return self.buffer(min(room, LARGEST_BINDING), usage)
 
     def write(self, buffer: Buffer, data: NDArray[Any] | bytes, offset: int = 0) -> None:
         """Small writes go up as one with the next submission: each alone costs 50 µs."""
@@ -147,9 +150,14 @@ class Device:
             self._writes += [(buffer, offset, bytes(view), size)]
             self._staged += size
 
-    def refill(self, buffer: Buffer | None, data: NDArray[Any] | bytes) -> Buffer:
+    def refill(
+        self,
+        buffer: Buffer | None,
+        data: NDArray[Any] | bytes,
+        usage: int = wgpu.BufferUsage.STORAGE,
+    ) -> Buffer:
         """Write `data` to the start of `buffer`, or of a new one if it does not suit."""
-        buffer = self.grown(buffer, memoryview(data).nbytes)  # type: ignore[arg-type]
+        buffer = self.grown(buffer, memoryview(data).nbytes, usage)  # type: ignore[arg-type]
         self.write(buffer, data)
         return buffer
 

@@ -82,6 +82,19 @@ def draw_calls(
     return [*calls, (lib.wgpuRenderPassEncoderDraw, (count, instances, 0, 0))]
 
 
+def geometry_calls(vertices: Any, indices: Any, count: Any) -> list[Call]:
+    """Return the calls that draw `count` indices; or as many as that says, if it is a buffer."""
+    draw: Call = lib.wgpuRenderPassEncoderDrawIndexed, (count, 1, 0, 0, 0)
+    if not isinstance(count, int):
+        draw = lib.wgpuRenderPassEncoderDrawIndexedIndirect, (count._internal, 0)
+    wide = indices._internal, lib.WGPUIndexFormat_Uint32, 0, indices.size
+    return [
+        (lib.wgpuRenderPassEncoderSetVertexBuffer, (0, vertices._internal, 0, vertices.size)),
+        (lib.wgpuRenderPassEncoderSetIndexBuffer, wide),
+        draw,
+    ]
+
+
 def part_call(count: int, first: int, instance: int) -> Call:
     """Return the call that draws one instance, of `count` vertices from the `first`."""
     return lib.wgpuRenderPassEncoderDraw, (count, 1, first, instance)

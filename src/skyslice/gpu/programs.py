@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
+import numpy as np
 import wgpu
 
 from skyslice.gpu import native, wgsl
@@ -76,13 +77,14 @@ def compute_program(shader: str, flags: Flags) -> Program[wgpu.GPUComputePipelin
 
 @gpu.cached(None)
 def render_program(
-    shader: str, flags: Flags, phase: Phase, topology: str
+    shader: str, flags: Flags, phase: Phase, topology: str, vertex: np.dtype | None = None
 ) -> Program[wgpu.GPURenderPipeline]:
+    """The members of a `vertex` are the shader's inputs, in order, from a vertex buffer."""
     stages = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
     module, layout, groups = _compile(shader, flags | phase.flags, stages)
     pipeline = gpu.device.wgpu.create_render_pipeline(
         layout=layout,
-        vertex={"module": module},
+        vertex={"module": module, "buffers": [] if vertex is None else [_inputs_of(vertex)]},
         primitive={"topology": topology},
         depth_stencil=phase.depth_state(),
         fragment={"module": module, "targets": phase.color_targets()},
@@ -99,6 +101,14 @@ def _group(bindings: tuple[wgsl.Binding, ...], stages: int) -> Group:
         for binding, kind in zip(bindings, kinds, strict=True)
     ]
     return Group(gpu.device.wgpu.create_bind_group_layout(entries=entries), bindings)
+
+
+def _inputs_of(vertex: np.dtype) -> dict[str, Any]:
+    attributes = []
+    for location, (member, offset, *_) in enumerate((vertex.fields or {}).values()):
+        form = "x".join([member.base.name, *map(str, member.shape)])  # such as float32x3
+        attributes += [{"format": form, "offset": offset, "shader_location": location}]
+    return {"array_stride": vertex.itemsize, "step_mode": "vertex", "attributes": attributes}
 
 
 def _compile(

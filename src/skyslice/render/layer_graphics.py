@@ -1,4 +1,4 @@
-"""What the GPU holds for one layer, whatever the view: its samples, sheets and contours."""
+"""What the GPU holds for one layer, whatever the view: samples, sheets, contours and shells."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,13 @@ from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import SurfacePressure
 from skyslice.fields.paths import Columns
+from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
 from skyslice.render.paths import PathBuffers
 from skyslice.render.rasters import Look, Rasters
 from skyslice.render.sampling import Samples
+from skyslice.render.shell_graphics import ShellGraphics
 from skyslice.render.surfaces import Surface
 from skyslice.render.tracing import Tracing
 from skyslice.scene.composition import Depiction
@@ -19,6 +21,7 @@ from skyslice.scene.layouts import Layout
 from skyslice.scene.primitives import Glyphs, Isolines, Primitive, Sheet, Streamlines
 from skyslice.scene.rasters import Raster
 from skyslice.scene.scales import Scales, ranged
+from skyslice.scene.shells import Shell
 
 _LOOKUPS = Glyphs, Streamlines  # which read their sheets at places, and draw none of them
 
@@ -34,6 +37,7 @@ class LayerGraphics:
         self.scales = Scales()
         self.surfaces: dict[Sheet, Surface] = {}  # of those that have values at this time
         self.tracings: dict[Isolines, list[Tracing]] = {}
+        self.shells: ShellGraphics | None = None
         self.rank = 0  # its place among the scene's layers
         self.lift = 0.0  # logical pixels toward the eye, over fills in the same plane
         self.rasters: Rasters | None = None  # if it has levels of meshes
@@ -66,6 +70,9 @@ class LayerGraphics:
         self._top = layout.top if layout else 0.0
         if depiction.needs or self._samples:
             self._update_samples(depiction.needs)
+        if (shells := [each for each in self.primitives if type(each) is Shell]) or self.shells:
+            self.shells = self.shells or ShellGraphics()
+            self.shells.update(shells, frame)
         sheets = {sheet: None for each in depiction.primitives for sheet in each.sheets}
         if sheets or self.surfaces:
             self._place(list(sheets), layout, look)
@@ -98,7 +105,7 @@ class LayerGraphics:
     def fail(self, depiction: Depiction, error: SkysliceError) -> None:
         """Show nothing of the layer, until it changes."""
         self.depiction, self.error, self.primitives, self.version = depiction, error, (), object()
-        self.scales, self.tracings = Scales(), {}
+        self.scales, self.tracings, self.shells = Scales(), {}, None
 
     def samples_of(self, sampling: Sampling) -> Samples:
         if (key := id(sampling)) in self._by_id:
@@ -110,7 +117,7 @@ class LayerGraphics:
         return self._samples[self._samplings.index(sampling)]
 
     def _update_samples(self, needs: Sequence[Sampling]) -> None:
-        samplings = [each for each in needs if not each.parts]
+        samplings = [each for each in needs if not (each.parts or type(each) is VolumeSampling)]
         combined = [each for each in needs if each.parts]
         for part in [part for each in combined for part in each.parts]:
             samplings += [] if part in samplings else [part]

@@ -7,8 +7,9 @@ from typing import Any
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.blocks import Block, Key
 from skyslice.fields.cuts import Sampling
+from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
-from skyslice.render import volumes
+from skyslice.render import shell_graphics, volumes
 from skyslice.render.volumes import GpuVolume
 from skyslice.scene.composition import Depiction, composition_of, depict
 from skyslice.scene.layer import Layer
@@ -23,10 +24,17 @@ _MOST_TRIED = 30
 _UPLOAD_A_FRAME = 24 * 2**20  # bytes
 
 
+class _OnHost(Block):
+    """A block that is needed in memory, and not on the GPU."""
+
+    __slots__ = ()
+
+
 @dataclass
 class _Arrival:
     request: Request[Any] | None = None
     volume: GpuVolume | None = None
+    is_read: bool = False  # which is all that one on the host needs; the request then holds it
     error: SkysliceError | None = None
 
 
@@ -40,7 +48,7 @@ class Loader:
         self._shown: Shown = {}
         self._moment: Moment | None = None  # of what is shown
         self._blocks: dict[Layer, tuple[object, list[Block]]] = {}  # with the needs that read them
-        self._arrivals: dict[Key, _Arrival] = {}
+        self._arrivals: dict[tuple[type, Key], _Arrival] = {}
         self._tried: dict[Layer, list[Depiction]] = {}  # as a drag passed them, the newest first
         self._ahead: list[Request[Any]] = []
         self._read_ahead_of: object = None
@@ -123,17 +131,18 @@ class Loader:
 
     def _advance(self, blocks: list[Block]) -> None:
         """Forgetting an arrival withdraws its request. A failed one stays, and is not retried."""
-        self._arrivals = {b.key: self._arrivals.get(b.key) or _Arrival() for b in blocks}
+        distinct = {(type(block), block.key): block for block in blocks}
+        self._arrivals = {key: self._arrivals.get(key) or _Arrival() for key in distinct}
         allowance = _UPLOAD_A_FRAME
-        for block in {block.key: block for block in blocks}.values():
-            arrival = self._arrivals[block.key]
+        for key, block in distinct.items():
+            arrival = self._arrivals[key]
             try:
                 allowance -= 0 if arrival.error else _bring(block, arrival, allowance)
             except SkysliceError as error:
                 arrival.error = error
             if arrival.error:
                 self.errors.append(arrival.error)
-            elif not (arrival.volume and arrival.volume.complete):
+            elif not (arrival.is_read or (arrival.volume and arrival.volume.complete)):
                 self.waiting.append(arrival.request)
 
     def _behind(self, wanted: Shown, lacking: Iterable[Layer]) -> Shown:
@@ -181,13 +190,29 @@ class Loader:
 def _blocks_of(needs: Sequence[Sampling]) -> list[Block]:
     """A sampling that is refused has none. Its layer fails with the reason when it is sampled."""
     try:
-        return [block for sampling in needs for block in volumes.blocks_for(sampling)]
+        return [
+            block
+            for each in needs
+            for block in (
+                _whole(each) if type(each) is VolumeSampling else volumes.blocks_for(each)
+            )
+        ]
     except SkysliceError:
         return []
 
 
+def _whole(sampling: VolumeSampling) -> list[Block]:
+    if not (block := sampling.block):
+        return []
+    return [_OnHost(*block), block] if shell_graphics.finds_on_gpu() else [_OnHost(*block)]
+
+
 def _bring(block: Block, arrival: _Arrival, allowance: int) -> int:
     """Take a block a step further, and return the bytes that were uploaded."""
+    if type(block) is _OnHost:
+        arrival.request = arrival.request or block.field.request(*block.key).start()
+        arrival.is_read = arrival.request.done and bool(arrival.request.result())
+        return 0
     arrival.volume = arrival.volume or gpu.volumes.find(block.key)
     if not arrival.volume:
         arrival.request = arrival.request or block.field.request(*block.key).start()
@@ -202,7 +227,9 @@ def _bring(block: Block, arrival: _Arrival, allowance: int) -> int:
 def _is_at_hand(depiction: Depiction) -> bool:
     """Tell whether its data are on the GPU; or in memory, and few enough to go there at once."""
     for block in _blocks_of(depiction.needs):
-        if volume := gpu.volumes.find(block.key):
+        if type(block) is _OnHost:
+            is_ready = requests.cache.find(block.key) is not None
+        elif volume := gpu.volumes.find(block.key):
             is_ready = volume.complete
         else:
             is_small = block.field.nbytes(block.window) < _UPLOAD_A_FRAME / 4

@@ -67,8 +67,9 @@ class Picture:
     @property
     def has_news(self) -> bool:
         """Whether something that the last frame lacked has come since."""
-        awaited = [*self._awaited, *self.graphics.awaited]
-        return self.graphics.loader.has_news or any(request.done for request in awaited)
+        graphics, awaited = self.graphics, [*self._awaited, *self.graphics.awaited]
+        has_come = graphics.loader.has_news or any(request.done for request in awaited)
+        return has_come or bool(graphics.unsure)
 
     @property
     def is_waiting(self) -> bool:

@@ -4,12 +4,15 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from skyslice.annotation import captions
 from skyslice.annotation.captions import Words
 from skyslice.annotation.legend import Caption
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
+from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.render.atlas import Atlases
 from skyslice.render.covers import Covers
@@ -56,6 +59,7 @@ class SceneGraphics:
         self.bars: list[Bar] = []
         self.errors: list[SkysliceError] = []
         self.awaited: list[Request[Any]] = []  # what layers are still growing from
+        self.unsure: list[Layer] = []  # whose triangles are drawn, but have yet to be counted
         self.loader = Loader(scene)
         self._scene, self._composition = scene, composition_of(scene)
         self._frame: FrameUniform | None = None
@@ -85,7 +89,7 @@ class SceneGraphics:
             self._is_finished and shown is self.shown and self._composition.stage is self.stage
         )
         refocuses = look.exact and self._has_rasters and self._focused != (look.view.key, True)
-        if is_same and not (is_busy or self._was_busy or refocuses):
+        if is_same and not (is_busy or self._was_busy or refocuses or self.unsure):
             return
         self._is_finished, self.version, self._was_busy = False, object(), bool(is_busy)
         assert self._composition.stage
@@ -103,6 +107,9 @@ class SceneGraphics:
                 self._unsettled[layer] = None
                 given = shown[layer], self._frame.resources, look
                 self._attempt(layer, wait, graphics.sample, *given)
+            elif layer in self.unsure and graphics.shells:
+                self._unsettled[layer] = None
+                self._attempt(layer, wait, graphics.shells.count)
         rasters = [each.rasters for each in self.layers.values() if each.rasters]
         self._has_rasters, self._focusing = bool(rasters), [r for x in rasters for r in x.awaited]
         self._focused = (look.view.key, not self._focusing) if rasters and look.exact else None
@@ -126,6 +133,10 @@ class SceneGraphics:
         graphics = [each for each in self.layers.values() if each.depiction is place.shown]
         values = {}
         for sampling in place.shown.needs if place.shown and graphics else ():
+            if type(sampling) is VolumeSampling:  # whose block its graphics keep in memory
+                where = np.array([[place.lon], [place.lat], [place.pressure]], float)
+                values[sampling.field] = float(sampling.on_axis(*where)[0])
+                continue
             found = None if graphics[0].error else graphics[0].samples_of(sampling).read()
             if found is None:
                 values[sampling.field] = math.nan
@@ -143,6 +154,8 @@ class SceneGraphics:
         touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
         self._unsettled = dict.fromkeys([*touched, *self._restack(), *self._cover()])
         for layer in self._unsettled:
+            if wait and (shells := layers[layer].shells):
+                shells.count()
             if not layers[layer].error:
                 scales = self.chooser.scales[layer]
                 self._attempt(layer, wait, layers[layer].settle, scales, self._frame.resources)
@@ -162,7 +175,10 @@ class SceneGraphics:
             self.layers[layer].fail(self.shown[layer], error)
 
     def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
-        return self.layers[layer].samples_of(sampling).range(self._top)
+        graphics = self.layers[layer]
+        if graphics.shells and type(sampling) is VolumeSampling:
+            return graphics.shells.range_of(sampling)
+        return graphics.samples_of(sampling).range(self._top)
 
     def _survey(self) -> None:
         stage, layers = self.stage, self.layers
@@ -215,13 +231,17 @@ class SceneGraphics:
             self._words[layer] = Words(CaptionPart(), [], [])
             return
         lineless = graphics.lineless if graphics.tracings else []
-        self._words[layer] = captions.words_of(
-            self.shown[layer], graphics.scales, self._top, lineless
-        )
+        words = captions.words_of(self.shown[layer], graphics.scales, self._top, lineless)
+        if graphics.shells and (notices := graphics.shells.notices()):
+            words = words._replace(
+                part=words.part._replace(notices=(*words.part.notices, *notices))
+            )
+        self._words[layer] = words
 
     def _sum_up(self) -> None:
         scene, layers = self._scene, self.layers
         self._words = {layer: self._words[layer] for layer in layers}
+        self.unsure = [x for x in layers if (shells := layers[x].shells) and shells.is_unsure]
         words, time = [*self._words.values()], self.stage.moment.time
         clock = self.stage.moment if [each for each in words if each.part.shows_clock] else None
         self.caption = self._captioned.get(

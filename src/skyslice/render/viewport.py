@@ -16,9 +16,11 @@ from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.meshes import MeshRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
 from skyslice.render.renderer import BENEATH, Outlook, Renderer
+from skyslice.render.shells import ShellRenderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
 from skyslice.scene.primitives import Primitive
+from skyslice.scene.shells import Shell
 from skyslice.scene.solids import Haze, Mesh
 from skyslice.scene.transforms import Transform, view_within
 
@@ -34,6 +36,7 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Draped: DrapeRenderer,
     kinds.Ground: GroundRenderer,
     Mesh: MeshRenderer,
+    Shell: ShellRenderer,
     Haze: HazeRenderer,
 }
 

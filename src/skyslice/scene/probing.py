@@ -1,4 +1,4 @@
-"""Where the ray through a pixel meets the ground and the sheets."""
+"""Where the ray through a pixel meets the ground, the sheets and the shells."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,17 +12,17 @@ from skyslice.scene.camera import View
 from skyslice.scene.composition import Depiction
 from skyslice.scene.layouts import Layout, up_at
 from skyslice.scene.primitives import Filled, Sheet
-from skyslice.scene.rays import at_height
+from skyslice.scene.rays import at_height, pressures_at
 from skyslice.scene.sheets import covers, wall_foot
+from skyslice.scene.shell_rays import on_shell
+from skyslice.scene.shells import Shell
 from skyslice.scene.transforms import in_scene, view_within
 from skyslice.scene.wavy_sheets import on_wavy_sheet
 from skyslice.tracks import curves
 
-_PRESSURES = np.geomspace(1200, 1e-3, 4000)
-
 
 class Place(NamedTuple):
-    """A point on the ground, or on a sheet of what is `shown`.
+    """A point on the ground, or on a sheet or a shell of what is `shown`.
 
     On a wall, `column` says how far along it is.
     """
@@ -55,14 +55,15 @@ def place_at(
         if place and (not ground or depth(place) <= depth(ground)):
             is_filled = any(isinstance(primitive, Filled) for primitive in each.primitives)
             (filled if is_filled else clear).append(place._replace(shown=each))
+        for shell in [primitive for primitive in each.primitives if type(primitive) is Shell]:
+            if met := on_shell(shell, view, x, y):
+                filled.append(Place(*met[0], met[1], each))
     return min(filled or clear, key=depth, default=ground)
 
 
 def pressure_at(layout: Layout, height: float) -> float:
     """Invert the layout's `height_of_pressure`."""
-    return float(
-        np.exp(np.interp(height, layout.height_of_pressure(_PRESSURES), np.log(_PRESSURES)))
-    )
+    return float(pressures_at(layout, np.array(height)))
 
 
 def _on_sheet(sheet: Sheet, layout: Layout, view: View, x: float, y: float) -> Place | None:

@@ -3,10 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout
+
+_PRESSURES = np.geomspace(1200, 1e-3, 4000)
 
 
 class Spot(NamedTuple):
@@ -34,6 +38,11 @@ def at_height(layout: Layout, view: View, x: float, y: float, height: float) -> 
     if math.isnan(lon):
         return None
     return Spot(position, float(geodesy.wrap_longitude(lon)), float(lat))
+
+
+def pressures_at(layout: Layout, heights: Floats) -> Floats:
+    """Invert the layout's `height_of_pressure`."""
+    return np.exp(np.interp(heights, layout.height_of_pressure(_PRESSURES), np.log(_PRESSURES)))
 
 
 def _to_sphere(start: Floats, step: Floats) -> list[float]:

@@ -10,6 +10,7 @@ from skyslice.scene.bars import Bar, bar_for
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
 from skyslice.scene.layer import Layer
 from skyslice.scene.primitives import Coloring, Glyphs, Isolines, Primitive, Streamlines
+from skyslice.scene.shells import Shell
 from skyslice.scene.styles import Fill
 from skyslice.scene.usual_scales import round_levels, usual_scale
 from skyslice.scene.wind_styles import Arrows
@@ -218,10 +219,10 @@ class _Steps:
 
 
 def ranged(primitives: Sequence[Primitive]) -> list[Sampling]:
-    """Return the samplings whose ranges settle the scales, the bars' ends, and what is blank."""
+    """Return the cuts whose ranges settle the scales, the bars' ends, and what is blank."""
     samplings, one_of_each = [], {}
     for each in primitives:
-        if each.coloring and each.coloring.sampling:
+        if each.coloring and each.coloring.sampling and type(each) is not Shell:
             samplings += [each.coloring.sampling]
         if type(each) is Isolines and each.style.levels:
             # Of an ensemble's many contours, one tells whether there are values.

@@ -1,0 +1,221 @@
+"""`Isosurface`: the surface on which a field has a value, as a lit body in space."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import interruptible
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Region, Window, as_region, coincide
+from skyslice.fields.vertical import HIGHEST_PRESSURE
+from skyslice.fields.volume_samplings import VolumeSampling
+from skyslice.layers.isosurfaces import looks, words
+from skyslice.layers.isosurfaces.arguments import ValueSetting, as_solid_field
+from skyslice.layers.sections.layer import top_of
+from skyslice.scene.bars import Bar
+from skyslice.scene.bounds import Bounds, Footprint, Times
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer
+from skyslice.scene.model import scene_of
+from skyslice.scene.primitives import Primitive
+from skyslice.scene.registry import register_layer
+from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, one_of, optional
+from skyslice.scene.shells import Limits, Opening, Shell
+from skyslice.scene.stage import Moment, Neighbours, Stage
+from skyslice.scene.styles import Fill
+from skyslice.scene.worlds import Space, World
+from skyslice.tasks.remembering import remembered
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+SIDES = "left", "right"
+
+_as_pressure = optional(Number(1e-6, HIGHEST_PRESSURE, "hPa"))
+
+
+@register_layer
+class Isosurface(Layer):
+    """The surface on which a 3-D field has a value. It ends at the ground and at missing data.
+
+    Parameters
+    ----------
+    field
+        Any field on two levels or more.
+    value
+        In the field's units, or a quantity. A list gives surfaces that nest.
+    color
+        A colour, or one for each value; "pressure"; or a `Field` or a `Fill`, whose scale is shared
+        with the sections that fill the same quantity.
+    opacity
+        From 0 to 1, or one for each value. By default, the surface of the value that is farthest
+        from zero is opaque, and the others are translucent.
+    region
+        (west, east, south, north). By default, the whole grid.
+    top, bottom
+        The hPa between which it is shown. It never reaches above the top of the scene's axis.
+    cut, wall
+        Cuts away what lies to the "left" or the "right" of a vertical section, seen along its path.
+        `wall` counts the scene's vertical sections, from 0. The cut follows when that one is moved.
+
+    All are live attributes.
+
+    Examples
+    --------
+    >>> fields = ss.demo_fields(5, 12)
+    >>> jet = ss.Isosurface(fields.wind.speed, 50, color=fields["t"], opacity=0.8)
+    >>> jet.value = 40
+    >>> jet.mesh()["triangles"].dims
+    ('triangle', 'corner')
+    """
+
+    field = Setting(as_solid_field)
+    value = ValueSetting()
+    color = Setting(looks.as_paint)
+    opacity = Setting(looks.as_opacity, LOOK)
+    region = Setting(lambda name, value: as_region(value))
+    top = Setting(_as_pressure)
+    bottom = Setting(_as_pressure, LOOK_AND_CAPTION)
+    cut = Setting(optional(one_of(SIDES)), LOOK_AND_CAPTION)
+    wall = Setting(lambda name, value: round(Number(0, 999)(name, value)), LOOK_AND_CAPTION)
+
+    def __init__(
+        self,
+        field: Field,
+        value: float | Sequence[float],
+        color: Any = None,
+        opacity: float | Sequence[float] | None = None,
+        *,
+        region: tuple[float, float, float, float] | None = None,
+        top: float | None = None,
+        bottom: float | None = None,
+        cut: str | None = None,
+        wall: int = 0,
+    ) -> None:
+        self._start(
+            field=field, value=value, color=color, opacity=opacity, region=region, top=top,
+            bottom=bottom, cut=cut, wall=wall,
+        )  # fmt: skip
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """Its value, or each of them."""
+        return self.value if isinstance(self.value, tuple) else (self.value,)
+
+    @property
+    def called(self) -> str:
+        return "isosurface"
+
+    def mesh(self) -> "xr.Dataset":
+        """Return its triangles, at its scene's time and member.
+
+        "lon", "lat" and "pressure" (hPa) are on "vertex"; a field on heights has "height" (m) in
+        place of the last. So are the "value", and a field that colours it. "triangles" names
+        three vertices each, on ("triangle", "corner"). Neighbours share theirs, so a closed
+        surface is watertight. Seen from the lower values, corners go round anticlockwise.
+
+        It has all that lies within its own limits, also above the top of the scene's axis.
+        """
+        from skyslice.layers.isosurfaces.meshes import mesh_of  # xarray is slow to import
+
+        scene = scene_of(self)
+        sampling, *colors = self.needs(scene.moment if scene else Moment())
+        limits = self._limits(0.0, scene)
+        return interruptible(mesh_of)(sampling, self.values, limits, colors[0] if colors else None)
+
+    def needs(self, moment: Moment) -> list[VolumeSampling]:
+        fields, window = [self.field], _covered(self.field, self.region)[0]
+        if isinstance(self.color, Fill):
+            fields += [_on_grid_of(self.color.field, self.field)]
+        return [
+            VolumeSampling.over(field, window, field.step_at(moment.time, moment.member))
+            for field in fields
+        ]
+
+    def bounds(self) -> Bounds:
+        field, (window, region) = self.field, _covered(self.field, self.region)
+        floor = field.levels.height_range[0] if field.levels.by_height else None
+        top = self.top or min(top_of(field, region), (self.bottom or HIGHEST_PRESSURE) / 2)
+        return Bounds(Footprint(region, top, field.grid, window, floor=floor), aloft=True)
+
+    def times(self) -> Times:
+        starts = [field.times[field.pinned_time or 0] for field in self.fields if field.times]
+        steps = tuple(field.times for field in self.fields if field.pinned_time is None)
+        return Times(steps, starts[0] if starts else None)
+
+    def primitives(self, stage: Stage) -> list[Primitive]:
+        assert stage.layout
+        sampling, *colors = self.needs(stage.moment)
+        limits = self._limits(stage.layout.top, stage.neighbours)
+        paints = looks.paints_for(self.color, self.values, limits)
+        opacities = looks.opacities_for(self.opacity, self.values)
+        return [
+            Shell(
+                sampling,
+                value,
+                stage.layout,
+                limits,
+                paint,
+                opacity,
+                colors[0] if colors else None,
+                words.name_of(self.field, value),
+            )
+            for value, paint, opacity in zip(self.values, paints, opacities, strict=True)
+        ]
+
+    def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
+        part = words.caption_of(self.needs(stage.moment), self.values, self.color, stage)
+        if self.cut and not self._opening(stage.neighbours):
+            return part._replace(notices=(words.no_wall(self.wall),))
+        return part
+
+    def legend(self, stage: Stage) -> list[Bar]:
+        assert stage.layout
+        limits = self._limits(stage.layout.top, None)
+        scale = looks.paints_for(self.color, self.values, limits)[0]
+        return [Bar(scale, "pressure", "hPa", True)] if isinstance(scale, ColorScale) else []
+
+    def summary(self) -> str:
+        return f"{self.field.name} = {words.amounts(self.field, self.values)}"
+
+    def follows(self) -> Sequence[str]:
+        return (CLOCK, NEIGHBOURS) if self.cut else (CLOCK,)
+
+    def check_in(self, world: World, member: int | None) -> None:
+        if isinstance(world, Space):
+            raise ArgumentError("An isosurface needs a Map or a Globe, not Space.")
+        for field in self.fields if member is not None else ():
+            field.step_at(None, member)
+
+    def _limits(self, highest: float, neighbours: Neighbours | None) -> Limits:
+        top, bottom = max(self.top or 0, highest), self.bottom or HIGHEST_PRESSURE
+        return Limits(top, bottom, self._opening(neighbours))
+
+    def _opening(self, neighbours: Neighbours | None) -> Opening | None:
+        if not (self.cut and neighbours):
+            return None
+        footprints = [each.footprint for each in neighbours.surfaces() if each.footprint]
+        paths = [each.path for each in footprints if each.path]
+        return Opening(paths[self.wall], self.cut) if self.wall < len(paths) else None
+
+    def _check(self) -> None:
+        if self.top and self.bottom and self.top >= self.bottom:
+            raise ArgumentError(
+                f"top must be a lower pressure than bottom, and they are {self.top:g} and "
+                f"{self.bottom:g} hPa."
+            )
+        _covered(self.field, self.region)
+        if isinstance(self.color, Fill):
+            _on_grid_of(self.color.field, self.field).levels.check_kind(self.field.levels.kind)
+
+
+@remembered(4)
+def _covered(field: Field, region: Region | None) -> tuple[Window, Region]:
+    window = field.grid.window(region)
+    return window, field.grid.extent(window)
+
+
+@remembered(2)
+def _on_grid_of(field: Field, like: Field) -> Field:
+    return field if coincide(field.grid, like.grid) else field.on_grid(like)

@@ -1,0 +1,54 @@
+"""Says in words what an isosurface shows."""
+
+from collections.abc import Sequence
+
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.field import Field
+from skyslice.layers.isosurfaces.looks import Paint
+from skyslice.layers.sections.captions import in_sentence, state_of
+from skyslice.scene.bars import typeset_units
+from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.stage import Stage
+from skyslice.scene.styles import Display, Fill, display_of
+from skyslice.tasks.remembering import remembered
+
+
+@remembered(1)
+def usual_display(field: Field) -> Display:
+    """Return the units in which a field's values are stated."""
+    return display_of(field, None, False)
+
+
+def amounts(field: Field, values: Sequence[float]) -> str:
+    """Return a text such as "40 and 60 m s⁻¹"."""
+    display = usual_display(field)
+    *others, last = [f"{display.shown(value):.5g}".replace("-", "−") for value in values]
+    numbers = f"{', '.join(others)} and {last}" if others else last
+    return f"{numbers} {typeset_units(display.units)}".strip()
+
+
+def name_of(field: Field, value: float) -> str:
+    return f"{field.formula or in_sentence(field.long_name)} is {amounts(field, [value])}"
+
+
+def caption_of(
+    needs: Sequence[Sampling], values: Sequence[float], color: Paint, stage: Stage
+) -> CaptionPart:
+    field = needs[0].field
+    place = f"of {amounts(field, values)}"
+    if isinstance(color, Fill):
+        place += f", coloured by {in_sentence(color.field.long_name)}"
+    elif isinstance(color, str):
+        place += ", coloured by pressure"
+    names = [each.field.formula or each.field.output_name for each in needs]
+    return CaptionPart(
+        subject=field.long_name[:1].upper() + field.long_name[1:],
+        place=place,
+        states=tuple(zip([state_of(x, stage.moment.time) for x in needs], names, strict=True)),
+        sources=tuple(each.field.origin for each in needs),
+    )
+
+
+def no_wall(index: int) -> str:
+    which = f"vertical section number {index}, counted from 0," if index else "vertical section"
+    return f"There is no {which} at which to cut the isosurface open."

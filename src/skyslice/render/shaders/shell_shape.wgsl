@@ -1,0 +1,155 @@
+// Gives an isosurface its shape in the scene.
+//
+// PLACE   puts each vertex in the scene, and finds the range of the colours that are shown: those
+//         of a field (COLORS), or else the pressures.
+// FACES   adds each triangle's area vector to its vertices.
+// SMOOTH  adds the normals of each triangle's vertices to all three, which evens out the stairs.
+// FINISH  stores the normals, and says how much is to be drawn.
+//
+// Sums are kept in whole numbers, since only those can be added to atomically.
+#include shell_steps
+#include shell_vertex
+#include missing
+
+@group(1) @binding(1) var<storage, read_write> counts: Counts;
+@group(1) @binding(2) var<storage, read_write> vertices: array<Vertex>;
+@group(1) @binding(3) var<storage, read_write> sums: array<atomic<i32>>; // two vectors a vertex
+
+const FIXED_ONE = 65536.0;
+const LARGEST_FACE = 1000.0;
+
+fn sum_at(vertex: u32, which: u32) -> vec3f {
+    let at = 6u * vertex + 3u * which;
+    let sum = vec3f(vec3i(atomicLoad(&sums[at]), atomicLoad(&sums[at + 1u]), atomicLoad(&sums[at + 2u])));
+    return sum / max(length(sum), 1e-9);
+}
+
+fn has_fitted() -> bool {
+    return atomicLoad(&counts.vertices) <= job.most_vertices && atomicLoad(&counts.triangles) <= job.most_triangles;
+}
+
+#if PLACE
+#include frame
+
+// The scene's heights, and the hPa, at even steps of the coordinate or of its logarithm.
+struct Heights {
+    first: f32,
+    per_step: f32,
+    rows: array<vec2f>,
+}
+
+@group(1) @binding(4) var<storage> sites: array<Site>;
+@group(1) @binding(5) var<storage> found: array<Ends>;
+@group(1) @binding(6) var<storage> grounds: array<vec4f>; // of the nodes, with their room
+@group(1) @binding(7) var<storage> heights: Heights;
+
+fn height_and_pressure(coordinate: f32) -> vec2f {
+    let at = (select(coordinate, log(coordinate), job.logarithmic == 1u) - heights.first) * heights.per_step;
+    let row = u32(clamp(at, 0.0, f32(arrayLength(&heights.rows) - 2u)));
+    return mix(heights.rows[row], heights.rows[row + 1u], at - f32(row));
+}
+
+// Returns bits that are in the order of the numbers.
+fn sortable(value: f32) -> u32 {
+    let bits = bitcast<u32>(value);
+    return select(bits | 0x80000000u, ~bits, (bits >> 31u) == 1u);
+}
+
+fn note_shown(value: f32) {
+    if atomicLoad(&counts.is_shown) == 0u {
+        atomicStore(&counts.is_shown, 1u);
+    }
+    let bits = sortable(value);
+    if !is_missing(value) && ~bits > atomicLoad(&counts.least) {
+        atomicMax(&counts.least, ~bits);
+    }
+    if !is_missing(value) && bits > atomicLoad(&counts.greatest) {
+        atomicMax(&counts.greatest, bits);
+    }
+}
+
+fn between(ends: vec2f, share: f32) -> f32 {
+    return select(mix(ends.x, ends.y, share), missing(), is_missing(ends.x) || is_missing(ends.y));
+}
+
+fn work_on(vertex: u32) {
+    if vertex >= atomicLoad(&counts.vertices) {
+        return;
+    }
+    let site = sites[vertex];
+    let ends = found[vertex];
+    let share = share_of(ends);
+    let first = grounds[site.nodes.x];
+    let ground = first + share * (grounds[site.nodes.y] - first);
+    let place = height_and_pressure(coordinate_of(site, ends));
+    let terrain = between(ends.grounds, share);
+    let floor = select(max(job.bottom, height_and_pressure(terrain).x), job.bottom, is_missing(terrain));
+    let room = vec3f(place.x - floor + job.slack, job.top - place.x + job.slack, ground.w);
+#if COLORS
+    let value = between(ends.colors, share);
+#else
+    let value = place.y;
+#endif
+    vertices[vertex] = Vertex(ground.xyz + up_at(ground.xyz) * place.x, 0u, room, value);
+    for (var part = 0u; part < 6u; part++) {
+        atomicStore(&sums[6u * vertex + part], 0);
+    }
+    if all(room >= vec3f(0.0)) {
+        note_shown(value);
+    }
+}
+#else
+#if FACES SMOOTH
+@group(1) @binding(4) var<storage> indices: array<u32>;
+
+fn add_to(vertex: u32, which: u32, vector: vec3i) {
+    let at = 6u * vertex + 3u * which;
+    atomicAdd(&sums[at], vector.x);
+    atomicAdd(&sums[at + 1u], vector.y);
+    atomicAdd(&sums[at + 2u], vector.z);
+}
+
+fn work_on(triangle: u32) {
+    if triangle >= atomicLoad(&counts.triangles) {
+        return;
+    }
+    let own = vec3u(indices[3u * triangle], indices[3u * triangle + 1u], indices[3u * triangle + 2u]);
+#if FACES
+    let first = vertices[own.x].position;
+    let face = cross(vertices[own.y].position - first, vertices[own.z].position - first) * job.per_area;
+    let vector = face * (LARGEST_FACE / max(length(face), LARGEST_FACE));
+    let which = 0u;
+#else
+    let vector = sum_at(own.x, 0u) + sum_at(own.y, 0u) + sum_at(own.z, 0u);
+    let which = 1u;
+#endif
+    let fixed = vec3i(round(vector * FIXED_ONE));
+    add_to(own.x, which, fixed);
+    add_to(own.y, which, fixed);
+    add_to(own.z, which, fixed);
+}
+#else
+@group(1) @binding(4) var<storage, read_write> draw: array<u32>; // the arguments of an indexed one
+
+fn work_on(vertex: u32) {
+    if vertex < atomicLoad(&counts.vertices) {
+        let parts = vec3u(round((sum_at(vertex, 1u) + 1.0) * 511.0)) << vec3u(0u, 10u, 20u);
+        vertices[vertex].normal = parts.x | parts.y | parts.z;
+    }
+}
+#endif
+#endif
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let index = thread_index(id, groups);
+    if has_fitted() {
+        work_on(index);
+    }
+#if FINISH
+    if index == 0u {
+        draw[0] = select(0u, 3u * atomicLoad(&counts.triangles), has_fitted());
+        draw[1] = 1u;
+    }
+#endif
+}
