@@ -164,7 +164,20 @@ def choices(fixed):
         "crossings": [False, True],
         "labels": [False, True, ["one", "two"]],
     }
+    isosurface = {
+        "visible": [True, True, False],
+        "field": [t, other["t"], t.mean()],
+        "value": [250, 255.5, [240, 260], 900],
+        "color": [None, "pressure", ["red", "blue"], *section["fill"][1:3], section["fill"][5]],
+        "opacity": [None, 1, 0.6],
+        "region": level["region"],
+        "top": [None, 450],
+        "bottom": [None, 700],
+        "cut": [None, "left", "right"],
+        "wall": [0, 0, 1],
+    }
     return {
+        ss.Isosurface: isosurface,
         ss.HorizontalSection: level,
         ss.Orography: level,
         ss.VerticalSection: wall,
@@ -256,6 +269,7 @@ class Changes:
             partial(ss.HorizontalSection, 700, fill),
             partial(ss.VerticalSection, flights(1), fill),
             partial(ss.Trajectories, flights(2, vertical="height")),
+            partial(ss.Isosurface, fill.field, 250),
             self.pick_from([partial(ss.Orography, model()["gh"].at_level(5)), finished_parcels]),
         ]
 

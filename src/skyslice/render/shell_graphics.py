@@ -59,7 +59,7 @@ class ShellGraphics:
     def count(self) -> None:
         """Wait for the counts that are still to come."""
         for each in self.triangles.values():
-            if each.found is None and self._finder:
+            if each.found is None and each.job and self._finder:
                 self._finder.count(each)
                 each.version = object()
 
