@@ -20,6 +20,7 @@ def derive(
     inputs: Sequence[AnyField],
     formula: Formula,
     standard_name: str = "",
+    kind: type[Derived] = Derived,
 ) -> AnyField:
     """Make a field at the times and members that its inputs share."""
     for other in inputs:
@@ -29,7 +30,7 @@ def derive(
                 f"{other.grid}. Bring them onto one with on_grid."
             )
     # Copies, which lack the recipes: those lead to the data set or wind that may keep this field.
-    source = Derived(tuple(replace(field) for field in inputs), formula)
+    source = kind(tuple(replace(field) for field in inputs), formula)
     make = inputs[0].result_class()
     return make(name, long_name, in_units, source, origin_of(inputs), standard_name, *source.pins)
 

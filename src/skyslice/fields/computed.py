@@ -138,6 +138,8 @@ def home_of(field: BaseField) -> Grid:
 class Derived(Computed):
     """A formula of its inputs' volumes, at the times and members that they share."""
 
+    is_local = True  # whether a window needs only the same window of each input
+
     def __init__(self, inputs: tuple[BaseField, ...], formula: Formula) -> None:
         super().__init__(inputs)
         self._formula = formula
@@ -192,7 +194,7 @@ class Derived(Computed):
 
     def of_levels(self, first: int, end: int) -> Source | None:
         parts: dict[Source, Source | None] = {}
-        for node in self._nodes(lambda node: isinstance(node, Derived) and not node.levels.flat):
+        for node in self._nodes(lambda node: _is_local(node) and not node.levels.flat):
             if not (isinstance(node, Derived) and node._can_be_parted):
                 return None
             inputs = []
@@ -208,10 +210,15 @@ class Derived(Computed):
     @property
     def _can_be_parted(self) -> bool:
         """Whether each level of the result needs only the same level of each input."""
+        return isinstance(self._formula, Pointwise) and self.inputs_share_levels
+
+    @property
+    def inputs_share_levels(self) -> bool:
+        """Whether each level lies at the same pressures in all inputs."""
         aloft = [field for field in self.inputs if not field.levels.flat]
         kinds = {(f.levels, id(home_of(f)), f.pinned_time, f.pinned_member, f.runs) for f in aloft}
         on_same_pressures = all(f.levels.isobaric_levels and f.levels == self.levels for f in aloft)
-        return isinstance(self._formula, Pointwise) and (len(kinds) == 1 or on_same_pressures)
+        return len(kinds) == 1 or on_same_pressures
 
 
 class OneLevel(Derived):
@@ -238,6 +245,10 @@ class OneLevel(Derived):
         return Volume(volumes[0].values[self._index, None].copy())
 
 
+def _is_local(source: Source) -> bool:
+    return isinstance(source, Derived) and source.is_local
+
+
 def _inputs_of(step: Step) -> list[Input]:
     if not isinstance(step.source, Computed):
         return []
@@ -255,7 +266,7 @@ def volumes_of(inputs: list[Input], window: Window) -> list[Volume]:
     def computed_inputs_of(node: Input | None) -> list[Input]:
         if node is None:
             wanted = inputs
-        elif isinstance(node.step.source, Derived) and not requests.cache.find((node.step, window)):
+        elif _is_local(node.step.source) and not requests.cache.find((node.step, window)):
             wanted = _inputs_of(node.step)
         else:
             wanted = []

@@ -1,6 +1,6 @@
 """Quantities by name, computed from whichever inputs a data set has.
 
-Thermodynamics is MetPy's. Horizontal derivatives are those of metrics.py, because MetPy's stop
+Thermodynamics is MetPy's. Horizontal derivatives are our own, because MetPy's stop
 at a global grid's seam, and need a CRS, which WRF's and other curvilinear grids lack.
 """
 
@@ -19,8 +19,8 @@ from skyslice.fields import components, omega
 from skyslice.fields import quantities as known
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Block, Formula, Pointwise
+from skyslice.fields.differences import differenced, metrics_of
 from skyslice.fields.field import Field
-from skyslice.fields.metrics import Metrics
 from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind, check_direction, find_wind, pair_in
 
@@ -230,8 +230,13 @@ class Derivations:
 
     @cached_property
     def vorticity(self) -> Field:
-        inputs, standard_name = list(self._horizontal_wind), "atmosphere_relative_vorticity"
-        return derive("vorticity", "Relative vorticity", "s-1", inputs, _vorticity, standard_name)
+        inputs, name = list(self._horizontal_wind), "atmosphere_relative_vorticity"
+        return differenced("vorticity", "Relative vorticity", "s-1", inputs, _vorticity, name)
+
+    @cached_property
+    def divergence(self) -> Field:
+        inputs, name = list(self._horizontal_wind), "divergence_of_wind"
+        return differenced("divergence", "Divergence", "s-1", inputs, _divergence, name)
 
     @cached_property
     def potential_vorticity(self) -> Field:
@@ -240,7 +245,7 @@ class Derivations:
             [*self._horizontal_wind, self.potential_temperature.to("K")],
         )
         units = "K m2 kg-1 s-1"
-        field = derive(name, "Potential vorticity", units, inputs, _ertel, f"ertel_{name}")
+        field = differenced(name, "Potential vorticity", units, inputs, _ertel, f"ertel_{name}")
         if len(field.levels) < 3 or len(inputs[0].levels) < 3:
             raise _Lacks("wind and temperature on three levels or more")
         return field
@@ -328,7 +333,7 @@ def _with_pressure(block: Block, values: Floats, level: int) -> Floats:
 
 def _vorticity(block: Block) -> Floats:
     """On pressure surfaces: over mountains, model levels would turn vertical shear into it."""
-    (u, v), metrics = block.inputs, Metrics(block.grid, block.window)
+    (u, v), metrics = block.inputs, metrics_of(block)
 
     def on_level(level: int) -> Floats:
         curl, pressure = metrics.curl(u[level], v[level]), block.pressure(level)
@@ -340,12 +345,18 @@ def _vorticity(block: Block) -> Floats:
     return block.by_level(on_level)
 
 
+def _divergence(block: Block) -> Floats:
+    """It is the vorticity of the wind turned a quarter to the left."""
+    u, v = block.inputs
+    return _vorticity(replace(block, inputs=[-v, u]))
+
+
 def _ertel(block: Block) -> Floats:
     """The formula holds along any kind of level, so model levels need no correction."""
     from metpy import calc, constants
     from metpy.units import units
 
-    (u, v, theta), metrics = block.inputs, Metrics(block.grid, block.window)
+    (u, v, theta), metrics = block.inputs, metrics_of(block)
     coriolis = calc.coriolis_parameter(units.Quantity(metrics.lat, "degree")).m_as("1/s")
 
     def on_level(level: int) -> Floats:

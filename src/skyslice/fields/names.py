@@ -11,6 +11,7 @@ DERIVED = (
     "geopotential_height",
     "omega",
     "vorticity",
+    "divergence",
     "potential_vorticity",
 )
 SHORT_NAMES = {

@@ -17,9 +17,9 @@ from skyslice.base.arrays import Floats
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Block, Computed, Derived, Input, Pointwise, volumes_of
+from skyslice.fields.differences import differenced, metrics_of
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Window
-from skyslice.fields.metrics import Metrics
 from skyslice.fields.source import Step
 from skyslice.fields.volume import Volume
 
@@ -40,7 +40,7 @@ def from_w(temperature: Field, w: Field, wind: Sequence[Field], heights: Field) 
     """Return the whole of omega. The inputs are in K, m/s toward east and north, and m."""
     rise = Field("rise", "Rise", "m s-1", _RiseOfSurfaces((heights,)), heights.origin)
     inputs = [temperature, w, *wind, heights, rise]
-    return derive("omega", FROM_W, "Pa s-1", inputs, _along_the_path, _STANDARD_NAME)
+    return differenced("omega", FROM_W, "Pa s-1", inputs, _along_the_path, _STANDARD_NAME)
 
 
 def _of_rise(pascals: Floats, kelvin: Floats, w: Floats) -> Floats:
@@ -54,7 +54,7 @@ def _of_rise(pascals: Floats, kelvin: Floats, w: Floats) -> Floats:
 
 def _along_the_path(block: Block) -> Floats:
     """On a sloping level, ρ g ∇Z at constant pressure is ρ g ∇Z + p ∇ln p along the level."""
-    metrics = Metrics(block.grid, block.window)
+    metrics = metrics_of(block)
 
     def on_level(level: int) -> Floats:
         kelvin, w, u, v, heights, rise = (each[level].astype(np.float64) for each in block.inputs)

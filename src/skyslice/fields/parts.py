@@ -35,6 +35,7 @@ class Part(Source):
             levels,
             make,
         )
+        self.runs, self.has_surface_pressure = of.runs, of.has_surface_pressure
 
     @property
     def levels(self) -> Levels:
