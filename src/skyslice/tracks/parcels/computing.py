@@ -17,20 +17,20 @@ from skyslice.base.interrupts import check, result_of, uninterrupted
 from skyslice.base.progress import progress
 from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
-from skyslice.fields.grid import stencil_at
 from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.tasks import cluster
+from skyslice.tracks.parcels import on_meshes, stepping
 from skyslice.tracks.parcels import seeds as seeding
-from skyslice.tracks.parcels import stepping
 from skyslice.tracks.parcels.flow import Flow
-from skyslice.tracks.parcels.stepping import Air, Parcels
+from skyslice.tracks.parcels.stepping import Air, MeshDomain, Parcels
 from skyslice.tracks.sampling import pressure_of
 from skyslice.tracks.tracks import ENDING, Tracks, concatenate
 
 MOST_POINTS = 100_000_000
 
 _BATCH = 2048  # parcels for a thread at a time
+_MESH_BATCH = 8192  # more, since each search for triangles has a cost of its own
 _CELL_SPEED = 40.0  # m/s: by default, air this fast takes a step or more to cross a cell
 
 OnPiece = Callable[[Tracks, float], object]
@@ -310,20 +310,25 @@ def _advance(
 ) -> None:
     before, after = airs[0], airs[-1]
     if starting.any() and len(before.surface):
-        stencil = stencil_at(flow.grid, parcels.lon[starting], parcels.lat[starting])
+        places = flow.grid.weights_at(parcels.lon[starting], parcels.lat[starting])
         first, second = (
-            on_level(flow.on_grid(air.surface)[None], np.zeros(1, int), stencil)
+            on_level(flow.on_grid(air.surface)[None], np.zeros(1, int), places)
             for air in (before, after)
         )
         share = (parcels.seconds[starting] - before.seconds) / (after.seconds - before.seconds or 1)
         buried = parcels.pressure[starting] > (first + share * (second - first)) * (1 + 1e-6)
         parcels.ending[np.flatnonzero(starting)[buried]] = stepping.UNDER_GROUND
 
-    def work(start: int) -> None:
-        part = Parcels._make(array[start : start + _BATCH] for array in parcels)
-        stepping.advance(part, flow.domain, before, after, float(stop), step)
+    domain, size = flow.domain, _MESH_BATCH if flow.grid.is_mesh else _BATCH
 
-    for batch in [pool.submit(work, start) for start in range(0, len(parcels.lon), _BATCH)]:
+    def work(start: int) -> None:
+        part = Parcels._make(array[start : start + size] for array in parcels)
+        if isinstance(domain, MeshDomain):
+            on_meshes.advance(part, flow.grid, domain, before, after, float(stop), step)
+        else:
+            stepping.advance(part, domain, before, after, float(stop), step)
+
+    for batch in [pool.submit(work, start) for start in range(0, len(parcels.lon), size)]:
         result_of(batch)
 
 

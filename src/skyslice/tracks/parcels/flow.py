@@ -12,12 +12,14 @@ from skyslice.base.times import from_seconds
 from skyslice.fields import between_times
 from skyslice.fields.field import MOST_BYTES
 from skyslice.fields.grid import LonLatGrid, coincide, whole
-from skyslice.fields.metrics import heading
+from skyslice.fields.meshes.mesh_grid import MeshGrid
+from skyslice.fields.metrics import has_own_axes, heading
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.vertical import PRESSURE
 from skyslice.fields.wind import Wind
 from skyslice.tasks import requests
-from skyslice.tracks.parcels.stepping import Air, Domain, interleave
+from skyslice.tracks.parcels import on_meshes
+from skyslice.tracks.parcels.stepping import Air, Domain, MeshDomain, interleave
 
 
 class Flow:
@@ -25,7 +27,7 @@ class Flow:
 
     def __init__(self, wind: Wind, isobaric: bool, steady: bool) -> None:
         u = wind.u
-        if u.levels.flat or min(u.grid.shape) < 2:
+        if u.levels.flat or (min(u.grid.shape) < 2 and not u.grid.is_mesh):
             raise ArgumentError(
                 f"Parcels need a wind on levels over an area, and {u.origin} has none."
             )
@@ -37,9 +39,7 @@ class Flow:
             )
         self.fields = [*wind, *([wind.omega] if wind.omega and not isobaric else [])]
         if not all(coincide(u.grid, field.grid) for field in self.fields):
-            raise ArgumentError(
-                f"Omega and u lie on different grids in {u.origin}. Bring them onto one."
-            )
+            raise ArgumentError(f"Omega and u lie on different grids in {u.origin}. Use on_grid.")
         if (size := 3 * u.nbytes(whole(u.grid))) > MOST_BYTES / 2:
             raise ArgumentError(
                 f"One time of the wind in {u.origin} takes {size / 2**30:.1f} GiB, and the limit "
@@ -68,11 +68,13 @@ class Flow:
         return ((gaps > 1e-4) & (gaps < 1.01 * step)).tolist()
 
     @cached_property
-    def domain(self) -> Domain:
+    def domain(self) -> Domain | MeshDomain:
         grid, table = (
             self.grid,
             (np.array(each, np.float64) for each in (self.levels.a, self.levels.b)),
         )
+        if isinstance(grid, MeshGrid):
+            return on_meshes.domain_of(grid, *table)
         if not isinstance(grid, LonLatGrid):
             row, column = np.indices(grid.shape, np.float64)
             lon, lat = grid.lonlat(column, row)
@@ -131,7 +133,7 @@ class Flow:
 
     def _turn_to_grid(self, winds: Floats) -> None:
         """Near a pole, east and north turn from point to point. The grid's axes do not."""
-        if isinstance(self.grid, LonLatGrid):
+        if not has_own_axes(self.grid):
             return
         cosines, sines = (part.astype(np.float32)[..., None] for part in self._heading)
         for row, cosine, sine in zip(winds, cosines, sines, strict=True):

@@ -2,6 +2,10 @@
 
 Each parcel takes all its steps of a span at once, so the few grid points round it stay in the
 processor's cache. It moves in longitude and latitude, or near a pole on a stereographic chart.
+
+A mesh finds its triangles for many places at once, outside this module. So a parcel has a few that
+it has lately been in. If it comes to a place in none of them, it stops as `UNLOCATED`, and takes
+that step again when it has been given the triangle.
 """
 
 import math
@@ -9,17 +13,27 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from numba.extending import overload
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.compiled import kernel
 from skyslice.base.geodesy import EARTH_RADIUS
-from skyslice.fields.columns import Column, Coordinate, coordinate_on, is_under, position_near
+from skyslice.fields.columns import (
+    Column,
+    Coordinate,
+    column_at,
+    coordinate_on,
+    is_under,
+    position_near,
+)
 from skyslice.fields.compiled_columns import column_kernel
 
 MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
+UNLOCATED = -1
 
 _POLAR = 75.0  # degrees
 _EDGE = 2e-5  # degrees, or cells
+_SAME_PLACE = 1e-9  # degrees
 _RADIANS = math.pi / 180
 _LOW = 95_000.0  # Pa: with no surface pressure, a lowest level this low stands for the ground
 _NEAR_GROUND = 8_000.0  # Pa: and with one, a lowest level this near it
@@ -31,7 +45,8 @@ _OPTIONS: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
-_inline: Any = numba.njit(forceinline=True, **_OPTIONS)
+_INLINED: Any = {"forceinline": True, **_OPTIONS}
+_inline: Any = numba.njit(**_INLINED)
 _called: Any = numba.njit(**_OPTIONS)
 
 
@@ -44,6 +59,29 @@ class Domain(NamedTuple):
     x_axes: Floats  # at each of those points, the unit vector along which u blows
     a: Floats
     b: Floats
+
+
+class MeshDomain(NamedTuple):
+    """A mesh, and the patches of it that each of some parcels knows.
+
+    A patch is a triangle, with its last corner twice; or on a reduced grid two points of each of
+    two rows.
+    """
+
+    lon: Floats  # of each cell
+    lat: Floats
+    points: Floats  # (cell, xyz)
+    has_rows: bool
+    polar_latitude: float  # beyond which each corner's wind is turned before the blend
+    a: Floats
+    b: Floats
+    corners: Integers  # (parcel, patch, 4); −1 outside the mesh
+    places: Floats  # (parcel, patch, lon or lat): for which each was found; NaN if none was
+    weights: Floats  # (parcel, patch, 4): at that place
+    wanted: Floats  # (parcel, lon or lat): where one is unlocated
+
+
+AnyDomain = Domain | MeshDomain
 
 
 class Air(NamedTuple):
@@ -60,8 +98,8 @@ class Parcels(NamedTuple):
     lat: Floats
     pressure: Floats  # Pa
     ceiling: Floats  # of an isobaric parcel, the pressure that it returns to; else NaN
-    column: Floats  # where the search on a curved grid sets out
-    row: Floats
+    column: Floats  # where the search on a curved grid sets out; on a mesh, the parcel's number
+    row: Floats  # and there, its latest patch
     seconds: Floats  # how far each has come
     last: Floats  # and where it is to end
     ending: Integers
@@ -69,8 +107,9 @@ class Parcels(NamedTuple):
 
 @column_kernel
 def advance(
-    parcels: Parcels, domain: Domain, before: Air, after: Air, until: float, longest: float
-) -> None:
+    parcels: Parcels, domain: AnyDomain, before: Air, after: Air, until: float,
+    longest: float,
+) -> None:  # fmt: skip
     """Take each moving parcel to the time `until`. `longest` is negative for going back."""
     for n in range(len(parcels.lon)):
         now = parcels.seconds[n]
@@ -108,7 +147,7 @@ def advance(
 
 @_inline
 def _step(
-    domain: Domain, before: Air, after: Air, lon: float, lat: float, p: float, now: float,
+    domain: AnyDomain, before: Air, after: Air, lon: float, lat: float, p: float, now: float,
     step: float, wind: Any, hint: Any,
 ) -> Any:  # fmt: skip
     pole = math.copysign(1.0, lat) if abs(lat) > _POLAR else 0.0
@@ -153,9 +192,30 @@ def _off_chart(x: float, y: float, pole: float) -> tuple[float, float]:
 
 @_inline
 def _wind(
-    domain: Domain, before: Air, after: Air, lon: float, lat: float, p: float, now: float, hint: Any
+    domain: AnyDomain,
+    before: Air,
+    after: Air,
+    lon: float,
+    lat: float,
+    p: float,
+    now: float,
+    hint: Any,
 ) -> Any:
     """Return the state, (u, v, ω), the highest pressure that a parcel can have, and a new hint."""
+    state, at, cosine, sine, column, row = _locate(domain, before, lon, lat, hint)
+    if state != MOVING:
+        return state, (0.0, 0.0, 0.0), p, hint
+    state, u, v, omega, floor, level = _in_column(domain, before, at, p, hint[2])
+    if state == MOVING and after.seconds != before.seconds:
+        share = (now - before.seconds) / (after.seconds - before.seconds)
+        state, u2, v2, omega2, floor2, level = _in_column(domain, after, at, p, level)
+        u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
+        floor += share * (floor2 - floor)
+    return state, (u * cosine - v * sine, u * sine + v * cosine, omega), floor, (column, row, level)
+
+
+def _locate_on_grid(domain: Domain, air: Air, lon: float, lat: float, hint: Any) -> Any:
+    """Return the state, the points round a place, the heading of u there, and a new hint."""
     cosine, sine = 1.0, 0.0
     if len(domain.points):
         column, row, cosine, sine = _on_patches(
@@ -165,19 +225,13 @@ def _wind(
         lon -= 360 * math.floor((lon - domain.lon[0] + _EDGE) * (1 / 360))
         column, row = _on_axis(domain.lon, lon), _on_axis(domain.lat, lat)
     if not column + row >= 0:
-        return LEFT_DOMAIN, (0.0, 0.0, 0.0), p, hint
-    rows, columns = before.winds.shape[:2]
+        return LEFT_DOMAIN, (0, 0, 0, 0, 0.0, 0.0), cosine, sine, column, row
+    rows, columns = air.winds.shape[:2]
     i, j = int(column), int(row)
     s, t = column - i, row - j
     east = i + (s > 0)
     at = j, min(j + (t > 0), rows - 1), i if i < columns else 0, east if east < columns else 0, s, t
-    state, u, v, omega, floor, level = _in_column(domain, before, at, p, hint[2])
-    if state == MOVING and after.seconds != before.seconds:
-        share = (now - before.seconds) / (after.seconds - before.seconds)
-        state, u2, v2, omega2, floor2, level = _in_column(domain, after, at, p, level)
-        u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
-        floor += share * (floor2 - floor)
-    return state, (u * cosine - v * sine, u * sine + v * cosine, omega), floor, (column, row, level)
+    return MOVING, at, cosine, sine, column, row
 
 
 @_inline
@@ -257,8 +311,7 @@ def _value(winds: Floats, at: Any, level: int, part: int) -> float:
     )
 
 
-@_inline
-def _on_level(air: Air, at: Any, level: int) -> tuple[float, float, float]:
+def _on_level_of_grid(domain: Domain, air: Air, at: Any, level: int) -> tuple[float, float, float]:
     return (
         _value(air.winds, at, level, 0),
         _value(air.winds, at, level, 1),
@@ -266,8 +319,7 @@ def _on_level(air: Air, at: Any, level: int) -> tuple[float, float, float]:
     )
 
 
-@_inline
-def _column(domain: Domain, air: Air, at: Any) -> Column:
+def _column_of_grid(domain: Domain, air: Air, at: Any) -> Column:
     j, north, i, east, s, t = at
     ground, width = math.nan, air.winds.shape[1]
     if len(air.surface):
@@ -281,8 +333,124 @@ def _column(domain: Domain, air: Air, at: Any) -> Column:
     return Column(pressure, cells, weights, ground)
 
 
+def _locate_on_mesh(domain: MeshDomain, air: Air, lon: float, lat: float, hint: Any) -> Any:
+    parcel, count = int(hint[0]), domain.corners.shape[1]
+    lam, phi = lon * _RADIANS, lat * _RADIANS
+    up = math.cos(phi) * math.cos(lam), math.cos(phi) * math.sin(lam), math.sin(phi)
+    state, patch, cells, weights = UNLOCATED, 0, (0, 0, 0, 0), (0.0, 0.0, 0.0, 0.0)
+    for offset in range(count):
+        patch = (int(hint[1]) + offset) % count
+        cells, place = _four(domain.corners[parcel, patch]), domain.places[parcel, patch]
+        if abs(lon - place[0]) + abs(lat - place[1]) < _SAME_PLACE:
+            weights = _four(domain.weights[parcel, patch])
+            state = MOVING if cells[0] >= 0 else LEFT_DOMAIN
+            break
+        if cells[0] >= 0:
+            if domain.has_rows:
+                weights = _between_rows(domain, cells, lon, lat)
+            else:
+                weights = _in_triangle(domain.points, cells, up)
+            if weights[0] > 0 and weights[1] > 0 and weights[2] > 0 and weights[3] > 0:
+                state = MOVING
+                break
+    if state == UNLOCATED:
+        domain.wanted[parcel, 0], domain.wanted[parcel, 1] = lon, lat
+    turned = complex(weights[0]), complex(weights[1]), complex(weights[2]), complex(weights[3])
+    if state == MOVING and abs(lat) > domain.polar_latitude:
+        turned = (
+            weights[0] * _turn(domain.lon[cells[0]] - lon, lat),
+            weights[1] * _turn(domain.lon[cells[1]] - lon, lat),
+            weights[2] * _turn(domain.lon[cells[2]] - lon, lat),
+            weights[3] * _turn(domain.lon[cells[3]] - lon, lat),
+        )
+    return state, (cells, weights, turned), 1.0, 0.0, float(parcel), float(patch)
+
+
 @_inline
-def _in_column(domain: Domain, air: Air, at: Any, p: float, level: int) -> Any:
+def _four(row: Any) -> Any:
+    return row[0], row[1], row[2], row[3]
+
+
+@_inline
+def _turn(degrees: float, lat: float) -> complex:
+    angle = math.copysign(_RADIANS, lat) * degrees
+    return complex(math.cos(angle), math.sin(angle))
+
+
+@_inline
+def _in_triangle(points: Floats, cells: Any, up: Any) -> Any:
+    """Return the corners' weights, which are all positive only inside it."""
+    a = _from(up, points[cells[0]])
+    b = _from(up, points[cells[1]])
+    c = _from(up, points[cells[2]])
+    first, second, third = _volume(up, b, c), _volume(up, c, a), _volume(up, a, b)
+    is_near = a[0] ** 2 + a[1] ** 2 + a[2] ** 2 < 2
+    scale = is_near / (first + second + third)
+    return first * scale, second * scale, third * scale / 2, third * scale / 2
+
+
+@_inline
+def _from(start: Any, end: Floats) -> Any:
+    return end[0] - start[0], end[1] - start[1], end[2] - start[2]
+
+
+@_inline
+def _volume(a: Any, b: Any, c: Any) -> float:
+    x, y, z = b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]
+    return a[0] * x + a[1] * y + a[2] * z
+
+
+@_inline
+def _between_rows(domain: MeshDomain, cells: Any, lon: float, lat: float) -> Any:
+    """Do as `_in_triangle`. A patch that was found on a row or a point holds no other place."""
+    south, north, x = domain.lat[cells[0]], domain.lat[cells[2]], domain.lon
+    upward = (lat - south) / (north - south)
+    lower = ((lon - x[cells[0]]) % 360) / ((x[cells[1]] - x[cells[0]]) % 360)
+    upper = ((lon - x[cells[2]]) % 360) / ((x[cells[3]] - x[cells[2]]) % 360)
+    if domain.lat[cells[1]] != south or domain.lat[cells[3]] != north:
+        upward = math.nan
+    return (1 - upward) * (1 - lower), (1 - upward) * lower, upward * (1 - upper), upward * upper
+
+
+def _on_level_of_mesh(
+    domain: MeshDomain, air: Air, at: Any, level: int
+) -> tuple[float, float, float]:
+    (cells, weights, turned), wind, omega = at, 0j, 0.0
+    for corner in range(4):
+        own = air.winds[0, np.uint64(cells[corner]), np.uint64(level)]
+        wind += turned[corner] * complex(own[0], own[1])
+        omega += weights[corner] * own[2]
+    return wind.real, wind.imag, omega
+
+
+def _column_of_mesh(domain: MeshDomain, air: Air, at: Any) -> Column:
+    pressure = Coordinate(domain.a, domain.b, air.pressure, True, 1.0, True)
+    return column_at(pressure, air.surface, at[0], at[1])
+
+
+def _by_kind(of_grid: Any, of_mesh: Any) -> Any:
+    """Make a function that is one or the other, chosen while its caller is compiled.
+
+    So rows and columns pay nothing for meshes. It takes a domain first.
+    """
+
+    def either(*arguments: Any) -> Any:
+        raise NotImplementedError
+
+    @overload(either, jit_options=_INLINED, strict=False)
+    def choose(*types: Any) -> Any:
+        return of_mesh if types[0].instance_class is MeshDomain else of_grid
+
+    return either
+
+
+_locate = _by_kind(_locate_on_grid, _locate_on_mesh)
+_column = _by_kind(_column_of_grid, _column_of_mesh)
+_on_level = _by_kind(_on_level_of_grid, _on_level_of_mesh)
+
+
+@_inline
+def _in_column(domain: AnyDomain, air: Air, at: Any, p: float, level: int) -> Any:
     """Return the state, u, v and ω, the floor, and the level above the parcel, guessed by `level`.
 
     A parcel under a lowest level that is near the ground takes that level's wind.
@@ -300,15 +468,18 @@ def _in_column(domain: Domain, air: Air, at: Any, p: float, level: int) -> Any:
     level, lower, share = int(position.upper), int(position.lower), float(position.share)
     if math.isnan(share) and p < coordinate_on(column, level):
         return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
-    u, v, omega = _on_level(air, at, level)
+    u, v, omega = _on_level(domain, air, at, level)
     if share != 0:
-        u2, v2, omega2 = _on_level(air, at, lower)
+        u2, v2, omega2 = _on_level(domain, air, at, lower)
         u, v, omega = u + share * (u2 - u), v + share * (v2 - v), omega + share * (omega2 - omega)
     if not math.isfinite(u + v + omega):  # values that are missing from here down mark the ground
         above = lowest
-        while above > 0 and not math.isfinite(sum(_on_level(air, at, above))):
+        while above > 0 and not math.isfinite(sum(_on_level(domain, air, at, above))):
             above -= 1
-        (u, v, omega), floor = _on_level(air, at, above), float(coordinate_on(column, above))
+        (u, v, omega), floor = (
+            _on_level(domain, air, at, above),
+            float(coordinate_on(column, above)),
+        )
         if not (
             grounded and above <= level and floor > 0.4 * _LOW and math.isfinite(u + v + omega)
         ):
