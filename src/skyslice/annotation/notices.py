@@ -16,6 +16,7 @@ from skyslice.fields.grid import Window, whole
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.vertical import ON_LEVEL
+from skyslice.scene.place_words import level_text
 from skyslice.tasks.remembering import remembered
 
 _MOST_EXAMINED = 128 * 2**20  # bytes of a field that are read to find out why it is blank
@@ -63,9 +64,10 @@ def _why_blank_on_wall(field: Field, columns: Columns, top: float) -> str:
                 "along the path: it is in the forecast's domain only outside its times, "
                 f"{times.describe(field.times)}. Depart at another time, or freeze the section."
             )
-    if field.levels.pressure_range[1] < top:
+    if field.levels.axis_range[1] < top:
+        reach = level_text(top, True) if field.levels.by_height else f"{top:g} hPa"
         return (
-            f"under the top of the axis, {top:g} hPa: the data have {field.levels}. Give the "
+            f"under the top of the axis, {reach}: the data have {field.levels}. Give the "
             "world a higher top."
         )
     return "along the path: all are missing there. Try another path, time or member."
@@ -75,6 +77,8 @@ def _why_blank_on_level(field: Field, step: Step, window: Window, pressure: floa
     missing = "all are missing. Try another time, member or region."
     if pressure is None:
         return f"here: {missing}"
+    if field.levels.by_height:
+        return _why_blank_at_height(field, pressure)
     where, levels = f"at {pressure:.5g} hPa", field.levels
     top, bottom = levels.pressure_range
     outside = f"{where}. It has {levels}. Choose a pressure within those."
@@ -85,6 +89,18 @@ def _why_blank_on_level(field: Field, step: Step, window: Window, pressure: floa
         if reason := _from_the_columns(field, step, window, pressure):
             return f"{where}: {reason}"
     return f"{where}: all are missing or under the ground. Try another pressure, time or member."
+
+
+def _why_blank_at_height(field: Field, metres: float) -> str:
+    lowest, highest = field.levels.height_range
+    if lowest <= metres <= highest:
+        return (
+            f"at {metres:,.6g} m: all are missing or under the ground. Try another height or time."
+        )
+    return (
+        f"at {metres:,.6g} m. They reach from {lowest:,.0f} to {highest:,.0f} m above sea level. "
+        "Choose a height within those."
+    )
 
 
 def _from_the_columns(field: Field, step: Step, window: Window, pressure: float) -> str | None:

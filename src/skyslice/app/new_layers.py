@@ -13,6 +13,7 @@ from skyslice.fields.grid import whole
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
+from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
@@ -34,6 +35,8 @@ def _level(session: Session) -> Layer:
     fill = usual_fill(session, aloft=False)
     if fill.field.levels.flat:
         return HorizontalSection(fill=fill)
+    if fill.field.levels.by_height:
+        return HorizontalSection(fill=fill, **settings_for(usual_level(fill.field), fill.field))
     level = HorizontalSection(500, fill, Contours(fill.field, units=fill.units))
     taken = {each.pressure for each in session.scene.surfaces()}
     free = next((each for each in (500, 850, 300, 700) if each not in taken), 500)

@@ -111,11 +111,11 @@ def _block_over(
     window, size = _whole_volume(field.source)
     if size > fields.LARGE or type(shown) is Cells:
         window, size = shown, field.nbytes(shown)
-    if pressure and isinstance(field, Statistic) and not field.levels.flat:
+    if pressure is not None and isinstance(field, Statistic) and not field.levels.flat:
         field = field.at_pressure(pressure)
         return Block(field, step._replace(source=field.source), window)
     block = Block(field, step, window)
-    if not pressure or size <= parts.WORTH_PARTING:
+    if not pressure or size <= parts.WORTH_PARTING or field.levels.by_height:
         return block
     return _near(block, size <= fields.LARGE, pressure, is_held)
 

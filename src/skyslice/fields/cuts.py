@@ -24,6 +24,8 @@ class Cut(NamedTuple):
     A map is a window of the field's grid at one pressure, or `on` a surface that is found in each
     of its columns. A wall or a curtain is the columns of a path on every level, and a sounding is
     one such column.
+
+    A field on heights has no pressure: its `pressure` is in metres above sea level.
     """
 
     places: Window | Columns

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.between_times import weights_by_step
@@ -15,7 +16,7 @@ from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, Window
 from skyslice.fields.paths import Columns
 from skyslice.fields.surfaces import pressure_where
-from skyslice.fields.vertical import PRESSURE, Kind, Levels
+from skyslice.fields.vertical import Kind, Levels
 from skyslice.fields.volume import Volume, at_pressure, interpolate, on_every_level, on_level
 from skyslice.fields.wind import PathWind
 from skyslice.tasks.remembering import remembered
@@ -61,7 +62,7 @@ class CutValues:
 
         It is None if all are missing. A cut at one pressure takes no account of `top`.
         """
-        seen = self._seen_under(self._kind.factor * top) if self._has_levels else self.values
+        seen = self._seen_under(self._kind.of_axis(top)) if self._has_levels else self.values
         seen = seen[np.isfinite(seen)]
         return (float(seen.min()), float(seen.max())) if seen.size else None
 
@@ -86,6 +87,16 @@ class CutValues:
         share = np.where(inside, place, np.nan).ravel() - before
         places = Weights.of(np.stack([before, before + 1]), np.stack([1 - share, share]))
         return self._interpolate(places, wanted.ravel()).reshape(place.shape)
+
+    def at_axis(self, column: ArrayLike, pressure: ArrayLike | None) -> Floats:
+        """Do as `at_columns`, at the places where a scene's axis counts so many hPa."""
+        if pressure is not None and self.field.levels.by_height:
+            pressure = standard_atmosphere.height_at(pressure)
+        return self.at_columns(column, pressure)
+
+    def placed_like(self, other: "CutValues") -> "CutValues":
+        """Return its values as those of a cut on the same levels, which places them otherwise."""
+        return replace(other, values=self.values)
 
     @property
     def _has_levels(self) -> bool:
@@ -117,6 +128,7 @@ class CutValues:
     def _seen_under(self, top: float) -> Floats:
         """Return the values on the levels that are seen, and at the top and the ground."""
         (pressures, ground), sense = self._placing(), self._kind.sense
+        top = min(top, 1e9)  # of heights, with no limit
         under_top = sense * (pressures - top) >= -_NEARLY * abs(top)
         buried = sense * (pressures - ground) > _NEARLY * np.abs(ground)
         foot = np.where(sense * (ground - top) >= 0, ground, np.nan).astype(np.float64).ravel()
@@ -134,8 +146,8 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     field, cut = sampling.field, sampling.cut
     if isinstance(field, PathWind):
         return _path_wind(field, sampling)
-    if cut.pressure is not None or cut.on:
-        field.levels.check_kind(PRESSURE)
+    if cut.on:
+        field.levels.check_kind(cut.on.field.levels.kind)
     blocks = blocks_of(sampling)
     if not blocks:
         return None
@@ -146,7 +158,7 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     if cut.pressure is None or field.levels.flat:
         return replace(wall, field=field, cut=cut)
     values = wall.at_columns(np.arange(len(columns.lon)), cut.pressure)[None].astype(np.float32)
-    pressures = np.full_like(values, 100 * cut.pressure)
+    pressures = np.full_like(values, field.levels.kind.factor * cut.pressure)
     return CutValues(field, cut, values, pressures, wall.surface_pressure)
 
 
@@ -163,11 +175,11 @@ def has_values(sampling: Sampling) -> bool:
 
 @remembered(2, lambda on: on.field)
 def pressures_on(on: Crossing, window: Window) -> Floats:
-    """Return the Pa of a surface over a window of its field's grid."""
+    """Return the Pa of a surface, or its metres, over a window of its field's grid."""
     (block,) = blocks_of(Sampling(on.field, Cut(window), on.step))
     volume, levels, within = _read(block, window)
-    levels.check_kind(PRESSURE)
-    return pressure_where(volume, levels, within, on.value, on.lowest, 100 * on.top)
+    top = levels.kind.of_axis(on.top)
+    return pressure_where(volume, levels, within, on.value, on.lowest, top)
 
 
 def _read(block: Block, window: Window) -> tuple[Volume, Levels, Window]:
@@ -189,7 +201,8 @@ def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutVal
             field, cut, at_pressure(volume, levels, within, pressures_on(cut.on, window))
         )
     if cut.pressure is not None:
-        return CutValues(field, cut, at_pressure(volume, levels, within, 100 * cut.pressure))
+        wanted = levels.kind.factor * cut.pressure
+        return CutValues(field, cut, at_pressure(volume, levels, within, wanted))
     ground = np.full((window.rows, window.columns), np.nan)
     if volume.surface_pressure is not None:
         ground = within.take(volume.surface_pressure)

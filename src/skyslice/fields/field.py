@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -373,6 +373,11 @@ class SurfacePressure(Field):
     """
 
     of: Field  # whose grid and times it has
+    is_found: bool = False  # whether it is the one that the section's other fields are cut by
+
+    @cached_property
+    def _identity(self) -> tuple[Any, ...]:
+        return self.source, self.pinned_time, self.pinned_member, self.units, self.is_found
 
     @classmethod
     def like(cls, field: Field, units: str) -> "SurfacePressure":
@@ -381,6 +386,11 @@ class SurfacePressure(Field):
         if units == "m":
             about = "height", "Height", units, field.source, field.origin, "altitude"
         return cls(*about, *pins, of=field)
+
+    @classmethod
+    def found_by(cls, field: Field) -> "SurfacePressure":
+        """Return it in the units in which it is found: Pa, or metres."""
+        return replace(cls.like(field, field.levels.kind.units), is_found=True)
 
     @property
     def pascals(self) -> float:

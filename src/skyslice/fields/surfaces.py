@@ -18,7 +18,8 @@ def pressure_where(
     """Return the Pa of the highest or the `lowest` crossing in each column of a window.
 
     The field is linear in ln p between two levels. A crossing counts if it lies above the ground,
-    and at or under `top` Pa. A column with none is NaN.
+    and at or under `top` Pa. A column with none is NaN. For levels that are heights, the result
+    and `top` are in metres, and the field is linear in those.
     """
     width, wanted = volume.values.shape[2], np.float32(value)
     rows = window.first_row + np.arange(window.rows)[:, None]
@@ -52,5 +53,7 @@ def _between(
     with np.errstate(divide="ignore", invalid="ignore"):
         position = columns.position_between(by_value, value, upper, upper + 1)
         pascals = columns.coordinate_at(column, position)
-    is_buried = columns.is_under(pascals, column.ground, 1)
-    return np.where(~is_buried & (pascals >= top * (1 - ON_LEVEL)), pascals, np.nan)
+    sense = levels.kind.sense
+    is_buried = columns.is_under(pascals, column.ground, sense)
+    is_under_top = sense * pascals >= sense * top * (1 - sense * ON_LEVEL)
+    return np.where(~is_buried & is_under_top, pascals, np.nan)

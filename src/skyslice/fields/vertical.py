@@ -138,6 +138,11 @@ class Levels:
                 f"This field lies on {self}, and their {kind.name} is unknown. {mend}".strip()
             )
 
+    def only_at(self, value: float) -> "Levels":
+        """Return one level of this kind, at so many hPa or metres."""
+        labels = np.array([value], np.float64)
+        return Levels(self.kind.factor * labels, np.zeros(1), labels, kind=self.kind)
+
     def take(self, chosen: Integers) -> "Levels":
         return replace(self, a=self.a[chosen], b=self.b[chosen], labels=self.labels[chosen])
 

@@ -46,6 +46,17 @@ class Volume:
         return levels.a[level] + levels.b[level] * self.surface_pressure
 
 
+def with_stand_ins(heights: Floats, levels: Levels) -> Floats:
+    """Return the heights of free levels with none missing, and each under the one before it."""
+    if not np.isnan(heights).any():
+        return heights
+    filled = heights.copy()
+    over_all = np.fmax(np.fmax.reduce(heights, axis=0), levels.a[0]) + 0.1 * len(heights)
+    for level, plane in enumerate(filled):
+        np.copyto(plane, filled[level - 1] - 0.1 if level else over_all, where=np.isnan(plane))
+    return filled
+
+
 def on_level(values: Floats, level: Integers, places: Weights | Stencil) -> Floats:
     """Interpolate between a grid's cells, each place on its own level or all on one."""
     places = as_weights(places, values.shape[2])
@@ -80,7 +91,10 @@ def interpolate(
 
 
 def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float | Floats) -> Floats:
-    """Return a window of a volume at one pressure, or at one for each column, in float32."""
+    """Return a window of a volume at one pressure, or at one for each column, in float32.
+
+    On levels of another kind, `pascals` are that coordinate.
+    """
     width, wanted = volume.values.shape[2], np.broadcast_to(pascals, (window.rows, window.columns))
     rows = window.first_row + np.arange(window.rows)[:, None]
     across = (window.first_column + np.arange(window.columns)) % width

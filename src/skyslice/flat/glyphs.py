@@ -7,7 +7,7 @@ from matplotlib.patches import FancyArrow
 from skyslice.base.arrays import Floats
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth
 from skyslice.flat.lines import colors_by
-from skyslice.flat.sheets import ValuesOf
+from skyslice.flat.sheets import ValuesOf, placed_values
 from skyslice.scene import lattices, streambarbs
 from skyslice.scene.lattices import Lattice
 from skyslice.scene.layouts import UnrolledLayout, raised
@@ -22,15 +22,15 @@ _MOST_FIVES = 99  # as in glyph.wgsl
 
 def draw_glyphs(chart: Chart, glyphs: Glyphs, scales: Scales, values_of: ValuesOf) -> None:
     style, layout, lattice = glyphs.style, chart.layout, _lattice_for(chart, glyphs)
-    if not len(lattice) or not all(values_of(sheet.sampling) for sheet in glyphs.sheets):
+    if not len(lattice) or not all(placed_values(sheet, values_of) for sheet in glyphs.sheets):
         return
 
     def sample(sheet: Sheet) -> Floats:
-        found = values_of(sheet.sampling)
+        found = placed_values(sheet, values_of)
         assert found
         if isinstance(layout, UnrolledLayout):
             assert lattice.column is not None and lattice.height is not None
-            return found.at_columns(lattice.column, layout.pressure_at(lattice.height))
+            return found.at_axis(lattice.column, layout.pressure_at(lattice.height))
         return found.at_places(lattice.lon, lattice.lat)
 
     wind = [sample(sheet) for sheet in (glyphs.u, glyphs.v, glyphs.omega) if sheet]

@@ -18,7 +18,7 @@ from skyslice.flat.labels import BACKING
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import labelled_levels, parts_of
 from skyslice.scene.extremes import highs_and_lows
-from skyslice.scene.layouts import FLOOR_PRESSURE, place_on, shift_into
+from skyslice.scene.layouts import FLOOR_PRESSURE, height_of_level, place_on, shift_into
 from skyslice.scene.primitives import Filled, Isolines, Sheet, Skyline, Terrain
 from skyslice.scene.rasters import Raster, Subject, overview, raster_for
 from skyslice.scene.scales import Levels
@@ -58,7 +58,9 @@ class SheetPainter:
     def terrain(self, terrain: Terrain) -> None:
         if (ground := self._ground_of(terrain.sheet)) is not None:
             x, y = ground.T
-            area = self._ax.fill_between(x, y, 1.1 * FLOOR_PRESSURE, color=terrain.color)
+            floor = self._chart.layout.floor
+            under_all = 1.1 * FLOOR_PRESSURE if floor is None else floor / 1000 - 1
+            area = self._ax.fill_between(x, y, under_all, color=terrain.color)
             area.set(alpha=terrain.opacity, linewidth=0, zorder=Depth.TERRAIN)
 
     def skyline(self, line: Skyline) -> None:
@@ -109,10 +111,12 @@ class SheetPainter:
                 mark.set(zorder=Depth.EXTREMES, in_layout=False, bbox=BACKING)
 
     def _ground_of(self, sheet: Sheet) -> Floats | None:
-        found, layout = self._values_of(sheet.sampling), self._chart.layout
+        found, layout = placed_values(sheet, self._values_of), self._chart.layout
         if not (found and sheet.columns) or found.surface_pressure is None:
             return None
-        height = layout.height_of_pressure(found.surface_pressure.astype(np.float64) / 100)
+        height = layout.height_of(
+            found.surface_pressure.astype(np.float64), found.field.levels.kind
+        )
         return self._chart.xy(wall_foot(sheet.columns, layout, height), sheet.transform)
 
     def _raster_of(self, sheet: Sheet) -> Raster | None:
@@ -127,7 +131,7 @@ class SheetPainter:
     def _nodes_of(self, sheet: Sheet) -> _Nodes | None:
         """Return None if there is nothing to draw."""
         if sheet not in self._nodes:
-            found, self._nodes[sheet] = self._values_of(sheet.sampling), None
+            found, self._nodes[sheet] = placed_values(sheet, self._values_of), None
             if found:
                 places = found.cut.places
                 if isinstance(places, Columns):
@@ -148,6 +152,15 @@ class SheetPainter:
                     xy = self._chart.xy(points, sheet.transform)
                     self._nodes[sheet] = _Nodes(xy[..., 0], xy[..., 1], values)
         return self._nodes[sheet]
+
+
+def placed_values(sheet: Sheet, values_of: ValuesOf) -> CutValues | None:
+    """Return a sheet's values, with the coordinate by which its levels are placed."""
+    found = values_of(sheet.sampling)
+    if not (found and sheet.altitudes):
+        return found
+    heights = values_of(sheet.altitudes)
+    return heights and found.placed_like(heights)
 
 
 def _level(chart: Chart, found: CutValues, window: Window) -> tuple[Floats, Floats]:
@@ -189,7 +202,8 @@ def _upright(chart: Chart, found: CutValues, columns: Columns) -> tuple[Floats, 
     assert found.pressures is not None
     levels, layout = found.field.levels, chart.layout
     usual = (levels.a + levels.b * levels.kind.standard_ground)[:, None]
-    pressure = np.where(found.pressures > 0, found.pressures, usual) / 100
-    first = max(int(np.count_nonzero(pressure.max(axis=1) < layout.top)) - 1, 0)
-    height = layout.height_of_pressure(pressure[first:])
-    return wall_foot(columns, layout, height), found.values[first:]
+    is_known = np.isfinite(found.pressures) if levels.by_height else found.pressures > 0
+    height = layout.height_of(np.where(is_known, found.pressures, usual), levels.kind)
+    is_over_top = height.min(axis=1) > height_of_level(layout, layout.top)
+    first = max(int(np.count_nonzero(is_over_top)) - 1, 0)
+    return wall_foot(columns, layout, height[first:]), found.values[first:]

@@ -38,7 +38,7 @@ def check_has_values(layer: Layer, scene: Scene) -> None:
         if interruptible(has_values)(sampling):
             continue
         field = sampling.field
-        top, bottom = field.levels.pressure_range
+        top, bottom = field.levels.axis_range
         if level and field.levels.isobaric_levels and not top <= level <= bottom:
             cause = f"at {level:g} hPa. It has {field.levels}."
         else:

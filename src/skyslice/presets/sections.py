@@ -3,26 +3,36 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from skyslice.base.errors import ArgumentError, FileError, SkysliceError, unknown_name
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field, SurfacePressure
-from skyslice.fields.grid import as_region, stencil_at
+from skyslice.fields.grid import Weights, as_region
+from skyslice.fields.meshes.mesh_grid import as_rows
+from skyslice.fields.stored_levels import is_stored_in
 from skyslice.fields.usual import usual_field
 from skyslice.fields.wind import Wind
 from skyslice.layers.sections.flights import WallPath, flights_in, freeze_flights
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection, Orography
-from skyslice.layers.sections.moving import PV, THETA, Level, OtherLevel, settings_for
+from skyslice.layers.sections.moving import (
+    HEIGHT,
+    PV,
+    THETA,
+    Level,
+    OtherLevel,
+    settings_for,
+    usual_level,
+)
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.colors import multiples, round_step
 from skyslice.scene.layer import Layer, inputs_of
 from skyslice.scene.styles import Contours, Fill, described, spaghetti
 from skyslice.tracks.tracks import Tracks
@@ -88,18 +98,18 @@ class _Chooser:
         lead = next((field for field in shown if not field.levels.flat), None)
         if not (levels or paths):
             level, coverage = self._usual_level(lead) if lead else (None, 1)
-            if coverage < 0.9 and lead and not lead.levels.isobaric_levels:
-                return [self._lowest_level()]
+            if coverage < 0.9 and lead and (lead.levels.follows_terrain or lead.levels.free):
+                return [self._on_stored_level(-1)]
             levels = [level]
         return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
 
     def _level(self, level: Level | None, flat: bool) -> Section:
-        request, on_level = self._request, lambda style: style and style.field.name not in _ON_PATH
-        walls = request.paths or request.along
-        any_wind = self._barbs or request.arrows or request.streambarbs
-        wind = self._wind(flat and level is None) if any_wind else None
-        fill = self._fill if on_level(self._fill) or not walls else self._filled("wind_speed")
-        contours = [style for style in self._contours if on_level(style) or not walls]
+        request = self._request
+        lead = next(style.field for style in (self._fill, *self._contours) if style)
+        if isinstance(level, OtherLevel) and is_stored_in(lead, level.unit):
+            request.use("levels")
+            return self._on_stored_level(f"{level.number:g}{level.unit}")
+        fill, contours, wind = self._on_maps(flat and level is None)
         if not (isinstance(level, OtherLevel) or request.contours):
             contours = [each for each in contours if type(each.field) is not SurfacePressure]
         shown = [style.field for style in (fill, *contours) if style] + ([wind.u] if wind else [])
@@ -117,6 +127,15 @@ class _Chooser:
         if section.level or section.surface:
             request.use("levels")
         return section
+
+    def _on_maps(self, flat: bool) -> tuple[Fill | None, list[Contours], Wind | None]:
+        """Return what a horizontal section shows. Beside a wall, that is what needs no path."""
+        request, on_level = self._request, lambda style: style and style.field.name not in _ON_PATH
+        walls = request.paths or request.along
+        any_wind = self._barbs or request.arrows or request.streambarbs
+        fill = self._fill if on_level(self._fill) or not walls else self._filled("wind_speed")
+        contours = [style for style in self._contours if on_level(style) or not walls]
+        return fill, contours, self._wind(flat) if any_wind else None
 
     def _wall(self, path: WallPath) -> Section:
         request = self._request
@@ -172,7 +191,8 @@ class _Chooser:
             name = (usual_field(fields) or deepest).output_name
         self._fill = self._filled(name)
         self._barbs |= name == "wind_speed" and not winds
-        height = None if request.paths or request.along else height_beside(fields, fields[name])
+        is_plain = request.paths or request.along or fields[name].levels.by_height
+        height = None if is_plain else height_beside(fields, fields[name])
         if height:
             self._contours = [self._lines(height.name)]
         elif not (self._barbs or winds or _PATCHY.search(described(fields[name]))):
@@ -183,9 +203,16 @@ class _Chooser:
         name = usual.output_name
         with suppress(SkysliceError):
             name = self._fields[{THETA: "pv", PV: "theta"}.get(unit, name)].output_name
+        stored = [field for field in self._fields.values() if is_stored_in(field, unit)]
+        if stored and not (name in self._fields and is_stored_in(self._fields[name], unit)):
+            is_only = all(field.levels.flat for field in self._fields.values())
+            name = stored[0].name if is_only else name
         self._fill = self._filled(name)
-        if unit != PV and not self._fill.field.levels.flat:
-            self._contours = [Contours(self._fill.field.pressure)]
+        field = self._fill.field
+        if field.levels.by_height:
+            self._contours = [] if unit in (HEIGHT, PV) else [Contours(field.height)]
+        elif unit != PV and not field.levels.flat:
+            self._contours = [Contours(field.pressure)]
 
     def _combine(self, kind: str, number: float) -> None:
         """The fill becomes the statistic, and lines and barbs the ensemble's mean."""
@@ -206,6 +233,10 @@ class _Chooser:
         request = self._request
         on_surfaces = {type(level) for level in request.levels} == {OtherLevel}
         has_walls = request.fill == name and (request.paths or request.along)
+        if name == "height" and name not in self._fields and on_surfaces and not has_walls:
+            deepest = max(self._fields.values(), key=lambda field: len(field.levels))
+            if deepest.levels.by_height:
+                return deepest.sel(run=request.run).height
         if name == "pressure" and on_surfaces and not has_walls:
             deepest = max(self._fields.values(), key=lambda field: len(field.levels))
             is_aloft = self.leading and not self.leading.levels.flat
@@ -258,35 +289,56 @@ class _Chooser:
         except ValueError:
             raise ArgumentError(f"{text!r} is not NAME:UNITS:INTERVAL, like t:°C:5.") from None
 
-    def _usual_level(self, field: Field) -> tuple[float, float]:
+    def _usual_level(self, field: Field) -> tuple[Level, float]:
         """Return the first usual level that most of the map has values on, and that share."""
-        top, bottom = field.levels.pressure_range
+        levels, usual = field.levels, usual_level(field)
         step = field.step_at(self._scene.time, self._scene.member)
-        if field.is_large or not step or (top <= _USUAL_LEVELS[0] <= bottom):
-            return float(np.clip(_USUAL_LEVELS[0], top, bottom)), 1
-        column, row, columns, rows = field.grid.window(as_region(self._request.region))
-        share = np.linspace(0, 1, 21)
-        places = field.grid.lonlat(
-            column + share * (columns - 1), row + share[:, None] * (rows - 1)
-        )
-        stencil = stencil_at(field.grid, *(axis.ravel() for axis in places))
-        levels = [*_USUAL_LEVELS, *np.arange(700, 1030, 10), bottom, round((top + bottom) / 2)]
-        shares = np.array([np.isfinite(field.sample_step(step, stencil, p)).mean() for p in levels])
-        best = int(np.argmax(shares >= 0.85 * shares.max()))
-        return float(levels[best]), float(shares[best])
+        if field.is_large or not step or usual == _USUAL_LEVELS[0]:
+            return usual, 1
+        if isinstance(usual, OtherLevel):
+            lowest, highest = levels.height_range
+            tried = [
+                *multiples(round_step(max(highest - lowest, 1) / 20), lowest, highest),
+                highest,
+            ]
+            tried.sort(key=lambda metres: abs(metres - usual.number))
+        else:
+            top, bottom = levels.pressure_range
+            tried = [*_USUAL_LEVELS, *np.arange(700, 1030, 10), bottom, round((top + bottom) / 2)]
+        places = self._spread_over(field)
+        found = (field.sample_step(step, places, each, levels.kind) for each in tried)
+        shares = np.array([np.isfinite(values).mean() for values in found])
+        best = int(np.argmax(shares >= (0.97 if levels.by_height else 0.85) * shares.max()))
+        number = float(tried[best])
+        return OtherLevel(number, HEIGHT) if levels.by_height else number, float(shares[best])
 
-    def _lowest_level(self) -> Section:
-        """A few levels that follow the ground meet any one pressure in patches alone."""
-        section = self._level(_USUAL_LEVELS[0], flat=False)
+    def _spread_over(self, field: Field) -> Weights:
+        """Return places all over the part of a field that is shown, and within it."""
+        grid, window = as_rows(field.grid, field.grid.window(as_region(self._request.region)))
+        (column, row, columns, rows), share = window, np.linspace(0, 1, 21)
+        lon, lat = grid.lonlat(column + share * (columns - 1), row + share[:, None] * (rows - 1))
+        places = field.grid.weights_at(*(axis.ravel() for axis in np.broadcast_arrays(lon, lat)))
+        return places.take(np.flatnonzero(places.inside)) if places.inside.any() else places
 
-        def lowered(style: Any) -> Any:
-            if hasattr(style, "wind"):
-                return replace(style, wind=Wind(*(field.at_level(-1) for field in style.wind)))
+    def _on_stored_level(self, level: int | str) -> Section:
+        """Show one of the files' own levels as a 2-D map: a stored isentrope, or the lowest.
+
+        A few levels that follow the ground meet any one pressure or height in patches alone.
+        """
+        request, (fill, contours, wind) = self._request, self._on_maps(False)
+
+        def taken(field: Field) -> Field:
             return (
-                style if style.field.levels.flat else replace(style, field=style.field.at_level(-1))
+                field if field.levels.flat and not field.levels.stored_in else field.at_level(level)
             )
 
-        for name in ("fill", "barbs", "arrows", "streambarbs"):
-            setattr(section, name, getattr(section, name) and lowered(getattr(section, name)))
-        section.contours = [lowered(style) for style in section.contours]
-        return section
+        wind = wind and Wind(*map(taken, wind))
+        request.use("region", "streambarbs")
+        return HorizontalSection(
+            fill=fill and replace(fill, field=taken(fill.field)),
+            contours=[replace(style, field=taken(style.field)) for style in contours],
+            barbs=wind if self._barbs else None,
+            arrows=wind if request.arrows else None,
+            streambarbs=wind if request.streambarbs else None,
+            region=request.region,
+        )

@@ -30,6 +30,7 @@ from skyslice.scene.lattices import Lattice, Tiling, tiling
 from skyslice.scene.layouts import Layout, place_on, raised
 from skyslice.scene.primitives import IsolineLabels, Isolines
 from skyslice.scene.seams import seams_of
+from skyslice.scene.wavy_sheets import heights_over
 from skyslice.tasks.memo import Memo
 
 _MOST_LABELS = 256  # as in the shader
@@ -293,9 +294,7 @@ def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
         lon, lat = np.array([each[:2] for each in found]).reshape(-1, 2).T
         ground = place_on(layout, lon, lat, 0.0)
         if surface.pressures and (pascals := surface.pressures.read()):
-            ground = raised(
-                layout, ground, layout.height_of_pressure(pascals.at_places(lon, lat) / 100)
-            )
+            ground = raised(layout, ground, heights_over(pascals, layout, lon, lat))
         places.append(ground)
         words += [(each.text, each.color, each.letter) for each in found]
     table = np.zeros(len(words), _LABEL)

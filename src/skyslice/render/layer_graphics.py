@@ -146,10 +146,10 @@ class LayerGraphics:
         gpu.device.stats.sections_sampled += sampled
 
     def _surface_of(self, cut: Cut) -> Samples:
-        """Return the samples of the Pa at which a cut lies."""
+        """Return the samples of the Pa, or the metres, at which a cut lies."""
         for sampling, samples in zip(self._samplings, self._samples, strict=True):
             field = sampling.field
-            if type(field) is SurfacePressure and field.units == "Pa" and sampling.cut == cut:
+            if type(field) is SurfacePressure and field.is_found and sampling.cut == cut:
                 return samples
         raise ArgumentError("A layer that cuts on a surface needs that surface's pressure too.")
 
@@ -175,7 +175,8 @@ class LayerGraphics:
             if layout is None:
                 raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
             samples = self.samples_of(sheet.sampling)
-            pressures = self.samples_of(sheet.pressures) if sheet.pressures else None
+            placing = sheet.pressures or sheet.altitudes
+            pressures = self.samples_of(placing) if placing else None
             if samples.version and (pressures is None or pressures.version):
                 key = samples, pressures, sheet in drawn
                 known[key] = surface = known[key] if key in known else Surface(*key[:2])

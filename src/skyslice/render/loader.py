@@ -111,7 +111,9 @@ class Loader:
 
     def _needs_at(self, layer: Layer, moment: Moment) -> Sequence[Sampling]:
         try:
-            return tuple(layer.needs(moment))
+            layout = self._composition.stage and self._composition.stage.layout
+            by_height = layout and layout.floor is not None
+            return tuple(layer.needs_by_height(moment) if by_height else layer.needs(moment))
         except SkysliceError as error:
             self.errors.append(error)
             return ()

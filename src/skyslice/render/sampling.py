@@ -11,7 +11,7 @@ from skyslice.fields.cutting import CutValues
 from skyslice.fields.field import SurfacePressure
 from skyslice.fields.grid import Window
 from skyslice.fields.paths import Columns
-from skyslice.fields.vertical import ON_LEVEL
+from skyslice.fields.vertical import ON_LEVEL, PRESSURE
 from skyslice.fields.wind import PathWind
 from skyslice.gpu import wgsl
 from skyslice.gpu.commands import dispatch, divide_up
@@ -27,6 +27,7 @@ from skyslice.tasks.memo import Memo
 
 WALL = frozenset(["WALL"])
 
+_WALL_OF_HEIGHTS = WALL | {"HEIGHT"}
 _PRESSURES = frozenset(["PRESSURES"])
 _FIND, _ON, _OF_PRESSURE = frozenset(["FIND"]), frozenset(["ON"]), frozenset(["ON", "PRESSURE"])
 _CARRIED_BYTES = wgsl.struct_dtype("sample_wall", "Blends").itemsize
@@ -47,6 +48,7 @@ class Samples:
         self.textures: dict[str, Texture] = {}
         self._key: object = None
         self._size = (0, 0)
+        self._kind = PRESSURE  # of a wall's levels
         self._held: tuple[object, GpuVolume] | None = None  # and so in use
         self._resources = Resources()
         self._carried: Buffer | None = None  # from one slab of a wall to the next
@@ -89,7 +91,8 @@ class Samples:
         if blocks := volumes.blocks_for(sampling):
             self._resize(_size_of(window))
             if found is self:
-                self._cut.set(value=on.value, lowest=on.lowest, top=100 * on.top)
+                top = on.field.levels.kind.of_axis(on.top)
+                self._cut.set(value=on.value, lowest=on.lowest, top=min(top, 1e9))
                 flags = _FIND
             else:
                 self._cut.set(pascals=field.pascals if type(field) is SurfacePressure else 1)
@@ -107,7 +110,7 @@ class Samples:
             return False
         self._key = self.version = None
         if u.version and v.version:
-            self.path = path
+            self.path, self._kind = path, u._kind
             self._resize(u._size)
             shares = path.padded(field.weights(path.columns), np.nan)
             self._table = gpu.device.refill(self._table, shares)
@@ -134,10 +137,14 @@ class Samples:
             return None
         key = self.version, self.path and top
         if not self._searched or self._searched[0] != key:
-            if self.path:
+            flags = WALL if self.path else PLAIN
+            if self.path and self._kind.logarithmic:
                 self._search.set(top=100 * top, on_level=ON_LEVEL)
+            elif self.path:
+                self._search.set(top=self._kind.of_axis(top), on_level=ON_LEVEL)
+                flags = _WALL_OF_HEIGHTS
             groups = NOTHING, self._resources
-            dispatch("sample_range", WALL if self.path else PLAIN, groups, 1, _RANGE_ROWS)
+            dispatch("sample_range", flags, groups, 1, _RANGE_ROWS)
             self._searched = key, gpu.device.read(self._extremes, np.float32, 128 * _RANGE_ROWS)
         return self._searched[1]
 
@@ -155,7 +162,8 @@ class Samples:
     def _sample_level(
         self, block: Block, window: Window, pressure: float | None, flags: Flags = PLAIN
     ) -> None:
-        volume, pascals = self._fetch(block), 100 * (pressure or 0)
+        volume = self._fetch(block)
+        pascals = volume.kind.factor * (pressure or 0)
         self._resize(_size_of(window))
         first_row = window.first_row - block.window.first_row
         first_column = (window.first_column - block.window.first_column) % block.field.grid.shape[1]
@@ -175,6 +183,7 @@ class Samples:
     def _sample_wall(self, block: Block, path: PathBuffers) -> None:
         volume, levels, self.path = self._fetch(block), block.field.levels.a.size, path
         self._resize((path.width, levels))
+        self._kind = volume.kind
         own = self._resources.update(weights=path.weights(block.field.grid, block.window))
         flags, across = volume.flags, divide_up(path.width, 64)
         if volume.is_split:
@@ -190,7 +199,7 @@ class Samples:
         self._parts = {index: self._parts.get(index) or Samples() for index in indices}
         for block, part in zip(blocks, self._parts.values(), strict=True):
             part._sample_wall(block, path)
-        self._held = None
+        self._held, self._kind = None, part._kind
         self._resize(part._size)
         split = np.stack([np.nan_to_num(np.floor(places), nan=-1), np.nan_to_num(places % 1)], 1)
         self._table = table = gpu.device.refill(self._table, path.padded(split, -1))

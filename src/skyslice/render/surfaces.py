@@ -11,7 +11,7 @@ from skyslice.fields import poles
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, Window
 from skyslice.fields.paths import Columns
-from skyslice.fields.vertical import HIGHEST_PRESSURE
+from skyslice.fields.vertical import HEIGHT, HIGHEST_PRESSURE, PRESSURE, Kind
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Buffer, Resource, Texture
 from skyslice.gpu.programs import PLAIN
@@ -31,6 +31,7 @@ WAVY = frozenset(["WAVY"])
 
 _FRAMED, _COVERED = frozenset(["FRAMED"]), frozenset(["COVERED"])
 _HEIGHT_TABLE = np.linspace(math.log(100 * HIGHEST_PRESSURE), math.log(0.01), 512)  # ln Pa
+_ALTITUDE_TABLE = np.linspace(-2000, 100_200, 512)  # metres
 
 
 class LevelMesh:
@@ -82,6 +83,8 @@ class Surface:
             assert path.columns
             self.mesh = wall_mesh(path.columns, field.levels.a.size, layout)
             self.flags, nodes, width = WALL, path.nodes(layout), path.width
+            if pressures:
+                textures = textures | {"pressures": pressures.textures["pressures"]}
         else:
             assert self._level and window
             self.mesh, nodes, width = self._level.mesh, self._level.nodes, window.columns
@@ -135,10 +138,13 @@ class Surface:
             self._level = _level_mesh(field.grid, window, layout.ground)
         elif window:
             self._level = _lookup_mesh(field.grid, window)
-        if not (window or levels.free):
+        kind = levels.kind
+        if self.pressures and (placing := self.pressures.sampling):
+            kind = HEIGHT if not window or placing.field.units == "m" else PRESSURE
+        if not (window or levels.free) and kind is PRESSURE:
             lowest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
             self._first_row = int(np.sum(lowest[1:] < 100 * layout.top))
-        self._top, self._heights = height_of_level(layout, layout.top), _height_table(layout)
+        self._top, self._heights = height_of_level(layout, layout.top), _height_table(layout, kind)
         self.polar_latitude = poles.polar_latitude(field.grid, poles.SPOILT)
 
 
@@ -178,7 +184,9 @@ def _margins_of(grid: Grid, window: Window, frame: Frame) -> dict[str, Texture]:
 
 
 @gpu.cached(8)
-def _height_table(layout: Layout) -> Buffer:
-    heights = layout.height_of_pressure(np.exp(_HEIGHT_TABLE) / 100)
-    head = _HEIGHT_TABLE[0], 1 / (_HEIGHT_TABLE[1] - _HEIGHT_TABLE[0])
+def _height_table(layout: Layout, kind: Kind) -> Buffer:
+    """Return the table by which sheet.wgsl turns a vertical coordinate into heights."""
+    steps = _HEIGHT_TABLE if kind.logarithmic else _ALTITUDE_TABLE
+    heights = layout.height_of(np.exp(steps) if kind.logarithmic else steps, kind)
+    head = steps[0], 1 / (steps[1] - steps[0])
     return gpu.device.buffer_of(np.append(head, heights).astype(np.float32))

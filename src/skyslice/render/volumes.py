@@ -41,7 +41,10 @@ class GpuVolume:
         stacks = [each for each in (volume.values, surface, volume.pressure) if each is not None]
         planes, (rows, columns) = sum(map(len, stacks)), volume.values.shape[1:]
         self.nbytes = 4 * planes * rows * columns
-        self.flags = frozenset(["FREE"] * (volume.pressure is not None))
+        self.kind = levels.kind
+        self.flags = frozenset(
+            ["FREE"] * (volume.pressure is not None) + ["HEIGHT"] * levels.by_height
+        )
         self.is_split = self.nbytes > LARGEST_BINDING
         self.slabs: list[Slab] = []
         self._writes: deque[tuple[Buffer, Floats, int]] = deque()
@@ -74,7 +77,7 @@ class GpuVolume:
 
     def search_start(self, pascals: float) -> dict[str, ArrayLike]:
         """Return two levels that enclose a pressure in most columns, as sample_level takes them."""
-        return _search_start(self._table, pascals)
+        return _search_start(self._table, pascals, self.kind.logarithmic)
 
     def upload(self, most: float) -> int:
         """Write about `most` more bytes, and return how many it was."""
@@ -106,10 +109,14 @@ def _slabs_of(rows: int, columns: int, most_cells: int) -> Iterator[tuple[range,
 
 
 @lru_cache(maxsize=8)
-def _search_start(table: bytes, pascals: float) -> dict[str, ArrayLike]:
+def _search_start(table: bytes, pascals: float, is_pressure: bool) -> dict[str, ArrayLike]:
     """The fields of one model share this."""
     a, b = np.frombuffer(table, np.float32).reshape(-1, 2).T
-    deep, shallow = [int((a + b * ground).searchsorted(pascals, "right")) for ground in _LOW_GROUND]
+    deep, shallow = 0, a.size
+    if is_pressure:
+        deep, shallow = [
+            int((a + b * ground).searchsorted(pascals, "right")) for ground in _LOW_GROUND
+        ]
     last = a.size - 1
     upper = max(min(deep - 1, last - 1), 0)
     levels = [upper, min(max(shallow, upper + 1), last), 0, last]

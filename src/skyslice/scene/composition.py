@@ -73,7 +73,9 @@ def depict(
         if "bounds" in stale:
             bounds = known_bounds or layer.bounds()
         if "needs" in stale:
-            needs = checked_list(layer, "needs", layer.needs(stage.moment), Sampling)
+            by_height = stage.layout and stage.layout.floor is not None
+            asked = layer.needs_by_height if by_height else layer.needs
+            needs = checked_list(layer, "needs", asked(stage.moment), Sampling)
         if "needs" in stale or "primitives" in stale:
             primitives = checked_list(layer, "primitives", layer.primitives(stage), Primitive)
         if "caption" in stale or caption.isolines:  # which are of the primitives

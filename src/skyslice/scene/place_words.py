@@ -2,11 +2,20 @@
 
 from skyslice.base import geodesy, standard_atmosphere
 
+BY_STANDARD_ATMOSPHERE = "Placed on the axis by the standard atmosphere"
+
 _FOOT = 0.3048
 
 
 def place_text(lon: float, lat: float) -> str:
     return f"{geodesy.format_latitude(round(lat, 2))} {geodesy.format_longitude(round(lon, 2))}"
+
+
+def level_text(pressure: float, by_height: bool) -> str:
+    """Name a place on the axis: by its pressure, or by the height that those hPa stand for."""
+    if by_height:
+        return f"{float(standard_atmosphere.height_at(pressure)):,.0f} m"
+    return pressure_text(pressure)
 
 
 def pressure_text(pressure: float) -> str:

@@ -265,9 +265,10 @@ class Sheet:
     """A cut's values as a surface in the scene, on which fills, contours and glyphs are drawn.
 
     Columns stand upright. A window lies at `pressure` hPa, or with None on the ground; or, if
-    `pressures` samples a field in Pa on the same window, each of its nodes lies at its own.
+    `pressures` samples a field in Pa or m on the same window, each node lies at its own.
     Glyphs and labels are then spread as if it all lay at `pressure`.
-    Its lines, glyphs and labels end at a `frame`.
+    Its lines, glyphs and labels end at a `frame`. Columns of a field on pressures are placed by
+    `altitudes`, if that samples a field on heights with the same levels.
     """
 
     sampling: Sampling
@@ -275,6 +276,7 @@ class Sheet:
     pressures: Sampling | None = None
     transform: Transform | None = None
     frame: Frame | None = None
+    altitudes: Sampling | None = None
     columns: Columns | None = field(init=False)  # those of an upright one
     is_of_mesh: bool = field(init=False)  # whether it is a level that is drawn through a raster
 
@@ -287,6 +289,13 @@ class Sheet:
     def is_fitted(self) -> bool:
         """Whether it lies where its layer's bounds say: it is not wavy, and has no transform."""
         return not (self.pressures or self.transform)
+
+    @property
+    def by_height(self) -> bool:
+        """Whether it is placed by heights, so that its place on the axis is no true pressure."""
+        if self.pressures:
+            return self.pressures.field.units == "m"
+        return bool(self.altitudes) or self.sampling.field.levels.by_height
 
     def height_in(self, layout: Layout) -> float:
         """Return the height by which all of it is raised."""

@@ -16,6 +16,7 @@ from skyslice.base.arrays import Complexes, Floats
 from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.cutting import cut_values
+from skyslice.fields.field import Field
 from skyslice.fields.grid import Weights, Window, whole
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind
@@ -149,6 +150,10 @@ def trace(
     )
 
 
+def _coordinate_of(field: Field) -> Field:
+    return field.height if field.levels.by_height else field.pressure
+
+
 def _wind_at(
     wind: Wind, steps: tuple[Step, Step], cut: Cut, lon: Floats, lat: Floats
 ) -> list[Floats]:
@@ -159,10 +164,10 @@ def _wind_at(
             np.where(places.within(cut.places, grid).inside, places.cells, -1), places.weights
         )
     pressure: float | Floats | None = cut.pressure
-    if cut.on and (found := cut_values(Sampling(cut.on.field.pressure, cut, cut.on.step))):
+    if cut.on and (found := cut_values(Sampling(_coordinate_of(cut.on.field), cut, cut.on.step))):
         pressure = found.at_places(lon, lat).ravel()
     return [
-        f.sample_step(s, places, pressure).reshape(lon.shape)
+        f.sample_step(s, places, pressure, f.levels.kind).reshape(lon.shape)
         for f, s in zip(wind, steps, strict=True)
     ]
 

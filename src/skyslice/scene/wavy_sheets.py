@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from skyslice.base import geodesy
+from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.arrays import Floats
 from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.paths import Columns
+from skyslice.fields.vertical import HEIGHT, PRESSURE
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout, height_of_level, place_on, raised, up_at
@@ -49,21 +50,33 @@ def on_wavy_sheet(
     for steps in (_STEPS, _FINER_STEPS):
         ways = np.linspace(near, far, steps)
         lon, lat, height = places_of(origin + ways[:, None] * direction, layout)
-        pressure = pascals.at_places(lon, lat) / 100
-        above = height - layout.height_of_pressure(pressure)
+        above = height - heights_over(pascals, layout, lon, lat)
         crossings = np.flatnonzero(above[:-1] * above[1:] <= 0)
         if not crossings.size:
             return None
         near, far = ways[crossings[0] : crossings[0] + 2]
     first = crossings[0]
     lon_there = float(geodesy.wrap_longitude(lon[first]))
-    return Spot(origin + near * direction, lon_there, float(lat[first])), float(pressure[first])
+    pressure = axis_pressures(pascals, lon[first], lat[first])
+    return Spot(origin + near * direction, lon_there, float(lat[first])), float(pressure)
 
 
 def raised_onto(pascals: CutValues, layout: Layout, ground: Floats) -> Floats:
     """Return the points of a wavy sheet over points on the ground; NaN where it has none."""
     lon, lat, _ = places_of(ground, layout)
-    return raised(layout, ground, layout.height_of_pressure(pascals.at_places(lon, lat) / 100))
+    return raised(layout, ground, heights_over(pascals, layout, lon, lat))
+
+
+def heights_over(pascals: CutValues, layout: Layout, lon: Floats, lat: Floats) -> Floats:
+    """Return the heights in the scene of a wavy sheet, whose values are in Pa or in metres."""
+    kind = HEIGHT if pascals.field.units == "m" else PRESSURE
+    return layout.height_of(pascals.at_places(lon, lat), kind)
+
+
+def axis_pressures(pascals: CutValues, lon: Floats, lat: Floats) -> Floats:
+    """Return the hPa at which a wavy sheet stands on a scene's axis."""
+    found = pascals.at_places(lon, lat)
+    return standard_atmosphere.pressure_at(found) if pascals.field.units == "m" else found / 100
 
 
 @remembered(1)

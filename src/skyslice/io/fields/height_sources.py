@@ -14,7 +14,7 @@ from skyslice.fields import quantities
 from skyslice.fields.grid import Window, whole
 from skyslice.fields.source import Source
 from skyslice.fields.vertical import HEIGHT, Levels
-from skyslice.fields.volume import Volume
+from skyslice.fields.volume import Volume, with_stand_ins
 from skyslice.io.fields import pressures
 from skyslice.io.fields.half_levels import LayerMeans
 from skyslice.io.fields.height_groups import metres_of
@@ -73,11 +73,7 @@ class LevelHeights(JoinedSource):
                 raise FileError(
                     f"{self.label}, the levels' heights, do not fall steadily level by level."
                 )
-            filled = stored.copy() if np.isnan(stored).any() else stored
-            for level in range(len(filled) if filled is not stored else 0):
-                stand_in = filled[level - 1] - 0.1 if level else _PLAUSIBLE_HEIGHTS[1]
-                filled[level] = np.where(np.isnan(filled[level]), stand_in, filled[level])
-            return Volume(stored, self._ground(case, window), filled)
+            return Volume(stored, self._ground(case, window), with_stand_ins(stored, self.levels))
 
         return requests.request((self, case, window), f"Reading {self.label}", make).result()
 

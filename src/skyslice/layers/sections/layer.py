@@ -4,12 +4,14 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.cutting import CutValues
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region
+from skyslice.fields.points import check_placed
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.layers.sections import captions
@@ -38,6 +40,7 @@ Style = TypeVar("Style")
 Paint = TypeVar("Paint", Color, Color | ColorScale)
 
 _TROPICAL_TOP, _USUAL_TOP = 100.0, 150.0  # hPa: a little above the tropopause
+_WHOLE_DEPTH = 22_000  # metres, up to which data on heights is shown to its top
 _HIGH_GROUND = 50_000.0  # Pa
 
 
@@ -76,6 +79,8 @@ class Styling(NamedTuple):
     names: tuple[tuple[Field, str], ...]  # as a notice calls those that it has no short name for
     subject: str
     sources: tuple[str, ...]
+    on_heights: list[Field]  # those that have no pressure
+    floor: float | None  # the metres of the lowest ground under those
 
 
 class Drawn(NamedTuple):
@@ -133,7 +138,8 @@ class Section(Layer):
         """Return its samples: a variable a field, in the file's units, NaN if missing.
 
         A horizontal section gives them on ("lat", "lon"). A vertical one gives every level, the
-        highest first, on ("level", "point"), with lon, lat, distance (m) and pressure (hPa).
+        highest first, on ("level", "point"), with lon, lat, distance (m) and pressure (hPa); or
+        for data on heights, with height (m).
         """
         from skyslice.layers.sections.values import values_of  # xarray is slow to import
 
@@ -220,6 +226,8 @@ class Section(Layer):
             tuple((f, "the wind") for f in fields if f in winds and f not in styled),
             captions.quantity(self.fill or next(iter(self.contours), None)),
             tuple(field.origin for field in fields),
+            [field for field in fields if field.levels.by_height],
+            floor_of(fields),
         )
 
     def _list_fields(self) -> list[Field]:
@@ -282,6 +290,8 @@ class Section(Layer):
     def _check(self) -> None:
         if not (fields := self.styling.fields):
             raise ArgumentError("A section needs a field: give fill=, contours= or barbs=.")
+        for field in self.styling.on_heights:
+            check_placed(field)
         self._check_fields(fields)
 
     @abstractmethod
@@ -297,9 +307,17 @@ def is_tropical(region: Region) -> bool:
     return region.south < 30 and region.north > -30
 
 
+def floor_of(fields: Sequence[Field]) -> float | None:
+    """Return the metres of the lowest ground under those of some fields that are on heights."""
+    return min([f.levels.height_range[0] for f in fields if f.levels.by_height], default=None)
+
+
 def top_of(field: Field, region: Region) -> float:
     """Return the pressure in hPa up to which a field is shown by default."""
     usual = _TROPICAL_TOP if is_tropical(region) else _USUAL_TOP
     levels = field.levels
+    if levels.by_height:
+        metres = levels.height_range[1]
+        return float(standard_atmosphere.pressure_at(metres)) if metres < _WHOLE_DEPTH else usual
     highest = (levels.a[0] * (0.92 if levels.free else 1) + levels.b[0] * _HIGH_GROUND) / 100
     return max(usual, float(highest))

@@ -8,6 +8,7 @@ import numpy as np
 
 from skyslice.base.arrays import Floats
 from skyslice.fields.field import Field
+from skyslice.fields.vertical import HEIGHT
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.handles import Drag, Handle, nearest_on
@@ -50,8 +51,12 @@ def handle_of(level: Level, footprint: Footprint, layout: Layout, view: View) ->
 
 def pressure_limits(level: Level) -> tuple[float, float]:
     ranges = [field.levels for field in level.fields if not field.levels.flat]
-    low = max([levels.pressure_range[0] for levels in ranges])
-    high = min([each.pressure_range[1] * (1 if each.isobaric_levels else 1.03) for each in ranges])
+    if ranges[0].kind is HEIGHT:
+        tops, bottoms = zip(*[levels.axis_range for levels in ranges], strict=True)
+        low, high = max(tops), min(bottoms)
+    else:
+        low = max([levels.pressure_range[0] for levels in ranges])
+        high = min([x.pressure_range[1] * (1 if x.isobaric_levels else 1.03) for x in ranges])
     return min(low, high), max(low, high)
 
 

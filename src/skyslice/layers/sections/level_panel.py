@@ -11,11 +11,20 @@ from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
 from skyslice.layers.sections.level_handle import pressure_limits, settled
 from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.sections.moving import HEIGHT, PV, THETA, OtherLevel, move_level
+from skyslice.layers.sections.moving import (
+    HEIGHT,
+    PV,
+    THETA,
+    Level,
+    OtherLevel,
+    move_level,
+    settings_for,
+    usual_level,
+)
 from skyslice.layers.sections.surfaces import Surface
 
 _SLIDER_TOP = 50  # hPa; θ and PV grow so fast above it that a slider could not be set
-_KINDS = {
+_KINDS: dict[str, Level] = {
     "pressure": 500.0,
     "height": OtherLevel(3000, HEIGHT),
     "isentrope": OtherLevel(320, THETA),
@@ -26,11 +35,19 @@ _KINDS = {
 def show(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
     surface = level.surface
     now = level.on[0].output_name if level.on else "height" if surface else "pressure"
-    widgets.choice("Surface", now, _KINDS, partial(move_level, level))
+    kinds = _KINDS
+    if surface and surface.field.levels.by_height:
+        kinds = _kinds_on_heights(surface.field)
+    widgets.choice("Surface", now, kinds, partial(move_level, level))
     if surface:
         _surface(widgets, level, surface)
     else:
         _pressure(session, widgets, level)
+
+
+def _kinds_on_heights(field: Field) -> dict[str, Level]:
+    kinds = {name: level for name, level in _KINDS.items() if name != "pressure"}
+    return kinds | {"height": usual_level(field)}
 
 
 def _pressure(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
@@ -76,6 +93,9 @@ def _lie_by(level: HorizontalSection, field: Field | None) -> None:
     if field is None:
         raise ArgumentError("The surface needs a field.")
     rows, columns = field.grid.shape
-    lon, lat = field.grid.lonlat(np.array(columns / 2), np.array(rows / 2))
-    value = float(field.sample(lon, lat, np.clip(500, *field.levels.pressure_range)))
-    level.on = field, float(f"{value:.3g}") if np.isfinite(value) else 0.0
+    lon, lat = field.grid.lonlat(np.array(columns // 2 * 1.0), np.array(rows // 2 * 1.0))
+    value = float(field.sample(lon, lat, **settings_for(usual_level(field), field)))
+    level.on = (
+        field,
+        float(f"{value:.{5 if field.levels.by_height else 3}g}") if np.isfinite(value) else 0.0,
+    )

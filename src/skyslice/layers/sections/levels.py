@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skyslice.annotation import basemap
+from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Cut, Sampling
@@ -11,11 +12,12 @@ from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Grid, Region, Window, as_region
 from skyslice.fields.meshes.mesh_grid import as_rows
+from skyslice.fields.on_heights import altitudes_of
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.layers.sections import captions, level_handle, surface_handle, surfaces
-from skyslice.layers.sections.layer import Section, top_of, wind_as
+from skyslice.layers.sections.layer import Section, floor_of, top_of, wind_as
 from skyslice.layers.sections.surfaces import Surface
 from skyslice.scene.bounds import Bounds, Footprint
 from skyslice.scene.camera import View
@@ -24,6 +26,7 @@ from skyslice.scene.handles import Handle
 from skyslice.scene.layer import inputs_of
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.margins import Frame
+from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
 from skyslice.scene.primitives import Draped, Primitive, Sheet, Streamlines
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import (
@@ -37,7 +40,7 @@ from skyslice.scene.settings import (
     one_of,
     optional,
 )
-from skyslice.scene.stage import Stage
+from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.tasks.memo import Memo
@@ -87,6 +90,7 @@ class _Spread(NamedTuple):
     frames: list[Frame | None]  # for each field whose grid reaches past the first's
     is_flat: bool  # whether all are 2-D
     is_mixed: bool  # whether any is, so that they may lie on different levels
+    by_height: bool  # whether any is on heights
 
 
 @register_layer
@@ -105,7 +109,8 @@ class HorizontalSection(Section):
         Whether a column's "highest" or "lowest" crossing of that value is taken, and the hPa above
         which none counts. For up to 10 PVU, `top` is 50 unless it is given.
     height
-        In place of a pressure: metres above sea level, by the geopotential of the fields' model.
+        In place of a pressure: metres above sea level. Fields on pressures are cut by the
+        geopotential of their model.
     fill, contours
         A `Field`, or a `Fill` or `Contours` that says how it looks. `contours` may be a list.
     barbs, arrows, streambarbs
@@ -165,8 +170,11 @@ class HorizontalSection(Section):
 
     @property
     def level(self) -> float | None:
-        """The pressure that it is drawn at. With 2-D fields alone, it lies on the ground."""
-        return None if self._spread().is_flat else self.pressure
+        """The hPa at which it stands on the axis. With 2-D fields alone, it lies on the ground."""
+        spread = self._spread()
+        if spread.by_height and self.height is not None:
+            return float(standard_atmosphere.pressure_at(self.height))
+        return None if spread.is_flat else self.pressure
 
     def height_in(self, layout: Layout) -> float:
         return height_of_level(layout, self.level)
@@ -190,7 +198,8 @@ class HorizontalSection(Section):
             self.height = shown
 
     def cuts(self, steps: list[Step | None]) -> list[Cut]:
-        windows, pressure = self._spread().windows, self.pressure
+        spread = self._spread()
+        windows, pressure = spread.windows, self.height if spread.by_height else self.pressure
         if pressure is None and (surface := self.surface):  # whose pressure is the last field
             return [Cut(windows[0][0], on=surface.at_step(steps[-1]))] * len(windows)
         cuts = {own: Cut(own[0], None if own[1] else pressure) for own in {*windows}}
@@ -198,16 +207,18 @@ class HorizontalSection(Section):
 
     def footprint(self) -> Footprint:
         spread = self._spread()
-        region, usual, grid, window, *_ = spread.footprint
+        region, usual, grid, window, _, floor = spread.footprint
         top = 500 if spread.is_flat else min(self.pressure or usual, usual)
-        if self.pressure is None and (surface := self.surface):
+        if self.pressure is None and floor is None and (surface := self.surface):
             top = min(top, _HEADROOM * surface.usual_pressure)
-        return Footprint(region, top, grid, window)
+        return Footprint(region, top, grid, window, None, floor)
 
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
         """Return seeds for parcels over it: `spacing` metres apart, on it or at these pressures."""
         from skyslice.layers.sections import seeds  # numba is slow to import
 
+        if pressure is None and self._spread().by_height:
+            raise ArgumentError("This section's data is on heights. Give the seeds a pressure.")
         if pressure is None and self.surface:
             return seeds.on_surface(self.footprint(), spacing, self._pascals())
         return seeds.on_level(
@@ -215,8 +226,12 @@ class HorizontalSection(Section):
         )
 
     def bounds(self) -> Bounds:
-        is_wavy = self.pressure is None and bool(self.surface)
+        is_wavy = self.pressure is None and bool(self._wavy_surface)
         return Bounds(self.footprint(), self.level, aloft=is_wavy)
+
+    def needs_by_height(self, moment: Moment) -> list[Sampling]:
+        altitudes = self._altitudes(moment)
+        return [*self.needs(moment), altitudes] if altitudes else self.needs(moment)
 
     def primitives(self, stage: Stage) -> list[Primitive]:
         layout, theme, level = stage.layout, stage.theme, self.level
@@ -227,6 +242,8 @@ class HorizontalSection(Section):
         usual, pascals = level, None
         if surface and not stage.paper:
             usual, pascals = surface.usual_pressure, needs[-1]
+        if layout.floor is not None and not stage.paper:
+            pascals = self._altitudes(stage.moment) or pascals
         framed = zip(needs, spread.frames, strict=True)
         sheets = {each.field: Sheet(each, usual, pascals, None, frame) for each, frame in framed}
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
@@ -238,10 +255,10 @@ class HorizontalSection(Section):
             return [*drawn.fill, *drawn.isolines, *drawn.marks, *streams]
         coasts = stage.geography and bool(self.fill)
         *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
-        has_shadow = self.shadow and (surface or height > 0) and region != layout.extent
+        has_shadow = self.shadow and (pascals or height > 0) and region != layout.extent
         shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
         lines: list[Primitive]
-        if surface:
+        if pascals:
             first = sheets[needs[0].field]
             lines = [*[Draped(first, line) for line in under], *drawn.isolines]
             lines += [Draped(first, basemap.just_inside(outline))]
@@ -269,12 +286,43 @@ class HorizontalSection(Section):
         return self.on[0] if self.on else self.height is None
 
     def _pascals(self) -> CutValues | None:
-        return cut_values(self.needs(self._moment())[-1]) if self.surface else None
+        return cut_values(self.needs(self._moment())[-1]) if self._wavy_surface else None
+
+    @property
+    def _wavy_surface(self) -> Surface | None:
+        """That which has to be found in each column. Data on heights is simply cut at one."""
+        surface = self.surface
+        return None if surface and not self.on and surface.field.levels.by_height else surface
+
+    def _altitudes(self, moment: Moment) -> Sampling | None:
+        """Return the heights at which its model has it, if it is cut by pressures."""
+        needs = self.needs(moment)
+        like = next((each for each in needs if not each.field.levels.flat), None)
+        if not (like and like.step) or type(like.field) is SurfacePressure:
+            like = like and like.cut.on and Sampling(like.cut.on.field, like.cut, like.cut.on.step)
+        if not (like and like.step and (field := altitudes_of(like.field))):
+            return None
+        if any(each.field.grid != like.field.grid for each in needs):
+            return None
+        step = field.step_at(like.step.time, like.step.member)
+        return step and Sampling(field, like.cut, step)
+
+    def _is_placed_truly(self, stage: Stage) -> bool:
+        """Tell whether its fields have the coordinate that the axis measures."""
+        spread = self._spread()
+        if (
+            spread.is_flat
+            or stage.paper
+            or spread.by_height == (stage.layout and stage.layout.by_height)
+        ):
+            return True
+        return not spread.by_height and bool(self._altitudes(stage.moment))
 
     def _list_fields(self) -> list[Field]:
         shown = super()._list_fields()
-        surface = self.surface if shown else None
-        return [*shown, SurfacePressure.like(surface.field, "Pa")] if surface else shown
+        if not (shown and (surface := self._wavy_surface)):
+            return shown
+        return [*shown, SurfacePressure.found_by(surface.field)]
 
     def _spread(self) -> _Spread:
         fields = self.styling.fields
@@ -292,24 +340,30 @@ class HorizontalSection(Section):
         parts = [_shown_part(field.grid, self.region, first, frame) for field in fields]
         windows = [(part[0], field.levels.flat) for part, field in zip(parts, fields, strict=True)]
         tops = [top_of(field, region) for field in fields if not field.levels.flat]
-        footprint = Footprint(region, tops[0] if tops else 500, *frame)
+        floor = floor_of(fields)
+        footprint = Footprint(region, tops[0] if tops else 500, *frame, floor=floor)
+        is_mixed = len(tops) < len(fields)
         key, frames = (fields, self.region), [part[1] for part in parts]
-        return _Spread(key, footprint, windows, frames, not tops, len(tops) < len(fields))
+        return _Spread(key, footprint, windows, frames, not tops, is_mixed, floor is not None)
 
     def _for_values(self, sampling: Sampling) -> Sampling:
         if type(sampling.field) is SurfacePressure and sampling.cut.on:
-            return sampling._replace(field=sampling.cut.on.field.pressure)
+            of = sampling.cut.on.field
+            return sampling._replace(field=of.height if of.levels.by_height else of.pressure)
         window = _covered(sampling.field.grid, self.region)
         return sampling._replace(cut=sampling.cut._replace(places=window))
 
     def _own_words(self, stage: Stage) -> dict[str, Any]:
-        first, details = self.styling.fields[0], []
-        for wind in self.winds if self._spread().is_mixed else ():
+        first, spread, details = self.styling.fields[0], self._spread(), []
+        for wind in self.winds if spread.is_mixed else ():
             details += [f"Wind {place}"] if (place := self._other_level(wind.u)) else []
         details += ["Barbs: wind in kt"] if self.barbs else []
         details += ["Arrows: wind"] if self.arrows else []
         if streams := self.streambarbs:
             details += ["Streambarbs: wind in kt" if streams.feathers else "Streamlines"]
+        has_heights = spread.by_height or (stage.layout and stage.layout.floor is not None)
+        if has_heights and not self._is_placed_truly(stage):
+            details += [BY_STANDARD_ATMOSPHERE]
         return {"place": self._level_of(first), "details": tuple(details)}
 
     def _name_of(self, field: Field) -> str:
@@ -332,14 +386,16 @@ class HorizontalSection(Section):
         spread = self._spread()
         if (self.pressure is not None) + (self.on is not None) + (self.height is not None) > 1:
             raise ArgumentError("Give one of pressure, on and height.")
-        if self.pressure is None and (surface := self.surface):
+        if spread.by_height:
+            _check_on_heights(fields, self.pressure, self.on or self.height)
+        if self.pressure is None and (surface := self._wavy_surface):
             return surfaces.check_fields(surface, fields)
         if [field for field in fields if type(field) is SurfacePressure]:
             raise ArgumentError(
                 "A field's pressure is shown only on a surface, with on= or height=. Take it "
                 "out of the fill and the contours first."
             )
-        if not spread.is_flat and self.pressure is None:
+        if not (spread.is_flat or spread.by_height) and self.pressure is None:
             name = next(field.name for field in fields if not field.levels.flat)
             raise ArgumentError(f"{name} is a 3-D field. Give a pressure in hPa, on= or height=.")
 
@@ -356,6 +412,24 @@ class Orography(HorizontalSection):
         instance_of(Field)("height", height)
         fill = Fill(height, _RELIEF_COLORS, units="m", relief=1)
         super().__init__(fill=fill, region=region, opacity=opacity)
+
+
+def _check_on_heights(fields: list[Field], pressure: float | None, place: object) -> None:
+    """Raise unless a section with data on heights says where it lies, and needs no pressure."""
+    first = next(field for field in fields if field.levels.by_height)
+    if pressure is not None:
+        raise ArgumentError(
+            f"{first.name} has {first.levels}, and no pressure. Give a height: height=3000, or "
+            "--level 3km."
+        )
+    if place is None:
+        raise ArgumentError(f"{first.name} is a 3-D field. Give height= in metres, or on=.")
+    for other in fields:
+        if not (other.levels.flat or other.levels.by_height):
+            raise ArgumentError(
+                f"{first.name} is on heights and {other.name} on pressures. Show each on a "
+                "section of its own."
+            )
 
 
 @remembered(16)

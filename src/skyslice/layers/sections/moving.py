@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skyslice.base import units
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import ingredients
@@ -12,10 +14,13 @@ from skyslice.fields.model_heights import companion_of
 from skyslice.layers.sections.flights import WallPath
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.walls import VerticalSection
+from skyslice.scene.colors import round_step
 from skyslice.scene.model import SceneModel
 from skyslice.tracks.routes import Route
 
 HEIGHT, THETA, PV = "m", "K", "PVU"
+
+_USUAL_HEIGHT = 3000.0  # metres
 
 
 class OtherLevel(NamedTuple):
@@ -41,6 +46,17 @@ def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
     if level.unit == THETA:
         return {"on": (field, level.number * factor + offset)}
     return {"on": (abs(field), abs(level.number) * factor)}  # which serves both hemispheres
+
+
+def usual_level(field: Field) -> Level:
+    """Return a level on which a 3-D field is likely to have values."""
+    levels = field.levels
+    if not levels.by_height:
+        return float(np.clip(500, *levels.pressure_range))
+    lowest, highest = levels.height_range
+    step = round_step(max(highest - lowest, 1) / 20)
+    middle = step * round((lowest + highest) / 2 / step)
+    return OtherLevel(_USUAL_HEIGHT if lowest + 1000 < _USUAL_HEIGHT < middle else middle, HEIGHT)
 
 
 def move_level(section: HorizontalSection, level: Level) -> None:

@@ -16,6 +16,7 @@ from skyslice.fields.field import Field
 from skyslice.layers.sections import ensemble_panel, level_panel, path_panel
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
@@ -52,7 +53,8 @@ def _make_room(section: Section, field: Field | None) -> None:
         and field
         and not (field.levels.flat or section.pressure or section.on or section.height is not None)
     ):
-        section.pressure = float(np.clip(500, *field.levels.pressure_range))
+        for name, value in settings_for(usual_level(field), field).items():
+            setattr(section, name, value)
 
 
 def _fill(session: Session, widgets: Widgets, section: Section) -> None:

@@ -1,6 +1,7 @@
 """The surfaces, other than those of one pressure, that a horizontal section can lie on."""
 
 import re
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +13,13 @@ from skyslice.base.geodesy import geopotential_height
 from skyslice.fields.cuts import Crossing
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, SurfacePressure
-from skyslice.fields.grid import coincide
+from skyslice.fields.grid import coincide, whole
 from skyslice.fields.model_heights import heights_of
 from skyslice.fields.source import Step
 from skyslice.fields.wind import PathWind
 from skyslice.layers.sections.captions import in_sentence
 from skyslice.scene.bars import typeset_units
+from skyslice.scene.colors import round_step
 from skyslice.scene.styles import Display, described, display_of
 from skyslice.tasks.remembering import remembered
 
@@ -25,6 +27,8 @@ CROSSINGS = "highest", "lowest"
 
 # Near a model's top, pockets of small PV would pass for the tropopause.
 _MOST_TROPOPAUSE_PVU, _TROPOPAUSE_TOP = 10, 50.0  # hPa
+_DEEP = 8000  # metres of data on heights, from which the usual steps of height suit it
+_MOST_EXAMINED = 128 * 2**20  # bytes of a field that are read for its gauge
 _PRESSURES = np.geomspace(1050, 1, 400)  # hPa
 _HEIGHTS = standard_atmosphere.height_at(_PRESSURES)
 _TEMPERATURES = 288.15 * (_PRESSURES / 1013.25) ** 0.19026  # at 6.5 K a kilometre
@@ -33,16 +37,17 @@ _TEMPERATURES = 288.15 * (_PRESSURES / 1013.25) ** 0.19026  # at 6.5 K a kilomet
 class Gauge(NamedTuple):
     """About where a quantity has each value. It places the knob and the glyphs, and no number."""
 
-    values: Floats  # at `_PRESSURES`, in the units in which the quantity is shown
+    values: Floats  # at its `pressures`, in the units in which the quantity is shown
     step: float  # between round values, for the keys
     fine_step: float  # for a drag
+    pressures: Floats = _PRESSURES  # hPa on the axis, falling
 
     def pressure_at(self, value: float) -> float:
         order = self.values.argsort()
-        return float(np.interp(value, self.values[order], _PRESSURES[order]))
+        return float(np.interp(value, self.values[order], self.pressures[order]))
 
     def value_at(self, pressure: float) -> float:
-        return float(np.interp(pressure, _PRESSURES[::-1], self.values[::-1]))
+        return float(np.interp(pressure, self.pressures[::-1], self.values[::-1]))
 
 
 _THETAS = np.maximum(_TEMPERATURES, 216.65) * (1000 / _PRESSURES) ** 0.2857
@@ -68,7 +73,11 @@ class Surface(NamedTuple):
 
     @property
     def usual_pressure(self) -> float:
-        return self.gauge.pressure_at(self.shown) if self.gauge else 500.0
+        if self.gauge:
+            return self.gauge.pressure_at(self.shown)
+        return (
+            float(np.mean(self.field.levels.axis_range)) if self.field.levels.by_height else 500.0
+        )
 
     def at_step(self, step: Step | None) -> Crossing:
         return Crossing(self.field, step, self.value, self.lowest, self.top)
@@ -101,6 +110,8 @@ def where_field_is(field: Field, value: float, crossing: str, top: float | None)
     elif gauge is _OF_PV:
         words, gauge = f"on the {amount} surface", gauge if shown > 0 else None
         top = _TROPOPAUSE_TOP if top is None and abs(shown) <= _MOST_TROPOPAUSE_PVU else top
+    if field.levels.by_height:
+        gauge = _own_gauge(field)
     words += " (lowest crossing)" if crossing == "lowest" else ""
     return Surface(field, value, shown, display, gauge, words, crossing == "lowest", top or 0.0)
 
@@ -108,6 +119,10 @@ def where_field_is(field: Field, value: float, crossing: str, top: float | None)
 def at_height(like: Field, metres: float) -> Surface:
     """Return the surface at a height above sea level, in the model that `like` comes from."""
     value, words = geopotential_height(metres), f"at {metres:,.6g} m above sea level"
+    if like.levels.by_height:
+        return Surface(
+            like, metres, metres, Display("m"), _gauge_of_height(like), words, False, 0.0
+        )
     return Surface(_heights_of(like), value, metres, Display("m"), _OF_HEIGHT, words, False, 0.0)
 
 
@@ -124,6 +139,38 @@ def check_fields(surface: Surface, fields: list[Field]) -> None:
                 f"{field.name} is not on the grid of {surface.field.name}, which says where the "
                 "surface lies. Take both from one model."
             )
+
+
+@remembered(1)
+def _gauge_of_height(field: Field) -> Gauge:
+    lowest, highest = field.levels.height_range
+    if highest - lowest > _DEEP:
+        return _OF_HEIGHT
+    heights = np.linspace(lowest - 1, highest + 1, 200)
+    return _gauge_through(heights, heights)
+
+
+@remembered(1)
+def _own_gauge(field: Field) -> Gauge | None:
+    """Return that of a field's mean profile. Data on heights is often a shallow layer."""
+    levels = field.levels
+    if field.nbytes(whole(field.grid)) > _MOST_EXAMINED:
+        return _gauge_of(field)[1]
+    volume = field.read(Step(field.source, field.pinned_time or 0, field.pinned_member or 0))
+    with warnings.catch_warnings(action="ignore"):  # a level may be wholly missing
+        means = np.array([np.nanmean(plane) for plane in volume.values[::-1]], np.float64)
+        ground = 0 if volume.surface_pressure is None else np.nanmean(volume.surface_pressure)
+    heights = (levels.a + levels.b * np.nan_to_num(ground))[::-1][np.isfinite(means)]
+    shown = _gauge_of(field)[0].shown(means[np.isfinite(means)])
+    if len(shown) < 2 or shown[0] == shown[-1]:
+        return None
+    steady = np.maximum if shown[-1] > shown[0] else np.minimum
+    return _gauge_through(steady.accumulate(shown), heights)
+
+
+def _gauge_through(values: Floats, heights: Floats) -> Gauge:
+    step = round_step(float(np.ptp(values)) / 25)
+    return Gauge(values, step, step / 10, standard_atmosphere.pressure_at(heights))
 
 
 @remembered(1)

@@ -32,6 +32,8 @@ _COORDINATES = {
     "member": {"standard_name": "realization", "units": "1"},
     "pressure": {"standard_name": "air_pressure", "positive": "down"},
     "surface_pressure": {"standard_name": "surface_air_pressure"},
+    "height": {"standard_name": "altitude", "positive": "up"},
+    "surface_altitude": {"standard_name": "surface_altitude"},
     "distance": {"long_name": "distance along the path"},
 }
 _ABOUT = {"Conventions": "CF-1.11", "title": "A section by skyslice", "history": "Cut by skyslice"}
@@ -78,7 +80,9 @@ def _array_of(sampling: Sampling) -> tuple[xr.DataArray, Period | None]:
         step.check()
     found = cut_values(sampling)
     array = _wall(field, cut, found) if isinstance(cut, Columns) else _level(field, cut, found)
-    if pressure:
+    if pressure is not None and field.levels.by_height:
+        array.coords["height"] = (), pressure, {"units": "m"}
+    elif pressure:
         array.coords["pressure"] = (), pressure, {"units": "hPa"}
     run, period = None, None
     if isinstance(cut, Columns) and cut.sampled_at is not None and between_times.varies(field):
@@ -169,6 +173,8 @@ def _wall(field: Field, columns: Columns, found: CutValues | None) -> xr.DataArr
     level_words = {"long_name": "model level", "units": "1", "positive": "down"}
     if levels.isobaric_levels:
         level_words = {"long_name": "pressure level", "units": "hPa", "positive": "down"}
+    elif levels.by_height and np.array_equal(levels.a, levels.labels):
+        level_words = {"long_name": "height level", "units": "m", "positive": "up"}
     elif levels.labels[0] > levels.labels[-1]:
         level_words["positive"] = "up"
     coordinates: dict[str, Any] = {
@@ -176,8 +182,10 @@ def _wall(field: Field, columns: Columns, found: CutValues | None) -> xr.DataArr
         "lon": ("point", wrap_longitude(columns.lon), {"units": "degrees_east"}),
         "lat": ("point", columns.lat.copy(), {"units": "degrees_north"}),
         "distance": ("point", columns.distance.copy(), {"units": "m"}),
-        "pressure": (("level", "point"), pressure / 100, {"units": "hPa"}),
     }
+    kind, about = levels.kind, {"units": "m" if levels.by_height else "hPa"}
+    coordinates[kind.name] = ("level", "point"), pressure / kind.factor, about
     if not np.isnan(surface).all():
-        coordinates["surface_pressure"] = "point", surface / 100, {"units": "hPa"}
+        name = "surface_altitude" if levels.by_height else "surface_pressure"
+        coordinates[name] = "point", surface / kind.factor, about
     return xr.DataArray(values, coordinates, ("level", "point"))

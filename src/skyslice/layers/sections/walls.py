@@ -14,6 +14,7 @@ from skyslice.fields import between_times
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Grid, Region, whole
+from skyslice.fields.on_heights import on_heights
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind, omega_words
@@ -32,6 +33,7 @@ from skyslice.scene.camera import View
 from skyslice.scene.colors import Color, as_color
 from skyslice.scene.handles import Edge, Handle, Menu
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
+from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
 from skyslice.scene.primitives import Primitive, Sheet, Skyline, Terrain
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, flag, instance_of, optional
@@ -103,7 +105,7 @@ def _grids_of(fields: list[Field]) -> _Grids:
 
 def _top_of(fields: list[Field], region: Region) -> float:
     top = min([top_of(field, region) for field in fields])
-    for highest, lowest in [field.levels.pressure_range for field in fields]:
+    for highest, lowest in [f.levels.pressure_range for f in fields if not f.levels.by_height]:
         top = min(top, highest) if lowest < 1.5 * top else top  # as ozone is often given
     return top
 
@@ -229,15 +231,21 @@ class VerticalSection(Section):
         return [Cut(self.columns)] * len(self.styling.fields)
 
     def footprint(self) -> Footprint:
-        columns, fields = self.columns, self.styling.fields
+        columns, styling = self.columns, self.styling
+        fields = styling.fields
         region = columns.extent
         top = self._tops.get(
             lambda: _top_of(fields, region), fields=fields, tropics=is_tropical(region)
         )
         if (track := self.track) is not None and track.vertical:
             drawn = curtains.placed_track(track, heights.suited_to(track, [fields], Moment()))
-            top = min(top, _HEADROOM * reach.top_of(drawn.tracks))
-        return Footprint(columns.extent, top, path=columns)
+            highest = reach.top_of(drawn.tracks)
+            top = top if highest == reach.LOW_TOP < top else min(top, _HEADROOM * highest)
+        return Footprint(columns.extent, top, None, None, columns, styling.floor)
+
+    def needs_by_height(self, moment: Moment) -> list[Sampling]:
+        needs = self.needs(moment)
+        return [*needs, *dict.fromkeys(filter(None, self._altitudes(moment)))]
 
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:
         """Return seeds for parcels over it: `spacing` metres apart, at these pressures."""
@@ -259,7 +267,12 @@ class VerticalSection(Section):
 
     def primitives(self, stage: Stage) -> list[Primitive]:
         assert stage.layout
-        sheets = {each.field: Sheet(each) for each in self.needs(stage.moment)}
+        needs = self.needs(stage.moment)
+        if stage.layout.floor is None:
+            sheets = {each.field: Sheet(each) for each in needs}
+        else:
+            placed = zip(needs, self._altitudes(stage.moment), strict=True)
+            sheets = {each.field: Sheet(each, altitudes=own) for each, own in placed}
         drawn, first = self._draw_values(sheets, stage, True), next(iter(sheets.values()))
         ground = stage.theme.terrain
         surfaces = [*drawn.fill, Terrain(first, ground, self.opacity)]
@@ -306,6 +319,30 @@ class VerticalSection(Section):
             (CLOCK, NEIGHBOURS) if track is not None and heights.is_geometric(track) else (CLOCK,)
         )
 
+    def _altitudes(self, moment: Moment) -> list[Sampling | None]:
+        """Return what places each of its needs at its model's heights. Like levels share one."""
+        known: dict[object, Sampling | None] = {}
+        keys = []
+        for need in self.needs(moment):
+            field, cut, step, _ = need.parts[0] if need.parts else need
+            pins = field.pinned_time, field.pinned_member
+            keys.append(key := (field.levels, field.grid, field.origin, field.times, pins))
+            if key not in known:
+                placed = None if field.levels.by_height else on_heights(field)
+                own = placed and step and placed.step_at(step.time, step.member)
+                is_in_step = placed and (
+                    self.columns.sampled_at is None or placed.times == field.times
+                )
+                known[key] = Sampling(placed, cut, own) if placed and own and is_in_step else None
+        return [known[key] for key in keys]
+
+    def _is_placed_truly(self, stage: Stage) -> bool:
+        """Tell whether its fields have the coordinate that the axis measures."""
+        if not stage.layout or stage.layout.floor is None:
+            return not self.styling.on_heights
+        placed = zip(self.needs(stage.moment), self._altitudes(stage.moment), strict=True)
+        return all([own or each.field.levels.by_height or not each.step for each, own in placed])
+
     def _drawing_on(self, stage: Stage) -> CurtainDrawing:
         return stage.keep(self, CurtainDrawing)
 
@@ -318,6 +355,11 @@ class VerticalSection(Section):
         details = ["Barbs: wind in kt"] if self.barbs else []
         if self.arrows:
             details += [f"Arrows: along-path wind and {omega_words(self.arrows.wind)}"]
+        has_heights = self._styling and self._styling.on_heights
+        if (
+            has_heights or (stage.layout and stage.layout.floor is not None)
+        ) and not self._is_placed_truly(stage):
+            details += [BY_STANDARD_ATMOSPHERE]
         if curtain := self.curtain:
             is_plan = isinstance(self.path, Route)
             remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))

@@ -15,6 +15,7 @@ from skyslice.scene.lines.chain import Chain
 from skyslice.scene.lines.styles import LineStyle, Marker, Trail
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.sheets import covers
+from skyslice.scene.wavy_sheets import axis_pressures
 from skyslice.tracks.tracks import Tracks
 
 _MANY = 2000  # crossings, from which their dots are small
@@ -46,7 +47,7 @@ def crossings_of(
     places = np.empty(0)
     if (surface.pressure or pascals) and tracks.vertical:
         pressure = heights.drawn_pressure(heights.placed(tracks, atmospheres).tracks)
-        level = pascals.at_places(tracks["lon"], tracks["lat"]) / 100 if pascals else None
+        level = axis_pressures(pascals, tracks["lon"], tracks["lat"]) if pascals else None
         places = crossings.through_level(tracks, pressure, surface.pressure or np.asarray(level))
     found = crossings.points_at(tracks, places)
     return found[covers(footprint.grid, footprint.window, found["lon"], found["lat"])]

@@ -12,13 +12,15 @@ from skyslice.scene.bounds import Footprint
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
 
+LOW_TOP = 700.0  # hPa, that tracks near the ground are taken to reach
+
 
 def top_of(tracks: Tracks) -> float:
-    """Return the least pressure in hPa at which they are drawn, or 700 if that is less."""
+    """Return the least pressure in hPa at which they are drawn, or `LOW_TOP` if that is less."""
     if tracks.vertical == ("pressure",):
-        return float(tracks["pressure"][tracks.valid].min(initial=700))
+        return float(tracks["pressure"][tracks.valid].min(initial=LOW_TOP))
     highest = tracks["height"][tracks.valid].max(initial=0) if tracks.vertical else 0
-    return min(float(np.exp(standard_atmosphere.log_pressure_at(highest))), 700)
+    return min(float(np.exp(standard_atmosphere.log_pressure_at(highest))), LOW_TOP)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,8 +24,13 @@ struct Position {
     share: f32, // the weight of the lower level; missing outside the column
 }
 
-fn pressure_kind(on_level: f32) -> Kind {
+// That of a field's own levels: pressure, or with HEIGHT metres above sea level.
+fn own_kind(on_level: f32) -> Kind {
+#if HEIGHT
+    return Kind(-1.0, false, on_level);
+#else
     return Kind(1.0, true, on_level);
+#endif
 }
 
 // A GPU's log is good to about 5e-7 in absolute terms, too coarse between levels 0.2% apart.

@@ -70,8 +70,14 @@ fn find_in(column: Column, ground: f32) -> f32 {
             let ends = select(vec2f(before, value), vec2f(value, before), is_upward);
             let position = position_between(by_value, cut.value, Span(upper, upper + 1u, ends));
             let above = coordinate_on(column, position.upper);
-            let pressure = above * exp(position.share * log_ratio(coordinate_on(column, position.lower), above));
-            if pressure >= cut.top * (1.0 - slab.on_level) && !is_under(pressure_kind(slab.on_level), pressure, ground) {
+            let below = coordinate_on(column, position.lower);
+#if HEIGHT
+            let pressure = mix(above, below, position.share);
+#else
+            let pressure = above * exp(position.share * log_ratio(below, above));
+#endif
+            let kind = own_kind(slab.on_level);
+            if kind.sense * pressure >= kind.sense * cut.top * (1.0 - kind.sense * slab.on_level) && !is_under(kind, pressure, ground) {
                 return pressure;
             }
         }
@@ -85,7 +91,7 @@ fn sample_at(cell: u32, pressure: f32) -> f32 {
     if slab.is_flat == 1u {
         return value_at(0u, cell);
     }
-    let kind = pressure_kind(slab.on_level);
+    let kind = own_kind(slab.on_level);
     let surface = select(missing(), value_at(slab.levels * slab.has_surface, cell), slab.has_surface == 1u);
     if (is_missing(surface) && slab.follows_terrain == 1u) || is_missing(pressure) || is_under(kind, pressure, surface) {
         return missing();

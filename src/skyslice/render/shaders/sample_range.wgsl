@@ -5,7 +5,7 @@
 #endif
 
 struct Search {
-    top: f32, // Pa
+    top: f32, // Pa, or with HEIGHT metres
     on_level: f32,
 }
 
@@ -29,7 +29,7 @@ fn coordinate_on(column: Column, level: u32) -> f32 {
 
 fn value_in(column: Column, pressure: f32, rows: u32) -> f32 {
     let all_levels = Span(0u, rows - 1u, vec2f(coordinate_on(column, 0u), coordinate_on(column, rows - 1u)));
-    let position = position_within(pressure_kind(search.on_level), column, pressure, all_levels);
+    let position = position_within(own_kind(search.on_level), column, pressure, all_levels);
     let above = textureLoad(samples, vec2u(column, position.upper), 0).r;
     return value_between(position, above, textureLoad(samples, vec2u(column, position.lower), 0).r);
 }
@@ -39,11 +39,12 @@ fn with_sample(before: vec2f, at: vec2u, rows: u32) -> vec2f {
     var found = before;
     let pressure = coordinate_on(at.x, at.y);
     let surface = coordinate_on(at.x, rows);
-    let ground = select(surface, 3e37, is_missing(surface));
-    if pressure >= search.top * 0.9999 && pressure <= ground * 1.0001 {
+    let sense = own_kind(0.0).sense;
+    let ground = select(surface, sense * 3e37, is_missing(surface));
+    if sense * (pressure - search.top) >= -1e-4 * abs(search.top) && sense * (pressure - ground) <= 1e-4 * abs(ground) {
         found = including(found, textureLoad(samples, at, 0).r);
     }
-    if at.y == at.x / 64u % rows && ground >= search.top {
+    if at.y == at.x / 64u % rows && sense * ground >= sense * search.top {
         found = including(including(found, value_in(at.x, search.top, rows)), value_in(at.x, ground, rows));
     }
     return found;

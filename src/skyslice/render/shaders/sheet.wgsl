@@ -71,10 +71,11 @@ fn node_at(node: vec2u) -> vec3f {
 #if WALL WAVY
 @group(1) @binding(3) var pressures: texture_2d<f32>;
 // Heights at even steps of ln p: the first ln p, the steps a unit, and then the table.
+// That step is negative. Where it is positive, the `pressures` are metres, and the steps even in those.
 @group(1) @binding(4) var<storage> heights: array<f32>;
 
 fn height_of(pressure: f32) -> f32 {
-    let place = (log(pressure) - heights[0]) * heights[1];
+    let place = (select(log(max(pressure, 1e-30)), pressure, heights[1] > 0.0) - heights[0]) * heights[1];
     let step = u32(clamp(place, 0.0, f32(arrayLength(&heights) - 4u)));
     return mix(heights[step + 2u], heights[step + 3u], place - f32(step));
 }

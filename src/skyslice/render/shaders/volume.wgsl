@@ -1,5 +1,6 @@
 // One slab of a field: a run of the grid's cells on all levels, then the surface pressure there,
 // and then the pressure on all levels if it is a field of its own. Each of these is a plane.
+// With HEIGHT, the ground's and the levels' metres above sea level stand in place of pressures.
 #include missing
 
 struct Slab {
@@ -32,4 +33,8 @@ fn by_formula(level: u32, surface: f32) -> f32 {
     return ab.x + ab.y * surface;
 }
 
+#if HEIGHT
+const STANDARD_SURFACE = 0.0;
+#else
 const STANDARD_SURFACE = 101325.0;
+#endif
