@@ -13,6 +13,7 @@ from skyslice.fields.paths import Columns
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Theme
 from skyslice.scene.layouts import FlatLayout
+from skyslice.scene.place_words import level_text
 from skyslice.scene.primitives import Labels, Polyline
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey
@@ -42,7 +43,12 @@ def plan_of(survey: Survey, size: tuple[int, int], pixel_ratio: float) -> Plan |
     south, _, west, _ = basemap.graticule_labels(layout)
     named = [axes.waypoint_labels(wall.columns, layout, wall.letters) for wall in survey.walls]
     paths = [_path(wall.columns, layout, survey.theme) for wall in survey.walls]
-    return Plan(view, corner, paths, [_title(layout, survey.levels[0]), *named, south, west])
+    return Plan(
+        view,
+        corner,
+        paths,
+        [_title(layout, survey.levels[0], survey.by_height), *named, south, west],
+    )
 
 
 @lru_cache(maxsize=4)
@@ -61,9 +67,11 @@ def _place(
 
 
 @lru_cache(maxsize=4)
-def _title(layout: FlatLayout, pressure: float | None) -> Labels:
+def _title(layout: FlatLayout, pressure: float | None, by_height: bool) -> Labels:
     left, right, _, top = layout.bounds
     text = f"{pressure:.5g} hPa from above" if pressure else "From above"
+    if pressure and by_height:
+        text = f"{level_text(pressure, by_height)} from above"
     return Labels((text,), np.array([[(left + right) / 2, top, 0]]), strong=True)
 
 

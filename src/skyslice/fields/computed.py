@@ -56,14 +56,18 @@ Formula = Callable[[Block], Floats]
 
 @dataclass(frozen=True)
 class Pointwise:
-    """Adapts a function of the pressure in Pa and then each input's value, in float64."""
+    """Adapts a function of the pressure in Pa and then each input's value, in float64.
+
+    On levels that are heights, the pressure is NaN.
+    """
 
     formula: Callable[..., Any]
 
     def __call__(self, block: Block) -> Floats:
         return block.by_level(
             lambda k: self.formula(
-                block.pressure(k), *(v[k].astype(np.float64) for v in block.inputs)
+                np.array(np.nan) if block.levels.by_height else block.pressure(k),
+                *(v[k].astype(np.float64) for v in block.inputs),
             )
         )
 

@@ -5,9 +5,16 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 
 
+def _interest(field: Field) -> tuple[int, bool]:
+    """The most levels come first, and the ground's height last."""
+    return len(field.levels), not quantities.is_orography(field, field.levels.surface) or len(
+        field.times
+    ) > 1
+
+
 def usual_field(fields: Fields) -> Field | None:
     """Return what to show unasked: a temperature or a speed if there is one, on the most levels."""
-    deepest = max(fields.values(), key=lambda field: len(field.levels), default=None)
+    deepest = max(fields.values(), key=_interest, default=None)
     if deepest is None:
         return None
     for quantity in (quantities.TEMPERATURE, quantities.THETA):

@@ -40,7 +40,8 @@ from skyslice.tracks.tracks import Tracks
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
 _LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
-_PATCHY = re.compile("reflectivity|precipitation|cloud (area|cover)")  # lines would hide their fill
+# Lines would hide the fill of these.
+_PATCHY = re.compile("reflectivity|precipitation|cloud (area|cover)|tracer")
 
 
 def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
@@ -181,7 +182,10 @@ class _Chooser:
             lost := [r for r in fields.unusable.items() if "pressure" in r[1]]
         ):
             raise FileError(f"{lost[0][0]} in {fields.origin} cannot be drawn: {lost[0][1]}.")
-        if request.levels and isinstance(first := request.levels[0], OtherLevel):
+        first = request.levels[0] if request.levels else None
+        if isinstance(first, OtherLevel) and not (
+            first.unit == HEIGHT and deepest.levels.by_height
+        ):
             return self._choose_for_surface(first.unit, usual_field(fields) or deepest)
         winds = request.barbs or request.arrows or request.streambarbs
         speed = winds and "wind_speed" in (*fields, *fields.derived)
@@ -210,7 +214,7 @@ class _Chooser:
         self._fill = self._filled(name)
         field = self._fill.field
         if field.levels.by_height:
-            self._contours = [] if unit in (HEIGHT, PV) else [Contours(field.height)]
+            self._contours = [] if unit == PV else [Contours(field.height)]
         elif unit != PV and not field.levels.flat:
             self._contours = [Contours(field.pressure)]
 

@@ -27,19 +27,23 @@ class Survey(NamedTuple):
     lines_aloft: bool  # whether any of that has heights
     has_orbits: bool  # whether anything is given in a named frame
     round_earth: bool
+    by_height: bool = (
+        False  # whether the first of the levels is at a height, which its hPa stand for
+    )
 
 
 def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
     walls: list[Wall] = []
     levels: list[float | None] = []
     screens: list[Sheet] = []
-    has_lines = lines_aloft = has_orbits = has_earth = False
+    has_lines = lines_aloft = has_orbits = has_earth = by_height = False
     for each in shown:
         bounds, footprint = each.bounds, each.bounds.footprint
         if footprint and footprint.path:
             flight_levels = bool(bounds.waypoints and bounds.waypoints.flight_levels)
             walls += [Wall(footprint.path, each.letters, flight_levels)]
         elif footprint and footprint.grid and not bounds.aloft:
+            by_height = by_height if levels else footprint.floor is not None
             levels += [bounds.pressure]
         elif footprint:
             has_lines, lines_aloft = True, lines_aloft or bounds.aloft
@@ -50,5 +54,5 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
             if fill.opacity == 1 and not fill.transform:
                 screens += [fill.sheet]
     round_earth = has_earth or isinstance(stage.layout, GlobeLayout)
-    facts = has_lines, lines_aloft, has_orbits, round_earth
+    facts = has_lines, lines_aloft, has_orbits, round_earth, by_height
     return Survey(stage.layout, stage.theme, tuple(walls), tuple(levels), tuple(screens), *facts)

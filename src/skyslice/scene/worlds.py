@@ -216,10 +216,10 @@ def top_of_text(text: str) -> float:
 def _round_top(footprints: Sequence[Footprint]) -> float:
     """Return the hPa that stand for a round altitude above all content."""
     tops = [each.top for each in footprints if each.top not in _STAND_IN_TOPS]
-    if not [each for each in footprints if each.floor is not None]:
+    if not (floors := [each.floor for each in footprints if each.floor is not None]):
         tops = [each.top for each in footprints]
     highest = max(float(standard_atmosphere.height_at(min(tops, default=100))), 20)
-    step = round_step(highest / 24)
+    step = round_step(max(highest - min(floors, default=0), 20) / 24)
     return float(standard_atmosphere.pressure_at(step * math.ceil(highest / step - 0.25)))
 
 

@@ -110,14 +110,18 @@ def placed_track(track: Tracks, atmospheres: Atmospheres) -> Placed:
     """Return a track with the pressures at which models put its geometric heights."""
     if not atmospheres:
         return heights.placed(track, atmospheres)
-    owner = atmospheres[0].heights or atmospheres[0].ground
-    assert owner
-    return _placed_by(owner, track, atmospheres)
+    if owner := atmospheres[0].heights or atmospheres[0].ground:
+        return _placed_by(owner, track, atmospheres)
+    return _with_pressures(track, atmospheres)
 
 
 @remembered(4, source_of)
 def _placed_by(model: Field, track: Tracks, atmospheres: Atmospheres) -> Placed:
     """The result is kept with the `model`, since a track must not keep a data set alive."""
+    return _with_pressures(track, atmospheres)
+
+
+def _with_pressures(track: Tracks, atmospheres: Atmospheres) -> Placed:
     found = heights.placed(track, atmospheres)
     variables = {**track.variables, "pressure": heights.drawn_pressure(found.tracks)}
     return found._replace(tracks=replace(track, variables=variables))

@@ -164,7 +164,10 @@ class Section(Layer):
         scene = scene_of(self)
         fields = [self.fields, *(scene.all_fields() if scene else [])]
         is_tracks = isinstance(tracks, Tracks)
-        atmospheres = heights.suited_to(tracks, fields, self._moment()) if is_tracks else ()
+        by_height = bool(self.styling.on_heights)
+        atmospheres = (
+            heights.suited_to(tracks, fields, self._moment(), by_height) if is_tracks else ()
+        )
         return crossings_of(self.bounds(), tracks, atmospheres, self._pascals())
 
     @abstractmethod

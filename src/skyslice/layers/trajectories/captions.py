@@ -94,9 +94,14 @@ def _members_in(tracks: Tracks) -> Floats:
 
 
 def about_heights(tracks: Tracks, atmospheres: Atmospheres, approximate: Share) -> str:
-    """Say so if any geometric heights stand at pressures that no model gave."""
+    """Say so if any geometric heights stand at pressures that no model gave, or the reverse."""
     if not approximate.points:
         return ""
+    if atmospheres and atmospheres[0].by_height:
+        some = "some " * (approximate.points < approximate.of)
+        if tracks.vertical == ("height",) and tracks.height_reference == GROUND:
+            return f"{some}heights above ground drawn over flat ground"
+        return f"{some}pressures drawn at the heights of the standard atmosphere"
     what = "heights"
     if tracks.height_reference == GROUND:
         what = "heights above ground"

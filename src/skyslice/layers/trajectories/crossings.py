@@ -89,7 +89,14 @@ def dots_of(
 
 
 def _marks_on(surface: Bounds, path: Path) -> tuple[Bounds, Chain, int]:
-    found, chain = crossings_of(surface, path.placed.whole()), Chain("markers")
+    chain, atmospheres = Chain("markers"), path.placed.atmospheres
+    is_isobaric = surface.pressure and surface.footprint and surface.footprint.floor is None
+    if is_isobaric and atmospheres and atmospheres[0].by_height:  # where such a level is wavy
+        by_pressure = tuple(each._replace(by_height=False) for each in atmospheres)
+        found = crossings_of(surface, path.placed.given(), by_pressure)
+        found = heights.placed(found, atmospheres).tracks
+    else:
+        found = crossings_of(surface, path.placed.whole())
     points, places = placing.line_of(found, path.layout)
     chain.append(points, times=placing.seconds_at(found, places))
     return surface, chain, len(found)

@@ -1,7 +1,8 @@
 """Finds where geometric heights lie on a scene's pressure axis, through the models in it.
 
 A height becomes the pressure altitude of the model's pressure there. Where no model has one, it
-stands in the standard atmosphere, and is counted as approximate.
+stands in the standard atmosphere, and is counted as approximate. On an axis of height it is the
+other way round: a pressure stands at the model's height there.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,12 +15,14 @@ import numpy as np
 from skyslice.base import standard_atmosphere, times
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import SkysliceError
+from skyslice.base.geodesy import altitude_of_geopotential
 from skyslice.base.recipes import ingredients
 from skyslice.base.times import Time
 from skyslice.fields import between_times
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.model_heights import companion_of
+from skyslice.fields.points import Points, values_at
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
@@ -38,6 +41,7 @@ class Atmosphere(NamedTuple):
 
     heights: Field | None
     ground: Field | None
+    by_height: bool = False  # whether it places tracks on an axis of height
 
     def for_tracks(self, tracks: Tracks, time: Time | None, member: int | None) -> "Atmosphere":
         """Pin it to a scene's time and member, unless the tracks bring their own."""
@@ -78,21 +82,28 @@ def is_geometric(tracks: Tracks) -> bool:
 
 def atmospheres_on(stage: Stage, tracks: Tracks, own: Sequence[Field] = ()) -> Atmospheres:
     """Return what places tracks' heights in a scene: a layer's `own` models, then all others."""
-    if not is_geometric(tracks):
+    by_height = stage.layout is not None and stage.layout.floor is not None
+    if not (by_height or is_geometric(tracks)):
         return ()
-    return suited_to(tracks, [own, *stage.neighbours.all_fields()], stage.moment)
+    return suited_to(tracks, [own, *stage.neighbours.all_fields()], stage.moment, by_height)
 
 
-def suited_to(tracks: Tracks, fields: Iterable[Sequence[Field]], moment: Moment) -> Atmospheres:
+def suited_to(
+    tracks: Tracks, fields: Iterable[Sequence[Field]], moment: Moment, by_height: bool = False
+) -> Atmospheres:
     """Return the atmospheres that place these tracks, from the fields of each of some layers."""
-    if not is_geometric(tracks):
+    if not (tracks.geographic and tracks.vertical if by_height else is_geometric(tracks)):
         return ()
     every = [each for of_layer in fields for each in _atmospheres_of(of_layer)]
+    if by_height:
+        every = [each._replace(by_height=True) for each in every or [Atmosphere(None, None)]]
     return tuple(dict.fromkeys([a.for_tracks(tracks, moment.time, moment.member) for a in every]))
 
 
 def placed(tracks: Tracks, atmospheres: Atmospheres) -> Placed:
     """Turn geometric heights into pressure altitudes. Each point takes the first model it is in."""
+    if atmospheres and atmospheres[0].by_height:
+        return _placed_by_height(tracks, atmospheres)
     if not is_geometric(tracks):
         return Placed(tracks)
     valid = tracks.valid
@@ -112,6 +123,36 @@ def placed(tracks: Tracks, atmospheres: Atmospheres) -> Placed:
     variables = {**tracks.variables, "height": altitude}
     drawn = replace(tracks, variables=variables, height_reference=PRESSURE_ALTITUDE)
     return Placed(drawn, Share(count - int(exact.sum()), count))
+
+
+def has_altitudes(tracks: Tracks) -> bool:
+    """Tell whether tracks have geometric heights, be it beside pressures."""
+    return "height" in tracks.variables and tracks.height_reference != PRESSURE_ALTITUDE
+
+
+def _placed_by_height(tracks: Tracks, atmospheres: Atmospheres) -> Placed:
+    """Give tracks the pressure altitudes, and the hPa, that stand for their heights on the axis."""
+    valid, altitude = tracks.valid, np.full(tracks.offsets[-1], np.nan)
+    if has_altitudes(tracks):
+        altitude = _above_sea(tracks, atmospheres)
+    if not is_geometric(tracks):
+        pressure = drawn_pressure(tracks)
+        for heights in (each.heights for each in atmospheres if each.heights):
+            lon = np.where(valid & np.isnan(altitude), tracks["lon"], np.nan)
+            points = Points(lon, tracks["lat"], tracks.time, tracks.variables.get("member"))
+            with suppress(SkysliceError):  # a model that cannot be read places nothing
+                found = altitude_of_geopotential(values_at(heights, points, pressure))
+                altitude = np.where(np.isnan(altitude), found, altitude)
+    approximate = Share(int((valid & np.isnan(altitude)).sum()), int(valid.sum()))
+    stand_in = standard_atmosphere.height_at(drawn_pressure(tracks))
+    variables = {**tracks.variables, "height": np.where(np.isnan(altitude), stand_in, altitude)}
+    if "pressure" in variables:
+        variables["pressure"] = np.where(
+            valid, standard_atmosphere.pressure_at(variables["height"]), np.nan
+        )
+    return Placed(
+        replace(tracks, variables=variables, height_reference=PRESSURE_ALTITUDE), approximate
+    )
 
 
 def drawn_pressure(tracks: Tracks) -> Floats:
@@ -137,6 +178,10 @@ class PlacedPieces:
             self._pieces.append(tracks)
             self.approximate = Share(*map(sum, zip(self.approximate, approximate, strict=True)))
         return self._pieces[index]
+
+    def given(self) -> Tracks:
+        """Return them whole, and not placed."""
+        return self._growing.whole()
 
     def whole(self) -> Tracks:
         if (count := len(self._growing.pieces)) == 1:
@@ -169,7 +214,7 @@ def _atmosphere_of(like: Field, index: int) -> Atmosphere:
         heights = companion_of(like, data, "geopotential_height").to("m")
     with suppress(SkysliceError):
         ground = data.orography_beside(like)
-    return Atmosphere(heights, ground)
+    return Atmosphere(None if heights and heights.levels.by_height else heights, ground)
 
 
 def _above_sea(tracks: Tracks, atmospheres: Atmospheres) -> Floats:

@@ -93,13 +93,16 @@ fn sample_at(cell: u32, pressure: f32) -> f32 {
     }
     let kind = own_kind(slab.on_level);
     let surface = select(missing(), value_at(slab.levels * slab.has_surface, cell), slab.has_surface == 1u);
-    if (is_missing(surface) && slab.follows_terrain == 1u) || is_missing(pressure) || is_under(kind, pressure, surface) {
+    if is_missing(surface) && slab.follows_terrain == 1u {
         return missing();
     }
     let column = Column(cell, select(surface, STANDARD_SURFACE, is_missing(surface)));
 #if FIND
     return find_in(column, surface);
 #else
+    if is_missing(pressure) || is_under(kind, pressure, surface) {
+        return missing();
+    }
     let position = position_within(kind, column, pressure, span_to_search(kind, column, pressure));
     return value_between(position, value_at(position.upper, cell), value_at(position.lower, cell));
 #endif
