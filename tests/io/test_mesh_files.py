@@ -249,6 +249,25 @@ def test_stations_and_tracks_are_no_meshes(dataset):
     assert not ss.open_fields(dataset)
 
 
+def test_positions_at_each_time_are_a_mesh_if_they_stand_still(tmp_path):
+    start = np.datetime64("2024-03-01", "s")
+    steps = [placed("cell").assign_coords(time=start + step) for step in (0, 60)]
+    still = xr.concat(steps, "time", data_vars="all")
+    moving = still.assign(lon=still["lon"].copy(data=still["lon"].values + np.arange(2)[:, None]))
+    files = written(tmp_path, still=still, moving=moving)
+    assert list(map(holds_tracks, find_files(files))) == [False, True]
+    assert_exact(ss.open_fields(files[0])["t"], *spiral(300))
+    assert "move with time" in ss.open_fields(files[1]).unusable["t"]
+
+
+def test_cells_without_positions_are_left_out():
+    data, (lon, lat) = placed("ncol"), spiral(300)
+    data["lat"] = data["lat"].where(lat > -40)
+    t = ss.open_fields([data, data.rename(t="t2")])["t2"]
+    assert_exact(t, lon[lat > -40], lat[lat > -40])
+    assert np.isnan(t.sample(0, -70, 500))
+
+
 def test_cdos_reduced_gaussian_grid():
     counts, rows = np.array([20, 24, 24, 20]), np.array([60.0, 20, -20, -60])
     lon, lat = np.concatenate([np.arange(n) * 360 / n for n in counts]), np.repeat(rows, counts)
@@ -283,6 +302,18 @@ def test_tiles_in_files_make_one_mesh(tmp_path, chosen, own_positions):
     assert fields["zsurf"].grid is fields["t"].grid
     assert_exact(fields["t"], LON[list(chosen)], LAT[list(chosen)])
     assert np.isnan(fields["t"].sample(LON[1, 4, 4], LAT[1, 4, 4], 500)) == (1 not in chosen)
+
+
+def test_tiles_of_a_run_without_a_calendar(tmp_path):
+    days = {"units": "days since 0000-00-00 00:00:00", "calendar": "NO_CALENDAR"}
+    for index in (0, 1):
+        data, static = fv3_tile(index)
+        data = data.expand_dims(time=2).assign_coords(time=("time", [1.0, 2.5], days))
+        written(tmp_path, **{f"daily.tile{index + 1}": data, f"static.tile{index + 1}": static})
+    t = ss.open_fields(tmp_path / "*.nc")["t"]
+    assert t.origin == "daily.tile?.nc" and "cubed sphere" in str(t.grid)
+    assert str(t.times[1]) == "0001-01-03 12:00:00"
+    assert_exact(t.sel(t.times[1]), LON[:2], LAT[:2])
 
 
 @pytest.mark.parametrize("apart", [False, True])

@@ -262,7 +262,7 @@ def dates_of(coordinate: xr.DataArray) -> xr.Variable:
             dates = _absolute_dates(stored)
         elif stored.dtype.kind in "iuf":  # a model that is still running has times to come
             counts = MissingData(stored).masked(stored.values)
-            unit = time_units.read(units, attribute(stored, "calendar"))
+            unit = _time_unit(units, attribute(stored, "calendar"))
             dates = unit.model_dates(counts if np.isnan(counts).any() else stored.values)
         else:
             dates = time_units.already_decoded(stored)
@@ -271,6 +271,13 @@ def dates_of(coordinate: xr.DataArray) -> xr.Variable:
     # Fractions of days in floating point miss their second.
     to_seconds = (seconds_in(units) or 1) > 1
     return xr.Variable(stored.dims, _rounded(dates, to_seconds))
+
+
+def _time_unit(units: str, calendar: str) -> time_units.TimeUnit:
+    """A run that counts from no date starts in the year 1, as WRF's idealised ones do."""
+    if calendar.lower() in _NO_CALENDAR and _NO_DATE in units:
+        return time_units.read(units.replace(_NO_DATE, "0001-01-01"), "proleptic_gregorian")
+    return time_units.read(units, calendar)
 
 
 def _absolute_dates(stored: xr.Variable) -> time_units.Dates:

@@ -13,9 +13,10 @@ from skyslice.io.fields import cf_healpix, placements
 from skyslice.io.fields.cell_lists import Listed
 from skyslice.io.fields.cf_axes import attribute, is_time
 from skyslice.io.fields.cf_grids import Faces, Horizontal
-from skyslice.io.fields.cf_positions import in_degrees
+from skyslice.io.fields.cf_positions import in_degrees, is_mesh_dimension
 from skyslice.io.fields.findings import Findings
 from skyslice.io.fields.mesh_matching import (
+    CUBED_SPHERE,
     AwaitedMesh,
     CellPositions,
     MeshName,
@@ -23,7 +24,7 @@ from skyslice.io.fields.mesh_matching import (
     picked,
     uuid_of,
 )
-from skyslice.io.fields.mesh_positions import CellList, cell_lists, is_mesh_dimension, is_structure
+from skyslice.io.fields.mesh_positions import CellList, cell_lists, is_structure
 from skyslice.io.fields.pieces import Unusable
 from skyslice.io.time_units import is_time_unit
 
@@ -34,6 +35,15 @@ _OBSERVED = re.compile(
 _POINT_LISTS = ("values", "rgrid")  # cfgrib's and CDO's dimension for a model's points
 _FEWEST_UNNAMED = 50  # places, for a list that says nothing of itself to be taken for a mesh
 _LOCATIONS = {"face": "face", "edge": "edge", "node": "node", "vert": "node"}
+_GEOS_STRUCTURE = (
+    "corner_lons",
+    "corner_lats",
+    "contacts",
+    "anchor",
+    "orientation",
+    "lons",
+    "lats",
+)
 _STATIONS = (
     "it lies at separate places, such as stations or the points of a track, and not on a model's "
     "mesh; open_tracks reads those. If they are a mesh, name their dimension 'cell'"
@@ -72,7 +82,7 @@ class DatasetMeshes:
 
     def describes(self, name: Hashable, stored: xr.Variable) -> bool:
         """Tell a variable that is part of a mesh's description, and so no field."""
-        if cf_healpix.is_index(stored):
+        if cf_healpix.is_index(stored) or (name in _GEOS_STRUCTURE and "nf" in stored.dims):
             return True
         is_position = any(name in each.names for each in self._positions)
         return is_position or (bool(self._positions) and is_structure(name, stored))
@@ -100,7 +110,9 @@ class DatasetMeshes:
 
         key = faces.lon.name, faces.lat.name
         if key not in self._cubes:
-            positions = CellPositions(MeshName(faces.lon.size, self._holder), read)
+            positions = CellPositions(
+                MeshName(faces.lon.size, self._holder), read, kind=CUBED_SPHERE
+            )
             self._cubes[key] = self._findings.meshes.grid_of(positions, self._findings)
         return Horizontal(Listed(self._cubes[key], faces.lon.shape), faces.lon.dims)
 

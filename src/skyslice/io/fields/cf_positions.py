@@ -71,6 +71,17 @@ def are_indices(pair: Positions, dataset: xr.Dataset) -> bool:
     return not says_so or bool(cubed) or values[1][-1] > 90 or _is_placed_otherwise(axes, dataset)
 
 
+def is_mesh_dimension(dim: Hashable) -> bool:
+    """Tell by its name whether a dimension runs along the cells, edges or corners of a mesh."""
+    return bool(
+        re.fullmatch(
+            r"(n_?|num_?|n?mesh\w*?_n?)?(cell|face|edge|node|vertice|vertex|elem(ent)?)s?(_?\d)?"
+            r"|ncol(_[a-z])?|grid_size|lndgrid|elementcount|nod2",
+            str(dim).lower(),
+        )
+    )
+
+
 def are_axes(pair: Positions, dataset: xr.Dataset) -> bool:
     lon, lat = (dataset.variables[name] for name in pair)
     return lon.ndim == lat.ndim == 1 and lon.dims != lat.dims

@@ -23,4 +23,5 @@ class Findings(Inventory):
     def settle_grids(self) -> None:
         """Give each piece its final grid, once all files have been seen."""
         self.meshes.place_awaited(self)
+        self.pieces = list(map(self.meshes.without_unplaced_cells, self.pieces))
         join_positions(self, self.movements)

@@ -94,6 +94,6 @@ def _read(lon: Piece, lat: Piece, stretches: list[slice]) -> Places:
     except Damaged as fault:
         raise Unusable(f"its positions cannot be read: {str(fault).removesuffix('.')}") from None
     # Some producers write radians. In degrees, these would lie in a speck of the Gulf of Guinea.
-    if np.abs(y).max() < 1.5709 and np.abs(x).max() < 3.1417:
+    if not (np.any(np.abs(y) > 1.5709) or np.any(np.abs(x) > 3.1417)):
         x, y = np.degrees(x), np.degrees(y)
     return picked((x, y), stretches)

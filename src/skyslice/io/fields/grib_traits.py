@@ -99,6 +99,8 @@ _EDITION_1_PROCESSES = {
     **dict.fromkeys((2, 5, 129, 131, 132), ""),
 }
 _EDITION_1_INSTANTS = (0, 1, 10, 11, 13, 14)
+_INVARIANT = 196  # in the local table of generating processes of the centres that follow
+_ICON_CENTRES = (78, 215)  # DWD and MeteoSwiss
 _SOURCES = {  # code table 4.3, where the result is the quantity itself
     0: "analysis",
     1: "initialisation",
@@ -251,7 +253,9 @@ def _provenance(message: Message, keys: Keys) -> Iterator[Trait]:
     ):
         code = keys.code(key)
         is_local = key == "typeOfGeneratingProcess" and 192 <= (code or 0) < 255
-        if code in unlike or is_local:
+        if is_local and code == _INVARIANT and keys.code("centre") in _ICON_CENTRES:
+            yield Trait(key, "invariant data", Weight.INCIDENTAL)
+        elif code in unlike or is_local:
             words = unlike.get(code or 0, f"process type {code}")
             yield Trait("kind", words, Weight.DEFINING, is_told=words != "observed")
         elif code is not None:

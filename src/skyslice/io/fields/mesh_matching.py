@@ -7,13 +7,15 @@ from typing import NamedTuple, TypeAlias, cast
 import numpy as np
 
 from skyslice.base import geodesy
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import FileError
-from skyslice.fields.grid import Grid
+from skyslice.fields.grid import Cells, Grid, Window
 from skyslice.io.fields import placements
 from skyslice.io.fields.pieces import Inventory, Piece, Unusable
 
 Places: TypeAlias = tuple[Floats, Floats]  # longitudes and latitudes, in degrees
+
+CUBED_SPHERE = "cubed sphere"
 
 _COMPARED = 4096  # cells at the start, the middle and the end of two meshes
 _SAME_DEGREES = 1e-4
@@ -38,6 +40,7 @@ class CellPositions:
     radii: Callable[[], Floats] | None = None
     is_rounded: bool = False  # as GRIB's packing does
     may_be_rows: bool = False  # of a reduced grid
+    kind: str = ""  # in words, if more is known than that it is unstructured
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +76,8 @@ class Meshes:
 
     offered: list[CellPositions] = field(default_factory=list)
     _grids: dict[CellPositions, Grid] = field(default_factory=dict)
-    _samples: dict[Grid, Floats] = field(default_factory=dict)
+    _samples: dict[int, dict[Grid, Floats]] = field(default_factory=dict)  # by the list's size
+    _with_places: dict[Grid, Integers] = field(default_factory=dict)  # if some cells have none
 
     def grid_of(self, positions: CellPositions, inventory: Inventory) -> Grid:
         """Read positions whole only if no mesh that is known has them."""
@@ -83,17 +87,39 @@ class Meshes:
 
     def _known_or_new(self, positions: CellPositions, inventory: Inventory) -> Grid:
         size = positions.name.size
-        alike = [grid for grid in self._samples if grid.shape[1] == size]
+        alike = self._samples.setdefault(size, {})
         if alike:
             sample = geodesy.direction(*positions.read(_stretches(size)))
-            for grid in alike:
-                if np.abs(self._samples[grid] - sample).max() < np.radians(_SAME_DEGREES):
+            for grid, known in alike.items():
+                if np.allclose(known, sample, 0, np.radians(_SAME_DEGREES), equal_nan=True):
                     return grid
         lon, lat = positions.read([slice(0, size)])
         rows = placements.even_rows(lon, lat) if positions.may_be_rows else None
-        grid = inventory.share(rows) if rows else placements.scattered(lon, lat, positions.radii)
-        self._samples[grid] = geodesy.direction(*picked((lon, lat), _stretches(size)))
+        grid = inventory.share(rows) if rows else self._scattered(lon, lat, positions)
+        alike[grid] = geodesy.direction(*picked((lon, lat), _stretches(size)))
         return grid
+
+    def _scattered(self, lon: Floats, lat: Floats, positions: CellPositions) -> Grid:
+        """Leave out the cells that have no position, as the rim of a regional model may not."""
+        radii, is_missing = positions.radii, np.isnan(lon) | np.isnan(lat)
+        if is_missing.any():
+            kept = np.flatnonzero(~is_missing)
+            grid = placements.scattered(lon[kept], lat[kept], radii and (lambda: radii()[kept]))
+            self._with_places[grid] = kept
+        else:
+            grid = placements.scattered(lon, lat, radii)
+        grid.kind = positions.kind or grid.kind
+        return grid
+
+    def without_unplaced_cells(self, piece: Piece) -> Piece:
+        """Have a piece read just those of its file's cells that its grid has."""
+        if (kept := self._with_places.get(piece.grid)) is None:
+            return piece
+
+        def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
+            return piece.read(moment, member, Cells(kept[window.indices(piece.grid)[1]]), levels)
+
+        return replace(piece, read=read)
 
     def place_awaited(self, inventory: Inventory) -> None:
         """Give the waiting pieces their grids. Without positions, they are unusable.

@@ -15,7 +15,7 @@ from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.units import metres_in
 from skyslice.io.fields import cf_mappings
 from skyslice.io.fields.cf_axes import attribute, is_time
-from skyslice.io.fields.cf_positions import Positions, in_degrees, positions_of
+from skyslice.io.fields.cf_positions import Positions, in_degrees, is_mesh_dimension, positions_of
 from skyslice.io.fields.mesh_matching import Places
 from skyslice.io.fields.pieces import Unusable
 
@@ -33,7 +33,7 @@ _STRUCTURE = re.compile(  # of the grid files of MPAS, ICON, SCRIP and ESMF
     r"|[cev]l(on|at)(_vertices|_bnds)?|l(on|at)(gitude|itude)?_(cell_\w+|edge_centre|vertices)"
     r"|\w+_of_(cell|edge|vertex)|\w*(cell|edge|vertex|vertices)_(index|id|vertices)"
     r"|grid_(center|corner)_l(on|at)|grid_dims|(center|node)Coords|(num)?[eE]lementConn"
-    r"|(face|node|edge)_[xyz]|subgrid_\w+_indices"
+    r"|(face|node|edge)_[xyz]|subgrid_\w+_indices|(boundary|bdyMask)(Cell|Edge|Vertex)"
 )
 
 
@@ -129,17 +129,6 @@ def _dim_of(pair: Positions, dataset: xr.Dataset) -> Hashable | None:
     dims = [dim for dim in lon.dims if not is_time(dim, dataset)]
     is_list = lon.dims == lat.dims and len(dims) == 1
     return dims[0] if is_list and (lon.ndim == 1 or is_mesh_dimension(dims[0])) else None
-
-
-def is_mesh_dimension(dim: Hashable) -> bool:
-    """Tell by its name whether a dimension runs along the cells, edges or corners of a mesh."""
-    return bool(
-        re.fullmatch(
-            r"(n_?|num_?|n?mesh\w*?_n?)?(cell|face|edge|node|vertice|vertex|elem(ent)?)s?(_?\d)?"
-            r"|ncol(_[a-z])?|grid_size|lndgrid|elementcount|nod2",
-            str(dim).lower(),
-        )
-    )
 
 
 def _places(

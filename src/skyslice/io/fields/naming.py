@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
+from skyslice.fields.meshes.reduced import ReducedGrid
 from skyslice.io.fields.parting import Series
 from skyslice.io.fields.pieces import Trait, Weight
 
@@ -104,7 +105,8 @@ def _by_folder(series: Series) -> list[Trait]:
 
 
 def _by_grid(series: Series) -> list[Trait]:
-    rows, columns = series.pieces[0].grid.shape
+    grid = series.pieces[0].grid
+    rows, columns = grid.full.shape if isinstance(grid, ReducedGrid) else grid.shape
     return [_mark(f"{columns}x{rows}" if rows > 1 else f"{columns}cells")]
 
 

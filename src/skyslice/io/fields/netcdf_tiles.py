@@ -8,7 +8,14 @@ from skyslice.io.fields import tiles
 from skyslice.io.fields.cell_lists import Listed
 from skyslice.io.fields.cf_grids import Horizontal
 from skyslice.io.fields.findings import Findings
-from skyslice.io.fields.mesh_matching import AwaitedMesh, CellPositions, MeshName, Places, picked
+from skyslice.io.fields.mesh_matching import (
+    CUBED_SPHERE,
+    AwaitedMesh,
+    CellPositions,
+    MeshName,
+    Places,
+    picked,
+)
 from skyslice.io.fields.netcdf import Tiled, take_variables
 from skyslice.io.fields.pieces import Unusable
 
@@ -55,13 +62,12 @@ def _take_cube(faces: list[dict[tiles.Tile, Tiled]], inventory: Findings) -> Non
     def read(stretches: list[slice]) -> Places:
         return picked((places[0], places[1]), stretches)
 
+    positions = CellPositions(MeshName(len(places[0]), ""), read, kind=CUBED_SPHERE)
     try:
-        mesh = inventory.meshes.grid_of(
-            CellPositions(MeshName(len(places[0]), ""), read), inventory
-        )
+        mesh = inventory.meshes.grid_of(positions, inventory)
     except Unusable as reason:
         return _refuse(firsts[0], str(reason), inventory)
-    one_tile = AwaitedMesh(MeshName(mesh.shape[1] // len(faces), ""), "").as_grid()
+    one_tile = AwaitedMesh(MeshName(len(places[0]) // len(faces), ""), "").as_grid()
     by_tile = []
     for face in faces:
         own = replace(inventory, pieces=[])
@@ -74,5 +80,5 @@ def _take_cube(faces: list[dict[tiles.Tile, Tiled]], inventory: Findings) -> Non
                 take_variables(decoded._replace(dataset=dataset), origin, own, placed)
         by_tile.append([piece for piece in own.pieces if piece.grid is one_tile])
         inventory.pieces += [piece for piece in own.pieces if piece.grid is not one_tile]
-    inventory.pieces += tiles.joined(by_tile, mesh)
+    inventory.pieces += tiles.joined(by_tile, mesh, one_tile.shape[1])
     return None

@@ -103,6 +103,8 @@ def _take_files(files: list[InputFile], inventory: Findings) -> None:
 
 
 def _take_netcdf_or_zarr(file: InputFile, inventory: Findings) -> "list[Tiled]":
+    if file.format is Format.OTHER and file.head.startswith(b"BZh"):  # as DWD's open data are
+        raise FileError(f"{file.path} is compressed. Unpack it first, with bunzip2.")
     if file.format is Format.OTHER:
         raise FileError(
             f"{file.path} is neither GRIB, NetCDF nor Zarr. For tracks, use open_tracks."

@@ -115,7 +115,7 @@ def even_rows(lon: Floats, lat: Floats) -> Grid | None:
     return reduced(lat[starts], counts, np.column_stack([first, last]))
 
 
-def scattered(lon: Floats, lat: Floats, radii: Callable[[], Floats] | None = None) -> Grid:
+def scattered(lon: Floats, lat: Floats, radii: Callable[[], Floats] | None = None) -> ScatteredGrid:
     """Take the centres of cells in any order, and a way to their sizes if the file has corners."""
     lon, lat = _checked(lon, lat)
     if len(lon) < 3 or (np.ptp(lat) == 0 and np.ptp(lon) == 0):

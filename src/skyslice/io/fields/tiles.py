@@ -22,6 +22,7 @@ from skyslice.io.fields.cf_positions import (
 )
 from skyslice.io.fields.mesh_matching import Places
 from skyslice.io.fields.pieces import Piece, Unusable
+from skyslice.io.files import InputFile
 
 _HALF_LEVELS = ("pk", "ak", "bk")
 _FACES = range(1, 7)  # higher numbers are nests
@@ -125,8 +126,8 @@ def cubes(tiles: list[Tile]) -> list[dict[int, list[Tile]]]:
     return found
 
 
-def joined(by_tile: list[list[Piece]], mesh: Grid) -> list[Piece]:
-    """Join the pieces of each tile, in the mesh's order. A tile that lacks one is missing."""
+def joined(by_tile: list[list[Piece]], mesh: Grid, size: int) -> list[Piece]:
+    """Join the pieces of tiles of `size` cells. A tile that lacks one is missing in it."""
     groups: dict[object, list[Piece | None]] = defaultdict(lambda: [None] * len(by_tile))
     for index, pieces in enumerate(by_tile):
         for piece in pieces:
@@ -136,11 +137,25 @@ def joined(by_tile: list[list[Piece]], mesh: Grid) -> list[Piece]:
             while groups[key, repeat][index]:
                 repeat += 1
             groups[key, repeat][index] = piece
-    return [_as_one(parts, mesh) for parts in groups.values()]
+    names: dict[InputFile, InputFile] = {}
+    found = []
+    for parts in groups.values():
+        piece = _as_one(parts, mesh, size)
+        if piece.file:
+            piece = replace(piece, file=names.setdefault(piece.file, _AllTiles(**vars(piece.file))))
+        found.append(piece)
+    return found
 
 
-def _as_one(parts: list[Piece | None], mesh: Grid) -> Piece:
-    size, present = mesh.shape[1] // len(parts), [part for part in parts if part]
+class _AllTiles(InputFile):
+    """The first tile's file, which in captions and messages stands for those of all."""
+
+    def __str__(self) -> str:
+        return re.sub(r"(?<=tile)(_?)\d+", r"\1?", self.path.name)
+
+
+def _as_one(parts: list[Piece | None], mesh: Grid, size: int) -> Piece:
+    present = [part for part in parts if part]
 
     def read(moment: int, member: int, window: Window, levels: slice) -> Floats:
         cells = window.indices(mesh)[1]

@@ -13,6 +13,7 @@ import xarray as xr
 
 from skyslice.base import units
 from skyslice.base.arrays import Integers
+from skyslice.io.fields.cf_positions import is_mesh_dimension
 from skyslice.io.tracks import (
     cf_layouts,
     cf_roles,
@@ -94,7 +95,20 @@ def _why_no_track(dataset: xr.Dataset, coordinates: Coordinates) -> str | None:
         return "its positions are only the origin of a grid"
     if _scans_from_one_place(dataset, coordinates):
         return "its instrument stands still"
+    if _repeats_a_mesh(dataset, coordinates):
+        return "its positions are the cells of a mesh"
     return None
+
+
+def _repeats_a_mesh(dataset: xr.Dataset, coordinates: Coordinates) -> bool:
+    """Model files that xarray has joined give their cells' positions at each time."""
+    position = dataset.variables[coordinates.position]
+    cells = [dim for dim in position.dims if is_mesh_dimension(dim)]
+    if position.ndim != 2 or len(cells) != 1:
+        return False
+    sample = position.isel({cells[0]: slice(_MOST_LOOKED_AT)})
+    along = 1 - sample.get_axis_num(cells[0])
+    return bool(np.all(np.diff(numbers_in(sample), axis=along) == 0))
 
 
 def _holds_a_grid(dataset: xr.Dataset, coordinates: Coordinates) -> bool:
