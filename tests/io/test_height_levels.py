@@ -137,6 +137,19 @@ def test_a_model_with_both_is_sampled_by_either():
     assert t.sample(8.5, 46.4, 1000 * np.exp(-2000 / 8000)) == pytest.approx(278, abs=2e-3)
 
 
+def test_half_levels_keep_their_own_heights_beside_a_pressure():
+    variables = {
+        "w": (("height_2", *MAP), columns([0, 1, 2, 0]), {"units": "m s-1"}),
+        "z_ifc": (("height_2", *MAP), columns([3000, 2000, 1400, 1000]), METRES),
+        "temp": (("height", *MAP), columns([270, 276, 280]), {"units": "K"}),
+        "pres": (("height", *MAP), columns([75e3, 83e3, 88e3]), {"units": "Pa"}),
+    }
+    fields = ss.open_fields(xr.Dataset(variables, PLACES))
+    assert fields["temp"].sample(8.5, 46.4, height=2100) == pytest.approx(273, abs=1e-3)
+    assert fields["w"].sample(8.5, 46.4, height=2100) == pytest.approx(0.9)
+    assert fields["w"].sample(8.5, 46.4, 830) == pytest.approx(1.5)
+
+
 def test_tracks_are_sampled_by_their_altitude():
     fields = ss.open_fields(hybrid_height())
     places = {"lon": [8.2, 8.7], "lat": [46.1, 46.6]}

@@ -1,5 +1,7 @@
 """Sections of data on heights, and the axis of height."""
 
+import re
+
 import numpy as np
 import pytest
 from driving import Driver
@@ -16,6 +18,7 @@ from height_samples import (
 from internals import caption_of
 
 import skyslice as ss
+from skyslice.app.readout import lines_at
 from skyslice.fields.cutting import cut_values
 from skyslice.render.scene_graphics import graphics_of
 from skyslice.scene.probing import place_at
@@ -144,3 +147,27 @@ def test_a_shallow_layer_over_high_ground_fills_the_axis():
     layout = scene.layout()
     ends = layout.altitude_at(np.array([0, layout.height_of_pressure(layout.top)]))
     assert ends == pytest.approx([4000, 5000])
+
+
+@pytest.mark.parametrize("make", [hybrid_height, with_pressure])
+def test_the_pointer_reads_a_wall_by_height(make):
+    scene = ss.Scene(ss.Map(vertical="height"))
+    scene.face(scene.add(ss.VerticalSection(PATH, fill=ss.open_fields(make())["t"])))
+    view, layout = Driver(scene, (800, 500)).stage.view, scene.layout()
+    pixel = view.project(layout.position(8.5, 46.4, layout.height_of_altitude(2000)))
+    place = place_at(layout, graphics_of(scene).shown.values(), view, *pixel)
+    where, value = lines_at(place, graphics_of(scene).values_at(place))
+    assert re.search(r" · (2,00\d|1,99\d) m$", where) and "278" in value
+
+
+def test_stored_levels_and_heights_of_surfaces_are_kept_in_a_scene_file(tmp_path):
+    isentropic(False).to_netcdf(tmp_path / "theta.nc")
+    hybrid_height().to_netcdf(tmp_path / "hills.nc")
+    pv, t = ss.open_fields(tmp_path / "theta.nc")["pv"], ss.open_fields(tmp_path / "hills.nc")["t"]
+    scene = ss.Scene()
+    scene.add(ss.HorizontalSection(fill=pv.at_level("350K")))
+    scene.add(ss.HorizontalSection(on=(t, 278), fill=t.height))
+    scene.save(tmp_path / "scene.json")
+    stored, surface = ss.load_scene(tmp_path / "scene.json").layers
+    assert stored.values()["pv"].values[0, 0] == pytest.approx(5e-6)
+    assert surface.values()["height"].values == pytest.approx(2000, abs=0.1)

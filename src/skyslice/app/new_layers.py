@@ -5,12 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from skyslice.base import times
+from skyslice.base import standard_atmosphere, times
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import Time
 from skyslice.controls.field_choice import usual_fill
 from skyslice.controls.session import Session, sets_behind
 from skyslice.fields.field import Field
 from skyslice.fields.grid import whole
 from skyslice.fields.meshes.mesh_grid import as_rows
+from skyslice.fields.model_heights import heights_of
+from skyslice.fields.points import Points, pressures_at
 from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
@@ -56,8 +60,21 @@ def parcel_at(place: Place, session: Session) -> Layer:
     columns = shown.sheet.columns if shown and shown.sheet else None
     if columns and columns.sampled_at is not None:
         start = times.from_seconds(columns.sampled_at[round(place.column or 0)])
-    where = {"lon": place.lon, "lat": place.lat, "pressure": place.pressure}
+    pressure = _pressure_under(place, start) if place.by_height else place.pressure
+    where = {"lon": place.lon, "lat": place.lat, "pressure": pressure}
     return _parcels(session, shown.source if shown else None, start=start, **where)
+
+
+def _pressure_under(place: Place, time: Time | None) -> float:
+    """Return the model's hPa at a place that is known by its height."""
+    assert place.shown and place.pressure
+    field = next(each for each in place.shown.source.inputs if not each.levels.flat)
+    if field.levels.by_height:
+        raise ArgumentError(f"Parcels need pressures, and {field.name} has {field.levels}.")
+    dates = None if time is None else np.array([time])
+    points = Points(np.array([place.lon]), np.array([place.lat]), dates)
+    altitude = standard_atmosphere.height_at([place.pressure])
+    return float(pressures_at(heights_of(field).to("m"), points, altitude)[0])
 
 
 def parcels_on_selection(session: Session) -> Layer:

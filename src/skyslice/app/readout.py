@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from skyslice.fields.field import Field
 from skyslice.scene.bars import typeset_units
-from skyslice.scene.place_words import place_text, pressure_text
+from skyslice.scene.place_words import level_text, place_text
 from skyslice.scene.primitives import Glyphs, Isolines, Streamlines
 from skyslice.scene.probing import Place
 from skyslice.scene.styles import Contours, Fill, display_of
@@ -16,7 +16,7 @@ def lines_at(place: Place, values: Mapping[Field, float]) -> list[str]:
     """Return where a place is, and the `values` there as the primitives on it show them."""
     lines = [place_text(place.lon, place.lat)]
     if place.pressure:
-        lines[0] += f" · {pressure_text(place.pressure)}"
+        lines[0] += f" · {level_text(place.pressure, place.by_height)}"
     primitives = place.shown.primitives if place.shown and values else ()
     styles: list[Contours | Fill] = [each.style for each in primitives if type(each) is Isolines]
     styles += [each.coloring.fill for each in primitives if each.coloring]

@@ -148,6 +148,8 @@ class Field(BaseField):
             raise ArgumentError("Give a pressure or a height, and not both.")
         if height is not None and self.levels.flat and (column := stored_levels.column_of(self)):
             return column.sample(lon, lat, height=height, time=time)
+        if height is not None and (halves := self.source.on_half_levels):
+            return replace(self, source=halves).sample(lon, lat, height=height, time=time)
         self._check_asked(pressure is not None, height is not None)
         x, y, third = as_places(lon, lat, pressure)
         given = {"lon": x, "lat": y, "pressure": third}

@@ -23,6 +23,7 @@ class Source(Owner):
     has_surface_pressure = False  # whether its volumes come with one
     mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
     variable = ""  # what its files call it, if it is stored
+    on_half_levels: "Source | None" = None  # the same by heights, if it is layers' means of those
     depth = 0  # how many computations lie between it and the stored fields, at most
     first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut
 

@@ -92,7 +92,7 @@ def _motion(chart: Chart, glyphs: Glyphs, lattice: Lattice, wind: list[Floats]) 
     if not (columns := glyphs.u.columns):
         ways = lattices.compass(lattice, chart.layout)
     elif isinstance(glyphs.style, Arrows):
-        ways = lattices.in_plane(lattice, columns, chart.layout)
+        ways = lattices.in_plane(lattice, columns, chart.layout, glyphs.kind)
     else:
         return np.stack(wind[:2], axis=1)
     parts = [way * speed[:, None] for way, speed in zip(ways, wind, strict=False)]

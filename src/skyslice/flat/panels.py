@@ -225,7 +225,8 @@ def united(every: Sequence[Ranges]) -> Ranges:
 
 
 def _is_surface(bounds: Bounds) -> bool:
-    return bool(bounds.footprint and (bounds.footprint.grid or bounds.footprint.path))
+    footprint = None if bounds.solid else bounds.footprint
+    return bool(footprint and (footprint.grid or footprint.path))
 
 
 def _is_cartesian(bounds: Bounds) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from skyslice.base.errors import ArgumentError, FileError, SkysliceError, unknown_name
+from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, as_region
@@ -40,6 +41,7 @@ from skyslice.tracks.tracks import Tracks
 _USUAL_LEVELS = (500, 300, 850, 700, 250, 200, 100, 50, 10, 925, 900, 950, 975, 1000, 1)  # hPa
 _LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
+_PLUME = re.compile(r"\btracer\b|spec\d{3}_")  # FLEXPART's, which is 0 nearly everywhere
 # Lines would hide the fill of these.
 _PATCHY = re.compile("reflectivity|precipitation|cloud (area|cover)|tracer")
 
@@ -194,6 +196,8 @@ class _Chooser:
         else:
             name = (usual_field(fields) or deepest).output_name
         self._fill = self._filled(name)
+        if _PLUME.search(described(fields[name])):
+            self._fill = replace(self._fill, cmap="YlOrRd", log=True, under="none")
         self._barbs |= name == "wind_speed" and not winds
         is_plain = request.paths or request.along or fields[name].levels.by_height
         height = None if is_plain else height_beside(fields, fields[name])
@@ -215,6 +219,10 @@ class _Chooser:
         field = self._fill.field
         if field.levels.by_height:
             self._contours = [] if unit == PV else [Contours(field.height)]
+            if unit == THETA and quantities.sureness(
+                field, quantities.THETA
+            ):  # which is the same all over
+                self._fill = Fill(field.height)
         elif unit != PV and not field.levels.flat:
             self._contours = [Contours(field.pressure)]
 
@@ -305,6 +313,7 @@ class _Chooser:
                 *multiples(round_step(max(highest - lowest, 1) / 20), lowest, highest),
                 highest,
             ]
+            tried += [usual.number]
             tried.sort(key=lambda metres: abs(metres - usual.number))
         else:
             top, bottom = levels.pressure_range

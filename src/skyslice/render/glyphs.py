@@ -172,7 +172,7 @@ class GlyphRenderer(Renderer[Glyphs]):
             assert lattice.height is not None
             members["height"] = lattice.height
         if columns and "IN_WALL" in self._set.flags:
-            ways = lattices.in_plane(lattice, columns, layout)
+            ways = lattices.in_plane(lattice, columns, layout, self._glyphs.kind)
             members |= dict(zip(("east", "north", "down"), ways, strict=True))
         elif not columns:
             members["east"], members["north"] = lattices.compass(lattice, layout)

@@ -131,19 +131,26 @@ class SceneGraphics:
     def values_at(self, place: Place) -> dict[Field, float]:
         """Return what a layer shows at a place, from its samples: no field has to be read."""
         graphics = [each for each in self.layers.values() if each.depiction is place.shown]
-        values = {}
+        values: dict[Field, float] = {}
+        sheets = [s for each in place.shown.primitives for s in each.sheets] if place.shown else []
+        altitudes = {sheet.sampling: sheet.altitudes for sheet in sheets if sheet.altitudes}
         for sampling in place.shown.needs if place.shown and graphics else ():
+            if sampling in altitudes.values():
+                continue
             if type(sampling) is VolumeSampling:  # whose block its graphics keep in memory
                 where = np.array([[place.lon], [place.lat], [place.pressure]], float)
                 values[sampling.field] = float(sampling.on_axis(*where)[0])
                 continue
             found = None if graphics[0].error else graphics[0].samples_of(sampling).read()
+            if found and sampling in altitudes:
+                heights = graphics[0].samples_of(altitudes[sampling]).read()
+                found = heights and found.placed_like(heights)
             if found is None:
                 values[sampling.field] = math.nan
             elif place.column is None:
                 values[sampling.field] = float(found.at_places(place.lon, place.lat))
             else:
-                values[sampling.field] = float(found.at_columns(place.column, place.pressure))
+                values[sampling.field] = float(found.at_axis(place.column, place.pressure))
         return values
 
     def _settle(self, wait: bool) -> bool:

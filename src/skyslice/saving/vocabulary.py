@@ -65,6 +65,7 @@ STEPS: dict[str, Callable[..., Any]] = {
         for name in ("to", "at_level", "renamed", "__neg__", "__abs__")
     },
     "pressure": _member("pressure", Field),
+    "height": _member("height", Field),
     **{name: _member(name, Fields) for name in ("wind", "surface_wind", "orography")},
     **{
         name: _member(name, Wind)

@@ -84,6 +84,7 @@ class Bounds(NamedTuple):
     waypoints: Waypoints | None = None
     cartesian: bool = False  # which shows a globe to scale
     axes: Axes | None = None
+    solid: bool = False  # whether it fills the space over its footprint, and so is no section
 
     @classmethod
     def round(cls, lon: ArrayLike, lat: ArrayLike, top: float | None = None) -> "Bounds":

@@ -15,6 +15,7 @@ from skyslice.base import geodesy
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.paths import Columns
+from skyslice.fields.vertical import Kind
 from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import GlobeLayout, Layout, height_of_level, up_at
 from skyslice.scene.sheets import SheetMesh, foot_and_up, wall_foot
@@ -159,9 +160,12 @@ def _on_columns(
     return Lattice(values[2:].T, values[0], values[1], step, column, height)
 
 
-def in_plane(lattice: Lattice, columns: Columns, layout: Layout) -> tuple[Floats, Floats, Floats]:
+def in_plane(
+    lattice: Lattice, columns: Columns, layout: Layout, kind: Kind
+) -> tuple[Floats, Floats, Floats]:
     """Return how a wall's points move in the scene, per m/s east and north and per Pa/s.
 
+    For the `kind` height, the last is per m/s upward.
     The scale is that of the scene along the wall, so arrows have the slopes of the air's paths.
     """
     assert lattice.column is not None and lattice.height is not None
@@ -169,18 +173,18 @@ def in_plane(lattice: Lattice, columns: Columns, layout: Layout) -> tuple[Floats
     foot, up = foot_and_up(columns, layout)
     ahead = foot[index + 1] - foot[index] + (up[index + 1] - up[index]) * lattice.height[:, None]
     length = geodesy.lengths(ahead)[:, None]
-    rise = np.interp(lattice.height, *_rise_by_height(layout))
+    rise = np.interp(lattice.height, *_rise_by_height(layout, kind))
     rise *= (columns.distance[index + 1] - columns.distance[index]) / length[:, 0]
     bearing, ahead = columns.bearing[index, None], ahead / length
     return ahead * np.sin(bearing), ahead * np.cos(bearing), up[index] * rise[:, None]
 
 
 @lru_cache(maxsize=4)
-def _rise_by_height(layout: Layout) -> tuple[Floats, Floats]:
-    """Return heights, and how fast each grows with the pressure in Pa."""
-    pressures = np.geomspace(1200, 1e-3, 2000)
-    heights = layout.height_of_pressure(pressures)
-    return heights, np.gradient(heights, 100 * pressures)
+def _rise_by_height(layout: Layout, kind: Kind) -> tuple[Floats, Floats]:
+    """Return heights, and how fast each grows with the pressure in Pa, or with the altitude."""
+    coordinate = np.array([kind.of_axis(each) for each in np.geomspace(1200, 1e-3, 2000)])
+    heights = layout.height_of(coordinate, kind)
+    return heights, np.gradient(heights, coordinate)
 
 
 def _median(values: Floats) -> float:

@@ -242,7 +242,9 @@ class SceneModel(Live):
 
     def surfaces(self) -> list[Bounds]:
         """Return the bounds of the levels and walls that are shown."""
-        shown = [bounds for layer, bounds in self.bounds().items() if layer.visible]
+        shown = [
+            bounds for layer, bounds in self.bounds().items() if layer.visible and not bounds.solid
+        ]
         return [b for b in shown if b.footprint and (b.footprint.grid or b.footprint.path)]
 
     def work(self) -> list[Request[Any]]:

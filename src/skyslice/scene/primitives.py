@@ -17,6 +17,7 @@ from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.paths import Columns
+from skyslice.fields.vertical import Kind
 from skyslice.scene.colors import Color, ColorScale, Range, as_color
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.lines.chain import PAIRED, Chain
@@ -394,6 +395,11 @@ class Glyphs(OnSheets):
     def __post_init__(self) -> None:
         coloring = _coloring(self.style.color, self.colored_by) if self.colored_by else None
         self.lie_on(self.u, self.v, self.omega, self.colored_by, coloring=coloring)
+
+    @cached_property
+    def kind(self) -> Kind:
+        """That of the wind's levels. On heights, its `omega` is the upward velocity in m/s."""
+        return self.u.sampling.field.levels.kind
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,15 @@ class Place(NamedTuple):
     shown: Depiction | None = None
     column: float | None = None
 
+    @property
+    def by_height(self) -> bool:
+        """Whether its `pressure` is no true one, and stands for a height on the axis."""
+        if not (shown := self.shown):
+            return False
+        if shown.sheet:
+            return shown.sheet.by_height
+        return any(each.field.levels.by_height for each in shown.needs)
+
 
 def place_at(
     layout: Layout | None, shown: Iterable[Depiction], view: View, x: float, y: float

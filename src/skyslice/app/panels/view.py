@@ -111,7 +111,8 @@ def _face(session: Session) -> None:
 
 def is_surface(layer: Layer) -> bool:
     """Tell whether a layer has a face to turn to."""
-    footprint = layer.bounds().footprint
+    bounds = layer.bounds()
+    footprint = None if bounds.solid else bounds.footprint
     return bool(footprint and (footprint.path or footprint.grid))
 
 

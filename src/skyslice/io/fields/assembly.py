@@ -15,7 +15,7 @@ from skyslice.io.fields.former_names import former_names
 from skyslice.io.fields.global_grids import on_shared_grids
 from skyslice.io.fields.groups import grouped, order_of, pressure_for, settled
 from skyslice.io.fields.half_levels import LayerMeans
-from skyslice.io.fields.height_groups import gives_ground, in_plain_metres
+from skyslice.io.fields.height_groups import gives_ground, gives_heights, in_plain_metres
 from skyslice.io.fields.height_sources import Ground, HeightSource, LayerHeights, LevelHeights
 from skyslice.io.fields.joined import JoinedSource
 from skyslice.io.fields.naming import Name, free_name, names_of
@@ -151,25 +151,51 @@ class _Builder:
                 "on its own levels as well"
             )
         self._needed[series] = aloft
+        for heights in self._half_level_heights(series) if first.vertical.is_staggered else []:
+            own = self._heights.setdefault(
+                (heights, False), LevelHeights(heights.pieces, self._label_of(heights))
+            )
+            halves = HeightSource(pieces, label, self._grounds_of(series)[1], own)
+            if (halves.times, halves.members) == (source.times, source.members):
+                source.on_half_levels = halves
         return source
+
+    def _half_level_heights(self, series: Series) -> list[Series]:
+        """Return the heights of the half levels that a field lies on, if they are given."""
+        family = series.pieces[0].vertical.family
+        return [
+            each
+            for each in self._beside(series)
+            if (first := each.pieces[0]).vertical.is_staggered
+            and first.vertical.family == family
+            and gives_heights(first)
+        ][:1]
+
+    def _beside(self, series: Series) -> list[Series]:
+        """Return all on a field's grid, and first those of its own files."""
+        beside = [each for each in self._every if each.pieces[0].grid is series.pieces[0].grid]
+        own = self._own_files[series]
+        return sorted(beside, key=lambda each: own.isdisjoint(self._own_files[each]))
+
+    def _grounds_of(self, series: Series) -> tuple[Series | None, list[Ground]]:
+        """Return the orography under a field, and its source in a list; or None, and no source."""
+        formula = series.pieces[0].vertical.heights
+        flat = [each for each in self._beside(series) if each.pieces[0].vertical.kind == "flat"]
+        named = [each for each in flat if formula and each.pieces[0].words.name == formula.ground]
+        for ground in named or [each for each in flat if gives_ground(each.pieces[0])]:
+            made = Ground(ground.pieces, self._label_of(ground))
+            return ground, [self._grounds.setdefault(ground, made)]
+        return None, []
 
     def _on_heights(self, series: Series, label: str) -> HeightSource:
         vertical = series.pieces[0].vertical
-        beside = [each for each in self._every if each.pieces[0].grid is series.pieces[0].grid]
-        beside.sort(key=lambda each: self._own_files[series].isdisjoint(self._own_files[each]))
-        named = vertical.heights.ground if vertical.heights else ""
-        flat = [each for each in beside if each.pieces[0].vertical.kind == "flat"]
-        grounds = [each for each in flat if each.pieces[0].words.name == named]
-        grounds += [each for each in flat if gives_ground(each.pieces[0])]
-        for ground in grounds[:1]:
-            self._grounds.setdefault(ground, Ground(ground.pieces, self._label_of(ground)))
-        surfaces = [self._grounds[ground] for ground in grounds[:1]]
+        ground, surfaces = self._grounds_of(series)
         if not vertical.placed_by:
             source = HeightSource(series.pieces, label, surfaces)
-            if source.formula.follows_terrain and grounds:
-                self._needed[series] = grounds[0]
+            if source.formula.follows_terrain and ground:
+                self._needed[series] = ground
             return source
-        for heights in beside:
+        for heights in self._beside(series):
             first = heights.pieces[0]
             if (first.words.name, first.vertical.family) == vertical.placed_by:
                 kind = LayerHeights if vertical.in_layers else LevelHeights

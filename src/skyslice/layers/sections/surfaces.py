@@ -105,7 +105,10 @@ def where_field_is(field: Field, value: float, crossing: str, top: float | None)
     shown = float(f"{display.shown(value):.12g}")
     amount = f"{shown:.6g} {typeset_units(display.units)}".strip()
     words = f"where {field.formula or in_sentence(field.long_name)} is {amount}"
-    if gauge is _OF_THETA and field.long_name.lower() == "potential temperature":
+    if (
+        gauge is _OF_THETA
+        and field.long_name.lower().removeprefix("air ") == "potential temperature"
+    ):
         words = f"on the {amount} isentrope"
     elif gauge is _OF_PV:
         words, gauge = f"on the {amount} surface", gauge if shown > 0 else None
