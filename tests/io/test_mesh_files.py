@@ -304,6 +304,21 @@ def test_tiles_in_files_make_one_mesh(tmp_path, chosen, own_positions):
     assert np.isnan(fields["t"].sample(LON[1, 4, 4], LAT[1, 4, 4], 500)) == (1 not in chosen)
 
 
+@pytest.mark.parametrize("restart", [False, True])
+def test_tiles_with_a_mosaics_grid_files(tmp_path, restart):
+    for index in (0, 1):
+        lon, lat = np.zeros((2, 17, 17))
+        lon[1::2, 1::2], lat[1::2, 1::2] = LON[index], LAT[index]
+        grid = xr.Dataset({"x": (("nyp", "nxp"), lon, EAST), "y": (("nyp", "nxp"), lat, NORTH)})
+        data = temperature(LON[index], LAT[index], "yaxis_1", "xaxis_1")
+        data = data if restart else fv3_tile(index)[0]
+        written(tmp_path, **{f"data.tile{index + 1}": data, f"C8_grid.tile{index + 1}": grid})
+    fields = ss.open_fields(tmp_path / "*.nc")
+    assert list(fields) == ["t"]
+    assert_exact(fields["t"], LON[:2], LAT[:2])
+    assert "tile 1 or 2" in ss.open_fields(tmp_path / "data*.nc").unusable["t"]
+
+
 def test_tiles_of_a_run_without_a_calendar(tmp_path):
     days = {"units": "days since 0000-00-00 00:00:00", "calendar": "NO_CALENDAR"}
     for index in (0, 1):
@@ -431,6 +446,22 @@ def test_a_part_reads_only_its_runs(tmp_path, monkeypatch, levels_last):
     np.testing.assert_array_equal(found, values[order][:, cells])
     assert [each.shape for each in loaded] == [(2, 90), (2, 10)]
     np.testing.assert_array_equal(t.source.read(0, 0, whole(t.grid)).values[:, 0], values[order])
+
+
+@pytest.mark.parametrize("kind", ["compressed", "zarr", "dask"])
+def test_a_chunk_is_read_once(tmp_path, monkeypatch, kind):
+    data = xr.Dataset({"n": ("cell", np.arange(12 * 128**2, dtype="f4"))})
+    data["crs"] = quarter(healpix_nside=128)["crs"].variable
+    source = data.chunk(cell=100_000)
+    if kind == "compressed":
+        data.to_netcdf(source := tmp_path / "a", encoding={"n": {"zlib": 1, "chunksizes": [10**5]}})
+    elif kind == "zarr":
+        source.to_zarr(source := tmp_path / "a", zarr_format=2)
+    n, spans, load = ss.open_fields(source)["n"], [], netcdf._load
+    monkeypatch.setattr(netcdf, "_load", lambda *a: spans.append(a[2]) or load(*a))
+    cells = [5, 99_000, 190_000]
+    assert n.source.read(0, 0, Cells(cells)).values.ravel().tolist() == cells
+    assert spans == [(slice(5, 99_001),), (slice(190_000, 190_001),)]
 
 
 def test_a_mesh_in_scene_files_pickles_and_info(tmp_path):

@@ -184,13 +184,16 @@ class Meshes:
     def _why_unplaced(
         self, wanted: MeshName, needs: str, serving: set[str], is_partly_placed: bool
     ) -> str:
-        """Name the likeliest of the other files' meshes. One that `serving` lacks is an error."""
+        """Name the likeliest of the other files' meshes. One that `serving` lacks is an error.
+
+        A file with positions for some of its variables lacks no grid file, only part of one.
+        """
         reason = (
             f"it lies on an unstructured mesh of {wanted.size:,} cells, whose positions are in "
             f"another file; open it together with {needs}"
         )
         others = [each.name for each in self.offered if each.name.holder != wanted.holder]
-        if not others or is_partly_placed:
+        if not others or is_partly_placed or len(others) < len(self.offered):
             return reason
         given = min(
             others, key=lambda n: (n.holder in serving, n.size != wanted.size, n.location != "face")

@@ -24,16 +24,18 @@ def take_tiles(found: list[Tiled], inventory: Findings) -> None:
     """Add the tiles to `inventory`. Several of one cube make one mesh."""
     every = [each.tile for each in found]
     sources: dict[tiles.Tile, Tiled] = {}
-    for each in sorted(found, key=lambda each: not each.tile.unplaced):  # the weather comes first
+    for each in sorted(found, key=lambda each: not each.tile.borrows):  # the weather comes first
+        if each.tile.is_supergrid and any(tile.borrows for tile in every):
+            continue  # it only lends its positions
         try:
             sources[tiles.placed(each.tile, every)] = each
         except Unusable as reason:
             _refuse(each.tile, str(reason), inventory)
-    lacking = sorted({str(t.number) for t in sources if t.number and t.unplaced and not t.arrays})
-    for tile in [t for t in sources if lacking and t.unplaced and t.number]:
+    lacking = sorted({str(t.number) for t in sources if t.number and t.borrows and not t.arrays})
+    for tile in [t for t in sources if lacking and t.borrows and t.number]:
         reason_for_all = (
             f"it lies on a cubed sphere, and has no positions for tile {' or '.join(lacking)}; "
-            "open it together with FV3's static or grid_spec file of that tile"
+            "open it together with FV3's static or grid_spec file of that tile, or its grid file"
         )
         _refuse(tile, reason_for_all, inventory)
         del sources[tile]

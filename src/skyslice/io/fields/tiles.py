@@ -13,6 +13,7 @@ import xarray as xr
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.fields.grid import Cells, Grid, Window
+from skyslice.io.fields import cf_mappings
 from skyslice.io.fields.cf_positions import (
     TILE_DIMENSIONS,
     Positions,
@@ -37,6 +38,17 @@ class Tile:
     number: int | None
     unplaced: list[Positions]  # the axes for which it has no longitudes and latitudes
     arrays: list[Positions]  # the longitudes and latitudes that it has
+    plane: tuple[Hashable, ...] = ()  # the y and x of a whole face that has no positions
+
+    @property
+    def borrows(self) -> bool:
+        """Whether its own file leaves some of it without positions."""
+        return bool(self.unplaced or self.plane)
+
+    @property
+    def is_supergrid(self) -> bool:
+        """Whether it is a mosaic's grid file, whose points are the corners, sides and centres."""
+        return self.centres == ("x", "y") and "nxp" in self.dataset.dims
 
     @cached_property
     def static(self) -> dict[Hashable, xr.Variable]:
@@ -75,8 +87,23 @@ def tile_of(
             counts_points = True
             if not any(dims <= set(dataset.variables[pair.lon].dims) for pair in arrays):
                 unplaced.append(axes)
-    tile = Tile(dataset, reading, _number_of(dataset, file_name), unplaced, arrays)
-    return tile if counts_points or tile.centres else None
+    number = _number_of(dataset, file_name)
+    is_bare = number in _FACES and not arrays and (counts_points or not pairs)
+    tile = Tile(dataset, reading, number, unplaced, arrays, _face_of(dataset) if is_bare else ())
+    return tile if counts_points or tile.centres or tile.plane else None
+
+
+def _face_of(dataset: xr.Dataset) -> tuple[Hashable, ...]:
+    """Return the dimensions of the smallest square that its variables end in, if it has no map."""
+    variables = dataset.variables.values()
+    if any(map(cf_mappings.is_mapping, variables)):
+        return ()
+    squares = {v.shape[-1]: v.dims[-2:] for v in variables if v.ndim > 1 and _is_square(v.shape)}
+    return squares[min(squares)] if squares else ()
+
+
+def _is_square(shape: tuple[int, ...]) -> bool:
+    return shape[-1] == shape[-2] > 3
 
 
 def _number_of(dataset: xr.Dataset, file_name: str) -> int | None:
@@ -104,7 +131,25 @@ def placed(tile: Tile, tiles: list[Tile]) -> Tile:
             )
         dataset = dataset.assign_coords(found[0])
         arrays += _lent(fitting[0], axes, dataset)
-    return replace(tile, dataset=dataset, arrays=arrays) if tile.unplaced else tile
+    if not arrays and (positions := _by_size(tile, tiles)):
+        dataset, arrays = dataset.assign_coords(positions), [Positions(*positions)]
+    return replace(tile, dataset=dataset, arrays=arrays) if tile.borrows else tile
+
+
+def _by_size(tile: Tile, tiles: list[Tile]) -> dict[Hashable, xr.Variable]:
+    """Return the centres of a face of its number and size, whatever the axes are called there."""
+    for lender in tiles:
+        if not (tile.plane and lender.centres and lender.number == tile.number):
+            continue
+        chosen = slice(1, None, 2) if lender.is_supergrid else slice(None)
+        width = len(range(lender.dataset.variables[lender.centres.lon].shape[0])[chosen])
+        if width == tile.dataset.sizes[tile.plane[0]]:
+            lon, lat = (each[chosen, chosen] for each in lender.places())
+            return {
+                "geolon": xr.Variable(tile.plane, lon, {"units": "degrees_east"}),
+                "geolat": xr.Variable(tile.plane, lat, {"units": "degrees_north"}),
+            }
+    return {}
 
 
 def cubes(tiles: list[Tile]) -> list[dict[int, list[Tile]]]:
@@ -119,7 +164,7 @@ def cubes(tiles: list[Tile]) -> list[dict[int, list[Tile]]]:
     found = []
     for size, cube in by_size.items():
         # Where the weather is on some tiles, the static files of the others add nothing.
-        with_weather = {number for number in cube if any(each.unplaced for each in cube[number])}
+        with_weather = {number for number in cube if any(each.borrows for each in cube[number])}
         numbers = sorted(with_weather or cube)
         if len(numbers) > 1 and all(_are_one(cube[number], size) for number in numbers):
             found.append({number: cube[number] for number in numbers})
