@@ -2,7 +2,8 @@
 
 The cells are HEALPix's at zoom 9: once by their numbers, and once shuffled and known only by their
 centres. The peer is uxarray's `to_raster` and matplotlib's `imshow`. It takes the nearest cell on a
-stored level, keeps its pixels' cells for the next level, and is given the shuffled cells' corners.
+stored level, and is given the shuffled cells' corners. Its next level is timed twice: plainly, and
+with the first one's `pixel_mapping`.
 
 Each first picture is made in a new process with an empty cache folder, from the opening of the
 file. Before it, each side draws a small mesh, so that imports and compiling are not counted.
@@ -11,7 +12,6 @@ file. Before it, each side draws a small mesh, so that imports and compiling are
 import importlib.util
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -22,7 +22,7 @@ import healpix
 import netCDF4
 import numpy as np
 from stored_forecast import shared_folder
-from timing import SIZE, frame_ms, on_gpu, row
+from timing import SIZE, frame_ms, median_ms, on_gpu, row
 
 KINDS = {"healpix": "HEALPix", "centres": "unordered centres"}
 LEVELS = np.geomspace(10, 1000, 90)  # hPa
@@ -107,13 +107,13 @@ def peer_pictures(kind, nside):
             t = ux.UxDataset(dataset.rename(cell="n_face"), uxgrid=grid)["t"]
         canvas, mapping = FigureCanvasAgg(Figure(np.divide(SIZE, 100), dpi=100)), None
 
-        def draw(index):
+        def draw(index, is_mapped=False):
             nonlocal mapping
             canvas.figure.clear()
             axes = canvas.figure.add_subplot(projection=ccrs.PlateCarree())
             axes.set_global()
             raster, mapping = t.isel(level=index).to_raster(
-                axes, pixel_mapping=mapping, return_pixel_mapping=True
+                axes, pixel_mapping=mapping if is_mapped else None, return_pixel_mapping=True
             )
             axes.imshow(raster, origin="lower", extent=axes.get_xlim() + axes.get_ylim())
             canvas.draw()
@@ -124,20 +124,20 @@ def peer_pictures(kind, nside):
 
 
 def time_pictures(side, kind, nside):
-    """Print the ms of the first picture and of the next ones, and the MB that the first took."""
+    """Print the ms of the first picture and of the next: usual, slowest, and with a mapping."""
     pictures = {"ours": our_pictures, "peer": peer_pictures}[side]
     pictures(kind, 64)()(75)
     begin = pictures(kind, nside)
-    before, moments = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, [time.perf_counter()]
+    moments = [time.perf_counter()]
     draw = begin()
     draw(75)
     moments.append(time.perf_counter())
-    grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / 1e6
     for index in range(NEXT_LEVELS):
         draw(77 + 2 * index)
         moments.append(time.perf_counter())
     first, *later = 1000 * np.diff(moments)
-    print(json.dumps([first, statistics.median(later), max(later), grown]))
+    mapped = median_ms(lambda index: draw(77 + index, True), most=5) if side == "peer" else None
+    print(json.dumps([first, statistics.median(later), max(later), mapped]))
 
 
 def time_opening(nside):
@@ -167,12 +167,14 @@ def in_new_process(*arguments):
 
 def compare_pictures(kind, nside):
     first, later, slowest, _ = in_new_process("ours", kind, nside)
-    name, theirs = f"Mesh, {KINDS[kind]}", [None, None]
+    name, theirs = f"Mesh, {KINDS[kind]}", [None] * 4
     if has_peer := importlib.util.find_spec("uxarray"):
         theirs = in_new_process("peer", kind, nside)
     peer, targets = has_peer and "uxarray", (3, 10) if has_peer and not on_gpu() else (None, None)
     row(f"{name}, the first picture of a level", first, peer, theirs[0], times=targets[0])
     row("… the next level", later, peer, theirs[1], times=targets[1])
+    if has_peer:
+        row("… beside a peer that keeps its pixels' cells", later, peer, theirs[3])
     row("… the slowest of those, which reads all levels", slowest)
 
 

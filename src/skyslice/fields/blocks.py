@@ -117,18 +117,18 @@ def _block_over(
     block = Block(field, step, window)
     if not pressure or size <= parts.WORTH_PARTING or field.levels.by_height:
         return block
-    return _near(block, size <= fields.LARGE, pressure, is_held)
+    return _near(block, size, pressure, is_held)
 
 
-def _near(block: Block, fits: bool, pressure: float, is_held: Callable[[Key], bool]) -> Block:
+def _near(block: Block, size: int, pressure: float, is_held: Callable[[Key], bool]) -> Block:
     """Narrow a block to the levels round a pressure, which are all that a first picture needs.
 
-    A level that goes on moving gets all levels, if the block `fits` in memory. The larger that is,
+    A level that goes on moving gets all levels, if their `size` fits in memory. The larger it is,
     the more pressures are read alone first, so that a few maps never wait for it.
     """
-    source = block.field.source
+    source, fits = block.field.source, size <= fields.LARGE
     if fits and pressure not in (known := source.first_pressures):
-        if len(known) * _BYTES_A_PRESSURE > block.field.nbytes(block.window):
+        if known[size // _BYTES_A_PRESSURE :]:
             return block
         source.first_pressures = (*known, pressure)
     if is_held(block.key):
