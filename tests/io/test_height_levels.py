@@ -150,6 +150,16 @@ def test_half_levels_keep_their_own_heights_beside_a_pressure():
     assert fields["w"].sample(8.5, 46.4, 830) == pytest.approx(1.5)
 
 
+def test_fields_on_pressures_keep_their_names_beside_deeper_ones_on_heights(tmp_path):
+    hybrid_height().to_netcdf(tmp_path / "a.nc")
+    levels = {"plev": ("plev", [850.0, 500], {"units": "hPa"})}
+    on_heights(columns([1500, 5500]), "plev", levels).to_netcdf(tmp_path / "b.nc")
+    fields = ss.open_fields(tmp_path / "*.nc")
+    assert fields["t"].sample(8.5, 46.4, 500) == pytest.approx(257)
+    assert fields.wind.u.sample(8.5, 46.4, 500) == pytest.approx(55)
+    assert fields["t_z"].sample(8.5, 46.4, height=2000) == pytest.approx(278)
+
+
 def test_tracks_are_sampled_by_their_altitude():
     fields = ss.open_fields(hybrid_height())
     places = {"lon": [8.2, 8.7], "lat": [46.1, 46.6]}

@@ -122,7 +122,12 @@ OROGRAPHY = Quantity(
 def find_all(fields: Iterable[Field], quantity: Quantity) -> list[Field]:
     """Return the fields of a quantity: those with the most levels first, and then the surest."""
     ranked = [(rank, f) for f in fields if (rank := sureness(f, quantity))]
-    return [f for _, f in sorted(ranked, key=lambda item: (-len(item[1].levels), -item[0]))]
+    return [f for _, f in sorted(ranked, key=lambda item: (*_by_depth(item[1]), -item[0]))]
+
+
+def _by_depth(field: Field) -> tuple[bool, bool, int]:
+    """Columns come first, and of those the ones on pressures, from which more can be derived."""
+    return len(field.levels) < 2, field.levels.by_height, -len(field.levels)
 
 
 def find_aloft(

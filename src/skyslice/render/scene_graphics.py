@@ -134,8 +134,9 @@ class SceneGraphics:
         values: dict[Field, float] = {}
         sheets = [s for each in place.shown.primitives for s in each.sheets] if place.shown else []
         altitudes = {sheet.sampling: sheet.altitudes for sheet in sheets if sheet.altitudes}
+        placing = [*altitudes.values(), *[sheet.pressures for sheet in sheets if sheet.by_height]]
         for sampling in place.shown.needs if place.shown and graphics else ():
-            if sampling in altitudes.values():
+            if sampling in placing:
                 continue
             if type(sampling) is VolumeSampling:  # whose block its graphics keep in memory
                 where = np.array([[place.lon], [place.lat], [place.pressure]], float)

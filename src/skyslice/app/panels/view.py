@@ -6,6 +6,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
@@ -83,7 +84,7 @@ def _more(session: Session, widgets: Widgets) -> None:
     )
     widgets.color("Background", scene.background, setter(scene, "background"))
     if not isinstance(scene.world, Space):
-        widgets.number("Top (hPa)", scene.world.top, _of_world(session, "top"), "automatic")
+        _top(session, widgets, scene.world.top)
         widgets.flag("Coasts", scene.world.basemap, _of_world(session, "basemap"))
         imgui.same_line()
     widgets.flag("Legend", scene.annotations, setter(scene, "annotations"))
@@ -91,6 +92,15 @@ def _more(session: Session, widgets: Widgets) -> None:
         imgui.same_line()
         widgets.flag("Inset map", scene.plan, setter(scene, "plan"))
         widgets.pick("Projection", scene.world.crs, _PROJECTIONS, _of_world(session, "crs"))
+
+
+def _top(session: Session, widgets: Widgets, top: float | None) -> None:
+    change, layout = _of_world(session, "top"), session.scene.layout()
+    if not (layout and layout.by_height):
+        widgets.number("Top (hPa)", top, change, "automatic")
+        return
+    shown = top and round(float(standard_atmosphere.height_at(top)) / 1000, 4)
+    widgets.number("Top (km)", shown, lambda km: change(km and f"{km:f}km"), "automatic")
 
 
 def _of_world(session: Session, name: str) -> Callable[[Any], None]:

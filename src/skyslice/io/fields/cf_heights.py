@@ -90,10 +90,12 @@ def _plain(coordinate: xr.DataArray, dataset: xr.Dataset) -> Heights | None:
     if (
         not size
         or is_depth
-        or re.search("hybrid|soil|wave|diameter|radius|range|transformed", words)
+        or re.search("hybrid|soi|snow|lake|ocean|wave|diameter|radius|range|transformed", words)
     ):
         return None
     metres, standard_name = size * values_of(coordinate), attribute(coordinate, "standard_name")
+    if not np.nanmax(metres) > 0:  # depths, counted upward
+        return None
     if "geopotential" in words:
         return Heights(altitude_of_geopotential(metres), np.zeros(len(metres)))
     if "origin_altitude" in dataset.variables and standard_name != "altitude":  # a radar's grid

@@ -23,14 +23,16 @@ def grouped(pieces: list[Piece]) -> list[Group]:
     return sorted(groups.values(), key=order_of)
 
 
-def order_of(group: Group) -> tuple[bool, bool, int, bool]:
+def order_of(group: Group) -> tuple[bool, bool, bool, int, bool]:
     """Return a key that puts the most levels first, and then the surface.
 
-    A column that only repeats some maps comes last, and so leaves them their names.
+    Pressures go before heights. A column that only repeats some maps comes last, and so leaves
+    them their names.
     """
     vertical = group[0].vertical
     is_repeat = vertical.by_height and vertical.alone is not None
-    return is_repeat, vertical.kind == "flat", -len(labels_of(group)), vertical.family != "surface"
+    kind = is_repeat, vertical.kind == "flat", vertical.by_height
+    return *kind, -len(labels_of(group)), vertical.family != "surface"
 
 
 def pressure_for(group: Group, candidates: list[Group]) -> Group | None:
@@ -102,10 +104,10 @@ def _settled(
         return [
             replace(p, vertical=Vertical.between(coefficients, p.vertical.labels)) for p in group
         ]
-    if placed := height_groups.by_height(group, every):
-        return placed
     if vertical.stored_in:
         return height_groups.as_maps(group)
+    if placed := height_groups.by_height(group, every):
+        return placed
     mend = "open a file with the 3-D pressure on those levels as well, or with their heights"
     if vertical.nature:
         raise Unusable(

@@ -133,7 +133,7 @@ class HeightSource(JoinedSource):
             reach = self._reach_of(levels)
         if self._ground and reach[0] < self._ground.extremes[1] + 0.5 * (reach[1] - reach[0]):
             reach = min(reach[0], max(self._ground.extremes[0], -500)), reach[1]
-        return replace(levels, reach=reach, stored_in=self._vertical.stored_in)
+        return replace(levels, reach=reach)
 
     @property
     def left_out(self) -> list[str]:

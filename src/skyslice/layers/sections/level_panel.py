@@ -38,11 +38,19 @@ def show(session: Session, widgets: Widgets, level: HorizontalSection) -> None:
     kinds = _KINDS
     if surface and surface.field.levels.by_height:
         kinds = _kinds_on_heights(surface.field)
-    widgets.choice("Surface", now, kinds, partial(move_level, level))
+    widgets.choice("Surface", now, kinds, partial(_change_kind, level))
     if surface:
         _surface(widgets, level, surface)
     else:
         _pressure(session, widgets, level)
+
+
+def _change_kind(level: HorizontalSection, to: Level) -> None:
+    """Where the data has no such value, as a shallow layer has no 320 K, go to its middle."""
+    move_level(level, to)
+    gauge = (surface := level.surface) and surface.gauge
+    if surface and gauge and not gauge.values.min() <= surface.shown <= gauge.values.max():
+        level.move_to(round(gauge.step * round(np.median(gauge.values) / gauge.step), 6))
 
 
 def _kinds_on_heights(field: Field) -> dict[str, Level]:

@@ -27,7 +27,6 @@ from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 _GLYPHS: dict[str, Any] = {"barbs": Barbs, "arrows": Arrows, "streambarbs": Streambarbs}
 
 
-@register_panel(Section)  # type: ignore[type-abstract]
 def show(section: Section, widgets: Widgets) -> None:
     session = widgets.session
     if isinstance(section, VerticalSection):
@@ -45,6 +44,10 @@ def show(section: Section, widgets: Widgets) -> None:
     ensemble_panel.strands(widgets, section)
     imgui.separator()
     _wind(session, widgets, section)
+
+
+register_panel(HorizontalSection)(show)
+register_panel(VerticalSection)(show)
 
 
 def _make_room(section: Section, field: Field | None) -> None:

@@ -55,7 +55,8 @@ class _AsLevel:
 
     def _go_to(self, shown: float) -> None:
         values, shown = self._gauge.values, round(shown, 6)
-        if shown != self._surface.shown and values.min() <= shown <= values.max():
+        step = self._gauge.fine_step
+        if shown != self._surface.shown and values.min() - step <= shown <= values.max() + step:
             self._section.move_to(shown)
 
 

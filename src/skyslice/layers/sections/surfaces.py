@@ -93,6 +93,7 @@ def as_surface(name: str, value: Any) -> tuple[Field, float]:
     if field.levels.flat or len(field.levels) < 2 or isinstance(field, PathWind | SurfacePressure):
         raise ArgumentError(
             f"{name} needs a field on two levels or more, and {field.name} is none."
+            + ' Take a stored level with at_level("320K").' * bool(field.levels.stored_in)
         )
     if units.is_quantity(number):
         factor, offset = units.conversion(units.spelling_of(number), field.units, field.difference)
