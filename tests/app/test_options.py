@@ -17,6 +17,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "levels": "--level 700",
     "paths": "--path=-4,36/4,46",
     "fill": "--fill u",
+    "minus": "--minus t",
     "contours": "--contours u",
     "barbs": "--barbs",
     "arrows": "--arrows",
@@ -68,7 +69,7 @@ OWN_OPTIONS = {
     "orbit": "--orbit",
     "flat": "--flat",
 }
-VIEW, STYLE = "crs top vertical world view title", "fill contours barbs arrows orography"
+VIEW, STYLE = "crs top vertical world view title", "fill minus contours barbs arrows orography"
 MODEL = f"{VIEW} {STYLE} levels paths along streambarbs region time"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
@@ -77,7 +78,7 @@ ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
 TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
     "render model -o out.json": MODEL,
-    "render model --fill skin -o out.json": f"{VIEW} contours orography region time",
+    "render model --fill skin -o out.json": f"{VIEW} minus contours orography region time",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail",

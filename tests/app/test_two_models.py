@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from commands import ROUTE, forecast, run
+from driving import Driver
 from synthetic_data import grib_message
 
 import skyslice as ss
@@ -99,3 +101,26 @@ def test_parcels_and_legs_credit_the_model_that_they_used(line):
     write_two_grids()
     said = run(line).out
     assert "of first" in said and "other" not in said
+
+
+def test_minus_takes_another_model_from_the_fill():
+    write_two_grids()
+    xr.open_dataset("other").rename(t="temp").to_netcdf("renamed")
+    for line in ("first --minus renamed", "first other --minus t_other"):
+        assert run(f"render {line} --fill t:°C --level 500 -o out.json").status == 0
+        section = ss.load_scene("out.json").layers[0]
+        values = section.values()[section.fill.field.name]
+        np.testing.assert_allclose(values.sel(lon=slice(-8, 8)), -5, atol=1e-4)
+    forecast()[["u"]].to_netcdf("wind")
+    assert "nothing like t" in run("render first --fill t --minus wind -o out.json").error
+
+
+def test_the_panel_offers_the_other_model():
+    write_two_grids()
+    fields, scene = ss.open_fields(["first", "other"]), ss.Scene()
+    section = scene.add(ss.HorizontalSection(500, fields["gh"]))
+    user = Driver(scene, (900, 800))
+    user.choose("Minus", "gh_other")
+    np.testing.assert_allclose(section.fill.field.sample(0, 40, 500), -5, atol=1e-3)
+    user.choose("Minus", "nothing")
+    assert section.fill.field == fields["gh"] and not user.errors

@@ -149,8 +149,6 @@ def test_one_place_takes_over_from_another_and_a_refused_one_changes_nothing():
     assert (section.pressure, section.on[1], section.height) == (None, 2000, None)
     with pytest.raises(ss.ArgumentError, match="one of pressure"):
         ss.HorizontalSection(500, fields["f"], height=3000)
-    with pytest.raises(ss.ArgumentError, match="not on the grid"):
-        ss.HorizontalSection(fill=ss.demo_fields(10, 4)["t"], on=section.on)
 
 
 def test_it_follows_the_time_of_its_own_field_and_keeps_its_colour_scale():

@@ -35,11 +35,11 @@ _NEEDS = {
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
     **dict.fromkeys(["coefficients", "winds"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
-    **dict.fromkeys(["arrows", "orography", "statistic", "spaghetti"], _MODEL),
+    **dict.fromkeys(["minus", "arrows", "orography", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
-    *("statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
+    *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
     *("ascent", "through", "where", "coefficients", "winds"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate"),
 }

@@ -143,6 +143,10 @@ def _request(
         str | None,
         typer.Option(metavar="NAME[:UNITS]", help="The variable in colours: t, or t:°C."),
     ] = None,
+    minus: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|NAME", help="Take another model's from the fill, on any grid."),
+    ] = None,
     contours: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME[:UNITS[:STEP]]", help="A variable in lines: z:dam:4."),
@@ -247,6 +251,7 @@ def _request(
             for each in path or ()
         ],
         fill=fill,
+        minus=minus,
         contours=contours or (),
         region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,

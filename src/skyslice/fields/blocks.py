@@ -8,8 +8,9 @@ from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.ensembles import Statistic
-from skyslice.fields.field import Field, SurfacePressure
+from skyslice.fields.field import Field, StatisticField, SurfacePressure
 from skyslice.fields.grid import Cells, Window, whole
+from skyslice.fields.member_surfaces import on_surface
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
@@ -56,6 +57,11 @@ def blocks_of(sampling: Sampling, is_held: Callable[[Key], bool] = _is_on_host) 
         return [block for blocks in of_each for block in blocks] if all(of_each) else []
     if cut.on and type(field) is SurfacePressure:
         field, step = cut.on.field, cut.on.step
+    elif (
+        cut.on and cut.on.step and step and type(field) is StatisticField and not field.levels.flat
+    ):
+        field = with_source(field, on_surface(field, cut.on))
+        step = step._replace(source=field.source)
     if step is None or (cut.on and cut.on.step is None):
         return []
     if isinstance(cut.places, Columns):

@@ -82,6 +82,10 @@ class Fields(Mapping[str, Field]):
         """The quantities whose inputs are present."""
         return list(dict.fromkeys(name for model in self._models for name in model.available()))
 
+    @property
+    def has_several_models(self) -> bool:
+        return len(self._models) > 1
+
     def beside(self, like: Field | None, name: str) -> Field:
         """Return a derived field of the model that `like` comes from.
 
@@ -93,19 +97,19 @@ class Fields(Mapping[str, Field]):
         >>> fields.beside(fields["t"], "theta").units
         'K'
         """
-        if like is not None and len(self._models) > 1:
+        if like is not None and self.has_several_models:
             return field_beside(self, like, name)
         return self[name]
 
     def orography_beside(self, like: Field | None) -> Field:
         """Return the `orography` of the model that `like` comes from, if it has one."""
-        if like is not None and len(self._models) > 1:
+        if like is not None and self.has_several_models:
             return orography_beside(self, like)
         return self.orography
 
     def wind_beside(self, like: Field | None, surface: bool = False) -> Wind:
         """Return `wind` or `surface_wind` of the model that `like` comes from, if it has one."""
-        if like is not None and len(self._models) > 1:
+        if like is not None and self.has_several_models:
             return wind_beside(self, like, surface)
         return self.surface_wind if surface else self.wind
 

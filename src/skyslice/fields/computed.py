@@ -22,7 +22,7 @@ from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
 from skyslice.fields.relevelling import above_ground_of, on_levels
 from skyslice.fields.source import Source, Step
-from skyslice.fields.vertical import Levels
+from skyslice.fields.vertical import PRESSURE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks import requests
 
@@ -42,6 +42,10 @@ class Block:
     def pressure(self, level: int) -> Floats:
         """In Pa."""
         return self.volume.pressure_on(self.levels, level)
+
+    def coordinate(self, level: int) -> Floats:
+        """In Pa, or for levels that are heights in metres."""
+        return self.volume.pressure_on(replace(self.levels, kind=PRESSURE), level)
 
     def by_level(self, compute: Callable[[int], Any]) -> Floats:
         """Gather a result a level at a time, which keeps what is in float64 small."""
@@ -149,6 +153,8 @@ class Derived(Computed):
         self._formula = formula
         flat = [field.levels.flat for field in inputs]  # so theirs are known before its own are
         self._lead = flat.index(False) if False in flat else 0
+        for field in inputs:
+            field.levels.check_kind(inputs[self._lead].levels.kind)
         self.home = home_of(inputs[self._lead])
         self._foreign = [  # those of other models, each over its own ground
             index

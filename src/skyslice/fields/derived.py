@@ -134,7 +134,9 @@ class Derivations:
         if not (theta := self._stored_theta):
             raise _Lacks("temperature on levels")
         formula = _metpy("temperature_from_potential_temperature", "K", "K")
-        return derive("temperature", "Temperature", "K", [theta], formula, "air_temperature")
+        return derive(
+            "temperature", "Temperature", "K", [_placed(theta)], formula, "air_temperature"
+        )
 
     @cached_property
     def potential_temperature(self) -> Field:
@@ -142,7 +144,7 @@ class Derivations:
             "potential_temperature",
             "Potential temperature",
             "K",
-            [self.temperature.to("K")],
+            [self._kelvins],
             _metpy("potential_temperature", "K", "K"),
             "air_potential_temperature",
         )
@@ -153,7 +155,7 @@ class Derivations:
             dewpoint = calc.dewpoint_from_specific_humidity(pressure, np.maximum(q, 1e-12))
             return calc.equivalent_potential_temperature(pressure, t, dewpoint)
 
-        inputs = [self.temperature.to("K"), self._humidity]
+        inputs = [self._kelvins, self._humidity]
         name, title = "equivalent_potential_temperature", "Equivalent potential temperature"
         return derive(name, title, "K", inputs, _metpy(formula, "K", "K", ""), f"air_{name}")
 
@@ -168,7 +170,7 @@ class Derivations:
             "relative_humidity",
             "Relative humidity over water",
             "%",
-            [self.temperature.to("K"), self._humidity],
+            [self._kelvins, self._humidity],
             _metpy(formula, "%", "K", ""),
             "relative_humidity",
         )
@@ -189,7 +191,7 @@ class Derivations:
     @cached_property
     def _column_to_integrate(self) -> list[Field]:
         """The temperature in K and the ground's height in m, if the levels reach the ground."""
-        t, levels = self.temperature, self.temperature.levels
+        t, levels = _placed(self.temperature), self.temperature.levels
         if levels.isobaric_levels:
             raise _Lacks("geopotential, which cannot be integrated on pressure levels")
         if not (ground := known.find_orography(f for f in self.fields if f.grid == t.grid)):
@@ -211,7 +213,7 @@ class Derivations:
     def _omega_from_w(self) -> Field:
         if not (self._find(known.W) and (w := self._find(known.W, self.temperature))):
             raise _Lacks("a vertical velocity on levels")
-        t, w = self.temperature.to("K"), w.to("m s-1")
+        t, w = self._kelvins, w.to("m s-1")
         alone = omega.from_w_alone(t, w)
         with suppress(SkysliceError, _Lacks):
             wind = self._horizontal_wind
@@ -242,13 +244,18 @@ class Derivations:
     def potential_vorticity(self) -> Field:
         name, inputs = (
             "potential_vorticity",
-            [*self._horizontal_wind, self.potential_temperature.to("K")],
+            [*self._horizontal_wind, _placed(self.potential_temperature).to("K")],
         )
         units = "K m2 kg-1 s-1"
         field = differenced(name, "Potential vorticity", units, inputs, _ertel, f"ertel_{name}")
         if len(field.levels) < 3 or len(inputs[0].levels) < 3:
             raise _Lacks("wind and temperature on three levels or more")
         return field
+
+    @property
+    def _kelvins(self) -> Field:
+        """The temperature, for a formula that needs its pressure too."""
+        return _placed(self.temperature).to("K")
 
     @cached_property
     def _stored_theta(self) -> Field | None:
@@ -281,6 +288,12 @@ class Derivations:
         """One stray level of a quantity, as GFS has of θ, must not keep it from being derived."""
         columns = [field for field in self.fields if len(field.levels) > 1]
         return known.find_aloft(columns or self.fields, quantity, like)
+
+
+def _placed(field: Field) -> Field:
+    if field.levels.by_height:
+        raise _Lacks(f"a 3-D pressure for {field.name}")
+    return field
 
 
 def _metpy(function: str | Callable[..., Any], result: str, *given: str) -> Formula:
@@ -323,20 +336,20 @@ def _hydrostatic_height(block: Block) -> Floats:
 
 
 def _with_pressure(block: Block, values: Floats, level: int) -> Floats:
-    """Return ∂/∂p on a level, from the parabola through it and its neighbours."""
+    """Return ∂/∂p on a level, or ∂/∂z, from the parabola through it and its neighbours."""
     first = min(max(level - 1, 0), len(values) - 3)
-    (a, b, c), here = (block.pressure(first + k) for k in range(3)), block.pressure(level)
+    (a, b, c), here = (block.coordinate(first + k) for k in range(3)), block.coordinate(level)
     upper, middle, lower = values[first : first + 3].astype(np.float64)
     slopes = (middle - upper) / (b - a), (lower - middle) / (c - b)
     return slopes[0] + (slopes[1] - slopes[0]) * (2 * here - a - b) / (c - a)
 
 
 def _vorticity(block: Block) -> Floats:
-    """On pressure surfaces: over mountains, model levels would turn vertical shear into it."""
+    """At constant pressure, or height: over mountains, model levels would turn shear into it."""
     (u, v), metrics = block.inputs, metrics_of(block)
 
     def on_level(level: int) -> Floats:
-        curl, pressure = metrics.curl(u[level], v[level]), block.pressure(level)
+        curl, pressure = metrics.curl(u[level], v[level]), block.coordinate(level)
         if pressure.ndim < 2 or len(u) < 3:
             return curl
         east, north = (_with_pressure(block, part, level) for part in (u, v))

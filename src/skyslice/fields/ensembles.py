@@ -69,7 +69,7 @@ class Rule:
 class Statistic(BaseField, Generic[AnyField]):
     """A field that combines an ensemble's members, each interpolated first."""
 
-    source: "_Combined"
+    source: "Combined"
 
     @property
     def field(self) -> AnyField:
@@ -93,7 +93,7 @@ class Statistic(BaseField, Generic[AnyField]):
         return self.rule.combine(self.source.each(work, step.time_index))
 
     def at_pressure(self, pressure: float) -> AnyField:
-        """Return a field with that one level."""
+        """Return a field with that one level: in hPa, or for data on heights in metres."""
         return self._with_source(_at_pressure(self.source, pressure))
 
     def along(self, columns: Columns, pressure: float | None = None) -> AnyField:
@@ -130,7 +130,7 @@ def statistic_of(field: BaseField, kind: str, number: float, make: type[AnyField
         name, units = f"{field.name}_probability", "%"
         title = f"Probability of {field.long_name.lower()} {kind} {number:g} {field.units}".strip()
     key = weakref.ref(field.source), field.name, field.units, field.pinned_time, rule
-    source = _sources.setdefault(key, _Combined(field, rule))
+    source = _sources.setdefault(key, Combined(field, rule))
     result = make(name, title, units, source, field.origin, pinned_time=field.pinned_time)
     if kind in ("above", "below"):
         return result
@@ -145,15 +145,18 @@ def statistic_of(field: BaseField, kind: str, number: float, make: type[AnyField
     )
 
 
-class _Combined(Computed):
-    """As a whole volume, for arithmetic, it stands at the first member's pressures."""
+class Combined(Computed):
+    """A statistic's source. As a whole volume, it stands at the first member's pressures."""
 
     costly = True
 
     def __init__(self, field: BaseField, rule: Rule) -> None:
         super().__init__((field,))
         self.field, self.rule, self.times = field, rule, field.times
-        self.mixed = field.source.mixed
+        self.mixed, self.has_surface_pressure = (
+            field.source.mixed,
+            field.source.has_surface_pressure,
+        )
         one = rule.kind == "member"
         self.indices = [field.members.index(int(rule.number))] if one else range(len(field.members))
         self._members_levels = field.levels
@@ -162,7 +165,7 @@ class _Combined(Computed):
         return [Input(self.field, Step(self.field.source, time_index, k)) for k in self.indices]
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
-        return _Combined(inputs[0], self.rule)
+        return Combined(inputs[0], self.rule)
 
     @cached_property
     def levels(self) -> Levels:
@@ -193,20 +196,20 @@ class _Combined(Computed):
 
 
 # Equal statistics share a source, and so what was computed of it, for as long as one is in use.
-_sources: weakref.WeakValueDictionary[Hashable, _Combined] = weakref.WeakValueDictionary()
+_sources: weakref.WeakValueDictionary[Hashable, Combined] = weakref.WeakValueDictionary()
 
 
 @remembered(128)
-def _at_pressure(source: _Combined, pressure: float) -> Source:
+def _at_pressure(source: Combined, pressure: float) -> Source:
     def make(time_index: int, member_index: int, window: Window) -> Volume:
         members = source.each(partial(_on_map, window, pressure), time_index)
         return Volume(source.rule.combine(members).astype(np.float32)[None])
 
-    return Part(source, source.grid, Levels.isobaric(np.array([100 * pressure])), make)
+    return Part(source, source.grid, source.levels.only_at(pressure), make)
 
 
 @remembered(128)
-def _along(source: _Combined, columns: Columns, pressure: float | None) -> Source:
+def _along(source: Combined, columns: Columns, pressure: float | None) -> Source:
     work = partial(gathered, source.grid.weights_at(columns.lon, columns.lat))
     return _row_of(
         source, columns, pressure, lambda time_index, *_: _row(source, work, pressure, time_index)
@@ -214,7 +217,7 @@ def _along(source: _Combined, columns: Columns, pressure: float | None) -> Sourc
 
 
 @remembered(128)
-def _as_passed(source: _Combined, columns: Columns, pressure: float | None) -> Source:
+def _as_passed(source: Combined, columns: Columns, pressure: float | None) -> Source:
     """Members are blended in time too before they are combined. So each step has the result."""
     assert columns.sampled_at is not None
     places = between_times.places_in_time(source.field, columns.sampled_at)
@@ -229,20 +232,23 @@ def _as_passed(source: _Combined, columns: Columns, pressure: float | None) -> S
 
 
 def _row_of(
-    source: _Combined, columns: Columns, pressure: float | None, make: Callable[..., Volume]
+    source: Combined, columns: Columns, pressure: float | None, make: Callable[..., Volume]
 ) -> Source:
-    levels = source.levels if pressure is None else Levels.isobaric(np.array([100 * pressure]))
+    levels = source.levels if pressure is None else source.levels.only_at(pressure)
     return Part(source, Row((1, len(columns.lon))), levels, make)
 
 
 def _row(
-    source: _Combined, work: Callable[..., Volume], pressure: float | None, time_index: int
+    source: Combined, work: Callable[..., Volume], pressure: float | None, time_index: int
 ) -> Volume:
     """Combine the rows that `work` makes of the members: on every level, or at one pressure."""
     if pressure is None:
         return source.stack(work, time_index)
+    levels = source.field.levels
     members = (
-        at_pressure(row, source.field.levels, Window(0, 0, row.values.shape[2], 1), 100 * pressure)
+        at_pressure(
+            row, levels, Window(0, 0, row.values.shape[2], 1), levels.kind.factor * pressure
+        )
         for row in source.each(work, time_index)
     )
     return Volume(source.rule.combine(members).astype(np.float32)[None])
@@ -273,9 +279,9 @@ def _finer(levels: Levels) -> Levels:
 
 
 def _above_ground(values: Floats, own: Volume, levels: Levels) -> Floats:
-    if own.surface_pressure is None or not levels.isobaric_levels:
+    if own.surface_pressure is None or levels.free or levels.flat or levels.follows_terrain:
         return values
-    buried = is_under(levels.a[:, None, None], own.surface_pressure, PRESSURE.sense)
+    buried = is_under(levels.a[:, None, None], own.surface_pressure, levels.kind.sense)
     return np.where(buried, np.nan, values)
 
 
@@ -297,7 +303,9 @@ def _in_window(window: Window, field: BaseField, step: Step) -> Volume:
 
 
 def _on_map(window: Window, pressure: float, field: BaseField, step: Step) -> Floats:
-    if field.nbytes(window) > WORTH_PARTING and (part := near(field.source, pressure)):
+    kind = field.levels.kind
+    is_large = field.nbytes(window) > WORTH_PARTING
+    if is_large and kind == PRESSURE and (part := near(field.source, pressure)):
         field, step = with_source(field, part), step._replace(source=part)
-    volume, all_of_it = field.read(step, window), window._replace(first_column=0, first_row=0)
-    return at_pressure(volume, volume.levels or field.levels, all_of_it, 100 * pressure)
+    volume, all_of_it = field.read(step, window), Window(0, 0, window.columns, window.rows)
+    return at_pressure(volume, volume.levels or field.levels, all_of_it, kind.factor * pressure)

@@ -51,6 +51,7 @@ class Row:
 
     shape: tuple[int, int]
     periodic = False
+    is_mesh = False
 
     def weights_at(self, lon: Floats, lat: Floats) -> Weights:
         return Weights.of_cells(np.arange(len(lon)))

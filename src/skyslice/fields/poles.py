@@ -5,6 +5,7 @@ import numpy as np
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.fields.grid import Grid, LonLatGrid, Weights
+from skyslice.fields.meshes.reduced import ReducedGrid
 
 # Cells from the pole. At n of them, blended components are short by 1 / 8n² of the speed.
 SPOILT, TURNING = 2.5, 12
@@ -20,6 +21,8 @@ def polar_latitude(grid: Grid, cells: float) -> float:
     """Return the latitude so many cells from a pole. A grid of meridians needs no such cap."""
     if isinstance(grid, LonLatGrid):
         return np.inf
+    if isinstance(grid, ReducedGrid) and cells <= SPOILT:  # its rows are blended along parallels
+        return float(np.abs(grid.rings.lat).max())
     return 90 - min(cells * grid.spacing / METRES_PER_DEGREE, _WIDEST_CAP)
 
 

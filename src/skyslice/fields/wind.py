@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skyslice.base.arrays import Complexes, Floats
+from skyslice.base.arrays import Complexes, Floats, as_floats
 from skyslice.base.errors import ArgumentError, UnknownNameError
 from skyslice.base.recipes import Recorded, recipe_of, recorded, stamped
 from skyslice.fields import components, poles, quantities, regridding, vectors
@@ -127,23 +127,36 @@ class Wind(Recorded):
         return Wind(u, v, self.omega and self.omega.sel(time, member, run))
 
     def sample(
-        self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None
+        self,
+        lon: ArrayLike,
+        lat: ArrayLike,
+        pressure: ArrayLike | None = None,
+        *,
+        height: ArrayLike | None = None,
+        time: Any = None,
     ) -> tuple[Floats, Floats]:
         """Return the east and north components, as `Field.sample` does."""
-        u, v = (field.sample(lon, lat, pressure) for field in self)
-        places = [np.broadcast_to(axis, u.shape) for axis in as_places(lon, lat, pressure)]
-        near = poles.near_pole(self.u.grid, places[1], poles.TURNING) & ~np.isnan(u + v)
+        u, v = (field.sample(lon, lat, pressure, height=height, time=time) for field in self)
+        x, y, hectopascals = (np.broadcast_to(a, u.shape) for a in as_places(lon, lat, pressure))
+        near = poles.near_pole(self.u.grid, y, poles.TURNING) & ~np.isnan(u + v)
         if near.any():
-            turned = self._turned_sample(*(axis[near] for axis in places))
+            given = {
+                "pressure": None if pressure is None else hectopascals,
+                "height": None if height is None else as_floats("height", height, "m"),
+                "time": time,
+            }
+            at = {k: np.broadcast_to(a, u.shape)[near] for k, a in given.items() if a is not None}
+            turned = self._turned_sample(x[near], y[near], at)
             u[near], v[near] = turned.real, turned.imag
         return u, v
 
-    def _turned_sample(self, lon: Floats, lat: Floats, pressure: Floats) -> Complexes:
+    def _turned_sample(self, lon: Floats, lat: Floats, at: dict[str, Any]) -> Complexes:
         """Return u + iv, with each corner's wind turned to the place's own east first."""
-        u, v, places = self.u, self.v, self.u.grid.weights_at(lon, lat)
-        at = *poles.corners_of(u.grid, places), None if u.levels.flat else pressure
-        turns = np.exp(1j * poles.turns_to(u.grid, places, lon, lat))
-        return np.sum(places.weights * turns * (u.sample(*at) + 1j * v.sample(*at)), axis=0)
+        grid = self.u.grid
+        places = grid.weights_at(lon, lat)
+        u, v = (field.sample(*poles.corners_of(grid, places), **at) for field in self)
+        turns = np.exp(1j * poles.turns_to(grid, places, lon, lat))
+        return np.sum(places.weights * turns * (u + 1j * v), axis=0)
 
     @recorded
     def on_grid(self, like: "Field | Wind") -> "Wind":

@@ -41,6 +41,9 @@ class _Neighbours:
     def surfaces(self) -> list[Bounds]:
         return [self.surface] if self.surface else []
 
+    def sampled_surfaces(self, moment: Moment) -> list[tuple[Bounds, Sampling | None]]:
+        return [(each, None) for each in self.surfaces()]
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:

@@ -1,8 +1,12 @@
-"""Keeps a picture to one model, where the files hold several."""
+"""Keeps a picture to one model where the files hold several, or compares two."""
 
+from skyslice.base.errors import ArgumentError
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
+from skyslice.fields.counterparts import counterparts_of
 from skyslice.fields.field import Field
+from skyslice.io.fields.opening import open_fields
+from skyslice.presets.request import Request
 
 
 def kin_of(fields: Fields, like: Field) -> list[list[Field]]:
@@ -19,6 +23,20 @@ def height_beside(fields: Fields, like: Field) -> Field | None:
             if found := quantities.find_aloft(kin, quantity, like):
                 return found
     return None
+
+
+def subtrahend_of(field: Field, fields: Fields, request: Request) -> Field:
+    """Return what --minus names: a variable of the files, or the same quantity in other files."""
+    assert request.minus
+    if request.minus in fields:
+        return fields[request.minus]
+    other = open_fields(request.minus, **request.field_options)
+    if not (found := counterparts_of(field, other)):
+        raise ArgumentError(
+            f"--minus: {other.origin} has nothing like {field.name} ({field.long_name}). Open it "
+            "with the other files, and give --minus the name of one of its variables."
+        )
+    return found[0]
 
 
 def rivals_of(fields: list[Field], shown: Field) -> list[Field]:

@@ -44,6 +44,7 @@ class Request:
     levels: Sequence[Level] = ()
     paths: Sequence[Sequence[tuple[float, float]]] = ()
     fill: str | None = None
+    minus: str | None = None  # files, or a variable
     contours: Sequence[str] = ()
     barbs: bool = False
     arrows: bool = False

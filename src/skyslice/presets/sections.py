@@ -9,6 +9,7 @@ import numpy as np
 from skyslice.base.errors import ArgumentError, FileError, SkysliceError, unknown_name
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
+from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, as_region
 from skyslice.fields.meshes.mesh_grid import as_rows
@@ -31,7 +32,7 @@ from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
-from skyslice.presets.models import height_beside, rivals_of
+from skyslice.presets.models import height_beside, rivals_of, subtrahend_of
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.colors import multiples, round_step
 from skyslice.scene.layer import Layer, inputs_of
@@ -58,7 +59,7 @@ def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: 
         scene.time = step
     for section in sections:
         check_has_values(scene.add(section), scene)
-    request.use("fill", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
+    request.use("fill", "minus", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
 
 
 def freeze(layers: list[Layer], request: Request) -> None:
@@ -70,7 +71,11 @@ def freeze(layers: list[Layer], request: Request) -> None:
 
 
 def _is_level_only(field: Field) -> bool:
-    return field.levels.flat or type(field) is SurfacePressure
+    return field.levels.flat or _is_of_surface(field)
+
+
+def _is_of_surface(field: Field) -> bool:
+    return type(field.field if isinstance(field, Statistic) else field) is SurfacePressure
 
 
 class _Chooser:
@@ -89,6 +94,8 @@ class _Chooser:
             self._contours += spaghetti(self._field(name), [value], units=units)
         if not (self._fill or self._contours):
             self._choose_fields()
+        if request.minus:
+            self._subtract()
         if request.statistic:
             self._combine(*request.statistic)
 
@@ -114,7 +121,7 @@ class _Chooser:
             return self._on_stored_level(f"{level.number:g}{level.unit}")
         fill, contours, wind = self._on_maps(flat and level is None)
         if not (isinstance(level, OtherLevel) or request.contours):
-            contours = [each for each in contours if type(each.field) is not SurfacePressure]
+            contours = [each for each in contours if not _is_of_surface(each.field)]
         shown = [style.field for style in (fill, *contours) if style] + ([wind.u] if wind else [])
         like = next((field for field in inputs_of(shown) if not field.levels.flat), None)
         section = HorizontalSection(
@@ -225,6 +232,13 @@ class _Chooser:
                 self._fill = Fill(field.height)
         elif unit != PV and not field.levels.flat:
             self._contours = [Contours(field.pressure)]
+
+    def _subtract(self) -> None:
+        """The fill becomes a difference. Lines and barbs stay those of the first model."""
+        if not (fill := self._fill):
+            raise ArgumentError("--minus is taken from the fill. Give --fill too.")
+        other = subtrahend_of(fill.field, self._fields, self._request)
+        self._fill = replace(fill, field=fill.field - other)
 
     def _combine(self, kind: str, number: float) -> None:
         """The fill becomes the statistic, and lines and barbs the ensemble's mean."""

@@ -12,7 +12,8 @@ from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import uninterrupted
 from skyslice.base.times import Time
-from skyslice.fields.field import Field
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Region
 from skyslice.fields.paths import Columns
 from skyslice.scene.answers import Answers
@@ -242,10 +243,26 @@ class SceneModel(Live):
 
     def surfaces(self) -> list[Bounds]:
         """Return the bounds of the levels and walls that are shown."""
-        shown = [
-            bounds for layer, bounds in self.bounds().items() if layer.visible and not bounds.solid
-        ]
-        return [b for b in shown if b.footprint and (b.footprint.grid or b.footprint.path)]
+        return [*self._surfaces().values()]
+
+    def sampled_surfaces(self, moment: Moment) -> list[tuple[Bounds, Sampling | None]]:
+        """Return each of those with what it samples first, or if it is wavy with its pressure."""
+        found = []
+        for layer, bounds in self._surfaces().items():
+            needs = layer.needs(moment)
+            wavy = [each for each in needs if each.cut.on and type(each.field) is SurfacePressure]
+            found += [(bounds, wavy[-1] if wavy else needs[0] if needs else None)]
+        return found
+
+    def _surfaces(self) -> dict[Layer, Bounds]:
+        return {
+            layer: bounds
+            for layer, bounds in self.bounds().items()
+            if layer.visible
+            and not bounds.solid
+            and bounds.footprint
+            and (bounds.footprint.grid or bounds.footprint.path)
+        }
 
     def work(self) -> list[Request[Any]]:
         """Return the work that visible layers are growing from."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from skyslice.base.arrays import Floats
 from skyslice.base.times import Time
+from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.colors import Theme
@@ -43,6 +44,9 @@ class Neighbours(Protocol):
 
     def surfaces(self) -> list[Bounds]:
         """Return the bounds of the levels and walls that are shown."""
+
+    def sampled_surfaces(self, moment: Moment) -> list[tuple[Bounds, Sampling | None]]:
+        """Return each of those with what it samples first, or if it is wavy with its pressure."""
 
 
 class Serial(Protocol):

@@ -168,7 +168,9 @@ class Section(Layer):
         atmospheres = (
             heights.suited_to(tracks, fields, self._moment(), by_height) if is_tracks else ()
         )
-        return crossings_of(self.bounds(), tracks, atmospheres, self._pascals())
+        return crossings_of(
+            self.bounds(), tracks, atmospheres, self._pascals(), self.fields[0].grid
+        )
 
     @abstractmethod
     def seeds(self, spacing: float | None = None, pressure: Any = None) -> Tracks:

@@ -161,6 +161,7 @@ class HorizontalSection(Section):
     ) -> None:
         super().__init__()
         self._known_spread: _Spread | None = None
+        self._moved: dict[Field, Field] = {}  # from other grids onto that of its surface
         self._surface: Memo[Surface] = Memo("described a surface")
         self._start(
             on=on, crossing=crossing, top=top, height=height,
@@ -246,6 +247,8 @@ class HorizontalSection(Section):
             pascals = self._altitudes(stage.moment) or pascals
         framed = zip(needs, spread.frames, strict=True)
         sheets = {each.field: Sheet(each, usual, pascals, None, frame) for each, frame in framed}
+        for field in self._moved:
+            sheets[field] = sheets[self._moved[field]]
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
         streams = []
         if style := self.streambarbs:
@@ -321,7 +324,10 @@ class HorizontalSection(Section):
     def _list_fields(self) -> list[Field]:
         shown = super()._list_fields()
         if not (shown and (surface := self._wavy_surface)):
+            self._moved = {}
             return shown
+        self._moved = surfaces.brought_onto(surface, shown)
+        shown = list(dict.fromkeys(self._moved.get(each, each) for each in shown))
         return [*shown, SurfacePressure.found_by(surface.field)]
 
     def _spread(self) -> _Spread:
@@ -389,7 +395,7 @@ class HorizontalSection(Section):
         if spread.by_height:
             _check_on_heights(fields, self.pressure, self.on or self.height)
         if self.pressure is None and (surface := self._wavy_surface):
-            return surfaces.check_fields(surface, fields)
+            return surfaces.check_members(surface, fields)
         if [field for field in fields if type(field) is SurfacePressure]:
             raise ArgumentError(
                 "A field's pressure is shown only on a surface, with on= or height=. Take it "

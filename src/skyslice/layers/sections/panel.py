@@ -13,7 +13,7 @@ from skyslice.controls.line_style import COLORMAPS
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Setter, Widgets, setter
 from skyslice.fields.field import Field
-from skyslice.layers.sections import ensemble_panel, level_panel, path_panel
+from skyslice.layers.sections import difference_panel, ensemble_panel, level_panel, path_panel
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.moving import settings_for, usual_level
@@ -82,6 +82,7 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
     )
     if not fill:
         return
+    difference_panel.minus(widgets, section, fill)
     ensemble_panel.statistic(widgets, section, fill)
     if units := units_for(fill.field):
         widgets.pick("Units", fill.units, units, lambda units: restyle(units=units, levels=None))

@@ -130,19 +130,18 @@ def at_height(like: Field, metres: float) -> Surface:
     return Surface(_heights_of(like), value, metres, Display("m"), _OF_HEIGHT, words, False, 0.0)
 
 
-def check_fields(surface: Surface, fields: list[Field]) -> None:
-    """Raise unless fields can be cut on a surface."""
-    for field in [surface.field, *fields]:
+def brought_onto(surface: Surface, fields: list[Field]) -> dict[Field, Field]:
+    """Return those of other grids, each on the grid in whose columns the surface is found."""
+    like = surface.field
+    return {each: each.on_grid(like) for each in fields if not coincide(each.grid, like.grid)}
+
+
+def check_members(surface: Surface, fields: list[Field]) -> None:
+    """Raise unless each member of a statistic has a surface to be cut on."""
+    for field in fields:
         if isinstance(field, Statistic) and not field.levels.flat:
-            raise ArgumentError(
-                f"{field.name} is a statistic of an ensemble, and cannot be cut {surface.words}: "
-                "that lies at another pressure in each member. Give a pressure, or take one member."
-            )
-        if not coincide(field.grid, surface.field.grid):
-            raise ArgumentError(
-                f"{field.name} is not on the grid of {surface.field.name}, which says where the "
-                "surface lies. Take both from one model."
-            )
+            for member in field.of_members():
+                surface.field.step_at(None, member.members[member.pinned_member or 0])
 
 
 @remembered(1)

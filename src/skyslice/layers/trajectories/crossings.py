@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.base.errors import ArgumentError
-from skyslice.fields.cutting import CutValues
+from skyslice.fields.cuts import Sampling
+from skyslice.fields.cutting import CutValues, cut_values
+from skyslice.fields.field import SurfacePressure
+from skyslice.fields.grid import Grid
 from skyslice.layers.trajectories import heights, placing
 from skyslice.layers.trajectories.heights import Atmospheres
 from skyslice.layers.trajectories.path import Path
@@ -24,11 +28,16 @@ _DOTS = tuple(LineStyle((1, 1, 1, 1), marker=Marker("circle", s), lift=9) for s 
 
 
 def crossings_of(
-    surface: Bounds, tracks: Tracks, atmospheres: Atmospheres = (), pascals: CutValues | None = None
+    surface: Bounds,
+    tracks: Tracks,
+    atmospheres: Atmospheres = (),
+    pascals: CutValues | None = None,
+    grid: Grid | None = None,
 ) -> Tracks:
     """Return each place where a track passes through a level or a wall, with its variables.
 
     A wavy level has its `pascals`. Between two points of a track, it is taken to be straight.
+    A level ends with the `grid` of its fields, since a mesh need not fill its footprint.
     """
     from skyslice.tracks import crossings  # numba is slow to import
 
@@ -50,7 +59,29 @@ def crossings_of(
         level = axis_pressures(pascals, tracks["lon"], tracks["lat"]) if pascals else None
         places = crossings.through_level(tracks, pressure, surface.pressure or np.asarray(level))
     found = crossings.points_at(tracks, places)
-    return found[covers(footprint.grid, footprint.window, found["lon"], found["lat"])]
+    is_on_it = covers(footprint.grid, footprint.window, found["lon"], found["lat"])
+    if grid and grid.is_mesh:
+        is_on_it &= grid.weights_at(found["lon"], found["lat"]).inside
+    return found[is_on_it]
+
+
+class _Surface(NamedTuple):
+    """All that says where a section lies. A flat one stays where it is as time passes."""
+
+    bounds: Bounds
+    grid: Grid | None
+    pressures: Sampling | None  # of a wavy one
+
+    @classmethod
+    def of(cls, bounds: Bounds, sampling: Sampling | None) -> "_Surface":
+        is_wavy = sampling and type(sampling.field) is SurfacePressure
+        return cls(bounds, sampling and sampling.field.grid, sampling if is_wavy else None)
+
+
+class _Marks(NamedTuple):
+    surface: _Surface
+    chain: Chain
+    dots: int
 
 
 class CrossingMarks:
@@ -58,14 +89,17 @@ class CrossingMarks:
 
     def __init__(self) -> None:
         self._tracks: object = None
-        self._found: list[tuple[Bounds, Chain, int]] = []  # with the number of dots
+        self._found: list[_Marks] = []
 
-    def lines(self, path: Path, surfaces: Sequence[Bounds], tracks: Lines) -> list[Primitive]:
+    def lines(
+        self, path: Path, surfaces: Sequence[tuple[Bounds, Sampling | None]], tracks: Lines
+    ) -> list[Primitive]:
         """With a trail, each dot shows while the trail passes it."""
         known = self._found if (path, len(path.pieces)) == self._tracks else []
         self._found = [
-            next((each for each in known if each[0] == surface), None) or _marks_on(surface, path)
-            for surface in surfaces
+            next((each for each in known if each.surface == surface), None)
+            or _marks_on(surface, path)
+            for surface in [_Surface.of(*each) for each in surfaces]
             if path.pieces[0].tracks.geographic
         ]
         self._tracks, trail = (path, len(path.pieces)), tracks.style.trail
@@ -88,15 +122,19 @@ def dots_of(
     ]
 
 
-def _marks_on(surface: Bounds, path: Path) -> tuple[Bounds, Chain, int]:
+def _marks_on(surface: _Surface, path: Path) -> _Marks:
+    bounds, grid, pressures = surface
+    pascals = pressures and cut_values(pressures)
     chain, atmospheres = Chain("markers"), path.placed.atmospheres
-    is_isobaric = surface.pressure and surface.footprint and surface.footprint.floor is None
+    is_isobaric = (
+        (bounds.pressure or pascals) and bounds.footprint and bounds.footprint.floor is None
+    )
     if is_isobaric and atmospheres and atmospheres[0].by_height:  # where such a level is wavy
         by_pressure = tuple(each._replace(by_height=False) for each in atmospheres)
-        found = crossings_of(surface, path.placed.given(), by_pressure)
+        found = crossings_of(bounds, path.placed.given(), by_pressure, pascals, grid)
         found = heights.placed(found, atmospheres).tracks
     else:
-        found = crossings_of(surface, path.placed.whole())
+        found = crossings_of(bounds, path.placed.whole(), (), pascals, grid)
     points, places = placing.line_of(found, path.layout)
     chain.append(points, times=placing.seconds_at(found, places))
-    return surface, chain, len(found)
+    return _Marks(surface, chain, len(found))

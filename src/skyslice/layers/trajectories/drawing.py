@@ -78,7 +78,7 @@ class TrackDrawing:
             theme=stage.theme,
             time=stage.moment if layer.moves else None,
         )
-        surfaces = stage.neighbours.surfaces() if layer.crossings else []
+        surfaces = stage.neighbours.sampled_surfaces(stage.moment) if layer.crossings else []
         self.primitives = self.primitives + self._crossings.lines(path, surfaces, self.lines)
 
     def on_tracks(self, hit: Hit) -> Hit:

@@ -122,7 +122,7 @@ class Trajectories(StyledTracks):
             return CLOCK, NEIGHBOURS
         is_turned_by_clock = not tracks.geographic and tracks.time is None
         clock = [CLOCK] if self.moves or is_turned_by_clock else []
-        return [*clock, NEIGHBOURS] if self.crossings else clock
+        return [CLOCK, NEIGHBOURS] if self.crossings else clock  # a wavy level moves with time
 
     def check_in(self, world: World, member: int | None) -> None:
         layout = None if isinstance(world, Space) else world.fit([], False, None)
