@@ -5,6 +5,9 @@ import xarray as xr
 from synthetic_data import isobaric
 
 import skyslice as ss
+from skyslice.fields.source import Source
+from skyslice.fields.vertical import Levels
+from skyslice.fields.volume import Volume
 
 LEVELS = np.geomspace(1000, 150, 25)
 DEGREES_A_LOG = 20  # the balls are round where this many degrees count as 1 in ln p
@@ -60,3 +63,18 @@ def area_and_volume(points, triangles):
 
 def sampled_on(field, mesh):
     return field.sample(mesh["lon"].values, mesh["lat"].values, mesh["pressure"].values)
+
+
+def ball_on(grid, centre):
+    """As `ball`, on a mesh."""
+    lon, lat = grid.centres(np.arange(grid.shape[1]))
+    values = np.float32(100 - distance_from(centre, lon, lat, LEVELS[::-1, None, None]))
+
+    class Given(Source):
+        levels = Levels.isobaric(100 * LEVELS[::-1])
+
+        def read(self, time_index, member_index, window):
+            return Volume(window.take(values))
+
+    Given.grid = grid
+    return ss.Field("t", "t", "K", Given(), "synthetic")

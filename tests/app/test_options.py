@@ -19,6 +19,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "fill": "--fill u",
     "minus": "--minus t",
     "contours": "--contours u",
+    "isosurfaces": "--isosurface t:K:260",
     "barbs": "--barbs",
     "arrows": "--arrows",
     "streambarbs": "--streambarbs",
@@ -70,7 +71,9 @@ OWN_OPTIONS = {
     "flat": "--flat",
 }
 VIEW, STYLE = "crs top vertical world view title", "fill minus contours barbs arrows orography"
-MODEL = f"{VIEW} {STYLE} levels paths along streambarbs region time"
+MODEL = f"{VIEW} {STYLE} isosurfaces levels paths along streambarbs region time"
+CURTAIN = f"{VIEW} {STYLE} isosurfaces levels paths color"
+BESIDE_2D = f"{VIEW} minus contours orography region time"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
@@ -78,15 +81,15 @@ ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
 TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
     "render model -o out.json": MODEL,
-    "render model --fill skin -o out.json": f"{VIEW} minus contours orography region time",
+    "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail",
     "render orbit -o out.json": "color hours world view title trail",
     "render plan.ftml -o out.json": f"{VIEW} color",
     "render model flights -o out.json": f"{MODEL} {FILTERS} color trail crossings",
-    "render model --along flight -o out.json": f"{VIEW} {STYLE} levels paths color freeze",
-    "render model --along plan.ftml -o out.json": f"{VIEW} {STYLE} levels paths color time",
+    "render model --along flight -o out.json": f"{CURTAIN} freeze",
+    "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,
     "render scene.json later -o out.json": f"{SAVED} move_times",
     "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings",

@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
+from height_samples import hybrid_height, temperature_at
 from isosurface_samples import (
     DEGREES_A_LOG,
     area_and_volume,
     ball,
+    ball_on,
     open_edges,
     over_slope,
     sampled_on,
 )
+from mesh_samples import global_meshes
 from numpy.testing import assert_allclose
 from synthetic_data import hybrid, isobaric
 
@@ -119,3 +122,27 @@ def test_too_many_triangles_are_refused(monkeypatch, random):
 def test_bad_arguments_are_refused(options, words):
     with pytest.raises(ss.ArgumentError, match=words):
         ss.Isosurface(**{"field": ss.demo_fields(10, 4)["t"], "value": 250} | options)
+
+
+@pytest.mark.parametrize(("name", "lat"), [("spiral", 80), ("octahedral", 60)])
+def test_a_ball_on_a_mesh_is_closed_and_lies_on_its_value(name, lat):
+    field = ball_on(global_meshes()[name], (175, lat))
+    mesh = ss.Isosurface(field, 84).mesh()
+    assert not len(open_edges(mesh)) and mesh.sizes["vertex"] - mesh.sizes["triangle"] / 2 == 2
+    assert_allclose(sampled_on(field, mesh), 84, atol=2e-4)
+
+
+def test_a_field_on_heights_gives_heights():
+    t = ss.open_fields(hybrid_height())["t"]
+    mesh = ss.Isosurface(t, temperature_at(2500)).mesh()
+    assert mesh.sizes["triangle"] and "pressure" not in mesh
+    assert_allclose(mesh["height"], 2500, atol=0.1)
+
+
+def test_a_quantity_and_a_colour_from_another_grid():
+    from metpy.units import units
+
+    t, other = ss.demo_fields(10, 8)["t"], ss.demo_fields(15, 6)["u"]
+    mesh = ss.Isosurface(t, units.Quantity(-20, "degC"), color=other).mesh()
+    assert_allclose(mesh["value"], 253.15)
+    assert_allclose(mesh["u"], sampled_on(other.on_grid(t), mesh), atol=1e-6)

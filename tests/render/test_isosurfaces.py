@@ -4,7 +4,9 @@ import time
 
 import numpy as np
 import pytest
-from isosurface_samples import DEGREES_A_LOG, ball, distance_from, over_slope
+from height_samples import hybrid_height, temperature_at
+from isosurface_samples import DEGREES_A_LOG, ball, ball_on, distance_from, over_slope
+from mesh_samples import global_meshes
 from numpy.testing import assert_allclose, assert_array_equal
 from pictures import SIZE, from_above, pixel_of, rgb
 from solid_samples import lit, view_of
@@ -137,7 +139,10 @@ def test_it_ends_at_the_ground_its_limits_and_a_wall_that_moves(finder):
     wall.path = [(-5.5, -12), (-5.5, 12)]
     assert shown([-6, -5], [3, 3]) == [False, True]
     sheet.bottom = 390
-    assert "Nowhere between 390 and" in notices_of(scene) and not is_red(rgb(scene)).any()
+    assert (
+        "no surface where t is 2 K between 390 and" in notices_of(scene)
+        and not is_red(rgb(scene)).any()
+    )
 
 
 def test_nested_values_blend_in_order_with_a_level_between(finder):
@@ -234,3 +239,20 @@ def test_a_scene_file_keeps_it(tmp_path):
     scene.add(ss.Isosurface(fields["t"], 250, color=ss.Fill(fields["u"], "viridis")))
     scene.save(tmp_path / "a.json")
     assert_array_equal(rgb(ss.load_scene(tmp_path / "a.json")), rgb(scene))
+
+
+def test_a_ball_on_a_mesh_lies_at_both_edges_of_a_map(finder):
+    scene = from_above(ss.Isosurface(ball_on(global_meshes()["spiral"], (180, 0)), 84, "red"))
+    lon, lat = np.array([(-179, 0), (179, 3), (-170, -5), (160, 0), (0, 0)]).T
+    shown = is_red(pixel_of(scene, rgb(scene, (720, 400)), lon, lat, 400))
+    assert shown.tolist() == [True, True, True, False, False]
+
+
+def test_on_an_axis_of_height_it_is_coloured_and_read_by_height(finder):
+    t = ss.open_fields(hybrid_height())["t"]
+    scene = from_above(layer := ss.Isosurface(t, temperature_at(2600), "pressure"))
+    scene.draw(SIZE)
+    graphics, middle = graphics_of(scene), np.divide(SIZE, 2)
+    assert_allclose(found_in(scene, layer)[0].range, 2.6, atol=1e-3)
+    place = place_at(scene.layout(), graphics.shown.values(), view_of(scene), *middle)
+    assert graphics.bars[0].units == "km" and "2,600 m" in readout.lines_at(place, {})[0]

@@ -15,6 +15,8 @@ from skyslice.fields.grid import whole
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.model_heights import heights_of
 from skyslice.fields.points import Points, pressures_at
+from skyslice.layers.isosurfaces.layer import Isosurface
+from skyslice.layers.isosurfaces.usual import usual_value
 from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
@@ -53,6 +55,16 @@ def _wall(session: Session) -> VerticalSection:
     return VerticalSection(
         path_across(session, fill.field), fill, Contours(fill.field, units=fill.units)
     )
+
+
+def _isosurface(session: Session) -> Layer:
+    """The jet, if there is a wind aloft."""
+    data = session.data[-1]
+    speed = data["wind_speed"] if "wind_speed" in (*data, *data.derived) else None
+    field = speed if speed and len(speed.levels) > 1 else usual_fill(session, aloft=True).field
+    layer = Isosurface(field, 0)
+    layer.value = usual_value(layer, session.scene)
+    return layer
 
 
 def parcel_at(place: Place, session: Session) -> Layer:
@@ -113,5 +125,6 @@ KINDS: dict[str, Callable[[Session], Layer]] = {
     "Horizontal section": _level,
     "Vertical section": _wall,
     "Flight route": _route,
+    "Isosurface": _isosurface,
     "Orography": lambda session: Orography(session.data[-1].orography),
 }

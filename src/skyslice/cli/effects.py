@@ -10,6 +10,7 @@ from skyslice.presets.request import Request, Seen
 _SPELLINGS = {
     "levels": "--level",
     "paths": "--path",
+    "isosurfaces": "--isosurface",
     "day_first": "--day-first or --month-first",
     "move_times": "--keep-times or --move-times",
 }
@@ -33,14 +34,14 @@ _NEEDS = {
     "move_times": "a saved scene with a new forecast, or with a flight and a new time or departure",
     **dict.fromkeys(["ascent", "through", "where", "trail"], _TRACKS),
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
-    **dict.fromkeys(["coefficients", "winds"], _MODEL),
+    **dict.fromkeys(["coefficients", "winds", "isosurfaces"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
     **dict.fromkeys(["minus", "arrows", "orography", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
-    *("ascent", "through", "where", "coefficients", "winds"),
+    *("ascent", "through", "where", "coefficients", "winds", "isosurfaces"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate"),
 }
 

@@ -151,6 +151,14 @@ def _request(
         list[str] | None,
         typer.Option(metavar="NAME[:UNITS[:STEP]]", help="A variable in lines: z:dam:4."),
     ] = None,
+    isosurface: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME:UNITS:VALUE",
+            help="A surface in 3-D: wind_speed:m/s:40,60, or pv:PVU:2:color=theta. Also :opacity=, "
+            ":top=, :bottom= and :cut=left.",
+        ),
+    ] = None,
     barbs: Annotated[bool, typer.Option("--barbs", help="Wind barbs.")] = False,
     arrows: Annotated[bool, typer.Option("--arrows", help="Wind arrows.")] = False,
     streambarbs: Annotated[
@@ -253,6 +261,7 @@ def _request(
         fill=fill,
         minus=minus,
         contours=contours or (),
+        isosurfaces=isosurface or (),
         region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
         track_options=track_options(altitude_units, day_first, frame, hours, full_rate),

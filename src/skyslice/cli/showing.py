@@ -19,7 +19,7 @@ def seen_in(scene: Scene, kind: Kind) -> Seen:
         return Seen.FROM_ABOVE if from_above else Seen.IN_3D
     seen = Seen.NOWHERE
     for shown in composition_of(scene).depictions().values():
-        footprint = shown.bounds.footprint
+        footprint = None if shown.bounds.solid else shown.bounds.footprint
         if footprint and footprint.path:
             seen |= Seen.ON_WALL
         elif footprint and footprint.grid and not shown.caption.is_background:

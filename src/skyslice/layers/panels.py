@@ -1,6 +1,7 @@
 """The registry, with the built-in kinds' panels in it. Only the viewer imports this."""
 
 from skyslice.layers.chains import panel as _chains  # noqa: F401
+from skyslice.layers.isosurfaces import panel as _isosurfaces  # noqa: F401
 from skyslice.layers.sections import panel as _sections  # noqa: F401
 from skyslice.layers.trajectories import panel as _trajectories  # noqa: F401
 from skyslice.scene.registry import panel_of

@@ -7,9 +7,11 @@ from skyslice.base.times import Time
 from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
+from skyslice.layers.sections.levels import Orography
 from skyslice.live import Scene
+from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.reading import fields_in
-from skyslice.presets.request import WORLDS, Request
+from skyslice.presets.request import WORLDS, Request, Seen
 from skyslice.presets.sections import add_sections
 from skyslice.presets.setting import finish, look, shaped
 from skyslice.presets.tracks import add_tracks, chosen_tracks, usual_world
@@ -38,11 +40,16 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     scene.member = request.member
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
     if fields is not None:
-        add_sections(scene, fields, request, bool(tracks))
+        if request.names_sections or not request.isosurfaces:
+            add_sections(scene, fields, request, bool(tracks))
+        elif request.orography:
+            scene.add(Orography(fields.orography, region=request.region))
+            request.use("orography", on=Seen.IN_3D)
+        add_isosurfaces(scene, fields, request)
     add_tracks(scene, tracks, request)
     has_walls = any(each.waypoints for each in scene.surfaces())
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
-    chart = one_map and not (request.view or tracks or request.world)
+    chart = one_map and not (request.view or tracks or request.world or request.isosurfaces)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

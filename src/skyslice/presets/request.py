@@ -46,6 +46,7 @@ class Request:
     fill: str | None = None
     minus: str | None = None  # files, or a variable
     contours: Sequence[str] = ()
+    isosurfaces: Sequence[str] = ()
     barbs: bool = False
     arrows: bool = False
     streambarbs: bool = False
@@ -86,6 +87,13 @@ class Request:
         """Those given for open_fields."""
         options = {"coefficients": self.coefficients, "winds": self.winds}
         return {name: value for name, value in options.items() if value is not None}
+
+    @property
+    def names_sections(self) -> bool:
+        """Whether any option says where a section lies, or what it shows."""
+        places = self.levels, self.paths, self.along
+        winds = self.barbs, self.arrows, self.streambarbs
+        return any([*places, self.fill, self.minus, self.contours, self.spaghetti, *winds])
 
     @property
     def plans_a_flight(self) -> bool:

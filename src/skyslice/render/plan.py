@@ -72,8 +72,8 @@ def _contents_of(plan: Plan, graphics: SceneGraphics) -> dict[Hashable, Content]
     contents: dict[Hashable, Content] = {"ground": (ground, ground, _NO_GRAPHICS)}
     tracks: dict[Hashable, Content] = {}
     for layer, own in graphics.layers.items():
-        footprint = graphics.shown[layer].bounds.footprint
-        if footprint and footprint.grid and not has_level:
+        bounds = graphics.shown[layer].bounds
+        if (footprint := bounds.footprint) and footprint.grid and not (has_level or bounds.solid):
             contents[layer], has_level = (own.version, own.primitives, own), True
         elif footprint:
             lines = [each for each in own.primitives if type(each) is Lines and each.principal]

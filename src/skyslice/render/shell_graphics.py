@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from skyslice.fields.cuts import Sampling
-from skyslice.fields.isosurfaces.extraction import levels_between, over_budget
+from skyslice.fields.isosurfaces.extraction import levels_within, over_budget
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
@@ -89,7 +89,7 @@ class ShellGraphics:
             return None
         colors = self._numbers_of(colored_by, laid, known) if colored_by else None
         heights = shell.limits.heights_in(layout)
-        among = levels_between(layout.height_of(numbers.spans, numbers.levels.kind), *heights[:2])
+        among = levels_within(numbers.spans, numbers.levels.kind, *shell.limits[:2])
         if not (among and len(laid.tiling.corners)) or (colored_by and not colors):
             return None
         return Job(

@@ -45,7 +45,7 @@ class Job(NamedTuple):
     opening: Opening | None
     layout: Layout
     numbers: Numbers
-    colors: Numbers | None  # or else its vertices have their pressure for a value
+    colors: Numbers | None  # or else its vertices have the axis' values
     value: float
     among: range  # the levels
     bottom: float  # heights in the scene

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import wgpu
 
-from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats
 from skyslice.fields.isosurfaces.extraction import Extracted, TooManyTriangles, extract, in_runs
 from skyslice.fields.volume import interpolate
@@ -13,6 +12,7 @@ from skyslice.gpu.commands import Geometry
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
 from skyslice.render.shell_jobs import VERTEX, Found, Job, Triangles, node_table
+from skyslice.scene.shells import axis_values
 from skyslice.tasks.memo import Memo
 
 
@@ -77,6 +77,4 @@ def _values_on(surface: Extracted, job: Job) -> Floats:
             volume = replace(volume, surface_pressure=None)
         places = surface.weights(colors.cells)
         return interpolate(volume, colors.levels, places, surface.coordinates)
-    if job.numbers.levels.by_height:
-        return standard_atmosphere.pressure_at(surface.coordinates)
-    return surface.coordinates / 100
+    return axis_values(job.layout, job.numbers.levels.kind, surface.coordinates)

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 import numpy as np
 import wgpu
 
-from skyslice.base import standard_atmosphere
 from skyslice.fields.isosurfaces.cases import LEVELS_A_WORD, case_table
 from skyslice.fields.isosurfaces.extraction import (
     MOST_TRIANGLES,
@@ -34,6 +33,7 @@ from skyslice.render.shell_jobs import VERTEX, Found, Job, Numbers, Triangles, n
 from skyslice.render.volumes import GpuVolume
 from skyslice.scene.laid_tilings import LaidTiling
 from skyslice.scene.layouts import Layout
+from skyslice.scene.shells import axis_values
 from skyslice.tasks.memo import Memo
 
 FEWEST_VERTICES = 2**18  # for which there is room
@@ -227,8 +227,9 @@ def _height_table(layout: Layout, kind: Kind) -> Buffer:
     first, last = np.log(ends) if kind.logarithmic else ends
     steps = np.linspace(first, last, _TABLE_ROWS)
     coordinates = np.exp(steps) if kind.logarithmic else steps
-    pressures = coordinates / 100 if kind.logarithmic else standard_atmosphere.pressure_at(steps)
-    rows = np.stack([layout.height_of(coordinates, kind), pressures], axis=1)
+    rows = np.stack(
+        [layout.height_of(coordinates, kind), axis_values(layout, kind, coordinates)], 1
+    )
     return gpu.device.buffer_of(np.append([steps[0], 1 / (steps[1] - steps[0])], rows).astype("f4"))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar, bar_for
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
 from skyslice.scene.layer import Layer
@@ -59,7 +59,7 @@ class _Use(NamedTuple):
     shared: _Shared
     primitive: Primitive
     coloring: Coloring
-    cut: Cut | None
+    place: object  # its cut, at any time; None if it has none
     found: Range | None  # in display units
     wide: Range | None  # likewise, and never empty
 
@@ -132,7 +132,8 @@ class Chooser:
                 if (key := fill.legend_key) not in self._shared:
                     self._shared[key] = _Shared(key)
                 cut, wide = sampling and sampling.cut.at_any_time(), found and widened(*found)
-                uses += [_Use(self._shared[key], primitive, coloring, cut, found, wide)]
+                place = primitive.place if type(primitive) is Shell else cut
+                uses += [_Use(self._shared[key], primitive, coloring, place, found, wide)]
         return uses
 
     def _choose_scale(self, shared: _Shared, uses: list[_Use]) -> bool:
@@ -156,10 +157,10 @@ class Chooser:
         return shared.scale is not before
 
     def _levels_for(self, key: Hashable, uses: list[_Use]) -> Levels | None:
-        places = [(use.coloring.fill, use.cut) for use in uses]
+        places = [(use.coloring.fill, use.place) for use in uses]
         earlier_places, levels = self._memory.levels.get(key, (None, None))
         levels = levels if earlier_places == places else None
-        ranges = [use.wide for use in uses if use.wide and use.cut]
+        ranges = [use.wide for use in uses if use.wide and use.place]
         if measured := [use.coloring.usual for use in uses if use.coloring.usual]:
             lows, highs = zip(*ranges[:1], *measured, strict=True)
             ranges = [widened(min(lows), max(highs)), *ranges[1:]]

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats
-from skyslice.fields.cuts import Crossing
+from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.paths import Columns
-from skyslice.fields.vertical import HIGHEST_PRESSURE
+from skyslice.fields.vertical import HIGHEST_PRESSURE, Kind
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.colors import Color, ColorScale
@@ -42,7 +43,7 @@ class Limits(NamedTuple):
 class Shell(Primitive):
     """The lit surface on which a field has a value, in its own units.
 
-    Its `color` is one colour, a scale of pressure in hPa, or a fill of the field `colored_by`,
+    Its `color` is one colour, a scale of `axis_values`, or a fill of the field `colored_by`,
     which is on the same grid. `name` is for notices, and is like "t is 250 K".
     """
 
@@ -59,23 +60,48 @@ class Shell(Primitive):
     def why_unseen(self) -> str:
         """What to say if no part of it lies within its limits."""
         top, bottom, opening = self.limits
-        levels = self.sampling.field.levels
-        span = "under the top of the axis" if levels.by_height else f"under {top:g} hPa"
-        if bottom < HIGHEST_PRESSURE:
-            span = f"between {bottom:g} and {top:g} hPa"
+        ends = [top] if bottom == HIGHEST_PRESSURE else [bottom, top]
+        if self.layout.by_height:
+            span = (
+                " and ".join(f"{km:.3g}" for km in standard_atmosphere.height_at(ends) / 1000)
+                + " km"
+            )
+        else:
+            span = " and ".join(f"{hectopascals:.4g}" for hectopascals in ends) + " hPa"
         side = " on the side that is not cut away" if opening else ""
-        return f"Nowhere {span}{side} is there a surface where {self.name}. Try another value."
+        where = f"{'between' if ends[1:] else 'under'} {span}{side}"
+        return f"There is no surface where {self.name} {where}. Try another value, or another top."
+
+    @property
+    def place(self) -> object:
+        """What stays the same of where it lies, while the time or the member changes."""
+        return (
+            self.sampling.field,
+            self.sampling.window,
+            self.value,
+            self.limits,
+            self.layout.ground,
+        )
 
     def hull(self, tight: bool) -> Floats:
         """Its triangles are not known here, so this is all the room that it may take."""
         grid, window, layout = self.sampling.field.grid, self.sampling.window, self.layout
-        lon, lat = Footprint(grid.extent(window), 0, grid, window).points()
+        lon, lat = Footprint(grid.extent(window), 0, *as_rows(grid, window)).points()
         top = self.limits.heights_in(layout)[1]
         return place_on(layout, lon[::_SPARSE], lat[::_SPARSE], top)
 
     def __post_init__(self) -> None:
         if isinstance(fill := self.color, Fill) and self.colored_by:
-            on = Crossing(self.sampling.field, self.sampling.step, self.value)
-            colored = self.colored_by._replace(cut=self.colored_by.cut._replace(on=on))
+            colored = self.colored_by._replace()  # its own: each shell has another range of it
             name = fill.field.formula or fill.field.name
             self.__dict__["coloring"] = Coloring(fill, name, colored)
+
+
+def axis_values(layout: Layout, kind: Kind, coordinates: Floats) -> Floats:
+    """Return what a scene's axis reads at Pa, or at metres: hPa, or on an axis of height km."""
+    if layout.by_height:
+        metres = (
+            standard_atmosphere.height_at(coordinates / 100) if kind.logarithmic else coordinates
+        )
+        return metres / 1000
+    return coordinates / 100 if kind.logarithmic else standard_atmosphere.pressure_at(coordinates)

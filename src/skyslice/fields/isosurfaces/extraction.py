@@ -13,7 +13,7 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.fields.grid import Weights
 from skyslice.fields.isosurfaces.cases import LEVELS_A_WORD, case_table
 from skyslice.fields.isosurfaces.tilings import Tiling
-from skyslice.fields.vertical import Levels
+from skyslice.fields.vertical import Kind, Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks import cores
 
@@ -38,6 +38,7 @@ class Extracted:
     """
 
     nodes: Integers  # (vertex, 2)
+    levels: Integers
     shares: Floats  # of the second end
     coordinates: Floats  # Pa, or whatever else places the levels
     grounds: Floats  # that coordinate on the ground; NaN if unknown
@@ -87,7 +88,7 @@ def extract(
     triangles = np.empty((firsts[-1], 3), np.uint32)
     shape = tiling.corners, tiling.sides, table
     in_runs(kernels.list_triangles, polygons, *bits, *shape, starts, firsts, triangles.ravel())
-    vertices = nodes, _ = np.empty((count, 2), np.int32), np.empty(count, np.int32)
+    vertices = nodes, on = np.empty((count, 2), np.int32), np.empty(count, np.int32)
     in_runs(kernels.list_vertices, edges, *bits, tiling.ends, starts, *vertices)
     shares, coordinates, grounds = np.empty((3, count))
     in_runs(kernels.weigh_vertices, count, values, cells, float(value32), *vertices, shares)
@@ -95,7 +96,7 @@ def extract(
     aloft = values[:0] if volume.pressure is None else _by_cell(volume.pressure, among)
     placing = formula, aloft, surface, levels.kind.logarithmic
     in_runs(kernels.place_vertices, count, *placing, cells, *vertices, shares, coordinates, grounds)
-    return Extracted(nodes, shares, coordinates, grounds, triangles)
+    return Extracted(nodes, among.start + on, shares, coordinates, grounds, triangles)
 
 
 def level_spans(volume: Volume, levels: Levels) -> Floats:
@@ -109,10 +110,12 @@ def level_spans(volume: Volume, levels: Levels) -> Floats:
     return levels.a + levels.b * grounds[:, None]
 
 
-def levels_between(heights: Floats, bottom: float, top: float) -> range:
-    """Return the levels of all prisms that reach between two heights, from the spans of those."""
-    lowest, highest = heights.min(axis=0), heights.max(axis=0)
-    prisms = np.flatnonzero((lowest[1:] <= top) & (highest[:-1] >= bottom))
+def levels_within(spans: Floats, kind: Kind, top: float, bottom: float) -> range:
+    """Return the levels of all prisms that reach between two hPa of an axis."""
+    depths = kind.sense * spans
+    is_low_enough = depths.max(axis=0)[1:] > kind.sense * kind.of_axis(top)
+    is_high_enough = depths.min(axis=0)[:-1] < kind.sense * kind.of_axis(bottom)
+    prisms = np.flatnonzero(is_low_enough & is_high_enough)
     return range(int(prisms[0]), int(prisms[-1]) + 2) if prisms.size else range(0)
 
 

@@ -7,17 +7,20 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region, Window, as_region, coincide
+from skyslice.fields.histograms import Histogram, histogram_of
+from skyslice.fields.meshes.mesh_grid import as_rows
+from skyslice.fields.on_heights import on_heights
+from skyslice.fields.points import check_placed
 from skyslice.fields.vertical import HIGHEST_PRESSURE
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.layers.isosurfaces import looks, words
 from skyslice.layers.isosurfaces.arguments import ValueSetting, as_solid_field
-from skyslice.layers.sections.layer import top_of
+from skyslice.layers.sections.layer import floor_of, top_of
 from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.caption_parts import CaptionPart
-from skyslice.scene.colors import ColorScale
 from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer
-from skyslice.scene.model import scene_of
+from skyslice.scene.model import SceneModel, scene_of
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, one_of, optional
@@ -26,6 +29,7 @@ from skyslice.scene.stage import Moment, Neighbours, Stage
 from skyslice.scene.styles import Fill
 from skyslice.scene.worlds import Space, World
 from skyslice.tasks.remembering import remembered
+from skyslice.tasks.requests import Request
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -47,7 +51,7 @@ class Isosurface(Layer):
         In the field's units, or a quantity. A list gives surfaces that nest.
     color
         A colour, or one for each value; "pressure"; or a `Field` or a `Fill`, whose scale is shared
-        with the sections that fill the same quantity.
+        with the sections that fill the same quantity. On an axis of height, "pressure" shows that.
     opacity
         From 0 to 1, or one for each value. By default, the surface of the value that is farthest
         from zero is opaque, and the others are translucent.
@@ -124,20 +128,25 @@ class Isosurface(Layer):
         limits = self._limits(0.0, scene)
         return interruptible(mesh_of)(sampling, self.values, limits, colors[0] if colors else None)
 
+    def histogram(self, scene: SceneModel | None = None) -> Request[Histogram] | None:
+        """Ask how its field's values are spread, on the levels that a scene shows of it."""
+        scene = scene or scene_of(self)
+        layout = scene.layout() if scene else None
+        top, bottom, _ = self._limits(layout.top if layout else self._usual_top(), None)
+        return histogram_of(self.needs(scene.moment if scene else Moment())[0], top, bottom)
+
     def needs(self, moment: Moment) -> list[VolumeSampling]:
-        fields, window = [self.field], _covered(self.field, self.region)[0]
-        if isinstance(self.color, Fill):
-            fields += [_on_grid_of(self.color.field, self.field)]
-        return [
-            VolumeSampling.over(field, window, field.step_at(moment.time, moment.member))
-            for field in fields
-        ]
+        return self._samplings(self._fields_shown(by_height=False), moment)
+
+    def needs_by_height(self, moment: Moment) -> list[VolumeSampling]:
+        return self._samplings(self._fields_shown(by_height=True), moment)
 
     def bounds(self) -> Bounds:
         field, (window, region) = self.field, _covered(self.field, self.region)
-        floor = field.levels.height_range[0] if field.levels.by_height else None
-        top = self.top or min(top_of(field, region), (self.bottom or HIGHEST_PRESSURE) / 2)
-        return Bounds(Footprint(region, top, field.grid, window, floor=floor), aloft=True)
+        footprint = Footprint(
+            region, self._usual_top(), *as_rows(field.grid, window), floor=floor_of([field])
+        )
+        return Bounds(footprint, aloft=True, solid=True)
 
     def times(self) -> Times:
         starts = [field.times[field.pinned_time or 0] for field in self.fields if field.times]
@@ -145,10 +154,12 @@ class Isosurface(Layer):
         return Times(steps, starts[0] if starts else None)
 
     def primitives(self, stage: Stage) -> list[Primitive]:
+        if stage.paper:
+            return []
         assert stage.layout
-        sampling, *colors = self.needs(stage.moment)
+        sampling, *colors = self._needs_on(stage)
         limits = self._limits(stage.layout.top, stage.neighbours)
-        paints = looks.paints_for(self.color, self.values, limits)
+        paints = looks.paints_for(self.color, self.values, limits, stage.layout)
         opacities = looks.opacities_for(self.opacity, self.values)
         return [
             Shell(
@@ -165,16 +176,18 @@ class Isosurface(Layer):
         ]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
-        part = words.caption_of(self.needs(stage.moment), self.values, self.color, stage)
+        if stage.paper:
+            return CaptionPart(notices=(words.not_on_paper(self.field),))
+        part = words.caption_of(self._needs_on(stage), self.values, self.color, stage)
         if self.cut and not self._opening(stage.neighbours):
             return part._replace(notices=(words.no_wall(self.wall),))
         return part
 
     def legend(self, stage: Stage) -> list[Bar]:
         assert stage.layout
-        limits = self._limits(stage.layout.top, None)
-        scale = looks.paints_for(self.color, self.values, limits)[0]
-        return [Bar(scale, "pressure", "hPa", True)] if isinstance(scale, ColorScale) else []
+        if stage.paper or not isinstance(self.color, str):
+            return []
+        return [looks.axis_bar(self._limits(stage.layout.top, None), stage.layout)]
 
     def summary(self) -> str:
         return f"{self.field.name} = {words.amounts(self.field, self.values)}"
@@ -187,6 +200,29 @@ class Isosurface(Layer):
             raise ArgumentError("An isosurface needs a Map or a Globe, not Space.")
         for field in self.fields if member is not None else ():
             field.step_at(None, member)
+
+    def _needs_on(self, stage: Stage) -> list[VolumeSampling]:
+        by_height = bool(stage.layout and stage.layout.by_height)
+        return self._samplings(self._fields_shown(by_height), stage.moment)
+
+    def _samplings(self, fields: list[Field], moment: Moment) -> list[VolumeSampling]:
+        window = _covered(self.field, self.region)[0]
+        steps = [field.step_at(moment.time, moment.member) for field in fields]
+        return [VolumeSampling.over(x, window, step) for x, step in zip(fields, steps, strict=True)]
+
+    def _fields_shown(self, by_height: bool) -> list[Field]:
+        """Return its field, and any that colours it, on one grid and on one kind of level."""
+        field = self.field
+        colors = [self.color.field] if isinstance(self.color, Fill) else []
+        if by_height or field.levels.by_height:
+            placed = [each if each.levels.flat else on_heights(each) for each in (field, *colors)]
+            if all(placed):
+                field, *colors = filter(None, placed)
+        return [field, *[_on_grid_of(each, field) for each in colors]]
+
+    def _usual_top(self) -> float:
+        usual = top_of(self.field, _covered(self.field, self.region)[1])
+        return self.top or (min(usual, self.bottom / 2) if self.bottom else usual)
 
     def _limits(self, highest: float, neighbours: Neighbours | None) -> Limits:
         top, bottom = max(self.top or 0, highest), self.bottom or HIGHEST_PRESSURE
@@ -206,8 +242,13 @@ class Isosurface(Layer):
                 f"{self.bottom:g} hPa."
             )
         _covered(self.field, self.region)
-        if isinstance(self.color, Fill):
-            _on_grid_of(self.color.field, self.field).levels.check_kind(self.field.levels.kind)
+        for field in self._fields_shown(by_height=False):
+            check_placed(field)
+            if field.levels.kind != self.field.levels.kind and not field.levels.flat:
+                raise ArgumentError(
+                    f"{field.name} lies on {field.levels}, and cannot colour a surface of "
+                    f"{self.field.name}, which lies on {self.field.levels}."
+                )
 
 
 @remembered(4)

@@ -5,11 +5,14 @@ from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar, cast
 
+from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.layers.isosurfaces.arguments import check_on_grid
+from skyslice.scene.bars import Bar
 from skyslice.scene.colors import Color, ColorScale, as_color, multiples, round_step
+from skyslice.scene.layouts import Layout
 from skyslice.scene.shells import Limits
 from skyslice.scene.styles import Fill
 
@@ -47,16 +50,19 @@ def as_opacity(name: str, value: Any) -> float | tuple[float, ...] | None:
 
 
 def paints_for(
-    color: Paint, values: Sequence[float], limits: Limits
+    color: Paint, values: Sequence[float], limits: Limits, layout: Layout
 ) -> Sequence[Color | ColorScale | Fill]:
     """Return what each value's shell is painted with."""
     if isinstance(color, str):
-        return [_pressure_scale(limits.top, limits.bottom)] * len(values)
+        return [axis_bar(limits, layout).scale] * len(values)
+    return [color] * len(values) if isinstance(color, Fill) else colors_for(color, values)
+
+
+def colors_for(color: Color | tuple[Color, ...] | None, values: Sequence[float]) -> list[Color]:
     if color is None:
         return [_usual_color(share) if values[1:] else _ALONE for share in _inwardness(values)]
-    if isinstance(color, tuple) and isinstance(color[0], tuple):
-        return _one_each(cast(tuple[Color, ...], color), len(values))
-    return [cast(Color | Fill, color)] * len(values)
+    given = color if isinstance(color[0], tuple) else [color]
+    return _one_each(cast(Sequence[Color], given), len(values))
 
 
 def opacities_for(
@@ -85,9 +91,18 @@ def _usual_color(share: float) -> Color:
     return red, green, blue, alpha
 
 
+def axis_bar(limits: Limits, layout: Layout) -> Bar:
+    """Return the scale of what the axis measures. It stays as it is when the value changes."""
+    top = limits.top
+    if layout.floor is None:
+        bottom = max(min(limits.bottom, _LOWEST_SHOWN), 1.05 * top)
+        return Bar(_scale_over(top, bottom, "Spectral_r"), "pressure", "hPa", falling=True)
+    lowest, highest = standard_atmosphere.height_at([limits.bottom, top]).tolist()
+    lowest = min(max(lowest, layout.floor), highest - 10)
+    return Bar(_scale_over(lowest / 1000, highest / 1000, "Spectral"), "height", "km")
+
+
 @lru_cache(maxsize=8)
-def _pressure_scale(top: float, bottom: float) -> ColorScale:
-    """It is known without looking at the surface, and so stays as it is when the value changes."""
-    bottom = max(min(bottom, _LOWEST_SHOWN), 1.05 * top)
-    levels = multiples(round_step((bottom - top) / 18), top, bottom, cover=True)
-    return ColorScale(levels, "Spectral_r", (0.03, 0.97))
+def _scale_over(low: float, high: float, cmap: str) -> ColorScale:
+    levels = multiples(round_step((high - low) / 18), low, high, cover=True)
+    return ColorScale(levels, cmap, (0.03, 0.97))

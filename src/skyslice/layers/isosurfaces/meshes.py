@@ -14,6 +14,7 @@ from skyslice.fields.columns import is_under
 from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.isosurfaces import extraction, tilings
 from skyslice.fields.isosurfaces.extraction import Extracted
+from skyslice.fields.isosurfaces.refining import refined
 from skyslice.fields.isosurfaces.tilings import Tiling
 from skyslice.fields.vertical import Kind
 from skyslice.fields.volume import Volume
@@ -94,15 +95,16 @@ def _joined_at_poles(tiling: Tiling, block: Block, volume: Volume) -> Tiling:
 def _piece_of(block: Block, volume: Volume, tiling: Tiling, value: float, limits: Limits) -> _Piece:
     """Return the triangles that lie wholly within the limits, and just their vertices."""
     grid, levels = block.field.grid, volume.levels or block.field.levels
-    upward = -levels.kind.sense
-    bottom, top = (upward * levels.kind.of_axis(end) for end in (limits.bottom, limits.top))
-    among = extraction.levels_between(upward * extraction.level_spans(volume, levels), bottom, top)
+    spans = extraction.level_spans(volume, levels)
+    among = extraction.levels_within(spans, levels.kind, limits.top, limits.bottom)
     cells = tiling.cells_within(block.window, grid)
     try:
         surface = extraction.extract(volume, levels, tiling, cells, value, among)
     except extraction.TooManyTriangles as error:
         name = name_of(block.field, value)
         raise ArgumentError(extraction.over_budget(name, error.count)) from None
+    if grid.is_mesh:
+        surface = refined(surface, tiling, block, volume, value)
     lon, lat = tilings.places_between(tiling, grid, surface.nodes, surface.shares)
     is_inside = _lie_within(limits, levels.kind, surface, lon, lat)
     triangles = surface.triangles[is_inside[surface.triangles].all(axis=1)]

@@ -8,6 +8,7 @@ from skyslice.layers.isosurfaces.looks import Paint
 from skyslice.layers.sections.captions import in_sentence, state_of
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Display, Fill, display_of
 from skyslice.tasks.remembering import remembered
@@ -34,21 +35,27 @@ def name_of(field: Field, value: float) -> str:
 def caption_of(
     needs: Sequence[Sampling], values: Sequence[float], color: Paint, stage: Stage
 ) -> CaptionPart:
-    field = needs[0].field
-    place = f"of {amounts(field, values)}"
+    field, by_height = needs[0].field, bool(stage.layout and stage.layout.by_height)
+    place = f"= {amounts(field, values)}"
     if isinstance(color, Fill):
         place += f", coloured by {in_sentence(color.field.long_name)}"
     elif isinstance(color, str):
-        place += ", coloured by pressure"
+        place += f", coloured by {'height' if by_height else color}"
     names = [each.field.formula or each.field.output_name for each in needs]
     return CaptionPart(
         subject=field.long_name[:1].upper() + field.long_name[1:],
         place=place,
         states=tuple(zip([state_of(x, stage.moment.time) for x in needs], names, strict=True)),
         sources=tuple(each.field.origin for each in needs),
+        details=() if field.levels.by_height == by_height else (BY_STANDARD_ATMOSPHERE,),
     )
 
 
 def no_wall(index: int) -> str:
     which = f"vertical section number {index}, counted from 0," if index else "vertical section"
     return f"There is no {which} at which to cut the isosurface open."
+
+
+def not_on_paper(field: Field) -> str:
+    name = field.formula or in_sentence(field.long_name)
+    return f"Not shown: the isosurface of {name}. Solids need the 3-D picture."

@@ -1,7 +1,7 @@
 // Gives an isosurface its shape in the scene.
 //
 // PLACE   puts each vertex in the scene, and finds the range of the colours that are shown: those
-//         of a field (COLORS), or else the pressures.
+//         of a field (COLORS), or else those of the axis.
 // FACES   adds each triangle's area vector to its vertices.
 // SMOOTH  adds the normals of each triangle's vertices to all three, which evens out the stairs.
 // FINISH  stores the normals, and says how much is to be drawn.
@@ -31,7 +31,7 @@ fn has_fitted() -> bool {
 #if PLACE
 #include frame
 
-// The scene's heights, and the hPa, at even steps of the coordinate or of its logarithm.
+// The scene's heights, and what its axis reads, at even steps of the coordinate or of its logarithm.
 struct Heights {
     first: f32,
     per_step: f32,
@@ -43,7 +43,7 @@ struct Heights {
 @group(1) @binding(6) var<storage> grounds: array<vec4f>; // of the nodes, with their room
 @group(1) @binding(7) var<storage> heights: Heights;
 
-fn height_and_pressure(coordinate: f32) -> vec2f {
+fn on_axis(coordinate: f32) -> vec2f {
     let at = (select(coordinate, log(coordinate), job.logarithmic == 1u) - heights.first) * heights.per_step;
     let row = u32(clamp(at, 0.0, f32(arrayLength(&heights.rows) - 2u)));
     return mix(heights.rows[row], heights.rows[row + 1u], at - f32(row));
@@ -81,9 +81,9 @@ fn work_on(vertex: u32) {
     let share = share_of(ends);
     let first = grounds[site.nodes.x];
     let ground = first + share * (grounds[site.nodes.y] - first);
-    let place = height_and_pressure(coordinate_of(site, ends));
+    let place = on_axis(coordinate_of(site, ends));
     let terrain = between(ends.grounds, share);
-    let floor = select(max(job.bottom, height_and_pressure(terrain).x), job.bottom, is_missing(terrain));
+    let floor = select(max(job.bottom, on_axis(terrain).x), job.bottom, is_missing(terrain));
     let room = vec3f(place.x - floor + job.slack, job.top - place.x + job.slack, ground.w);
 #if COLORS
     let value = between(ends.colors, share);

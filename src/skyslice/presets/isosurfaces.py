@@ -1,0 +1,98 @@
+"""The isosurfaces that --isosurface asks for."""
+
+from typing import Any
+
+from skyslice.base.errors import ArgumentError, UnknownNameError
+from skyslice.fields.collection import Fields
+from skyslice.fields.field import Field
+from skyslice.layers.isosurfaces.layer import Isosurface
+from skyslice.layers.isosurfaces.words import amounts, usual_display
+from skyslice.live import Scene
+from skyslice.presets.checks import check_has_times
+from skyslice.presets.request import Request, Seen
+from skyslice.scene.styles import Fill, display_of
+
+_FORM = "--isosurface takes NAME:UNITS:VALUE, like wind_speed:m/s:50 or pv:PVU:2:color=theta"
+_EXTRAS = "color", "opacity", "top", "bottom", "cut"
+
+
+def add_isosurfaces(scene: Scene, fields: Fields, request: Request) -> None:
+    """With no section to have it, --statistic is of the isosurfaces. Else they show the mean."""
+    statistic = ("mean", 0.0) if request.statistic and request.names_sections else request.statistic
+    for text in request.isosurfaces:
+        layer = scene.add(_isosurface_of(text, fields, request, statistic))
+        if layer.cut and not any(each.waypoints for each in scene.surfaces()):
+            raise ArgumentError(f"cut={layer.cut} needs a cross-section. Give one with --path.")
+        check_has_times(layer, scene)
+        _check_is_reached(layer)
+        request.use("isosurfaces", "region", "run", "statistic", on=Seen.IN_3D)
+
+
+def _isosurface_of(
+    text: str, fields: Fields, request: Request, statistic: tuple[str, float] | None
+) -> Isosurface:
+    name, unit, numbers, *rest = [*text.split(":"), "", ""]
+    values, extras = _numbers_in(numbers, text), _extras_in([*filter(None, rest)], text)
+    field = fields[name].sel(run=request.run)
+    if unit and display_of(field, unit, True)[1:] != usual_display(field)[1:]:
+        field = field.to(unit)  # so that the caption has these units
+    display = display_of(field, unit or None, True)
+    if statistic and statistic[0] in ("above", "below"):  # the values are then per cent
+        field = field.probability(**{statistic[0]: display.stored(statistic[1])})
+    else:
+        if statistic and (field.members or not request.names_sections):
+            field = getattr(field, statistic[0])()
+        values = [display_of(field, unit or None, True).stored(each) for each in values]
+    if "color" in extras:
+        extras["color"] = _color_of(extras["color"], fields, field, request)
+    return Isosurface(field, values if values[1:] else values[0], region=request.region, **extras)
+
+
+def _numbers_in(numbers: str, text: str) -> list[float]:
+    try:
+        return [float(each) for each in numbers.split(",")]
+    except ValueError:
+        raise ArgumentError(f"{_FORM}; not {text!r:.60}.") from None
+
+
+def _extras_in(parts: list[str], text: str) -> dict[str, Any]:
+    extras: dict[str, Any] = {}
+    for key, _, given in (part.partition("=") for part in parts):
+        if key not in _EXTRAS or key in extras or not given:
+            keys = ", ".join(f"{each}=" for each in _EXTRAS)
+            raise ArgumentError(f"{_FORM}. After the value come any of {keys}; not {key!r:.40}.")
+        if key in ("color", "cut"):
+            extras[key] = given
+        else:
+            first, *others = numbers = _numbers_in(given, text)
+            extras[key] = numbers if others else first
+    return extras
+
+
+def _color_of(text: str, fields: Fields, like: Field, request: Request) -> str | list[str] | Fill:
+    """A variable's name goes before a colour's, such as "r". It may have units: "t,°C"."""
+    name, _, unit = text.partition(",")
+    if text == "pressure":
+        return text
+    try:
+        field = fields[name] if name in fields else fields.beside(like, name)
+    except UnknownNameError as error:
+        from matplotlib.colors import is_color_like
+
+        if not is_color_like(name):
+            raise ArgumentError(f"color={name:.40} is no colour. {error}") from None
+        return text.split(",")
+    field = field.sel(run=request.run)
+    return Fill(field.mean() if request.statistic and field.members else field, units=unit or None)
+
+
+def _check_is_reached(layer: Isosurface) -> None:
+    """Refuse an empty picture, with the values that would do."""
+    field, request = layer.field, layer.histogram()
+    if not (extremes := request and request.result().extremes):
+        raise ArgumentError(f"{field.name} in {field.origin} has no values under the axis' top.")
+    if not any(extremes[0] <= value <= extremes[1] for value in layer.values):
+        raise ArgumentError(
+            f"{field.name} in {field.origin} is nowhere {amounts(field, layer.values)}. Within "
+            f"the limits it lies between {amounts(field, extremes)}."
+        )
