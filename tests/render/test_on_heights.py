@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from commands import run
 from driving import Driver
 from height_samples import (
     MAP,
@@ -171,3 +172,25 @@ def test_stored_levels_and_heights_of_surfaces_are_kept_in_a_scene_file(tmp_path
     stored, surface = ss.load_scene(tmp_path / "scene.json").layers
     assert stored.values()["pv"].values[0, 0] == pytest.approx(5e-6)
     assert surface.values()["height"].values == pytest.approx(2000, abs=0.1)
+
+
+def test_commands_draw_a_stored_level_and_one_over_an_unknown_ground(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    isentropic(False).to_netcdf("theta.nc")
+    hybrid_height().drop_vars("orog").to_netcdf("groundless.nc")
+    assert run("render theta.nc --level 320K --barbs -o a.json").status == 0
+    (level,) = ss.load_scene("a.json").layers
+    assert level.values()["pv"].values[0, 0] == pytest.approx(2e-6)
+    assert level.barbs.wind.sample(8.5, 46.4) == (6, 8)
+
+    assert run("render groundless.nc -o b.json").status == 0
+    assert ss.load_scene("b.json").layers[0].fields[0].levels.flat
+    assert "how high the ground is" in run("render groundless.nc --level 2km -o c.json").error
+
+
+def test_a_track_crosses_a_height_on_a_straight_line():
+    t = ss.open_fields(hybrid_height())["t"]
+    climb = ss.Tracks.from_arrays(lon=[8.5, 8.5], lat=[46.2, 46.6], height=[1000, 5000])
+    for place in ({"height": 2000}, {"on": (t, 278)}):
+        found = ss.HorizontalSection(fill=t, **place).crossings(climb)
+        assert found["lat"] == pytest.approx([46.3], abs=1e-5)

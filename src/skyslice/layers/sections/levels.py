@@ -210,7 +210,9 @@ class HorizontalSection(Section):
         spread = self._spread()
         region, usual, grid, window, _, floor = spread.footprint
         top = 500 if spread.is_flat else min(self.pressure or usual, usual)
-        if self.pressure is None and floor is None and (surface := self.surface):
+        if floor is not None:
+            top = min(top, self.level or top)
+        elif self.pressure is None and (surface := self.surface):
             top = min(top, _HEADROOM * surface.usual_pressure)
         return Footprint(region, top, grid, window, None, floor)
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.base import standard_atmosphere
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues, cut_values
@@ -15,6 +17,7 @@ from skyslice.layers.trajectories import heights, placing
 from skyslice.layers.trajectories.heights import Atmospheres
 from skyslice.layers.trajectories.path import Path
 from skyslice.scene.bounds import Bounds
+from skyslice.scene.layouts import SCALE_HEIGHT
 from skyslice.scene.lines.chain import Chain
 from skyslice.scene.lines.styles import LineStyle, Marker, Trail
 from skyslice.scene.primitives import Lines, Primitive
@@ -57,12 +60,20 @@ def crossings_of(
     if (surface.pressure or pascals) and tracks.vertical:
         pressure = heights.drawn_pressure(heights.placed(tracks, atmospheres).tracks)
         level = axis_pressures(pascals, tracks["lon"], tracks["lat"]) if pascals else None
-        places = crossings.through_level(tracks, pressure, surface.pressure or np.asarray(level))
+        level = np.asarray(surface.pressure or level)
+        if footprint.floor is not None:
+            pressure, level = _even_in_height(pressure), _even_in_height(level)
+        places = crossings.through_level(tracks, pressure, level)
     found = crossings.points_at(tracks, places)
     is_on_it = covers(footprint.grid, footprint.window, found["lon"], found["lat"])
     if grid and grid.is_mesh:
         is_on_it &= grid.weights_at(found["lon"], found["lat"]).inside
     return found[is_on_it]
+
+
+def _even_in_height(pressure: Floats) -> Floats:
+    """Return numbers whose logarithm is linear in the heights that some hPa stand for."""
+    return np.exp(-standard_atmosphere.height_at(pressure) / SCALE_HEIGHT)
 
 
 class _Surface(NamedTuple):
