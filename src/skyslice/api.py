@@ -107,7 +107,7 @@ class Scene(live.Scene):
         pixel_ratio: float = 1,
         **film: Any,
     ) -> None:
-        """Write a picture (.png), a film (.mp4, .gif), flat figures (.pdf, .svg) or itself (.json).
+        """Write a picture (.png), a film (.mp4, .gif), a page (.pdf, .svg) or itself (.json).
 
         A .png, .pdf or .svg with "{time}" or "{n}" in its name gives a file for each time. An
         argument that the output would not use is refused.
@@ -117,7 +117,9 @@ class Scene(live.Scene):
         size
             In pixels: 1600×1000 by default, and 1280×800 for a film.
         flat
-            True gives a .png of the flat figures.
+            True gives flat figures, also in a .png. False gives a .pdf or .svg of the 3-D picture,
+            as a bitmap under real text. By default, such a page is flat unless the scene has
+            solids, such as isosurfaces, or nothing that lies on the Earth.
         times, camera, frames, fps
             For a film: the times to show, by default the data's; "orbit", or a list of
             (eye, target) to pass through; the number of frames; and frames a second.

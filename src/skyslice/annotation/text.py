@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from skyslice.scene.colors import Color
 
 DIGITS = "0123456789."
+HALO_OPACITY = 0.85
 
 _PIECES = re.compile(r"[\d.]|[^\d.]+")
 _NUMBER = re.compile(r"−?[0-9.]+")
@@ -33,6 +34,15 @@ class Font(NamedTuple):
     @property
     def line_height(self) -> int:
         return round(self.size * 1.2)
+
+    @property
+    def ascent(self) -> int:
+        """Pixels from the top of a line to its baseline."""
+        return _face(self).getmetrics()[0]
+
+    @property
+    def halo_width(self) -> int:
+        return max(self.size // 7, 1)
 
     def width(self, text: str) -> float:
         return sum([advance(self, word + " ") for word in words_of(text)]) - advance(self, " ")
@@ -80,6 +90,14 @@ class Text(NamedTuple):
     color: Color
 
 
+class Print(NamedTuple):
+    """A picture with no letters in it, and the texts that belong on it."""
+
+    picture: NDArray[np.uint8]
+    texts: list[Text]
+    background: Color
+
+
 def words_of(text: str) -> list[str]:
     keep = _LONGEST_WORD // 2
     return [f"{w[:keep]}…{w[1 - keep :]}" if w[_LONGEST_WORD:] else w for w in text.split()]
@@ -105,7 +123,7 @@ def _glyph(font: Font, letter: str) -> NDArray[np.uint8]:
     """Words are put together from these, because FreeType takes a millisecond for each."""
     height, width = _picture_size(font, advance(font, letter))
     planes = [Image.new("L", (width, height)) for _ in range(2)]
-    strokes = [0, max(font.size // 7, 1)] if font.halo else [0]
+    strokes = [0, font.halo_width] if font.halo else [0]
     for plane, stroke in zip(planes, strokes, strict=False):
         ImageDraw.Draw(plane).text(
             (font.padding,) * 2, letter, 255, _face(font), stroke_width=stroke

@@ -30,11 +30,13 @@ def save_scene(session: Session, path: Path) -> None:
     session.say(f"Saved {path.name}")
 
 
-def save_picture(session: Session, path: Path, size: tuple[int, int]) -> None:
+def save_picture(
+    session: Session, path: Path, size: tuple[int, int], flat: bool | None = None
+) -> None:
     def steps() -> Steps:
         yield 0.0
-        ratio = 1 if outputs.kind_of(path).is_flat else outputs.ratio_for(size)
-        outputs.save(session.viewpoint, path, size, ratio)
+        ratio = 1 if outputs.kind_of(path, flat, session.scene).is_flat else outputs.ratio_for(size)
+        outputs.save(session.viewpoint, path, size, ratio, flat=flat)
         session.say(f"Wrote {path.name}")
 
     outputs.check_target(session.folders.check(path))

@@ -105,8 +105,9 @@ def render(
         bool, typer.Option("--orbit", help="A film goes once round, at one time.")
     ] = False,
     flat: Annotated[
-        bool, typer.Option("--flat", help="Each section as a figure with axes.")
-    ] = False,
+        bool | None,
+        typer.Option("--flat/--3d", help="Each section as a figure with axes; or a PDF in 3-D."),
+    ] = None,
     frames: Annotated[int | None, typer.Option(help="How many a film has.")] = None,
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
 ) -> None:
@@ -114,7 +115,7 @@ def render(
     found = _found(files)
     _warm_up(found)
     from skyslice.cli import effects, showing
-    from skyslice.saving.outputs import check_arguments, check_target
+    from skyslice.saving.outputs import PAPER, check_arguments, check_target
     from skyslice.saving.signature import is_scene
 
     read = [file.path for file in inputs_of(files, request) if not is_scene(file)]
@@ -124,8 +125,15 @@ def render(
         raise ArgumentError("--output is given twice, and a command writes one.")
     pixels = size_of(size) if size else None
     film = {"camera": "orbit" if orbit else None, "frames": frames, "fps": fps, "flat": flat}
-    kind = check_arguments(output, pixels, 1, **film)
+    is_on_paper = output.suffix.lower() in PAPER
+    if flat is False and not is_on_paper:
+        raise ArgumentError(
+            f"--3d has no effect here: it is for a .pdf or .svg, not {output.name}."
+        )
+    if flat is not None or not is_on_paper:  # else the scene says which kind it is
+        check_arguments(output, pixels, 1, **film)
     scene, _ = _scene_of(found, request)
+    kind = check_arguments(output, pixels, 1, scene, **film)
     if kind.has_frames and not kind.is_flat:
         request.use("scheduler")
     effects.check_used(request, showing.seen_in(scene, kind), any(map(is_scene, found)))
@@ -291,6 +299,6 @@ def _viewer_of(
 def _save(scene: "Scene", output: Path, size: tuple[int, int] | None, **film: Any) -> None:
     from skyslice.saving.outputs import kind_of, ratio_for
 
-    flat = kind_of(output, film.get("flat", False)).is_flat
+    flat = kind_of(output, film.get("flat"), scene).is_flat
     scene.save(output, size, ratio_for(size) if size and not flat else 1, **film)
     tell(f"Wrote {output}")

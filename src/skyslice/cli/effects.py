@@ -75,4 +75,4 @@ def _unseen(used: Seen, seen: Seen) -> str:
         return "among flat figures only a map shows it. Give --level too."
     if used & Seen.ON_WALL:
         return "among flat figures only a cross-section shows it. Give --path too."
-    return "flat figures do not show it. A .png without --flat does."
+    return "flat figures do not show it. A .png without --flat does, or a .pdf with --3d."

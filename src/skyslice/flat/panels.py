@@ -89,7 +89,7 @@ class Edition:
         if not self._footprints:
             raise ArgumentError(
                 "A flat figure is of sections or of what lies on the Earth, and this scene has "
-                "neither. Save a .png."
+                "neither. Save it in 3-D."
             )
         if not self.subjects:
             return [self.panel(None, self.layout_of(None, aspect))]

@@ -7,6 +7,7 @@ from skyslice.annotation.text import Text
 from skyslice.base.arrays import Booleans
 from skyslice.gpu import phases
 from skyslice.gpu.commands import Recording
+from skyslice.gpu.device import Texture
 from skyslice.render.overlay import TextRenderer
 from skyslice.render.pins import PinRenderer
 from skyslice.render.renderer import Outlook, recordings_of
@@ -25,6 +26,8 @@ class Lettering:
     def __init__(self) -> None:
         self.texts: list[Text] = []  # the caption's, the legend's and the status, as last drawn
         self.status: tuple[str, bool] | None = None
+        self.is_apart = False  # whether texts are laid out but not drawn, to be printed as text
+        self.needs_depth = False  # whether labels wait for `place_behind`
         self._pins, self._legend, self._caption = PinRenderer(), TextRenderer(), TextRenderer()
         self._listed: Memo[AxisLabels] = Memo("listed labels")
         self._laid_out: Memo[Legend] = Memo("laid out the legend")
@@ -36,7 +39,7 @@ class Lettering:
         """Choose the labels that a view shows, and return the line of its pressure axis, if any."""
         survey, layout = graphics.survey, graphics.survey.layout
         own = [group for each in graphics.shown.values() for group in each.labels]
-        self._labels = None
+        self._labels, self.needs_depth = None, False
         if not (own or (layout and with_axes)):
             return []
         side_on = is_side_on(survey, view)
@@ -49,6 +52,7 @@ class Lettering:
         )
         wanted, pole = labels.choose(view, graphics.occluders)
         self._labels = (labels, wanted) if legend.has_room(view.size, em) else None
+        self.needs_depth = survey.has_bodies and bool(self._labels)
         return [pole.line] if pole else []
 
     def draw(
@@ -75,16 +79,29 @@ class Lettering:
         if status:
             color = theme.alarm if status[1] else theme.ink
             texts = texts + legend.status(status[0], view.size, em, color)
-        self._legend.show(shown.boxes, shown.texts, background, atlases)
-        self._caption.show((), texts, background, atlases)
+        self._legend.show(shown.boxes, [] if self.is_apart else shown.texts, background, atlases)
+        self._caption.show((), [] if self.is_apart else texts, background, atlases)
         self._legend.frame = self._caption.frame = outlook.frame
         self.texts, self.status = texts + shown.texts, status
         if not self._labels:
             return recordings_of([self._legend, self._caption], phases.OVERLAY)
         labels, wanted = self._labels
         self._pins.show(labels.groups, em, theme.ink, background, atlases)
-        self._pins.place(wanted, outlook.frame)
-        return recordings_of([self._pins, self._legend, self._caption], phases.OVERLAY)
+        if self._pins.frame is not outlook.frame:
+            self._pins.frame, self._pins.recordings = outlook.frame, {}
+        if not self.needs_depth:
+            self._pins.place(wanted, outlook.frame)
+        pins = [] if self.is_apart else [self._pins]
+        return recordings_of([*pins, self._legend, self._caption], phases.OVERLAY)
+
+    def place_behind(self, depths: Texture, outlook: Outlook) -> None:
+        """Place the labels, once the scene that may hide them is drawn."""
+        assert self._labels
+        self._pins.place(self._labels[1], outlook.frame, depths)
+
+    def pinned(self, ink: Color) -> list[Text]:
+        """Return the labels as they were last placed."""
+        return self._pins.placed(ink) if self._labels else []
 
 
 def _keys_of(graphics: SceneGraphics, pixel_ratio: float) -> list[Key]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.annotation.legend import Box
-from skyslice.annotation.text import Text
+from skyslice.annotation.text import HALO_OPACITY, Text
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Buffer
@@ -35,7 +35,7 @@ class SpriteRenderer(Renderer[None]):
 
     def hold(self, sprites: Sprites, atlas: Atlas, background: Color) -> None:
         self._count, self._buffer = sprites.shape[0], gpu.device.refill(self._buffer, sprites)
-        self._uniform.set(halo=(*background[:3], 0.85), sprites=self._count)
+        self._uniform.set(halo=(*background[:3], HALO_OPACITY), sprites=self._count)
         self._resources.update(sprites=self._buffer, atlas=atlas.texture)
         self.recordings = {}
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from skyslice.annotation import framing, legend
 from skyslice.annotation.plan import plan_of
+from skyslice.annotation.text import Text
 from skyslice.base import interrupts
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
@@ -103,6 +104,13 @@ class Picture:
         assert self._targets
         return self._targets.color
 
+    def texts(self) -> list[Text]:
+        """Return all that is written over the last frame, in its pixels."""
+        ink = self.graphics.stage.theme.ink
+        with gpu.lock:
+            in_plan = self._plan.pinned(ink) if self._plan else []
+            return [*self.lettering.texts, *self.lettering.pinned(ink), *in_plan]
+
     def _begin(self, view: View, wait: bool, exact: bool) -> bool:
         """Set the sampling going, and tell whether the picture would differ from the last."""
         gpu.device.stats = self._stats
@@ -144,7 +152,9 @@ class Picture:
         if not self._targets or self._targets.size != tiles[0][2:]:
             self._targets = None  # which frees their memory for the next
             self._targets = Targets(tiles[0][2:])
-        for index, tile in enumerate(tiles):
+        # A label's anchor may be hidden in a later tile than the one that its text starts in.
+        is_twice = tiles[1:] and self.lettering.needs_depth and not self.lettering.is_apart
+        for index, tile in enumerate(2 * tiles if is_twice else tiles):
             if index:
                 interrupts.check()
             was_current = before == self._state(view) and not tiles[1:]
@@ -219,10 +229,14 @@ class Picture:
         else:
             may_reuse = not outlook.gesture.exact
             stand_ins = self._kept.stand_in(renderers, targets, background, frame, may_reuse)
-        self._is_whole, on_top = False, [] if self._plan else overlay
+        is_late = self._plan or self.lettering.needs_depth
+        self._is_whole, on_top = False, [] if is_late else overlay
         passes.draw_picture(stand_ins or renderers, targets, background, frame, on_top, self._begun)
+        if self.lettering.needs_depth:
+            self.lettering.place_behind(targets.depth, outlook)
         if self._plan:
-            self._plan.draw(targets)
+            self._plan.draw(targets, not self.lettering.is_apart)
+        if is_late:
             commands.replay(targets.onto, overlay)
         gpu.device.send()
         self._is_whole = not stand_ins

@@ -1,7 +1,7 @@
 """Draws texts that are pinned to points of the scene.
 
 They are laid out when they change. For each view the GPU then places them, and leaves out those
-that are off the picture or in the way of an earlier one.
+that are off the picture, behind a body, or in the way of an earlier one.
 """
 
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from skyslice.annotation.text import Font
-from skyslice.base.arrays import Booleans
+from skyslice.annotation.text import Font, Text
+from skyslice.base.arrays import Booleans, Integers
 from skyslice.gpu import wgsl
 from skyslice.gpu.commands import dispatch
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import Buffer, high_and_low
+from skyslice.gpu.device import Buffer, Texture, high_and_low
 from skyslice.gpu.programs import PLAIN, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render.atlas import Atlases
@@ -22,7 +22,11 @@ from skyslice.render.overlay import COLOR, NO_SPRITES, PIN, SpriteRenderer, pack
 from skyslice.scene.colors import Color
 from skyslice.scene.primitives import Labels
 
+NEVER_HIDDEN = 2  # in place of True, for a text that is wanted even behind a body
+
 _PIN = wgsl.struct_dtype("pins", "Pin")
+_BY_DEPTH = frozenset(["BY_DEPTH"])
+_BYTES = {"pins": _PIN.itemsize, "wanted": 4, "hidden": 4, "boxes": 16, "corners": 8}  # for each
 
 
 class PinRenderer(SpriteRenderer):
@@ -35,6 +39,7 @@ class PinRenderer(SpriteRenderer):
         self._groups: Sequence[Labels] = ()
         self._worded: object = None
         self._wanted = b""
+        self._lines: list[tuple[str, Font, Labels]] = []
 
     def show(
         self, groups: Sequence[Labels], em: int, ink: Color, background: Color, atlases: Atlases
@@ -54,8 +59,10 @@ class PinRenderer(SpriteRenderer):
             gpu.device.write(self._buffers["pins"], self._pins)
         self._groups = groups
 
-    def place(self, wanted: Booleans, frame: Resources) -> None:
-        """Place those of the texts that are `wanted`, for a view."""
+    def place(
+        self, wanted: Booleans | Integers, frame: Resources, depths: Texture | None = None
+    ) -> None:
+        """Place the texts that are `wanted` for a view, but for those that its `depths` hide."""
         if frame is not self.frame:
             self.frame, self.recordings = frame, {}
         if not self._pins.size:
@@ -63,12 +70,25 @@ class PinRenderer(SpriteRenderer):
         if (flags := wanted.astype(np.uint32).tobytes()) != self._wanted:
             gpu.device.write(self._buffers["wanted"], flags)
             self._wanted = flags
-        dispatch("pins", PLAIN, (frame, self._placing), 1)
+        placing = self._placing.update(depths=depths) if depths else self._placing
+        dispatch("pins", _BY_DEPTH if depths else PLAIN, (frame, placing), 1)
+
+    def placed(self, ink: Color, origin: tuple[int, int] = (0, 0)) -> list[Text]:
+        """Read back where the texts were last put, in a view whose top left is at `origin`."""
+        if not self._pins.size:
+            return []
+        reading = gpu.device.read(self._buffers["corners"], np.float32, 2 * self._pins.size)
+        corners = (gpu.device.result_of(reading).reshape(-1, 2) + origin).tolist()
+        return [
+            Text(text, x, y, font, ink)
+            for (text, font, _), (x, y) in zip(self._lines, corners, strict=True)
+            if x >= 0
+        ]
 
     def _word(
         self, groups: Sequence[Labels], em: int, ink: Color, background: Color, atlases: Atlases
     ) -> None:
-        texts = [
+        self._lines = texts = [
             (text, font, each)
             for each in groups
             for font in [Font(em, bold=each.strong, halo=True)]
@@ -85,10 +105,10 @@ class PinRenderer(SpriteRenderer):
         sprites = np.concatenate([NO_SPRITES, *lines])
         sprites[:, COLOR] = packed(ink)
         sprites[:, PIN] = np.arange(len(lines)).repeat([each.shape[0] for each in lines])
-        for name, size in (("pins", _PIN.itemsize), ("wanted", 4), ("boxes", 16), ("corners", 8)):
+        for name, size in _BYTES.items():
             self._buffers[name] = gpu.device.grown(self._buffers.get(name), size * len(texts))
         self._placing.update(**self._buffers)
-        self._pinning.set(room=(0.3 * em, 0.03 * em), count=len(texts))
+        self._pinning.set(room=(0.3 * em, 0.03 * em), count=len(texts), em=em)
         self._resources.update(corners=self._buffers["corners"])
         self.hold(sprites, atlas, background)
 

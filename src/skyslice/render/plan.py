@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from skyslice.annotation.plan import Plan
+from skyslice.annotation.text import Text
 from skyslice.gpu import commands, phases
 from skyslice.render import renderer as roles
 from skyslice.render.frame_uniform import Tile
@@ -23,7 +24,7 @@ from skyslice.scene.primitives import Lines
 class PlanRenderer:
     def __init__(self) -> None:
         self.viewport = Viewport()
-        self._pins = PinRenderer()
+        self._pins, self._corner = PinRenderer(), (0, 0)
         self._scissor: tuple[int, int, int, int] | None = None
 
     def show(
@@ -47,10 +48,15 @@ class PlanRenderer:
 
     def label(self, plan: Plan, em: int, background: Color, outlook: Outlook) -> None:
         self._pins.show(plan.labels, em, outlook.theme.ink, background, outlook.atlases)
+        self._corner = plan.corner
         count = sum([len(group.texts) for group in plan.labels])
         self._pins.place(np.ones(count, bool), self.viewport.frame.resources)
 
-    def draw(self, targets: Targets) -> None:
+    def pinned(self, ink: Color) -> list[Text]:
+        """Return its labels as they were last placed, in the whole picture."""
+        return self._pins.placed(ink, self._corner)
+
+    def draw(self, targets: Targets, with_labels: bool) -> None:
         if not self._scissor:
             return
         drawn = by_role(self.viewport.renderers)
@@ -60,7 +66,7 @@ class PlanRenderer:
             (drawn[roles.LABELS], phases.ERASE),
             (sheets + drawn[roles.GLYPHS], phases.OVERLAY),
             (drawn[roles.DECALS] + drawn[roles.LABELS], phases.DECAL),
-            ([*lines, self._pins], phases.OVERLAY),
+            ([*lines, self._pins] if with_labels else lines, phases.OVERLAY),
         )
         recordings = [each for some, phase in steps for each in recordings_of(some, phase)]
         commands.replay(targets.onto_fresh_depth, recordings, self._scissor)

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +17,7 @@ from skyslice.base.times import Time, as_time, from_seconds, iso
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
+from skyslice.saving.pages import bitmap_for
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
@@ -44,7 +45,8 @@ def shoot(
     With neither `times` nor `camera`, it runs through the data's times, or else goes once round.
     """
     scene, size = viewpoint.scene, as_size(size)
-    apart = Path(path).suffix.lower() == ".png"
+    on_paper = Path(path).suffix.lower() in (".pdf", ".svg")
+    apart = on_paper or Path(path).suffix.lower() == ".png"
     frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
     moments = _moments(scene, times, camera, apart, frames)
     camera = (
@@ -57,6 +59,8 @@ def shoot(
         raise ArgumentError(
             f"A film has at most {MOST_FRAMES:,} frames of {LONGEST_SIDE} pixels a side."
         )
+    if on_paper:
+        size, pixel_ratio = bitmap_for(size, pixel_ratio)
     viewpoint.wait_for_layers()
     own = Viewpoint(scene, copy.copy(viewpoint.camera))
     own.view_at(size, pixel_ratio)
@@ -67,8 +71,10 @@ def shoot(
             zip(_spread(moments, count), _poses(own.camera, camera, count), strict=False)
         )
     ]
+    take = Take(scene, size, pixel_ratio, shots)
+    draw: Callable[[Shot], object] = take.printed if on_paper else take
     with _pictures(path, shots, scene) if apart else _film(path, size, rate) as write:
-        for done, frame in enumerate(cluster.each(Take(scene, size, pixel_ratio, shots), shots), 1):
+        for done, frame in enumerate(cluster.each(draw, shots), 1):
             write(frame)
             yield done / count
 
@@ -161,7 +167,12 @@ def _film(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
 @contextmanager
 def _pictures(pattern: PathLike, shots: list[Shot], scene: SceneModel) -> Iterator[Any]:
     waiting = iter(_paths(pattern, [shot.moment for shot in shots], scene))
-    yield lambda picture: png.write(next(waiting), picture)
+    if Path(pattern).suffix.lower() == ".png":
+        yield lambda picture: png.write(next(waiting), picture)
+    else:
+        from skyslice.flat import prints
+
+        yield lambda page: prints.write(next(waiting), page)
 
 
 def _paths(pattern: PathLike, moments: list[Time | None], scene: SceneModel) -> list[Path]:

@@ -14,10 +14,11 @@ from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
+from skyslice.saving import pages
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
-FILMS, FLAT = (".mp4", ".gif"), (".pdf", ".svg")
+FILMS, PAPER = (".mp4", ".gif"), (".pdf", ".svg")
 FILM_SIZE = (1280, 800)
 
 _OPENERS = ("open_fields", "open_tracks")
@@ -32,6 +33,8 @@ class Kind(Enum):
     FILM = "a film", "size pixel_ratio times camera frames fps"
     FIGURE = "a flat figure", "size flat"
     FIGURES = "a series of flat figures", "size flat times frames"
+    PAGE = "a 3-D page", "size pixel_ratio"
+    PAGES = "a series of 3-D pages", "size pixel_ratio times camera frames"
     SCENE = "a scene file", ""
 
     @property
@@ -40,14 +43,21 @@ class Kind(Enum):
 
     @property
     def has_frames(self) -> bool:
-        return self in (Kind.PICTURES, Kind.FILM, Kind.FIGURES)
+        return self in (Kind.PICTURES, Kind.FILM, Kind.FIGURES, Kind.PAGES)
 
 
-def kind_of(path: PathLike, flat: bool = False) -> Kind:
-    """Tell what is to be written from a name that `check_target` has passed."""
+def kind_of(path: PathLike, flat: bool | None = None, scene: SceneModel | None = None) -> Kind:
+    """Tell what is to be written from a name that `check_target` has passed.
+
+    Unless `flat` says which, paper gets flat figures, or a 3-D page if the `scene` needs one.
+    """
     name, suffix = Path(path).name, Path(path).suffix.lower()
     series = bool(re.search(r"\{(time|n)\}", name))
-    if suffix in FLAT or (flat and suffix == ".png"):
+    if suffix in PAPER and flat is None and scene:
+        flat = not pages.needs_three_dimensions(scene)
+    if suffix in PAPER and flat is False:
+        return Kind.PAGES if series else Kind.PAGE
+    if suffix in PAPER or (flat and suffix == ".png"):
         return Kind.FIGURES if series else Kind.FIGURE
     if suffix == ".png":
         return Kind.PICTURES if series else Kind.PICTURE
@@ -59,10 +69,16 @@ def kind_of(path: PathLike, flat: bool = False) -> Kind:
 
 
 def check_arguments(
-    path: PathLike, size: tuple[int, int] | None, pixel_ratio: float = 1, **film: object
+    path: PathLike,
+    size: tuple[int, int] | None,
+    pixel_ratio: float = 1,
+    scene: SceneModel | None = None,
+    /,
+    **film: object,
 ) -> Kind:
     """Refuse an argument that this kind of output would not use, and return the kind."""
-    kind = kind_of(path, bool(film.get("flat")))
+    flat = film.get("flat")
+    kind = kind_of(path, None if flat is None else bool(flat), scene)
     title, taken = kind.value
     usual_ratio = isinstance(pixel_ratio, int | float) and pixel_ratio == 1
     arguments = {"size": size, "pixel_ratio": None if usual_ratio else pixel_ratio, **film}
@@ -76,7 +92,7 @@ def check_arguments(
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
     """Refuse a path that cannot be written, before any work is done for it. Returns its suffix."""
     suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
-    if suffix not in (known := (".png", *FILMS, *FLAT, ".json")):
+    if suffix not in (known := (".png", *FILMS, *PAPER, ".json")):
         raise ArgumentError(f"{path} cannot be written: the name must end in {', '.join(known)}.")
     check_writable(path, inputs)
     return suffix
@@ -105,7 +121,7 @@ def save(
 ) -> None:
     scene = viewpoint.scene
     check_target(path, files_shown_in(scene))
-    kind = check_arguments(path, size, pixel_ratio, **film)
+    kind = check_arguments(path, size, pixel_ratio, scene, **film)
     film = {name: each for name, each in film.items() if each is not None and each is not False}
     film.pop("flat", None)
     if kind.has_frames:
@@ -124,6 +140,8 @@ def save(
         from skyslice.flat import figure
 
         figure.save(scene, path, size and as_size(size))
+    elif kind is Kind.PAGE:
+        pages.save(viewpoint, path, size or DEFAULT_SIZE, pixel_ratio)
     elif kind is Kind.PICTURE:
         png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
     else:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice.annotation.text import Print
 from skyslice.base.times import Time
 from skyslice.gpu.context import gpu
 from skyslice.live import Scene
@@ -46,6 +47,13 @@ class Take:
                 self._memory = graphics.chooser.memory
             graphics.start_afresh(self._memory)
             return np.ascontiguousarray(self._draw(shot, *self._picture)[..., :3])
+
+    def printed(self, shot: Shot) -> Print:
+        """Return a frame with its texts apart. A take gives either these or plain frames."""
+        picture = self._viewpoint.picture
+        picture.lettering.is_apart = True
+        with gpu.lock:
+            return Print(self(shot), picture.texts(), self._viewpoint.scene.background)
 
     def _draw(self, shot: Shot, size: tuple[int, int], pixel_ratio: float) -> NDArray[np.uint8]:
         """The scene's clocks are put back at once: a viewer may draw it between two frames."""

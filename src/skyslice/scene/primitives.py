@@ -49,6 +49,7 @@ class Primitive:
     sheets: tuple["Sheet", ...] = ()  # whose values it draws
     coloring: Coloring | None = None
     is_animated = False  # whether it changes with the wall clock
+    is_solid = False  # whether it is a body in space, which no flat figure can show
 
     def hull(self, tight: bool) -> Floats:
         """Return points of the scene whose hull holds it. A `tight` hull is not much larger."""

@@ -56,6 +56,8 @@ class Shell(Primitive):
     colored_by: VolumeSampling | None = None
     name: str = ""
 
+    is_solid = True
+
     @property
     def why_unseen(self) -> str:
         """What to say if no part of it lies within its limits."""

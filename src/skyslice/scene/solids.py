@@ -54,6 +54,8 @@ class Mesh(Primitive):
     smooth: bool
     layers: int
 
+    is_solid = True
+
     def __init__(
         self,
         vertices: ArrayLike,
@@ -107,6 +109,8 @@ class Haze(Primitive):
     extinction: float
     color: Color = (1, 1, 1, 1)
     transform: Transform | None = None
+
+    is_solid = True
 
     def __post_init__(self) -> None:
         low, high = as_floats("low", self.low), as_floats("high", self.high)

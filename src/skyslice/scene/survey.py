@@ -27,9 +27,9 @@ class Survey(NamedTuple):
     lines_aloft: bool  # whether any of that has heights
     has_orbits: bool  # whether anything is given in a named frame
     round_earth: bool
-    by_height: bool = (
-        False  # whether the first of the levels is at a height, which its hPa stand for
-    )
+    by_height: bool = False  # whether the first level is at a height, which its hPa stand for
+    has_bodies: bool = False  # whether any shape is known only to the GPU: solids, wavy sheets
+    fills_air: bool = False  # whether a field is shown throughout a block, and not on a cut
 
 
 def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
@@ -37,6 +37,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
     levels: list[float | None] = []
     screens: list[Sheet] = []
     has_lines = lines_aloft = has_orbits = has_earth = by_height = False
+    has_bodies = fills_air = False
     for each in shown:
         bounds, footprint = each.bounds, each.bounds.footprint
         if footprint and footprint.path:
@@ -47,12 +48,16 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
             levels += [bounds.pressure]
         elif footprint:
             has_lines, lines_aloft = True, lines_aloft or bounds.aloft
+            fills_air = fills_air or bounds.solid
         elif bounds.axes:
             has_earth = has_earth or bounds.axes.is_earth
             has_orbits = has_orbits or not bounds.axes.is_earth
         for fill in each.fills:
             if fill.opacity == 1 and not fill.transform:
                 screens += [fill.sheet]
+                has_bodies = has_bodies or bool(fill.sheet.pressures)
+        for primitive in each.primitives:
+            has_bodies = has_bodies or primitive.is_solid
     round_earth = has_earth or isinstance(stage.layout, GlobeLayout)
-    facts = has_lines, lines_aloft, has_orbits, round_earth, by_height
+    facts = has_lines, lines_aloft, has_orbits, round_earth, by_height, has_bodies, fills_air
     return Survey(stage.layout, stage.theme, tuple(walls), tuple(levels), tuple(screens), *facts)

@@ -42,6 +42,7 @@ KEYS = {
 }
 
 _MOVES = {"over time": None, "once round": "orbit", "through marked views": "marks"}
+_FORMS = {"automatic": None, "the 3-D view": False, "flat figures": True}
 _READING: dict[str, tuple[str, dict[str, object]]] = {
     "Altitudes in": ("altitude_units", {"m": "m", "km": "km", "ft": "ft"}),
     "Dates": ("day_first", {"day first": True, "month first": False}),
@@ -54,6 +55,7 @@ _READING: dict[str, tuple[str, dict[str, object]]] = {
 class _Choices:
     width: float = 1920
     height: float = 1200
+    flat: bool | None = None
     move: str | None = None
     fps: float | None = None
     frames: float | None = None
@@ -183,15 +185,13 @@ class Dialogs:
 
     def picture(self) -> None:
         def write(path: Path) -> None:
-            documents.save_picture(self._session, path, self._size())
+            documents.save_picture(self._session, path, self._size(), self._choices.flat)
 
-        self.write(
-            "Save a picture",
-            Path("picture.png"),
-            [".png", ".pdf", ".svg"],
-            write,
-            self._size_options,
-        )
+        def options() -> None:
+            self._size_options()
+            self._widgets.pick("Shows", self._choices.flat, _FORMS, setter(self._choices, "flat"))
+
+        self.write("Save a picture", Path("picture.png"), [".png", ".pdf", ".svg"], write, options)
 
     def film(self) -> None:
         choices, widgets = self._choices, self._widgets

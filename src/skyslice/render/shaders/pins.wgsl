@@ -1,5 +1,7 @@
 // Places texts that are pinned to points of the scene. It takes the first that is left, strikes out
 // those in its way, and so on. One workgroup does it.
+//
+// With BY_DEPTH it runs after the scene is drawn, and first leaves out those whose anchor is hidden.
 #include frame
 
 struct Pin {
@@ -14,6 +16,7 @@ struct Pin {
 struct Pinning {
     room: vec2f, // pixels round each text
     count: u32,
+    em: f32,
 }
 
 @group(1) @binding(0) var<uniform> pinning: Pinning;
@@ -22,6 +25,29 @@ struct Pinning {
 @group(1) @binding(3) var<storage, read_write> boxes: array<vec4f>; // the centre, and half the size
 @group(1) @binding(4) var<storage, read_write> corners: array<vec2f>;
 
+#if BY_DEPTH
+@group(1) @binding(5) var depths: texture_2d<f32>;
+@group(1) @binding(6) var<storage, read_write> hidden: array<u32>; // each tile writes its own pins'
+
+// An anchor is hidden if all round it is clearly nearer. So a thin line hides none, and nor does
+// the surface or the tube that it lies on.
+fn look_at_anchor(index: u32) {
+    let seen = seen_from_eye(from_eye(pins[index].high, pins[index].low));
+    let pixel = clamp(seen.xy / pixel_size(seen.z), 0.5 - frame.half_picture, frame.half_picture - 0.5);
+    let in_tile = pixel + frame.axis;
+    if any(in_tile < vec2f(0.0)) || any(in_tile >= frame.tile) {
+        return;
+    }
+    var farthest = 1.0;
+    for (var corner = 0u; corner < 9u; corner++) {
+        let beside = in_tile + (vec2f(vec2u(corner % 3u, corner / 3u)) - 1.0) * 0.2 * pinning.em;
+        farthest = min(farthest, textureLoad(depths, vec2i(clamp(beside, vec2f(0.0), frame.tile - 1.0)), 0).r);
+    }
+    hidden[index] = u32(farthest > 0.0 && z_of(farthest) < seen.z - pinning.em * pixel_size(seen.z));
+}
+#endif
+
+const NEVER_HIDDEN = 2u; // in `wanted`
 const THREADS = 64u;
 const NONE = 0xffffffffu;
 const OUT = vec4f(-1.0);
@@ -45,7 +71,12 @@ fn box_of(pin: Pin) -> vec4f {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
     for (var index = thread; index < pinning.count; index += THREADS) {
-        boxes[index] = select(OUT, box_of(pins[index]), wanted[index] == 1u);
+        var is_shown = wanted[index] != 0u;
+#if BY_DEPTH
+        look_at_anchor(index);
+        is_shown &= hidden[index] == 0u || wanted[index] == NEVER_HIDDEN;
+#endif
+        boxes[index] = select(OUT, box_of(pins[index]), is_shown);
         corners[index] = vec2f(-1e9);
     }
     if thread == 0u {
