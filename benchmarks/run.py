@@ -21,6 +21,7 @@ NEEDS = {
     "lines": ["pygfx"],
     "forecast": ["metpy"],
     "briefing": [],
+    "isosurfaces": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
