@@ -11,7 +11,7 @@
 #if CLASSIFY
 @group(1) @binding(2) var<storage, read_write> bits: array<vec2u>;
 #else
-@group(1) @binding(2) var<storage, read_write> counts: Counts;
+@group(1) @binding(2) var<storage> counts: Totals;
 @group(1) @binding(3) var<storage> sites: array<Site>;
 @group(1) @binding(4) var<storage, read_write> found: array<Ends>;
 #endif
@@ -97,7 +97,7 @@ fn read_end(site: Site, known: Ends, is_second: bool) -> Ends {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let vertex = thread_index(id, groups);
-    if vertex < min(atomicLoad(&counts.vertices), job.most_vertices) {
+    if vertex < min(counts.vertices, job.most_vertices) {
         let site = sites[vertex];
         if slab_holds(cells[site.nodes.x]) || slab_holds(cells[site.nodes.y]) {
             found[vertex] = read_end(site, read_end(site, found[vertex], false), true);

@@ -11,7 +11,11 @@
 #include shell_vertex
 #include missing
 
+#if PLACE
 @group(1) @binding(1) var<storage, read_write> counts: Counts;
+#else
+@group(1) @binding(1) var<storage> counts: Totals;
+#endif
 @group(1) @binding(2) var<storage, read_write> vertices: array<Vertex>;
 @group(1) @binding(3) var<storage, read_write> sums: array<atomic<i32>>; // two vectors a vertex
 
@@ -24,8 +28,15 @@ fn sum_at(vertex: u32, which: u32) -> vec3f {
     return sum / max(length(sum), 1e-9);
 }
 
-fn has_fitted() -> bool {
-    return atomicLoad(&counts.vertices) <= job.most_vertices && atomicLoad(&counts.triangles) <= job.most_triangles;
+// What did not all fit counts as nothing.
+fn totals() -> Totals {
+#if PLACE
+    let wanted = vec2u(atomicLoad(&counts.vertices), atomicLoad(&counts.triangles));
+#else
+    let wanted = vec2u(counts.vertices, counts.triangles);
+#endif
+    let kept = select(vec2u(0u), wanted, all(wanted <= vec2u(job.most_vertices, job.most_triangles)));
+    return Totals(kept.x, kept.y);
 }
 
 #if PLACE
@@ -73,9 +84,6 @@ fn between(ends: vec2f, share: f32) -> f32 {
 }
 
 fn work_on(vertex: u32) {
-    if vertex >= atomicLoad(&counts.vertices) {
-        return;
-    }
     let site = sites[vertex];
     let ends = found[vertex];
     let share = share_of(ends);
@@ -110,9 +118,6 @@ fn add_to(vertex: u32, which: u32, vector: vec3i) {
 }
 
 fn work_on(triangle: u32) {
-    if triangle >= atomicLoad(&counts.triangles) {
-        return;
-    }
     let own = vec3u(indices[3u * triangle], indices[3u * triangle + 1u], indices[3u * triangle + 2u]);
 #if FACES
     let first = vertices[own.x].position;
@@ -132,10 +137,8 @@ fn work_on(triangle: u32) {
 @group(1) @binding(4) var<storage, read_write> draw: array<u32>; // the arguments of an indexed one
 
 fn work_on(vertex: u32) {
-    if vertex < atomicLoad(&counts.vertices) {
-        let parts = vec3u(round((sum_at(vertex, 1u) + 1.0) * 511.0)) << vec3u(0u, 10u, 20u);
-        vertices[vertex].normal = parts.x | parts.y | parts.z;
-    }
+    let parts = vec3u(round((sum_at(vertex, 1u) + 1.0) * 511.0)) << vec3u(0u, 10u, 20u);
+    vertices[vertex].normal = parts.x | parts.y | parts.z;
 }
 #endif
 #endif
@@ -143,12 +146,17 @@ fn work_on(vertex: u32) {
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let index = thread_index(id, groups);
-    if has_fitted() {
+#if FACES SMOOTH
+    let items = totals().triangles;
+#else
+    let items = totals().vertices;
+#endif
+    if index < items {
         work_on(index);
     }
 #if FINISH
     if index == 0u {
-        draw[0] = select(0u, 3u * atomicLoad(&counts.triangles), has_fitted());
+        draw[0] = 3u * totals().triangles;
         draw[1] = 1u;
     }
 #endif

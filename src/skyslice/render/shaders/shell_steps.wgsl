@@ -26,6 +26,12 @@ struct Counts {
     greatest: atomic<u32>,
 }
 
+// The start of those, for steps that only read it: atomic loads pass by the nearest cache.
+struct Totals {
+    vertices: u32,
+    triangles: u32,
+}
+
 // A vertex lies between two nodes on a level; or, if those are the same, under that level.
 struct Site {
     nodes: vec2u,
