@@ -63,6 +63,7 @@ if TYPE_CHECKING:
     from skyslice.scene.settings import instance_of as instance_of
     from skyslice.scene.settings import one_of as one_of
     from skyslice.scene.settings import optional as optional
+    from skyslice.scene.shadows import Shadows as Shadows
     from skyslice.scene.solids import Mesh as Mesh
     from skyslice.scene.stage import Stage as Stage
     from skyslice.scene.styles import Contours as Contours
@@ -104,6 +105,7 @@ _NAMES = {
     "scene.bars": "Bar",
     "scene.caption_parts": "CaptionPart",
     "scene.primitives": "Labels Lines Polyline",
+    "scene.shadows": "Shadows",
     "scene.solids": "Mesh",
     "scene.transforms": "Transform",
     "io.tracks.saving": "save_tracks",

@@ -86,6 +86,8 @@ class Scene(live.Scene):
         Whether the caption, colour bars, axis and their labels are drawn.
     plan
         Whether a `Map`'s first horizontal section is repeated from above, beside the view.
+    shadows
+        A `Shadows`: where their light comes from, and how dark they are.
 
     All are live attributes.
 

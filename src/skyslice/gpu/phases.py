@@ -7,9 +7,11 @@ of those; see render/translucency.py.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 COLOR_FORMAT, DEPTH_FORMAT, LAYER_FORMAT = "rgba8unorm", "depth32float", "rgba16float"
+SHADE_FORMAT = "r8unorm"
 
 _OVER = {"src_factor": "one", "dst_factor": "one-minus-src-alpha", "operation": "add"}
 _UNDER = {"src_factor": "one-minus-dst-alpha", "dst_factor": "one", "operation": "add"}
@@ -50,7 +52,7 @@ CORE = Phase("CORE", writes_depth=True, blend=_OVER)  # where a pixel is covered
 FRINGE = Phase("FRINGE", blend=_OVER)  # where it is partly covered
 HIDDEN = Phase("HIDDEN", compare="less", blend=_OVER)  # faintly, where a surface is in front
 ERASE = Phase("ERASE", writes_depth=True, blend=_OVER)  # labels, which break the lines under them
-DEPTH = Phase("DEPTH", writes_depth=True, format=None)  # depth alone, as a shadow needs it
+DEPTH = Phase("DEPTH", writes_depth=True, format=None)  # depth alone
 FIRST_PEEL = Phase("FIRST PEEL", writes_depth=True, format=LAYER_FORMAT)
 PEEL = Phase("PEEL", writes_depth=True, format=LAYER_FORMAT)  # the next translucent layer
 TAIL = Phase("TAIL", compare="always", format=LAYER_FORMAT, blend=_ADD)  # the sum of the rest
@@ -59,3 +61,11 @@ VOLUME = Phase("VOLUME", compare="always", format=LAYER_FORMAT, blend=_ADD)  # b
 UNDER = Phase("UNDER", compare="always", format=LAYER_FORMAT, blend=_UNDER)  # behind nearer layers
 OVERLAY = Phase("OVERLAY", compare="always", blend=_OVER)  # over everything
 REPLACE = Phase("REPLACE", writes_depth=True, compare="always")  # in place of everything
+BLUR = Phase("BLUR", compare=None, format=SHADE_FORMAT)  # of a shadow map
+
+
+@cache
+def casting(ground: frozenset[str]) -> Phase:
+    """Return the phase that draws shadows, on a ground that has these flags."""
+    name = " ".join(["CAST", "FIRST", "VOLUME", *sorted(ground)])
+    return Phase(name, compare=None, format=SHADE_FORMAT, blend=_OVER)

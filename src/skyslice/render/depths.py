@@ -1,4 +1,4 @@
-"""The depth of a scene's content from any view, as a shadow needs it from the light's."""
+"""The depth of a scene's content from any view."""
 
 from collections.abc import Hashable
 

@@ -32,14 +32,16 @@ class _SheetRenderer(Renderer[Drawn]):
         self._sheet: Sheet | None = None  # whose layers it counts
 
     def follow(self, outlook: Outlook) -> None:
-        self.note_draw(self._flags, self._nodes, self._rows, self._resources.bound.resources)
+        drawn = self._flags, self.is_shaded, self._nodes, self._rows
+        self.note_draw(*drawn, self._resources.bound.resources)
         if self.role == TRANSLUCENT_SHEETS:
             sheet, layout = self._sheet, outlook.layout
             self.layers = _layers_of(sheet, layout, outlook.view) if sheet and layout else 0
 
     def draw(self, recording: Recording) -> None:
         if self._rows:
-            recording.strips("fill", self._flags, self._resources, 2 * self._nodes, self._rows)
+            flags = self._flags | self.shading if self.is_shaded else self._flags
+            recording.strips("fill", flags, self._resources, 2 * self._nodes, self._rows)
 
 
 class FillRenderer(_SheetRenderer[Filled]):
@@ -68,6 +70,7 @@ class FillRenderer(_SheetRenderer[Filled]):
         self._resources.update(**surface.resources)
         self._flags = surface.flags | {"RELIEF"} if fill.relief else surface.flags
         self._rows, self._nodes = _strips_of(surface)
+        self.is_shaded = surface.flags is PLAIN and filled.sheet.pressure is None
         relief = 0.0
         if fill.relief:
             columns = surface.samples.textures["samples"].texture.size[0]

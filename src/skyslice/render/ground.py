@@ -28,7 +28,7 @@ _MAP, _GLOBE = frozenset(["OWN_DEPTH", "MAP"]), frozenset(["OWN_DEPTH", "GLOBE"]
 
 
 class GroundRenderer(Renderer[Ground]):
-    role = BACKDROP
+    role, is_shaded = BACKDROP, True
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class GroundRenderer(Renderer[Ground]):
 
     def draw(self, recording: Recording) -> None:
         if self._opacity is not None:
-            recording.strips("ground", self._flags, self._resources, 3)
+            recording.strips("ground", self._flags | self.shading, self._resources, 3)
         if recording.phase is phases.SURFACE:
             recording.phase = phases.DECAL
         for drawer in self._lines if self._opacity else ():

@@ -18,6 +18,7 @@ from skyslice.gpu import commands
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Stats, Texture
+from skyslice.gpu.programs import PLAIN
 from skyslice.render import passes
 from skyslice.render.frame_uniform import Tile, depth_range_for, tiles_of
 from skyslice.render.kept import KeptPicture
@@ -27,11 +28,13 @@ from skyslice.render.plan import PlanRenderer
 from skyslice.render.rasters import Look
 from skyslice.render.renderer import Gesture, Outlook
 from skyslice.render.scene_graphics import SceneGraphics
+from skyslice.render.shadows import ShadowMaps
 from skyslice.render.targets import Targets
 from skyslice.render.viewport import Content, Viewport
 from skyslice.scene.camera import View
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Primitive
+from skyslice.scene.shadow_squares import texels_for
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
 
@@ -60,6 +63,7 @@ class Picture:
         self._awaited: list[Request[Any]] = []
         self._targets: Targets | None = None
         self._plan: PlanRenderer | None = None
+        self._shadows: ShadowMaps | None = None
         self._kept, self._is_whole = KeptPicture(), False
         self._begun: list[Recording] = []  # the draws of this tile that have gone out early
         self._bare = LayerGraphics()  # for primitives that are no layer's
@@ -183,7 +187,13 @@ class Picture:
         """`was_current` says that nothing has changed since the targets were drawn."""
         scene, graphics, viewport = self._scene, self.graphics, self.viewport
         view, background, now = outlook.view, scene.background, graphics.stage.moment.now
-        has_highlights = [p for _, some, _ in contents.values() for p in some if p.is_animated]
+        # One search serves for both, since most scenes have neither.
+        rare = [
+            p for _, some, _ in contents.values() for p in some if p.is_animated or p.casts_shadow
+        ]
+        has_highlights = rare and [each for each in rare if each.is_animated]
+        if rare or self._shadows:
+            self._shade(outlook, True in [each.casts_shadow for each in rare])
         clocks = now, scene.animation_seconds if has_highlights else 0.0
         self._begun = []
         # A software adapter has no core to spare for drawing meanwhile.
@@ -208,6 +218,15 @@ class Picture:
         self._segments = sum([each.segments for each in viewport.renderers])
         self.is_animated = bool(has_highlights)
         self.frames += 1
+
+    def _shade(self, outlook: Outlook, has_casters: bool) -> None:
+        shadows, texels = self._scene.shadows, texels_for(outlook.view)
+        if not (has_casters and shadows.darkness and outlook.layout):
+            self._shadows, self.viewport.shading = None, PLAIN
+            return
+        if not self._shadows or self._shadows.texels != texels:
+            self._shadows = ShadowMaps(texels, self.viewport)
+        self._shadows.update(self.graphics, shadows, outlook)
 
     def _send_surfaces(self, gesture: Gesture) -> None:
         """Give the GPU the surfaces to draw, while the host makes the rest ready."""

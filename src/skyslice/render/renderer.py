@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.phases import Phase
-from skyslice.gpu.programs import NOTHING, Resources
+from skyslice.gpu.programs import NOTHING, PLAIN, Resources
 from skyslice.render.atlas import Atlases
 from skyslice.render.crowds import Crowd
 from skyslice.render.layer_graphics import LayerGraphics
@@ -75,6 +75,8 @@ class Renderer(Generic[Drawn]):
     segments = 0
     layers = 1  # the most that a translucent surface, or a volume's boundary, puts over one pixel
     shows_through = False  # whether it is also drawn faintly where it is hidden
+    is_shaded = False  # whether shadows fall on it
+    shading = PLAIN  # the flags with which it then draws; see shade.wgsl
     one_color = False
     animated = False  # whether it changes with the wall clock
     keeps_recordings = False  # whether it empties them itself, and only when it must

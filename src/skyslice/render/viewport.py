@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from skyslice.base.errors import ArgumentError
+from skyslice.gpu.programs import PLAIN
 from skyslice.render.drapes import DrapeRenderer
 from skyslice.render.fills import FillRenderer, TerrainRenderer
 from skyslice.render.frame_uniform import FrameUniform, Tile
@@ -61,6 +62,7 @@ class Viewport:
         self.frame = FrameUniform()
         self.renderers: list[Renderer[Any]] = []
         self.has_moved = False  # whether the view was another than in the frame before
+        self.shading = PLAIN  # the flags for shadows, whose maps `frame` then has
         self._groups: dict[Hashable, tuple[object, list[tuple[type, _Slot]]]] = {}
         self._look: object = None
         self._place: object = None
@@ -77,7 +79,7 @@ class Viewport:
     ) -> None:
         """`clocks` are the scene's time and the seconds that highlights count."""
         view, known = outlook.view, self._groups
-        look = outlook.layout, outlook.theme, outlook.label_size, view.pixel_ratio
+        look = outlook.layout, outlook.theme, outlook.label_size, view.pixel_ratio, self.shading
         place = view.key, tile, depth_range
         is_restyled, self.has_moved = look != self._look, place != self._place
         self._look = self._place = None  # a failure must leave nothing that passes for current
@@ -136,8 +138,10 @@ class Viewport:
                 slot.transform, slot.is_stale, renderer.changed = primitive.transform, True, True
             if slot.transform:
                 own = self._within(slot, outlook)
-            if renderer.frame is not own.frame:
-                renderer.frame, renderer.recordings = own.frame, {}
+            shading = PLAIN if slot.transform else self.shading
+            if renderer.frame is not own.frame or renderer.shading != shading:
+                renderer.frame, renderer.shading, renderer.recordings = own.frame, shading, {}
+                renderer.changed = True
             if (
                 state := (renderer.state_of(primitive, graphics, own), own.layout)
             ) != renderer.state:

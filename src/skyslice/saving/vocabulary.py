@@ -11,6 +11,7 @@ from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart
+from skyslice.scene.shadows import Shadows
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
@@ -27,9 +28,17 @@ def _by_name(*kinds: type) -> dict[str, Any]:
 
 STYLES = _by_name(
     Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
-    Dashes, Highlight, Trail, TrailPart, Marker, Route,
+    Dashes, Highlight, Trail, TrailPart, Marker, Route, Shadows,
 )  # fmt: skip
-SCENE_SETTINGS = ("background", "title", "annotations", "plan", "member", "animation_time")
+SCENE_SETTINGS = (
+    "background",
+    "title",
+    "annotations",
+    "plan",
+    "member",
+    "animation_time",
+    "shadows",
+)
 
 
 def style_named(name: str) -> Any:

@@ -24,6 +24,7 @@ from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, ch
 from skyslice.scene.layouts import Layout
 from skyslice.scene.letters import letters_of
 from skyslice.scene.settings import PARTS, Live, Number, Setting, flag, instance_of, optional
+from skyslice.scene.shadows import Shadows
 from skyslice.scene.space_frame import SpaceFrame, frame_of
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Globe, Map, Space, World, top_for
@@ -80,6 +81,7 @@ class SceneModel(Live):
     title = Setting(optional(instance_of(str)), invalidates=())
     annotations = Setting(flag, invalidates=())
     plan = Setting(flag, invalidates=())
+    shadows = Setting(instance_of(Shadows), invalidates=())
     member = Setting(optional(_as_member), invalidates=())
     # In seconds; None follows the wall clock.
     animation_time = Setting(optional(Number(0, 1e6)), invalidates=())
@@ -94,6 +96,7 @@ class SceneModel(Live):
         member: int | None = None,
         annotations: bool = True,
         plan: bool = False,
+        shadows: Shadows | None = None,
     ) -> None:
         self._layers: tuple[Layer, ...] = ()
         self._revisions = Revisions()
@@ -113,6 +116,7 @@ class SceneModel(Live):
         self._start(
             world=Map() if world is None else world, background=background, title=title,
             member=member, annotations=annotations, plan=plan, animation_time=None,
+            shadows=Shadows() if shadows is None else shadows,
         )  # fmt: skip
 
     @property

@@ -50,6 +50,7 @@ class Primitive:
     coloring: Coloring | None = None
     is_animated = False  # whether it changes with the wall clock
     is_solid = False  # whether it is a body in space, which no flat figure can show
+    casts_shadow = False  # on the ground
 
     def hull(self, tight: bool) -> Floats:
         """Return points of the scene whose hull holds it. A `tight` hull is not much larger."""
@@ -121,6 +122,7 @@ class Lines(Primitive):
     principal: bool = True
     coloring: Coloring | None = None  # in place of the style's colour
     transform: Transform | None = None
+    casts_shadow: bool = False
 
     def __post_init__(self) -> None:
         if Chain not in type(self.chain).__mro__:
@@ -319,6 +321,7 @@ class Filled(OnSheets):
     sheet: Sheet
     style: Fill
     opacity: float = 1.0
+    casts_shadow: bool = False
 
     def __post_init__(self) -> None:
         self.lie_on(self.sheet, coloring=_coloring(self.style, self.sheet))

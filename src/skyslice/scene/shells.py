@@ -55,6 +55,7 @@ class Shell(Primitive):
     opacity: float = 1.0
     colored_by: VolumeSampling | None = None
     name: str = ""
+    casts_shadow: bool = False
 
     is_solid = True
 

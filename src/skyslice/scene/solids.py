@@ -38,6 +38,8 @@ class Mesh(Primitive):
     layers
         The most times that a line of sight meets it: 2 for a convex surface. If it is translucent,
         so many layers are blended in their exact order, and each costs a pass.
+    shadow
+        Whether it casts a shadow on the ground of a map or a globe.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class Mesh(Primitive):
     transform: Transform | None
     smooth: bool
     layers: int
+    casts_shadow: bool
 
     is_solid = True
 
@@ -66,6 +69,7 @@ class Mesh(Primitive):
         *,
         smooth: bool = True,
         layers: int = 4,
+        shadow: bool = False,
     ) -> None:
         points = as_floats("vertices", vertices)
         if points.shape[1:] != (3,) or not np.isfinite(points).all():
@@ -79,6 +83,7 @@ class Mesh(Primitive):
             transform=optional(instance_of(Transform))("transform", transform),
             smooth=bool(smooth),
             layers=round(as_number("layers", layers, 1)),
+            casts_shadow=bool(shadow),
         )
 
     def normals(self) -> Floats:

@@ -23,7 +23,7 @@ from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer
 from skyslice.scene.model import SceneModel, scene_of
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.registry import register_layer
-from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, one_of, optional
+from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, flag, one_of, optional
 from skyslice.scene.shells import Limits, Opening, Shell
 from skyslice.scene.stage import Moment, Neighbours, Stage
 from skyslice.scene.styles import Fill
@@ -62,6 +62,8 @@ class Isosurface(Layer):
     cut, wall
         Cuts away what lies to the "left" or the "right" of a vertical section, seen along its path.
         `wall` counts the scene's vertical sections, from 0. The cut follows when that one is moved.
+    shadow
+        Whether it casts a shadow on the ground.
 
     All are live attributes.
 
@@ -83,6 +85,7 @@ class Isosurface(Layer):
     bottom = Setting(_as_pressure, LOOK_AND_CAPTION)
     cut = Setting(optional(one_of(SIDES)), LOOK_AND_CAPTION)
     wall = Setting(lambda name, value: round(Number(0, 999)(name, value)), LOOK_AND_CAPTION)
+    shadow = Setting(flag, LOOK)
 
     def __init__(
         self,
@@ -96,10 +99,11 @@ class Isosurface(Layer):
         bottom: float | None = None,
         cut: str | None = None,
         wall: int = 0,
+        shadow: bool = True,
     ) -> None:
         self._start(
             field=field, value=value, color=color, opacity=opacity, region=region, top=top,
-            bottom=bottom, cut=cut, wall=wall,
+            bottom=bottom, cut=cut, wall=wall, shadow=shadow,
         )  # fmt: skip
 
     @property
@@ -171,6 +175,7 @@ class Isosurface(Layer):
                 opacity,
                 colors[0] if colors else None,
                 words.name_of(self.field, value),
+                self.shadow,
             )
             for value, paint, opacity in zip(self.values, paints, opacities, strict=True)
         ]

@@ -4,6 +4,7 @@
 // edges into stairs that part from the line contours, and which OpenGL lacks for float32.
 #include output
 #include placing
+#include shade
 #if !TERRAIN
 #include color_scale
 #endif
@@ -21,7 +22,7 @@ struct Look {
 struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) on_sheet: vec2f,
-    @location(1) z: f32,
+    @location(1) seen: vec3f,
     @location(2) room: vec2f, // both are positive where the sheet is shown
 }
 
@@ -49,8 +50,10 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     let on_sheet = min(vec2f(node) * sheet.step, vec2f(sheet.cells));
     var seen = seen_above(node_at(node), height);
 #endif
+#if !CAST
     seen -= look.lift / frame.focal * select(vec3f(0.0, 0.0, 1.0), seen, frame.perspective == 1u);
-    return Varyings(clip_of_seen(seen), on_sheet, seen.z, room);
+#endif
+    return Varyings(clip_of_seen(seen), on_sheet, seen, room);
 }
 
 #if RELIEF
@@ -80,6 +83,6 @@ fn fragment(in: Varyings) -> Output {
 #if RELIEF
     color = vec4f(saturate(color.rgb * brightness(in.on_sheet)), color.a);
 #endif
-    color.a *= look.opacity;
-    return output(select(vec4f(0.0), color, shown), 1.0, 1.0, in.position.xy, depth_of(in.z));
+    color = vec4f(color.rgb * daylight(in.seen), color.a * look.opacity);
+    return output(select(vec4f(0.0), color, shown), 1.0, 1.0, in.position.xy, depth_of(in.seen.z));
 }

@@ -77,22 +77,28 @@ struct Ray {
     direction: vec3f,
 }
 
+#if !CAST
 fn ray_through(position: vec2f) -> Ray {
     let pixel = (position - frame.axis) / frame.focal;
     let across = pixel.x * frame.right + pixel.y * frame.down;
     let perspective = f32(frame.perspective);
     return Ray(across * (1.0 - perspective), frame.forward + across * perspective);
 }
+#endif
 
 // `scaled` is a pixel times w.
 fn clip_of(scaled: vec2f, z: f32, w: f32) -> vec4f {
     return vec4f(((scaled + frame.axis * w) / frame.tile * 2.0 - w) * vec2f(1.0, -1.0), z, w);
 }
 
+#if CAST
+#include cast
+#else
 fn clip_of_seen(seen: vec3f) -> vec4f {
     let z = select(depth_of(seen.z), frame.near, frame.perspective == 1u);
     return clip_of(seen.xy * frame.focal, z, divisor(seen.z));
 }
+#endif
 
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
 

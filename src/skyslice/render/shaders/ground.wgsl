@@ -1,5 +1,6 @@
 // Land and sea, by casting a ray a pixel: no mesh is smooth both from the Moon and from a metre.
 #include output
+#include shade
 
 struct Ground {
     sea: vec4f,
@@ -66,5 +67,6 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
     let shares = textureSampleLevel(mask, smooth_sampler, on_mask, 0.0); // of land, and of no map
     let color = mix(ground.sea, ground.land, shares.r);
     let depth = depth_of(hit.z + GIVE * pixel_size(hit.z));
-    return output(vec4f(color.rgb * hit.light, 1.0), hit.coverage * f32(shares.g < 0.5), 1.0, position.xy, depth);
+    let brightness = hit.light * daylight(seen_from_eye(ray.origin + hit.z * ray.direction));
+    return output(vec4f(color.rgb * brightness, 1.0), hit.coverage * f32(shares.g < 0.5), 1.0, position.xy, depth);
 }

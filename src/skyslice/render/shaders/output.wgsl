@@ -9,7 +9,9 @@
 struct Output {
     @location(0) color: vec4f,
 #if PEEL OWN_DEPTH
+#if !CAST
     @builtin(frag_depth) depth: f32,
+#endif
 #endif
 }
 
@@ -83,8 +85,12 @@ fn strand_output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth:
 #if TAIL
     result.color = vec4f(color.rgb, 1.0) * -log(1.0 - min(alpha, 0.999));
 #endif
+#if CAST
+    result.color = vec4f(alpha);
+#else
 #if PEEL OWN_DEPTH
     result.depth = stored;
+#endif
 #endif
     if unwanted {
         discard;

@@ -3,6 +3,16 @@
 // stretch   the part of a pixel's ray between two layers, as distances z along the view's axis
 #include frame
 
+#if CAST
+// All of the light's way to the ground.
+fn stretch_at(position: vec2f) -> vec2f {
+    return vec2f(-frame.depth_range, 0.0);
+}
+
+fn stretch_output(color: vec3f, optical_depth: f32) -> vec4f {
+    return vec4f(1.0 - exp(-optical_depth));
+}
+#else
 @group(2) @binding(0) var opaque_depth: texture_2d<f32>;
 @group(2) @binding(1) var near_depth: texture_2d<f32>; // both are 0 where there is no such layer
 @group(2) @binding(2) var far_depth: texture_2d<f32>;
@@ -25,3 +35,4 @@ fn stretch_at(position: vec2f) -> vec2f {
 fn stretch_output(color: vec3f, optical_depth: f32) -> vec4f {
     return vec4f(color, 1.0) * min(optical_depth, DENSEST);
 }
+#endif
