@@ -113,6 +113,8 @@ def test_minus_takes_another_model_from_the_fill():
         np.testing.assert_allclose(values.sel(lon=slice(-8, 8)), -5, atol=1e-4)
     forecast()[["u"]].to_netcdf("wind")
     assert "nothing like t" in run("render first --fill t --minus wind -o out.json").error
+    forecast((24, 30)).to_netcdf("later")
+    assert "one of those times" in run("render first --minus later -o out.json").error
 
 
 def test_the_panel_offers_the_other_model():

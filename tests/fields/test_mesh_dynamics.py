@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from analytic import RADIUS, dataset
+from height_samples import hybrid_height
 from mesh_fields import KINDS, fields_on, mesh_of, rotation
 from mesh_samples import centres
 
@@ -115,3 +116,17 @@ def test_a_mesh_is_compared_with_rows_and_columns_both_ways(kind):
         assert np.nanmax(np.abs(volume_of(regular[name] - own[name]))) < bound
     moved, places = own["t"].on_grid(regular["t"]), (axes["lon"], axes["lat"][:, None], 400)
     np.testing.assert_allclose(moved.sample(*places), own["t"].sample(*places), rtol=1e-6)
+
+
+def test_data_on_heights_derives_what_needs_no_pressure():
+    """The wind changes with height alone, so the slope of the levels must make no divergence."""
+    rising = {"units": "m s-1", "standard_name": "upward_air_velocity"}
+    fields = ss.open_fields(hybrid_height(w=lambda z: (("z", "lat", "lon"), z / 1e4, rising)))
+    assert fields.derived == ["wind_speed", "vorticity", "divergence"]
+    with pytest.raises(ss.UnknownNameError, match="lacks a 3-D pressure"):
+        fields["theta"]
+    assert abs(fields["divergence"].sample(8.5, 46.4, height=2000)) < 1e-7  # of 3e-5 on the levels
+    np.testing.assert_allclose(fields.wind.sample(8.5, 46.4, height=2000), [20, 0], atol=1e-4)
+    np.testing.assert_allclose(fields.wind.omega.sample(8.5, 46.4, height=2000), 0.2, rtol=1e-5)
+    with pytest.raises(ss.ArgumentError, match="height is unknown"):
+        fields["t"] - ss.open_fields(dataset(t=250))["t"]

@@ -7,6 +7,7 @@ import pyproj
 import pytest
 import xarray as xr
 from analytic import at, dataset, plane
+from mesh_fields import fields_on, mesh_of, rotation
 from synthetic_data import hybrid, isobaric
 
 import skyslice as ss
@@ -180,3 +181,24 @@ def test_scene_files_and_pickles_keep_it(tmp_path):
     for field in section.fields:
         again = pickle.loads(pickle.dumps(field))
         assert again.sample(3, 50, 500) == field.sample(3, 50, 500)
+
+
+def test_a_wind_is_sampled_at_times_round_a_pole():
+    wind = fields_on(mesh_of("healpix"), (0, 6), **rotation(90)).wind
+    lon = np.arange(0.0, 360, 40)
+    found = wind.sample(lon, 89.8, 500, time=at([[1], [5]]))
+    exact = [40 * np.cos(np.radians(lon)), -40 * np.sin(np.radians(lon))]
+    np.testing.assert_allclose(found, np.stack([exact, exact], axis=1), atol=0.05)
+
+
+def test_a_long_sum_across_grids(arctic):
+    own, other = polar_model()["u"], arctic["u"]
+    total = own
+    for _ in range(200):
+        total = total + own - other
+    np.testing.assert_allclose(total.sample(0, 80, 500), other.sample(0, 80, 500), atol=3)
+
+
+def test_single_levels_are_compared(arctic):
+    difference = arctic["v"].at_level(0) - polar_model()["v"].at_level(-1)
+    assert difference.levels.flat and np.abs(difference.sample([0, 77], [90, 80])).max() < BLENDING

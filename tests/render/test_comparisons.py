@@ -119,3 +119,15 @@ def test_crossings_follow_a_surface_and_end_with_a_mesh():
         np.testing.assert_allclose(section.crossings(tracks)["pressure"], [pressure], rtol=1e-4)
         dots = composition_of(scene).depictions()[layer].primitives[-1].chain
         np.testing.assert_allclose(dots[:], [scene.position(-10, 40, pressure)], rtol=1e-4)
+
+
+def test_a_curtain_of_a_mesh_has_each_column_at_its_own_time():
+    gh = fields_on(mesh_of("holed"), (0, 6), LEVELS, gh=heights)["gh"]
+    route, scene = ss.Route([(-15, 55), (50, 50)], 300, departure=at(0.5), speed=250), ss.Scene()
+    curtain = scene.add(ss.VerticalSection(route, gh))
+    values = curtain.values().transpose("level", "point")
+    hours = 0.5 + values["distance"].values / 250 / 3600
+    expected = heights(hours, values["pressure"].values, 0, 0) + 0 * values["gh"].values
+    assert 0.1 < np.isnan(expected).mean() < 0.4  # in the hole
+    np.testing.assert_allclose(values["gh"], expected, atol=0.1)
+    np.testing.assert_allclose(drawn_values(scene, curtain)[0], expected, atol=0.1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+from mesh_fields import HOLE, fields_on, from_hole, mesh_of, rotation
 from pictures import from_above, rgb
 from synthetic_data import isobaric
 
@@ -211,6 +212,14 @@ def test_streambarbs_follow_the_path_of_the_air_on_a_lonlat_map():
     slopes = np.diff(lon) / np.diff(lat) * np.cos((lat[1:] + lat[:-1]) / 2)
     np.testing.assert_allclose(slopes[~np.isnan(slopes)], 1, atol=0.01)
     np.testing.assert_allclose(streams.speeds, np.hypot(10, 10))
+
+
+def test_streambarbs_of_a_mesh_keep_to_the_wind_and_out_of_its_hole():
+    streams, layout = streams_of(fields_on(mesh_of("holed"), **rotation(0)).wind, 20, 50, WORLDS[0])
+    lon, lat = layout.lonlat(*streams.points.T[:2])
+    assert np.nanmax(np.abs(np.diff(lat))) < 1e-4 and np.nanmin(from_hole(lon, lat)) > HOLE[2] - 1
+    fastest, slowest = 40 * np.cos(np.radians([np.nanmin(lat), np.nanmax(lat)]))
+    assert slowest - 0.1 < streams.speeds.min() < streams.speeds.max() < fastest + 0.1
 
 
 def test_streambarbs_cross_the_date_line_and_circle_the_pole():

@@ -237,13 +237,7 @@ class OneLevel(Derived):
     def __init__(self, field: BaseField, index: int) -> None:
         free = replace(field, pinned_time=None, pinned_member=None)
         super().__init__((free,), lambda block: block.inputs[0])
-        self._index, label = index, field.levels.labels[index]
-        if field.levels.isobaric_levels:
-            self.levels = Levels.single(f"at {label:g} hPa")
-        elif index == len(field.levels) - 1:
-            self.levels = Levels.single("on the lowest level")
-        else:
-            self.levels = Levels.single(f"on model level {label:g}")
+        self._index, self.levels = index, _alone(field.levels, index)
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return OneLevel(inputs[0], self._index)
@@ -253,6 +247,24 @@ class OneLevel(Derived):
 
     def _compute(self, volumes: list[Volume], window: Window) -> Volume:
         return Volume(volumes[0].values[self._index, None].copy())
+
+
+def _alone(levels: Levels, index: int) -> Levels:
+    """Return one level as that of a 2-D field, with words that say where it is."""
+    label = levels.labels[index]
+    if units := levels.stored_in:
+        single = Levels.single(f"at {label:g} {units}")
+        return replace(single, labels=np.array([label]), stored_in=units)
+    if levels.isobaric_levels:
+        return Levels.single(f"at {label:g} hPa")
+    if levels.by_height and not levels.free and np.array_equal(levels.a, levels.labels):
+        if not levels.follows_terrain:
+            return Levels.single(f"at {label:g} m")
+        if levels.b[index] == 1:
+            return Levels.single(f"at {label:g} m above ground")
+    if index == len(levels) - 1:
+        return Levels.single("on the lowest level")
+    return Levels.single(f"on model level {label:g}")
 
 
 def _is_local(source: Source) -> bool:

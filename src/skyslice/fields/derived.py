@@ -80,10 +80,11 @@ class Derivations:
         u, v = self._horizontal_wind
         if u.levels.flat:
             return self._horizontal_wind
-        vertical = known.find_aloft(self.fields, known.OMEGA, u)
+        vertical = known.find_aloft(self.fields, known.W if u.levels.by_height else known.OMEGA, u)
         with suppress(SkysliceError, _Lacks):
             vertical = vertical or self._omega_from_w
-        return Wind(u, v, vertical if vertical and vertical.grid == u.grid else None)
+        fits = vertical and vertical.grid == u.grid and vertical.levels.kind == u.levels.kind
+        return Wind(u, v, vertical if fits else None)
 
     @cached_property
     def surface_wind(self) -> Wind:

@@ -8,11 +8,13 @@ from skyslice.base.arrays import Floats
 from skyslice.fields.compiled_gradients import Fits, fit_cells, gradients, to_cartesian
 from skyslice.fields.grid import Cells, Window
 from skyslice.fields.meshes.mesh_grid import MeshGrid
+from skyslice.fields.meshes.scattered import ScatteredGrid
 from skyslice.tasks import cores, requests
 from skyslice.tasks.cache import Owner
 from skyslice.tasks.remembering import remembered
 
 _AT_ONCE = 2**15  # cells that one core takes
+_SOUGHT_AT_ONCE = 2**19
 
 
 class MeshMetrics:
@@ -23,19 +25,22 @@ class MeshMetrics:
 
     def __init__(self, mesh: MeshGrid, window: Window) -> None:
         cells = window.indices(mesh)[1]
-        lon, lat = mesh.centres(cells)
-        self.lat, self._starts = lat[None], range(0, len(cells), _AT_ONCE)
-        lon, lat = np.radians(lon), np.radians(lat)
+        self.lat, self._starts = mesh.centres(cells)[1][None], range(0, len(cells), _AT_ONCE)
+        # A file's cells may come in any order. In the tree's, neighbours are near in memory too.
+        self._order = self._ranks = None
+        if isinstance(mesh, ScatteredGrid) and not isinstance(window, Cells):
+            self._order, self._ranks = mesh.tree.cells, np.empty(len(cells), np.int32)
+            self._ranks[self._order], cells = cells, cells[self._order]
+        lon, lat = np.radians(mesh.centres(cells))
         angles = np.stack([np.cos(lon), np.sin(lon), np.cos(lat), np.sin(lat)], axis=1)
         near = np.empty((len(cells), len(mesh.neighbours(cells[:1]))), np.int32)
         self._fits = Fits(angles, near, np.empty((*near.shape, 2), np.float32))
-
-        each = _AT_ONCE * 16  # a mesh's search is quicker for many cells together
-        for first in range(0, len(cells), each):
-            found = mesh.neighbours(cells[first : first + each])
+        for first in range(0, len(cells), _SOUGHT_AT_ONCE):
+            found = mesh.neighbours(cells[first : first + _SOUGHT_AT_ONCE])
             found = window.positions_of(found) if isinstance(window, Cells) else found
             own = first + np.arange(found.shape[1])
-            near[first : first + each] = np.where(found < 0, own, found).T
+            others = found if self._ranks is None else self._ranks[found]
+            near[first : first + _SOUGHT_AT_ONCE] = np.where(found < 0, own, others).T
         cores.each(lambda first: fit_cells(self._fits, first, self._end(first)), self._starts)
 
     @property
@@ -44,14 +49,14 @@ class MeshMetrics:
 
     def curl(self, east: Floats, north: Floats) -> Floats:
         vectors = np.empty((self.lat.size, 3), np.float32)
-        u, v = (np.array(part, np.float32).ravel() for part in (east, north))
+        u, v = (self._in_order(part, np.float32) for part in (east, north))
         to_cartesian(self._fits.angles, u, v, vectors)
         v_by_x, u_by_y = self._gradients(vectors)
         return v_by_x - u_by_y
 
     def cross_gradient(self, east: Floats, north: Floats, scalar: Floats) -> Floats:
         """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""
-        by_x, by_y = self._gradients(np.array(scalar, np.float64).reshape(-1, 1))
+        by_x, by_y = self._gradients(self._in_order(scalar, np.float64)[:, None])
         return east * by_y - north * by_x
 
     def _gradients(self, values: Floats) -> Floats:
@@ -60,7 +65,12 @@ class MeshMetrics:
             lambda first: gradients(self._fits, values, first, self._end(first), found),
             self._starts,
         )
-        return found[:, None]
+        return (found if self._ranks is None else found.take(self._ranks, axis=1))[:, None]
+
+    def _in_order(self, values: Floats, dtype: type[np.floating]) -> Floats:
+        """Return a copy in the order of the fits."""
+        values = values.ravel() if self._order is None else values.take(self._order)
+        return values.astype(dtype)
 
     def _end(self, first: int) -> int:
         return min(first + _AT_ONCE, self.lat.size)

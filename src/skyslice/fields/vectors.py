@@ -4,10 +4,11 @@ from typing import Any, NamedTuple, Protocol, cast, runtime_checkable
 
 from skyslice.base.errors import ArgumentError
 from skyslice.base.graphs import inputs_first
-from skyslice.base.recipes import identity_of, recipe_of
+from skyslice.base.recipes import recipe_of
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.metrics import has_own_axes
 
+_TURNED = "_turned"  # a field keeps its twin, or None, so that a long sum is gone through once
 _LOOKUPS = "variable", "field_beside"
 _KEEPING_DIRECTION = "sel", "to", "at_level", "renamed"
 
@@ -32,22 +33,32 @@ def toward_true(field: AnyField) -> AnyField:
     """Make a field again, from east and north components where it was made from a grid's own."""
     if not has_own_axes(field.grid):
         return field
-    remade: dict[int, BaseField] = {}
-    for part in inputs_first(cast(BaseField, field), _operands_of, identity_of):
-        recipe, result = recipe_of(part), part
-        if recipe and recipe.step in _LOOKUPS:
-            result = recipe.arguments[0].true_component(part)
-        elif recipe and any(identity_of(each) in remade for each in _operands_of(part)):
-            arguments = (remade.get(identity_of(each), each) for each in recipe.arguments)
-            result = recipe._replace(arguments=tuple(arguments)).make()
-        if result.along_grid:
-            raise ArgumentError(
-                f"{part.name} runs along the grid of {part.origin}, and its other component is "
-                "unknown. Take it from ss.Wind(u, v), which turns it to east and north."
-            )
-        if result is not part:
-            remade[identity_of(part)] = result
-    return cast(AnyField, remade.get(identity_of(field), field))
+    for part in inputs_first(cast(BaseField, field), _unturned_operands_of):
+        if _TURNED not in vars(part):
+            turned = _turned(part)
+            vars(part)[_TURNED] = None if turned is part else turned
+    return cast(AnyField, vars(field)[_TURNED] or field)
+
+
+def _turned(field: BaseField) -> BaseField:
+    """Its operands are turned already."""
+    recipe, result = recipe_of(field), field
+    remade = {id(each): vars(each)[_TURNED] for each in _operands_of(field)}
+    if recipe and recipe.step in _LOOKUPS:
+        result = recipe.arguments[0].true_component(field)
+    elif recipe and any(remade.values()):
+        arguments = (remade.get(id(each)) or each for each in recipe.arguments)
+        result = recipe._replace(arguments=tuple(arguments)).make()
+    if result.along_grid:
+        raise ArgumentError(
+            f"{field.name} runs along the grid of {field.origin}, and its other component is "
+            "unknown. Take it from ss.Wind(u, v), which turns it to east and north."
+        )
+    return result
+
+
+def _unturned_operands_of(field: BaseField) -> list[BaseField]:
+    return [] if _TURNED in vars(field) else _operands_of(field)
 
 
 def _operands_of(field: BaseField) -> list[BaseField]:

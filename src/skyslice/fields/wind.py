@@ -28,7 +28,8 @@ _PICKS = Pointwise(lambda pressure, u, v: u), Pointwise(lambda pressure, u, v: v
 class Wind(Recorded):
     """Fields of the wind toward true east and north in m/s, and of omega in Pa/s if there is one.
 
-    Components that are known to run along their grid are turned.
+    Components that are known to run along their grid are turned. For data on heights, `omega` is
+    the vertical velocity w in m/s.
 
     Examples
     --------
@@ -206,7 +207,8 @@ def _checked(u: Field, v: Field, omega: Field | None) -> tuple[Field, Field, Fie
         raise ArgumentError("A Wind takes fields, such as fields['u'] and fields['v'].")
     if not coincide(u.grid, v.grid) or u.levels.flat != v.levels.flat:
         raise ArgumentError(f"{u.name} and {v.name} lie on different grids. Use on_grid.")
-    return _in(u, "m s-1"), _in(v, "m s-1"), omega and _in(omega, "Pa s-1")
+    vertical = "m s-1" if u.levels.by_height else "Pa s-1"
+    return _in(u, "m s-1"), _in(v, "m s-1"), omega and _in(omega, vertical)
 
 
 def _in(field: Field, units: str) -> Field:
@@ -251,7 +253,7 @@ def omega_words(wind: Wind) -> str:
     """Say where a wind's omega comes from, for a caption."""
     if wind.omega and wind.omega.long_name in (FROM_W, FROM_W_ALONE):
         return wind.omega.long_name.lower()
-    return "omega"
+    return "w" if wind.u.levels.by_height else "omega"
 
 
 def _is_at_odd_height(field: Field) -> bool:

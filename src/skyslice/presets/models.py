@@ -1,5 +1,6 @@
 """Keeps a picture to one model where the files hold several, or compares two."""
 
+from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
@@ -35,6 +36,11 @@ def subtrahend_of(field: Field, fields: Fields, request: Request) -> Field:
         raise ArgumentError(
             f"--minus: {other.origin} has nothing like {field.name} ({field.long_name}). Open it "
             "with the other files, and give --minus the name of one of its variables."
+        )
+    if field.times and found[0].times and not set(field.times) & set(found[0].times):
+        raise ArgumentError(
+            f"--minus: {other.origin} has {times.describe(found[0].times)}, and {field.origin} "
+            f"{times.describe(field.times)}. Give a file with one of those times."
         )
     return found[0]
 
