@@ -194,3 +194,17 @@ def test_a_track_crosses_a_height_on_a_straight_line():
     for place in ({"height": 2000}, {"on": (t, 278)}):
         found = ss.HorizontalSection(fill=t, **place).crossings(climb)
         assert found["lat"] == pytest.approx([46.3], abs=1e-5)
+
+
+def test_arrows_on_a_wall_rise_as_the_air_does():
+    def upward(heights):
+        words = {"units": "m s-1", "standard_name": "upward_air_velocity"}
+        return ("z", *MAP), heights / 1000, words
+
+    scene = ss.Scene()
+    wall = scene.add(ss.VerticalSection(PATH, arrows=ss.open_fields(hybrid_height(w=upward)).wind))
+    ax = wall.plot()
+    (arrows,) = [each for each in ax.collections if hasattr(each, "U")]
+    stretch = 6.2 / 10 * np.ptp(ax.get_xlim()) / np.ptp(ax.get_ylim())  # of the page
+    slopes = arrows.V / arrows.U
+    assert slopes == pytest.approx(0.1 * stretch, rel=0.01)  # w is a tenth of u

@@ -44,9 +44,6 @@ def _on(field: AnyField, value: float, units: str, stored: list[AnyField]) -> An
     if levels.stored_in == units and not levels.flat:
         labels = levels.labels
         found = [one_level(field, int(index)) for index in _matches(labels, value, units)]
-        single = replace(levels.single(f"at {value:g} {units}"), labels=np.array([value]))
-        for each in found:
-            each.source.__dict__["levels"] = replace(single, stored_in=units)
     elif type(source) is Derived and levels.stored_in == units:
         inputs = [
             _on(cast(AnyField, each), value, units, stored)
