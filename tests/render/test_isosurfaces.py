@@ -1,5 +1,6 @@
 """Isosurfaces in pictures, found on the CPU and on the GPU."""
 
+import threading
 import time
 
 import numpy as np
@@ -16,6 +17,7 @@ import skyslice as ss
 from skyslice.app import readout
 from skyslice.fields.isosurfaces import extraction
 from skyslice.gpu.context import gpu
+from skyslice.layers.isosurfaces import layer as isosurfaces
 from skyslice.render import shell_graphics, shells_on_gpu, volumes
 from skyslice.render.depths import DepthPicture
 from skyslice.render.scene_graphics import graphics_of
@@ -256,3 +258,23 @@ def test_on_an_axis_of_height_it_is_coloured_and_read_by_height(finder):
     assert_allclose(found_in(scene, layer)[0].range, 2.6, atol=1e-3)
     place = place_at(scene.layout(), graphics.shown.values(), view_of(scene), *middle)
     assert graphics.bars[0].units == "km" and "2,600 m" in readout.lines_at(place, {})[0]
+
+
+def test_a_frame_does_not_wait_for_a_large_mesh_to_be_tiled(monkeypatch):
+    may_go_on, tiling_of = threading.Event(), isosurfaces.tiling_of
+    monkeypatch.setattr(isosurfaces, "_MANY_CELLS", 100)
+    monkeypatch.setattr(isosurfaces, "tiling_of", lambda *x: may_go_on.wait(30) and tiling_of(*x))
+    scene = from_above(ss.Isosurface(ball_on(global_meshes()["nested"], (0, 0)), 84, "red"))
+    assert scene.draw(SIZE, wait=False).pending
+    assert not is_red(scene.snapshot(SIZE, wait=False).astype(int))[40:].any()
+    may_go_on.set()
+    assert is_red(rgb(scene)).any() and not scene.draw(SIZE).pending
+
+
+def test_it_is_grey_outside_the_times_of_its_colours():
+    fields, early = ss.demo_fields(10, 8), ss.demo_fields(10, 8, days=0.25)
+    scene = from_above(layer := ss.Isosurface(fields["t"], 270, early["u"]))
+    scene.time = fields["t"].times[4]
+    assert "No values of u" in notices_of(scene) and "no surface" not in notices_of(scene)
+    shown, layer.color = rgb(scene), (0.62, 0.62, 0.62)
+    assert_array_equal(shown[60:], rgb(scene)[60:])

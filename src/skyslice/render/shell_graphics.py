@@ -90,7 +90,7 @@ class ShellGraphics:
         colors = self._numbers_of(colored_by, laid, known) if colored_by else None
         heights = shell.limits.heights_in(layout)
         among = levels_within(numbers.spans, numbers.levels.kind, *shell.limits[:2])
-        if not (among and len(laid.tiling.corners)) or (colored_by and not colors):
+        if not (among and len(laid.tiling.corners)):
             return None
         return Job(
             laid, shell.limits.opening, layout, numbers, colors, shell.value, among, *heights

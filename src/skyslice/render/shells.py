@@ -7,11 +7,10 @@ from skyslice.render.color_scale import scale_resources
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.renderer import SURFACES, TRANSLUCENT_SHEETS, Outlook, Renderer
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.shells import Shell
+from skyslice.scene.shells import MISSING_COLOR, Shell
 from skyslice.scene.styles import Fill
 
 _SCALE = frozenset(["SCALE"])
-_MISSING_COLOR = 0.62, 0.62, 0.62, 1.0
 
 
 class ShellRenderer(Renderer[Shell]):
@@ -36,7 +35,7 @@ class ShellRenderer(Renderer[Shell]):
             scale = color if isinstance(color, ColorScale) else graphics.scales.colors[shell]
             display = color.display if isinstance(color, Fill) else None
             self._resources.update(**scale_resources(scale, display))
-            self._flags, is_clear, color = _SCALE, scale.translucent, _MISSING_COLOR
+            self._flags, is_clear, color = _SCALE, scale.translucent, MISSING_COLOR
         else:
             self._flags, is_clear = PLAIN, color[3] < 1
         self._look.set(color=color, opacity=shell.opacity)

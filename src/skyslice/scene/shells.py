@@ -15,6 +15,8 @@ from skyslice.scene.layouts import Layout, height_of_level, place_on
 from skyslice.scene.primitives import Coloring, Primitive
 from skyslice.scene.styles import Fill
 
+MISSING_COLOR = 0.62, 0.62, 0.62, 1.0  # where the field that colours it has no value
+
 _SLACK = 1e-5  # of the top's height: what lies right on a limit is shown
 _SPARSE = 5  # every so many of a footprint's points are framed
 

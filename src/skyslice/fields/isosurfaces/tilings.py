@@ -28,6 +28,11 @@ class Tiling:
     corners: Integers  # (polygon, 4) nodes
     sides: Integers  # (polygon, 4)
 
+    @property
+    def nbytes(self) -> int:
+        arrays = self.cells, self.lon, self.lat, self.ends, self.corners, self.sides
+        return sum(array.nbytes for array in arrays)
+
     @cached_property
     def directions(self) -> Floats:
         """The nodes' unit vectors."""

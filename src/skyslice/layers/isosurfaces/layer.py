@@ -1,6 +1,7 @@
 """`Isosurface`: the surface on which a field has a value, as a lit body in space."""
 
 from collections.abc import Sequence
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from skyslice.base.errors import ArgumentError
@@ -8,6 +9,7 @@ from skyslice.base.interrupts import interruptible
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region, Window, as_region, coincide
 from skyslice.fields.histograms import Histogram, histogram_of
+from skyslice.fields.isosurfaces.tilings import Tiling, tiling_of
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.on_heights import on_heights
 from skyslice.fields.points import check_placed
@@ -24,10 +26,12 @@ from skyslice.scene.model import SceneModel, scene_of
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, flag, one_of, optional
-from skyslice.scene.shells import Limits, Opening, Shell
+from skyslice.scene.shells import MISSING_COLOR, Limits, Opening, Shell
 from skyslice.scene.stage import Moment, Neighbours, Stage
 from skyslice.scene.styles import Fill
 from skyslice.scene.worlds import Space, World
+from skyslice.tasks import requests
+from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tasks.requests import Request
 
@@ -36,6 +40,7 @@ if TYPE_CHECKING:
 
 SIDES = "left", "right"
 
+_MANY_CELLS = 50_000
 _as_pressure = optional(Number(1e-6, HIGHEST_PRESSURE, "hPa"))
 
 
@@ -101,6 +106,7 @@ class Isosurface(Layer):
         wall: int = 0,
         shadow: bool = True,
     ) -> None:
+        self._tiling: Memo[tuple[Request[Tiling], Event]] = Memo("tiled a mesh")
         self._start(
             field=field, value=value, color=color, opacity=opacity, region=region, top=top,
             bottom=bottom, cut=cut, wall=wall, shadow=shadow,
@@ -145,6 +151,26 @@ class Isosurface(Layer):
     def needs_by_height(self, moment: Moment) -> list[VolumeSampling]:
         return self._samplings(self._fields_shown(by_height=True), moment)
 
+    def work(self) -> Request[Tiling] | None:
+        """A large mesh takes seconds to find its triangles, so a worker does that."""
+        grid, window = self.field.grid, _covered(self.field, self.region)[0]
+        if not grid.is_mesh or window.columns < _MANY_CELLS:
+            return None
+
+        def start() -> tuple[Request[Tiling], Event]:
+            is_tiled = Event()  # before the request is done, so that a frame in between sees it
+
+            def tile() -> Tiling:
+                tiling = tiling_of(grid, window)
+                is_tiled.set()
+                self.invalidate(reason="its mesh was tiled")
+                return tiling
+
+            return requests.request(is_tiled, "Finding a mesh's triangles", tile).start(), is_tiled
+
+        request, is_tiled = self._tiling.get(start, grid=grid, window=window)
+        return None if is_tiled.is_set() else request
+
     def bounds(self) -> Bounds:
         field, (window, region) = self.field, _covered(self.field, self.region)
         footprint = Footprint(
@@ -158,12 +184,13 @@ class Isosurface(Layer):
         return Times(steps, starts[0] if starts else None)
 
     def primitives(self, stage: Stage) -> list[Primitive]:
-        if stage.paper:
+        if stage.paper or self.work():
             return []
         assert stage.layout
         sampling, *colors = self._needs_on(stage)
         limits = self._limits(stage.layout.top, stage.neighbours)
-        paints = looks.paints_for(self.color, self.values, limits, stage.layout)
+        color = MISSING_COLOR if colors and not colors[0].step else self.color
+        paints = looks.paints_for(color, self.values, limits, stage.layout)
         opacities = looks.opacities_for(self.opacity, self.values)
         return [
             Shell(
