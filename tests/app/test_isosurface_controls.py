@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from commands import forecast, run
+from driving import Driver
 from numpy.testing import assert_array_equal
+from random_scenes import model
 from synthetic_data import isobaric
 
 import skyslice as ss
@@ -43,6 +45,17 @@ def test_an_isosurface_is_added_and_set_in_the_viewer(user, fields):
     assert 230 < jet.value < 280 and jet.region.east == 10 and not user.errors
     user.click("Undo")
     assert jet.values == (25,) and jet.field == fields["wind_speed"]
+
+
+def test_the_panel_chooses_a_statistic_and_the_shadow():
+    t, scene = model()["t"], ss.Scene()
+    layer = scene.add(ss.Isosurface(t, 250))
+    user = Driver(scene, (600, 900))
+    user.choose("Ensemble", "mean")
+    assert (layer.field, layer.value) == (t.mean(), 250)
+    user.choose("Ensemble", "spread")
+    user.click("Shadow")
+    assert 0 < layer.value < 10 and not (layer.shadow or user.errors)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from skyslice.controls import histograms
 from skyslice.controls.field_choice import units_for
 from skyslice.controls.line_style import COLORMAPS
 from skyslice.controls.widgets import Widgets, remark, setter
+from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.histograms import Histogram
 from skyslice.layers.isosurfaces import looks
@@ -22,16 +23,20 @@ from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import Fill
 
 _ONE_COLOR, _BY_FIELD = "one colour", "a field"
+_STATISTICS = {"one member": None, **{x: x for x in ("mean", "spread", "minimum", "maximum")}}
+_ALIKE = {None, "mean", "minimum", "maximum"}
 _CUTS = {"no": None, "left of the section": "left", "right of the section": "right"}
 
 
 @register_panel(Isosurface)
 def show(layer: Isosurface, widgets: Widgets) -> None:
     widgets.field("Field", layer.field, partial(_show_field, layer), upright=True)
+    _statistic(widgets, layer)
     histogram = histograms.when_counted(widgets.session, (layer, layer.field), layer.histogram())
     _values(widgets, layer, histogram)
     imgui.separator()
     _colors(widgets, layer)
+    widgets.flag("Shadow", layer.shadow, setter(layer, "shadow"))
     imgui.separator()
     widgets.number("Top (hPa)", layer.top, setter(layer, "top"), "that of the axis")
     widgets.number("Bottom (hPa)", layer.bottom, setter(layer, "bottom"), "the ground")
@@ -52,6 +57,20 @@ def _show_field(layer: Isosurface, field: Field | None) -> None:
     if field != layer.field:
         layer.field = field
         layer.value = usual_value(layer)
+
+
+def _statistic(widgets: Widgets, layer: Isosurface) -> None:
+    """The value stays, unless it becomes one of a spread, or was one."""
+    shown = layer.field
+    field, kind = (shown.field, shown.rule.kind) if isinstance(shown, Statistic) else (shown, None)
+
+    def change(new: str | None) -> None:
+        layer.field = getattr(field, new)() if new else field
+        if new != kind and not {new, kind} <= _ALIKE:
+            layer.value = usual_value(layer)
+
+    if len(field.members) > 1 and field.pinned_member is None:
+        widgets.pick("Ensemble", kind, _STATISTICS, change)
 
 
 def _values(widgets: Widgets, layer: Isosurface, histogram: Histogram | None) -> None:
