@@ -199,6 +199,7 @@ def choices(fixed):
             "title": [None, "", "", "Storm"],
             "annotations": [True, True, False],
             "plan": [False, True],
+            "box": [None, False, True],
             "member": [None, 0, 1],
             "animation_time": [0.0, 0.4],
             "time": [None, at(0), at(4), at(6), at(12), at(40)],

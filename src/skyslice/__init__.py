@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from skyslice.layers.isosurfaces.layer import Isosurface as Isosurface
     from skyslice.layers.kinds import register_layer as register_layer
     from skyslice.layers.kinds import register_panel as register_panel
+    from skyslice.layers.poles.layer import Pole as Pole
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
@@ -96,6 +97,7 @@ _NAMES = {
     "layers.sections.levels": "HorizontalSection Orography",
     "layers.sections.walls": "VerticalSection",
     "layers.isosurfaces.layer": "Isosurface",
+    "layers.poles.layer": "Pole",
     "scene.layer": "Layer",
     "scene.settings": "Number Setting as_place as_text flag instance_of one_of optional",
     "scene.handles": "Drag Handle",

@@ -88,6 +88,9 @@ class Scene(live.Scene):
         Whether a `Map`'s first horizontal section is repeated from above, beside the view.
     shadows
         A `Shadows`: where their light comes from, and how dark they are.
+    box
+        Whether a box is drawn round the content, with an axis that can be read from any side. By
+        default it is, where there are isosurfaces or volumes.
 
     All are live attributes.
 

@@ -24,6 +24,8 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "arrows": "--arrows",
     "streambarbs": "--streambarbs",
     "orography": "--orography",
+    "poles": "--pole 2,41",
+    "box": "--box",
     "region": "--region=-4,4,36,44",
     "color": "--color red",
     "altitude_units": "--altitude-units ft",
@@ -70,7 +72,10 @@ OWN_OPTIONS = {
     "orbit": "--orbit",
     "flat": "--flat",
 }
-VIEW, STYLE = "crs top vertical world view title", "fill minus contours barbs arrows orography"
+VIEW, STYLE = (
+    "crs top vertical world view title poles box",
+    "fill minus contours barbs arrows orography",
+)
 MODEL = f"{VIEW} {STYLE} isosurfaces levels paths along streambarbs region time"
 CURTAIN = f"{VIEW} {STYLE} isosurfaces levels paths color"
 BESIDE_2D = f"{VIEW} minus contours orography region time"
@@ -85,7 +90,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail",
-    "render orbit -o out.json": "color hours world view title trail",
+    "render orbit -o out.json": "color hours world view title trail box",
     "render plan.ftml -o out.json": f"{VIEW} color",
     "render model flights -o out.json": f"{MODEL} {FILTERS} color trail crossings",
     "render model --along flight -o out.json": f"{CURTAIN} freeze",

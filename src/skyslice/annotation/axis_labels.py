@@ -22,9 +22,12 @@ class AxisLabels:
     """All that any view may show, with the `groups` in the order in which they claim room."""
 
     def __init__(
-        self, survey: Survey, own: Sequence[Labels], with_axes: bool, side_on: bool
+        self, survey: Survey, own: Sequence[Labels], with_axes: bool, side_on: bool, boxed: bool
     ) -> None:
-        """`own` are the layers' labels. A map seen `side_on` is labelled along its walls."""
+        """`own` are the layers' labels. A map seen `side_on` is labelled along its walls.
+
+        A scene that is `boxed` has its axis on the box.
+        """
         self.poles: list[axes.Pole] = []
         self._always: list[Labels] = [*own]
         self._scales: list[list[Labels]] = []  # of flight levels, at either end of a wall
@@ -37,7 +40,7 @@ class AxisLabels:
                 sides = basemap.graticule_labels(layout, label_height(survey, layout))
                 self._sides = [sides[:2], sides[2:]]
                 in_order += sides
-            places = pole_places(survey, layout, side_on)
+            places = [] if boxed else pole_places(survey, layout, side_on)
             self.poles = [axes.pole_at(layout, place, survey.theme) for place in places]
         self.groups = [*[pole.labels for pole in self.poles], *in_order]
         ends = list(accumulate([len(group.texts) for group in self.groups], initial=0))
@@ -50,7 +53,7 @@ class AxisLabels:
     def choose(self, view: View, occluders: Occluders) -> tuple[Booleans, axes.Pole | None]:
         """Return which of the groups' texts are to be shown, and the pole."""
         asked = np.zeros(self._points.shape[0], bool)  # the texts' anchors, and the poles' samples
-        chosen = self._always + [_nearer(first, second, view) for first, second in self._sides]
+        chosen = self._always + [nearer(first, second, view) for first, second in self._sides]
         for group in chosen + _rightmost(self._scales, view):
             asked[self._rows[group]] = True
         asked[self._count :] = True
@@ -128,7 +131,7 @@ def _rightmost(scales: list[list[Labels]], view: View) -> list[Labels]:
     return [ends[int(at_last[k])] for k, ends in enumerate(scales) if upright[k]]
 
 
-def _nearer(first: Labels, second: Labels, view: View) -> Labels:
+def nearer(first: Labels, second: Labels, view: View) -> Labels:
     """Label the side that faces the eye, where the content cannot stand in front of it."""
     if not (first.texts and second.texts):
         return first if first.texts else second

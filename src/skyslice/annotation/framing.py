@@ -8,6 +8,7 @@ import numpy as np
 
 from skyslice.annotation import captions, legend
 from skyslice.annotation.axis_labels import pole_places
+from skyslice.annotation.box import box_on, box_round, has_box, hull_of
 from skyslice.annotation.plan import plan_of
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
@@ -64,6 +65,11 @@ def frame_content(
     forward = math.cos(elevation) * ahead - math.sin(elevation) * up
     if isinstance(layout, GlobeLayout) and is_wide(layout) and abs(forward[2]) < 0.99:
         up = np.array([0.0, 0.0, 1.0])  # the whole globe turns about its own axis
+    is_boxed = has_box(scene.box, scene.annotations, survey)
+    if is_boxed:
+        theme = survey.theme
+        box = box_on(layout, theme) if layout else box_round(content_points(survey, shown), theme)
+        points = np.concatenate([points, hull_of(box)])
     margins = _margins(scene, survey, shown, side_on, size, pixel_ratio)
     camera.fit(points, forward, up, size, margins)
 
@@ -82,7 +88,7 @@ def _margins(
     bars = any(each.bars or any(p.coloring for p in each.primitives) for each in shown)
     words = [captions.words_of(each, Scales(), layout.top if layout else 0) for each in shown]
     caption = captions.caption_of(scene.title, words, scene.time)
-    margins = legend.margins_for(caption, bars, layout is not None, size, em)
+    margins = legend.margins_for(caption, bars, bool(layout or scene.box), size, em)
     if side_on:  # for the foot's labels
         margins = margins._replace(bottom=margins.bottom + 2.5 * em)
     if any(wall.flight_levels for wall in survey.walls) and legend.has_room(size, em):

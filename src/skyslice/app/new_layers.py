@@ -17,13 +17,16 @@ from skyslice.fields.model_heights import heights_of
 from skyslice.fields.points import Points, pressures_at
 from skyslice.layers.isosurfaces.layer import Isosurface
 from skyslice.layers.isosurfaces.usual import usual_value
+from skyslice.layers.poles.layer import Pole
 from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
+from skyslice.scene.rays import at_height
 from skyslice.scene.styles import Contours
+from skyslice.viewpoint import DEFAULT_SIZE
 
 
 def path_across(session: Session, field: Field) -> list[waypoints.Point]:
@@ -121,10 +124,27 @@ def _route(session: Session) -> Layer:
     return wall
 
 
+def pole_at(lon: float, lat: float, session: Session) -> Layer:
+    session.viewpoint.camera.hold()
+    return Pole(waypoints.rounded(lon, lat))
+
+
+def _pole(session: Session) -> Layer:
+    """It stands in the middle of the picture, or else of the map."""
+    layout, view = session.scene.layout(), session.viewpoint.camera.view(DEFAULT_SIZE)
+    if layout is None:
+        raise ArgumentError("A pole needs a Map or a Globe, not Space.")
+    if spot := at_height(layout, view, DEFAULT_SIZE[0] / 2, 0.6 * DEFAULT_SIZE[1], 0.0):
+        return pole_at(spot.lon, spot.lat, session)
+    west, east, south, north = layout.extent
+    return pole_at((west + east) / 2, (south + north) / 2, session)
+
+
 KINDS: dict[str, Callable[[Session], Layer]] = {
     "Horizontal section": _level,
     "Vertical section": _wall,
     "Flight route": _route,
     "Isosurface": _isosurface,
     "Orography": lambda session: Orography(session.data[-1].orography),
+    "Pole": _pole,
 }

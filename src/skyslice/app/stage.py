@@ -198,7 +198,8 @@ class Stage:
         if layer and is_surface(layer):
             item("Face this section", lambda: session.viewpoint.face(layer))
         if place:
-            camera = session.viewpoint.camera
+            camera, pole = session.viewpoint.camera, partial(new_layers.pole_at, *place[1:3])
+            item("Stand a pole here", lambda: session.add(pole))
             item("Centre here", lambda: camera.pan(place.position - camera.target))
         item("Reset the view", session.viewpoint.reset)
 

@@ -10,6 +10,8 @@ from skyslice.presets.request import Request, Seen
 _SPELLINGS = {
     "levels": "--level",
     "paths": "--path",
+    "poles": "--pole",
+    "box": "--box or --no-box",
     "isosurfaces": "--isosurface",
     "day_first": "--day-first or --month-first",
     "move_times": "--keep-times or --move-times",

@@ -167,6 +167,12 @@ def _request(
     orography: Annotated[
         bool, typer.Option("--orography", help="The model's ground, shaded.")
     ] = False,
+    pole: Annotated[
+        list[str] | None, typer.Option(metavar="LON,LAT", help="The vertical axis, at a place.")
+    ] = None,
+    box: Annotated[
+        bool | None, typer.Option("--box/--no-box", help="A box round the scene, with the axis.")
+    ] = None,
     region: Annotated[
         str | None, typer.Option(metavar="W,E,S,N", help="The part of the map to show.")
     ] = None,
@@ -276,6 +282,8 @@ def _request(
         arrows=arrows,
         streambarbs=streambarbs,
         orography=orography,
+        poles=[numbers_of("--pole", "LON,LAT", each, 2) for each in pole or ()],
+        box=box,
         run=run,
         coefficients=coefficients,
         winds=winds and winds.value,

@@ -3,6 +3,7 @@
 from skyslice.layers.chains import layer as _chains  # noqa: F401
 from skyslice.layers.earth import layer as _earth  # noqa: F401
 from skyslice.layers.isosurfaces import layer as _isosurfaces  # noqa: F401
+from skyslice.layers.poles import layer as _poles  # noqa: F401
 from skyslice.layers.sections import levels as _levels  # noqa: F401
 from skyslice.layers.sections import walls as _walls  # noqa: F401
 from skyslice.layers.trajectories import layer as _trajectories  # noqa: F401

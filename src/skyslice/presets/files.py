@@ -50,6 +50,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     has_walls = any(each.waypoints for each in scene.surfaces())
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
     chart = one_map and not (request.view or tracks or request.world or request.isosurfaces)
+    chart = chart and not (request.poles or request.box)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

@@ -51,6 +51,8 @@ class Request:
     arrows: bool = False
     streambarbs: bool = False
     orography: bool = False
+    poles: Sequence[tuple[float, float]] = ()
+    box: bool | None = None
     coefficients: str | None = None
     winds: str | None = None
     run: str | None = None

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.ensembles import Statistic
+from skyslice.layers.poles.layer import Pole
 from skyslice.layers.trajectories.time_marks import mark_time
 from skyslice.live import Scene
 from skyslice.presets.flights import timed_by_scene
@@ -43,6 +44,12 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
 
 def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
+    for place in request.poles:
+        scene.add(Pole(place))
+    if request.box is not None:
+        scene.box = request.box
+    request.use("poles", on=Seen.IN_3D | Seen.ON_MAP)
+    request.use("box", on=Seen.IN_3D)
     layers = scene.visible_layers
     fields = [field for layer in layers for field in layer.inputs]
     request.use("title")

@@ -1,20 +1,25 @@
 """All the text over one picture: the labels of axes and layers, the legend and the caption."""
 
-from skyslice.annotation import legend
-from skyslice.annotation.axis_labels import AxisLabels, is_side_on, label_height
+import numpy as np
+
+from skyslice.annotation import framing, legend
+from skyslice.annotation.axis_labels import AxisLabels, is_side_on, label_height, nearer
+from skyslice.annotation.box import Box, box_on, box_round, has_box
+from skyslice.annotation.box_axis import axis_of
 from skyslice.annotation.legend import Key, Legend
 from skyslice.annotation.text import Text
-from skyslice.base.arrays import Booleans
+from skyslice.base.arrays import Booleans, Integers
 from skyslice.gpu import phases
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.device import Texture
+from skyslice.render.box_axis import AxisRenderer
 from skyslice.render.overlay import TextRenderer
-from skyslice.render.pins import PinRenderer
-from skyslice.render.renderer import Outlook, recordings_of
+from skyslice.render.pins import NEVER_HIDDEN, PinRenderer
+from skyslice.render.renderer import Outlook, Renderer, recordings_of
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
-from skyslice.scene.primitives import Primitive
+from skyslice.scene.primitives import Labels, Primitive
 from skyslice.tasks.memo import Memo
 
 _NO_LEGEND = Legend([], [])
@@ -32,28 +37,35 @@ class Lettering:
         self._listed: Memo[AxisLabels] = Memo("listed labels")
         self._laid_out: Memo[Legend] = Memo("laid out the legend")
         self._labels: tuple[AxisLabels, Booleans] | None = None  # and which are wanted
+        self._wanted: Booleans | Integers = np.zeros(0, bool)  # with those of the box
+        self._box: Box | None = None
+        self._boxed: Memo[Box] = Memo("boxed the content")
+        self._axis = AxisRenderer()
 
     def choose_labels(
-        self, graphics: SceneGraphics, with_axes: bool, view: View, em: int
+        self, graphics: SceneGraphics, with_axes: bool, box: bool | None, view: View, em: int
     ) -> list[Primitive]:
-        """Choose the labels that a view shows, and return the line of its pressure axis, if any."""
+        """Choose the labels that a view shows, and return the line of its axis or its box."""
         survey, layout = graphics.survey, graphics.survey.layout
         own = [group for each in graphics.shown.values() for group in each.labels]
         self._labels, self.needs_depth = None, False
-        if not (own or (layout and with_axes)):
-            return []
+        is_boxed = (box or survey.fills_air) and has_box(box, with_axes, survey)
+        self._box = self._box_of(graphics) if is_boxed else None
+        edges: list[Primitive] = [self._box.edges] if self._box else []
+        if not (own or (with_axes and (layout or edges))):
+            return edges
         side_on = is_side_on(survey, view)
         levels = any(survey.levels), label_height(survey, layout) if layout else 0
         labels = self._listed.get(
-            lambda: AxisLabels(survey, own, with_axes, side_on),
+            lambda: AxisLabels(survey, own, with_axes, side_on, bool(edges)),
             labels=own,
             content=(survey.walls, levels, survey.lines_aloft),
-            world=(layout, survey.theme, with_axes, side_on),
+            world=(layout, survey.theme, with_axes, side_on, bool(edges)),
         )
         wanted, pole = labels.choose(view, graphics.occluders)
         self._labels = (labels, wanted) if legend.has_room(view.size, em) else None
         self.needs_depth = survey.has_bodies and bool(self._labels)
-        return [pole.line] if pole else []
+        return [pole.line] if pole else edges
 
     def draw(
         self,
@@ -85,23 +97,47 @@ class Lettering:
         self.texts, self.status = texts + shown.texts, status
         if not self._labels:
             return recordings_of([self._legend, self._caption], phases.OVERLAY)
-        labels, wanted = self._labels
-        self._pins.show(labels.groups, em, theme.ink, background, atlases)
+        labels, self._wanted = self._labels
+        groups = labels.groups
+        axis: list[Renderer[None]] = []
+        if self._box and with_legend:
+            first, axis = self._scales_of(self._box, outlook, em, bool(shown.boxes))
+            groups, count = first + groups, sum([len(each.texts) for each in first])
+            self._wanted = np.append(np.full(count, NEVER_HIDDEN), self._wanted)
+        self._pins.show(groups, em, theme.ink, background, atlases)
         if self._pins.frame is not outlook.frame:
             self._pins.frame, self._pins.recordings = outlook.frame, {}
         if not self.needs_depth:
-            self._pins.place(wanted, outlook.frame)
+            self._pins.place(self._wanted, outlook.frame)
         pins = [] if self.is_apart else [self._pins]
-        return recordings_of([*pins, self._legend, self._caption], phases.OVERLAY)
+        return recordings_of([*axis, *pins, self._legend, self._caption], phases.OVERLAY)
 
     def place_behind(self, depths: Texture, outlook: Outlook) -> None:
         """Place the labels, once the scene that may hide them is drawn."""
-        assert self._labels
-        self._pins.place(self._labels[1], outlook.frame, depths)
+        self._pins.place(self._wanted, outlook.frame, depths)
 
     def pinned(self, ink: Color) -> list[Text]:
         """Return the labels as they were last placed."""
         return self._pins.placed(ink) if self._labels else []
+
+    def _box_of(self, graphics: SceneGraphics) -> Box:
+        survey, shown = graphics.survey, graphics.shown.values()
+        if survey.layout:
+            return box_on(survey.layout, survey.theme)
+        return self._boxed.get(
+            lambda: box_round(framing.content_points(survey, shown), survey.theme),
+            content=graphics.version,
+        )
+
+    def _scales_of(
+        self, box: Box, outlook: Outlook, em: int, has_bars: bool
+    ) -> tuple[list[Labels], list[Renderer[None]]]:
+        """Return a box's labels for a view, and what draws its axis."""
+        sides = [nearer(*pair, outlook.view) for pair in box.sides]
+        if not (axis := axis_of(box, outlook.view, outlook.theme, em, has_bars)):
+            return sides, []
+        self._axis.show(axis, outlook)
+        return [axis.labels, *sides], [self._axis]
 
 
 def _keys_of(graphics: SceneGraphics, pixel_ratio: float) -> list[Key]:

@@ -138,11 +138,11 @@ class Picture:
         before, self._drawn = self._drawn, None
         em = legend.text_size(view.size, view.pixel_ratio)
         # This needs none of what is being read back, and is done while the GPU samples.
-        poles = self.lettering.choose_labels(graphics, scene.annotations, view, em)
+        poles = self.lettering.choose_labels(graphics, scene.annotations, scene.box, view, em)
         survey = graphics.survey
         graphics.finish(wait)
         if graphics.survey is not survey:  # a layer has failed
-            poles = self.lettering.choose_labels(graphics, scene.annotations, view, em)
+            poles = self.lettering.choose_labels(graphics, scene.annotations, scene.box, view, em)
         contents = self._contents(poles)
         stage, has_labels = graphics.stage, scene.annotations and legend.has_room(view.size, em)
         label_size = (

@@ -38,6 +38,7 @@ SCENE_SETTINGS = (
     "member",
     "animation_time",
     "shadows",
+    "box",
 )
 
 

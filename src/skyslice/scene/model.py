@@ -82,6 +82,7 @@ class SceneModel(Live):
     annotations = Setting(flag, invalidates=())
     plan = Setting(flag, invalidates=())
     shadows = Setting(instance_of(Shadows), invalidates=())
+    box = Setting(optional(flag), invalidates=())
     member = Setting(optional(_as_member), invalidates=())
     # In seconds; None follows the wall clock.
     animation_time = Setting(optional(Number(0, 1e6)), invalidates=())
@@ -97,6 +98,7 @@ class SceneModel(Live):
         annotations: bool = True,
         plan: bool = False,
         shadows: Shadows | None = None,
+        box: bool | None = None,
     ) -> None:
         self._layers: tuple[Layer, ...] = ()
         self._revisions = Revisions()
@@ -115,7 +117,7 @@ class SceneModel(Live):
         self.time = time
         self._start(
             world=Map() if world is None else world, background=background, title=title,
-            member=member, annotations=annotations, plan=plan, animation_time=None,
+            member=member, annotations=annotations, plan=plan, box=box, animation_time=None,
             shadows=Shadows() if shadows is None else shadows,
         )  # fmt: skip
 

@@ -16,6 +16,7 @@ from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.viewpoint import DEFAULT_SIZE
 
 _AXES = {"automatic": None, "pressure": "pressure", "height": "height"}
+_BOXES = {"automatic": None, "shown": True, "hidden": False}
 _PROJECTIONS = {
     "automatic": None,
     "longitude and latitude": "lonlat",
@@ -82,6 +83,7 @@ def _more(session: Session, widgets: Widgets) -> None:
     widgets.text(
         "Title", scene.title or "", lambda text: setattr(scene, "title", text or None), "automatic"
     )
+    widgets.pick("Box", scene.box, _BOXES, setter(scene, "box"))
     widgets.color("Background", scene.background, setter(scene, "background"))
     if not isinstance(scene.world, Space):
         _top(session, widgets, scene.world.top)

@@ -1,0 +1,1 @@
+"""A pole with the scene's vertical scale, which can stand anywhere."""
