@@ -176,7 +176,14 @@ def choices(fixed):
         "cut": [None, "left", "right"],
         "wall": [0, 0, 1],
     }
+    volume = {name: isosurface[name] for name in ("visible", "region", "top", "bottom")} | {
+        "fill": [t, other["t"], ss.Fill(t, SCALE), ss.Fill(t.mean(), "Blues", units="°C")],
+        "opacity": [None, 0.3, {250: 0, 260: 0.5}],
+        "thickness": [1000, 4000],
+        "shading": [0, 1],
+    }
     return {
+        ss.VolumeRendering: volume,
         ss.Isosurface: isosurface,
         ss.HorizontalSection: level,
         ss.Orography: level,
@@ -270,7 +277,9 @@ class Changes:
             partial(ss.HorizontalSection, 700, fill),
             partial(ss.VerticalSection, flights(1), fill),
             partial(ss.Trajectories, flights(2, vertical="height")),
-            partial(ss.Isosurface, fill.field, 250),
+            self.pick_from(
+                [partial(ss.Isosurface, fill.field, 250), partial(ss.VolumeRendering, fill)]
+            ),
             self.pick_from([partial(ss.Orography, model()["gh"].at_level(5)), finished_parcels]),
         ]
 

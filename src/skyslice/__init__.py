@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
     from skyslice.layers.trajectories.layer import Trajectories as Trajectories
     from skyslice.layers.trajectories.parcels import Parcels as Parcels
+    from skyslice.layers.volumes.layer import VolumeRendering as VolumeRendering
     from skyslice.live import set_memory_budget as set_memory_budget
     from skyslice.saving.workers import use_cluster as use_cluster
     from skyslice.scene.bars import Bar as Bar
@@ -98,6 +99,7 @@ _NAMES = {
     "layers.sections.walls": "VerticalSection",
     "layers.isosurfaces.layer": "Isosurface",
     "layers.poles.layer": "Pole",
+    "layers.volumes.layer": "VolumeRendering",
     "scene.layer": "Layer",
     "scene.settings": "Number Setting as_place as_text flag instance_of one_of optional",
     "scene.handles": "Drag Handle",

@@ -12,7 +12,6 @@ from skyslice.gpu.context import gpu
 from skyslice.render import crowds, meshes
 from skyslice.render.depths import DepthPicture
 from skyslice.render.scene_graphics import graphics_of
-from skyslice.scene.solids import Haze
 
 CORNERS = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 
@@ -89,8 +88,7 @@ def test_the_depth_of_meshes_ribbons_lines_and_markers(orthographic, is_crowd, m
     shift = ss.Transform(origin=(-40, 0, 10))
     line = ss.Lines.through([(30, -50, 20), (30, 50, 20)], width=3)
     marker = ss.Lines.through([(55, 0, 30)], "markers", marker=ss.Marker("square", 6))
-    haze = Haze((-99, -99, -99), (99, 99, 99), 0.01)
-    scene = space(Given(ball(30, transform=shift), pane(-30, "red", 0.5), line, marker, haze))
+    scene = space(Given(ball(30, transform=shift), pane(-30, "red", 0.5), line, marker))
     scene.camera.orthographic = orthographic
     view = view_of(scene)
     scene.camera.orbit(70, 20)

@@ -1,4 +1,4 @@
-"""Translucent surfaces, lines and volumes, against compositing in float64."""
+"""Translucent surfaces and lines, against compositing in float64."""
 
 import numpy as np
 import pytest
@@ -10,15 +10,12 @@ from solid_samples import (
     depth_of_plane,
     lit,
     lit_ball,
-    pane,
-    rays,
     view_of,
 )
 from synthetic_data import plane
 
 import skyslice as ss
 from skyslice.render import translucency
-from skyslice.scene.solids import Haze
 
 RED, GREEN, BLUE = np.eye(3)
 MIDDLE = np.s_[50:110, 90:150]  # within every pane
@@ -134,42 +131,3 @@ def test_a_jittery_translucent_line_has_no_beads(random):
     points = np.c_[np.linspace(-100, 100, 300), random.normal(0, 1, 300)]
     line = chain(points, opacity=0.3, width=12, lod=False)
     assert ink(space(line, annotations=False)).max() == pytest.approx(0.3, abs=0.005)
-
-
-def way_in_box(view, low, high, near=-np.inf, far=np.inf):
-    """The length of each ray within a box, between two depths."""
-    origin, direction = rays(view)
-    with np.errstate(divide="ignore"):
-        faces = (np.array([low, high])[:, None, None] - origin) / direction
-    near = np.maximum(near, 0) if view.perspective else near
-    entry = np.maximum(faces.min(axis=0).max(axis=-1), near)
-    leaving = np.minimum(faces.max(axis=0).min(axis=-1), far)
-    return np.maximum(leaving - entry, 0) * np.linalg.norm(direction, axis=-1)
-
-
-@pytest.mark.parametrize("orthographic", [False, True])
-@pytest.mark.parametrize("panes", [0, 1, 3])
-def test_a_haze_follows_beers_law_between_the_panes_in_it(panes, orthographic):
-    low, high, color = (-20, -15, -60), (25, 18, 50), np.array([0.9, 0.8, 0.1])
-    sheets = [*[(30, RED, 0.3), (0, GREEN, 0.4), (-10, RED, 0.5)][:panes], (-40, BLUE, 1.0)]
-    haze = Haze(low, high, 0.012, color)
-    scene = space(Given(haze, *[pane(*each) for each in sheets]), annotations=False)
-    scene.camera.orthographic = orthographic
-    view, fragments, near = view_of(scene), [], -np.inf
-    for z, own, opacity in sheets:
-        far = depth_of_plane(view, z)
-        alpha = 1 - np.exp(-0.012 * way_in_box(view, low, high, near, far))
-        fragments += [(far - 1, color, alpha), (far, own, opacity)]
-        near = far
-    assert_allclose(rgb(scene)[MIDDLE] / 255, composited(fragments)[MIDDLE], atol=0.006)
-
-
-def test_hazes_lie_in_order_and_the_eye_can_be_inside_one():
-    boxes = [((-30, -20, -90), (30, 20, -20), RED), ((-10, -40, 150), (50, 10, 900), BLUE)]
-    boxes += [((-15, -15, 0), (15, 15, 60), GREEN)]
-    scene = space(Given(*[Haze(low, high, 0.015, own) for low, high, own in boxes]))
-    view = view_of(scene)
-    fragments = [
-        (-low[2], own, 1 - np.exp(-0.015 * way_in_box(view, low, high))) for low, high, own in boxes
-    ]
-    assert_allclose(rgb(scene) / 255, composited(fragments), atol=0.006)

@@ -2,8 +2,8 @@
 
 Geopotential is the standard atmosphere's plus three patterns, each a map times a profile in
 ζ = ln(1013.25 hPa / p): a deep wave that carries the jet, a shallow front, and a cyclone that
-winds the front up. Temperature follows hydrostatically and wind geostrophically. Vertical motion
-and humidity are shaped to look right, and obey no equation.
+winds the front up. Temperature follows hydrostatically and wind geostrophically. Vertical motion,
+humidity and cloud are shaped to look right, and obey no equation.
 """
 
 from collections.abc import Callable
@@ -52,6 +52,12 @@ _QUANTITIES = {
     "z": ("Geopotential", "m2 s-2", "geopotential", None),
     "msl": ("Mean sea-level pressure", "Pa", "air_pressure_at_mean_sea_level", ""),
     "orog": ("Orography", "m", "surface_altitude", ""),
+    "clwc": (
+        "Specific cloud liquid water content",
+        "kg kg-1",
+        "mass_fraction_of_cloud_liquid_water_in_air",
+        None,
+    ),
 }
 
 
@@ -78,7 +84,7 @@ def demo_fields(
     Examples
     --------
     >>> list(ss.demo_fields(resolution=2.5, levels=20))
-    ['t', 'u', 'v', 'omega', 'q', 'z', 'msl', 'orog']
+    ['t', 'u', 'v', 'omega', 'q', 'z', 'msl', 'orog', 'clwc']
     """
     step = as_number("resolution", resolution, 0.001, 60)
     box = as_region(region) or Region(0, 360, -90, 90)
@@ -167,6 +173,15 @@ class Columns:
         relative = (0.6 + 0.38 * np.tanh(3 * self._lift)) * np.tanh((pascals / 30_000) ** 3)
         return 3e-6 + 0.622 * relative * saturated / pascals
 
+    def clwc(self, pascals: Floats) -> Floats:
+        zeta = np.log(_SEA_LEVEL_PRESSURE / pascals)
+        water = np.zeros(np.broadcast_shapes(np.shape(zeta), self.lon.shape, self.lat.shape))
+        for base, top, amount in self._decks:
+            if np.any((zeta > base) & (zeta < top)):
+                share = np.clip((zeta - base) / (top - base), 0, 1)
+                water += amount * 4 * share * (1 - share)
+        return 1e-3 * water * np.exp(-0.9 * zeta)
+
     def surface_pressure(self) -> Floats:
         return self._pressure_at(self.orog())
 
@@ -209,6 +224,29 @@ class Columns:
         )
         return 0.75 * ahead - 0.3 * behind + 0.1 * waves
 
+    @cached_property
+    def _decks(self) -> list[tuple[Floats, Floats, Floats]]:
+        """Each layer of cloud's base and top in ζ, and its g/kg."""
+        lon, lat = np.broadcast_arrays(self.lon, self.lat)
+        lumps = _lumps(lon - 0.4 * self.hours, lat)
+        east, north = _from_cyclone(lon, lat, self.hours)
+        # The warm conveyor belt runs ahead of the cold front, rises, and fans out north of the low.
+        risen = 0.5 + 0.5 * np.tanh((north + 1) / 7)
+        axis = 5.5 - 0.045 * np.minimum(north, 0) ** 2 - 0.05 * np.maximum(north, 0) ** 2
+        belt = np.exp(-(((east - axis) / (2.2 + 5 * risen)) ** 2) - ((north + 3) / 13) ** 4)
+        # Bands lie where the other waves rise, and showers along the equator.
+        slant = _wave_phase(lon - 1.1 * (np.abs(lat) - 48), self.hours)
+        bands = np.maximum(np.cos(slant), 0) ** 2 * np.exp(-(((np.abs(lat) - 48) / 13) ** 2))
+        bands *= 1 - np.exp(-(((east**2 + north**2) / 600) ** 2))
+        showers = np.exp(-(((lat - 4 - 3 * np.sin(np.radians(3 * lon))) / 5) ** 2))
+        belt, bands = (np.maximum(x * (1 + 0.3 * lumps) - 0.25, 0) for x in (belt, bands))
+        showers = np.maximum(showers * lumps - 0.35, 0)
+        return [
+            (0.06 + 0.3 * risen**2, 0.14 + 0.45 * risen + (0.3 + 0.4 * risen) * belt, 1.3 * belt),
+            (0.1 + 0 * bands, 0.16 + 0.7 * bands, 0.6 * bands),
+            (0.07 + 0 * showers, 0.15 + 1.3 * np.tanh(1.5 * showers), 0.9 * np.tanh(showers)),
+        ]
+
     def orog(self) -> Floats:
         ground = np.zeros(np.broadcast_shapes(self.lon.shape, self.lat.shape))
         for lon, lat, height, length, width, bearing in _MOUNTAINS:
@@ -227,6 +265,15 @@ def _profiles(pascals: Floats) -> list[Floats]:
 
 def _combine(patterns: list[Floats], profiles: list[Floats]) -> Floats:
     return patterns[0] * profiles[0] + patterns[1] * profiles[1] + patterns[2] * profiles[2]
+
+
+def _lumps(lon: Floats, lat: Floats) -> Floats:
+    """Return a sum of waves that looks irregular, and lies mostly between −1 and 1."""
+    x, y = np.radians(lon), np.radians(lat)
+    waves = (23, 41, 0.5), (-47, 29, 0.45), (61, -83, 0.35), (-97, -113, 0.25), (151, 67, 0.2)
+    return np.sum(
+        [size * np.sin(m * x + n * y + 1.5 * np.sin(n * x - m * y)) for m, n, size in waves], axis=0
+    )
 
 
 def _wave_phase(lon: Floats, hours: float) -> Floats:

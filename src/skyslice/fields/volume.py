@@ -129,6 +129,22 @@ def on_surfaces(volume: Volume, levels: Levels, surfaces: Iterable[Floats], into
         sample_cells(*arrays, cells, wanted.reshape(-1), plane.reshape(-1))
 
 
+def layer_means(
+    volume: Volume, levels: Levels, places: Weights, edges: Floats
+) -> tuple[Floats, Floats]:
+    """Return the means of what `interpolate` gives between `edges`, on (place, layer).
+
+    The edges are in the units of the levels' kind, the highest first. The second result is the
+    share of each layer that has values. Where that is 0, the mean is NaN.
+    """
+    from skyslice.fields.compiled_means import average_places  # numba is slow to import
+
+    means, shares = np.empty((2, len(places), len(edges) - 1))
+    linear = np.log(edges) if levels.kind.logarithmic else -edges
+    average_places(*_for_kernels(volume, levels), *_by_corner(places), linear, means, shares)
+    return means, shares
+
+
 def coordinate_where(volume: Volume, levels: Levels, places: Weights, wanted: Floats) -> Floats:
     """Invert `interpolate` for a field that rises upward, as height does."""
     from skyslice.fields.compiled_columns import invert_places  # numba is slow to import

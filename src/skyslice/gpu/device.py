@@ -45,6 +45,7 @@ QUADS_PER_INSTANCE = 16_384  # as many as 16-bit indices reach
 _SMALL_WRITE, _STAGED_BYTES = 65_536, 2**21
 _FEW_WRITES = 2  # cost less than the encoder that would join them
 _MANY_PARTS = 4
+_SLAB_BYTES = 2**26  # of a 3-D texture, whose staging copy is freed before the next is made
 
 
 @dataclass
@@ -195,6 +196,24 @@ class Device:
         return self._allocate(
             4 * size[0] * size[1], self.wgpu.create_texture, size=(*size, 1), **options
         ).create_view()
+
+    def texture_of(self, data: NDArray[Any], format: str) -> Texture:
+        """Make a 3-D texture of (depth, row, column) texels."""
+        depth, height, width = data.shape
+        options = {"format": format, "dimension": "3d", "usage": "TEXTURE_BINDING|COPY_DST"}
+        texture = self._allocate(
+            data.nbytes, self.wgpu.create_texture, size=(width, height, depth), **options
+        )
+        layout = {"bytes_per_row": data[0, 0].nbytes, "rows_per_image": height}
+        each = max(_SLAB_BYTES // data[0].nbytes, 1)
+        for first in range(0, depth, each):
+            if first:
+                self.flush()
+            slab, target = data[first : first + each], {"texture": texture, "origin": (0, 0, first)}
+            self.wgpu.queue.write_texture(target, _bytes_of(slab), layout, slab.shape[::-1])
+            self._unsent = True
+        self.stats.uploaded_bytes += data.nbytes
+        return texture.create_view()
 
     def write_texture(
         self, view: Texture, data: NDArray[Any], x: int = 0, y: int = 0, mipmap: int = 0

@@ -22,6 +22,7 @@ _ENTRIES: dict[str, dict[str, Any]] = {
     "storage, read_write": {"buffer": {"type": "storage"}},
     "sampler": {"sampler": {"type": "filtering"}},
     "texture_2d": {"texture": {"sample_type": "unfilterable-float"}},
+    "texture_3d": {"texture": {"sample_type": "float", "view_dimension": "3d"}},
     "filtered": {"texture": {"sample_type": "float"}},
     "texture_storage_2d": {"storage_texture": {"access": "write-only", "format": "r32float"}},
 }
@@ -94,7 +95,8 @@ def render_program(
 
 @gpu.cached(None)
 def _group(bindings: tuple[wgsl.Binding, ...], stages: int) -> Group:
-    filtered = any(binding.kind == "sampler" for binding in bindings)
+    declared = {binding.kind for binding in bindings}
+    filtered = "sampler" in declared and "texture_3d" not in declared  # which it would be for
     kinds = ("filtered" if filtered and b.kind == "texture_2d" else b.kind for b in bindings)
     entries = [
         {"binding": binding.number, "visibility": stages, **_ENTRIES[kind]}

@@ -7,6 +7,7 @@ from skyslice.layers.poles import layer as _poles  # noqa: F401
 from skyslice.layers.sections import levels as _levels  # noqa: F401
 from skyslice.layers.sections import walls as _walls  # noqa: F401
 from skyslice.layers.trajectories import layer as _trajectories  # noqa: F401
+from skyslice.layers.volumes import layer as _volumes  # noqa: F401
 from skyslice.scene.registry import kind_named, register_layer, register_panel, stored_kind
 
 __all__ = ["kind_named", "register_layer", "register_panel", "stored_kind"]

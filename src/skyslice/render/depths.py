@@ -18,11 +18,11 @@ from skyslice.render.sampling import sample_texture
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.render.viewport import Content, Viewport
 from skyslice.scene.camera import View
+from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Glyphs, IsolineLabels, Streamlines
-from skyslice.scene.solids import Haze
 
 # These are placed anew for each view, or have no surface.
-_WITHOUT_DEPTH = Glyphs, IsolineLabels, Streamlines, Haze
+_WITHOUT_DEPTH = Glyphs, IsolineLabels, Streamlines, Medium
 
 
 class DepthPicture:

@@ -1,4 +1,4 @@
-"""What the GPU holds for one layer, whatever the view: samples, sheets, contours and shells."""
+"""What the GPU holds for one layer, whatever the view: samples, sheets, shells and voxels."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from skyslice.fields.paths import Columns
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
+from skyslice.render.medium_graphics import MediumGraphics
 from skyslice.render.paths import PathBuffers
 from skyslice.render.rasters import Look, Rasters
 from skyslice.render.sampling import Samples
@@ -18,6 +19,7 @@ from skyslice.render.tracing import Tracing
 from skyslice.scene.composition import Depiction
 from skyslice.scene.contour_parts import parts_of
 from skyslice.scene.layouts import Layout
+from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Glyphs, Isolines, Primitive, Sheet, Streamlines
 from skyslice.scene.rasters import Raster
 from skyslice.scene.scales import Scales, ranged
@@ -38,6 +40,7 @@ class LayerGraphics:
         self.surfaces: dict[Sheet, Surface] = {}  # of those that have values at this time
         self.tracings: dict[Isolines, list[Tracing]] = {}
         self.shells: ShellGraphics | None = None
+        self.media: MediumGraphics | None = None
         self.rank = 0  # its place among the scene's layers
         self.lift = 0.0  # logical pixels toward the eye, over fills in the same plane
         self.rasters: Rasters | None = None  # if it has levels of meshes
@@ -70,9 +73,9 @@ class LayerGraphics:
         self._top = layout.top if layout else 0.0
         if depiction.needs or self._samples:
             self._update_samples(depiction.needs)
-        if (shells := [each for each in self.primitives if type(each) is Shell]) or self.shells:
-            self.shells = self.shells or ShellGraphics()
-            self.shells.update(shells, frame)
+        solids = [each for each in self.primitives if type(each) in (Shell, Medium)]
+        if solids or self.shells or self.media:
+            self._update_solids(solids, frame, look.wait)
         sheets = {sheet: None for each in depiction.primitives for sheet in each.sheets}
         if sheets or self.surfaces:
             self._place(list(sheets), layout, look)
@@ -105,7 +108,7 @@ class LayerGraphics:
     def fail(self, depiction: Depiction, error: SkysliceError) -> None:
         """Show nothing of the layer, until it changes."""
         self.depiction, self.error, self.primitives, self.version = depiction, error, (), object()
-        self.scales, self.tracings, self.shells = Scales(), {}, None
+        self.scales, self.tracings, self.shells, self.media = Scales(), {}, None, None
 
     def samples_of(self, sampling: Sampling) -> Samples:
         if (key := id(sampling)) in self._by_id:
@@ -115,6 +118,14 @@ class LayerGraphics:
                 f"A layer draws {sampling.field.name} on a cut that is not among its needs()."
             )
         return self._samples[self._samplings.index(sampling)]
+
+    def _update_solids(self, solids: list[Primitive], frame: Resources, wait: bool) -> None:
+        if (shells := [each for each in solids if type(each) is Shell]) or self.shells:
+            self.shells = self.shells or ShellGraphics()
+            self.shells.update(shells, frame)
+        if (media := [each for each in solids if type(each) is Medium]) or self.media:
+            self.media = self.media or MediumGraphics()
+            self.media.update(media, wait)
 
     def _update_samples(self, needs: Sequence[Sampling]) -> None:
         samplings = [each for each in needs if not (each.parts or type(each) is VolumeSampling)]

@@ -28,7 +28,7 @@ DECALS = "lines on sheets, which labels break"
 LABELS = "labels on sheets"
 TRANSLUCENT_SHEETS = "translucent sheets and meshes"
 TRANSLUCENT = "translucent lines, markers and ribbons"
-VOLUMES = "volumes"  # drawn by stretch.wgsl; when they are peeled, they draw their boundary
+VOLUMES = "volumes"  # whose rays are cast between the translucent layers; see ray_casting.py
 BENEATH = BACKDROP, SURFACES  # which are drawn first
 
 _NEAR, _FAR = 0.15, 0.6  # of a picture's height
@@ -73,7 +73,7 @@ class Renderer(Generic[Drawn]):
 
     role = DECALS
     segments = 0
-    layers = 1  # the most that a translucent surface, or a volume's boundary, puts over one pixel
+    layers = 1  # the most that a translucent surface puts over one pixel
     shows_through = False  # whether it is also drawn faintly where it is hidden
     is_shaded = False  # whether shadows fall on it
     shading = PLAIN  # the flags with which it then draws; see shade.wgsl

@@ -102,7 +102,8 @@ class SceneGraphics:
             self.chooser = Chooser()  # walls now show other values, though not for another time
         self._top = top
         for layer, graphics in self.layers.items():
-            is_blurred = refocuses and graphics.rasters
+            lacks_voxels = graphics.media and graphics.media.awaited
+            is_blurred = lacks_voxels or (refocuses and graphics.rasters)
             if graphics.depiction is not shown[layer] or (wait and graphics.error) or is_blurred:
                 self._unsettled[layer] = None
                 given = shown[layer], self._frame.resources, look
@@ -113,6 +114,8 @@ class SceneGraphics:
         rasters = [each.rasters for each in self.layers.values() if each.rasters]
         self._has_rasters, self._focusing = bool(rasters), [r for x in rasters for r in x.awaited]
         self._focused = (look.view.key, not self._focusing) if rasters and look.exact else None
+        for graphics in self.layers.values():
+            self._focusing += graphics.media.awaited if graphics.media else []
         gpu.device.send_readings()
         self._survey()
 
@@ -184,8 +187,10 @@ class SceneGraphics:
 
     def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
         graphics = self.layers[layer]
-        if graphics.shells and type(sampling) is VolumeSampling:
-            return graphics.shells.range_of(sampling)
+        if graphics.media and (voxels := graphics.media.voxels_for(sampling)):
+            return voxels.extremes
+        if type(sampling) is VolumeSampling:
+            return graphics.shells.range_of(sampling) if graphics.shells else None
         return graphics.samples_of(sampling).range(self._top)
 
     def _survey(self) -> None:
@@ -240,7 +245,9 @@ class SceneGraphics:
             return
         lineless = graphics.lineless if graphics.tracings else []
         words = captions.words_of(self.shown[layer], graphics.scales, self._top, lineless)
-        if graphics.shells and (notices := graphics.shells.notices()):
+        notices = graphics.shells.notices() if graphics.shells else []
+        notices += graphics.media.notices(graphics.scales) if graphics.media else []
+        if notices:
             words = words._replace(
                 part=words.part._replace(notices=(*words.part.notices, *notices))
             )

@@ -6,7 +6,7 @@ renderers say that they can put over one pixel. The last pass, the tail, takes a
 is exact for one layer, and of several it has the right opacity and their mean colour.
 
 Volumes are drawn a stretch at a time: from the eye to the first layer, from there to the second,
-and so on to what is opaque. Those that share a stretch mix, as the layers of the tail do.
+and so on to what is opaque. See ray_casting.py.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Texture
 from skyslice.gpu.phases import Phase
 from skyslice.gpu.programs import Resources
+from skyslice.render.ray_casting import RayCaster
 from skyslice.render.renderer import Renderer, recordings_of
 
 MOST_LAYERS = 16
@@ -79,9 +80,7 @@ class Peeler:
         lines: Sequence[Renderer[Any]],
         volumes: Sequence[Renderer[Any]],
     ) -> None:
-        # The faces of several volumes are peeled too, which puts those volumes in order.
-        bounded = [*surfaces, *volumes] if volumes[1:] else surfaces
-        count, peeled = layers_of(bounded, lines), [*bounded, *lines]
+        count, peeled = layers_of(surfaces, lines), [*surfaces, *lines]
         if volumes:
             self._peel_through(volumes, peeled, count, frame)
             parts = "FIRST STRETCH"
@@ -89,7 +88,7 @@ class Peeler:
             count = max(count - 1, 1)
             parts = self._peel_in_pairs(peeled, count, frame)
         if count:
-            rest = recordings_of([*surfaces, *lines], phases.TAIL, self._before[count % 2])
+            rest = recordings_of(peeled, phases.TAIL, self._before[count % 2])
             commands.replay(self._tail.cleared[count % 2], rest)
             parts += " TAIL"
         self._composite(self._picture, phases.OVERLAY, parts, frame)
@@ -118,11 +117,15 @@ class Peeler:
         for number in range(count + 1):
             phase = phases.VOLUME if number else phases.FIRST_VOLUME
             if number == count:
-                commands.replay(onto, recordings_of(volumes, phase, last[number % 2]))
+                self._caster.draw(volumes, phase, frame, last[number % 2], onto)
             else:
                 self._peel(peeled, number, self._second)
-                commands.replay(onto, recordings_of(volumes, phase, between[number % 2]))
+                self._caster.draw(volumes, phase, frame, between[number % 2], onto)
                 self._composite(self._under_first, phases.UNDER, "STRETCH SECOND", frame)
+
+    @cached_property
+    def _caster(self) -> RayCaster:
+        return RayCaster(self._opaque.texture.size[:2])
 
     @cached_property
     def _stretches(self) -> tuple[Attachments, list[Resources], list[Resources]]:

@@ -11,18 +11,19 @@ from skyslice.render.fills import FillRenderer, TerrainRenderer
 from skyslice.render.frame_uniform import FrameUniform, Tile
 from skyslice.render.glyphs import GlyphRenderer
 from skyslice.render.ground import GroundRenderer
-from skyslice.render.haze import HazeRenderer
 from skyslice.render.labels import LabelRenderer
 from skyslice.render.layer_graphics import LayerGraphics
+from skyslice.render.media import MediumRenderer
 from skyslice.render.meshes import MeshRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
 from skyslice.render.renderer import BENEATH, Outlook, Renderer
 from skyslice.render.shells import ShellRenderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
+from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.shells import Shell
-from skyslice.scene.solids import Haze, Mesh
+from skyslice.scene.solids import Mesh
 from skyslice.scene.transforms import Transform, view_within
 
 RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
@@ -38,7 +39,7 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Ground: GroundRenderer,
     Mesh: MeshRenderer,
     Shell: ShellRenderer,
-    Haze: HazeRenderer,
+    Medium: MediumRenderer,
 }
 
 # What a view is given of each layer, or of anything else: the version, primitives and graphics.

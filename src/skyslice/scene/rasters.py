@@ -95,8 +95,7 @@ class Raster:
 
 
 def raster_for(subject: Subject, focus: Focus) -> Raster:
-    grid, window, layout, frame = subject
-    whole = _bounds_of(subject)
+    layout, whole = subject.layout, _bounds_of(subject)
     if isinstance(layout, GlobeLayout) and whole.size[0] >= 360:  # its seam goes to the far side
         middle = (focus.box.left + focus.box.right) / 2
         whole = whole._replace(left=middle - 180, right=middle + 180)
@@ -104,6 +103,11 @@ def raster_for(subject: Subject, focus: Focus) -> Raster:
         _axis(whole[:2], focus.box[:2], focus.steps[0]),
         _axis(whole[2:], focus.box[2:], focus.steps[1]),
     )
+    return raster_on(subject, x, y)
+
+
+def raster_on(subject: Subject, x: Floats, y: Floats) -> Raster:
+    grid, window, layout, frame = subject
     lon, lat = (each.ravel() for each in _places(layout, *np.meshgrid(x, y)))
     if isinstance(window, Cells) and window.region:
         lon = np.where(lie_in(grid.extent(window), lon, lat), lon, np.nan)

@@ -9,6 +9,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar, bar_for
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
 from skyslice.scene.layer import Layer
+from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Coloring, Glyphs, Isolines, Primitive, Streamlines
 from skyslice.scene.shells import Shell
 from skyslice.scene.styles import Fill
@@ -223,7 +224,7 @@ def ranged(primitives: Sequence[Primitive]) -> list[Sampling]:
     """Return the cuts whose ranges settle the scales, the bars' ends, and what is blank."""
     samplings, one_of_each = [], {}
     for each in primitives:
-        if each.coloring and each.coloring.sampling and type(each) is not Shell:
+        if each.coloring and each.coloring.sampling and type(each) not in (Shell, Medium):
             samplings += [each.coloring.sampling]
         if type(each) is Isolines and each.style.levels:
             # Of an ensemble's many contours, one tells whether there are values.

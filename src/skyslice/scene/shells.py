@@ -41,6 +41,13 @@ class Limits(NamedTuple):
         return height_of_level(layout, self.bottom), top, _SLACK * abs(top)
 
 
+def room_of(sampling: VolumeSampling, layout: Layout, limits: Limits) -> Floats:
+    """Return points over a field's window, at the top of its limits."""
+    grid, window = sampling.field.grid, sampling.window
+    lon, lat = Footprint(grid.extent(window), 0, *as_rows(grid, window)).points()
+    return place_on(layout, lon[::_SPARSE], lat[::_SPARSE], limits.heights_in(layout)[1])
+
+
 @dataclass(frozen=True, eq=False)
 class Shell(Primitive):
     """The lit surface on which a field has a value, in its own units.
@@ -90,10 +97,7 @@ class Shell(Primitive):
 
     def hull(self, tight: bool) -> Floats:
         """Its triangles are not known here, so this is all the room that it may take."""
-        grid, window, layout = self.sampling.field.grid, self.sampling.window, self.layout
-        lon, lat = Footprint(grid.extent(window), 0, *as_rows(grid, window)).points()
-        top = self.limits.heights_in(layout)[1]
-        return place_on(layout, lon[::_SPARSE], lat[::_SPARSE], top)
+        return room_of(self.sampling, self.layout, self.limits)
 
     def __post_init__(self) -> None:
         if isinstance(fill := self.color, Fill) and self.colored_by:

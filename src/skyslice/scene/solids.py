@@ -1,4 +1,4 @@
-"""Primitives that take up room: surfaces of triangles, and volumes."""
+"""`Mesh`: the primitive of a surface of triangles."""
 
 import itertools
 from dataclasses import dataclass
@@ -100,37 +100,6 @@ class Mesh(Primitive):
         if len(points) > (_MOST_FRAMED if tight else 8):
             points = _box_corners(points.min(axis=0), points.max(axis=0))
         return in_scene(points, self.transform)
-
-
-@dataclass(frozen=True, eq=False)
-class Haze(Primitive):
-    """A box from corner `low` to corner `high`, filled evenly with a medium of one colour.
-
-    Over a way of d metres in it, ``exp(-extinction × d)`` of what lies behind shows through.
-    """
-
-    low: Floats
-    high: Floats
-    extinction: float
-    color: Color = (1, 1, 1, 1)
-    transform: Transform | None = None
-
-    is_solid = True
-
-    def __post_init__(self) -> None:
-        low, high = as_floats("low", self.low), as_floats("high", self.high)
-        if not (low.shape == high.shape == (3,) and np.isfinite([low, high]).all()):
-            raise ArgumentError("The corners of a Haze must be three finite numbers each.")
-        set_fields(
-            self,
-            low=np.minimum(low, high),
-            high=np.maximum(low, high),
-            extinction=as_number("extinction", self.extinction, 0),
-            color=as_color("color", self.color),
-        )
-
-    def hull(self, tight: bool) -> Floats:
-        return in_scene(_box_corners(self.low, self.high), self.transform)
 
 
 def _as_triangles(given: ArrayLike, vertices: int) -> Integers:

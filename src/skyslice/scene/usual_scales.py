@@ -11,11 +11,39 @@ from skyslice.tasks.remembering import remembered
 
 _BANDS, _MOST_BANDS = 22, 50
 _RAIN_LEVELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)  # mm
+_CONDENSATE = r"cloud|condensate|graupel|(rain|snow|ice|hail|liquid).(water.)?(content|mixing)"
+_CONDENSATES = {"clwc", "ciwc", "crwc", "cswc", "qc", "qi", "ql", "qr", "qs", "clw", "cli"}
+_TRACER = r"tracer|concentration|plume|\bash\b|dust|smoke|aerosol|sul(f|ph)ur.dioxide"
+_AMOUNT = r"([munpµ]g|[mk]?Bq) ?(m\S*-3|/ ?m\S*3)"
 
 
 def _is_rain(fill: Fill) -> bool:
     amount = fill.display.units.replace("*", "") in ("mm", "kg m-2")
     return amount and "precipitation" in described(fill.field) and not fill.field.difference
+
+
+def is_signed(fill: Fill) -> bool:
+    """Tell whether a quantity's sign matters, as a component's or a difference's does."""
+    words = described(fill.field)
+    found = re.search("wind|veloc|vortic|diverg|tendency|omega|anomal", words)
+    return bool(found and "speed" not in words) or fill.field.difference
+
+
+def is_reflectivity(fill: Fill) -> bool:
+    return fill.display.units.lower() == "dbz" and not fill.field.difference
+
+
+def is_condensate(fill: Fill) -> bool:
+    """Tell whether a quantity is cloud, or the water or ice in it or under it."""
+    field = fill.field
+    is_named = re.search(_CONDENSATE, described(field)) or field.name.lower() in _CONDENSATES
+    return bool(is_named) and not (is_signed(fill) or field.levels.flat)
+
+
+def is_tracer(fill: Fill) -> bool:
+    """Tell whether a quantity is the amount of something that the air carries, as in a plume."""
+    is_named = re.search(_TRACER, described(fill.field)) or re.match(_AMOUNT, fill.field.units)
+    return bool(is_named) and not is_signed(fill)
 
 
 def round_levels(fill: Fill, ranges: Sequence[Range]) -> tuple[float, ...]:
@@ -40,18 +68,18 @@ def usual_scale(fill: Fill, levels: tuple[float, ...]) -> ColorScale:
     if fill.cmap:
         return ColorScale(levels, fill.cmap, **fill.options)
     words, options = described(fill.field), fill.options
-    signed = (
-        re.search("wind|veloc|vortic|diverg|tendency|omega|anomal", words) and "speed" not in words
-    )
     if _is_rain(fill):
         cmap, span, options = "YlGnBu", (0.15, 1.0), options | {"under": fill.under or "none"}
+    elif is_reflectivity(fill):
+        cmap, span = "turbo", (0.08, 1.0)
+    elif is_condensate(fill):
+        cmap, span = "Blues", (0.0, 1.0)
     elif not fill.field.difference and ("temperature" in words or fill.field.units == "K"):
         cmap, span = "Spectral_r", (0.03, 0.95)
     elif not fill.field.difference and re.search("humid|cloud|water|mixing|speed", words):
         cmap, span = "YlGnBu", (0.0, 0.75)
     elif not fill.log and (
-        signed
-        or fill.field.difference
+        is_signed(fill)
         or (levels[0] < 0 < levels[-1] and not re.search("geopot|orog|altitude", words))
     ):
         # Zero takes the map's neutral middle, however lopsided the range.

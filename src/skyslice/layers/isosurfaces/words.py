@@ -35,12 +35,18 @@ def name_of(field: Field, value: float) -> str:
 def caption_of(
     needs: Sequence[Sampling], values: Sequence[float], color: Paint, stage: Stage
 ) -> CaptionPart:
-    field, by_height = needs[0].field, bool(stage.layout and stage.layout.by_height)
-    place = f"= {amounts(field, values)}"
+    by_height = bool(stage.layout and stage.layout.by_height)
+    place = f"= {amounts(needs[0].field, values)}"
     if isinstance(color, Fill):
         place += f", coloured by {in_sentence(color.field.long_name)}"
     elif isinstance(color, str):
         place += f", coloured by {'height' if by_height else color}"
+    return caption_for(needs, place, stage)
+
+
+def caption_for(needs: Sequence[Sampling], place: str, stage: Stage) -> CaptionPart:
+    """Return the caption of any solid, with the words that follow its field's name."""
+    field, by_height = needs[0].field, bool(stage.layout and stage.layout.by_height)
     names = [each.field.formula or each.field.output_name for each in needs]
     return CaptionPart(
         subject=field.long_name[:1].upper() + field.long_name[1:],
@@ -56,6 +62,6 @@ def no_wall(index: int) -> str:
     return f"There is no {which} at which to cut the isosurface open."
 
 
-def not_on_paper(field: Field) -> str:
+def not_on_paper(field: Field, called: str) -> str:
     name = field.formula or in_sentence(field.long_name)
-    return f"Not shown: the isosurface of {name}. Solids need the 3-D picture."
+    return f"Not shown: the {called} of {name}. Solids need the 3-D picture."

@@ -42,16 +42,6 @@ fn is_hidden(position: vec2f, depth: f32) -> bool {
 }
 #endif
 
-#if PEEL
-// A layer with no colour, at which a volume starts or ends.
-fn boundary_output(exists: bool, position: vec2f, depth: f32) -> Output {
-    if !exists || is_hidden(position, depth) || is_peeled(position, depth) {
-        discard;
-    }
-    return Output(vec4f(0.0), depth);
-}
-#endif
-
 // `core` is the coverage from which a fragment counts as hiding what is behind it.
 fn output(color: vec4f, coverage: f32, core: f32, position: vec2f, depth: f32) -> Output {
     return strand_output(color, coverage, core, position, depth, 0u);

@@ -1,0 +1,67 @@
+"""A field on one height above the ground, taken to fill the air under that height.
+
+Dispersion models name each layer of their output by its top, and many runs have only one.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from skyslice.base.errors import SkysliceError
+from skyslice.base.recipes import ingredients
+from skyslice.fields.base_field import BaseField
+from skyslice.fields.collection import Fields
+from skyslice.fields.computed import Computed, Derived
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Window, coincide, whole
+from skyslice.fields.parts import with_source
+from skyslice.fields.source import Step
+from skyslice.fields.vertical import HEIGHT, Levels
+from skyslice.fields.volume import Volume
+from skyslice.tasks.remembering import remembered
+
+
+def slab_depth(field: Field) -> float | None:
+    """Return the metres above the ground of a 2-D field, if it has such a height."""
+    found = re.fullmatch(r"at (\d+\.?\d*) m", field.levels.surface or "")
+    return (float(found[1]) or None) if found else None
+
+
+@remembered(1)
+def slab_of(field: Field) -> Field | None:
+    """Return its values on two levels: that height, and the ground. That is flat if unknown."""
+    if not (depth := slab_depth(field)):
+        return None
+    inputs, lowest, highest = [field], 0.0, 0.0
+    for data in [part for part in ingredients(field) if isinstance(part, Fields)][:1]:
+        with suppress(SkysliceError):
+            ground = data.orography_beside(field)
+            heights = ground.read(Step(ground.source, 0, 0), whole(ground.grid)).values
+            if coincide(ground.grid, field.grid) and not np.isnan(heights).all():
+                inputs += [ground]
+                lowest, highest = float(np.nanmin(heights)), float(np.nanmax(heights))
+    above, reach = np.array([depth, 0.0]), (lowest, highest + depth)
+    levels = Levels(above, np.full(2, len(inputs) - 1.0), above, kind=HEIGHT, reach=reach)
+    source = _Slab(tuple(replace(each) for each in inputs), levels)
+    slab = with_source(field, source)
+    return replace(slab, pinned_time=source.pins[0], pinned_member=source.pins[1])
+
+
+class _Slab(Derived):
+    """Its inputs are a 2-D field, and the orography if that is known."""
+
+    def __init__(self, inputs: tuple[BaseField, ...], levels: Levels) -> None:
+        super().__init__(inputs, lambda block: block.inputs[0])
+        self.levels, self.has_surface_pressure = levels, len(inputs) > 1
+
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
+        return _Slab(inputs, self.levels)
+
+    def of_levels(self, first: int, end: int) -> None:
+        return None
+
+    def _compute(self, volumes: list[Volume], window: Window) -> Volume:
+        own, *orography = volumes
+        return Volume(own.values.repeat(2, axis=0), orography[0].values[0] if orography else None)

@@ -1,0 +1,1 @@
+"""Volumes: fields that fill the air with colour."""

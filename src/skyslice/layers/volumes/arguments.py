@@ -1,0 +1,38 @@
+"""Checks a volume's fill and its opacity."""
+
+from numbers import Real
+from typing import Any
+
+from skyslice.base.arrays import as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.fields.field import Field
+from skyslice.fields.slabs import slab_depth
+from skyslice.layers.isosurfaces.arguments import as_solid_field
+from skyslice.scene.colors import as_opacities
+from skyslice.scene.media import Curve
+from skyslice.scene.styles import Display, Fill, display_of
+from skyslice.scene.usual_scales import is_tracer
+
+
+def as_solid_fill(name: str, value: Any) -> Fill:
+    """A bare field gets the colours of its quantity. A plume's span powers of ten."""
+    if isinstance(value, Field):
+        value = Fill(value, "YlOrRd", log=True) if is_tracer(Fill(value)) else Fill(value)
+    if not isinstance(value, Fill):
+        raise ArgumentError(
+            f"{name} must be a field or a Fill, such as fields['clwc']; not {value!r:.60}."
+        )
+    if not slab_depth(value.field):
+        as_solid_field("A volume", value.field)
+    return value
+
+
+def as_opacity(name: str, value: Any) -> Curve | float | None:
+    if value is None:
+        return None
+    return as_number(name, value, 0, 1) if isinstance(value, Real) else as_opacities(value)
+
+
+def curve_units(fill: Fill) -> Display:
+    """Return the units of the values in a volume's `opacity`: its fill's, or else its field's."""
+    return display_of(fill.field, fill.units, numbers_given=True)

@@ -1,0 +1,93 @@
+"""The voxels of one layer's volumes on the GPU, and their transfer functions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skyslice.fields.cuts import Sampling
+from skyslice.gpu.context import gpu
+from skyslice.gpu.device import Texture
+from skyslice.scene.colors import ColorScale
+from skyslice.scene.layouts import GlobeLayout, Layout
+from skyslice.scene.media import Medium
+from skyslice.scene.scales import Scales
+from skyslice.scene.transfer import Transfer, transfer_for
+from skyslice.scene.usual_opacities import curve_of
+from skyslice.scene.voxels import Voxels, voxels_of
+from skyslice.tasks.requests import Request
+
+
+class Tables(NamedTuple):
+    transfer: Transfer
+    densities: Texture
+    clearance: Texture
+
+
+class Filling:
+    """One medium's voxels. Those of its last step stay until a worker has made the next."""
+
+    def __init__(self) -> None:
+        self.voxels: Voxels | None = None
+        self.texture: Texture | None = None
+        self.request: Request[Voxels] | None = None
+        self.is_behind = False  # whether the voxels are not yet those of the request
+        self._subject: tuple[object, Layout] | None = None  # of the voxels: the field and ground
+        self._tables: tuple[object, Tables] | None = None
+
+    def follow(self, medium: Medium, wait: bool) -> None:
+        request, subject = voxels_of(medium), (medium.sampling.field, medium.layout.ground)
+        if not (request and self.request and request.key == self.request.key) or self.request.error:
+            self.request = request
+        self.is_behind = bool(self.request and not (wait or self.request.start().done))
+        if self.request and not self.is_behind:
+            self._take(self.request.result())
+        elif not self.request or subject != self._subject:
+            self._take(None)
+        self._subject = subject
+
+    def tables(self, medium: Medium, scale: ColorScale) -> Tables | None:
+        if not (voxels := self.voxels):
+            return None
+        wraps = isinstance(medium.layout, GlobeLayout) and voxels.box.size[0] >= 360
+        given = voxels, scale, medium.fill.display, curve_of(medium, scale), wraps
+        if not self._tables or self._tables[0] != given:
+            transfer, device = transfer_for(*given), gpu.device
+            densities = device.texture(transfer.table.shape[1::-1], "rgba32float", "COPY_DST")
+            device.write_texture(densities, transfer.table)
+            clearance = device.texture_of(transfer.clearance, "r8unorm")
+            self._tables = given, Tables(transfer, densities, clearance)
+        return self._tables[1]
+
+    def _take(self, voxels: Voxels | None) -> None:
+        if voxels is not self.voxels:
+            self.voxels = self.texture = self._tables = None  # a failure must leave none
+            if voxels:
+                self.texture = gpu.device.texture_of(voxels.packed, "rg16float")
+            self.voxels = voxels
+
+
+class MediumGraphics:
+    def __init__(self) -> None:
+        self.fillings: dict[Medium, Filling] = {}
+        self.awaited: list[Request[Voxels]] = []
+
+    def update(self, media: Sequence[Medium], wait: bool) -> None:
+        """Each medium takes over from the one that had its place before."""
+        spare, self.awaited = [*self.fillings.values()], []
+        self.fillings = {medium: spare.pop(0) if spare else Filling() for medium in media}
+        for medium, filling in self.fillings.items():
+            filling.follow(medium, wait)
+            if (request := filling.request) and filling.is_behind:
+                self.awaited.append(request)
+
+    def voxels_for(self, sampling: Sampling) -> Voxels | None:
+        found = [own.voxels for each, own in self.fillings.items() if each.sampling is sampling]
+        return found[0] if found else None
+
+    def notices(self, scales: Scales) -> list[str]:
+        """Say why a volume cannot be seen."""
+        texts = []
+        for medium, filling in self.fillings.items():
+            tables = filling.tables(medium, scales.colors[medium])
+            if tables and filling.voxels and not (tables.transfer.filled or filling.is_behind):
+                texts.append(medium.why_unseen(filling.voxels.extremes))
+        return texts
