@@ -146,11 +146,13 @@ def choices(fixed):
         "trail": [None, ss.Trail(), ss.Trail(ss.TrailPart(10_000, fade=True), 5000)],
         "lod": [True, False],
         "xray": [False, True],
+        "shadow": [None, False, True],
     }
     chain = lines | {
         "color": [None, "red", ss.ColorScale([0, 0.5, 1])],
         "marker": ["circle", ss.Marker("star", 14)],
         "draw_range": [None, (1, 4)],
+        "tubes": [None, None, 8e4],
     }
     tracks = lines | {
         "color": [None, "blue", "probe", "pressure"],
@@ -160,7 +162,7 @@ def choices(fixed):
         "ribbon": [None, "ground", "origin"],
         "vectors": [None, ["u", "v"], ["x", "y", "z"]],
         "vector_scale": [3600, 0.1],
-        "shadow": [False, True],
+        "tubes": [None, None, True, "probe", 5e4],
         "crossings": [False, True],
         "labels": [False, True, ["one", "two"]],
     }
@@ -175,6 +177,7 @@ def choices(fixed):
         "bottom": [None, 700],
         "cut": [None, "left", "right"],
         "wall": [0, 0, 1],
+        "shadow": [True, True, False],
     }
     volume = {name: isosurface[name] for name in ("visible", "region", "top", "bottom")} | {
         "fill": [t, other["t"], ss.Fill(t, SCALE), ss.Fill(t.mean(), "Blues", units="°C")],
@@ -202,6 +205,7 @@ def choices(fixed):
                 ss.Globe(basemap=False),
                 ss.Space(),
             ],
+            "shadows": [ss.Shadows(), ss.Shadows(), ss.Shadows(200, 50), ss.Shadows(darkness=0)],
             "background": ["white", "black", "#fff8e0"],
             "title": [None, "", "", "Storm"],
             "annotations": [True, True, False],

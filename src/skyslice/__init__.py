@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from skyslice.scene.lines.styles import Marker as Marker
     from skyslice.scene.lines.styles import Trail as Trail
     from skyslice.scene.lines.styles import TrailPart as TrailPart
+    from skyslice.scene.lines.styles import Tubes as Tubes
     from skyslice.scene.primitives import Labels as Labels
     from skyslice.scene.primitives import Lines as Lines
     from skyslice.scene.primitives import Polyline as Polyline
@@ -118,7 +119,7 @@ _NAMES = {
     "scene.colors": "ColorScale as_color",
     "layers.earth.layer": "Earth",
     "layers.chains.layer": "LineChain",
-    "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart",
+    "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart Tubes",
     "scene.styles": "Contours Fill spaghetti",
     "layers.trajectories.parcels": "Parcels",
     "saving.workers": "use_cluster",

@@ -58,6 +58,9 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "where": "--where ozone>60",
     "crossings": "--crossings",
     "trail": "--trail 2",
+    "tubes": "--tubes",
+    "radius": "--radius 5km",
+    "shadows": "--shadows 270,45",
 }
 OWN_OPTIONS = {
     "spacing": "--spacing 200",
@@ -79,6 +82,7 @@ VIEW, STYLE = (
 MODEL = f"{VIEW} {STYLE} isosurfaces levels paths along streambarbs region time"
 CURTAIN = f"{VIEW} {STYLE} isosurfaces levels paths color"
 BESIDE_2D = f"{VIEW} minus contours orography region time"
+TUBES = "tubes radius shadows"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
@@ -89,15 +93,15 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
-    "render flights -o out.json": f"{VIEW} {FILTERS} color trail",
-    "render orbit -o out.json": "color hours world view title trail box",
-    "render plan.ftml -o out.json": f"{VIEW} color",
-    "render model flights -o out.json": f"{MODEL} {FILTERS} color trail crossings",
+    "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",
+    "render orbit -o out.json": "color hours world view title trail box tubes radius",
+    "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
+    "render model flights -o out.json": f"{MODEL} {FILTERS} color trail crossings {TUBES}",
     "render model --along flight -o out.json": f"{CURTAIN} freeze",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,
     "render scene.json later -o out.json": f"{SAVED} move_times",
-    "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings",
+    "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings {TUBES}",
     "sample ensemble flights --fields t -o out.csv": f"{FILTERS} time member",
     f"sample model {FLOWN} --fields t -o out.csv": "time",
     "parcels model --point 0,40,500 --hours 3 -o out.csv": PARCELS,

@@ -32,9 +32,10 @@ _NEEDS = {
     "freeze": "a cross-section: --along or --path",
     "measurement": "a curtain --along a track that has a height or pressure",
     "crossings": "a section, and a track file in lon and lat",
+    "shadows": "a map or a globe with an isosurface, a volume, tubes or a few tracks aloft",
     "scheduler": "work to share: a film, an ensemble's statistic, or parcels for --all-members",
     "move_times": "a saved scene with a new forecast, or with a flight and a new time or departure",
-    **dict.fromkeys(["ascent", "through", "where", "trail"], _TRACKS),
+    **dict.fromkeys(["ascent", "through", "where", "trail", "tubes", "radius"], _TRACKS),
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
     **dict.fromkeys(["coefficients", "winds", "isosurfaces"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
@@ -44,7 +45,7 @@ _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces"),
-    *("altitude_units", "day_first", "frame", "hours", "full_rate"),
+    *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }
 
 

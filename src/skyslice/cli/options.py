@@ -16,8 +16,10 @@ from skyslice.cli.values import (
     flight_levels_of,
     level_of,
     numbers_of,
+    shadows_of,
     speed_of,
     statistic_of,
+    tubes_of,
 )
 
 if TYPE_CHECKING:
@@ -206,6 +208,10 @@ def _request(
         str | None,
         typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
     ] = None,
+    shadows: Annotated[
+        str | None,
+        typer.Option(metavar="none|AZIMUTH,ELEVATION", help="Their light; else from above."),
+    ] = None,
     title: Annotated[str | None, typer.Option(help="Replaces the caption's first line.")] = None,
     along: Annotated[
         str | None, _option(_FLIGHTS, "FILE", "A curtain along this track or plan.")
@@ -253,6 +259,10 @@ def _request(
     ] = False,
     trail: Annotated[
         float | None, _option(_TRACKS, "HOURS", "Show this much before the time.")
+    ] = None,
+    tubes: Annotated[bool, _option(_TRACKS, None, "Draw them as lit tubes.", "--tubes")] = False,
+    radius: Annotated[
+        str | None, _option(_TRACKS, "20km|NAME[:20km]", "Of tubes; or the variable that sets it.")
     ] = None,
 ) -> "Request":
     from skyslice.presets.request import Request
@@ -303,6 +313,9 @@ def _request(
         where=where or (),
         crossings=crossings,
         trail=trail,
+        tubes=tubes,
+        radius=tubes_of(radius) if radius else None,
+        shadows=shadows_of(shadows) if shadows else None,
         move_times=move_times,
         scheduler=scheduler,
     )

@@ -2,9 +2,13 @@
 
 import math
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skyslice.base.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from skyslice.scene.lines.styles import Tubes
+    from skyslice.scene.shadows import Shadows
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
 _LEVELS = "a pressure in hPa, or a level like 320K, 2PVU, 3km or FL340"
@@ -75,6 +79,31 @@ def ascent_of(text: str) -> tuple[float, float | None]:
     plain = re.sub("hpa|h", "", text.lower()).replace("/", ",")
     change, *hours = numbers_of("--ascent", "HPA/HOURS", plain, 1 + ("," in plain))
     return change, hours[0] if hours else None
+
+
+def tubes_of(text: str) -> "Tubes":
+    """Take a length, a variable's name, or both: 20km, pv or pv:20km."""
+    from skyslice.scene.lines.styles import Tubes  # numpy is slow to import
+
+    name, _, length = text.strip().rpartition(":")
+    if match := re.fullmatch(r"([-+.\d][-+.\de]*)\s*(km|m)", length.lower()):
+        (number,) = numbers_of("--radius", "a length like 20km", match[1], 1)
+        return Tubes(number * (1000 if match[2] == "km" else 1), name or None)
+    if name or not length[:1].isalpha():
+        raise ArgumentError(
+            f"--radius takes a length with its unit, a variable, or both, as in 20km, pv or "
+            f"pv:500m; not {text!r:.80}."
+        )
+    return Tubes(by=length)
+
+
+def shadows_of(text: str) -> "Shadows":
+    from skyslice.scene.shadows import Shadows
+
+    if text.strip().lower() == "none":
+        return Shadows(darkness=0)
+    form, count = "none or AZIMUTH,ELEVATION[,DARKNESS]", 3 if text.count(",") == 2 else 2
+    return Shadows(*numbers_of("--shadows", form, text, count))
 
 
 def size_of(text: str) -> tuple[int, int]:

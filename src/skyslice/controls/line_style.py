@@ -21,15 +21,18 @@ _TRAILS = {
 
 
 def show(layer: LineStyled, widgets: Widgets, timed: bool) -> None:
-    widgets.slider("Width", layer.width, (0.5, 10), setter(layer, "width"), "%.1f px")
+    if not layer.tubes:
+        widgets.slider("Width", layer.width, (0.5, 10), setter(layer, "width"), "%.1f px")
     widgets.slider("Opacity", layer.opacity, (0, 1), setter(layer, "opacity"))
-    widgets.pick("Dashes", layer.dashes.pattern, _DASHES, setter(layer, "dashes"))
+    if not layer.tubes:
+        widgets.pick("Dashes", layer.dashes.pattern, _DASHES, setter(layer, "dashes"))
     if timed:
         widgets.pick("Trail", layer.trail, _TRAILS, setter(layer, "trail"))
-    widgets.flag(
-        "Flowing arrows",
-        bool(layer.highlight),
-        lambda on: setattr(layer, "highlight", Highlight(pulse=False) if on else None),
-    )
-    imgui.same_line()
+    if not layer.tubes:
+        widgets.flag(
+            "Flowing arrows",
+            bool(layer.highlight),
+            lambda on: setattr(layer, "highlight", Highlight(pulse=False) if on else None),
+        )
+        imgui.same_line()
     widgets.flag("Seen through", layer.xray, setter(layer, "xray"))

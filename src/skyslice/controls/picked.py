@@ -44,7 +44,14 @@ class Picked:
                 stretch=(first, end),
             )
         own = lines.style
-        style = LineStyle(_COLOR, own.width + 3, trail=own.trail, xray=True, lift=own.lift)
+        style = LineStyle(
+            _COLOR,
+            own.width + 3,
+            trail=own.trail,
+            xray=True,
+            lift=own.lift,
+            clearance=lines.clearance,
+        )
         return self._highlight.get(
             lambda: [Lines(copy, style, lines.now, principal=False, transform=lines.transform)],
             copy=copy,

@@ -6,6 +6,8 @@ from enum import Flag, auto
 from typing import Any
 
 from skyslice.layers.sections.moving import Level
+from skyslice.scene.lines.styles import Tubes
+from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Globe, Map, Space, World
 
 WORLDS: dict[str, type[World]] = {"map": Map, "globe": Globe, "space": Space}
@@ -79,6 +81,9 @@ class Request:
     where: Sequence[str] = ()
     crossings: bool = False
     trail: float | None = None  # hours
+    tubes: bool = False
+    radius: Tubes | None = None
+    shadows: Shadows | None = None
     view: tuple[float, float] | str | None = None
     move_times: bool | None = None  # of a saved scene
     scheduler: str | None = None

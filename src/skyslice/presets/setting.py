@@ -9,6 +9,8 @@ from skyslice.layers.trajectories.time_marks import mark_time
 from skyslice.live import Scene
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.composition import composition_of
+from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Map, Space, World
 
 
@@ -53,6 +55,8 @@ def finish(scene: Scene, request: Request) -> None:
     layers = scene.visible_layers
     fields = [field for layer in layers for field in layer.inputs]
     request.use("title")
+    if request.shadows:
+        _light(scene, request.shadows, request)
     if any(field.members and field.pinned_member is None for field in fields):
         request.use("member")
     if any(isinstance(field, Statistic) for field in fields):
@@ -61,6 +65,15 @@ def finish(scene: Scene, request: Request) -> None:
         request.use("time")
     elif request.time:
         _show_time_on_tracks(scene, request)
+
+
+def _light(scene: Scene, shadows: Shadows, request: Request) -> None:
+    if not scene.layout():
+        return
+    scene.shadows = shadows
+    shown = composition_of(scene).latest().values()
+    if any(primitive.casts_shadow for each in shown for primitive in each.primitives):
+        request.use("shadows", on=Seen.IN_3D)
 
 
 def _show_time_on_tracks(scene: Scene, request: Request) -> None:

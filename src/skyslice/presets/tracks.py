@@ -17,7 +17,7 @@ from skyslice.live import Scene
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
-from skyslice.scene.lines.styles import Marker, Trail, TrailPart
+from skyslice.scene.lines.styles import Marker, Trail, TrailPart, Tubes
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames
 from skyslice.tracks.tracks import SEA_LEVEL, WAYPOINT, Tracks, as_names
@@ -64,7 +64,10 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
         layer.crossings = request.crossings
         request.record.tracks.append((each.origin, _where_seen(each)))
         request.use("color", on=_where_seen(each) & ~Seen.ON_WALL)
-        request.use("trail", on=Seen.IN_3D)
+        request.use("trail", "tubes", "radius", on=Seen.IN_3D)
+        if request.tubes or request.radius:
+            layer.tubes, layer.xray = request.radius or Tubes(), False
+            layer.shadow = None if each.vertical else False
         if each.geographic and scene.surfaces():
             request.use("crossings", on=_where_seen(each) & ~Seen.ON_MAP)
         if request.trail is not None:

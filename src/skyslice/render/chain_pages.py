@@ -12,7 +12,7 @@ from skyslice.scene.lines import bounds
 from skyslice.scene.lines.storage import Page, Spans, Storage
 
 _MOST_STAGED = 16  # chunks: what is written is held twice until the GPU has taken it
-_BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4}
+_BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4, "sizes": 4}
 
 
 class Store:

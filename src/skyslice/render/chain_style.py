@@ -13,6 +13,7 @@ from skyslice.render.color_scale import scale_resources
 from skyslice.render.line_points import anchored_dashes
 from skyslice.scene.camera import View
 from skyslice.scene.colors import ColorScale, Theme
+from skyslice.scene.lines.chain import JOINED
 from skyslice.scene.lines.styles import SHAPES, SOLID, LineStyle, Marker
 from skyslice.scene.primitives import Lines
 
@@ -46,6 +47,8 @@ def style_of(
         "lift": width + style.lift * ratio + 1,
         "first_strand": _STRANDS_APART * rank,
         "band": 0,
+        "tube_radius": 0,
+        "clearance": style.clearance,
     }
     flags = {paint.upper()} if paint else set()
     if lines.translucent and kind != "markers":
@@ -67,6 +70,14 @@ def style_of(
                 "image": _image_texture(style.marker),
                 "smooth_sampler": gpu.device.smooth_sampler,
             }
+    elif lines.tubes:
+        flags |= {"TUBES", "OWN_DEPTH"} | ({"SIZES"} if lines.has_sizes else set())
+        values |= {
+            "width": 1,
+            "tube_radius": lines.tubes.radius,
+            "thinnest": lines.tubes.thinnest,
+            "size_limits": lines.tubes.limits or (0, 1),
+        }
     elif kind != "ribbon":
         flags |= {"THIN"} if width < 1.5 else set()
         if patterns != [SOLID, SOLID]:
@@ -76,16 +87,17 @@ def style_of(
                 else {"DASHES"}
             )
             values["patterns"] = patterns
-        if highlight := style.highlight:
-            flags |= {"PULSE"} if highlight.pulse else set()
-            flags |= {"ARROWS", "ON_SCREEN"} if highlight.arrows else set()
-            values |= {
-                "highlight_color": highlight.color,
-                "pulse_rate": 2 * math.pi / highlight.period,
-                "arrow_spacing": highlight.spacing * ratio,
-                "arrow_speed": highlight.speed * ratio,
-                "band": highlight.arrows * highlight.band * ratio,
-            }
+    if (highlight := style.highlight) and kind in JOINED:
+        has_arrows = highlight.arrows and not lines.tubes
+        flags |= {"PULSE"} if highlight.pulse else set()
+        flags |= {"ARROWS", "ON_SCREEN"} if has_arrows else set()
+        values |= {
+            "highlight_color": highlight.color,
+            "pulse_rate": 2 * math.pi / highlight.period,
+            "arrow_spacing": highlight.spacing * ratio,
+            "arrow_speed": highlight.speed * ratio,
+            "band": has_arrows * highlight.band * ratio,
+        }
     return Style(frozenset(flags | ({"PAIRS"} if kind == "segments" else set())), values, resources)
 
 

@@ -23,7 +23,7 @@ from skyslice.scene.primitives import Lines
 from skyslice.tasks.memo import Memo
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
-_PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "PAIRS"])
+_PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "SIZES", "PAIRS"])
 _MEASURING_WORKGROUPS = 16
 # For a style's flag: the buffer of running totals that it needs, and what is added up in that.
 _TOTALS = {"ON_SCREEN": ("travelled", PLAIN), "STRANDS": ("strands", frozenset(["BREAKS"]))}
@@ -90,7 +90,7 @@ class _Batch:
     def _send(self, tables: dict[str, bytes], points: int, style: Style) -> None:
         device, sizes = gpu.device, {name: len(table) for name, table in tables.items()}
         sizes["projected"] = POINT_BYTES * points
-        if style.flags & {"DASHES", "TRAIL"}:
+        if style.flags & {"DASHES", "TRAIL", "SIZES"}:
             sizes["marks"] = 16 * points
         added_up = [_TOTALS[flag] for flag in _TOTALS if flag in style.flags]
         for name, _ in added_up:
@@ -142,7 +142,8 @@ class ChainRenderer(Renderer[Lines]):
                 )
                 dashes = dash_values(lines.style, view, first_pixel)
             x, y, reach = view.size[0] / 2, view.size[1] / 2, style.reach
-            sight = Sight.of(view, x, y, (x + reach, y + reach), self._window)
+            radius = float(style.values["tube_radius"]) if lines.tubes else 0.0
+            sight = Sight.of(view, x, y, (x + reach, y + reach), self._window, radius)
             groups = _in_batches(selection.select(self._pages, sight, *self._rules))
         spare, self._batches, self.segments = self._batches, [], 0
         for index, group in enumerate(groups):
@@ -158,6 +159,10 @@ class ChainRenderer(Renderer[Lines]):
 
     def draw(self, recording: Recording) -> None:
         shader, flags = _SHADERS[self._lines.chain.kind], self._style.flags - {"PAIRS", "THIN"}
+        if "CAST" in recording.phase.flags:
+            shader = "line_shadow"
+        elif "TUBES" in flags:
+            shader = "tube"
         for batch in self._batches:
             recording.quads(shader, flags, batch.resources, batch.quads)
 
@@ -172,9 +177,9 @@ class ChainRenderer(Renderer[Lines]):
         self._pages, self._window = chain.storage.measured_pages(), lines.time_window
         ratio, self._translucent = outlook.view.pixel_ratio, lines.translucent
         self._style = style = style_of(lines, self._scale, self._rank, outlook.theme, ratio)
-        self.one_color = not style.flags & {"COLORS", "VALUES", "TRAIL", "ARROWS", "IMAGE"}
+        self.one_color = not style.flags & {"COLORS", "VALUES", "TRAIL", "ARROWS", "IMAGE", "TUBES"}
         may_thin = lines.style.lod and chain.kind == "strip"
-        is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL"})
+        is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL", "SIZES"})
         self._rules = lines.drawn, may_thin, is_painted, _SHADERS[chain.kind] == "line"
         self._styled_at, self.changed = chain.revision, True
 
@@ -183,6 +188,8 @@ class ChainRenderer(Renderer[Lines]):
             return TRANSLUCENT
         if kind == "ribbon":
             return SURFACES
+        if self._lines.tubes:
+            return LINES
         width, flags = self._style.values["width"], self._style.flags
         is_crowd = _SHADERS[kind] == "line" and crowds.is_crowd(self.segments, width, flags)
         return CROWDS if is_crowd else LINES

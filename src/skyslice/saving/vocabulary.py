@@ -10,7 +10,7 @@ from skyslice.fields.field import Field, statistic
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart
+from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart, Tubes
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
@@ -28,7 +28,7 @@ def _by_name(*kinds: type) -> dict[str, Any]:
 
 STYLES = _by_name(
     Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
-    Dashes, Highlight, Trail, TrailPart, Marker, Route, Shadows,
+    Dashes, Highlight, Trail, TrailPart, Marker, Route, Shadows, Tubes,
 )  # fmt: skip
 SCENE_SETTINGS = (
     "background",

@@ -37,20 +37,26 @@ class Aim(NamedTuple):
         """Return the frontmost place that covers the pixel, or else the closest within reach."""
         if not (isinstance(primitive, Lines) and primitive.principal):
             return None
-        storage, half_width = primitive.chain.storage, primitive.thickness / 2
+        storage = primitive.chain.storage
         with primitive.chain.lock:
             places, misses = self._places_on(primitive)
             positions = in_scene(storage.interpolate("points", places), primitive.transform)
             timed = storage.has("times")
             seconds = storage.interpolate("times", places) if timed else places * np.nan
+            radii = primitive.radii_at(places)
         earliest, latest = primitive.time_window
         shown = ~((seconds < earliest) | (seconds > latest))
         if self.round_earth:
             shown &= ~behind_earth(positions, self.view)
+        depths = (positions - self.view.eye) @ self.view.axes[2]
+        if primitive.tubes:
+            pixels = radii * self.view.focal / (depths if self.view.perspective else 1)
+            beside, depths = np.maximum(misses - pixels, 0), depths - radii
+            shown &= beside <= self.radius
+        else:
+            beside = np.maximum(misses - primitive.thickness / 2 * self.view.pixel_ratio, 0)
         if not shown.any():
             return None
-        depths = (positions - self.view.eye) @ self.view.axes[2]
-        beside = np.maximum(misses - half_width * self.view.pixel_ratio, 0)
         outside = np.where(shown, beside, np.inf)
         front = np.lexsort((depths, outside))[0]
         # The segments next to the frontmost cover the pixel too, and one of them may be nearer it.
@@ -66,7 +72,8 @@ class Aim(NamedTuple):
 
         view, kind = view_within(self.view, lines.transform), lines.chain.kind
         reach = self.radius + lines.thickness * view.pixel_ratio / 2
-        sight = Sight.of(view, self.x, self.y, (reach, reach), lines.time_window)
+        radius = lines.tubes.radius or 0.0 if lines.tubes else 0.0
+        sight = Sight.of(view, self.x, self.y, (reach, reach), lines.time_window, radius)
         found = [search.Hits(np.empty(0), np.empty(0))]
         for page in lines.chain.storage.measured_pages():
             if kind == "ribbon":

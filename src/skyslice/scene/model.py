@@ -299,7 +299,10 @@ class SceneModel(Live):
         data = self._data.of(self._layers, self._revisions)
         shows_fields = any([data[layer].fields and layer.visible for layer in data])
         setup = self.layout(), self.theme, self.basemap, self.space_frame(), shows_fields
-        return Stage(*setup, moment or self.moment, self._room_now().letters, self, self._kept)
+        company = self._room_now().letters, self, self._kept
+        return Stage(
+            *setup, moment or self.moment, *company, has_usual_shadows=self.shadows.is_usual
+        )
 
     @uninterrupted
     def keep_layout(self, layout: Layout) -> None:

@@ -20,8 +20,8 @@ from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import Kind
 from skyslice.scene.colors import Color, ColorScale, Range, as_color
 from skyslice.scene.layouts import Layout, height_of_level
-from skyslice.scene.lines.chain import PAIRED, Chain
-from skyslice.scene.lines.styles import LineStyle, as_dashes, as_marker
+from skyslice.scene.lines.chain import JOINED, PAIRED, Chain
+from skyslice.scene.lines.styles import LineStyle, Tubes, as_dashes, as_marker
 from skyslice.scene.margins import Frame
 from skyslice.scene.settings import as_text, instance_of, set_fields
 from skyslice.scene.styles import Contours, Fill
@@ -123,6 +123,7 @@ class Lines(Primitive):
     coloring: Coloring | None = None  # in place of the style's colour
     transform: Transform | None = None
     casts_shadow: bool = False
+    tubes: Tubes | None = field(init=False)  # the style's, if its kind has lines
 
     def __post_init__(self) -> None:
         if Chain not in type(self.chain).__mro__:
@@ -130,6 +131,10 @@ class Lines(Primitive):
         if self.transform is not None:
             instance_of(Transform)("transform", self.transform)
         self.__dict__["is_animated"] = self.style.highlight is not None
+        has_lines = self.chain._kind in JOINED
+        self.__dict__["tubes"] = self.style.tubes if has_lines else None
+        self.__dict__["casts_shadow"] = self.casts_shadow and has_lines
+        self.__dict__["is_solid"] = self.tubes is not None
 
     @classmethod
     def through(
@@ -165,6 +170,23 @@ class Lines(Primitive):
     @property
     def has_trail(self) -> bool:
         return bool(self.style.trail and self.now is not None and self.chain.storage.has("times"))
+
+    @property
+    def has_sizes(self) -> bool:
+        return self.chain.storage.has("sizes")
+
+    def radii_at(self, places: Floats) -> Floats:
+        """Return the radius of its tubes at places on the chain; zero if it has none."""
+        tubes = self.tubes
+        radii = np.full(len(places), tubes.radius if tubes else 0.0)
+        if tubes and self.has_sizes:
+            return radii * tubes.shares_at(self.chain.storage.interpolate("sizes", places))
+        return radii
+
+    @property
+    def clearance(self) -> float:
+        """How far toward the eye a mark on it must come, to be seen from most sides."""
+        return 2 * (self.tubes.radius or 0.0) if self.tubes else 0.0
 
     @property
     def translucent(self) -> bool:

@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from skyslice.base.arrays import as_number
 from skyslice.scene.settings import set_fields
 
 LOWEST_LIGHT = 10.0  # degrees above the horizon
+
+_DARKNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Shadows:
 
     azimuth: float = 315.0
     elevation: float = 90.0
-    darkness: float = 0.3
+    darkness: float = _DARKNESS
 
     def __post_init__(self) -> None:
         set_fields(
@@ -39,6 +42,10 @@ class Shadows:
             elevation=as_number("elevation", self.elevation, LOWEST_LIGHT, 90, "degree"),
             darkness=as_number("darkness", self.darkness, 0, 1),
         )
+
+    @cached_property
+    def is_usual(self) -> bool:
+        return self.elevation == 90 and self.darkness == _DARKNESS
 
     @property
     def slant(self) -> tuple[float, float]:

@@ -62,6 +62,7 @@ class Setup(NamedTuple):
     geography: bool  # whether coasts are drawn
     frame: SpaceFrame | None  # in `Space`
     shows_fields: bool  # whether any layer does
+    has_usual_shadows: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,12 @@ class Stage:
     # Whether it is one flat figure: a map, or with an `UnrolledLayout` a cross-section. Each has
     # its own `kept`, and its `neighbours` have no surface but the one that it is of.
     paper: bool = False
+    has_usual_shadows: bool = True  # whether they fall straight down, and are as dark as usual
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.layout, self.theme, self.geography, self.frame, self.shows_fields)
+        world = self.layout, self.theme, self.geography, self.frame
+        return Setup(*world, self.shows_fields, self.has_usual_shadows)
 
     def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Return the scene coordinates of places, at a pressure in hPa or on the ground."""

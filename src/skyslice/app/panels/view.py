@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from skyslice.base import standard_atmosphere
 from skyslice.base.errors import ArgumentError
+from skyslice.controls import shadows
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.scene.handles import Handle
@@ -87,6 +88,7 @@ def _more(session: Session, widgets: Widgets) -> None:
     widgets.color("Background", scene.background, setter(scene, "background"))
     if not isinstance(scene.world, Space):
         _top(session, widgets, scene.world.top)
+        shadows.show(scene, widgets)
         widgets.flag("Coasts", scene.world.basemap, _of_world(session, "basemap"))
         imgui.same_line()
     widgets.flag("Legend", scene.annotations, setter(scene, "annotations"))

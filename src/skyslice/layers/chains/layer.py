@@ -11,9 +11,9 @@ from skyslice.scene.bounds import Bounds, Times
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.colors import Color, ColorScale, as_color
 from skyslice.scene.layer import CLOCK
-from skyslice.scene.lines.chain import MOST_POINTS, Chain
+from skyslice.scene.lines.chain import JOINED, MOST_POINTS, Chain
 from skyslice.scene.lines.styled import LineStyled
-from skyslice.scene.lines.styles import Highlight, Trail, as_marker
+from skyslice.scene.lines.styles import Highlight, Trail, Tubes, as_marker
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, optional
@@ -51,6 +51,10 @@ class LineChain(LineStyled, Chain):
         Whether a strip may skip points that lie within half a pixel of the line drawn.
     xray
         Whether the chain shows faintly through sections that hide it.
+    tubes
+        A radius in scene units, or `Tubes`: the lines are then round and lit.
+    shadow
+        Whether its lines cast a shadow on the ground. By default, only tubes do.
 
     All but `kind` are live attributes, as is `draw_range`: (start, stop), or None for all.
     Any thread may write.
@@ -81,6 +85,8 @@ class LineChain(LineStyled, Chain):
         marker: Any = "circle",
         lod: bool = True,
         xray: bool = False,
+        tubes: Tubes | float | None = None,
+        shadow: bool | None = None,
     ) -> None:
         Chain.__init__(self, kind)
         self._start(
@@ -93,6 +99,8 @@ class LineChain(LineStyled, Chain):
             marker=marker,
             lod=lod,
             xray=xray,
+            tubes=tubes,
+            shadow=shadow,
             draw_range=None,
         )
 
@@ -127,7 +135,7 @@ class LineChain(LineStyled, Chain):
 
     def primitives(self, stage: Stage) -> list[Lines]:
         style = self.line_style(self.color)._replace(marker=self.marker, draw_range=self.draw_range)
-        return [Lines(self, style, stage.moment.now)]
+        return [Lines(self, style, stage.moment.now, casts_shadow=self.has_shadow)]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
         return CaptionPart(shows_clock=bool(self.trail))
@@ -152,6 +160,15 @@ class LineChain(LineStyled, Chain):
         chain.draw_range = draw_range
         chain.append(**points)
         return chain
+
+    def _check(self) -> None:
+        if self.tubes and self.kind not in JOINED:
+            raise ArgumentError(f"A {self.kind} chain has no lines to draw as tubes.")
+        if self.tubes and (self.tubes.radius is None or self.tubes.by):
+            raise ArgumentError(
+                "A chain's tubes need a radius, as in tubes=0.5, and no variable. To vary it, "
+                "give the points sizes=."
+            )
 
     def _note_write(self) -> None:
         timed = self._storage.has("times") or not len(self)

@@ -7,6 +7,7 @@ import numpy as np
 
 from skyslice.base import times
 from skyslice.base.arrays import Floats
+from skyslice.layers.trajectories import tubes
 from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.heights import Atmospheres, Share
 from skyslice.layers.trajectories.styled import StyledTracks
@@ -22,13 +23,15 @@ def about_tracks(drawing: TrackDrawing, stage: Stage) -> CaptionPart:
     """Describe a layer as it is drawn, and say why if it cannot be seen."""
     placed = drawing.path.placed
     heights = about_heights(drawing.layer.first, placed.atmospheres, placed.approximate)
-    return described(drawing.layer, stage, heights, why_unseen(drawing), drawing.axes)
+    radius = drawing.lines.tubes and tubes.about(drawing.layer, drawing.lines.tubes)
+    remark = f"{heights}; {radius}" if heights and radius else heights or radius or ""
+    return described(drawing.layer, stage, remark, why_unseen(drawing), drawing.axes)
 
 
 def described(
     layer: StyledTracks,
     stage: Stage,
-    heights: str = "",
+    remark: str = "",
     notice: str | None = None,
     axes: str | None = None,
 ) -> CaptionPart:
@@ -36,8 +39,8 @@ def described(
     from_file, parts = layer.first.origin != IN_MEMORY, []
     if from_file or (stage.shows_fields and math.isfinite(layer.latest)):
         parts.append(_about_layer(layer, axes))
-    if heights:
-        parts.append(heights if parts else heights.capitalize())
+    if remark:
+        parts.append(remark if parts else remark[0].upper() + remark[1:])
     return CaptionPart(
         remark="; ".join(parts),
         notices=(notice,) if notice else (),

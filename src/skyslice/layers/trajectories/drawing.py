@@ -8,7 +8,7 @@ import numpy as np
 
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
-from skyslice.layers.trajectories import placing
+from skyslice.layers.trajectories import placing, tubes
 from skyslice.layers.trajectories.crossings import CrossingMarks
 from skyslice.layers.trajectories.heights import Atmospheres, PlacedPieces
 from skyslice.layers.trajectories.labels import labels_of
@@ -61,21 +61,22 @@ class TrackDrawing:
         placed = self._placed.get(
             lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
         )
+        sized_by = layer.size_variable if layer.tubes else None
         self.path = path = self._path.get(
-            lambda: Path(layout, turn, layer.variable, placed),
+            lambda: Path(layout, turn, layer.variable, placed, sized_by),
             turn=turn,
             tracks=placed,
             world=placing.placement_key(layout),
-            variable=layer.variable,
+            variable=(layer.variable, sized_by),
         )
         for piece in growing.pieces[len(path.pieces) :]:
             path.add(piece)
         self.primitives = self._styled.get(
-            lambda: self._compose(stage.theme, stage.moment),
+            lambda: self._compose(stage.theme, stage.moment, stage.has_usual_shadows),
             path=path,
             pieces=len(path.pieces),
             settings=revision,
-            theme=stage.theme,
+            look=(stage.theme, stage.has_usual_shadows, layer.tubes and layout),
             time=stage.moment if layer.moves else None,
         )
         surfaces = stage.neighbours.sampled_surfaces(stage.moment) if layer.crossings else []
@@ -94,13 +95,19 @@ class TrackDrawing:
             return {}
         return {_LONE: Marker("circle", layer.width + 3)}
 
-    def _compose(self, theme: Theme, moment: Moment) -> list[Primitive]:
+    def _compose(self, theme: Theme, moment: Moment, has_usual_shadows: bool) -> list[Primitive]:
         layer, now = self.layer, moment.now
         choice = layer.variable, layer.cmap, layer.limits, self.path.limits, layer.first
         scale, self.bar = self._colored.get(self._choose_colors, choice=choice)
         color = scale or as_color("color", layer.color or theme.track)
-        self.lines = Lines(self.path.chain, layer.line_style(color), now)
-        wanted = {"shadow": layer.shadow, "ribbon": layer.ribbon, "vectors": layer.vectors}
+        style = layer.line_style(color)
+        if layer.tubes:
+            style = style._replace(tubes=tubes.fitted(layer, self.path))
+        # From straight above, a line's shadow is itself a line, which is sharp at any distance.
+        is_repeated = layer.shadow and has_usual_shadows and not layer.tubes
+        is_cast = layer.has_shadow and not is_repeated
+        self.lines = Lines(self.path.chain, style, now, casts_shadow=is_cast)
+        wanted = {"shadow": is_repeated, "ribbon": layer.ribbon, "vectors": layer.vectors}
         self._followers = {
             n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
         }
@@ -109,7 +116,7 @@ class TrackDrawing:
 
         plain = LineStyle(color, opacity=layer.opacity, trail=layer.trail, lift=layer.lift)
         styled: list[tuple[Chain, LineStyle]] = []
-        if layer.shadow:
+        if is_repeated:
             red, green, blue, _ = 0.3 * np.array(theme.sea) + 0.7 * np.array(theme.faint_ink)
             grey = plain._replace(color=(red, green, blue, 1), width=0.7 * layer.width)
             styled.append((self._shadow(), grey))
@@ -118,7 +125,8 @@ class TrackDrawing:
         if layer.vectors:
             styled.append((self._vectors(layer.vectors), plain._replace(color=theme.ink, width=1)))
         for name, marker in markers.items():
-            styled.append((self._marks(name, moment), plain._replace(marker=marker, trail=None)))
+            marked = plain._replace(marker=marker, trail=None, clearance=self.lines.clearance)
+            styled.append((self._marks(name, moment), marked))
         others = [Lines(chain, style, now, principal=False) for chain, style in styled]
         labels = [labels_of(layer, self.path, self.lines)] if layer.labels else []
         return [self.lines, *others, *labels]

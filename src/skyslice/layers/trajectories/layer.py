@@ -40,7 +40,10 @@ class Trajectories(StyledTracks):
         The variables of a vector at each point, (east, north) or (x, y, z), and the metres drawn
         for each of its units.
     shadow
-        Whether each track is repeated on the ground.
+        Whether the tracks cast shadows on the ground. By default, only tubes do.
+    tubes
+        Draws the tracks as round, lit tubes: True, a radius in metres, the name of a variable that
+        sets the radius, or `Tubes`.
     crossings
         Whether the places are marked where tracks pass through the scene's sections.
     labels

@@ -1,6 +1,7 @@
 """The settings of trajectories, in the viewer."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from imgui_bundle import imgui
@@ -11,8 +12,10 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.layers.trajectories import filter_panel
 from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.layers.trajectories.tubes import usual_radius
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.colors import ColorScale, as_color
+from skyslice.scene.lines.styles import Tubes
 from skyslice.scene.primitives import Lines
 from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import display_of_variable
@@ -22,6 +25,9 @@ from skyslice.scene.styles import display_of_variable
 def show(layer: Trajectories, widgets: Widgets) -> None:
     timed = math.isfinite(layer.latest)
     _coloring(widgets.session, widgets, layer)
+    widgets.flag("Tubes", bool(layer.tubes), setter(layer, "tubes"))
+    if layer.tubes:
+        _radius(widgets, layer, layer.tubes)
     line_style.show(layer, widgets, timed)
     _extras(widgets, layer, timed)
     filter_panel.show(widgets.session, widgets, layer)
@@ -64,6 +70,22 @@ def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
         widgets.number(label, shown, partial(limit, end), hint)
 
 
+def _radius(widgets: Widgets, layer: Trajectories, tubes: Tubes) -> None:
+    def widen(kilometres: float) -> None:
+        layer.tubes = replace(tubes, radius=1000 * kilometres)
+
+    def vary(name: str | None) -> None:
+        layer.tubes = replace(tubes, by=name, limits=None)
+
+    layout = widgets.session.scene.layout()
+    usual = usual_radius(layer, layout) / 1000
+    radius = tubes.radius / 1000 if tubes.radius else usual
+    span = min(usual / 10, radius), max(10 * usual, radius)
+    widgets.slider("Radius", radius, span, widen, "%.3g km", log=True)
+    names = {"the same all along": None} | {name: name for name in layer.first.variables}
+    widgets.pick("Radius by", layer.size_variable, names, vary)
+
+
 def _scale_of(session: Session, layer: Trajectories) -> ColorScale | None:
     """Return the scale that its lines were last drawn with, in the variable's own units."""
     depiction = session.viewpoint.graphics.shown.get(layer)
@@ -78,20 +100,16 @@ def _extras(widgets: Widgets, layer: Trajectories, timed: bool) -> None:
         layer.markers = [place] * on
         layer.markers = others | layer.markers
 
-    for label, name, value in (
-        ("Shadow", "shadow", True),
-        ("Curtain", "ribbon", "ground"),
-        ("Names", "labels", True),
-    ):
-        widgets.flag(label, bool(getattr(layer, name)), partial(_switch, layer, name, value))
-        imgui.same_line()
-    imgui.new_line()
+    def hang(on: bool) -> None:
+        layer.ribbon = "ground" if on else None
+
+    widgets.flag("Shadow", layer.has_shadow, setter(layer, "shadow"))
+    imgui.same_line()
+    widgets.flag("Curtain", bool(layer.ribbon), hang)
+    imgui.same_line()
+    widgets.flag("Names", bool(layer.labels), setter(layer, "labels"))
     imgui.align_text_to_frame_padding()
     imgui.text("Mark")
     for place in ("start", "end", "points", *["now"] * timed):
         imgui.same_line()
         widgets.flag(place, place in layer.markers, partial(mark, place))
-
-
-def _switch(layer: Trajectories, name: str, value: object, on: bool) -> None:
-    setattr(layer, name, value if on else False if value is True else None)

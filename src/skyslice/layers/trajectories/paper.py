@@ -43,7 +43,7 @@ def _still(layer: StyledTracks) -> StyledTracks:
     copy = layer.frozen_copy()
     markers = {place: marker for place, marker in layer.markers.items() if place != "now"}
     vars(copy).update(trail=None, highlight=None, markers=markers)
-    vars(copy).update(shadow=False, ribbon=None, crossings=False)
+    vars(copy).update(shadow=False, tubes=None, ribbon=None, crossings=False)
     return copy
 
 

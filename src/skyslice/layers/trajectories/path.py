@@ -26,14 +26,16 @@ class Path:
         turn: placing.Turn | None,
         variable: str | None,
         placed: PlacedPieces,
+        size_variable: str | None = None,
     ) -> None:
         self.chain = Chain("strip")
         self.layout, self.turn, self.variable = layout, turn, variable
-        self.placed = placed
+        self.placed, self.size_variable = placed, size_variable
         self.pieces: list[Piece] = []
         self.firsts: list[int] = []  # the chain's index of each piece's line
         self.places: list[Floats] = []
         self.limits = np.inf, -np.inf  # of the variable
+        self.size_limits = np.inf, -np.inf
         self.has_position = False  # whether any point has one, on the map or off it
         self.has_point = self.has_line = False  # in the scene
         self.ends: dict[str, Floats] = {"start": np.empty(0), "end": np.empty(0)}  # by track
@@ -53,14 +55,16 @@ class Path:
         if not goes_on and len(self.chain) and len(points):
             points, places = np.concatenate([_GAP, points]), np.append(np.nan, places)
         values = curves.linear(tracks[self.variable], places) if self.variable else None
-        extras = {"values": values, "times": placing.seconds_at(tracks, places)}
+        sizes = curves.linear(tracks[self.size_variable], places) if self.size_variable else None
+        extras = {"values": values, "sizes": sizes, "times": placing.seconds_at(tracks, places)}
         skip, first = int(goes_on), len(self.chain) - goes_on
         self.chain.append(
             points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
         )
         if values is not None:
-            finite = values[np.isfinite(values) & ~np.isnan(points[:, 0] + points[:, 2])]
-            self.limits = finite.min(initial=self.limits[0]), finite.max(initial=self.limits[1])
+            self.limits = _widened(self.limits, values, points)
+        if sizes is not None:
+            self.size_limits = _widened(self.size_limits, sizes, points)
         self.pieces.append(piece)
         self.firsts.append(first)
         self.places.append(places)
@@ -106,3 +110,9 @@ class Path:
         start[numbers] = np.fmin(start[numbers], first + shown[bounds[:-1][any_shown]])
         end[numbers] = first + shown[bounds[1:][any_shown] - 1]
         self.ends = {"start": start, "end": end}
+
+
+def _widened(limits: tuple[float, float], values: Floats, points: Floats) -> tuple[float, float]:
+    """Return limits that also hold the values of the points that are shown."""
+    finite = values[np.isfinite(values) & ~np.isnan(points[:, 0] + points[:, 2])]
+    return finite.min(initial=limits[0]), finite.max(initial=limits[1])

@@ -10,7 +10,7 @@ from skyslice.layers.trajectories.reach import Reach
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.colors import Color, ColorScale, Palette, as_color, as_palette
 from skyslice.scene.lines.styled import LineStyled
-from skyslice.scene.lines.styles import Highlight, Marker, Trail, as_marker
+from skyslice.scene.lines.styles import Highlight, Marker, Trail, Tubes, as_marker
 from skyslice.scene.settings import (
     LOOK,
     LOOK_AND_CAPTION,
@@ -82,7 +82,6 @@ class StyledTracks(LineStyled):
     ribbon = Setting(optional(one_of(["ground", "origin"])), LOOK)
     vectors = Setting(optional(_as_names), LOOK_AND_CAPTION)
     vector_scale = Setting(Number(-1e18, 1e18), LOOK)
-    shadow = Setting(flag, LOOK)
     crossings = Setting(flag, LOOK)
     labels = Setting(_as_labels, LOOK)
 
@@ -102,18 +101,19 @@ class StyledTracks(LineStyled):
         ribbon: str | None = None,
         vectors: Sequence[str] | None = None,
         vector_scale: float = 3600.0,
-        shadow: bool = False,
+        shadow: bool | None = None,
         labels: bool | Sequence[str] = False,
         crossings: bool = False,
         lod: bool = True,
         xray: bool = False,
+        tubes: Tubes | float | str | bool | None = None,
     ) -> None:
         self.tracks = tracks
         self._start(
             color=color, width=width, cmap=cmap, limits=limits, opacity=opacity, dashes=dashes,
             highlight=highlight, trail=trail, markers=markers, ribbon=ribbon, vectors=vectors,
             vector_scale=vector_scale, shadow=shadow, labels=labels, lod=lod, xray=xray,
-            crossings=crossings,
+            crossings=crossings, tubes=tubes,
         )  # fmt: skip
 
     @property
@@ -149,6 +149,11 @@ class StyledTracks(LineStyled):
     def variable(self) -> str | None:
         """The variable that colours the lines, if one does."""
         return variable_of(self.first, self.color)
+
+    @property
+    def size_variable(self) -> str | None:
+        """The variable that sets the tubes' radius, if one does."""
+        return variable_of(self.first, self.tubes.by) if self.tubes else None
 
     @property
     def called(self) -> str:
@@ -187,7 +192,7 @@ class StyledTracks(LineStyled):
         check_alike(
             [self.first, instance_of(Tracks)("tracks", tracks)], "this layer and the new ones"
         )
-        for name in [self.variable or "", *(self.vectors or ())]:
+        for name in [self.variable or "", self.size_variable or "", *(self.vectors or ())]:
             if name and not tracks.name_of(name):
                 raise unknown_name("variable", name, tracks.variables, "the new tracks")
 
@@ -199,6 +204,8 @@ class StyledTracks(LineStyled):
                 raise unknown_name(
                     "colour or variable", self.color, tracks.variables, tracks.origin
                 ) from None
+        if self.tubes and self.tubes.by and not tracks.name_of(self.tubes.by):
+            raise unknown_name("variable", self.tubes.by, tracks.variables, tracks.origin)
         if self.vectors is not None:
             if len(self.vectors) != (2 if tracks.geographic else 3):
                 raise ArgumentError(

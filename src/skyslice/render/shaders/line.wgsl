@@ -216,7 +216,7 @@ fn fragment(in: Varyings) -> Output {
     var color = color_of(paint);
     var side = 0u;
 #if PULSE
-    color = vec4f(mix(color.rgb, stroke.highlight_color.rgb, stroke.highlight_color.a * (0.5 - 0.5 * cos(stroke.pulse_rate * frame.seconds))), color.a);
+    color = pulsed(color);
 #endif
 #if TRAIL
     let time = in.course.z + fraction * (in.course.w - in.course.z);

@@ -42,8 +42,11 @@ struct Stored {
 #if TRAIL
 @group(1) @binding(5) var<storage> times: array<vec2f>;
 #endif
-#if DASHES TRAIL
+#if DASHES TRAIL SIZES
 @group(1) @binding(6) var<storage, read_write> marks: array<Marks>;
+#endif
+#if SIZES
+@group(1) @binding(8) var<storage> sizes: array<f32>;
 #endif
 
 var<private> share: Share;
@@ -74,7 +77,7 @@ fn paint_between(first: u32, last: u32, fraction: f32) -> u32 {
 #endif
 }
 
-#if DASHES TRAIL
+#if DASHES TRAIL SIZES
 // Multiplies exactly, 12 bits by 12, so that dashes stay put a million kilometres along a line.
 fn phase_of(distance: f32) -> f32 {
     let upper = bitcast<f32>(bitcast<u32>(distance) & 0xfffff000u);
@@ -89,7 +92,11 @@ fn marks_at(run: Run, index: u32) -> Marks {
         within = vec2f(0.0);
     }
     let base = run.chunk_distance;
-    let phase = phase_of(base.x) + phase_of(base.y) + phase_of(within.x) + phase_of(within.y);
+#if SIZES
+    let phase = sizes[index];
+#else
+    let phase = 256.0 * fract(phase_of(base.x) + phase_of(base.y) + phase_of(within.x) + phase_of(within.y));
+#endif
     let sum = opaque(vec3f(base.x + within.x)).x;
     let taken = opaque(vec3f(sum - base.x)).x;
     let lost = opaque(vec3f(base.x - opaque(vec3f(sum - taken)).x, within.x - taken, base.y + within.y));
@@ -98,14 +105,18 @@ fn marks_at(run: Run, index: u32) -> Marks {
     let apart = opaque(vec3f(times[index] - frame.now, 0.0));
     time = apart.x + apart.y;
 #endif
-    return Marks(256.0 * fract(phase), sum, lost.x + lost.y + lost.z, time);
+    return Marks(phase, sum, lost.x + lost.y + lost.z, time);
 }
 
 fn marks_between(run: Run) -> Marks {
     let a = marks_at(run, run.first);
     let b = marks_at(run, run.last);
     let along = run.fraction * ((b.distance_high - a.distance_high) + (b.distance_low - a.distance_low));
+#if SIZES
+    let phase = mix(a.phase, b.phase, run.fraction);
+#else
     let phase = 256.0 * fract(a.phase / 256.0 + phase_of(along));
+#endif
     return Marks(phase, a.distance_high, a.distance_low + along, mix(a.time, b.time, run.fraction));
 }
 #endif
@@ -121,7 +132,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     let run = run_at(slot);
     if run.stride == 0u {
         projected[slot] = pack_point(seen_from_eye(run.offset), paint_between(run.first, run.last, run.fraction), true);
-#if DASHES TRAIL
+#if DASHES TRAIL SIZES
         marks[slot] = marks_between(run);
 #endif
         return;
@@ -138,7 +149,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #endif
     result.z = select(result.z, missing(), is_missing(point.high.x));
     projected[slot] = result;
-#if DASHES TRAIL
+#if DASHES TRAIL SIZES
     marks[slot] = marks_at(run, index);
 #endif
 }

@@ -9,9 +9,9 @@ struct Projected {
     paint: u32, // RGBA, or a value's bits
 }
 
-// What only dashes and trails need.
+// What only dashes, trails and tubes of varying radius need.
 struct Marks {
-    phase: f32, // patterns from the line's start, less whole multiples of 256
+    phase: f32, // patterns from the line's start, less whole multiples of 256; on a tube, its size
     distance_high: f32,
     distance_low: f32,
     time: f32, // seconds after the scene's time

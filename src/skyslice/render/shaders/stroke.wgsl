@@ -28,11 +28,15 @@ struct Stroke {
     shape: u32,
     radius: f32,
     first_strand: u32,
+    size_limits: vec2f, // the sizes at which a tube is thinnest, and has its full radius
+    tube_radius: f32, // in scene units
+    thinnest: f32, // a share of that
+    clearance: f32, // scene units toward the eye, for what lies within a tube
 }
 
 @group(1) @binding(0) var<uniform> stroke: Stroke;
 @group(1) @binding(1) var<storage> projected: array<Projected>;
-#if DASHES TRAIL
+#if DASHES TRAIL SIZES
 @group(1) @binding(2) var<storage> marks: array<Marks>;
 #endif
 
@@ -55,7 +59,8 @@ fn quad_of(vertex: u32, instance: u32) -> u32 {
 }
 
 fn lifted_depth(z: f32) -> f32 {
-    return depth_of(z - min(stroke.lift / frame.focal, select(3e38, 0.5, frame.perspective == 1u)) * divisor(z));
+    let lift = stroke.lift / frame.focal * divisor(z) + stroke.clearance;
+    return depth_of(z - min(lift, select(3e38, 0.5 * abs(z), frame.perspective == 1u)));
 }
 
 // Of a pixel `aside` from a line's middle. A line thinner than a pixel is to be faded as well.
@@ -103,6 +108,11 @@ fn color_of(paint: vec4f) -> vec4f {
     color = select(band_color(band_of(paint.x).x), NO_VALUE, paint.y > 0.0);
 #endif
     return vec4f(color.rgb, color.a * stroke.opacity);
+}
+
+fn pulsed(color: vec4f) -> vec4f {
+    let share = stroke.highlight_color.a * (0.5 - 0.5 * cos(stroke.pulse_rate * frame.seconds));
+    return vec4f(mix(color.rgb, stroke.highlight_color.rgb, share), color.a);
 }
 
 // Returns the colour at `time` seconds after the scene's: clear outside the trail.

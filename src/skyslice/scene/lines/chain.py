@@ -23,8 +23,10 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 500_000_000
 
+_NO_SIZE = np.array(np.nan, np.float32)
 _OVERLAPS = {"strip": 1, "segments": 0, "markers": 0, "ribbon": 2}
 PAIRED = ("segments", "ribbon")
+JOINED = ("strip", "segments")  # by lines
 
 
 class Chain:
@@ -103,19 +105,25 @@ class Chain:
             self._write(indices.start, points, {})
 
     def append(
-        self, points: ArrayLike, colors: Any = None, values: Any = None, times: Any = None
+        self,
+        points: ArrayLike,
+        colors: Any = None,
+        values: Any = None,
+        times: Any = None,
+        sizes: Any = None,
     ) -> None:
         """Add (n, 3) points, or one. Only these are uploaded.
 
         `colors` are RGB or RGBA rows from 0 to 1 or uint8, or one colour. `values` are numbers
-        for a `ColorScale`. `times` are dates, or seconds since 1970.
+        for a `ColorScale`. `times` are dates, or seconds since 1970. `sizes` set the radius of
+        `Tubes`: by default, from 0 for the thinnest to 1.
         """
         points = _as_points(points)
         if self._kind in PAIRED and len(points) % 2:
             raise ArgumentError(
                 f"A {self._kind} chain takes pairs of points, and {len(points)} is odd."
             )
-        extras = _as_extras(len(points), colors, values, times)
+        extras = _as_extras(len(points), colors, values, times, sizes)
         with self._lock:
             self._write(len(self), points, extras)
 
@@ -126,10 +134,11 @@ class Chain:
         colors: Any = None,
         values: Any = None,
         times: Any = None,
+        sizes: Any = None,
     ) -> None:
         """Replace points from index `start` on, and whatever else is given, as in `append`."""
         points = _as_points(points)
-        extras = _as_extras(len(points), colors, values, times)
+        extras = _as_extras(len(points), colors, values, times, sizes)
         with self._lock:
             start = self._indices(start).start
             if start + len(points) > len(self):
@@ -173,8 +182,8 @@ class Chain:
                     if self._paint == "values"
                     else paint[:, None].view(np.uint8)
                 )
-            if self._storage.has("times"):
-                arrays["times"] = self._read("times", slice(None))
+            for column in filter(self._storage.has, ("times", "sizes")):
+                arrays[column] = self._read(column, slice(None))
             return arrays
 
     def _note_write(self) -> None:
@@ -231,6 +240,12 @@ class Chain:
                 self._clear_colors |= paint == "colors" and bool(np.any(packed < 0xFF000000))
         if "times" in extras:
             storage.write("times", start, extras["times"])
+        if "sizes" in extras and not storage.has("sizes"):
+            storage.add_column("sizes", _NO_SIZE)
+        if "sizes" in extras or (appending and storage.has("sizes")):
+            storage.write(
+                "sizes", start, extras.get("sizes", np.broadcast_to(_NO_SIZE, len(points)))
+            )
         storage.write("points", start, points)
         self._paint = paint
         self._note_write()
@@ -252,7 +267,9 @@ def _reaches_past(numbers: Floats) -> bool:
     )
 
 
-def _as_extras(count: int, colors: Any, values: Any, times: Any) -> dict[str, NDArray[Any]]:
+def _as_extras(
+    count: int, colors: Any, values: Any, times: Any, sizes: Any
+) -> dict[str, NDArray[Any]]:
     """Convert what comes with points: colours and values to 32 bits each, times to seconds."""
     if colors is not None and values is not None:
         raise ArgumentError("Give colors or values, not both.")
@@ -260,9 +277,9 @@ def _as_extras(count: int, colors: Any, values: Any, times: Any) -> dict[str, ND
     if colors is not None:
         extras["colors"] = _packed_colors(colors)
     if values is not None:
-        extras["values"] = np.array(
-            np.clip(as_floats("values", values), -3e38, 3e38), np.float32
-        ).view(np.uint32)
+        extras["values"] = _as_singles("values", values).view(np.uint32)
+    if sizes is not None:
+        extras["sizes"] = _as_singles("sizes", sizes)
     if times is not None:
         extras["times"] = clock.as_seconds("times", times)
     for name, array in extras.items():
@@ -271,6 +288,10 @@ def _as_extras(count: int, colors: Any, values: Any, times: Any) -> dict[str, ND
                 f"{name} must be one, or one for each of {count} points; not {array.shape}."
             )
     return {name: np.broadcast_to(array, count) for name, array in extras.items()}
+
+
+def _as_singles(name: str, value: Any) -> NDArray[np.float32]:
+    return np.array(np.clip(as_floats(name, value), -3e38, 3e38), np.float32)
 
 
 def _packed_colors(colors: Any) -> NDArray[np.uint32]:

@@ -62,14 +62,17 @@ def at_time(page: Page, time: float) -> Floats:
 @kernel
 def _nearest_on_screen(
     points: Floats, start: int, end: int, sight: Sight, near: float
-) -> tuple[float, float]:
-    """Return the fraction of the segment that is nearest the sight's centre, and how near."""
+) -> tuple[float, float, float]:
+    """Return the fraction of the segment that is nearest the sight's centre, and how near.
+
+    Last come the pixels that the sight's margin spans there.
+    """
     x, y = (sight.left + sight.right) / 2, (sight.top + sight.bottom) / 2
     w0, w1 = 1.0, 1.0
     if sight.perspective:
         w0, w1 = seen(points, start, sight, 2), seen(points, end, sight, 2)
     if max(w0, w1) <= near:
-        return 0.0, math.inf
+        return 0.0, math.inf, 0.0
     # Homogeneous offsets from the centre: linear along the segment, and pixels once over w.
     x0, y0 = (
         seen(points, start, sight, 0) * sight.focal - x * w0,
@@ -84,8 +87,9 @@ def _nearest_on_screen(
     fraction = before / (before - after) if before < 0 < after else (0.0 if before >= 0 else 1.0)
     w = w0 + fraction * (w1 - w0)
     if w <= near:
-        return fraction, math.inf
-    return fraction, math.hypot(x0 + fraction * (x1 - x0), y0 + fraction * (y1 - y0)) / w
+        return fraction, math.inf, 0.0
+    miss = math.hypot(x0 + fraction * (x1 - x0), y0 + fraction * (y1 - y0))
+    return fraction, miss / w, sight.margin * sight.focal / w
 
 
 @kernel
@@ -105,8 +109,8 @@ def _under_pixel(
         for start in range(blocks[block, 0], min(blocks[block, 1] + 1, len(points)) - span, step):
             if is_gap(points, start) or is_gap(points, start + span):
                 continue
-            fraction, miss = _nearest_on_screen(points, start, start + span, sight, near)
-            if miss <= (sight.right - sight.left) / 2:
+            fraction, miss, margin = _nearest_on_screen(points, start, start + span, sight, near)
+            if miss <= (sight.right - sight.left) / 2 + margin:
                 found.append(start + span * fraction)
                 found.append(miss)
     return found

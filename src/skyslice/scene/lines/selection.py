@@ -55,15 +55,22 @@ class Sight(NamedTuple):
     bottom: float
     earliest: float = -math.inf
     latest: float = math.inf
+    margin: float = 0.0  # scene units beside it, from which a tube reaches into it
 
     @classmethod
     def of(
-        cls, view: View, x: float, y: float, reach: tuple[float, float], times: tuple[float, float]
+        cls,
+        view: View,
+        x: float,
+        y: float,
+        reach: tuple[float, float],
+        times: tuple[float, float],
+        margin: float = 0.0,
     ) -> "Sight":
         """Look at the pixels within `reach` of (x, y), from the picture's top left corner."""
         x, y = x - view.size[0] / 2, y - view.size[1] / 2
         sides = x - reach[0], x + reach[0], y - reach[1], y + reach[1]
-        return cls(view.eye, view.axes, view.focal, view.perspective, *sides, *times)
+        return cls(view.eye, view.axes, view.focal, view.perspective, *sides, *times, margin)
 
 
 class Part(NamedTuple):
@@ -158,7 +165,8 @@ def in_sight(row: Floats, sight: Sight) -> bool:
     for side, edge in enumerate((sight.left, -sight.right, sight.top, -sight.bottom)):
         across = sight.focal if side % 2 == 0 else -sight.focal
         slope, offset = (edge, 0.0) if sight.perspective else (0.0, edge)
-        if _farthest(row, sight, side // 2, across, -slope) < offset:
+        slack = sight.margin * math.sqrt(across * across + slope * slope)
+        if _farthest(row, sight, side // 2, across, -slope) < offset - slack:
             return False
     return True
 
@@ -274,7 +282,7 @@ def _passes_by(points: Floats, start: int, end: int, margin: float, sight: Sight
     for axis, (low, high) in enumerate(((sight.left, sight.right), (sight.top, sight.bottom))):
         a, b = seen(points, start, sight, axis), seen(points, end, sight, axis)
         a, b = sight.focal * a, sight.focal * b
-        slack = margin * math.sqrt(sight.focal**2 + max(low * low, high * high))
+        slack = (margin + sight.margin) * math.sqrt(sight.focal**2 + max(low * low, high * high))
         if max(a - low * depths[0], b - low * depths[1]) < -slack:
             return True
         if min(a - high * depths[0], b - high * depths[1]) > slack:

@@ -72,7 +72,7 @@ class Page:
         cores.each(lambda part: np.copyto(target[part], values[part], "unsafe"), parts)
         self.count = max(self.count, last + 1)
         self.mark(self.unsent.setdefault(column, {}), start, last)
-        if column != "paint":
+        if column in ("points", "times"):
             self.mark(self.unmeasured, start, last)
 
     def mark(self, spans: Spans, first: int, last: int) -> None:
@@ -101,7 +101,10 @@ class Page:
 
 
 class Storage:
-    """A chain's pages. Beside "points" they can hold "times" and "paint", a colour or a value."""
+    """A chain's pages. Beside "points" they can hold "times", "sizes" and "paint".
+
+    Paint is a colour or a value.
+    """
 
     def __init__(self, overlap: int) -> None:
         self.overlap, self.count, self.capacity = overlap, 0, 0

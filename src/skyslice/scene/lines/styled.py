@@ -2,8 +2,16 @@
 
 from skyslice.scene.colors import Color, ColorScale
 from skyslice.scene.layer import Layer
-from skyslice.scene.lines.styles import Highlight, LineStyle, Trail, as_dashes
-from skyslice.scene.settings import LOOK, Number, Setting, flag, instance_of, optional
+from skyslice.scene.lines.styles import Highlight, LineStyle, Trail, as_dashes, as_tubes
+from skyslice.scene.settings import (
+    LOOK,
+    LOOK_AND_CAPTION,
+    Number,
+    Setting,
+    flag,
+    instance_of,
+    optional,
+)
 
 
 class LineStyled(Layer):
@@ -16,10 +24,23 @@ class LineStyled(Layer):
     trail = Setting(optional(instance_of(Trail)), ("times", "primitives", "caption"))
     lod = Setting(flag, LOOK)
     xray = Setting(flag, LOOK)
+    tubes = Setting(as_tubes, LOOK_AND_CAPTION)
+    shadow = Setting(optional(flag), LOOK)  # None: only tubes have one
     lift = 0.0  # logical pixels toward the eye, for a line that lies in a wider one
+
+    @property
+    def has_shadow(self) -> bool:
+        return bool(self.tubes) if self.shadow is None else self.shadow
 
     def line_style(self, color: Color | ColorScale | None) -> LineStyle:
         pattern = self.dashes, self.highlight, self.trail
         return LineStyle(
-            color, self.width, self.opacity, *pattern, lod=self.lod, xray=self.xray, lift=self.lift
+            color,
+            self.width,
+            self.opacity,
+            *pattern,
+            lod=self.lod,
+            xray=self.xray,
+            lift=self.lift,
+            tubes=self.tubes,
         )

@@ -1,4 +1,4 @@
-"""Dashes, highlights, trails and markers. Changing one uploads no points."""
+"""Dashes, highlights, trails, markers and tubes. Changing one uploads no points."""
 
 import datetime
 import math
@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from skyslice.base.arrays import as_number
+from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.scene.colors import Color, ColorScale, as_color, to_bytes
-from skyslice.scene.settings import one_of, set_fields
+from skyslice.scene.settings import as_text, one_of, set_fields
 
 SOLID = 0xFFFF
 SHAPES = (
@@ -221,6 +221,66 @@ def as_marker(name: str, value: Any) -> Marker:
     return value if isinstance(value, Marker) else Marker(value)
 
 
+@dataclass(frozen=True)
+class Tubes:
+    """Draws lines as round, lit tubes. They have no dashes, and of a highlight only the pulse.
+
+    Parameters
+    ----------
+    radius
+        In metres of the scene: along the ground, and not exaggerated. For tracks, None chooses
+        one that suits the scene's size and their number.
+    by
+        The variable of the tracks with which the radius varies. A chain's varies with its `sizes`.
+    limits
+        The values, in the variable's own units, at which a tube is thinnest and has its full
+        radius; the first may be the greater. By default its extremes, and for a chain (0, 1).
+    thinnest
+        The least radius, as a share of the full one. Missing values have it too.
+
+    Examples
+    --------
+    >>> tubes = ss.Tubes(40_000, by="pressure", limits=(1000, 300))
+    >>> layer = ss.Trajectories(ss.demo_tracks(5), tubes=tubes)
+    """
+
+    radius: float | None = None
+    by: str | None = None
+    limits: tuple[float, float] | None = None
+    thinnest: float = 0.2
+
+    def __post_init__(self) -> None:
+        set_fields(self, thinnest=as_number("thinnest", self.thinnest, 0, 1))
+        if self.radius is not None:
+            set_fields(self, radius=as_number("radius", self.radius, 1e-9, 1e17, "m"))
+        if self.by is not None:
+            as_text("by", self.by)
+        if self.limits is not None:
+            ends = as_floats("limits", self.limits)
+            if ends.shape != (2,) or not (np.abs(ends).max() < 1e37 and ends[0] != ends[1]):
+                raise ArgumentError(
+                    f"limits must be two different, finite values; not {self.limits!r:.60}."
+                )
+            set_fields(self, limits=tuple(ends.tolist()))
+
+    def shares_at(self, sizes: Floats) -> Floats:
+        """Return the shares of the full radius that values give, as tube_course.wgsl does."""
+        thin, thick = self.limits or (0, 1)
+        within = np.nan_to_num(np.clip((sizes - thin) / (thick - thin), 0, 1))
+        return self.thinnest + (1 - self.thinnest) * within
+
+
+def as_tubes(name: str, value: Any) -> Tubes | None:
+    """Take `Tubes`, a radius, a variable's name, True for the usual ones, or False for none."""
+    if value is None or isinstance(value, Tubes):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return Tubes() if value else None
+    if isinstance(value, str):
+        return Tubes(by=value)
+    return Tubes(as_number(name, value, 1e-9, 1e17, "m"))
+
+
 class LineStyle(NamedTuple):
     """How a chain's points are drawn. The names are those of `LineChain`'s attributes."""
 
@@ -235,6 +295,8 @@ class LineStyle(NamedTuple):
     xray: bool = False
     draw_range: tuple[int, int] | None = None
     lift: float = 0.0  # logical pixels toward the eye, for a line that lies in a wider one
+    tubes: Tubes | None = None  # which has a radius
+    clearance: float = 0.0  # scene units toward the eye, for what lies within a tube
 
 
 def _as_image(value: Any) -> Image.Image:
