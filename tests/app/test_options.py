@@ -24,6 +24,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "arrows": "--arrows",
     "streambarbs": "--streambarbs",
     "orography": "--orography",
+    "relief": "--relief",
     "poles": "--pole 2,41",
     "box": "--box",
     "region": "--region=-4,4,36,44",
@@ -77,12 +78,12 @@ OWN_OPTIONS = {
 }
 VIEW, STYLE = (
     "crs top vertical world view title poles box",
-    "fill minus contours barbs arrows orography",
+    "fill minus contours barbs arrows orography relief",
 )
 MODEL = f"{VIEW} {STYLE} isosurfaces levels paths along streambarbs region time"
 CURTAIN = f"{VIEW} {STYLE} isosurfaces levels paths color"
-BESIDE_2D = f"{VIEW} minus contours orography region time"
 TUBES = "tubes radius shadows"
+BESIDE_2D = f"{VIEW} minus contours orography relief region time"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"

@@ -146,5 +146,6 @@ KINDS: dict[str, Callable[[Session], Layer]] = {
     "Flight route": _route,
     "Isosurface": _isosurface,
     "Orography": lambda session: Orography(session.data[-1].orography),
+    "Relief": lambda session: Orography(session.data[-1].orography, relief=True),
     "Pole": _pole,
 }

@@ -39,11 +39,11 @@ _NEEDS = {
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
     **dict.fromkeys(["coefficients", "winds", "isosurfaces"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
-    **dict.fromkeys(["minus", "arrows", "orography", "statistic", "spaghetti"], _MODEL),
+    **dict.fromkeys(["minus", "arrows", "orography", "relief", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
-    *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings"),
+    *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }

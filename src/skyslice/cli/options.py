@@ -169,6 +169,9 @@ def _request(
     orography: Annotated[
         bool, typer.Option("--orography", help="The model's ground, shaded.")
     ] = False,
+    relief: Annotated[
+        bool, typer.Option("--relief", help="The ground at its true height, with 2-D fields on it.")
+    ] = False,
     pole: Annotated[
         list[str] | None, typer.Option(metavar="LON,LAT", help="The vertical axis, at a place.")
     ] = None,
@@ -292,6 +295,7 @@ def _request(
         arrows=arrows,
         streambarbs=streambarbs,
         orography=orography,
+        relief=relief,
         poles=[numbers_of("--pole", "LON,LAT", each, 2) for each in pole or ()],
         box=box,
         run=run,

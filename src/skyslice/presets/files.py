@@ -8,6 +8,7 @@ from skyslice.fields.collection import Fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.layers.sections.levels import Orography
+from skyslice.layers.sections.moving import raise_ground
 from skyslice.live import Scene
 from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.reading import fields_in
@@ -46,11 +47,14 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
             scene.add(Orography(fields.orography, region=request.region))
             request.use("orography", on=Seen.IN_3D)
         add_isosurfaces(scene, fields, request)
+        if request.relief:
+            raise_ground(scene, fields, request.region)
+            request.use("relief", on=Seen.IN_3D)
     add_tracks(scene, tracks, request)
     has_walls = any(each.waypoints for each in scene.surfaces())
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
     chart = one_map and not (request.view or tracks or request.world or request.isosurfaces)
-    chart = chart and not (request.poles or request.box)
+    chart = chart and not (request.poles or request.box or request.relief)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

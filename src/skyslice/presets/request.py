@@ -53,6 +53,7 @@ class Request:
     arrows: bool = False
     streambarbs: bool = False
     orography: bool = False
+    relief: bool = False
     poles: Sequence[tuple[float, float]] = ()
     box: bool | None = None
     coefficients: str | None = None

@@ -15,6 +15,7 @@ from skyslice.scene.layouts import GlobeLayout, Layout
 from skyslice.scene.primitives import Filled, Sheet, Terrain
 from skyslice.scene.sheets import foot_and_up
 
+_GROUND, _SKIRT = WAVY | {"GROUND"}, WAVY | {"GROUND", "SKIRT"}
 _WAVY_LAYERS = 4
 _FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded fully
 
@@ -32,7 +33,7 @@ class _SheetRenderer(Renderer[Drawn]):
         self._sheet: Sheet | None = None  # whose layers it counts
 
     def follow(self, outlook: Outlook) -> None:
-        drawn = self._flags, self.is_shaded, self._nodes, self._rows
+        drawn = self._flags, self.role, self.is_shaded, self._nodes, self._rows
         self.note_draw(*drawn, self._resources.bound.resources)
         if self.role == TRANSLUCENT_SHEETS:
             sheet, layout = self._sheet, outlook.layout
@@ -42,6 +43,9 @@ class _SheetRenderer(Renderer[Drawn]):
         if self._rows:
             flags = self._flags | self.shading if self.is_shaded else self._flags
             recording.strips("fill", flags, self._resources, 2 * self._nodes, self._rows)
+            if self._flags is _GROUND and self.role == SURFACES:
+                longest = max(self._nodes, self._rows + 1)
+                recording.strips("fill", _SKIRT, self._resources, 2 * longest, 4)
 
 
 class FillRenderer(_SheetRenderer[Filled]):
@@ -54,7 +58,7 @@ class FillRenderer(_SheetRenderer[Filled]):
             graphics.surfaces.get(filled.sheet),
             graphics.lift * outlook.view.pixel_ratio,
         )
-        look = filled.style, graphics.scales.colors[filled], filled.opacity, lift
+        look = filled.style, graphics.scales.colors[filled], filled.opacity, lift, outlook.theme
         return surface and surface.version, filled.sheet.pressure, look
 
     def update(self, filled: Filled, graphics: LayerGraphics, outlook: Outlook) -> None:
@@ -72,7 +76,9 @@ class FillRenderer(_SheetRenderer[Filled]):
         self._rows, self._nodes = _strips_of(surface)
         self.is_shaded = surface.flags is PLAIN and filled.sheet.pressure is None
         relief = 0.0
-        if fill.relief:
+        if filled.sheet.is_ground and surface.flags is WAVY:
+            self._flags, self.is_shaded = _GROUND, True
+        elif fill.relief:
             columns = surface.samples.textures["samples"].texture.size[0]
             finer = (
                 1 if surface.flags is WALL else max(surface.mesh.cells[0], 1) / max(columns - 1, 1)
@@ -80,6 +86,7 @@ class FillRenderer(_SheetRenderer[Filled]):
             span = (scale.edges[-1] - scale.edges[0]) / fill.display.factor
             relief = fill.relief * finer / (_FULL_RELIEF * span)
         self._look.set(
+            terrain_color=outlook.theme.terrain,
             height=filled.sheet.height_in(outlook.layout),
             opacity=filled.opacity,
             lift=graphics.lift * outlook.view.pixel_ratio,

@@ -113,7 +113,7 @@ class Loader:
         try:
             layout = self._composition.stage and self._composition.stage.layout
             by_height = layout and layout.floor is not None
-            return tuple(layer.needs_by_height(moment) if by_height else layer.needs(moment))
+            return tuple((layer.needs_by_height if by_height else layer.needs_by_pressure)(moment))
         except SkysliceError as error:
             self.errors.append(error)
             return ()

@@ -74,7 +74,7 @@ def depict(
             bounds = known_bounds or layer.bounds()
         if "needs" in stale:
             by_height = stage.layout and stage.layout.floor is not None
-            asked = layer.needs_by_height if by_height else layer.needs
+            asked = layer.needs_by_height if by_height else layer.needs_by_pressure
             needs = checked_list(layer, "needs", asked(stage.moment), Sampling)
         if "needs" in stale or "primitives" in stale:
             primitives = checked_list(layer, "primitives", layer.primitives(stage), Primitive)

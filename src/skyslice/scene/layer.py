@@ -137,6 +137,10 @@ class Layer(Live, metaclass=_LayerKind):
     def bounds(self) -> Bounds:
         """Return the room that it needs."""
 
+    def needs_by_pressure(self, moment: Moment) -> Sequence[Sampling]:
+        """Return its `needs` on an axis of pressure, with any that say how high it lies."""
+        return self.needs(moment)
+
     def needs_by_height(self, moment: Moment) -> Sequence[Sampling]:
         """Return its `needs` where the axis is of height, with any that say how high it lies."""
         return self.needs(moment)

@@ -294,7 +294,8 @@ class Sheet:
     `pressures` samples a field in Pa or m on the same window, each node lies at its own.
     Glyphs and labels are then spread as if it all lay at `pressure`.
     Its lines, glyphs and labels end at a `frame`. Columns of a field on pressures are placed by
-    `altitudes`, if that samples a field on heights with the same levels.
+    `altitudes`, if that samples a field on heights with the same levels. A wavy one that
+    `is_ground` is the model's relief: it is lit, and takes shadows.
     """
 
     sampling: Sampling
@@ -303,6 +304,7 @@ class Sheet:
     transform: Transform | None = None
     frame: Frame | None = None
     altitudes: Sampling | None = None
+    is_ground: bool = False
     columns: Columns | None = field(init=False)  # those of an upright one
     is_of_mesh: bool = field(init=False)  # whether it is a level that is drawn through a raster
 
@@ -334,6 +336,7 @@ class OnSheets(Primitive):
     def lie_on(self, *sheets: Sheet | None, coloring: Coloring | None = None) -> None:
         given = tuple([sheet for sheet in sheets if sheet])
         self.__dict__.update(sheets=given, transform=given[0].transform, coloring=coloring)
+        self.__dict__["is_solid"] = given[0].is_ground
 
 
 @dataclass(frozen=True, eq=False)

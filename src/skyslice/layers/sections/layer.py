@@ -15,6 +15,7 @@ from skyslice.fields.points import check_placed
 from skyslice.fields.source import Step, source_of
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.layers.sections import captions
+from skyslice.layers.sections.relief import with_sea
 from skyslice.layers.trajectories import heights
 from skyslice.layers.trajectories.crossings import crossings_of
 from skyslice.scene.bounds import Times
@@ -256,6 +257,8 @@ class Section(Layer):
 
     def _draw_values(self, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool) -> Drawn:
         fill = self.fill and Filled(sheets[self.fill.field], self.fill, self.opacity)
+        if fill and fill.sheet.is_ground:
+            fill = with_sea(fill, stage.theme)
         isolines = []
         for style in self.contours:
             quantity = style.field.name, style.display

@@ -1,6 +1,7 @@
 """`HorizontalSection`: a map at a pressure, on another surface, or on the ground."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from skyslice.annotation import basemap
@@ -16,7 +17,7 @@ from skyslice.fields.on_heights import altitudes_of
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
-from skyslice.layers.sections import captions, level_handle, surface_handle, surfaces
+from skyslice.layers.sections import captions, level_handle, relief, surface_handle, surfaces
 from skyslice.layers.sections.layer import Section, floor_of, top_of, wind_as
 from skyslice.layers.sections.surfaces import Surface
 from skyslice.scene.bounds import Bounds, Footprint
@@ -122,6 +123,9 @@ class HorizontalSection(Section):
         Of the fill, from 0 to 1.
     shadow
         Whether its outline is repeated on the ground.
+    relief
+        Whether 2-D fields lie on the model's ground at its true height, lit, and not flat on the
+        map. That is its surface pressure on an axis of pressure, and else its orography.
 
     All are live attributes. Setting one of `pressure`, `on` and `height` clears the other two.
 
@@ -141,6 +145,7 @@ class HorizontalSection(Section):
     region = Setting(lambda name, value: as_region(value))
     streambarbs = Setting(wind_as(Streambarbs))
     shadow = Setting(flag, LOOK)
+    relief = Setting(flag)
 
     def __init__(
         self,
@@ -158,6 +163,7 @@ class HorizontalSection(Section):
         region: tuple[float, float, float, float] | None = None,
         opacity: float = 1.0,
         shadow: bool = True,
+        relief: bool = False,
     ) -> None:
         super().__init__()
         self._known_spread: _Spread | None = None
@@ -166,7 +172,7 @@ class HorizontalSection(Section):
         self._start(
             on=on, crossing=crossing, top=top, height=height,
             pressure=pressure, fill=fill, contours=contours, barbs=barbs, arrows=arrows,
-            streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow,
+            streambarbs=streambarbs, region=region, opacity=opacity, shadow=shadow, relief=relief,
         )  # fmt: skip
 
     @property
@@ -230,9 +236,14 @@ class HorizontalSection(Section):
 
     def bounds(self) -> Bounds:
         is_wavy = self.pressure is None and bool(self._wavy_surface)
-        return Bounds(self.footprint(), self.level, aloft=is_wavy)
+        return Bounds(self.footprint(), self.level, aloft=is_wavy or self.relief)
+
+    def needs_by_pressure(self, moment: Moment) -> list[Sampling]:
+        return self._with_ground(moment, False) if self.relief else self.needs(moment)
 
     def needs_by_height(self, moment: Moment) -> list[Sampling]:
+        if self.relief:
+            return self._with_ground(moment, True)
         altitudes = self._altitudes(moment)
         return [*self.needs(moment), altitudes] if altitudes else self.needs(moment)
 
@@ -249,6 +260,10 @@ class HorizontalSection(Section):
             pascals = self._altitudes(stage.moment) or pascals
         framed = zip(needs, spread.frames, strict=True)
         sheets = {each.field: Sheet(each, usual, pascals, None, frame) for each, frame in framed}
+        if self.relief and not stage.paper:
+            for field, sheet in sheets.items():
+                pascals = relief.placing(sheet.sampling, self.fill, stage.moment, layout.by_height)
+                sheets[field] = replace(sheet, pressures=pascals, is_ground=True)
         for field in self._moved:
             sheets[field] = sheets[self._moved[field]]
         drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
@@ -289,6 +304,11 @@ class HorizontalSection(Section):
     @property
     def _lies_by(self) -> object:  # type: ignore[override]
         return self.on[0] if self.on else self.height is None
+
+    def _with_ground(self, moment: Moment, by_height: bool) -> list[Sampling]:
+        needs = self.needs(moment)
+        grounds = [relief.placing(each, self.fill, moment, by_height) for each in needs]
+        return [*needs, *dict.fromkeys(grounds)]
 
     def _pascals(self) -> CutValues | None:
         return cut_values(self.needs(self._moment())[-1]) if self._wavy_surface else None
@@ -372,6 +392,9 @@ class HorizontalSection(Section):
         has_heights = spread.by_height or (stage.layout and stage.layout.floor is not None)
         if has_heights and not self._is_placed_truly(stage):
             details += [BY_STANDARD_ATMOSPHERE]
+        if self.relief and stage.layout and not stage.paper:
+            is_true = relief.ground_of(first, self.fill).suits(stage.layout.by_height)
+            details += [] if is_true else [BY_STANDARD_ATMOSPHERE]
         return {"place": self._level_of(first), "details": tuple(details)}
 
     def _name_of(self, field: Field) -> str:
@@ -394,6 +417,11 @@ class HorizontalSection(Section):
         spread = self._spread()
         if (self.pressure is not None) + (self.on is not None) + (self.height is not None) > 1:
             raise ArgumentError("Give one of pressure, on and height.")
+        if self.relief and not spread.is_flat:
+            name = next(field.name for field in fields if not field.levels.flat)
+            raise ArgumentError(f"Only 2-D fields can lie on the relief, and {name} is a 3-D one.")
+        for field in fields if self.relief else ():
+            relief.ground_of(field, self.fill)
         if spread.by_height:
             _check_on_heights(fields, self.pressure, self.on or self.height)
         if self.pressure is None and (surface := self._wavy_surface):
@@ -411,15 +439,19 @@ class HorizontalSection(Section):
 class Orography(HorizontalSection):
     """The model's ground in the colours of a relief map, shaded as if lit from the north-west.
 
+    With `relief`, which is live, it stands at its true height on the scene's axis.
+
     Examples
     --------
     >>> ground = ss.Scene().add(ss.Orography(ss.demo_fields(2.5, 2).orography))
     """
 
-    def __init__(self, height: Field, *, region: Any = None, opacity: float = 1.0) -> None:
+    def __init__(
+        self, height: Field, *, region: Any = None, opacity: float = 1.0, relief: bool = False
+    ) -> None:
         instance_of(Field)("height", height)
         fill = Fill(height, _RELIEF_COLORS, units="m", relief=1)
-        super().__init__(fill=fill, region=region, opacity=opacity)
+        super().__init__(fill=fill, region=region, opacity=opacity, relief=relief)
 
 
 def _check_on_heights(fields: list[Field], pressure: float | None, place: object) -> None:

@@ -12,7 +12,7 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.model_heights import companion_of
 from skyslice.layers.sections.flights import WallPath
-from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.colors import round_step
 from skyslice.scene.model import SceneModel
@@ -107,3 +107,18 @@ def _model_of(field: Field) -> Fields | None:
 def _check_count(option: str, wanted: int, present: int) -> None:
     if wanted > present:
         raise ArgumentError(f"{option} moves a section, and the saved scene has {present} such.")
+
+
+def raise_ground(scene: SceneModel, fields: Fields, region: tuple[float, ...] | None) -> None:
+    """Lay a scene's 2-D charts on the relief. Unless one is filled, add the orography for that."""
+    charts = [
+        each
+        for each in scene.shown(HorizontalSection)
+        if all(field.levels.flat for field in each.fields)
+    ]
+    for chart in charts:
+        chart.relief = True
+    if not any(chart.fill for chart in charts):
+        shown = scene.all_fields()
+        height = fields.orography_beside(shown[0][0] if shown else None)
+        scene.move(scene.add(Orography(height, region=region, relief=True)), 0)

@@ -33,6 +33,8 @@ def show(section: Section, widgets: Widgets) -> None:
         path_panel.show(session, widgets, section)
     elif isinstance(section, HorizontalSection) and (section.level or section.surface):
         level_panel.show(session, widgets, section)
+    elif isinstance(section, HorizontalSection):
+        widgets.flag("On the relief", section.relief, setter(section, "relief"))
     imgui.separator()
     _fill(session, widgets, section)
     for index, style in enumerate([*section.contours, None]):

@@ -8,6 +8,10 @@
 #if !TERRAIN
 #include color_scale
 #endif
+#if GROUND
+#include lighting
+#include relief
+#endif
 
 struct Look {
     terrain_color: vec4f,
@@ -24,6 +28,7 @@ struct Varyings {
     @location(0) on_sheet: vec2f,
     @location(1) seen: vec3f,
     @location(2) room: vec2f, // both are positive where the sheet is shown
+    @location(3) normal: vec3f, // of the GROUND, along the view's axes
 }
 
 @vertex
@@ -41,11 +46,21 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     room = vec2f(height - terrain_at(node.x), sheet.top - height);
 #endif
 #endif
+    var normal = vec3f(0.0);
 #if WAVY
+#if SKIRT
+    let on_sheet = on_rim(row, node.x);
+    height = -wavy_height(on_sheet).x * f32(index % 2u);
+#else
     let on_sheet = vec2f(node) * min(sheet.step, vec2f(1.0)); // a vertex at least for each sample
+    height = 0.0;
+#if GROUND
+    normal = seen_from_eye(normal_at(on_sheet));
+#endif
+#endif
     let placed = place(on_sheet);
     room = placed.room.xy;
-    var seen = seen_above(placed.position, 0.0);
+    var seen = seen_above(placed.position, height);
 #else
     let on_sheet = min(vec2f(node) * sheet.step, vec2f(sheet.cells));
     var seen = seen_above(node_at(node), height);
@@ -53,7 +68,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
 #if !CAST
     seen -= look.lift / frame.focal * select(vec3f(0.0, 0.0, 1.0), seen, frame.perspective == 1u);
 #endif
-    return Varyings(clip_of_seen(seen), on_sheet, seen, room);
+    return Varyings(clip_of_seen(seen), on_sheet, seen, room, normal);
 }
 
 #if RELIEF
@@ -79,6 +94,13 @@ fn fragment(in: Varyings) -> Output {
     let change = length(vec2f(dot(gradient, dpdx(in.on_sheet)), dot(gradient, dpdy(in.on_sheet))));
     shown &= !any_missing(corners);
     var color = scaled_color(select(0.0, corners.x + rise_at(corners, within), shown), change);
+#endif
+#if SKIRT
+    color = look.terrain_color;
+#else
+#if GROUND
+    color = vec4f(lit(color.rgb, in.normal, in.seen), color.a);
+#endif
 #endif
 #if RELIEF
     color = vec4f(saturate(color.rgb * brightness(in.on_sheet)), color.a);
