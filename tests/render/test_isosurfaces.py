@@ -18,7 +18,7 @@ from skyslice.app import readout
 from skyslice.fields.isosurfaces import extraction
 from skyslice.gpu.context import gpu
 from skyslice.layers.isosurfaces import layer as isosurfaces
-from skyslice.render import shell_graphics, shells_on_gpu, volumes
+from skyslice.render import shell_graphics, shells_on_gpu, sifting, volumes
 from skyslice.render.depths import DepthPicture
 from skyslice.render.scene_graphics import graphics_of
 from skyslice.scene.probing import place_at
@@ -278,3 +278,17 @@ def test_it_is_grey_outside_the_times_of_its_colours():
     assert "No values of u" in notices_of(scene) and "no surface" not in notices_of(scene)
     shown, layer.color = rgb(scene), (0.62, 0.62, 0.62)
     assert_array_equal(shown[60:], rgb(scene)[60:])
+
+
+@pytest.mark.parametrize("world", [ss.Map(top=10), ss.Globe(top=10)])
+def test_sifting_small_triangles_leaves_the_picture_as_it_is(world, random, monkeypatch):
+    field, pictures = ss.open_fields(hybrid(random, 40)[0])["t"], []
+    for fewest in (0, 1e9):
+        monkeypatch.setattr(sifting, "FEWEST_TRIANGLES", fewest)
+        scene = ss.Scene(world, annotations=False)
+        scene.add(ss.Isosurface(field, [270, 280], bottom=800))
+        far = rgb(scene, (64, 48))
+        scene.camera.zoom(9)  # into it
+        pictures += [np.hstack([far, rgb(scene, (64, 48))])]
+    assert np.mean(np.abs(pictures[0] - pictures[1]).max(axis=-1) > 2) < 0.001
+    assert len(np.unique(pictures[0].reshape(-1, 3), axis=0)) > 200

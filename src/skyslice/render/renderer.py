@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from skyslice.gpu.commands import Recording
 from skyslice.gpu.phases import Phase
-from skyslice.gpu.programs import NOTHING, PLAIN, Resources
+from skyslice.gpu.programs import NOTHING, PLAIN, Flags, Resources
 from skyslice.render.atlas import Atlases
 from skyslice.render.crowds import Crowd
 from skyslice.render.layer_graphics import LayerGraphics
@@ -66,6 +66,7 @@ class Outlook:
     atlases: Atlases
     gesture: Gesture
     wait: bool  # whether work in the background is waited for
+    casts: bool = False  # whether the picture is a shadow map
 
 
 class Renderer(Generic[Drawn]):
@@ -100,6 +101,9 @@ class Renderer(Generic[Drawn]):
 
     def follow(self, outlook: Outlook) -> None:
         """Do what depends on the view."""
+
+    def follow_light(self, flags: Flags, light: Resources) -> None:
+        """Do what depends on the shadow map that it is about to be drawn into."""
 
     def draw(self, recording: Recording) -> None:
         raise NotImplementedError

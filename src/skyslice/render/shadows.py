@@ -112,12 +112,21 @@ class ShadowMaps:
         side = round(2 * _REACH * focal)
         view = View(np.zeros(3), np.eye(3), (side, side), focal, False, _REACH)
         frame = self._casters.frame.resources
-        own = replace(outlook, view=view, frame=frame, label_size=None, gesture=Gesture(exact=True))
+        own = replace(
+            outlook,
+            view=view,
+            frame=frame,
+            label_size=None,
+            casts=True,
+            gesture=Gesture(exact=True),
+        )
         self._casters.show(contents, own, Tile(0, 0, self.texels, self.texels), _REACH, (now, 0.0))
 
     def _cast(self, onto: _Map, square: Square, plane: Plane, shadows: Shadows) -> None:
         _set_light(self._casting, plane, shadows, square, _NO_SQUARE)
         phase = phases.casting(_flags_of(plane, shadows))
+        for each in self._casters.renderers:
+            each.follow_light(phase.flags, self._light)
         draws = recordings_of(self._casters.renderers, phase, self._light)
         commands.replay(self._sharp.cleared, draws)
         commands.replay(onto.cleared, [self._blur])

@@ -1,8 +1,9 @@
 """Draws isosurfaces, from the triangles that shell_graphics.py has found."""
 
 from skyslice.gpu.commands import Geometry, Recording
-from skyslice.gpu.programs import PLAIN, Resources
+from skyslice.gpu.programs import PLAIN, Flags, Resources
 from skyslice.gpu.uniforms import Uniform
+from skyslice.render import sifting
 from skyslice.render.color_scale import scale_resources
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.renderer import SURFACES, TRANSLUCENT_SHEETS, Outlook, Renderer
@@ -22,6 +23,7 @@ class ShellRenderer(Renderer[Shell]):
         self._resources = Resources(look=self._look.buffer)
         self._geometry: Geometry | None = None
         self._flags = PLAIN
+        self._sieve: sifting.Sieve | None = None
 
     def state_of(self, shell: Shell, graphics: LayerGraphics, outlook: Outlook) -> object:
         assert graphics.shells
@@ -31,6 +33,11 @@ class ShellRenderer(Renderer[Shell]):
     def update(self, shell: Shell, graphics: LayerGraphics, outlook: Outlook) -> None:
         assert graphics.shells
         color, self._geometry = shell.color, graphics.shells.triangles[shell].geometry
+        if self._geometry and sifting.is_worth_sifting(self._geometry):
+            self._sieve = self._sieve or sifting.Sieve()
+            self._geometry = self._sieve.take(self._geometry)
+        else:
+            self._sieve = None
         if isinstance(color, Fill | ColorScale):
             scale = color if isinstance(color, ColorScale) else graphics.scales.colors[shell]
             display = color.display if isinstance(color, Fill) else None
@@ -41,6 +48,14 @@ class ShellRenderer(Renderer[Shell]):
         self._look.set(color=color, opacity=shell.opacity)
         is_peeled = self._geometry and (is_clear or shell.opacity < 1)
         self.role = TRANSLUCENT_SHEETS if is_peeled else SURFACES
+
+    def follow(self, outlook: Outlook) -> None:
+        if self._sieve and not outlook.casts:
+            self._sieve.sift(outlook.frame)
+
+    def follow_light(self, flags: Flags, light: Resources) -> None:
+        if self._sieve:
+            self._sieve.sift(self.frame, flags, light)
 
     def draw(self, recording: Recording) -> None:
         if self._geometry:

@@ -40,8 +40,10 @@ class CpuFinder:
         extremes = (float(values.min()), float(values.max())) if values.size else None
         device, usage = gpu.device, wgpu.BufferUsage
         buffers = (
-            device.refill(held and held.vertices, vertices.view(np.uint8), usage.VERTEX),
-            device.refill(held and held.indices, surface.triangles, usage.INDEX),
+            device.refill(
+                held and held.vertices, vertices.view(np.uint8), usage.VERTEX | usage.STORAGE
+            ),
+            device.refill(held and held.indices, surface.triangles, usage.INDEX | usage.STORAGE),
         )
         triangles.geometry = Geometry(VERTEX, *buffers, 3 * count)
         triangles.found = Found(count, True, bool(is_shown.any()), extremes)
