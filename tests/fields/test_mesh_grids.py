@@ -100,6 +100,13 @@ def test_cells_sizes_show_a_gap_of_one_cell():
     assert found == pytest.approx([1.5, 2, np.nan, np.nan, 4.5], abs=1e-3, nan_ok=True)
 
 
+def test_points_in_rows_have_no_holes_at_the_poles():
+    rows = ScatteredGrid(*(each.ravel() for each in np.mgrid[0:360:5, -87.5:90:5]))
+    assert rows.weights_at(*anywhere(30_000)).inside.all()
+    mesh = MESHES["octahedral"]
+    assert len(mesh.triangles(whole(mesh))) == 2 * mesh.shape[1] - 4
+
+
 def test_a_refined_mesh_has_no_holes():
     (lon, lat), (fine_lon, fine_lat) = spiral(2000), spiral(32_000)
     kept, refined = lat < 40, fine_lat > 41

@@ -1,24 +1,29 @@
 """`Shell`: the primitive of an isosurface. Whoever draws it finds its triangles."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats
+from skyslice.fields.grid import Grid, Window
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.paths import Columns
 from skyslice.fields.vertical import HIGHEST_PRESSURE, Kind
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.colors import Color, ColorScale
-from skyslice.scene.layouts import Layout, height_of_level, place_on
+from skyslice.scene.layouts import Layout, MapLayout, Rectangle, height_of_level, place_on
 from skyslice.scene.primitives import Coloring, Primitive
 from skyslice.scene.styles import Fill
+from skyslice.tasks.remembering import remembered
 
 MISSING_COLOR = 0.62, 0.62, 0.62, 1.0  # where the field that colours it has no value
 
 _SLACK = 1e-5  # of the top's height: what lies right on a limit is shown
-_SPARSE = 5  # every so many of a footprint's points are framed
+_SPARSE = 6  # every so many of a footprint's points are framed
 
 
 class Opening(NamedTuple):
@@ -43,9 +48,18 @@ class Limits(NamedTuple):
 
 def room_of(sampling: VolumeSampling, layout: Layout, limits: Limits) -> Floats:
     """Return points over a field's window, at the top of its limits."""
-    grid, window = sampling.field.grid, sampling.window
+    return _room(sampling.field.grid, sampling.window, layout, limits.heights_in(layout)[1])
+
+
+@remembered(4)
+def _room(grid: Grid, window: Window, layout: Layout, top: float) -> Floats:
     lon, lat = Footprint(grid.extent(window), 0, *as_rows(grid, window)).points()
-    return place_on(layout, lon[::_SPARSE], lat[::_SPARSE], limits.heights_in(layout)[1])
+    side = math.isqrt(lon.size)
+    lon, lat = (each.reshape(side, side)[::_SPARSE, ::_SPARSE].ravel() for each in (lon, lat))
+    points = place_on(layout, lon, lat, top)
+    if isinstance(layout, MapLayout):
+        return Rectangle.round(*points.T[:2]).corners + np.array([0, 0, top])
+    return points
 
 
 @dataclass(frozen=True, eq=False)

@@ -158,7 +158,8 @@ def _reach(lat: Floats, farthest: float) -> float:
         return farthest
     rank = max(lat.size - _POLAR_CELLS, 0)
     cap = 90 - np.partition(lat, rank)[rank]
-    return 90.0 if 90 - farthest <= max(0.75 * cap, 1) else farthest
+    step = farthest - lat.max(where=lat < farthest - 1e-3, initial=farthest - 90)
+    return 90.0 if 90 - farthest <= max(0.75 * cap, 1, step * (step < 20)) else farthest
 
 
 def _overlap(region: Region, box: Region) -> Region:

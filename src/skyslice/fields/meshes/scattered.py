@@ -17,6 +17,7 @@ _NEIGHBOURS = 12
 _PROBES = 1000  # cells by which a mesh is judged
 _LEAST_REACH = 1.75  # the longest edge, as a multiple of the distance to the sixth neighbour
 _MOST_FOR_RADII = 500_000  # cells of a global mesh, beyond which its corners are not read
+_POLAR, _POLAR_REACH, _FEW_IN_RING = 70, 200.0, 8
 _AT_ONCE = 2**14
 
 
@@ -51,7 +52,12 @@ class ScatteredGrid(MeshGrid):
         return self.lon[cells], self.lat[cells]
 
     def weights_at(self, lon: Floats, lat: Floats) -> Weights:
-        return self._weights_at(lon, lat, self._reach, self._radii)
+        found = self._weights_at(lon, lat, self._reach, self._radii)
+        for sign in self._ringed_poles:
+            again = np.flatnonzero((sign * lat > _POLAR) & ~found.inside)
+            closer = self._weights_at(lon[again], lat[again], _POLAR_REACH, np.empty(0))
+            found.cells[:, again], found.weights[:, again] = closer.cells, closer.weights
+        return found
 
     def neighbours(self, cells: Integers) -> Integers:
         from skyslice.fields.meshes.compiled_triangles import neighbours_of
@@ -79,6 +85,13 @@ class ScatteredGrid(MeshGrid):
             in_tree(Room.empty(), tree, radii, reach, spacing, lon, lat, cells, weights)
 
         return found_in_parts(find, lon, lat)
+
+    @cached_property
+    def _ringed_poles(self) -> list[int]:
+        """The signs of those that rows of cells go round. Slender triangles are no holes there."""
+        signs = [sign for sign, end in zip((-1, 1), self.box[2:], strict=True) if end == 90 * sign]
+        ends = {1: self.lat.max(), -1: self.lat.min()}
+        return [sign for sign in signs if np.count_nonzero(self.lat == ends[sign]) > _FEW_IN_RING]
 
     @cached_property
     def _ranks(self) -> Integers:
