@@ -22,6 +22,7 @@ NEEDS = {
     "forecast": ["metpy"],
     "briefing": [],
     "isosurfaces": [],
+    "meshes": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
