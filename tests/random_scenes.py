@@ -124,6 +124,7 @@ def choices(fixed):
         "region": [None, (-20, 20, 30, 60), (-10, 30, 25, 50)],
         "streambarbs": [None, None, wind, ss.Streambarbs(wind, "green", feathers=False)],
         "shadow": [True, False],
+        "relief": [False, True],
     }
     route = ss.Route(PATHS[2], 300, departure=at(1), speed=200)
     wall = section | {
@@ -188,6 +189,7 @@ def choices(fixed):
     return {
         ss.VolumeRendering: volume,
         ss.Isosurface: isosurface,
+        ss.Pole: {"visible": [True, False], "place": [(0, 45), (30, 60)], "name": [None, "Site"]},
         ss.HorizontalSection: level,
         ss.Orography: level,
         ss.VerticalSection: wall,
@@ -285,6 +287,12 @@ class Changes:
                 [partial(ss.Isosurface, fill.field, 250), partial(ss.VolumeRendering, fill)]
             ),
             self.pick_from([partial(ss.Orography, model()["gh"].at_level(5)), finished_parcels]),
+            self.pick_from(
+                [
+                    partial(ss.Pole, (0, 45)),
+                    partial(ss.Orography, model()["gh"].at_level(5), relief=True),
+                ]
+            ),
         ]
 
     def remove(self):

@@ -49,7 +49,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         add_isosurfaces(scene, fields, request)
         if request.relief:
             raise_ground(scene, fields, request.region)
-            request.use("relief", on=Seen.IN_3D)
+            request.use("relief", "region", on=Seen.IN_3D)
     add_tracks(scene, tracks, request)
     has_walls = any(each.waypoints for each in scene.surfaces())
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
