@@ -255,8 +255,10 @@ class Section(Layer):
                 samplings += [Sampling(field, cut, step)]
         return samplings
 
-    def _draw_values(self, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool) -> Drawn:
-        fill = self.fill and Filled(sheets[self.fill.field], self.fill, self.opacity)
+    def _draw_values(
+        self, sheets: dict[Field, Sheet], stage: Stage, with_omega: bool, casts_shadow: bool = False
+    ) -> Drawn:
+        fill = self.fill and Filled(sheets[self.fill.field], self.fill, self.opacity, casts_shadow)
         if fill and fill.sheet.is_ground:
             fill = with_sea(fill, stage.theme)
         isolines = []

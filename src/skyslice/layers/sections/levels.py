@@ -122,7 +122,8 @@ class HorizontalSection(Section):
     opacity
         Of the fill, from 0 to 1.
     shadow
-        Whether its outline is repeated on the ground.
+        Whether its outline is repeated on the ground, if it is smaller than the map. A filled
+        surface then casts a soft shadow too.
     relief
         Whether 2-D fields lie on the model's ground at its true height, lit, and not flat on the
         map. That is its surface pressure on an axis of pressure, and else its orography.
@@ -266,7 +267,10 @@ class HorizontalSection(Section):
                 sheets[field] = replace(sheet, pressures=pascals, is_ground=True)
         for field in self._moved:
             sheets[field] = sheets[self._moved[field]]
-        drawn, height = self._draw_values(sheets, stage, False), height_of_level(layout, level)
+        # A shadow of all the map would show nothing. A surface's shows where it has holes.
+        is_shadowed = self.shadow and region != layout.extent
+        drawn = self._draw_values(sheets, stage, False, is_shadowed and bool(surface))
+        height = height_of_level(layout, level)
         streams = []
         if style := self.streambarbs:
             u, v = sheets[style.wind.u], sheets[style.wind.v]
@@ -275,7 +279,7 @@ class HorizontalSection(Section):
             return [*drawn.fill, *drawn.isolines, *drawn.marks, *streams]
         coasts = stage.geography and bool(self.fill)
         *under, outline = basemap.level_lines(grid, layout.ground, window, theme, coasts)
-        has_shadow = self.shadow and (pascals or height > 0) and region != layout.extent
+        has_shadow = is_shadowed and (pascals or height > 0)
         shadow = [basemap.shadow_of(outline, theme)] if has_shadow else []
         lines: list[Primitive]
         if pascals:

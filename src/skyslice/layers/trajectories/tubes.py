@@ -48,7 +48,7 @@ def usual_radius(layer: StyledTracks, layout: Layout | None) -> float:
         width = (east - west) * math.cos(math.radians((south + north) / 2))
         size = min(max(width, north - south) * METRES_PER_DEGREE, 3 * EARTH_RADIUS)
     else:
-        size = 2 * (EARTH_RADIUS if layer.first.geographic else layer.growing.farthest)
+        size = 2 * EARTH_RADIUS if layer.first.geographic else layer.growing.farthest
     crowding = max((_FEW / max(layer.growing.count, _FEW)) ** 0.3, _THINNEST_OF_MANY)
     radius = _SHARE_OF_SCENE * crowding * (size or 1.0)
     if layer.size_variable:
