@@ -71,7 +71,7 @@ def style_of(
                 "smooth_sampler": gpu.device.smooth_sampler,
             }
     elif lines.tubes:
-        flags |= {"TUBES", "OWN_DEPTH"} | ({"SIZES"} if lines.has_sizes else set())
+        flags |= {"TUBES"} | ({"SIZES"} if lines.has_sizes else set())
         values |= {
             "width": 1,
             "tube_radius": lines.tubes.radius,

@@ -4,6 +4,7 @@ Each frame the host picks runs of points and their strides, a compute pass proje
 into one list, and one draw call draws the list, however many chunks and tracks it came from.
 """
 
+from skyslice.gpu import phases
 from skyslice.gpu.commands import Recording, dispatch, for_each, quads_per_instance
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import LARGEST_BINDING, Buffer
@@ -163,6 +164,8 @@ class ChainRenderer(Renderer[Lines]):
             shader = "line_shadow"
         elif "TUBES" in flags:
             shader = "tube"
+            if recording.phase is not phases.FRINGE:  # see `depth_at`
+                flags |= {"OWN_DEPTH"}
         for batch in self._batches:
             recording.quads(shader, flags, batch.resources, batch.quads)
 

@@ -67,6 +67,12 @@ fn corner_of(vertex: u32, a: vec4f, b: vec4f) -> vec2f {
     return first.xy + reach * along + sides.y * max(first.z, last.z) * vec2f(-along.y, along.x);
 }
 
+// A tube's outline is as deep as its axis. So its fringe can do with the quad's depth, and most of
+// that is rejected before any ray is cast.
+fn depth_at(ball: vec4f) -> f32 {
+    return saturate(depth_of(select(ball.z, max(ball.z, ball.w), frame.perspective == 1u)));
+}
+
 // Returns the direction and the taper of the segment from point `joint` to `outer`, packed; or 0.
 fn neighbour_at(joint: u32, outer: u32) -> vec2u {
     let held = min(outer, stroke.points - 1u);
@@ -107,7 +113,7 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     }
     let first = shown_ball(part.first);
     let last = shown_ball(part.last);
-    out.position = clip_of(corner_of(vertex, first, last), 0.5, 1.0);
+    out.position = clip_of(corner_of(vertex, first, last), depth_at(select(first, last, (vertex & 2u) != 0u)), 1.0);
     out.start = first;
     out.way = last - first;
 #if COLORS VALUES
@@ -199,7 +205,11 @@ fn fragment(in: Varyings) -> Output {
         discard;
     }
 
+#if FRINGE
+    let place = widest;
+#else
     let place = entered_place(m, widest);
+#endif
     let radius = m.radius + taper * place;
     let offset = passing(m, place) / radius;
     let normal = offset - sqrt(saturate(1.0 - dot(offset, offset))) * m.sight;
