@@ -45,10 +45,6 @@ fn fragment(in: Varyings) -> Output {
     let along = clamp(in.place.x, 0.0, in.shape.x);
     let share = along / max(in.shape.x, 1e-6);
     let inside = mix(in.shape.y, in.shape.z, share) - distance(in.place, vec2f(along, 0.0));
-#if STRANDS
     let coverage = saturate(0.5 + inside * frame.focal);
-#else
-    let coverage = f32(inside > 0.0); // smooth edges would add up where segments overlap
-#endif
     return output(vec4f(mix(in.opacities.x, in.opacities.y, share)), coverage, 1.0, in.position.xy, 0.5);
 }

@@ -61,9 +61,7 @@ const CODE_OFFSET = 0.0009765625;
 const HIGHEST_CODE = 16384.0;
 const DROPPED_BITS = 15u;
 const FIRST_BIN = 29952u; // the offset's bits, less those
-const EQUATORIAL_RADIUS = 6378137.0;
-const POLAR_RADIUS = 6356752.3;
-const ECCENTRICITY_SQUARED = 0.00669438;
+#include ellipsoid
 
 #if GLOBE
 // Returns where a ray enters and leaves the ellipsoid at a height. A miss has no length.

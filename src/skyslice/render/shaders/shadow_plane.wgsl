@@ -20,10 +20,8 @@ struct Light {
 #endif
 
 #if ROUND
-const MEAN_RADIUS = 6371008.8;
-const EQUATORIAL_RADIUS = 6378137.0;
-const FLATTENING = 1.0 / 298.257223563;
-const ECCENTRICITY_SQUARED = FLATTENING * (2.0 - FLATTENING);
+#include ellipsoid
+
 const NEAR_ANTIPODE = -0.978; // the cosine of 168°
 
 // Near a pole, where east and north turn quickly, the light comes from ever higher.
