@@ -139,6 +139,31 @@ def test_an_isosurface_shades_the_columns_that_pass_its_value():
     assert not shade_of(scene).any()
 
 
+def test_a_surface_that_is_smaller_than_the_map_shades_its_region():
+    fields, (scene, ball_layer, _) = ss.demo_fields(5, 8), over(flat())
+    ball_layer.shown = []
+    on = fields["theta"], 320
+    scene.add(ss.HorizontalSection(on=on, fill=fields["t"], region=(0, 20, 40, 60), opacity=0.6))
+    scene.camera.frame(0, -89)
+    x, y = scene.project(scene.position([10, -10], [50, 50]), SIZE).astype(int).T
+    assert shade_of(scene)[y, x] == pytest.approx([0.6, 0], abs=0.02)
+
+
+def test_a_volume_on_the_globe_shades_the_ground_that_it_hides_from_the_light():
+    """A camera that looks along the light sees the volume over its own shadow."""
+    scene = ss.Scene(ss.Globe(basemap=False), annotations=False, shadows=ss.Shadows(180, 40, 0.5))
+    cloud = ss.demo_fields(2, 12, 0, (-20, 20, 30, 60))["t"]
+    layer = scene.add(ss.VolumeRendering(ss.Fill(cloud, ["black", "black"]), {0: 0.04}))
+    foot, up, south = scene.position(0, 45), geodesy.direction(0, 45), geodesy.direction(0, -45)
+    light = np.sin(np.radians(40)) * up + np.cos(np.radians(40)) * south
+    scene.camera.look_at(foot + 8e6 * light, foot, up, fov=2)
+    both, layer.shadow = rgb(scene)[80, 120].sum(), False
+    dimmed, layer.visible = rgb(scene)[80, 120].sum(), False
+    passed = dimmed / rgb(scene)[80, 120].sum()
+    assert 0.1 < passed < 0.8
+    assert both / dimmed == pytest.approx(1 - 0.5 * (1 - passed), abs=0.03)
+
+
 def test_the_shadow_is_kept_while_only_the_camera_moves():
     scene, _, _ = over(flat())
 
