@@ -149,6 +149,21 @@ def test_a_surface_that_is_smaller_than_the_map_shades_its_region():
     assert shade_of(scene)[y, x] == pytest.approx([0.6, 0], abs=0.02)
 
 
+def test_a_line_has_its_shadow_on_top_of_the_relief():
+    fields = ss.demo_fields(1, 4, 0, (0, 20, 40, 52))
+    scene = ss.Scene(flat(exaggeration=100), annotations=False)
+    scene.add(ss.Orography(fields.orography, relief=True))
+    track = ss.Tracks.from_arrays(lon=[2, 18], lat=[46.5, 46.5], pressure=[300, 300])
+    layer = scene.add(ss.Trajectories(track, width=8, shadow=True))
+    ground = fields["t"].read(fields["t"].step_at(None, None)).surface_pressure.min() / 100
+    assert ground < 900  # the Alps
+    scene.camera.frame(0, 50)
+    shaded, layer.shadow = rgb(scene).sum(axis=-1), False
+    shade = 1 - shaded / rgb(scene).sum(axis=-1)
+    x, y = scene.project(scene.position(10, 46.5, ground), SIZE).astype(int)
+    assert shade[y - 2 : y + 3, x].max() > 0.25
+
+
 def test_a_volume_on_the_globe_shades_the_ground_that_it_hides_from_the_light():
     """A camera that looks along the light sees the volume over its own shadow."""
     scene = ss.Scene(ss.Globe(basemap=False), annotations=False, shadows=ss.Shadows(180, 40, 0.5))

@@ -85,6 +85,7 @@ class Bounds(NamedTuple):
     cartesian: bool = False  # which shows a globe to scale
     axes: Axes | None = None
     solid: bool = False  # whether it fills the space over its footprint, and so is no section
+    relief: bool = False  # whether it raises the ground, and so hides what lies flat on the map
 
     @classmethod
     def round(cls, lon: ArrayLike, lat: ArrayLike, top: float | None = None) -> "Bounds":

@@ -71,6 +71,7 @@ class _Room(NamedTuple):
     beyond_grids: object  # and what, once the camera has been placed
     letters: dict[int, tuple[str, ...]]
     has_earth: bool
+    has_relief: bool
 
 
 class SceneModel(Live):
@@ -299,10 +300,10 @@ class SceneModel(Live):
         data = self._data.of(self._layers, self._revisions)
         shows_fields = any([data[layer].fields and layer.visible for layer in data])
         setup = self.layout(), self.theme, self.basemap, self.space_frame(), shows_fields
-        company = self._room_now().letters, self, self._kept
-        return Stage(
-            *setup, moment or self.moment, *company, has_usual_shadows=self.shadows.is_usual
-        )
+        room = self._room_now()
+        company = room.letters, self, self._kept
+        is_usual = self.shadows.is_usual and not room.has_relief
+        return Stage(*setup, moment or self.moment, *company, has_usual_shadows=is_usual)
 
     @uninterrupted
     def keep_layout(self, layout: Layout) -> None:
@@ -340,7 +341,7 @@ class SceneModel(Live):
         every = self.bounds()
         footprints = [bounds.footprint for bounds in every.values() if bounds.footprint]
         top = top_for(self.world, footprints)
-        to_scale = any([bounds.cartesian for bounds in every.values()])
+        to_scale = True in [every[layer].cartesian for layer in every]
         shown = {layer._serial: every[layer] for layer in every if layer.visible}
         return _Room(
             footprints,
@@ -349,6 +350,7 @@ class SceneModel(Live):
             ([(each.region, *each[2:]) for each in self._beyond_grids(footprints)], top, to_scale),
             letters_of({key: paths for key in shown if (paths := shown[key].waypoints)}),
             any([bounds.axes.is_earth for bounds in shown.values() if bounds.axes]),
+            True in [shown[key].relief for key in shown],
         )
 
     def _beyond_grids(self, footprints: list[Footprint]) -> list[Footprint]:

@@ -88,7 +88,7 @@ class Stage:
     # Whether it is one flat figure: a map, or with an `UnrolledLayout` a cross-section. Each has
     # its own `kept`, and its `neighbours` have no surface but the one that it is of.
     paper: bool = False
-    has_usual_shadows: bool = True  # whether they fall straight down, and are as dark as usual
+    has_usual_shadows: bool = True  # straight down onto flat ground, and as dark as usual
 
     @property
     def setup(self) -> Setup:

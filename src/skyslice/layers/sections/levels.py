@@ -237,7 +237,9 @@ class HorizontalSection(Section):
 
     def bounds(self) -> Bounds:
         is_wavy = self.pressure is None and bool(self._wavy_surface)
-        return Bounds(self.footprint(), self.level, aloft=is_wavy or self.relief)
+        return Bounds(
+            self.footprint(), self.level, aloft=is_wavy or self.relief, relief=self.relief
+        )
 
     def needs_by_pressure(self, moment: Moment) -> list[Sampling]:
         return self._with_ground(moment, False) if self.relief else self.needs(moment)
