@@ -81,6 +81,12 @@ def test_a_translucent_tube_is_one_layer_also_at_its_joints():
     assert np.mean(np.abs(half - whole / 2)[whole > 0.4] > 0.03) < 0.01
 
 
+def test_joints_leave_no_mark_on_a_straight_tube():
+    ends = np.array([[-90, -30, -60], [80, 35, 50]])
+    whole, joined = (ink(space(tube(np.linspace(*ends, n), 6, lod=False))) for n in (2, 23))
+    assert np.abs(whole - joined).max() < 0.05
+
+
 def test_a_tube_reaches_into_the_picture_from_outside_it():
     scene = space(tube([[-300, -100, 0], [300, -100, 0]], 30))
     scene.camera.orthographic = True

@@ -96,7 +96,11 @@ fn is_neighbours(packed: vec2u, offset: vec3f, is_on_ball: bool, yields: bool) -
     let aside = length(offset - along * course.xyz);
     let cosine = sqrt(1.0 - course.w * course.w);
     let is_past = along * cosine + course.w * aside > 0.0;
-    let is_within = is_past && aside * cosine < 0.9995 + course.w * along;
+#if FRINGE
+    let is_within = false; // on the inside of a bend, each might leave the pixel to the other
+#else
+    let is_within = is_past && aside * cosine < 0.99997 + course.w * along;
+#endif
     return any(packed != vec2u(0u)) && select(is_within, is_past || yields, is_on_ball);
 }
 
@@ -212,8 +216,13 @@ fn fragment(in: Varyings) -> Output {
 #endif
     let radius = m.radius + taper * place;
     let offset = passing(m, place) / radius;
-    let normal = offset - sqrt(saturate(1.0 - dot(offset, offset))) * m.sight;
+    // At the outline it must still face the eye, or rounding would choose which side is lit.
+    let normal = offset - sqrt(max(1.0 - dot(offset, offset), 1e-5)) * m.sight;
+#if FRINGE
+    let from_start = place * m.axis + radius * offset; // where the ray passes, on which neighbours agree
+#else
     let from_start = place * m.axis + radius * normal;
+#endif
     let seen = in.start.xyz + from_start;
     coverage *= f32(divisor(seen.z) > 0.0);
 #if !CORE
