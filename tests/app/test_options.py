@@ -20,6 +20,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "minus": "--minus t",
     "contours": "--contours u",
     "isosurfaces": "--isosurface t:K:260",
+    "volumes": "--volume t",
     "barbs": "--barbs",
     "arrows": "--arrows",
     "streambarbs": "--streambarbs",
@@ -80,8 +81,8 @@ VIEW, STYLE = (
     "crs top vertical world view title poles box",
     "fill minus contours barbs arrows orography relief",
 )
-MODEL = f"{VIEW} {STYLE} isosurfaces levels paths along streambarbs region time"
-CURTAIN = f"{VIEW} {STYLE} isosurfaces levels paths color"
+MODEL = f"{VIEW} {STYLE} isosurfaces volumes levels paths along streambarbs region time"
+CURTAIN = f"{VIEW} {STYLE} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} minus contours orography relief region time"
 FILTERS = "ascent through where"
@@ -91,7 +92,7 @@ ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
 TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
     "render model -o out.json": MODEL,
-    "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces",
+    "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces volumes",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",

@@ -236,13 +236,15 @@ def test_light_gives_a_body_form_and_leaves_even_smoke_as_it_is():
     assert rgb(scene)[INNER].min() >= 254
 
 
-def test_its_shadow_is_the_light_that_it_takes():
+@pytest.mark.parametrize("world", [ss.Map, ss.Globe])
+def test_its_shadow_is_the_light_that_it_takes(world):
     layer = smoke(field_of(1, (300, 200)), 0.3, shadow=True)
-    scene = oblique(layer, world=ss.Map(basemap=False, exaggeration=200))
+    scene = oblique(layer, world=world(basemap=False, exaggeration=200))
     shaded = rgb(scene)
     layer.shadow = False
     share = pixel_of(scene, shaded / rgb(scene), 5, 42, None)
-    taken = 1 - 0.7 ** (7 * np.log(300 / 200))
+    depth = np.linalg.norm(np.diff(scene.position(5, 42, [300, 200]), axis=0))
+    taken = 1 - 0.7 ** thicknesses(scene, depth)
     assert_allclose(share, 1 - scene.shadows.darkness * taken, atol=0.015)
 
 

@@ -15,6 +15,7 @@ from skyslice.fields.grid import whole
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.model_heights import heights_of
 from skyslice.fields.points import Points, pressures_at
+from skyslice.fields.slabs import slab_depth
 from skyslice.layers.isosurfaces.layer import Isosurface
 from skyslice.layers.isosurfaces.usual import usual_value
 from skyslice.layers.poles.layer import Pole
@@ -22,10 +23,12 @@ from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.volumes.layer import VolumeRendering
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
 from skyslice.scene.rays import at_height
-from skyslice.scene.styles import Contours
+from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.usual_scales import is_condensate, is_reflectivity, is_tracer
 from skyslice.viewpoint import DEFAULT_SIZE
 
 
@@ -58,6 +61,13 @@ def _wall(session: Session) -> VerticalSection:
     return VerticalSection(
         path_across(session, fill.field), fill, Contours(fill.field, units=fill.units)
     )
+
+
+def _volume(session: Session) -> Layer:
+    """Cloud, radar echoes or a plume, if there are any."""
+    fills = [Fill(x) for x in session.data[-1].values() if len(x.levels) > 1 or slab_depth(x)]
+    suited = [x for test in (is_reflectivity, is_condensate, is_tracer) for x in fills if test(x)]
+    return VolumeRendering((suited[0] if suited else usual_fill(session, aloft=True)).field)
 
 
 def _isosurface(session: Session) -> Layer:
@@ -145,6 +155,7 @@ KINDS: dict[str, Callable[[Session], Layer]] = {
     "Vertical section": _wall,
     "Flight route": _route,
     "Isosurface": _isosurface,
+    "Volume": _volume,
     "Orography": lambda session: Orography(session.data[-1].orography),
     "Relief": lambda session: Orography(session.data[-1].orography, relief=True),
     "Pole": _pole,

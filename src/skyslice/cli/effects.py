@@ -13,6 +13,7 @@ _SPELLINGS = {
     "poles": "--pole",
     "box": "--box or --no-box",
     "isosurfaces": "--isosurface",
+    "volumes": "--volume",
     "day_first": "--day-first or --month-first",
     "move_times": "--keep-times or --move-times",
 }
@@ -37,14 +38,14 @@ _NEEDS = {
     "move_times": "a saved scene with a new forecast, or with a flight and a new time or departure",
     **dict.fromkeys(["ascent", "through", "where", "trail", "tubes", "radius"], _TRACKS),
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
-    **dict.fromkeys(["coefficients", "winds", "isosurfaces"], _MODEL),
+    **dict.fromkeys(["coefficients", "winds", "isosurfaces", "volumes"], _MODEL),
     **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
     **dict.fromkeys(["minus", "arrows", "orography", "relief", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
-    *("ascent", "through", "where", "coefficients", "winds", "isosurfaces"),
+    *("ascent", "through", "where", "coefficients", "winds", "isosurfaces", "volumes"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }
 

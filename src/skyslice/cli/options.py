@@ -161,6 +161,14 @@ def _request(
             ":top=, :bottom= and :cut=left.",
         ),
     ] = None,
+    volume: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[:UNITS]",
+            help="A variable as a cloud in 3-D: clwc, or dbz:colors=turbo:opacity=20,0,45,0.9. "
+            "Also :thickness=, :top= and :bottom=.",
+        ),
+    ] = None,
     barbs: Annotated[bool, typer.Option("--barbs", help="Wind barbs.")] = False,
     arrows: Annotated[bool, typer.Option("--arrows", help="Wind arrows.")] = False,
     streambarbs: Annotated[
@@ -281,6 +289,7 @@ def _request(
         minus=minus,
         contours=contours or (),
         isosurfaces=isosurface or (),
+        volumes=volume or (),
         region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,
         color=color,
         track_options=track_options(altitude_units, day_first, frame, hours, full_rate),

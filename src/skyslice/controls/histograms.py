@@ -27,14 +27,18 @@ class Plot(NamedTuple):
     top: float
     bottom: float
     span: tuple[float, float]  # the values at its sides, in the field's own units
+    log: bool = False
 
     def x_of(self, value: float) -> float:
         low, high = self.span
-        return self.left + (self.right - self.left) * (value - low) / (high - low)
+        share = (value - low) / (high - low)
+        if self.log:
+            share = math.log(max(value, 1e-9 * low) / low) / math.log(high / low)
+        return self.left + (self.right - self.left) * share
 
     def value_at(self, x: float) -> float:
-        low, high = self.span
-        return low + (high - low) * (x - self.left) / (self.right - self.left)
+        (low, high), share = self.span, (x - self.left) / (self.right - self.left)
+        return low * math.pow(high / low, share) if self.log else low + (high - low) * share
 
 
 def when_counted(
@@ -61,12 +65,13 @@ def plot(
     inset = _SLIDER_PADDING + imgui.get_style().grab_min_size / 2
     span = histogram.span if histogram else (0.0, 1.0)
     drawn = Plot(left + inset, left + max(width - inset, inset + 1), top, top + height, span)
+    drawn = drawn._replace(log=bool(histogram and histogram.log))
     canvas = imgui.get_window_draw_list()
     canvas.add_rect_filled((left, top), (left + width, drawn.bottom), look.packed(look.PAPER), 3)
     if histogram and histogram.extremes:
         sides = np.linspace(drawn.left, drawn.right, len(histogram.edges)).tolist()
         sizes = np.log1p(histogram.counts)
-        tops = (drawn.bottom - (height - 3) * sizes / sizes.max()).tolist()
+        tops = (drawn.bottom - (height - 3) * sizes / (sizes.max() or 1)).tolist()
         color, add = look.packed(_BARS), canvas.add_rect_filled
         for start, end, bar_top in zip(sides, sides[1:], tops, strict=False):
             add((start, bar_top), (end, drawn.bottom), color)
@@ -92,6 +97,9 @@ def slider(
 def rounded(value: float, under: Plot, display: Display) -> float:
     """Return a value within a plot that is round as it is shown, to about a pixel."""
     low, high = under.span
-    digits = -math.floor(math.log10(abs(display.factor) * (high - low) / 100))
-    shown = round(display.shown(min(max(value, low), high)), digits)
+    value = min(max(value, low), high)
+    digits = -math.floor(
+        math.log10(abs(display.factor) * (value if under.log else high - low) / 100)
+    )
+    shown = round(display.shown(value), digits)
     return float(f"{display.stored(shown):.12g}")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,14 @@ _STRAYS = 0.001  # the share of values at either end that may be left out
 _FAR = 3  # times the span of the others, past which strays are left out
 
 
+class Bins(NamedTuple):
+    """The ends of a histogram, and whether its bins are even in the logarithm."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Histogram:
     """Counts in even bins, in a field's own units, which leave out values that stray far.
@@ -30,6 +39,7 @@ class Histogram:
     edges: Floats
     counts: Integers
     extremes: tuple[float, float] | None
+    log: bool = False  # whether the bins are even in the logarithm instead
 
     @property
     def nbytes(self) -> int:
@@ -45,19 +55,21 @@ class Histogram:
         return float(np.interp(share * sums[-1], sums, self.edges))
 
 
-def histogram_of(sampling: VolumeSampling, top: float, bottom: float) -> Request[Histogram] | None:
+def histogram_of(
+    sampling: VolumeSampling, top: float, bottom: float, bins: Bins | None = None
+) -> Request[Histogram] | None:
     """Ask for that of the levels which reach between two hPa of an axis; None outside its times.
 
     Of a large field it counts evenly spread values. A request that is started runs on a worker.
     """
     if not (block := sampling.block):
         return None
-    key = sampling.step, sampling.window, top, bottom, "histogram"
-    count = partial(_count, block, sampling.window, top, bottom)
+    key = sampling.step, sampling.window, top, bottom, bins, "histogram"
+    count = partial(_count, block, sampling.window, top, bottom, bins)
     return requests.request(key, f"Counting the values of {sampling.field.name}", count)
 
 
-def _count(block: Block, window: Window, top: float, bottom: float) -> Histogram:
+def _count(block: Block, window: Window, top: float, bottom: float, bins: Bins | None) -> Histogram:
     volume, grid = block.field.read(*block.key), block.field.grid
     levels = volume.levels or block.field.levels
     among = levels_within(level_spans(volume, levels), levels.kind, top, bottom)
@@ -77,6 +89,9 @@ def _count(block: Block, window: Window, top: float, bottom: float) -> Histogram
     values = (
         np.concatenate([[least, greatest], *counted]) if stride > 1 else np.concatenate(counted)
     )
+    if bins:
+        edges = (np.geomspace if bins.log else np.linspace)(bins.low, bins.high, BINS + 1)
+        return Histogram(edges, np.histogram(values, edges)[0], (least, greatest), bins.log)
     low, high = np.quantile(values, [_STRAYS, 1 - _STRAYS]).tolist()
     reach = _FAR * (high - low) or np.inf
     span = least if low - least < reach else low, greatest if greatest - high < reach else high

@@ -48,3 +48,12 @@ class VolumeSampling(Sampling):
         if self.field.levels.by_height:
             return self.at_places(lon, lat, standard_atmosphere.height_at(pressures))
         return self.at_places(lon, lat, 100 * pressures)
+
+
+class HostSampling(VolumeSampling):
+    """One whose block is resampled in memory, and so need not go to the GPU."""
+
+    __slots__ = ()
+
+
+WHOLE_FIELDS = VolumeSampling, HostSampling

@@ -4,6 +4,7 @@ from skyslice.layers.chains import panel as _chains  # noqa: F401
 from skyslice.layers.isosurfaces import panel as _isosurfaces  # noqa: F401
 from skyslice.layers.sections import panel as _sections  # noqa: F401
 from skyslice.layers.trajectories import panel as _trajectories  # noqa: F401
+from skyslice.layers.volumes import panel as _volumes  # noqa: F401
 from skyslice.scene.registry import panel_of
 
 __all__ = ["panel_of"]

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Region, Window, as_region
-from skyslice.fields.histograms import Histogram, histogram_of
+from skyslice.fields.histograms import Bins, Histogram, histogram_of
 from skyslice.fields.meshes.mesh_grid import as_rows
 from skyslice.fields.points import check_placed
 from skyslice.fields.vertical import HIGHEST_PRESSURE
@@ -31,12 +31,16 @@ class SolidLayer(Layer):
     top = Setting(_as_pressure)
     bottom = Setting(_as_pressure, LOOK_AND_CAPTION)
 
-    def histogram(self, scene: SceneModel | None = None) -> Request[Histogram] | None:
+    _sampling = VolumeSampling
+
+    def histogram(
+        self, scene: SceneModel | None = None, bins: Bins | None = None
+    ) -> Request[Histogram] | None:
         """Ask how its field's values are spread, on the levels that a scene shows of it."""
         scene = scene or scene_of(self)
         layout = scene.layout() if scene else None
         top, bottom, _ = self._limits_under(layout.top if layout else self._usual_top())
-        return histogram_of(self.needs(scene.moment if scene else Moment())[0], top, bottom)
+        return histogram_of(self.needs(scene.moment if scene else Moment())[0], top, bottom, bins)
 
     def needs(self, moment: Moment) -> list[VolumeSampling]:
         return self._samplings(self._fields_shown(by_height=False), moment)
@@ -83,7 +87,7 @@ class SolidLayer(Layer):
     def _samplings(self, fields: list[Field], moment: Moment) -> list[VolumeSampling]:
         window = self._window
         steps = [field.step_at(moment.time, moment.member) for field in fields]
-        return [VolumeSampling.over(x, window, step) for x, step in zip(fields, steps, strict=True)]
+        return [self._sampling.over(x, window, step) for x, step in zip(fields, steps, strict=True)]
 
     def _usual_top(self) -> float:
         usual = top_of(self._solid, _covered(self._solid, self.region)[1])

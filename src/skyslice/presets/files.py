@@ -16,6 +16,7 @@ from skyslice.presets.request import WORLDS, Request, Seen
 from skyslice.presets.sections import add_sections
 from skyslice.presets.setting import finish, look, shaped
 from skyslice.presets.tracks import add_tracks, chosen_tracks, usual_world
+from skyslice.presets.volumes import add_volumes
 from skyslice.tracks.tracks import Tracks
 
 
@@ -40,20 +41,22 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     scene.time = request.time or _time_for(fields, tracks)
     scene.member = request.member
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
+    has_solids = request.isosurfaces or request.volumes
     if fields is not None:
-        if request.names_sections or not request.isosurfaces:
+        if request.names_sections or not has_solids:
             add_sections(scene, fields, request, bool(tracks))
         elif request.orography:
             scene.add(Orography(fields.orography, region=request.region))
             request.use("orography", on=Seen.IN_3D)
         add_isosurfaces(scene, fields, request)
+        add_volumes(scene, fields, request)
         if request.relief:
             raise_ground(scene, fields, request.region)
             request.use("relief", "region", on=Seen.IN_3D)
     add_tracks(scene, tracks, request)
     has_walls = any(each.waypoints for each in scene.surfaces())
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
-    chart = one_map and not (request.view or tracks or request.world or request.isosurfaces)
+    chart = one_map and not (request.view or tracks or request.world or has_solids)
     chart = chart and not (request.poles or request.box or request.relief)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)

@@ -1,7 +1,5 @@
 """The isosurfaces that --isosurface asks for."""
 
-from typing import Any
-
 from skyslice.base.errors import ArgumentError, UnknownNameError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
@@ -10,17 +8,19 @@ from skyslice.layers.isosurfaces.words import amounts, usual_display
 from skyslice.live import Scene
 from skyslice.presets.checks import check_has_times
 from skyslice.presets.request import Request, Seen
+from skyslice.presets.solids import SolidOption, statistic_of
 from skyslice.scene.styles import Fill, display_of
 
-_FORM = "--isosurface takes NAME:UNITS:VALUE, like wind_speed:m/s:50 or pv:PVU:2:color=theta"
-_EXTRAS = "color", "opacity", "top", "bottom", "cut"
+_OPTION = SolidOption(
+    "--isosurface takes NAME:UNITS:VALUE, like wind_speed:m/s:50 or pv:PVU:2:color=theta",
+    extras=("color", "opacity", "top", "bottom", "cut"),
+    texts=("color", "cut"),
+)
 
 
 def add_isosurfaces(scene: Scene, fields: Fields, request: Request) -> None:
-    """With no section to have it, --statistic is of the isosurfaces. Else they show the mean."""
-    statistic = ("mean", 0.0) if request.statistic and request.names_sections else request.statistic
     for text in request.isosurfaces:
-        layer = scene.add(_isosurface_of(text, fields, request, statistic))
+        layer = scene.add(_isosurface_of(text, fields, request))
         if layer.cut and not any(each.waypoints for each in scene.surfaces()):
             raise ArgumentError(f"cut={layer.cut} needs a cross-section. Give one with --path.")
         check_has_times(layer, scene)
@@ -28,45 +28,18 @@ def add_isosurfaces(scene: Scene, fields: Fields, request: Request) -> None:
         request.use("isosurfaces", "region", "run", "statistic", on=Seen.IN_3D)
 
 
-def _isosurface_of(
-    text: str, fields: Fields, request: Request, statistic: tuple[str, float] | None
-) -> Isosurface:
+def _isosurface_of(text: str, fields: Fields, request: Request) -> Isosurface:
     name, unit, numbers, *rest = [*text.split(":"), "", ""]
-    values, extras = _numbers_in(numbers, text), _extras_in([*filter(None, rest)], text)
+    values, extras = _OPTION.numbers_in(numbers, text), _OPTION.extras_in(rest, text)
     field = fields[name].sel(run=request.run)
     if unit and display_of(field, unit, True)[1:] != usual_display(field)[1:]:
         field = field.to(unit)  # so that the caption has these units
-    display = display_of(field, unit or None, True)
-    if statistic and statistic[0] in ("above", "below"):  # the values are then per cent
-        field = field.probability(**{statistic[0]: display.stored(statistic[1])})
-    else:
-        if statistic and (field.members or not request.names_sections):
-            field = getattr(field, statistic[0])()
+    field, is_probability = statistic_of(field, unit, request)
+    if not is_probability:  # whose values are per cent
         values = [display_of(field, unit or None, True).stored(each) for each in values]
     if "color" in extras:
         extras["color"] = _color_of(extras["color"], fields, field, request)
     return Isosurface(field, values if values[1:] else values[0], region=request.region, **extras)
-
-
-def _numbers_in(numbers: str, text: str) -> list[float]:
-    try:
-        return [float(each) for each in numbers.split(",")]
-    except ValueError:
-        raise ArgumentError(f"{_FORM}; not {text!r:.60}.") from None
-
-
-def _extras_in(parts: list[str], text: str) -> dict[str, Any]:
-    extras: dict[str, Any] = {}
-    for key, _, given in (part.partition("=") for part in parts):
-        if key not in _EXTRAS or key in extras or not given:
-            keys = ", ".join(f"{each}=" for each in _EXTRAS)
-            raise ArgumentError(f"{_FORM}. After the value come any of {keys}; not {key!r:.40}.")
-        if key in ("color", "cut"):
-            extras[key] = given
-        else:
-            first, *others = numbers = _numbers_in(given, text)
-            extras[key] = numbers if others else first
-    return extras
 
 
 def _color_of(text: str, fields: Fields, like: Field, request: Request) -> str | list[str] | Fill:

@@ -49,6 +49,7 @@ class Request:
     minus: str | None = None  # files, or a variable
     contours: Sequence[str] = ()
     isosurfaces: Sequence[str] = ()
+    volumes: Sequence[str] = ()
     barbs: bool = False
     arrows: bool = False
     streambarbs: bool = False

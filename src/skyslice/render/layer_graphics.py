@@ -6,7 +6,7 @@ from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import SurfacePressure
 from skyslice.fields.paths import Columns
-from skyslice.fields.volume_samplings import VolumeSampling
+from skyslice.fields.volume_samplings import WHOLE_FIELDS
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
 from skyslice.render.medium_graphics import MediumGraphics
@@ -128,7 +128,7 @@ class LayerGraphics:
             self.media.update(media, wait)
 
     def _update_samples(self, needs: Sequence[Sampling]) -> None:
-        samplings = [each for each in needs if not (each.parts or type(each) is VolumeSampling)]
+        samplings = [each for each in needs if not (each.parts or type(each) in WHOLE_FIELDS)]
         combined = [each for each in needs if each.parts]
         for part in [part for each in combined for part in each.parts]:
             samplings += [] if part in samplings else [part]

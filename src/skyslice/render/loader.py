@@ -7,14 +7,16 @@ from typing import Any
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.blocks import Block, Key
 from skyslice.fields.cuts import Sampling
-from skyslice.fields.volume_samplings import VolumeSampling
+from skyslice.fields.volume_samplings import WHOLE_FIELDS, HostSampling, VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.render import shell_graphics, volumes
 from skyslice.render.volumes import GpuVolume
 from skyslice.scene.composition import Depiction, composition_of, depict
 from skyslice.scene.layer import Layer
+from skyslice.scene.media import Medium
 from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Moment
+from skyslice.scene.voxels import voxels_of
 from skyslice.tasks import requests
 from skyslice.tasks.requests import Request, Urgency
 
@@ -51,6 +53,7 @@ class Loader:
         self._arrivals: dict[tuple[type, Key], _Arrival] = {}
         self._tried: dict[Layer, list[Depiction]] = {}  # as a drag passed them, the newest first
         self._ahead: list[Request[Any]] = []
+        self._voxels: list[Request[Any]] = []  # of the time that is to be shown next
         self._read_ahead_of: object = None
         self._sense = 1  # of the last step in time
 
@@ -67,7 +70,7 @@ class Loader:
         composition = self._composition
         if wait:
             composition.held, self.waiting, self.errors = None, [], []
-            self._arrivals, self._tried = {}, {}
+            self._arrivals, self._tried, self._voxels = {}, {}, []
             before, self._shown = self._shown, composition.depictions()
             if self._shown is not before:  # these would keep layers that have gone, and their data
                 self._blocks, self._ahead, self._read_ahead_of = {}, [], None
@@ -98,6 +101,8 @@ class Loader:
             if layer not in before or before[layer][1] != blocks[layer][1] or layer in self._tried
         ]
         self._advance([block for layer in lacking for block in blocks[layer][1]])
+        if is_later and not (self.waiting or self.errors):
+            self._resample(needs)
         is_behind = bool(self.waiting or self.errors)
         composition.held = self._moment if is_later and is_behind else None
         wanted = composition.depictions()
@@ -108,6 +113,20 @@ class Loader:
             self._note_sense(wanted)
         self._shown, self._tried = wanted, {}
         self._read_ahead([block for layer in blocks for block in blocks[layer][1]])
+
+    def _resample(self, needs: dict[Layer, Sequence[Sampling]]) -> None:
+        """Hold the clock until volumes have their voxels, or they would show an earlier time."""
+        media = [
+            replace(each, sampling=sampling)
+            for layer in needs.keys() & self._shown.keys()
+            for sampling in needs[layer]
+            if type(sampling) is HostSampling
+            for each in self._shown[layer].primitives
+            if type(each) is Medium
+        ]
+        failed = {request.key: request for request in self._voxels if request.error}
+        self._voxels = [failed.get(x.key) or x.start() for x in map(voxels_of, media) if x]
+        self.waiting += [request for request in self._voxels if not request.done]
 
     def _needs_at(self, layer: Layer, moment: Moment) -> Sequence[Sampling]:
         try:
@@ -195,18 +214,18 @@ def _blocks_of(needs: Sequence[Sampling]) -> list[Block]:
         return [
             block
             for each in needs
-            for block in (
-                _whole(each) if type(each) is VolumeSampling else volumes.blocks_for(each)
-            )
+            for block in (_whole(each) if type(each) in WHOLE_FIELDS else volumes.blocks_for(each))
         ]
     except SkysliceError:
         return []
 
 
-def _whole(sampling: VolumeSampling) -> list[Block]:
+def _whole(sampling: Sampling) -> list[Block]:
+    assert isinstance(sampling, VolumeSampling)
     if not (block := sampling.block):
         return []
-    return [_OnHost(*block), block] if shell_graphics.finds_on_gpu() else [_OnHost(*block)]
+    is_uploaded = shell_graphics.finds_on_gpu() and type(sampling) is not HostSampling
+    return [_OnHost(*block), block] if is_uploaded else [_OnHost(*block)]
 
 
 def _bring(block: Block, arrival: _Arrival, allowance: int) -> int:

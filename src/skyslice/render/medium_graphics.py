@@ -48,7 +48,8 @@ class Filling:
         if not (voxels := self.voxels):
             return None
         wraps = isinstance(medium.layout, GlobeLayout) and voxels.box.size[0] >= 360
-        given = voxels, scale, medium.fill.display, curve_of(medium, scale), wraps
+        curve = curve_of(medium.fill, medium.opacity, scale)
+        given = voxels, scale, medium.fill.display, curve, wraps
         if not self._tables or self._tables[0] != given:
             transfer, device = transfer_for(*given), gpu.device
             densities = device.texture(transfer.table.shape[1::-1], "rgba32float", "COPY_DST")

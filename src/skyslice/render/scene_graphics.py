@@ -141,7 +141,7 @@ class SceneGraphics:
         for sampling in place.shown.needs if place.shown and graphics else ():
             if sampling in placing:
                 continue
-            if type(sampling) is VolumeSampling:  # whose block its graphics keep in memory
+            if isinstance(sampling, VolumeSampling):  # whose block its graphics keep in memory
                 where = np.array([[place.lon], [place.lat], [place.pressure]], float)
                 values[sampling.field] = float(sampling.on_axis(*where)[0])
                 continue

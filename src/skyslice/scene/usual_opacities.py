@@ -3,7 +3,7 @@
 import numpy as np
 
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.media import Curve, Medium
+from skyslice.scene.media import Curve
 from skyslice.scene.styles import Fill
 from skyslice.scene.usual_scales import is_condensate, is_reflectivity, is_signed, is_tracer
 
@@ -15,14 +15,13 @@ _GREATEST = (0.5, 0), (0.7, 0.25), (1, 0.8)
 _EITHER_SIGN = (0.15, 0), (0.4, 0.3), (1, 0.9)
 
 
-def curve_of(medium: Medium, scale: ColorScale) -> Curve:
-    """Return a medium's opacities, over its field's own units."""
-    if isinstance(medium.opacity, tuple):
-        return medium.opacity
-    fill = medium.fill
+def curve_of(fill: Fill, opacity: Curve | float | None, scale: ColorScale) -> Curve:
+    """Return the opacities that a `Medium`'s stand for, over its field's own units."""
+    if isinstance(opacity, tuple):
+        return opacity
     values, opacities = np.transpose(scale.opacity or _usual_curve(fill, scale))
-    if medium.opacity is not None and opacities.any():
-        opacities = opacities * (medium.opacity / opacities.max())
+    if opacity is not None and opacities.any():
+        opacities = opacities * (opacity / opacities.max())
     return tuple(sorted(zip(fill.display.stored(values).tolist(), opacities.tolist(), strict=True)))
 
 

@@ -1,18 +1,15 @@
 """An isosurface's settings: its field, its values over the histogram, its colours and limits."""
 
-from dataclasses import replace
 from functools import partial
 
 from imgui_bundle import imgui
 
 from skyslice.base.errors import ArgumentError
-from skyslice.controls import histograms
-from skyslice.controls.field_choice import units_for
-from skyslice.controls.line_style import COLORMAPS
+from skyslice.controls import fill_style, histograms
 from skyslice.controls.widgets import Widgets, remark, setter
-from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.histograms import Histogram
+from skyslice.layers import solid_panel
 from skyslice.layers.isosurfaces import looks
 from skyslice.layers.isosurfaces.arguments import MOST_VALUES
 from skyslice.layers.isosurfaces.layer import Isosurface
@@ -23,25 +20,20 @@ from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import Fill
 
 _ONE_COLOR, _BY_FIELD = "one colour", "a field"
-_STATISTICS = {"one member": None, **{x: x for x in ("mean", "spread", "minimum", "maximum")}}
-_ALIKE = {None, "mean", "minimum", "maximum"}
 _CUTS = {"no": None, "left of the section": "left", "right of the section": "right"}
 
 
 @register_panel(Isosurface)
 def show(layer: Isosurface, widgets: Widgets) -> None:
     widgets.field("Field", layer.field, partial(_show_field, layer), upright=True)
-    _statistic(widgets, layer)
+    solid_panel.statistic(widgets, layer.field, partial(_show_statistic, layer))
     histogram = histograms.when_counted(widgets.session, (layer, layer.field), layer.histogram())
     _values(widgets, layer, histogram)
     imgui.separator()
     _colors(widgets, layer)
     widgets.flag("Shadow", layer.shadow, setter(layer, "shadow"))
     imgui.separator()
-    widgets.number("Top (hPa)", layer.top, setter(layer, "top"), "that of the axis")
-    widgets.number("Bottom (hPa)", layer.bottom, setter(layer, "bottom"), "the ground")
-    box = ", ".join(f"{side:g}" for side in layer.region or ())
-    widgets.text("Region", box, partial(_limit, layer), "west, east, south, north")
+    solid_panel.limits(widgets, layer)
     walls = [each for each in widgets.session.scene.surfaces() if each.waypoints]
     if walls or layer.cut:
         widgets.pick("Cut away", layer.cut, _CUTS, setter(layer, "cut"))
@@ -59,18 +51,10 @@ def _show_field(layer: Isosurface, field: Field | None) -> None:
         layer.value = usual_value(layer)
 
 
-def _statistic(widgets: Widgets, layer: Isosurface) -> None:
-    """The value stays, unless it becomes one of a spread, or was one."""
-    shown = layer.field
-    field, kind = (shown.field, shown.rule.kind) if isinstance(shown, Statistic) else (shown, None)
-
-    def change(new: str | None) -> None:
-        layer.field = getattr(field, new)() if new else field
-        if new != kind and not {new, kind} <= _ALIKE:
-            layer.value = usual_value(layer)
-
-    if len(field.members) > 1 and field.pinned_member is None:
-        widgets.pick("Ensemble", kind, _STATISTICS, change)
+def _show_statistic(layer: Isosurface, field: Field, is_alike: bool) -> None:
+    layer.field = field
+    if not is_alike:
+        layer.value = usual_value(layer)
 
 
 def _values(widgets: Widgets, layer: Isosurface, histogram: Histogram | None) -> None:
@@ -148,22 +132,5 @@ def _colors(widgets: Widgets, layer: Isosurface) -> None:
     widgets.choice("Coloured by", now, ways, setter(layer, "color"))
     if not fill:
         return
-
-    def restyle(name: str, value: object) -> None:
-        anew = {"levels": None} if name == "units" else {}
-        layer.color = replace(fill, **{name: value}, **anew)  # type: ignore[arg-type]
-
     widgets.field("Fill", fill.field, setter(layer, "color"))
-    if not fill.fixed and (units := units_for(fill.field)):
-        widgets.pick("Units", fill.units, units, partial(restyle, "units"))
-    name = fill.cmap if isinstance(fill.cmap, str) else "custom" if fill.cmap else "automatic"
-    widgets.choice("Colours", name, COLORMAPS, partial(restyle, "cmap"))
-
-
-def _limit(layer: Isosurface, text: str) -> None:
-    try:
-        layer.region = [float(x) for x in text.replace("−", "-").replace(",", " ").split()] or None
-    except ValueError:
-        raise ArgumentError(
-            "Region takes west, east, south and north in degrees, round 2×2 grid points or more."
-        ) from None
+    fill_style.show(widgets, fill, setter(layer, "color"))

@@ -4,14 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.base.errors import ArgumentError
+from skyslice.controls import fill_style
 from skyslice.controls.field_choice import units_for
-from skyslice.controls.line_style import COLORMAPS
 from skyslice.controls.session import Session
-from skyslice.controls.widgets import Setter, Widgets, setter
+from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
 from skyslice.layers.sections import difference_panel, ensemble_panel, level_panel, path_panel
 from skyslice.layers.sections.layer import Section
@@ -19,7 +17,7 @@ from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
-from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
+from skyslice.scene.colors import ColorScale
 from skyslice.scene.registry import register_panel
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
@@ -69,16 +67,6 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
         _make_room(section, field)
         section.fill = field
 
-    def restyle(**changes: Any) -> None:
-        assert fill
-        shown = session.viewpoint.graphics.chooser.scale_of(fill)
-        own = (
-            {"cmap": shown.cmap, "levels": shown.levels, "units": fill.display.units}
-            if shown and isinstance(fill.cmap, ColorScale)
-            else {}
-        )
-        section.fill = replace(fill, **own | changes)
-
     widgets.field(
         "Fill", fill.field if fill else None, refill, isinstance(section, VerticalSection)
     )
@@ -86,49 +74,8 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
         return
     difference_panel.minus(widgets, section, fill)
     ensemble_panel.statistic(widgets, section, fill)
-    if units := units_for(fill.field):
-        widgets.pick("Units", fill.units, units, lambda units: restyle(units=units, levels=None))
-    widgets.choice(
-        "Colours",
-        fill.cmap if isinstance(fill.cmap, str) else "custom" if fill.cmap else "automatic",
-        COLORMAPS,
-        lambda cmap: restyle(cmap=cmap),
-    )
-    scale = session.viewpoint.graphics.chooser.scale_of(fill)
-    edges = scale.edges if scale else fill.levels or (0, 1)
-    _range(
-        widgets,
-        edges,
-        fill.fixed,
-        lambda levels: restyle(levels=levels, units=fill.display.units or None),
-    )
+    fill_style.show(widgets, fill, setter(section, "fill"))
     widgets.slider("Opacity", section.opacity, (0, 1), setter(section, "opacity"))
-
-
-def _range(widgets: Widgets, edges: tuple[float, ...], fixed: bool, change: Setter) -> None:
-    ends = {"From": edges[0], "To": edges[-1], "Step": edges[1] - edges[0]}
-
-    def set_one(name: str, value: float | None) -> None:
-        if value is None:
-            return change(None)  # type: ignore[return-value]
-        low, high, step = (ends | {name: value}).values()
-        if name != "Step" and low >= high:  # the other end gives way
-            low, high = (
-                (low, low + np.ptp(edges)) if name == "From" else (high - np.ptp(edges), high)
-            )
-        if name != "Step" and not 2 <= (high - low) / step <= 60:
-            step = round_step((high - low) / 16)
-        if not step > 0 or (high - low) / step >= MOST_LEVELS:
-            raise ArgumentError(f"Step must be above 0, and make under {MOST_LEVELS} bands.")
-        change([*np.arange(low, high - step * 1e-6, step).round(12), high])
-
-    imgui.align_text_to_frame_padding()
-    imgui.text("From, to, step")
-    width = (imgui.get_content_region_avail().x - 102 - 8) / 3
-    for index, (name, value) in enumerate(ends.items()):
-        imgui.same_line(112 + index * (width + 4))
-        imgui.set_next_item_width(width)
-        widgets.number(f"#{name}", value if fixed else None, partial(set_one, name), f"{value:.4g}")
 
 
 def _contours(widgets: Widgets, section: Section, index: int, style: Contours | None) -> None:

@@ -36,3 +36,11 @@ def as_opacity(name: str, value: Any) -> Curve | float | None:
 def curve_units(fill: Fill) -> Display:
     """Return the units of the values in a volume's `opacity`: its fill's, or else its field's."""
     return display_of(fill.field, fill.units, numbers_given=True)
+
+
+def in_own_units(opacity: Curve | float | None, fill: Fill) -> Curve | float | None:
+    """Return a volume's `opacity` over the units of its field."""
+    if not isinstance(opacity, tuple):
+        return opacity
+    units = curve_units(fill)
+    return tuple(sorted((units.stored(value), own) for value, own in opacity))

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from skyslice.fields.field import Field
 from skyslice.fields.on_heights import on_heights
 from skyslice.fields.slabs import slab_depth, slab_of
+from skyslice.fields.volume_samplings import HostSampling
 from skyslice.layers.isosurfaces.words import caption_for, not_on_paper
 from skyslice.layers.solid_layer import SolidLayer
-from skyslice.layers.volumes.arguments import as_opacity, as_solid_fill, curve_units
+from skyslice.layers.volumes.arguments import as_opacity, as_solid_fill, in_own_units
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Primitive
@@ -57,6 +58,8 @@ class VolumeRendering(SolidLayer):
     shading = Setting(Number(0, 1), LOOK)
     shadow = Setting(flag, LOOK)
 
+    _sampling = HostSampling
+
     def __init__(
         self,
         fill: Fill | Field,
@@ -82,11 +85,14 @@ class VolumeRendering(SolidLayer):
         if stage.paper:
             return []
         assert stage.layout
-        opacity, units = self.opacity, curve_units(self.fill)
-        if isinstance(opacity, tuple):
-            opacity = tuple(sorted((units.stored(value), own) for value, own in opacity))
         sampling, limits = self._needs_on(stage)[0], self._limits_under(stage.layout.top)
-        look = self.fill, opacity, self.thickness, self.shading, self.shadow
+        look = (
+            self.fill,
+            in_own_units(self.opacity, self.fill),
+            self.thickness,
+            self.shading,
+            self.shadow,
+        )
         return [Medium(sampling, stage.layout, limits, *look)]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
