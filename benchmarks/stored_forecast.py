@@ -60,10 +60,8 @@ def write_band(folder, resolution, levels, rows, lat):
     np.load(folder / "ps.npy", "r+")[rows] = volume.surface_pressure
 
 
-def forecast_dataset(resolution, levels=137):
-    """Return t, z, u and v of `demo_fields` at its first time, on CF's hybrid levels."""
-    folder, like = stored(resolution, levels), ss.demo_fields(resolution, levels, days=0)
-    t = like["t"]
+def dataset_like(t, surface_pressure):
+    """Return the axes of a field of `demo_fields`, as CF's hybrid levels."""
     hybrid = {
         "standard_name": "atmosphere_hybrid_sigma_pressure_coordinate",
         "formula_terms": "ap: ap b: b ps: ps",
@@ -71,7 +69,7 @@ def forecast_dataset(resolution, levels=137):
     dataset = xr.Dataset(
         coords={
             "time": list(t.times),
-            "level": ("level", np.arange(1, levels + 1), hybrid),
+            "level": ("level", np.arange(1, len(t.levels) + 1), hybrid),
             "lat": ("lat", t.grid.lat, {"units": "degrees_north"}),
             "lon": ("lon", t.grid.lon, {"units": "degrees_east"}),
         }
@@ -79,7 +77,14 @@ def forecast_dataset(resolution, levels=137):
     dataset["ap"] = "level", t.levels.a, {"units": "Pa"}
     dataset["b"] = "level", t.levels.b
     surface = {"units": "Pa", "standard_name": "surface_air_pressure"}
-    dataset["ps"] = ("time", "lat", "lon"), np.load(folder / "ps.npy")[None], surface
+    dataset["ps"] = ("time", "lat", "lon"), surface_pressure[None], surface
+    return dataset
+
+
+def forecast_dataset(resolution, levels=137):
+    """Return t, z, u and v of `demo_fields` at its first time, on CF's hybrid levels."""
+    folder, like = stored(resolution, levels), ss.demo_fields(resolution, levels, days=0)
+    dataset = dataset_like(like["t"], np.load(folder / "ps.npy"))
     for name in NAMES:
         about = {key: getattr(like[name], key) for key in ("units", "standard_name", "long_name")}
         values = np.load(folder / f"{name}.npy", "r")[None]

@@ -23,7 +23,7 @@ def test_a_volume_is_added_and_its_opacity_drawn_in_the_viewer(user, fields):
     user.click("Volume")
     cloud = user.scene.layers[-1]
     assert cloud.fill.field == fields["clwc"] and cloud.opacity is None
-    middle = np.array(user.where("Histogram"))
+    middle = user.where("Histogram") - user.stage.corner
     user.click("Histogram")
     highest = user.viewer.session.viewpoint.graphics.chooser.scale_of(cloud.fill).levels[-1] / 1000
     added = cloud.opacity

@@ -239,12 +239,12 @@ class Columns:
         bands = np.maximum(np.cos(slant), 0) ** 2 * np.exp(-(((np.abs(lat) - 48) / 13) ** 2))
         bands *= 1 - np.exp(-(((east**2 + north**2) / 600) ** 2))
         showers = np.exp(-(((lat - 4 - 3 * np.sin(np.radians(3 * lon))) / 5) ** 2))
-        belt, bands = (np.maximum(x * (1 + 0.3 * lumps) - 0.25, 0) for x in (belt, bands))
+        belt, bands = (np.maximum(x * (1 + 0.25 * lumps) - 0.25, 0) for x in (belt, bands))
         showers = np.maximum(showers * lumps - 0.35, 0)
         return [
             (0.06 + 0.3 * risen**2, 0.14 + 0.45 * risen + (0.3 + 0.4 * risen) * belt, 1.3 * belt),
             (0.1 + 0 * bands, 0.16 + 0.7 * bands, 0.6 * bands),
-            (0.07 + 0 * showers, 0.15 + 1.3 * np.tanh(1.5 * showers), 0.9 * np.tanh(showers)),
+            (0.07 + 0 * showers, 0.15 + 0.9 * np.tanh(1.5 * showers), 0.9 * np.tanh(showers)),
         ]
 
     def orog(self) -> Floats:
@@ -270,7 +270,7 @@ def _combine(patterns: list[Floats], profiles: list[Floats]) -> Floats:
 def _lumps(lon: Floats, lat: Floats) -> Floats:
     """Return a sum of waves that looks irregular, and lies mostly between −1 and 1."""
     x, y = np.radians(lon), np.radians(lat)
-    waves = (23, 41, 0.5), (-47, 29, 0.45), (61, -83, 0.35), (-97, -113, 0.25), (151, 67, 0.2)
+    waves = (13, 23, 0.6), (-29, 17, 0.45), (37, -47, 0.3), (-59, -67, 0.15), (101, 43, 0.06)
     return np.sum(
         [size * np.sin(m * x + n * y + 1.5 * np.sin(n * x - m * y)) for m, n, size in waves], axis=0
     )

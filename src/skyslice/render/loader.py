@@ -115,7 +115,7 @@ class Loader:
         self._read_ahead([block for layer in blocks for block in blocks[layer][1]])
 
     def _resample(self, needs: dict[Layer, Sequence[Sampling]]) -> None:
-        """Hold the clock until volumes have their voxels, or they would show an earlier time."""
+        """Hold the clock until volumes have their voxels, or they would blink at each step."""
         media = [
             replace(each, sampling=sampling)
             for layer in needs.keys() & self._shown.keys()

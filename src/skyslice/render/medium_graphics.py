@@ -6,8 +6,8 @@ from typing import NamedTuple
 from skyslice.fields.cuts import Sampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Texture
-from skyslice.scene.colors import ColorScale
-from skyslice.scene.layouts import GlobeLayout, Layout
+from skyslice.scene.colors import ColorScale, Range
+from skyslice.scene.layouts import GlobeLayout
 from skyslice.scene.media import Medium
 from skyslice.scene.scales import Scales
 from skyslice.scene.transfer import Transfer, transfer_for
@@ -23,26 +23,20 @@ class Tables(NamedTuple):
 
 
 class Filling:
-    """One medium's voxels. Those of its last step stay until a worker has made the next."""
+    """One medium's voxels. There are none outside its times, or while a worker makes them."""
 
     def __init__(self) -> None:
         self.voxels: Voxels | None = None
         self.texture: Texture | None = None
         self.request: Request[Voxels] | None = None
-        self.is_behind = False  # whether the voxels are not yet those of the request
-        self._subject: tuple[object, Layout] | None = None  # of the voxels: the field and ground
         self._tables: tuple[object, Tables] | None = None
 
     def follow(self, medium: Medium, wait: bool) -> None:
-        request, subject = voxels_of(medium), (medium.sampling.field, medium.layout.ground)
-        if not (request and self.request and request.key == self.request.key) or self.request.error:
-            self.request = request
-        self.is_behind = bool(self.request and not (wait or self.request.start().done))
-        if self.request and not self.is_behind:
-            self._take(self.request.result())
-        elif not self.request or subject != self._subject:
-            self._take(None)
-        self._subject = subject
+        request, known = voxels_of(medium), self.request
+        if request and known and request.key == known.key and not known.error:
+            request = known
+        self.request = request
+        self._take(request.result() if request and (wait or request.start().done) else None)
 
     def tables(self, medium: Medium, scale: ColorScale) -> Tables | None:
         if not (voxels := self.voxels):
@@ -77,18 +71,20 @@ class MediumGraphics:
         self.fillings = {medium: spare.pop(0) if spare else Filling() for medium in media}
         for medium, filling in self.fillings.items():
             filling.follow(medium, wait)
-            if (request := filling.request) and filling.is_behind:
-                self.awaited.append(request)
+            if filling.request and not filling.voxels:
+                self.awaited.append(filling.request)
 
-    def voxels_for(self, sampling: Sampling) -> Voxels | None:
-        found = [own.voxels for each, own in self.fillings.items() if each.sampling is sampling]
-        return found[0] if found else None
+    def range_of(self, sampling: Sampling) -> Range | None:
+        for medium, filling in self.fillings.items():
+            if medium.sampling is sampling and filling.voxels:
+                return filling.voxels.extremes
+        return None
 
     def notices(self, scales: Scales) -> list[str]:
         """Say why a volume cannot be seen."""
         texts = []
         for medium, filling in self.fillings.items():
             tables = filling.tables(medium, scales.colors[medium])
-            if tables and filling.voxels and not (tables.transfer.filled or filling.is_behind):
+            if tables and filling.voxels and not tables.transfer.filled:
                 texts.append(medium.why_unseen(filling.voxels.extremes))
         return texts

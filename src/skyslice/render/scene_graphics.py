@@ -12,7 +12,7 @@ from skyslice.annotation.legend import Caption
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
-from skyslice.fields.volume_samplings import VolumeSampling
+from skyslice.fields.volume_samplings import HostSampling, VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.render.atlas import Atlases
 from skyslice.render.covers import Covers
@@ -187,10 +187,10 @@ class SceneGraphics:
 
     def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
         graphics = self.layers[layer]
-        if graphics.media and (voxels := graphics.media.voxels_for(sampling)):
-            return voxels.extremes
-        if type(sampling) is VolumeSampling:
-            return graphics.shells.range_of(sampling) if graphics.shells else None
+        if type(sampling) is HostSampling:
+            return graphics.media.range_of(sampling) if graphics.media else None
+        if graphics.shells and type(sampling) is VolumeSampling:
+            return graphics.shells.range_of(sampling)
         return graphics.samples_of(sampling).range(self._top)
 
     def _survey(self) -> None:

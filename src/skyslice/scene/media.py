@@ -34,6 +34,12 @@ class Medium(Primitive):
 
     is_solid = True
 
+    @property
+    def place(self) -> object:
+        """What stays the same of where it lies, while the time or the member changes."""
+        layout = self.layout
+        return self.sampling.window, self.limits, layout.ground, layout.floor
+
     def why_unseen(self, extremes: Range | None) -> str:
         """Return what to say if nothing shows of values that lie between these extremes."""
         name, display = self.fill.field.formula or self.fill.field.name, self.fill.display

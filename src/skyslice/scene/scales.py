@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.fields.cuts import Sampling
@@ -133,7 +133,8 @@ class Chooser:
                 if (key := fill.legend_key) not in self._shared:
                     self._shared[key] = _Shared(key)
                 cut, wide = sampling and sampling.cut.at_any_time(), found and widened(*found)
-                place = primitive.place if type(primitive) is Shell else cut
+                is_solid = type(primitive) is Shell or type(primitive) is Medium
+                place = cast(Shell | Medium, primitive).place if is_solid else cut
                 uses += [_Use(self._shared[key], primitive, coloring, place, found, wide)]
         return uses
 

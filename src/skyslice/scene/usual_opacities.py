@@ -9,8 +9,8 @@ from skyslice.scene.usual_scales import is_condensate, is_reflectivity, is_signe
 
 _BY_DBZ = (5, 0), (15, 0.04), (25, 0.12), (35, 0.45), (45, 0.95)  # cores show through light rain
 # By the share of the way along a scale.
-_PATCHY = (0.01, 0), (0.04, 0.3), (0.2, 0.75), (1, 0.98)
-_BY_LOGARITHM = (0, 0), (0.3, 0.15), (0.6, 0.6), (1, 0.98)
+_PATCHY = (0.01, 0), (0.04, 0.5), (0.2, 0.9), (1, 0.99)
+_BY_LOGARITHM = (0, 0), (0.3, 0.3), (0.6, 0.75), (1, 0.99)
 _GREATEST = (0.5, 0), (0.7, 0.25), (1, 0.8)
 _EITHER_SIGN = (0.15, 0), (0.4, 0.3), (1, 0.9)
 

@@ -32,7 +32,7 @@ BRICK = 4  # voxels a side, of the blocks that rays skip
 HIGHEST_CODE = 2.0**14  # that a value is stored as, in a half float; the lowest is 0
 
 _LONGEST_SIDE = 2048  # WebGPU's portable limit
-_FEWEST_ROWS, _ROWS_KEPT, _MOST_ROWS = 33, 65, 193
+_FEWEST_ROWS, _ROWS_KEPT, _MOST_ROWS = 33, 65, 161
 _ENOUGH_COLUMNS, _FINEST = 100_000, 6  # a small grid gets so many columns a cell, to have that many
 _AT_ONCE = 1024  # columns that one core takes
 

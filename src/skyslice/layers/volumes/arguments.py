@@ -13,6 +13,8 @@ from skyslice.scene.media import Curve
 from skyslice.scene.styles import Display, Fill, display_of
 from skyslice.scene.usual_scales import is_tracer
 
+_THICKNESS = 1000.0  # m
+
 
 def as_solid_fill(name: str, value: Any) -> Fill:
     """A bare field gets the colours of its quantity. A plume's span powers of ten."""
@@ -31,6 +33,11 @@ def as_opacity(name: str, value: Any) -> Curve | float | None:
     if value is None:
         return None
     return as_number(name, value, 0, 1) if isinstance(value, Real) else as_opacities(value)
+
+
+def usual_thickness(fill: Fill) -> float:
+    depth = slab_depth(fill.field)
+    return depth / 10 if depth else _THICKNESS
 
 
 def curve_units(fill: Fill) -> Display:

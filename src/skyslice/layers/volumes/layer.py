@@ -8,12 +8,17 @@ from skyslice.fields.slabs import slab_depth, slab_of
 from skyslice.fields.volume_samplings import HostSampling
 from skyslice.layers.isosurfaces.words import caption_for, not_on_paper
 from skyslice.layers.solid_layer import SolidLayer
-from skyslice.layers.volumes.arguments import as_opacity, as_solid_fill, in_own_units
+from skyslice.layers.volumes.arguments import (
+    as_opacity,
+    as_solid_fill,
+    in_own_units,
+    usual_thickness,
+)
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.registry import register_layer
-from skyslice.scene.settings import LOOK, Number, Setting, flag
+from skyslice.scene.settings import LOOK, Number, Setting, flag, optional
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Fill
 
@@ -34,6 +39,7 @@ class VolumeRendering(SolidLayer):
     thickness
         The metres of depth that have that opacity, seen from above. Twice as deep a layer lets the
         square of as much light through. On an axis of pressure, 7,000 m are 1 in ln p.
+        By default it is 1,000 m, or for a field on one height a tenth of that height.
     shading
         From 0 to 1: how strongly it is lit, as a surface is, where its values change.
     region
@@ -54,7 +60,7 @@ class VolumeRendering(SolidLayer):
 
     fill = Setting(as_solid_fill)
     opacity = Setting(as_opacity, LOOK)
-    thickness = Setting(Number(1e-3, 1e6, "m"), LOOK)
+    thickness = Setting(optional(Number(1e-3, 1e6, "m")), LOOK)
     shading = Setting(Number(0, 1), LOOK)
     shadow = Setting(flag, LOOK)
 
@@ -65,7 +71,7 @@ class VolumeRendering(SolidLayer):
         fill: Fill | Field,
         opacity: Mapping[float, float] | float | None = None,
         *,
-        thickness: float = 1000,
+        thickness: float | None = None,
         shading: float = 1,
         region: tuple[float, float, float, float] | None = None,
         top: float | None = None,
@@ -86,13 +92,9 @@ class VolumeRendering(SolidLayer):
             return []
         assert stage.layout
         sampling, limits = self._needs_on(stage)[0], self._limits_under(stage.layout.top)
-        look = (
-            self.fill,
-            in_own_units(self.opacity, self.fill),
-            self.thickness,
-            self.shading,
-            self.shadow,
-        )
+        opacity = in_own_units(self.opacity, self.fill)
+        thickness = self.thickness or usual_thickness(self.fill)
+        look = self.fill, opacity, thickness, self.shading, self.shadow
         return [Medium(sampling, stage.layout, limits, *look)]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:

@@ -11,7 +11,7 @@ from skyslice.controls.widgets import Widgets, remark, setter
 from skyslice.fields.field import Field
 from skyslice.fields.histograms import Bins
 from skyslice.layers import solid_panel
-from skyslice.layers.volumes.arguments import curve_units, in_own_units
+from skyslice.layers.volumes.arguments import curve_units, in_own_units, usual_thickness
 from skyslice.layers.volumes.layer import VolumeRendering
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.colors import ColorScale
@@ -31,9 +31,8 @@ def show(layer: VolumeRendering, widgets: Widgets) -> None:
     imgui.separator()
     if scale := widgets.session.viewpoint.graphics.chooser.scale_of(layer.fill):
         _opacity(widgets, layer, scale)
-    widgets.slider(
-        "Thickness", layer.thickness, (10, 1e5), setter(layer, "thickness"), "%.0f m", True
-    )
+    thickness, change = layer.thickness or usual_thickness(layer.fill), setter(layer, "thickness")
+    widgets.slider("Thickness", thickness, (10, 1e5), change, "%.0f m", log=True)
     widgets.slider("Shading", layer.shading, (0, 1), setter(layer, "shading"))
     widgets.flag("Shadow", layer.shadow, setter(layer, "shadow"))
     imgui.separator()
@@ -51,7 +50,7 @@ def _opacity(widgets: Widgets, layer: VolumeRendering, scale: ColorScale) -> Non
         opacity_curves.edit(widgets, plot, curve, display, partial(_set_curve, layer))
         opacity_curves.strip(plot, scale, display)
     units = typeset_units(display.units)
-    remark(f"Values{f' ({units})' * bool(units)}, and the opacity of that thickness")
+    remark(f"Values in {units}, and their opacities" if units else "Values, and their opacities")
     opacity_curves.table(widgets, curve, display, partial(_set_curve, layer))
     usual = partial(setter(layer, "opacity"), None)
     widgets.button("Usual opacity", usual, enabled=layer.opacity is not None)

@@ -3,7 +3,7 @@
 // at        a position in voxels: along x or longitude, along y or latitude, and in rows
 // code      a value as it is stored; its `cover` is the share of the air there that has values
 // density   a colour times an extinction, and that extinction
-// piece     a step of the ray that has some density, taken to be even
+// piece     a few steps of the ray that have some density. It is taken to be even, and lit once
 //
 // Steps end on the rows, where the values bend. So a thin layer counts the same for every ray.
 #include frame
@@ -48,14 +48,18 @@ struct Walk {
     reached: f32,
     exit: f32,
     gap: vec2f, // where it passes under the volume, on the globe
-    sample: Sample, // where it has reached
-    is_fresh: bool, // whether that has yet to be taken
+    place: Place, // where it has reached
+    sample: Sample,
+    is_fresh: bool, // whether the sample has yet to be taken
     piece: Piece,
 }
 
 @group(1) @binding(0) var smoothly: sampler;
 
 const NEVER = 1e15;
+const STEPS_A_PIECE = 4.0;
+const DEEPEST_PIECE = 0.25; // an optical depth, past which it takes no further step
+const FORM = 0.8; // of a surface's light and shade: a cloud also scatters light into its shadows
 const BRICK = 4.0;
 const CODE_OFFSET = 0.0009765625;
 const HIGHEST_CODE = 16384.0;
@@ -129,6 +133,7 @@ fn set_out(sight: Ray, stretch: vec2f, medium: Medium) -> Walk {
     walk.reached = max(inside.x, stretch.x);
     walk.exit = min(inside.y, stretch.y);
     walk.is_fresh = true;
+    walk.place = place_of(walk.ray.origin + min(walk.reached, walk.exit) * walk.ray.direction, medium);
     walk.piece = Piece(-NEVER, -NEVER, vec4f(0.0));
     return walk;
 }
@@ -203,7 +208,8 @@ fn clear_way(place: Place, rate: vec3f, medium: Medium, clearance: texture_3d<f3
 
 #if !CAST
 // Lights a piece as a surface, where its values change quickly enough to give it one.
-fn shaded(density: vec4f, at: vec3f, gradients: mat3x3f, direction: vec3f, medium: Medium, voxels: texture_3d<f32>) -> vec4f {
+fn shaded(density: vec4f, place: Place, direction: vec3f, medium: Medium, voxels: texture_3d<f32>) -> vec4f {
+    let at = place.at;
     let reach = vec3f(0.5 * medium.fineness, 0.5 * medium.fineness, 1.0);
     let first = voxel_at(at + reach, medium, voxels).r;
     let second = voxel_at(at + reach * vec3f(1.0, -1.0, -1.0), medium, voxels).r;
@@ -211,12 +217,35 @@ fn shaded(density: vec4f, at: vec3f, gradients: mat3x3f, direction: vec3f, mediu
     let fourth = voxel_at(at + reach * vec3f(-1.0, -1.0, 1.0), medium, voxels).r;
     let change = vec3f(first + second - third - fourth, first + third - second - fourth, first + fourth - second - third);
     let relative = change / max(first + second + third + fourth, 1e-9);
-    let form = medium.shading * smoothstep(0.002, 0.02, length(relative));
-    let normal = seen_from_eye(gradients * (1e6 * relative / reach));
+    let form = FORM * medium.shading * smoothstep(0.002, 0.02, length(relative));
+    let normal = seen_from_eye(place.gradients * (1e6 * relative / reach));
     let color = density.rgb / max(density.a, 1e-30);
     return vec4f(mix(color, lit(color, normal, seen_from_eye(direction)), form), 1.0) * density.a;
 }
 #endif
+
+// Takes a step, or jumps over clear air. Returns the mean density on the way.
+fn advance(
+    walk: ptr<function, Walk>, medium: Medium, voxels: texture_3d<f32>, clearance: texture_3d<f32>, densities: texture_2d<f32>,
+) -> vec4f {
+    let before = *walk;
+    let rate = before.ray.direction * before.place.gradients;
+    let step = max(step_from(before.place, rate), 1e-6 * abs(before.reached));
+    let jump = clear_way(before.place, rate, medium, clearance);
+    var reached = min(before.reached + select(max(step, jump), 0.0, before.is_fresh), before.exit);
+    var is_clear = before.is_fresh || jump > step;
+#if GLOBE
+    let is_under = before.reached >= before.gap.x;
+    is_clear |= is_under;
+    reached = select(min(reached, before.gap.x), before.gap.y, is_under);
+    (*walk).gap = select(before.gap, vec2f(NEVER), is_under);
+#endif
+    (*walk).reached = reached;
+    (*walk).place = place_of(before.ray.origin + reached * before.ray.direction, medium);
+    (*walk).sample = sample_at((*walk).place.at, medium, voxels, densities);
+    (*walk).is_fresh = false;
+    return density_between(before.sample, (*walk).sample) * select(medium.extinction, 0.0, is_clear);
+}
 
 // Returns a walk whose piece ends beyond `reached`. After the last, it has one that never starts.
 fn walk_past(
@@ -226,36 +255,25 @@ fn walk_past(
     if walk.piece.end > reached {
         return walk;
     }
-    walk.piece = Piece(NEVER, NEVER, vec4f(0.0));
-    var place = place_of(walk.ray.origin + walk.reached * walk.ray.direction, medium);
-    var before = place.at;
-    while walk.reached < walk.exit && walk.piece.start == NEVER {
+    var piece = Piece(NEVER, NEVER, vec4f(0.0));
+    var steps = 0.0;
+    var moment = 0.0; // of the optical depth, about the piece's start
+    while walk.reached < walk.exit && steps < STEPS_A_PIECE && piece.density.a < DEEPEST_PIECE {
         let start = walk.reached;
-        let rate = walk.ray.direction * place.gradients;
-        let step = max(step_from(place, rate), 1e-6 * abs(start));
-        let jump = clear_way(place, rate, medium, clearance);
-        walk.reached = min(start + select(max(step, jump), 0.0, walk.is_fresh), walk.exit);
-        var is_clear = walk.is_fresh || jump > step;
-#if GLOBE
-        let is_under = start >= walk.gap.x;
-        is_clear |= is_under;
-        walk.reached = select(min(walk.reached, walk.gap.x), walk.gap.y, is_under);
-        walk.gap = select(walk.gap, vec2f(NEVER), is_under);
-#endif
-        before = place.at;
-        place = place_of(walk.ray.origin + walk.reached * walk.ray.direction, medium);
-        let sample = sample_at(place.at, medium, voxels, densities);
-        let density = density_between(walk.sample, sample) * medium.extinction;
-        if density.a > 0.0 && !is_clear {
-            walk.piece = Piece(start, walk.reached, density);
+        let gained = advance(&walk, medium, voxels, clearance, densities) * (walk.reached - start);
+        if gained.a > 0.0 {
+            piece = Piece(min(piece.start, start), walk.reached, piece.density + gained);
+            moment += gained.a * (0.5 * (start + walk.reached) - piece.start);
+            steps += 1.0;
+        } else if steps > 0.0 {
+            break;
         }
-        walk.sample = sample;
-        walk.is_fresh = false;
     }
+    walk.piece = Piece(piece.start, piece.end, piece.density / max(piece.end - piece.start, 1e-9));
 #if !CAST
-    let is_across_seam = abs(place.at.x - before.x) > 0.5 * medium.last.x;
-    let middle = select(0.5 * (before + place.at), place.at, is_across_seam);
-    walk.piece.density = shaded(walk.piece.density, middle, place.gradients, walk.ray.direction, medium, voxels);
+    let middle = min(piece.start + moment / max(piece.density.a, 1e-30), walk.exit);
+    let place = place_of(walk.ray.origin + middle * walk.ray.direction, medium);
+    walk.piece.density = shaded(walk.piece.density, place, walk.ray.direction, medium, voxels);
 #endif
     return walk;
 }
