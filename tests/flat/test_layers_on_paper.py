@@ -104,7 +104,7 @@ def test_a_users_layer_is_on_the_maps_with_its_caption_and_bar(fields):
 def test_a_scene_with_no_section_gives_a_map(world, tmp_path):
     scene = ss.Scene(world)
     with pytest.raises(ss.SkysliceError, match="has neither"):
-        scene.save(tmp_path / "map.svg")
+        scene.save(tmp_path / "map.svg", flat=True)
     scene.add(Radar())
     scene.add(
         ss.Trajectories(ss.Tracks.from_arrays(lon=[0, 5], lat=41), "#123456", labels=["Ship"])
