@@ -3,9 +3,11 @@
 import healpix
 import numpy as np
 import pytest
+import xarray as xr
 from mesh_samples import anywhere, centres, global_meshes, spiral
 from scipy.spatial import ConvexHull
 
+import skyslice as ss
 from skyslice.base import geodesy
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.grid import Region, whole, with_margin
@@ -185,3 +187,10 @@ def test_a_tree_is_kept_and_damage_costs_only_time(tmp_path, monkeypatch):
     monkeypatch.setattr(disk_cache, "MOST_BYTES", 1.5 * len(sound))
     values(301)
     assert len(list(tmp_path.glob("*/*"))) == 1
+
+
+def test_a_regular_grid_as_a_list_of_cells_has_no_holes_round_the_poles():
+    lon, lat = (each.ravel() for each in np.meshgrid(np.arange(0, 360, 2), np.arange(-89, 90, 2)))
+    data = xr.Dataset({"t": ("cell", 1.0 * lat)}, {"lon": ("cell", lon), "lat": ("cell", lat)})
+    wanted = np.linspace(-89, 89, 300)
+    assert np.allclose(ss.open_fields(data)["t"].sample(7 * wanted, wanted), wanted, atol=0.01)
