@@ -98,8 +98,8 @@ def _why_blank_at_height(field: Field, metres: float) -> str:
             f"at {metres:,.6g} m: all are missing or under the ground. Try another height or time."
         )
     return (
-        f"at {metres:,.6g} m. They reach from {lowest:,.0f} to {highest:,.0f} m above sea level. "
-        "Choose a height within those."
+        f"at {metres:,.6g} m. Its levels reach from {lowest:,.0f} to {highest:,.0f} m above sea "
+        "level. Choose a height within those."
     )
 
 

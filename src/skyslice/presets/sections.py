@@ -13,6 +13,8 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, as_region
 from skyslice.fields.meshes.mesh_grid import as_rows
+from skyslice.fields.parts import gathered
+from skyslice.fields.source import Step
 from skyslice.fields.stored_levels import is_stored_in
 from skyslice.fields.usual import usual_field
 from skyslice.fields.wind import Wind
@@ -44,7 +46,10 @@ _LINE_COLORS = ("#0f0f14", "#0b6b2a", "#7a1fa2", "#b35c00")
 _ON_PATH = ("along_path", "across_path")
 _PLUME = re.compile(r"\btracer\b|spec\d{3}_")  # FLEXPART's, which is 0 nearly everywhere
 # Lines would hide the fill of these.
-_PATCHY = re.compile("reflectivity|precipitation|cloud (area|cover)|tracer")
+_PATCHY = re.compile(
+    r"reflectivity|precipitation|cloud (area|cover)|tracer|mask\b|land.(area.)?fraction"
+    r"|surface.air.pressure"
+)
 
 
 def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
@@ -78,6 +83,12 @@ def _is_of_surface(field: Field) -> bool:
     return type(field.field if isinstance(field, Statistic) else field) is SurfacePressure
 
 
+def _share_with_values(field: Field, step: Step, places: Weights) -> float:
+    """Return the share of places whose column has any value, or 1. A moving nest fills a part."""
+    values = gathered(places, field, step).values
+    return float(np.isfinite(values).any(axis=0).mean()) or 1.0
+
+
 class _Chooser:
     def __init__(self, scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
         self._scene, self._fields, self._request = scene, fields, request
@@ -86,7 +97,7 @@ class _Chooser:
         self._winds: dict[bool, Wind] = {}  # aloft, and at the surface
         self._fill = self._filled(request.fill) if request.fill else None
         self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
-        self._barbs = request.barbs
+        self._barbs, self._has_usual_heights = request.barbs, False
         if request.spaghetti:
             name, units, value = self._parts(request.spaghetti)
             if value is None:
@@ -109,6 +120,8 @@ class _Chooser:
         if not (levels or paths):
             level, coverage = self._usual_level(lead) if lead else (None, 1)
             if coverage < 0.9 and lead and (lead.levels.follows_terrain or lead.levels.free):
+                if self._has_usual_heights:  # which on such a level only trace the ground
+                    self._contours = [Contours(lead)]
                 return [self._on_stored_level(-1)]
             levels = [level]
         return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
@@ -209,7 +222,7 @@ class _Chooser:
         is_plain = request.paths or request.along or fields[name].levels.by_height
         height = None if is_plain else height_beside(fields, fields[name])
         if height:
-            self._contours = [self._lines(height.name)]
+            self._contours, self._has_usual_heights = [self._lines(height.name)], True
         elif not (self._barbs or winds or _PATCHY.search(described(fields[name]))):
             self._contours = [self._lines(name)]
 
@@ -337,7 +350,8 @@ class _Chooser:
         shares = np.array([np.isfinite(values).mean() for values in found])
         best = int(np.argmax(shares >= (0.97 if levels.by_height else 0.85) * shares.max()))
         number = float(tried[best])
-        return OtherLevel(number, HEIGHT) if levels.by_height else number, float(shares[best])
+        level = OtherLevel(number, HEIGHT) if levels.by_height else number
+        return level, float(shares[best] / _share_with_values(field, step, places))
 
     def _spread_over(self, field: Field) -> Weights:
         """Return places all over the part of a field that is shown, and within it."""

@@ -69,6 +69,8 @@ def merged(bars: Sequence[Bar]) -> list[Bar]:
 @lru_cache(maxsize=64)
 def typeset_units(units: str) -> str:
     """Turn ``m s**-1`` and ``m s-1`` into ``m s⁻¹``."""
+    if units == "(0 - 1)":  # GRIB's fractions
+        return "0–1"
     return re.sub(
         r"(?<=[A-Za-z])(?:\*\*|\^)?(-?\d)\b", lambda power: power[1].translate(_SUPERSCRIPTS), units
     )

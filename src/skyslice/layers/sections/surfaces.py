@@ -92,7 +92,7 @@ def as_surface(name: str, value: Any) -> tuple[Field, float]:
     field, number = value
     if field.levels.flat or len(field.levels) < 2 or isinstance(field, PathWind | SurfacePressure):
         raise ArgumentError(
-            f"{name} needs a field on two levels or more, and {field.name} is none."
+            f"{name} needs a field on two levels or more, and {field.name} has one."
             + ' Take a stored level with at_level("320K").' * bool(field.levels.stored_in)
         )
     if units.is_quantity(number):
