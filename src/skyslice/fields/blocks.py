@@ -121,13 +121,13 @@ def _block_over(
         field = field.at_pressure(pressure)
         return Block(field, step._replace(source=field.source), window)
     block = Block(field, step, window)
-    if not pressure or size <= parts.WORTH_PARTING or field.levels.by_height:
+    if pressure is None or size <= parts.WORTH_PARTING:
         return block
     return _near(block, size, pressure, is_held)
 
 
 def _near(block: Block, size: int, pressure: float, is_held: Callable[[Key], bool]) -> Block:
-    """Narrow a block to the levels round a pressure, which are all that a first picture needs.
+    """Narrow a block to the levels round a pressure or a height: all that a first picture needs.
 
     A level that goes on moving gets all levels, if their `size` fits in memory. The larger it is,
     the more pressures are read alone first, so that a few maps never wait for it.

@@ -71,10 +71,13 @@ def near(source: Source, pressure: float) -> Source | None:
     """Return a source of just the levels that can enclose a pressure in hPa, if it can be had.
 
     Its own `levels` are an estimate. Each volume has those that its surface pressure allows.
+    For levels of heights, `pressure` is in metres.
     """
     levels = source.levels
     if levels.flat or not (probe := source.of_levels(len(levels) - 1, len(levels))):
         return None
+    if levels.by_height:
+        return _near_height(source, pressure)
 
     def make(time_index: int, member_index: int, window: Window) -> Volume:
         ground = (
@@ -97,6 +100,45 @@ def near(source: Source, pressure: float) -> Source | None:
     )
 
 
+def _near_height(source: Source, metres: float) -> Source:
+    """Start from the two levels that typically enclose it, and go on until they do everywhere."""
+    levels, last = source.levels, len(source.levels) - 1
+    usual = int(np.clip(np.count_nonzero(levels.a >= metres) - 1, 0, max(last - 1, 0)))
+
+    def make(time_index: int, member_index: int, window: Window) -> Volume:
+        def outermost(level: int, direction: int) -> int:
+            """Take growing strides up the levels, with −1, or down them."""
+            stride = 1
+            while 0 <= level + direction <= last:
+                heights = _heights_on(source, level, time_index, member_index, window)
+                if not np.any(direction * (heights - metres) > 0):
+                    break
+                level, stride = min(max(level + direction * stride, 0), last), stride + 1
+            return level
+
+        with requests.cache.passing():
+            part = source.of_levels(outermost(usual, -1), outermost(min(usual + 1, last), 1) + 1)
+            assert part
+            return replace(part.read(time_index, member_index, window), levels=part.levels)
+
+    return Part(source, source.grid, levels.take(np.arange(usual, min(usual + 1, last) + 1)), make)
+
+
+def _heights_on(
+    source: Source, level: int, time_index: int, member_index: int, window: Window
+) -> Floats:
+    """Return a level's metres above sea level, in an array that broadcasts against it."""
+    levels, alone = source.levels, source.of_levels(level, level + 1)
+    if not (levels.free or levels.b[level]):
+        return np.asarray(levels.a[level])
+    assert alone
+    volume = alone.read(time_index, member_index, window)
+    if volume.pressure is not None:
+        return volume.pressure
+    assert volume.surface_pressure is not None
+    return np.asarray(levels.a[level] + levels.b[level] * volume.surface_pressure)
+
+
 @remembered(16)
 def enclosing(source: Source, pressure: float) -> Source | None:
     """Return a source of each column's two levels round a pressure in hPa, if it can be had.
@@ -104,7 +146,8 @@ def enclosing(source: Source, pressure: float) -> Source | None:
     Over mountains, `near` has a third of all levels. This holds a few at a time.
     """
     levels = source.levels
-    if len(levels) < 2 or not levels.follows_terrain or not (probe := source.of_levels(0, 1)):
+    is_hybrid = levels.follows_terrain and not levels.by_height
+    if len(levels) < 2 or not is_hybrid or not (probe := source.of_levels(0, 1)):
         return near(source, pressure)
 
     def make(time_index: int, member_index: int, window: Window) -> Volume:
@@ -175,7 +218,8 @@ def gathered(places: Weights, field: BaseField, step: Step, window: Window | Non
         )
         return Volume(row(volume.values), None if surface is None else row(surface[None])[0], aloft)
 
-    if not (field.is_large and each < count and field.source.of_levels(0, 1)):
+    is_worth_parting = field.is_large and each < count and not field.levels.free
+    if not (is_worth_parting and field.source.of_levels(0, 1)):
         return rows(field.read(step, window))
     with requests.cache.passing():
         sources: Any = (

@@ -59,23 +59,24 @@ class LevelHeights(JoinedSource):
         a, b = typical[order], np.zeros(len(order))
         return Levels(a, b, labels[order], free=True, kind=HEIGHT, reach=_extremes(ends))
 
-    def volume(self, case: Case, window: Window, needed_by: str) -> Volume:
-        """Return the heights as its values, and again with stand-ins for those that are missing."""
+    def volume(self, case: Case, window: Window, levels: Levels, needed_by: str) -> Volume:
+        """Return some levels' heights as its values, and again with stand-ins for missing ones."""
         if not self._find(case):
             raise lacking(needed_by, "heights", case)
         case = case._replace(member=None) if not self.members else case
         case = case._replace(time=None, run=None) if not self.times else case
 
         def make() -> Volume:
-            stored = self._metres(case, window, self.levels.labels)
+            stored = self._metres(case, window, levels.labels)
             _check_within(stored, _PLAUSIBLE_HEIGHTS, f"{self.label}, the levels' heights,")
             if np.any(stored[1:] > stored[:-1]):
                 raise FileError(
                     f"{self.label}, the levels' heights, do not fall steadily level by level."
                 )
-            return Volume(stored, self._ground(case, window), with_stand_ins(stored, self.levels))
+            return Volume(stored, self._ground(case, window), with_stand_ins(stored, levels))
 
-        return requests.request((self, case, window), f"Reading {self.label}", make).result()
+        key = self, case, window, levels.labels.tobytes()
+        return requests.request(key, f"Reading {self.label}", make).result()
 
     @property
     def ground_label(self) -> float | None:
@@ -148,17 +149,12 @@ class HeightSource(JoinedSource):
             if ground is None and self.levels.follows_terrain:  # only at_level() can use these
                 ground = np.full(values.shape[1:], np.nan, np.float32)
             return Volume(values, ground)
-        shared = heights.volume(case, window, self.label)
-        chosen = np.isin(heights.levels.labels, labels)
-        own = slice(None) if chosen.all() else chosen
-        assert shared.pressure is not None
-        values[np.isnan(shared.values[own])] = np.nan
+        shared = heights.volume(case, window, self.levels, self.label)
+        values[np.isnan(shared.values)] = np.nan
         ground = shared.surface_pressure if ground is None else ground
-        return Volume(values, ground, shared.pressure[own])
+        return Volume(values, ground, shared.pressure)
 
     def of_levels(self, first: int, end: int) -> Source | None:
-        if self._heights:
-            return None
         part = copy.copy(self)
         part.levels = self.levels.take(np.arange(first, end))
         return part

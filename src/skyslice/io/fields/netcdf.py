@@ -15,7 +15,7 @@ from skyslice.base.errors import FileError
 from skyslice.base.units import is_difference, pascals_in, tidy
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
-from skyslice.io.fields import mpas, nests, repeats, tiles, wrf
+from skyslice.io.fields import flexpart, mpas, nests, repeats, tiles, wrf
 from skyslice.io.fields.cell_lists import Storage
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
@@ -116,7 +116,8 @@ def take_variables(
             reasons[name] = f"it or its coordinates cannot be read: {cause_of(error)}"
     inventory.pieces += totals(pieces, dataset)
     inventory.pieces += mpas.combined(pieces, dataset)
-    inventory.pieces[first_new:] = reader.at_their_positions(inventory.pieces[first_new:])
+    new = flexpart.in_layers(inventory.pieces[first_new:], dataset)
+    inventory.pieces[first_new:] = reader.at_their_positions(new)
     ranks = {name: stored.ndim for name, stored in dataset.variables.items()}
     for name in sorted(reasons, key=lambda name: -ranks.get(name, 0)):  # the weather comes first
         inventory.unusable.append((str(name), "", reasons[name]))

@@ -71,15 +71,18 @@ class CurtainDrawing:
         casing, self.line = self._drawings.get(
             lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
         )
-        casing.update(stage)
-        self.line.update(stage)
+        placing = atmospheres if _is_by_height(atmospheres) else ()
+        casing.update(stage, None, placing)
+        self.line.update(stage, None, placing)
         lines = self.line.lines
         if self._coloring:
             lines = replace(lines, style=lines.style._replace(color=None), coloring=self._coloring)
         return [replace(casing.lines, principal=False), lines]
 
     def _make(self, curtain: Curtain, atmospheres: Atmospheres) -> list[TrackDrawing]:
-        track = replace(placed_track(curtain.track, atmospheres).tracks, origin=IN_MEMORY)
+        track = replace(curtain.track, origin=IN_MEMORY)
+        if not _is_by_height(atmospheres):
+            track = replace(placed_track(curtain.track, atmospheres).tracks, origin=IN_MEMORY)
         color, self._coloring = curtain.color or "black", None
         if curtain.measurement and (fill := curtain.fill):
             track = _in_units_of(track, curtain.measurement, fill.display, fill.field.difference)
@@ -89,6 +92,11 @@ class CurtainDrawing:
         line = Trajectories(track, color, 5 if colored else 2.2)
         casing.lift, line.lift = 8, 20
         return [TrackDrawing(casing), TrackDrawing(line)]
+
+
+def _is_by_height(atmospheres: Atmospheres) -> bool:
+    """On an axis of height, a placed track's hPa only stand for heights, and must not be shown."""
+    return bool(atmospheres) and atmospheres[0].by_height
 
 
 def about(curtain: Curtain, is_plan: bool, columns: Columns, atmospheres: Atmospheres) -> str:
