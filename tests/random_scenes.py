@@ -185,6 +185,7 @@ def choices(fixed):
         "opacity": [None, 0.3, {250: 0, 260: 0.5}],
         "thickness": [1000, 4000],
         "shading": [0, 1],
+        "shadow": [True, False],
     }
     return {
         ss.VolumeRendering: volume,
