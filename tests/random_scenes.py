@@ -190,7 +190,12 @@ def choices(fixed):
     return {
         ss.VolumeRendering: volume,
         ss.Isosurface: isosurface,
-        ss.Pole: {"visible": [True, False], "place": [(0, 45), (30, 60)], "name": [None, "Site"]},
+        ss.Pole: {
+            "visible": [True, False],
+            "place": [(0, 45), (30, 60)],
+            "name": [None, "Site"],
+            "color": [None, "red"],
+        },
         ss.HorizontalSection: level,
         ss.Orography: level,
         ss.VerticalSection: wall,
