@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from skyslice.base.errors import SkysliceError as SkysliceError
     from skyslice.base.errors import UnknownNameError as UnknownNameError
     from skyslice.fields.collection import Fields as Fields
+    from skyslice.fields.derived_table import register_derived as register_derived
     from skyslice.fields.field import Field as Field
     from skyslice.fields.synthetic import demo_fields as demo_fields
     from skyslice.fields.wind import Wind as Wind
@@ -90,6 +91,7 @@ _NAMES = {
     "base.errors": "ArgumentError FileError GraphicsError OutOfRangeError SkysliceError "
     "RequestError UnknownNameError",
     "fields.collection": "Fields",
+    "fields.derived_table": "register_derived",
     "fields.field": "Field",
     "fields.synthetic": "demo_fields",
     "fields.wind": "Wind",

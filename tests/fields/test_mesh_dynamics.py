@@ -122,7 +122,8 @@ def test_data_on_heights_derives_what_needs_no_pressure():
     """The wind changes with height alone, so the slope of the levels must make no divergence."""
     rising = {"units": "m s-1", "standard_name": "upward_air_velocity"}
     fields = ss.open_fields(hybrid_height(w=lambda z: (("z", "lat", "lon"), z / 1e4, rising)))
-    assert fields.derived == ["wind_speed", "vorticity", "divergence"]
+    assert {"wind_speed", "vorticity", "divergence", "wind_shear"} <= set(fields.derived)
+    assert not {"potential_vorticity", "potential_temperature"} & set(fields.derived)
     with pytest.raises(ss.UnknownNameError, match="lacks a 3-D pressure"):
         fields["theta"]
     assert abs(fields["divergence"].sample(8.5, 46.4, height=2000)) < 1e-7  # of 3e-5 on the levels

@@ -207,6 +207,17 @@ def is_quantity(value: object) -> bool:
     return isinstance(value, kind)
 
 
+def as_quantity(values: Any, spelt: str) -> Any:
+    """Return numbers as a quantity of MetPy's. Those with no units are dimensionless."""
+    from metpy.units import units
+
+    try:
+        scale, name = _split(tidy(spelt) or "1")
+        return units.Quantity(values if scale == 1 else values * scale, name)
+    except Exception:  # pint's parser raises errors of half a dozen kinds
+        raise ArgumentError(f"The units {spelt!r} are unknown to MetPy.") from None
+
+
 def spelling_of(quantity: Any) -> str:
     """Return a pint quantity's units as CF writes them, such as "m s-1"."""
     words = []
@@ -297,11 +308,15 @@ def raised(units: str, exponent: float) -> str:
 
 
 def _powers_in(units: str) -> dict[str, float] | None:
-    """Split units like "K m2 kg-1". Return None for any other form, and for a scale's degrees."""
+    """Split units like "K m2 kg-1" or "W/m2". Return None for other forms, and for °C and °F."""
     powers: dict[str, float] = {}
-    for word in tidy(units).split():
-        if match := re.fullmatch(r"(?!deg[CF])([A-Za-z]+)(-?\d{1,3})?", word):
-            powers[match[1]] = powers.get(match[1], 0) + int(match[2] or 1)
+    spelt = re.sub(r" ?/ ?", " /", tidy(units))
+    if re.search(r"/\S+ [^/]", spelt):  # "W/m2 K" may mean either
+        return None
+    for word in spelt.split():
+        if match := re.fullmatch(r"(/?)(?!deg[CF])([A-Za-z]+)(-?\d{1,3})?", word):
+            power = int(match[3] or 1) * (-1 if match[1] else 1)
+            powers[match[2]] = powers.get(match[2], 0) + power
         elif word != "1":
             return None
     return powers if units else None

@@ -115,6 +115,15 @@ class BaseField(Recorded):
             field = replace(field, pinned_member=self._member_index(member))
         return field
 
+    def unpinned(self) -> Self:
+        return replace(self, pinned_time=None, pinned_member=None)
+
+    def described_as(self, source: Source, name: str, long_name: str) -> Self:
+        """Return a plain field of another source, with this one's units, pins and direction."""
+        pins = self.pinned_time if source.times is self.times else None, self.pinned_member
+        about = name, long_name, self.units, source, self.origin, self.standard_name
+        return self.result_class()(*about, *pins, self.difference, self.along_grid)
+
     def step_at(self, time: Time | None, member: int | None) -> Step | None:
         """Return the stored step nearest to a scene's time, or None outside the field's times."""
         time_index, member_index = self.pinned_time, self.pinned_member

@@ -13,9 +13,9 @@ from skyslice.base.recipes import Recipe, recipe_of, recorded
 from skyslice.fields import components
 from skyslice.fields.combining import origin_of
 from skyslice.fields.derived import TRUE_SUFFIX, Derivations
+from skyslice.fields.derived_table import available, derived_field, row_of
 from skyslice.fields.field import Field
 from skyslice.fields.models import by_model, is_made_from
-from skyslice.fields.names import DERIVED, SHORT_NAMES
 from skyslice.fields.wind import Wind
 
 Made = TypeVar("Made")
@@ -80,7 +80,7 @@ class Fields(Mapping[str, Field]):
     @property
     def derived(self) -> list[str]:
         """The quantities whose inputs are present."""
-        return list(dict.fromkeys(name for model in self._models for name in model.available()))
+        return list(dict.fromkeys(name for model in self._models for name in available(model)))
 
     @property
     def has_several_models(self) -> bool:
@@ -157,9 +157,9 @@ class Fields(Mapping[str, Field]):
         return deep.wind if deep else self._first(lambda model: model.wind, like)
 
     def _derived(self, name: str, like: Field | None = None) -> Field | None:
-        if SHORT_NAMES.get(name, name) in DERIVED:
-            return self._first(lambda model: model.get(name), like)
-        return next(filter(None, (model.get(name) for model in self._models)), None)
+        if row_of(name):
+            return self._first(lambda model: derived_field(model, name), like)
+        return next(filter(None, (derived_field(model, name) for model in self._models)), None)
 
     def __contains__(self, name: object) -> bool:
         return name in self._fields

@@ -6,8 +6,8 @@ from skyslice.base import units
 from skyslice.base.errors import SkysliceError
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
+from skyslice.fields.derived_table import TABLE
 from skyslice.fields.field import Field
-from skyslice.fields.names import DERIVED
 
 # With the derived field that stands in where a model does not store one.
 _QUANTITIES = {
@@ -32,7 +32,7 @@ def counterparts_of(field: Field, data: Fields) -> list[Field]:
     else:
         names = [name for name, other in data.items() if _is_named_like(other, field)]
     names.sort(key=lambda name: name != field.name)
-    derived = _QUANTITIES[quantity] if quantity else field.name * (field.name in DERIVED)
+    derived = _QUANTITIES[quantity] if quantity else field.name * (field.name in TABLE)
     found: dict[object, Field] = {}
     for name in filter(None, [*names, derived]):
         with suppress(SkysliceError):

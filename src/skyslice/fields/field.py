@@ -1,7 +1,7 @@
 """A named quantity, read one time and member at a time."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -14,7 +14,7 @@ from skyslice.base.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import recorded
 from skyslice.base.units import is_difference
-from skyslice.fields import stored_levels
+from skyslice.fields import dynamics, layer_means, stored_levels
 from skyslice.fields.arithmetic import combined, signed
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import in_units, one_level
@@ -277,6 +277,36 @@ class Field(BaseField):
             asked_as="",
             expression=expression,
         )
+
+    @recorded
+    def layer_mean(self, bottom: float | None = None, top: float | None = None) -> "Field":
+        """Return the mean between two pressures in hPa, weighted by mass, as a 2-D field.
+
+        The layer ends at the ground. By default it starts there, and reaches the highest level.
+        For a field on heights, the limits are metres and the weight is the depth.
+        """
+        return layer_means.layer_mean(self, bottom, top)
+
+    @recorded
+    def layer_integral(self, bottom: float | None = None, top: float | None = None) -> "Field":
+        """Return ∫ field dp / g over the layer of `layer_mean`; or on heights, ∫ field dz.
+
+        Examples
+        --------
+        >>> ss.demo_fields(5, 10)["q"].layer_integral(top=300).units
+        'kg m-2'
+        """
+        return layer_means.layer_integral(self, bottom, top)
+
+    @recorded
+    def layer_difference(self, bottom: float, top: float) -> "Field":
+        """Return the value at a layer's top less that at its bottom: of heights, the thickness."""
+        return layer_means.layer_difference(self, bottom, top)
+
+    @recorded
+    def advection(self, wind: Iterable["Field"]) -> "Field":
+        """Return −v · ∇field for a `Wind`, at constant pressure or height, per second."""
+        return dynamics.advection_of(self, wind)
 
     def mean(self) -> "Field":
         """Return the mean of an ensemble's members, each first interpolated to where it is wanted.

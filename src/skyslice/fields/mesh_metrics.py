@@ -54,9 +54,13 @@ class MeshMetrics:
         v_by_x, u_by_y = self._gradients(vectors)
         return v_by_x - u_by_y
 
+    def gradient(self, scalar: Floats) -> tuple[Floats, Floats]:
+        by_x, by_y = self._gradients(self._in_order(scalar, np.float64)[:, None])
+        return by_x, by_y
+
     def cross_gradient(self, east: Floats, north: Floats, scalar: Floats) -> Floats:
         """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""
-        by_x, by_y = self._gradients(self._in_order(scalar, np.float64)[:, None])
+        by_x, by_y = self.gradient(scalar)
         return east * by_y - north * by_x
 
     def _gradients(self, values: Floats) -> Floats:

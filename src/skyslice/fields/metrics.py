@@ -60,6 +60,11 @@ class Metrics:
         across, along = self.along_axes(east, north)
         return (self.changes(along)[0] - self.changes(across)[1]) / self.area
 
+    def gradient(self, scalar: Floats) -> tuple[Floats, Floats]:
+        """Return the change per metre toward east, and toward north."""
+        ((a, b), (c, d)), (with_i, with_j) = self.steps, self.changes(scalar)
+        return (d * with_i - b * with_j) / self.area, (a * with_j - c * with_i) / self.area
+
     def cross_gradient(self, east: Floats, north: Floats, scalar: Floats) -> Floats:
         """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""
         (across, along), (with_i, with_j) = self.along_axes(east, north), self.changes(scalar)

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from skyslice.base.units import tidy
 from skyslice.fields.field import Field
+from skyslice.fields.names import WRF_THETA
 
-WRF_THETA = "perturbation_potential_temperature"  # θ − 300 K
 _STATISTIC = re.compile(
     r"probabilit|percentile|quantile|spread|standard deviation|variance|\berror\b|anomal"
 )

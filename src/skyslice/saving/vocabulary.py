@@ -74,6 +74,10 @@ STEPS: dict[str, Callable[..., Any]] = {
         name: _member(name, Field, called=True)
         for name in ("to", "at_level", "renamed", "__neg__", "__abs__")
     },
+    **{
+        name: _member(name, Field, called=True)
+        for name in ("layer_mean", "layer_integral", "layer_difference", "advection")
+    },
     "pressure": _member("pressure", Field),
     "height": _member("height", Field),
     **{name: _member(name, Fields) for name in ("wind", "surface_wind", "orography")},

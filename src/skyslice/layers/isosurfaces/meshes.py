@@ -10,6 +10,7 @@ from skyslice.base import geodesy, times
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.errors import ArgumentError, OutOfRangeError
 from skyslice.fields.blocks import Block
+from skyslice.fields.cf_words import legal_name
 from skyslice.fields.columns import is_under
 from skyslice.fields.grid import LonLatGrid
 from skyslice.fields.isosurfaces import extraction, tilings
@@ -20,7 +21,6 @@ from skyslice.fields.vertical import Kind
 from skyslice.fields.volume import Volume
 from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.layers.isosurfaces.words import name_of
-from skyslice.layers.sections.cf_words import legal_name
 from skyslice.scene.shells import Limits
 
 _ONE_VALUE = 2e-3  # of the values next to a pole: how far packing may have spread those on it

@@ -10,7 +10,7 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import wrap_longitude
 from skyslice.base.times import Time
-from skyslice.fields import between_times
+from skyslice.fields import between_times, cf_words
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field
@@ -20,7 +20,6 @@ from skyslice.fields.meshes.reduced import ReducedGrid
 from skyslice.fields.paths import Columns
 from skyslice.fields.periods import Period
 from skyslice.fields.volume import on_level
-from skyslice.layers.sections import cf_words
 
 _Span = tuple[Time, Time] | None
 

@@ -1,13 +1,13 @@
-"""The names and attributes under which a section's fields are valid CF."""
+"""The names and attributes under which fields are valid CF."""
 
 import re
 
 from skyslice.base import units
+from skyslice.fields.base_field import BaseField
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.expressions import spelt_out
-from skyslice.fields.field import Field
+from skyslice.fields.names import WRF_THETA
 from skyslice.fields.periods import Period
-from skyslice.fields.quantities import WRF_THETA
 
 _STORABLE_NAME = re.compile(r"\w[^/\x00-\x1f\x7f]{0,63}(?<! )")
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
@@ -29,7 +29,7 @@ def legal_name(name: str) -> str:
     return name if _STORABLE_NAME.fullmatch(name) else spelt_out(name)
 
 
-def attributes_of(field: Field, period: Period | None, time: str) -> dict[str, str]:
+def attributes_of(field: BaseField, period: Period | None, time: str) -> dict[str, str]:
     """Describe a field. `time` is the name of the coordinate whose bounds are its `period`."""
     attributes = {"long_name": field.long_name or field.name}
     attributes |= units.cf_attributes(field.units, field.difference)
@@ -46,7 +46,7 @@ def attributes_of(field: Field, period: Period | None, time: str) -> dict[str, s
     return {name: text for name, text in attributes.items() if text}
 
 
-def _standard_name(field: Field) -> str:
+def _standard_name(field: BaseField) -> str:
     """Return the file's, unless it is none of CF's or has stopped being true."""
     name = field.standard_name
     if name in _NOT_STANDARD or not _STANDARD_NAME.fullmatch(name):

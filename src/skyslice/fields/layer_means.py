@@ -1,0 +1,199 @@
+"""Means, integrals and differences over a layer of each column, as 2-D fields.
+
+Integrals are trapezoids in pressure, or in height. A layer ends at the ground where that is known,
+and the lowest value above the ground holds down to it. A column with a gap in the layer is missing.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from skyslice.base import units
+from skyslice.base.arrays import Floats, as_number, magnitude
+from skyslice.base.errors import ArgumentError
+from skyslice.fields.base_field import AnyField, BaseField
+from skyslice.fields.computed import Computed, Derived
+from skyslice.fields.grid import Cells, Window
+from skyslice.fields.vertical import ON_LEVEL, PRESSURE, Kind, Levels, as_pressures
+from skyslice.fields.volume import Volume, at_pressure
+from skyslice.tasks import requests
+
+_AT_ONCE = 2**29  # bytes of columns
+# How far the lowest level may lie above the ground and still stand for the air under it.
+_WIDEST_GAP = {"Pa": 10_000.0, "m": 1000.0}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Its limits are in Pa or metres. None is the ground, or the highest level."""
+
+    bottom: float | None
+    top: float | None
+    kind: Kind
+
+    @classmethod
+    def of(cls, field: BaseField, bottom: float | None, top: float | None) -> "Layer":
+        """Check limits in hPa, or for a field on heights in metres, given in either order."""
+        if len(field.levels) < 2:
+            raise ArgumentError(f"{field.name} has no layers: it is {field.levels}.")
+        kind = field.levels.kind
+        lower, upper = _limit("bottom", bottom, kind), _limit("top", top, kind)
+        if lower is not None and upper is not None:
+            if lower == upper:
+                raise ArgumentError("A layer's bottom and top must differ.")
+            upper, lower = sorted((lower, upper), reverse=kind.sense < 0)
+        return cls(lower, upper, kind)
+
+    def words(self, field: BaseField) -> str:
+        unit = "hPa" if self.kind == PRESSURE else "m"
+        lowest = "the ground" if field.source.has_surface_pressure else "the lowest level"
+        if self.bottom is None and self.top is None:
+            return f"from {lowest} up"
+        bottom = lowest if self.bottom is None else f"{self.bottom / self.kind.factor:g}"
+        if self.top is None:
+            return f"above {bottom} {unit}"
+        return f"from {bottom} to {self.top / self.kind.factor:g} {unit}"
+
+
+def _limit(name: str, value: float | None, kind: Kind) -> float | None:
+    if value is None:
+        return None
+    if kind == PRESSURE:
+        return 100 * as_number(name, as_pressures(name, value)[()])
+    return as_number(name, magnitude(name, value, "m"))
+
+
+def layer_mean(field: AnyField, bottom: float | None, top: float | None) -> AnyField:
+    layer = Layer.of(field, bottom, top)
+    return _flattened(field, partial(_mean, layer), "mean", layer)
+
+
+def layer_integral(field: AnyField, bottom: float | None, top: float | None) -> AnyField:
+    layer = Layer.of(field, bottom, top)
+    per = "kg m-2" if layer.kind == PRESSURE else "m"
+    spelt = units.product(field.units, per) if field.units else ""
+    result = _flattened(field, partial(_integral, layer), "integral", layer)
+    return replace(result, units=spelt, standard_name="")
+
+
+def layer_difference(field: AnyField, bottom: float, top: float) -> AnyField:
+    if bottom is None or top is None:
+        raise ArgumentError("A difference across a layer needs its bottom and its top.")
+    layer = Layer.of(field, bottom, top)
+    result = _flattened(field, partial(_difference, layer), "difference", layer)
+    return replace(result, standard_name="", difference=True)
+
+
+def _flattened(
+    field: AnyField, formula: Callable[[Volume, Levels], Floats], what: str, layer: Layer
+) -> AnyField:
+    source = Flattened(field, formula)
+    title = f"{field.long_name}, {what} {layer.words(field)}"
+    return field.described_as(source, f"{field.name}_layer_{what}", title)
+
+
+class Flattened(Derived):
+    """A formula that makes one value of each of a field's columns."""
+
+    is_local, costly = False, True
+
+    def __init__(self, field: BaseField, formula: Callable[[Volume, Levels], Floats]) -> None:
+        super().__init__((field.unpinned(),), lambda block: block.inputs[0])
+        self._of_columns, self.levels = formula, Levels.single("")
+        self.has_surface_pressure = False
+
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
+        return Flattened(inputs[0], self._of_columns)
+
+    def of_levels(self, first: int, end: int) -> None:
+        return None
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        ((field, step),) = self.inputs_at(time_index, member_index)
+        bands = self._bands(window, field.nbytes(window) // _AT_ONCE + 1)
+        with np.errstate(all="ignore"), requests.cache.passing(len(bands) > 1):
+            planes = [self._of_columns(field.read(step, band), field.levels) for band in bands]
+        return Volume(np.concatenate(planes, int(self.grid.is_mesh), dtype=np.float32)[None])
+
+    def _bands(self, window: Window, count: int) -> list[Window]:
+        if count == 1:
+            return [window]
+        rows, cells = window.indices(self.grid)
+        if self.grid.is_mesh:
+            return [Cells(some) for some in np.array_split(cells, count)]
+        bands = np.array_split(rows, min(count, len(rows)))
+        return [window._replace(first_row=int(some[0]), rows=len(some)) for some in bands]
+
+
+def _mean(layer: Layer, volume: Volume, levels: Levels) -> Floats:
+    total, depth = _summed(layer, volume, levels)
+    return total / depth
+
+
+def _integral(layer: Layer, volume: Volume, levels: Levels) -> Floats:
+    total = _summed(layer, volume, levels)[0]
+    return total / units.GRAVITY if layer.kind == PRESSURE else total
+
+
+def _difference(layer: Layer, volume: Volume, levels: Levels) -> Floats:
+    """Pressure levels keep what their producer put under ground, as charts of thickness do."""
+    assert layer.top is not None and layer.bottom is not None
+    if levels.isobaric_levels:
+        volume = replace(volume, surface_pressure=None)
+    window = Window(0, 0, volume.values.shape[2], volume.values.shape[1])
+    top, bottom = (at_pressure(volume, levels, window, at) for at in (layer.top, layer.bottom))
+    return top - bottom
+
+
+def _summed(layer: Layer, volume: Volume, levels: Levels) -> tuple[Floats, Floats]:
+    """Return the integral in the levels' coordinate, and the layer's depth in that.
+
+    Here the coordinate grows downward: it is the pressure, or minus the height.
+    """
+    sense, shape, any_kind = (
+        layer.kind.sense,
+        volume.values.shape[1:],
+        replace(levels, kind=PRESSURE),
+    )
+
+    def depth_of(level: int) -> Floats:
+        own = volume.pressure_on(any_kind, level).astype(np.float64)
+        return np.broadcast_to(sense * own, shape)
+
+    upper, above = depth_of(0), volume.values[0].astype(np.float64)
+    top = upper if layer.top is None else np.full(shape, sense * layer.top)
+    ground = np.full(shape, np.nan)
+    if volume.surface_pressure is not None:
+        ground = sense * volume.surface_pressure.astype(np.float64)
+    lowest = depth_of(len(levels) - 1)
+    if layer.bottom is None:
+        bottom = lowest if volume.surface_pressure is None else ground
+    else:
+        bottom = np.fmin(ground, sense * layer.bottom)
+    total = np.zeros(shape)
+    for level in range(1, len(levels)):
+        lower, below = depth_of(level), volume.values[level].astype(np.float64)
+        below = np.where((lower > ground) & np.isnan(below), above, below)
+        start, end = np.maximum(upper, top), np.minimum(lower, bottom)
+        middle = (above + below) / 2
+        cut = (end > start) & ((start > upper) | (end < lower))
+        if cut.any():
+            shares = _share(start[cut], upper[cut], lower[cut], layer.kind)
+            shares += _share(end[cut], upper[cut], lower[cut], layer.kind)
+            middle[cut] = above[cut] + (below[cut] - above[cut]) * shares / 2
+        total += np.where(end > start, middle * (end - start), 0)
+        upper, above = lower, below
+    under_lowest = bottom - np.maximum(lowest, top)
+    total += np.where(under_lowest > 0, above * under_lowest, 0)
+    margin = ON_LEVEL * np.abs(lowest)
+    reaches_down = (bottom <= lowest + margin) | (ground - lowest <= _WIDEST_GAP[layer.kind.units])
+    reaches_up = top >= depth_of(0) - ON_LEVEL * np.abs(top)
+    return np.where(reaches_down & reaches_up & (bottom > top), total, np.nan), bottom - top
+
+
+def _share(at: Floats, upper: Floats, lower: Floats, kind: Kind) -> Floats:
+    if kind.logarithmic:
+        return np.log(at / upper) / np.log(lower / upper)
+    return (at - upper) / (lower - upper)
