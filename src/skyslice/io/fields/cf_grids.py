@@ -31,6 +31,8 @@ _NAMES = {
     "y": ("y", "rlat", "south_north", "northing", "lat", "latitude"),
 }
 _MOST_VALUES_COMPARED = 2**22
+_FEWEST_IN_LINE = 48  # points
+_JUMP = 5  # times the step before it
 
 
 class Course(NamedTuple):
@@ -47,7 +49,7 @@ class Horizontal(NamedTuple):
 
 
 class Faces(NamedTuple):
-    """A cubed sphere's positions, on a dimension of tiles and the two of each."""
+    """A mesh's positions on several dimensions, as a rule a cube's tiles and the two of each."""
 
     lon: xr.DataArray
     lat: xr.DataArray
@@ -90,6 +92,10 @@ def _is_list(pair: Positions, dataset: xr.Dataset) -> bool:
 def _faces(pair: Positions, dataset: xr.Dataset) -> Faces | None:
     lon, lat = (dataset[name] for name in pair)
     dims = [dim for dim in lon.dims if not is_time(dim, dataset)]
+    if len(dims) == 2 and lon.dims == lat.dims:
+        steady = {dim: 0 for dim in lon.dims if dim not in dims}
+        faces = Faces(lon.isel(steady), lat.isel(steady))
+        return faces if _only_looks_like_rows(faces) else None
     if len(dims) != 3:
         return None
     count, rows, columns = (lon.sizes[dim] for dim in dims)
@@ -100,6 +106,20 @@ def _faces(pair: Positions, dataset: xr.Dataset) -> Faces | None:
     if dims[0] not in TILE_DIMENSIONS and not _changes_along(lon.variable, dims[0]):
         return None
     return Faces(lon, lat)
+
+
+def _only_looks_like_rows(faces: Faces) -> bool:
+    """Tell a list of cells as one row, or a cube's six tiles in a strip, by its jumps."""
+    short, long = sorted(faces.lon.shape)
+    if long < _FEWEST_IN_LINE or not (short == 1 or long == 6 * short):
+        return False
+    across = faces.lon.dims[faces.lon.shape.index(short)]
+    line = geodesy.direction(*(in_degrees(each.isel({across: 0})).values for each in faces))
+    steps, bends = (geodesy.lengths(np.diff(line, order, axis=0)) for order in (1, 2))
+    jumps = steps[1:] > _JUMP * steps[:-1]
+    if short > 1:
+        return bool(jumps[short - 2 :: short].any())
+    return bool(jumps.any() or np.mean(bends > steps[1:] / 2) > 0.5)
 
 
 def _angles(

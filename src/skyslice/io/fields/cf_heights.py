@@ -14,10 +14,12 @@ from skyslice.fields.grid import Window
 from skyslice.io.fields import cf_formulas
 from skyslice.io.fields.cf_axes import attribute
 from skyslice.io.fields.cf_formulas import Terms, described, values_of
+from skyslice.io.fields.height_groups import gives_ground, gives_heights, metres_of
 from skyslice.io.fields.pieces import ALTITUDE, Heights, Piece, Unusable, Vertical, in_pvu
 
 _ABOVE_SEA = re.compile(r"sea|\ba?msl\b|\basl\b|altitude|geoid")
 _ABOVE_GROUND = re.compile(r"ground|\bagl\b|above.(the.)?(surface|terrain)")
+_HEIGHT_NAMES = ("z", "zh", "alt", "height", "zagl", "z_agl", "hagl", "height_agl")
 _GAL_CHEN = 2  # COSMO's ivctype
 _SLEVE_POWER = 1.35  # Meso-NH's
 
@@ -59,7 +61,7 @@ def worked_out(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
                     found.append(_summed(vertical, *_sleve(coordinate, dataset), pieces))
                 except (Unusable, KeyError):  # its fields will say that their heights are unknown
                     continue
-    return found + _cosmo(pieces, dataset)
+    return found + _cosmo(pieces, dataset) or _from_variables(pieces)
 
 
 def _hybrid(
@@ -140,6 +142,39 @@ def _cosmo(pieces: dict[Any, Piece], dataset: xr.Dataset) -> list[Piece]:
     vertical = Vertical("numbered", str(stored.dims[0]), np.arange(1.0, len(metres) + 1))
     piece = _summed(vertical, metres, {"HSURF": share}, pieces)
     return [replace(piece, words=piece.words._replace(name="HHL"))]
+
+
+def _from_variables(pieces: dict[Any, Piece]) -> list[Piece]:
+    """Return the altitudes of levels that only a 3-D "z", or a height above the ground, places."""
+    if any(each.role == "pressure" or gives_heights(each) for each in pieces.values()):
+        return []
+    ground = next(filter(gives_ground, pieces.values()), None)
+    for piece in pieces.values():
+        words, vertical = piece.words, piece.vertical
+        if vertical.kind != "numbered" or vertical.heights or not metres_in(words.units):
+            continue
+        said = f"{words.name} {words.long_name} {words.standard_name}".lower().replace(
+            "agl", " agl"
+        )
+        is_named = words.name.lower() in _HEIGHT_NAMES
+        if words.standard_name == "height" or (is_named and _ABOVE_GROUND.search(said)):
+            if _ABOVE_SEA.search(said):
+                return [_above_sea(piece, None)]
+            if ground and ground.grid is piece.grid:
+                return [_above_sea(piece, ground)]
+        elif is_named and not re.search("depth|geopot", said) and not vertical.model_levels:
+            return [_above_sea(piece, None)]
+    return []
+
+
+def _above_sea(heights: Piece, ground: Piece | None) -> Piece:
+    def read(moment: int, member: int, window: Window, wanted: slice) -> Floats:
+        metres = heights.read(moment, member, window, wanted) * metres_of(heights.words)
+        if ground:
+            metres = metres + ground.read(0, 0, window, slice(0, 1)) * metres_of(ground.words)
+        return np.asarray(metres, np.float32)
+
+    return replace(heights, words=ALTITUDE, read=read)
 
 
 def _summed(

@@ -102,7 +102,7 @@ class DatasetMeshes:
         return Horizontal(Listed(grid, (self._dataset.sizes[dim],)), (dim,))
 
     def on_faces(self, faces: Faces) -> Horizontal:
-        """Make one mesh of a cubed sphere's tiles."""
+        """Make one mesh of a cubed sphere's tiles, or of cells that are stored as a single row."""
 
         def read(stretches: list[slice]) -> Places:
             lon, lat = (in_degrees(each).values.astype(np.float64).ravel() for each in faces)
@@ -110,9 +110,8 @@ class DatasetMeshes:
 
         key = faces.lon.name, faces.lat.name
         if key not in self._cubes:
-            positions = CellPositions(
-                MeshName(faces.lon.size, self._holder), read, kind=CUBED_SPHERE
-            )
+            kind = CUBED_SPHERE if min(faces.lon.shape) > 1 else ""
+            positions = CellPositions(MeshName(faces.lon.size, self._holder), read, kind=kind)
             self._cubes[key] = self._findings.meshes.grid_of(positions, self._findings)
         return Horizontal(Listed(self._cubes[key], faces.lon.shape), faces.lon.dims)
 

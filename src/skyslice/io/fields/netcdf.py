@@ -50,7 +50,7 @@ _SURFACE_WORDS = (
     r"(log(arithm of)? )?(surface (air )?pressure|sfc pressure"
     r"|pressure (at|@) (the )?(ground or water )?surface)"
 )
-_PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid")
+_PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid", "p_mid")
 _TEMPERATURES = ("K", "degC", "degF")
 _STAGGERED = "_stag"
 _FILTERS = ("zlib", "szip", "zstd", "bzip2", "blosc")
