@@ -226,6 +226,12 @@ def test_a_field_on_heights_has_its_depth_in_metres():
     assert passing(scene, layer)[80, 120] == pytest.approx(0.9 ** (depth / 1000), abs=0.008)
 
 
+def test_one_layer_fills_the_air_under_its_height(corpus):
+    plume = ss.open_fields(corpus / "grids/flexpart_plume_europe.nc")["spec001_mr"]
+    layer = smoke(plume, 0.5, thickness=250)
+    assert_allclose(passing(from_above(layer), layer)[INNER], 0.25, atol=0.015)
+
+
 def test_light_gives_a_body_form_and_leaves_even_smoke_as_it_is():
     hill = np.exp(-((LON - 5) ** 2 + (LAT[:, None] - 44) ** 2) / 8)
     layer = smoke(field_of(by_level(1, 0) * hill), {0.2: 0, 0.25: 1}, "white", shading=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from skyslice.base import standard_atmosphere
 from skyslice.fields.field import Field
 from skyslice.fields.on_heights import on_heights
 from skyslice.fields.slabs import slab_depth, slab_of
@@ -21,6 +22,8 @@ from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Number, Setting, flag, optional
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Fill
+
+_AXIS_OVER_SLAB = 12_000.0  # m
 
 
 @register_layer
@@ -110,6 +113,13 @@ class VolumeRendering(SolidLayer):
     @property
     def _solid(self) -> Field:
         return slab_of(self.fill.field) or self.fill.field
+
+    def _usual_top(self) -> float:
+        """An axis that ended at a single layer's top would stretch that to a tower."""
+        if self.top or not slab_depth(self.fill.field):
+            return super()._usual_top()
+        highest = self._solid.levels.height_range[1]
+        return float(standard_atmosphere.pressure_at(max(highest, _AXIS_OVER_SLAB)))
 
     def _fields_shown(self, by_height: bool) -> list[Field]:
         return [(on_heights(self._solid) if by_height else None) or self._solid]
