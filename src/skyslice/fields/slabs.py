@@ -25,7 +25,7 @@ from skyslice.tasks.remembering import remembered
 
 def slab_depth(field: Field) -> float | None:
     """Return the metres above the ground of a 2-D field, if it has such a height."""
-    found = re.fullmatch(r"at (\d+\.?\d*) m", field.levels.surface or "")
+    found = re.fullmatch(r"(?:at|from the ground to) (\d+\.?\d*) m", field.levels.surface or "")
     return (float(found[1]) or None) if found else None
 
 

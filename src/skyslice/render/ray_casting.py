@@ -22,7 +22,7 @@ _SIDE = 8  # pixels, of a workgroup
 
 class RayCaster:
     def __init__(self, size: Sequence[int]) -> None:
-        self._workgroups = [commands.divide_up(side, _SIDE) for side in size]
+        self._workgroups = [commands.divide_up(side, _SIDE) for side in size[::-1]]
         self._results = gpu.device.buffer(8 * size[0] * size[1])
         self._copies: dict[tuple[Phase, Resources], Recording] = {}
         self._bound: tuple[object, list[Resources]] = None, []

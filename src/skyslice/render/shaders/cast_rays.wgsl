@@ -5,8 +5,9 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) own: vec3u) {
-    // A software adapter runs a row of the workgroup at once. As 4 by 2 pixels, its rays stay close.
-    let pixel = 8u * group.xy + vec2u((own.x & 3u) + 4u * (own.y & 1u), (own.x >> 2u) + (own.y & 6u));
+    // A column's voxels are neighbours in memory, so workgroups go down the picture first. A software
+    // adapter runs a row of one at once: as 2 by 4 pixels, its rays stay close.
+    let pixel = 8u * group.yx + vec2u((own.x & 1u) + (own.y & 6u), (own.x >> 1u) + 4u * (own.y & 1u));
     if any(pixel >= vec2u(frame.tile)) {
         return;
     }

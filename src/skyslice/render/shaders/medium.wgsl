@@ -57,7 +57,8 @@ struct Walk {
 @group(1) @binding(0) var smoothly: sampler;
 
 const NEVER = 1e15;
-const STEPS_A_PIECE = 4.0;
+const WIDEST_STEP = 1.3; // columns
+const STEPS_A_PIECE = 6.0;
 const DEEPEST_PIECE = 0.25; // an optical depth, past which it takes no further step
 const FORM = 0.8; // of a surface's light and shade: a cloud also scatters light into its shadows
 const BRICK = 4.0;
@@ -183,10 +184,10 @@ fn least_of(three: vec3f) -> f32 {
     return min(min(three.x, three.y), three.z);
 }
 
-// Returns the metres to the next row, or across one column if that is less.
+// Returns the metres to the next row, or across the widest step if that is less.
 fn step_from(place: Place, rate: vec3f) -> f32 {
     let row = place.at.z * select(-1.0, 1.0, rate.z > 0.0);
-    return least_of(time_for(vec3f(1.0, 1.0, floor(row + 1.05) - row), abs(rate), place.bending));
+    return least_of(time_for(vec3f(WIDEST_STEP, WIDEST_STEP, floor(row + 1.05) - row), abs(rate), place.bending));
 }
 
 // Returns the metres for which a ray is sure to meet nothing.
