@@ -153,16 +153,14 @@ def _from_variables(pieces: dict[Any, Piece]) -> list[Piece]:
         words, vertical = piece.words, piece.vertical
         if vertical.kind != "numbered" or vertical.heights or not metres_in(words.units):
             continue
-        said = f"{words.name} {words.long_name} {words.standard_name}".lower().replace(
-            "agl", " agl"
-        )
+        said = f"{words.name} {words.long_name}".lower().replace("agl", " agl")
         is_named = words.name.lower() in _HEIGHT_NAMES
         if words.standard_name == "height" or (is_named and _ABOVE_GROUND.search(said)):
             if _ABOVE_SEA.search(said):
                 return [_above_sea(piece, None)]
             if ground and ground.grid is piece.grid:
                 return [_above_sea(piece, ground)]
-        elif is_named and not re.search("depth|geopot", said) and not vertical.model_levels:
+        elif is_named and not (words.standard_name or vertical.model_levels or "depth" in said):
             return [_above_sea(piece, None)]
     return []
 
