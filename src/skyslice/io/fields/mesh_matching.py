@@ -94,7 +94,7 @@ class Meshes:
                 if np.allclose(known, sample, 0, np.radians(_SAME_DEGREES), equal_nan=True):
                     return grid
         lon, lat = positions.read([slice(0, size)])
-        rows = placements.even_rows(lon, lat, if_crowded=not positions.may_be_rows)
+        rows = placements.even_rows(lon, lat) if positions.may_be_rows else None
         grid = inventory.share(rows) if rows else self._scattered(lon, lat, positions)
         alike[grid] = geodesy.direction(*picked((lon, lat), _stretches(size)))
         return grid

@@ -19,8 +19,6 @@ from skyslice.io.fields.pieces import Unusable
 
 MOST_POINTS_AN_AXIS = 200_000
 
-_CROWDED = 5  # the distance between rows over that along one
-
 
 @dataclass(frozen=True, eq=False)
 class Rectangle:
@@ -99,12 +97,8 @@ def reduced(lat: Floats, counts: Integers, ends: Floats) -> Grid:
     return ReducedGrid(lat, counts, ends)
 
 
-def even_rows(lon: Floats, lat: Floats, if_crowded: bool = False) -> Grid | None:
-    """Return the reduced grid that a list of points makes, if it makes one.
-
-    `if_crowded` asks for one only where the points of a row lie far closer than the rows do, as
-    those of a regular grid do round a pole. Triangles would take the gaps for holes.
-    """
+def even_rows(lon: Floats, lat: Floats) -> Grid | None:
+    """Return the reduced grid that a list of points makes, if it makes one."""
     is_first = np.diff(lat, prepend=np.inf) != 0
     if not 2 <= np.count_nonzero(is_first) <= len(lat) / 3:
         return None
@@ -118,9 +112,6 @@ def even_rows(lon: Floats, lat: Floats, if_crowded: bool = False) -> Grid | None
         return None
     first = lon[starts]
     last = first + np.add.reduceat(np.where(is_first, 0, np.append(0, steps)), starts)
-    along = (last - first) * np.cos(np.radians(lat[starts])) / np.maximum(counts - 1, 1)
-    if if_crowded and _CROWDED * along[counts > 1].min() > np.abs(apart).min():
-        return None
     return reduced(lat[starts], counts, np.column_stack([first, last]))
 
 
