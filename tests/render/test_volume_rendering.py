@@ -274,6 +274,20 @@ def test_it_follows_the_clock_without_waiting_and_shares_its_scale():
     assert voxels == [x.voxels for x in graphics_of(scene).layers[layer].media.fillings.values()]
 
 
+def test_a_frame_without_its_voxels_leaves_no_trace_in_the_scale():
+    def levels(waits):
+        field, scene = field_of(by_level(0, 93) + 10 * LON), ss.Scene(ss.Map(basemap=False))
+        scene.add(ss.HorizontalSection(600, field))
+        layer = scene.add(ss.VolumeRendering(field, shadow=False, top=500))
+        scene.draw((40, 30))
+        layer.top = 700
+        for wait in waits:
+            scene.draw((40, 30), wait=wait)
+        return graphics_of(scene).chooser.scale_of(layer.fill).levels
+
+    assert levels([False, True]) == levels([True])
+
+
 def test_it_says_why_it_cannot_be_seen():
     scene = ss.Scene(ss.Map(basemap=False))
     layer = scene.add(ss.VolumeRendering(field_of(by_level(1, 2)), {5: 0, 6: 1}))

@@ -135,6 +135,8 @@ class Chooser:
                 cut, wide = sampling and sampling.cut.at_any_time(), found and widened(*found)
                 is_solid = type(primitive) is Shell or type(primitive) is Medium
                 place = cast(Shell | Medium, primitive).place if is_solid else cut
+                if type(primitive) is Medium and not found:  # its values will get a new scale
+                    place = "awaiting its voxels"
                 uses += [_Use(self._shared[key], primitive, coloring, place, found, wide)]
         return uses
 
