@@ -105,6 +105,8 @@ def test_cells_sizes_show_a_gap_of_one_cell():
 def test_points_in_rows_have_no_holes_at_the_poles():
     rows = ScatteredGrid(*(each.ravel() for each in np.mgrid[0:360:5, -87.5:90:5]))
     assert rows.weights_at(*anywhere(30_000)).inside.all()
+    nodes = ScatteredGrid(*(each.ravel() for each in np.mgrid[0:360:1.5, -90:91:5]))
+    assert sampled(nodes, nodes.lat, 10, [90, -90, 89]) == pytest.approx([90, -90, 89], abs=0.01)
     mesh = MESHES["octahedral"]
     assert len(mesh.triangles(whole(mesh))) == 2 * mesh.shape[1] - 4
 

@@ -19,8 +19,8 @@ _RESET = frozenset(["RESET"])
 
 
 def is_worth_sifting(geometry: Geometry) -> bool:
-    is_counted = isinstance(geometry.corners, int)
-    return not is_counted or geometry.corners >= 3 * FEWEST_TRIANGLES  # type: ignore[operator]
+    corners = geometry.corners
+    return not isinstance(corners, int) or corners >= 3 * FEWEST_TRIANGLES
 
 
 class Sieve:

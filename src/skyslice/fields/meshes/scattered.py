@@ -37,7 +37,13 @@ class ScatteredGrid(MeshGrid):
 
     @cached_property
     def tree(self) -> Tree:
-        return tree_of(self.lon, self.lat)
+        """It has a pole once, though a file may list it for every longitude."""
+        repeats = np.concatenate([np.flatnonzero(self.lat == pole)[1:] for pole in (-90, 90)])
+        if not repeats.size:
+            return tree_of(self.lon, self.lat)
+        kept = np.delete(np.arange(self.shape[1], dtype=np.int32), repeats)
+        tree = tree_of(self.lon[kept], self.lat[kept])
+        return tree._replace(cells=kept[tree.cells])
 
     @cached_property
     def spacing(self) -> float:
@@ -96,8 +102,8 @@ class ScatteredGrid(MeshGrid):
     @cached_property
     def _ranks(self) -> Integers:
         """Where each cell stands in the tree."""
-        ranks = np.empty(self.shape[1], np.int32)
-        ranks[self.tree.cells] = np.arange(self.shape[1], dtype=np.int32)
+        ranks = np.zeros(self.shape[1], np.int32)
+        ranks[self.tree.cells] = np.arange(len(self.tree.cells), dtype=np.int32)
         return ranks
 
     @cached_property
