@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
+    from skyslice.layers.soundings.layer import Sounding as Sounding
+    from skyslice.layers.time_sections.layer import TimeSection as TimeSection
     from skyslice.layers.trajectories.layer import Trajectories as Trajectories
     from skyslice.layers.trajectories.parcels import Parcels as Parcels
     from skyslice.layers.volumes.layer import VolumeRendering as VolumeRendering
@@ -100,6 +102,8 @@ _NAMES = {
     "live": "set_memory_budget",
     "layers.sections.levels": "HorizontalSection Orography",
     "layers.sections.walls": "VerticalSection",
+    "layers.soundings.layer": "Sounding",
+    "layers.time_sections.layer": "TimeSection",
     "layers.isosurfaces.layer": "Isosurface",
     "layers.poles.layer": "Pole",
     "layers.volumes.layer": "VolumeRendering",

@@ -1,6 +1,7 @@
 """The layers that the viewer can add, each placed where it will be seen."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ from skyslice.layers.sections import level_handle, waypoints
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.soundings.layer import Sounding
+from skyslice.layers.time_sections.layer import TimeSection
 from skyslice.layers.volumes.layer import VolumeRendering
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
@@ -139,17 +142,36 @@ def pole_at(lon: float, lat: float, session: Session) -> Layer:
     return Pole(waypoints.rounded(lon, lat))
 
 
-def _pole(session: Session) -> Layer:
-    """It stands in the middle of the picture, or else of the map."""
+def sounding_at(lon: float, lat: float, session: Session) -> Layer:
+    """It is of the selected layer's model, if that has one."""
+    shown = session.selected.fields if session.selected else []
+    data = next((each for field in shown for each in sets_behind(field)), session.data[-1])
+    session.viewpoint.camera.hold()
+    return Sounding(waypoints.rounded(lon, lat), data)
+
+
+def time_section_at(lon: float, lat: float, session: Session) -> Layer:
+    fill = usual_fill(session, aloft=False)
+    field, level = fill.field, {}
+    if not (is_deep := len(field.levels) > 1) and not field.levels.flat:
+        level = settings_for(usual_level(field), field)
+    session.viewpoint.camera.hold()
+    lines = Contours(fill.field, units=fill.units) if is_deep else None
+    return TimeSection(waypoints.rounded(lon, lat), fill, lines, **level)
+
+
+def _in_the_middle(make: Callable[[float, float, Session], Layer], session: Session) -> Layer:
+    """Return a layer that stands in the middle of the picture, or else of the map."""
     layout, view = session.scene.layout(), session.viewpoint.camera.view(DEFAULT_SIZE)
     if layout is None:
         raise ArgumentError("A pole needs a Map or a Globe, not Space.")
     if spot := at_height(layout, view, DEFAULT_SIZE[0] / 2, 0.6 * DEFAULT_SIZE[1], 0.0):
-        return pole_at(spot.lon, spot.lat, session)
+        return make(spot.lon, spot.lat, session)
     west, east, south, north = layout.extent
-    return pole_at((west + east) / 2, (south + north) / 2, session)
+    return make((west + east) / 2, (south + north) / 2, session)
 
 
+DIAGRAMS = {"Take a sounding here": sounding_at, "Take a time section here": time_section_at}
 KINDS: dict[str, Callable[[Session], Layer]] = {
     "Horizontal section": _level,
     "Vertical section": _wall,
@@ -158,5 +180,7 @@ KINDS: dict[str, Callable[[Session], Layer]] = {
     "Volume": _volume,
     "Orography": lambda session: Orography(session.data[-1].orography),
     "Relief": lambda session: Orography(session.data[-1].orography, relief=True),
-    "Pole": _pole,
+    "Pole": partial(_in_the_middle, pole_at),
+    "Sounding": partial(_in_the_middle, sounding_at),
+    "Time section": partial(_in_the_middle, time_section_at),
 }

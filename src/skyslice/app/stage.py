@@ -194,6 +194,9 @@ class Stage:
                 item(label, action)
         if place and place.pressure and session.data:
             item("Start a parcel here", lambda: session.add(partial(new_layers.parcel_at, place)))
+        if place and session.data:
+            for label, make in new_layers.DIAGRAMS.items():
+                item(label, partial(session.add, partial(make, place.lon, place.lat)))
         layer = grip.layer if grip else self._layer_at(place)
         if layer and is_surface(layer):
             item("Face this section", lambda: session.viewpoint.face(layer))

@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 
 from skyslice.app.inputs import Inputs
 from skyslice.app.panels.arrangement import Panels
+from skyslice.app.panels.diagrams import Dock
 from skyslice.app.stage import Stage
 from skyslice.base.interrupts import interruptible
 from skyslice.controls import look
+from skyslice.controls.diagrams import Box
 from skyslice.controls.folders import Folders
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
@@ -48,6 +50,7 @@ class Viewer:
         self.widgets = Widgets(session)
         self.stage = Stage(session, self.widgets)
         self.panels = Panels(session, self.widgets, shown=panels)
+        self.dock = Dock(session, self.widgets)
         self.size, self.pixel_ratio = (1280, 800), 1.0  # in physical pixels
         self.resting = False
         self._on_frame = interruptible(on_frame) if on_frame else None
@@ -181,13 +184,19 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places = None if self.widgets.places is None else {}
+        right, bottom = 0.0, 0.0
         with session.guarded():
             may_keep = self.stage.is_dragged and self.widgets.places is None
             left, bottom = self.panels.lay_out(width, height, self._inputs.has_keys, may_keep)
+            right = self.dock.width_in(width - left)
+            width -= right
             self.stage.corner = np.array([round(left * self.pixel_ratio) / self.pixel_ratio, 0])
             self.stage.size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
             session.viewpoint.view_at(self._pixels(1), self.pixel_ratio)
         self.stage.interact()
+        if right and self._gui:  # after the pointer has acted, so that a diagram is never behind
+            room = Box(width, 0, right, height - bottom)
+            self.dock.show(room, self._gui.bitmap, self.stage.is_dragged)
         self._inputs.after_pass()
         self._editing = imgui.is_any_item_active()
         if not self._editing:

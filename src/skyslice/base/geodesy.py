@@ -108,6 +108,11 @@ def format_latitude(lat: float) -> str:
     return f"{abs(lat):g}°" + ("" if lat == 0 else "N" if lat > 0 else "S")
 
 
+def format_place(lon: float, lat: float) -> str:
+    """Return ``46°S 28°W``."""
+    return f"{format_latitude(lat)} {format_longitude(lon)}"
+
+
 def geopotential_height(altitude: Metres) -> Metres:
     """Return that of a height above sea level. It is less, since gravity weakens with height."""
     return altitude * EARTH_RADIUS / (EARTH_RADIUS + altitude)

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -40,12 +41,16 @@ def write_caption(chart: Chart, caption: Caption) -> None:
 
 
 def draw_bar(chart: Chart, bar: Bar) -> None:
-    figure, edges, table = chart.ax.figure, bar.scale.edges, bar.scale.table / 255
+    draw_bar_beside(chart.ax, bar)
+
+
+def draw_bar_beside(ax: Axes, bar: Bar) -> None:
+    figure, edges, table = ax.figure, bar.scale.edges, bar.scale.table / 255
     colors = ListedColormap(table[1:-1]).with_extremes(under=table[0], over=table[-1])
     is_smooth = bar.scale.continuous and not bar.scale.log
     drawn = figure.colorbar(
         ScalarMappable(BoundaryNorm(edges, len(table) - 2), colors),
-        ax=chart.ax,
+        ax=ax,
         extend=_EXTENDS[bar.ends],
         ticks=MaxNLocator(7) if is_smooth else edges[:: len(edges) // 13 + 1],
         format=FuncFormatter(lambda value, _: as_text(value, 4)),

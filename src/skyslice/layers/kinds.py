@@ -6,6 +6,8 @@ from skyslice.layers.isosurfaces import layer as _isosurfaces  # noqa: F401
 from skyslice.layers.poles import layer as _poles  # noqa: F401
 from skyslice.layers.sections import levels as _levels  # noqa: F401
 from skyslice.layers.sections import walls as _walls  # noqa: F401
+from skyslice.layers.soundings import layer as _soundings  # noqa: F401
+from skyslice.layers.time_sections import layer as _time_sections  # noqa: F401
 from skyslice.layers.trajectories import layer as _trajectories  # noqa: F401
 from skyslice.layers.volumes import layer as _volumes  # noqa: F401
 from skyslice.scene.registry import kind_named, register_layer, register_panel, stored_kind

@@ -3,6 +3,8 @@
 from skyslice.layers.chains import panel as _chains  # noqa: F401
 from skyslice.layers.isosurfaces import panel as _isosurfaces  # noqa: F401
 from skyslice.layers.sections import panel as _sections  # noqa: F401
+from skyslice.layers.soundings import panel as _soundings  # noqa: F401
+from skyslice.layers.time_sections import panel as _time_sections  # noqa: F401
 from skyslice.layers.trajectories import panel as _trajectories  # noqa: F401
 from skyslice.layers.volumes import panel as _volumes  # noqa: F401
 from skyslice.scene.registry import panel_of

@@ -48,6 +48,8 @@ class GuiRenderer:
         self._textures: dict[int, Texture] = {}  # by the numbers that ImGui knows them by
         self._resources: dict[int, Resources] = {}
         self._pictures: dict[Texture, int] = {}  # the latest last
+        self._bitmaps: dict[int, tuple[NDArray[np.uint8], int]] = {}  # by the arrays' ids
+        self._wanted: set[int] = set()  # those of them that this frame has asked for
 
     def reference(self, picture: Texture) -> imgui.ImTextureRef:
         """Return what ImGui knows a texture by. Only the latest is still known when it draws."""
@@ -55,10 +57,22 @@ class GuiRenderer:
         self._pictures[picture] = number
         return imgui.ImTextureRef(number)
 
+    def bitmap(self, pixels: NDArray[np.uint8]) -> imgui.ImTextureRef:
+        """Do the same for an RGBA array. It is kept for as long as each frame asks for it."""
+        if id(pixels) not in self._bitmaps:
+            texture = gpu.device.texture((pixels.shape[1], len(pixels)), COLOR_FORMAT, "COPY_DST")
+            gpu.device.write_texture(texture, pixels)
+            self._bitmaps[id(pixels)] = pixels, self._keep(texture)
+        self._wanted.add(id(pixels))
+        return imgui.ImTextureRef(self._bitmaps[id(pixels)][1])
+
     def draw(self, lists: imgui.ImDrawData, target: Texture | wgpu.GPUTexture) -> None:
         device = gpu.device
         for picture in list(self._pictures)[:-1]:
             self._forget(self._pictures.pop(picture))
+        for unwanted in self._bitmaps.keys() - self._wanted:
+            self._forget(self._bitmaps.pop(unwanted)[1])
+        self._wanted = set()
         for font in lists.textures or ():
             if font.status != _OK:
                 self._update(font)

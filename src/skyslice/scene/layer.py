@@ -19,6 +19,7 @@ from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds, Footprint, Times
 from skyslice.scene.camera import View
 from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.diagrams import Diagram, Reads
 from skyslice.scene.handles import Edge, Handle, Menu
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.settings import (
@@ -91,6 +92,7 @@ class Layer(Live, metaclass=_LayerKind):
     # Whether it is asked for its primitives in other layers' cross-sections, on an
     # `UnrolledLayout`. Flat maps ask all layers that lie on the Earth.
     shows_in_cross_sections = False
+    has_diagram = False  # whether the viewer and flat figures ask for its `diagram`
 
     _serial: int
     _revisions: Revisions
@@ -158,6 +160,14 @@ class Layer(Live, metaclass=_LayerKind):
     def legend(self, stage: Stage) -> Sequence[Bar]:
         """Return the bars of scales that it chooses itself. Those of a `Fill` come unasked."""
         return ()
+
+    def diagram(self, moment: Moment) -> Diagram:
+        """Return the plots that stand beside the scene, if it `has_diagram`. This may wait."""
+        raise ArgumentError(f"A {type(self).__name__} has no diagram.")
+
+    def diagram_reads(self, moment: Moment) -> Reads:
+        """Return what `diagram` would wait for, which the viewer has its workers read first."""
+        return Reads()
 
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
         """Return where a pixel's ray meets it."""

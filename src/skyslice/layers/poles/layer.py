@@ -7,7 +7,7 @@ import numpy as np
 
 from skyslice.annotation import axes
 from skyslice.base.arrays import Floats
-from skyslice.base.geodesy import format_latitude, format_longitude, wrap_longitude
+from skyslice.base.geodesy import format_place, wrap_longitude
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.camera import View
 from skyslice.scene.caption_parts import CaptionPart
@@ -86,14 +86,14 @@ class Pole(Layer):
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
         if primitives:
             return CaptionPart()
-        return CaptionPart(notices=(f"The pole at {self._place_text()} is off this map.",))
+        return CaptionPart(notices=(f"The {self.called} at {self._place_text()} is off this map.",))
 
     def handles(self, stage: Stage, view: View) -> list[Handle]:
-        hint = "Drag to move the pole; Ctrl snaps to whole degrees"
+        hint = f"Drag to move the {self.called}; Ctrl snaps to whole degrees"
         return [Handle(self.foot(stage), self._follow, self._place_text, hint)]
 
     def menu(self, lon: float, lat: float) -> Menu:
-        return {"Move the pole here": partial(self._move_to, lon, lat, 2)}
+        return {f"Move the {self.called} here": partial(self._move_to, lon, lat, 2)}
 
     def summary(self) -> str:
         return f"Pole at {self.name or self._place_text()}"
@@ -109,7 +109,7 @@ class Pole(Layer):
         self.place = round(float(wrap_longitude(lon)), digits), round(lat, digits)
 
     def _place_text(self) -> str:
-        return f"{format_latitude(self.place[1])} {format_longitude(self.place[0])}"
+        return format_place(*self.place)
 
 
 def _dot_at(foot: Floats, layout: Layout) -> Floats:

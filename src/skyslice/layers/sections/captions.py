@@ -66,7 +66,7 @@ def state_of(sampling: Sampling, time: Time | None) -> str:
         return f"No data at {times.caption(time)}"
     if type(places) is Columns and places.sampled_at is not None and between_times.varies(field):
         return _state_of_curtain(field, places, step)
-    return _state_of(step)
+    return state_of_step(step)
 
 
 @remembered(4, source_of)
@@ -89,7 +89,8 @@ def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
 
 
 @remembered(16, source_of)
-def _state_of(step: Step) -> str:
+def state_of_step(step: Step) -> str:
+    """State a step's valid time, its period, its run and its member."""
     time, run, period, parts = step.time, step.run, step.period, []
     if time is not None:
         parts.append(f"Valid {times.caption(time)}")

@@ -45,13 +45,13 @@ _WHOLE_DEPTH = 22_000  # metres, up to which data on heights is shown to its top
 _HIGH_GROUND = 50_000.0  # Pa
 
 
-def _as_fill(name: str, value: Any) -> Fill | None:
+def as_fill(name: str, value: Any) -> Fill | None:
     if value is None or isinstance(value, Fill):
         return value
     return Fill(_as_field(name, value))
 
 
-def _as_contours(name: str, value: Any) -> tuple[Contours, ...]:
+def as_contours(name: str, value: Any) -> tuple[Contours, ...]:
     given = () if value is None else value if isinstance(value, list | tuple) else (value,)
     styles = (c if isinstance(c, Contours) else Contours(_as_field(name, c)) for c in given)
     return tuple(dict.fromkeys(styles))
@@ -95,8 +95,8 @@ class Drawn(NamedTuple):
 class Section(Layer):
     """A surface through fields, drawn with filled and line contours and with the wind."""
 
-    fill = Setting(_as_fill)
-    contours = Setting(_as_contours)
+    fill = Setting(as_fill)
+    contours = Setting(as_contours)
     barbs = Setting(wind_as(Barbs))
     arrows = Setting(wind_as(Arrows))
     opacity = Setting(Number(0, 1), LOOK)

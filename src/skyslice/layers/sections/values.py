@@ -52,7 +52,7 @@ def values_of(samplings: Sequence[Sampling]) -> xr.Dataset:
         name = cf_words.legal_name(field.name)
         while name in dataset.variables or name in {*array.coords, *array.dims}:
             name += "_"
-        apart = _clashing(array, dataset)
+        apart = clashing(array, dataset)
         if "time" in array.coords and periods.setdefault("time", span) != span:
             apart.add("time")
         array = array.rename({key: f"{key}_{name}" for key in apart})
@@ -114,7 +114,7 @@ def _describe(array: xr.DataArray) -> None:
             }
 
 
-def _clashing(array: xr.DataArray, dataset: xr.Dataset) -> set[Hashable]:
+def clashing(array: xr.DataArray, dataset: xr.Dataset) -> set[Hashable]:
     """Return the coordinates that `dataset` has with other values, and those along them."""
     shared = [key for key in array.coords if key in dataset.coords]
     clashing = {key for key in shared if not array[key].variable.equals(dataset[key].variable)}

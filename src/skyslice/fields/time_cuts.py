@@ -1,0 +1,180 @@
+"""Cuts through a field's times: at a place, along a path, or over a band of latitudes.
+
+Of each step, only the block round those places is read.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.base import geodesy
+from skyslice.base.arrays import Floats
+from skyslice.fields import parts
+from skyslice.fields.blocks import Block
+from skyslice.fields.ensembles import Statistic
+from skyslice.fields.field import Field
+from skyslice.fields.grid import Grid, Weights, Window, whole
+from skyslice.fields.model_heights import heights_of
+from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, tight_window
+from skyslice.fields.source import Step
+from skyslice.fields.vertical import HEIGHT
+from skyslice.fields.volume import coordinate_where, interpolate
+from skyslice.tasks import requests
+from skyslice.tasks.requests import Request
+
+_WORTH_PARTING = 2**20  # bytes of a block, past which only the levels round a pressure are read
+
+
+@dataclass(frozen=True, eq=False)
+class Stations:
+    """Places in degrees on (row, point). The rows are averaged, weighted by their areas."""
+
+    lon: Floats
+    lat: Floats
+
+    def mean(self, values: Floats) -> Floats:
+        """Return each point's mean of the rows that have a value, or NaN if none has."""
+        values = values.reshape(self.lon.shape)
+        if len(values) == 1:
+            return values[0]
+        weights = np.where(np.isnan(values), 0, np.cos(np.radians(self.lat)))
+        total = weights.sum(axis=0)
+        return np.nansum(weights * values, axis=0) / np.where(total > 0, total, np.nan)
+
+
+class TimeCut(NamedTuple):
+    """Where a field is followed through time: on one surface, or with none on every level."""
+
+    stations: Stations
+    pressure: float | None = None  # hPa
+    height: float | None = None  # m above sea level
+    with_heights: bool = False  # whether the heights of levels on pressure are wanted too
+
+    def has_levels(self, field: Field) -> bool:
+        return self.pressure is None and self.height is None and not field.levels.flat
+
+
+@dataclass(frozen=True, eq=False)
+class TimeValues:
+    """Values on (point, time), or on (level, time) with the highest first. NaN is missing.
+
+    Levels have their `profiles`, in which times stand for places; and may have those of `heights`.
+    """
+
+    values: Floats
+    profiles: Profiles | None = None
+    heights: Profiles | None = None
+
+    @cached_property
+    def nbytes(self) -> int:
+        return self.values.nbytes * (1 + 2 * bool(self.profiles) + bool(self.heights))
+
+
+def request_for(field: Field, cut: TimeCut, member: int | None) -> Request[TimeValues]:
+    """Ask for a field's values at all its times. `member` counts unless the field is pinned."""
+    step = field.step_at(None, member)
+    assert step
+    make = partial(_cut_through, field, cut, step.member)
+    key = field.source, cut, step.member_index
+    return requests.request(key, f"Reading {field.name} in {field.origin}", make)
+
+
+def _cut_through(field: Field, cut: TimeCut, member: int | None) -> TimeValues:
+    if isinstance(field, Statistic):
+        return _combined(field, [_cut_through(each, cut, None) for each in field.of_members()])
+    needs_heights = cut.height is not None or (cut.with_heights and cut.has_levels(field))
+    heights = None
+    if needs_heights and not (field.levels.flat or field.levels.by_height):
+        heights = _Reader(heights_of(field).to("m"), cut.stations, member)
+    reader, indices = _Reader(field, cut.stations, member), range(len(field.times))
+    if not cut.has_levels(field):
+        rows = [cut.stations.mean(_on_surface(reader, heights, cut, index)) for index in indices]
+        return TimeValues(np.array(rows).T)
+    profiles = _side_by_side([reader.profiles(field, index) for index in indices])
+    if heights:
+        found = _side_by_side([heights.profiles(field, index) for index in indices])
+        return TimeValues(profiles.above_ground(), profiles, _by_height(profiles, found))
+    return TimeValues(profiles.above_ground(), profiles)
+
+
+class _Reader:
+    """Reads one member of a field round some stations, and keeps none of it in the cache."""
+
+    def __init__(self, field: Field, stations: Stations, member: int | None) -> None:
+        self.field, self._member = field, member
+        self.places, self._window = _placed_on(field.grid, stations)
+
+    def block(self, like: Field, index: int) -> Block:
+        """Return the block at the time that another field has at an index."""
+        field, time = self.field, like.times[index]
+        step = field.step_at(None, self._member)
+        assert step
+        if field is not like:
+            index = field.sel(time=time).pinned_time or 0
+        step = step._replace(time_index=index)
+        step.check()
+        return Block(field, step, whole(field.grid) if is_in_memory(field, step) else self._window)
+
+    def profiles(self, like: Field, index: int) -> Profiles:
+        with requests.cache.passing():
+            return profiles_in(self.block(like, index), self.places)
+
+
+def _placed_on(grid: Grid, stations: Stations) -> tuple[Weights, Window]:
+    places = grid.weights_at(stations.lon.ravel(), stations.lat.ravel())
+    return places, tight_window(places, grid)
+
+
+def _on_surface(reader: _Reader, heights: _Reader | None, cut: TimeCut, index: int) -> Floats:
+    """Return one step's values at each station, as `Field.sample` gives them."""
+    field, step, window, _ = reader.block(reader.field, index)
+    level = cut.height if cut.pressure is None else 100 * cut.pressure
+    wanted = np.full(len(reader.places), np.nan if level is None else level)
+    with requests.cache.passing():
+        if heights:
+            block = heights.block(field, index)
+            within = heights.places.within(block.window, block.field.grid)
+            volume, metres = block.field.read(*block.key), geodesy.geopotential_height(wanted)
+            wanted = coordinate_where(volume, block.field.levels, within, metres)
+        elif cut.pressure and not is_in_memory(field, step):
+            field, step = _near(field, step, window, cut.pressure)
+        volume, within = field.read(step, window), reader.places.within(window, field.grid)
+        return interpolate(volume, volume.levels or field.levels, within, wanted)
+
+
+def _near(field: Field, step: Step, window: Window, pressure: float) -> tuple[Field, Step]:
+    if field.nbytes(window) > _WORTH_PARTING and (part := parts.near(field.source, pressure)):
+        return parts.with_source(field, part), step._replace(source=part)
+    return field, step
+
+
+def _side_by_side(columns: list[Profiles]) -> Profiles:
+    values, coordinate, ground = map(np.hstack, zip(*[each[:3] for each in columns], strict=True))
+    return Profiles(values, coordinate, ground, columns[0].kind)
+
+
+def _by_height(profiles: Profiles, heights: Profiles) -> Profiles:
+    """Return profiles on pressure as profiles on their metres above sea level."""
+    metres = geodesy.altitude_of_geopotential(heights.at(profiles.coordinate))
+    logs = np.log(np.maximum(profiles.coordinate, 1e-30))
+    ground = np.full(len(profiles.ground), np.nan)
+    for time, pascals in enumerate(profiles.ground.tolist()):
+        known = np.isfinite(metres[:, time] + logs[:, time])
+        if known.sum() > 1:  # the lowest layer goes on down to the ground
+            own, up, at = metres[known, time], logs[known, time], np.log(pascals)
+            slope = (own[-1] - own[-2]) / (up[-1] - up[-2])
+            ground[time] = np.interp(at, up, own) + slope * np.maximum(at - up[-1], 0)
+    return Profiles(profiles.values, metres, ground, HEIGHT)
+
+
+def _combined(field: Statistic[Field], members: list[TimeValues]) -> TimeValues:
+    """Each member is interpolated to the first one's levels before they are combined."""
+    lead = members[0]
+    if not (profiles := lead.profiles):
+        return TimeValues(field.rule.combine(each.values for each in members))
+    each_own = (each.profiles.at(profiles.coordinate) for each in members if each.profiles)
+    profiles = profiles._replace(values=field.rule.combine(each_own))
+    heights = lead.heights and lead.heights._replace(values=profiles.values)
+    return replace(lead, values=profiles.above_ground(), profiles=profiles, heights=heights)

@@ -1,0 +1,1 @@
+"""Soundings: the column over one place, as a skew-T and a hodograph."""
