@@ -54,7 +54,7 @@ def arithmetic(
 ) -> AnyField:
     """Combine two fields, or a field and a number whose units are `of_number`, if it has any."""
     if isinstance(first, BaseField) and isinstance(second, BaseField):
-        first, second = _on_one_grid(sign, first, second)
+        first, second = on_one_grid(sign, first, second)
         return _sum(sign, first, second) if sign in ("+", "−") else _product(sign, first, second)
     field, number = (first, second) if isinstance(first, BaseField) else (second, first)
     if not isinstance(field, BaseField):
@@ -67,15 +67,15 @@ def arithmetic(
 
 def signed(field: AnyField, sign: str) -> AnyField:
     """Return the negative of a field, for "−", or its absolute value, for "|"."""
-    operation, weights = np.abs if sign == "|" else np.negative, _weights_of(field)
+    operation, weights = np.abs if sign == "|" else np.negative, weights_of(field)
     weights = replace(weights, net=abs(weights.net) if sign == "|" else -weights.net)
-    wording = expressions.with_sign(sign, _wording_of(field))
+    wording = expressions.with_sign(sign, wording_of(field))
     formula = Pointwise(lambda pressure, value: operation(value))
-    result = _result([field], formula, wording, weights, field.units)
+    result = result_of([field], formula, wording, weights, field.units)
     return replace(result, along_grid=field.along_grid and sign == "−")
 
 
-def _on_one_grid(sign: str, first: AnyField, second: AnyField) -> tuple[AnyField, AnyField]:
+def on_one_grid(sign: str, first: AnyField, second: AnyField) -> tuple[AnyField, AnyField]:
     """Bring the second onto the first's grid. Two grids' winds meet as east and north."""
     if not coincide(first.grid, second.grid):
         second = on_grid(second, first)
@@ -89,28 +89,30 @@ def _on_one_grid(sign: str, first: AnyField, second: AnyField) -> tuple[AnyField
 def _sum(sign: str, first: AnyField, second: AnyField) -> AnyField:
     """A sum takes the units of its first field."""
     apart = _what_sets_apart(first, second), _what_sets_apart(second, first)
-    one, other = _wording_of(first), _wording_of(second)
+    one, other = wording_of(first), wording_of(second)
     if sign == "−":
         wording = expressions.difference_of(one, other, apart)
     else:
         wording = expressions.joined(sign, one.qualified(apart[0]), other.qualified(apart[1]))
     if first.units and second.units:
-        second = in_units(second, first.units, _weights_of(second).net)
-    left, right = _weights_of(first), _weights_of(second).times(-1 if sign == "−" else 1)
+        second = in_units(second, first.units, weights_of(second).net)
+    left, right = weights_of(first), weights_of(second).times(-1 if sign == "−" else 1)
     alike = units.tidy(left.units) == units.tidy(right.units)
     weights = Weights(left.units if alike else "", left.net + right.net, left.gross + right.gross)
     known = first.units or second.units or _is_mean(weights)
     formula = Pointwise(lambda pressure, a, b: _OPERATIONS[sign](a, b))
-    return _result([first, second], formula, wording, weights, weights.units if known else "")
+    return result_of([first, second], formula, wording, weights, weights.units if known else "")
 
 
 def _product(sign: str, first: AnyField, second: AnyField) -> AnyField:
-    one = _wording_of(first).qualified(_what_sets_apart(first, second))
-    other = _wording_of(second).qualified(_what_sets_apart(second, first))
+    one = wording_of(first).qualified(_what_sets_apart(first, second))
+    other = wording_of(second).qualified(_what_sets_apart(second, first))
     spelt = _units_of_product(sign, first.units, second.units)
     formula = Pointwise(lambda pressure, a, b: _OPERATIONS[sign](a, b))
     weights = Weights(spelt, 0 if first.difference or second.difference else 1)
-    result = _result([first, second], formula, expressions.joined(sign, one, other), weights, spelt)
+    result = result_of(
+        [first, second], formula, expressions.joined(sign, one, other), weights, spelt
+    )
     is_component = first.along_grid != second.along_grid and (sign == "×" or first.along_grid)
     return replace(result, along_grid=is_component and sign != "^")
 
@@ -122,7 +124,7 @@ def _shifted(
     if number == 0 and not of_number and (field_first or sign == "+"):  # as sum() begins
         return replace(field)
     wording = _with_number(sign, field, Wording.of_number(number, of_number), field_first)
-    weights, spelt = _weights_of(field), field.units
+    weights, spelt = weights_of(field), field.units
     own_net = 0  # of the number, which is 1 for a temperature on its scale
     if of_number:
         own_net = int(_is_on_scale(number, of_number))
@@ -132,7 +134,7 @@ def _shifted(
         weights, spelt = replace(weights, units=""), ""
     nets = (weights.net, own_net) if field_first else (own_net, weights.net)
     weights = replace(weights, net=float(_OPERATIONS[sign](*nets)))
-    return _result([field], _formula_with(sign, number, field_first), wording, weights, spelt)
+    return result_of([field], _formula_with(sign, number, field_first), wording, weights, spelt)
 
 
 def _scaled(
@@ -140,7 +142,7 @@ def _scaled(
 ) -> AnyField:
     """Multiply or divide by a number, or raise to its power."""
     wording = _with_number(sign, field, Wording.of_number(number, of_number), field_first)
-    formula, weights = _formula_with(sign, number, field_first), _weights_of(field)
+    formula, weights = _formula_with(sign, number, field_first), weights_of(field)
     is_linear = sign == "×" or (sign == "/" and field_first and number != 0)
     if of_number or not is_linear:
         if sign == "^":
@@ -148,20 +150,20 @@ def _scaled(
         else:
             pair = (field.units, of_number) if field_first else (of_number, field.units)
             spelt = _units_of_product(sign, *pair)
-        result = _result(
+        result = result_of(
             [field], formula, wording, Weights(spelt, 0 if field.difference else 1), spelt
         )
         return replace(result, along_grid=field.along_grid and is_linear)
     factor = number if sign == "×" else 1 / number
-    total = _wording_of(field)
+    total = wording_of(field)
     if total.terms > 2 and math.isclose(factor * total.terms, 1):
         wording = expressions.averaged(total)
     scaled = weights.times(factor)
     known = (field.units and _is_simple(factor)) or _is_mean(scaled)
-    return _result([field], formula, wording, scaled, weights.units if known else "")
+    return result_of([field], formula, wording, scaled, weights.units if known else "")
 
 
-def _result(
+def result_of(
     inputs: list[AnyField], formula: Formula, wording: Wording, weights: Weights, spelt: str
 ) -> AnyField:
     return replace(
@@ -179,7 +181,7 @@ def _formula_with(sign: str, number: float, field_first: bool) -> Formula:
 
 
 def _with_number(sign: str, field: BaseField, number: Wording, field_first: bool) -> Wording:
-    own = _wording_of(field)
+    own = wording_of(field)
     return expressions.joined(sign, *((own, number) if field_first else (number, own)))
 
 
@@ -211,13 +213,13 @@ def _units_of_product(sign: str, first: str, second: str) -> str:
     return units.product(first, second, -1 if sign == "/" else 1)
 
 
-def _weights_of(field: BaseField) -> Weights:
+def weights_of(field: BaseField) -> Weights:
     if field.expression:
         return field.expression.weights
     return Weights(field.units, 0 if field.difference else 1)
 
 
-def _wording_of(field: BaseField) -> Wording:
+def wording_of(field: BaseField) -> Wording:
     wording = field.expression and field.expression.wording
     if not wording:
         subject = Subject(field.name, field.long_name)

@@ -2,12 +2,14 @@
 
 import re
 
-from skyslice.base import units
+from skyslice.base import times, units
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.expressions import spelt_out
 from skyslice.fields.names import WRF_THETA
 from skyslice.fields.periods import Period
+
+PERIOD_LENGTH = "period_length"  # the coordinate that stands in for a DataArray's bounds of time
 
 _STORABLE_NAME = re.compile(r"\w[^/\x00-\x1f\x7f]{0,63}(?<! )")
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
@@ -44,6 +46,15 @@ def attributes_of(field: BaseField, period: Period | None, time: str) -> dict[st
     attributes["level_description"] = field.levels.surface or ""
     attributes["source"] = field.origin
     return {name: text for name, text in attributes.items() if text}
+
+
+def time_encoding(first: times.Time) -> dict[str, str]:
+    """Return how to store times from `first` on, to the microsecond."""
+    return {
+        "dtype": "float64",
+        "units": f"seconds since {times.iso(first)[:10]}",
+        "calendar": getattr(first, "calendar", "proleptic_gregorian"),
+    }
 
 
 def _standard_name(field: BaseField) -> str:

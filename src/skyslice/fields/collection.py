@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from skyslice.base.errors import ArgumentError, SkysliceError, UnknownNameError, unknown_name
 from skyslice.base.recipes import Recipe, recipe_of, recorded
@@ -17,6 +17,9 @@ from skyslice.fields.derived_table import available, derived_field, row_of
 from skyslice.fields.field import Field
 from skyslice.fields.models import by_model, is_made_from
 from skyslice.fields.wind import Wind
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 Made = TypeVar("Made")
 
@@ -112,6 +115,20 @@ class Fields(Mapping[str, Field]):
         if like is not None and self.has_several_models:
             return wind_beside(self, like, surface)
         return self.surface_wind if surface else self.wind
+
+    def to_xarray(self, names: Iterable[str] | None = None) -> "xr.Dataset":
+        """Return its stored fields, or any that are named, as `Field.to_xarray` gives each.
+
+        Examples
+        --------
+        >>> list(ss.demo_fields(5, 10).to_xarray(["t", "theta"]))
+        ['t', 'theta']
+        """
+        from skyslice.fields.exporting import as_dataset
+
+        wanted = [names] if isinstance(names, str) else self if names is None else names
+        fields = {name: self[name] for name in wanted}
+        return as_dataset(fields, self.origin, of_one_model=not self.has_several_models)
 
     def true_component(self, field: Field) -> Field:
         """Return one of its fields toward true east or north, if that runs along the grid."""

@@ -87,6 +87,7 @@ class Computed(Source):
     """A node of the graph. A subclass says which steps it needs, and how to make its like."""
 
     costly = False  # whether its volumes are kept even while others are only passing through
+    has_own_period = False  # whether it makes another span of time of its inputs' steps
 
     def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         self.inputs, self.grid = inputs, inputs[0].grid
@@ -111,8 +112,8 @@ class Computed(Source):
         return _only({step.run for step in self._stored_steps(time_index, member_index)})
 
     def period_at(self, time_index: int, member_index: int) -> Period | None:
-        periods = {step.period for step in self._stored_steps(time_index, member_index)}
-        return _only(periods - {None})
+        steps = self._stored_steps(time_index, member_index, or_with_own_period=True)
+        return _only({step.period for step in steps} - {None})
 
     def of_run(self, run: Time) -> Source:
         for node in self._nodes():  # after its inputs, so that each finds theirs ready
@@ -130,12 +131,19 @@ class Computed(Source):
 
         return inputs_first(self, inputs_of)
 
-    def _stored_steps(self, time_index: int, member_index: int) -> list[Step]:
+    def _stored_steps(
+        self, time_index: int, member_index: int, or_with_own_period: bool = False
+    ) -> list[Step]:
+        def is_last(step: Step) -> bool:
+            if not isinstance(step.source, Computed):
+                return True
+            return or_with_own_period and step.source.has_own_period
+
         def inputs_of(step: Step) -> list[Step]:
-            return [each.step for each in _inputs_of(step)]
+            return [] if is_last(step) else [each.step for each in _inputs_of(step)]
 
         steps = inputs_first(Step(self, time_index, member_index), inputs_of, key=tuple)
-        return [step for step in steps if not isinstance(step.source, Computed)]
+        return list(filter(is_last, steps))
 
 
 def home_of(field: BaseField) -> Grid:

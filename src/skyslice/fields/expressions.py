@@ -9,6 +9,7 @@ _LONGEST_NAME, _LONGEST_TITLE = 40, 140
 _MOST_SUBJECTS = 3
 _SIGNS = str.maketrans(
     {"+": " plus ", "−": " minus ", "×": " times ", "/": " over ", "^": " to the ", "Δ": " delta "}
+    | {"<": " below ", ">": " above ", "≤": " at most ", "≥": " at least "}
 )
 
 
@@ -162,6 +163,22 @@ def with_sign(sign: str, operand: Wording) -> Wording:
         name, title = (f"−{text}" for text in operand._within(Binding.PRODUCT))
         binding = Binding.SUM
     return _bounded(replace(operand, name=name, title=title, binding=binding, terms=0))
+
+
+def filled_in(pattern: str, operands: list[Wording]) -> Wording:
+    """Return the wording of a function or a condition, by a pattern like "sqrt({})"."""
+    subjects = dict.fromkeys(subject for each in operands for subject in each.subjects)
+    times = sorted({time for each in operands for time in each.times})
+    return _bounded(
+        Wording(
+            pattern.format(*(each.name for each in operands)),
+            pattern.format(*(each.title for each in operands)),
+            Binding.WORD if pattern.endswith(")") else Binding.SUM,
+            tuple(subjects)[: _MOST_SUBJECTS + 1],
+            tuple(dict.fromkeys(times[:1] + times[-1:])),
+            shortened=any(each.shortened for each in operands),
+        )
+    )
 
 
 def _total(wording: Wording, kind: str, count: int) -> Wording:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from skyslice.base.arrays import Floats, Integers, as_floats, magnitude
 from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import recorded
 from skyslice.base.units import is_difference
-from skyslice.fields import dynamics, layer_means, stored_levels
+from skyslice.fields import amounts, dynamics, functions, layer_means, stored_levels
 from skyslice.fields.arithmetic import combined, signed
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import in_units, one_level
@@ -22,12 +22,18 @@ from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
 from skyslice.fields.model_heights import heights_of
+from skyslice.fields.over_time import over_time
 from skyslice.fields.points import Points, check_placed, pressures_at, values_at
 from skyslice.fields.regridding import on_grid
+from skyslice.fields.running import Summary
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import PRESSURE, Kind, as_pressures
 from skyslice.fields.volume import Volume, interpolate
+from skyslice.fields.zonal import over_longitude
 from skyslice.tasks import requests
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 LARGE = 3 * 2**29  # bytes in one volume, past which only the part that is needed is read
 
@@ -73,13 +79,20 @@ def _operators(sign: str) -> tuple[Operator, Operator]:
     return forward, reflected
 
 
+def _function(name: str) -> Callable[..., "Field"]:
+    def apply(*operands: Any) -> "Field":
+        return functions.by_ufunc(name, operands)
+
+    return apply
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Field(BaseField):
     """A quantity on a grid and levels, at any number of times and ensemble members.
 
     In a scene it follows the scene's time and member. Elsewhere it stands at its first time and
     member. `sel` pins either. Arithmetic with a number or with another field gives a field, on
-    the grid and the levels of the first.
+    the grid and the levels of the first. So do comparisons, NumPy's ufuncs and `np.where`.
 
     Examples
     --------
@@ -93,7 +106,30 @@ class Field(BaseField):
     __mul__, __rmul__ = _operators("×")
     __truediv__, __rtruediv__ = _operators("/")
     __pow__, __rpow__ = _operators("^")
-    __array_ufunc__ = None  # so that NumPy's numbers leave the operation to the field
+    __lt__, __le__ = _function("less"), _function("less_equal")
+    __gt__, __ge__ = _function("greater"), _function("greater_equal")
+    __and__, __or__ = _function("logical_and"), _function("logical_or")
+    __xor__, __invert__ = _function("logical_xor"), _function("logical_not")
+    __mod__ = _function("remainder")
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        if method != "__call__" or options:
+            raise ArgumentError(f"np.{ufunc.__name__} takes fields point by point, and no options.")
+        return functions.by_ufunc(ufunc.__name__, operands)
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Any, arguments: Any, options: Any
+    ) -> Any:
+        if function is np.where and len(arguments) == 3:
+            return functions.chosen(*arguments)
+        if function in (np.ndim, np.shape, np.size):  # to these it is one object, and no array
+            return function(None)
+        if function is np.clip and arguments[0] is self and len(arguments) == 3:
+            return self.clip(*arguments[1:])
+        raise ArgumentError(
+            f"np.{function.__name__} does not take a field. Use its own methods, such as "
+            "mean('time'), or to_xarray()."
+        )
 
     @recorded
     def __neg__(self) -> "Field":
@@ -308,24 +344,117 @@ class Field(BaseField):
         """Return −v · ∇field for a `Wind`, at constant pressure or height, per second."""
         return dynamics.advection_of(self, wind)
 
-    def mean(self) -> "Field":
-        """Return the mean of an ensemble's members, each first interpolated to where it is wanted.
+    def mean(
+        self, over: str = "member", *, start: Any = None, end: Any = None, coverage: float = 0.0
+    ) -> "Field":
+        """Return the mean of an ensemble's members, or over "time" or "lon".
 
-        Like the other statistics, it is missing wherever any member is.
+        Members are each first interpolated to where the mean is wanted, and it is missing wherever
+        any of them is. Over time and longitude, gaps are left out.
+
+        Parameters
+        ----------
+        over
+            With "time" the result has no times, and so holds at all. With "lon" it is the same at
+            all longitudes, and lies on pressures or heights.
+        start, end
+            The first and the last time to take. Each step counts once.
+        coverage
+            The least share of the steps or longitudes that must have a value.
+
+        Examples
+        --------
+        >>> t = ss.demo_fields(5, 10)["t"]
+        >>> t.mean("time").times, t.mean("lon").long_name
+        ((), 'Temperature, zonal mean')
         """
-        return self._statistic("mean")
+        return self._summary("mean", over, start, end, coverage)
 
-    def spread(self) -> "Field":
-        """Return the members' standard deviation, with n − 1."""
-        return self._statistic("spread")
+    def spread(
+        self, over: str = "member", *, start: Any = None, end: Any = None, coverage: float = 0.0
+    ) -> "Field":
+        """Return the standard deviation, with n − 1. The arguments are those of `mean`."""
+        return self._summary("spread", over, start, end, coverage)
 
-    def minimum(self) -> "Field":
-        """Return the least of the members."""
-        return self._statistic("minimum")
+    def minimum(
+        self, over: str = "member", *, start: Any = None, end: Any = None, coverage: float = 0.0
+    ) -> "Field":
+        """Return the least value. The arguments are those of `mean`."""
+        return self._summary("minimum", over, start, end, coverage)
 
-    def maximum(self) -> "Field":
-        """Return the greatest of the members."""
-        return self._statistic("maximum")
+    def maximum(
+        self, over: str = "member", *, start: Any = None, end: Any = None, coverage: float = 0.0
+    ) -> "Field":
+        """Return the greatest value. The arguments are those of `mean`."""
+        return self._summary("maximum", over, start, end, coverage)
+
+    def sum(self, over: str = "time", *, start: Any = None, end: Any = None) -> "Field":
+        """Return the sum of the steps, which is missing wherever any of them is."""
+        return self._summary("sum", over, start, end, 0.0)
+
+    def _summary(self, kind: str, over: str, start: Any, end: Any, coverage: float) -> "Field":
+        limits = {"start": start, "end": end, "coverage": coverage or None}
+        given = {name: value for name, value in limits.items() if value is not None}
+        if over != "member" or kind == "sum":
+            return summarised(self, kind, over, **given)
+        if given:
+            raise ArgumentError(f"{next(iter(given))} does not apply to members. Add 'time'.")
+        return self._statistic(kind)
+
+    @recorded
+    def amount(
+        self,
+        hours: float | None = None,
+        *,
+        start: Any = None,
+        end: Any = None,
+        sums: str | None = None,
+    ) -> "Field":
+        """Return what a sum, such as precipitation, comes to in the `hours` before each step.
+
+        The steps may be running sums, buckets or mean rates. The result has those of their times at
+        which they make up the period. With no arguments, it is the amount since the step before.
+
+        Parameters
+        ----------
+        start, end
+            A time from which to count instead, and the one time up to which.
+        sums
+            Where the files give no periods: "running" if each step counts from the run's start, or
+            "steps" if from the step before.
+        """
+        return amounts.amount(self, hours, start, end, sums)
+
+    def where(self, condition: "Field", other: Any = np.nan) -> "Field":
+        """Return the field where a condition holds, and elsewhere `other`: by default, a gap.
+
+        Examples
+        --------
+        >>> t = ss.demo_fields(5, 10)["t"]
+        >>> t.where(t < 273.15).long_name
+        'Temperature where Temperature < 273.15 K'
+        """
+        return functions.chosen(condition, self, other)
+
+    def clip(self, least: Any = None, most: Any = None) -> "Field":
+        """Return the field held between two numbers or fields. None leaves that side open."""
+        raised = self if least is None else functions.by_ufunc("maximum", (self, least))
+        return raised if most is None else functions.by_ufunc("minimum", (raised, most))
+
+    def to_xarray(self) -> "xr.DataArray":
+        """Return it as a lazy array that follows CF, on (time, member, level, and its grid's axes).
+
+        Its coordinates hold its pressures or heights, its ground and its projection, so
+        `open_fields` reads it back. An axis that it lacks, or is pinned on, is no dimension.
+
+        Examples
+        --------
+        >>> ss.demo_fields(5, 10)["t"].to_xarray().dims
+        ('time', 'level', 'lat', 'lon')
+        """
+        from skyslice.fields.exporting import as_array
+
+        return as_array(self)
 
     def probability(self, *, above: float | None = None, below: float | None = None) -> "Field":
         """Return the per cent of members beyond a threshold, which is in the field's units."""
@@ -448,3 +577,20 @@ class SurfacePressure(Field):
 def statistic(field: Field, kind: str, number: float = 0.0) -> Field:
     """Return a statistic of an ensemble. `number` is a threshold, or the number of a member."""
     return statistic_of(field, kind, number, StatisticField)
+
+
+@recorded
+def summarised(
+    field: Field, kind: str, over: str, start: Any = None, end: Any = None, coverage: float = 0.0
+) -> Field:
+    """Return a statistic over "time" or "lon"."""
+    if not isinstance(field, Field) or over not in ("time", "lon", "longitude"):
+        axes = "'time' or 'lon'" if kind == "sum" else "'member', 'time' or 'lon'"
+        raise ArgumentError(
+            f"A {kind} is over {axes}, not {over!r:.40}. For levels, use layer_mean()."
+        )
+    if over == "time":
+        return over_time(field, Summary(kind, coverage), start, end)
+    if start is not None or end is not None:
+        raise ArgumentError("start and end are times, and do not apply to longitudes.")
+    return over_longitude(field, Summary(kind, coverage))

@@ -6,7 +6,8 @@ from typing import Any
 from skyslice.base.errors import unknown_name
 from skyslice.fields.arithmetic import arithmetic
 from skyslice.fields.collection import Fields
-from skyslice.fields.field import Field, statistic
+from skyslice.fields.field import Field, statistic, summarised
+from skyslice.fields.functions import applied
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
 from skyslice.scene.colors import ColorScale
@@ -15,6 +16,7 @@ from skyslice.scene.shadows import Shadows
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
+from skyslice.tracks.density import density
 from skyslice.tracks.routes import Route
 from skyslice.tracks.synthetic import demo_tracks
 
@@ -67,7 +69,10 @@ STEPS: dict[str, Callable[..., Any]] = {
     "orography_beside": _member("orography_beside", Fields, called=True),
     "wind_beside": _member("wind_beside", Fields, called=True),
     "arithmetic": arithmetic,
+    "applied": applied,
+    "density": density,
     "statistic": statistic,
+    "summarised": summarised,
     "along_grid": Wind.along_grid,
     **{name: _member(name, Field, Wind, called=True) for name in ("sel", "on_grid")},
     **{
@@ -76,7 +81,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     },
     **{
         name: _member(name, Field, called=True)
-        for name in ("layer_mean", "layer_integral", "layer_difference", "advection")
+        for name in ("layer_mean", "layer_integral", "layer_difference", "advection", "amount")
     },
     "pressure": _member("pressure", Field),
     "height": _member("height", Field),

@@ -324,6 +324,51 @@ class Tracks:
         self._check_geographic()
         return replace(self, variables={**self.variables, "pressure": pressure_of(self, fields)})
 
+    def density(self, like: "Field", measure: str | None = None) -> "Field":
+        """Return how thickly they lie, as a 2-D field on the grid of `like`.
+
+        It follows their lines, and so does not depend on how often they have points.
+
+        Parameters
+        ----------
+        measure
+            "time" is the hours that they spend over each km², and "length" the km that they cover
+            there. "share" is the per cent of them that pass through each cell. The default is
+            "time", or "length" if they have no times.
+
+        Examples
+        --------
+        >>> ss.demo_tracks(20).density(like=ss.demo_fields(5, 10)["t"]).units
+        'h km-2'
+        """
+        from skyslice.tracks.density import density
+
+        return density(self, like, measure)
+
+    def evolution(
+        self, name: str, at: ArrayLike | None = None, relative: bool = True
+    ) -> "xr.Dataset":
+        """Return a variable's mean, spread and percentiles over the tracks, against time.
+
+        Each track is interpolated to each time, and is left out where it has no value. The result
+        has mean, spread, minimum, p10, median, p90, maximum, and the number of tracks.
+
+        Parameters
+        ----------
+        at
+            The hours, or the dates. By default they are the tracks' own, or else 500 even ones.
+        relative
+            Whether time is in "hours" since each track's first point, or is the date, "time".
+
+        Examples
+        --------
+        >>> int(ss.demo_tracks(20).evolution("pressure", at=[0, 24])["tracks"][0])
+        20
+        """
+        from skyslice.tracks.evolution import evolution
+
+        return evolution(self, name, self.units_of(name), at, relative)
+
     def to_xarray(self) -> "xr.Dataset":
         """Return the points along "point", in file order; several tracks add a "track" variable."""
         import xarray as xr

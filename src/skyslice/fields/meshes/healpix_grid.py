@@ -36,6 +36,11 @@ class HealpixGrid(MeshGrid):
         self.kind = f"HEALPix of nside {nside}"
 
     @property
+    def is_standard(self) -> bool:
+        """Whether its first ring starts at 45°, as NetCDF's conventions take it to."""
+        return not self._turn
+
+    @property
     def spacing(self) -> float:
         return geodesy.EARTH_RADIUS * math.sqrt(math.pi / 3) / self.nside
 

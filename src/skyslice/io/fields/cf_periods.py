@@ -7,7 +7,8 @@ from functools import cache
 
 import xarray as xr
 
-from skyslice.base.times import as_time, seconds_between
+from skyslice.base.times import as_time, later, seconds_between
+from skyslice.fields.cf_words import PERIOD_LENGTH
 from skyslice.fields.periods import Period
 from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, own_coordinates
 from skyslice.io.fields.pieces import Unusable
@@ -30,7 +31,20 @@ def periods_of(
         bounds, process = dataset[name], _process(methods, coordinate)
         if process and bounds.shape == (*coordinate.shape, 2):
             return _reader(process, coordinate, bounds, time, reading)
+    if PERIOD_LENGTH in variable.coords and (process := process_along(methods, {"time"})):
+        return _by_lengths(process, variable[PERIOD_LENGTH].variable.compute(), time)
     return None
+
+
+def _by_lengths(process: str, seconds: xr.Variable, time: Axis) -> Callable[[int], Period | None]:
+    """Read the periods of an array that `Field.to_xarray` gave."""
+
+    def period_of(moment: int) -> Period | None:
+        length = float(seconds.isel(time.indexers(moment), missing_dims="ignore"))
+        end = time.values[moment].time
+        return None if end is None else Period(process, later(end, -length), end)
+
+    return period_of
 
 
 def _process(methods: str, coordinate: xr.DataArray) -> str:

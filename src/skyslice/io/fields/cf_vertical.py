@@ -55,7 +55,8 @@ def vertical_of(
     if stored and not long:
         return replace(on_stored_level(stored[0][0], stored[1]), family="surface"), ()
     if not (long or numbered):
-        return Vertical("flat", "surface", surface=_height_in_words(coordinates)), ()
+        where = _height_in_words(coordinates) or attribute(variable, "level_description")
+        return Vertical("flat", "surface", surface=where), ()
     # The Unified Model numbers two sets of levels alike, and tells them apart by their heights.
     heights = [c for c in coordinates if "hybrid_height" in attribute(c, "standard_name")]
     heights.sort(key=lambda c: c.name not in own)

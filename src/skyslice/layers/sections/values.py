@@ -107,11 +107,7 @@ def _describe(array: xr.DataArray) -> None:
             coordinate.encoding["_FillValue"] = None
         if name in ("time", "run"):
             first = times.as_time(coordinate.values.flat[0])
-            coordinate.encoding |= {
-                "dtype": "float64",
-                "units": f"seconds since {times.iso(first)[:10]}",
-                "calendar": getattr(first, "calendar", "proleptic_gregorian"),
-            }
+            coordinate.encoding |= cf_words.time_encoding(first)
 
 
 def clashing(array: xr.DataArray, dataset: xr.Dataset) -> set[Hashable]:

@@ -1,0 +1,108 @@
+"""Statistics over a field's steps. They are read one at a time, and added up in float64.
+
+Values are combined along the field's own levels, which then lie at their mean pressures.
+"""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from skyslice.base import times
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.progress import progress
+from skyslice.base.times import Time
+from skyslice.fields.base_field import AnyField, BaseField
+from skyslice.fields.computed import Computed, Input
+from skyslice.fields.grid import Window
+from skyslice.fields.running import Running, Summary
+from skyslice.fields.source import Source, Step
+from skyslice.fields.vertical import Levels
+from skyslice.fields.volume import Volume
+from skyslice.tasks import requests
+
+
+def over_time(field: AnyField, summary: Summary, start: object, end: object) -> AnyField:
+    """Return a statistic of the steps from `start` to `end`, both included. It has no times."""
+    if not field.times or field.pinned_time is not None:
+        raise ArgumentError(f"{field.name} has no steps to combine: it is pinned, or has no time.")
+    first, last = (None if each is None else times.as_time(each) for each in (start, end))
+    source = OverTime(field, summary, first, last)
+    chosen = [field.times[index] for index in source.indices]
+    if summary.kind == "sum":
+        _check_apart(field, source.indices)
+    steps = f"{len(chosen):,} steps" if len(chosen) > 1 else "1 step"
+    title = f"{field.long_name}, {summary.noun} of {steps} [{times.span(chosen[0], chosen[-1])}]"
+    return summary.settled(field.described_as(source, f"{field.name}_time_{summary.kind}", title))
+
+
+def _check_apart(field: BaseField, indices: list[int]) -> None:
+    periods = [period for index in indices if (period := field.source.period_at(index, 0))]
+    for earlier, later in pairwise(periods):
+        if later.process == "sum" and times.seconds_between(later.start, earlier.end) > 0.5:
+            raise ArgumentError(
+                f"The steps of {field.name} are sums that overlap, so their sum would count some "
+                "hours twice. Use amount(start=, end=)."
+            )
+
+
+class OverTime(Computed):
+    """A statistic of the steps between two times. None leaves that end open."""
+
+    costly = has_own_period = True
+
+    def __init__(
+        self, field: BaseField, summary: Summary, start: Time | None, end: Time | None
+    ) -> None:
+        super().__init__((field.unpinned(),))
+        self._summary, self._span = summary, (start, end)
+        self.members, self.mixed = field.members, field.source.mixed | {"times"}
+        self.has_surface_pressure = field.source.has_surface_pressure
+        self.indices = [
+            index
+            for index, time in enumerate(field.times)
+            if (start is None or times.seconds_between(start, time) > -0.5)
+            and (end is None or times.seconds_between(time, end) > -0.5)
+        ]
+        if not self.indices:
+            raise ArgumentError(
+                f"{field.name} has no step from start to end. It has {times.describe(field.times)}."
+            )
+
+    @property
+    def levels(self) -> Levels:
+        return self.inputs[0].levels
+
+    def inputs_at(self, time_index: int, member_index: int) -> list[Input]:
+        (field,) = self.inputs
+        return [Input(field, Step(field.source, index, member_index)) for index in self.indices]
+
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
+        return OverTime(inputs[0], self._summary, *self._span)
+
+    def period_at(self, time_index: int, member_index: int) -> None:
+        return None
+
+    def of_levels(self, first: int, end: int) -> Source | None:
+        part = self.inputs[0].source.of_levels(first, end)
+        return part and self.with_inputs((replace(self.inputs[0], source=part),))
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        (field,), values = self.inputs, Running(self._summary)
+        ground, aloft = Running(Summary("mean")), Running(Summary("mean"))
+        action = f"Combining the steps of {field.name}"
+        with requests.cache.passing(), progress(action, len(self.indices)) as advance:
+            for done, index in enumerate(self.indices, 1):
+                volume = field.read(Step(field.source, index, member_index), window)
+                values.add(volume.values)
+                if volume.surface_pressure is not None:
+                    ground.add(volume.surface_pressure)
+                if volume.pressure is not None:
+                    aloft.add(volume.pressure)
+                advance(done)
+        return Volume(values.result().astype(np.float32), _mean(ground), _mean(aloft))
+
+
+def _mean(running: Running) -> Floats | None:
+    return running.result().astype(np.float32) if running.steps else None

@@ -1,0 +1,68 @@
+"""A variable's statistics over many tracks, against time. Importing xarray is slow."""
+
+import warnings
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from skyslice.base import times, units
+from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.errors import ArgumentError
+from skyslice.tracks.points import TrackPoints
+
+_MOST_TIMES = 500  # that are chosen unasked
+_PERCENTILES = {"minimum": 0, "p10": 10, "median": 50, "p90": 90, "maximum": 100}
+_SAME_TIME = 1e-3  # seconds
+
+
+def evolution(
+    tracks: TrackPoints, name: str, spelt: str, at: ArrayLike | None, relative: bool
+) -> xr.Dataset:
+    """Return what `Tracks.evolution` describes, of a variable in the units `spelt`."""
+    if tracks.time is None or not len(tracks.time):
+        raise ArgumentError(f"{tracks.origin} has no times.")
+    values, owners = as_floats(name, tracks[name]), tracks.track_of_point
+    seconds = times.as_seconds("time", tracks.time)
+    if relative:
+        seconds = seconds - seconds[tracks.offsets[owners]]
+    if at is None:
+        wanted = np.unique(seconds[~np.isnan(seconds)])
+        if len(wanted) > _MOST_TIMES:
+            wanted = np.linspace(wanted[0], wanted[-1], _MOST_TIMES)
+    elif relative:
+        wanted = np.unique(3600 * as_floats("at", at, "hour"))
+    else:
+        wanted = np.unique(times.as_seconds("at", times.as_dates("at", at)))
+    table = _by_time(tracks, values, seconds, wanted)
+    with warnings.catch_warnings(action="ignore"):  # at some times there may be no track
+        found = {"mean": np.nanmean(table, axis=1), "spread": np.nanstd(table, axis=1, ddof=1)}
+        ranks = np.nanpercentile(table, list(_PERCENTILES.values()), axis=1)
+    found |= zip(_PERCENTILES, ranks, strict=True)
+    dim = "hours" if relative else "time"
+    axis = times.dates_of(wanted) if not relative else wanted / 3600
+    result = xr.Dataset(
+        coords={dim: (dim, axis, {"long_name": "hours since the start"} if relative else {})}
+    )
+    for key, series in found.items():
+        about = {"long_name": f"{name}, {key}", **units.cf_attributes(spelt, key == "spread")}
+        result[key] = dim, series, about
+    result["tracks"] = dim, np.count_nonzero(~np.isnan(table), axis=1)
+    return result
+
+
+def _by_time(tracks: TrackPoints, values: Floats, seconds: Floats, wanted: Floats) -> Floats:
+    """Return (time, track): linear between a track's points, and missing in its gaps."""
+    table, owners = np.full((len(wanted), len(tracks)), np.nan), tracks.track_of_point
+    links = np.flatnonzero(tracks.joined & (np.abs(np.diff(seconds)) > 0))
+    ends = np.sort([seconds[links], seconds[links + 1]], axis=0)
+    first = wanted.searchsorted(ends[0], "right")
+    counts = np.maximum(wanted.searchsorted(ends[1]) - first, 0)
+    link = np.repeat(links, counts)
+    rows = np.repeat(first, counts) + np.arange(len(link)) - link.searchsorted(link)
+    share = (wanted[rows] - seconds[link]) / (seconds[link + 1] - seconds[link])
+    table[rows, owners[link]] = values[link] + share * (values[link + 1] - values[link])
+    rows = np.minimum(wanted.searchsorted(seconds - _SAME_TIME), len(wanted) - 1)
+    is_at = (np.abs(wanted[rows] - seconds) <= _SAME_TIME) & tracks.valid
+    table[rows[is_at], owners[is_at]] = values[is_at]
+    return table
