@@ -18,6 +18,9 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "paths": "--path=-4,36/4,46",
     "fill": "--fill u",
     "minus": "--minus t",
+    "over": "--over time",
+    "amount": "--amount 6:running",
+    "density": "--density share",
     "contours": "--contours u",
     "isosurfaces": "--isosurface t:K:260",
     "volumes": "--volume t",
@@ -79,12 +82,12 @@ OWN_OPTIONS = {
 }
 VIEW, STYLE = (
     "crs top vertical world view title poles box",
-    "fill minus contours barbs arrows orography relief",
+    "fill minus over contours barbs arrows orography relief",
 )
 MODEL = f"{VIEW} {STYLE} isosurfaces volumes levels paths along streambarbs region time"
 CURTAIN = f"{VIEW} {STYLE} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
-BESIDE_2D = f"{VIEW} minus contours orography relief region time"
+BESIDE_2D = f"{VIEW} minus over amount contours orography relief region time"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
@@ -98,7 +101,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",
     "render orbit -o out.json": "color hours world view title trail box tubes radius",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
-    "render model flights -o out.json": f"{MODEL} {FILTERS} color trail crossings {TUBES}",
+    "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES}",
     "render model --along flight -o out.json": f"{CURTAIN} freeze",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,

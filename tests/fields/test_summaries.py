@@ -147,7 +147,7 @@ def test_numpys_functions_and_their_units():
         (np.sqrt(u**2 + v**2), np.hypot(x, y), "m s-1"),
         (np.maximum(u, v.to("kt")), np.maximum(x, y), "m s-1"),
         (np.degrees(np.arctan2(u, v)) % 360, np.degrees(np.arctan2(x, y)) % 360, "degree"),
-        (np.sin(np.degrees(np.arctan2(u, v))), x / np.hypot(x, y), "1"),
+        (np.sin(np.degrees(np.arctan2(u, v))), np.sin(np.arctan2(x, y)), "1"),
         (np.log(t / t.mean("lon")) > 1, 0 * a, "1"),
         (np.float32(2) * u, 2 * x, "m s-1"),
         ((t < units.Quantity(0, "degC")) & ~(u > 5), (a < 273.15) & (x <= 5), "1"),

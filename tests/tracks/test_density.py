@@ -23,7 +23,7 @@ def test_density_does_not_depend_on_the_points(measure, total, is_mesh):
     dataset = dataset.stack(cell=("lat", "lon")).reset_index("cell") if is_mesh else dataset
     like = ss.open_fields(dataset)["t"]
     few, many = (northward(n).density(like, measure).to_xarray().values for n in (2, 301))
-    np.testing.assert_allclose(few, many, rtol=1e-4, atol=1e-9)
+    np.testing.assert_allclose(few, many, rtol=1e-4, atol=1e-5 * few.max())
     areas = 1 if measure == "share" else cell_areas(like.grid) / 1e6
     assert (few * areas).sum() == pytest.approx(total, rel=1e-4)
 

@@ -22,6 +22,9 @@ _NEEDS = {
     "levels": "a 3-D field to cut, and those shown are 2-D",
     "streambarbs": "a map of a model's wind. Beside --path, give --level too",
     "region": "a map of a model's field. Beside --path, give --level too",
+    "over": _MODEL,
+    "amount": _MODEL,
+    "density": "a model file and a track file",
     "frame": "a track file in x, y and z",
     "hours": "a file of orbital elements",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
@@ -45,6 +48,7 @@ _NEEDS = {
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
+    *("over", "amount", "density"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces", "volumes"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }

@@ -149,6 +149,21 @@ def _request(
         str | None,
         typer.Option(metavar="FILE|NAME", help="Take another model's from the fill, on any grid."),
     ] = None,
+    over: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AXIS[:KIND]",
+            help="The fill's mean over time, lon, column or 850/500. Also :min, :max, :sum, "
+            ":spread; for layers :integral, :difference.",
+        ),
+    ] = None,
+    amount: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOURS[:SUMS]",
+            help="What a summed fill comes to in these hours. SUMS: running or steps.",
+        ),
+    ] = None,
     contours: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME[:UNITS[:STEP]]", help="A variable in lines: z:dam:4."),
@@ -265,6 +280,9 @@ def _request(
     where: Annotated[
         list[str] | None, _option(_TRACKS, "NAME<X[UNIT]", "Keep those where it holds: 'pv>2PVU'.")
     ] = None,
+    density: Annotated[
+        str | None, _option(_TRACKS, "time|length|share", "Map that instead, on a model's grid.")
+    ] = None,
     crossings: Annotated[
         bool, _option(_TRACKS, None, "Mark where they cross sections.", "--crossings")
     ] = False,
@@ -287,6 +305,9 @@ def _request(
         ],
         fill=fill,
         minus=minus,
+        over=over or (),
+        amount=amount,
+        density=density,
         contours=contours or (),
         isosurfaces=isosurface or (),
         volumes=volume or (),

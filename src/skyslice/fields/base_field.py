@@ -96,6 +96,12 @@ class BaseField(Recorded):
         """When its forecasts started. Of those that hold a valid time, the latest is used."""
         return self.source.runs
 
+    @property
+    def has_ground(self) -> bool:
+        """Whether its volumes say where the ground is, as hybrid levels always must."""
+        is_hybrid = self.levels.follows_terrain and not self.levels.by_height
+        return not self.levels.flat and (is_hybrid or self.source.has_surface_pressure)
+
     @recorded
     def sel(self, time: Any = None, member: int | None = None, run: Any = None) -> Self:
         """Pin the field to one of its valid times, to a member by its number, or to a run."""

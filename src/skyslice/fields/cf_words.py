@@ -9,7 +9,7 @@ from skyslice.fields.expressions import spelt_out
 from skyslice.fields.names import WRF_THETA
 from skyslice.fields.periods import Period
 
-PERIOD_LENGTH = "period_length"  # the coordinate that stands in for a DataArray's bounds of time
+PERIOD_ENDS = "period_start", "period_end"  # seconds from each time, in place of its bounds
 
 _STORABLE_NAME = re.compile(r"\w[^/\x00-\x1f\x7f]{0,63}(?<! )")
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")

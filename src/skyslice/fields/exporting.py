@@ -11,6 +11,7 @@ import numpy as np
 import xarray as xr
 from xarray.core import indexing
 
+from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import EARTH_RADIUS, wrap_longitude
 from skyslice.fields import cf_words
@@ -154,7 +155,7 @@ class _Builder:
         levels, model = field.levels, self._of_one_model or field.origin
         place = time.dims, member.dims, plane.dims, model
         ground = _Axes()
-        if field.source.has_surface_pressure and not levels.flat:
+        if field.has_ground:
             key: Hashable = "ground", levels.kind, place
             ground = self._shared(key, lambda: self._ground(field, time, member, plane))
         key = levels, levels.labels.tobytes(), place if levels.free or levels.b.any() else None
@@ -216,10 +217,12 @@ class _Builder:
             bounds = self._coordinates[name].attrs["bounds"] = self._name(f"{name}_bounds")
             encoding = self._coordinates[name].encoding
             self._variables[bounds] = xr.Variable((*dims, "ends"), ends, encoding=encoding)
-        elif [period.end for period in periods] == valid:  # a DataArray can hold no bounds
-            seconds = np.array([period.seconds for period in periods]).reshape(shape)
-            about = {"long_name": "length of the period that ends at each time", "units": "s"}
-            names.append(self._add(cf_words.PERIOD_LENGTH, dims, seconds, about))
+        else:  # a DataArray can hold no bounds
+            limits = [period.start for period in periods], [period.end for period in periods]
+            for wanted, limit in zip(cf_words.PERIOD_ENDS, limits, strict=True):
+                seconds = np.reshape(list(map(times.seconds_between, valid, limit)), shape)
+                about = {"long_name": f"{wanted.replace('_', ' ')} less the time", "units": "s"}
+                names.append(self._add(wanted, dims, seconds, about))
         return _Axes(dims, tuple(names))
 
     def _members(self, field: BaseField) -> _Axes:

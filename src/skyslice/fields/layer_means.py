@@ -48,7 +48,7 @@ class Layer:
 
     def words(self, field: BaseField) -> str:
         unit = "hPa" if self.kind == PRESSURE else "m"
-        lowest = "the ground" if field.source.has_surface_pressure else "the lowest level"
+        lowest = "the ground" if field.has_ground else "the lowest level"
         if self.bottom is None and self.top is None:
             return f"from {lowest} up"
         bottom = lowest if self.bottom is None else f"{self.bottom / self.kind.factor:g}"

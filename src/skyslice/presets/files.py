@@ -10,6 +10,7 @@ from skyslice.io.tracks.opening import holds_tracks
 from skyslice.layers.sections.levels import Orography
 from skyslice.layers.sections.moving import raise_ground
 from skyslice.live import Scene
+from skyslice.presets.analysis import add_density
 from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request, Seen
@@ -42,8 +43,12 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     scene.member = request.member
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
     has_solids = request.isosurfaces or request.volumes
+    is_density = bool(request.density and fields is not None and tracks)
     if fields is not None:
-        if request.names_sections or not has_solids:
+        if is_density:
+            add_density(scene, fields, tracks, request)
+            tracks = []
+        if request.names_sections or not (has_solids or is_density):
             add_sections(scene, fields, request, bool(tracks))
         elif request.orography:
             scene.add(Orography(fields.orography, region=request.region))

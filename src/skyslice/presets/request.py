@@ -47,6 +47,9 @@ class Request:
     paths: Sequence[Sequence[tuple[float, float]]] = ()
     fill: str | None = None
     minus: str | None = None  # files, or a variable
+    over: Sequence[str] = ()  # statistics of the fill, as fields/reductions.py reads them
+    amount: str | None = None
+    density: str | None = None  # its measure
     contours: Sequence[str] = ()
     isosurfaces: Sequence[str] = ()
     volumes: Sequence[str] = ()
@@ -102,7 +105,8 @@ class Request:
         """Whether any option says where a section lies, or what it shows."""
         places = self.levels, self.paths, self.along
         winds = self.barbs, self.arrows, self.streambarbs
-        return any([*places, self.fill, self.minus, self.contours, self.spaghetti, *winds])
+        changes = self.minus, self.over, self.amount
+        return any([*places, self.fill, *changes, self.contours, self.spaghetti, *winds])
 
     @property
     def plans_a_flight(self) -> bool:

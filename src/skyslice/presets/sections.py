@@ -18,6 +18,7 @@ from skyslice.fields.source import Step
 from skyslice.fields.stored_levels import is_stored_in
 from skyslice.fields.usual import usual_field
 from skyslice.fields.wind import Wind
+from skyslice.fields.zonal import ZonalGrid
 from skyslice.layers.sections.flights import WallPath, flights_in, freeze_flights
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection, Orography
@@ -32,6 +33,7 @@ from skyslice.layers.sections.moving import (
 )
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
+from skyslice.presets.analysis import averaged_alike, is_over_a_layer, reduced_fill
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, subtrahend_of
@@ -107,6 +109,11 @@ class _Chooser:
             self._choose_fields()
         if request.minus:
             self._subtract()
+        if request.over or request.amount:
+            self._fill = reduced_fill(self._fill, request)
+            self._contours = [
+                replace(each, field=averaged_alike(each.field, request)) for each in self._contours
+            ]
         if request.statistic:
             self._combine(*request.statistic)
 
@@ -117,6 +124,8 @@ class _Chooser:
         )
         shown = [style.field for style in (self._fill, *self._contours) if style]
         lead = next((field for field in shown if not field.levels.flat), None)
+        if lead and isinstance(lead.grid, ZonalGrid) and not (levels or paths):
+            paths = [lead.grid.meridian]
         if not (levels or paths):
             level, coverage = self._usual_level(lead) if lead else (None, 1)
             if coverage < 0.9 and lead and (lead.levels.follows_terrain or lead.levels.free):
@@ -292,9 +301,14 @@ class _Chooser:
 
     def _wind(self, flat: bool) -> Wind:
         if flat not in self._winds:
-            self._winds[flat] = self._fields.wind_beside(self.leading, flat).sel(
-                run=self._request.run
-            )
+            request = self._request
+            at_surface = flat and not is_over_a_layer(request)
+            wind = self._fields.wind_beside(self.leading, at_surface).sel(run=request.run)
+            if request.over:
+                u, v = (averaged_alike(field, request, is_wind=True) for field in wind)
+                omega = None if u.levels.flat else wind.omega
+                wind = Wind(u, v, omega and averaged_alike(omega, request))
+            self._winds[flat] = wind
         wind = self._winds[flat]
         parts = (field and field.mean() for field in (wind.u, wind.v, wind.omega))
         return Wind(*parts) if self._request.statistic else wind  # type: ignore[arg-type]

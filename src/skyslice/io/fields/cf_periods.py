@@ -8,7 +8,7 @@ from functools import cache
 import xarray as xr
 
 from skyslice.base.times import as_time, later, seconds_between
-from skyslice.fields.cf_words import PERIOD_LENGTH
+from skyslice.fields.cf_words import PERIOD_ENDS
 from skyslice.fields.periods import Period
 from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, own_coordinates
 from skyslice.io.fields.pieces import Unusable
@@ -31,18 +31,22 @@ def periods_of(
         bounds, process = dataset[name], _process(methods, coordinate)
         if process and bounds.shape == (*coordinate.shape, 2):
             return _reader(process, coordinate, bounds, time, reading)
-    if PERIOD_LENGTH in variable.coords and (process := process_along(methods, {"time"})):
-        return _by_lengths(process, variable[PERIOD_LENGTH].variable.compute(), time)
+    has_ends = all(n in variable.coords and variable[n].dtype.kind == "f" for n in PERIOD_ENDS)
+    if has_ends and (process := process_along(methods, {"time"})):
+        return _by_offsets(process, [variable[n].variable.compute() for n in PERIOD_ENDS], time)
     return None
 
 
-def _by_lengths(process: str, seconds: xr.Variable, time: Axis) -> Callable[[int], Period | None]:
+def _by_offsets(
+    process: str, ends: list[xr.Variable], time: Axis
+) -> Callable[[int], Period | None]:
     """Read the periods of an array that `Field.to_xarray` gave."""
 
     def period_of(moment: int) -> Period | None:
-        length = float(seconds.isel(time.indexers(moment), missing_dims="ignore"))
-        end = time.values[moment].time
-        return None if end is None else Period(process, later(end, -length), end)
+        if (valid := time.values[moment].time) is None:
+            return None
+        seconds = (float(each.isel(time.indexers(moment), missing_dims="ignore")) for each in ends)
+        return Period(process, *(later(valid, each) for each in seconds))
 
     return period_of
 

@@ -100,7 +100,7 @@ def take_variables(
     reasons = {name: f"it cannot be read: {cause}" for name, cause in decoded.faults.items()}
     bounds = {attribute(variable, "bounds") for variable in dataset.variables.values()}
     for name, stored in dataset.variables.items():
-        if name in bounds or (name in dataset.coords and (stored.ndim < 2 or _is_axis(stored))):
+        if name in bounds or (name in dataset.coords and not _may_be_field(stored)):
             continue
         if reader.meshes.describes(name, stored):
             continue
@@ -353,6 +353,16 @@ def _precision_of(variable: xr.DataArray) -> float:
     is_packed = np.dtype(variable.encoding.get("dtype", variable.dtype)).kind in "iu"
     scale = np.ravel(variable.attrs.get("scale_factor", variable.encoding.get("scale_factor", 0)))
     return abs(float(scale[0])) if is_packed and scale.size and scale.dtype.kind == "f" else 0.0
+
+
+def _may_be_field(coordinate: xr.Variable) -> bool:
+    """On a mesh, the ground under an array of `Field.to_xarray` has one dimension."""
+    if coordinate.ndim == 1:
+        return attribute(coordinate, "standard_name") in (
+            "surface_air_pressure",
+            "surface_altitude",
+        )
+    return coordinate.ndim > 1 and not _is_axis(coordinate)
 
 
 def _is_axis(stored: xr.Variable) -> bool:

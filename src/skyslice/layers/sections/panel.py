@@ -11,7 +11,13 @@ from skyslice.controls.field_choice import units_for
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
-from skyslice.layers.sections import difference_panel, ensemble_panel, level_panel, path_panel
+from skyslice.layers.sections import (
+    difference_panel,
+    ensemble_panel,
+    level_panel,
+    path_panel,
+    reduction_panel,
+)
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.moving import settings_for, usual_level
@@ -73,6 +79,7 @@ def _fill(session: Session, widgets: Widgets, section: Section) -> None:
     if not fill:
         return
     difference_panel.minus(widgets, section, fill)
+    reduction_panel.over(widgets, section, fill, isinstance(section, HorizontalSection))
     ensemble_panel.statistic(widgets, section, fill)
     fill_style.show(widgets, fill, setter(section, "fill"))
     widgets.slider("Opacity", section.opacity, (0, 1), setter(section, "opacity"))

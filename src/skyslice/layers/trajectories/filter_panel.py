@@ -13,11 +13,13 @@ from skyslice.controls.jobs import Job, Steps, in_background
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
+from skyslice.layers.sections.density_maps import density_map
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.layers.trajectories.selecting import Filters, passing
 from skyslice.scene.settings import settings_of
 from skyslice.scene.styles import Contours
+from skyslice.tracks.density import MEASURES
 from skyslice.tracks.tracks import Tracks
 
 
@@ -31,6 +33,12 @@ def show(session: Session, widgets: Widgets, layer: Trajectories) -> None:
     if layer.first.geographic and session.data:
         offers = {name: field for data in session.data for name, field in data.items()}
         widgets.choice("Sample", "a field …", offers, partial(_sample, session, layer))
+        widgets.choice(
+            "Density",
+            "on a map …",
+            {name: name for name in MEASURES},
+            partial(_map_density, session, layer),
+        )
         widgets.button("Hang a curtain", lambda: session.add(partial(_curtain, layer)))
         imgui.same_line()
         widgets.flag("Mark crossings", layer.crossings, setter(layer, "crossings"))
@@ -53,6 +61,10 @@ def _curtain(layer: Trajectories, session: Session) -> VerticalSection:
     track = layer.tracks[(pick.track or 0) if pick and pick.layer is layer else 0]
     fill = usual_fill(session, aloft=True)
     return VerticalSection(track, fill, Contours(fill.field, units=fill.units))
+
+
+def _map_density(session: Session, layer: Trajectories, measure: str) -> None:
+    session.add(lambda session: density_map(layer.tracks, session.data[-1], measure))
 
 
 def _filter(session: Session, layer: Trajectories) -> None:
