@@ -3,6 +3,7 @@
 Each function imports what it needs, so a part that has moved breaks only the rows that use it.
 """
 
+import time
 from contextlib import contextmanager
 from unittest import mock
 
@@ -85,6 +86,18 @@ class HeadlessViewer:
     def waypoint_handle(self, index):
         knobs = self._viewer.stage.handles.knobs
         return next(knob.pixel for knob in knobs if knob.handle.parts == (index,))
+
+    def handle_of(self, layer):
+        return next(knob.pixel for knob in self._viewer.stage.handles.knobs if knob.layer is layer)
+
+    def diagram_title(self):
+        return self._viewer.dock.diagrams[0].title
+
+    def finish_reading(self):
+        """Draw frames until no diagram waits for its data."""
+        while self._viewer.session.computed.is_waiting or not self._viewer.dock.diagrams:
+            time.sleep(0.05)
+            self._viewer.picture()
 
     def send(self, kind, place):
         """Handle a pointer's event, draw the whole frame, and wait for it."""

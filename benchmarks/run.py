@@ -25,6 +25,7 @@ NEEDS = {
     "meshes": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
+    "soundings": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
     "track_files": [],
     "parcels": ["scipy"],

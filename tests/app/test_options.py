@@ -30,6 +30,10 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "orography": "--orography",
     "relief": "--relief",
     "poles": "--pole 2,41",
+    "soundings": "--sounding 2,41",
+    "sonde": "--sonde flight",
+    "lift": "--lift mixed",
+    "time_sections": "--time-section 2,41",
     "box": "--box",
     "region": "--region=-4,4,36,44",
     "color": "--color red",
@@ -84,12 +88,13 @@ VIEW, STYLE = (
     "crs top vertical world view title poles box",
     "fill minus over contours barbs arrows orography relief",
 )
-MODEL = f"{VIEW} {STYLE} isosurfaces volumes levels paths along streambarbs region time"
-CURTAIN = f"{VIEW} {STYLE} isosurfaces volumes levels paths color"
+DIAGRAMS = "soundings time_sections"
+MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along streambarbs region time"
+CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
-BESIDE_2D = f"{VIEW} minus over amount contours orography relief region time"
+BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
 FILTERS = "ascent through where"
-SAVED = f"{VIEW} levels paths along time departure speed flight_levels freeze"
+SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
 ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")

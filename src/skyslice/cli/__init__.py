@@ -132,13 +132,17 @@ def render(
         )
     if flat is not None or not is_on_paper:  # else the scene says which kind it is
         check_arguments(output, pixels, 1, **film)
+    request.record.may_be_flat = flat is not False and output.suffix.lower() in (".png", *PAPER)
     scene, _ = _scene_of(found, request)
+    if flat is None and request.record.may_be_flat and scene.has_diagrams_alone:
+        film["flat"] = True
     kind = check_arguments(output, pixels, 1, scene, **film)
     if kind.has_frames and not kind.is_flat:
         request.use("scheduler")
     effects.check_used(request, showing.seen_in(scene, kind), any(map(is_scene, found)))
     if kind.has_frames and not orbit:
         showing.check_time_shows(scene, request, output)
+    showing.note_unseen_diagrams(scene, kind, request)
     tell(*request.record.notes)
     _save(scene, output, pixels, **film)
 

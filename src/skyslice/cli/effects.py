@@ -11,6 +11,8 @@ _SPELLINGS = {
     "levels": "--level",
     "paths": "--path",
     "poles": "--pole",
+    "soundings": "--sounding",
+    "time_sections": "--time-section",
     "box": "--box or --no-box",
     "isosurfaces": "--isosurface",
     "volumes": "--volume",
@@ -25,6 +27,10 @@ _NEEDS = {
     "over": _MODEL,
     "amount": _MODEL,
     "density": "a model file and a track file",
+    "sonde": "a --sounding to lie over",
+    "lift": "a --sounding",
+    "soundings": _MODEL,
+    "time_sections": _MODEL,
     "frame": "a track file in x, y and z",
     "hours": "a file of orbital elements",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
@@ -46,6 +52,7 @@ _NEEDS = {
     **dict.fromkeys(["minus", "arrows", "orography", "relief", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
+    "time_sections",
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
     *("over", "amount", "density"),
@@ -79,6 +86,8 @@ def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False
 def _unseen(used: Seen, seen: Seen) -> str:
     if seen is Seen.FROM_ABOVE:
         return "the scene is seen from straight above. Choose another --view."
+    if used is Seen.ON_DIAGRAM:
+        return "only a diagram shows it. A .pdf has that, or a .png with --flat."
     if used & Seen.ON_MAP:
         return "among flat figures only a map shows it. Give --level too."
     if used & Seen.ON_WALL:

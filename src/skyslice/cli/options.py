@@ -15,10 +15,12 @@ from skyslice.cli.values import (
     ascent_of,
     flight_levels_of,
     level_of,
+    lift_of,
     numbers_of,
     shadows_of,
     speed_of,
     statistic_of,
+    time_section_of,
     tubes_of,
 )
 
@@ -198,6 +200,24 @@ def _request(
     pole: Annotated[
         list[str] | None, typer.Option(metavar="LON,LAT", help="The vertical axis, at a place.")
     ] = None,
+    sounding: Annotated[
+        list[str] | None, typer.Option(metavar="LON,LAT", help="A skew-T and a hodograph there.")
+    ] = None,
+    sonde: Annotated[
+        str | None, typer.Option(metavar="FILE", help="An observed sonde, over the sounding.")
+    ] = None,
+    lift: Annotated[
+        str | None,
+        typer.Option(metavar="PARCEL", help="For CAPE: surface, mixed, most-unstable or none."),
+    ] = None,
+    time_section: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WHERE[@LEVEL]",
+            help="--fill through time: at LON,LAT, along LON,LAT/LON,LAT or over W,E,S,N. With "
+            "@850 or @3km, on one level.",
+        ),
+    ] = None,
     box: Annotated[
         bool | None, typer.Option("--box/--no-box", help="A box round the scene, with the axis.")
     ] = None,
@@ -327,6 +347,10 @@ def _request(
         orography=orography,
         relief=relief,
         poles=[numbers_of("--pole", "LON,LAT", each, 2) for each in pole or ()],
+        soundings=[numbers_of("--sounding", "LON,LAT", each, 2) for each in sounding or ()],
+        sonde=sonde,
+        lift=lift and lift_of(lift),
+        time_sections=[time_section_of(each) for each in time_section or ()],
         box=box,
         run=run,
         coefficients=coefficients,
@@ -377,7 +401,7 @@ def inputs_of(files: list[str], request: "Request") -> list["InputFile"]:
     """Return all the files that a command reads: its arguments, and those that options name."""
     from skyslice.io.files import find_files
 
-    return find_files([*files, *filter(None, [request.along])])
+    return find_files([*files, *filter(None, [request.along, request.sonde])])
 
 
 def data_files(files: list[str]) -> list["InputFile"]:

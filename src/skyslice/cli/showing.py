@@ -14,9 +14,24 @@ def seen_in(scene: Scene, kind: Kind) -> Seen:
     """Return what of a scene one kind of output shows."""
     if kind is Kind.SCENE:
         return Seen.ANYWHERE
+    is_printed = kind.is_flat or kind in (Kind.PAGE, Kind.PAGES)
+    has_diagrams = is_printed and any(layer.has_diagram for layer in scene.visible_layers)
+    diagrams = Seen.ON_DIAGRAM if has_diagrams else Seen.NOWHERE
     if not kind.is_flat:
         from_above = scene.camera.orthographic and (scene.camera.framing or (0, 0))[1] == 90
-        return Seen.FROM_ABOVE if from_above else Seen.IN_3D
+        return diagrams | (Seen.FROM_ABOVE if from_above else Seen.IN_3D)
+    return diagrams if scene.has_diagrams_alone else diagrams | _seen_on_sections(scene)
+
+
+def note_unseen_diagrams(scene: Scene, kind: Kind, request: Request) -> None:
+    if kind is not Kind.SCENE and Seen.ON_DIAGRAM not in seen_in(scene, kind):
+        for layer in (each for each in scene.visible_layers if each.has_diagram):
+            request.say(
+                f"This marks where the {layer.called} is. A .pdf, or --flat, has its diagram."
+            )
+
+
+def _seen_on_sections(scene: Scene) -> Seen:
     seen = Seen.NOWHERE
     for shown in composition_of(scene).depictions().values():
         footprint = None if shown.bounds.solid else shown.bounds.footprint

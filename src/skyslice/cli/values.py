@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from skyslice.base.errors import ArgumentError
@@ -56,6 +57,37 @@ def level_of(text: str) -> Any:
     if is_flight_level:
         return math.exp(standard_atmosphere.log_pressure_at(value * units.FLIGHT_LEVEL))
     return OtherLevel(factor * value, kind) if kind else factor * value
+
+
+def time_section_of(text: str) -> dict[str, Any]:
+    """Return the settings that place a time section."""
+    from skyslice.layers.sections.moving import HEIGHT, OtherLevel  # numpy is slow to import
+
+    option, form = "--time-section", "LON,LAT, LON,LAT/LON,LAT or W,E,S,N, and perhaps @LEVEL"
+    where, at, level_text = text.partition("@")
+    settings: dict[str, Any]
+    if "/" in where:
+        settings = {"path": [numbers_of(option, form, each, 2) for each in where.split("/")]}
+    elif where.count(",") == 3:
+        settings = {"region": numbers_of(option, form, where, 4)}
+    else:
+        settings = {"place": numbers_of(option, form, where, 2)}
+    if not at:
+        return settings
+    with suppress(ArgumentError):
+        if not isinstance(level := level_of(level_text), OtherLevel):
+            return settings | {"pressure": level}
+        if level.unit == HEIGHT:
+            return settings | {"height": level.number}
+    raise ArgumentError(f"{option} takes a level like @850, @3km or @FL340; not {text!r:.80}.")
+
+
+def lift_of(text: str) -> str:
+    if (name := text.strip().lower()) not in ("surface", "mixed", "most-unstable", "none"):
+        raise ArgumentError(
+            f"--lift takes surface, mixed, most-unstable or none; not {text!r:.40}."
+        )
+    return name
 
 
 def flight_levels_of(text: str) -> Any:

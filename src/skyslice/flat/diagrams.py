@@ -3,6 +3,7 @@
 import math
 import textwrap
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib
@@ -44,8 +45,11 @@ _SUFFIXES = (".pdf", ".svg", ".png")
 
 
 def of_scene(scene: SceneModel, moment: Moment) -> list[Diagram]:
-    """Return the diagrams of a scene's visible layers."""
-    return [layer.diagram(moment) for layer in scene.visible_layers if layer.has_diagram]
+    """Return the diagrams of a scene's visible layers. Alone, the first takes its title."""
+    found = [layer.diagram(moment) for layer in scene.visible_layers if layer.has_diagram]
+    if scene.title and scene.has_diagrams_alone:
+        found[0] = replace(found[0], title=scene.title, lines=(found[0].title, *found[0].lines))
+    return found
 
 
 def save(diagram: Diagram, path: PathLike, size: tuple[int, int] | None = None) -> None:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
-from skyslice.flat import cross_sections, geoaxes, ground, legend, maps
+from skyslice.flat import cross_sections, diagrams, geoaxes, ground, legend, maps
 from skyslice.flat.chart import Chart
 from skyslice.flat.painting import paint
 from skyslice.flat.panels import Edition, Panel, Ranges, united
@@ -103,16 +103,19 @@ def _style() -> AbstractContextManager[None]:
 def _write(
     edition: Edition, path: PathLike, inches: tuple[float, float], ranges: Ranges | None = None
 ) -> None:
-    panels = edition.panels(inches[1] / inches[0])
-    sides = inches[0], inches[1] * len(panels)
+    panels = [] if edition.scene.has_diagrams_alone else edition.panels(inches[1] / inches[0])
+    beside = diagrams.of_scene(edition.scene, edition.moment)
+    sides = inches[0], inches[1] * (len(panels) + len(beside))
     if not (2 <= min(sides) <= max(sides) <= 100):
         raise ArgumentError("A flat figure's sides are from 320 to 16,000 pixels.")
     scales = edition.scales(panels, ranges)
     with _style(), whole_file(path) as partial:
         figure = Figure(sides, layout="constrained")
-        parts = figure.subfigures(len(panels), squeeze=False)[:, 0]
-        for panel, part in zip(panels, parts, strict=True):
+        parts = figure.subfigures(len(panels) + len(beside), squeeze=False)[:, 0]
+        for panel, part in zip(panels, parts, strict=False):
             _draw(part.subplots(), edition, panel, scales)
+        for diagram, part in zip(beside, parts[len(panels) :], strict=True):
+            diagrams.draw(diagram, part)
         figure.savefig(partial, format=Path(path).suffix.lower()[1:], dpi=_DPI, bbox_inches="tight")
 
 

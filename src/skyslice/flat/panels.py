@@ -76,6 +76,14 @@ class Edition:
         self._ranges: dict[Sampling, Range | None] = {}
 
     @property
+    def scene(self) -> SceneModel:
+        return self._scene
+
+    @property
+    def moment(self) -> Moment:
+        return self._moment
+
+    @property
     def paths(self) -> list[tuple[Columns, tuple[str, ...]]]:
         """Those of the cross-sections, with what their waypoints are called."""
         return [

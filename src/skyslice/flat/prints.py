@@ -1,17 +1,21 @@
 """The page of a 3-D scene: its picture as a bitmap, under its texts as real text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.patheffects import Stroke
 
 from skyslice.annotation.text import HALO_OPACITY, Print, words_of
+from skyslice.flat import diagrams
 from skyslice.io.files import PathLike
 from skyslice.io.writing import whole_file
+from skyslice.scene.diagrams import Diagram
 
 DPI = 320
 
+_DIAGRAM_HEIGHT = 0.62  # of the width
 _POINTS = 72 / DPI  # in a pixel
 _STYLE = {
     "text.parse_math": False,
@@ -25,12 +29,24 @@ _STYLE = {
 }
 
 
-def write(path: PathLike, page: Print) -> None:
-    """Write a .pdf or an .svg, at 320 pixels an inch."""
+def _over(under: Sequence[Diagram], figure: Figure) -> SubFigure:
+    """Lengthen a figure by some diagrams, and return the part over them that it was before."""
+    width, height = figure.get_size_inches()
+    heights = [height, *[_DIAGRAM_HEIGHT * width] * len(under)]
+    figure.set_size_inches(width, sum(heights))
+    figure.set_layout_engine("constrained", hspace=0)
+    first, *parts = figure.subfigures(len(heights), height_ratios=heights)
+    for diagram, part in zip(under, parts, strict=True):
+        diagrams.draw(diagram, part)
+    return first
+
+
+def write(path: PathLike, page: Print, under: Sequence[Diagram] = ()) -> None:
+    """Write a .pdf or an .svg, at 320 pixels an inch, with any diagrams `under` the picture."""
     height, width = page.picture.shape[:2]
     with matplotlib.rc_context(_STYLE), whole_file(path) as partial:  # type: ignore[arg-type]
         figure = Figure((width / DPI, height / DPI))
-        ax = figure.add_axes((0, 0, 1, 1))
+        ax = (_over(under, figure) if under else figure).add_axes((0, 0, 1, 1))
         ax.set_axis_off()
         ax.imshow(
             page.picture[..., :3],

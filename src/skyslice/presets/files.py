@@ -11,6 +11,7 @@ from skyslice.layers.sections.levels import Orography
 from skyslice.layers.sections.moving import raise_ground
 from skyslice.live import Scene
 from skyslice.presets.analysis import add_density
+from skyslice.presets.diagrams import add_soundings, add_time_sections
 from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request, Seen
@@ -44,7 +45,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
     has_solids = request.isosurfaces or request.volumes
     is_density = bool(request.density and fields is not None and tracks)
-    if fields is not None:
+    needs_map = tracks or not (request.names_diagrams_alone and request.record.may_be_flat)
+    if fields is not None and needs_map:
         if is_density:
             add_density(scene, fields, tracks, request)
             tracks = []
@@ -63,6 +65,10 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     one_map = len(scene.layers) == 1 + request.orography and not has_walls
     chart = one_map and not (request.view or tracks or request.world or has_solids)
     chart = chart and not (request.poles or request.box or request.relief)
+    if fields is not None:
+        add_soundings(scene, fields, request)
+        add_time_sections(scene, fields, request)
+    chart = chart and not (request.soundings or request.time_sections)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

@@ -21,8 +21,9 @@ class Seen(Flag):
     FROM_ABOVE = auto()
     ON_MAP = auto()  # a flat figure of a horizontal section
     ON_WALL = auto()  # one of a vertical section
+    ON_DIAGRAM = auto()  # a skew-T or a time section
     IN_3D = OBLIQUELY | FROM_ABOVE
-    ANYWHERE = IN_3D | ON_MAP | ON_WALL
+    ANYWHERE = IN_3D | ON_MAP | ON_WALL | ON_DIAGRAM
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Record:
     tracks: list[tuple[str, Seen]] = field(default_factory=list)  # each track file, by its name
     objections: dict[str, str | None] = field(default_factory=dict)  # None once an input agrees
     notes: list[str] = field(default_factory=list)
+    may_be_flat: bool = False  # whether the output can be of diagrams, with no scene round them
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class Request:
     orography: bool = False
     relief: bool = False
     poles: Sequence[tuple[float, float]] = ()
+    soundings: Sequence[tuple[float, float]] = ()
+    sonde: str | None = None
+    lift: str | None = None
+    time_sections: Sequence[Mapping[str, Any]] = ()  # the settings that place each
     box: bool | None = None
     coefficients: str | None = None
     winds: str | None = None
@@ -107,6 +113,15 @@ class Request:
         winds = self.barbs, self.arrows, self.streambarbs
         changes = self.minus, self.over, self.amount
         return any([*places, self.fill, *changes, self.contours, self.spaghetti, *winds])
+
+    @property
+    def names_diagrams_alone(self) -> bool:
+        """Whether soundings or time sections are asked for, and nothing that needs a scene."""
+        places = self.levels, self.paths, self.along, self.isosurfaces, self.volumes, self.poles
+        looks = self.view, self.world, self.orography, self.relief, self.region, self.crs
+        is_styled = self.names_sections and not self.time_sections
+        has_diagrams = bool(self.soundings or self.time_sections)
+        return has_diagrams and not (is_styled or any(places) or any(looks))
 
     @property
     def plans_a_flight(self) -> bool:

@@ -7,6 +7,7 @@ from skyslice.fields.collection import Fields
 from skyslice.layers.sections.flights import WallPath, span_of
 from skyslice.layers.sections.moving import move_levels, move_walls
 from skyslice.live import Scene
+from skyslice.presets.diagrams import add_soundings
 from skyslice.presets.flights import paths_of, route_along
 from skyslice.presets.request import WORLDS, Request
 from skyslice.presets.sections import freeze
@@ -32,6 +33,7 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
     if request.world or request.crs or request.vertical or request.top is not None:
         scene.world = shaped(world, request)
         scene.camera.frame()
+    add_soundings(scene, None, request)
     look(scene, request.view, request)
 
 

@@ -69,6 +69,13 @@ def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: 
     request.use("fill", "minus", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
 
 
+def named_styles(
+    scene: Scene, fields: Fields, request: Request
+) -> tuple[Fill | None, list[Contours], Wind | None]:
+    """Return the fill, the contours and the barbs that options name. A fill may be the usual."""
+    return _Chooser(scene, fields, request, beside_tracks=False).named_styles()
+
+
 def freeze(layers: list[Layer], request: Request) -> None:
     """Show curtains at the scene's time, if that was asked for. Other walls always are."""
     if request.freeze:
@@ -116,6 +123,11 @@ class _Chooser:
             ]
         if request.statistic:
             self._combine(*request.statistic)
+
+    def named_styles(self) -> tuple[Fill | None, list[Contours], Wind | None]:
+        contours = self._contours[: len(self._request.contours)]
+        is_flat = all(style.field.levels.flat for style in (self._fill, *contours) if style)
+        return self._fill, contours, self._wind(is_flat) if self._request.barbs else None
 
     def sections(self) -> list[Section]:
         levels, paths = (

@@ -61,6 +61,8 @@ def finish(scene: Scene, request: Request) -> None:
         request.use("member")
     if any(isinstance(field, Statistic) for field in fields):
         request.use("scheduler")
+    if any(layer.has_diagram and layer.times().steps for layer in layers):
+        request.use("time", on=Seen.ON_DIAGRAM)
     if timed_by_scene(layers):
         request.use("time")
     elif request.time:

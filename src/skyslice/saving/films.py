@@ -21,6 +21,7 @@ from skyslice.saving.pages import bitmap_for
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
+from skyslice.scene.stage import Moment
 from skyslice.scene.timeline import timeline_of
 from skyslice.tasks import cluster
 from skyslice.viewpoint import Viewpoint, as_size
@@ -170,9 +171,15 @@ def _pictures(pattern: PathLike, shots: list[Shot], scene: SceneModel) -> Iterat
     if Path(pattern).suffix.lower() == ".png":
         yield lambda picture: png.write(next(waiting), picture)
     else:
-        from skyslice.flat import prints
+        from skyslice.flat import diagrams, prints
 
-        yield lambda page: prints.write(next(waiting), page)
+        moments = (
+            scene.moment if shot.moment is None else Moment.of(shot.moment, scene.member)
+            for shot in shots
+        )
+        yield lambda page: prints.write(
+            next(waiting), page, diagrams.of_scene(scene, next(moments))
+        )
 
 
 def _paths(pattern: PathLike, moments: list[Time | None], scene: SceneModel) -> list[Path]:

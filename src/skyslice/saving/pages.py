@@ -35,9 +35,10 @@ def bitmap_for(size: tuple[int, int], pixel_ratio: float) -> tuple[tuple[int, in
 
 
 def save(viewpoint: Viewpoint, path: PathLike, size: tuple[int, int], pixel_ratio: float) -> None:
-    from skyslice.flat import prints  # matplotlib is slow to import
+    from skyslice.flat import diagrams, prints  # matplotlib is slow to import
 
     own = Viewpoint(viewpoint.scene, copy.copy(viewpoint.camera))
     own.picture.lettering.is_apart = True
     picture = own.snapshot(*bitmap_for(size, pixel_ratio))
-    prints.write(path, Print(picture, own.picture.texts(), own.scene.background))
+    page = Print(picture, own.picture.texts(), own.scene.background)
+    prints.write(path, page, diagrams.of_scene(own.scene, own.scene.moment))

@@ -157,6 +157,7 @@ class Diagram:
     notices: tuple[str, ...] = ()
     aside: Plot | None = None
     rows: tuple[tuple[str, ...], ...] = ()
+    is_blank: bool = False  # whether it has no values, which a notice then explains
 
     @property
     def shadings(self) -> list[Shading]:

@@ -131,6 +131,11 @@ class SceneModel(Live):
         return [layer for layer in self._layers if layer.visible]
 
     @property
+    def has_diagrams_alone(self) -> bool:
+        """Whether it shows only soundings and the like, which need no map on paper."""
+        return {layer.has_diagram for layer in self.visible_layers} == {True}
+
+    @property
     def revisions(self) -> Revisions:
         return self._revisions
 

@@ -151,6 +151,7 @@ class Sounding(DiagramLayer, Pole):
             self._notices(site, column, model, moment),
             skew_t.hodograph(model, sonde),
             skew_t.table(model, sonde),
+            is_blank=bool(np.isnan(column.aloft.temperature).all()),
         )
 
     def diagram_reads(self, moment: Moment) -> Reads:

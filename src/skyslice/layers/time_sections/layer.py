@@ -142,6 +142,11 @@ class TimeSection(DiagramLayer):
             fields = [self.barbs.wind.speed]
         return list(dict.fromkeys([*fields, *(self.barbs.wind if self.barbs else ())]))
 
+    @property
+    def has_levels(self) -> bool:
+        """Whether it shows time against pressure or height."""
+        return self._cut.has_levels(self.fields[0])
+
     @interruptible
     def values(self) -> "xr.Dataset":
         """Return a variable for each field, in the file's units; NaN if missing or under ground.
@@ -170,6 +175,7 @@ class TimeSection(DiagramLayer):
             self._lines(content, moment.member),
             content.plots_at(moment.time, moment.member),
             () if has_values else (f"{lead.name} in {lead.origin} has no values here.",),
+            is_blank=not has_values,
         )
 
     def diagram_reads(self, moment: Moment) -> Reads:

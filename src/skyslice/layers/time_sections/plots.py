@@ -109,8 +109,10 @@ def _contoured(content: Content) -> Plot:
     if profiles:
         x, y = content.clock.axis(), _vertical_axis(profiles, content.top)
     else:
-        x, y = axes.number_axis("Distance (km)", 0, lead.x[-1]), content.clock.axis(runs_down=True)
-        x = axes.longitude_axis(lead.x[0], lead.x[-1]) if course.is_band else x
+        along = (
+            axes.longitude_axis if course.is_band else partial(axes.number_axis, "Distance (km)")
+        )
+        x, y = along(float(lead.x[0]), float(lead.x[-1])), content.clock.axis(runs_down=True)
 
     def shown(style: Fill | Contours) -> tuple[Table, Range | None]:
         table = tables[style.field]
