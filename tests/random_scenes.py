@@ -107,6 +107,7 @@ def choices(fixed):
             ss.Contours(t, **steps),
             ss.Contours(t, [250, 260, 500], color=SCALE, width=2),
             ss.Contours(t, [900]),
+            ss.Contours(t, smooth=1.5, extremes=True, **steps),
             ss.Contours(wind.v, color="red", negative="--", bold=2, extremes=True, **steps),
             [ss.Contours(other["t"], labels=False, **steps), ss.Contours(wind.u, **steps)],
         ],

@@ -47,6 +47,9 @@ if TYPE_CHECKING:
     from skyslice.scene.bounds import Times as Times
     from skyslice.scene.camera import Camera as Camera
     from skyslice.scene.caption_parts import CaptionPart as CaptionPart
+    from skyslice.scene.charts.lookup import chart_style as chart_style
+    from skyslice.scene.charts.lookup import register_chart_style as register_chart_style
+    from skyslice.scene.charts.style import ChartStyle as ChartStyle
     from skyslice.scene.colors import ColorScale as ColorScale
     from skyslice.scene.colors import as_color as as_color
     from skyslice.scene.handles import Drag as Drag
@@ -122,6 +125,8 @@ _NAMES = {
     "io.tracks.saving": "save_tracks",
     "api": "Scene Viewpoint demo_scene load_scene",
     "scene.camera": "Camera",
+    "scene.charts.lookup": "chart_style register_chart_style",
+    "scene.charts.style": "ChartStyle",
     "scene.colors": "ColorScale as_color",
     "layers.earth.layer": "Earth",
     "layers.chains.layer": "LineChain",

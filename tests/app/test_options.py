@@ -22,6 +22,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "amount": "--amount 6:running",
     "density": "--density share",
     "contours": "--contours u",
+    "smooth": "--smooth 2",
     "isosurfaces": "--isosurface t:K:260",
     "volumes": "--volume t",
     "barbs": "--barbs",
@@ -86,7 +87,7 @@ OWN_OPTIONS = {
 }
 VIEW, STYLE = (
     "crs top vertical world view title poles box",
-    "fill minus over contours barbs arrows orography relief",
+    "fill minus over contours smooth barbs arrows orography relief",
 )
 DIAGRAMS = "soundings time_sections"
 MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along streambarbs region time"
@@ -102,7 +103,9 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render model -o out.json": MODEL,
     "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces volumes",
     "render ensemble -o out.json": f"{MODEL} member statistic spaghetti",
-    "render ensemble --fill t --statistic mean -o out.json": MODEL.replace("fill", "spaghetti"),
+    "render ensemble --fill t --statistic mean -o out.json": MODEL.replace(
+        "fill", "spaghetti"
+    ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",
     "render orbit -o out.json": "color hours world view title trail box tubes radius",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",

@@ -32,7 +32,7 @@ def test_layers_are_added_hidden_moved_and_removed(user):
 
 def test_a_section_is_styled(user, fields):
     level = user.scene.layers[0]
-    user.viewer.resize((900, 1000), 1)
+    user.viewer.resize((900, 1200), 1)
     user.type("Pressure (hPa)", "412,5")
     user.choose("Fill", "potential_temperature")
     user.choose("Units", "°C")

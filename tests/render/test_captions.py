@@ -72,7 +72,7 @@ def test_a_title_leaves_the_level_time_and_member(title):
     level = scene.add(ss.HorizontalSection(700, fields["t"]))
     for words in (words_of(scene), flat_words_of(level)):
         assert words.startswith(title[:5])
-        assert "(K) at 700 hPa · Valid 2024-03-01 00:00 UTC, member 3" in words
+        assert "(°C) at 700 hPa · Valid 2024-03-01 00:00 UTC, member 3" in words
     for member, words in ((None, "member 0"), (3, "member 3"), ("all", "members 0, 3")):
         scene = ss.Scene()
         scene.add(ss.Trajectories(ss.compute_parcels(fields, 0, 50, 500, hours=1, member=member)))

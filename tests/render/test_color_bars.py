@@ -91,7 +91,9 @@ def test_a_measurement_points_the_fills_bar(fields):
     track = track_of("probe", [-20, 10], "degC")
     scene, fill = ss.Scene(), ss.Fill(fields["t"], levels=[200, 240, 270])
     wall = scene.add(ss.VerticalSection(track, fill, measurement="probe"))
-    assert [(bar.name, bar.ends) for bar in bars_of(scene)] == [("t, probe", (False, True))]
+    assert [(bar.name, bar.ends) for bar in bars_of(scene)] == [
+        ("Temperature, probe", (False, True))
+    ]
     ((bar),) = flat_bars_of(wall)
     assert bar.extend == "max" and bar.ax.get_ylabel().endswith("probe (K)")
 
@@ -131,10 +133,10 @@ def test_a_sampled_field_is_found_under_both_its_names():
     long_names = ["potential_vorticity", "potential_temperature"]
     layer = scene.add(ss.Trajectories(track, long_names[0], vectors=long_names))
     layer.append(track)
-    assert [(bar.name, bar.units) for bar in bars_of(scene)] == [("PV", "PVU")]
+    assert [(bar.name, bar.units) for bar in bars_of(scene)] == [("Potential vorticity", "PVU")]
     layer.visible = False
     wall = ss.VerticalSection(track, fields["pv"], measurement=long_names[0])
     scene.add(wall)
-    assert [(bar.name, bar.units) for bar in bars_of(scene)] == [("PV", "PVU")]
+    assert [(bar.name, bar.units) for bar in bars_of(scene)] == [("Potential vorticity", "PVU")]
     wall.measurement, wall.track_color = None, long_names[1]
     assert [bar.units for bar in bars_of(scene)] == ["PVU", "K"]

@@ -35,7 +35,10 @@ def words_of(
     for name, isolines in part.isolines:
         levels, units = scales.levels.get(isolines, ()), isolines.style.display.units
         reached = isolines not in lineless or isolines.sheet.sampling in scales.blank
-        contours += [(name, _spacing(levels, units), reached)]
+        spacing = _spacing(levels, units)
+        if steps := isolines.style.smooth:
+            spacing = f"{spacing} (smoothed over {steps:.3g} grid step{'s' * (steps != 1)})".strip()
+        contours += [(name, spacing, reached)]
     for sampling in [*filter(is_out_of_time, depiction.needs), *scales.blank]:
         field = sampling.field
         name = dict(part.field_names).get(field) or field.formula or field.output_name

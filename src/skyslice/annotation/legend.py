@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.annotation.text import Font, Text, advance, words_of
-from skyslice.scene.bars import Bar, merged
+from skyslice.scene.bars import Bar, merged, thinned
 from skyslice.scene.camera import Margins
 from skyslice.scene.colors import Color, ColorScale, Theme, multiples, round_step, theme_for
 
 _Row = tuple[str, Font, Color]
 
 _MOST_LINES = 3  # of the title, and of each part of the caption under it
+_LONGEST_WORD = 16  # letters, over a bar
 _MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4
 
 
@@ -89,8 +90,9 @@ def lay_out(
     legend, bars = Legend([], []), merged(bars)
     slot = (0.93 * size[1] - top) / max(len(bars), 1)
     for index, bar in enumerate(bars if slot > 7.5 * em else []):
-        length = min(slot - 5.6 * em, 0.58 * size[1])
-        y = top + index * slot + (slot - length) / 2 + 1.4 * em
+        more = 1.3 * em * max(len(_heading(bar.name, em)) - 1, 0)
+        length = max(min(slot - 5.6 * em - more, 0.58 * size[1]), em)
+        y = top + index * slot + (slot - length + more) / 2 + 1.4 * em
         drawn = _color_bar(bar, round(size[0] - 6.6 * em), round(y), round(length), em, theme)
         legend.boxes.extend(drawn.boxes)
         legend.texts.extend(drawn.texts)
@@ -209,19 +211,31 @@ def _color_bar(bar: Bar, x: int, y: int, length: int, em: int, theme: Theme) -> 
 
     exponent = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     units = f"10{exponent} {bar.units}" if power else bar.units
-    headings = [(bar.name, Font(em, bold=True, halo=True)), (units, font)]
+    headings = [(line, Font(em, bold=True, halo=True)) for line in _heading(bar.name, em)]
+    headings += [(units, font)]
     for above, (heading, face) in enumerate(reversed([h for h in headings if h[0]])):
         left = min(x - line, x + 6.1 * em - face.width(heading))
         texts.append(Text(heading, left, y - (2.3 + 1.3 * above) * em, face, theme.ink))
     return Legend(boxes, texts)
 
 
+@lru_cache(maxsize=32)
+def _heading(name: str, em: int) -> list[str]:
+    """Break a bar's name into lines that keep out of the picture."""
+    lines = _wrapped(name, Font(em, bold=True, halo=True), 8.4 * em)
+    if lines[_MOST_LINES:]:
+        lines = [*lines[: _MOST_LINES - 1], lines[_MOST_LINES - 1] + "…"]
+    return [
+        line if len(line) <= _LONGEST_WORD else line[: _LONGEST_WORD - 1] + "…" for line in lines
+    ]
+
+
 def _tick_values(scale: ColorScale, most: int) -> np.ndarray:
     """Label round values. On a banded bar they are band edges."""
     edges, steps = np.array(scale.edges), np.diff(scale.levels)
     if scale.log or np.ptp(steps) > 1e-6 * steps[0]:
-        marks = np.array(replace(scale, continuous=False).edges)
-        return marks[:: math.ceil(len(marks) / (1.4 * most))]
+        marks = replace(scale, continuous=False).edges
+        return np.array(thinned(marks, math.ceil(len(marks) / (1.4 * most))))
     if not scale.continuous and len(edges) <= most + 1:
         return edges
     step = round_step((edges[-1] - edges[0]) / most)

@@ -132,6 +132,11 @@ _COMMON = {  # which save the second that MetPy takes to import
     ("m", "mm"): (1000.0, 0.0),
     ("m s-1", "knot"): (3600 / 1852, 0.0),
     ("kg kg-1", "g kg-1"): (1000.0, 0.0),
+    ("mol mol-1", "ppb"): (1e9, 0.0),
+    ("1", "%"): (100.0, 0.0),
+    ("s-1", "1e-5 s-1"): (1e5, 0.0),
+    ("kg m-2", "mm"): (1.0, 0.0),  # of water
+    ("kg m-2 s-1", "mm h-1"): (3600.0, 0.0),
     ("K m2 kg-1 s-1", _SPELLINGS["pvu"]): (1e6, 0.0),
 }
 # Of CF's standard names and their modifiers, those whose temperatures have no zero point.

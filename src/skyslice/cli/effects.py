@@ -31,6 +31,7 @@ _NEEDS = {
     "lift": "a --sounding",
     "soundings": _MODEL,
     "time_sections": _MODEL,
+    "smooth": "contours of a model's field",
     "frame": "a track file in x, y and z",
     "hours": "a file of orbital elements",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
@@ -55,7 +56,7 @@ _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     "time_sections",
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
-    *("over", "amount", "density"),
+    *("over", "amount", "density", "smooth"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces", "volumes"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }

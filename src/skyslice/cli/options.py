@@ -136,7 +136,9 @@ def _request(
     level: Annotated[
         list[str] | None,
         typer.Option(
-            "--level", metavar="LEVEL", help="A map at 500 (hPa), 320K, 2PVU, 3km or FL340."
+            "--level",
+            metavar="LEVEL",
+            help="A map at 500 (hPa), 320K, 2PVU, 3km, FL340 or surface.",
         ),
     ] = None,
     path: Annotated[
@@ -185,6 +187,10 @@ def _request(
             help="A variable as a cloud in 3-D: clwc, or dbz:colors=turbo:opacity=20,0,45,0.9. "
             "Also :thickness=, :top= and :bottom=.",
         ),
+    ] = None,
+    smooth: Annotated[
+        float | None,
+        typer.Option(metavar="STEPS", help="Smooth the lines over so many grid steps."),
     ] = None,
     barbs: Annotated[bool, typer.Option("--barbs", help="Wind barbs.")] = False,
     arrows: Annotated[bool, typer.Option("--arrows", help="Wind arrows.")] = False,
@@ -240,7 +246,7 @@ def _request(
     coefficients: Coefficients = None,
     winds: Winds = None,
     crs: Annotated[
-        str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin.")
+        str | None, typer.Option(help="The map's projection: EPSG:3413, +proj=robin, lonlat.")
     ] = None,
     top: Annotated[
         str | None,
@@ -329,6 +335,7 @@ def _request(
         amount=amount,
         density=density,
         contours=contours or (),
+        smooth=smooth,
         isosurfaces=isosurface or (),
         volumes=volume or (),
         region=numbers_of("--region", "WEST,EAST,SOUTH,NORTH", region, 4) if region else None,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from skyslice.scene.shadows import Shadows
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
-_LEVELS = "a pressure in hPa, or a level like 320K, 2PVU, 3km or FL340"
+_LEVELS = "a pressure in hPa, or a level like 320K, 2PVU, 3km, FL340 or surface"
 _LEVEL_UNITS = {
     **dict.fromkeys(["", "hpa", "mb", "mbar"], (1, "")),
     "pa": (0.01, ""),
@@ -47,8 +47,10 @@ def speed_of(text: str) -> float:
 def level_of(text: str) -> Any:
     """Return a pressure in hPa, or another kind of level."""
     from skyslice.base import standard_atmosphere, units  # numpy is slow to import
-    from skyslice.layers.sections.moving import OtherLevel
+    from skyslice.layers.sections.moving import SURFACE, OtherLevel
 
+    if text.strip().lower() in (SURFACE, "sfc"):
+        return OtherLevel(0.0, SURFACE)
     match = re.fullmatch(r"(fl)?(.*?)([a-z]*)", "".join(text.lower().split()))
     is_flight_level, number, unit = match.groups() if match else (None, "", "")
     if unit not in _LEVEL_UNITS or (is_flight_level and unit) or not number:

@@ -10,9 +10,11 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from skyslice.annotation.legend import Caption, Notice
 from skyslice.flat.chart import Chart
 from skyslice.flat.panels import THEME
-from skyslice.scene.bars import Bar
+from skyslice.scene.bars import Bar, thinned
+from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import as_text
 
+_ROUND = "1.00", "2.00", "5.00"  # the digits of a step between labels
 _EXTENDS = {
     (False, False): "neither",
     (True, False): "min",
@@ -40,6 +42,18 @@ def write_caption(chart: Chart, caption: Caption) -> None:
     ax.set_title(title, loc="left", y=1, pad=above + 5, fontweight="bold", fontsize=11)
 
 
+def _ticks(scale: ColorScale) -> list[float]:
+    """Even bands are labelled at multiples of a step, and so at zero."""
+    edges, every = scale.edges, len(scale.edges) // 13 + 1
+    if (width := scale.band_width) and every > 1:
+        rounds = [n for n in (2, 4, 5, 10) if n >= every and f"{n * width:.2e}"[:4] in _ROUND]
+        every = rounds[0] if rounds else every
+        steps = [edge / (every * width) for edge in edges]
+        if ticks := [x for x, n in zip(edges, steps, strict=True) if abs(n - round(n)) < 1e-6]:
+            return ticks
+    return thinned(edges, every)
+
+
 def draw_bar(chart: Chart, bar: Bar) -> None:
     draw_bar_beside(chart.ax, bar)
 
@@ -52,7 +66,7 @@ def draw_bar_beside(ax: Axes, bar: Bar) -> None:
         ScalarMappable(BoundaryNorm(edges, len(table) - 2), colors),
         ax=ax,
         extend=_EXTENDS[bar.ends],
-        ticks=MaxNLocator(7) if is_smooth else edges[:: len(edges) // 13 + 1],
+        ticks=MaxNLocator(7) if is_smooth else _ticks(bar.scale),
         format=FuncFormatter(lambda value, _: as_text(value, 4)),
         pad=0.015 if figure.get_layout_engine() else 0.11,
         aspect=32,

@@ -175,7 +175,7 @@ class Edition:
         return Caption(title, lines)
 
     def bars(self, panel: Panel, scales: Mapping[Layer, Scales]) -> list[Bar]:
-        """Return one for each scale. There is room for a field's long name."""
+        """Return one for each scale."""
         bars = []
         for layer, depiction in panel.depictions.items():
             for primitive in depiction.primitives:
@@ -183,7 +183,6 @@ class Edition:
                     continue
                 fill, name, sampling, found, _ = coloring
                 if sampling:
-                    name = fill.field.long_name[:1].upper() + fill.field.long_name[1:]
                     found = self.range_of(sampling)
                     found = found and (fill.display.shown(found[0]), fill.display.shown(found[1]))
                 if found:

@@ -12,6 +12,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues
 from skyslice.fields.grid import Window
 from skyslice.fields.paths import Columns
+from skyslice.fields.smoothing import smoothed
 from skyslice.fields.volume import on_level
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth, dashing
 from skyslice.flat.labels import BACKING
@@ -95,12 +96,14 @@ class SheetPainter:
                 if own := [level for level in np.array(contours.levels) if level in texts]:
                     for label in contours.clabel(own, fmt=texts, fontsize=7, inline_spacing=3):
                         label.set(clip_on=True, in_layout=False)
-        if style.extremes and (found := self._values_of(isolines.sheet.sampling)):
+        if style.extremes and (found := placed_values(isolines.sheet, self._values_of)):
             self._mark_extremes(isolines, found.values, levels)
 
     def _mark_extremes(self, isolines: Isolines, values: Floats, levels: Levels) -> None:
         chart, raster = self._chart, self._raster_of(isolines.sheet)
-        for lon, lat, letter, text, color in highs_and_lows(isolines, values, levels, 1, raster):
+        rough = self._values_of(isolines.sheet.sampling)
+        found = highs_and_lows(isolines, values, levels, 1, raster, rough.values if rough else None)
+        for lon, lat, letter, text, color in found:
             ground = place_on(chart.layout, np.array(lon), np.array(lat), 0.0)
             x, y = chart.xy(ground, isolines.transform).tolist()
             if not np.isfinite(x + y):
@@ -157,6 +160,8 @@ class SheetPainter:
 def placed_values(sheet: Sheet, values_of: ValuesOf) -> CutValues | None:
     """Return a sheet's values, with the coordinate by which its levels are placed."""
     found = values_of(sheet.sampling)
+    if found and sheet.smoothing:
+        found = smoothed(found, sheet.smoothing)
     if not (found and sheet.altitudes):
         return found
     heights = values_of(sheet.altitudes)

@@ -19,6 +19,7 @@ from skyslice.presets.sections import add_sections
 from skyslice.presets.setting import finish, look, shaped
 from skyslice.presets.tracks import add_tracks, chosen_tracks, usual_world
 from skyslice.presets.volumes import add_volumes
+from skyslice.scene.worlds import Map
 from skyslice.tracks.tracks import Tracks
 
 
@@ -39,6 +40,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         raise ArgumentError("Sections need model fields, and these files hold tracks alone.")
     scene = scene or Scene()
     world = WORLDS[request.world or usual_world(tracks, bool(model_files))]()
+    if isinstance(world, Map):
+        world = Map("auto")
     scene.world, scene.title = shaped(world, request), request.title
     scene.time = request.time or _time_for(fields, tracks)
     scene.member = request.member

@@ -55,6 +55,7 @@ class Request:
     contours: Sequence[str] = ()
     isosurfaces: Sequence[str] = ()
     volumes: Sequence[str] = ()
+    smooth: float | None = None  # grid steps
     barbs: bool = False
     arrows: bool = False
     streambarbs: bool = False

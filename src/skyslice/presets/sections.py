@@ -25,6 +25,7 @@ from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import (
     HEIGHT,
     PV,
+    SURFACE,
     THETA,
     Level,
     OtherLevel,
@@ -34,10 +35,12 @@ from skyslice.layers.sections.moving import (
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.analysis import averaged_alike, is_over_a_layer, reduced_fill
+from skyslice.presets.charts import complete_chart, has_isobars, surface_chart
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, subtrahend_of
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.charts.lookup import PLAIN_MULTIPLES
 from skyslice.scene.colors import multiples, round_step
 from skyslice.scene.layer import Layer, inputs_of
 from skyslice.scene.styles import Contours, Fill, described, spaghetti
@@ -65,6 +68,9 @@ def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: 
     if flights and (step := step_near(timed_by_scene(sections), flights[0])) is not None:
         scene.time = step
     for section in sections:
+        if request.smooth is not None and section.contours:
+            section.contours = [replace(each, smooth=request.smooth) for each in section.contours]
+            request.use("smooth")
         check_has_values(scene.add(section), scene)
     request.use("fill", "minus", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
 
@@ -112,7 +118,13 @@ class _Chooser:
             if value is None:
                 raise ArgumentError("--spaghetti takes NAME:UNITS:VALUE, like z:dam:552.")
             self._contours += spaghetti(self._field(name), [value], units=units)
-        if not (self._fill or self._contours):
+        is_open = not (self._fill or self._contours)
+        winds = request.barbs or request.arrows or request.streambarbs
+        changes = request.minus or request.statistic or request.over or request.amount
+        walls = request.paths or request.along
+        # Whether each map is the usual chart of its level. Walls and maps show one field.
+        self._is_chart = is_open and not (winds or changes or walls)
+        if is_open:
             self._choose_fields()
         if request.minus:
             self._subtract()
@@ -139,8 +151,12 @@ class _Chooser:
         if lead and isinstance(lead.grid, ZonalGrid) and not (levels or paths):
             paths = [lead.grid.meridian]
         if not (levels or paths):
+            if self._is_chart and not lead and has_isobars(self._fields):
+                return [self._at_surface()]
             level, coverage = self._usual_level(lead) if lead else (None, 1)
             if coverage < 0.9 and lead and (lead.levels.follows_terrain or lead.levels.free):
+                if self._is_chart and has_isobars(self._fields):
+                    return [self._at_surface()]
                 if self._has_usual_heights:  # which on such a level only trace the ground
                     self._contours = [Contours(lead)]
                 return [self._on_stored_level(-1)]
@@ -150,6 +166,11 @@ class _Chooser:
     def _level(self, level: Level | None, flat: bool) -> Section:
         request = self._request
         lead = next(style.field for style in (self._fill, *self._contours) if style)
+        if isinstance(level, OtherLevel) and level.unit == SURFACE:
+            request.use("levels")
+            if self._is_chart:
+                return self._at_surface()
+            level = None if flat else level
         if isinstance(level, OtherLevel) and is_stored_in(lead, level.unit):
             request.use("levels")
             return self._on_stored_level(f"{level.number:g}{level.unit}")
@@ -170,7 +191,22 @@ class _Chooser:
         request.use("region", "streambarbs")
         if section.level or section.surface:
             request.use("levels")
+            if self._is_chart:
+                complete_chart(section, self._fields, request, self._scene.moment)
         return section
+
+    def _at_surface(self) -> Section:
+        """With no 2-D field to show, it is the lowest level, if that follows the ground."""
+        self._request.use("region")
+        if section := surface_chart(self._fields, self._request, self._scene.moment):
+            return section
+        if self._fill and self._fill.field.levels.follows_terrain:
+            self._contours = [Contours(self._fill.field)]
+            return self._on_stored_level(-1)
+        raise ArgumentError(
+            f"{self._fields.origin} has no sea-level pressure, precipitation or temperature near "
+            "the ground. Give another --level, or a 2-D field as --fill."
+        )
 
     def _on_maps(self, flat: bool) -> tuple[Fill | None, list[Contours], Wind | None]:
         """Return what a horizontal section shows. Beside a wall, that is what needs no path."""
@@ -226,6 +262,8 @@ class _Chooser:
         ):
             raise FileError(f"{lost[0][0]} in {fields.origin} cannot be drawn: {lost[0][1]}.")
         first = request.levels[0] if request.levels else None
+        if first == OtherLevel(0, SURFACE):
+            first = None
         if isinstance(first, OtherLevel) and not (
             first.unit == HEIGHT and deepest.levels.by_height
         ):
@@ -279,7 +317,9 @@ class _Chooser:
         if not (fill := self._fill):
             raise ArgumentError("--statistic is of the fill. Give --fill too.")
         if kind in ("above", "below"):
-            field = fill.field.to(fill.display.units) if fill.display.units else fill.field
+            field = fill.field
+            if fill.units or fill.display.units in PLAIN_MULTIPLES:
+                field = field.to(fill.display.units)
             self._fill = Fill(field.probability(**{kind: number}), "YlGnBu", range(0, 101, 10))
         else:
             self._fill = replace(fill, field=getattr(fill.field, kind)())

@@ -22,6 +22,7 @@ from skyslice.render.frame_uniform import FrameUniform, Tile
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.placement import Placement
 from skyslice.render.renderer import LABELS, Outlook, Renderer
+from skyslice.render.smoothing import SmoothedSamples
 from skyslice.render.surfaces import Surface
 from skyslice.scene.colors import Color
 from skyslice.scene.contour_parts import MOST_LABELLED, Word, labelled_levels, worded
@@ -290,7 +291,9 @@ def _extremes(marked: list[_Contours], layout: Layout, zoom: int) -> _Marks:
     for isolines, levels, _, surface in marked:
         if not (values := surface.samples.read()):
             continue
-        found = highs_and_lows(isolines, values.values, levels, zoom, surface.raster)
+        rough = surface.samples.rough.read() if type(surface.samples) is SmoothedSamples else None
+        unsmoothed = rough.values if rough else None
+        found = highs_and_lows(isolines, values.values, levels, zoom, surface.raster, unsmoothed)
         lon, lat = np.array([each[:2] for each in found]).reshape(-1, 2).T
         ground = place_on(layout, lon, lat, 0.0)
         if surface.pressures and (pascals := surface.pressures.read()):

@@ -14,6 +14,7 @@ from skyslice.render.paths import PathBuffers
 from skyslice.render.rasters import Look, Rasters
 from skyslice.render.sampling import Samples
 from skyslice.render.shell_graphics import ShellGraphics
+from skyslice.render.smoothing import SmoothedSamples
 from skyslice.render.surfaces import Surface
 from skyslice.render.tracing import Tracing
 from skyslice.scene.composition import Depiction
@@ -50,6 +51,7 @@ class LayerGraphics:
         self._paths: list[PathBuffers] = []
         self._by_id: dict[int, Samples] = {}
         self._surfaces: dict[tuple[Samples, Samples | None, bool], Surface] = {}
+        self._smoothed: dict[tuple[Samples, float], SmoothedSamples] = {}
         self._tracings: list[list[Tracing]] = []
 
     @property
@@ -176,6 +178,7 @@ class LayerGraphics:
 
     def _place(self, sheets: list[Sheet], layout: Layout | None, look: Look) -> None:
         known, self._surfaces, self.surfaces = self._surfaces, {}, {}
+        smoothed, self._smoothed = self._smoothed, {}
         drawn = {s for each in self.primitives if type(each) not in _LOOKUPS for s in each.sheets}
         rasters: dict[Sheet, Raster] = {}
         of_meshes = [each for each in sheets if each.is_of_mesh]
@@ -186,6 +189,11 @@ class LayerGraphics:
             if layout is None:
                 raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
             samples = self.samples_of(sheet.sampling)
+            if sheet.smoothing:
+                own = samples, sheet.smoothing
+                smoothed[own] = samples = smoothed.get(own) or SmoothedSamples(*own)
+                self._smoothed[own] = samples
+                samples.follow()
             placing = sheet.pressures or sheet.altitudes
             pressures = self.samples_of(placing) if placing else None
             if samples.version and (pressures is None or pressures.version):

@@ -31,6 +31,7 @@ from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
+from skyslice.scene.worlds import Map
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
@@ -266,9 +267,12 @@ def _scales(scene: SceneModel) -> dict[str, Any]:
         return {}
     names = ("exaggeration", *("centre", "squeeze") * isinstance(layout, MapLayout))
     ground = layout.bounds if isinstance(layout, ProjectedLayout) else layout.extent
-    return {name: float(getattr(layout, name)) for name in names} | {
-        "ground": [*map(float, ground)]
-    }
+    scales: dict[str, Any] = {name: float(getattr(layout, name)) for name in names}
+    if isinstance(scene.world, Map) and scene.world.is_automatic:
+        scales["crs"] = (
+            layout.projection.crs.srs if isinstance(layout, ProjectedLayout) else "lonlat"
+        )
+    return scales | {"ground": [*map(float, ground)]}
 
 
 def _only_in_memory(name: str) -> ArgumentError:

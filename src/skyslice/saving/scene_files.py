@@ -28,6 +28,7 @@ from skyslice.saving.signature import is_scene
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layouts import Layout, ProjectedLayout, Rectangle
+from skyslice.scene.worlds import Map
 from skyslice.viewpoint import Viewpoint
 
 LARGEST_FILE = 64 * 2**20
@@ -150,6 +151,13 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
     scene.time = decoder.shift.of_scene(decoder.value(document["time"]))
     _place(scene._camera, document["camera"])
     if scene._camera.framing is None and (layout := scene.layout()):
+        if (
+            "crs" in document["scales"]
+            and isinstance(world := scene.world, Map)
+            and world.is_automatic
+        ):
+            footprints = [each.footprint for each in scene.bounds().values() if each.footprint]
+            layout = replace(world, crs=document["scales"]["crs"]).fit(footprints, False, None)
         scene.keep_layout(_at_scales(layout, document["scales"]))
 
 

@@ -9,18 +9,6 @@ from skyslice.base.units import tidy
 from skyslice.scene.colors import ColorScale, Range
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LONGEST_BAR_NAME = 16  # a longer one would reach into the picture
-_SHORT_NAMES = {
-    "potential_temperature": "θ",
-    "equivalent_potential_temperature": "θe",
-    "potential_vorticity": "PV",
-    "pv": "PV",
-    "relative_humidity": "RH",
-    "geopotential_height": "height",
-    "wind_speed": "speed",
-    "along_path": "along",
-    "across_path": "across",
-}
 
 
 class Bar(NamedTuple):
@@ -44,14 +32,17 @@ def bar_for(scale: ColorScale, names: Iterable[str], units: str, ranges: Iterabl
     for low, high in ranges:
         below, above = scale.passed_by(low, high)
         under, over = under or below, over or above
-    name = ", ".join({_shortened(name): None for name in names})
+    name = ", ".join(dict.fromkeys(names))
     return Bar(scale, name, typeset_units(units), ends=(under, over))
 
 
-@lru_cache(maxsize=64)
-def _shortened(name: str) -> str:
-    name = _SHORT_NAMES.get(name, name)
-    return name if len(name) <= _LONGEST_BAR_NAME else name[: _LONGEST_BAR_NAME - 1] + "…"
+def thinned(edges: Sequence[float], every: int) -> list[float]:
+    """Return every nth edge, to be labelled. Those that mirror each other at zero do so still."""
+    if edges[0] != -edges[-1]:
+        return list(edges[::every])
+    positive = [edge for edge in edges if edge >= 0]
+    kept = positive[0 if positive[0] == 0 else every // 2 :: every]
+    return sorted({*kept, *(-edge for edge in kept if edge)})
 
 
 def merged(bars: Sequence[Bar]) -> list[Bar]:

@@ -35,17 +35,22 @@ def highs_and_lows(
     levels: Sequence[float],
     zoom: int = 1,
     raster: Raster | None = None,
+    unsmoothed: Floats | None = None,
 ) -> list[Extreme]:
     """Return those that stand out by a quarter of the step between contours.
 
     `values` are the level's own. A view that shows only part of it finds closer ones, by `zoom`.
-    Those of a mesh are sought on its `raster`.
+    Those of a mesh are sought on its `raster`. Smoothing would weaken a low, so the marks on
+    smoothed values state the `unsmoothed` ones at their places.
     """
     style, sampling, frame = isolines.style, isolines.sheet.sampling, isolines.sheet.frame
     grid, window = sampling.field.grid, sampling.cut.places
     if not isinstance(window, Window):
         return []
     shown = style.display.shown((raster.resampled(values) if raster else values).astype(np.float64))
+    stated = shown
+    if unsmoothed is not None:
+        stated = style.display.shown(raster.resampled(unsmoothed) if raster else unsmoothed)
     step = float(np.median(np.diff(levels))) if len(levels) > 1 else style.interval or 0
     closed = grid.periodic and window.columns == grid.shape[1]
     side = max(shown.shape)
@@ -56,7 +61,7 @@ def highs_and_lows(
         rows, columns = peaks(sign * shown, radius, 0.25 * step, closed)
         places = window.first_column + 1.0 * columns, window.first_row + 1.0 * rows
         lons, lats = (raster or grid).lonlat(*places)
-        for lon, lat, value in np.stack([lons, lats, shown[rows, columns]], axis=1).tolist():
+        for lon, lat, value in np.stack([lons, lats, stated[rows, columns]], axis=1).tolist():
             if not frame or frame.holds(np.array(lon), np.array(lat)):
                 found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))
     return found

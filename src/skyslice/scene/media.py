@@ -53,5 +53,4 @@ class Medium(Primitive):
         return room_of(self.sampling, self.layout, self.limits)
 
     def __post_init__(self) -> None:
-        name = self.fill.field.formula or self.fill.field.name
-        self.__dict__["coloring"] = Coloring(self.fill, name, self.sampling)
+        self.__dict__["coloring"] = Coloring(self.fill, self.fill.convention.title, self.sampling)

@@ -305,6 +305,7 @@ class Sheet:
     frame: Frame | None = None
     altitudes: Sampling | None = None
     is_ground: bool = False
+    smoothing: float = 0.0  # grid steps, over which its values are smoothed
     columns: Columns | None = field(init=False)  # those of an upright one
     is_of_mesh: bool = field(init=False)  # whether it is a level that is drawn through a raster
 
@@ -445,4 +446,4 @@ class Streamlines(OnSheets):
 
 
 def _coloring(fill: Fill, sheet: Sheet) -> Coloring:
-    return Coloring(fill, fill.field.formula or fill.field.name, sheet.sampling)
+    return Coloring(fill, fill.convention.title, sheet.sampling)

@@ -1,5 +1,6 @@
 """Fits a projected map to its content, and finds the edge of what it can show."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -20,6 +21,8 @@ USUAL_POINTS = 1e6  # of a lattice that is as fine as a picture
 
 _LARGEST_MAP = 4.4e7  # m: any that holds the whole Earth is smaller, so a larger one is endless
 _MOST_STRETCH, _MOST_STRETCH_MERCATOR = 1.5, 6  # reached 70° from a pole, and at 80° of latitude
+_ROUND_THE_POLE, _NEAR_POLE = 300, 78  # degrees of longitude, and of latitude
+_UNSEEN_STRETCH, _MOST_SUITED_STRETCH = 1.2, 3.6  # of a map's scale, from one edge to the other
 
 
 def usual(footprints: Sequence[Footprint]) -> Projection | None:
@@ -31,6 +34,46 @@ def usual(footprints: Sequence[Footprint]) -> Projection | None:
     return getattr(grid, "projection", None) or _conformal(west, east, south, north)
 
 
+def suited_to(data: Region, whole: Region) -> Projection | None:
+    """Return the projection for data in a box of longitudes and latitudes, or None for the plain.
+
+    A cone would show the box as a fan, and to fill the frame would lose a third of it or more.
+    Mercator's keeps it a rectangle, and its shapes true. `whole` holds all else on the map too.
+    """
+    west, east, south, north = data
+    if east - west >= _ROUND_THE_POLE:
+        return polar(whole) if max(-south, north) >= _NEAR_POLE else None
+    if whole.east - whole.west >= _ROUND_THE_POLE:
+        return None
+    nearest = 0 if south * north < 0 else min(abs(south), abs(north))
+    stretch = _cosine(nearest) / _cosine(max(-south, north))
+    whole_stretch = _cosine(nearest) / _cosine(max(-whole.south, whole.north))
+    if stretch < _UNSEEN_STRETCH or whole_stretch > _MOST_SUITED_STRETCH:
+        return None
+    middle = float(geodesy.wrap_longitude((west + east) / 2))
+    return _named(f"+proj=merc +lat_ts={abs(south + north) / 2:.0f} +lon_0={middle:.0f}")
+
+
+def polar(region: Region) -> Projection | None:
+    """Return a stereographic projection for what lies round a pole, and else None."""
+    west, east, south, north = region
+    is_wide = east - west >= _ROUND_THE_POLE
+    nearest, farthest = sorted([abs(south), abs(north)])
+    if south * north < 0 or farthest < _NEAR_POLE or not (is_wide or nearest >= 50):
+        return None
+    middle = 0 if is_wide else 45 * round((west + east) / 90)
+    return _named(f"+proj=stere +lat_0={90 if north > 0 else -90} +lon_0={middle}")
+
+
+def _cosine(latitude: float) -> float:
+    return max(math.cos(math.radians(latitude)), 1e-6)
+
+
+@lru_cache(maxsize=8)
+def _named(definition: str) -> Projection:
+    return Projection(f"{definition} +R=6371229")
+
+
 def _suits_lonlat(footprint: Footprint) -> bool:
     """A mesh does, unless it is a cap round one pole."""
     west, east, south, north = footprint.region
@@ -38,10 +81,9 @@ def _suits_lonlat(footprint: Footprint) -> bool:
     return isinstance(footprint.grid, LonLatGrid) and not (is_cap and type(footprint.grid) is Box)
 
 
-@lru_cache(maxsize=8)
 def _conformal(west: float, east: float, south: float, north: float) -> Projection:
     lat = (south + north) / 2 if east - west < 360 else 90 if north == 90 else -90
-    return Projection(f"+proj=stere +lat_0={lat:.1f} +lon_0={(west + east) / 2:.1f} +R=6371229")
+    return _named(f"+proj=stere +lat_0={lat:.1f} +lon_0={(west + east) / 2:.1f}")
 
 
 def bounds_of(projection: Projection, footprints: Sequence[Footprint]) -> Rectangle:

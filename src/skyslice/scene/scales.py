@@ -7,19 +7,25 @@ from typing import NamedTuple, TypeAlias, cast
 from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.fields.cuts import Sampling
 from skyslice.scene.bars import Bar, bar_for
+from skyslice.scene.charts.lookup import pressure_of
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
 from skyslice.scene.layer import Layer
 from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Coloring, Glyphs, Isolines, Primitive, Streamlines
 from skyslice.scene.shells import Shell
 from skyslice.scene.styles import Fill
-from skyslice.scene.usual_scales import round_levels, usual_scale
+from skyslice.scene.usual_scales import (
+    fixed_levels,
+    is_reflectivity,
+    round_levels,
+    usual_interval,
+    usual_scale,
+)
 from skyslice.scene.wind_styles import Arrows
 
 Levels: TypeAlias = tuple[float, ...]
 RangeOf: TypeAlias = Callable[[Layer, Sampling], Range | None]  # in the field's own units
 
-_LINES = 20  # about how many contours a range gets
 _SPARE = 24  # levels that are traced beyond each end of the range
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
 _STEADY = 3  # the factor by which later times may differ, before a step or a speed follows
@@ -168,7 +174,9 @@ class Chooser:
         if measured := [use.coloring.usual for use in uses if use.coloring.usual]:
             lows, highs = zip(*ranges[:1], *measured, strict=True)
             ranges = [widened(min(lows), max(highs)), *ranges[1:]]
-        if ranges and levels:
+        if ranges and (fixed := _from_table(uses, ranges)):
+            levels = fixed
+        elif ranges and levels:
             low, high = min(ranges)[0], max([end for _, end in ranges])
             leeway = _LEEWAY * (levels[-1] - levels[0])
             if low < levels[0] - leeway or high > levels[-1] + leeway:
@@ -205,6 +213,19 @@ class Chooser:
             scales.error = error
         self._memory.steps[layer] = steps.now
         return scales
+
+
+def _from_table(uses: list[_Use], ranges: list[Range]) -> Levels | None:
+    """Return the quantity's fixed levels. A volume has none: its opacity follows its scale."""
+    fill, pressures = uses[0].coloring.fill, set[float | None]()
+    for use in uses:
+        sampling = use.coloring.sampling
+        if type(use.primitive) is Medium and not is_reflectivity(fill):
+            return None
+        if sampling and use.found:
+            is_solid = type(use.primitive) in (Shell, Medium)
+            pressures.add(None if is_solid else pressure_of(sampling.field, sampling.cut))
+    return fixed_levels(fill, pressures, min(ranges)[0], max([end for _, end in ranges]))
 
 
 class _Steps:
@@ -255,7 +276,9 @@ def _levels(
         return style.levels or (), None
     low, high = widened(style.display.shown(found[0]), style.display.shown(found[1]))
     subject = style, isolines.sheet.sampling.cut.at_any_time()
-    step = style.interval or steps.steady(subject, round_step((high - low) / _LINES))
+    step = style.interval or steps.steady(
+        subject, usual_interval(style, isolines.sheet.sampling, low, high)
+    )
     if (high - low) / step > MOST_LEVELS:
         raise ArgumentError(
             f"interval={step:g} makes over {MOST_LEVELS} contours of "

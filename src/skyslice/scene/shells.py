@@ -116,8 +116,7 @@ class Shell(Primitive):
     def __post_init__(self) -> None:
         if isinstance(fill := self.color, Fill) and self.colored_by:
             colored = self.colored_by._replace()  # its own: each shell has another range of it
-            name = fill.field.formula or fill.field.name
-            self.__dict__["coloring"] = Coloring(fill, name, colored)
+            self.__dict__["coloring"] = Coloring(fill, fill.convention.title, colored)
 
 
 def axis_values(layout: Layout, kind: Kind, coordinates: Floats) -> Floats:

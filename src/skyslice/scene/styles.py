@@ -1,6 +1,5 @@
 """How a section shows a field: filled, or in lines."""
 
-import re
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,41 +7,15 @@ from typing import Any, NamedTuple
 from skyslice.base import units as unit_names
 from skyslice.base.arrays import as_number, magnitude
 from skyslice.base.errors import ArgumentError
-from skyslice.fields import quantities
 from skyslice.fields.field import Field
+from skyslice.fields.smoothing import MOST_STEPS
+from skyslice.scene.charts.lookup import Convention, convention_of, convention_of_variable
 from skyslice.scene.colors import ColorScale, as_color, as_levels, as_opacities, as_palette
 from skyslice.scene.lines.styles import as_pattern
 from skyslice.scene.settings import instance_of, set_fields
 from skyslice.tracks.tracks import Tracks
 
 INK = (0.06, 0.06, 0.08, 1.0)  # of lines and glyphs; light instead, where they lie on the dark
-
-
-class _ChartUnit(NamedTuple):
-    """What charts use in place of a file's units, for a quantity known by a word or a name."""
-
-    stored: str
-    words: str  # a pattern
-    names: str
-    shown: str
-
-
-_CHART_UNITS = (
-    _ChartUnit("Pa", "pressure", "p pres prs ps psfc sp msl mslp prmsl psl slp", "hPa"),
-    _ChartUnit("m2 s-2", "geopotential", quantities.GEOPOTENTIAL.names, "dam"),
-    _ChartUnit("m", "geopotential", "gh zg z3", "dam"),
-    _ChartUnit("m", "precipitation", "tp cp lsp", "mm"),
-    _ChartUnit(
-        "kg kg-1",
-        "humidity|mixing|water",
-        f"{quantities.SPECIFIC_HUMIDITY.names} qvapor qcloud qrain qice qsnow qgraup qc qi ql qr "
-        "qs clw cli clwc ciwc crwc cswc clwmr icmr rwmr snmr o3 o3mr",
-        "g kg-1",
-    ),
-    _ChartUnit("1", "specific.humidity", quantities.SPECIFIC_HUMIDITY.names, "g kg-1"),
-    _ChartUnit("K m2 kg-1 s-1", "", "", "PVU"),
-    _ChartUnit("1e-6 K m2 kg-1 s-1", "", "", "PVU"),
-)
 
 
 class Display(NamedTuple):
@@ -66,7 +39,7 @@ def described(field: Field) -> str:
 def display_of(field: Field, units: str | None, numbers_given: bool) -> Display:
     """Return how a field is shown. Numbers without units are in the file's, so then those stay."""
     if units is None and not numbers_given:
-        units = _chart_units(field.units, field.name, described(field))
+        units = convention_of(field).units
     if units is not None:
         instance_of(str)("units", units)
     return _display(field.units, units, field.difference)
@@ -75,18 +48,17 @@ def display_of(field: Field, units: str | None, numbers_given: bool) -> Display:
 def display_of_variable(tracks: Tracks, name: str) -> Display:
     """Return how a variable of tracks is shown: in a chart's units, where it has such."""
     name = tracks.name_of(name) or name
-    own = tracks.units_of(name)
-    return _display(own, _chart_units(own, name, name.lower()), name in tracks.differences)
+    units = convention_of_variable(tracks, name).units
+    return _display(tracks.units_of(name), units, name in tracks.differences)
 
 
-def _chart_units(units: str, name: str, description: str) -> str | None:
-    factors = sorted(unit_names.tidy(units).split())
-    names = set(re.findall(r"[a-z][a-z\d]*", name.lower())[:1])  # "q" of "q_mean" and "q − q"
-    for row in _CHART_UNITS:
-        is_meant = re.search(row.words, description) or names & set(row.names.split())
-        if is_meant and factors == sorted(row.stored.split()):
-            return row.shown
-    return None
+def convention_in(field: Field, display: Display) -> Convention:
+    """Return what the table says of a field. Its levels do not hold in other units."""
+    found = convention_of(field)
+    own = found.style and found.style.units
+    if own and unit_names.tidy(own).lower() != unit_names.tidy(display.units).lower():
+        return found._replace(is_plain=False)
+    return found
 
 
 def _display(own: str, units: str | None, difference: bool) -> Display:
@@ -117,8 +89,8 @@ class Fill:
         A matplotlib colour map, its name or a list of colours. By default, one that suits the
         quantity. A `ColorScale` here settles all the colouring, and can be shared.
     levels
-        The bands' edges. By default round numbers, which all sections of a scene share when they
-        fill the same quantity.
+        The bands' edges. By default those of the quantity's `ChartStyle`, or else round numbers.
+        All sections of a scene that fill one quantity share them.
     units
         Those of the levels and the colour bar, such as "°C", "kt", "dam", "g/kg" or "PVU".
     continuous, log, under, over, opacity
@@ -177,6 +149,10 @@ class Fill:
         return display_of(self.field, self.units, self.fixed or bool(self.opacity))
 
     @cached_property
+    def convention(self) -> Convention:
+        return convention_in(self.field, self.display)
+
+    @cached_property
     def legend_key(self) -> tuple[Any, ...]:
         """Fills with equal keys share a scale and a colour bar."""
         return self.field.name, self.display, self.cmap, self.levels, *self.options.values()
@@ -203,6 +179,9 @@ class Contours:
         Whether values are written along the lines.
     extremes
         Whether highs and lows are marked H and L, with their values.
+    smooth
+        Over how many grid steps the field is smoothed first, from 0 to 10: the standard deviation
+        of a Gaussian. The caption says so. The fill and `values()` are not smoothed.
 
     Examples
     --------
@@ -221,6 +200,7 @@ class Contours:
     bold: int | None = None
     labels: bool = True
     extremes: bool = False
+    smooth: float = 0.0
 
     def __post_init__(self) -> None:
         instance_of(Field)("field", self.field)
@@ -236,6 +216,7 @@ class Contours:
             if isinstance(self.color, ColorScale)
             else as_color("color", self.color),
             width=as_number("width", self.width, 0.01, 200),
+            smooth=as_number("smooth", self.smooth, 0, MOST_STEPS),
             dashes=dashes,
             negative=dashes if self.negative is None else as_pattern("negative", self.negative),
             bold=None if self.bold is None else round(as_number("bold", self.bold, 1, 1e4)),
@@ -246,6 +227,10 @@ class Contours:
     def display(self) -> Display:
         given = self.levels or self.interval or isinstance(self.color, ColorScale)
         return display_of(self.field, self.units, bool(given))
+
+    @cached_property
+    def convention(self) -> Convention:
+        return convention_in(self.field, self.display)
 
 
 def spaghetti(field: Field, levels: Any, **style: Any) -> list[Contours]:

@@ -66,6 +66,7 @@ class Map(_Earthly):
     crs
         Any projection that pyproj knows, such as "EPSG:3413" or "+proj=robin"; "lonlat" is the
         plain one. By default a projected grid is shown in its own, and all else in the plain.
+        "auto" takes one that suits the region, and that the data fills.
     exaggeration
         How much heights are stretched. By default, as much as suits the map's size.
     top
@@ -88,9 +89,13 @@ class Map(_Earthly):
         super().__post_init__()
         _ = self._projection
 
+    @property
+    def is_automatic(self) -> bool:
+        return isinstance(self.crs, str) and self.crs == "auto"
+
     @cached_property
     def _projection(self) -> Projection | None:
-        if self.crs is None or (isinstance(self.crs, str) and self.crs == "lonlat"):
+        if self.crs is None or (isinstance(self.crs, str) and self.crs in ("lonlat", "auto")):
             return None
         projection = Projection(self.crs)
         return None if projection.name == "lon/lat" else projection
@@ -103,6 +108,8 @@ class Map(_Earthly):
         floor = floor_for(self, footprints, top)
         kept = kept if kept and (kept.floor is None) == (floor is None) else None
         projection = projected.usual(footprints) if self.crs is None else self._projection
+        if self.is_automatic:
+            projection = _automatic(footprints, extent, kept)
         if projection:
             bounds = projected.bounds_of(projection, footprints)
             stretch = _suited(*bounds.size, depth_of(top, floor))
@@ -163,6 +170,25 @@ class Space:
 
 
 World: TypeAlias = Map | Globe | Space
+
+
+def _automatic(
+    footprints: Sequence[Footprint], extent: Region, kept: Layout | None
+) -> Projection | None:
+    """Under a camera that has been placed, the projection stays while the grids are on its map."""
+    grids = [footprint for footprint in footprints if footprint.grid]
+    if isinstance(kept, MapLayout):
+        return None
+    if isinstance(kept, ProjectedLayout) and all([_is_mostly_on(kept, each) for each in grids]):
+        return kept.projection
+    if projection := projected.usual(footprints):
+        return projection
+    return projected.suited_to(_extent_of(grids), extent) if grids else projected.polar(extent)
+
+
+def _is_mostly_on(layout: ProjectedLayout, footprint: Footprint) -> bool:
+    lon, lat = (axis[::97] for axis in footprint.points())
+    return bool(np.isfinite(layout.position(lon, lat)[:, 0]).mean() > 0.5)
 
 
 def top_for(world: World, footprints: Sequence[Footprint]) -> float:

@@ -19,7 +19,8 @@ from skyslice.viewpoint import DEFAULT_SIZE
 _AXES = {"automatic": None, "pressure": "pressure", "height": "height"}
 _BOXES = {"automatic": None, "shown": True, "hidden": False}
 _PROJECTIONS = {
-    "automatic": None,
+    "automatic": "auto",
+    "the grid's own": None,
     "longitude and latitude": "lonlat",
     "north polar": "EPSG:3995",
     "south polar": "EPSG:3031",
@@ -61,7 +62,10 @@ def _world(session: Session, widgets: Widgets, world: Map | Globe) -> None:
 
     def change(kind: Any) -> None:
         if not isinstance(world, kind):
-            scene.world = kind(top=world.top, basemap=world.basemap, vertical=world.vertical)
+            new = Map("auto") if kind is Map else Globe()
+            scene.world = replace(
+                new, top=world.top, basemap=world.basemap, vertical=world.vertical
+            )
             session.viewpoint.reset()
 
     widgets.pick("World", type(scene.world), {"Map": Map, "Globe": Globe}, change)

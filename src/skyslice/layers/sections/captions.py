@@ -18,6 +18,7 @@ from skyslice.fields.source import Step, source_of
 from skyslice.layers.trajectories.captions import span_of
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.bounds import Places
+from skyslice.scene.charts.lookup import convention_of
 from skyslice.scene.styles import Contours, Fill
 from skyslice.tasks.remembering import remembered
 
@@ -26,8 +27,17 @@ def quantity(style: Fill | Contours | None) -> str:
     """Return the subject of a title. With no style, only the wind is shown."""
     if style is None:
         return "Wind"
-    name, units = style.field.long_name, typeset_units(style.display.units)
+    name, units = name_of(style.field), typeset_units(style.display.units)
     return name[:1].upper() + name[1:] + (f" ({units})" if units else "")
+
+
+@remembered(1)
+def name_of(field: Field) -> str:
+    """Return a field's long name, or its quantity's title where that is only the start of it."""
+    own = re.sub(r" (model|pressure) levels", "", field.long_name)
+    title = convention_of(field).title
+    is_poor = own == field.name or title.lower().startswith(own.lower().rstrip("."))
+    return title if is_poor else own
 
 
 @lru_cache(maxsize=64)

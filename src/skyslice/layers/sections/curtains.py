@@ -16,6 +16,7 @@ from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.heights import Atmospheres, Placed
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.layers.trajectories.styled import variable_of
+from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import Color, as_color
 from skyslice.scene.primitives import Coloring, Primitive
 from skyslice.scene.stage import Stage
@@ -138,10 +139,11 @@ def _with_pressures(track: Tracks, atmospheres: Atmospheres) -> Placed:
 def _measured(track: Tracks, measurement: str, fill: Fill) -> Coloring:
     name = track.name_of(measurement) or measurement
     known = track[name][np.isfinite(track[name])]
+    title = convention_of_variable(track, name).title
     if not len(known):
-        return Coloring(fill, name)
+        return Coloring(fill, title)
     lowest, low, high, highest = np.percentile(known, (0, 1, 99, 100)).tolist()
-    return Coloring(fill, name, extremes=(lowest, highest), usual=(low, high))
+    return Coloring(fill, title, extremes=(lowest, highest), usual=(low, high))
 
 
 @remembered(4)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from skyslice.base import standard_atmosphere
@@ -265,7 +266,10 @@ class Section(Layer):
         for style in self.contours:
             quantity = style.field.name, style.display
             bands = fill if fill and fill.style.legend_key[:2] == quantity else None
-            isolines += [Isolines(sheets[style.field], style, self._ink(style.color, stage), bands)]
+            sheet = sheets[style.field]
+            if style.smooth:
+                sheet = replace(sheet, smoothing=style.smooth)
+            isolines += [Isolines(sheet, style, self._ink(style.color, stage), bands)]
         marks: list[Primitive] = [
             self._glyphs(style, sheets, stage, with_omega and style is self.arrows)
             for style in (self.barbs, self.arrows)
@@ -291,7 +295,7 @@ class Section(Layer):
 
     def _name_of(self, field: Field) -> str:
         """Return what a field of contours is called in the caption."""
-        return captions.in_sentence(field.long_name)
+        return captions.in_sentence(captions.name_of(field))
 
     @abstractmethod
     def _own_words(self, stage: Stage) -> dict[str, Any]:

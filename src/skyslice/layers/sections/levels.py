@@ -404,7 +404,7 @@ class HorizontalSection(Section):
         return {"place": self._level_of(first), "details": tuple(details)}
 
     def _name_of(self, field: Field) -> str:
-        name = captions.in_sentence(field.long_name)
+        name = captions.in_sentence(captions.name_of(field))
         place = self._other_level(field) if self._spread().is_mixed else ""
         return f"{name} {place}" if place else name
 

@@ -18,13 +18,13 @@ from skyslice.scene.colors import round_step
 from skyslice.scene.model import SceneModel
 from skyslice.tracks.routes import Route
 
-HEIGHT, THETA, PV = "m", "K", "PVU"
+HEIGHT, THETA, PV, SURFACE = "m", "K", "PVU", "surface"
 
 _USUAL_HEIGHT = 3000.0  # metres
 
 
 class OtherLevel(NamedTuple):
-    """A level that is no pressure: so many of `HEIGHT`, `THETA` or `PV`."""
+    """A level that is no pressure: so many of `HEIGHT`, `THETA` or `PV`; or the `SURFACE`."""
 
     number: float
     unit: str
@@ -39,6 +39,8 @@ def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
         return {"pressure": level}
     if level.unit == HEIGHT:
         return {"height": level.number}
+    if level.unit == SURFACE:
+        raise ArgumentError(f"--level surface is for 2-D fields, and {like.name} is a 3-D one.")
     if (fields := _model_of(like)) is None:
         raise ArgumentError(f"{like.name} comes from no model that could give {level.unit}.")
     field = companion_of(like, fields, "theta" if level.unit == THETA else "pv")

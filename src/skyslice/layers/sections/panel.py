@@ -11,6 +11,7 @@ from skyslice.controls.field_choice import units_for
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
+from skyslice.fields.smoothing import MOST_STEPS
 from skyslice.layers.sections import (
     difference_panel,
     ensemble_panel,
@@ -127,6 +128,15 @@ def _contours(widgets: Widgets, section: Section, index: int, style: Contours | 
     )
     imgui.same_line()
     widgets.flag("Labels", style.labels, lambda v: put(replace(style, labels=v)))
+    widgets.slider(
+        "Smoothing",
+        style.smooth,
+        (0, MOST_STEPS),
+        lambda v: put(replace(style, smooth=round(2 * v) / 2)),
+        "%.1f grid steps",
+    )
+    if isinstance(section, HorizontalSection):
+        widgets.flag("Highs and lows", style.extremes, lambda v: put(replace(style, extremes=v)))
 
 
 def _wind(session: Session, widgets: Widgets, section: Section) -> None:

@@ -16,6 +16,7 @@ from skyslice.layers.trajectories.path import Path
 from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.aiming import Hit
 from skyslice.scene.bars import Bar, bar_for
+from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import ColorScale, Theme, as_color, continuous_scale, widened
 from skyslice.scene.lines.chain import Chain
 from skyslice.scene.lines.styles import LineStyle, Marker
@@ -160,9 +161,10 @@ class TrackDrawing:
             usual = display_of_variable(tracks, name)
             with suppress(ArgumentError):  # values so large that they would overflow
                 scale, display = replace(scale, levels=usual.shown(np.array(scale.levels))), usual
+        title = convention_of_variable(tracks, tracks.name_of(name) or name).title
         if name == "height" and tracks.height_reference != SEA_LEVEL:
-            name = HEIGHT_REFERENCES[tracks.height_reference]
-        bar = bar_for(scale, [name], display.units, [(display.shown(low), display.shown(high))])
+            title = HEIGHT_REFERENCES[tracks.height_reference]
+        bar = bar_for(scale, [title], display.units, [(display.shown(low), display.shown(high))])
         return bar._replace(falling=name in ("pressure", "depth"))
 
     def _news(self, name: str, kind: str, **key: Any) -> tuple[Chain, Floats, dict[str, Any]]:
