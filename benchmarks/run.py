@@ -23,6 +23,7 @@ NEEDS = {
     "briefing": [],
     "isosurfaces": [],
     "meshes": [],
+    "volumes": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "soundings": ["imgui_bundle"],

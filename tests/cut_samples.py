@@ -58,7 +58,7 @@ def field_of(*arguments):
 class Triangles:
     """A mesh of two triangles in the plane of longitude and latitude."""
 
-    shape, periodic, spacing = (1, 4), False, 8e5
+    shape, periodic, is_mesh, spacing = (1, 4), False, True, 8e5
     lon, lat = np.array([0.0, 8, 0, 16]), np.array([40.0, 40, 48, 56])
     corners = np.array([[0, 1, 2], [3, 2, 1]])
 

@@ -12,12 +12,13 @@ from processes import run_python
 from synthetic_data import cut_columns
 
 import skyslice as ss
+from skyslice.base import standard_atmosphere
 from skyslice.fields import columns, volume
 from skyslice.fields import field as fields
 from skyslice.fields.columns import Column, Coordinate
 from skyslice.fields.grid import LonLatGrid, Weights, whole
 from skyslice.fields.relevelling import on_levels
-from skyslice.fields.vertical import HEIGHT, Kind, Levels
+from skyslice.fields.vertical import HEIGHT, Levels
 
 
 @pytest.fixture(params=["numpy", "compiled"])
@@ -117,20 +118,18 @@ def test_a_field_on_heights_is_linear_in_height(form, either_way, random):
     assert_allclose(field.sample_step(step, places, height, HEIGHT), expected, rtol=1e-6)
     wall = cut(field, columns_at([1, 2], [0, 1]))
     assert_allclose(wall.at_columns(0.5, [2500, 499]), [275, np.nan], rtol=1e-6)
-    assert wall.extremes(6000) == pytest.approx((240, 297))
+    assert wall.extremes(float(standard_atmosphere.pressure_at(6000))) == pytest.approx((240, 297))
 
 
-def test_levels_of_another_kind_get_no_pressure(either_way):
-    theta = Kind("potential temperature", "K", -1)
+def test_heights_get_no_pressure(either_way):
     grid = LonLatGrid(np.arange(2.0), np.arange(2.0))
-    levels = Levels(np.array([350.0, 300]), np.zeros(2), np.arange(2.0), kind=theta)
+    levels = Levels(np.array([350.0, 300]), np.zeros(2), np.arange(2.0), kind=HEIGHT)
     field = field_of(grid, levels, np.broadcast_to([[[10]], [[0]]], (2, 2, 2)))
     places = Weights.of_cells(np.array([0]))
-    assert field.sample_step(field.step_at(None, None), places, 320, theta) == pytest.approx([4])
+    assert field.sample_step(field.step_at(None, None), places, 320, HEIGHT) == pytest.approx([4])
     assert levels != Levels.isobaric(levels.a)
-    for ask in (lambda: field.sample(0, 0, 3.2), lambda: cut(field, whole(grid), 3.2)):
-        with pytest.raises(ss.ArgumentError, match="300 to 350 K, and their pressure is unknown"):
-            ask()
+    with pytest.raises(ss.ArgumentError, match="300 to 350 m, and their pressure is unknown"):
+        field.sample(0, 0, 3.2)
 
 
 def test_a_picture_of_a_level_and_a_few_samples_do_not_import_numba(tmp_path):

@@ -18,6 +18,7 @@ from skyslice.scene.colors import ColorScale
 from skyslice.scene.media import Curve
 from skyslice.scene.styles import Display
 from skyslice.scene.voxels import Voxels
+from skyslice.tasks.remembering import remembered
 
 # As in medium.wgsl. The offset is added to a code, so that 0 has a bin.
 _OFFSET, _DROPPED_BITS = 2.0**-10, 15
@@ -42,14 +43,22 @@ def transfer_for(
 ) -> Transfer:
     """`wraps` says that the voxels go round the globe."""
     table = _table(voxels, replace(scale, opacity=None), display, curve)
-    shown = np.append(0, np.cumsum(table[0, :, 3] > 0))
+    return Transfer(table, *_bricks_that_show(voxels, (table[0, :, 3] > 0).tobytes(), wraps))
+
+
+@remembered(1)
+def _bricks_that_show(
+    voxels: Voxels, dense_bins: bytes, wraps: bool
+) -> tuple[NDArray[np.uint8], tuple[Floats, Floats] | None]:
+    """These take most of the time, and most changes of an opacity leave them as they are."""
+    shown = np.append(0, np.cumsum(np.frombuffer(dense_bins, bool)))
     least, greatest = _bin_of(voxels.bricks[..., 0]), _bin_of(voxels.bricks[..., 1])
     filled = (shown[greatest + 1] > shown[least]) & (voxels.bricks[..., 1] >= 0)
     if not filled.any():
-        return Transfer(table, np.ones(filled.shape, np.uint8), None)
+        return np.ones(filled.shape, np.uint8), None
     others = (1, 2), (0, 2), (0, 1)
     ends = np.array([np.flatnonzero(filled.any(axis=axes))[[0, -1]] for axes in others], float)
-    return Transfer(table, _clearance(filled, wraps), (ends[:, 0], ends[:, 1] + 1))
+    return _clearance(filled, wraps), (ends[:, 0], ends[:, 1] + 1)
 
 
 def _table(voxels: Voxels, scale: ColorScale, display: Display, curve: Curve) -> Floats:

@@ -40,7 +40,7 @@ def after_pauses(owners: Integers, time: Dates, pause: np.timedelta64) -> Intege
         return None
     order = np.lexsort((time, owners))
     steps = np.diff(time[order])
-    within = (np.diff(owners[order]) == 0) & (steps > np.timedelta64(0))
+    within = (np.diff(owners[order]) == 0) & (steps > np.timedelta64(0, "s"))
     if not (within & (steps > pause)).any():
         return None
     paused = within & (steps > max(pause, _USUAL_STEPS_IN_A_PAUSE * np.median(steps[within])))

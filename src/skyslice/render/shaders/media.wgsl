@@ -77,7 +77,8 @@ fn through_media(position: vec2f) -> vec4f {
         reached = walk_0.piece.start;
 #endif
         let gained = blend.density.a * (blend.end - reached);
-        color += blend.density.rgb / max(blend.density.a, 1e-30) * exp(-depth) * (1.0 - exp(-gained));
+        let added = blend.density.rgb / blend.density.a * exp(-depth) * (1.0 - exp(-gained));
+        color += select(vec3f(0.0), added, gained > 1e-12);
         depth += gained;
         reached = blend.end;
     }

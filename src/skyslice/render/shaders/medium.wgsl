@@ -270,6 +270,10 @@ fn walk_past(
             break;
         }
     }
+    if steps == 0.0 { // NVIDIA's compiler joins the divisions below, and so makes NaN of nothing
+        walk.piece = piece;
+        return walk;
+    }
     walk.piece = Piece(piece.start, piece.end, piece.density / max(piece.end - piece.start, 1e-9));
 #if !CAST
     let middle = min(piece.start + moment / max(piece.density.a, 1e-30), walk.exit);
