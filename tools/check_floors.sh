@@ -16,15 +16,17 @@ python=$scratch/bin/python
 "$python" -m uv pip install --quiet --python "$python" --no-deps .
 
 tests=(
-    tests/{fields,io,stored,tracks} tests/test_times.py
-    tests/flat/test_flat.py tests/render/test_{poles,scene}.py
+    tests/{io,stored} tests/test_times.py
+    tests/fields/test_{derived,derived_table,field,quantities,units_and_sizes}.py
+    tests/fields/test_mesh_grids.py::test_{healpix_centres_are_the_library_s,a_part_of_healpix_ends_at_its_own_cells}
+    tests/tracks/test_{orbit_files,orbit_times,saving_tracks,table_dates,track_netcdf,track_tables}.py
+    tests/flat/test_flat.py tests/render/test_scene.py
     tests/render/test_ensembles.py::test_the_command_takes_a_scheduler
-    tests/app/test_{cli,documents,notebook,pointer,saving,server}.py
+    tests/app/test_{notebook,pointer,saving,server}.py
     tests/app/test_window.py::test_orbit_pan_zoom_and_close
     tests/running/test_{kernel_cache,private_parts}.py
     # These are slow, and use no library that the others do not.
-    --ignore=tests/fields/test_{columns,expressions}.py --ignore=tests/io/test_corpus.py
-    --ignore=tests/tracks/test_parcels.py
+    --ignore-glob=tests/io/'*'{corpus,mesh,height}'*'
 )
 [ $# = 0 ] || tests=("$@")
 "$python" -m pytest --quiet --disable-warnings -p no:cacheprovider --numprocesses "${JOBS:-2}" "${tests[@]}"

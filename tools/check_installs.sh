@@ -8,9 +8,11 @@ cd "$scratch"
 
 "${PYTHON:-python3}" -m venv venv
 venv/bin/pip wheel --quiet --no-deps --wheel-dir wheels "$repository"
-for source in wheels/*.whl "git+file://$repository"; do
-    venv/bin/pip install --quiet --no-compile "$source"
-    venv/bin/skyslice demo -o x.png --size 640x400
-    test -s x.png && rm x.png
+install_and_write() {
+    venv/bin/pip install --quiet --no-compile "$1"
+    venv/bin/skyslice demo -o "$2"
+    test -s "$2"
     venv/bin/pip uninstall --quiet --yes skyslice
-done
+}
+install_and_write wheels/*.whl demo.png
+install_and_write "git+file://$repository" demo.json

@@ -192,8 +192,10 @@ def load_scene(
 
 
 @interruptible
-def demo_scene(world: str = "map") -> Scene:
+def demo_scene(world: str = "map", *, bodies: bool = False) -> Scene:
     """Return a synthetic cyclone: its front on a map, its jet in section, and rising air.
+
+    With `bodies`, the jet is a surface and the air rises through its cloud, as in `skyslice demo`.
 
     Examples
     --------
@@ -202,5 +204,5 @@ def demo_scene(world: str = "map") -> Scene:
     """
     from skyslice.presets.demo import add_demo
 
-    add_demo(scene := Scene(), world)
+    add_demo(scene := Scene(), world, bodies)
     return scene

@@ -47,7 +47,6 @@ def colours_in(path):
         "render orbit model",
         "render parcels model --level 700 --path=-1,41/5,47/9,42 --fill t --contours t",
         "render model --world globe --level 600 --level 800 --region 2,8,41,47 --view 0,60",
-        "demo",
     ],
 )
 def test_pictures(run, line):

@@ -200,7 +200,7 @@ def demo(
 
     pixels = size_of(size) if size else None
     if output is None and has_display():
-        demo_scene(world or "map").show(pixels or VIEWER_SIZE)
+        demo_scene(world or "map", bodies=True).show(pixels or VIEWER_SIZE)
     elif output and output.suffix.lower() == ".nc":
         from skyslice.io.writing import check_writable
         from skyslice.presets.demo_file import write_forecast
@@ -213,9 +213,8 @@ def demo(
         tell(f"Wrote {output}")
     else:
         check_target(output := output or Path("demo.png"))
-        if check_arguments(output, pixels).is_flat and world not in (None, "map"):
-            raise ArgumentError("--world has no effect here: flat figures do not show it.")
-        _save(demo_scene(world or "map"), output, pixels)
+        check_arguments(output, pixels)
+        _save(demo_scene(world or "map", bodies=True), output, pixels)
 
 
 for command in (tracks.sample, tracks.parcels, tracks.legs):
