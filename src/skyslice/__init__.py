@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from skyslice.layers.trajectories.parcels import Parcels as Parcels
     from skyslice.layers.volumes.layer import VolumeRendering as VolumeRendering
     from skyslice.live import set_memory_budget as set_memory_budget
+    from skyslice.saving.page import Page as Page
     from skyslice.saving.workers import use_cluster as use_cluster
     from skyslice.scene.bars import Bar as Bar
     from skyslice.scene.bounds import Bounds as Bounds
@@ -133,6 +134,7 @@ _NAMES = {
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart Tubes",
     "scene.styles": "Contours Fill spaghetti",
     "layers.trajectories.parcels": "Parcels",
+    "saving.page": "Page",
     "saving.workers": "use_cluster",
     "tracks.parcels.computing": "compute_parcels",
     "tracks.parcels.seeds": "box_seeds",

@@ -38,7 +38,11 @@ _SAMPLES = 4000  # of the content's points, that say in which plane it lies
 
 
 def frame_content(
-    scene: SceneModel, camera: Camera, size: tuple[int, int], pixel_ratio: float
+    scene: SceneModel,
+    camera: Camera,
+    size: tuple[int, int],
+    pixel_ratio: float,
+    has_legend: bool = True,
 ) -> None:
     composition = composition_of(scene)
     shown = composition.latest().values()
@@ -70,7 +74,7 @@ def frame_content(
         theme = survey.theme
         box = box_on(layout, theme) if layout else box_round(content_points(survey, shown), theme)
         points = np.concatenate([points, hull_of(box)])
-    margins = _margins(scene, survey, shown, side_on, size, pixel_ratio)
+    margins = _margins(scene, survey, shown, side_on, size, pixel_ratio, has_legend)
     camera.fit(points, forward, up, size, margins)
 
 
@@ -81,6 +85,7 @@ def _margins(
     side_on: bool,
     size: tuple[int, int],
     pixel_ratio: float,
+    has_legend: bool,
 ) -> Margins:
     em, layout = legend.text_size(size, pixel_ratio), survey.layout
     if not scene.annotations:
@@ -88,6 +93,8 @@ def _margins(
     bars = any(each.bars or any(p.coloring for p in each.primitives) for each in shown)
     words = [captions.words_of(each, Scales(), layout.top if layout else 0) for each in shown]
     caption = captions.caption_of(scene.title, words, scene.time)
+    if not has_legend:
+        caption, bars = legend.Caption("", ()), False
     margins = legend.margins_for(caption, bars, bool(layout or scene.box), size, em)
     if side_on:  # for the foot's labels
         margins = margins._replace(bottom=margins.bottom + 2.5 * em)

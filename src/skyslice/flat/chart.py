@@ -23,6 +23,8 @@ POINTS = 0.7  # to a logical pixel
 FINE = 0.8 * POINTS  # likewise for glyphs, markers and all lines but contours: print is sharper
 MOST_VECTORS = 200_000  # segments or markers of one primitive; more are one bitmap in the figure
 
+_SMALLEST_FONT = 5  # points
+
 Dashing: TypeAlias = str | tuple[float, tuple[float, ...]]
 
 
@@ -49,6 +51,14 @@ class Chart:
     ax: Axes
     layout: PaperLayout
     labels: list[PointLabel] = field(default_factory=list)
+    # The middles and the radii of the values that stand in contours, in points.
+    contour_labels: list[tuple[float, float, float]] = field(default_factory=list)
+    scale: float = 1  # of lines, glyphs and letters, which are smaller in a small panel
+    labelled: tuple[bool, bool] = (True, True)  # whether a map's left side and its foot are
+
+    def font(self, size: float) -> float:
+        """Return the points of letters that have this size in a large figure."""
+        return max(size * self.scale, min(size, _SMALLEST_FONT))
 
     def xy(self, points: Floats, transform: Transform | None = None) -> Floats:
         """Return the axes' data coordinates of a primitive's points."""
@@ -85,7 +95,7 @@ class Chart:
     @cached_property
     def pixel(self) -> float:
         """The length in the scene that a logical pixel spans."""
-        return float(np.max(self._size / (self.inches * 72 / POINTS)))
+        return float(np.max(self._size / (self.inches * 72 / (POINTS * self.scale))))
 
     def gaze(self, pixel: float) -> Gaze:
         """Return a view of all of it, square on, in which a pixel spans this length."""

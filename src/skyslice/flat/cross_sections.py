@@ -54,11 +54,11 @@ def draw_locator(
     box = *_free_corner(chart, own), *_LOCATOR_SIZE
     ax = chart.ax.inset_axes(box, zorder=Depth.LOCATOR, xticks=[], yticks=[])
     layout = Map("lonlat").fit([Footprint(wider, 100)], False, None)
-    inset = Chart(ax, layout)
+    inset = Chart(ax, layout, scale=chart.scale)
     maps.frame(inset)
     draw_ground(inset, Ground(layout))
     shown = names if len(names) <= MOST_NAMED_WAYPOINTS else (names[0], names[-1])
-    maps.draw_path(inset, columns, shown, 6.5)
+    maps.draw_path(inset, columns, shown, chart.font(6.5))
 
 
 def _altitude_axis(chart: Chart) -> None:
@@ -95,7 +95,9 @@ def _flight_level_axis(chart: Chart) -> None:
 
 def _distance_axis(chart: Chart, columns: Columns) -> None:
     """Under each distance stand its place, and on a curtain the time when it is passed."""
-    kilometres, places = axes.marks_along(columns, int(np.clip(chart.inches[0], 2, 8)))
+    kilometres, places = axes.marks_along(
+        columns, int(np.clip(chart.inches[0] / max(chart.scale, 0.75), 2, 8))
+    )
     rows, title = [[f"{km:g}" for km in kilometres], places], "Distance (km) and place"
     if columns.seconds is not None:
         seconds = np.interp(1000 * kilometres, columns.distance, columns.seconds)
@@ -104,13 +106,16 @@ def _distance_axis(chart: Chart, columns: Columns) -> None:
         rows.append([each[first_shown:16] for each in passed])
         title = f"Distance (km), place and time (UTC, from {passed[0][:10]})"
     labels = ["\n".join(texts) for texts in zip(*rows, strict=True)]
-    chart.ax.set_xticks(kilometres, labels, fontsize=7.5)
+    chart.ax.set_xticks(kilometres, labels, fontsize=chart.font(7.5))
     chart.ax.set(xlim=(0, columns.distance[-1] / 1000), xlabel=title)
 
 
 def _waypoint_axis(chart: Chart, columns: Columns, names: tuple[str, ...]) -> None:
     posts = columns.distance[maps.named_waypoints(columns, names)] / 1000
-    size, per_inch = 9 if len(names) < 10 else 6, columns.distance[-1] / 1000 / chart.inches[0]
+    size, per_inch = (
+        chart.font(9 if len(names) < 10 else 6),
+        columns.distance[-1] / 1000 / chart.inches[0],
+    )
     halves = [0.5 * size / 72 * len(name) * per_inch for name in names]
     apart = sorted(_with_room(posts, halves, maps.ends_first(len(names))))
     above = chart.ax.secondary_xaxis("top")

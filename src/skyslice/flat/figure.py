@@ -12,7 +12,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.flat import cross_sections, diagrams, geoaxes, ground, legend, maps
 from skyslice.flat.chart import Chart
-from skyslice.flat.painting import paint
+from skyslice.flat.painting import left_out, paint
 from skyslice.flat.panels import Edition, Panel, Ranges, united
 from skyslice.io.files import PathLike
 from skyslice.io.writing import whole_file
@@ -120,12 +120,21 @@ def _write(
 
 
 def _draw(ax: Axes, edition: Edition, panel: Panel, scales: Mapping[Layer, Scales]) -> None:
-    chart, layout = Chart(ax, panel.layout), panel.layout
+    draw_panel(chart := Chart(ax, panel.layout), edition, panel, scales)
+    for bar in edition.bars(panel, scales):
+        legend.draw_bar(chart, bar)
+    legend.write_caption(chart, edition.caption(panel, scales, left_out(panel)))
+
+
+def draw_panel(
+    chart: Chart, edition: Edition, panel: Panel, scales: Mapping[Layer, Scales]
+) -> None:
+    """Draw a map or a cross-section with its axes, but with no caption and no bars."""
+    layout = panel.layout
     if isinstance(layout, UnrolledLayout):
         assert panel.subject
         own = panel.depictions[panel.subject]
-        flight_levels = bool(own.bounds.waypoints and own.bounds.waypoints.flight_levels)
-        cross_sections.frame(chart, layout.columns, own.letters, flight_levels)
+        cross_sections.frame(chart, layout.columns, own.letters, panel.has_flight_levels)
         cross_sections.draw_locator(chart, layout.columns, own.letters, own.primitives)
     else:
         maps.set_ticks(chart)
@@ -133,11 +142,6 @@ def _draw(ax: Axes, edition: Edition, panel: Panel, scales: Mapping[Layer, Scale
         draw = ground.draw_coasts if panel.subject else ground.draw_ground
         draw(chart, Ground(layout, panel.stage.geography))
         for columns, names in edition.paths:
-            maps.draw_path(chart, columns, names, 9)
-    solids = []
+            maps.draw_path(chart, columns, names, chart.font(9))
     for layer, depiction in panel.depictions.items():
-        left_out = paint(chart, depiction.primitives, scales[layer], edition.values)
-        solids += [f"the {type(each).__name__} of {layer.called}" for each in left_out]
-    for bar in edition.bars(panel, scales):
-        legend.draw_bar(chart, bar)
-    legend.write_caption(chart, edition.caption(panel, scales, solids))
+        paint(chart, depiction.primitives, scales[layer], edition.values)

@@ -5,6 +5,7 @@ from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea, HPacker, TextAr
 from matplotlib.patches import FancyArrow
 
 from skyslice.base.arrays import Floats
+from skyslice.flat.barbs import JoinedBarbs
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth
 from skyslice.flat.lines import colors_by
 from skyslice.flat.sheets import ValuesOf, placed_values
@@ -59,7 +60,9 @@ def draw_streamlines(chart: Chart, lines: Streamlines) -> None:
     area = streambarbs.Chart(chart.layout, chart.layout.bounds, FINE / POINTS * chart.pixel, None)
     streams = streambarbs.trace(style, (u, v), cut, area, lines.u.frame)
     x, y = chart.xy(streams.points, lines.transform).T
-    chart.ax.plot(x, y, color=lines.color, linewidth=style.width * FINE, zorder=Depth.GLYPHS)
+    chart.ax.plot(
+        x, y, color=lines.color, linewidth=style.width * FINE * chart.scale, zorder=Depth.GLYPHS
+    )
     xy = chart.xy(streams.marks, lines.transform)
     ways = chart.seen(streams.headings, lines.transform)
     if style.feathers:
@@ -116,26 +119,29 @@ def _draw_barbs(
         return
     speed = np.hypot(*motion.T)
     knots = motion * (5 * _fives(speed) / np.maximum(speed, 1e-12))[:, None]
-    chart.ax.barbs(
+    barbs = JoinedBarbs(
+        chart.ax,
         *xy.T,
         *knots.T,
-        length=(2 * style.size * FINE) ** 0.5,  # matplotlib's shaft is half its square, in points
-        linewidth=style.width * FINE,
+        length=(2 * style.size * FINE * chart.scale)
+        ** 0.5,  # matplotlib's shaft is half its square, in points
+        linewidth=style.width * FINE * chart.scale,
         color=colors,
         flip_barb=lat < 0,
         pivot="middle" if isinstance(style, Streambarbs) else "tip",
         sizes={"emptybarb": 0.14},
         zorder=Depth.GLYPHS,
     )
+    chart.ax.add_collection(barbs, autolim=False)
 
 
 def _draw_arrows(
     chart: Chart, xy: Floats, motion: Floats, colors: Floats, size: float, reference: float
 ) -> None:
-    length = size * POINTS
+    length = size * POINTS * chart.scale
     chart.ax.quiver(
-        *xy.T, *motion.T, color=colors, scale_units="inches", units="inches", width=0.011,
-        scale=reference * 72 / length, pivot="middle", headwidth=4, zorder=Depth.GLYPHS,
+        *xy.T, *motion.T, color=colors, scale_units="inches", units="inches", pivot="middle",
+        width=0.011 * chart.scale, scale=reference * 72 / length, headwidth=4, zorder=Depth.GLYPHS,
     )  # fmt: skip
     chart.ax.add_artist(_arrow_key(length, f"{reference:g} m s⁻¹"))
 

@@ -1,10 +1,13 @@
 """A flat figure's caption and colour bars."""
 
 import textwrap
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.figure import FigureBase
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from skyslice.annotation.legend import Caption, Notice
@@ -59,22 +62,29 @@ def draw_bar(chart: Chart, bar: Bar) -> None:
 
 
 def draw_bar_beside(ax: Axes, bar: Bar) -> None:
-    figure, edges, table = ax.figure, bar.scale.edges, bar.scale.table / 255
+    pad = 0.015 if ax.figure.get_layout_engine() else 0.11
+    place = {"ax": ax, "pad": pad, "aspect": 32, "shrink": 0.85, "fraction": 0.04, "panchor": False}
+    drawn = _color_bar(ax.figure, bar, 13, place)
+    drawn.set_label(textwrap.fill(f"{bar.name} ({bar.units})" if bar.units else bar.name, 70))
+    if bar.falling:
+        drawn.ax.invert_yaxis()
+
+
+def draw_bar_across(ax: Axes, bar: Bar, most_ticks: int) -> None:
+    """Fill some axes with a bar that lies flat, and has no name."""
+    _color_bar(ax.figure, bar, most_ticks, {"cax": ax, "orientation": "horizontal"})
+
+
+def _color_bar(figure: FigureBase, bar: Bar, most_ticks: int, place: dict[str, Any]) -> Colorbar:
+    edges, table = bar.scale.edges, bar.scale.table / 255
     colors = ListedColormap(table[1:-1]).with_extremes(under=table[0], over=table[-1])
     is_smooth = bar.scale.continuous and not bar.scale.log
     drawn = figure.colorbar(
         ScalarMappable(BoundaryNorm(edges, len(table) - 2), colors),
-        ax=ax,
         extend=_EXTENDS[bar.ends],
-        ticks=MaxNLocator(7) if is_smooth else _ticks(bar.scale),
+        ticks=MaxNLocator(7) if is_smooth else _ticks(bar.scale, most_ticks),
         format=FuncFormatter(lambda value, _: as_text(value, 4)),
-        pad=0.015 if figure.get_layout_engine() else 0.11,
-        aspect=32,
-        shrink=0.85,
-        fraction=0.04,
-        panchor=False,
+        **place,
     )
-    drawn.set_label(textwrap.fill(f"{bar.name} ({bar.units})" if bar.units else bar.name, 70))
     drawn.minorticks_off()
-    if bar.falling:
-        drawn.ax.invert_yaxis()
+    return drawn

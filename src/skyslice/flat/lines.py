@@ -38,7 +38,7 @@ def draw_polyline(chart: Chart, line: Polyline, depth: Depth = Depth.LINES) -> N
     xy, start = chart.xy(points, line.transform), 0
     for count, color in shown.palette or ((len(xy), shown.color),):
         x, y = xy[start : start + count].T
-        chart.ax.plot(x, y, color=color, linewidth=shown.width * FINE, zorder=depth)
+        chart.ax.plot(x, y, color=color, linewidth=shown.width * FINE * chart.scale, zorder=depth)
         start += count
 
 
@@ -110,7 +110,7 @@ def _colors_of(lines: Lines, paint: Floats, scale: ColorScale | None) -> Floats:
 
 
 def _draw_strip(chart: Chart, lines: Lines, table: Floats, scale: ColorScale | None) -> None:
-    width, dashes = lines.style.width * FINE, dashing(lines.style.dashes.pattern)
+    width, dashes = lines.style.width * FINE * chart.scale, dashing(lines.style.dashes.pattern)
     xy, paint = table[:, _XY], table[:, _PAINT]
     if lines.paint:
         segments = np.stack([xy[:-1], xy[1:]], axis=1)
@@ -128,7 +128,7 @@ def _draw_strip(chart: Chart, lines: Lines, table: Floats, scale: ColorScale | N
 def _draw_markers(
     chart: Chart, lines: Lines, table: Floats, scale: ColorScale | None, marker: Marker
 ) -> None:
-    size = marker.size * FINE
+    size = marker.size * FINE * chart.scale
     if marker.image:
         for x, y in table[:, _XY]:
             zoom = size / max(marker.image.size)

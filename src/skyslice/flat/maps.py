@@ -28,16 +28,29 @@ def set_ticks(chart: Chart) -> None:
     if geoaxes.is_geographic(chart.ax):
         return
     south, _, west, _ = basemap.graticule_labels(chart.layout)
-    steps = np.abs(np.diff(south.anchors[:, 0])) / chart.pixel * POINTS / 72  # in inches
-    every = math.ceil(_LONGITUDE_INCHES / max(np.median(steps), 0.01)) if len(steps) else 1
-    chart.ax.set_xticks(chart.xy(south.anchors)[::every, 0], south.texts[::every])
-    chart.ax.set_yticks(chart.xy(west.anchors)[:, 1], west.texts)
+    steps = (
+        np.abs(np.diff(south.anchors[:, 0])) / chart.pixel * POINTS * chart.scale / 72
+    )  # in inches
+    every = (
+        math.ceil(_LONGITUDE_INCHES * max(chart.scale, 0.68) / max(np.median(steps), 0.01))
+        if len(steps)
+        else 1
+    )
+    across, upward = chart.xy(south.anchors)[::every, 0], chart.xy(west.anchors)[:, 1]
+    sides = (chart.ax.yaxis, upward, west.texts), (chart.ax.xaxis, across, south.texts[::every])
+    for (axis, places, texts), is_labelled in zip(sides, chart.labelled, strict=True):
+        if is_labelled:
+            axis.set_ticks(places, texts)
+        else:
+            axis.set_visible(False)
 
 
 def draw_path(chart: Chart, columns: Columns, names: tuple[str, ...], size: float) -> None:
     """Where there is not room for the names of all waypoints, those of the ends come first."""
     foot = wall_foot(columns, chart.layout)
-    chart.ax.plot(*chart.xy(foot).T, color=_PATH_COLOR, linewidth=1.4, zorder=Depth.PATHS)
+    chart.ax.plot(
+        *chart.xy(foot).T, color=_PATH_COLOR, linewidth=1.4 * chart.scale, zorder=Depth.PATHS
+    )
     if not names:
         return
     posts = foot[named_waypoints(columns, names)]

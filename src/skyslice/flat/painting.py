@@ -4,16 +4,32 @@ from collections.abc import Iterable
 
 from skyslice.flat import glyphs, ground, lines
 from skyslice.flat.chart import Chart
+from skyslice.flat.panels import Panel
 from skyslice.flat.sheets import SheetPainter, ValuesOf
 from skyslice.scene import primitives as kinds
 from skyslice.scene.scales import Scales
 
+_FLAT_KINDS = (
+    kinds.Filled, kinds.Terrain, kinds.Skyline, kinds.Isolines, kinds.IsolineLabels, kinds.Glyphs,
+    kinds.Streamlines, kinds.Polyline, kinds.Lines, kinds.Labels, kinds.Ground,
+)  # fmt: skip
+
+
+def left_out(panel: Panel) -> list[str]:
+    """Name those of a panel's primitives that have no flat form."""
+    return [
+        f"the {type(each).__name__} of {layer.called}"
+        for layer, depiction in panel.depictions.items()
+        for each in depiction.primitives
+        if not isinstance(each, _FLAT_KINDS)
+    ]
+
 
 def paint(
     chart: Chart, primitives: Iterable[kinds.Primitive], scales: Scales, values_of: ValuesOf
-) -> list[kinds.Primitive]:
-    """Draw one layer, and return those of its primitives that have no flat form."""
-    sheets, left_out = SheetPainter(chart, values_of), []
+) -> None:
+    """Draw one layer."""
+    sheets = SheetPainter(chart, values_of)
     # Labels come last, since they are set into contours that have been drawn.
     for each in sorted(primitives, key=lambda each: isinstance(each, kinds.IsolineLabels)):
         if each.sheets and bool(each.sheets[0].columns) != chart.is_upright:
@@ -39,9 +55,6 @@ def paint(
             case kinds.Lines():
                 lines.draw_lines(chart, each, scales.colors.get(each))
             case kinds.Labels():
-                lines.draw_labels(chart, each)
+                lines.draw_labels(chart, each, chart.font(8))
             case kinds.Ground():
                 ground.draw_ground(chart, each)
-            case _:
-                left_out.append(each)
-    return left_out

@@ -1,6 +1,6 @@
 """What each flat figure of a scene shows: its layers' primitives, their scales, and its words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -12,8 +12,8 @@ from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field
 from skyslice.fields.paths import Columns
 from skyslice.scene.bars import Bar, bar_for, merged
-from skyslice.scene.bounds import Bounds
-from skyslice.scene.colors import Range, theme_for
+from skyslice.scene.bounds import Bounds, Footprint
+from skyslice.scene.colors import ColorScale, Range, theme_for
 from skyslice.scene.composition import Depiction, depict
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import FlatLayout, UnrolledLayout, depth_of
@@ -23,6 +23,7 @@ from skyslice.scene.primitives import Isolines, Primitive
 from skyslice.scene.scales import Chooser, Scales, ranged
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Map, floor_for, top_for
+from skyslice.tasks.remembering import remembered
 
 PaperLayout: TypeAlias = FlatLayout | UnrolledLayout
 Ranges: TypeAlias = Mapping[tuple[Layer, Field], Range | None]
@@ -53,6 +54,11 @@ class Panel:
     layout: PaperLayout
     stage: Stage
     depictions: dict[Layer, Depiction]  # the subject's first
+
+    @property
+    def has_flight_levels(self) -> bool:
+        waypoints = self.subject and self.depictions[self.subject].bounds.waypoints
+        return bool(waypoints and waypoints.flight_levels)
 
 
 class Edition:
@@ -115,7 +121,7 @@ class Edition:
             return UnrolledLayout(footprint.path, self.top, stretch, floor)
         world = self._scene.world
         plain = Map(world.crs if isinstance(world, Map) else None, top=min(self.top, 1000))
-        return plain.fit([footprint] if footprint else self._footprints, False, None)
+        return _fitted(self._scene, plain, (footprint,) if footprint else tuple(self._footprints))
 
     def panel(self, subject: Layer | None, layout: PaperLayout) -> Panel:
         others = [
@@ -132,6 +138,17 @@ class Edition:
             self._values[sampling] = cut_values(sampling)
         return self._values[sampling]
 
+    def sample(self, panel: Panel) -> None:
+        """Take all the values that a panel draws."""
+        for depiction in panel.depictions.values():
+            for primitive in depiction.primitives:
+                for sheet in primitive.sheets:
+                    self.values(sheet.sampling)
+
+    def forget_values(self) -> None:
+        """Free them, once they are drawn. Their ranges are kept."""
+        self._values = {}
+
     def range_of(self, sampling: Sampling) -> Range | None:
         if sampling not in self._ranges:
             values = self.values(sampling)
@@ -146,13 +163,18 @@ class Edition:
             for sampling in ranged(primitives)
         }
 
-    def scales(self, panels: Sequence[Panel], wider: Ranges | None = None) -> dict[Layer, Scales]:
+    def scales(
+        self,
+        panels: Sequence[Panel],
+        wider: Ranges | None = None,
+        imposed: Mapping[Hashable, ColorScale] | None = None,
+    ) -> dict[Layer, Scales]:
         """Choose as a picture of the whole scene would; for `wider` ranges, if they are given."""
 
         def range_of(layer: Layer, sampling: Sampling) -> Range | None:
             return (wider or {}).get((layer, sampling.field)) or self.range_of(sampling)
 
-        chooser, shown = Chooser(), self._scaled(panels)
+        chooser, shown = Chooser(imposed=imposed), self._scaled(panels)
         chooser.choose(shown, (), range_of)
         for scales in chooser.scales.values():
             if scales.error:
@@ -232,6 +254,12 @@ def united(every: Sequence[Ranges]) -> Ranges:
         ends = [end for ranges in every for end in ranges.get(key) or ()]
         result[key] = (min(ends), max(ends)) if ends else None
     return result
+
+
+@remembered(8)
+def _fitted(scene: SceneModel, world: Map, footprints: tuple[Footprint, ...]) -> FlatLayout:
+    """All times of a scene share a layout, and with it what has been projected."""
+    return world.fit(footprints, False, None)
 
 
 def _is_surface(bounds: Bounds) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patheffects import Stroke
 
@@ -46,29 +47,34 @@ def write(path: PathLike, page: Print, under: Sequence[Diagram] = ()) -> None:
     height, width = page.picture.shape[:2]
     with matplotlib.rc_context(_STYLE), whole_file(path) as partial:  # type: ignore[arg-type]
         figure = Figure((width / DPI, height / DPI))
-        ax = (_over(under, figure) if under else figure).add_axes((0, 0, 1, 1))
-        ax.set_axis_off()
-        ax.imshow(
-            page.picture[..., :3],
-            origin="upper",
-            extent=(0, width, height, 0),
-            interpolation="none",
-            aspect="auto",
-        )
-        for text in page.texts:
-            font, line = text.font, " ".join(words_of(text.text))
-            place = text.x, text.y + font.ascent
-            style = {
-                "family": "DejaVu Sans",
-                "size": font.size * _POINTS,
-                "weight": "bold" if font.bold else "normal",
-            }
-            if font.halo:  # an outline is a path, so the text itself is written apart from it
-                halo = Stroke(
-                    linewidth=2 * font.halo_width * _POINTS,
-                    foreground=page.background,
-                    alpha=HALO_OPACITY,
-                )
-                ax.text(*place, line, style, color=page.background, path_effects=[halo], zorder=1)
-            ax.text(*place, line, style, color=text.color, zorder=2)
+        draw((_over(under, figure) if under else figure).add_axes((0, 0, 1, 1)), page)
         figure.savefig(partial, format=Path(path).suffix.lower()[1:], dpi=DPI)
+
+
+def draw(ax: Axes, page: Print) -> None:
+    """Fill axes that have the picture's size at 320 pixels an inch."""
+    height, width = page.picture.shape[:2]
+    ax.set_axis_off()
+    ax.imshow(
+        page.picture[..., :3],
+        origin="upper",
+        extent=(0, width, height, 0),
+        interpolation="none",
+        aspect="auto",
+    )
+    for text in page.texts:
+        font, line = text.font, " ".join(words_of(text.text))
+        place = text.x, text.y + font.ascent
+        style = {
+            "family": "DejaVu Sans",
+            "size": font.size * _POINTS,
+            "weight": "bold" if font.bold else "normal",
+        }
+        if font.halo:  # an outline is a path, so the text itself is written apart from it
+            halo = Stroke(
+                linewidth=2 * font.halo_width * _POINTS,
+                foreground=page.background,
+                alpha=HALO_OPACITY,
+            )
+            ax.text(*place, line, style, color=page.background, path_effects=[halo], zorder=1)
+        ax.text(*place, line, style, color=text.color, zorder=2)

@@ -10,12 +10,14 @@ from matplotlib.contour import ContourSet
 from skyslice.base.arrays import Floats
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues
-from skyslice.fields.grid import Window
+from skyslice.fields.grid import Grid, Window
 from skyslice.fields.paths import Columns
 from skyslice.fields.smoothing import smoothed
 from skyslice.fields.volume import on_level
+from skyslice.flat import contour_labels
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth, dashing
 from skyslice.flat.labels import BACKING
+from skyslice.flat.panels import PaperLayout
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import labelled_levels, parts_of
 from skyslice.scene.extremes import highs_and_lows
@@ -23,7 +25,8 @@ from skyslice.scene.layouts import FLOOR_PRESSURE, height_of_level, place_on, sh
 from skyslice.scene.primitives import Filled, Isolines, Sheet, Skyline, Terrain
 from skyslice.scene.rasters import Raster, Subject, overview, raster_for
 from skyslice.scene.scales import Levels
-from skyslice.scene.sheets import level_mesh, wall_foot
+from skyslice.scene.sheets import SheetMesh, level_mesh, wall_foot
+from skyslice.tasks.remembering import remembered
 
 ValuesOf: TypeAlias = Callable[[Sampling], CutValues | None]
 
@@ -66,7 +69,7 @@ class SheetPainter:
 
     def skyline(self, line: Skyline) -> None:
         if (ground := self._ground_of(line.sheet)) is not None:
-            width = line.width * FINE
+            width = line.width * FINE * self._chart.scale
             self._ax.plot(*ground.T, color=line.color, linewidth=width, zorder=Depth.TERRAIN)
 
     def isolines(self, isolines: Isolines, levels: Levels) -> None:
@@ -79,7 +82,7 @@ class SheetPainter:
                 style.display.shown(nodes.values),
                 [style.display.shown(level) for level in part.levels],
                 colors=part.colors,
-                linewidths=part.width * POINTS,
+                linewidths=part.width * POINTS * self._chart.scale,
                 linestyles=[dashing(part.pattern)],
                 zorder=Depth.ISOLINES,
             )
@@ -92,10 +95,7 @@ class SheetPainter:
             stored, words = labelled_levels(style, isolines.color, levels)
             shown = [style.display.shown(level) for level in stored]
             texts = {level: text for level, (text, *_) in zip(shown, words, strict=True)}
-            for contours in self._contours.get(isolines, ()):
-                if own := [level for level in np.array(contours.levels) if level in texts]:
-                    for label in contours.clabel(own, fmt=texts, fontsize=7, inline_spacing=3):
-                        label.set(clip_on=True, in_layout=False)
+            contour_labels.label(self._chart, self._contours.get(isolines, ()), texts)
         if style.extremes and (found := placed_values(isolines.sheet, self._values_of)):
             self._mark_extremes(isolines, found.values, levels)
 
@@ -109,8 +109,12 @@ class SheetPainter:
             if not np.isfinite(x + y):
                 continue
             for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, 11.5, 7, "normal")):
-                mark = self._ax.annotate(words, (x, y), (0, -drop), textcoords="offset points")
-                mark.set(size=size, weight=weight, color=color, ha="center", va="center")
+                mark = self._ax.annotate(
+                    words, (x, y), (0, -chart.font(drop)), textcoords="offset points"
+                )
+                mark.set(
+                    size=chart.font(size), weight=weight, color=color, ha="center", va="center"
+                )
                 mark.set(zorder=Depth.EXTREMES, in_layout=False, bbox=BACKING)
 
     def _ground_of(self, sheet: Sheet) -> Floats | None:
@@ -170,20 +174,28 @@ def placed_values(sheet: Sheet, values_of: ValuesOf) -> CutValues | None:
 
 def _level(chart: Chart, found: CutValues, window: Window) -> tuple[Floats, Floats]:
     """Return a level's nodes in the scene, and their values."""
-    grid, layout = found.field.grid, chart.layout
+    points, mesh = _level_nodes(found.field.grid, window, chart.layout)
+    if mesh.warp:
+        values = on_level(found.values[None], np.zeros(1, int), mesh.warp)
+        return points, values.reshape(points.shape[:2])
+    across = mesh.first_column + np.arange(points.shape[1])
+    return points, found.values.take(across, axis=1, mode="wrap")
+
+
+@remembered(2)
+def _level_nodes(grid: Grid, window: Window, layout: PaperLayout) -> tuple[Floats, SheetMesh]:
+    """All fields and times on a grid share these."""
     mesh = level_mesh(grid, window, layout)
     across, along = (np.arange(cells + 1) for cells in mesh.cells)
     if mesh.warp:
         first, last = mesh.nodes[0, 0], mesh.nodes[1, 1]
         shares = np.stack(np.meshgrid(across / across[-1], along / along[-1], [0.0]), axis=-1)
-        values = on_level(found.values[None], np.zeros(1, int), mesh.warp)
-        return first + shares[:, :, 0] * (last - first), values.reshape(len(along), len(across))
+        return first + shares[:, :, 0] * (last - first), mesh
     across += mesh.first_column
     lon, lat = grid.lonlat(
         window.first_column + 1.0 * across, window.first_row + 1.0 * along[:, None]
     )
-    points = layout.position(lon + shift_into(layout, lon.min(), lon.max()), lat)
-    return points, found.values.take(across, axis=1, mode="wrap")
+    return layout.position(lon + shift_into(layout, lon.min(), lon.max()), lat), mesh
 
 
 def _within(points: Floats, values: Floats, margins: list[Floats]) -> tuple[Floats, Floats]:

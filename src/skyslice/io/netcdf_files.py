@@ -3,8 +3,8 @@
 import math
 import threading
 import warnings
-from collections.abc import Hashable
-from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 import xarray as xr
@@ -18,6 +18,38 @@ _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
 library_lock = threading.RLock()  # netCDF and HDF5 are not safe for threads, even across files
 _whole_read = Lock(library_lock)  # netCDF4 takes an interrupt for a missing attribute
 _STREAMING = 2**32 - 1  # in place of the number of records
+_MOST_HELD = 4  # files, each of which has HDF5's cache of chunks
+
+
+class _Held(threading.local):
+    """The files that a thread has read within `held_open`, the latest last."""
+
+    stores: dict[xr.backends.NetCDF4DataStore, None] | None = None
+
+    def keep(self, store: xr.backends.NetCDF4DataStore) -> None:
+        assert self.stores is not None
+        self.stores.pop(store, None)
+        self.stores[store] = None
+        for oldest in list(self.stores)[:-_MOST_HELD]:
+            del self.stores[oldest]
+            oldest.close()
+
+
+_held = _Held()
+
+
+@contextmanager
+def held_open() -> Iterator[None]:
+    """Keep files open over a run of this thread's reads. Opening takes longer than a level does."""
+    outer, stores = _held.stores, dict[xr.backends.NetCDF4DataStore, None]()
+    try:
+        _held.stores = stores
+        yield
+    finally:
+        _held.stores = outer
+        with _whole_read:
+            for store in stores:
+                store.close()
 
 
 class NetcdfFile:
@@ -51,7 +83,10 @@ class NetcdfFile:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
-            self._store.close()
+            if _held.stores is None or error:
+                self._store.close()
+            else:
+                _held.keep(self._store)
         finally:
             _whole_read.__exit__()
         if type(error) in (OSError, RuntimeError):

@@ -10,18 +10,17 @@ from typing import Any
 from skyslice.base import forks
 from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
-from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
 from skyslice.saving import pages
+from skyslice.saving.inputs import files_shown_by
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
 FILMS, PAPER = (".mp4", ".gif"), (".pdf", ".svg")
 FILM_SIZE = (1280, 800)
 
-_OPENERS = ("open_fields", "open_tracks")
 _OPTIONS = {"camera": "--orbit"} | {name: f"--{name}" for name in ("size", "flat", "frames", "fps")}
 
 
@@ -100,11 +99,7 @@ def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
 
 def files_shown_in(scene: SceneModel) -> list[Path]:
     """Return the model files and track files that a scene's layers were opened from."""
-    shown = [each for layer in scene.layers for each in layer.made_from()]
-    made = [part for each in shown for part in ingredients(each) if hasattr(part, "__dict__")]
-    recipes = filter(None, map(recipe_of, made))
-    sources = [each.arguments[0] for each in recipes if each.step in _OPENERS]
-    return list({path: None for source in sources for path in source if isinstance(path, Path)})
+    return files_shown_by(scene.layers)
 
 
 def ratio_for(size: tuple[int, int]) -> float:

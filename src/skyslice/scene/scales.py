@@ -74,7 +74,11 @@ class _Use(NamedTuple):
 class Chooser:
     """Keeps its choices while only the time or member changes, so that steps can be compared."""
 
-    def __init__(self, memory: Memory | None = None) -> None:
+    def __init__(
+        self, memory: Memory | None = None, imposed: Mapping[Hashable, ColorScale] | None = None
+    ) -> None:
+        """Scales can be `imposed` by their fills' `legend_key`, as a page does on its panels."""
+        self._imposed = imposed or {}
         self.scales: dict[Layer, Scales] = {}
         self.bars: list[Bar] = []
         self._memory = Memory(dict(memory.levels), dict(memory.steps)) if memory else Memory({}, {})
@@ -153,7 +157,9 @@ class Chooser:
             self._memory.levels.pop(shared.key, None)
             return False
         fill, before = uses[0].coloring.fill, shared.scale
-        if isinstance(fill.cmap, ColorScale):
+        if shared.key in self._imposed:
+            shared.scale = self._imposed[shared.key]
+        elif isinstance(fill.cmap, ColorScale):
             shared.scale = fill.cmap
         else:
             levels = fill.levels or self._levels_for(shared.key, uses) or (1, 10)

@@ -14,13 +14,15 @@ from skyslice.fields.model_heights import companion_of
 from skyslice.layers.sections.flights import WallPath
 from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.walls import VerticalSection
-from skyslice.scene.colors import round_step
+from skyslice.scene.colors import multiples, round_step
+from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.tracks.routes import Route
 
 HEIGHT, THETA, PV, SURFACE = "m", "K", "PVU", "surface"
 
 _USUAL_HEIGHT = 3000.0  # metres
+_USUAL_PRESSURES = (925, 850, 700, 600, 500, 400, 300, 250, 200, 150, 100, 50)
 
 
 class OtherLevel(NamedTuple):
@@ -67,9 +69,31 @@ def move_level(section: HorizontalSection, level: Level) -> None:
         setattr(section, name, value)
 
 
+def movable(layers: Sequence[Layer]) -> list[HorizontalSection]:
+    """Return those of some layers that lie on a level, and so can lie on another."""
+    sections = [each for each in layers if isinstance(each, HorizontalSection)]
+    return [each for each in sections if each.level or each.surface]
+
+
+def levels_of(section: HorizontalSection) -> list[Level]:
+    """Return a map's own pressure levels, lowest first; or else the usual ones that it reaches."""
+    levels = next(field for field in section.inputs if not field.levels.flat).levels
+    if levels.isobaric_levels:
+        return [float(pascals) / 100 for pascals in levels.a[::-1]]
+    found: list[Level]
+    if levels.by_height:
+        lowest, highest = levels.height_range
+        step = round_step(max(highest - lowest, 1) / 12)
+        found = [OtherLevel(height, HEIGHT) for height in multiples(step, lowest, highest)]
+    else:
+        top, bottom = levels.pressure_range
+        found = [pressure for pressure in _USUAL_PRESSURES if top <= pressure <= bottom]
+    return found or [usual_level(section.inputs[0])]
+
+
 def move_levels(scene: SceneModel, levels: Sequence[Level]) -> None:
     """Put the first horizontal sections on these levels."""
-    sections = [each for each in scene.shown(HorizontalSection) if each.level or each.surface]
+    sections = movable(scene.visible_layers)
     _check_count("--level", len(levels), len(sections))
     for section, level in zip(sections, levels, strict=False):
         move_level(section, level)

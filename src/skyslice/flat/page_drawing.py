@@ -1,0 +1,110 @@
+"""Draws laid-out pages, into a file or as pictures."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from skyslice.flat import legend
+from skyslice.flat.page_layout import Box, Line, PageLayout, wrapped
+from skyslice.io.files import PathLike
+from skyslice.io.writing import whole_file
+from skyslice.scene.bars import Bar
+
+_STYLE = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "pdf.compression": 2,
+    "svg.fonttype": "none",
+    "svg.image_inline": True,
+    "savefig.bbox": "standard",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "font.family": "DejaVu Sans",
+    "font.size": 6.5,
+    "axes.linewidth": 0.6,
+    "axes.labelpad": 2,
+    "axes.titley": 1,  # or matplotlib measures all ticks, to place a title that is not there
+    **{
+        f"{axis}tick.{name}": value
+        for axis in "xy"
+        for name, value in {
+            "major.size": 2,
+            "major.width": 0.5,
+            "major.pad": 1.5,
+            "labelsize": 6,
+        }.items()
+    },
+}
+_TICK_INCHES = 0.3  # that a bar's label needs
+
+
+def write(path: PathLike, pages: Sequence[PageLayout], dpi: float) -> Iterator[None]:
+    """Write a file, and yield after each page. Only a PDF takes several."""
+    suffix = Path(path).suffix.lower()
+    with whole_file(path) as partial:
+        if suffix == ".pdf":
+            from matplotlib.backends.backend_pdf import PdfPages
+
+            with PdfPages(partial) as document:
+                for page in pages:
+                    with _style():  # which is global, and so does not last over a yield
+                        document.savefig(_drawn(page, 72), dpi=dpi)
+                        if page is pages[-1]:
+                            document.close()  # which writes the fonts
+                    yield
+        else:
+            (page,) = pages
+            with _style():
+                _drawn(page, dpi).savefig(partial, format=suffix[1:], dpi=dpi)
+            yield
+
+
+def picture_of(page: PageLayout, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """Return a page as RGB, in a size of its own shape."""
+    with _style():
+        figure = _drawn(page, (size[0] + 1e-6) / page.size[0])
+        (canvas := FigureCanvasAgg(figure)).draw()
+    return np.ascontiguousarray(np.asarray(canvas.buffer_rgba())[..., :3])
+
+
+def _style() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_STYLE)  # type: ignore[arg-type]
+
+
+def _drawn(page: PageLayout, dpi: float) -> Figure:
+    figure = Figure(page.size, dpi, facecolor="white")
+    for cell, box, labelled in page.panels:
+        cell.draw(_axes_in(figure, box), labelled)
+    for bar, box in page.bars:
+        _draw_bar(figure, bar, box)
+    for line, left, baseline in page.texts:
+        _write(figure, line, left, baseline, "left")
+    return figure
+
+
+def _draw_bar(figure: Figure, bar: Bar, box: Box) -> None:
+    most_ticks = max(round(box.width / _TICK_INCHES), 3)
+    legend.draw_bar_across(_axes_in(figure, box), bar, most_ticks)
+    name = Line(f"{bar.name} ({bar.units})" if bar.units else bar.name, 6.5, color=(0, 0, 0, 1))
+    for index, line in enumerate(wrapped(name, 1.1 * box.width)[:2]):
+        _write(figure, line, box.left + box.width / 2, box.top + 0.32 + 0.1 * index, "center")
+
+
+def _axes_in(figure: Figure, box: Box) -> Axes:
+    width, height = figure.get_size_inches()
+    bottom = 1 - (box.top + box.height) / height
+    return figure.add_axes((box.left / width, bottom, box.width / width, box.height / height))
+
+
+def _write(figure: Figure, line: Line, x: float, baseline: float, align: str) -> None:
+    width, height = figure.get_size_inches()
+    style = {"size": line.size, "weight": "bold" if line.is_bold else "normal", "color": line.color}
+    figure.text(x / width, 1 - baseline / height, line.text, style, ha=align)

@@ -1,0 +1,54 @@
+"""One colour scale for all the panels of a page that show one quantity."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from skyslice.base.units import tidy
+from skyslice.scene.colors import ColorScale, Range, widened
+from skyslice.scene.scales import Scales
+from skyslice.scene.styles import Fill
+from skyslice.scene.usual_scales import round_levels, usual_scale
+
+SharedScales: TypeAlias = Mapping[Hashable, ColorScale]  # by a fill's `legend_key`
+
+
+class Colored(NamedTuple):
+    """A fill in one panel, with the scale that it would have there alone."""
+
+    fill: Fill
+    scale: ColorScale
+    extremes: Range | None  # in display units
+
+
+def colored_in(scales: Iterable[Scales]) -> list[Colored]:
+    """Return the fills of some layers."""
+    return [
+        Colored(primitive.coloring.fill, scale, each.ranges[primitive])
+        for each in scales
+        for primitive, scale in each.colors.items()
+        if primitive.coloring
+    ]
+
+
+def shared_scales(every: Iterable[Colored]) -> SharedScales:
+    """Panels that agree keep their scale. The others get one that holds all their values."""
+    groups: dict[Hashable, list[Colored]] = {}
+    for each in every:
+        groups.setdefault(_quantity_of(each.fill), []).append(each)
+    shared: dict[Hashable, ColorScale] = {}
+    for group in groups.values():
+        shown = [each for each in group if each.extremes] or group
+        fill, scale, _ = shown[0]
+        ranges = [widened(*each.extremes) for each in shown if each.extremes]
+        if ranges and not fill.fixed and any(each.scale != scale for each in shown):
+            scale = usual_scale(fill, round_levels(fill, ranges))
+        shared |= {each.fill.legend_key: scale for each in group}
+    return shared
+
+
+def _quantity_of(fill: Fill) -> Hashable:
+    """Two models may have two names for it. A difference or a spread is another quantity."""
+    field = fill.field
+    name = field.standard_name or field.long_name.lower()
+    is_spread = "spread" in field.long_name.lower()
+    return name, field.difference, is_spread, tidy(fill.display.units), *fill.legend_key[2:]

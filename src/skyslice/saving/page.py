@@ -1,0 +1,184 @@
+"""`Page`: scenes, sections and diagrams in rows and columns."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyslice.base import forks
+from skyslice.base.arrays import as_floats, as_number
+from skyslice.base.errors import ArgumentError
+from skyslice.base.interrupts import interruptible
+from skyslice.base.progress import progress
+from skyslice.base.times import as_time
+from skyslice.flat import cells, page_drawing
+from skyslice.flat.page_layout import Arrangement, PageLayout
+from skyslice.flat.paper import Size, paper_of
+from skyslice.io.files import PathLike
+from skyslice.io.netcdf_files import held_open
+from skyslice.io.writing import check_writable
+from skyslice.saving.inputs import files_shown_by
+from skyslice.saving.page_items import All, Item, Series, cells_of, scene_behind
+from skyslice.scene.layer import Layer
+from skyslice.scene.model import SceneModel
+from skyslice.scene.settings import as_text
+from skyslice.viewpoint import MOST_PIXELS, Viewpoint
+
+Value = TypeVar("Value")
+
+SUFFIXES = (".pdf", ".svg", ".png")
+
+_NARROWEST_COLUMN = 1.7  # inches, unless columns are asked for
+
+
+class Page:
+    """Panels in rows and columns, with letters, one title, and one colour bar for each quantity.
+
+    Parameters
+    ----------
+    items
+        Scenes, viewpoints, sections, soundings and time sections; or one of those. A scene gives a
+        panel for each of its sections and diagrams, or its 3-D picture if it has solids. They are
+        shown as they are when the page is saved.
+    columns, rows
+        By default as many columns as suit, and on each page of a PDF as many rows as fit.
+    title
+        By default, what all panels show. "" leaves out the page's heading.
+    size
+        "one column" (89 mm wide), "two columns" (183 mm) or a width in mm, for a figure as high as
+        its content. "page", which is A4, "A4 landscape", "A3", "letter", or (width, height) in mm.
+    times, levels, members
+        A list, or "all": the items are repeated for each. Levels are in hPa.
+    letters
+        Whether the panels are called (a), (b) and so on.
+    shared
+        False gives each panel the scales that it would have alone.
+    flat
+        True draws all scenes as flat figures, and False all in 3-D.
+
+    Examples
+    --------
+    >>> level = ss.HorizontalSection(500, fill=ss.demo_fields(5, 10)["t"])
+    >>> page = ss.Page(level, columns=2, levels=[850, 500], size="one column")
+    """
+
+    def __init__(
+        self,
+        items: Item | Iterable[Item],
+        columns: int | None = None,
+        *,
+        rows: int | None = None,
+        title: str | None = None,
+        size: Size = "two columns",
+        times: Sequence[object] | All | None = None,
+        levels: Sequence[Any] | All | None = None,
+        members: Sequence[int] | All | None = None,
+        letters: bool = True,
+        shared: bool = True,
+        flat: bool | None = None,
+    ) -> None:
+        self._items = _as_items(items)
+        self._columns = None if columns is None else _as_count("columns", columns)
+        self._rows = None if rows is None else _as_count("rows", rows)
+        self._title = None if title is None else as_text("title", title)
+        self._paper = paper_of(size)
+        self._series = Series(
+            _as_series("times", times, lambda given: [as_time(each) for each in given]),
+            _as_series("levels", levels, list),
+            _as_series("members", members, _as_members),
+        )
+        self._letters, self._is_shared, self._flat = bool(letters), bool(shared), flat
+
+    @interruptible
+    def save(self, path: PathLike, dpi: float = 300) -> None:
+        """Write a .pdf, .svg or .png, whole or not at all. Only a PDF has several pages.
+
+        `dpi` is the pixels an inch of a PNG.
+        """
+        with progress(f"Writing {Path(str(path)).name}", 1) as advance:
+            for share in self._saving(path, dpi):
+                advance(share)
+                forks.give_way()
+
+    def _saving(self, path: PathLike, dpi: float = 300) -> Iterator[float]:
+        """Yield the share that is done after each page."""
+        suffix, dpi = Path(str(path)).suffix.lower(), as_number("dpi", dpi, 30, 2400)
+        if suffix not in SUFFIXES:
+            raise ArgumentError(f"{path} cannot be a page: it must end in {', '.join(SUFFIXES)}.")
+        layers = [layer for item in self._items for layer in scene_behind(item).layers]
+        layers += [item for item in self._items if isinstance(item, Layer)]
+        check_writable(path, files_shown_by(layers))
+        pages = self._lay_out(may_break=suffix == ".pdf")
+        if len(pages) > 1 and suffix != ".pdf":
+            raise ArgumentError(
+                f"With {self._rows} row{'s' * (self._rows != 1)} a page, that makes {len(pages)} "
+                f"pages, and a {suffix} has one. Write a .pdf."
+            )
+        sides = [dpi * side for side in pages[0].size]
+        if suffix == ".png" and (math.prod(sides) > MOST_PIXELS or max(sides) >= 2**16):
+            raise ArgumentError("That is too large for a picture. Lower dpi, or write a .pdf.")
+        for done, _ in enumerate(page_drawing.write(path, pages, dpi), 1):
+            yield done / len(pages)
+
+    def _lay_out(self, may_break: bool) -> list[PageLayout]:
+        with held_open():
+            cases = cells_of(self._items, self._series, self._flat)
+        every = [cell for case in cases for cell in case]
+        cells.settle(every, self._is_shared)
+        columns = self._columns or self._usual_columns(cases)
+        arrangement = Arrangement(self._paper, columns, self._rows, self._title, self._letters)
+        return arrangement.pages(every, may_break)
+
+    def _usual_columns(self, cases: list[list[cells.Cell]]) -> int:
+        """Each time or level has a row, if it has several panels. Else the rows come out full."""
+        count = len(cases) * len(cases[0])
+        narrowest = _NARROWEST_COLUMN * (1 if all(x.is_rigid for x in cases[0]) else 1.7)
+        most = max(int(self._paper.width / narrowest), 1)
+        if len(cases) > 1 and 1 < len(cases[0]) <= most:
+            return len(cases[0])
+        if self._rows and count <= most * self._rows:
+            return math.ceil(count / self._rows)
+        shape = self._paper.width / self._paper.height if self._paper.is_fixed else 1
+        square = math.sqrt(count * cases[0][0].aspect * shape)
+        return min(range(1, most + 1), key=lambda n: abs(n - square - 0.3) + 0.4 * (-count % n))
+
+
+def _as_items(items: Item | Iterable[Item]) -> list[Item]:
+    is_several = isinstance(items, Iterable) and not isinstance(items, str)
+    given = list(items) if is_several else [items]  # type: ignore[arg-type]
+    if not given:
+        raise ArgumentError("A page needs a scene, a section or a diagram to show.")
+    for item in given:
+        if not isinstance(item, SceneModel | Viewpoint | Layer):
+            raise ArgumentError(
+                f"A page shows scenes, viewpoints, sections and diagrams; not {item!r:.60}."
+            )
+    return given  # type: ignore[return-value]
+
+
+def _as_count(name: str, value: object) -> int:
+    if not isinstance(value, int | np.integer) or not 1 <= value <= 100:
+        raise ArgumentError(f"{name} must be a whole number from 1 to 100, not {value!r:.40}.")
+    return int(value)
+
+
+def _as_series(
+    name: str, given: Any, convert: Callable[[Any], list[Value]]
+) -> list[Value] | All | None:
+    if given is None:
+        return None
+    if isinstance(given, str) and given == "all":
+        return "all"
+    if isinstance(given, str) or not np.iterable(given) or not (listed := list(given)):
+        raise ArgumentError(f"{name} must be a list, or 'all'; not {given!r:.60}.")
+    return convert(listed)
+
+
+def _as_members(members: ArrayLike) -> list[int]:
+    numbers = as_floats("members", members)
+    if numbers.ndim != 1 or (numbers % 1 != 0).any():
+        raise ArgumentError(f"members must be the members' numbers, not {members!r:.60}.")
+    return [int(number) for number in numbers]
