@@ -92,7 +92,8 @@ class Scene(live.Scene):
         Whether a box is drawn round the content, with an axis that can be read from any side. By
         default it is, where there are isosurfaces or volumes.
 
-    All are live attributes.
+    All are live attributes. So are `beside`, a list of scenes that are shown and saved side by
+    side with this one, and `linked`, which says what those share with it: "camera" and "time".
 
     Examples
     --------
@@ -122,7 +123,8 @@ class Scene(live.Scene):
         size
             In pixels: 1600×1000 by default, and 1280×800 for a film.
         flat
-            True gives flat figures, also in a .png. False gives a .pdf or .svg of the 3-D picture,
+            True gives flat figures, also in a .png or a film.
+            False gives a .pdf or .svg of the 3-D picture,
             as a bitmap under real text. By default, such a page is flat unless the scene has
             solids, such as isosurfaces, or nothing that lies on the Earth.
         times, camera, frames, fps

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skyslice.base.arrays import Floats, as_number
-from skyslice.base.errors import SkysliceError
+from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.gpu.context import gpu as context
 from skyslice.gpu.device import Stats
 from skyslice.scene.camera import Camera
@@ -14,14 +14,45 @@ from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import position_in
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
+from skyslice.scene.settings import Setting, one_of
 from skyslice.tasks import requests
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
+
+LINKS, MOST_VIEWS = ("camera", "time"), 9
+
+
+def _as_scenes(name: str, value: object) -> tuple["Scene", ...]:
+    given = tuple(value) if isinstance(value, list | tuple) else (value,)
+    if len(given) >= MOST_VIEWS or not all(isinstance(each, Scene) for each in given):
+        raise ArgumentError(
+            f"{name} must be a list of up to {MOST_VIEWS - 1} other scenes, not {value!r:.60}."
+        )
+    return given
+
+
+def _as_links(name: str, value: object) -> tuple[str, ...]:
+    given = tuple(value) if isinstance(value, list | tuple | set) else (value,)
+    chosen = [one_of(LINKS)(name, each) for each in given]
+    return tuple([each for each in LINKS if each in chosen])
 
 
 class Scene(SceneModel):
     """A scene that can be drawn. The one in api.py also shows and saves itself."""
 
+    beside = Setting(_as_scenes, invalidates=())
+    linked = Setting(_as_links, invalidates=())
+
     _viewpoint_kind = Viewpoint
+
+    def _start(self, **settings: object) -> None:
+        super()._start(beside=(), linked=LINKS, **settings)
+
+    def _check(self) -> None:
+        super()._check()
+        if len({self, *self.beside}) <= len(self.beside):
+            raise ArgumentError("A scene can be shown only once. Put other scenes beside it.")
+        if any(each.beside for each in self.beside):
+            raise ArgumentError("A scene that has others beside it cannot stand beside another.")
 
     @cached_property
     def _viewpoint(self) -> Viewpoint:

@@ -99,18 +99,18 @@ def test_an_ensemble_is_summed_up(tmp_path, monkeypatch):
 
 def test_the_panel_follows_parcels_that_end_in_the_middle_of_a_frame(tmp_path, monkeypatch):
     user = viewer_of(dataset(t=plane, u=10, v=0, w=0), tmp_path, monkeypatch)
-    compute, show_scene, go = Run.compute, user.viewer._show_scene, threading.Event()
+    compute, show_scene, go = Run.compute, user.viewer.views.show, threading.Event()
     monkeypatch.setattr(Run, "compute", lambda *given: go.wait(60) and compute(*given))
     fields = user.session.data[0]
     layer = user.session.selected = user.scene.add(ss.Parcels(fields, lon=0, lat=40, pressure=500))
 
-    def end_and_show(gui):
+    def end_and_show(*given):
         go.set()
         layer.result()
-        show_scene(gui)
+        show_scene(*given)
 
     user.frame()
     assert "Stop" in user.viewer.widgets.places
-    monkeypatch.setattr(user.viewer, "_show_scene", end_and_show)
+    monkeypatch.setattr(user.viewer.views, "show", end_and_show)
     user.settle()
     assert "Save the tracks" in user.viewer.widgets.places

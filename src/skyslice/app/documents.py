@@ -10,7 +10,8 @@ from skyslice.controls.session import Session
 from skyslice.io.files import find_files
 from skyslice.live import Scene
 from skyslice.presets.request import Request
-from skyslice.saving import films, outputs, scene_files
+from skyslice.saving import outputs, scene_files
+from skyslice.saving.side_by_side import views_of
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Globe, Map
@@ -23,10 +24,17 @@ def open_files(session: Session, paths: list[Path], replace: bool, request: Requ
     session.start(Job(f"Opening {paths[0].name}", _opening(session, paths, replace, request)))
 
 
+def replaces_all(session: Session, paths: list[Path]) -> bool:
+    """Of views side by side, data replace only the active one. A saved scene replaces them all."""
+    is_saved = any(path.suffix.lower() == ".json" for path in paths)
+    return is_saved or len(views_of(session.first)) == 1
+
+
 def save_scene(session: Session, path: Path) -> None:
-    scene_files.save(session.viewpoint, session.folders.check(path))
+    scene_files.save(session.first, session.folders.check(path))
     session.file.become(path)
-    session.history.mark_saved()
+    for history in session.histories:
+        history.mark_saved()
     session.say(f"Saved {path.name}")
 
 
@@ -35,8 +43,12 @@ def save_picture(
 ) -> None:
     def steps() -> Steps:
         yield 0.0
-        ratio = 1 if outputs.kind_of(path, flat, session.scene).is_flat else outputs.ratio_for(size)
-        outputs.save(session.viewpoint, path, size, ratio, flat=flat)
+        ratio = (
+            1
+            if outputs.kind_of(path, flat, session.first.scene).is_flat
+            else outputs.ratio_for(size)
+        )
+        outputs.save(session.first, path, size, ratio, flat=flat)
         session.say(f"Wrote {path.name}")
 
     outputs.check_target(session.folders.check(path))
@@ -46,7 +58,8 @@ def save_picture(
 def save_film(session: Session, path: Path, size: tuple[int, int], **film: Any) -> None:
     def steps() -> Steps:
         yield 0.0
-        yield from films.shoot(session.viewpoint, path, size, outputs.ratio_for(size), **film)
+        ratio = 1 if film.get("flat") else outputs.ratio_for(size)
+        yield from outputs.saving(session.first, path, size, ratio, **film)
         session.say(f"Wrote {path.name}")
 
     outputs.check_target(session.folders.check(path))
@@ -55,29 +68,34 @@ def save_film(session: Session, path: Path, size: tuple[int, int], **film: Any) 
 
 def _opening(session: Session, paths: list[Path], replace: bool, request: Request) -> Steps:
     """The files fill a scene of their own, so that a failure leaves this one as it is."""
-    scene, opened = session.scene, Scene()
+    is_whole = replace and replaces_all(session, paths)
+    viewpoint, opened = session.first if is_whole else session.viewpoint, Scene()
     file = yield from in_background(
         lambda: scene_files.fill(opened, find_files(paths), request, session.folders.check)
     )
+    scene = viewpoint.scene
+    session.turn_to(viewpoint)
     if replace or not scene.layers:
-        _become(scene, opened)
-        session.viewpoint.take_camera(opened.camera)
+        _become(scene, opened, with_views=is_whole or len(views_of(session.first)) == 1)
+        viewpoint.take_camera(opened.camera)
     else:
         _add_layers(scene, opened)
-    if replace:  # adding is an edit like any other
+    if is_whole:  # adding is an edit like any other
         session.forget_data()
         session.file.become(file)
         session.history.start_afresh()
+        session.keep_only([])
     session.selected = opened.layers[0] if opened.layers else None
     if request.record.notes:
         session.say(" ".join(request.record.notes))
 
 
-def _become(scene: SceneModel, other: Scene) -> None:
+def _become(scene: SceneModel, other: Scene, with_views: bool) -> None:
     for layer in scene.layers:
         scene.remove(layer)
     for name, value in settings_of(other).items():
-        setattr(scene, name, value)
+        if with_views or name not in ("beside", "linked"):
+            setattr(scene, name, value)
     for layer in other.layers:
         scene._restore(layer)
     scene.time = other._time

@@ -38,8 +38,9 @@ _CLICK = 3  # pixels that the pointer may stray in one
 class Stage:
     """Each frame: `interact`, then the scene is drawn, then `decorate`."""
 
-    def __init__(self, session: Session, widgets: Widgets) -> None:
-        self._session, self._widgets = session, widgets
+    def __init__(self, session: Session, widgets: Widgets, name: str = "scene") -> None:
+        self._session, self._widgets, self._name = session, widgets, name
+        self.echo: Floats | None = None  # where the pointer is in a view with a linked camera
         self.corner, self.size = np.zeros(2), (1, 1)
         self.handles = Handles(session.viewpoint.graphics.occluders)
         self.readout: list[str] = []
@@ -58,11 +59,16 @@ class Stage:
     def is_dragged(self) -> bool:
         return self.pressed is not None and self.moved
 
+    @property
+    def hovering(self) -> Floats | None:
+        """Where the pointer is, if it reads out a place."""
+        return self._pointer if self.pressed is None and not self._grip else None
+
     def interact(self) -> None:
-        with window("stage", (self.corner[0], 0), self.size, _BACKDROP):
+        with window(f"stage {self._name}", (self.corner[0], self.corner[1]), self.size, _BACKDROP):
             imgui.set_cursor_pos((0, 0))
             imgui.invisible_button("scene", self.size, _ANY_BUTTON)
-            self._widgets.note("scene")
+            self._widgets.note(self._name)
             before, here = self._pointer, np.array(tuple(imgui.get_mouse_pos())) - self.corner
             self._pointer = here if imgui.is_item_hovered() or imgui.is_item_active() else None
             with self._session.guarded():
@@ -75,16 +81,19 @@ class Stage:
     def decorate(self) -> None:
         view, pen, self.readout = self.view, imgui.get_background_draw_list(), []
         self._place_handles(view)
+        pointer = self.echo if self._pointer is None else self._pointer
         pen.push_clip_rect(self.corner.tolist(), (self.corner + self.size).tolist())
         try:
             if grip := self._grip:
                 self._describe(grip, view)
-            elif self._pointer is not None and self.pressed is None:
-                self._read_out(self._pointer, view)
+            elif pointer is not None and self.pressed is None:
+                self._read_out(pointer, view)
+                if pointer is not self._pointer:
+                    self._cross(pointer)
             for each in self.handles.knobs:
                 self._knob(each)
-            if self.readout and self._pointer is not None:
-                self._box(self._pointer, "\n".join(map(plain, self.readout)))
+            if self.readout and pointer is not None:
+                self._box(pointer, "\n".join(map(plain, self.readout)))
         finally:
             pen.pop_clip_rect()
 
@@ -226,6 +235,12 @@ class Stage:
         imgui.get_background_draw_list().add_polyline(
             kept.tolist(), look.packed(look.ACTIVE), thickness=2.5, flags=0
         )
+
+    def _cross(self, pixel: Floats) -> None:
+        pen, (x, y) = imgui.get_background_draw_list(), (pixel + self.corner).tolist()
+        for color, thickness in ((look.PAPER, 3.5), (look.INK, 1.5)):
+            pen.add_line((x - 8, y), (x + 8, y), look.packed(color), thickness)
+            pen.add_line((x, y - 8), (x, y + 8), look.packed(color), thickness)
 
     def _knob(self, knob: Grip) -> None:
         pen, (x, y) = imgui.get_background_draw_list(), (knob.pixel + self.corner).tolist()

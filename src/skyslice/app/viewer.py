@@ -15,22 +15,19 @@ from numpy.typing import NDArray
 from skyslice.app.inputs import Inputs
 from skyslice.app.panels.arrangement import Panels
 from skyslice.app.panels.diagrams import Dock
+from skyslice.app.panes import REST
 from skyslice.app.stage import Stage
+from skyslice.app.views import Views
 from skyslice.base.interrupts import interruptible
 from skyslice.controls import look
 from skyslice.controls.diagrams import Box
 from skyslice.controls.folders import Folders
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
-from skyslice.controls.wording import in_panel_words
 from skyslice.gpu.context import gpu
-from skyslice.gpu.device import LARGEST_TEXTURE
 from skyslice.render.gui import GuiRenderer
 from skyslice.viewpoint import Viewpoint
 
-_REST = 0.25  # seconds after the last change, when a last and sharp frame is drawn
-_SLOW = 0.07  # seconds a frame, past which a moving scene is drawn with fewer pixels
-_SHARES = (1.0, 0.7, 0.5, 0.35)  # of each side
 _SETTLING, _MOST_PASSES = 3, 200  # a window that a click opens finds its size in the third
 
 
@@ -48,7 +45,7 @@ class Viewer:
     ) -> None:
         self.session = session = Session(viewpoint, folders or Folders(), file)
         self.widgets = Widgets(session)
-        self.stage = Stage(session, self.widgets)
+        self.views = Views(session, self.widgets)
         self.panels = Panels(session, self.widgets, shown=panels)
         self.dock = Dock(session, self.widgets)
         self.size, self.pixel_ratio = (1280, 800), 1.0  # in physical pixels
@@ -56,12 +53,9 @@ class Viewer:
         self._on_frame = interruptible(on_frame) if on_frame else None
         self._inputs = Inputs()
         self._gui: GuiRenderer | None = None
-        self._picture: Any = None
-        self._drawn: tuple[object, float] = None, 1.0  # the scene's state, and the share of pixels
         self._seen: object = None
-        self._news, self._editing, self._coarseness = _SETTLING, False, 0
+        self._news, self._editing = _SETTLING, False
         self._last_pass = self._last_change = time.monotonic()
-        self._scene_changed, self._is_rough = -math.inf, False
         with gpu.lock:
             self._context = imgui.create_context()
             weakref.finalize(self, _retired.append, self._context)
@@ -69,15 +63,18 @@ class Viewer:
                 look.apply()
 
     @property
+    def stage(self) -> Stage:
+        """That of the active view."""
+        return self.views.active.stage
+
+    @property
     def wants_frame(self) -> bool:
-        return self._is_busy() or (
-            not self.resting and time.monotonic() - self._last_change > _REST
-        )
+        return self._is_busy() or (not self.resting and time.monotonic() - self._last_change > REST)
 
     @property
     def title(self) -> str:
         """For a window, which shows it also while the panels are hidden."""
-        path, mark = self.session.file.path, "*" if self.session.history.unsaved else ""
+        path, mark = self.session.file.path, "*" if self.session.unsaved else ""
         return f"{mark}{plain(path.name)} – skyslice" if path else f"{mark}skyslice"
 
     def resize(self, size: tuple[int, int], pixel_ratio: float) -> None:
@@ -125,15 +122,6 @@ class Viewer:
                     imgui.end_frame()
                 raise
 
-    def _state(self) -> object:
-        session = self.session
-        frames = session.viewpoint.picture.frames  # a snapshot draws over the viewer's picture
-        return session.viewpoint.state, session.picked, self.stage.size, self.pixel_ratio, frames
-
-    def _is_animated(self) -> bool:
-        session = self.session
-        return session.viewpoint.picture.is_animated and session.scene.animation_time is None
-
     def _is_busy(self) -> bool:
         session = self.session
         return bool(
@@ -142,10 +130,9 @@ class Viewer:
             or self._on_frame
             or session.playing
             or (session.job and session.job.ready)
-            or self._is_animated()
             or session.computed.has_news
-            or session.viewpoint.picture.has_news
-            or self._state() != self._seen
+            or self.views.has_news()
+            or self.views.state() != self._seen
         )
 
     def _frame(self, gui: GuiRenderer) -> Any:
@@ -154,7 +141,8 @@ class Viewer:
         if self._on_frame and not session.attempt(self._on_frame):
             self._on_frame = None
         if not self._editing:
-            session.history.absorb()
+            for history in session.histories:
+                history.absorb()
         if session.job:
             self._news = max(self._news, _SETTLING * session.job.ready)
             session.work()
@@ -168,10 +156,11 @@ class Viewer:
             self._pass()
         graphics = session.viewpoint.graphics
         bars = graphics.bars
+        moving = not self.resting and (self._editing or bool(imgui.get_io().mouse_wheel))
         with session.guarded():
-            self._show_scene(gui)
+            self.views.show(gui, self.resting, moving)
         self._news = max(self._news, int(graphics.bars != bars))  # for the panel to state
-        self._seen = self._state()
+        self._seen = self.views.state()
         self._last_change = self._last_change if self.resting else time.monotonic()
         imgui.render()
         return imgui.get_draw_data()
@@ -184,65 +173,23 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places = None if self.widgets.places is None else {}
-        right, bottom = 0.0, 0.0
+        right, bottom, is_dragged = 0.0, 0.0, self.stage.is_dragged
         with session.guarded():
-            may_keep = self.stage.is_dragged and self.widgets.places is None
+            may_keep = is_dragged and self.widgets.places is None
             left, bottom = self.panels.lay_out(width, height, self._inputs.has_keys, may_keep)
             right = self.dock.width_in(width - left)
             width -= right
-            self.stage.corner = np.array([round(left * self.pixel_ratio) / self.pixel_ratio, 0])
-            self.stage.size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
-            session.viewpoint.view_at(self._pixels(1), self.pixel_ratio)
-        self.stage.interact()
+            size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
+            self.views.arrange(left, size, self.pixel_ratio)
+        self.views.interact()
         if right and self._gui:  # after the pointer has acted, so that a diagram is never behind
             room = Box(width, 0, right, height - bottom)
             self.dock.show(room, self._gui.bitmap, self.stage.is_dragged)
         self._inputs.after_pass()
         self._editing = imgui.is_any_item_active()
         if not self._editing:
-            session.history.commit()
-
-    def _pixels(self, share: float) -> tuple[int, int]:
-        width, height = (max(round(side * self.pixel_ratio * share), 1) for side in self.stage.size)
-        return min(width, LARGEST_TEXTURE), min(height, LARGEST_TEXTURE)
-
-    def _show_scene(self, gui: GuiRenderer) -> None:
-        """A change by itself is drawn exactly at once, and a run of them once it has ended."""
-        session, picture = self.session, self.session.viewpoint.picture
-        changed = self._state() != self._drawn[0] or picture.has_news
-        moving = not self.resting and (self._editing or bool(imgui.get_io().mouse_wheel))
-        is_quiet = self.resting or time.monotonic() - self._scene_changed > _REST
-        exact = is_quiet and not moving and (changed or self._is_rough)
-        paused = session.job and session.job.modal and self._picture
-        if not paused and (changed or exact or self._is_animated()):
-            with session.guarded():
-                self._draw_scene(moving, exact)
-            if changed:
-                self._scene_changed, self._is_rough = time.monotonic(), True
-            self._is_rough &= not exact
-        if self._picture:
-            far = self.stage.corner + np.divide(self._pixels(1), self.pixel_ratio)
-            pen = imgui.get_background_draw_list()
-            pen.add_image(gui.reference(self._picture), self.stage.corner.tolist(), far.tolist())
-            if not paused:
-                self.stage.decorate()
-
-    def _draw_scene(self, moving: bool, exact: bool) -> None:
-        session, share = self.session, _SHARES[self._coarseness] if moving else 1.0
-        picture, start, before = session.viewpoint.picture, time.monotonic(), self._drawn[1]
-        picture.extras = session.picked.highlight() if session.picked else ()
-        picture.worded = in_panel_words
-        try:
-            view = session.viewpoint.camera.view(self._pixels(share), share * self.pixel_ratio)
-            self._picture = picture.texture(view, exact)
-        finally:
-            picture.extras, picture.worded = (), str
-            self._drawn = self._state(), share
-        if moving and gpu.device.is_software and share == before:  # a new size costs more at first
-            gpu.device.flush()
-            taken = time.monotonic() - start
-            step = int(taken > _SLOW) - int(taken < 0.4 * _SLOW)
-            self._coarseness = int(np.clip(self._coarseness + step, 0, len(_SHARES) - 1))
+            for history in session.histories:
+                history.commit()
 
 
 _retired: list[Any] = []

@@ -45,6 +45,16 @@ if TYPE_CHECKING:
 
 _UsageError: Any = typer.BadParameter.__base__  # click's, or that of typer's own copy of click
 
+_PAGES = "Pages and views side by side"
+Each = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KIND[=A,B]",
+        help="A panel or a view for each time, level, member or file; or level=300,500, fill=t,r.",
+        rich_help_panel=_PAGES,
+    ),
+]
+
 app = typer.Typer(
     help="Weather maps, cross-sections and trajectories in one 3-D scene.",
     add_completion=False,
@@ -110,12 +120,31 @@ def render(
     ] = None,
     frames: Annotated[int | None, typer.Option(help="How many a film has.")] = None,
     fps: Annotated[float | None, typer.Option(help="A film's frames a second.")] = None,
+    each: Each = None,
+    columns: Annotated[
+        int | None, typer.Option(help="Of a page's panels.", rich_help_panel=_PAGES)
+    ] = None,
+    rows: Annotated[
+        int | None, typer.Option(help="On each page of a PDF.", rich_help_panel=_PAGES)
+    ] = None,
+    paper: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|W[xH]",
+            help="one-column, two-columns, page, a4-landscape, letter; or in mm.",
+            rich_help_panel=_PAGES,
+        ),
+    ] = None,
+    own_scales: Annotated[
+        bool,
+        typer.Option("--own-scales", help="Panels share no colour bar.", rich_help_panel=_PAGES),
+    ] = False,
 ) -> None:
     """Draw the files into a picture or a film. --level, --path and --contours can be repeated."""
     found = _found(files)
     _warm_up(found)
     from skyslice.cli import effects, showing
-    from skyslice.saving.outputs import PAPER, check_arguments, check_target
+    from skyslice.saving.outputs import FILMS, PAPER, check_arguments, check_target
     from skyslice.saving.signature import is_scene
 
     read = [file.path for file in inputs_of(files, request) if not is_scene(file)]
@@ -125,6 +154,15 @@ def render(
         raise ArgumentError("--output is given twice, and a command writes one.")
     pixels = size_of(size) if size else None
     film = {"camera": "orbit" if orbit else None, "frames": frames, "fps": fps, "flat": flat}
+    layout = {"columns": columns, "rows": rows, "paper": paper, "own-scales": own_scales or None}
+    is_in_3d = output.suffix.lower() == ".json" or (output.suffix.lower() in FILMS and not flat)
+    if (each and not is_in_3d) or any(value is not None for value in layout.values()):
+        from skyslice.cli import pages
+
+        pages.render(found, request, each or [], output, pixels, layout, film)
+        return
+    if each and output.suffix.lower() in FILMS and any(text.startswith("time") for text in each):
+        raise ArgumentError(f"--each time has no effect here: {output.name} goes through them.")
     is_on_paper = output.suffix.lower() in PAPER
     if flat is False and not is_on_paper:
         raise ArgumentError(
@@ -133,7 +171,7 @@ def render(
     if flat is not None or not is_on_paper:  # else the scene says which kind it is
         check_arguments(output, pixels, 1, **film)
     request.record.may_be_flat = flat is not False and output.suffix.lower() in (".png", *PAPER)
-    scene, _ = _scene_of(found, request)
+    scene, _ = _scene_of(found, request, each)
     if flat is None and request.record.may_be_flat and scene.has_diagrams_alone:
         film["flat"] = True
     kind = check_arguments(output, pixels, 1, scene, **film)
@@ -149,13 +187,15 @@ def render(
 
 @app.command(cls=StrictCommand)
 @with_request()
-def view(request: "Request", files: SomeFiles = None, size: Size = "1280x800") -> None:
+def view(
+    request: "Request", files: SomeFiles = None, size: Size = "1280x800", each: Each = None
+) -> None:
     """Open the viewer in a window."""
     from skyslice.app.hosts.window import Window, check_display
 
     pixels = size_of(size)
     check_display()
-    Window(_viewer_of(_found(files), request), pixels).run()
+    Window(_viewer_of(_found(files), request, each=each), pixels).run()
 
 
 @app.command(cls=StrictCommand)
@@ -173,6 +213,7 @@ def serve(
             help="One that the browser may use, beside the files' own.",
         ),
     ] = None,
+    each: Each = None,
 ) -> None:
     """Serve the viewer to a browser, and print its address."""
     from skyslice.app.hosts import server
@@ -180,7 +221,7 @@ def serve(
 
     found = _found(files)
     roots = [*(folder or ()), *(file.path.parent for file in found)]
-    server.serve(_viewer_of(found, request, Folders(roots or [Path.cwd()])), host, port)
+    server.serve(_viewer_of(found, request, Folders(roots or [Path.cwd()]), each), host, port)
 
 
 @app.command(cls=StrictCommand)
@@ -273,23 +314,29 @@ def _warm_up(files: list["InputFile"]) -> None:
     warm_up()
 
 
-def _scene_of(files: list["InputFile"], request: "Request") -> tuple["Scene", Path | None]:
+def _scene_of(
+    files: list["InputFile"], request: "Request", each: list[str] | None
+) -> tuple["Scene", Path | None]:
     """Also return the file that the scene is saved in, if it is."""
-    from skyslice.api import Scene
-    from skyslice.saving.scene_files import fill
+    from skyslice.cli.series import series_of, side_by_side
 
-    scene = Scene()
-    return scene, fill(scene, files, request) if files else None
+    if each and not files:
+        raise ArgumentError("--each has no effect here: it needs files.")
+    series = series_of(files, request, each or [])
+    return side_by_side(series, request), series.saved
 
 
 def _viewer_of(
-    files: list["InputFile"], request: "Request", folders: "Folders | None" = None
+    files: list["InputFile"],
+    request: "Request",
+    folders: "Folders | None" = None,
+    each: list[str] | None = None,
 ) -> "Viewer":
     from skyslice.app.viewer import Viewer
     from skyslice.cli.effects import check_used
     from skyslice.saving.signature import is_scene
 
-    scene, saved = _scene_of(files, request)
+    scene, saved = _scene_of(files, request, each)
     request.use("scheduler")  # for what is asked of the viewer later
     check_used(request, saved=any(map(is_scene, files)))
     viewer = Viewer(scene._viewpoint, folders=folders, file=saved)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skyslice.base.errors import SkysliceError
 from skyslice.base.recipes import ingredients
@@ -41,10 +41,22 @@ class FilterChoices:
     where: str = ""
 
 
+class _Parked(NamedTuple):
+    """What a session keeps of a view while it is turned to another."""
+
+    history: History
+    picked: Picked | None = None
+    following: bool = False
+    selected: Layer | None = None
+
+
 class Session:
+    """Of several views side by side, its `viewpoint` and `scene` are of the one it is turned to."""
+
     def __init__(self, viewpoint: Viewpoint, folders: Folders, file: Path | None = None) -> None:
         self.viewpoint, self.folders = viewpoint, folders
-        self.scene = viewpoint.scene
+        self.first, self.scene = viewpoint, viewpoint.scene
+        self._parked: dict[Viewpoint, _Parked] = {}
         self.file = SavedFile.of(self.scene)
         if file:
             self.file.become(file)
@@ -78,6 +90,28 @@ class Session:
             for field in (field for fields in every for field in fields):
                 self._data |= {id(data): data for data in sets_behind(field)}
         return list(self._data.values())
+
+    @property
+    def histories(self) -> list[History]:
+        """Those of all views."""
+        return [self.history, *[each.history for each in self._parked.values()]]
+
+    @property
+    def unsaved(self) -> bool:
+        return any([history.unsaved for history in self.histories])
+
+    def turn_to(self, viewpoint: Viewpoint) -> None:
+        if viewpoint is self.viewpoint:
+            return
+        own = self.history, self.picked, self.following, self._selected
+        self._parked[self.viewpoint] = _Parked(*own)
+        wanted = self._parked.pop(viewpoint, None) or _Parked(History(viewpoint.scene))
+        self.history, self.picked, self.following, self._selected = wanted
+        self.viewpoint, self.scene = viewpoint, viewpoint.scene
+
+    def keep_only(self, viewpoints: list[Viewpoint]) -> None:
+        """Forget the views that have been closed."""
+        self._parked = {each: own for each, own in self._parked.items() if each in viewpoints}
 
     def add(self, make: Callable[["Session"], Layer]) -> None:
         """Add a new layer, and select it."""

@@ -47,6 +47,9 @@ class Cell:
     def settle(self, wider: Ranges, shared: SharedScales) -> None:
         raise NotImplementedError
 
+    def forget_values(self) -> None:
+        """Free what can be read again when it is drawn."""
+
     def draw(self, ax: Axes, labelled: tuple[bool, bool]) -> None:
         """`labelled` says whether a map has labels at its left, and under it."""
         raise NotImplementedError
@@ -87,6 +90,9 @@ class SectionCell(Cell):
         scales = edition.scales([panel], wider, shared)
         self.caption = edition.caption(panel, scales, left_out(panel))
         self.bars = edition.bars(panel, scales)
+
+    def forget_values(self) -> None:
+        self._edition.forget_values()
 
     def draw(self, ax: Axes, labelled: tuple[bool, bool]) -> None:
         edition, panel = self._edition, self._panel

@@ -68,9 +68,10 @@ def write(path: PathLike, pages: Sequence[PageLayout], dpi: float) -> Iterator[N
 
 
 def picture_of(page: PageLayout, size: tuple[int, int]) -> NDArray[np.uint8]:
-    """Return a page as RGB, in a size of its own shape."""
+    """Return a page as RGB, of its whole width."""
+    dpi = (size[0] + 1e-6) / page.size[0]
     with _style():
-        figure = _drawn(page, (size[0] + 1e-6) / page.size[0])
+        figure = _drawn(page._replace(size=(page.size[0], (size[1] + 0.01) / dpi)), dpi)
         (canvas := FigureCanvasAgg(figure)).draw()
     return np.ascontiguousarray(np.asarray(canvas.buffer_rgba())[..., :3])
 

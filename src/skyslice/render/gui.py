@@ -47,14 +47,16 @@ class GuiRenderer:
         self._numbers = itertools.count(1)
         self._textures: dict[int, Texture] = {}  # by the numbers that ImGui knows them by
         self._resources: dict[int, Resources] = {}
-        self._pictures: dict[Texture, int] = {}  # the latest last
+        self._pictures: dict[Texture, int] = {}
+        self._referred: set[Texture] = set()  # those of them that this frame shows
         self._bitmaps: dict[int, tuple[NDArray[np.uint8], int]] = {}  # by the arrays' ids
         self._wanted: set[int] = set()  # those of them that this frame has asked for
 
     def reference(self, picture: Texture) -> imgui.ImTextureRef:
-        """Return what ImGui knows a texture by. Only the latest is still known when it draws."""
+        """Return what ImGui knows a texture by. It is known until a frame goes without it."""
         number = self._pictures.pop(picture, None) or self._keep(picture)
         self._pictures[picture] = number
+        self._referred.add(picture)
         return imgui.ImTextureRef(number)
 
     def bitmap(self, pixels: NDArray[np.uint8]) -> imgui.ImTextureRef:
@@ -68,11 +70,11 @@ class GuiRenderer:
 
     def draw(self, lists: imgui.ImDrawData, target: Texture | wgpu.GPUTexture) -> None:
         device = gpu.device
-        for picture in list(self._pictures)[:-1]:
+        for picture in self._pictures.keys() - self._referred:
             self._forget(self._pictures.pop(picture))
         for unwanted in self._bitmaps.keys() - self._wanted:
             self._forget(self._bitmaps.pop(unwanted)[1])
-        self._wanted = set()
+        self._wanted, self._referred = set(), set()
         for font in lists.textures or ():
             if font.status != _OK:
                 self._update(font)

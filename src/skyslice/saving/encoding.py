@@ -60,12 +60,13 @@ class Encoder:
         self._encoded: dict[int, _Encoded] = {}
 
     def document(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
+        head = {"format": FORMAT, "version": VERSION, "data": self._data, "steps": self._steps}
+        return head | self.view(scene, camera)
+
+    def view(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
+        """Return a scene's own part of a document. Views side by side share the rest."""
         layers = [self._layer(layer) for layer in scene.layers]
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "data": self._data,
-            "steps": self._steps,
             "world": self.value(scene.world),
             "scales": _scales(scene),
             "time": self.value(scene._time),

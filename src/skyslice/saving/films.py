@@ -2,9 +2,10 @@
 
 import copy
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from skyslice.base.times import Time, as_time, from_seconds, iso
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
+from skyslice.saving import side_by_side
 from skyslice.saving.pages import bitmap_for
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
@@ -62,22 +64,31 @@ def shoot(
         )
     if on_paper:
         size, pixel_ratio = bitmap_for(size, pixel_ratio)
-    viewpoint.wait_for_layers()
-    own = Viewpoint(scene, copy.copy(viewpoint.camera))
-    own.view_at(size, pixel_ratio)
-    own.camera.hold()
-    shots = [
-        Shot(moment, index / rate, copy.copy(own.camera))
-        for index, (moment, _) in enumerate(
-            zip(_spread(moments, count), _poses(own.camera, camera, count), strict=False)
-        )
-    ]
-    take = Take(scene, size, pixel_ratio, shots)
-    draw: Callable[[Shot], object] = take.printed if on_paper else take
-    with _pictures(path, shots, scene) if apart else _film(path, size, rate) as write:
-        for done, frame in enumerate(cluster.each(draw, shots), 1):
+    views, takes, reels = side_by_side.views_of(viewpoint), [], []
+    part = side_by_side.tiles_for(len(views), size)[0][2:]
+    for view in views:
+        view.wait_for_layers()
+        own = Viewpoint(view.scene, copy.copy(view.camera))
+        own.view_at(part, pixel_ratio)
+        own.camera.hold()
+        runs = view is viewpoint or side_by_side.is_linked(scene, "time")
+        shown = zip(_spread(moments * runs, count), _poses(own.camera, camera, count), strict=False)
+        shots = [Shot(at, k / rate, copy.copy(own.camera)) for k, (at, _) in enumerate(shown)]
+        takes.append(Take(view.scene, part, pixel_ratio, shots))
+        reels.append(shots)
+    draw = partial(_frame_of, takes, size, on_paper)
+    with _pictures(path, reels[0], scene) if apart else film_at(path, size, rate) as write:
+        for done, frame in enumerate(cluster.each(draw, list(zip(*reels, strict=True))), 1):
             write(frame)
             yield done / count
+
+
+def _frame_of(
+    takes: list[Take], size: tuple[int, int], on_paper: bool, shots: tuple[Shot, ...]
+) -> object:
+    if on_paper:
+        return takes[0].printed(shots[0])
+    return side_by_side.tiled([take(shot) for take, shot in zip(takes, shots, strict=True)], size)
 
 
 def figures(
@@ -90,13 +101,18 @@ def figures(
     """Write the flat figures of each time, on one scale, yielding the share that is done."""
     from skyslice.flat import figure
 
-    frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
-    moments = _moments(scene, times, None, True, frames)
-    shown = _spread(moments, frames or max(len(moments), 1))
+    shown = steps_shown(scene, times, frames)
     moments = [_time_shown(scene) if each is None else each for each in shown]
     pages = list(zip(_paths(pattern, shown, scene), moments, strict=True))
     for done, _ in enumerate(figure.save_series(scene, pages, size), 1):
         yield done / len(pages)
+
+
+def steps_shown(scene: SceneModel, times: Any, frames: int | None) -> list[Time | None]:
+    """Return the time of each flat figure. None keeps the scene's."""
+    frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
+    moments = _moments(scene, times, None, True, frames)
+    return _spread(moments, frames or max(len(moments), 1))
 
 
 def _spread(moments: list[Time], count: int) -> list[Time | None]:
@@ -159,9 +175,9 @@ def _passing(camera: Camera, stations: np.ndarray, count: int) -> Iterator[None]
 
 
 @contextmanager
-def _film(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
+def film_at(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
     writer = _gif if Path(path).suffix.lower() == ".gif" else _mp4
-    with whole_file(path) as partial, writer(partial, size, rate) as write:
+    with whole_file(path) as unfinished, writer(unfinished, size, rate) as write:
         yield write
 
 

@@ -1,8 +1,10 @@
 """Writes what a file's suffix asks for."""
 
+import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,8 @@ from skyslice.base.progress import progress
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
-from skyslice.saving import pages
+from skyslice.live import Scene
+from skyslice.saving import pages, side_by_side
 from skyslice.saving.inputs import files_shown_by
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
@@ -30,6 +33,7 @@ class Kind(Enum):
     PICTURE = "a single picture", "size pixel_ratio"
     PICTURES = "a series of pictures", "size pixel_ratio times camera frames"
     FILM = "a film", "size pixel_ratio times camera frames fps"
+    LOOP = "a film of flat charts", "size flat times frames fps"
     FIGURE = "a flat figure", "size flat"
     FIGURES = "a series of flat figures", "size flat times frames"
     PAGE = "a 3-D page", "size pixel_ratio"
@@ -38,11 +42,11 @@ class Kind(Enum):
 
     @property
     def is_flat(self) -> bool:
-        return self in (Kind.FIGURE, Kind.FIGURES)
+        return self in (Kind.FIGURE, Kind.FIGURES, Kind.LOOP)
 
     @property
     def has_frames(self) -> bool:
-        return self in (Kind.PICTURES, Kind.FILM, Kind.FIGURES, Kind.PAGES)
+        return self in (Kind.PICTURES, Kind.FILM, Kind.LOOP, Kind.FIGURES, Kind.PAGES)
 
 
 def kind_of(path: PathLike, flat: bool | None = None, scene: SceneModel | None = None) -> Kind:
@@ -64,7 +68,9 @@ def kind_of(path: PathLike, flat: bool | None = None, scene: SceneModel | None =
         raise ArgumentError(
             f"{name} would be one file: {{time}} and {{n}} are for a series of .png, .pdf or .svg."
         )
-    return Kind.FILM if suffix in FILMS else Kind.SCENE
+    if suffix in FILMS:
+        return Kind.LOOP if flat else Kind.FILM
+    return Kind.SCENE
 
 
 def check_arguments(
@@ -99,7 +105,8 @@ def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> str:
 
 def files_shown_in(scene: SceneModel) -> list[Path]:
     """Return the model files and track files that a scene's layers were opened from."""
-    return files_shown_by(scene.layers)
+    beside = scene.beside if isinstance(scene, Scene) else ()
+    return files_shown_by([layer for each in (scene, *beside) for layer in each.layers])
 
 
 def ratio_for(size: tuple[int, int]) -> float:
@@ -114,31 +121,60 @@ def save(
     pixel_ratio: float,
     **film: Any,
 ) -> None:
+    shares = saving(viewpoint, path, size, pixel_ratio, **film)
+    if (first := next(shares, None)) is None:  # a single picture shows no progress
+        return
+    with closing(shares), progress(f"Writing {Path(path).name}", 1) as advance:
+        for share in itertools.chain([first], shares):
+            advance(share)
+            forks.give_way()
+
+
+def saving(
+    viewpoint: Viewpoint,
+    path: PathLike,
+    size: tuple[int, int] | None,
+    pixel_ratio: float,
+    **film: Any,
+) -> Generator[float, None, None]:
+    """Write an output. One of several frames yields the share that is done after each."""
     scene = viewpoint.scene
     check_target(path, files_shown_in(scene))
     kind = check_arguments(path, size, pixel_ratio, scene, **film)
+    flat = film.pop("flat", None)
     film = {name: each for name, each in film.items() if each is not None and each is not False}
-    film.pop("flat", None)
-    if kind.has_frames:
+    size = size and as_size(size)
+    usual = FILM_SIZE if kind in (Kind.FILM, Kind.LOOP) else DEFAULT_SIZE
+    views = side_by_side.aligned(viewpoint, size or usual, pixel_ratio)
+    if views[1:] and kind in (Kind.FIGURES, Kind.PAGES):
+        raise ArgumentError(
+            "Views side by side give no series of pages. Write one PDF with a row for each time: "
+            "ss.Page([scene, *scene.beside], times='all'), or --each time."
+        )
+    if kind is Kind.LOOP or (views[1:] and kind in (Kind.FIGURE, Kind.PAGE)):
+        from skyslice.saving import view_pages  # matplotlib is slow to import
+
+        if kind is Kind.LOOP:
+            yield from view_pages.loop(views, path, size or usual, **film)
+        else:
+            view_pages.save(views, path, size or usual, flat)
+    elif kind.has_frames:
         from skyslice.saving import films
 
         if kind is Kind.FIGURES:
-            shares = films.figures(scene, path, size and as_size(size), **film)
+            yield from films.figures(scene, path, size, **film)
         else:
-            usual = FILM_SIZE if kind is Kind.FILM else DEFAULT_SIZE
-            shares = films.shoot(viewpoint, path, size or usual, pixel_ratio, **film)
-        with progress(f"Writing {Path(path).name}", 1) as advance:
-            for share in shares:
-                advance(share)
-                forks.give_way()
+            yield from films.shoot(viewpoint, path, size or usual, pixel_ratio, **film)
     elif kind is Kind.FIGURE:
         from skyslice.flat import figure
 
-        figure.save(scene, path, size and as_size(size))
+        figure.save(scene, path, size)
     elif kind is Kind.PAGE:
-        pages.save(viewpoint, path, size or DEFAULT_SIZE, pixel_ratio)
+        pages.save(viewpoint, path, size or usual, pixel_ratio)
     elif kind is Kind.PICTURE:
-        png.write(path, viewpoint.snapshot(size or DEFAULT_SIZE, pixel_ratio))
+        tile = side_by_side.tiles_for(len(views), size or usual)[0]
+        pictures = [view.snapshot(tile[2:], pixel_ratio) for view in views]
+        png.write(path, side_by_side.tiled(pictures, size or usual))
     else:
         from skyslice.saving import scene_files
 

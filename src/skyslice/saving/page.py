@@ -15,21 +15,23 @@ from skyslice.base.interrupts import interruptible
 from skyslice.base.progress import progress
 from skyslice.base.times import as_time
 from skyslice.flat import cells, page_drawing
-from skyslice.flat.page_layout import Arrangement, PageLayout
+from skyslice.flat.page_layout import Arrangement
 from skyslice.flat.paper import Size, paper_of
 from skyslice.io.files import PathLike
 from skyslice.io.netcdf_files import held_open
 from skyslice.io.writing import check_writable
+from skyslice.saving import films
 from skyslice.saving.inputs import files_shown_by
-from skyslice.saving.page_items import All, Item, Series, cells_of, scene_behind
+from skyslice.saving.page_items import All, Case, Item, Series, cells_of, scene_behind
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import as_text
-from skyslice.viewpoint import MOST_PIXELS, Viewpoint
+from skyslice.viewpoint import Viewpoint, as_size
 
 Value = TypeVar("Value")
 
-SUFFIXES = (".pdf", ".svg", ".png")
+FILMS = (".mp4", ".gif")
+SUFFIXES = (".pdf", ".svg", ".png", *FILMS)
 
 _NARROWEST_COLUMN = 1.7  # inches, unless columns are asked for
 
@@ -93,46 +95,79 @@ class Page:
         self._letters, self._is_shared, self._flat = bool(letters), bool(shared), flat
 
     @interruptible
-    def save(self, path: PathLike, dpi: float = 300) -> None:
+    def save(self, path: PathLike, dpi: float | None = None, fps: float | None = None) -> None:
         """Write a .pdf, .svg or .png, whole or not at all. Only a PDF has several pages.
 
-        `dpi` is the pixels an inch of a PNG.
+        An .mp4 or a .gif is a film with a frame for each of the `times`, by default all.
+
+        Parameters
+        ----------
+        dpi
+            Pixels an inch: 300 for a PNG, and 160 for a film.
+        fps
+            A film's frames a second: 4.
         """
         with progress(f"Writing {Path(str(path)).name}", 1) as advance:
-            for share in self._saving(path, dpi):
+            for share in self._saving(path, dpi, fps):
                 advance(share)
                 forks.give_way()
 
-    def _saving(self, path: PathLike, dpi: float = 300) -> Iterator[float]:
-        """Yield the share that is done after each page."""
-        suffix, dpi = Path(str(path)).suffix.lower(), as_number("dpi", dpi, 30, 2400)
-        if suffix not in SUFFIXES:
+    def _saving(self, path: PathLike, dpi: float | None, fps: float | None) -> Iterator[float]:
+        """Yield the share that is done after each page or frame."""
+        if (suffix := Path(str(path)).suffix.lower()) not in SUFFIXES:
             raise ArgumentError(f"{path} cannot be a page: it must end in {', '.join(SUFFIXES)}.")
         layers = [layer for item in self._items for layer in scene_behind(item).layers]
         layers += [item for item in self._items if isinstance(item, Layer)]
         check_writable(path, files_shown_by(layers))
-        pages = self._lay_out(may_break=suffix == ".pdf")
+        dpi = None if dpi is None else as_number("dpi", dpi, 10, 2400)
+        if suffix in FILMS:
+            return self._film(
+                path, dpi or 160, as_number("fps", 4 if fps is None else fps, 0.1, 100)
+            )
+        if fps is not None:
+            raise ArgumentError(f"{Path(path).name} is no film, and takes no fps= (--fps).")
+        return self._document(path, suffix, dpi or 300)
+
+    def _document(self, path: PathLike, suffix: str, dpi: float) -> Iterator[float]:
+        cases = [case for at_one_time in self._cells(self._series) for case in at_one_time]
+        every = [cell for case in cases for cell in case]
+        pages = self._arrangement(cases).pages(every, may_break=suffix == ".pdf")
         if len(pages) > 1 and suffix != ".pdf":
             raise ArgumentError(
                 f"With {self._rows} row{'s' * (self._rows != 1)} a page, that makes {len(pages)} "
                 f"pages, and a {suffix} has one. Write a .pdf."
             )
-        sides = [dpi * side for side in pages[0].size]
-        if suffix == ".png" and (math.prod(sides) > MOST_PIXELS or max(sides) >= 2**16):
-            raise ArgumentError("That is too large for a picture. Lower dpi, or write a .pdf.")
+        if suffix == ".png":
+            as_size([math.ceil(dpi * side) for side in pages[0].size])
         for done, _ in enumerate(page_drawing.write(path, pages, dpi), 1):
             yield done / len(pages)
 
-    def _lay_out(self, may_break: bool) -> list[PageLayout]:
-        with held_open():
-            cases = cells_of(self._items, self._series, self._flat)
-        every = [cell for case in cases for cell in case]
-        cells.settle(every, self._is_shared)
-        columns = self._columns or self._usual_columns(cases)
-        arrangement = Arrangement(self._paper, columns, self._rows, self._title, self._letters)
-        return arrangement.pages(every, may_break)
+    def _film(self, path: PathLike, dpi: float, fps: float) -> Iterator[float]:
+        """All frames have the size of the highest."""
+        frames = self._cells(self._series._replace(times=self._series.times or "all"))
+        arrangement = self._arrangement(frames[0])
+        pages = [arrangement.page([cell for case in each for cell in case]) for each in frames]
+        inches = max(page.size for page in pages)
+        size = round(dpi * inches[0]), round(dpi * inches[1])
+        if max(size) > films.LONGEST_SIDE:
+            raise ArgumentError(f"A film has at most {films.LONGEST_SIDE} pixels a side.")
+        with films.film_at(path, size, fps) as write:
+            for done, page in enumerate(pages, 1):
+                write(page_drawing.picture_of(page, size))
+                yield done / len(pages)
 
-    def _usual_columns(self, cases: list[list[cells.Cell]]) -> int:
+    def _cells(self, series: Series) -> list[list[Case]]:
+        with held_open():
+            by_time = cells_of(self._items, series, self._flat)
+        every = [cell for cases in by_time for case in cases for cell in case]
+        cells.settle(every, self._is_shared)
+        return by_time
+
+    def _arrangement(self, cases: list[Case]) -> Arrangement:
+        columns = self._columns or self._usual_columns(cases)
+        return Arrangement(self._paper, columns, self._rows, self._title, self._letters)
+
+    def _usual_columns(self, cases: list[Case]) -> int:
         """Each time or level has a row, if it has several panels. Else the rows come out full."""
         count = len(cases) * len(cases[0])
         narrowest = _NARROWEST_COLUMN * (1 if all(x.is_rigid for x in cases[0]) else 1.7)

@@ -1,6 +1,6 @@
 """Turns what a page is given into its panels: one for each section, time, level and member."""
 
-import itertools
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -22,10 +22,12 @@ from skyslice.viewpoint import Viewpoint
 
 Item: TypeAlias = SceneModel | Viewpoint | Layer
 All: TypeAlias = Literal["all"]
+Case: TypeAlias = list[Cell]  # the panels of all items, at one time and level, for one member
 
 MOST_PANELS = 1000
 
 _AS_IT_IS = (None,)
+_MOST_KEPT = 24  # panels whose values stay in memory until they are drawn
 
 
 class Series(NamedTuple):
@@ -36,27 +38,35 @@ class Series(NamedTuple):
     members: Sequence[int] | All | None = None
 
 
-def cells_of(items: Sequence[Item], series: Series, flat: bool | None) -> list[list[Cell]]:
-    """Return the panels of all items for each time, within that each level, and then member."""
-    times = _times_of(items) if series.times == "all" else series.times
-    maps = [each for item in items for each in movable(_layers_of(item))]
-    if series.levels and not maps:
-        raise ArgumentError("A panel for each level needs a map of a 3-D field.")
-    levels = levels_of(maps[0]) if series.levels == "all" else series.levels
-    members = _members_of(items) if series.members == "all" else series.members
-    moved = [[_on_level(item, level) for item in items] for level in levels or ()] or [list(items)]
-    cases = list(itertools.product(times or _AS_IT_IS, moved, members or _AS_IT_IS))
-    if (count := len(cases) * len(items)) > MOST_PANELS:
+def cells_of(items: Sequence[Item], series: Series, flat: bool | None) -> list[list[Case]]:
+    """Return for each time the panels of each level, and within that of each member."""
+    times = times_of(items) if series.times == "all" else series.times
+    members = members_of(items) if series.members == "all" else series.members
+    levels = levels_for(items, series.levels) if series.levels else ()
+    count = len(items) * math.prod(len(each or _AS_IT_IS) for each in (times, levels, members))
+    if count > MOST_PANELS:
         raise ArgumentError(f"That makes {count:,} panels, and {MOST_PANELS:,} is the most.")
-    is_flat = [_is_flat(item, flat) for item in items]
+    moved = [[on_level(item, level) for item in items] for level in levels] or [list(items)]
+    is_flat = [is_shown_flat(item, flat) for item in items]
+
+    def case_of(own: list[Item], time: Time | None, member: int | None) -> Case:
+        each = zip(own, is_flat, strict=True)
+        case = [cell for item, flat in each for cell in _cells_at(item, time, member, flat)]
+        for cell in case if count > _MOST_KEPT else ():
+            cell.forget_values()
+        return case
+
     return [
-        [
-            cell
-            for item, is_own_flat in zip(own, is_flat, strict=True)
-            for cell in _cells_at(item, time, member, is_own_flat)
-        ]
-        for time, own, member in cases
+        [case_of(own, time, member) for own in moved for member in members or _AS_IT_IS]
+        for time in times or _AS_IT_IS
     ]
+
+
+def levels_for(items: Sequence[Item], wanted: Sequence[Level] | All) -> Sequence[Level]:
+    """With "all", they are those of the first map."""
+    if not (maps := [each for item in items for each in movable(_layers_of(item))]):
+        raise ArgumentError("A panel for each level needs a map of a 3-D field.")
+    return levels_of(maps[0]) if wanted == "all" else wanted
 
 
 def scene_behind(item: Item) -> SceneModel:
@@ -70,7 +80,7 @@ def _layers_of(item: Item) -> list[Layer]:
     return [item] if isinstance(item, Layer) else scene_behind(item).visible_layers
 
 
-def _times_of(items: Sequence[Item]) -> Sequence[Time]:
+def times_of(items: Sequence[Item]) -> Sequence[Time]:
     """Return those of the first item that has any."""
     for item in items:
         if isinstance(item, Layer):
@@ -82,14 +92,14 @@ def _times_of(items: Sequence[Item]) -> Sequence[Time]:
     raise ArgumentError("Nothing on this page changes with time, so there is no panel for each.")
 
 
-def _members_of(items: Sequence[Item]) -> list[int]:
+def members_of(items: Sequence[Item]) -> list[int]:
     fields = [field for item in items for layer in _layers_of(item) for field in layer.inputs]
     if members := {n for field in fields if field.pinned_member is None for n in field.members}:
         return sorted(members)
     raise ArgumentError("Nothing on this page is an ensemble that is shown by its members.")
 
 
-def _on_level(item: Item, level: Level) -> Item:
+def on_level(item: Item, level: Level) -> Item:
     """Return a copy whose first map lies on a level. An item without one stays as it is."""
     if not movable(_layers_of(item)):
         return item
@@ -102,14 +112,13 @@ def _on_level(item: Item, level: Level) -> Item:
     return Viewpoint(scene, item._camera) if isinstance(item, Viewpoint) else scene
 
 
-def _is_flat(item: Item, flat: bool | None) -> bool:
+def is_shown_flat(item: Item, flat: bool | None) -> bool:
     if isinstance(item, Layer):
         return True
     if isinstance(item, Viewpoint):
         return bool(flat)
     if flat is None:
-        has_only_diagrams = {layer.has_diagram for layer in item.visible_layers} == {True}
-        return has_only_diagrams or not needs_three_dimensions(item)
+        return item.has_diagrams_alone or not needs_three_dimensions(item)
     return flat
 
 

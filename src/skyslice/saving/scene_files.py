@@ -14,7 +14,7 @@ from skyslice.fields.grid import Region
 from skyslice.io.files import InputFile, PathLike, find_files
 from skyslice.io.tracks.opening import holds_tracks
 from skyslice.io.writing import target_of, whole_file
-from skyslice.live import Scene
+from skyslice.live import LINKS, MOST_VIEWS, Scene
 from skyslice.presets.checks import check_has_times, check_has_values
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
@@ -24,6 +24,7 @@ from skyslice.presets.tracks import add_tracks, chosen_tracks
 from skyslice.saving import retiming
 from skyslice.saving.decoding import Decoder
 from skyslice.saving.encoding import Encoder
+from skyslice.saving.side_by_side import is_linked, views_of
 from skyslice.saving.signature import is_scene
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
@@ -51,12 +52,17 @@ _NUMBERS = re.compile(r"\[\n\s+((?:-?[\d.e+-]+,\n\s+){0,15}-?[\d.e+-]+)\n\s+\]")
 def save(viewpoint: Viewpoint, path: PathLike) -> None:
     encoder = Encoder(target_of(path))
     document = encoder.document(viewpoint.scene, viewpoint.camera)
+    views = views_of(viewpoint)
+    if views[1:]:
+        document["linked"] = [each for each in LINKS if is_linked(viewpoint.scene, each)]
+        document["beside"] = [encoder.view(view.scene, view.camera) for view in views[1:]]
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
     text = _NUMBERS.sub(lambda numbers: f"[{' '.join(numbers[1].split())}]", text)
     encoder.write_beside()
     with whole_file(path) as partial:
         partial.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-    viewpoint.graphics.start_afresh()  # so that what is seen from here on is what will be loaded
+    for view in views:
+        view.graphics.start_afresh()  # so that what is seen from here on is what will be loaded
 
 
 def fill(
@@ -101,6 +107,9 @@ def load(
         stand_ins, further = _stand_ins(document["data"], others)
         decoder = Decoder(file.path.resolve(), document, stand_ins, allow, request)
         _build(scene, document, decoder)
+        beside = document.get("beside", [])[:MOST_VIEWS]
+        scene.beside = [_build(type(scene)(), view, decoder) for view in beside]
+        scene.linked = document.get("linked", LINKS)
     except FileError:
         raise
     except SkysliceError as error:
@@ -142,7 +151,7 @@ def _stand_ins(
     return ({of_fields[0]: models} if models else {}) | chosen, tracks[len(of_tracks) :]
 
 
-def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
+def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> Scene:
     scene.world = decoder.value(document["world"])
     for name in (each for each in SCENE_SETTINGS if each in document):
         setattr(scene, name, decoder.value(document[name]))
@@ -159,6 +168,7 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> None:
             footprints = [each.footprint for each in scene.bounds().values() if each.footprint]
             layout = replace(world, crs=document["scales"]["crs"]).fit(footprints, False, None)
         scene.keep_layout(_at_scales(layout, document["scales"]))
+    return scene
 
 
 def _at_scales(layout: Layout, stored: dict[str, Any]) -> Layout:

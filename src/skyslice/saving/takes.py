@@ -72,7 +72,7 @@ class Take:
     def __reduce__(self) -> tuple[Any, ...]:
         scene = self._viewpoint.scene
         layers = [StoredLayer.of(layer) for layer in scene.layers]
-        settings = settings_of(scene) | {"time": scene._time}
+        settings = settings_of(scene) | {"time": scene._time, "beside": ()}
         return _rebuilt, (settings, layers, scene.layout(), self._picture, self._surveyed)
 
 

@@ -115,7 +115,7 @@ class _Server(uvicorn.Server):
         self._viewer, self._warned = site.viewer, False
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        if sig == 2 and self._viewer.session.history.unsaved and not self._warned:
+        if sig == 2 and self._viewer.session.unsaved and not self._warned:
             self._warned = True
             print(
                 "\nThe scene has unsaved changes. Save them in the browser, or press Ctrl-C again.",
@@ -125,7 +125,7 @@ class _Server(uvicorn.Server):
             self.should_exit = True
 
     async def on_tick(self, counter: int) -> bool:
-        self._warned &= self._viewer.session.history.unsaved
+        self._warned &= self._viewer.session.unsaved
         return await super().on_tick(counter)
 
 

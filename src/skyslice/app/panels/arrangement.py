@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from skyslice.app.panels import layers, view
+from skyslice.app.panels import layers, view, views
 from skyslice.app.panels.dialogs import Dialogs
 from skyslice.app.panels.kept import KeptPanels, show_again
 from skyslice.app.panels.time_bar import TimeBar
@@ -70,6 +70,7 @@ class Panels:
                 window("settings", (0, _TOOLS_HEIGHT), (left, height - _TOOLS_HEIGHT)),
                 session.guarded(),
             ):
+                views.show(session, self._widgets)
                 view.show(session, self._widgets)
                 layers.show(session, self._widgets)
         if bottom:
@@ -104,7 +105,7 @@ class Panels:
     def _file_name(self) -> None:
         """A long path loses its start, and is whole in the tooltip."""
         path = self._session.file.path
-        state = " (changed)" if self._session.history.unsaved else ""
+        state = " (changed)" if self._session.unsaved else ""
         place = plain(str(path or ""))
         room = imgui.get_content_region_avail().x - imgui.calc_text_size(f"Saves to {state}").x
         while imgui.calc_text_size(place).x > room and len(place) > 2:

@@ -56,6 +56,7 @@ class _Choices:
     width: float = 1920
     height: float = 1200
     flat: bool | None = None
+    is_flat_film: bool = False
     move: str | None = None
     fps: float | None = None
     frames: float | None = None
@@ -137,7 +138,8 @@ class Dialogs:
                 coefficients=chosen.coefficients,
             )
             start = partial(documents.open_files, self._session, paths, replace, request)
-            self.leave(start) if replace else self._finish(start)
+            is_leaving = replace and documents.replaces_all(self._session, paths)
+            self.leave(start) if is_leaving else self._finish(start)
 
         def body() -> None:
             confirmed = self._browser.show(True, min(self._height - 350, 260))
@@ -205,6 +207,7 @@ class Dialogs:
                 path,
                 self._size(),
                 camera=camera,
+                flat=choices.is_flat_film or None,
                 fps=choices.fps,
                 frames=choices.frames,
             )
@@ -217,6 +220,7 @@ class Dialogs:
 
         def options() -> None:
             self._size_options()
+            widgets.flag("Flat charts", choices.is_flat_film, setter(choices, "is_flat_film"))
             widgets.pick("Runs", choices.move, _MOVES, setter(choices, "move"))
             if choices.move == "marks":
                 widgets.button("Mark this view", mark)
@@ -269,7 +273,7 @@ class Dialogs:
 
     def leave(self, then: Callable[[], object]) -> None:
         """Go on, once what is unsaved has been saved or given up."""
-        if not self._session.history.unsaved:
+        if not self._session.unsaved:
             return self._finish(then)
         answers: dict[str, Callable[[], object]] = {
             "Save": lambda: self._finish(lambda: self.save_again(then)),
