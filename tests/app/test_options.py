@@ -215,7 +215,7 @@ def test_an_option_changes_the_picture(line, option):
         ("model -o out{n}.json", "would be one file"),
         ("model --fps 5 -o out{n}.png", "takes no fps"),
         ("model --orbit -o out{n}.pdf", "--orbit"),
-        ("model --flat -o out.gif", "--flat"),
+        ("model --flat --orbit -o out.gif", "--orbit"),
         ("model --fill t:K:5 -o out.png", "no step"),
         ("model --fill t --fill u -o out.png", "given twice"),
         ("model -o out.png -o out.pdf", "given twice"),
@@ -267,7 +267,7 @@ def test_saving_refuses_the_arguments_that_it_would_not_use(name, tmp_path):
         "a{time}.png": "size pixel_ratio flat frames camera times",
         "a.pdf": "size flat",
         "a{n}.svg": "size flat frames times",
-        "a.gif": "size pixel_ratio fps frames camera times",
+        "a.gif": "size pixel_ratio flat fps frames camera times",
         "a.json": "",
     }
     for argument in arguments.keys() - taken[name].split():

@@ -1,9 +1,10 @@
 """--each: a panel or a view for each time, level, member, fill or file."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from skyslice.api import Scene
 from skyslice.base.errors import ArgumentError, unknown_name
@@ -11,6 +12,7 @@ from skyslice.base.times import as_time
 from skyslice.cli.values import level_of
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
+from skyslice.layers.sections.moving import Level, move_levels
 from skyslice.live import MOST_VIEWS
 from skyslice.presets.request import Request
 from skyslice.saving import scene_files
@@ -35,15 +37,18 @@ def series_of(files: list[InputFile], request: Request, each: list[str]) -> Seri
     levels = [level_of(text) for text in wanted.get("level", ())]
     if "level" in wanted and not levels:
         levels = list(request.levels)
-    scenes, saved = [], None
+    on_levels: list[Sequence[Level]] = [[one] for one in levels] or [request.levels]
+    fills: list[str | None] = [*wanted.get("fill", [request.fill])]
+    scenes: list[Scene] = []
+    saved = None
     for level, fill, own in itertools.product(
-        [[one] for one in levels] or [request.levels],
-        wanted.get("fill") or [request.fill],
+        on_levels,
+        fills,
         _parted(files) if "file" in wanted else [files],
     ):
         scene, asked = Scene(), replace(request, levels=level, fill=fill)
         saved = scene_files.fill(scene, own, asked) if own else None
-        scenes += [scene, *scene.beside]
+        scenes += [scene, *cast(tuple[Scene, ...], scene.beside)]
     repeats: dict[str, Any] = {}
     if "time" in wanted:
         repeats["times"] = [as_time(text) for text in wanted["time"]] or "all"
@@ -77,7 +82,8 @@ def side_by_side(series: Series, request: Request) -> Scene:
         )
     views = []
     for time, level, member, scene in cases:
-        view = copy_of(scene if level is None else page_items.on_level(scene, level))
+        view = copy_of(scene)
+        move_levels(view, [] if level is None else [level])
         view.time = view._time if time is None else time
         view.member = view.member if member is None else member
         views.append(view)
@@ -130,4 +136,4 @@ def _reaches(scene: Scene, first: Scene) -> bool:
     if not steps or first.time is None:
         return True
     is_comparable = scene.moment.calendar == first.moment.calendar
-    return is_comparable and steps[0] <= first.time <= steps[-1]
+    return is_comparable and bool(steps[0] <= first.time <= steps[-1])

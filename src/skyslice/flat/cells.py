@@ -16,7 +16,7 @@ from skyslice.scene.layouts import UnrolledLayout
 
 USUAL_ASPECT = 0.62
 
-_FULL_INCHES = 6.5  # the width from which lines and letters have their whole size
+_FULL_INCHES = 8.0  # the width from which lines and letters have their whole size
 _SMALLEST_SCALE = 0.55
 
 
@@ -99,7 +99,7 @@ class SectionCell(Cell):
         width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
         if not self.is_rigid:
             panel = edition.panel(panel.subject, edition.layout_of(panel.subject, height / width))
-        length = max(width, height / USUAL_ASPECT)
+        length = (width * height / USUAL_ASPECT) ** 0.5
         scale = min(max((length / _FULL_INCHES) ** 0.5, _SMALLEST_SCALE), 1)
         chart = Chart(ax, panel.layout, scale=scale, labelled=labelled)
         figure.draw_panel(chart, edition, panel, edition.scales([panel], *self._chosen))

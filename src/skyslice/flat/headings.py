@@ -47,8 +47,10 @@ def _facts_of(caption: Caption) -> list[str]:
     facts: list[str] = []
     for line in caption.lines:
         for fact in [] if isinstance(line, Notice) else line.split(" · "):
-            is_state = fact.startswith("Valid ") and "(" not in fact
-            facts += re.split(r", | (?=\+\d)", fact) if is_state else [fact]
+            if fact.startswith("Valid ") and "(" not in fact:
+                facts += re.split(r", | (?=\+\d)", fact)
+            else:
+                facts += [fact] if ": " in fact else fact.split("; ")
     return facts
 
 

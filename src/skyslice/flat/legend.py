@@ -45,9 +45,9 @@ def write_caption(chart: Chart, caption: Caption) -> None:
     ax.set_title(title, loc="left", y=1, pad=above + 5, fontweight="bold", fontsize=11)
 
 
-def _ticks(scale: ColorScale) -> list[float]:
+def _ticks(scale: ColorScale, most: int) -> list[float]:
     """Even bands are labelled at multiples of a step, and so at zero."""
-    edges, every = scale.edges, len(scale.edges) // 13 + 1
+    edges, every = scale.edges, len(scale.edges) // most + 1
     if (width := scale.band_width) and every > 1:
         rounds = [n for n in (2, 4, 5, 10) if n >= every and f"{n * width:.2e}"[:4] in _ROUND]
         every = rounds[0] if rounds else every

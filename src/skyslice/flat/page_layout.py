@@ -169,7 +169,7 @@ def _lay_row(page: PageLayout, row: list[_Slot], top: float, flattened: float) -
     for cell, box, sides, labelled, lines, bars in row:
         _write(page, lines, box.left, top - sides.top - _height_of(lines))
         width = min(box.width, depth / cell.aspect) if cell.is_rigid else box.width
-        height = width * cell.aspect if cell.is_rigid else depth
+        height = width * cell.aspect if cell.is_rigid else min(depth, width)
         page.panels.append((cell, Box(box.left, top, width, height), labelled))
         bottom = max(bottom, _lay_bars(page, bars, box._replace(top=top + height + sides.bottom)))
     return bottom

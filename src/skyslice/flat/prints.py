@@ -36,7 +36,7 @@ def _over(under: Sequence[Diagram], figure: Figure) -> SubFigure:
     heights = [height, *[_DIAGRAM_HEIGHT * width] * len(under)]
     figure.set_size_inches(width, sum(heights))
     figure.set_layout_engine("constrained", hspace=0)
-    first, *parts = figure.subfigures(len(heights), height_ratios=heights)
+    first, *parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for diagram, part in zip(under, parts, strict=True):
         diagrams.draw(diagram, part)
     return first

@@ -7,7 +7,7 @@ from skyslice.base.units import tidy
 from skyslice.scene.colors import ColorScale, Range, widened
 from skyslice.scene.scales import Scales
 from skyslice.scene.styles import Fill
-from skyslice.scene.usual_scales import round_levels, usual_scale
+from skyslice.scene.usual_scales import fixed_levels, round_levels, usual_scale
 
 SharedScales: TypeAlias = Mapping[Hashable, ColorScale]  # by a fill's `legend_key`
 
@@ -41,14 +41,15 @@ def shared_scales(every: Iterable[Colored]) -> SharedScales:
         fill, scale, _ = shown[0]
         ranges = [widened(*each.extremes) for each in shown if each.extremes]
         if ranges and not fill.fixed and any(each.scale != scale for each in shown):
-            scale = usual_scale(fill, round_levels(fill, ranges))
+            low, high = min(ranges)[0], max(end for _, end in ranges)
+            for_any_height = fixed_levels(fill, {None}, low, high)
+            scale = usual_scale(fill, for_any_height or round_levels(fill, ranges))
         shared |= {each.fill.legend_key: scale for each in group}
     return shared
 
 
 def _quantity_of(fill: Fill) -> Hashable:
     """Two models may have two names for it. A difference or a spread is another quantity."""
-    field = fill.field
-    name = field.standard_name or field.long_name.lower()
-    is_spread = "spread" in field.long_name.lower()
-    return name, field.difference, is_spread, tidy(fill.display.units), *fill.legend_key[2:]
+    title, _, _, is_plain = fill.convention
+    kind = title.lower(), is_plain, fill.field.difference
+    return *kind, tidy(fill.display.units), *fill.legend_key[2:]

@@ -174,6 +174,8 @@ class Page:
         most = max(int(self._paper.width / narrowest), 1)
         if len(cases) > 1 and 1 < len(cases[0]) <= most:
             return len(cases[0])
+        if count <= min(most, 3) and not self._paper.is_fixed:
+            return count
         if self._rows and count <= most * self._rows:
             return math.ceil(count / self._rows)
         shape = self._paper.width / self._paper.height if self._paper.is_fixed else 1

@@ -46,7 +46,7 @@ def cells_of(items: Sequence[Item], series: Series, flat: bool | None) -> list[l
     count = len(items) * math.prod(len(each or _AS_IT_IS) for each in (times, levels, members))
     if count > MOST_PANELS:
         raise ArgumentError(f"That makes {count:,} panels, and {MOST_PANELS:,} is the most.")
-    moved = [[on_level(item, level) for item in items] for level in levels] or [list(items)]
+    moved = [[_on_level(item, level) for item in items] for level in levels] or [list(items)]
     is_flat = [is_shown_flat(item, flat) for item in items]
 
     def case_of(own: list[Item], time: Time | None, member: int | None) -> Case:
@@ -99,7 +99,7 @@ def members_of(items: Sequence[Item]) -> list[int]:
     raise ArgumentError("Nothing on this page is an ensemble that is shown by its members.")
 
 
-def on_level(item: Item, level: Level) -> Item:
+def _on_level(item: Item, level: Level) -> Item:
     """Return a copy whose first map lies on a level. An item without one stays as it is."""
     if not movable(_layers_of(item)):
         return item

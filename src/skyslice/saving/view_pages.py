@@ -13,6 +13,7 @@ from skyslice.saving.pages import needs_three_dimensions
 from skyslice.viewpoint import Viewpoint
 
 _DPI = 160
+_MOST_ROWS = 100  # so that the page does not break
 _FILM_AREA = 7.2 * 4.5  # square inches, so that letters keep their share of a frame
 
 
@@ -25,7 +26,7 @@ def save(
         is_flat = not needs_three_dimensions(view.scene) if flat is None else flat
         items.append(view.scene if is_flat else view)
     columns = side_by_side.columns_for(len(views), size)
-    page = Page(items, columns, rows=100, size=size[0] / _DPI * MILLIMETRES)
+    page = Page(items, columns, rows=_MOST_ROWS, size=size[0] / _DPI * MILLIMETRES)
     page.save(path, _DPI)
 
 
