@@ -24,6 +24,7 @@ NEEDS = {
     "isosurfaces": [],
     "meshes": [],
     "volumes": [],
+    "means": [],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "soundings": ["imgui_bundle"],

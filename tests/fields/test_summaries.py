@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 import xarray as xr
 from metpy.units import units
-from synthetic_data import LAT, LON, cut_columns, hybrid, isobaric
+from synthetic_data import LAT, LON, by_level, cut_columns, hybrid, isobaric
 
 import skyslice as ss
+from skyslice.io.fields import netcdf
+from skyslice.tasks import read_ahead
 
 START = np.datetime64("2024-01-01T00", "us")
 KINDS = {"mean": "mean", "minimum": "min", "maximum": "max", "spread": "std", "sum": "sum"}
@@ -154,6 +156,7 @@ def test_numpys_functions_and_their_units():
         (np.where(u > 0, t, 0), np.where(x > 0, a, 0), "K"),
         (t.where(u > 0) > 260, np.where(x > 0, a > 260, np.nan), "1"),
         (np.isnan(t.where(u > 0)), x <= 0, "1"),
+        (np.round(u.clip(most=3)), np.round(np.minimum(x, 3)), "m s-1"),
         (np.clip(u, -1, 1), np.clip(x, -1, 1), "m s-1"),
     ):
         assert field.units == spelt, field.long_name
@@ -189,3 +192,36 @@ def test_scene_files_and_pickles_keep_them(tmp_path):
         for again in (layer.fill.field, pickle.loads(pickle.dumps(field))):
             assert again.long_name == field.long_name
             np.testing.assert_allclose(again.to_xarray(), field.to_xarray(), atol=1e-9)
+
+
+def test_a_files_small_steps_are_read_several_at_a_time(random, tmp_path, monkeypatch):
+    monkeypatch.setattr(read_ahead, "_AT_ONCE", 7 * 2 * len(LAT) * len(LON))
+    steps = [isobaric(random.normal(250, 9, (2, len(LAT), len(LON)))) for _ in range(20)]
+    dataset = xr.concat(steps, "time").assign_coords(time=at(range(20)))
+    dataset.isel(lat=slice(None, None, -1)).transpose("lon", "time", ...).to_netcdf(tmp_path / "t")
+    t, loads, load = ss.open_fields(tmp_path / "t")["t"], [], netcdf._load
+    monkeypatch.setattr(netcdf, "_load", lambda *given: loads.append(1) or load(*given))
+    found = t.mean("time", start=at(2)).to_xarray().values
+    np.testing.assert_allclose(found, dataset["t"][2:, ::-1].mean("time"), rtol=1e-6)
+    assert len(loads) == 3
+
+
+def test_a_zonal_mean_is_drawn_against_latitude(tmp_path):
+    scene = ss.Scene()
+    wall = scene.add(ss.VerticalSection(fill=ss.open_fields(isobaric(LON))["t"].mean("lon")))
+    assert wall.waypoints == ((5, 40), (5, 48))
+    scene.save(tmp_path / "zonal.svg")
+    drawn = (tmp_path / "zonal.svg").read_text()
+    assert "Latitude" in drawn and "44°N" in drawn and "Distance" not in drawn
+    with pytest.raises(ss.ArgumentError, match="needs a path"):
+        ss.VerticalSection(fill=ss.open_fields(isobaric(LON))["t"])
+
+
+def test_a_mean_is_placed_by_the_mean_heights():
+    dataset = isobaric(by_level(280, 250))
+    heights = by_level(1000, 5000) + 100 * (LON - 5) + np.array([-500, 500])[:, None, None, None]
+    dataset = xr.concat([dataset, dataset], "time").assign_coords(time=at([0, 6]))
+    dataset["gh"] = dataset["t"].dims, np.broadcast_to(heights, dataset["t"].shape), {"units": "m"}
+    mean = ss.open_fields(dataset)["t"].mean("time")
+    assert mean.sample(5, 44, height=3000) == pytest.approx(265, abs=0.02)
+    assert mean.mean("lon").sample(0, 44, height=3000) == pytest.approx(265, abs=0.02)

@@ -94,6 +94,8 @@ def test_only_what_is_indexed_is_read(monkeypatch):
     assert [(time, window.columns, window.rows) for time, _, window in reads] == [(4, 6, 5)]
     np.testing.assert_array_equal(values, array.values[4][:, 9:3:-2][..., [7, 2, 2]])
     assert array.isel(lon=slice(0, 0)).values.size == 0
+    array[4, 0] = 0
+    assert array[4, 0].max() == 0 < t.to_xarray()[4, 0].min()
     point = array.isel(time=0, level=3, lat=5, lon=6)
     assert t.sample(point["lon"], point["lat"], point["pressure"]) == pytest.approx(float(point))
 
@@ -106,3 +108,10 @@ def test_metpy_takes_them():
     vorticity = calc.vorticity(data["u"], data["v"]).data.m_as("1/s")
     inner = np.s_[0, 1, 1:-1, 1:-1]  # a level of one pressure
     np.testing.assert_allclose(vorticity[inner], data["vorticity"][inner], atol=2e-6)
+
+
+def test_dask_can_work_on_a_files_field_that_is_opened_again(tmp_path):
+    pytest.importorskip("dask")
+    isobaric(250).to_netcdf(tmp_path / "t.nc")
+    warmer = ss.open_fields(tmp_path / "t.nc")["t"].to_xarray().chunk(lat=3) + 1
+    assert ss.open_fields(warmer)["t"].sample(5, 44, 500) == 251

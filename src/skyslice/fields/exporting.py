@@ -4,7 +4,9 @@ All that places a field is among its coordinates, so that a `DataArray` alone ca
 """
 
 import itertools
+import weakref
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +28,7 @@ from skyslice.fields.periods import Period
 from skyslice.fields.source import Step
 from skyslice.fields.volume import Volume
 from skyslice.fields.zonal import ZonalGrid
-from skyslice.tasks import requests
+from skyslice.tasks import read_ahead, requests
 
 Attributes = dict[str, Any]  # as xarray has them
 
@@ -62,6 +64,7 @@ class _Stack(xr.backends.BackendArray):
 
     def __init__(self, field: BaseField, part: str, axes: Sequence[bool]) -> None:
         self._field, self._part, self._axes = field, part, axes
+        _alive.add(self)
         counts = len(field.times), len(field.members), len(field.levels), *field.grid.shape
         self.shape = tuple(itertools.compress(counts, axes))
         self.dtype = np.dtype(np.float32 if part == "values" else np.float64)
@@ -76,8 +79,9 @@ class _Stack(xr.backends.BackendArray):
         chosen = [next(given) if has else at for has, at in zip(self._axes, fixed, strict=True)]
         steps, members, *block = (np.atleast_1d(each) for each in chosen)
         found = np.empty((len(steps), len(members), *map(len, block)), self.dtype)
-        with requests.cache.passing(len(steps) * len(members) > 1):
-            for k, m in np.ndindex(found.shape[:2] if found.size else (0, 0)):
+        reading = read_ahead.in_order() if len(steps) > 1 else nullcontext()
+        with requests.cache.passing(len(steps) * len(members) > 1), reading:
+            for m, k in np.ndindex((len(members), len(steps)) if found.size else (0, 0)):
                 found[k, m] = self._block(int(steps[k]), int(members[m]), *block)
         return found.reshape([np.size(each) for each in chosen if np.ndim(each)])
 
@@ -109,6 +113,15 @@ class _Stack(xr.backends.BackendArray):
         if volume.pressure is not None:
             return volume.pressure.astype(np.float64) / levels.kind.factor
         return (levels.a[:, None, None] + levels.b[:, None, None] * ground) / levels.kind.factor
+
+
+_alive: weakref.WeakSet[_Stack] = weakref.WeakSet()
+
+
+def may_rest_on_fields(dataset: xr.Dataset) -> bool:
+    """Tell whether reading a data set may read fields, perhaps on dask's threads."""
+    is_of_files = all("source" in each.encoding for each in dataset.data_vars.values())
+    return bool(_alive) and not is_of_files
 
 
 def _indices(key: int | slice | np.ndarray, size: int) -> np.ndarray:
@@ -318,7 +331,8 @@ def _lazy(
     has_rows, has_columns = not field.grid.is_mesh, not isinstance(field.grid, ZonalGrid)
     axes = [*(bool(each.dims) for each in (time, member, level)), has_rows, has_columns]
     dims = time.dims + member.dims + level.dims + plane.dims
-    return xr.Variable(dims, indexing.LazilyIndexedArray(_Stack(field, part, axes)))
+    lazy = indexing.LazilyIndexedArray(_Stack(field, part, axes))
+    return xr.Variable(dims, indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy)))
 
 
 def _healpix_mapping(grid: HealpixGrid) -> Attributes:

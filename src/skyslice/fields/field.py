@@ -124,8 +124,12 @@ class Field(BaseField):
             return functions.chosen(*arguments)
         if function in (np.ndim, np.shape, np.size):  # to these it is one object, and no array
             return function(None)
-        if function is np.clip and arguments[0] is self and len(arguments) == 3:
+        if function is np.clip and arguments[0] is self and len(arguments) == 3 and not options:
             return self.clip(*arguments[1:])
+        if function is np.clip and len(arguments) == 1 and options.keys() <= {"min", "max"}:
+            return self.clip(options.get("min"), options.get("max"))
+        if function in (np.round, np.around) and len(arguments) == 1 and not options:
+            return functions.by_ufunc("rint", arguments)
         raise ArgumentError(
             f"np.{function.__name__} does not take a field. Use its own methods, such as "
             "mean('time'), or to_xarray()."

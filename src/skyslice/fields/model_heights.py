@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.base.recipes import ingredients
+from skyslice.base.recipes import ingredients, recipe_of
 from skyslice.fields.base_field import BaseField
 
 AnyField = TypeVar("AnyField", bound=BaseField)
@@ -39,8 +39,24 @@ def heights_of(field: AnyField) -> AnyField:
     for data in [part for part in ingredients(field) if isinstance(part, DataSet)]:
         with suppress(SkysliceError):
             if not (heights := companion_of(field, data, "geopotential_height")).levels.flat:
-                return heights
+                return _averaged_like(heights, field)
     raise ArgumentError(
         f"{field.origin} gives no heights for {field.name}. Open its geopotential with it, or give "
         "a pressure."
     )
+
+
+def _averaged_like(heights: AnyField, field: BaseField) -> AnyField:
+    """A statistic over time or longitude is placed by the mean heights of the same."""
+    for part in ingredients(field):
+        recipe = recipe_of(part)
+        if not (recipe and recipe.step == "summarised"):
+            continue
+        over = recipe.arguments[2]
+        if over == "time":
+            applies = bool(heights.times) and not field.times
+        else:
+            applies = part.grid is field.grid and type(heights.grid) is not type(field.grid)
+        if applies:
+            heights = recipe._replace(arguments=(heights, "mean", over)).make()
+    return heights

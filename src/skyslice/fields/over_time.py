@@ -20,7 +20,7 @@ from skyslice.fields.running import Running, Summary
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.tasks import requests
+from skyslice.tasks import read_ahead, requests
 
 
 def over_time(field: AnyField, summary: Summary, start: object, end: object) -> AnyField:
@@ -92,7 +92,11 @@ class OverTime(Computed):
         (field,), values = self.inputs, Running(self._summary)
         ground, aloft = Running(Summary("mean")), Running(Summary("mean"))
         action = f"Combining the steps of {field.name}"
-        with requests.cache.passing(), progress(action, len(self.indices)) as advance:
+        with (
+            requests.cache.passing(),
+            read_ahead.in_order(),
+            progress(action, len(self.indices)) as advance,
+        ):
             for done, index in enumerate(self.indices, 1):
                 volume = field.read(Step(field.source, index, member_index), window)
                 values.add(volume.values)

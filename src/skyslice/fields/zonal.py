@@ -4,13 +4,14 @@ A grid of longitudes and latitudes gives its own points. Any other is sampled al
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.base.geodesy import METRES_PER_DEGREE, format_longitude
+from skyslice.base.geodesy import METRES_PER_DEGREE, format_longitude, wrap_longitude
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.columns import is_under
 from skyslice.fields.computed import Computed, Input
@@ -30,8 +31,11 @@ _AT_ONCE = 2**27  # values
 _MERIDIANS = np.arange(-180.0, 180, 30)
 
 
+@dataclass(frozen=True, eq=False)
 class ZonalGrid(LonLatGrid):
     """That of a field which is the same at all longitudes."""
+
+    middle: float = 0.0  # the longitude of the region that it was taken from
 
     def __str__(self) -> str:
         return f"{len(self.lat)} latitudes, {self.box}"
@@ -41,7 +45,7 @@ class ZonalGrid(LonLatGrid):
         """A path across its latitudes. Two poles alone would not say which way it runs."""
         south, north = self.lat[[0, -1]].tolist()
         between = [0.0] if north - south > 170 else []
-        return tuple((0.0, lat) for lat in (south, *between, north))
+        return tuple((self.middle, lat) for lat in (south, *between, north))
 
 
 def over_longitude(field: AnyField, summary: Summary) -> AnyField:
@@ -66,7 +70,9 @@ class OverLongitude(Computed):
     def __init__(self, field: BaseField, summary: Summary) -> None:
         super().__init__((field.unpinned(),))
         self._summary, self._circles = summary, _circles_of(field.grid)
-        self.grid = self.home = ZonalGrid(_MERIDIANS, self._circles.lat)
+        west, east, *_ = field.grid.extent(whole(field.grid))
+        middle = float(wrap_longitude(round((west + east) / 2))) if east - west < 360 else 0.0
+        self.grid = self.home = ZonalGrid(_MERIDIANS, self._circles.lat, middle)
         self.times, self.members, self.mixed = field.times, field.members, field.source.mixed
 
     @cached_property

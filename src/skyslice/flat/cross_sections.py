@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from skyslice.annotation import axes
 from skyslice.base import standard_atmosphere, times
 from skyslice.base.arrays import Floats
+from skyslice.base.geodesy import format_latitude
 from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.fields.paths import Columns
 from skyslice.flat import maps
@@ -36,6 +37,17 @@ def frame(chart: Chart, columns: Columns, names: tuple[str, ...], flight_levels:
     if names:
         _waypoint_axis(chart, columns, names)
     chart.ax.set_facecolor("0.93")  # where values are missing
+
+
+def frame_by_latitude(chart: Chart, columns: Columns) -> None:
+    """Frame a section of zonal means, whose path runs north along a meridian."""
+    (_altitude_axis if chart.layout.by_height else _pressure_axis)(chart)
+    south, north = columns.lat[[0, -1]].tolist()
+    locator = MaxNLocator(int(np.clip(1.5 * chart.inches[0], 2, 9)), steps=[1, 2, 3, 5, 10])
+    ticks = [lat for lat in locator.tick_values(south, north) if south - 1e-6 < lat < north + 1e-6]
+    kilometres = np.interp(ticks, columns.lat, columns.distance) / 1000
+    chart.ax.set_xticks(kilometres, [format_latitude(round(lat, 6)) for lat in ticks])
+    chart.ax.set(xlim=(0, columns.distance[-1] / 1000), xlabel="Latitude", facecolor="0.93")
 
 
 def draw_locator(

@@ -134,8 +134,11 @@ def draw_panel(
     if isinstance(layout, UnrolledLayout):
         assert panel.subject
         own = panel.depictions[panel.subject]
-        cross_sections.frame(chart, layout.columns, own.letters, panel.has_flight_levels)
-        cross_sections.draw_locator(chart, layout.columns, own.letters, own.primitives)
+        if own.bounds.waypoints and own.bounds.waypoints.is_zonal:
+            cross_sections.frame_by_latitude(chart, layout.columns)
+        else:
+            cross_sections.frame(chart, layout.columns, own.letters, panel.has_flight_levels)
+            cross_sections.draw_locator(chart, layout.columns, own.letters, own.primitives)
     else:
         maps.set_ticks(chart)
         maps.frame(chart)

@@ -53,6 +53,7 @@ class Waypoints(NamedTuple):
     is_flight: bool = False
     flight_levels: bool = False  # whether a scale of them stands at its end
     on_great_circles: bool = False
+    is_zonal: bool = False  # whether it stands for all longitudes, and so has latitudes alone
 
 
 class Axes(NamedTuple):

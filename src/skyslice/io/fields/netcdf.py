@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -42,6 +43,7 @@ from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.time_units import is_time_unit
+from skyslice.tasks import read_ahead
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -181,26 +183,42 @@ class _Reader:
         levels_last = bool(upright) and variable.dims[-1] == plain[upright[0]]
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
-            chosen = variable.variable.isel(
-                time.indexers(moment) | member.indexers(member_index) | fixed
-            )
+            several = partial(read_steps, moment, member_index, window, wanted)
+            if len(time.dims) != 1 or not origin.file:
+                return several(1)[0]
+            key = read_steps, member_index, window, wanted.start, wanted.stop
+            size = (wanted.stop - wanted.start) * window.rows * window.columns
+            return read_ahead.step_of(key, time.places[moment][0], size, several)
+
+        def read_steps(
+            moment: int, member_index: int, window: Window, wanted: slice, most: int
+        ) -> Floats:
+            """Read one step, or up to so many along the one dimension of time."""
+            when: dict[Hashable, int | slice] = {**time.indexers(moment)}
+            if most > 1:
+                when = {time.dims[0]: slice(time.places[moment][0], time.places[moment][0] + most)}
+            chosen = variable.variable.isel(when | member.indexers(member_index) | fixed)
+            steps = [slice(0, chosen.sizes[time.dims[0]])] if most > 1 else []
+            dims, halved = [*time.dims[: len(steps)], *order], [False] * len(steps) + staggered
             count = wanted.stop - wanted.start
             storage = Storage(count, chunks.get(plain[plane[0]], 1))
             if levels_last:  # a cell's column is in one piece
                 storage = storage._replace(most_cells=_BLOCK_VALUES // count)
-            values = np.empty((count, window.rows, window.columns), np.float32)
+            shape = steps[0].stop if steps else 1, count, window.rows, window.columns
+            values = np.empty(shape, np.float32)
             with origin.reading:
                 for spans, columns, arrange in placement.blocks(window, storage):
                     each = _BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans]))
                     for part in _level_blocks(wanted, each, level_chunk):
                         levels = (part,) * len(upright)
                         try:
-                            stored = _load(chosen, order, (*levels, *spans), staggered, missing)
+                            stored = _load(chosen, dims, (*steps, *levels, *spans), halved, missing)
                         except (ValueError, TypeError) as error:
                             cause = cause_of(error)
                             raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
                         among = slice(part.start - wanted.start, part.stop - wanted.start)
-                        values[among, :, columns] = arrange(stored)
+                        for into, step in zip(values, stored if steps else [stored], strict=True):
+                            into[among, :, columns] = arrange(step)
             return values
 
         return Piece(
@@ -313,10 +331,10 @@ class _Reader:
         ):
             return "surface pressure"
         named = standard_name == "air_pressure" or name in _PRESSURE_NAMES
-        partial = re.search("perturbation|deviation|base|anomal", long_name) or (
+        is_part = re.search("perturbation|deviation|base|anomal", long_name) or (
             name == "p" and "PB" in self._dataset
         )
-        return "pressure" if named and pascals_in(units) and not partial else ""
+        return "pressure" if named and pascals_in(units) and not is_part else ""
 
     def _is_ground_on_levels(self, variable: xr.DataArray, role: str, vertical: Vertical) -> bool:
         """ECMWF puts lnsp and the ground's geopotential on level 1, and the rest is missing."""

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,7 @@ _IN_GROUP = "it lies in a group; give open_fields the xarray.open_dataset(path, 
 
 @interruptible
 def open_fields(
-    source: "PathLike | Iterable[PathLike] | xr.Dataset | list[xr.Dataset]",
+    source: "PathLike | Iterable[PathLike] | xr.Dataset | xr.DataArray | list[xr.Dataset]",
     *,
     coefficients: Any = None,
     winds: str | None = None,
@@ -37,8 +38,8 @@ def open_fields(
     Parameters
     ----------
     source
-        A GRIB or NetCDF file, a Zarr folder, a glob, a list of these; or an `xarray.Dataset`, or a
-        list of them as `cfgrib.open_datasets` gives.
+        A GRIB or NetCDF file, a Zarr folder, a glob, a list of these; or an `xarray.Dataset` or
+        `DataArray`, or a list of them as `cfgrib.open_datasets` gives.
         Several files become one data set: their variables, levels, times and members are joined.
         So are a mesh's grid file and the tiles of a cubed sphere, in any order.
     coefficients
@@ -76,14 +77,16 @@ def open_fields(
 
 
 def _take_dataset(given: Any, inventory: Findings) -> "list[Tiled]":
+    from skyslice.fields.exporting import may_rest_on_fields
     from skyslice.io.fields import netcdf
     from skyslice.io.netcdf_decoding import in_plain_numbers
     from skyslice.io.netcdf_files import library_lock
 
     dataset = given if hasattr(given, "data_vars") else given.to_dataset(name=given.name or "field")
-    with library_lock:
-        origin = netcdf.Origin(library_lock)
-        return netcdf.take_inventory(in_plain_numbers(dataset), origin, inventory)
+    # Fields take the lock themselves, and would wait for ever for one that is held on their behalf.
+    reading = nullcontext() if may_rest_on_fields(dataset) else library_lock
+    with reading:
+        return netcdf.take_inventory(in_plain_numbers(dataset), netcdf.Origin(reading), inventory)
 
 
 def _take_files(files: list[InputFile], inventory: Findings) -> None:

@@ -18,6 +18,7 @@ from skyslice.fields.on_heights import on_heights
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind, omega_words
+from skyslice.fields.zonal import ZonalGrid
 from skyslice.layers.sections import captions, curtains, wall_handles
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
 from skyslice.layers.sections.layer import Section, is_tropical, top_of
@@ -88,6 +89,16 @@ def _as_color_or_name(name: str, value: Any) -> Color | str:
     return value if isinstance(value, str) else as_color(name, value)
 
 
+def _meridian_of(*styles: object) -> Places:
+    """Return the path across the first zonal mean among a section's fill and contours."""
+    for style in styles:
+        for each in style if isinstance(style, list | tuple) else [style]:
+            field = each.field if isinstance(each, Fill | Contours) else each
+            if isinstance(field, Field) and isinstance(field.grid, ZonalGrid):
+                return field.grid.meridian
+    raise ArgumentError("A VerticalSection needs a path, unless it is of a mean('lon').")
+
+
 class _Grids(NamedTuple):
     fields: list[tuple[Grid, Field]]  # each grid, with a field on it
     spacing: float  # of the finest
@@ -120,6 +131,7 @@ class VerticalSection(Section):
         (lon, lat) waypoints. Where it leaves the field's domain, values are missing.
         Along a `Route` or one track it is a curtain: each column is for the time when it is
         passed, interpolated between steps, and is missing outside the field's times.
+        A zonal mean needs none, and is drawn against latitude.
     frozen
         A time for all columns, or True for the scene's.
     track_color, measurement
@@ -157,7 +169,7 @@ class VerticalSection(Section):
 
     def __init__(
         self,
-        path: Sequence[tuple[float, float]] | Route | Tracks,
+        path: Sequence[tuple[float, float]] | Route | Tracks | None = None,
         fill: Field | Fill | None = None,
         contours: Field | Contours | Sequence[Field | Contours] | None = None,
         barbs: Wind | Barbs | None = None,
@@ -176,6 +188,7 @@ class VerticalSection(Section):
         self._columns: tuple[object, Columns] | None = None
         self._known_grids: Memo[_Grids] = Memo("listed grids")
         self._tops: Memo[float] = Memo("found a wall's top")
+        path = _meridian_of(fill, contours) if path is None else path
         self._start(
             path=path, fill=fill, contours=contours, barbs=barbs, arrows=arrows, names=names,
             spacing=spacing, great_circle=great_circle, opacity=opacity,
@@ -257,7 +270,9 @@ class VerticalSection(Section):
         is_flight = type(self.path) is not tuple
         is_straight = self.great_circle and not isinstance(self.path, Tracks)
         named = self.waypoints, self.waypoint_names
-        waypoints = Waypoints(*named, is_flight, self.flight_levels, is_straight)
+        is_zonal = self._is_zonal
+        has_scale = self.flight_levels and not is_zonal
+        waypoints = Waypoints(*named, is_flight, has_scale, is_straight, is_zonal)
         return Bounds(self.footprint(), aloft=True, waypoints=waypoints)
 
     def times(self) -> Times:
@@ -336,6 +351,14 @@ class VerticalSection(Section):
                 known[key] = Sampling(placed, cut, own) if placed and own and is_in_step else None
         return [known[key] for key in keys]
 
+    @property
+    def _is_zonal(self) -> bool:
+        """Whether it shows zonal means alone, along their own meridian."""
+        grid = self.styling.fields[0].grid
+        if type(grid) is not ZonalGrid or self.path != grid.meridian:
+            return False
+        return all([type(field.grid) is ZonalGrid for field in self.styling.fields])
+
     def _is_placed_truly(self, stage: Stage) -> bool:
         """Tell whether its fields have the coordinate that the axis measures."""
         if not stage.layout or stage.layout.floor is None:
@@ -363,6 +386,8 @@ class VerticalSection(Section):
         if curtain := self.curtain:
             is_plan = isinstance(self.path, Route)
             remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))
+        if self._is_zonal:
+            return {"place": "", "details": tuple(details)}
         return {
             "place": captions.along(letters),
             "details": tuple(details),
