@@ -76,6 +76,13 @@ def test_a_stable_column_has_no_cape_and_a_short_one_says_so():
     assert short.diagram(short._moment()).rows[0][1].startswith("≥") and np.isnan(short.values().el)
 
 
+def test_no_parcel_starts_from_levels_far_above_the_ground():
+    t, q = unstable()
+    for lowest, flat in ((350, {}), (700, {"sp": (1e5, GROUND)})):
+        found = values(np.where(lowest < LEVELS, np.nan, t), q, **flat)
+        assert np.isnan([found.cape, found.precipitable_water, found.shear]).all()
+
+
 def test_other_parcels_are_metpys():
     t, q = unstable()
     t[:2] -= 12, 5  # a cold night

@@ -169,10 +169,11 @@ def _calls_for(mark: Mark, plot: Plot, box: Box) -> list[Call]:
             ]
         case WindBarbs():
             places, color = pixels_of(mark.points, mark.column).tolist(), packed(mark.color)
+            size = 1 if mark.column else min(max(box.width / 600, 0.6), 1)
             return [
                 call
                 for (x, y), (u, v) in zip(places, mark.knots.tolist(), strict=True)
-                for call in _barb(complex(x, y), complex(u, -v), mark.is_southern, color)
+                for call in _barb(complex(x, y), complex(u, -v), mark.is_southern, color, size)
             ]
         case Isopleths():
             return _isopleths(mark, pixels_of, box)
@@ -234,11 +235,11 @@ def _text(text: str, x: float, y: float, color: int, alignment: float = 0.5) -> 
     return Pen.add_text, imgui.get_font(), _LETTERS, corner, color, text
 
 
-def _barb(place: complex, wind: complex, is_southern: bool, color: int) -> list[Call]:
+def _barb(place: complex, wind: complex, is_southern: bool, color: int, size: float) -> list[Call]:
     """Points are x + iy on the screen, whose y runs down, and the wind is in knots."""
     if not (fives := min(round(abs(wind) / 5), 99)):
         return [(Pen.add_circle, ImVec2(place.real, place.imag), 3.0, color)]
-    upwind = -wind / abs(wind)
+    upwind = -size * wind / abs(wind)
     feather = _FEATHER * upwind * (0.35 + (-1j if is_southern else 1j))
     at, step = place + _SHAFT * upwind, _FEATHER_GAP * upwind
     path, calls = [place, at], []

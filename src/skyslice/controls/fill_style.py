@@ -15,9 +15,9 @@ from skyslice.scene.colors import MOST_LEVELS, ColorScale, round_step
 from skyslice.scene.styles import Fill
 
 
-def show(widgets: Widgets, fill: Fill, change: Setter) -> None:
-    """`change` is given the new fill."""
-    scale = widgets.session.viewpoint.graphics.chooser.scale_of(fill)
+def show(widgets: Widgets, fill: Fill, change: Setter, scale: ColorScale | None = None) -> None:
+    """`change` is given the new fill. `scale` is the one that it has, if not the scene's."""
+    scale = scale or widgets.session.viewpoint.graphics.chooser.scale_of(fill)
 
     def restyle(**changes: Any) -> None:
         own = (

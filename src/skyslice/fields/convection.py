@@ -1,8 +1,8 @@
 """A lifted parcel: its path, its levels, CAPE and CIN. Pressures are in Pa, temperatures in K.
 
 The formulas are MetPy's, and its areas are not. `metpy.calc.cape_cin` subtracts a warm layer from
-CAPE, and drops all levels that have no dew point. Its moist adiabats are tabulated once, since
-solving for one takes longer than a frame.
+CAPE, and drops all levels that have no dew point. Its moist adiabats, vapour pressures and dew
+points are tabulated once, since a dragged sounding has one frame's time for all of them.
 """
 
 from dataclasses import dataclass
@@ -58,12 +58,25 @@ def _kelvins(values: ArrayLike) -> Quantity:
 
 def saturation_pressure(temperature: Floats) -> Floats:
     """Return the vapour pressure over water."""
-    return np.asarray(calc.saturation_vapor_pressure(_kelvins(temperature)).m_as(_PASCAL))
+    return np.exp(np.interp(temperature, *_saturation_table(), right=np.nan))
 
 
 def dewpoint_of(vapour: Floats) -> Floats:
     """Return the dew point of a vapour pressure. Air with no vapour has none."""
-    return np.asarray(calc.dewpoint(_pascals(np.where(vapour > 0, vapour, np.nan))).m_as(_KELVIN))
+    logs = np.log(np.where(vapour > 0, vapour, np.nan))
+    return np.interp(logs, *_dewpoint_table(), np.nan, np.nan)
+
+
+@cache
+def _saturation_table() -> tuple[Floats, Floats]:
+    kelvins = np.arange(60, 400, 0.02)
+    return kelvins, np.log(calc.saturation_vapor_pressure(_kelvins(kelvins)).m_as(_PASCAL))
+
+
+@cache
+def _dewpoint_table() -> tuple[Floats, Floats]:
+    logs = np.arange(-40, 12, 0.005)
+    return logs, calc.dewpoint(_pascals(np.exp(logs))).m_as(_KELVIN)
 
 
 def vapour_pressure(pressure: Floats, mixing_ratio: Floats) -> Floats:

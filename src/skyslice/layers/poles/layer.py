@@ -1,6 +1,6 @@
 """`Pole`: the scene's vertical axis, standing at a place of the user's choice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,8 @@ from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Setting, as_place, as_text, optional
 from skyslice.scene.stage import Stage
 
+Place = tuple[float, float]
+
 _FOOT_WIDTH = 8  # logical pixels
 
 
@@ -27,7 +29,8 @@ _FOOT_WIDTH = 8  # logical pixels
 class Pole(Layer):
     """An upright line with the scene's scale: hPa, or km on an axis of height.
 
-    It shows how high the things round it are. In the viewer it is dragged by its foot.
+    It shows how high the things round it are. In the viewer it is dragged by its foot, or
+    where it passes through a level.
 
     Parameters
     ----------
@@ -89,11 +92,12 @@ class Pole(Layer):
         return CaptionPart(notices=(f"The {self.called} at {self._place_text()} is off this map.",))
 
     def handles(self, stage: Stage, view: View) -> list[Handle]:
-        hint = f"Drag to move the {self.called}; Ctrl snaps to whole degrees"
-        return [Handle(self.foot(stage), self._follow, self._place_text, hint)]
+        return handles_at(self.place, stage, self.called, partial(setattr, self, "place"))
 
     def menu(self, lon: float, lat: float) -> Menu:
-        return {f"Move the {self.called} here": partial(self._move_to, lon, lat, 2)}
+        return {
+            f"Move the {self.called} here": partial(setattr, self, "place", _rounded(lon, lat, 2))
+        }
 
     def summary(self) -> str:
         return f"Pole at {self.name or self._place_text()}"
@@ -101,15 +105,35 @@ class Pole(Layer):
     def follows(self) -> Sequence[str]:
         return ()
 
-    def _follow(self, drag: Drag) -> None:
-        if place := drag.place():
-            self._move_to(*place, 0 if drag.snap else 2)
-
-    def _move_to(self, lon: float, lat: float, digits: int) -> None:
-        self.place = round(float(wrap_longitude(lon)), digits), round(lat, digits)
-
     def _place_text(self) -> str:
         return format_place(*self.place)
+
+
+def handles_at(
+    place: Place, stage: Stage, called: str, move: Callable[[Place], object]
+) -> list[Handle]:
+    """Return a pole's knobs: at its foot, and where it passes through each level that is shown."""
+    levels = [each.pressure for each in stage.neighbours.surfaces() if each.pressure]
+    return [handle_at(place, pressure, stage, called, move) for pressure in [None, *levels]]
+
+
+def handle_at(
+    place: Place, pressure: float | None, stage: Stage, called: str, move: Callable[[Place], object]
+) -> Handle:
+    """Return a knob that is dragged over the ground, or over a level."""
+    reached = [place]  # a knob that is held outlives the place that it was made for
+
+    def follow(drag: Drag) -> None:
+        if found := drag.place(pressure):
+            reached[0] = _rounded(*found, 0 if drag.snap else 2)
+            move(reached[0])
+
+    hint = f"Drag to move the {called}; Ctrl snaps to whole degrees"
+    return Handle(stage.position(*place, pressure), follow, lambda: format_place(*reached[0]), hint)
+
+
+def _rounded(lon: float, lat: float, digits: int) -> Place:
+    return round(float(wrap_longitude(lon)), digits), round(lat, digits)
 
 
 def _dot_at(foot: Floats, layout: Layout) -> Floats:

@@ -10,6 +10,7 @@ from skyslice.fields.convection import Air, Ascent
 from skyslice.layers.soundings.reading import State
 
 _NEAR_GROUND = 0.9  # of the surface pressure
+_HIGHEST_GROUND = 42_000.0  # Pa; no model has a mountain that high
 _DRY_ABOVE = 40_000.0  # Pa, over which the air holds about a hundredth of the water
 _SHEAR_DEPTH = 6000.0  # m
 
@@ -31,7 +32,7 @@ def analysed(state: State, parcel: str | None, ground: float = np.nan) -> Analys
     if known.sum() < 2:
         return Analysis(state, np.full(len(known), np.nan), None, np.nan, np.nan, False)
     air = Air(*(each[known] for each in state[:3]))
-    starts_aloft = bool(air.pressure[0] < _NEAR_GROUND * ground)
+    starts_aloft = bool(air.pressure[0] < np.fmax(_NEAR_GROUND * ground, _HIGHEST_GROUND))
     down_to_ground = air
     if ground > air.pressure[0]:  # the lowest layer is taken as isothermal
         lowest = ground, air.temperature[0], air.dewpoint[0]

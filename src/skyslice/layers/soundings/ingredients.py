@@ -157,7 +157,7 @@ def _wind(data: Fields, like: Field, at_surface: bool) -> tuple[Field, Field] | 
 
 
 def _heights(data: Fields, like: Field) -> tuple[Field, Field] | None:
-    if not like.source.has_surface_pressure:
+    if not (like.source.has_surface_pressure or like.levels.follows_terrain):
         with suppress(SkysliceError):
             heights = data.beside(like, "geopotential_height").to("m")
             if len(heights.levels) > 1:

@@ -21,7 +21,7 @@ from skyslice.layers.soundings.reading import Column, Site
 from skyslice.scene.bounds import Times
 from skyslice.scene.diagrams import Diagram, Reads
 from skyslice.scene.registry import register_layer
-from skyslice.scene.settings import Number, Setting, instance_of, one_of, optional
+from skyslice.scene.settings import Number, Setting, as_place, instance_of, one_of, optional
 from skyslice.scene.stage import Moment
 from skyslice.scene.worlds import World
 from skyslice.tasks import requests
@@ -81,6 +81,7 @@ class Sounding(DiagramLayer, Pole):
     >>> sounding.place = (-25, 40)
     """
 
+    place = Setting(as_place, ("bounds", "primitives", "caption"))
     data = Setting(_as_data)
     observed = Setting(optional(observed.as_sonde), ())
     parcel = Setting(optional(one_of(PARCELS)), ())

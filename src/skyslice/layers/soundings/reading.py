@@ -67,9 +67,12 @@ class Site:
         """A large step is first read round the place alone, and whole for a drag."""
         needed, for_drags = [], []
         for field, step in self._steps.items():
-            needed.append(field.request(*self._block(field, WORTH_PARTING).key))
-            if not field.is_large:
-                for_drags.append(field.request(step, whole(field.grid)))
+            everything = whole(field.grid)
+            is_small = field.nbytes(everything) <= WORTH_PARTING
+            window = everything if is_small else self._block(field).window
+            needed.append(field.request(step, window))
+            if window != everything and not field.is_large:
+                for_drags.append(field.request(step, everything))
         return Reads(needed, for_drags)
 
     def column(self) -> Column:
@@ -128,10 +131,9 @@ class Site:
             self._weights[id(grid)] = grid.weights_at(self._lon, self._lat)
         return self._weights[id(grid)]
 
-    def _block(self, field: Field, small: int = 0) -> Block:
-        """A step of up to `small` bytes is taken whole."""
+    def _block(self, field: Field) -> Block:
         step, everything = self._steps[field], whole(field.grid)
-        if is_in_memory(field, step) or field.nbytes(everything) <= small:
+        if is_in_memory(field, step):
             return Block(field, step, everything)
         return Block(field, step, self._weights_on(field.grid).window(field.grid))
 

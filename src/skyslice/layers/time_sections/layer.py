@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyslice.base import geodesy, times
+from skyslice.base import times
 from skyslice.base.arrays import as_floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
@@ -20,7 +20,7 @@ from skyslice.fields.time_cuts import TimeCut, TimeValues
 from skyslice.fields.vertical import HIGHEST_PRESSURE, PRESSURE
 from skyslice.fields.wind import PathWind
 from skyslice.layers.diagram_layer import DiagramLayer
-from skyslice.layers.poles.layer import Pole
+from skyslice.layers.poles.layer import Pole, handle_at, handles_at
 from skyslice.layers.sections import captions, waypoints
 from skyslice.layers.sections.layer import as_contours, as_fill, wind_as
 from skyslice.layers.sections.paths import as_waypoints
@@ -29,7 +29,7 @@ from skyslice.layers.time_sections.plots import Content
 from skyslice.scene.bounds import Bounds, Times
 from skyslice.scene.camera import View
 from skyslice.scene.diagrams import Diagram, Reads
-from skyslice.scene.handles import Drag, Handle, Menu
+from skyslice.scene.handles import Handle, Menu
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Number, Setting, as_place, as_text, one_of, optional
@@ -196,13 +196,11 @@ class TimeSection(DiagramLayer):
         return [Lines.through(points, color=stage.theme.ink, width=2, dashes="--")]
 
     def handles(self, stage: Stage, view: View) -> list[Handle]:
-        places, hint = [self.place] if self.place else self.path or (), "Drag to move; Ctrl snaps"
-        pressure = None if self.place else self.pressure
+        if self.place:
+            return handles_at(self.place, stage, self.called, partial(setattr, self, "place"))
         return [
-            Handle(
-                stage.position(*place, pressure), partial(self._follow, index), self._words, hint
-            )
-            for index, place in enumerate(places)
+            handle_at(place, self.pressure, stage, "waypoint", partial(self._move_waypoint, index))
+            for index, place in enumerate(self.path or ())
         ]
 
     def menu(self, lon: float, lat: float) -> Menu:
@@ -210,7 +208,7 @@ class TimeSection(DiagramLayer):
         return {"Move the time section here": move} if self.place else {}
 
     def summary(self) -> str:
-        return f"Time section {f'at {self.name}' if self.name else self._words()}"
+        return f"Time section {f'at {self.name}' if self.name else self._course.words}"
 
     def follows(self) -> Sequence[str]:
         return ()
@@ -229,21 +227,12 @@ class TimeSection(DiagramLayer):
         by_height = self.vertical == "height" or any(f.levels.by_height for f in self.fields)
         return TimeCut(self._course.stations, self.pressure, self.height, by_height)
 
-    def _words(self) -> str:
-        return self._course.words
-
     def _is_series(self, field: Field) -> bool:
         is_level = self.pressure is not None or self.height is not None
         return bool(self.place) and (is_level or field.levels.flat)
 
-    def _follow(self, index: int, drag: Drag) -> None:
-        if not (place := drag.place(None if self.place else self.pressure)):
-            return
-        digits = 0 if drag.snap else 2
-        place = round(float(geodesy.wrap_longitude(place[0])), digits), round(place[1], digits)
-        if not self.path:
-            self.place = place
-        elif place not in self.path:
+    def _move_waypoint(self, index: int, place: tuple[float, float]) -> None:
+        if self.path and place not in self.path:
             self.path = (*self.path[:index], place, *self.path[index + 1 :])
 
     def _requests(self, member: int | None) -> dict[Field, list[Request[TimeValues]]]:
@@ -260,7 +249,8 @@ class TimeSection(DiagramLayer):
         def make() -> Content:
             asked = self._requests(member).items()
             found = {field: [each.result() for each in own] for field, own in asked}
-            return Content(self.fill, self.contours, self.barbs, self._course, self.top, found)
+            styles = self.fill, self.contours, self.barbs
+            return Content(*styles, self._course, self.pressure, self.top, found)
 
         return self._contents.get(make, revision=self.revision, member=member)
 

@@ -15,6 +15,7 @@ from skyslice.fields.field import Field
 from skyslice.fields.grid import whole
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.time_sections.layer import TimeSection
+from skyslice.scene.colors import ColorScale
 from skyslice.scene.registry import register_panel
 from skyslice.scene.settings import restore, settings_of
 
@@ -100,6 +101,14 @@ def _level(widgets: Widgets, section: TimeSection) -> None:
         widgets.number("Top (hPa)", section.top, setter(section, "top"), "automatic")
 
 
+def _scale_of(section: TimeSection, widgets: Widgets) -> ColorScale | None:
+    """Return the diagram's, if that need not be waited for."""
+    moment = widgets.session.scene.moment
+    if not all([each.done and not each.error for each in section.diagram_reads(moment).needed]):
+        return None
+    return next((each.scale for each in section.diagram(moment).shadings), None)
+
+
 def _fields(widgets: Widgets, section: TimeSection) -> None:
     def refill(field: Field | None) -> None:
         """What cannot be shown with a 2-D field gives way to it, and the other way round."""
@@ -127,7 +136,7 @@ def _fields(widgets: Widgets, section: TimeSection) -> None:
 
     widgets.field("Fill", section.fill.field if section.fill else None, refill)
     if section.fill:
-        fill_style.show(widgets, section.fill, setter(section, "fill"))
+        fill_style.show(widgets, section.fill, setter(section, "fill"), _scale_of(section, widgets))
     for index, style in enumerate([*section.contours, None]):
         with widgets.group(f"lines {index}"):
             label = "Contours" if style or not index else "More contours"

@@ -35,7 +35,7 @@ from skyslice.scene.diagrams import (
     WindBarbs,
 )
 from skyslice.scene.styles import INK, Contours, Fill
-from skyslice.scene.usual_scales import round_levels, usual_scale
+from skyslice.scene.usual_scales import fixed_levels, round_levels, usual_scale
 from skyslice.scene.wind_styles import Barbs
 from skyslice.tracks.routes import KNOT
 
@@ -52,6 +52,7 @@ class Content:
     contours: tuple[Contours, ...]
     barbs: Barbs | None
     course: Course
+    pressure: float | None  # hPa, of its level
     top: float | None  # hPa
     found: Mapping[Field, list[TimeValues]]
 
@@ -121,7 +122,7 @@ def _contoured(content: Content) -> Plot:
 
     marks: list[Mark] = []
     if (fill := content.fill) and (extremes := (filled := shown(fill))[1]):
-        marks.append(Shading(filled[0], fill, _scale_of(fill, extremes), extremes))
+        marks.append(Shading(filled[0], fill, _scale_of(fill, content, extremes), extremes))
     for style in content.contours:
         marks += _isopleths(style, *shown(style))
     if (ground := _ground(content, content.lead)) is not None:
@@ -214,10 +215,12 @@ def _in_column(table: Table, y: Axis, column: int, shares: Floats) -> Floats:
     return np.interp(shares, own, table.values[::-1, column], np.nan, np.nan)
 
 
-def _scale_of(fill: Fill, extremes: Range) -> ColorScale:
+def _scale_of(fill: Fill, content: Content, extremes: Range) -> ColorScale:
     if isinstance(fill.cmap, ColorScale):
         return fill.cmap
-    return usual_scale(fill, fill.levels or round_levels(fill, [widened(*extremes)]))
+    wide = widened(*extremes)
+    levels = fill.levels or fixed_levels(fill, {content.pressure}, *wide)
+    return usual_scale(fill, levels or round_levels(fill, [wide]))
 
 
 def _isopleths(style: Contours, table: Table, extremes: Range | None) -> list[Mark]:
