@@ -85,7 +85,7 @@ def draw(
         raise ArgumentError(f"ax must be matplotlib axes or a figure, not {target!r:.60}.")
     figure = target.figure if isinstance(target, Axes) else target
     width, height = target.bbox.width / figure.dpi, target.bbox.height / figure.dpi
-    size = float(np.clip(1.25 * math.sqrt(width * height), 5, 9))  # of its letters, in points
+    size = float(np.clip(2.6 + math.sqrt(width * height), 5, 9))  # of its letters, in points
     is_tall = height > 1.05 * width
     with _style(size):
         main, aside, table = _axes_for(diagram, target, is_tall)
@@ -163,8 +163,9 @@ def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
         ax.set_yscale("log")
     for side, axis in ((ax.xaxis, plot.x), (ax.yaxis, plot.y)):
         side.set_ticks(axis.ticks, axis.texts)
-        side.set_label_text(axis.label)
+        side.set_label_text(axis.label, size=size)
     ax.minorticks_off()
+    ax.tick_params(labelsize=size)
     ax.set(xlim=(plot.x.start, plot.x.end), ylim=(plot.y.start, plot.y.end), autoscale_on=False)
     ax.grid(True, color=GRID_COLOR[:3], alpha=GRID_COLOR[3], linewidth=0.5)
     if plot.kind == "hodograph":
