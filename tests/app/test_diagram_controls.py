@@ -1,9 +1,13 @@
 """Soundings and time sections in the viewer."""
 
+import time
+
 import numpy as np
 import pytest
 
 import skyslice as ss
+from skyslice.fields.profiles import is_in_memory
+from skyslice.layers.soundings import reading
 
 
 def diagram_of(user):
@@ -45,6 +49,20 @@ def test_the_skew_t_follows_each_step_of_a_drag(user, scene):
     sounding.visible = False
     user.settle()
     assert user.viewer.stage.size[0] == 560 and not user.errors
+
+
+def test_a_large_step_is_read_round_the_place_and_whole_only_for_a_drag(user, scene, monkeypatch):
+    monkeypatch.setattr(reading, "WORTH_PARTING", 0)
+    fields = ss.demo_fields(0.5, 8, region=(-50, 30, 30, 70), days=0)
+    scene.add(ss.Sounding((0, 40), fields))
+    t = fields["t"]
+    assert not diagram_of(user).is_blank and not is_in_memory(t, t.step_at(None, None))
+    user.drag(user.pixel(0, 40), user.pixel(-30, 45))
+    deadline = time.monotonic() + 60
+    while not is_in_memory(t, t.step_at(None, None)):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    assert diagram_of(user).title == scene.layers[-1].summary() and not user.errors
 
 
 def test_a_time_section_is_filled_sets_the_clock_and_changes_its_kind(user, scene, fields):

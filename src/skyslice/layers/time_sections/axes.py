@@ -37,7 +37,8 @@ class Clock:
         moments, texts = self._every(step) if step else self._months(seconds)
         start, end = self.days_of([self.first, self.last]).tolist()
         ticks = tuple(self.days_of(moments).tolist())
-        if runs_down:
+        if runs_down:  # where a second line would run into the other axis
+            texts = tuple(each.removeprefix("00:00\n").replace("\n", " ") for each in texts)
             return Axis("Time (UTC)", end, start, ticks, texts)
         return Axis("Time (UTC)", start, end, ticks, texts)
 
