@@ -155,3 +155,15 @@ def test_the_gpu_and_paper_smooth_alike(kind):
     np.testing.assert_allclose(drawn, printed, atol=2e-3)
     rough = np.atleast_2d(section.values()["t"])
     assert np.nanstd(np.diff(drawn)) < 0.6 * np.nanstd(np.diff(rough))
+
+
+def test_tracks_take_the_tables_names_and_units_and_centre_what_is_signed():
+    track = ss.Tracks.from_arrays(lon=[-10, 0, 10], lat=[40, 45, 50], pressure=[850, 500, 300])
+    t, omega = field_of(LAPSE + 0 * EAST), field_of(4 * EAST - 1.5, "omega", "Pa s-1")
+    track = track.sample(t, omega)
+    warmth, rising = bars_of(
+        scene_with(ss.Trajectories(track, "t"), ss.Trajectories(track, "omega"))
+    )
+    assert (warmth.name, warmth.units) == ("Temperature", "°C")
+    assert warmth.scale.levels == pytest.approx((225 - 273.15, 280 - 273.15))
+    assert rising.name == "Vertical velocity" and rising.scale.levels == pytest.approx((-1.5, 1.5))

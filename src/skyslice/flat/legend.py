@@ -17,7 +17,7 @@ from skyslice.scene.bars import Bar, thinned
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import as_text
 
-_ROUND = "1.00", "2.00", "5.00"  # the digits of a step between labels
+_ROUND = "1.00", "2.00", "4.00", "5.00"  # the digits of a step between labels
 _EXTENDS = {
     (False, False): "neither",
     (True, False): "min",

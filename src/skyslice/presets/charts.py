@@ -25,6 +25,7 @@ from skyslice.scene.wind_styles import Barbs
 _JET, _MOIST = (125, 425), (575, 775)  # hPa, between which these are filled
 _NOISY_UNDER, _SMOOTHED_OVER = 35_000, 30_000  # metres, of a grid's step and of the smoothing
 _FEWEST_SMOOTHED = 48  # smoothing lengths across a map
+_MOST_OFF_SCALE = 0.2  # of a map of rain
 _BARB_INK = "#33383f"
 _PART_OF_RAIN = re.compile(
     r"convective|cumulus|large.scale|stratiform|grid.scale|snow|frozen|freezing|type|fraction"
@@ -56,7 +57,9 @@ def surface_chart(fields: Fields, request: Request, moment: Moment) -> Horizonta
     lead = leading[0].sel(run=request.run)
     section = HorizontalSection(contours=lead, region=request.region)
     own = [field for field in fields.values() if field.grid == lead.grid]
-    for fill in (_rain(own), *_near_ground(fields)[:1], _surface_speed(fields, lead)):
+    rain = _rain(own)
+    rain = rain if rain and _makes_a_chart(rain) else None
+    for fill in (rain, *_near_ground(fields)[:1], _surface_speed(fields, lead)):
         if fill and _offer(section, "fill", lambda f=fill: Fill(f.sel(run=request.run)), moment):
             break
     section.contours = [_synoptic(lead)] if isobars or not section.fill else []
@@ -150,10 +153,15 @@ def _surface_speed(fields: Fields, lead: Field) -> Field | None:
     return None
 
 
-def _is_dry_start(rain: Field) -> bool:
-    """Tell whether it is only the start of a forecast, when no rain has been summed yet."""
-    step = rain.step_at(None, None)
-    return len(rain.times) < 2 and step is not None and not np.any(rain.read(step).values > 0)
+def _makes_a_chart(rain: Field) -> bool:
+    """The start of a forecast, by itself, has no rain yet. A long sum is off the scale."""
+    fill, step = Fill(rain), rain.step_at(None, None)
+    levels = fill.convention.style and fill.convention.style.levels_at(None)
+    if not (step and levels):
+        return False
+    values = fill.display.shown(rain.read(step).values)
+    is_dry = len(rain.times) < 2 and not np.any(values > 0)
+    return not is_dry and bool(np.mean(values > levels[-1]) < _MOST_OFF_SCALE)
 
 
 def _rain(own: list[Field]) -> Field | None:
@@ -161,7 +169,7 @@ def _rain(own: list[Field]) -> Field | None:
     for title in ("Precipitation", "Precipitation rate"):
         found = [each for each in own if each.levels.flat and _is(each, title)]
         if whole := [each for each in found if not _PART_OF_RAIN.search(described(each))]:
-            return None if _is_dry_start(whole[0]) else whole[0]
+            return whole[0]
         showers = [each for each in found if re.search("convective|cumulus", described(each))]
         steady = [each for each in found if re.search("scale|stratiform", described(each))]
         if showers and steady:

@@ -192,9 +192,8 @@ class Reads(NamedTuple):
 
 
 def bar_of(shading: Shading) -> Bar:
-    fill, name = shading.fill, shading.fill.field.long_name
-    bar = bar_for(shading.scale, [], fill.display.units, [shading.extremes])
-    return bar._replace(name=name[:1].upper() + name[1:])
+    fill = shading.fill
+    return bar_for(shading.scale, [fill.convention.title], fill.display.units, [shading.extremes])
 
 
 def unbroken(points: Floats) -> list[slice]:

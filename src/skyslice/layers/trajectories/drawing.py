@@ -144,11 +144,20 @@ class TrackDrawing:
         low, high = self.layer.limits or self.path.limits
         cmap = self.layer.cmap or ("plasma_r" if self.layer.variable == "pressure" else "plasma")
         low, high = widened(float(low), float(high)) if low <= high else (0, 1)
+        if low < 0 < high and not (self.layer.cmap or self.layer.limits) and self._is_signed():
+            reach = max(-low, high)
+            return continuous_scale(-reach, reach, "coolwarm")  # whose middle shows on white
         scale = continuous_scale(low, high, cmap)
         if self.layer.cmap:
             return scale
         # A thin line in the map's last yellow is lost on white.
         return replace(scale, span=(0.13, 1.0) if cmap == "plasma_r" else (0.0, 0.87))
+
+    def _is_signed(self) -> bool:
+        """Along a track, PV seldom changes its sign by more than noise."""
+        tracks, name = self.layer.first, self.layer.variable or ""
+        style = convention_of_variable(tracks, tracks.name_of(name) or name).style
+        return bool(style and style.signed and style.units != "PVU")
 
     def _bar(self, scale: ColorScale) -> Bar | None:
         """A scale that was given keeps the variable's units, so that layers can share its bar."""

@@ -16,6 +16,7 @@ from skyslice.tracks.tracks import Tracks
 # Chart units that only move the decimal point, and so suit any result of arithmetic.
 PLAIN_MULTIPLES = "hPa", "dam", "mm", "g kg-1", "PVU"
 
+_LONGEST_TITLE = 28  # letters of a 2-D field's own, such as "High cloud cover"
 _GROUND = 1000.0  # hPa
 _NOT_THE_QUANTITY = re.compile(
     r"probabilit|spread|standard dev|variance|\berror|anomal|differen(ce|tial)|depression|\bbias"
@@ -72,17 +73,22 @@ def chart_style(field: Field) -> ChartStyle | None:
 
 def convention_of(field: Field) -> Convention:
     words = _in_words(f"{field.standard_name} {field.long_name}")
+    row = _row_for(field.name.lower(), field.standard_name.lower(), words, field.units)
     is_other = field.difference or bool(
         _NOT_THE_QUANTITY.search(f"{words} {_in_words(field.name)}")
     )
-    row = _row_for(field.name.lower(), field.standard_name.lower(), words, field.units)
+    if re.fullmatch(r"thickness[_\d]*", field.name):  # a difference, but a quantity of its own
+        is_other = False
     own_title = _own_title(field)
     if row is None:
         return Convention(own_title)
     is_amount = row.clear and row.units in PLAIN_MULTIPLES  # a sum of two kinds of rain is rain
     is_plain = not is_other and (is_amount or not field.expression)
     is_changed = is_other or field.expression or _SUMMED_UP.search(field.long_name.lower())
-    title = row.title if row.title and not is_changed else own_title
+    says_more = row.title.lower() in own_title.lower() and len(own_title) <= _LONGEST_TITLE
+    title = (
+        own_title if is_changed or not row.title or (says_more and field.levels.flat) else row.title
+    )
     return Convention(
         title, _units(row, field.units, is_plain), None if is_other else row, is_plain
     )
@@ -128,9 +134,8 @@ def _own_title(field: Field) -> str:
 def _units(row: ChartStyle, own: str, is_plain: bool) -> str | None:
     if row.stored and not _is_among(own, row.stored):
         return None
-    if is_plain or row.units in PLAIN_MULTIPLES:
-        return row.units
-    return None
+    is_wanted = is_plain or row.units in PLAIN_MULTIPLES
+    return row.units if is_wanted and _can_convert(own, row.units or own) else None
 
 
 @lru_cache(maxsize=256)
@@ -160,8 +165,12 @@ def _takes(row: ChartStyle, own: str) -> bool:
     if row.stored:
         shown = units.tidy(row.units or row.stored[0])
         return _is_among(own, (*row.stored, shown, *_CHOSEN_UNITS.get(shown, ())))
+    return _can_convert(own, row.units or own)
+
+
+def _can_convert(own: str, shown: str) -> bool:
     try:
-        units.conversion(own, row.units or own)
+        units.conversion(own, shown)
     except ArgumentError:
         return False
     return True

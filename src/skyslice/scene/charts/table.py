@@ -26,6 +26,7 @@ _ECHOES = (
 )  # fmt: skip
 _HEAT = ("#fff6c2", "#fed976", "#fd9d43", "#f0562f", "#c81e4a", "#8e2a8e")
 _HEIGHTS = ("#6f6bb8", "#5f9fd0", "#7fcbc4", "#c3e6b0", "#fbf3b5")
+_GROUND = ("#9cc69b", "#dde0a6", "#dcbf8a", "#b9937a", "#ece7e3")
 EITHER_SIGN = ("#2f6db0", "#62a5cf", "#b4d6e8", "#f9f9f9", "#f8c2a6", "#e07f62", "#bb3238")
 _RISING_IS_BLUE = ("#2a7f9e", "#62b4c0", "#b9e0dd", "#f9f9f9", "#eedcb3", "#d2a865", "#a56a25")
 # One for each band. The tropopause, at 2 PVU of either sign, is where the pale ones end.
@@ -121,8 +122,8 @@ BUILT_IN = (
         stored="K", cmap=_COLD_TO_WARM, levels=_steps(256, 304, 2),
     ),
     ChartStyle(
-        "Potential temperature", "theta pt th", words="potential temp", units="K", stored="K",
-        cmap=_COLD_TO_WARM,
+        "Potential temperature", "theta pt th", words=r"\bpot(ential|\.)? temp", units="K",
+        stored="K", cmap=_COLD_TO_WARM,
         levels={1000: _steps(240, 320, 2), 850: _steps(248, 324, 2), 700: _steps(256, 324, 2),
                 500: _steps(272, 336, 2), 300: _steps(288, 352, 2), 200: None,
                 None: _steps(270, 400, 5)},
@@ -140,8 +141,8 @@ BUILT_IN = (
         "2 m temperature", "2t t2 t2m tas", r"\b2 ?m(et(re|er))? temp|temp\w* (at )?2 ?m\b",
         _NEAR_GROUND,
     ),
-    _temperature("Surface temperature", "skt tsk", "(skin|surface) temp", _NEAR_GROUND),
     _temperature("Soil temperature", "", "soil temp", _NEAR_GROUND),
+    _temperature("Surface temperature", "skt tsk", "(skin|surface) temp", _NEAR_GROUND),
     ChartStyle(
         "Brightness temperature", words="brightness temp", units="K", stored="K", cmap="Greys"
     ),
@@ -166,7 +167,11 @@ BUILT_IN = (
     ),
     ChartStyle(
         "Thickness", "thickness", words=r"^\W*thickness|layer thickness|hpa thickness",
-        units="dam", stored=_GEOPOTENTIAL, cmap=_COLD_TO_WARM,
+        units="dam", stored=_GEOPOTENTIAL, cmap=_COLD_TO_WARM, levels=_steps(474, 594, 6),
+    ),
+    ChartStyle(
+        "Orography", words="orography|terrain height|surface (geopotential|altitude)", units="m",
+        stored=_GEOPOTENTIAL, cmap=_GROUND,
     ),
     ChartStyle(
         "Geopotential height", "gh zg z3", words="geopotential", units="dam", stored=_GEOPOTENTIAL,
@@ -193,11 +198,13 @@ BUILT_IN = (
     ),
     _component("Wind along the path", "along_path", "along the path"),
     _component("Wind across the path", "across_path", "across the path"),
-    _component("Wind along the grid's x", "", r"^x wind|\b[ux]\b.*along the grid"),
-    _component("Wind along the grid's y", "", r"^y wind|\b[vy]\b.*along the grid"),
-    _component("Eastward wind", quantities.U.names, r"(eastward|zonal|\bu)( component of)? wind"),
+    _component("Wind along the grid's x", "", r"\b[ux]\b.*along the grid"),
+    _component("Wind along the grid's y", "", r"\b[vy]\b.*along the grid"),
     _component(
-        "Northward wind", quantities.V.names, r"(northward|meridional|\bv)( component of)? wind"
+        "Eastward wind", quantities.U.names, r"(eastward|zonal|\b[ux])( component of)?.wind"
+    ),
+    _component(
+        "Northward wind", quantities.V.names, r"(northward|meridional|\b[vy])( component of)?.wind"
     ),
     ChartStyle(
         "Vertical velocity", quantities.OMEGA.names,
