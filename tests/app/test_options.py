@@ -277,7 +277,7 @@ def test_saving_refuses_the_arguments_that_it_would_not_use(name, tmp_path):
 
 
 def test_flat_figures_are_written_for_each_time_on_one_scale():
-    _, written = outcome("render model --fill u --flat --size 500x400 -o out-{time}.png")
+    _, written = outcome("render model --fill u:kt --flat --size 500x400 -o out-{time}.png")
     assert sorted(written) == [f"out-20240301T{hour}00.png" for hour in ("00", "06", "12")]
     middles, bars = set(), set()
     for name in written:

@@ -114,7 +114,8 @@ def test_hovering_gives_the_fields_own_numbers(user, fields):
         assert float(where.split(" · ")[1].split()[0]) == pytest.approx(place[2], abs=4)
         number = float(value.split(": ")[1].split()[0].replace("−", "-"))
         exact = place_under(user.session.viewpoint, user.stage.view, np.floor(user.pixel(*place)))
-        assert number == pytest.approx(fields[name].sample(*exact[1:4]), abs=0.06)
+        stored = number + 273.15 if name == "t" else number
+        assert stored == pytest.approx(fields[name].sample(*exact[1:4]), abs=0.06)
 
 
 @pytest.mark.parametrize("world", [ss.Map(), ss.Globe(), ss.Map("+proj=robin")])

@@ -142,7 +142,7 @@ def test_it_ends_at_the_ground_its_limits_and_a_wall_that_moves(finder):
     assert shown([-6, -5], [3, 3]) == [False, True]
     sheet.bottom = 390
     assert (
-        "no surface where t is 2 K between 390 and" in notices_of(scene)
+        "no surface where t is −271.15 °C between 390 and" in notices_of(scene)
         and not is_red(rgb(scene)).any()
     )
 
@@ -160,6 +160,7 @@ def test_nested_values_blend_in_order_with_a_level_between(finder):
 def test_it_shares_a_scale_with_a_section_and_can_show_its_pressure(finder):
     field = small_ball()
     east = ss.open_fields(isobaric(NEAR_EQUATOR, (1000, 100), NEAR_EQUATOR, NEAR_EQUATOR))["t"]
+    east = ss.Fill(east, units="K")
     layer = ss.Isosurface(field, 90, color=east)
     scene = from_above(layer, ss.HorizontalSection(900, east, region=(5, 15, -15, 15)))
     picture, (bar,) = rgb(scene), graphics_of(scene).bars
@@ -175,7 +176,7 @@ def test_it_shares_a_scale_with_a_section_and_can_show_its_pressure(finder):
 def test_too_many_triangles_get_a_notice_and_the_scene_goes_on(finder, monkeypatch):
     monkeypatch.setattr(extraction, "MOST_TRIANGLES", 1000)
     scene = from_above(layer := ss.Isosurface(small_ball(), 90, "red"))
-    assert "where t is 90 K has too many triangles" in notices_of(scene)
+    assert "where t is −183.15 °C has too many triangles" in notices_of(scene)
     layer.value = 97
     assert "too many" not in notices_of(scene) and is_red(rgb(scene)).any()
 
@@ -228,7 +229,7 @@ def test_hovering_and_the_depth_picture_find_the_surface(world):
     place = place_at(scene.layout(), graphics.shown.values(), view, x + 0.5, y + 0.5)
     assert distance_from((0, 0), *place[1:4]) == pytest.approx(10, abs=0.1)
     lines = readout.lines_at(place, graphics.values_at(place))
-    assert "hPa" in lines[0] and lines[1].endswith(": 90 K") and ": 180" in lines[2]
+    assert "hPa" in lines[0] and lines[1].endswith(": −183.2 °C") and ": 180" in lines[2]
     with gpu.lock:
         depth = DepthPicture(graphics).distances(view)[y, x]
     assert depth == pytest.approx((place.position - view.eye) @ view.axes[2], abs=1e4)

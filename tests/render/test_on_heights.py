@@ -158,7 +158,7 @@ def test_the_pointer_reads_a_wall_by_height(make):
     pixel = view.project(layout.position(8.5, 46.4, layout.height_of_altitude(2000)))
     place = place_at(layout, graphics_of(scene).shown.values(), view, *pixel)
     where, value = lines_at(place, graphics_of(scene).values_at(place))
-    assert re.search(r" · (2,00\d|1,99\d) m$", where) and "278" in value
+    assert re.search(r" · (2,00\d|1,99\d) m$", where) and "4.85 °C" in value
 
 
 def test_stored_levels_and_heights_of_surfaces_are_kept_in_a_scene_file(tmp_path):

@@ -74,7 +74,7 @@ def test_the_caption_states_the_step_shown_and_not_the_scenes_time():
     scene.add(ss.HorizontalSection(300, t))
     title, (facts,) = caption_of(scene)
     assert (title, facts) == (
-        "Temperature (K) at 300 hPa",
+        "Temperature (°C) at 300 hPa",
         "Valid 2024-01-15 06:00 UTC · synthetic atmosphere",
     )
 

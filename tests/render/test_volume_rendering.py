@@ -292,7 +292,7 @@ def test_it_says_why_it_cannot_be_seen():
     scene = ss.Scene(ss.Map(basemap=False))
     layer = scene.add(ss.VolumeRendering(field_of(by_level(1, 2)), {5: 0, 6: 1}))
     scene.draw(SIZE)
-    assert "is clear: all its values, from 1" in " ".join(graphics_of(scene).caption.lines)
+    assert "is clear: all its values, from -272" in " ".join(graphics_of(scene).caption.lines)
     layer.fill = field_of(np.nan)
     scene.draw(SIZE)
     assert "has no values within its limits" in " ".join(graphics_of(scene).caption.lines)

@@ -32,7 +32,8 @@ def _isosurface_of(text: str, fields: Fields, request: Request) -> Isosurface:
     name, unit, numbers, *rest = [*text.split(":"), "", ""]
     values, extras = _OPTION.numbers_in(numbers, text), _OPTION.extras_in(rest, text)
     field = fields[name].sel(run=request.run)
-    if unit and display_of(field, unit, True)[1:] != usual_display(field)[1:]:
+    usual = usual_display(field)
+    if unit and (usual.offset or display_of(field, unit, True)[1:] != usual[1:]):
         field = field.to(unit)  # so that the caption has these units
     field, is_probability = statistic_of(field, unit, request)
     if not is_probability:  # whose values are per cent

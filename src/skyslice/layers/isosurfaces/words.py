@@ -8,15 +8,20 @@ from skyslice.layers.isosurfaces.looks import Paint
 from skyslice.layers.sections.captions import in_sentence, state_of
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.charts.lookup import keeps_kelvins
 from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Display, Fill, display_of
 from skyslice.tasks.remembering import remembered
 
 
-@remembered(1)
 def usual_display(field: Field) -> Display:
     """Return the units in which a field's values are stated."""
+    return Display(field.units) if keeps_kelvins(field) else _chart_display(field)
+
+
+@remembered(1)
+def _chart_display(field: Field) -> Display:
     return display_of(field, None, False)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skyslice.base import standard_atmosphere, units
 from skyslice.base.errors import ArgumentError
+from skyslice.base.recipes import recipe_of
 from skyslice.fields.cuts import Cut
 from skyslice.fields.field import Field
 from skyslice.scene.charts.style import ChartStyle
@@ -89,9 +90,14 @@ def convention_of(field: Field) -> Convention:
     title = (
         own_title if is_changed or not row.title or (says_more and field.levels.flat) else row.title
     )
-    return Convention(
-        title, _units(row, field.units, is_plain), None if is_other else row, is_plain
-    )
+    shown = None if keeps_kelvins(field) else _units(row, field.units, is_plain)
+    return Convention(title, shown, None if is_other else row, is_plain)
+
+
+def keeps_kelvins(field: Field) -> bool:
+    """Tell whether a field was asked for in K, with `to`."""
+    recipe = recipe_of(field)
+    return bool(recipe and recipe.step == "to") and units.tidy(field.units) == "K"
 
 
 def convention_of_variable(tracks: Tracks, name: str) -> Convention:
