@@ -25,6 +25,7 @@ NEEDS = {
     "meshes": [],
     "volumes": [],
     "means": [],
+    "pages": ["cartopy", "metpy"],
     "wind": [],
     "viewer": ["imgui_bundle"],
     "soundings": ["imgui_bundle"],

@@ -177,14 +177,16 @@ class Viewer:
         with session.guarded():
             may_keep = is_dragged and self.widgets.places is None
             left, bottom = self.panels.lay_out(width, height, self._inputs.has_keys, may_keep)
-            right = self.dock.width_in(width - left)
+            with session.turned_to(docked := self.views.with_diagrams()):
+                right = self.dock.width_in(width - left)
             width -= right
             size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
             self.views.arrange(left, size, self.pixel_ratio)
         self.views.interact()
         if right and self._gui:  # after the pointer has acted, so that a diagram is never behind
             room = Box(width, 0, right, height - bottom)
-            self.dock.show(room, self._gui.bitmap, self.stage.is_dragged)
+            with session.turned_to(docked):
+                self.dock.show(room, self._gui.bitmap, self.stage.is_dragged)
         self._inputs.after_pass()
         self._editing = imgui.is_any_item_active()
         if not self._editing:

@@ -14,6 +14,8 @@ from skyslice.render.gui import GuiRenderer
 from skyslice.saving import side_by_side
 from skyslice.viewpoint import Viewpoint
 
+_BETWEEN = (0.8, 0.81, 0.83, 1.0)
+
 
 class Views:
     """The panels and the keys act on the `active` view, which is the one last clicked."""
@@ -74,22 +76,26 @@ class Views:
             return
         pen, near = imgui.get_background_draw_list(), self.panes[0].stage.corner
         far = np.max([pane.stage.corner + pane.stage.size for pane in self.panes], axis=0)
-        pen.add_rect_filled(near.tolist(), far.tolist(), look.packed(look.INK, 0.25))
+        pen.add_rect_filled(near.tolist(), far.tolist(), look.packed(_BETWEEN))
         for pane in self._each():
             pane.show(gui, resting, moving, len(self.panes))
         stage = self.active.stage
         corners = (stage.corner + 1).tolist(), (stage.corner + stage.size - 1).tolist()
         pen.add_rect(*corners, look.packed(look.ACCENT), thickness=2)
 
+    def with_diagrams(self) -> Viewpoint:
+        """Return the view whose diagrams are shown. Their room stays when another is clicked."""
+        active = self._session.viewpoint
+        for view in [active, *[pane.viewpoint for pane in self.panes]] if self.panes[1:] else ():
+            if any(layer.has_diagram for layer in view.scene.visible_layers):
+                return view
+        return active
+
     def _each(self) -> Iterator[Pane]:
         """Yield each pane while the session is turned to it."""
-        session, active = self._session, self._session.viewpoint
-        try:
-            for pane in self.panes:
-                session.turn_to(pane.viewpoint)
+        for pane in self.panes:
+            with self._session.turned_to(pane.viewpoint):
                 yield pane
-        finally:
-            session.turn_to(active)
 
     def _change_to(self, wanted: list[Viewpoint]) -> None:
         session, known = self._session, {pane.viewpoint: pane for pane in self.panes}

@@ -19,7 +19,6 @@ from skyslice.saving.outputs import Kind
 from skyslice.saving.page import FILMS, Page
 from skyslice.saving.page_items import is_shown_flat
 from skyslice.saving.signature import is_scene
-from skyslice.viewpoint import DEFAULT_SIZE
 
 _DPI = 160  # at which --size counts
 
@@ -42,7 +41,7 @@ def render(
     size = _size_of(layout["paper"], pixels)
     request.record.may_be_flat = film["flat"] is not False
     series = series_of(files, replace(request, title=None), each)
-    side_by_side.aligned(series.scenes[0]._viewpoint, DEFAULT_SIZE, 1)
+    side_by_side.aligned(series.scenes[0]._viewpoint, None)
     page = Page(
         series.scenes,
         layout["columns"],

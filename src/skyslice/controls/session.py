@@ -109,6 +109,15 @@ class Session:
         self.history, self.picked, self.following, self._selected = wanted
         self.viewpoint, self.scene = viewpoint, viewpoint.scene
 
+    @contextmanager
+    def turned_to(self, viewpoint: Viewpoint) -> Iterator[None]:
+        before = self.viewpoint
+        try:
+            self.turn_to(viewpoint)
+            yield
+        finally:
+            self.turn_to(before)
+
     def keep_only(self, viewpoints: list[Viewpoint]) -> None:
         """Forget the views that have been closed."""
         self._parked = {each: own for each, own in self._parked.items() if each in viewpoints}

@@ -101,6 +101,6 @@ class SectionCell(Cell):
             panel = edition.panel(panel.subject, edition.layout_of(panel.subject, height / width))
         length = (width * height / USUAL_ASPECT) ** 0.5
         scale = min(max((length / _FULL_INCHES) ** 0.5, _SMALLEST_SCALE), 1)
-        chart = Chart(ax, panel.layout, scale=scale, labelled=labelled)
+        chart = Chart(ax, panel.layout, scale=scale, labelled=labelled, is_packed=True)
         figure.draw_panel(chart, edition, panel, edition.scales([panel], *self._chosen))
         edition.forget_values()

@@ -51,10 +51,11 @@ class Chart:
     ax: Axes
     layout: PaperLayout
     labels: list[PointLabel] = field(default_factory=list)
-    # The middles and the radii of the values that stand in contours, in points.
+    # The middles and the radii of the values in contours and of highs and lows, in points.
     contour_labels: list[tuple[float, float, float]] = field(default_factory=list)
     scale: float = 1  # of lines, glyphs and letters, which are smaller in a small panel
     labelled: tuple[bool, bool] = (True, True)  # whether a map's left side and its foot are
+    is_packed: bool = False  # whether another panel, or the page's edge, is just to its right
 
     def font(self, size: float) -> float:
         """Return the points of letters that have this size in a large figure."""
@@ -76,6 +77,11 @@ class Chart:
         if isinstance(layout.projection, AxesProjection):
             return points[..., :2] / layout.projection.metres
         return points[..., :2]
+
+    def points_of(self, xy: Floats) -> Floats:
+        """Return where data coordinates lie in the figure as it is now, in points."""
+        self.ax.apply_aspect()
+        return np.asarray(self.ax.transData.transform(xy) * 72 / self.ax.figure.dpi)
 
     def seen(self, vectors: Floats, transform: Transform | None = None) -> Floats:
         """Return how far vectors of a primitive lead to the right on the page, and up."""

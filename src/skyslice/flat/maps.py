@@ -14,6 +14,7 @@ from skyslice.scene.primitives import Labels
 from skyslice.scene.sheets import wall_foot
 
 _LONGITUDE_INCHES = 0.48  # that a label needs
+_EDGE_INCHES = 0.15  # half of one
 _PATH_COLOR = "#c21807"
 
 
@@ -37,7 +38,13 @@ def set_ticks(chart: Chart) -> None:
         else 1
     )
     across, upward = chart.xy(south.anchors)[::every, 0], chart.xy(west.anchors)[:, 1]
-    sides = (chart.ax.yaxis, upward, west.texts), (chart.ax.xaxis, across, south.texts[::every])
+    left, right = chart.xy(chart.layout.bounds.corners[[0, -1]])[:, 0]
+    last = right - (right - left) * _EDGE_INCHES / chart.inches[0] if chart.is_packed else np.inf
+    longitudes = [text for text, x in zip(south.texts[::every], across, strict=True) if x <= last]
+    sides = (
+        (chart.ax.yaxis, upward, west.texts),
+        (chart.ax.xaxis, across[across <= last], longitudes),
+    )
     for (axis, places, texts), is_labelled in zip(sides, chart.labelled, strict=True):
         if is_labelled:
             axis.set_ticks(places, texts)

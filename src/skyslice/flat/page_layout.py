@@ -21,6 +21,7 @@ from skyslice.scene.colors import Color
 _GAP = 0.09  # between panels
 _BAR_HEIGHT, _BAR_THICKNESS, _LONGEST_BAR, _SHORTEST_BAR = 0.45, 0.09, 4.2, 2.1
 _NARROWEST = 0.6  # of a panel
+_AMPLE = 2.6  # the width down to which large panels shrink, to save a page
 _TALLEST = 1.4  # of a map, as a share of the room for its width
 _LEADING = 1.25 / 72  # inches from line to line, for a point of the letters' size
 _MEASURED_AT = 64  # pixels of the font
@@ -67,19 +68,20 @@ class Arrangement:
         if self.rows or not may_break:
             count = self.columns * self.rows if self.rows else len(cells)
             return [self.page(cells[k : k + count]) for k in range(0, len(cells), count)]
-        pages = []
+        pitch = (self.paper.width - 2 * self.paper.margin) / self.columns
+        least, pages = min(_SLIGHTLY, _AMPLE / pitch), []
         while cells:
-            count, fitting = self.columns, None
-            while larger := self._fitted(cells[:count], _SLIGHTLY):
-                fitting = larger
-                if count >= len(cells):
+            fitting = []
+            for count in range(self.columns, len(cells) + self.columns, self.columns):
+                if not (page := self._fitted(cells[:count], least)):
                     break
-                count += self.columns
-            if fitting and len(fitting.panels) < len(cells):  # since it breaks, none need shrink
-                rows = len(fitting.panels) // self.columns
-                fewer = (self._fitted(cells[: k * self.columns], 0.92) for k in range(rows, 0, -1))
-                fitting = next(filter(None, fewer), fitting)
-            pages.append(fitting or self.page(cells[: self.columns]))
+                fitting.append(page)
+            if not fitting:
+                pages.append(self.page(cells[: self.columns]))
+            elif len(fitting[-1].panels) == len(cells):
+                pages.append(fitting[-1])
+            else:  # it breaks anyway, so it is filled with panels as large as can be
+                pages.append(max(fitting, key=_area_of))
             cells = cells[len(pages[-1].panels) :]
         return pages
 
@@ -153,6 +155,10 @@ class _Slot(NamedTuple):
     labelled: tuple[bool, bool]
     lines: list[Line]
     bars: list[Bar]
+
+
+def _area_of(page: PageLayout) -> float:
+    return sum(box.width * box.height for _, box, _ in page.panels)
 
 
 def letter_of(index: int) -> str:

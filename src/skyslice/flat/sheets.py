@@ -91,13 +91,13 @@ class SheetPainter:
 
     def label(self, isolines: Isolines, levels: Levels) -> None:
         style = isolines.style
+        if style.extremes and (found := placed_values(isolines.sheet, self._values_of)):
+            self._mark_extremes(isolines, found.values, levels)
         if style.labels and levels:
             stored, words = labelled_levels(style, isolines.color, levels)
             shown = [style.display.shown(level) for level in stored]
             texts = {level: text for level, (text, *_) in zip(shown, words, strict=True)}
             contour_labels.label(self._chart, self._contours.get(isolines, ()), texts)
-        if style.extremes and (found := placed_values(isolines.sheet, self._values_of)):
-            self._mark_extremes(isolines, found.values, levels)
 
     def _mark_extremes(self, isolines: Isolines, values: Floats, levels: Levels) -> None:
         chart, raster = self._chart, self._raster_of(isolines.sheet)
@@ -108,10 +108,13 @@ class SheetPainter:
             x, y = chart.xy(ground, isolines.transform).tolist()
             if not np.isfinite(x + y):
                 continue
-            for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, 11.5, 7, "normal")):
-                mark = self._ax.annotate(
-                    words, (x, y), (0, -chart.font(drop)), textcoords="offset points"
-                )
+            across, upward = chart.points_of(np.array([x, y])).tolist()
+            under = chart.font(11.5)
+            if upward - 1.4 * under < self._ax.bbox.y0 * 72 / self._ax.figure.dpi:
+                under = -under  # or the value would stand outside the frame
+            chart.contour_labels.append((across, upward - under / 2, abs(under)))
+            for words, drop, size, weight in ((letter, 0, 14, "bold"), (text, under, 7, "normal")):
+                mark = self._ax.annotate(words, (x, y), (0, -drop), textcoords="offset points")
                 mark.set(
                     size=chart.font(size), weight=weight, color=color, ha="center", va="center"
                 )

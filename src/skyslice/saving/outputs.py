@@ -145,7 +145,8 @@ def saving(
     film = {name: each for name, each in film.items() if each is not None and each is not False}
     size = size and as_size(size)
     usual = FILM_SIZE if kind in (Kind.FILM, Kind.LOOP) else DEFAULT_SIZE
-    views = side_by_side.aligned(viewpoint, size or usual, pixel_ratio)
+    is_bitmap = kind in (Kind.PICTURE, Kind.PICTURES, Kind.FILM, Kind.SCENE)
+    views = side_by_side.aligned(viewpoint, (size or usual, pixel_ratio) if is_bitmap else None)
     if views[1:] and kind in (Kind.FIGURES, Kind.PAGES):
         raise ArgumentError(
             "Views side by side give no series of pages. Write one PDF with a row for each time: "

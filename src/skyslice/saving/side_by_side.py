@@ -77,13 +77,22 @@ def follow_camera(views: Sequence[Viewpoint], leader: Viewpoint) -> None:
             follow(view._camera, view.scene.layout(), leader._camera, leader.scene.layout())
 
 
-def aligned(first: Viewpoint, size: tuple[int, int], pixel_ratio: float) -> list[Viewpoint]:
-    """Return all views, with what is linked as the first has it in its part of a picture."""
+def aligned(first: Viewpoint, picture: tuple[tuple[int, int], float] | None) -> list[Viewpoint]:
+    """Return all views, with what is linked as the first has it.
+
+    `picture` is the size and the pixel ratio of all together. A page has none: there, cameras that
+    frame their content do so for their panels.
+    """
     views = views_of(first)
-    if len(views) > 1:
-        if is_linked(first.scene, "time"):
-            follow_time(views, first)
-        if is_linked(first.scene, "camera"):
-            first.view_at(tiles_for(len(views), size)[0][2:], pixel_ratio)
-            follow_camera(views, first)
+    if views[1:] and is_linked(first.scene, "time"):
+        follow_time(views, first)
+    if not (views[1:] and is_linked(first.scene, "camera")):
+        return views
+    if picture:
+        first.view_at(tiles_for(len(views), picture[0])[0][2:], picture[1])
+    if picture or first._camera.framing is None:
+        follow_camera(views, first)
+    else:
+        for view in views[1:]:
+            view.take_camera(first._camera)
     return views
