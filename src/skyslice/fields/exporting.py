@@ -331,7 +331,7 @@ def _lazy(
     has_rows, has_columns = not field.grid.is_mesh, not isinstance(field.grid, ZonalGrid)
     axes = [*(bool(each.dims) for each in (time, member, level)), has_rows, has_columns]
     dims = time.dims + member.dims + level.dims + plane.dims
-    lazy = indexing.LazilyIndexedArray(_Stack(field, part, axes))
+    lazy: Any = indexing.LazilyIndexedArray(_Stack(field, part, axes))
     return xr.Variable(dims, indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy)))
 
 

@@ -13,5 +13,4 @@ def density_map(tracks: Tracks, fields: Fields, measure: str | None) -> Horizont
     if not (like := usual_field(fields)):
         raise ArgumentError(f"{fields.origin} has no grid for a density.")
     density = tracks.density(like, measure)
-    shown = density.where(density > 0).renamed(density.name, density.long_name)
-    return HorizontalSection(fill=Fill(shown, "YlOrRd"))
+    return HorizontalSection(fill=Fill(density, "YlOrRd", log=True, under="none"))
