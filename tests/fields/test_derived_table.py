@@ -170,3 +170,23 @@ def test_a_users_function_is_stored_by_its_name(table, tmp_path):
     for name, inputs in (("theta", ["t"]), ("a b", ["t"]), ("own", ["own"]), ("own", "t")):
         with pytest.raises(ss.ArgumentError):
             ss.register_derived(name, abs, inputs, "K")
+
+
+def test_layers_and_zonal_means_on_heights():
+    axis = "level", [0, 1000, 3000], {"units": "m", "standard_name": "altitude"}
+    dataset = model((900, 800, 700), t=by_level(290, 280, 260)).assign_coords(level=axis)
+    dataset["orog"] = ("lat", "lon"), np.full((len(LAT), len(LON)), 500.0), {"units": "m"}
+    t = ss.open_fields(dataset)["t"]
+    assert t.layer_mean().sample(5, 44) == pytest.approx(272.5)
+    assert t.layer_integral(2000, 0).sample(5, 44) == pytest.approx(277.5 * 1500)
+    assert t.layer_difference(1000, 2000).sample(5, 44) == pytest.approx(-10)
+    assert t.mean("lon").sample(0, 44, height=2000) == pytest.approx(270)
+
+
+def test_humidity_over_ice_and_thickness():
+    fields = ss.open_fields(model((1000, 500), t=253.15, q=1e-3, gh=by_level(100, 5500)))
+    vapour = 50_000 * 1e-3 / (0.622 + 0.378e-3)
+    assert fields["rh_ice"].sample(5, 44, 500) == pytest.approx(100 * vapour / 103.26, rel=3e-3)
+    assert fields["thickness"].sample(5, 44) == 5400
+    with pytest.raises(ss.UnknownNameError, match="heights at 850 and 300"):
+        fields["thickness_850_300"]
