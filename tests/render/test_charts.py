@@ -52,6 +52,7 @@ def test_given_levels_and_arithmetic_stay_in_the_files_units():
     given = bar_of(ss.Fill(t, levels=[250, 255, 260]))
     assert (given.units, given.scale.levels) == ("K", (250, 255, 260))
     assert bar_of(t.to("K")).units == "K"
+    assert ss.Fill(ss.demo_fields(5, 10)["t"].sum("time")).display.units == "K"
     by_hand = bar_of(t - 273.15).scale.levels
     assert -25 < by_hand[0] <= -23.15 and -13.15 <= by_hand[-1] < -12
 

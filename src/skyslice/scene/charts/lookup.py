@@ -84,7 +84,8 @@ def convention_of(field: Field) -> Convention:
     if row is None:
         return Convention(own_title)
     is_amount = row.clear and row.units in PLAIN_MULTIPLES  # a sum of two kinds of rain is rain
-    is_plain = not is_other and (is_amount or not field.expression)
+    is_worked = field.expression or re.search(r"\b(sum|integral)\b", field.long_name)
+    is_plain = not is_other and (is_amount or not is_worked)
     is_changed = is_other or field.expression or _SUMMED_UP.search(field.long_name.lower())
     says_more = row.title.lower() in own_title.lower() and len(own_title) <= _LONGEST_TITLE
     title = (
