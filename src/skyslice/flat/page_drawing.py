@@ -29,6 +29,7 @@ _STYLE = {
     "figure.constrained_layout.use": False,
     "font.family": "DejaVu Sans",
     "font.size": 6.5,
+    "contour.algorithm": "serial",  # the same lines, in half the time
     "axes.linewidth": 0.6,
     "axes.labelpad": 2,
     "axes.titley": 1,  # or matplotlib measures all ticks, to place a title that is not there
@@ -53,12 +54,15 @@ def write(path: PathLike, pages: Sequence[PageLayout], dpi: float) -> Iterator[N
         if suffix == ".pdf":
             from matplotlib.backends.backend_pdf import PdfPages
 
+            from skyslice.flat.fonttools_internals import without_layout_tables
+
             with PdfPages(partial) as document:
                 for page in pages:
                     with _style():  # which is global, and so does not last over a yield
                         document.savefig(_drawn(page, 72), dpi=dpi)
                         if page is pages[-1]:
-                            document.close()  # which writes the fonts
+                            with without_layout_tables():
+                                document.close()  # which writes the fonts
                     yield
         else:
             (page,) = pages
