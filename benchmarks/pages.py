@@ -31,7 +31,7 @@ from skyslice.io import natural_earth
 
 REGION, RESOLUTION = (-50, 40, 25, 75), 0.5
 PRESSURES = (850, 700, 500, 300)
-STEPS, COLUMNS, RUNS = 12, 3, 3
+STEPS, COLUMNS, RUNS = 12, 3, 5
 CELSIUS, DECAMETRES = np.arange(-44, -3, 2), np.arange(480, 601, 4)
 CRS = "+proj=lcc +lon_0=-5 +lat_0=50 +lat_1=35 +lat_2=65"
 BARB_EVERY = 22  # grid points, which gives about as many as skyslice draws

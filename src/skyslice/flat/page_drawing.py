@@ -21,7 +21,7 @@ _STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
     "pdf.fonttype": 42,
-    "pdf.compression": 2,
+    "pdf.compression": 1,
     "svg.fonttype": "none",
     "svg.image_inline": True,
     "savefig.bbox": "standard",

@@ -107,7 +107,7 @@ class Edition:
             )
         if not self.subjects:
             return [self.panel(None, self.layout_of(None, aspect))]
-        own = {layer: self._alone(layer).caption for layer in self.subjects}
+        own = {layer: self._alone(layer).caption for layer in self.subjects if self.subjects[1:]}
         chief = [layer for layer in own if not own[layer].is_background] or self.subjects
         return [self.panel(layer, self.layout_of(layer, aspect)) for layer in chief]
 
