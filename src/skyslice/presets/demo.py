@@ -13,6 +13,7 @@ from skyslice.live import Scene
 from skyslice.presets.request import WORLDS
 from skyslice.scene.settings import one_of
 from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.worlds import Space
 from skyslice.tracks.synthetic import demo_tracks
 
 _WATER = 0, 0.2, 0.4, 0.6, 0.8, 1  # g/kg
@@ -27,7 +28,8 @@ def add_demo(scene: Scene, world: str, bodies: bool) -> None:
 
 
 def _add_bodies(scene: Scene, fields: Fields) -> None:
-    scene.world = replace(scene.world, top=70, exaggeration=120)  # type: ignore[type-var]
+    if not isinstance(scene.world, Space):
+        scene.world = replace(scene.world, top=70, exaggeration=120)
     warmth = Fill(fields["t"].at_level(-1), "RdYlBu_r", range(-24, 44, 4), units="°C")
     isobars = Contours(fields["msl"], interval=4, units="hPa", labels=False)
     scene.add(HorizontalSection(fill=warmth, contours=isobars))
