@@ -9,6 +9,9 @@ from driving import Driver
 from PIL import Image
 
 import skyslice as ss
+from skyslice.app import documents
+from skyslice.presets.demo_file import write_forecast
+from skyslice.presets.request import Request
 from skyslice.scene.linking import follow
 
 
@@ -103,3 +106,22 @@ def test_what_cannot_stand_beside_a_scene_is_refused(pair):
     with pytest.raises(ss.ArgumentError, match="camera, time"):
         first.linked = ["zoom"]
     assert first.beside == (second,)
+
+
+def test_data_open_in_the_active_view_and_a_saved_scene_brings_all(pair, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_forecast(tmp_path / "demo.nc")
+    (first, second), user = pair, Driver(pair[0], (600, 200))
+    kept = first.layers
+    user.session.turn_to(second._viewpoint)
+    documents.open_files(user.session, [tmp_path / "demo.nc"], True, Request(levels=[850]))
+    user.settle()
+    assert first.layers == kept and second.layers[0].pressure == 850 and user.session.unsaved
+    documents.save_scene(user.session, tmp_path / "two.json")
+    assert not user.session.unsaved
+    first.beside = []
+    user.settle()
+    documents.open_files(user.session, [tmp_path / "two.json"], True, Request())
+    user.settle()
+    shown = [pane.viewpoint.scene.layers[0].pressure for pane in user.viewer.views.panes]
+    assert shown == [700, 850] and not user.session.unsaved and not user.errors

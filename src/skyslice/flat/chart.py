@@ -53,6 +53,7 @@ class Chart:
     labels: list[PointLabel] = field(default_factory=list)
     # The middles and the radii of the values in contours and of highs and lows, in points.
     contour_labels: list[tuple[float, float, float]] = field(default_factory=list)
+    barb_points: list[Floats] = field(default_factory=list)  # along their shafts, in points
     scale: float = 1  # of lines, glyphs and letters, which are smaller in a small panel
     labelled: tuple[bool, bool] = (True, True)  # whether a map's left side and its foot are
     is_packed: bool = False  # whether another panel, or the page's edge, is just to its right

@@ -4,10 +4,12 @@ matplotlib's `clabel` measures and places each line's label by itself, which tak
 else on a chart, and lets labels meet where lines are close. Lengths here are points.
 """
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
+from matplotlib.backend_bases import RendererBase
 from matplotlib.contour import ContourSet
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -21,6 +23,7 @@ _SIZE = 7
 _REPEAT = 60  # letters' sizes of a line, for each of its labels
 _LEAST_STRAIGHT = 0.85  # a label's chord, as a share of the line that it replaces
 _MEASURE = Font(64)
+_DIGIT_HEIGHT = 0.73  # of the letters' size
 
 
 class _Line(NamedTuple):
@@ -51,6 +54,27 @@ class _Box(NamedTuple):
     height: float
 
 
+class _Value(Text):
+    """A short text, centred on its place. It is drawn without matplotlib's layout of lines."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        x, y = self.get_transform().transform(self.get_position())
+        if not (self.get_visible() and self.axes and self.axes.bbox.contains(x, y)):
+            return
+        text, font, angle = self.get_text(), self.get_fontproperties(), self.get_rotation()
+        size = font.get_size_in_points() * cast(float, renderer.points_to_pixels(1))
+        width = size * _MEASURE.width(text) / _MEASURE.size
+        across, up = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        x -= (across * width - up * _DIGIT_HEIGHT * size) / 2
+        y -= (up * width + across * _DIGIT_HEIGHT * size) / 2
+        if renderer.flipy():
+            y = renderer.get_canvas_width_height()[1] - y
+        context = renderer.new_gc()
+        context.set_foreground(self.get_color())
+        renderer.draw_text(context, x, y, text, font, angle)
+        context.restore()
+
+
 def label(chart: Chart, sets: Sequence[ContourSet], texts: Mapping[float, str]) -> None:
     """Label those levels of some contours that have a text, and open all lines under it."""
     ax, size = chart.ax, chart.font(_SIZE)
@@ -66,7 +90,7 @@ def label(chart: Chart, sets: Sequence[ContourSet], texts: Mapping[float, str]) 
     if not paths:
         return
     lines = [_line_of(ax.transData.transform(p.vertices) * to_points, p) for _, _, p in paths]
-    crowding, boxes = _Crowding(lines, frame, 1.5 * size), []
+    crowding, boxes = _Crowding(lines, chart.barb_points, frame, 1.5 * size), []
     for (contours, index, _), line in zip(paths, lines, strict=True):
         if not (text := texts.get(np.asarray(contours.levels)[index])):
             continue
@@ -88,7 +112,7 @@ def _write(chart: Chart, text: str, box: _Box, color: Color) -> None:
     ax = chart.ax
     x, y = ax.transData.inverted().transform(box.middle * ax.figure.dpi / 72)
     angle = (np.degrees(np.arctan2(box.way[1], box.way[0])) + 90) % 180 - 90
-    words = Text(
+    words = _Value(
         x, y, text, color=color, rotation=angle, rotation_mode="anchor",
         horizontalalignment="center", verticalalignment="center_baseline",
     )  # fmt: skip
@@ -105,14 +129,19 @@ def _line_of(points: Floats, path: Path) -> _Line:
 
 
 class _Crowding:
-    """How many lines pass through each square of a chart."""
+    """How many lines pass through each square of a chart, and how much of barbs lies in it."""
 
-    def __init__(self, lines: list[_Line], frame: Floats, side: float) -> None:
+    def __init__(self, lines: list[_Line], barbs: list[Floats], frame: Floats, side: float) -> None:
         self._corner, self._side = frame[0], side
         self._shape = ((frame[1] - frame[0]) // side).astype(int) + 1
         squares = np.concatenate([self._square_of(line.points) for line in lines])
         lengths = np.concatenate([np.diff(line.along, prepend=0) for line in lines])
         self._lines = np.bincount(squares, np.minimum(lengths / side, 1), self._shape.prod())
+        feathered = self._square_of(np.concatenate([np.empty((0, 2)), *barbs]))
+        self._barbs = np.bincount(feathered, minlength=self._shape.prod())
+
+    def barbs_at(self, points: Floats) -> Floats:
+        return np.asarray(self._barbs[self._square_of(points)], float)
 
     def at(self, points: Floats) -> Floats:
         return np.asarray(self._lines[self._square_of(points)], float)
@@ -138,6 +167,7 @@ def _places_on(
     fits = (pieces[0] == pieces[1]) & (straightness > _LEAST_STRAIGHT) & is_inside.all(axis=1)
     others = crowding.at(middle)
     cost = 20 * (1 - straightness) + others + np.abs(chord[:, 1]) / width
+    cost += sum(crowding.barbs_at(each) for each in (start, middle, end))
     return _Places(
         along[fits], middle[fits], chord[fits], pieces[0][fits], cost[fits], others[fits] > 2.5
     )

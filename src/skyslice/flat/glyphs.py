@@ -133,6 +133,8 @@ def _draw_barbs(
         zorder=Depth.GLYPHS,
     )
     chart.ax.add_collection(barbs, autolim=False)
+    shafts = -style.size * FINE * chart.scale * motion / np.maximum(speed, 1e-12)[:, None]
+    chart.barb_points += [chart.points_of(xy) + share * shafts for share in (0.3, 0.7, 1)]
 
 
 def _draw_arrows(

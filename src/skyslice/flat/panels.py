@@ -22,7 +22,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Isolines, Primitive
 from skyslice.scene.scales import Chooser, Scales, ranged
 from skyslice.scene.stage import Moment, Stage
-from skyslice.scene.worlds import Map, floor_for, top_for
+from skyslice.scene.worlds import Map, World, floor_for, top_for
 from skyslice.tasks.remembering import remembered
 
 PaperLayout: TypeAlias = FlatLayout | UnrolledLayout
@@ -119,9 +119,8 @@ class Edition:
             floor = floor_for(self._scene.world, self._footprints, self.top)
             stretch = height / depth_of(self.top, floor)
             return UnrolledLayout(footprint.path, self.top, stretch, floor)
-        world = self._scene.world
-        plain = Map(world.crs if isinstance(world, Map) else None, top=min(self.top, 1000))
-        return _fitted(self._scene, plain, (footprint,) if footprint else tuple(self._footprints))
+        shown = (footprint,) if footprint else tuple(self._footprints)
+        return _fitted(self._scene, self._scene.world, self.top, shown)
 
     def panel(self, subject: Layer | None, layout: PaperLayout) -> Panel:
         others = [
@@ -257,9 +256,12 @@ def united(every: Sequence[Ranges]) -> Ranges:
 
 
 @remembered(8)
-def _fitted(scene: SceneModel, world: Map, footprints: tuple[Footprint, ...]) -> FlatLayout:
+def _fitted(
+    scene: SceneModel, world: World, top: float, footprints: tuple[Footprint, ...]
+) -> FlatLayout:
     """All times of a scene share a layout, and with it what has been projected."""
-    return world.fit(footprints, False, None)
+    plain = Map(world.crs if isinstance(world, Map) else None, top=min(top, 1000))
+    return plain.fit(footprints, False, None)
 
 
 def _is_surface(bounds: Bounds) -> bool:
