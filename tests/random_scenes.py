@@ -247,6 +247,8 @@ def choices(fixed):
             "box": [None, False, True],
             "member": [None, 0, 1],
             "animation_time": [0.0, 0.4],
+            "beside": [[], [], [ss.Scene()]],
+            "linked": [["camera", "time"], ["time"], []],
             "time": [None, at(0), at(4), at(6), at(12), at(40)],
         },
     }
