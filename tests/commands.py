@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
+import typer
 import xarray as xr
 from analytic import at, dataset, plane
 from track_samples import TLE
@@ -16,6 +17,7 @@ import skyslice as ss
 from skyslice import cli
 
 ROUTE = "--path 0,34/0,48 --flight-levels 300 --speed 200m/s"
+_COMMAND = typer.main.get_command(cli.app)  # which typer would build anew for each call
 _LON, _LAT = np.arange(-10.0, 11, 2), np.arange(30.0, 51, 2)
 _FLIGHTS = """time,callsign,lon,lat,pressure,ozone [ppb]
 2024-03-01 01:00,UP,-6,40,900,30
@@ -35,6 +37,7 @@ def run(line):
     words = line.split() if isinstance(line, str) else line
     with (
         mock.patch.object(sys, "argv", ["skyslice", *words]),
+        mock.patch.object(cli, "app", _COMMAND),
         contextlib.redirect_stdout(io.StringIO()) as out,
         contextlib.redirect_stderr(io.StringIO()) as error,
     ):

@@ -18,10 +18,7 @@ All data here are synthetic. Each script makes a `scene`; add `scene.show()` to 
 
 
 def keep(picture, name):
-    small = Image.fromarray(picture[..., :3]).quantize(
-        255, Image.Quantize.MEDIANCUT, 50, dither=Image.Dither.NONE
-    )
-    small.save(ROOT / f"docs/gallery/{name}.png", optimize=True)
+    Image.fromarray(picture[..., :3]).save(ROOT / f"docs/gallery/{name}.png", optimize=True)
 
 
 def viewer_picture():

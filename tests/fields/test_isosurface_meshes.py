@@ -100,7 +100,7 @@ def test_a_value_that_is_not_reached_gives_no_triangles():
 
 def test_too_many_triangles_are_refused(monkeypatch, random):
     monkeypatch.setattr(extraction, "MOST_TRIANGLES", 100)
-    with pytest.raises(ss.ArgumentError, match=r"where t is 0\.5 K has too many triangles"):
+    with pytest.raises(ss.ArgumentError, match=r"where t is −272\.65 °C has too many triangles"):
         ss.Isosurface(padded(random.random((5, 5, 5))), 0.5).mesh()
 
 

@@ -10,7 +10,7 @@ from skyslice.gpu.context import gpu
 from skyslice.render.gui import GuiRenderer
 
 
-def test_only_the_latest_picture_is_kept_even_if_it_was_known_before():
+def test_a_picture_is_kept_until_a_frame_goes_without_it():
     earlier, context = imgui.get_current_context(), imgui.create_context()
     imgui.set_current_context(context)
     try:
@@ -21,6 +21,9 @@ def test_only_the_latest_picture_is_kept_even_if_it_was_known_before():
         imgui.new_frame()
         gui.reference(red)
         gui.reference(blue)
+        imgui.render()
+        gui.draw(imgui.get_draw_data(), gui.offscreen((8, 8)))
+        imgui.new_frame()
         imgui.get_background_draw_list().add_image(gui.reference(red), (0, 0), (8, 8))
         imgui.render()
         gui.draw(imgui.get_draw_data(), target := gui.offscreen((8, 8)))

@@ -19,6 +19,7 @@ from processes import run_python
 import skyslice
 from skyslice.base import dask_internals, python_internals
 from skyslice.base.graphs import inputs_first
+from skyslice.flat import fonttools_internals
 from skyslice.gpu import native
 from skyslice.gpu.context import gpu
 from skyslice.io.xarray_internals import array_within
@@ -29,6 +30,7 @@ ALLOWED = {
     "base.compiled",
     "base.dask_internals",
     "base.python_internals",
+    "flat.fonttools_internals",
     "gpu.native",
     "io.xarray_internals",
 }
@@ -136,6 +138,14 @@ def test_only_the_listed_modules_use_private_parts():
 def test_each_way_to_a_private_part_is_noticed(code):
     nodes = list(ast.walk(ast.parse(f"layer._ours; row._replace()\n{code}")))
     assert len(list(private_uses(nodes, {"_ours"}))) == 1
+
+
+def test_fonttools_drops_the_tables_that_are_added_to_its_list():
+    from fontTools.subset import Options
+
+    with fonttools_internals.without_layout_tables():
+        assert "GPOS" in Options().drop_tables
+    assert "GPOS" not in Options().drop_tables
 
 
 def test_signal_handlers_are_those_of_the_public_module():
