@@ -245,8 +245,6 @@ def choices(fixed):
             "annotations": [True, True, False],
             "plan": [False, True],
             "box": [None, False, True],
-            "beside": [()],  # which a snapshot does not show
-            "linked": [["time"], ["camera", "time"]],
             "member": [None, 0, 1],
             "animation_time": [0.0, 0.4],
             "beside": [[], [], [ss.Scene()]],
