@@ -270,7 +270,7 @@ class HorizontalSection(Section):
         for field in self._moved:
             sheets[field] = sheets[self._moved[field]]
         # A shadow of all the map would show nothing. A surface's shows where it has holes.
-        is_shadowed = self.shadow and region != layout.extent
+        is_shadowed = self.shadow and not region.holds(layout.extent)
         drawn = self._draw_values(sheets, stage, False, is_shadowed and bool(surface))
         height = height_of_level(layout, level)
         streams = []
