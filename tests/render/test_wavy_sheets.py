@@ -282,3 +282,18 @@ def test_a_sheet_that_goes_round_the_pole_and_has_a_hole(world):
     is_hole = (lon == 90) & (lat < 60)
     assert_allclose(found[~is_hole], COLORS[np.digitize(lat[~is_hole], [50, 70])], atol=1)
     assert (found[is_hole, 2] > 100).all()  # the sea
+
+
+def test_a_gesture_thins_a_fine_surface_and_a_snapshot_does_not():
+    fields = ss.demo_fields(0.5, 8, days=0, region=(-60, 30, 30, 72))
+    scene = ss.Scene(ss.Map(basemap=False), annotations=False)
+    level = scene.add(ss.HorizontalSection(on=(fields["t"], 250), fill=fields["z"]))
+    exact = scene.snapshot((120, 80))
+    scene.camera.hold()
+    level.on = fields["t"], 251
+    scene.draw((120, 80))
+    level.on = fields["t"], 250
+    rough = scene.snapshot((120, 80), wait=False)
+    difference = np.abs(rough.astype(int) - exact).max(axis=-1)
+    assert difference.any() and np.mean(difference > 40) < 0.02
+    assert np.array_equal(scene.snapshot((120, 80)), exact)

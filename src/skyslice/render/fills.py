@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyslice.gpu.commands import Recording
+from skyslice.gpu.commands import Recording, divide_up
 from skyslice.gpu.programs import PLAIN, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render.color_scale import scale_resources
@@ -11,12 +11,13 @@ from skyslice.render.renderer import SURFACES, TRANSLUCENT_SHEETS, Drawn, Outloo
 from skyslice.render.sampling import WALL
 from skyslice.render.surfaces import WAVY, Surface
 from skyslice.scene.camera import View
-from skyslice.scene.layouts import GlobeLayout, Layout
+from skyslice.scene.layouts import GlobeLayout, Layout, height_of_level, smallest_pixel
 from skyslice.scene.primitives import Filled, Sheet, Terrain
 from skyslice.scene.sheets import foot_and_up
 
 _GROUND, _SKIRT = WAVY | {"GROUND"}, WAVY | {"GROUND", "SKIRT"}
 _WAVY_LAYERS = 4
+_LONGEST_SIDE, _MOST_STRIDE = 2.5, 4  # pixels and samples, from one vertex to the next
 _FULL_RELIEF = 0.1  # of a scale's span: the rise over a cell that is shaded fully
 
 
@@ -52,6 +53,22 @@ class FillRenderer(_SheetRenderer[Filled]):
     def __init__(self) -> None:
         super().__init__()
         self._colored: object = None
+        self._wavy: Surface | None = None
+        self._stride = 1
+
+    def follow(self, outlook: Outlook) -> None:
+        """In a gesture, a wavy sheet whose cells are smaller than pixels has fewer vertices."""
+        stride, wavy, layout = 1, self._wavy, outlook.layout
+        if wavy and layout and not outlook.gesture.exact and min(wavy.mesh.step) >= 1:
+            pixel = smallest_pixel(layout, outlook.view, height_of_level(layout, layout.top))
+            stride = max(min(int(_LONGEST_SIDE * pixel / max(wavy.mesh.spacing)), _MOST_STRIDE), 1)
+        if stride != self._stride:
+            self._look.set(skipped=stride - 1)
+            self._stride, self.has_places, self.changed = stride, stride > 1, True
+        if wavy:
+            rows, nodes = _strips_of(wavy)
+            self._rows, self._nodes = divide_up(rows, stride), divide_up(nodes - 1, stride) + 1
+        super().follow(outlook)
 
     def state_of(self, filled: Filled, graphics: LayerGraphics, outlook: Outlook) -> object:
         surface, lift = (
@@ -63,9 +80,10 @@ class FillRenderer(_SheetRenderer[Filled]):
 
     def update(self, filled: Filled, graphics: LayerGraphics, outlook: Outlook) -> None:
         if not (surface := graphics.surfaces.get(filled.sheet)):
-            self.role, self._rows = SURFACES, 0
+            self.role, self._rows, self._wavy = SURFACES, 0, None
             return
         assert outlook.layout
+        self._wavy = surface if surface.flags is WAVY and not filled.sheet.is_ground else None
         fill, scale, self._sheet = filled.style, graphics.scales.colors[filled], filled.sheet
         self.role = TRANSLUCENT_SHEETS if filled.opacity < 1 or scale.translucent else SURFACES
         if (scale, fill.display) != self._colored:

@@ -19,6 +19,7 @@ struct Look {
     opacity: f32,
     lift: f32, // pixels toward the eye, which orders sheets that lie in one plane
     relief: f32, // shading for each unit of value that a cell rises by
+    skipped: f32, // samples between two vertices of a WAVY sheet
 }
 
 @group(1) @binding(5) var<uniform> look: Look;
@@ -52,7 +53,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     let on_sheet = on_rim(row, node.x);
     height = -wavy_height(on_sheet).x * f32(index % 2u);
 #else
-    let on_sheet = vec2f(node) * min(sheet.step, vec2f(1.0)); // a vertex at least for each sample
+    let on_sheet = min(vec2f(node) * min(sheet.step, vec2f(1.0)) * (1.0 + look.skipped), vec2f(sheet.cells));
     height = 0.0;
 #if GROUND
     normal = seen_from_eye(normal_at(on_sheet));
