@@ -115,7 +115,7 @@ OROGRAPHY = Quantity(
     "surface_altitude surface_geopotential",
     r"orography|terrain height|surface geopotential.*|(outgrid )?surface altitude"
     r"|geometrica?l? height of the earth.?s surface.*",
-    "orog phis hsurf topography_c",
+    "orog phis hsurf zsurf topography_c",
 )
 
 
