@@ -18,7 +18,7 @@ from skyslice.base.geodesy import (
 )
 
 _BLOCK = 64  # grid points
-_EDGE_TOLERANCE = 2e-5  # degrees: coordinates stored as float32 still meet the typed value
+EDGE_TOLERANCE = 2e-5  # degrees: coordinates stored as float32 still meet the typed value
 
 
 class Region(NamedTuple):
@@ -34,6 +34,13 @@ class Region(NamedTuple):
         width, eastward = self.east - self.west, (other.west - self.west) % 360
         across = width >= 360 or eastward + other.east - other.west <= width
         return across and self.south <= other.south and other.north <= self.north
+
+    def has_latitudes(self, lat: Floats) -> Booleans:
+        return (lat >= self.south - EDGE_TOLERANCE) & (lat <= self.north + EDGE_TOLERANCE)
+
+    def has_longitudes(self, lon: Floats) -> Booleans:
+        eastward = (lon - self.west + EDGE_TOLERANCE) % 360
+        return eastward <= self.east - self.west + 2 * EDGE_TOLERANCE
 
     def __str__(self) -> str:
         latitudes = f"{format_latitude(self.south)} to {format_latitude(self.north)}"
@@ -223,7 +230,7 @@ class LonLatGrid:
         return as_weights(stencil_at(self, lon, lat), len(self.lon))
 
     def locate(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
-        lon = lon - 360 * np.floor((lon - self.lon[0] + _EDGE_TOLERANCE) / 360)
+        lon = lon - 360 * np.floor((lon - self.lon[0] + EDGE_TOLERANCE) / 360)
         column, row = _index_of(lon, self._closed_lon), _index_of(lat, self.lat)
         return column % self.lon.size + 0 * row, row + 0 * column  # either's NaN goes to both
 
@@ -237,16 +244,13 @@ class LonLatGrid:
     def window(self, region: Region | None) -> Window:
         if region is None:
             return whole(self)
-        margin = _EDGE_TOLERANCE
-        rows = np.flatnonzero(
-            (self.lat >= region.south - margin) & (self.lat <= region.north + margin)
-        )
-        eastward = (self.lon - region.west + margin) % 360
-        columns = np.flatnonzero(eastward <= region.east - region.west + 2 * margin)
+        rows = np.flatnonzero(region.has_latitudes(self.lat))
+        columns = np.flatnonzero(region.has_longitudes(self.lon))
         if len(rows) < 2 or len(columns) < 2:
             raise region_too_small(region, self)
         if not self.periodic:  # a region that meets both ends takes in what lies between
             return Window(int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, len(rows))
+        eastward = (self.lon - region.west + EDGE_TOLERANCE) % 360
         return Window(int(np.argmin(eastward)), int(rows[0]), len(columns), len(rows))
 
     def extent(self, window: Window) -> Region:
@@ -443,6 +447,6 @@ def _window_round(columns: Integers, rows: Integers, grid: Grid) -> Window:
 
 def _index_of(values: Floats, axis: Floats) -> Floats:
     index = np.interp(values, axis, np.arange(axis.size))
-    inside = (values >= axis[0] - _EDGE_TOLERANCE) & (values <= axis[-1] + _EDGE_TOLERANCE)
+    inside = (values >= axis[0] - EDGE_TOLERANCE) & (values <= axis[-1] + EDGE_TOLERANCE)
     line = np.rint(index)
     return np.where(inside, np.where(np.abs(index - line) < 1e-9, line, index), np.nan)

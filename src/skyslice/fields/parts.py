@@ -250,9 +250,9 @@ def _blended(stack: Floats, places: Weights) -> Floats:
 
 def _span_round(levels: Levels, pascals: float, ground: Floats) -> tuple[int, int]:
     """Ground above the pressure has no value there, and asks for no level."""
-    if not levels.follows_terrain:
-        for level in np.flatnonzero(np.abs(levels.a - pascals) < 1e-9 * pascals).tolist():
-            return level, level + 1
+    stored = np.flatnonzero(np.abs(levels.a - pascals) < 1e-9 * pascals)
+    if stored.size and not levels.follows_terrain:
+        return int(stored[0]), int(stored[0]) + 1
     highest = np.nan_to_num(np.fmax.reduce(ground, None))
     lowest = min(max(np.nan_to_num(np.fmin.reduce(ground, None)), 0.999 * pascals), highest)
     first = np.count_nonzero(levels.a + levels.b * highest < 0.999 * pascals) - 1

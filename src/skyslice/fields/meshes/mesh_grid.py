@@ -8,11 +8,19 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.fields.grid import Cells, Grid, LonLatGrid, Region, Weights, Window, whole
+from skyslice.fields.grid import (
+    EDGE_TOLERANCE,
+    Cells,
+    Grid,
+    LonLatGrid,
+    Region,
+    Weights,
+    Window,
+    whole,
+)
 from skyslice.fields.meshes.triangulation import triangles_of
 from skyslice.tasks.remembering import remembered
 
-_EDGE = 2e-5  # degrees: a centre stored as float32 still meets the typed value
 _RIM_POINTS = 2048  # a side
 _WIDEST_GAP = 30  # degrees of longitude without a cell, in a mesh that goes right round
 _POLAR_CELLS = 50
@@ -109,9 +117,9 @@ class MeshGrid:
     def as_rows(self, window: Window) -> tuple[LonLatGrid, Window]:
         """Return a grid of longitudes and latitudes, and its window that covers the same box."""
         west, east, south, north = self.extent(window)
-        lon = np.linspace(west, max(east, west + _EDGE), 361)
+        lon = np.linspace(west, max(east, west + EDGE_TOLERANCE), 361)
         lon = lon[:-1] if east - west >= 360 else lon
-        box = Box(lon, np.linspace(south, max(north, south + _EDGE), 181))
+        box = Box(lon, np.linspace(south, max(north, south + EDGE_TOLERANCE), 181))
         return box, whole(box)
 
     def _find_box(self) -> Region:
@@ -133,10 +141,8 @@ def _triangles(mesh: MeshGrid, window: Window) -> Integers:
 
 
 def lie_in(region: Region, lon: Floats, lat: Floats) -> Booleans:
-    inside = (lat >= region.south - _EDGE) & (lat <= region.north + _EDGE)
-    inside[inside] = (lon[inside] - region.west + _EDGE) % 360 <= (
-        region.east - region.west + 2 * _EDGE
-    )
+    inside = region.has_latitudes(lat)
+    inside[inside] = region.has_longitudes(lon[inside])
     return inside
 
 

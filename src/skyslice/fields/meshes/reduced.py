@@ -5,12 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import Cells, LonLatGrid, Region, Weights, Window
+from skyslice.fields.grid import EDGE_TOLERANCE, Cells, LonLatGrid, Region, Weights, Window
 from skyslice.fields.meshes.mesh_grid import MeshGrid
 from skyslice.fields.meshes.rings import Rings
 from skyslice.fields.meshes.scattered import ScatteredGrid
 
-_EDGE = 2e-5  # degrees
 _ON_POINT = 1e-6  # of a step
 
 
@@ -62,7 +61,9 @@ class ReducedGrid(MeshGrid):
         """A pole that the rows go round is one more row, with the mean of two opposite points."""
         rows, (_, _, south, north) = len(self.rings.lat), self.box
         lats = np.concatenate([[south], self.rings.lat, [north]])
-        inside = (lat >= south - _EDGE) & (lat <= north + _EDGE) & np.isfinite(lon)
+        inside = (
+            (lat >= south - EDGE_TOLERANCE) & (lat <= north + EDGE_TOLERANCE) & np.isfinite(lon)
+        )
         lon = np.where(inside, lon, 0)
         place = _snapped(np.interp(np.where(inside, lat, 0), lats, np.arange(-1.0, rows + 1)))
         place = np.clip(place, -float(south < lats[1]), rows - float(north == lats[-2]))
@@ -92,7 +93,7 @@ class ReducedGrid(MeshGrid):
             west, east = np.where(is_pole, 0, west), np.where(is_pole, count // 2, east)
             eastward[is_pole] = 0.5
         else:
-            eastward[(past > 2 * _EDGE) & (np.abs(rings.lat[ring]) < 90)] = np.nan
+            eastward[(past > 2 * EDGE_TOLERANCE) & (np.abs(rings.lat[ring]) < 90)] = np.nan
         return [rings.starts[ring] + west % count, rings.starts[ring] + east % count], eastward
 
     def _find_box(self) -> Region:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.fields.grid import Region
-
-_EDGE = 2e-5  # degrees
+from skyslice.fields.grid import EDGE_TOLERANCE, Region
 
 
 class Rings(NamedTuple):
@@ -30,15 +28,13 @@ class Rings(NamedTuple):
 
     def along(self, ring: Integers, lon: Floats) -> Floats:
         """Return how many steps east of a ring's first cell a longitude lies."""
-        return ((lon - self.first[ring] + _EDGE) % 360 - _EDGE) / self.step[ring]
+        return ((lon - self.first[ring] + EDGE_TOLERANCE) % 360 - EDGE_TOLERANCE) / self.step[ring]
 
     def cells_in(self, region: Region) -> Integers:
         found = [np.empty(0, np.int64)]
-        is_within = (self.lat >= region.south - _EDGE) & (self.lat <= region.north + _EDGE)
-        for ring in np.flatnonzero(is_within):
+        for ring in np.flatnonzero(region.has_latitudes(self.lat)):
             lon = self.first[ring] + np.arange(self.counts[ring]) * self.step[ring]
-            inside = (lon - region.west + _EDGE) % 360 <= region.east - region.west + 2 * _EDGE
-            found.append(self.starts[ring] + np.flatnonzero(inside))
+            found.append(self.starts[ring] + np.flatnonzero(region.has_longitudes(lon)))
         return np.concatenate(found)
 
     def neighbours(self, cells: Integers) -> Integers:
