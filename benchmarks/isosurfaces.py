@@ -10,6 +10,7 @@ import sys
 import numpy as np
 from stored_forecast import forecast_fields
 from timing import SIZE, frame_ms, median_ms, on_gpu, row, waiting_ms
+from vtk_windows import window_for
 
 import skyslice as ss
 
@@ -32,11 +33,7 @@ def vtk_frames(contour, source):
     mapper.SetInputConnection(contour.GetOutputPort())
     actor.SetMapper(mapper)
     renderer.AddActor(actor)
-    window = vtk.vtkRenderWindow()
-    window.SetOffScreenRendering(True)
-    window.SetMultiSamples(0)
-    window.SetSize(*SIZE)
-    window.AddRenderer(renderer)
+    window = window_for(renderer)
     renderer.GetActiveCamera().Elevation(-55)
     renderer.ResetCamera(source.GetBounds())
     renderer.GetActiveCamera().Zoom(1.7)

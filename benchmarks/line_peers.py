@@ -3,6 +3,7 @@
 import numpy as np
 from line_scenes import FOV, WIDTH, eye_at
 from timing import SIZE
+from vtk_windows import window_for
 
 
 def pygfx_frames(xyz, values=None):
@@ -50,11 +51,7 @@ def vtk_frames(xyz):
     actor.GetProperty().SetLineWidth(WIDTH)
     actor.GetProperty().LightingOff()
     renderer.AddActor(actor)
-    window = vtk.vtkRenderWindow()
-    window.SetOffScreenRendering(True)
-    window.SetMultiSamples(0)
-    window.SetSize(*SIZE)
-    window.AddRenderer(renderer)
+    window = window_for(renderer)
     camera = renderer.GetActiveCamera()
     camera.SetViewUp(0, 0, 1)
     camera.SetViewAngle(FOV)
