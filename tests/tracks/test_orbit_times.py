@@ -14,7 +14,7 @@ import skyslice as ss
 from skyslice.io.files import find_files
 from skyslice.presets.files import scene_of
 from skyslice.presets.request import Request
-from skyslice.tracks import frames, leap_seconds
+from skyslice.tracks import leap_seconds, time_scales
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -225,7 +225,7 @@ def test_a_sixtieth_second_on_an_ordinary_day_is_the_next_minute(read):
 def test_atomic_time_agrees_with_erfa_from_1961_on(random):
     days = random.integers(-3000, 22_000, 300)
     atomic = np.datetime64(0, "us") + (days * 86_400 + 43_200) * SECOND
-    utc = frames.to_utc("TAI", atomic)
+    utc = time_scales.to_utc("TAI", atomic)
     behind = erfa.dat(*erfa.jd2cal(2440587.5, np.minimum(days, 18_000) + 0.5))
     np.testing.assert_allclose((atomic - utc) / SECOND, behind, atol=2e-6)
     np.testing.assert_array_equal(leap_seconds.utc(leap_seconds.elapsed(utc)), utc)

@@ -10,7 +10,7 @@ import skyslice as ss
 from skyslice.base import times
 from skyslice.io.files import find_files
 from skyslice.io.tracks.opening import holds_tracks
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 from skyslice.tracks.tracks import HEIGHT_REFERENCES
 
 FOLDERS = "cf elements flights horizons hysplit icartt lagranto mss oem sonde"
@@ -75,7 +75,7 @@ def test_an_inertial_orbit_lands_on_the_earth_fixed_one(corpus):
     xyz, expected = (
         np.stack([tracks[axis] for axis in "xyz"], axis=1) for tracks in (inertial, fixed)
     )
-    turned = frames.to_earth_fixed("GCRF", times.as_seconds("time", inertial.time), xyz)
+    turned = named_axes.to_earth_fixed("GCRF", times.as_seconds("time", inertial.time), xyz)
     assert np.linalg.norm(turned - expected, axis=1).max() < 1
     np.testing.assert_allclose(inertial.in_frame("ITRF")["vx"], fixed["vx"], atol=0.01)
 

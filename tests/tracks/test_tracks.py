@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import skyslice as ss
-from skyslice.tracks import curves, frames
+from skyslice.tracks import curves, named_axes
 from skyslice.tracks.growing import GrowingTracks
 
 
@@ -86,4 +86,6 @@ def test_the_interpolated_rotation_equals_the_full_one(random):
         2440587.5, (seconds + 69.184) / 86_400, 2440587.5, seconds / 86_400, 0, 0
     )
     expected = np.einsum("nij,nj->ni", matrices, vectors)
-    np.testing.assert_allclose(frames.to_earth_fixed("GCRF", seconds, vectors), expected, atol=0.1)
+    np.testing.assert_allclose(
+        named_axes.to_earth_fixed("GCRF", seconds, vectors), expected, atol=0.1
+    )

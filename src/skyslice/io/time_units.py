@@ -323,13 +323,13 @@ def _instant(date: cftime.datetime) -> np.datetime64:
 
 def _in_utc(dates: Dates, scale: str, origin: np.datetime64) -> Dates:
     """Take dates that were counted without leap seconds, on a time scale that has none."""
-    from skyslice.tracks import frames
+    from skyslice.tracks import time_scales
 
     if scale == "UTC":  # the origin is in UTC, and the count has every second since
         start = np.array([origin])
-        ahead = start - frames.to_utc("TAI", start)
-        ahead = start + ahead - frames.to_utc("TAI", start + ahead)
+        ahead = start - time_scales.to_utc("TAI", start)
+        ahead = start + ahead - time_scales.to_utc("TAI", start + ahead)
         dates, scale = dates + ahead[0], "TAI"
     known, converted = ~np.isnat(dates), np.array(dates)
-    converted[known] = frames.to_utc(scale, converted[known])
+    converted[known] = time_scales.to_utc(scale, converted[known])
     return converted

@@ -21,7 +21,7 @@ from skyslice.io.tracks import formats
 from skyslice.io.tracks.opening import open_tracks
 from skyslice.io.tracks.options import height_units_noted
 from skyslice.presets.request import Request
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
 
 Options: TypeAlias = Mapping[str, Any]
@@ -52,7 +52,7 @@ def tracks_in(paths: PathLike | Sequence[Path], request: Request, saved: Options
         request.weigh("altitude_units", None if holds else objection)
     if "frame" in given and not tracks.geographic:
         request.use("frame")
-        holds = frames.usual_name(given["frame"]) == tracks.frame
+        holds = named_axes.usual_name(given["frame"]) == tracks.frame
         objection = f"{tracks.origin} is in {tracks.frame or 'no frame that can be named'}"
         request.weigh("frame", None if holds else objection)
     if "hours" in given and any(formats.identify(f).holds_elements for f in find_files(paths)):

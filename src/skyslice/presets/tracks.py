@@ -19,7 +19,7 @@ from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
 from skyslice.scene.lines.styles import Marker, Trail, TrailPart, Tubes
 from skyslice.scene.worlds import Space
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 from skyslice.tracks.tracks import SEA_LEVEL, WAYPOINT, Tracks, as_names
 
 _MOST_MARKED = 60  # tracks; more would hide under their markers and shadows
@@ -109,10 +109,10 @@ def _low_top(tracks: list[Tracks]) -> float | None:
 
 def _add_centre(scene: Scene, every: list[Tracks]) -> None:
     """Show the Earth to scale, or else mark the centre."""
-    tracks = next((each for each in every if not frames.is_earth_fixed(each.frame)), every[0])
+    tracks = next((each for each in every if not named_axes.is_earth_fixed(each.frame)), every[0])
     if not tracks.centre:
         return
-    earth = tracks.centre == "EARTH" and frames.is_known(tracks.frame)
+    earth = tracks.centre == "EARTH" and named_axes.is_known(tracks.frame)
     if earth:
         scene.add(Earth(tracks.frame))
     if not earth or np.fmax.reduce(tracks.distance, initial=0) > 200 * geodesy.EARTH_RADIUS:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skyslice.scene.bounds import Axes
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 
 
 class SpaceFrame(NamedTuple):
@@ -40,20 +40,20 @@ class SpaceFrame(NamedTuple):
 
     def _misfit_of_turn(self, axes: Axes) -> str | None:
         pair = axes.frame, self.name
-        if frames.have_same_axes(*pair):
+        if named_axes.have_same_axes(*pair):
             return None
         cause = f"{axes.origin}: {axes.frame} cannot be turned into the scene's {self.name}"
-        if unknown := [frame for frame in pair if not frames.is_known(frame)]:
+        if unknown := [frame for frame in pair if not named_axes.is_known(frame)]:
             return f"{cause}, since the axes of {unknown[0]} are unknown. Show them apart"
-        if self.centre != "EARTH" and any(map(frames.is_earth_fixed, pair)):
+        if self.centre != "EARTH" and any(map(named_axes.is_earth_fixed, pair)):
             return f"{cause}, since the centre is {self.centre}. Show them apart"
-        if not (axes.timed or self.has_time or all(map(frames.is_inertial, pair))):
+        if not (axes.timed or self.has_time or all(map(named_axes.is_inertial, pair))):
             return f"{cause} without a time. Give the tracks times, or the scene one"
         return None
 
     def turn_for(self, axes: Axes) -> str | None:
         """Return the frame into which points are turned, or None if they are drawn as they are."""
-        if not axes.frame or axes.at_origin or frames.have_same_axes(axes.frame, self.name):
+        if not axes.frame or axes.at_origin or named_axes.have_same_axes(axes.frame, self.name):
             return None
         return self.name
 
@@ -66,9 +66,9 @@ def frame_of(every: Sequence[Axes], has_time: bool) -> SpaceFrame:
     centre = "EARTH" if earths or first is None else first.centre
     names = list(dict.fromkeys([a.frame for a in others if a.frame and a.centre == centre]))
     if earths:
-        names = [name for name in names if frames.is_known(name)]
+        names = [name for name in names if named_axes.is_known(name)]
         # With no time the Earth stands unturned, as do tracks that turn with it.
-        unturned = not has_time and names and not frames.is_inertial(names[0])
+        unturned = not has_time and names and not named_axes.is_inertial(names[0])
         names = names if unturned else [*earths, *names]
-    still = [name for name in names if not frames.is_earth_fixed(name)]
+    still = [name for name in names if not named_axes.is_earth_fixed(name)]
     return SpaceFrame([*still, *names, ""][0], centre, has_time, first)

@@ -182,26 +182,26 @@ class Tracks:
         >>> np.degrees(np.arcsin(pole["z"])).round(2)
         array([66.56])
         """
-        from skyslice.tracks import frames
+        from skyslice.tracks import named_axes
 
-        frame = frames.usual_name(frame)
+        frame = named_axes.usual_name(frame)
         if self.geographic or not self.frame:
             raise ArgumentError(f"{self.origin}: only x, y and z in a named frame can be turned.")
         if frame == self.frame:
             return self
         pair = self.frame, frame
-        if self.time is None and not all(map(frames.is_inertial, pair)):
+        if self.time is None and not all(map(named_axes.is_inertial, pair)):
             raise ArgumentError(f"{self.origin}: {' to '.join(pair)} needs times, and has none.")
-        if self.centre != "EARTH" and any(map(frames.is_earth_fixed, pair)):
+        if self.centre != "EARTH" and any(map(named_axes.is_earth_fixed, pair)):
             raise ArgumentError(
                 f"{self.origin}: the centre is {self.centre}, so no Earth-fixed frame applies."
             )
         seconds = np.empty(0) if self.time is None else as_seconds("time", self.time)
         xyz, speeds = np.stack([self[axis] for axis in "xyz"], axis=1), ("vx", "vy", "vz")
-        turned = dict(zip("xyz", frames.rotate(*pair, seconds, xyz).T, strict=True))
+        turned = dict(zip("xyz", named_axes.rotate(*pair, seconds, xyz).T, strict=True))
         if self.variables.keys() >= set(speeds):
             velocity = np.stack([self[name] for name in speeds], axis=1)
-            velocity = frames.rotate_velocity(*pair, seconds, xyz, velocity)
+            velocity = named_axes.rotate_velocity(*pair, seconds, xyz, velocity)
             turned |= zip(speeds, velocity.T, strict=True)
         return replace(self, variables={**self.variables, **turned}, frame=frame)
 

@@ -97,9 +97,9 @@ def _with_leap_seconds(readings: Dates, in_sixtieth_second: Booleans) -> Dates:
     """Give 23:59:60, which has run on to midnight, an instant of its own."""
     if not in_sixtieth_second.any():
         return readings
-    from skyslice.tracks import frames
+    from skyslice.tracks import time_scales
 
-    return frames.to_utc("UTC", readings, in_sixtieth_second)
+    return time_scales.to_utc("UTC", readings, in_sixtieth_second)
 
 
 def _from_iso(texts: NDArray[np.object_]) -> Dates:

@@ -18,7 +18,7 @@ from skyslice.io.tracks import dates, faults, positions
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
-from skyslice.tracks import frames, leap_seconds
+from skyslice.tracks import leap_seconds, time_scales
 from skyslice.tracks.tracks import Tracks, as_names, concatenate
 
 _SCALES = {"JDTDB": "TDB", "JDCT": "TDB", "JDTT": "TT", "JDUT": "UTC"}
@@ -92,7 +92,7 @@ def _table(file: InputFile, header: list[str], body: list[str], first_line: int)
         variables[name] = values * (length**lengths * time**times)
     with faults.rows_on_lines(list(records)):
         readings = _dates(table[0])
-        utc = frames.to_utc(scale, readings)
+        utc = time_scales.to_utc(scale, readings)
         if scale == "UTC":
             utc = _by_the_clock(readings, [body[line - first_line] for line in records])
         track = Tracks(np.array([0, len(utc)]), positions.checked(variables), utc)
@@ -182,7 +182,7 @@ def _by_the_clock(readings: dates.Dates, lines: list[str]) -> dates.Dates:
             midnight = (readings[row] - since_midnight + np.timedelta64(12, "h")).astype("M8[D]")
             readings[row] = midnight + since_midnight
             in_sixtieth_second[row] = float(clock[3]) >= 60
-    return frames.to_utc("UTC", readings, in_sixtieth_second)
+    return time_scales.to_utc("UTC", readings, in_sixtieth_second)
 
 
 def _body(text: str) -> str:

@@ -15,7 +15,7 @@ from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.oem_interpolation import Method, state_at_zero
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
-from skyslice.tracks import frames, leap_seconds
+from skyslice.tracks import leap_seconds, named_axes, time_scales
 from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
@@ -45,7 +45,7 @@ class _Segment:
         """Return the states' times in UTC."""
         readings = np.array(self.microseconds, dtype=np.int64).view("datetime64[us]")
         leaping = np.array(self.in_sixtieth_second, dtype=bool)
-        return frames.to_utc(self.keywords["TIME_SYSTEM"], readings, leaping)
+        return time_scales.to_utc(self.keywords["TIME_SYSTEM"], readings, leaping)
 
     def states_in_metres(self) -> Floats:
         return np.array(self.states).reshape(-1, 6) * 1000
@@ -60,7 +60,9 @@ class _Segment:
         if not (epoch := self.keywords.get(key)):
             return np.datetime64("NaT", "us")
         reading = np.array([microseconds_of(epoch)], dtype="datetime64[us]")
-        return frames.to_utc(self.keywords["TIME_SYSTEM"], reading, np.array([":60" in epoch]))[0]
+        return time_scales.to_utc(
+            self.keywords["TIME_SYSTEM"], reading, np.array([":60" in epoch])
+        )[0]
 
 
 def read(file: InputFile, options: Options) -> Tracks:
@@ -148,10 +150,9 @@ def _checked(keywords: dict[str, str]) -> dict[str, str]:
         if not keywords.get(key):
             raise ValueError(f"the metadata lack {key}")
         keywords[key] = " ".join(keywords[key].upper().split())
-    if keywords["TIME_SYSTEM"] not in frames.TIME_SCALES:
-        raise ValueError(
-            f"TIME_SYSTEM {keywords['TIME_SYSTEM'][:20]} is none of {', '.join(frames.TIME_SCALES)}"
-        )
+    if keywords["TIME_SYSTEM"] not in time_scales.TIME_SCALES:
+        known = ", ".join(time_scales.TIME_SCALES)
+        raise ValueError(f"TIME_SYSTEM {keywords['TIME_SYSTEM'][:20]} is none of {known}")
     for key in _USEABLE:  # as it is often spelled
         keywords.setdefault(key, keywords.get(key.replace("USEABLE", "USABLE"), ""))
     for key in ("STOP_TIME", "REF_FRAME_EPOCH", *_USEABLE):
@@ -203,10 +204,10 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
 
 
 def _track_of(keywords: dict[str, str], time: leap_seconds.Dates, states: Floats) -> Tracks:
-    frame, epoch = frames.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
+    frame, epoch = named_axes.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
     if epoch and frame in ("MOD", "TOD", "TEME"):  # the axes of that date, which then stand still
         seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
-        states, frame = frames.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
+        states, frame = named_axes.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
     columns = dict(zip(_COLUMNS, states.reshape(-1, 6).T, strict=True))
     track = Tracks.from_arrays(time, [keywords.get("OBJECT_NAME", "")], frame, SEA_LEVEL, **columns)
     return replace(track, centre=keywords["CENTER_NAME"])

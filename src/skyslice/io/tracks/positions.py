@@ -14,7 +14,7 @@ from skyslice.io.tracks import name_units, pressure_units
 from skyslice.io.tracks.columns import DEPTH, UNSTATED, Column, free_name
 from skyslice.io.tracks.faults import Fault, quoted, require
 from skyslice.io.tracks.options import Options, note_height_unit
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 from skyslice.tracks.tracks import POSITION_UNITS, SEA_LEVEL, Tracks
 
 GEOGRAPHIC = ("lon", "lat", "pressure", "height")
@@ -84,7 +84,7 @@ def track_of(
 
 def framed(tracks: Tracks, frame: str, centre: str) -> Tracks:
     """Give Cartesian tracks the frame and centre that their source names, if it does."""
-    if tracks.geographic or not (frame := frames.usual_name(frame or tracks.frame)):
+    if tracks.geographic or not (frame := named_axes.usual_name(frame or tracks.frame)):
         return tracks
     return replace(tracks, frame=frame, centre=centre.strip().upper() or "EARTH")
 

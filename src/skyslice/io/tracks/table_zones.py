@@ -12,7 +12,7 @@ from skyslice.io import time_units
 from skyslice.io.tracks.columns import Column
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted, require
-from skyslice.tracks import frames
+from skyslice.tracks import time_scales
 
 _UTC = re.compile(r"UTC?|GMT|Z|ZULU", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC?|GMT)? ?([-+−])(0?\d|1[0-4])(?::?([0-5]\d))? ?h?", re.IGNORECASE)
@@ -64,8 +64,8 @@ def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
     zone = column.units or next(filter(names_zone, column.words), "")
     if time_units.is_time_unit(zone):  # whose origin has given the zone
         return time
-    if zone.upper() in frames.TIME_SCALES:
-        return frames.to_utc(zone.upper(), time)
+    if zone.upper() in time_scales.TIME_SCALES:
+        return time_scales.to_utc(zone.upper(), time)
     if _has_offsets(column):
         return time
     if offset := _OFFSET.fullmatch(zone):

@@ -12,7 +12,7 @@ from skyslice.scene.settings import Setting
 from skyslice.scene.stage import Stage
 from skyslice.scene.transforms import Transform
 from skyslice.scene.worlds import Space, World
-from skyslice.tracks import frames
+from skyslice.tracks import named_axes
 
 
 @register_layer
@@ -28,7 +28,7 @@ class Earth(Layer):
     >>> earth = scene.add(ss.Earth("EME2000"))
     """
 
-    frame = Setting(lambda name, value: frames.check_frame(str(value).upper()))
+    frame = Setting(lambda name, value: named_axes.check_frame(str(value).upper()))
 
     def __init__(self, frame: str = "ITRF") -> None:
         self._start(frame=frame)
@@ -47,10 +47,10 @@ class Earth(Layer):
 
 def _turn_in(frame: str, seconds: float | None) -> Transform | None:
     """Return how the Earth's axes stand in a frame. With no time, it is not spun."""
-    if frames.is_earth_fixed(frame):
+    if named_axes.is_earth_fixed(frame):
         return None
     if seconds is not None:
-        return Transform(frames.to_earth_fixed(frame, np.full(3, seconds), np.eye(3)))
-    if frames.is_inertial(frame):  # its axis has its tilt at any time
-        return Transform(frames.rotate(frame, "GCRF", np.empty(0), np.eye(3)))
+        return Transform(named_axes.to_earth_fixed(frame, np.full(3, seconds), np.eye(3)))
+    if named_axes.is_inertial(frame):  # its axis has its tilt at any time
+        return Transform(named_axes.rotate(frame, "GCRF", np.empty(0), np.eye(3)))
     return None

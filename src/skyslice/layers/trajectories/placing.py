@@ -9,7 +9,7 @@ from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, UnrolledLayout
 from skyslice.scene.outlines import along, places_shown
-from skyslice.tracks import curves, frames, leap_seconds
+from skyslice.tracks import curves, leap_seconds, named_axes
 from skyslice.tracks.tracks import GROUND, Tracks
 
 _LONGEST_ARC = 1.0  # degrees
@@ -36,10 +36,10 @@ def turn_for(
 ) -> Turn | None:
     """Return how tracks get onto a globe, or into `Space`'s `axes`; None if they are there."""
     if layout is not None:
-        return None if frames.is_earth_fixed(tracks.frame) else Turn("ITRF")
+        return None if named_axes.is_earth_fixed(tracks.frame) else Turn("ITRF")
     if axes is None:
         return None
-    steady = frames.is_inertial(tracks.frame) and frames.is_inertial(axes)
+    steady = named_axes.is_inertial(tracks.frame) and named_axes.is_inertial(axes)
     return Turn(axes, None if steady or tracks.time is not None else now)
 
 
@@ -55,7 +55,10 @@ def check_fits(tracks: Tracks, layout: Layout | None) -> None:
                 f"{tracks.origin}: the centre is {tracks.centre}, not the Earth, so the globe "
                 "cannot show it. Use Space (--world space)."
             )
-        if not frames.is_earth_fixed(frames.check_frame(tracks.frame)) and tracks.time is None:
+        if (
+            not named_axes.is_earth_fixed(named_axes.check_frame(tracks.frame))
+            and tracks.time is None
+        ):
             raise ArgumentError(
                 f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Globe."
             )
@@ -211,7 +214,7 @@ def _cartesian(tracks: Tracks, turn: Turn | None) -> Line:
     """The curve is found in the tracks' own frame, in which their velocities hold."""
     xyz = np.stack([tracks[axis] for axis in "xyz"], axis=1)
     spinning = turn is not None and (
-        frames.is_earth_fixed(tracks.frame) != frames.is_earth_fixed(turn.frame)
+        named_axes.is_earth_fixed(tracks.frame) != named_axes.is_earth_fixed(turn.frame)
     )
     moving = tracks.variables.keys() >= {"vx", "vy", "vz"}
     if tracks.time is None or not (spinning or moving):
@@ -247,4 +250,4 @@ def _turned(vectors: Floats, tracks: Tracks, places: Floats, turn: Turn | None) 
     seconds = seconds_at(tracks, places)
     if seconds is None:
         seconds = np.full(len(places), turn.seconds or 0.0)
-    return frames.rotate(tracks.frame, turn.frame, seconds, vectors)
+    return named_axes.rotate(tracks.frame, turn.frame, seconds, vectors)

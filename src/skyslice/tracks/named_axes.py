@@ -1,28 +1,21 @@
-"""Reference frames and time scales, by IAU 2006/2000A.
+"""The axes that files name, such as EME2000, TEME and ITRF, by IAU 2006/2000A.
 
 UT1 is taken as UTC, and polar motion as zero, because both are measured and would need a
 download. That turns the Earth by at most 0.9 s: 420 m on the equator.
 """
 
-import warnings
 from collections.abc import Callable
 
 import erfa
 import numpy as np
 
-from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
-from skyslice.tracks import leap_seconds
-from skyslice.tracks.leap_seconds import Dates
 
 _JULIAN_1970, _DAY = 2440587.5, 86_400.0
 _KNOT_SECONDS = 6 * 3600.0  # precession and nutation are linear over this to 0.001″
 _SPIN = np.array([0, 0, 7.292115146706979e-5])  # rad/s
 _OBLIQUITY = 84_381.448 * erfa.DAS2R  # the value that defines JPL's ecliptic of J2000
-_SECONDS_AHEAD_OF_TAI = {"TAI": 0.0, "GPS": -19.0} | dict.fromkeys(
-    ["TT", "TDB", "TCG", "TCB"], 32.184
-)
-_FIRST_WHOLE_SECONDS = np.datetime64("1972-01-01", "us")  # until then, UTC ran at its own rate
 _SYNONYMS = {"J2000": "EME2000", "ICRS": "ICRF", "GCRS": "GCRF", "ECEF": "ITRF", "ITRS": "ITRF"}
 _SYNONYMS |= {"MEANOFDATE": "MOD", "TRUEOFDATE": "TOD", "TEMEOFDATE": "TEME"}  # STK's
 _EARTH_FIXED = ("ITRF", "GRC", "TDR", "GTOD", "EFG", "PEF", "WGS84", "FIXED")
@@ -37,8 +30,6 @@ _OF_DATE: dict[str, Callable[[float, Floats], Floats]] = {
     "TOD": erfa.pnm06a,
     "CIRS": erfa.c2i06a,
 }
-
-TIME_SCALES = ("UTC", "UT1", *_SECONDS_AHEAD_OF_TAI)
 
 
 def usual_name(frame: str) -> str:
@@ -104,45 +95,6 @@ def rotate_velocity(
     if is_earth_fixed(target) and not is_earth_fixed(source):
         velocity = velocity - np.cross(_SPIN, rotate(source, target, seconds, xyz))
     return velocity
-
-
-def to_utc(scale: str, readings: Dates, in_sixtieth_second: Booleans | None = None) -> Dates:
-    """Convert clock readings in one of `TIME_SCALES`. UTC began in 1960, and is TAI before.
-
-    Readings of UTC that are `in_sixtieth_second` of their minute have run on into the next.
-    """
-    if scale not in _SECONDS_AHEAD_OF_TAI:
-        if scale != "UTC" or in_sixtieth_second is None:
-            return readings
-        return leap_seconds.utc(leap_seconds.elapsed_on_clock(readings, in_sixtieth_second))
-    days = np.nan_to_num((readings - np.datetime64(0, "us")) / np.timedelta64(1, "D"))
-    ahead = _SECONDS_AHEAD_OF_TAI[scale] + _ahead_of_terrestrial_time(scale, days)
-    atomic = readings - _as_durations(ahead)
-    utc = leap_seconds.utc(atomic - np.timedelta64(leap_seconds.TAI_AHEAD_OF_ELAPSED, "s"))
-    early = utc < _FIRST_WHOLE_SECONDS
-    days, behind = np.maximum(days - ahead / _DAY, -1e4)[early], np.zeros(early.sum())
-    with warnings.catch_warnings(action="ignore", category=erfa.ErfaWarning):  # before 1960
-        for _ in range(2):  # the table is looked up by UTC
-            behind = erfa.dat(*erfa.jd2cal(_JULIAN_1970, days - behind / _DAY))
-    utc[early] = atomic[early] - _as_durations(behind)
-    return utc
-
-
-def _as_durations(seconds: Floats) -> np.ndarray:
-    return np.round(seconds * 1e6).astype("timedelta64[us]")
-
-
-def _ahead_of_terrestrial_time(scale: str, days: Floats) -> Floats:
-    """Return the seconds by which a relativistic scale leads TT, and zero for any other."""
-    ahead = np.zeros(len(days))
-    if scale in ("TCG", "TCB"):
-        whole, part = (erfa.tcgtt if scale == "TCG" else erfa.tcbtdb)(_JULIAN_1970, days)
-        ahead += (_JULIAN_1970 - whole + (days - part)) * _DAY
-    if scale in ("TDB", "TCB") and len(days):
-        # The series is slow to sum, and changes by under 30 µs a day.
-        knots = np.unique(np.append(np.floor(days), np.ceil(days)))
-        ahead += np.interp(days, knots, erfa.dtdb(_JULIAN_1970, knots, 0, 0, 0, 0))
-    return ahead
 
 
 def _axes_of(frame: str, seconds: Floats) -> tuple[str, Floats]:
