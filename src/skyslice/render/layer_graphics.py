@@ -9,6 +9,7 @@ from skyslice.fields.paths import Columns
 from skyslice.fields.volume_samplings import WHOLE_FIELDS
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
+from skyslice.render.holdings import Holding
 from skyslice.render.medium_graphics import MediumGraphics
 from skyslice.render.paths import PathBuffers
 from skyslice.render.rasters import Look, Rasters
@@ -42,9 +43,10 @@ class LayerGraphics:
         self.tracings: dict[Isolines, list[Tracing]] = {}
         self.shells: ShellGraphics | None = None
         self.media: MediumGraphics | None = None
+        self.rasters: Rasters | None = None  # if it has levels of meshes
+        self.holdings: list[Holding] = []  # those of the three that it has
         self.rank = 0  # its place among the scene's layers
         self.lift = 0.0  # logical pixels toward the eye, over fills in the same plane
-        self.rasters: Rasters | None = None  # if it has levels of meshes
         self._top = 0.0
         self._samplings: list[Sampling] = []
         self._samples: list[Samples] = []  # for each of those
@@ -88,6 +90,8 @@ class LayerGraphics:
                 for tracing in tracings if isolines.sheet in self.surfaces else ():
                     if tracing.part:
                         tracing.count(self.surfaces[isolines.sheet], tracing.part.levels, frame)
+        if self.holdings or self.shells or self.media or self.rasters:
+            self.holdings = [each for each in (self.shells, self.media, self.rasters) if each]
         self.depiction = depiction
 
     def settle(self, scales: Scales, frame: Resources) -> None:
@@ -110,7 +114,13 @@ class LayerGraphics:
     def fail(self, depiction: Depiction, error: SkysliceError) -> None:
         """Show nothing of the layer, until it changes."""
         self.depiction, self.error, self.primitives, self.version = depiction, error, (), object()
-        self.scales, self.tracings, self.shells, self.media = Scales(), {}, None, None
+        self.scales, self.tracings, self.holdings = Scales(), {}, []
+        self.shells = self.media = self.rasters = None
+
+    def count(self) -> None:
+        """Wait for the counts that its holdings are unsure of."""
+        for holding in self.holdings:
+            holding.count()
 
     def samples_of(self, sampling: Sampling) -> Samples:
         if (key := id(sampling)) in self._by_id:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skyslice.fields.cuts import Sampling
+from skyslice.fields.volume_samplings import HostSampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Texture
+from skyslice.render.holdings import Holding
 from skyslice.scene.colors import ColorScale, Range
 from skyslice.scene.layouts import GlobeLayout
 from skyslice.scene.media import Medium
@@ -60,7 +62,9 @@ class Filling:
             self.voxels = voxels
 
 
-class MediumGraphics:
+class MediumGraphics(Holding):
+    sampled = HostSampling
+
     def __init__(self) -> None:
         self.fillings: dict[Medium, Filling] = {}
         self.awaited: list[Request[Voxels]] = []

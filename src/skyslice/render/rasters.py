@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from skyslice.fields.grid import Window
+from skyslice.render.holdings import Holding
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import Layout, height_of_level
 from skyslice.scene.primitives import Sheet
@@ -21,12 +22,14 @@ class Look(NamedTuple):
     wait: bool
 
 
-class Rasters:
+class Rasters(Holding):
     """A gesture keeps the rasters that it finds.
 
     An exact frame asks for those of its own view. If it may not wait, it shows the last ones until
     what is `awaited` has come.
     """
+
+    follows_view = True
 
     def __init__(self) -> None:
         self.shown: dict[Subject, Raster] = {}

@@ -12,7 +12,7 @@ from skyslice.annotation.legend import Caption
 from skyslice.base.errors import SkysliceError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
-from skyslice.fields.volume_samplings import HostSampling, VolumeSampling
+from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.render.atlas import Atlases
 from skyslice.render.covers import Covers
@@ -59,16 +59,16 @@ class SceneGraphics:
         self.bars: list[Bar] = []
         self.errors: list[SkysliceError] = []
         self.awaited: list[Request[Any]] = []  # what layers are still growing from
-        self.unsure: list[Layer] = []  # whose triangles are drawn, but have yet to be counted
+        self.unsure: list[Layer] = []  # whose holdings are drawn, but have yet to be counted
         self.loader = Loader(scene)
         self._scene, self._composition = scene, composition_of(scene)
         self._frame: FrameUniform | None = None
         self._covers = Covers()
         self._top = 0.0  # hPa
         self._was_busy = False
-        self._has_rasters = False
-        self._focused: object = None  # the view that they are for, and whether they have come
-        self._focusing: list[Request[Any]] = []
+        self._follows_view = False  # whether any holding does
+        self._focused: object = None  # the view that those are for, once they have come
+        self._lacking: list[Request[Any]] = []  # what holdings await
         self._unsettled: dict[Layer, None] = {}
         self._is_finished = False
         self._words: dict[Layer, Words] = {}
@@ -88,7 +88,7 @@ class SceneGraphics:
         is_same = (
             self._is_finished and shown is self.shown and self._composition.stage is self.stage
         )
-        refocuses = look.exact and self._has_rasters and self._focused != (look.view.key, True)
+        refocuses = look.exact and self._follows_view and self._focused != look.view.key
         if is_same and not (is_busy or self._was_busy or refocuses or self.unsure):
             return
         self._is_finished, self.version, self._was_busy = False, object(), bool(is_busy)
@@ -102,20 +102,22 @@ class SceneGraphics:
             self.chooser = Chooser()  # walls now show other values, though not for another time
         self._top = top
         for layer, graphics in self.layers.items():
-            lacks_voxels = graphics.media and graphics.media.awaited
-            is_blurred = lacks_voxels or (refocuses and graphics.rasters)
-            if graphics.depiction is not shown[layer] or (wait and graphics.error) or is_blurred:
+            is_due = graphics.depiction is not shown[layer] or (wait and graphics.error)
+            for holding in graphics.holdings:
+                is_due = is_due or holding.is_behind(refocuses)
+            if is_due:
                 self._unsettled[layer] = None
                 given = shown[layer], self._frame.resources, look
                 self._attempt(layer, wait, graphics.sample, *given)
-            elif layer in self.unsure and graphics.shells:
+            elif layer in self.unsure:
                 self._unsettled[layer] = None
-                self._attempt(layer, wait, graphics.shells.count)
-        rasters = [each.rasters for each in self.layers.values() if each.rasters]
-        self._has_rasters, self._focusing = bool(rasters), [r for x in rasters for r in x.awaited]
-        self._focused = (look.view.key, not self._focusing) if rasters and look.exact else None
-        for graphics in self.layers.values():
-            self._focusing += graphics.media.awaited if graphics.media else []
+                self._attempt(layer, wait, graphics.count)
+        self._follows_view, self._lacking = False, []
+        for holding in [x for graphics in self.layers.values() for x in graphics.holdings]:
+            self._follows_view |= holding.follows_view
+            self._lacking += holding.awaited
+        is_focused = self._follows_view and look.exact and not self._lacking
+        self._focused = look.view.key if is_focused else None
         gpu.device.send_readings()
         self._survey()
 
@@ -165,8 +167,8 @@ class SceneGraphics:
         touched = self.chooser.choose(primitives, self._unsettled, self._range_of)
         self._unsettled = dict.fromkeys([*touched, *self._restack(), *self._cover()])
         for layer in self._unsettled:
-            if wait and (shells := layers[layer].shells):
-                shells.count()
+            if wait and layers[layer].holdings:
+                layers[layer].count()
             if not layers[layer].error:
                 scales = self.chooser.scales[layer]
                 self._attempt(layer, wait, layers[layer].settle, scales, self._frame.resources)
@@ -187,10 +189,9 @@ class SceneGraphics:
 
     def _range_of(self, layer: Layer, sampling: Sampling) -> Range | None:
         graphics = self.layers[layer]
-        if type(sampling) is HostSampling:
-            return graphics.media.range_of(sampling) if graphics.media else None
-        if graphics.shells and type(sampling) is VolumeSampling:
-            return graphics.shells.range_of(sampling)
+        for holding in graphics.holdings:
+            if type(sampling) is holding.sampled:
+                return holding.range_of(sampling)
         return graphics.samples_of(sampling).range(self._top)
 
     def _survey(self) -> None:
@@ -245,18 +246,15 @@ class SceneGraphics:
             return
         lineless = graphics.lineless if graphics.tracings else []
         words = captions.words_of(self.shown[layer], graphics.scales, self._top, lineless)
-        notices = graphics.shells.notices() if graphics.shells else []
-        notices += graphics.media.notices(graphics.scales) if graphics.media else []
-        if notices:
-            words = words._replace(
-                part=words.part._replace(notices=(*words.part.notices, *notices))
-            )
+        for holding in graphics.holdings:
+            notices = (*words.part.notices, *holding.notices(graphics.scales))
+            words = words._replace(part=words.part._replace(notices=notices))
         self._words[layer] = words
 
     def _sum_up(self) -> None:
         scene, layers = self._scene, self.layers
         self._words = {layer: self._words[layer] for layer in layers}
-        self.unsure = [x for x in layers if (shells := layers[x].shells) and shells.is_unsure]
+        self.unsure = [x for x in layers for each in layers[x].holdings if each.is_unsure]
         words, time = [*self._words.values()], self.stage.moment.time
         clock = self.stage.moment if [each for each in words if each.part.shows_clock] else None
         self.caption = self._captioned.get(
@@ -268,7 +266,7 @@ class SceneGraphics:
         own = [bar for x in layers if not layers[x].error for bar in self.shown[x].bars]
         self.bars = self.chooser.bars + own
         work = [request for request in scene.work() if request.error or not request.done]
-        self.awaited = [request for request in work if not request.error] + self._focusing
+        self.awaited = [request for request in work if not request.error] + self._lacking
         errors = [each.error for each in layers.values()] + [request.error for request in work]
         self.errors = [*self.loader.errors, *filter(None, errors)]
 

@@ -9,10 +9,12 @@ from skyslice.fields.volume_samplings import VolumeSampling
 from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import Resources
 from skyslice.render import shells_on_gpu
+from skyslice.render.holdings import Holding
 from skyslice.render.shell_jobs import Found, Job, Numbers, Triangles
 from skyslice.render.shells_on_cpu import CpuFinder
 from skyslice.scene.colors import Range
 from skyslice.scene.laid_tilings import LaidTiling, laid_tiling
+from skyslice.scene.scales import Scales
 from skyslice.scene.shells import Shell
 
 _NOTHING_FOUND = Found(0, fits=True)
@@ -31,7 +33,9 @@ def finds_on_gpu() -> bool:
     return not gpu.device.is_software
 
 
-class ShellGraphics:
+class ShellGraphics(Holding):
+    sampled = VolumeSampling
+
     def __init__(self) -> None:
         self.triangles: dict[Shell, Triangles] = {}
         self._numbers: dict[tuple[object, LaidTiling], Numbers] = {}
@@ -57,7 +61,6 @@ class ShellGraphics:
                 own.job, own.version = job, object()
 
     def count(self) -> None:
-        """Wait for the counts that are still to come."""
         for each in self.triangles.values():
             if each.found is None and each.job and self._finder:
                 self._finder.count(each)
@@ -71,7 +74,7 @@ class ShellGraphics:
                 return own.found.range
         return None
 
-    def notices(self) -> list[str]:
+    def notices(self, scales: Scales) -> list[str]:
         """Say why a shell cannot be seen."""
         texts = []
         for shell, own in self.triangles.items():
