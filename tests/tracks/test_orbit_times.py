@@ -103,7 +103,7 @@ def ellipse(seconds):
 
 @pytest.mark.parametrize(
     ("method", "degree", "metres"),
-    [("HERMITE", 7, 0.01), ("Lagrange", 11, 0.1), ("LAGRANGE", 999, 0.01), ("LINEAR", 1, 100)],
+    [("HERMITE", 7, 0.01), ("Lagrange", 11, 0.1), ("LAGRANGE", 999, 0.01), ("", 0, 100)],
 )
 def test_useable_ends_are_interpolated_as_recommended(read, method, degree, metres):
     stated = {"INTERPOLATION": method, "INTERPOLATION_DEGREE": degree}

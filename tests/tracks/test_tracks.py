@@ -5,6 +5,7 @@ import pytest
 import skyslice as ss
 from skyslice.tracks import curves, named_axes
 from skyslice.tracks.growing import GrowingTracks
+from skyslice.tracks.interpolation import STATE, curve_of
 
 
 def numbered(values):
@@ -75,7 +76,9 @@ def test_an_ephemeris_is_followed_between_its_points(step, eccentricity, metres)
     seconds = step * np.arange(30.0)
     xyz, velocity = kepler(seconds, eccentricity)
     places = curves.places_for(curves.orbit_steps(xyz, velocity, seconds), np.ones(29, bool))
-    filled = curves.hermite(xyz, velocity, seconds, places)
+    time = np.datetime64("2024-01-01", "s") + seconds.astype(int)
+    orbit = ss.Tracks.from_arrays(time, **dict(zip(STATE, [*xyz.T, *velocity.T], strict=True)))
+    filled = curve_of(orbit).states(places)[0]
     assert np.linalg.norm(filled - kepler(step * places, eccentricity)[0], axis=1).max() < metres
     assert np.linalg.norm(np.diff(filled, axis=0), axis=1).max() < 7e6 * np.radians(0.5)
 

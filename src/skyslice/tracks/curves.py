@@ -3,6 +3,8 @@
 A *place* on tracks is the index of a point, plus the fraction of the way to the next.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from skyslice.base import geodesy
@@ -10,7 +12,6 @@ from skyslice.base.arrays import Booleans, Floats, Integers
 
 _ORBIT_STEP = np.radians(0.25)  # of turning between the points of an orbit
 _MOST_STEPS = 4096  # between two points
-_NUDGE = 1e-4  # of a step, over which a curve's velocity is measured
 
 
 def places_for(steps: Floats, joined: Booleans) -> Floats:
@@ -73,34 +74,6 @@ def orbit_steps(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
     return sum(turns) / _ORBIT_STEP
 
 
-def hermite(xyz: Floats, velocity: Floats, seconds: Floats, places: Floats) -> Floats:
-    """Follow the cubic that meets each point with its velocity; where that is missing, the chord.
-
-    Where the motion is mostly a turn about the origin, the cubic is taken in axes that turn
-    with it. A circular orbit is then exact, where a plain cubic through three points a
-    revolution would dip by 300 km. Points more than a revolution apart get the chord too, since
-    their velocities say nothing of the way between.
-    """
-    start, end = xyz[:-1], xyz[1:]
-    leaving, arriving = (v * np.diff(seconds)[:, None] for v in (velocity[:-1], velocity[1:]))
-    far_apart = revolutions_apart(xyz, velocity, seconds)
-    leaving[far_apart] = arriving[far_apart] = np.nan
-    turn = _turn_between(start, end, leaving)
-    for position, motion in ((start, leaving), (end, arriving)):
-        left_over = np.linalg.norm(motion - np.cross(turn, position), axis=1)
-        turn[~(left_over < 0.3 * np.linalg.norm(motion, axis=1))] = 0
-    chord = _turned(end, -turn) - start
-    leaving = np.nan_to_num(leaving - np.cross(turn, start) - chord)
-    arriving = np.nan_to_num(_turned(arriving - np.cross(turn, end), -turn) - chord)
-
-    before, _, fraction = neighbours(places)
-    points, new = xyz[before], np.flatnonzero(fraction)
-    step, t = before[new], fraction[new, None]
-    bulge = t * (1 - t) * ((1 - t) * leaving[step] - t * arriving[step])
-    points[new] = _turned(start[step] + t * chord[step] + bulge, t * turn[step])
-    return points
-
-
 def revolutions_apart(xyz: Floats, velocity: Floats, seconds: Floats) -> Booleans:
     """Tell which points, but for the last, are more than a revolution before the next."""
     radius, speed = np.linalg.norm(xyz, axis=1), np.linalg.norm(velocity, axis=1)
@@ -108,25 +81,9 @@ def revolutions_apart(xyz: Floats, velocity: Floats, seconds: Floats) -> Boolean
     return way > 2 * np.pi * np.maximum(radius[:-1], radius[1:])
 
 
-def state_between(
-    xyz: Floats, velocity: Floats, duration: float, fraction: float
-) -> tuple[Floats, Floats]:
-    """Return the position and the velocity on the curve that `hermite` lays through two states."""
-    places = np.clip(fraction + np.array([-_NUDGE, 0, _NUDGE]), 0, 1)
-    before, position, after = hermite(xyz, velocity, np.array([0, duration]), places)
-    return position, (after - before) / (duration * (places[2] - places[0]))
-
-
-def _turn_between(start: Floats, end: Floats, motion: Floats) -> Floats:
-    """Return the rotation vector from `start` to `end`, the way round that `motion` sets out."""
-    normal = np.cross(start, end)
-    sine = np.linalg.norm(normal, axis=1)
-    angle = np.arctan2(sine, np.sum(start * end, axis=1))
-    angle -= 2 * np.pi * (np.sum(normal * np.cross(start, motion), axis=1) < 0)
-    return normal * (angle / np.maximum(sine, 1e-200))[:, None]
-
-
-def _turned(vectors: Floats, turn: Floats) -> Floats:
-    angle, across = np.linalg.norm(turn, axis=1, keepdims=True), np.cross(turn, vectors)
-    inward = np.cross(turn, across) * np.sinc(angle / (2 * np.pi)) ** 2 / 2
-    return vectors + across * np.sinc(angle / np.pi) + inward
+def frozen_columns(columns: Iterable[Floats]) -> tuple[Floats, ...]:
+    """Return arrays as contiguous and read-only float64, so that one kernel serves them all."""
+    views = tuple(np.ascontiguousarray(each, dtype=np.float64).view() for each in columns)
+    for view in views:
+        view.flags.writeable = False
+    return views

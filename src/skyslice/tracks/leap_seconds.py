@@ -20,6 +20,7 @@ Dates = NDArray[np.datetime64]
 TAI_AHEAD_OF_ELAPSED = 10  # s: as of UTC on 1 January 1972, when it began to leap whole seconds
 
 _SECOND, _SQUEEZED = 1_000_000, 1000  # µs
+_MANY = 1000  # times, from which it pays to look whether a leap second lies among them
 
 
 def elapsed(dates: Dates) -> Dates:
@@ -71,5 +72,10 @@ def _edges() -> tuple[Integers, Integers]:
 def _translated(dates: Dates, edges: Integers, new_edges: Integers) -> Dates:
     """Shift by an amount that changes only within the squeezes. NaT stays."""
     dates = dates.astype("datetime64[us]", copy=False)
-    shift = np.interp(dates.view(np.int64), edges, new_edges - edges)
+    counts, shifts = dates.view(np.int64), new_edges - edges
+    if counts.size > _MANY:
+        least, most = np.interp([counts.min(), counts.max()], edges, shifts)
+        if least == most and counts.min() > edges[0]:  # all alike, and none NaT
+            return (counts + round(least)).view(dates.dtype)
+    shift = np.interp(counts, edges, shifts)
     return dates + np.round(shift).astype("timedelta64[us]")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.base.arrays import Booleans, Floats, Integers
+from skyslice.tracks.motions import Motions
 
 SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
 
@@ -28,6 +29,9 @@ class TrackPoints(Protocol):
 
     @property
     def height_reference(self) -> str: ...
+
+    @property
+    def motions(self) -> Motions | None: ...
 
     @property
     def geographic(self) -> bool: ...

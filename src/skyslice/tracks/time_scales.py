@@ -1,11 +1,14 @@
 """Time scales other than UTC. UT1 is taken as UTC, from which it differs by under 0.9 s."""
 
+import re
 import warnings
 
 import erfa
 import numpy as np
 
 from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.errors import ArgumentError
+from skyslice.base.times import as_dates
 from skyslice.tracks import leap_seconds
 from skyslice.tracks.leap_seconds import Dates
 
@@ -14,8 +17,27 @@ _SECONDS_AHEAD_OF_TAI = {"TAI": 0.0, "GPS": -19.0} | dict.fromkeys(
     ["TT", "TDB", "TCG", "TCB"], 32.184
 )
 _FIRST_WHOLE_SECONDS = np.datetime64("1972-01-01", "us")  # until then, UTC ran at its own rate
+_SIXTIETH_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 
 TIME_SCALES = ("UTC", "UT1", *_SECONDS_AHEAD_OF_TAI)
+
+
+def as_utc(times: object, scale: str = "UTC") -> Dates:
+    """Convert a time or a row of times, as a user gives them, to UTC. Text may say 23:59:60."""
+    if not isinstance(scale, str) or scale.upper() not in TIME_SCALES:
+        raise ArgumentError(f"scale must be one of {', '.join(TIME_SCALES)}, not {scale!r:.40}.")
+    given, leaping = np.atleast_1d(np.asarray(times)), None
+    if given.ndim > 1:
+        raise ArgumentError(f"times must be one time or a row of them, not of shape {given.shape}.")
+    if given.dtype.kind == "U":
+        earlier = np.array([_SIXTIETH_SECOND.sub("59", text) for text in given], dtype=str)
+        leaping = earlier != given
+        readings = as_dates("times", earlier) + leaping * np.timedelta64(1, "s")
+    elif given.dtype.kind == "M":
+        readings = given.astype("datetime64[us]", copy=False)
+    else:
+        readings = as_dates("times", given)
+    return to_utc(scale.upper(), readings, leaping)
 
 
 def to_utc(scale: str, readings: Dates, in_sixtieth_second: Booleans | None = None) -> Dates:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from skyslice.base.times import as_dates, as_seconds
 from skyslice.base.units import is_difference, is_quantity, spelling_of
 from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
+from skyslice.tracks.motions import Motions
 from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
 
 if TYPE_CHECKING:
@@ -75,6 +77,7 @@ class Tracks:
     height_reference: str = SEA_LEVEL
     texts: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
     differences: frozenset[str] = frozenset()  # variables that change units with no offset
+    motions: Motions | None = None  # the element sets, or the interpolation that a file names
 
     @classmethod
     def from_arrays(
@@ -171,7 +174,61 @@ class Tracks:
         variables = {name: values[points] for name, values in self.variables.items()}
         time = None if self.time is None else self.time[points]
         texts = {name: values[points] for name, values in self.texts.items()}
-        return replace(self, offsets=offsets, variables=variables, time=time, texts=texts)
+        motions = self.motions and self.motions.take(points)
+        return replace(
+            self, offsets=offsets, variables=variables, time=time, texts=texts, motions=motions
+        )
+
+    def at(self, times: object, scale: str = "UTC") -> "Tracks":
+        """Return these tracks with a point for each time; NaN outside a span, and in a gap.
+
+        States with velocities follow the interpolation that their file names, or else Hermite's.
+        Element sets are propagated, and geographic tracks follow great circles.
+
+        Parameters
+        ----------
+        times
+            One time or several, in any order.
+        scale
+            The time scale of `times`: "UTC", "TAI", "TT", "TDB" or "GPS". The result is in UTC.
+
+        Examples
+        --------
+        >>> times = ["2024-05-01T12:00", "2024-05-01T14:00"]
+        >>> flight = ss.Tracks.from_arrays(times, lon=[0, 20], lat=0, height=[0, 8000])
+        >>> flight.at("2024-05-01T12:30")["lon"].round(6)
+        array([5.])
+        """
+        from skyslice.tracks import leap_seconds, time_scales
+        from skyslice.tracks.interpolation import curve_of
+
+        time = time_scales.as_utc(times, scale)
+        steps, fractions = curve_of(self).locate(leap_seconds.elapsed(time).view(np.int64))
+        offsets = np.arange(len(self) + 1) * len(time)
+        return self.between(steps.ravel(), fractions.ravel(), offsets, np.tile(time, len(self)))
+
+    def between(
+        self, steps: Integers, fractions: Floats, offsets: Integers, time: NDArray[np.datetime64]
+    ) -> "Tracks":
+        """Return the points that lie `fractions` of the way from the points `steps` to the next."""
+        from skyslice.tracks import point_values
+        from skyslice.tracks.interpolation import curve_of
+
+        placed = curve_of(self).coordinates(steps, fractions)
+        variables = {
+            name: placed[name]
+            if name in placed
+            else point_values.numbers(name, self.units_of(name), values, steps, fractions)
+            for name, values in self.variables.items()
+        }
+        texts = {
+            name: point_values.texts(values, steps, fractions)
+            for name, values in self.texts.items()
+        }
+        motions = self.motions and self.motions.between(steps, fractions)
+        return replace(
+            self, offsets=offsets, variables=variables, time=time, texts=texts, motions=motions
+        )
 
     def in_frame(self, frame: str) -> "Tracks":
         """Return Cartesian tracks with their positions and velocities in another frame.
@@ -203,7 +260,8 @@ class Tracks:
             velocity = np.stack([self[name] for name in speeds], axis=1)
             velocity = named_axes.rotate_velocity(*pair, seconds, xyz, velocity)
             turned |= zip(speeds, velocity.T, strict=True)
-        return replace(self, variables={**self.variables, **turned}, frame=frame)
+        motions = self.motions and self.motions.converted(partial(_turned, *pair))
+        return replace(self, variables={**self.variables, **turned}, frame=frame, motions=motions)
 
     @property
     def geographic(self) -> bool:
@@ -395,6 +453,18 @@ class Tracks:
         return result
 
 
+def _turned(
+    source: str, target: str, elapsed: Floats, xyz: Floats, velocity: Floats
+) -> tuple[Floats, Floats]:
+    from skyslice.tracks import leap_seconds, named_axes
+
+    seconds = leap_seconds.utc_seconds(elapsed)
+    return (
+        named_axes.rotate(source, target, seconds, xyz),
+        named_axes.rotate_velocity(source, target, seconds, xyz, velocity),
+    )
+
+
 def as_names(names: Iterable[Any]) -> NDArray[np.str_]:
     """Fixed-width strings would let one very long name widen all the others."""
     texts = [str(name) for name in names]
@@ -432,6 +502,7 @@ def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
         if all(part.names is None for part in parts)
         else np.concatenate([np.full(len(p), "") if p.names is None else p.names for p in parts]),
         origin=origin,
+        motions=Motions.end_to_end([(p.motions, p.offsets[-1]) for p in parts]),
     )
 
 

@@ -1,10 +1,8 @@
 """Turns mean orbital elements into tracks with SGP4, in the TEME frame.
 
-A set is good only near its epoch. So the sets of one satellite make one track, each point of which
-comes from the set whose epoch is nearest.
+The sets of one satellite make one track, which keeps them for the times between its points.
 """
 
-import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,45 +11,23 @@ from typing import NamedTuple
 
 import numpy as np
 from sgp4.alpha5 import from_alpha5
-from sgp4.api import WGS72, Satrec
 
-from skyslice.base.arrays import Floats, Integers
+from skyslice.base.arrays import Integers
 from skyslice.base.progress import progress
 from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault
 from skyslice.io.tracks.options import Options
+from skyslice.tracks.element_sets import ElementSet, History, states_of
+from skyslice.tracks.motions import Motion, Motions
 from skyslice.tracks.tracks import Tracks, as_names
 
 _MINUTE, _DAY = 60_000_000, 86_400_000_000  # µs
-_DAYS_BEFORE_1970 = 7306  # SGP4 counts from 31 December 1949
 _STEP_MINUTES = (1, 2, 5, 10)
 _USUAL_POINTS = 2_000_000  # above this, steps are made longer
 _FARTHEST_DAYS = 36_525  # from the epoch; deep-space orbits are integrated all the way
 _LONGEST_BRIDGE = 14 * _DAY  # between two epochs
 _MOST_REVISION = 50e3  # m, between two issues of a set for one epoch
 _MOST_DRIFT = 1000e3  # m, between the sets before and after a satellite gets its name
-_STAND_INS = ("", "0", "99999")  # for the number of a satellite that is in no catalogue
-
-
-class ElementSet(NamedTuple):
-    """Angles in degrees, and the mean motion in revolutions a day."""
-
-    name: str
-    number: str  # in the catalogue, in decimal digits
-    place: str  # in the file
-    epoch: int  # µs since 1970
-    mean_motion: float
-    eccentricity: float
-    inclination: float
-    node: float
-    perigee: float
-    anomaly: float
-    drag: float  # B*, per Earth radius
-
-    @property
-    def identity(self) -> tuple[str, str]:
-        """What tells its satellite from others."""
-        return self.number, self.name if self.number in _STAND_INS else ""
 
 
 def catalogue_number(text: str) -> str:
@@ -120,7 +96,7 @@ def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:
         for index, run in enumerate(runs):
             points = slice(edges[index], edges[index + 1])
             time[points] = run.start + _steps(run.stop - run.start, counts[index], step)
-            states[:, points] = _states_by_nearest(run.sets, time[points]).T
+            states[:, points] = History(tuple(run.sets)).states_on(time[points]).T
             advance(index)
     variables = dict(zip(("x", "y", "z", "vx", "vy", "vz"), states, strict=True))
     if len(runs) > len(histories):
@@ -133,6 +109,10 @@ def propagate(sets: Sequence[ElementSet], options: Options) -> Tracks:
         names=as_names(map(_name_of, histories)),
         frame="TEME",
         centre="EARTH",
+        motions=Motions(
+            np.repeat(np.arange(len(runs), dtype=np.int32), counts),
+            tuple(Motion(History(tuple(run.sets))) for run in runs),
+        ),
     )
 
 
@@ -165,7 +145,7 @@ def _continues(history: dict[int, ElementSet], second: int, each: ElementSet) ->
 def _distance(first: ElementSet, second: ElementSet) -> float:
     """Return how far apart two sets put their satellites, halfway between their epochs."""
     time = (first.epoch + second.epoch) // 2 + np.array([0, 20 * _MINUTE])
-    apart = _states(first, time)[:, :3] - _states(second, time)[:, :3]
+    apart = states_of(first, time)[:, :3] - states_of(second, time)[:, :3]
     return np.linalg.norm(apart, axis=1).max()
 
 
@@ -194,37 +174,3 @@ def _runs(history: list[ElementSet], options: Options) -> list[_Run]:
 def _steps(span: int, count: int, step_minutes: int) -> Integers:
     """Return the µs of whole steps from a run's start, and then of its end."""
     return np.sign(span) * np.minimum(np.arange(count) * step_minutes * _MINUTE, abs(span))
-
-
-def _states_by_nearest(sets: list[ElementSet], time: Integers) -> Floats:
-    if len(sets) == 1:
-        return _states(sets[0], time)
-    halfway = [(earlier.epoch + later.epoch) // 2 for earlier, later in pairwise(sets)]
-    nearest = np.searchsorted(halfway, time)
-    edges = [0, *(np.flatnonzero(np.diff(nearest)) + 1), len(time)]
-    return np.vstack([_states(sets[nearest[a]], time[a:b]) for a, b in pairwise(edges)])
-
-
-def _states(each: ElementSet, time: Integers) -> Floats:
-    """Return (x, y, z, vx, vy, vz) at each time. Past a decay, SGP4's numbers mean nothing."""
-    days = (time - each.epoch) / _DAY
-    satellite, outward = _satellite(each), np.argsort(np.abs(days), kind="stable")
-    errors, position, velocity = satellite.sgp4_array(
-        np.full(len(days), satellite.jdsatepoch), satellite.jdsatepochF + days[outward]
-    )
-    states = np.empty((len(days), 6))
-    states[outward] = np.hstack([position, velocity]) * 1000
-    if errors.any():
-        for side in (days[outward] >= 0, days[outward] <= 0):
-            states[outward[side][np.logical_or.accumulate(errors[side] != 0)]] = np.nan
-    return states
-
-
-def _satellite(each: ElementSet) -> Satrec:
-    satellite = Satrec()
-    satellite.sgp4init(
-        WGS72, "i", 0, each.epoch / _DAY + _DAYS_BEFORE_1970, each.drag, 0.0, 0.0,
-        each.eccentricity, *map(math.radians, (each.perigee, each.inclination, each.anomaly)),
-        each.mean_motion * math.tau / 1440, math.radians(each.node),
-    )  # fmt: skip
-    return satellite

@@ -12,10 +12,11 @@ from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
-from skyslice.io.tracks.oem_interpolation import Method, state_at_zero
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.tracks import leap_seconds, named_axes, time_scales
+from skyslice.tracks.ephemerides import Ephemeris, Method
+from skyslice.tracks.motions import Motion, Motions
 from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
@@ -54,6 +55,15 @@ class _Segment:
         degree = self.keywords.get("INTERPOLATION_DEGREE", "")[:9]
         name = self.keywords.get("INTERPOLATION", "").upper()
         return Method(name, int(degree) if degree.isdecimal() else 0)
+
+    def in_own_axes(self, states: Floats) -> tuple[str, Floats]:
+        """Return the frame and the states in it. The axes of one date stand still."""
+        frame = named_axes.usual_name(self.keywords["REF_FRAME"])
+        if (epoch := self.keywords.get("REF_FRAME_EPOCH")) and frame in ("MOD", "TOD", "TEME"):
+            seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
+            turned = named_axes.rotate(frame, "GCRF", seconds, states.reshape(-1, 3))
+            return "GCRF", turned.reshape(-1, 6)
+        return frame, states
 
     def time_of(self, key: str) -> np.datetime64:
         """Return the time that a keyword gives in UTC, or NaT."""
@@ -183,7 +193,7 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
     spans = [_useable(segment) for segment in segments]
     if not any(len(time) for time, _ in spans):  # an excerpt, which lacks the useable states
         spans = [(segment.times(), segment.states_in_metres()) for segment in segments]
-    tracks = [_track_of(each.keywords, *span) for each, span in zip(segments, spans, strict=True)]
+    tracks = [_track_of(each, *span) for each, span in zip(segments, spans, strict=True)]
     first, objects = tracks[0], dict[tuple[str, ...], list[Tracks]]()
     for segment, track in zip(segments, tracks, strict=True):
         if track.centre != first.centre:
@@ -203,14 +213,22 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
     return concatenate([_joined(parts) for parts in objects.values()], "the message")
 
 
-def _track_of(keywords: dict[str, str], time: leap_seconds.Dates, states: Floats) -> Tracks:
-    frame, epoch = named_axes.usual_name(keywords["REF_FRAME"]), keywords.get("REF_FRAME_EPOCH")
-    if epoch and frame in ("MOD", "TOD", "TEME"):  # the axes of that date, which then stand still
-        seconds = np.full(2 * len(states), microseconds_of(epoch) / 1e6)
-        states, frame = named_axes.rotate(frame, "GCRF", seconds, states.reshape(-1, 3)), "GCRF"
-    columns = dict(zip(_COLUMNS, states.reshape(-1, 6).T, strict=True))
-    track = Tracks.from_arrays(time, [keywords.get("OBJECT_NAME", "")], frame, SEA_LEVEL, **columns)
-    return replace(track, centre=keywords["CENTER_NAME"])
+def _track_of(segment: _Segment, time: leap_seconds.Dates, states: Floats) -> Tracks:
+    frame, states = segment.in_own_axes(states)
+    name, columns = segment.keywords.get("OBJECT_NAME", ""), zip(_COLUMNS, states.T, strict=True)
+    track = Tracks.from_arrays(time, [name], frame, SEA_LEVEL, **dict(columns))
+    motions = None
+    if segment.method().states and len(time) > 1:
+        given = segment.in_own_axes(segment.states_in_metres())[1]
+        ephemeris = _ephemeris(segment.method(), segment.times(), given)
+        if len(ephemeris.clock) == len(given):  # a time that repeats is a manoeuvre
+            motions = Motions(np.zeros(len(time), np.int32), (Motion(ephemeris),))
+    return replace(track, centre=segment.keywords["CENTER_NAME"], motions=motions)
+
+
+def _ephemeris(method: Method, time: leap_seconds.Dates, states: Floats) -> Ephemeris:
+    nodes, firsts = np.unique(time, return_index=True)
+    return Ephemeris(method, leap_seconds.elapsed(nodes).view(np.int64), states[firsts])
 
 
 def _useable(segment: _Segment) -> tuple[leap_seconds.Dates, Floats]:
@@ -227,15 +245,13 @@ def _useable(segment: _Segment) -> tuple[leap_seconds.Dates, Floats]:
         raise on_line(
             segment.line, "no state lies between USEABLE_START_TIME and USEABLE_STOP_TIME"
         )
-    nodes, firsts = np.unique(time, return_index=True)
+    ephemeris = _ephemeris(segment.method(), time, states)
     times, rows = [time[inside]], [states[inside]]
-    for end in np.unique([start, stop]):
-        if nodes[0] < end < nodes[-1] and end not in nodes:
-            elapsed = leap_seconds.elapsed(np.append(nodes, end))
-            seconds = (elapsed[:-1] - elapsed[-1]) / np.timedelta64(1, "s")
-            if (state := state_at_zero(seconds, states[firsts], segment.method())) is not None:
-                times.append(np.array([end]))
-                rows.append(state)
+    for end in np.unique([start, stop])[:, None]:
+        clock = leap_seconds.elapsed(end).view(np.int64)
+        if time.min() < end[0] < time.max() and end[0] not in time and ephemeris.reaches(clock[0]):
+            times.append(end)
+            rows.append(ephemeris.states_at(clock).T)
     time, states = np.concatenate(times), np.vstack(rows)
     order = np.argsort(time, kind="stable")
     return time[order], states[order]

@@ -8,10 +8,11 @@ import numpy as np
 
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults
-from skyslice.io.tracks.elements import ElementSet, catalogue_number
+from skyslice.io.tracks.elements import catalogue_number
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, elements_of, text_of
+from skyslice.tracks.element_sets import ElementSet
 
 Record = tuple[str, dict[str, str]]  # its place in the file, and its keywords
 

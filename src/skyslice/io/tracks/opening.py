@@ -15,7 +15,7 @@ from skyslice.io.tracks.options import Options
 from skyslice.tracks.tracks import Tracks, concatenate
 
 if TYPE_CHECKING:
-    from skyslice.io.tracks.elements import ElementSet
+    from skyslice.tracks.element_sets import ElementSet
 
 
 def holds_tracks(file: InputFile) -> bool:
@@ -159,7 +159,7 @@ def _read(files: list[InputFile], options: Options) -> list[Tracks]:
     from skyslice.io.tracks import elements
 
     parts: list[Tracks] = []
-    sets: list[elements.ElementSet] = []
+    sets: list[ElementSet] = []
     of_elements, place = [], 0
     for file in files:
         with faults.reported_for(file.path):

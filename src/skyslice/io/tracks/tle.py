@@ -6,10 +6,11 @@ from datetime import date
 
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import faults
-from skyslice.io.tracks.elements import ElementSet, catalogue_number
+from skyslice.io.tracks.elements import catalogue_number
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
+from skyslice.tracks.element_sets import ElementSet
 
 _NUMBERED = re.compile(r"[12] [ \dA-Z][ \d]{3}\d[A-Z ] ", re.IGNORECASE | re.ASCII)
 _LENGTH = 68  # before the checksum

@@ -10,6 +10,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, UnrolledLayout
 from skyslice.scene.outlines import along, places_shown
 from skyslice.tracks import curves, leap_seconds, named_axes
+from skyslice.tracks.interpolation import curve_of
 from skyslice.tracks.tracks import GROUND, Tracks
 
 _LONGEST_ARC = 1.0  # degrees
@@ -229,7 +230,7 @@ def _cartesian(tracks: Tracks, turn: Turn | None) -> Line:
     joined = tracks.joined
     steps = steps * min(1, _MOST_FILLED / (1 + np.nansum(steps[joined])))
     places = _with_leap_seconds(curves.places_for(steps, joined), seconds, joined)
-    points = curves.hermite(xyz, velocity, seconds, places)
+    points = curve_of(tracks).states(places, propagate=False)[0]
     return Line(_turned(points, tracks, places, turn), places)
 
 

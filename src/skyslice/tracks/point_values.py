@@ -1,0 +1,52 @@
+"""The values of a track's variables between its points. A NaN fraction gives none."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.base.arrays import Floats, Integers
+
+_HELD = ("segment", "ending")  # codes, of which there is no half
+_DIRECTION = re.compile(
+    r"head|hdg|course|bearing|azimuth|yaw|dir|^wd|track|trk|^lon|longitude|^cog$", re.IGNORECASE
+)
+_PLAIN_DIRECTIONS = ("heading", "course", "bearing", "azimuth", "wind_direction")
+
+
+def numbers(name: str, units: str, values: Floats, steps: Integers, fractions: Floats) -> Floats:
+    """Interpolate linearly; but a pressure in ln p, and a direction the shorter way round."""
+    if not len(values):
+        return np.full(len(steps), np.nan)
+    start = values[steps]
+    if name in _HELD:
+        return start + 0 * fractions
+    end = values[steps + (fractions > 0)]
+    with np.errstate(all="ignore"):
+        if name == "pressure":
+            return start * (end / start) ** fractions + 0 * fractions
+        if turn := _full_turn(name, units):
+            change = (end - start + turn / 2) % turn - turn / 2
+            found = start + fractions * change
+            lowest = np.where(np.minimum(start, end) < 0, -turn / 2, 0)
+            wraps = (np.abs(end - start) > turn / 2) & (fractions > 0)
+            return np.where(wraps, (found - lowest) % turn + lowest, found)
+        return np.where(fractions == 0, start, start + fractions * (end - start))
+
+
+def texts(values: NDArray[np.object_], steps: Integers, fractions: Floats) -> NDArray[np.object_]:
+    """Keep a text at its point, and between two points that share it."""
+    if not len(values):
+        return np.full(len(steps), "", dtype=object)
+    start, end = values[steps], values[steps + (fractions > 0)]
+    return np.where((start == end) & ~np.isnan(fractions), start, "").astype(object)
+
+
+def _full_turn(name: str, units: str) -> float | None:
+    """Return a whole turn in the units of a variable, if it is a direction."""
+    if not units:
+        return 360.0 if name.lower().endswith(_PLAIN_DIRECTIONS) else None
+    is_angle = re.fullmatch(r"°|deg(s|rees?)?(_\w{4,})?|rad(ians?)?", units, re.IGNORECASE)
+    if not is_angle or "celsius" in units.lower() or not _DIRECTION.search(name):
+        return None
+    return 2 * np.pi if units.lower().startswith("rad") else 360.0
