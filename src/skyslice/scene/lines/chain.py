@@ -3,7 +3,7 @@
 import math
 import operator
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,6 +27,14 @@ _NO_SIZE = np.array(np.nan, np.float32)
 _OVERLAPS = {"strip": 1, "segments": 0, "markers": 0, "ribbon": 2}
 PAIRED = ("segments", "ribbon")
 JOINED = ("strip", "segments")  # by lines
+
+
+class ChunkBounds(NamedTuple):
+    """The points that a chunk holds, and the corners of their box: NaN if all are gaps."""
+
+    indices: range
+    low: Floats
+    high: Floats
 
 
 class Chain:
@@ -94,15 +102,9 @@ class Chain:
         return self._read("points", key)
 
     def __setitem__(self, key: int | slice, points: ArrayLike) -> None:
-        points = _as_points(points)
         with self._lock:
             indices = self._indices(key)
-            if indices.step != 1 or len(points) != len(indices):
-                raise ArgumentError(
-                    f"{len(points)} points cannot be written to {len(indices)} places in steps of "
-                    f"{indices.step}. Give as many as there are places in a row; append adds more."
-                )
-            self._write(indices.start, points, {})
+            self.write(key if isinstance(key, slice) else slice(indices[0], indices.stop), points)
 
     def append(
         self,
@@ -123,29 +125,53 @@ class Chain:
             raise ArgumentError(
                 f"A {self._kind} chain takes pairs of points, and {len(points)} is odd."
             )
-        extras = _as_extras(len(points), colors, values, times, sizes)
+        extras = _for_each(len(points), _as_extras(colors, values, times, sizes))
         with self._lock:
-            self._write(len(self), points, extras)
+            self._write(len(self), len(points), points, extras)
 
     def write(
         self,
-        start: int,
-        points: ArrayLike,
+        start: int | slice,
+        points: ArrayLike | None = None,
         colors: Any = None,
         values: Any = None,
         times: Any = None,
         sizes: Any = None,
     ) -> None:
-        """Replace points from index `start` on, and whatever else is given, as in `append`."""
-        points = _as_points(points)
-        extras = _as_extras(len(points), colors, values, times, sizes)
+        """Replace what is given, as in `append`, from index `start` on or over a slice.
+
+        Only that is uploaded, so colours or values without their points cost 4 bytes each.
+
+        Examples
+        --------
+        >>> chain = ss.LineChain()
+        >>> chain.append(np.eye(3))
+        >>> chain.write(slice(1, None), colors="red")
+        >>> chain.color_at(2).tolist()
+        [1.0, 0.0, 0.0, 1.0]
+        """
+        given = None if points is None else _as_points(points)
+        extras = _as_extras(colors, values, times, sizes)
+        if given is None and not extras:
+            raise ArgumentError("Give points, colors, values, times or sizes to write.")
+        count = max(each.size for each in extras.values()) if given is None else len(given)
         with self._lock:
-            start = self._indices(start).start
-            if start + len(points) > len(self):
+            indices = self._indices(start)
+            if isinstance(start, slice):
+                if indices.step != 1 or (given is not None and count != len(indices)):
+                    raise ArgumentError(
+                        f"{count} points cannot be written to {len(indices)} places in steps of "
+                        f"{indices.step}. Give as many as there are places in a row; append adds "
+                        "more."
+                    )
+                count = len(indices)
+            if indices.start + count > len(self):
                 raise OutOfRangeError(
-                    f"{len(points)} points from {start} on pass the end, {len(self)}."
+                    f"{count} points from {indices.start} on pass the end, {len(self)}."
                 )
-            self._write(start, points, extras)
+            extras = _for_each(count, extras)
+            if count:
+                self._write(indices.start, count, given, extras)
 
     @uninterrupted
     def reserve(self, count: int) -> None:
@@ -170,6 +196,40 @@ class Chain:
             raise ArgumentError(f"Only a strip has distances along it, not a {self._kind} chain.")
         with self._lock:
             return self._storage.distance(self._indices(index).start)
+
+    def chunk_bounds(self, chunk: int) -> ChunkBounds:
+        """Return the indices of the points written in one of the `chunks`, and their box.
+
+        Examples
+        --------
+        >>> chain = ss.LineChain()
+        >>> chain.append([[0, 5, 0], [3, 4, 1]])
+        >>> indices, low, high = chain.chunk_bounds(0)
+        >>> indices, low.tolist(), high.tolist()
+        (range(0, 2), [0.0, 4.0, 0.0], [3.0, 5.0, 1.0])
+        """
+        with self._lock:
+            number, room = self._chunk(chunk)
+            indices = range(room.start, max(min(room.stop, len(self)), room.start))
+            return ChunkBounds(indices, *self._storage.box_of(number))
+
+    def lod_errors(self, chunk: int) -> Floats:
+        """Return how far a chunk's points can be from a strip drawn at strides 2, 4, ... 4096.
+
+        A stride takes every so many points from the chunk's first, and its last. The bound is
+        infinite where it would bridge a gap.
+
+        Examples
+        --------
+        >>> chain = ss.LineChain()
+        >>> chain.append([[0, 0, 0], [1, 3, 0], [2, 0, 0]])
+        >>> chain.lod_errors(0)[:2].round(3).tolist()
+        [3.0, 3.0]
+        """
+        if self._kind != "strip":
+            raise ArgumentError(f"Only a strip has levels of detail, not a {self._kind} chain.")
+        with self._lock:
+            return self._storage.errors_of(self._chunk(chunk)[0])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return all that the points carry, as `append` takes it."""
@@ -204,6 +264,17 @@ class Chain:
             raise ArgumentError(f"A chain takes an integer or a slice, not {key!r:.40}.") from None
         return range(index, index + 1)
 
+    def _chunk(self, key: int) -> tuple[int, range]:
+        """Return a chunk's number from 0, and the indices that it has room for."""
+        chunks = self.chunks
+        try:
+            number = range(len(chunks))[operator.index(key)]
+        except IndexError:
+            raise OutOfRangeError(f"Chunk {key} is not among the chain's {len(chunks)}.") from None
+        except TypeError:
+            raise ArgumentError(f"A chunk is given by an integer, not {key!r:.40}.") from None
+        return number, chunks[number]
+
     def _read(self, column: str, key: int | slice) -> NDArray[Any]:
         with self._lock:
             indices = self._indices(key)
@@ -212,19 +283,21 @@ class Chain:
         return values if isinstance(key, slice) else values[0]
 
     @uninterrupted
-    def _write(self, start: int, points: Floats, extras: dict[str, NDArray[Any]]) -> None:
+    def _write(
+        self, start: int, count: int, points: Floats | None, extras: dict[str, NDArray[Any]]
+    ) -> None:
         storage, appending = self._storage, start == len(self)
         paint = next((kind for kind in ("colors", "values") if kind in extras), self._paint)
         if self._paint not in (None, paint):
             raise ArgumentError(
                 f"This chain's points have {self._paint}, and cannot have {paint} too."
             )
-        if appending and storage.has("times") and "times" not in extras and len(points):
+        if appending and storage.has("times") and "times" not in extras and count:
             raise ArgumentError("This chain's points have times. Give times= for the new ones too.")
-        if start + len(points) > MOST_POINTS:
+        if start + count > MOST_POINTS:
             raise ArgumentError(f"A chain holds at most {MOST_POINTS:,} points.")
 
-        storage.reserve(start + len(points))
+        storage.reserve(start + count)
         if "times" in extras and not storage.has("times"):
             storage.add_column("times", np.array(np.nan))
         if paint:
@@ -235,7 +308,7 @@ class Chain:
             if not storage.has("paint"):
                 storage.add_column("paint", filler)
             if appending or paint in extras:
-                packed = extras.get(paint, np.broadcast_to(filler, len(points)))
+                packed = extras.get(paint, np.broadcast_to(filler, count))
                 storage.write("paint", start, packed)
                 self._clear_colors |= paint == "colors" and bool(np.any(packed < 0xFF000000))
         if "times" in extras:
@@ -243,10 +316,9 @@ class Chain:
         if "sizes" in extras and not storage.has("sizes"):
             storage.add_column("sizes", _NO_SIZE)
         if "sizes" in extras or (appending and storage.has("sizes")):
-            storage.write(
-                "sizes", start, extras.get("sizes", np.broadcast_to(_NO_SIZE, len(points)))
-            )
-        storage.write("points", start, points)
+            storage.write("sizes", start, extras.get("sizes", np.broadcast_to(_NO_SIZE, count)))
+        if points is not None:
+            storage.write("points", start, points)
         self._paint = paint
         self._note_write()
 
@@ -267,9 +339,7 @@ def _reaches_past(numbers: Floats) -> bool:
     )
 
 
-def _as_extras(
-    count: int, colors: Any, values: Any, times: Any, sizes: Any
-) -> dict[str, NDArray[Any]]:
+def _as_extras(colors: Any, values: Any, times: Any, sizes: Any) -> dict[str, NDArray[Any]]:
     """Convert what comes with points: colours and values to 32 bits each, times to seconds."""
     if colors is not None and values is not None:
         raise ArgumentError("Give colors or values, not both.")
@@ -282,6 +352,10 @@ def _as_extras(
         extras["sizes"] = _as_singles("sizes", sizes)
     if times is not None:
         extras["times"] = clock.as_seconds("times", times)
+    return extras
+
+
+def _for_each(count: int, extras: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     for name, array in extras.items():
         if array.shape not in ((), (1,), (count,)):
             raise ArgumentError(

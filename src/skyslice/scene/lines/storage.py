@@ -182,16 +182,23 @@ class Storage:
 
     def span(self) -> tuple[float, float]:
         """Return the first and last of the points' times."""
-        rows = np.concatenate(
-            [bounds.empty_rows(1), *[page.chunk_bounds for page in self.measured_pages()]]
-        )
-        return float(rows[:, bounds.EARLIEST].min()), float(rows[:, bounds.LATEST].max())
+        rows = self._chunk_bounds()
+        earliest, latest = rows[:, bounds.EARLIEST], rows[:, bounds.LATEST]
+        return float(earliest.min(initial=np.inf)), float(latest.max(initial=-np.inf))
+
+    def box_of(self, chunk: int) -> tuple[Floats, Floats]:
+        """Return the lowest and the highest corner of a chunk's box; NaN if it has no points."""
+        corners = self._chunk_bounds()[chunk, bounds.LOW : bounds.HIGH + 3]
+        corners[np.isinf(corners)] = np.nan
+        return corners[:3], corners[3:]
+
+    def errors_of(self, chunk: int) -> Floats:
+        """Return a chunk's error bounds at the strides that lie within a block."""
+        return self._chunk_bounds()[chunk, bounds.ERROR : bounds.ERROR + bounds.LEVELS]
 
     def box_corners(self) -> Floats:
         """Return the corners of each chunk's box."""
-        rows = np.concatenate(
-            [bounds.empty_rows(0), *[page.chunk_bounds for page in self.measured_pages()]]
-        )
+        rows = self._chunk_bounds()
         rows = rows[rows[:, bounds.LOW] <= rows[:, bounds.HIGH], None]
         low, high = rows[..., bounds.LOW : bounds.HIGH], rows[..., bounds.HIGH : bounds.HIGH + 3]
         return np.where(_CORNERS, high, low).reshape(-1, 3)
@@ -206,6 +213,10 @@ class Storage:
             if not whole.all():
                 return float(before + page.distance_in_chunk(int(whole.sum()), local))
         return float(before)
+
+    def _chunk_bounds(self) -> Floats:
+        self.measure()
+        return np.concatenate([bounds.empty_rows(0), *[page.chunk_bounds for page in self.pages]])
 
     def _add_page(self, page: Page) -> None:
         page.columns |= {name: np.empty(page.capacity, kind) for name, kind in self._types.items()}
