@@ -138,6 +138,7 @@ _NAMES = {
     "saving.workers": "use_cluster",
     "tracks.parcels.computing": "compute_parcels",
     "tracks.parcels.seeds": "box_seeds",
+    "tracks.frames": "Frame",
     "tracks.routes": "Route",
     "layers.trajectories.layer": "Trajectories",
     "scene.wind_styles": "Arrows Barbs Streambarbs",

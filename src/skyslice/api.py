@@ -20,6 +20,7 @@ class Viewpoint(viewpoint.Viewpoint):
     """A further camera on a scene, with its own level of detail. The GPU's data are shared.
 
     It has a scene's `camera`, `face`, `draw`, `snapshot`, `pick`, `project`, `save` and `show`.
+    In `Space` it can have its own `frame`.
 
     Examples
     --------

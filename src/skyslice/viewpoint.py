@@ -16,10 +16,13 @@ from skyslice.gpu.device import Stats
 from skyslice.render.picture import Picture
 from skyslice.render.scene_graphics import SceneGraphics, graphics_of
 from skyslice.scene.camera import Camera, View
+from skyslice.scene.in_frame import SceneInFrame
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick, pick
+from skyslice.scene.worlds import Space
 from skyslice.tasks.memo import Memo
+from skyslice.tracks.frames import Frame, as_frame
 
 DEFAULT_SIZE = (1600, 1000)
 LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
@@ -28,11 +31,29 @@ LONGEST_SIDE, MOST_PIXELS = 32_768, 400_000_000
 class Viewpoint:
     """Viewpoints of one scene share its fields, samples and points on the GPU."""
 
-    def __init__(self, scene: SceneModel, camera: Camera | None = None) -> None:
-        self.scene, self._camera = scene, camera or Camera()
-        self.graphics: SceneGraphics = graphics_of(scene)
-        self._framed: Memo[None] = Memo("framed the content")
+    def __init__(
+        self, scene: SceneModel, camera: Camera | None = None, *, frame: Frame | str | None = None
+    ) -> None:
+        self._camera = camera or Camera()
         self._last_picture: tuple[tuple[int, int], float] = (DEFAULT_SIZE, 1.0)
+        self._look_into(scene if frame is None else _in_frame(scene, frame))
+
+    @property
+    def frame(self) -> Frame | None:
+        """Its own frame in `Space`, or None where it has the scene's. It can be set."""
+        world = self.scene.world
+        is_own = self.scene is not self.scene.original and isinstance(world, Space)
+        return world.frame if is_own else None  # type: ignore[union-attr]
+
+    @frame.setter
+    def frame(self, frame: Frame | str | None) -> None:
+        with gpu.lock:
+            if frame is None:
+                self._look_into(self.scene.original)
+            elif isinstance(self.scene, SceneInFrame):
+                self.scene.choose(as_frame("frame", frame))
+            else:
+                self._look_into(_in_frame(self.scene, frame))
 
     @property
     def camera(self) -> Camera:
@@ -125,6 +146,12 @@ class Viewpoint:
         self._last_picture = size, pixel_ratio
         return self._camera.view(size, pixel_ratio)
 
+    def _look_into(self, scene: SceneModel) -> None:
+        self.scene = scene
+        self.graphics: SceneGraphics = graphics_of(scene)
+        self._framed: Memo[None] = Memo("framed the content")
+        vars(self).pop("picture", None)
+
     def _check_files(self) -> None:
         """Raise if a file that is shown has changed since it was opened."""
         moment = self.scene.moment
@@ -132,6 +159,10 @@ class Viewpoint:
             for sampling in layer.needs(moment):
                 for step in filter(None, [each.step for each in sampling.parts or [sampling]]):
                     step.check()
+
+
+def _in_frame(scene: SceneModel, frame: Frame | str) -> SceneInFrame:
+    return SceneInFrame(scene.original, as_frame("frame", frame))
 
 
 def as_size(size: Any) -> tuple[int, int]:

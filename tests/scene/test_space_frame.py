@@ -8,6 +8,8 @@ import pytest
 from internals import caption_of, chains_of, drawings_of
 
 import skyslice as ss
+from skyslice.scene.composition import composition_of
+from skyslice.scene.transforms import in_scene
 
 TIMES = np.datetime64("2020-01-02T06:00", "us") + np.array([0, 60], "timedelta64[s]")
 UT, TT = (2458850.5, 0.25), (2458850.5, 0.25 + 69.184 / 86_400)
@@ -37,7 +39,9 @@ def space(*contents, **options):
 
 
 def starts(scene):
-    return np.array([drawing.path.chain[0] for drawing in drawings_of(scene)])
+    shown = composition_of(scene).latest().values()
+    lines = [each.primitives[0] for each in shown if type(each.source) is ss.Trajectories]
+    return np.array([in_scene(each.chain[0], each.transform) for each in lines])
 
 
 @pytest.mark.parametrize(
@@ -95,8 +99,8 @@ def test_a_place_on_the_earth_with_no_time_turns_with_it():
 @pytest.mark.parametrize(
     ("first", "second", "message"),
     [
-        (tracks_in("EME2000"), tracks_in("ICRF", centre="SUN"), "EARTH, but ICRF.oem is about SUN"),
-        (tracks_in("ICRF", centre="SUN"), ss.Earth(), "Earth at its origin, but"),
+        (tracks_in("EME2000"), tracks_in("ICRF", centre="BENNU"), "place of Bennu is unknown"),
+        (tracks_in("ICRF", centre="BENNU"), ss.Earth(), "place of Bennu is unknown"),
         (tracks_in("EME2000"), tracks_in("B1950"), "axes of B1950 are unknown"),
         (tracks_in("B1950"), ss.Earth(), "axes of B1950 are unknown"),
         (tracks_in("EME2000"), tracks_in("", centre=""), "no named frame.*frame="),
@@ -125,6 +129,6 @@ def test_what_needs_no_conversion_is_drawn_as_it_is(contents):
 
 def test_tracks_that_come_to_misfit_are_left_out_with_the_reason(tmp_path):
     scene = space(tracks_in("EME2000"), tracks_in("ECLIPJ2000"))
-    scene.layers[1].tracks = tracks_in("ICRF", centre="SUN")
+    scene.layers[1].tracks = tracks_in("ICRF", centre="BENNU")
     assert len(drawings_of(scene)) == 1
-    assert "of ICRF.oem: EME2000.oem is about EARTH, but" in caption_of(scene).lines[0]
+    assert "since the place of Bennu is unknown" in caption_of(scene).lines[0]

@@ -60,8 +60,10 @@ def caption_of(title: str | None, words: Sequence[Words], clock: Time | None) ->
     others = [part for part in parts if not part.subject]
     named = [part for part in others if part.names_source]
     remarks = _distinct([part.remark for part in (*subjects, *named, *others)])
+    frame = [f"Shown in {part.frame}" for part in parts if part.frame][:1]
     if not subjects:
-        lines = [*remarks, f"At {time}"] if time else remarks
+        when = " · ".join([*frame, f"At {time}"] if time else frame)
+        lines = [*remarks, when] if when else remarks
         if title or not (lines and named):
             return Caption(title or "", (*lines, *notices))
         return Caption(lines[0], (*lines[1:], *notices))
@@ -69,7 +71,7 @@ def caption_of(title: str | None, words: Sequence[Words], clock: Time | None) ->
     heading, facts = _heading(subjects), _validity(subjects)
     if time and not (facts and all([fact.startswith(f"Valid {time}") for fact in facts])):
         facts += [f"Tracks at {time}"]
-    facts += [source for part in subjects for source in part.sources]
+    facts += frame + [source for part in subjects for source in part.sources]
     details = [_about_contours(words), *[text for part in parts for text in part.details]]
     details += [part.path for part in parts]
     rows = [heading, *facts] if title else facts, details, remarks

@@ -256,6 +256,14 @@ def _request(
         VerticalAxis | None, typer.Option(case_sensitive=False, help="What the axis measures.")
     ] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
+    in_frame: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND:BODY",
+            help="The frame of space: inertial:Moon, fixed:Earth, rotating:Earth,Moon, "
+            "following:TRACK.",
+        ),
+    ] = None,
     view: Annotated[
         str | None,
         typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
@@ -344,6 +352,7 @@ def _request(
         time=time,
         member=member,
         world=world,
+        in_frame=in_frame,
         title=title,
         view=view
         if view in (None, "top", "side")

@@ -31,7 +31,7 @@ class _State(NamedTuple):
 
 class History:
     def __init__(self, scene: SceneModel) -> None:
-        self._scene, self._now = scene, _State.of(scene)
+        self._scene, self._now = scene.original, _State.of(scene.original)
         self.done: list[tuple[_State, _State]] = []
         self.undone: list[tuple[_State, _State]] = []
         self._saved: object = None

@@ -79,6 +79,7 @@ class Request:
     time: str | None = None
     member: int | None = None
     world: str | None = None
+    in_frame: str | None = None
     title: str | None = None
     along: str | None = None
     departure: str | None = None

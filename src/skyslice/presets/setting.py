@@ -8,6 +8,7 @@ from skyslice.layers.poles.layer import Pole
 from skyslice.layers.trajectories.time_marks import mark_time
 from skyslice.live import Scene
 from skyslice.presets.flights import timed_by_scene
+from skyslice.presets.frames import choose_frame
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.composition import composition_of
 from skyslice.scene.shadows import Shadows
@@ -46,6 +47,7 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
 
 def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
+    choose_frame(scene, request)
     for place in request.poles:
         scene.add(Pole(place))
     if request.box is not None:

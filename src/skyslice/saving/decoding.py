@@ -24,9 +24,10 @@ from skyslice.presets.request import Request
 from skyslice.saving.former_times import with_seconds
 from skyslice.saving.retiming import Shift, shift_for
 from skyslice.saving.stored_layers import StoredLayer
-from skyslice.saving.vocabulary import STEPS, style_named
+from skyslice.saving.vocabulary import STEPS, TRACK_FRAMES, style_named
 from skyslice.scene.layer import Layer
 from skyslice.scene.settings import declared_settings
+from skyslice.tracks.frames import as_frame
 from skyslice.tracks.tracks import Tracks
 
 _OPENERS: dict[str, Callable[..., Any]] = {"open_fields": open_fields, "open_tracks": open_tracks}
@@ -67,7 +68,7 @@ class Decoder:
             return stored
         if "type" in stored:
             return style_named(stored["type"])(**self._values(stored, but="type"))
-        (key,) = stored.keys() - {"with", "first_time", "origin"}
+        (key,) = stored.keys() - {"with", "first_time", "origin", *TRACK_FRAMES}
         if key in STEPS or key in _OPENERS:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))
             known = [id(each) if hasattr(each, "__dict__") else each for each in arguments]
@@ -160,6 +161,10 @@ class Decoder:
             else:
                 data = self.value(entry)
                 data = replace(data, origin=str(entry["origin"])) if "origin" in entry else data
+                if framed := {
+                    n: as_frame(n, self.value(entry[n])) for n in TRACK_FRAMES if n in entry
+                }:
+                    data = replace(data, **framed)
             self._data[name] = data
         return self._data[name]
 

@@ -24,14 +24,16 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
 from skyslice.io.writing import whole_file
+from skyslice.saving import own_frames
 from skyslice.saving.stored_layers import StoredLayer
-from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, VERSION
+from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, TRACK_FRAMES, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Map
+from skyslice.tracks.frames import OwnFrame
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
@@ -58,6 +60,8 @@ class Encoder:
         self._names: dict[int, tuple[str, Any]] = {}
         self._steps: list[Any] = []
         self._encoded: dict[int, _Encoded] = {}
+        self._scene: SceneModel | None = None  # whose view is being encoded
+        self._own_frames: dict[OwnFrame, Any] = {}
 
     def document(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
         head = {"format": FORMAT, "version": VERSION, "data": self._data, "steps": self._steps}
@@ -65,6 +69,7 @@ class Encoder:
 
     def view(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
         """Return a scene's own part of a document. Views side by side share the rest."""
+        self._scene = scene
         layers = [self._layer(layer) for layer in scene.layers]
         return {
             "world": self.value(scene.world),
@@ -107,6 +112,11 @@ class Encoder:
             return {"data": self._name(value)}
         if isinstance(value, Field | Wind):
             return self._computed(value)
+        if isinstance(value, OwnFrame) and self._scene:
+            if value not in self._own_frames:
+                arguments = own_frames.arguments_for(value, own_frames.span_of(self._scene))
+                self._own_frames[value] = {"tabulated_frame": self.value(arguments)}
+            return self._own_frames[value]
         return self._made(value)
 
     def _computed(self, wanted: Field | Wind) -> Any:
@@ -179,7 +189,7 @@ class Encoder:
             return {
                 "open_tracks": [[self._keep(path.read_bytes(), ".nc")]],
                 "origin": tracks.origin,
-            }
+            } | {n: self.value(getattr(tracks, n)) for n in TRACK_FRAMES if getattr(tracks, n)}
 
     def _layer(self, layer: Layer) -> dict[str, Any]:
         kind, values = StoredLayer.of(layer)

@@ -10,6 +10,7 @@ from skyslice.fields.field import Field, statistic, summarised
 from skyslice.fields.functions import applied
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
+from skyslice.saving.own_frames import tabulated_frame
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart, Tubes
 from skyslice.scene.shadows import Shadows
@@ -17,6 +18,7 @@ from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.tracks.density import density
+from skyslice.tracks.frames import Frame
 from skyslice.tracks.routes import Route
 from skyslice.tracks.synthetic import demo_tracks
 
@@ -42,6 +44,7 @@ SCENE_SETTINGS = (
     "shadows",
     "box",
 )
+TRACK_FRAMES = ("reference", "given_in")  # which a file of tracks cannot hold
 
 
 def style_named(name: str) -> Any:
@@ -71,6 +74,8 @@ STEPS: dict[str, Callable[..., Any]] = {
     "arithmetic": arithmetic,
     "applied": applied,
     "density": density,
+    **{name: getattr(Frame, name) for name in ("named", "fixed", "rotating", "following")},
+    "tabulated_frame": tabulated_frame,
     "statistic": statistic,
     "summarised": summarised,
     "along_grid": Wind.along_grid,

@@ -12,6 +12,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Region, Window
 from skyslice.fields.paths import Columns
+from skyslice.tracks.frames import Frame, Framed
 
 Places: TypeAlias = tuple[tuple[float, float], ...]  # (lon, lat)
 
@@ -57,14 +58,15 @@ class Waypoints(NamedTuple):
 
 
 class Axes(NamedTuple):
-    """The named frame of a layer's x, y and z."""
+    """The frame of a layer's x, y and z."""
 
-    frame: str
-    centre: str
-    origin: str = ""  # the file's name, for messages
+    frame: Frame
+    origin: str = ""  # the file's or the layer's name, for messages
     timed: bool = False  # whether its points have times
-    at_origin: bool = False  # it is one point there, and so the same in every frame
-    is_earth: bool = False
+    at_origin: bool = False  # it is one point there, and marks the centre of the other layers
+    is_earth: bool = False  # it wants the Earth at the origin, and these axes unless they turn
+    is_body: bool = False  # it stands in any frame, and has a say in it only if it is alone
+    track: Framed | None = None  # which a body follows, in place of pyerfa's ephemeris
 
 
 class Bounds(NamedTuple):

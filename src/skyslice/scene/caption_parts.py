@@ -26,4 +26,5 @@ class CaptionPart(NamedTuple):
     isolines: tuple[tuple[str, Isolines], ...] = ()  # by name; the caption adds their spacing
     details: tuple[str, ...] = ()
     path: str = ""
+    frame: str = ""  # the scene's, if the user chose it. The scene fills this in
     field_names: tuple[tuple[Field, str], ...] = ()  # what a field is called, if it has no values

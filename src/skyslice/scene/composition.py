@@ -15,6 +15,7 @@ from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_list, checked
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
 from skyslice.scene.settings import PARTS
+from skyslice.scene.space_frame import UnplacedError
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.remembering import remembered
 
@@ -40,6 +41,7 @@ class Depiction:
     caption: CaptionPart = CaptionPart()  # noqa: RUF009
     bars: tuple[Bar, ...] = ()
     error: SkysliceError | None = None
+    is_unplaced: bool = False  # whether its frame, or the scene's, is unknown at this time
     # Picked out of the primitives once, since each frame looks at those of all layers.
     sheet: Sheet | None = field(init=False)  # the first
     fills: list[Filled] = field(init=False)
@@ -63,7 +65,7 @@ def depict(
 ) -> Depiction:
     """Ask a layer for its `stale` parts and any that it has changed; take the rest from before."""
     revisions = dict(layer._revisions)  # before it is asked, as another thread may be changing it
-    if earlier is None or earlier.error:
+    if earlier is None or earlier.error or earlier.is_unplaced:
         earlier, stale = Depiction(layer, stage, revisions, Bounds()), PARTS
     stale = [part for part in PARTS if part in stale or revisions[part] != earlier.revisions[part]]
     bounds, needs, primitives = earlier.bounds, earlier.needs, earlier.primitives
@@ -85,6 +87,13 @@ def depict(
                 checked_part(layer, "legend", bar.scale, ColorScale)
             if type(caption.notices) is str:  # which would be shown letter by letter
                 caption = caption._replace(notices=(caption.notices,))
+            if stage.frame and stage.frame.is_given and not stage.layout:
+                caption = caption._replace(frame=stage.frame.shown.title)
+    except UnplacedError as error:
+        caption = CaptionPart(notices=(f"Nothing is drawn of {layer.called}: {error}",))
+        return Depiction(
+            layer, stage, revisions, bounds, (CLOCK,), letters, caption=caption, is_unplaced=True
+        )
     except Exception as error:
         failure = error if isinstance(error, SkysliceError) else _unforeseen(layer, error)
         return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=failure)

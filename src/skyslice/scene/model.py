@@ -17,7 +17,7 @@ from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Region
 from skyslice.fields.paths import Columns
 from skyslice.scene.answers import Answers
-from skyslice.scene.bounds import Bounds, Footprint, Times
+from skyslice.scene.bounds import Axes, Bounds, Footprint, Times
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, Theme, as_color, theme_for
 from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, checked_part
@@ -25,7 +25,7 @@ from skyslice.scene.layouts import Layout
 from skyslice.scene.letters import letters_of
 from skyslice.scene.settings import PARTS, Live, Number, Setting, flag, instance_of, optional
 from skyslice.scene.shadows import Shadows
-from skyslice.scene.space_frame import SpaceFrame, frame_of
+from skyslice.scene.space_frame import SpaceFrame, axes_in, check_fit, frame_for
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Globe, Map, Space, World, top_for
 from skyslice.tasks.memo import Memo
@@ -72,6 +72,7 @@ class _Room(NamedTuple):
     letters: dict[int, tuple[str, ...]]
     has_earth: bool
     has_relief: bool
+    axes: list[Axes]
 
 
 class SceneModel(Live):
@@ -114,6 +115,7 @@ class SceneModel(Live):
         self._last_layout: tuple[World, Layout | None] | None = None
         self._within: tuple[object, dict[Columns, bool]] = None, {}
         self._kept: dict[int, object] = {}  # by the layers, for this scene
+        self._checked_world: World = Space()
         self._born = wall_clock.monotonic()
         self.time = time
         self._start(
@@ -121,6 +123,11 @@ class SceneModel(Live):
             member=member, annotations=annotations, plan=plan, box=box, animation_time=None,
             shadows=Shadows() if shadows is None else shadows,
         )  # fmt: skip
+
+    @property
+    def original(self) -> "SceneModel":
+        """Itself, unless it stands for another scene in a viewpoint's own frame."""
+        return self
 
     @property
     def layers(self) -> tuple[Layer, ...]:
@@ -173,11 +180,12 @@ class SceneModel(Live):
 
     @property
     def basemap(self) -> bool:
-        return isinstance(self.world, Space) or self.world.basemap
+        return self.world.basemap
 
     @property
     def round_earth(self) -> bool:
-        return isinstance(self.world, Globe) or self._room_now().has_earth
+        frame = self.space_frame() if self._room_now().has_earth else None
+        return isinstance(self.world, Globe) or bool(frame and frame.is_about_earth)
 
     @property
     def theme(self) -> Theme:
@@ -294,11 +302,14 @@ class SceneModel(Live):
         )
 
     def space_frame(self) -> SpaceFrame | None:
-        """Return the frame in which `Space` shows its layers, or None in another world."""
-        if not isinstance(self.world, Space):
+        """Return the frame of x, y and z: in `Space`, or round a `Globe` if any layer has them."""
+        world = self.world
+        if type(world) is not Space and not (type(world) is Globe and self._room_now().to_scale):
             return None
-        axes, has_time = [b.axes for b in self.bounds().values() if b.axes], self.now is not None
-        return self._frame.get(lambda: frame_of(axes, has_time), axes=axes, time=has_time)
+        axes, has_time = self._room_now().axes, self.now is not None
+        return self._frame.get(
+            lambda: frame_for(world, axes, has_time), world=world, axes=axes, time=has_time
+        )
 
     def stage(self, moment: Moment | None = None) -> Stage:
         """Return what layers are told of the scene: at its own moment, or at another."""
@@ -356,6 +367,7 @@ class SceneModel(Live):
             letters_of({key: paths for key in shown if (paths := shown[key].waypoints)}),
             any([bounds.axes.is_earth for bounds in shown.values() if bounds.axes]),
             True in [shown[key].relief for key in shown],
+            axes_in([*every.values()], self.world) if to_scale or type(self.world) is Space else [],
         )
 
     def _beyond_grids(self, footprints: list[Footprint]) -> list[Footprint]:
@@ -385,19 +397,18 @@ class SceneModel(Live):
     def _check(self) -> None:
         for layer in self._layers:
             layer.check_in(self.world, self.member)
+        if self.world is not self._checked_world and self._layers:
+            bounds = [_bounds_of(layer) for layer in self._layers]
+            check_fit(self._checked_world, self.world, bounds, [], self.now is not None)
+        self._checked_world = self.world
 
     def _check_frames(self, added: Layer) -> None:
-        """Refuse a layer with which any other could no longer be placed in `Space`."""
-        axes = _bounds_of(added).axes
-        if axes is None or (before := self.space_frame()) is None:
-            return
-        others = [bounds.axes for bounds in self.bounds().values() if bounds.axes]
-        has_time = before.has_time or math.isfinite(added.times().span[1])
-        after = frame_of([*others, axes], has_time)
-        fitting = [each for each in others if not before.misfit(each)] if after != before else []
-        for each in [*fitting, axes]:
-            if reason := after.misfit(each):
-                raise ArgumentError(f"{reason}.")
+        """Refuse a layer that has no place in the scene's frame, or would leave another none."""
+        bounds = _bounds_of(added)
+        if bounds.axes or (bounds.footprint and isinstance(self.world, Space)):
+            own = added.times()
+            has_time = self.now is not None or math.isfinite(own.span[1]) or any(own.steps)
+            check_fit(self.world, self.world, [*self.bounds().values()], [bounds], has_time)
 
 
 def scene_of(layer: Layer) -> SceneModel | None:

@@ -60,7 +60,7 @@ class Setup(NamedTuple):
     layout: Layout | None  # the world, fitted to the content; None in `Space`
     theme: Theme
     geography: bool  # whether coasts are drawn
-    frame: SpaceFrame | None  # in `Space`
+    frame: SpaceFrame | None  # in `Space`, or round a globe
     shows_fields: bool  # whether any layer does
     has_usual_shadows: bool
 

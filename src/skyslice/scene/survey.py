@@ -58,6 +58,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
                 has_bodies = has_bodies or bool(fill.sheet.pressures)
         for primitive in each.primitives:
             has_bodies = has_bodies or primitive.is_solid
+    has_earth = has_earth and bool(stage.frame and stage.frame.is_about_earth)
     round_earth = has_earth or isinstance(stage.layout, GlobeLayout)
     facts = has_lines, lines_aloft, has_orbits, round_earth, by_height, has_bodies, fills_air
     return Survey(stage.layout, stage.theme, tuple(walls), tuple(levels), tuple(screens), *facts)

@@ -28,6 +28,7 @@ from skyslice.scene.layouts import (
     Rectangle,
     depth_of,
 )
+from skyslice.tracks.frames import Frame, as_frame
 
 Box = TypeVar("Box", Region, Rectangle)
 
@@ -160,13 +161,29 @@ class Globe(_Earthly):
 
 
 @dataclass(frozen=True)
-class Space:
+class Space(_Earthly):
     """Plain Cartesian space, with nothing in it.
+
+    Parameters
+    ----------
+    frame
+        The `Frame` in which all layers are shown, whatever frame and centre each came in. By
+        default it is that of the first layer that does not turn with the Earth.
+    exaggeration, top, basemap, vertical
+        As for a `Globe`, for the layers that lie on the Earth. The exaggeration is 1 by default.
 
     Examples
     --------
     >>> scene = ss.Scene(ss.Space(), background="black")
+    >>> scene.world = ss.Space(frame=ss.Frame.inertial("Moon"))
     """
+
+    frame: Frame | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.frame is not None:
+            object.__setattr__(self, "frame", as_frame("frame", self.frame))
 
 
 World: TypeAlias = Map | Globe | Space
@@ -193,7 +210,7 @@ def _is_mostly_on(layout: ProjectedLayout, footprint: Footprint) -> bool:
 
 def top_for(world: World, footprints: Sequence[Footprint]) -> float:
     """Return the pressure in hPa up to which a world reaches, with this content."""
-    if not isinstance(world, Space) and world.top:
+    if world.top:
         return world.top
     if has_height_axis(world, footprints):
         return _round_top(footprints)
@@ -202,8 +219,6 @@ def top_for(world: World, footprints: Sequence[Footprint]) -> float:
 
 
 def has_height_axis(world: World, footprints: Sequence[Footprint]) -> bool:
-    if isinstance(world, Space):
-        return False
     if world.vertical:
         return world.vertical == "height"
     return bool([footprint for footprint in footprints if footprint.floor is not None])

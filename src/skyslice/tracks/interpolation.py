@@ -13,7 +13,9 @@ from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.tracks import curves, leap_seconds, point_values
-from skyslice.tracks.motions import NONE
+from skyslice.tracks.conversions import Change
+from skyslice.tracks.frames import frame_of
+from skyslice.tracks.motions import NONE, convert
 from skyslice.tracks.points import TrackPoints
 
 STATE = ("x", "y", "z", "vx", "vy", "vz")
@@ -44,6 +46,8 @@ class Curve:
         self.joined = np.append(tracks.joined, False)  # by step
         self.geographic, self.motions = tracks.geographic, tracks.motions
         self._variables, self._time, self._origin = tracks.variables, tracks.time, tracks.origin
+        # Points far apart say little of the way between in a frame that turns fast.
+        self._change = tracks.given_in and Change(tracks.given_in, frame_of(tracks))
 
     @cached_property
     def clock(self) -> Integers:
@@ -120,10 +124,24 @@ class Curve:
 
     @cached_property
     def _columns(self) -> tuple[Floats, ...]:
-        if self._has_velocities:
-            return curves.frozen_columns(self._variables[name] for name in STATE)
-        unknown = np.full(len(self.valid), np.nan)
-        return curves.frozen_columns([*(self._variables[name] for name in "xyz"), *[unknown] * 3])
+        """The points' states, in the frame that they were given in."""
+        names = STATE if self._has_velocities else STATE[:3]
+        columns = [self._variables[name] for name in names]
+        if not self._has_velocities:
+            columns += [np.full(len(self.valid), np.nan)] * 3
+        if self._change:
+            back = Change(self._change.target, self._change.source)
+            columns = [*convert([back], self.clock, np.array(columns))]
+        return curves.frozen_columns(columns)
+
+    def _hermite(self, steps: Integers, fractions: Floats, found: Floats) -> None:
+        from skyslice.tracks import curve_kernels
+
+        curve_kernels.hermite(self.clock, self._columns, steps, fractions, found)
+        if self._change:
+            start, end = self.clock[steps], self.clock[steps + (fractions > 0)]
+            clock = np.where(start == _NO_TIME, np.nan, start + fractions * (end - start))
+            found[:] = convert([self._change], clock, found)
 
     def _split(self, places: Floats) -> tuple[Integers, Floats]:
         places = np.asarray(places, dtype=np.float64)
@@ -142,13 +160,13 @@ class Curve:
             return np.vstack([xyz, np.full_like(xyz, np.nan)])
         found: Floats = np.empty((6, len(steps)))
         if self.motions is None:
-            curve_kernels.hermite(self.clock, self._columns, steps, fractions, found)
+            self._hermite(steps, fractions, found)
             return found
         codes, clock = np.empty(len(steps), np.int32), np.empty(len(steps), np.int64)
         followed = self._followed if propagate else self._followed_without_propagating
         left = curve_kernels.motions_at(self.clock, followed, steps, fractions, codes, clock)
         if len(left) > len(steps) // 2:
-            curve_kernels.hermite(self.clock, self._columns, steps, fractions, found)
+            self._hermite(steps, fractions, found)
             if len(some := np.flatnonzero(codes != NONE)):
                 found[:, some] = self.motions.states(codes[some], clock[some])
             return found
@@ -156,7 +174,7 @@ class Curve:
             other = np.argmax(codes != NONE)
             codes[left], clock[left] = codes[other], clock[other]
             found, redone = self.motions.states(codes, clock), np.empty((6, len(left)))
-            curve_kernels.hermite(self.clock, self._columns, steps[left], fractions[left], redone)
+            self._hermite(steps[left], fractions[left], redone)
             found[:, left] = redone
         return found
 

@@ -46,6 +46,12 @@ def elapsed_seconds(dates: Dates) -> Floats:
     return (elapsed(dates) - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
+def elapsed_of_seconds(utc: Floats) -> Floats:
+    """Return the elapsed seconds of UTC seconds since 1970."""
+    on_clock, passed = _edges()
+    return utc + np.interp(utc, on_clock / _SECOND, (passed - on_clock) / _SECOND)
+
+
 def utc_seconds(elapsed: Floats) -> Floats:
     """Return the UTC seconds since 1970 of elapsed seconds."""
     on_clock, passed = _edges()

@@ -105,7 +105,7 @@ class Motions:
         return Motions(new, tuple(self.table[code] for code in used.tolist()))
 
 
-def convert(conversions: Sequence[Conversion], clock: Integers, states: Floats) -> Floats:
+def convert(conversions: Sequence[Conversion], clock: Integers | Floats, states: Floats) -> Floats:
     """Lead (6, n) states at elapsed µs through conversions."""
     for conversion in conversions:
         xyz, velocity = conversion(clock / 1e6, states[:3].T, states[3:].T)

@@ -97,6 +97,15 @@ def rotate_velocity(
     return velocity
 
 
+def axes_and_spin(frame: str, seconds: Floats) -> tuple[Floats, Floats]:
+    """Return a frame's axes, as columns in the GCRF, and its spin. Steady ones have one row."""
+    if is_inertial(frame):
+        return _INERTIAL[usual_name(frame)].T[None], np.zeros((1, 3))
+    units = np.tile(np.eye(3), (len(seconds), 1))
+    axes = rotate(frame, "GCRF", np.repeat(seconds, 3), units).reshape(-1, 3, 3).swapaxes(1, 2)
+    return axes, axes @ _SPIN * is_earth_fixed(frame)
+
+
 def _axes_of(frame: str, seconds: Floats) -> tuple[str, Floats]:
     """Return a frame that turns slowly if at all, and the angle about its pole to `frame`."""
     if frame in _INERTIAL or frame in _OF_DATE:

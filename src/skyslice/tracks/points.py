@@ -1,13 +1,16 @@
 """What sampling and filtering know of tracks. `Tracks` offers both, and so imports them."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.tracks.motions import Motions
+
+if TYPE_CHECKING:
+    from skyslice.tracks.frames import Frame
 
 SEA_LEVEL, GROUND, PRESSURE_ALTITUDE = "sea level", "ground", "pressure altitude"
 
@@ -29,6 +32,18 @@ class TrackPoints(Protocol):
 
     @property
     def height_reference(self) -> str: ...
+
+    @property
+    def frame(self) -> str: ...
+
+    @property
+    def centre(self) -> str: ...
+
+    @property
+    def reference(self) -> "Frame | None": ...
+
+    @property
+    def given_in(self) -> "Frame | None": ...
 
     @property
     def motions(self) -> Motions | None: ...

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from skyslice.base.arrays import Booleans, Floats, Integers, as_floats
 from skyslice.base.errors import ArgumentError, OutOfRangeError, unknown_name
-from skyslice.base.times import as_dates, as_seconds
+from skyslice.base.times import as_dates
 from skyslice.base.units import is_difference, is_quantity, spelling_of
 from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
     from skyslice.fields.collection import Fields
     from skyslice.fields.field import Field
+    from skyslice.tracks.frames import Frame
 
 IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
 HEIGHT_REFERENCES = {  # and how each is said after a length
@@ -78,21 +78,23 @@ class Tracks:
     texts: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)
     differences: frozenset[str] = frozenset()  # variables that change units with no offset
     motions: Motions | None = None  # the element sets, or the interpolation that a file names
+    reference: "Frame | None" = None  # their frame, if `frame` and `centre` cannot name it
+    given_in: "Frame | None" = None  # the frame that they were brought from, and are curves in
 
     @classmethod
     def from_arrays(
         cls,
         time: Any = None,
         names: Sequence[str] | None = None,
-        frame: str = "ITRF",
+        frame: "Frame | str" = "ITRF",
         height_reference: str = SEA_LEVEL,
         **variables: ArrayLike,
     ) -> "Tracks":
         """Make tracks from arrays that broadcast to (points,) or (tracks, points).
 
         Give lon, lat and optionally pressure (hPa) or height (m); or x, y, z (m) in `frame`, and
-        optionally vx, vy, vz (m/s). Other keywords become variables. Pint quantities keep or
-        convert their units.
+        optionally vx, vy, vz (m/s). The frame is a `Frame`, or the name of axes about the Earth.
+        Other keywords become variables. Pint quantities keep or convert their units.
         """
         if not (variables.keys() >= {"lon", "lat"} or variables.keys() >= {"x", "y", "z"}):
             raise ArgumentError("Tracks need lon and lat, or x, y and z.")
@@ -125,14 +127,16 @@ class Tracks:
             raise ArgumentError(f"There are {len(names)} names for {count} tracks.")
         flat = {name: np.broadcast_to(array, shape).flatten() for name, array in arrays.items()}
         times = flat.pop("time", None)
+        axes, centre, reference = ("", "", None) if "lon" in flat else _naming(frame)
         return cls(
             np.arange(count + 1) * points,
             flat,
             times,
             units,
             names=None if names is None else as_names(names),
-            frame="" if "lon" in flat else frame.upper(),
-            centre="" if "lon" in flat else "EARTH",
+            frame=axes,
+            centre=centre,
+            reference=reference,
             height_reference=height_reference,
             differences=frozenset(name for name, spelt in units.items() if is_difference(spelt)),
         )
@@ -230,8 +234,18 @@ class Tracks:
             self, offsets=offsets, variables=variables, time=time, texts=texts, motions=motions
         )
 
-    def in_frame(self, frame: str) -> "Tracks":
+    def states_at(self, elapsed: Floats) -> tuple[Floats, Floats]:
+        """Return the first track's (n, 3) positions and velocities at elapsed seconds."""
+        from skyslice.tracks.interpolation import curve_of
+
+        curve = curve_of(self)
+        return curve.states(curve.places_at(elapsed)[0])
+
+    def in_frame(self, frame: "Frame | str") -> "Tracks":
         """Return Cartesian tracks with their positions and velocities in another frame.
+
+        That is a `Frame`, or the name of axes about the same centre, such as "ITRF". Each point is
+        converted at its own time, and is NaN if the frame is not defined then.
 
         Examples
         --------
@@ -239,29 +253,21 @@ class Tracks:
         >>> np.degrees(np.arcsin(pole["z"])).round(2)
         array([66.56])
         """
-        from skyslice.tracks import named_axes
+        from skyslice.tracks import conversions
 
-        frame = named_axes.usual_name(frame)
-        if self.geographic or not self.frame:
-            raise ArgumentError(f"{self.origin}: only x, y and z in a named frame can be turned.")
-        if frame == self.frame:
+        change = conversions.change_for(self, frame)
+        if change is None:
             return self
-        pair = self.frame, frame
-        if self.time is None and not all(map(named_axes.is_inertial, pair)):
-            raise ArgumentError(f"{self.origin}: {' to '.join(pair)} needs times, and has none.")
-        if self.centre != "EARTH" and any(map(named_axes.is_earth_fixed, pair)):
-            raise ArgumentError(
-                f"{self.origin}: the centre is {self.centre}, so no Earth-fixed frame applies."
-            )
-        seconds = np.empty(0) if self.time is None else as_seconds("time", self.time)
-        xyz, speeds = np.stack([self[axis] for axis in "xyz"], axis=1), ("vx", "vy", "vz")
-        turned = dict(zip("xyz", named_axes.rotate(*pair, seconds, xyz).T, strict=True))
-        if self.variables.keys() >= set(speeds):
-            velocity = np.stack([self[name] for name in speeds], axis=1)
-            velocity = named_axes.rotate_velocity(*pair, seconds, xyz, velocity)
-            turned |= zip(speeds, velocity.T, strict=True)
-        motions = self.motions and self.motions.converted(partial(_turned, *pair))
-        return replace(self, variables={**self.variables, **turned}, frame=frame, motions=motions)
+        axes, centre, reference = _naming(change.target)
+        return replace(
+            self,
+            variables={**self.variables, **conversions.coordinates(self, change)},
+            frame=axes,
+            centre=centre,
+            reference=reference,
+            given_in=self.given_in or (change.source if change.needs_time else None),
+            motions=self.motions and self.motions.converted(change),
+        )
 
     @property
     def geographic(self) -> bool:
@@ -453,16 +459,15 @@ class Tracks:
         return result
 
 
-def _turned(
-    source: str, target: str, elapsed: Floats, xyz: Floats, velocity: Floats
-) -> tuple[Floats, Floats]:
-    from skyslice.tracks import leap_seconds, named_axes
+def _naming(frame: "Frame | str") -> tuple[str, str, "Frame | None"]:
+    """Return the `frame`, `centre` and `reference` of tracks in a frame."""
+    if isinstance(frame, str):
+        return frame.upper(), "EARTH", None
+    from skyslice.tracks import frames
 
-    seconds = leap_seconds.utc_seconds(elapsed)
-    return (
-        named_axes.rotate(source, target, seconds, xyz),
-        named_axes.rotate_velocity(source, target, seconds, xyz, velocity),
-    )
+    given = frames.as_frame("frame", frame)
+    is_named = frames.Frame.named(given.name, given.centre_name) == given
+    return given.name, given.centre_name, None if is_named else given
 
 
 def as_names(names: Iterable[Any]) -> NDArray[np.str_]:
@@ -472,7 +477,15 @@ def as_names(names: Iterable[Any]) -> NDArray[np.str_]:
 
 
 def check_alike(parts: Sequence[Tracks], origin: str) -> None:
-    if len({(p.geographic, p.vertical, p.frame, p.centre, p.time is None) for p in parts}) > 1:
+    if (
+        len(
+            {
+                (p.geographic, p.vertical, p.frame, p.centre, p.reference, p.time is None)
+                for p in parts
+            }
+        )
+        > 1
+    ):
         raise ArgumentError(
             f"The tracks of {origin} differ in their coordinates, frame or times. Keep them apart."
         )
@@ -502,6 +515,7 @@ def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:
         if all(part.names is None for part in parts)
         else np.concatenate([np.full(len(p), "") if p.names is None else p.names for p in parts]),
         origin=origin,
+        given_in=first.given_in if all(p.given_in == first.given_in for p in parts) else None,
         motions=Motions.end_to_end([(p.motions, p.offsets[-1]) for p in parts]),
     )
 

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from skyslice.base import standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.controls import shadows
+from skyslice.controls.frame_choice import pick_frame
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.scene.handles import Handle
@@ -48,7 +49,9 @@ def show(session: Session, widgets: Widgets) -> None:
         imgui.same_line(spacing=4)
     camera = session.viewpoint.camera
     widgets.flag("Orthographic", camera.orthographic, setter(camera, "orthographic"))
-    if not isinstance(scene.world, Space):
+    if isinstance(scene.world, Space):
+        pick_frame(scene, widgets, scene.world.frame, _of_world(session, "frame"), "automatic")
+    else:
         _world(session, widgets, scene.world)
     opened = imgui.tree_node("More")
     widgets.note("More")
@@ -114,7 +117,7 @@ def _top(session: Session, widgets: Widgets, top: float | None) -> None:
 def _of_world(session: Session, name: str) -> Callable[[Any], None]:
     def change(value: Any) -> None:
         session.scene.world = replace(session.scene.world, **{name: value})
-        if name in ("crs", "vertical"):
+        if name in ("crs", "vertical", "frame"):
             session.viewpoint.reset()
 
     return change

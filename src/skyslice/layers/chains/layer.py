@@ -7,7 +7,7 @@ import numpy as np
 
 from skyslice.base.arrays import Floats, as_floats
 from skyslice.base.errors import ArgumentError
-from skyslice.scene.bounds import Bounds, Times
+from skyslice.scene.bounds import Axes, Bounds, Times
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.colors import Color, ColorScale, as_color
 from skyslice.scene.layer import CLOCK
@@ -18,7 +18,8 @@ from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, optional
 from skyslice.scene.stage import Stage
-from skyslice.scene.worlds import World
+from skyslice.scene.worlds import Map, World
+from skyslice.tracks.frames import Frame, as_frame
 
 
 def _as_paint(name: str, value: Any) -> Color | ColorScale | None:
@@ -55,6 +56,9 @@ class LineChain(LineStyled, Chain):
         A radius in scene units, or `Tubes`: the lines are then round and lit.
     shadow
         Whether its lines cast a shadow on the ground. By default, only tubes do.
+    frame
+        The `Frame` that it hangs in, and moves with as the scene's time runs. By default its
+        points are in the scene's own coordinates.
 
     All but `kind` are live attributes, as is `draw_range`: (start, stop), or None for all.
     Any thread may write.
@@ -70,6 +74,7 @@ class LineChain(LineStyled, Chain):
 
     color = Setting(_as_paint, LOOK)
     marker = Setting(as_marker, LOOK)
+    frame = Setting(optional(as_frame))
     draw_range = Setting(optional(_as_range), LOOK)
 
     def __init__(
@@ -87,6 +92,7 @@ class LineChain(LineStyled, Chain):
         xray: bool = False,
         tubes: Tubes | float | None = None,
         shadow: bool | None = None,
+        frame: Frame | str | None = None,
     ) -> None:
         Chain.__init__(self, kind)
         self._start(
@@ -101,6 +107,7 @@ class LineChain(LineStyled, Chain):
             xray=xray,
             tubes=tubes,
             shadow=shadow,
+            frame=frame,
             draw_range=None,
         )
 
@@ -128,23 +135,28 @@ class LineChain(LineStyled, Chain):
             return np.zeros((*self[key].shape[:-1], 4)) + self._plain_color()
 
     def bounds(self) -> Bounds:
-        return Bounds(cartesian=True)
+        axes = Axes(self.frame, "A line chain") if self.frame else None
+        return Bounds(cartesian=True, axes=axes)
 
     def times(self) -> Times:
         return Times(span=self.span, moves=bool(self.trail))
 
     def primitives(self, stage: Stage) -> list[Lines]:
         style = self.line_style(self.color)._replace(marker=self.marker, draw_range=self.draw_range)
-        return [Lines(self, style, stage.moment.now, casts_shadow=self.has_shadow)]
+        now, transform = stage.moment.now, None
+        if self.frame and stage.frame:
+            transform = stage.frame.transform_of(self.frame, now)
+        return [Lines(self, style, now, transform=transform, casts_shadow=self.has_shadow)]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
         return CaptionPart(shows_clock=bool(self.trail))
 
     def follows(self) -> Sequence[str]:
-        return (CLOCK,) if self.trail else ()
+        return (CLOCK,) if self.trail or self.frame else ()
 
     def check_in(self, world: World, member: int | None) -> None:
-        """Its points are in scene coordinates, which every world has."""
+        if self.frame and isinstance(world, Map):
+            raise ArgumentError("A chain that hangs in a frame needs Space or a Globe, not a Map.")
 
     def summary(self) -> str:
         return f"{self.kind}, {len(self):,} points"

@@ -14,6 +14,7 @@ from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.stage import Stage
 from skyslice.tasks.remembering import remembered
+from skyslice.tracks import frames
 from skyslice.tracks.growing import Piece
 from skyslice.tracks.parcels.endings import why_unmoved
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
@@ -25,7 +26,7 @@ def about_tracks(drawing: TrackDrawing, stage: Stage) -> CaptionPart:
     heights = about_heights(drawing.layer.first, placed.atmospheres, placed.approximate)
     radius = drawing.lines.tubes and tubes.about(drawing.layer, drawing.lines.tubes)
     remark = f"{heights}; {radius}" if heights and radius else heights or radius or ""
-    return described(drawing.layer, stage, remark, why_unseen(drawing), drawing.axes)
+    return described(drawing.layer, stage, remark, why_unseen(drawing))
 
 
 def described(
@@ -33,12 +34,11 @@ def described(
     stage: Stage,
     remark: str = "",
     notice: str | None = None,
-    axes: str | None = None,
 ) -> CaptionPart:
     """Tracks from no file get only what could mislead if it were unsaid."""
     from_file, parts = layer.first.origin != IN_MEMORY, []
     if from_file or (stage.shows_fields and math.isfinite(layer.latest)):
-        parts.append(_about_layer(layer, axes))
+        parts.append(_about_layer(layer, stage))
     if remark:
         parts.append(remark if parts else remark[0].upper() + remark[1:])
     return CaptionPart(
@@ -59,7 +59,7 @@ def span_of(first: float, last: float) -> str:
     return times.span(times.from_seconds(first), times.from_seconds(last))
 
 
-def _about_layer(layer: StyledTracks, axes: str | None) -> str:
+def _about_layer(layer: StyledTracks, stage: Stage) -> str:
     count, tracks = layer.growing.count, layer.first
     text = f"1 track{name_in_brackets(tracks)}" if count == 1 else f"{count:,} tracks"
     if tracks.origin != IN_MEMORY:
@@ -70,9 +70,18 @@ def _about_layer(layer: StyledTracks, axes: str | None) -> str:
         text += f", {span_of(layer.growing.earliest, layer.latest)}"
     if tracks.centre:
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
-        frame = f"{tracks.frame}, shown in {axes}," if axes else tracks.frame
-        text += f"; {frame} about {tracks.centre.title()}, radius ≤ {kilometres:,.12g} km"
+        text += f"; {_about_frame(tracks, stage)}, radius ≤ {kilometres:,.12g} km"
     return text
+
+
+def _about_frame(tracks: Tracks, stage: Stage) -> str:
+    """A frame that was chosen for the scene is named once, and not for each layer."""
+    own, frame = frames.frame_of(tracks), stage.frame
+    if not frame or frame.is_given or not frame.shown.name or frames.are_alike(own, frame.shown):
+        return own.title
+    if own.centre != frame.shown.centre:
+        return f"{own.title}, shown in {frame.shown.title}"
+    return f"{own.name}, shown in {frame.shown.name}, about {frames.title_of(own.centre)}"
 
 
 def name_in_brackets(tracks: Tracks) -> str:
@@ -125,6 +134,8 @@ def why_unseen(drawing: TrackDrawing, shows_lone_points: bool = False) -> str | 
         return f"Nothing is drawn of {name}: there are none. Widen any filter that chose them."
     if not path.has_position:
         return f"Nothing is drawn of {name}: no point has a whole position."
+    if not path.has_point and path.turn:
+        return f"Nothing is drawn of {name}: the scene's frame is not known at their times."
     if not path.has_point:
         return f"Nothing is drawn of {name}: they lie off this map. Choose another projection."
     if not path.has_line:

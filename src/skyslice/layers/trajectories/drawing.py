@@ -43,7 +43,6 @@ class TrackDrawing:
         self.layer = layer
         self.primitives: list[Primitive] = []
         self.bar: Bar | None = None
-        self.axes: str | None = None  # the frame into which the tracks are turned in `Space`
         self.path: Path
         self.lines: Lines
         self._placed: Memo[PlacedPieces] = Memo("placed heights")
@@ -54,11 +53,12 @@ class TrackDrawing:
         self._styled: Memo[list[Primitive]] = Memo("styled tracks")
         self._crossings = CrossingMarks()
 
-    def update(self, stage: Stage, axes: str | None = None, atmospheres: Atmospheres = ()) -> None:
+    def update(
+        self, stage: Stage, turn: placing.Turn | None = None, atmospheres: Atmospheres = ()
+    ) -> None:
         layer, growing, layout = self.layer, self.layer.growing, stage.layout
-        revision, self.axes = layer.revision, axes
+        revision = layer.revision
         placing.check_fits(layer.first, layout)
-        turn = placing.turn_for(layer.first, layout, axes, stage.moment.now)
         placed = self._placed.get(
             lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from skyslice.layers.trajectories import captions, heights, paper, placing
@@ -13,10 +14,11 @@ from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Axes, Bounds, Times
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
-from skyslice.scene.primitives import Lines, Primitive
+from skyslice.scene.primitives import Labels, Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.stage import Stage
 from skyslice.scene.worlds import Space, World
+from skyslice.tracks.frames import frame_of
 from skyslice.tracks.tracks import Tracks
 
 
@@ -76,9 +78,15 @@ class Trajectories(StyledTracks):
             return self._on_paper(stage).primitives
         if self._misfit(stage):
             return ()
-        axes = stage.frame.turn_for(self._axes()) if stage.frame else None
-        drawing = self.drawing_on(stage)
-        drawing.update(stage, axes, heights.atmospheres_on(stage, self.first))
+        tracks, frame, drawing = self.first, stage.frame, self.drawing_on(stage)
+        is_mark = frame and not tracks.geographic and self._axes().at_origin
+        turn = None if is_mark else placing.turn_for(tracks, frame)
+        drawing.update(stage, turn, heights.atmospheres_on(stage, tracks))
+        if frame and not tracks.geographic and (is_mark or placing.moves_whole(tracks, frame)):
+            own = frame.usual if is_mark else frame_of(tracks)
+            if transform := frame.transform_of(own, stage.moment.now):
+                parts = [each for each in drawing.primitives if isinstance(each, Lines | Labels)]
+                return [replace(each, transform=transform) for each in parts]
         return drawing.primitives
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
@@ -141,7 +149,9 @@ class Trajectories(StyledTracks):
         tracks = self.first
         is_timed = tracks.time is not None
         at_origin = not is_timed and tracks.offsets[-1] == 1 and self.growing.farthest == 0
-        return Axes(tracks.frame, tracks.centre, tracks.origin, is_timed, bool(at_origin))
+        return Axes(frame_of(tracks), tracks.origin, is_timed, bool(at_origin))
 
     def _misfit(self, stage: Stage) -> str | None:
-        return stage.frame.misfit(self._axes()) if stage.frame else None
+        return (
+            stage.frame.misfit(self._axes()) if stage.frame and not self.first.geographic else None
+        )

@@ -9,12 +9,15 @@ from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, UnrolledLayout
 from skyslice.scene.outlines import along, places_shown
-from skyslice.tracks import curves, leap_seconds, named_axes
+from skyslice.scene.space_frame import SpaceFrame
+from skyslice.tracks import curves, frames, leap_seconds
+from skyslice.tracks.frames import EARTH_FIXED, Ephemerides, Frame
 from skyslice.tracks.interpolation import curve_of
+from skyslice.tracks.poses import Pose
 from skyslice.tracks.tracks import GROUND, Tracks
 
 _LONGEST_ARC = 1.0  # degrees
-_LONGEST_TURN = 60.0  # seconds of the Earth's rotation under an inertial track: a quarter degree
+_LONGEST_TURN = np.radians(0.25)  # of the tracks' frame in the scene's
 _MOST_FILLED = 4e6  # points added to orbits; a whole catalogue gets fewer to a revolution
 
 
@@ -26,22 +29,25 @@ class Line(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """The frame into which Cartesian tracks are turned, and the time for tracks that have none."""
+    """The frame into which each point of Cartesian tracks is brought, at its own time."""
 
-    frame: str
-    seconds: float | None = None
+    frame: Frame
+    ephemerides: Ephemerides
 
 
-def turn_for(
-    tracks: Tracks, layout: Layout | None, axes: str | None, now: float | None
-) -> Turn | None:
-    """Return how tracks get onto a globe, or into `Space`'s `axes`; None if they are there."""
-    if layout is not None:
-        return None if named_axes.is_earth_fixed(tracks.frame) else Turn("ITRF")
-    if axes is None:
+def turn_for(tracks: Tracks, frame: SpaceFrame | None) -> Turn | None:
+    """Return how tracks get into a scene's frame. None if they are there, or move into it whole."""
+    if frame is None or tracks.geographic or not (tracks.frame and frame.shown.name):
         return None
-    steady = named_axes.is_inertial(tracks.frame) and named_axes.is_inertial(axes)
-    return Turn(axes, None if steady or tracks.time is not None else now)
+    own = frames.frame_of(tracks)
+    if frames.are_alike(own, frame.shown) or moves_whole(tracks, frame):
+        return None
+    return Turn(frame.shown, frame.ephemerides)
+
+
+def moves_whole(tracks: Tracks, frame: SpaceFrame) -> bool:
+    """Tell whether tracks have no times, and so stand where their frame is at the scene's."""
+    return tracks.time is None and frames.needs_time(frames.frame_of(tracks), frame.shown)
 
 
 def check_fits(tracks: Tracks, layout: Layout | None) -> None:
@@ -51,15 +57,13 @@ def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     if not tracks.geographic and layout is not None:
         if not isinstance(layout, GlobeLayout):
             raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
-        if tracks.centre not in ("EARTH", ""):
+        own = frames.frame_of(tracks)
+        if reason := frames.why_not(own, EARTH_FIXED):
             raise ArgumentError(
-                f"{tracks.origin}: the centre is {tracks.centre}, not the Earth, so the globe "
-                "cannot show it. Use Space (--world space)."
+                f"{tracks.origin}: the globe cannot show {own.title}, since {reason}. "
+                "Use Space (--world space)."
             )
-        if (
-            not named_axes.is_earth_fixed(named_axes.check_frame(tracks.frame))
-            and tracks.time is None
-        ):
+        if tracks.time is None and not own.is_earth_fixed:
             raise ArgumentError(
                 f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Globe."
             )
@@ -92,14 +96,10 @@ def seconds_at(tracks: Tracks, places: Floats) -> Floats | None:
 
 
 def line_of(tracks: Tracks, layout: Layout | None, turn: Turn | None = None) -> Line:
-    """Fill in sparse tracks, and place them. On a globe, the `turn` goes without saying."""
+    """Fill in sparse tracks, and place them."""
     if not tracks.offsets[-1]:
         return Line(np.empty((0, 3)), np.empty(0))
-    line = (
-        _geographic(tracks, layout)
-        if layout and tracks.geographic
-        else _cartesian(tracks, turn or turn_for(tracks, layout, None, None))
-    )
+    line = _geographic(tracks, layout) if layout and tracks.geographic else _cartesian(tracks, turn)
     known = np.flatnonzero(~np.isnan(line.places))
     gaps = known[np.searchsorted(line.places[known], np.flatnonzero(tracks.breaks) + 1)]
     return Line(np.insert(line.points, gaps, np.nan, axis=0), np.insert(line.places, gaps, np.nan))
@@ -122,7 +122,10 @@ def vectors_in_scene(
     """Return a vector at each point of the tracks, in scene units."""
     parts = np.stack([tracks[name] for name in names], axis=1)
     if not tracks.geographic:
-        return _turned(parts, tracks, np.arange(float(len(parts))), turn)
+        if turn is None:
+            return parts
+        elapsed = _elapsed_at(tracks, np.arange(float(len(parts))))
+        return _pose_in(turn, tracks, elapsed).turned(parts)
     lon, lat = tracks["lon"], tracks["lat"]
     if layout and not isinstance(layout, GlobeLayout):  # along the path on the map, at full length
         length = np.hypot(*parts.T)[:, None]
@@ -214,24 +217,23 @@ def _cut_to_map(
 def _cartesian(tracks: Tracks, turn: Turn | None) -> Line:
     """The curve is found in the tracks' own frame, in which their velocities hold."""
     xyz = np.stack([tracks[axis] for axis in "xyz"], axis=1)
-    spinning = turn is not None and (
-        named_axes.is_earth_fixed(tracks.frame) != named_axes.is_earth_fixed(turn.frame)
-    )
     moving = tracks.variables.keys() >= {"vx", "vy", "vz"}
-    if tracks.time is None or not (spinning or moving):
+    if tracks.time is None or not (
+        moving or (turn and frames.needs_time(frames.frame_of(tracks), turn.frame))
+    ):
         places = np.arange(float(len(xyz)))
-        return Line(_turned(xyz, tracks, places, turn), places)
+        return Line(_brought(xyz, tracks, places, turn), places)
     seconds = leap_seconds.elapsed_seconds(tracks.time)
     velocity = np.stack([tracks[f"v{axis}"] for axis in "xyz"], axis=1) if moving else xyz * np.nan
     steps = np.fmax(
         curves.orbit_steps(xyz, velocity, seconds),
-        spinning * np.abs(np.diff(seconds)) / _LONGEST_TURN,
+        _steps_of_turn(tracks, seconds, turn) if turn else 0,
     )
     joined = tracks.joined
     steps = steps * min(1, _MOST_FILLED / (1 + np.nansum(steps[joined])))
     places = _with_leap_seconds(curves.places_for(steps, joined), seconds, joined)
     points = curve_of(tracks).states(places, propagate=False)[0]
-    return Line(_turned(points, tracks, places, turn), places)
+    return Line(_brought(points, tracks, places, turn), places)
 
 
 def _with_leap_seconds(places: Floats, elapsed: Floats, joined: Booleans) -> Floats:
@@ -245,10 +247,28 @@ def _with_leap_seconds(places: Floats, elapsed: Floats, joined: Booleans) -> Flo
     return places
 
 
-def _turned(vectors: Floats, tracks: Tracks, places: Floats, turn: Turn | None) -> Floats:
+def _steps_of_turn(tracks: Tracks, elapsed: Floats, turn: Turn) -> Floats:
+    """Return the steps between points that the motion of the tracks' own frame asks for."""
+    pose = _pose_in(turn, tracks, elapsed)
+    rate = np.broadcast_to(np.linalg.norm(pose.spin, axis=1), elapsed.shape)
+    turned = np.fmax(rate[:-1], rate[1:]) * np.abs(np.diff(elapsed)) / _LONGEST_TURN
+    drift = np.broadcast_to(pose.velocity, pose.origin.shape)
+    return np.fmax(turned, curves.orbit_steps(pose.origin, drift, elapsed))
+
+
+def _pose_in(turn: Turn, tracks: Tracks, elapsed: Floats) -> Pose:
+    return frames.pose_within(frames.frame_of(tracks), turn.frame, elapsed, turn.ephemerides)
+
+
+def _brought(xyz: Floats, tracks: Tracks, places: Floats, turn: Turn | None) -> Floats:
     if turn is None:
-        return vectors
-    seconds = seconds_at(tracks, places)
-    if seconds is None:
-        seconds = np.full(len(places), turn.seconds or 0.0)
-    return named_axes.rotate(tracks.frame, turn.frame, seconds, vectors)
+        return xyz
+    own, elapsed = frames.frame_of(tracks), _elapsed_at(tracks, places)
+    return frames.convert(own, turn.frame, elapsed, xyz, None, turn.ephemerides)[0]
+
+
+def _elapsed_at(tracks: Tracks, places: Floats) -> Floats:
+    """Tracks with no times are only turned where any time would do."""
+    if tracks.time is None:
+        return np.zeros(len(places))
+    return curves.linear(leap_seconds.elapsed_seconds(tracks.time), places)

@@ -1,0 +1,35 @@
+"""The frame that a command's words choose for a scene."""
+
+from dataclasses import replace
+
+from skyslice.base.errors import ArgumentError
+from skyslice.live import Scene
+from skyslice.presets.request import Request, Seen
+from skyslice.scene.named_tracks import named_tracks, track_called
+from skyslice.scene.worlds import Space
+from skyslice.tracks import solar_system
+from skyslice.tracks.frames import Centre, frame_in_words
+
+
+def choose_frame(scene: Scene, request: Request) -> None:
+    """Apply --in-frame, once the scene has the tracks that it may name."""
+    if request.in_frame is None:
+        return
+    if not isinstance(scene.world, Space):
+        raise ArgumentError("--in-frame is for --world space, and not for a map or a globe.")
+
+    def body_called(word: str) -> Centre:
+        if solar_system.has_place(solar_system.usual_body_name(word)):
+            return word
+        if (track := track_called(scene.layers, word)) is not None:
+            return track
+        names = [name[:40] for name, *_ in named_tracks(scene.layers)][:6]
+        raise ArgumentError(
+            f"--in-frame: {word!r:.60} is neither the Sun, the Moon or a planet, nor one of the "
+            f"tracks ({', '.join(names) or 'there are none with times'})."
+        )
+
+    frame = frame_in_words("--in-frame", request.in_frame, body_called)
+    scene.world = replace(scene.world, frame=frame)
+    scene.camera.frame(*(scene.camera.framing or ()))
+    request.use("in_frame", on=Seen.IN_3D)

@@ -1,0 +1,41 @@
+"""The tracks of a scene, by the names that a command line or a list can call them."""
+
+from collections.abc import Iterable, Iterator
+
+from skyslice.base.errors import ArgumentError
+from skyslice.scene.layer import Layer
+from skyslice.tracks.tracks import Tracks
+
+
+def named_tracks(layers: Iterable[Layer]) -> Iterator[tuple[str, Tracks, int]]:
+    """Yield each timed track's name, with the tracks that it is among and its index there.
+
+    One that has no name is called by its file, and if it has company by its number too.
+    """
+    held = [each for layer in layers for each in layer.made_from() if isinstance(each, Tracks)]
+    for tracks in dict.fromkeys(each for each in held if each.time is not None):
+        for index in range(len(tracks)):
+            name = "" if tracks.names is None else str(tracks.names[index]).strip()
+            number = f" {index}" if len(tracks) > 1 else ""
+            yield name or f"{tracks.origin}{number}", tracks, index
+
+
+def track_called(layers: Iterable[Layer], word: str) -> Tracks | None:
+    """Return the one track with this name or file, or else whose name has the word in it."""
+    every, wanted = [*named_tracks(layers)], word.strip().casefold()
+    ways = (
+        lambda name, tracks: wanted == name.casefold(),
+        lambda name, tracks: wanted == tracks.origin.casefold(),
+        lambda name, tracks: wanted in name.casefold(),
+    )
+    for matches in ways:
+        if found := [each for each in every if matches(each[0], each[1])]:
+            if len(found) > 1:
+                some = ", ".join(name[:40] for name, *_ in found[:6])
+                raise ArgumentError(f"{word!r:.60} could mean {len(found):,} tracks: {some}.")
+            return one_of_them(*found[0][1:])
+    return None
+
+
+def one_of_them(tracks: Tracks, index: int) -> Tracks:
+    return tracks if len(tracks) == 1 else tracks[index]

@@ -1,0 +1,551 @@
+"""Reference frames: axes and an origin that may move, and states brought from one to another.
+
+All frames are related through the ICRF's axes. Each is measured from its own `centre`, and the
+centres' places are only looked up where two differ. So nothing is lost near a distant body, and
+frames about a body that has no ephemeris can still be related to each other.
+
+Times are elapsed seconds (see leap_seconds.py). Where a frame is not defined, results are NaN.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.base.recipes import Recipe
+from skyslice.tracks import named_axes, pose_functions, solar_system
+from skyslice.tracks.leap_seconds import Dates, utc_seconds
+from skyslice.tracks.poses import Pose, State, orbital_pose
+
+
+class InFrame(Protocol):
+    """What says which frame tracks are in. `Tracks` offers `in_frame`, and so imports this."""
+
+    @property
+    def frame(self) -> str: ...
+
+    @property
+    def centre(self) -> str: ...
+
+    @property
+    def reference(self) -> "Frame | None": ...
+
+
+class Framed(InFrame, Protocol):
+    """What frames know of a track that stands for a body."""
+
+    @property
+    def origin(self) -> str: ...
+
+    @property
+    def names(self) -> np.ndarray | None: ...
+
+    @property
+    def time(self) -> Dates | None: ...
+
+    @property
+    def geographic(self) -> bool: ...
+
+    def __len__(self) -> int: ...
+
+    def states_at(self, elapsed: Floats) -> State: ...
+
+
+Centre: TypeAlias = str | Framed  # a body by its usual name, or one track
+Ephemerides: TypeAlias = Mapping[str, Framed]  # tracks that take the place of pyerfa's, by body
+
+PYERFA_ALONE: Ephemerides = MappingProxyType({})
+
+_MEAN_EARTH = ("MOON_ME", "MOONME")  # which the IAU's model of the Moon approximates
+_ROTATING = re.compile(r"(.+)/(.+) ROTATING")
+
+
+class Frame(ABC):
+    """A reference frame: inertial, fixed to a body, rotating with two, or following a track.
+
+    Make one with a class method. A body is a name such as "Moon", or `Tracks` of one track.
+
+    Examples
+    --------
+    >>> frame = ss.Frame.rotating("Earth", "Moon")
+    >>> scene = ss.Scene(ss.Space(frame=frame), "black")
+    >>> frame
+    <Frame: Earth–Moon rotating frame>
+    """
+
+    centre: Centre  # from which the origin of its `own_pose` is measured
+
+    @staticmethod
+    def inertial(body: Centre = "Earth", axes: str = "ICRF") -> "Frame":
+        """Return the frame about a body whose axes do not turn: the ICRF's, or "ECLIPJ2000"."""
+        if not (isinstance(axes, str) and named_axes.is_inertial(axes)):
+            raise ArgumentError(f"axes must be ICRF, EME2000 or ECLIPJ2000, not {axes!r:.40}.")
+        return _Named(_as_centre("body", body), named_axes.usual_name(axes))
+
+    @staticmethod
+    def fixed(body: str = "Earth") -> "Frame":
+        """Return the frame that turns with a body: the ITRF for the Earth, and else the IAU's."""
+        name = _as_centre("body", body)
+        if not isinstance(name, str) or name not in solar_system.BODIES:
+            raise ArgumentError(
+                f"{title_of(name)} has no known turn. Fix the frame to the Sun, the Moon or a "
+                "planet, or give its turn with Frame.from_function."
+            )
+        return _Named(name, "ITRF") if name == "EARTH" else _BodyFixed(name)
+
+    @staticmethod
+    def rotating(first: Centre, second: Centre) -> "Frame":
+        """Return the frame about the first body, with x toward the second.
+
+        z is along the second's angular momentum about the first, so y is about its way ahead.
+        """
+        centre, other = _as_centre("first", first), _as_centre("second", second)
+        if centre == other:
+            raise ArgumentError("A rotating frame needs two bodies, and was given one twice.")
+        return _Rotating(centre, other)
+
+    @staticmethod
+    def following(track: Centre, about: Centre | None = None) -> "Frame":
+        """Return the frame that rides on a track: x is radial, y along-track and z cross-track.
+
+        Those are taken `about` a body, by default the track's own centre.
+        """
+        rider = _as_centre("track", track)
+        if about is not None:
+            return _Following(rider, _as_centre("about", about))
+        if isinstance(rider, str):
+            return _Following(rider, "EARTH" if rider in ("MOON", "SUN") else "SUN")
+        return _Following(rider, frame_of(rider).central_body)
+
+    @staticmethod
+    def from_function(
+        function: Callable[[Dates], object], parent: "Frame | None" = None, name: str = "own"
+    ) -> "Frame":
+        """Return a frame whose turn and place are a function of time.
+
+        Parameters
+        ----------
+        function
+            It is given an array of n UTC times, as datetime64. It returns the rotations as
+            (n, 3, 3), whose columns are the frame's axes in the `parent`; or a pair of those and
+            the origins there as (n, 3), in metres. What does not change needs no first axis.
+        parent
+            By default, the inertial frame about the Earth.
+
+        Examples
+        --------
+        >>> shifted = ss.Frame.from_function(lambda times: (np.eye(3), (10, 0, 0)))
+        >>> tracks = ss.Tracks.from_arrays("2026-04-06", x=12, y=0, z=0, frame="ICRF")
+        >>> tracks.in_frame(shifted)["x"].tolist()
+        [2.0]
+        """
+        if not callable(function):
+            raise ArgumentError(f"function must be a function of times, not {function!r:.60}.")
+        parent = Frame.inertial() if parent is None else as_frame("parent", parent)
+        if reason := parent.why_unrelated():
+            raise ArgumentError(f"The parent cannot be used: {reason}.")
+        return OwnFrame(parent.centre, function, parent, str(name))
+
+    @staticmethod
+    def named(axes: str, centre: Centre = "Earth") -> "Frame":
+        """Return the frame that a file would call so, such as "TEME" or "IAU_MOON"."""
+        axes = named_axes.usual_name(axes)
+        centre = solar_system.usual_body_name(centre) if isinstance(centre, str) else centre
+        body = "MOON" if axes in _MEAN_EARTH else axes.removeprefix("IAU_")
+        if isinstance(centre, str) and centre != "EARTH" and axes in (f"IAU_{centre}", "FIXED"):
+            body = centre
+        if body == centre and body != axes:
+            if body in solar_system.BODIES:
+                return Frame.fixed(body)
+            axes = f"IAU_{body}"  # and not the Earth's "FIXED"
+        pair = _ROTATING.fullmatch(axes)
+        if (
+            pair
+            and pair[1] == centre != pair[2]
+            and all(map(solar_system.has_place, pair.groups()))
+        ):
+            return _Rotating(pair[1], pair[2])
+        return _Named(centre, axes)
+
+    def __repr__(self) -> str:
+        return f"<Frame: {self.title}>"
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What its axes are called in a file, and in `Tracks.frame`."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What it is called in a caption."""
+
+    @property
+    def centre_name(self) -> str:
+        """What its origin is called in a file, and in `Tracks.centre`."""
+        return _name_of(self.centre)
+
+    @property
+    def is_inertial(self) -> bool:
+        """Whether its axes never turn."""
+        return False
+
+    @property
+    def is_earth_fixed(self) -> bool:
+        return False
+
+    @property
+    def bodies(self) -> tuple[Centre, ...]:
+        """The bodies and tracks that define it."""
+        return (self.centre,)
+
+    @property
+    def central_body(self) -> Centre:
+        """The body that what moves in this frame is taken to go round."""
+        return self.centre
+
+    @abstractmethod
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        """Return how it stands in the ICRF's axes, from its `centre`."""
+
+    def pose(self, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE) -> Pose:
+        """Return how it stands in the ICRF's axes, from the Earth's centre."""
+        shift = relative_state(self.centre, "EARTH", elapsed, ephemerides)
+        return self.own_pose(elapsed, ephemerides).shifted(*shift)
+
+    def why_unrelated(self) -> str | None:
+        """Return why its axes cannot be related to the ICRF's, or None if they can."""
+        return None
+
+
+@dataclass(frozen=True, repr=False)
+class _Named(Frame):
+    centre: Centre
+    axes: str
+
+    @property
+    def name(self) -> str:
+        return self.axes
+
+    @property
+    def title(self) -> str:
+        return f"{self.axes} about {title_of(self.centre)}"
+
+    @property
+    def is_inertial(self) -> bool:
+        return named_axes.is_inertial(self.axes)
+
+    @property
+    def is_earth_fixed(self) -> bool:
+        return named_axes.is_earth_fixed(self.axes) and self.centre in ("EARTH", "")
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(Frame.named, (self.axes, self.centre), {})
+
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        return Pose(*named_axes.axes_and_spin(self.axes, utc_seconds(elapsed)))
+
+    def why_unrelated(self) -> str | None:
+        return None if named_axes.is_known(self.axes) else f"the axes of {self.axes} are unknown"
+
+
+@dataclass(frozen=True, repr=False)
+class _BodyFixed(Frame):
+    centre: str
+
+    @property
+    def name(self) -> str:
+        return f"IAU_{self.centre}"
+
+    @property
+    def title(self) -> str:
+        return f"{title_of(self.centre)}-fixed frame"
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(Frame.fixed, (self.centre,), {})
+
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        axes = solar_system.axes_of(self.centre, elapsed)
+        return Pose(axes, solar_system.spin_of(self.centre, elapsed))
+
+
+@dataclass(frozen=True, repr=False)
+class _Rotating(Frame):
+    centre: Centre
+    other: Centre
+
+    @property
+    def name(self) -> str:
+        return f"{_name_of(self.centre)}/{_name_of(self.other)} ROTATING"
+
+    @property
+    def title(self) -> str:
+        return f"{title_of(self.centre)}–{title_of(self.other)} rotating frame"
+
+    @property
+    def bodies(self) -> tuple[Centre, ...]:
+        return self.centre, self.other
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(Frame.rotating, self.bodies, {})
+
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        return orbital_pose(
+            lambda when: relative_state(self.other, self.centre, when, ephemerides), elapsed
+        )
+
+    def why_unrelated(self) -> str | None:
+        return _why_apart(*self.bodies)
+
+
+@dataclass(frozen=True, repr=False)
+class _Following(Frame):
+    centre: Centre
+    about: Centre
+
+    @property
+    def name(self) -> str:
+        return "RTN"
+
+    @property
+    def title(self) -> str:
+        return f"radial, along-track, cross-track frame of {title_of(self.centre)}"
+
+    @property
+    def bodies(self) -> tuple[Centre, ...]:
+        return self.centre, self.about
+
+    @property
+    def central_body(self) -> Centre:
+        return self.about
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(Frame.following, self.bodies, {})
+
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        return orbital_pose(
+            lambda when: relative_state(self.centre, self.about, when, ephemerides), elapsed
+        )
+
+    def why_unrelated(self) -> str | None:
+        return _why_apart(*self.bodies)
+
+
+@dataclass(frozen=True, repr=False)
+class OwnFrame(Frame):
+    """A frame that a user's function places within a parent."""
+
+    centre: Centre
+    function: Callable[[Dates], object]
+    parent: Frame
+    called: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.called.upper()} FRAME"
+
+    @property
+    def centre_name(self) -> str:
+        return "ITS ORIGIN"
+
+    @property
+    def title(self) -> str:
+        return f"{self.called} frame"
+
+    @property
+    def bodies(self) -> tuple[Centre, ...]:
+        return self.parent.bodies
+
+    @property
+    def central_body(self) -> Centre:
+        return self.parent.central_body
+
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+        within = pose_functions.pose_by(self.function, elapsed, self.title)
+        return self.parent.own_pose(elapsed, ephemerides).carrying(within)
+
+
+EARTH_FIXED: Frame = _Named("EARTH", "ITRF")
+
+
+def as_frame(name: str, value: object) -> Frame:
+    """Convert a `Frame`; the name of axes about the Earth; or words like "rotating:Earth,Moon"."""
+    if isinstance(value, Frame):
+        return value
+    if not isinstance(value, str):
+        raise ArgumentError(
+            f"{name} must be a Frame, such as Frame.fixed('Moon'); not {value!r:.60}."
+        )
+    return frame_in_words(name, value)
+
+
+def frame_in_words(name: str, text: str, body: Callable[[str], Centre] = str) -> Frame:
+    """Read "rotating:Earth,Moon" and the like. `body` gives what each name in it stands for."""
+    kind, _, rest = (part.strip() for part in text.partition(":"))
+    bodies = [word.strip() for word in rest.split(",") if word.strip()]
+    match kind.lower(), bodies:
+        case "inertial", []:
+            return Frame.inertial()
+        case "inertial", [centre, *axes] if len(axes) < 2:
+            return Frame.inertial(body(centre), *axes)
+        case "fixed", [centre]:
+            return Frame.fixed(centre)
+        case "rotating", [_, _]:
+            return Frame.rotating(*map(body, bodies))
+        case "following", [_] | [_, _]:
+            return Frame.following(*map(body, bodies))
+    if not kind or bodies or not named_axes.is_known(kind):
+        raise ArgumentError(
+            f"{name} must be inertial:BODY, fixed:BODY, rotating:BODY,BODY or following:TRACK, or "
+            f"axes about the Earth such as TEME or ITRF; not {text!r:.60}."
+        )
+    return Frame.named(kind)
+
+
+def frame_of(tracks: InFrame) -> Frame:
+    """Return the frame of tracks' x, y and z. If they name none, its `name` is empty."""
+    return tracks.reference or Frame.named(tracks.frame, tracks.centre)
+
+
+def title_of(body: Centre) -> str:
+    if isinstance(body, str):
+        return body if len(body) == 3 and body not in solar_system.BODIES else body.title()
+    has_name = body.names is not None and body.names[0]
+    return " ".join(str(body.names[0])[:60].split()) if has_name else body.origin  # type: ignore[index]
+
+
+def are_alike(first: Frame, second: Frame) -> bool:
+    """Tell whether coordinates are the same in both."""
+    if isinstance(first, _Named) and isinstance(second, _Named):
+        if first.is_earth_fixed and second.is_earth_fixed:
+            return True
+        return first.centre == second.centre and named_axes.have_same_axes(first.axes, second.axes)
+    return first == second
+
+
+def needs_time(source: Frame, target: Frame) -> bool:
+    """Tell whether one frame moves or turns in the other."""
+    is_steady = source.is_inertial and target.is_inertial and source.centre == target.centre
+    return not (is_steady or are_alike(source, target))
+
+
+def why_not(source: Frame, target: Frame) -> str | None:
+    """Return why coordinates cannot be brought from one frame to another, or None if they can."""
+    if are_alike(source, target):
+        return None
+    return (
+        source.why_unrelated() or target.why_unrelated() or _why_apart(source.centre, target.centre)
+    )
+
+
+def convert(
+    source: Frame,
+    target: Frame,
+    elapsed: Floats,
+    xyz: Floats,
+    velocity: Floats | None = None,
+    ephemerides: Ephemerides = PYERFA_ALONE,
+) -> tuple[Floats, Floats | None]:
+    """Bring (n, 3) positions, and velocities if there are any, at n times into another frame."""
+    if are_alike(source, target):
+        return xyz, velocity
+    if reason := why_not(source, target):
+        raise ArgumentError(f"{source.title} cannot be brought into {target.title}: {reason}.")
+    if isinstance(source, _Named) and isinstance(target, _Named) and source.centre == target.centre:
+        turn = source.axes, target.axes, utc_seconds(elapsed)  # which needs no matrix for a point
+        moved = None if velocity is None else named_axes.rotate_velocity(*turn, xyz, velocity)
+        return named_axes.rotate(*turn, xyz), moved
+    return pose_within(source, target, elapsed, ephemerides).outward(xyz, velocity)
+
+
+def pose_within(
+    frame: Frame, outer: Frame, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE
+) -> Pose:
+    """Return how one frame stands in another, at each time."""
+    times, index = np.unique(elapsed, return_inverse=True)  # many tracks may share few times
+    known = np.nan_to_num(times, nan=times[0] if len(times) and times[0] == times[0] else 0.0)
+    own = frame.own_pose(known, ephemerides)
+    shifted = own.shifted(*relative_state(frame.centre, outer.centre, known, ephemerides))
+    pose = outer.own_pose(known, ephemerides).inverse().carrying(shifted)
+    return pose.at(index, np.isnan(elapsed))
+
+
+def relative_state(
+    body: Centre, origin: Centre, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE
+) -> State:
+    """Return the position and velocity of one body from another, in the ICRF's axes."""
+    if body == origin:
+        return np.zeros((len(elapsed), 3)), np.zeros((len(elapsed), 3))
+    if _generation(origin, ephemerides) > _generation(body, ephemerides):
+        xyz, velocity = relative_state(origin, body, elapsed, ephemerides)
+        return -xyz, -velocity
+    parent: Centre = "EARTH"
+    if isinstance(body, str) and body in ephemerides:
+        parent = ephemerides[body]
+        others = {name: track for name, track in ephemerides.items() if name != body}
+        return relative_state(parent, origin, elapsed, others)
+    if isinstance(body, str):
+        own = solar_system.state_of(body, elapsed)
+        ephemerides = ephemerides if body == "MOON" else PYERFA_ALONE  # it goes with the Earth
+    else:
+        frame = frame_of(body)
+        parent = frame.centre
+        own = frame.own_pose(elapsed, ephemerides).outward_state(*body.states_at(elapsed))
+    rest = relative_state(parent, origin, elapsed, ephemerides)
+    return own[0] + rest[0], own[1] + rest[1]
+
+
+def _generation(body: Centre, ephemerides: Ephemerides) -> int:
+    """Rank bodies so that of two, the one is followed first whose place may rest on the other's."""
+    if not isinstance(body, str):
+        return 5 + _generation(frame_of(body).centre, PYERFA_ALONE)
+    if body == "MOON":
+        return 4 if body in ephemerides else 3
+    return 2 if body in ephemerides else int(body != "EARTH")
+
+
+def _root_of(body: Centre) -> str:
+    return body if isinstance(body, str) else _root_of(frame_of(body).centre)
+
+
+def _why_apart(first: Centre, second: Centre) -> str | None:
+    roots = _root_of(first), _root_of(second)
+    if roots[0] == roots[1]:
+        return None
+    unknown = [root for root in roots if not solar_system.has_place(root)]
+    return f"the place of {title_of(unknown[0])} is unknown" if unknown else None
+
+
+def _name_of(body: Centre) -> str:
+    """A track's is marked, so that one called "Moon" is not read back as pyerfa's Moon."""
+    return body if isinstance(body, str) else f"TRACK {title_of(body).upper()}"
+
+
+def _as_centre(name: str, value: object) -> Centre:
+    if isinstance(value, str):
+        if not solar_system.has_place(body := solar_system.usual_body_name(value)):
+            known = [title_of(each) for each in (*solar_system.BODIES, "SSB", "EMB")]
+            raise unknown_name("body", value, known, "the solar system")
+        return body
+    if not hasattr(value, "states_at"):
+        raise ArgumentError(f"{name} must be a body's name or Tracks, not {value!r:.60}.")
+    tracks: Framed = value  # type: ignore[assignment]
+    if len(tracks) != 1:
+        raise ArgumentError(f"{name} must be one track, not {len(tracks)}. Pick one: tracks[0].")
+    if tracks.geographic or tracks.time is None or not tracks.frame:
+        raise ArgumentError(
+            f"{tracks.origin}: {name} needs times, and x, y and z in a named frame."
+        )
+    if reason := frame_of(tracks).why_unrelated():
+        raise ArgumentError(f"{tracks.origin} cannot carry a frame: {reason}.")
+    return tracks
