@@ -52,6 +52,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "top": "--top 400",
     "vertical": "--vertical height",
     "world": "--world globe",
+    "in_frame": "--in-frame inertial:Moon",
     "view": "--view 30,20",
     "title": "--title Hello",
     "along": "--along flight",
@@ -107,7 +108,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
         "fill", "spaghetti"
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",
-    "render orbit -o out.json": "color hours world view title trail box tubes radius",
+    "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES}",
     "render model --along flight -o out.json": f"{CURTAIN} freeze",

@@ -1,18 +1,17 @@
 """A scene with the settings and layers of another."""
 
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from skyslice.saving.stored_layers import StoredLayer
-from skyslice.scene.model import SceneModel
-from skyslice.scene.settings import settings_of
+from skyslice.scene.model import SceneModel, settings_shown
 
 AnyScene = TypeVar("AnyScene", bound=SceneModel)
 
 
 def copy_of(scene: AnyScene) -> AnyScene:
     """Return a scene that can be changed apart from this one. They share their data."""
-    copy = type(scene)()
-    for name, value in settings_of(scene).items():
+    copy = cast(AnyScene, type(scene.original)())
+    for name, value in settings_shown(scene).items():
         if name != "beside":
             setattr(copy, name, value)
     for layer in scene.layers:

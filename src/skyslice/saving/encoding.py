@@ -19,7 +19,7 @@ from PIL import Image
 from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.base.graphs import inputs_first
-from skyslice.base.recipes import identity_of, parts_of, recipe_of
+from skyslice.base.recipes import Recipe, identity_of, parts_of, recipe_of
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
@@ -33,7 +33,7 @@ from skyslice.scene.layouts import MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Map
-from skyslice.tracks.frames import OwnFrame
+from skyslice.tracks.frames import Frame, OwnFrame
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
@@ -60,8 +60,8 @@ class Encoder:
         self._names: dict[int, tuple[str, Any]] = {}
         self._steps: list[Any] = []
         self._encoded: dict[int, _Encoded] = {}
-        self._scene: SceneModel | None = None  # whose view is being encoded
-        self._own_frames: dict[OwnFrame, Any] = {}
+        self._scene: SceneModel  # whose view is being encoded
+        self._frames: dict[Frame, Any] = {}
 
     def document(self, scene: SceneModel, camera: Camera) -> dict[str, Any]:
         head = {"format": FORMAT, "version": VERSION, "data": self._data, "steps": self._steps}
@@ -112,12 +112,27 @@ class Encoder:
             return {"data": self._name(value)}
         if isinstance(value, Field | Wind):
             return self._computed(value)
-        if isinstance(value, OwnFrame) and self._scene:
-            if value not in self._own_frames:
-                arguments = own_frames.arguments_for(value, own_frames.span_of(self._scene))
-                self._own_frames[value] = {"tabulated_frame": self.value(arguments)}
-            return self._own_frames[value]
+        if isinstance(value, Frame):
+            return self._frame(value)
         return self._made(value)
+
+    def _frame(self, frame: Frame) -> Any:
+        """Tracks that only a frame has are not named as tracks, so that no file replaces them."""
+        if frame not in self._frames:
+            if isinstance(frame, OwnFrame):
+                arguments = own_frames.arguments_for(frame, own_frames.span_of(self._scene))
+                recipe = Recipe(own_frames.tabulated_frame, arguments, {})
+            else:
+                recipe = recipe_of(frame)  # type: ignore[assignment]
+            self._frames[frame] = {
+                recipe.step: [
+                    {"data": self._name(each, "frame")}
+                    if isinstance(each, Tracks)
+                    else self.value(each)
+                    for each in recipe.arguments
+                ]
+            }
+        return self._frames[frame]
 
     def _computed(self, wanted: Field | Wind) -> Any:
         """Encode all that a field is made from, each once. Short recipes stay where they are used.
@@ -165,11 +180,12 @@ class Encoder:
             raise _only_in_memory(f"{value.name} in {value.origin}")
         raise _UnknownValueError(f"{value!r:.60}")
 
-    def _name(self, data: Fields | Tracks) -> str:
+    def _name(self, data: Fields | Tracks, kind: str = "") -> str:
         key = identity_of(data)
         if key not in self._names:
-            name = f"{type(data).__name__.lower()}{len(self._data) + 1}"
-            self._names[key], self._data[name] = (name, data), self._source(data)
+            name = f"{kind or type(data).__name__.lower()}{len(self._data) + 1}"
+            self._names[key], self._data[name] = (name, data), None  # its frame may name others
+            self._data[name] = self._source(data)
         return self._names[key][0]
 
     def _source(self, data: Fields | Tracks) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from skyslice.live import Scene
 from skyslice.scene.linking import follow
 from skyslice.scene.model import SceneModel
+from skyslice.scene.worlds import Space
+from skyslice.tracks.frames import Frame
 from skyslice.viewpoint import Viewpoint
 
 Tile = tuple[int, int, int, int]  # left, top, width and height
@@ -72,7 +74,7 @@ def follow_time(views: Sequence[Viewpoint], leader: Viewpoint) -> None:
 
 def follow_camera(views: Sequence[Viewpoint], leader: Viewpoint) -> None:
     for view in views:
-        if view is not leader:
+        if view is not leader and _frame_of(view) == _frame_of(leader):
             view._camera.hold()  # which settles its layout
             follow(view._camera, view.scene.layout(), leader._camera, leader.scene.layout())
 
@@ -96,3 +98,9 @@ def aligned(first: Viewpoint, picture: tuple[tuple[int, int], float] | None) -> 
         for view in views[1:]:
             view.take_camera(first._camera)
     return views
+
+
+def _frame_of(view: Viewpoint) -> Frame | None:
+    """A camera's place in one frame of `Space` means nothing in another."""
+    world = view.scene.world
+    return world.frame if isinstance(world, Space) else None

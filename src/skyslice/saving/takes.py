@@ -12,9 +12,8 @@ from skyslice.live import Scene
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.saving.stored_layers import StoredLayer
 from skyslice.scene.camera import Camera
-from skyslice.scene.model import SceneModel
+from skyslice.scene.model import SceneModel, settings_shown
 from skyslice.scene.scales import Memory
-from skyslice.scene.settings import settings_of
 from skyslice.viewpoint import Viewpoint
 
 _SURVEYED = 5  # moments, from which the colour scales are chosen
@@ -72,7 +71,7 @@ class Take:
     def __reduce__(self) -> tuple[Any, ...]:
         scene = self._viewpoint.scene
         layers = [StoredLayer.of(layer) for layer in scene.layers]
-        settings = settings_of(scene) | {"time": scene._time, "beside": ()}
+        settings = settings_shown(scene) | {"time": scene._time, "beside": ()}
         return _rebuilt, (settings, layers, scene.layout(), self._picture, self._surveyed)
 
 

@@ -23,7 +23,16 @@ from skyslice.scene.colors import Color, Theme, as_color, theme_for
 from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, checked_part
 from skyslice.scene.layouts import Layout
 from skyslice.scene.letters import letters_of
-from skyslice.scene.settings import PARTS, Live, Number, Setting, flag, instance_of, optional
+from skyslice.scene.settings import (
+    PARTS,
+    Live,
+    Number,
+    Setting,
+    flag,
+    instance_of,
+    optional,
+    settings_of,
+)
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.space_frame import SpaceFrame, axes_in, check_fit, frame_for
 from skyslice.scene.stage import Moment, Stage
@@ -409,6 +418,11 @@ class SceneModel(Live):
             own = added.times()
             has_time = self.now is not None or math.isfinite(own.span[1]) or any(own.steps)
             check_fit(self.world, self.world, [*self.bounds().values()], [bounds], has_time)
+
+
+def settings_shown(scene: SceneModel) -> dict[str, Any]:
+    """Return a scene's settings, with a viewpoint's own frame if it stands for one."""
+    return settings_of(scene.original) | {"world": scene.world}
 
 
 def scene_of(layer: Layer) -> SceneModel | None:
