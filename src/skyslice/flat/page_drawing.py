@@ -56,14 +56,15 @@ def write(path: PathLike, pages: Sequence[PageLayout], dpi: float) -> Iterator[N
 
             from skyslice.flat.fonttools_internals import without_layout_tables
 
-            with PdfPages(partial) as document:
+            document = PdfPages(partial)
+            try:
                 for page in pages:
                     with _style():  # which is global, and so does not last over a yield
                         document.savefig(_drawn(page, 72), dpi=dpi)
-                        if page is pages[-1]:
-                            with without_layout_tables():
-                                document.close()  # which writes the fonts
                     yield
+            finally:  # just once: a second time, matplotlib 3.9 would empty the file
+                with _style(), without_layout_tables():
+                    document.close()  # which writes the fonts
         else:
             (page,) = pages
             with _style():
