@@ -184,7 +184,8 @@ def test_highs_and_lows_are_marked():
         )
     )
     places = scene.layout().lonlat(*labels_of(scene)[0]["position"].astype(float).T[:2])
-    np.testing.assert_allclose(places, [[3, 7], [45, 42]], atol=0.01)
+    found = sorted(np.transpose(places).tolist())
+    np.testing.assert_allclose(found, [[3, 45], [7, 42]], atol=0.01)
 
 
 def test_contours_of_real_data_lie_on_contourpys(corpus):

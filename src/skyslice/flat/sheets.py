@@ -103,6 +103,7 @@ class SheetPainter:
         chart, raster = self._chart, self._raster_of(isolines.sheet)
         rough = self._values_of(isolines.sheet.sampling)
         found = highs_and_lows(isolines, values, levels, 1, raster, rough.values if rough else None)
+        marked: list[tuple[float, float]] = []
         for lon, lat, letter, text, color in found:
             ground = place_on(chart.layout, np.array(lon), np.array(lat), 0.0)
             x, y = chart.xy(ground, isolines.transform).tolist()
@@ -110,6 +111,10 @@ class SheetPainter:
                 continue
             across, upward = chart.points_of(np.array([x, y])).tolist()
             under = chart.font(11.5)
+            wide, high = 2 * under, 2.4 * under
+            if any(abs(across - a) < wide and abs(upward - b) < high for a, b in marked):
+                continue  # it would cover a stronger one
+            marked.append((across, upward))
             if upward - 1.4 * under < self._ax.bbox.y0 * 72 / self._ax.figure.dpi:
                 under = -under  # or the value would stand outside the frame
             chart.contour_labels.append((across, upward - under / 2, abs(under)))

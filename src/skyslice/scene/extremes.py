@@ -16,6 +16,7 @@ from skyslice.scene.rasters import Raster
 _MOST = 40  # of each kind
 _ACROSS = 24  # how many fit along a map's longer side
 _COARSE = 60  # points along that side; with fewer, a system spans only some four of them
+_NEAREST = 1.25  # radii between two peaks of a kind
 _KINDS = (1, "H", (0.05, 0.2, 0.7, 1.0)), (-1, "L", (0.75, 0.05, 0.05, 1.0))
 
 
@@ -37,7 +38,7 @@ def highs_and_lows(
     raster: Raster | None = None,
     unsmoothed: Floats | None = None,
 ) -> list[Extreme]:
-    """Return those that stand out by a quarter of the step between contours.
+    """Return those that stand out by a quarter of the step between contours, strongest first.
 
     `values` are the level's own. A view that shows only part of it finds closer ones, by `zoom`.
     Those of a mesh are sought on its `raster`. Smoothing would weaken a low, so the marks on
@@ -56,15 +57,16 @@ def highs_and_lows(
     side = max(shown.shape)
     radius = min(max(round(side / _ACROSS / zoom), 2 if side < _COARSE else 3), side)
     digits = 1 - math.floor(math.log10(step or 1) + 0.7)
-    found = []
+    found, middle = [], float(np.mean(levels)) if len(levels) else 0.0
     for sign, letter, color in _KINDS:
         rows, columns = peaks(sign * shown, radius, 0.25 * step, closed)
         places = window.first_column + 1.0 * columns, window.first_row + 1.0 * rows
         lons, lats = (raster or grid).lonlat(*places)
         for lon, lat, value in np.stack([lons, lats, stated[rows, columns]], axis=1).tolist():
             if not frame or frame.holds(np.array(lon), np.array(lat)):
-                found.append(Extreme(lon, lat, letter, as_text(round(value, digits)), color))
-    return found
+                text = as_text(round(value, digits))
+                found.append((sign * (middle - value), Extreme(lon, lat, letter, text, color)))
+    return [extreme for _, extreme in sorted(found)]
 
 
 def peaks(
@@ -73,8 +75,8 @@ def peaks(
     """Return the rows and columns that are highest for about `radius` cells around.
 
     A peak stands `prominence` above all of a ring round it, so it is neither a ridge nor noise;
-    a broad one does so at a wider ring. It is not next to an edge or to missing data. A `closed`
-    map goes round.
+    a broad one does so at a wider ring, and an oblong one sooner in some directions than in others.
+    It is not next to an edge or to missing data. A `closed` map goes round.
     """
     rows, columns = values.shape
     known = np.where(np.isfinite(values), values, -np.inf)
@@ -82,14 +84,21 @@ def peaks(
     blocks: Floats = padded.reshape(-1, radius, padded.shape[1] // radius, radius).swapaxes(1, 2)
     blocks = blocks.reshape(*blocks.shape[:2], -1)
     best = blocks.max(axis=-1)
-    ring = np.pad(best, [(1, 1), (0, 0)], constant_values=-np.inf)
-    ring = np.pad(ring, [(0, 0), (1, 1)], "wrap" if closed else "edge")
-    around = np.lib.stride_tricks.sliding_window_view(ring, (3, 3)).reshape(*best.shape, 9)
-    j, i = np.nonzero((around.max(axis=-1) == best) & (best > -np.inf))
-    within = np.divmod(blocks[j, i].argmax(axis=-1), radius)
-    row, column = j * radius + within[0], i * radius + within[1]
+    down, across = np.divmod(blocks.argmax(axis=-1), radius)
+    # A block's best gives way to that of a block beside it, unless they lie far apart in them.
+    ring = np.pad([best, down, across], [(0, 0), (1, 1), (0, 0)], constant_values=-np.inf)
+    ring = np.pad(ring, [(0, 0), (0, 0), (1, 1)], "wrap" if closed else "edge")
+    around = np.lib.stride_tricks.sliding_window_view(ring, (3, 3), axis=(1, 2))
+    shifts = radius * np.arange(-1, 2)
+    apart = np.hypot(
+        around[1] + shifts[:, None] - down[..., None, None],
+        around[2] + shifts - across[..., None, None],
+    )
+    rival = np.where(apart < _NEAREST * radius, around[0], -np.inf).max(axis=(-2, -1))
+    j, i = np.nonzero((rival == best) & (best > -np.inf))
+    row, column = j * radius + down[j, i], i * radius + across[j, i]
 
-    def at(distance: int, count: int) -> Floats:
+    def at(distance: float, count: int) -> Floats:
         turn = distance * np.exp(2j * np.pi * np.arange(count) / count)
         y, x = (
             row[:, None] + turn.imag.round().astype(int),
@@ -100,7 +109,9 @@ def peaks(
 
     peak = values[row, column]
     highest = np.all(at(max(radius // 5, 1), 8) <= peak[:, None], axis=1)
-    prominent = np.zeros(len(peak), bool)
+    falls = peak[:, None] - np.array([at(share * radius, 64) for share in (0.5, 1, 1.5, 2)])
+    has_fallen = (falls > prominence) & np.logical_and.accumulate(falls >= 0)
+    prominent = highest & has_fallen.any(axis=0).all(axis=1) & (falls[1] > 0).all(axis=1)
     for wider in (1, 2, 4, 8):
         far = at(wider * radius, 32 * wider)
         rise = peak - np.where(np.isnan(far), -np.inf, far).max(axis=1)
