@@ -103,8 +103,20 @@ def _validity(subjects: list[CaptionPart]) -> list[str]:
     """State the time and member that each field is shown at, and which field if they differ."""
     names = _grouped([pair for part in subjects for pair in part.states])
     if len({frozenset(each) for each in names.values()}) > 1:
-        return [f"{state} ({', '.join(names[state])})" for state in names if state]
+        return _differing({state: ", ".join(names[state]) for state in names if state})
     return [state for state in names if state]
+
+
+def _differing(names: dict[str, str]) -> list[str]:
+    """Return states with the names of their fields. Those of one valid time say it once."""
+    clauses = {state: state.split(", ") for state in names}
+    first, *others = clauses.values() or [[]]
+    shared = [each for each in first if all([each in other for other in others])]
+    if not (others and shared and shared[0].startswith("Valid ")):
+        return [f"{state} ({names[state]})" for state in names]
+    own = {state: [each for each in clauses[state] if each not in shared] for state in names}
+    rest = [f"{', '.join(own[state])} ({names[state]})" for state in names if own[state]]
+    return [", ".join(shared), *rest]
 
 
 def _about_contours(words: Sequence[Words]) -> str:

@@ -28,6 +28,7 @@ RangeOf: TypeAlias = Callable[[Layer, Sampling], Range | None]  # in the field's
 
 _SPARE = 24  # levels that are traced beyond each end of the range
 _LEEWAY = 0.2  # of a scale's span: how far later times may pass its ends before it grows
+_NEARLY = 1.3  # bands that are 4 wide serve for a step of 5, whose next multiple on edges is 20
 _STEADY = 3  # the factor by which later times may differ, before a step or a speed follows
 
 
@@ -310,9 +311,11 @@ def _with_spare(
 
 
 def _step_on_edges(step: float, bands: ColorScale) -> float | None:
-    """Return a round step of at least `step` whose multiples are band edges, if there is one."""
+    """Return a round step, hardly under `step`, whose multiples are band edges; or None."""
     if not (width := bands.band_width) or not _is_whole(bands.edges[0] / width):
         return None
+    if width < step < _NEARLY * width:
+        return width
     while not _is_whole(step / width) and step < 10 * width:
         step = round_step(step * 1.01)
     return step if _is_whole(step / width) else None
