@@ -8,6 +8,7 @@ from commands import run
 
 import skyslice as ss
 from skyslice.fields.grid import Region
+from skyslice.flat.panels import Edition
 from skyslice.scene.layouts import MapLayout
 
 
@@ -82,7 +83,7 @@ def layout_of(region, world):
 
 
 @pytest.mark.parametrize(
-    "region", [(-30, 40, 30, 70), (140, 230, 20, 65), (110, 180, -55, -10), (0, 10, 44, 48)]
+    "region", [(-30, 40, 30, 60), (140, 230, 20, 55), (110, 180, -55, -10), (0, 10, 44, 48)]
 )
 def test_an_automatic_map_is_filled_by_its_region_and_true_to_shape(region):
     layout, (west, east, south, north) = layout_of(region, ss.Map("auto")), Region(*region)
@@ -96,6 +97,61 @@ def test_an_automatic_map_is_filled_by_its_region_and_true_to_shape(region):
         ratio = np.linalg.norm(eastward - here) / np.linalg.norm(northward - here)
         assert ratio == pytest.approx(1, abs=0.1)
     assert isinstance(layout_of(region, ss.Map()), MapLayout)
+
+
+def test_a_deep_box_fills_a_conic_map_that_keeps_most_of_it(random):
+    for sign in (1, -1) * 4:
+        west, width = random.uniform(-180, 300), random.uniform(40, 90)
+        south, north = sorted(sign * np.array([random.uniform(20, 40), random.uniform(70, 82)]))
+        layout = layout_of((west, west + width, south, north), ss.Map("auto"))
+        assert "Lambert" in layout.projection.name
+        left, right, bottom, top = layout.bounds
+        lon, lat = layout.lonlat(*np.meshgrid(np.linspace(left, right), np.linspace(bottom, top)))
+        assert ((lon - west) % 360 <= width).all() and ((lat >= south) & (lat <= north)).all()
+        evenly = np.arcsin(random.uniform(*np.sin(np.radians([south, north])), 4000))
+        places = layout.position(west + random.uniform(0, width, 4000), np.degrees(evenly))
+        assert np.isfinite(places[:, 0]).mean() > 0.66
+
+
+def test_no_crop_cuts_off_a_path_or_a_region_that_was_named(tmp_path):
+    t = ss.demo_fields(5, 4, region=(-30, 40, 30, 75))["t"]
+    corner = np.array([-29.0]), np.array([36.0])
+
+    def shows_corner(*layers):
+        scene = ss.Scene(ss.Map("auto"))
+        for layer in layers:
+            scene.add(layer)
+        flat = Edition(scene, scene.moment).layout_of(layers[0], 1)
+        found = {bool(np.isfinite(each.position(*corner)).all()) for each in (scene.layout(), flat)}
+        assert len(found) == 1
+        return found.pop()
+
+    def wall(start):
+        return ss.VerticalSection([start, (10, 55)], t)
+
+    assert not shows_corner(ss.HorizontalSection(500, t))
+    assert not shows_corner(ss.HorizontalSection(500, t), wall((0, 45)))
+    assert shows_corner(ss.HorizontalSection(500, t), wall((-29, 36)))
+    assert shows_corner(ss.HorizontalSection(500, t, region=(-30, 35, 30, 75)))
+
+    scene = ss.Scene(ss.Map("auto"))
+    scene.add(ss.HorizontalSection(500, t))
+    before = scene.layout()
+    scene.camera.look_at((0, 0, 1e7), (0, 4e6, 0))
+    scene.save(tmp_path / "scene.json")
+    assert ss.load_scene(tmp_path / "scene.json").layout() == before
+    scene.add(wall((-29, 36)))
+    assert scene.layout().projection == before.projection
+    assert np.isfinite(scene.layout().position(*corner)).all()
+
+
+def test_a_wall_through_a_map_of_the_jet_shows_the_jet(model):
+    level, wall = scene_for(model, "--level FL340 --path 5,45/15,50").layers
+    assert level.fill.field.name == wall.fill.field.name == "wind_speed"
+    assert [each.contours[0].field.name for each in (level, wall)] == [
+        "gh",
+        "potential_temperature",
+    ]
 
 
 def test_an_automatic_map_of_a_cap_is_round_and_of_the_world_plain():

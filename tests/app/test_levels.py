@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose
 
 import skyslice as ss
 from skyslice.cli.values import level_of
-from skyslice.layers.sections.moving import OtherLevel, move_levels
+from skyslice.layers.sections.moving import move_levels
+from skyslice.layers.sections.named_levels import OtherLevel
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from skyslice.base.times import as_time
 from skyslice.cli.values import level_of
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks
-from skyslice.layers.sections.moving import Level, move_levels
+from skyslice.layers.sections.moving import move_levels
+from skyslice.layers.sections.named_levels import Level
 from skyslice.live import MOST_VIEWS
 from skyslice.presets.request import Request
 from skyslice.saving import scene_files

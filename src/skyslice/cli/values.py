@@ -12,16 +12,6 @@ if TYPE_CHECKING:
     from skyslice.scene.shadows import Shadows
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
-_LEVELS = "a pressure in hPa, or a level like 320K, 2PVU, 3km, FL340 or surface"
-_LEVEL_UNITS = {
-    **dict.fromkeys(["", "hpa", "mb", "mbar"], (1, "")),
-    "pa": (0.01, ""),
-    "k": (1, "K"),
-    "pvu": (1, "PVU"),
-    "m": (1, "m"),
-    "km": (1000, "m"),
-    "ft": (0.3048, "m"),
-}
 
 
 def numbers_of(option: str, form: str, text: str, count: int) -> Any:
@@ -46,24 +36,14 @@ def speed_of(text: str) -> float:
 
 def level_of(text: str) -> Any:
     """Return a pressure in hPa, or another kind of level."""
-    from skyslice.base import standard_atmosphere, units  # numpy is slow to import
-    from skyslice.layers.sections.moving import SURFACE, OtherLevel
+    from skyslice.layers.sections.named_levels import level_named  # numpy is slow to import
 
-    if text.strip().lower() in (SURFACE, "sfc"):
-        return OtherLevel(0.0, SURFACE)
-    match = re.fullmatch(r"(fl)?(.*?)([a-z]*)", "".join(text.lower().split()))
-    is_flight_level, number, unit = match.groups() if match else (None, "", "")
-    if unit not in _LEVEL_UNITS or (is_flight_level and unit) or not number:
-        raise ArgumentError(f"--level takes {_LEVELS}; not {text!r:.80}.")
-    (value,), (factor, kind) = numbers_of("--level", _LEVELS, number, 1), _LEVEL_UNITS[unit]
-    if is_flight_level:
-        return math.exp(standard_atmosphere.log_pressure_at(value * units.FLIGHT_LEVEL))
-    return OtherLevel(factor * value, kind) if kind else factor * value
+    return level_named(text, "--level")
 
 
 def time_section_of(text: str) -> dict[str, Any]:
     """Return the settings that place a time section."""
-    from skyslice.layers.sections.moving import HEIGHT, OtherLevel  # numpy is slow to import
+    from skyslice.layers.sections.named_levels import HEIGHT, OtherLevel  # numpy is slow to import
 
     option, form = "--time-section", "LON,LAT, LON,LAT/LON,LAT or W,E,S,N, and perhaps @LEVEL"
     where, at, level_text = text.partition("@")

@@ -7,17 +7,12 @@ from matplotlib.axes import Axes
 
 from skyslice.annotation.legend import Caption
 from skyslice.flat import figure
-from skyslice.flat.chart import Chart
+from skyslice.flat.chart import USUAL_ASPECT, Chart, scale_for
 from skyslice.flat.painting import left_out
 from skyslice.flat.panels import Edition, Panel, Ranges, united
 from skyslice.flat.shared_scales import Colored, SharedScales, colored_in, shared_scales
 from skyslice.scene.bars import Bar
 from skyslice.scene.layouts import UnrolledLayout
-
-USUAL_ASPECT = 0.62
-
-_FULL_INCHES = 8.0  # the width from which lines and letters have their whole size
-_SMALLEST_SCALE = 0.55
 
 
 class Sides(NamedTuple):
@@ -47,6 +42,9 @@ class Cell:
     def settle(self, wider: Ranges, shared: SharedScales) -> None:
         raise NotImplementedError
 
+    def stand_alone(self) -> None:
+        """Take no scale from the other sections of its scene."""
+
     def forget_values(self) -> None:
         """Free what can be read again when it is drawn."""
 
@@ -57,6 +55,8 @@ class Cell:
 
 def settle(cells: Sequence[Cell], is_shared: bool) -> None:
     """Choose the scales of all panels."""
+    for cell in () if is_shared else cells:
+        cell.stand_alone()
     wider = united([cell.ranges for cell in cells]) if is_shared else {}
     colored = [each for cell in cells for each in cell.colored(wider)]
     shared = shared_scales(colored) if is_shared else {}
@@ -91,6 +91,9 @@ class SectionCell(Cell):
         self.caption = edition.caption(panel, scales, left_out(panel))
         self.bars = edition.bars(panel, scales)
 
+    def stand_alone(self) -> None:
+        self._edition.shares_scales = False
+
     def forget_values(self) -> None:
         self._edition.forget_values()
 
@@ -99,8 +102,7 @@ class SectionCell(Cell):
         width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
         if not self.is_rigid:
             panel = edition.panel(panel.subject, edition.layout_of(panel.subject, height / width))
-        length = (width * height / USUAL_ASPECT) ** 0.5
-        scale = min(max((length / _FULL_INCHES) ** 0.5, _SMALLEST_SCALE), 1)
+        scale = scale_for(width, height)
         chart = Chart(ax, panel.layout, scale=scale, labelled=labelled, is_packed=True)
         figure.draw_panel(chart, edition, panel, edition.scales([panel], *self._chosen))
         edition.forget_values()

@@ -1,6 +1,7 @@
 """A pair of matplotlib axes, and where scene coordinates lie on them."""
 
 import itertools
+import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -21,9 +22,12 @@ from skyslice.scene.transforms import Transform, in_scene
 
 POINTS = 0.7  # to a logical pixel
 FINE = 0.8 * POINTS  # likewise for glyphs, markers and all lines but contours: print is sharper
+USUAL_ASPECT = 0.62
 MOST_VECTORS = 200_000  # segments or markers of one primitive; more are one bitmap in the figure
 
 _SMALLEST_FONT = 5  # points
+_FULL_INCHES = 8.0  # the width from which lines and letters have their whole size
+_SMALLEST_SCALE = 0.55
 
 Dashing: TypeAlias = str | tuple[float, tuple[float, ...]]
 
@@ -118,6 +122,12 @@ class Chart:
         width, depth = self.layout.bounds.size
         height = height_of_level(self.layout, self.layout.top) if self.is_upright else depth
         return np.array([width, height])
+
+
+def scale_for(width: float, height: float) -> float:
+    """Return the scale of a chart of so many inches."""
+    length = math.sqrt(width * height / USUAL_ASPECT)
+    return min(max(math.sqrt(length / _FULL_INCHES), _SMALLEST_SCALE), 1)
 
 
 def dashing(pattern: int) -> Dashing:

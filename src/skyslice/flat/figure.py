@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.flat import cross_sections, diagrams, geoaxes, ground, legend, maps
-from skyslice.flat.chart import Chart
+from skyslice.flat.chart import Chart, scale_for
 from skyslice.flat.painting import left_out, paint
 from skyslice.flat.panels import Edition, Panel, Ranges, united
 from skyslice.io.files import PathLike
@@ -47,7 +47,7 @@ def plot(section: Layer, ax: Axes | None = None) -> Axes:
             from matplotlib import pyplot
 
             ax = pyplot.subplots(figsize=_INCHES, layout="constrained")[1]
-        _draw(ax, edition, panel, scales)
+        _draw(Chart(ax, panel.layout), edition, panel, scales)
     return ax
 
 
@@ -93,10 +93,10 @@ def _inches_of(size: tuple[int, int] | None) -> tuple[float, float]:
     return (size[0] / _DPI, size[1] / _DPI) if size else _INCHES
 
 
-def _style() -> AbstractContextManager[None]:
+def _style(scale: float = 1) -> AbstractContextManager[None]:
     """Users' names stay text, and the fonts of a PDF can be edited."""
     return matplotlib.rc_context(
-        {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9}
+        {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 9 * scale}
     )
 
 
@@ -109,20 +109,20 @@ def _write(
     if not (2 <= min(sides) <= max(sides) <= 100):
         raise ArgumentError("A flat figure's sides are from 320 to 16,000 pixels.")
     scales = edition.scales(panels, ranges)
-    with _style(), whole_file(path) as partial:
+    scale = scale_for(*inches)
+    with _style(scale), whole_file(path) as partial:
         figure = Figure(sides, layout="constrained")
         parts = figure.subfigures(len(panels) + len(beside), squeeze=False)[:, 0]
         for panel, part in zip(panels, parts, strict=False):
-            _draw(part.subplots(), edition, panel, scales)
+            _draw(Chart(part.subplots(), panel.layout, scale=scale), edition, panel, scales)
         for diagram, part in zip(beside, parts[len(panels) :], strict=True):
             diagrams.draw(diagram, part)
         figure.savefig(partial, format=Path(path).suffix.lower()[1:], dpi=_DPI, bbox_inches="tight")
 
 
-def _draw(ax: Axes, edition: Edition, panel: Panel, scales: Mapping[Layer, Scales]) -> None:
-    draw_panel(chart := Chart(ax, panel.layout), edition, panel, scales)
-    for bar in edition.bars(panel, scales):
-        legend.draw_bar(chart, bar)
+def _draw(chart: Chart, edition: Edition, panel: Panel, scales: Mapping[Layer, Scales]) -> None:
+    draw_panel(chart, edition, panel, scales)
+    legend.draw_bars(chart, edition.bars(panel, scales))
     legend.write_caption(chart, edition.caption(panel, scales, left_out(panel)))
 
 

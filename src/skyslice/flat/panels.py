@@ -22,7 +22,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Isolines, Primitive
 from skyslice.scene.scales import Chooser, Scales, ranged
 from skyslice.scene.stage import Moment, Stage
-from skyslice.scene.worlds import Map, World, floor_for, top_for
+from skyslice.scene.worlds import Map, World, crop_for, floor_for, top_for
 from skyslice.tasks.remembering import remembered
 
 PaperLayout: TypeAlias = FlatLayout | UnrolledLayout
@@ -78,6 +78,7 @@ class Edition:
         fitted = [self.bounds[layer].footprint for layer in self.subjects or self.bounds]
         self._footprints = [footprint for footprint in fitted if footprint]
         self.top = top_for(scene.world, self._footprints)
+        self.shares_scales = True  # whether a panel's colours agree with those of its neighbours
         self._values: dict[Sampling, CutValues | None] = {}
         self._ranges: dict[Sampling, Range | None] = {}
 
@@ -120,7 +121,9 @@ class Edition:
             stretch = height / depth_of(self.top, floor)
             return UnrolledLayout(footprint.path, self.top, stretch, floor)
         shown = (footprint,) if footprint else tuple(self._footprints)
-        return _fitted(self._scene, self._scene.world, self.top, shown)
+        on_it = [each.footprint for each in self.bounds.values()]
+        lines = tuple(each for each in on_it if each and not each.grid)
+        return _fitted(self._scene, self._scene.world, self.top, shown, lines)
 
     def panel(self, subject: Layer | None, layout: PaperLayout) -> Panel:
         others = [
@@ -229,6 +232,8 @@ class Edition:
         for panel in panels:
             for layer, depiction in panel.depictions.items():
                 shown[layer] += depiction.primitives
+        if not self.shares_scales:
+            return shown
         keys = {p.coloring.fill.legend_key for own in shown.values() for p in own if p.coloring}
         for layer in [each for each in self.subjects if keys and not shown[each]]:
             others = self._alone(layer).primitives
@@ -257,11 +262,19 @@ def united(every: Sequence[Ranges]) -> Ranges:
 
 @remembered(8)
 def _fitted(
-    scene: SceneModel, world: World, top: float, footprints: tuple[Footprint, ...]
+    scene: SceneModel,
+    world: World,
+    top: float,
+    footprints: tuple[Footprint, ...],
+    lines: tuple[Footprint, ...],
 ) -> FlatLayout:
-    """All times of a scene share a layout, and with it what has been projected."""
+    """All times of a scene share a layout, and with it what has been projected.
+
+    Paths and tracks, the `lines`, do not widen a map. But no crop cuts them off.
+    """
     plain = Map(world.crs if isinstance(world, Map) else None, top=min(top, 1000))
-    return plain.fit(footprints, False, None)
+    crop = crop_for([*footprints, *lines]) if plain.is_automatic else None
+    return plain.fit_within(crop, footprints, None)
 
 
 def _is_surface(bounds: Bounds) -> bool:

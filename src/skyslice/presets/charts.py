@@ -15,6 +15,7 @@ from skyslice.fields.cutting import has_values
 from skyslice.fields.field import Field
 from skyslice.fields.smoothing import MOST_STEPS
 from skyslice.layers.sections.levels import HorizontalSection
+from skyslice.layers.sections.named_levels import Level, OtherLevel
 from skyslice.presets.models import height_beside, kin_of, rivals_of
 from skyslice.presets.request import Request
 from skyslice.scene.charts.lookup import convention_of
@@ -41,7 +42,8 @@ def complete_chart(
     """
     lead = section.fields[0]
     if pressure := section.pressure:
-        _offer(section, "fill", lambda: _fill_at(pressure, fields, lead, request), moment)
+        if _offer(section, "fill", lambda: _fill_at(pressure, fields, lead, request), moment):
+            section.contours = [each for each in section.contours if each.field != lead]
         _offer(section, "contours", lambda: _heights(fields, lead, request), moment)
     _offer(section, "barbs", lambda: _barbs(fields, lead, request), moment)
 
@@ -67,6 +69,10 @@ def surface_chart(fields: Fields, request: Request, moment: Moment) -> Horizonta
     return section
 
 
+def is_at_jet(level: Level) -> bool:
+    return not isinstance(level, OtherLevel) and _JET[0] <= level <= _JET[1]
+
+
 def has_isobars(fields: Fields) -> bool:
     return bool(_flat(fields, "Sea-level pressure"))
 
@@ -88,7 +94,7 @@ def _offer(
 
 
 def _fill_at(pressure: float, fields: Fields, lead: Field, request: Request) -> Fill | None:
-    if _JET[0] <= pressure <= _JET[1]:
+    if is_at_jet(pressure):
         field = fields.beside(lead, "wind_speed")
     elif _MOIST[0] <= pressure <= _MOIST[1]:
         stored = quantities.find_aloft(kin_of(fields, lead)[0], quantities.RELATIVE_HUMIDITY, lead)
@@ -118,8 +124,13 @@ def _belongs(field: Field, lead: Field, fields: Fields) -> bool:
 
 
 def _synoptic(field: Field) -> Contours:
-    """Return the lines of heights or of pressure, smoothed where the grid resolves noise."""
-    lines, grid = Contours(field, extremes=True), field.grid
+    """Return the lines of heights or of pressure, with highs and lows."""
+    return replace(even_lines(field), extremes=True)
+
+
+def even_lines(field: Field) -> Contours:
+    """Return a field's contours, smoothed where the grid resolves noise."""
+    lines, grid = Contours(field), field.grid
     if grid.is_mesh or grid.spacing >= _NOISY_UNDER:
         return lines
     steps = min(_SMOOTHED_OVER / grid.spacing, max(grid.shape) / _FEWEST_SMOOTHED, MOST_STEPS)

@@ -22,20 +22,18 @@ from skyslice.fields.zonal import ZonalGrid
 from skyslice.layers.sections.flights import WallPath, flights_in, freeze_flights
 from skyslice.layers.sections.layer import Section
 from skyslice.layers.sections.levels import HorizontalSection, Orography
-from skyslice.layers.sections.moving import (
-    HEIGHT,
-    PV,
-    SURFACE,
-    THETA,
-    Level,
-    OtherLevel,
-    settings_for,
-    usual_level,
-)
+from skyslice.layers.sections.moving import settings_for, usual_level
+from skyslice.layers.sections.named_levels import HEIGHT, PV, SURFACE, THETA, Level, OtherLevel
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.live import Scene
 from skyslice.presets.analysis import averaged_alike, is_over_a_layer, reduced_fill
-from skyslice.presets.charts import complete_chart, has_isobars, surface_chart
+from skyslice.presets.charts import (
+    complete_chart,
+    even_lines,
+    has_isobars,
+    is_at_jet,
+    surface_chart,
+)
 from skyslice.presets.checks import check_has_values
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, subtrahend_of
@@ -58,15 +56,21 @@ _PATCHY = re.compile(
 
 
 def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: bool) -> None:
-    """Unless a time was asked for, a map beside a flight shows the step nearest its start."""
+    """Unless a time was asked for, a map beside a flight shows the step nearest its start.
+
+    A plume is shown at its last step: at the first, hardly anything has been released.
+    """
     chooser = _Chooser(scene, fields, request, beside_tracks)
     if request.orography:
-        scene.add(Orography(fields.orography_beside(chooser.leading), region=request.region))
+        height = fields.orography_beside(chooser.leading)
+        scene.add(Orography(height, region=request.region, level_sea=True))
         request.use("orography", "region", on=Seen.IN_3D)
     sections = chooser.sections()
     flights = [] if request.time else flights_in(sections)
     if flights and (step := step_near(timed_by_scene(sections), flights[0])) is not None:
         scene.time = step
+    elif chooser.plume and scene._time is None and len(chooser.plume.times) > 1:
+        scene.time = chooser.plume.times[-1]
     for section in sections:
         if request.smooth is not None and section.contours:
             section.contours = [replace(each, smooth=request.smooth) for each in section.contours]
@@ -94,6 +98,10 @@ def _is_level_only(field: Field) -> bool:
     return field.levels.flat or _is_of_surface(field)
 
 
+def _lowest_is_near_ground(field: Field) -> bool:
+    return field.levels.follows_terrain or field.levels.free
+
+
 def _is_of_surface(field: Field) -> bool:
     return type(field.field if isinstance(field, Statistic) else field) is SurfacePressure
 
@@ -109,6 +117,8 @@ class _Chooser:
         self._scene, self._fields, self._request = scene, fields, request
         self._beside_tracks = beside_tracks
         self.leading: Field | None = None  # the first named, whose model gives what is derived
+        self.plume: Field | None = None  # the usual fill, if it is one
+        self._is_of_jet = False  # whether the walls and maps show it unasked
         self._winds: dict[bool, Wind] = {}  # aloft, and at the surface
         self._fill = self._filled(request.fill) if request.fill else None
         self._contours = [self._lines(text, n) for n, text in enumerate(request.contours)]
@@ -154,11 +164,12 @@ class _Chooser:
             if self._is_chart and not lead and has_isobars(self._fields):
                 return [self._at_surface()]
             level, coverage = self._usual_level(lead) if lead else (None, 1)
-            if coverage < 0.9 and lead and (lead.levels.follows_terrain or lead.levels.free):
+            if coverage < 0.9 and lead and _lowest_is_near_ground(lead):
                 if self._is_chart and has_isobars(self._fields):
                     return [self._at_surface()]
-                if self._has_usual_heights:  # which on such a level only trace the ground
-                    self._contours = [Contours(lead)]
+                # Heights on such a level would only trace the ground.
+                if self._has_usual_heights or (self._is_chart and self._contours):
+                    self._contours = [even_lines(lead)]
                 return [self._on_stored_level(-1)]
             levels = [level]
         return [*(self._level(level, lead is None) for level in levels), *map(self._wall, paths)]
@@ -191,7 +202,7 @@ class _Chooser:
         request.use("region", "streambarbs")
         if section.level or section.surface:
             request.use("levels")
-            if self._is_chart:
+            if self._is_chart or self._is_of_jet:
                 complete_chart(section, self._fields, request, self._scene.moment)
         return section
 
@@ -200,8 +211,8 @@ class _Chooser:
         self._request.use("region")
         if section := surface_chart(self._fields, self._request, self._scene.moment):
             return section
-        if self._fill and self._fill.field.levels.follows_terrain:
-            self._contours = [Contours(self._fill.field)]
+        if self._fill and _lowest_is_near_ground(self._fill.field):
+            self._contours = [even_lines(self._fill.field)]
             return self._on_stored_level(-1)
         raise ArgumentError(
             f"{self._fields.origin} has no sea-level pressure, precipitation or temperature near "
@@ -269,6 +280,8 @@ class _Chooser:
         ):
             return self._choose_for_surface(first.unit, usual_field(fields) or deepest)
         winds = request.barbs or request.arrows or request.streambarbs
+        if not winds and self._choose_for_jet():
+            return
         speed = winds and "wind_speed" in (*fields, *fields.derived)
         if speed and fields["wind_speed"].levels.flat == deepest.levels.flat:
             name = "wind_speed"
@@ -277,6 +290,7 @@ class _Chooser:
         self._fill = self._filled(name)
         if _PLUME.search(described(fields[name])):
             self._fill = replace(self._fill, cmap="YlOrRd", log=True, under="none")
+            self.plume = self._fill.field
         self._barbs |= name == "wind_speed" and not winds
         is_plain = request.paths or request.along or fields[name].levels.by_height
         height = None if is_plain else height_beside(fields, fields[name])
@@ -284,6 +298,24 @@ class _Chooser:
             self._contours, self._has_usual_heights = [self._lines(height.name)], True
         elif not (self._barbs or winds or _PATCHY.search(described(fields[name]))):
             self._contours = [self._lines(name)]
+
+    def _choose_for_jet(self) -> bool:
+        """Walls through maps at the jet's height show its speed and θ. Tell whether they can.
+
+        On a scale of temperature that holds a whole wall, such a map would be all one colour.
+        """
+        request, derived = self._request, (*self._fields, *self._fields.derived)
+        are_at_jet = request.levels and all(map(is_at_jet, request.levels))
+        has_changes = request.minus or request.statistic or request.over or request.amount
+        if has_changes or request.along or not (request.paths and are_at_jet):
+            return False
+        if "wind_speed" not in derived or self._fields["wind_speed"].levels.flat:
+            return False
+        self._fill, self._is_of_jet = self._filled("wind_speed"), True
+        with suppress(SkysliceError):
+            theta = self._lines("potential_temperature")
+            self._contours = [] if theta.field.levels.flat else [theta]
+        return True
 
     def _choose_for_surface(self, unit: str, usual: Field) -> None:
         """PV goes on an isentrope and θ on the tropopause. Isobars show how a surface lies."""

@@ -20,6 +20,7 @@ from skyslice.flat.paper import Size, paper_of
 from skyslice.io.files import PathLike
 from skyslice.io.netcdf_files import held_open
 from skyslice.io.writing import check_writable
+from skyslice.layers.sections.named_levels import Level, level_named
 from skyslice.saving import films
 from skyslice.saving.inputs import files_shown_by
 from skyslice.saving.page_items import All, Case, Item, Series, cells_of, scene_behind
@@ -53,7 +54,8 @@ class Page:
         "one column" (89 mm wide), "two columns" (183 mm) or a width in mm, for a figure as high as
         its content. "page", which is A4, "A4 landscape", "A3", "letter", or (width, height) in mm.
     times, levels, members
-        A list, or "all": the items are repeated for each. Levels are in hPa.
+        A list, or "all": the items are repeated for each. A level is a number of hPa, or a text
+        such as "320K", "2PVU", "3km" or "FL340".
     letters
         Whether the panels are called (a), (b) and so on.
     shared
@@ -89,7 +91,7 @@ class Page:
         self._paper = paper_of(size)
         self._series = Series(
             _as_series("times", times, lambda given: [as_time(each) for each in given]),
-            _as_series("levels", levels, list),
+            _as_series("levels", levels, _as_levels),
             _as_series("members", members, _as_members),
         )
         self._letters, self._is_shared, self._flat = bool(letters), bool(shared), flat
@@ -212,6 +214,10 @@ def _as_series(
     if isinstance(given, str) or not np.iterable(given) or not (listed := list(given)):
         raise ArgumentError(f"{name} must be a list, or 'all'; not {given!r:.60}.")
     return convert(listed)
+
+
+def _as_levels(levels: list[Any]) -> list[Level]:
+    return [level_named(each, "levels") if isinstance(each, str) else each for each in levels]
 
 
 def _as_members(members: ArrayLike) -> list[int]:

@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
-from skyslice.flat.cells import USUAL_ASPECT, Cell, SectionCell
+from skyslice.flat.cells import Cell, SectionCell
+from skyslice.flat.chart import USUAL_ASPECT
 from skyslice.flat.diagram_cells import DiagramCell
 from skyslice.flat.panels import Edition
-from skyslice.layers.sections.moving import Level, levels_of, movable, move_level
+from skyslice.layers.sections.moving import levels_of, movable, move_level
+from skyslice.layers.sections.named_levels import Level
 from skyslice.saving.copies import copy_of
 from skyslice.saving.pages import needs_three_dimensions
 from skyslice.saving.picture_cells import PictureCell

@@ -10,6 +10,7 @@ from skyslice.fields.field import Field, statistic, summarised
 from skyslice.fields.functions import applied
 from skyslice.fields.synthetic import demo_fields
 from skyslice.fields.wind import Wind
+from skyslice.layers.sections.sea_level import with_level_sea
 from skyslice.saving.own_frames import tabulated_frame
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart, Tubes
@@ -76,6 +77,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     "density": density,
     **{name: getattr(Frame, name) for name in ("named", "fixed", "rotating", "following")},
     "tabulated_frame": tabulated_frame,
+    "with_level_sea": with_level_sea,
     "statistic": statistic,
     "summarised": summarised,
     "along_grid": Wind.along_grid,

@@ -14,14 +14,13 @@ from skyslice.base.interrupts import uninterrupted
 from skyslice.base.times import Time
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field, SurfacePressure
-from skyslice.fields.grid import Region
 from skyslice.fields.paths import Columns
 from skyslice.scene.answers import Answers
 from skyslice.scene.bounds import Axes, Bounds, Footprint, Times
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, Theme, as_color, theme_for
 from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, checked_part
-from skyslice.scene.layouts import Layout
+from skyslice.scene.layouts import Layout, ProjectedLayout
 from skyslice.scene.letters import letters_of
 from skyslice.scene.settings import (
     PARTS,
@@ -34,6 +33,7 @@ from skyslice.scene.settings import (
     settings_of,
 )
 from skyslice.scene.shadows import Shadows
+from skyslice.scene.sheets import foot_and_up
 from skyslice.scene.space_frame import SpaceFrame, axes_in, check_fit, frame_for
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Globe, Map, Space, World, top_for
@@ -385,12 +385,10 @@ class SceneModel(Live):
         last = self._last_layout[1] if self._last_layout else None
         if not (grids and last):
             return footprints
-        within = grids[0].region, grids[0].grid, last.extent
+        within = grids[0].region, grids[0].grid, last
         known = self._within[1] if self._within[0] == within else {}
         paths = [each.path for each in footprints if each.path]
-        found = {
-            p: known[p] if p in known else _lies_within(p, grids[0], last.extent) for p in paths
-        }
+        found = {p: known[p] if p in known else _lies_within(p, grids[0], last) for p in paths}
         self._within = within, found
         return [each for each in footprints if not (each.path and found[each.path])]
 
@@ -430,10 +428,12 @@ def scene_of(layer: Layer) -> SceneModel | None:
     return layer._scene if isinstance(layer._scene, SceneModel) else None
 
 
-def _lies_within(path: Columns, footprint: Footprint, extent: Region) -> bool:
+def _lies_within(path: Columns, footprint: Footprint, layout: Layout) -> bool:
     """Tell whether a path lies on a grid's footprint, and does not cross the map's edge."""
     west, east = path.extent[:2]
-    crosses_edge = (west - extent.west) % 360 + east - west > 360
+    crosses_edge = (west - layout.extent.west) % 360 + east - west > 360
+    if type(layout) is ProjectedLayout:  # which may be a crop of the grid
+        crosses_edge |= bool(np.isnan(foot_and_up(path, layout)[0]).any())
     assert footprint.grid
     is_inside = footprint.region.holds(path.extent) and path.share_inside(footprint.grid) == 1
     return is_inside and not crosses_edge

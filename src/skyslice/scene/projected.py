@@ -37,8 +37,8 @@ def usual(footprints: Sequence[Footprint]) -> Projection | None:
 def suited_to(data: Region, whole: Region) -> Projection | None:
     """Return the projection for data in a box of longitudes and latitudes, or None for the plain.
 
-    A cone would show the box as a fan, and to fill the frame would lose a third of it or more.
-    Mercator's keeps it a rectangle, and its shapes true. `whole` holds all else on the map too.
+    It shows all of the box. Mercator's keeps that a rectangle, and its shapes true.
+    `whole` holds all else on the map too.
     """
     west, east, south, north = data
     if east - west >= _ROUND_THE_POLE:

@@ -14,10 +14,12 @@ from skyslice.base.arrays import as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.base.projection import Projection
-from skyslice.fields.grid import LonLatGrid, Region
+from skyslice.fields.grid import LonLatGrid, Region, whole
+from skyslice.fields.meshes import mesh_grid
 from skyslice.scene import projected
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.colors import round_step
+from skyslice.scene.cones import Crop, crop_of
 from skyslice.scene.layouts import (
     WHOLE_EARTH,
     FlatLayout,
@@ -35,6 +37,7 @@ Box = TypeVar("Box", Region, Rectangle)
 _TOPS = (850, 700, 500, 400, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1, 0.5, 0.1, 0.01, 0.001)
 _STAND_IN_TOPS = (500, 700)  # hPa, of 2-D fields and of low lines, which need no such room
 _VERTICALS = (None, "pressure", "height")
+_LEAST_ON_MAP = 0.4  # of a grid's points, of which a crop leaves out many near the pole
 _GIVE = 0.05  # of a map's side; less than the room that is left round lines
 
 
@@ -67,7 +70,8 @@ class Map(_Earthly):
     crs
         Any projection that pyproj knows, such as "EPSG:3413" or "+proj=robin"; "lonlat" is the
         plain one. By default a projected grid is shown in its own, and all else in the plain.
-        "auto" takes one that suits the region, and that the data fills.
+        "auto" takes one that suits the region, and that the data fills. For that it may leave out
+        the corners of a large box of longitudes and latitudes.
     exaggeration
         How much heights are stretched. By default, as much as suits the map's size.
     top
@@ -105,14 +109,21 @@ class Map(_Earthly):
         self, footprints: Sequence[Footprint], to_scale: bool, kept: Layout | None
     ) -> FlatLayout:
         """Lay out the content. The scales of `kept` stay, so that nothing slides under a camera."""
+        crop = _crop_for(footprints, kept) if self.is_automatic else None
+        return self.fit_within(crop, footprints, kept)
+
+    def fit_within(
+        self, crop: Crop | None, footprints: Sequence[Footprint], kept: Layout | None
+    ) -> FlatLayout:
+        """Lay out the content in a crop, or with None all of it."""
         extent, top = _extent_of(footprints), top_for(self, footprints)
         floor = floor_for(self, footprints, top)
         kept = kept if kept and (kept.floor is None) == (floor is None) else None
         projection = projected.usual(footprints) if self.crs is None else self._projection
         if self.is_automatic:
-            projection = _automatic(footprints, extent, kept)
+            projection = crop.projection if crop else _automatic(footprints, extent, kept)
         if projection:
-            bounds = projected.bounds_of(projection, footprints)
+            bounds = crop.bounds if crop else projected.bounds_of(projection, footprints)
             stretch = _suited(*bounds.size, depth_of(top, floor))
             if isinstance(kept, ProjectedLayout) and kept.projection == projection:
                 bounds, stretch = _steady(kept.bounds, bounds, footprints), kept.exaggeration
@@ -189,6 +200,41 @@ class Space(_Earthly):
 World: TypeAlias = Map | Globe | Space
 
 
+def crop_for(footprints: Sequence[Footprint]) -> Crop | None:
+    """Return the conic map that the largest lon/lat grid fills, if all else lies on that too.
+
+    A part of a grid was asked for by its region, and so is never cropped.
+    """
+    grids = [each for each in footprints if _is_whole_box(each)]
+    if not grids:
+        return None
+    box = max([each.region for each in grids], key=lambda region: math.prod(_size(region)))
+    crop = crop_of(box)
+    others = [each for each in footprints if not (each in grids and _is_about(each.region, box))]
+    return crop if crop and all(map(crop.holds, others)) else None
+
+
+def _is_whole_box(footprint: Footprint) -> bool:
+    grid = footprint.grid
+    is_box = isinstance(grid, LonLatGrid) and not isinstance(grid, mesh_grid.Box)
+    return bool(grid and is_box and footprint.window == whole(grid))
+
+
+def _is_about(region: Region, box: Region) -> bool:
+    """Two models' grids seldom end on just the same lines."""
+    apart = geodesy.wrap_longitude(np.subtract(region, box))
+    return bool(np.all(np.abs(apart) <= _GIVE * np.repeat(_size(box), 2)))
+
+
+def _crop_for(footprints: Sequence[Footprint], kept: Layout | None) -> Crop | None:
+    """A map under a camera that has been placed takes no other projection for a crop."""
+    crop = crop_for(footprints)
+    if not (crop and kept):
+        return crop
+    is_same = isinstance(kept, ProjectedLayout) and kept.projection == crop.projection
+    return crop if is_same else None
+
+
 def _automatic(
     footprints: Sequence[Footprint], extent: Region, kept: Layout | None
 ) -> Projection | None:
@@ -196,16 +242,16 @@ def _automatic(
     grids = [footprint for footprint in footprints if footprint.grid]
     if isinstance(kept, MapLayout):
         return None
-    if isinstance(kept, ProjectedLayout) and all([_is_mostly_on(kept, each) for each in grids]):
+    if isinstance(kept, ProjectedLayout) and all([_is_largely_on(kept, each) for each in grids]):
         return kept.projection
     if projection := projected.usual(footprints):
         return projection
     return projected.suited_to(_extent_of(grids), extent) if grids else projected.polar(extent)
 
 
-def _is_mostly_on(layout: ProjectedLayout, footprint: Footprint) -> bool:
+def _is_largely_on(layout: ProjectedLayout, footprint: Footprint) -> bool:
     lon, lat = (axis[::97] for axis in footprint.points())
-    return bool(np.isfinite(layout.position(lon, lat)[:, 0]).mean() > 0.5)
+    return bool(np.isfinite(layout.position(lon, lat)[:, 0]).mean() > _LEAST_ON_MAP)
 
 
 def top_for(world: World, footprints: Sequence[Footprint]) -> float:

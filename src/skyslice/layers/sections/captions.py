@@ -42,7 +42,9 @@ def name_of(field: Field) -> str:
 
 @lru_cache(maxsize=64)
 def in_sentence(name: str) -> str:
-    return name if name[:2].isupper() else name[:1].lower() + name[1:]
+    """A name that begins with an abbreviation, or is all in title case, keeps its capital."""
+    is_in_title_case = re.match(r"\w+ [A-Z][a-z]", name)
+    return name if name[:2].isupper() or is_in_title_case else name[:1].lower() + name[1:]
 
 
 def surface_of(field: Field) -> str:
@@ -53,6 +55,12 @@ def surface_of(field: Field) -> str:
 
 def along(names: Sequence[str]) -> str:
     return "along " + "–".join(names if len(names) <= 8 else (names[0], "…", names[-1]))
+
+
+def too_thin(fields: Sequence[Field]) -> tuple[str]:
+    """Return the notice for fields of which a wall has but one row."""
+    names = " and ".join(dict.fromkeys(field.output_name for field in fields))
+    return (f"A cross-section needs two levels, and there is only one of {names}. Show a map.",)
 
 
 def about_path(places: Places, names: Sequence[str]) -> str:

@@ -83,6 +83,7 @@ class Styling(NamedTuple):
     sources: tuple[str, ...]
     on_heights: list[Field]  # those that have no pressure
     floor: float | None  # the metres of the lowest ground under those
+    on_one_level: list[Field]  # which a wall has no room to draw
 
 
 class Drawn(NamedTuple):
@@ -235,6 +236,7 @@ class Section(Layer):
             tuple(field.origin for field in fields),
             [field for field in fields if field.levels.by_height],
             floor_of(fields),
+            [field for field in fields if len(field.levels) == 1],
         )
 
     def _list_fields(self) -> list[Field]:

@@ -11,16 +11,8 @@ from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
 from skyslice.layers.sections.level_handle import pressure_limits, settled
 from skyslice.layers.sections.levels import HorizontalSection
-from skyslice.layers.sections.moving import (
-    HEIGHT,
-    PV,
-    THETA,
-    Level,
-    OtherLevel,
-    move_level,
-    settings_for,
-    usual_level,
-)
+from skyslice.layers.sections.moving import move_level, settings_for, usual_level
+from skyslice.layers.sections.named_levels import HEIGHT, PV, THETA, Level, OtherLevel
 from skyslice.layers.sections.surfaces import Surface
 
 _SLIDER_TOP = 50  # hPa; θ and PV grow so fast above it that a slider could not be set

@@ -19,6 +19,8 @@ from skyslice.fields.vertical import HIGHEST_PRESSURE, as_pressures
 from skyslice.fields.wind import PathWind, Wind
 from skyslice.layers.sections import captions, level_handle, relief, surface_handle, surfaces
 from skyslice.layers.sections.layer import Section, floor_of, top_of, wind_as
+from skyslice.layers.sections.named_levels import FLIGHT_LEVELS
+from skyslice.layers.sections.sea_level import with_level_sea
 from skyslice.layers.sections.surfaces import Surface
 from skyslice.scene.bounds import Bounds, Footprint
 from skyslice.scene.camera import View
@@ -412,7 +414,11 @@ class HorizontalSection(Section):
         if field.levels.flat:
             return captions.surface_of(field)
         surface = None if self.pressure else self.surface
-        return surface.words if surface else f"at {self.pressure:.5g} hPa"
+        if surface:
+            return surface.words
+        if (exactly := f"{self.pressure:.12g}") in FLIGHT_LEVELS:
+            return f"at {FLIGHT_LEVELS[exactly]}"
+        return f"at {self.pressure:.5g} hPa"
 
     def _other_level(self, field: Field) -> str:
         """Return a field's level, unless the title states it for the first field."""
@@ -446,6 +452,7 @@ class Orography(HorizontalSection):
     """The model's ground in the colours of a relief map, shaded as if lit from the north-west.
 
     With `relief`, which is live, it stands at its true height on the scene's axis.
+    `level_sea` sets the ripples of a spectral model's open sea to 0 m, or they look like land.
 
     Examples
     --------
@@ -453,9 +460,16 @@ class Orography(HorizontalSection):
     """
 
     def __init__(
-        self, height: Field, *, region: Any = None, opacity: float = 1.0, relief: bool = False
+        self,
+        height: Field,
+        *,
+        region: Any = None,
+        opacity: float = 1.0,
+        relief: bool = False,
+        level_sea: bool = False,
     ) -> None:
         instance_of(Field)("height", height)
+        height = with_level_sea(height) if flag("level_sea", level_sea) else height
         fill = Fill(height, _RELIEF_COLORS, units="m", relief=1)
         super().__init__(fill=fill, region=region, opacity=opacity, relief=relief)
 

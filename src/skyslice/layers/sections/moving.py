@@ -1,7 +1,7 @@
 """Moves a scene's levels and walls, as a command's options or a panel ask."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,26 +13,15 @@ from skyslice.fields.field import Field
 from skyslice.fields.model_heights import companion_of
 from skyslice.layers.sections.flights import WallPath
 from skyslice.layers.sections.levels import HorizontalSection, Orography
+from skyslice.layers.sections.named_levels import HEIGHT, SURFACE, THETA, Level, OtherLevel
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.colors import multiples, round_step
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.tracks.routes import Route
 
-HEIGHT, THETA, PV, SURFACE = "m", "K", "PVU", "surface"
-
 _USUAL_HEIGHT = 3000.0  # metres
 _USUAL_PRESSURES = (925, 850, 700, 600, 500, 400, 300, 250, 200, 150, 100, 50)
-
-
-class OtherLevel(NamedTuple):
-    """A level that is no pressure: so many of `HEIGHT`, `THETA` or `PV`; or the `SURFACE`."""
-
-    number: float
-    unit: str
-
-
-Level = float | OtherLevel  # a bare number is in hPa
 
 
 def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
@@ -42,7 +31,7 @@ def settings_for(level: Level | None, like: Field) -> dict[str, Any]:
     if level.unit == HEIGHT:
         return {"height": level.number}
     if level.unit == SURFACE:
-        raise ArgumentError(f"--level surface is for 2-D fields, and {like.name} is a 3-D one.")
+        raise ArgumentError(f"The level 'surface' is for 2-D fields, and {like.name} is a 3-D one.")
     if (fields := _model_of(like)) is None:
         raise ArgumentError(f"{like.name} comes from no model that could give {level.unit}.")
     field = companion_of(like, fields, "theta" if level.unit == THETA else "pv")
@@ -147,4 +136,4 @@ def raise_ground(scene: SceneModel, fields: Fields, region: tuple[float, ...] | 
     if not any(chart.fill for chart in charts):
         shown = scene.all_fields()
         height = fields.orography_beside(shown[0][0] if shown else None)
-        scene.move(scene.add(Orography(height, region=region, relief=True)), 0)
+        scene.move(scene.add(Orography(height, region=region, relief=True, level_sea=True)), 0)

@@ -386,11 +386,12 @@ class VerticalSection(Section):
         if curtain := self.curtain:
             is_plan = isinstance(self.path, Route)
             remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))
+        thin = self._styling.on_one_level if self._styling else ()
+        words = {"details": tuple(details), "notices": captions.too_thin(thin) if thin else ()}
         if self._is_zonal:
-            return {"place": "", "details": tuple(details)}
-        return {
+            return words | {"place": ""}
+        return words | {
             "place": captions.along(letters),
-            "details": tuple(details),
             "path": captions.about_path(self.waypoints, letters),
             "remark": remark,
         }

@@ -1,0 +1,110 @@
+"""What a forecaster would object to in a flat chart. All data are synthetic."""
+
+import itertools
+
+import numpy as np
+import pytest
+import xarray as xr
+from matplotlib.figure import Figure
+
+import skyslice as ss
+from skyslice.flat import cells
+from skyslice.flat.panels import Edition
+from skyslice.layers.sections.named_levels import level_named
+from skyslice.saving.page_items import Series, cells_of
+
+
+@pytest.fixture(scope="module")
+def fields():
+    return ss.demo_fields(5, 10, region=(-10, 10, 30, 60))
+
+
+def caption_of(section):
+    edition = Edition(ss.Scene(), ss.Scene().moment, section)
+    (panel,) = edition.panels(0.6)
+    return edition.caption(panel, edition.scales([panel]), [])
+
+
+def field_of(values, lon, lat, **attributes):
+    coords = {
+        "lat": ("lat", lat, {"units": "degrees_north"}),
+        "lon": ("lon", lon, {"units": "degrees_east"}),
+    }
+    return ss.open_fields(xr.Dataset({"a": (("lat", "lon"), values, attributes)}, coords))["a"]
+
+
+def test_a_flight_level_is_called_one(fields):
+    level = ss.HorizontalSection(level_named("FL340", "--level"), fields["t"])
+    assert caption_of(level).title.endswith("at FL340 (250 hPa)")
+    level.pressure = 250
+    assert caption_of(level).title.endswith("at 250 hPa")
+
+
+def test_a_page_takes_levels_as_text(fields, tmp_path):
+    level = ss.HorizontalSection(500, fields["t"])
+    ss.Page(level, levels=[850, "FL050", "320K", "3km"]).save(tmp_path / "page.svg")
+    written = (tmp_path / "page.svg").read_text()
+    assert all(words in written for words in ("850 hPa", "FL050 (843 hPa)", "320 K", "3,000 m"))
+    with pytest.raises(ss.ArgumentError, match="levels takes a pressure"):
+        ss.Page(level, levels=["high"])
+
+
+def test_a_wall_of_one_level_says_why_it_is_empty():
+    coords = {
+        "level": ("level", [500.0], {"units": "hPa"}),
+        "lat": ("lat", [40.0, 50], {"units": "degrees_north"}),
+        "lon": ("lon", [0.0, 10], {"units": "degrees_east"}),
+    }
+    data = xr.Dataset({"t": (tuple(coords), np.full((1, 2, 2), 250.0), {"units": "K"})}, coords)
+    wall = ss.VerticalSection([(1, 41), (9, 49)], ss.open_fields(data)["t"])
+    assert "needs two levels, and there is only one of t" in caption_of(wall).lines[-1]
+
+
+@pytest.mark.parametrize("inches", [(10, 4), (4, 10)])
+def test_a_bar_stands_close_beside_a_map_of_any_shape(fields, inches):
+    figure = Figure(inches, layout="constrained")
+    ax = ss.HorizontalSection(500, fields["t"]).plot(figure.subplots())
+    figure.draw_without_rendering()
+    frame, bar = ax.bbox, figure.axes[1].bbox
+    assert 0 < bar.x0 - frame.x1 < 0.3 * figure.dpi and frame.y0 < bar.y0 < bar.y1 < frame.y1
+
+
+def test_highs_and_lows_do_not_cover_each_other():
+    lon, lat = np.arange(0.0, 120), np.arange(0.0, 60)
+    cells = np.sin(lon / 2) * np.sin(lat / 2)[:, None] * (10 + lon / 50)
+    lines = ss.Contours(field_of(cells, lon, lat), extremes=True, labels=False)
+    figure = Figure((3, 2))
+    ax = ss.HorizontalSection(contours=lines).plot(figure.subplots())
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_text() in ("H", "L")]
+    assert len(boxes) > 3 and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_a_map_that_shares_nothing_has_its_own_level_s_scale(fields):
+    scene = ss.Scene()
+    scene.add(ss.HorizontalSection(300, fields["t"]))
+    scene.add(ss.VerticalSection([(-5, 35), (5, 55)], fields["t"]))
+    ((panels,),) = cells_of([scene], Series(), True)
+    cells.settle(panels, is_shared=False)
+    assert panels[0].bars[0].scale.levels == ss.chart_style(fields["t"]).levels_at(300)
+
+
+def test_a_level_sea_loses_its_ripples_and_the_land_keeps_its_height(tmp_path):
+    lon, lat = np.arange(-40.0, 10), np.arange(42.0, 50)
+    ripples = 40 * np.sin(lon) + 0 * lat[:, None]
+
+    def shown(values):
+        ground = ss.Orography(field_of(values, lon, lat, units="m"), level_sea=True)
+        return ground.values()["a"].values
+
+    atlantic, france = np.s_[:, lon < -12], np.s_[4:6, lon > 0]
+    assert not shown(ripples)[atlantic].any()
+    assert shown(ripples)[france] == pytest.approx(ripples[france])
+    assert shown(abs(ripples)) == pytest.approx(abs(ripples))  # hills of an idealised run
+
+    scene = ss.Scene()
+    scene.add(ss.Orography(ss.demo_fields(10, 2).orography, level_sea=True))
+    scene.save(tmp_path / "scene.json")
+    assert (
+        ss.load_scene(tmp_path / "scene.json").layers[0].values().equals(scene.layers[0].values())
+    )
