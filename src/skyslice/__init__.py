@@ -139,6 +139,7 @@ _NAMES = {
     "tracks.parcels.computing": "compute_parcels",
     "tracks.parcels.seeds": "box_seeds",
     "tracks.frames": "Frame",
+    "tracks.lunar_flight": "demo_mission",
     "tracks.routes": "Route",
     "layers.trajectories.layer": "Trajectories",
     "scene.wind_styles": "Arrows Barbs Streambarbs",

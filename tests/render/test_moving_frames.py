@@ -112,7 +112,7 @@ def test_outside_its_times_a_frame_says_so_and_comes_back():
     scene.time = dates(SECONDS[-1] + 60)
     assert "of A is not known at 2026-04-06 01:41" in caption_of(scene).lines[-1]
     scene.time = dates(0)
-    assert caption_of(scene).lines == ("Shown in radial, along-track, cross-track frame of A",)
+    assert caption_of(scene).lines == ("Shown in the radial, along-track, cross-track frame of A",)
 
 
 def test_a_scene_file_keeps_frames_of_every_kind(tmp_path):

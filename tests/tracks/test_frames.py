@@ -114,6 +114,16 @@ def test_mistakes_are_named(make, message):
         make()
 
 
+def test_the_synthetic_flight_rounds_the_moon_and_comes_home():
+    flight = ss.demo_mission()
+    seen = flight.in_frame(ss.Frame.rotating("Earth", "Moon"))
+    about_moon = flight.in_frame(ss.Frame.inertial("Moon")).distance
+    nearest = about_moon.argmin()
+    assert about_moon[nearest] == pytest.approx(8500e3, rel=0.01)
+    assert seen["y"][nearest - 300] > 0 > seen["y"][nearest + 300]  # a figure of eight
+    assert flight.distance[[0, -1]].max() < 7e6
+
+
 def test_horizons_moon_and_artemis_in_the_frames_of_the_moon(corpus):
     folder = corpus / "tracks" / "horizons"
     moon = ss.open_tracks(folder / "moon_km_csv.txt").in_frame(ss.Frame.rotating("Earth", "Moon"))

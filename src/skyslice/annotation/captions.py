@@ -60,7 +60,7 @@ def caption_of(title: str | None, words: Sequence[Words], clock: Time | None) ->
     others = [part for part in parts if not part.subject]
     named = [part for part in others if part.names_source]
     remarks = _distinct([part.remark for part in (*subjects, *named, *others)])
-    frame = [f"Shown in {part.frame}" for part in parts if part.frame][:1]
+    frame = [f"Shown in the {part.frame}" for part in parts if part.frame][:1]
     if not subjects:
         when = " · ".join([*frame, f"At {time}"] if time else frame)
         lines = [*remarks, when] if when else remarks

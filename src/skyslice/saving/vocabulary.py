@@ -20,6 +20,7 @@ from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
 from skyslice.scene.worlds import Globe, Map, Space
 from skyslice.tracks.density import density
 from skyslice.tracks.frames import Frame
+from skyslice.tracks.lunar_flight import demo_mission
 from skyslice.tracks.routes import Route
 from skyslice.tracks.synthetic import demo_tracks
 
@@ -68,6 +69,7 @@ def _member(name: str, *kinds: type, called: bool = False) -> Callable[..., Any]
 STEPS: dict[str, Callable[..., Any]] = {
     "demo_fields": demo_fields,
     "demo_tracks": demo_tracks,
+    "demo_mission": demo_mission,
     "variable": _member("__getitem__", Fields, called=True),
     "field_beside": _member("beside", Fields, called=True),
     "orography_beside": _member("orography_beside", Fields, called=True),
