@@ -229,6 +229,27 @@ def choices(fixed):
         ss.Trajectories: tracks,
         ss.Parcels: tracks,
         ss.Earth: {"visible": [True, False], "frame": ["ITRF", "EME2000"]},
+        ss.Body: {
+            "visible": [True, False],
+            "name": ["Earth", "Moon", "Sun"],
+            "track": [None, orbit("EME2000")],
+            "color": [None, "red"],
+            "graticule": [True, False],
+            "label": [True, False],
+        },
+        ss.Craft: {
+            "visible": [True, False],
+            "track": [orbit("EME2000"), orbit("ITRF")],
+            "mesh": [None, (np.eye(3), [[0, 1, 2]])],
+            "scale": [1, 3e5],
+            "attitude": ["nadir", "Sun", (at((0, 9)), np.eye(4)[2:])],
+            "attitude_frame": ["ICRF", "ITRF"],
+            "axes": [False, True, 4e6],
+            "sensor": [None, 20, ss.Sensor(60, (0, 1, 1), "red", 0)],
+            "body": [None, "Moon"],
+            "color": [None, "red"],
+            "name": [None, "", "Probe"],
+        },
         Ring: {"visible": [True, False], "radius": [3e6, 9e6], "name": ["ring", "halo"]},
         ss.Scene: {
             "world": [
@@ -309,7 +330,8 @@ class Changes:
         ]
         if isinstance(self.scene.world, ss.Space):
             orbits = [partial(ss.Trajectories, orbit(frame)) for frame in ("EME2000", "ITRF")]
-            return [ss.Earth, *orbits, *in_space]
+            solids = [partial(ss.Body, "Moon"), partial(ss.Craft, orbit("EME2000"))]
+            return [ss.Earth, *orbits, *solids, *in_space]
         return [
             partial(ss.HorizontalSection, 500, fill),
             partial(ss.VerticalSection, PATHS[0], fill),

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from skyslice.io.fields.opening import open_fields as open_fields
     from skyslice.io.tracks.opening import open_tracks as open_tracks
     from skyslice.io.tracks.saving import save_tracks as save_tracks
+    from skyslice.layers.bodies.layer import Body as Body
     from skyslice.layers.chains.layer import LineChain as LineChain
+    from skyslice.layers.craft.layer import Craft as Craft
     from skyslice.layers.earth.layer import Earth as Earth
     from skyslice.layers.isosurfaces.layer import Isosurface as Isosurface
     from skyslice.layers.kinds import register_layer as register_layer
@@ -65,6 +67,7 @@ if TYPE_CHECKING:
     from skyslice.scene.primitives import Labels as Labels
     from skyslice.scene.primitives import Lines as Lines
     from skyslice.scene.primitives import Polyline as Polyline
+    from skyslice.scene.sensors import Sensor as Sensor
     from skyslice.scene.settings import Number as Number
     from skyslice.scene.settings import Setting as Setting
     from skyslice.scene.settings import as_place as as_place
@@ -130,6 +133,9 @@ _NAMES = {
     "scene.charts.style": "ChartStyle",
     "scene.colors": "ColorScale as_color",
     "layers.earth.layer": "Earth",
+    "layers.bodies.layer": "Body",
+    "layers.craft.layer": "Craft",
+    "scene.sensors": "Sensor",
     "layers.chains.layer": "LineChain",
     "scene.lines.styles": "Dashes Highlight Marker Trail TrailPart Tubes",
     "scene.styles": "Contours Fill spaghetti",

@@ -71,6 +71,12 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "trail": "--trail 2",
     "tubes": "--tubes",
     "radius": "--radius 5km",
+    "bodies": "--body Mars",
+    "craft": "--craft",
+    "mesh": "--mesh craft.obj:2",
+    "attitude": "--attitude Sun",
+    "axes": "--axes",
+    "sensor": "--sensor 20:0,1,2",
     "shadows": "--shadows 270,45",
 }
 OWN_OPTIONS = {
@@ -95,6 +101,7 @@ MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along strea
 CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
+ON_MAP = "craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
@@ -107,15 +114,18 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace(
         "fill", "spaghetti"
     ).replace(" smooth", ""),
-    "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES}",
-    "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius",
+    "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES} {ON_MAP}",
+    "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
+    "bodies craft mesh attitude axes sensor",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
-    "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES}",
+    "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
+    + ON_MAP,
     "render model --along flight -o out.json": f"{CURTAIN} freeze",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,
     "render scene.json later -o out.json": f"{SAVED} move_times",
-    "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings {TUBES}",
+    "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings {TUBES} "
+    + ON_MAP,
     "sample ensemble flights --fields t -o out.csv": f"{FILTERS} time member",
     f"sample model {FLOWN} --fields t -o out.csv": "time",
     "parcels model --point 0,40,500 --hours 3 -o out.csv": PARCELS,
@@ -131,6 +141,7 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("inputs"))
         write_inputs()
+        Path("craft.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     return folder
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from skyslice.annotation import captions, legend
 from skyslice.annotation.axis_labels import pole_places
 from skyslice.annotation.box import box_on, box_round, has_box, hull_of
+from skyslice.annotation.near_bodies import bodies_in, with_near_bodies
 from skyslice.annotation.plan import plan_of
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
@@ -127,12 +128,15 @@ def content_points(
         sheets = [each.sheet for each in shown if each.sheet and not each.sheet.is_fitted]
         parts += [in_scene(own_hull(sheet, layout), sheet.transform) for sheet in sheets]
     points = _known(np.concatenate(parts))
+    if survey.has_bodies and (bodies := bodies_in(shown)):
+        return with_near_bodies(points, bodies)
     return points if len(points) else _UNIT_CUBE
 
 
 def _own_points(shown: Collection[Depiction], tight: bool) -> Floats:
-    """Return the hulls of all but levels and walls, which the world has been fitted to."""
+    """Return the hulls of all but bodies, and the sheets that the world has been fitted to."""
     others = [each for each in shown if not (each.sheet and each.sheet.is_fitted)]
+    others = [each for each in others if not (each.bounds.axes and each.bounds.axes.is_body)]
     hulls = [primitive.hull(tight) for each in others for primitive in each.primitives]
     return _known(np.concatenate([np.empty((0, 3)), *hulls]))
 

@@ -17,6 +17,7 @@ from skyslice.cli.values import (
     level_of,
     lift_of,
     numbers_of,
+    sensor_of,
     shadows_of,
     speed_of,
     statistic_of,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 _FLIGHTS, _ENSEMBLES, _TRACKS = "Flights", "Ensembles", "Tracks"
+_BODIES = "Bodies and craft"
 
 
 class WorldName(StrEnum):
@@ -327,6 +329,20 @@ def _request(
     radius: Annotated[
         str | None, _option(_TRACKS, "20km|NAME[:20km]", "Of tubes; or the variable that sets it.")
     ] = None,
+    body: Annotated[
+        list[str] | None, _option(_BODIES, "NAME[:FILE]|none", "The Sun, the Moon or a planet.")
+    ] = None,
+    craft: Annotated[bool, _option(_BODIES, None, "A craft on each track.", "--craft")] = False,
+    mesh: Annotated[
+        str | None, _option(_BODIES, "FILE[:SCALE]", "Its shape: OBJ, STL, PLY or glTF.")
+    ] = None,
+    attitude: Annotated[
+        str | None, _option(_BODIES, "WORD|FILE", "nadir, velocity, inertial, a body; quaternions.")
+    ] = None,
+    axes: Annotated[bool, _option(_BODIES, None, "Draw its x, y and z.", "--axes")] = False,
+    sensor: Annotated[
+        str | None, _option(_BODIES, "DEGREES[:X,Y,Z]", "A cone's half angle, and its direction.")
+    ] = None,
 ) -> "Request":
     from skyslice.presets.request import Request
     from skyslice.scene.worlds import top_of_text
@@ -387,6 +403,12 @@ def _request(
         where=where or (),
         crossings=crossings,
         trail=trail,
+        bodies=body or (),
+        craft=craft,
+        mesh=mesh,
+        attitude=attitude,
+        axes=axes,
+        sensor=None if sensor is None else sensor_of(sensor),
         tubes=tubes,
         radius=tubes_of(radius) if radius else None,
         shadows=shadows_of(shadows) if shadows else None,

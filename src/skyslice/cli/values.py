@@ -9,6 +9,7 @@ from skyslice.base.errors import ArgumentError
 
 if TYPE_CHECKING:
     from skyslice.scene.lines.styles import Tubes
+    from skyslice.scene.sensors import Sensor
     from skyslice.scene.shadows import Shadows
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
@@ -109,6 +110,14 @@ def tubes_of(text: str) -> "Tubes":
             f"pv:500m; not {text!r:.80}."
         )
     return Tubes(by=length)
+
+
+def sensor_of(text: str) -> "Sensor":
+    from skyslice.scene.sensors import Sensor
+
+    angle, _, direction = text.partition(":")
+    (half_angle,) = numbers_of("--sensor", "DEGREES[:X,Y,Z]", angle, 1)
+    return Sensor(half_angle, numbers_of("--sensor", "DEGREES[:X,Y,Z]", direction or "0,0,1", 3))
 
 
 def shadows_of(text: str) -> "Shadows":

@@ -69,6 +69,7 @@ class Session:
         self.parcels, self.filters, self.computed = ParcelChoices(), FilterChoices(), Computed()
         self.legs: list[tuple[str, ...]] = []  # as the table last showed them
         self.ask_for_file: Callable[..., None]
+        self.ask_to_read: Callable[..., None]
         self._selected: Layer | None = None
         self._data: dict[int, Fields] = {}
         self._searched: list[tuple[Field, ...]] = []

@@ -1,6 +1,8 @@
 """The registry, with the built-in kinds in it. Whoever imports it from here finds them there."""
 
+from skyslice.layers.bodies import layer as _bodies  # noqa: F401
 from skyslice.layers.chains import layer as _chains  # noqa: F401
+from skyslice.layers.craft import layer as _craft  # noqa: F401
 from skyslice.layers.earth import layer as _earth  # noqa: F401
 from skyslice.layers.isosurfaces import layer as _isosurfaces  # noqa: F401
 from skyslice.layers.poles import layer as _poles  # noqa: F401

@@ -7,6 +7,7 @@ from typing import Any
 
 from skyslice.layers.sections.moving import Level
 from skyslice.scene.lines.styles import Tubes
+from skyslice.scene.sensors import Sensor
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Globe, Map, Space, World
 
@@ -96,6 +97,12 @@ class Request:
     trail: float | None = None  # hours
     tubes: bool = False
     radius: Tubes | None = None
+    bodies: Sequence[str] = ()  # each NAME or NAME:FILE
+    craft: bool = False
+    mesh: str | None = None
+    attitude: str | None = None
+    axes: bool = False
+    sensor: Sensor | None = None
     shadows: Shadows | None = None
     view: tuple[float, float] | str | None = None
     move_times: bool | None = None  # of a saved scene

@@ -7,6 +7,7 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.layers.poles.layer import Pole
 from skyslice.layers.trajectories.time_marks import mark_time
 from skyslice.live import Scene
+from skyslice.presets.bodies import add_asked
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.frames import choose_frame
 from skyslice.presets.request import Request, Seen
@@ -47,6 +48,7 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
 
 def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
+    add_asked(scene, request)
     choose_frame(scene, request)
     for place in request.poles:
         scene.add(Pole(place))

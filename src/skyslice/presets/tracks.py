@@ -14,6 +14,7 @@ from skyslice.io.tracks.opening import belonging_together
 from skyslice.layers.earth.layer import Earth
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
+from skyslice.presets.bodies import add_bodies, usual_bodies
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
@@ -53,8 +54,10 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     dark = not all(each.geographic for each in tracks)
     if dark:
         scene.background = "#05070d"
+    bodies = []
     if isinstance(scene.world, Space) and not any(each.geographic for each in tracks):
-        _add_centre(scene, tracks)
+        if not (bodies := usual_bodies(tracks, request)):
+            _add_centre(scene, tracks)
     elif by_themselves and not dark and not isinstance(scene.world, Space):
         scene.world = replace(scene.world, top=scene.world.top or _low_top(tracks))
     colors = itertools.cycle(_ON_DARK if dark else _ON_LIGHT)
@@ -72,6 +75,7 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
             request.use("crossings", on=_where_seen(each) & ~Seen.ON_MAP)
         if request.trail is not None:
             layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))
+    add_bodies(scene, bodies)
 
 
 def _where_seen(tracks: Tracks) -> Seen:

@@ -25,6 +25,8 @@ from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayo
 from skyslice.scene.primitives import Ground
 
 _MAP, _GLOBE = frozenset(["OWN_DEPTH", "MAP"]), frozenset(["OWN_DEPTH", "GLOBE"])
+_IN_SUNLIGHT = (0.17, 0.38, 0.7, 1), (0.56, 0.63, 0.43, 1)  # sea and land, on any background
+_NIGHT = 0.3
 
 
 class GroundRenderer(Renderer[Ground]):
@@ -41,11 +43,11 @@ class GroundRenderer(Renderer[Ground]):
         self._opacity: float | None = None  # of the lines; None where the map is seen edge-on
 
     def state_of(self, ground: Ground, graphics: LayerGraphics, outlook: Outlook) -> object:
-        return ground.layout.ground, ground.geography, outlook.theme
+        return ground.layout.ground, ground.geography, ground.sunward, outlook.theme
 
     def update(self, ground: Ground, graphics: LayerGraphics, outlook: Outlook) -> None:
         self._layout = layout = ground.layout.ground
-        self._lay(layout, outlook.theme, ground.geography)
+        self._lay(layout, outlook.theme, ground)
         lines = basemap.ground_lines(layout, outlook.theme) if ground.geography else []
         # A drawer that is given the same points again, as at another exaggeration, uploads none.
         self._lines = [*self._lines, *[PolylineDrawer() for _ in lines]][: len(lines)]
@@ -69,16 +71,19 @@ class GroundRenderer(Renderer[Ground]):
         for drawer in self._lines if self._opacity else ():
             drawer.draw(recording)
 
-    def _lay(self, layout: Layout, theme: Theme, geography: bool) -> None:
+    def _lay(self, layout: Layout, theme: Theme, ground: Ground) -> None:
         mask, (first, last) = (
             _projected_mask(layout) if isinstance(layout, ProjectedLayout) else _lonlat_mask(layout)
         )
         bounds = (
             (first, last) if isinstance(layout, GlobeLayout) else layout.bounds.corners[[0, -1], :2]
         )
+        sea, land = _IN_SUNLIGHT if ground.sunward else (theme.sea, theme.land)
         self._uniform.set(
-            sea=theme.sea,
-            land=theme.land if geography else theme.sea,
+            sea=sea,
+            land=land if ground.geography else sea,
+            night=_NIGHT if ground.sunward else 1,
+            sunward=ground.sunward or (0, 0, 0),
             bounds=np.ravel(bounds),
             mask_from_place=np.append(1 / (last - first), -first / (last - first)),
             radii=RADII,

@@ -6,6 +6,7 @@ from typing import Any
 
 from skyslice.base.errors import ArgumentError
 from skyslice.gpu.programs import PLAIN
+from skyslice.render.bodies import BeaconRenderer, SpheroidRenderer
 from skyslice.render.drapes import DrapeRenderer
 from skyslice.render.fills import FillRenderer, TerrainRenderer
 from skyslice.render.frame_uniform import FrameUniform, Tile
@@ -20,6 +21,7 @@ from skyslice.render.renderer import BENEATH, Outlook, Renderer
 from skyslice.render.shells import ShellRenderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
+from skyslice.scene.bodies import Beacon, Spheroid
 from skyslice.scene.media import Medium
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.shells import Shell
@@ -38,6 +40,8 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Draped: DrapeRenderer,
     kinds.Ground: GroundRenderer,
     Mesh: MeshRenderer,
+    Spheroid: SpheroidRenderer,
+    Beacon: BeaconRenderer,
     Shell: ShellRenderer,
     Medium: MediumRenderer,
 }

@@ -14,6 +14,7 @@ from skyslice.layers.sections.sea_level import with_level_sea
 from skyslice.saving.own_frames import tabulated_frame
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines.styles import Dashes, Highlight, Marker, Trail, TrailPart, Tubes
+from skyslice.scene.sensors import Sensor
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, Streambarbs
@@ -34,7 +35,7 @@ def _by_name(*kinds: type) -> dict[str, Any]:
 
 STYLES = _by_name(
     Map, Globe, Space, Fill, Contours, ColorScale, Barbs, Arrows, Streambarbs, Wind,
-    Dashes, Highlight, Trail, TrailPart, Marker, Route, Shadows, Tubes,
+    Dashes, Highlight, Trail, TrailPart, Marker, Route, Sensor, Shadows, Tubes,
 )  # fmt: skip
 SCENE_SETTINGS = (
     "background",

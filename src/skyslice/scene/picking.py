@@ -8,6 +8,7 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import RADII
 from skyslice.scene.aiming import Aim, Hit
+from skyslice.scene.bodies import bodies_among
 from skyslice.scene.camera import View
 from skyslice.scene.composition import composition_of
 from skyslice.scene.layer import Layer, checked_list
@@ -39,6 +40,9 @@ def pick(scene: SceneModel, view: View, x: float, y: float, radius: float) -> Pi
         for layer, each in composition_of(scene).depictions().items()
         for hit in checked_list(layer, "hits", layer.hits(aim, each.stage, each.primitives), Hit)
     ]
+    for owner, each in composition_of(scene).depictions().items():
+        for body in bodies_among(each.primitives):
+            found = [x for x in found if x[0] is owner or not body.hides(x[1].position, view)]
     if not found:
         return None
     layer, hit = min(found, key=lambda each: (each[1].miss, each[1].depth))

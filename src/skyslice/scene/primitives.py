@@ -279,11 +279,15 @@ class Labels(Primitive):
 
 @dataclass(frozen=True, eq=False)
 class Ground(Primitive):
-    """Land and sea, with their coasts, borders and graticule if `geography` is set."""
+    """Land and sea, with their coasts, borders and graticule if `geography` is set.
+
+    A globe has a day and a night if it is given the unit vector `sunward`, in its own axes.
+    """
 
     layout: Layout
     geography: bool = True
     transform: Transform | None = None
+    sunward: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """`Mesh`: the primitive of a surface of triangles."""
 
+import copy
 import itertools
 from dataclasses import dataclass
 
@@ -85,6 +86,11 @@ class Mesh(Primitive):
             layers=round(as_number("layers", layers, 1)),
             casts_shadow=bool(shadow),
         )
+
+    def placed(self, transform: Transform) -> "Mesh":
+        """Return it with another transform. Nothing is checked again, or uploaded."""
+        set_fields(moved := copy.copy(self), transform=transform)
+        return moved
 
     def normals(self) -> Floats:
         """Return a unit vector for each vertex: the mean of its triangles', weighted by area."""

@@ -51,7 +51,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
             fills_air = fills_air or bounds.solid
         elif bounds.axes:
             has_earth = has_earth or bounds.axes.is_earth
-            has_orbits = has_orbits or not bounds.axes.is_earth
+            has_orbits = has_orbits or not (bounds.axes.is_earth or bounds.axes.is_body)
         for fill in each.fills:
             if fill.opacity == 1 and not fill.transform:
                 screens += [fill.sheet]

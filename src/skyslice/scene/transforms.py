@@ -45,6 +45,11 @@ def in_scene(points: Floats, transform: Transform | None) -> Floats:
     return transform.apply(points) if transform else points
 
 
+def in_own_axes(points: Floats, transform: Transform | None) -> Floats:
+    """Invert `in_scene`."""
+    return (points - transform.origin) @ transform.rotation if transform else points
+
+
 def view_within(view: View, transform: Transform | None) -> View:
     """Return a view of the scene as it is in a primitive's own axes."""
     if transform is None:

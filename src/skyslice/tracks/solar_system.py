@@ -120,6 +120,17 @@ def spin_of(name: str, elapsed: Floats) -> Floats:
     return _EARTH_SPIN * _earth_axis((0, 0, 1.0), elapsed)
 
 
+def lonlat_on(name: str, xyz: Floats) -> tuple[Floats, Floats]:
+    """Return the place beneath points in a body's own axes, with longitudes to the east.
+
+    The Earth's latitudes are geodetic, and those of all others are from the centre.
+    """
+    if check_body(name) != "EARTH":
+        return geodesy.lonlat_of(xyz)
+    lon, lat, _, _ = erfa.ufunc.gc2gd(erfa.WGS84, xyz)
+    return np.degrees(lon), np.degrees(lat)
+
+
 def doubt_about(name: str, elapsed: Floats) -> str | None:
     """Return a sentence if any time is outside the years for which a body's place is known well."""
     facts = BODIES["SUN" if name == SSB else name]

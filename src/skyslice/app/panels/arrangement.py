@@ -20,7 +20,7 @@ class Panels:
     def __init__(self, session: Session, widgets: Widgets, shown: bool) -> None:
         self._session, self._widgets, self.shown = session, widgets, shown
         self.dialogs, self._time_bar = Dialogs(session, widgets), TimeBar(session, widgets)
-        session.ask_for_file = self.dialogs.write
+        session.ask_for_file, session.ask_to_read = self.dialogs.write, self.dialogs.read
         self._wanted: Callable[[], object] | None = None
         self._kept, self._room = KeptPanels(), (0, 0)
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -266,6 +266,23 @@ class Dialogs:
             self._buttons({"Save": run}, confirmed)
 
         self._browser.go(suggested.parent, suggested.name)
+        self._ask(title, body)
+
+    def read(self, title: str, suffixes: Sequence[str], take: Callable[[Path], object]) -> None:
+        """Ask for one file that is there."""
+
+        def run() -> None:
+            path = self._session.folders.check(self._browser.paths[0])
+            if not path.is_file():  # a pattern could lead out of the folders that are served
+                raise ArgumentError(f"{path.name} is no file. Choose one.")
+            self._finish(lambda: take(path))
+
+        def body() -> None:
+            confirmed = self._browser.show(False, min(self._height - 380, 200))
+            remark("Any of " + ", ".join(suffixes))
+            self._buttons({"Open": run}, confirmed)
+
+        self._browser.go(self._browser.folder, "")
         self._ask(title, body)
 
     def quit(self) -> None:

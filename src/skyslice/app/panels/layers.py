@@ -5,12 +5,13 @@ from functools import lru_cache, partial
 from imgui_bundle import imgui
 
 from skyslice.app import new_layers
-from skyslice.app.panels import parcels
+from skyslice.app.panels import parcels, space_layers
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, remark, setter
 from skyslice.layers.panels import panel_of
 from skyslice.scene.layer import Layer, checked_part
 from skyslice.scene.settings import declared_settings
+from skyslice.scene.worlds import Map
 
 
 def show(session: Session, widgets: Widgets) -> None:
@@ -31,6 +32,8 @@ def show(session: Session, widgets: Widgets) -> None:
                 widgets.item(label, partial(session.add, make))
     elif not session.scene.layers:
         remark("Nothing is shown yet. Open a forecast, trajectories or a saved scene.")
+    if session.scene.layers and not isinstance(session.scene.world, Map):
+        space_layers.show(session, widgets)
     if layer_chosen := session.selected:
         imgui.separator_text(_title_of(layer_chosen)[:40])
         imgui.push_id(layer_chosen.serial)  # so that text being typed cannot land in another layer

@@ -1,6 +1,7 @@
 // Land and sea, by casting a ray a pixel: no mesh is smooth both from the Moon and from a metre.
 #include output
 #include shade
+#include ball
 
 struct Ground {
     sea: vec4f,
@@ -8,6 +9,8 @@ struct Ground {
     bounds: vec4f, // of a map: its least and greatest x and y
     mask_from_place: vec4f, // scale and offset, from x and y or from radians
     radii: vec3f,
+    night: f32, // the light on the far side from the Sun: 1 if it is lit all over
+    sunward: vec3f,
 }
 
 @group(1) @binding(0) var<uniform> ground: Ground;
@@ -35,17 +38,14 @@ fn meet(aside: vec3f, direction: vec3f) -> Hit {
     let origin = frame.earth_eye + shift;
     let ray = direction / ground.radii;
     let unit = normalize(direction * (ground.radii.x / ground.radii));
-    let to_nearest = -dot(origin, unit);
-    let miss = length(origin + to_nearest * unit);
-    let half_chord = sqrt(max(1.0 - miss * miss, 0.0));
-    // This form of the root does not cancel near the ground.
-    let clearance = frame.earth_clearance + dot(shift, 2.0 * frame.earth_eye + shift);
-    let way = select(to_nearest - half_chord, clearance / (to_nearest + half_chord), to_nearest > 0.0 && miss < 1.0);
-    let surface = origin + way * unit;
-    let z = way / dot(ray, unit);
-    let edge = (1.0 - miss) * ground.radii.x / pixel_size(to_nearest / dot(ray, unit));
-    let latitude = atan2(surface.z * ground.radii.x / ground.radii.z, length(surface.xy));
-    return Hit(z, vec2f(atan2(surface.y, surface.x), latitude), saturate(edge + 0.5), 0.86 + 0.14 * sqrt(half_chord));
+    let met = meet_ball(origin, unit, frame.earth_clearance + dot(shift, 2.0 * frame.earth_eye + shift));
+    let surface = origin + met.way * unit;
+    let z = met.way / dot(ray, unit);
+    let edge = met.inside * ground.radii.x / pixel_size(met.to_nearest / dot(ray, unit));
+    let normal = normalize(surface * (ground.radii.x / ground.radii));
+    let place = vec2f(atan2(normal.y, normal.x), atan2(normal.z, length(normal.xy)));
+    let light = (0.86 + 0.14 * sqrt(met.half_chord)) * sunlight(normal, ground.sunward, ground.night);
+    return Hit(z, place, saturate(edge + 0.5), light);
 }
 #else
 fn meet(aside: vec3f, direction: vec3f) -> Hit {

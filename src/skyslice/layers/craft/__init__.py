@@ -1,0 +1,1 @@
+"""Spacecraft: a shape on a track, with its attitude and its sensor."""
