@@ -3,13 +3,18 @@
 import re
 
 from skyslice.base import times, units
+from skyslice.fields import saturation
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.expressions import spelt_out
 from skyslice.fields.names import WRF_THETA
 from skyslice.fields.periods import Period
+from skyslice.fields.zonal import OverLongitude
 
 PERIOD_ENDS = "period_start", "period_end"  # seconds from each time, in place of its bounds
+PROCESS = "period_process"  # what was done over a period, where CF has no method for it
+UNKNOWN_PROCESS = "unknown"
+ZONAL_MIDDLE = "central_longitude"  # on the latitudes of a field that is the same all round
 
 _STORABLE_NAME = re.compile(r"\w[^/\x00-\x1f\x7f]{0,63}(?<! )")
 _STANDARD_NAME = re.compile(r"[a-z][A-Za-z\d]*(_[A-Za-z\d]+)*( standard_error)?")
@@ -40,10 +45,16 @@ def attributes_of(field: BaseField, period: Period | None, time: str) -> dict[st
     elif field.units:
         attributes["long_name"] += f" ({field.units})"
     methods = _over_time(period, time) if period else []
+    if period and not methods:
+        attributes[PROCESS] = period.process or UNKNOWN_PROCESS
+    if isinstance(field.source, OverLongitude):
+        methods.append(f"longitude: {field.source.summary.noun.replace(' ', '_')}")
     if isinstance(field, Statistic) and field.rule.kind in _OVER_MEMBERS:
         methods.append(f"realization: {_OVER_MEMBERS[field.rule.kind]}")
     attributes["cell_methods"] = " ".join(methods)
     attributes["level_description"] = field.levels.surface or ""
+    if field.source.saturation != "water":
+        attributes[saturation.ATTRIBUTE] = field.source.saturation
     attributes["source"] = field.origin
     return {name: text for name, text in attributes.items() if text}
 

@@ -92,6 +92,8 @@ class Computed(Source):
     def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         self.inputs, self.grid = inputs, inputs[0].grid
         self.home = home_of(inputs[0])
+        if len(inputs) == 1:
+            self.saturation = inputs[0].source.saturation
         self.depth = 1 + max(field.source.depth for field in inputs)
         self.runs = _common([field.runs for field in inputs])
         self.several_runs = any(field.source.several_runs for field in inputs)

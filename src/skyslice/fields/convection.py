@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike
 from pint import Quantity
 
 from skyslice.base.arrays import Floats
+from skyslice.fields import saturation
+from skyslice.fields.saturation import Saturation
 
 _PASCAL, _KELVIN = units.Pa, units.kelvin
 _GAS_CONSTANT = float(constants.Rd.m_as("J/kg/K"))
@@ -56,9 +58,8 @@ def _kelvins(values: ArrayLike) -> Quantity:
     return units.Quantity(values, _KELVIN)
 
 
-def saturation_pressure(temperature: Floats) -> Floats:
-    """Return the vapour pressure over water."""
-    return np.exp(np.interp(temperature, *_saturation_table(), right=np.nan))
+def saturation_pressure(temperature: Floats, over: Saturation = "water") -> Floats:
+    return np.exp(np.interp(temperature, *_saturation_table(over), right=np.nan))
 
 
 def dewpoint_of(vapour: Floats) -> Floats:
@@ -68,9 +69,9 @@ def dewpoint_of(vapour: Floats) -> Floats:
 
 
 @cache
-def _saturation_table() -> tuple[Floats, Floats]:
+def _saturation_table(over: Saturation) -> tuple[Floats, Floats]:
     kelvins = np.arange(60, 400, 0.02)
-    return kelvins, np.log(calc.saturation_vapor_pressure(_kelvins(kelvins)).m_as(_PASCAL))
+    return kelvins, np.log(saturation.saturation_pressure(over, kelvins))
 
 
 @cache

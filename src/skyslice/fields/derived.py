@@ -6,7 +6,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,14 @@ import numpy as np
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError, UnknownNameError
 from skyslice.base.geodesy import EARTH_RADIUS
+from skyslice.base.units import as_quantity
 from skyslice.fields import components, dynamics, omega
 from skyslice.fields import quantities as known
 from skyslice.fields.combining import derive
 from skyslice.fields.computed import Block, Formula, Pointwise
 from skyslice.fields.differences import differenced
 from skyslice.fields.field import Field
+from skyslice.fields.saturation import Saturation, saturation_pressure
 from skyslice.fields.wind import Wind, check_direction, find_wind, pair_in
 
 TRUE_SUFFIX = "_true"  # after a component's name, for the one toward east or north
@@ -232,9 +234,12 @@ class Derivations:
     def specific_humidity(self) -> Field:
         """Specific humidity in kg/kg."""
 
-        def from_relative(calc: Any, pressure: Any, t: Any, relative: Any) -> Any:
-            ratio = calc.mixing_ratio(relative * calc.saturation_vapor_pressure(t), pressure)
-            return calc.specific_humidity_from_mixing_ratio(ratio)
+        def from_relative(over: Saturation, calc: Any, pressure: Any, t: Any, relative: Any) -> Any:
+            vapour = relative * as_quantity(saturation_pressure(over, t.magnitude), "Pa")
+            return calc.specific_humidity_from_mixing_ratio(calc.mixing_ratio(vapour, pressure))
+
+        def from_dewpoint(calc: Any, pressure: Any, dewpoint: Any) -> Any:
+            return calc.specific_humidity_from_dewpoint(pressure, dewpoint)
 
         def from_ratio(calc: Any, pressure: Any, ratio: Any) -> Any:
             return calc.specific_humidity_from_mixing_ratio(ratio)
@@ -246,10 +251,11 @@ class Derivations:
             return found.to("kg kg-1") if found.units else found
         if found := self._find(known.MIXING_RATIO, t):
             return derive(*words, [found.to("kg kg-1")], by_metpy(from_ratio, "", ""))
+        if (found := self._find(known.DEWPOINT, t)) and not found.levels.by_height:
+            return derive(*words, [found.to("K")], by_metpy(from_dewpoint, "", "K"))
         if t and (found := self._find(known.RELATIVE_HUMIDITY, t)):
-            return derive(
-                *words, [self.kelvins, found.to("%")], by_metpy(from_relative, "", "K", "%")
-            )
+            formula = by_metpy(partial(from_relative, found.source.saturation), "", "K", "%")
+            return derive(*words, [self.kelvins, found.to("%")], formula)
         raise Lacks("humidity on levels")
 
     def _find(self, quantity: known.Quantity, like: Field | None = None) -> Field | None:

@@ -176,7 +176,8 @@ class _Builder:
         if not levels.flat:
             level = self._shared(key, lambda: self._levels(field, time, member, plane, ground))
         variable = _lazy(field, "values", time, member, level, plane)
-        period = next((step.period for step in steps if step.period and step.period.seconds), None)
+        period = next((step.period for step in steps if step.period), None)
+        period = next((s.period for s in steps if s.period and s.period.seconds), period)
         variable.attrs = cf_words.attributes_of(field, period, "".join(time.coordinates[:1]))
         variable.attrs |= plane.attributes
         own = [name for axes in (time, member, level, ground, plane) for name in axes.coordinates]
@@ -223,7 +224,7 @@ class _Builder:
         periods = [
             step.period or Period("", time, time) for step, time in zip(steps, valid, strict=True)
         ]
-        if not any(period.seconds for period in periods):
+        if not any(step.period for step in steps):
             return _Axes(dims, tuple(names))
         if not self._is_alone:
             ends = np.array([period[1:] for period in periods]).reshape(*shape, 2)
@@ -286,7 +287,8 @@ class _Builder:
 
     def _plane(self, grid: Grid) -> _Axes:
         if isinstance(grid, ZonalGrid):
-            return _Axes((self._add("lat", None, grid.lat, _LAT | {"axis": "Y"}),))
+            about = _LAT | {"axis": "Y", cf_words.ZONAL_MIDDLE: grid.middle}
+            return _Axes((self._add("lat", None, grid.lat, about),))
         sphere = {"grid_mapping_name": "latitude_longitude", "earth_radius": float(EARTH_RADIUS)}
         if isinstance(grid, LonLatGrid):
             lat = self._add("lat", None, grid.lat, _LAT | {"axis": "Y"})

@@ -87,6 +87,9 @@ MIXING_RATIO = Quantity(
 RELATIVE_HUMIDITY = Quantity(
     "relative humidity", "relative_humidity", r"relative[ _]humidity.*", "r rh hur rhum", "%,1"
 )
+DEWPOINT = Quantity(
+    "dew point", "dew_point_temperature", r"dew ?point( temperature)?(?!.*depression).*", "td dpt"
+)
 GEOPOTENTIAL = Quantity("geopotential", "geopotential", "geopotential", "z fi", "m2 s-2")
 HEIGHT = Quantity(
     "geopotential height",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
+from skyslice.fields.saturation import Saturation
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks.cache import Owner
@@ -24,6 +25,7 @@ class Source(Owner):
     mixed: frozenset[str] = frozenset()  # the axes that it lacks because it combines several values
     variable = ""  # what its files call it, if it is stored
     on_half_levels: "Source | None" = None  # the same by heights, if it is layers' means of those
+    saturation: Saturation = "water"  # what 100% is, if it is a relative humidity
     depth = 0  # how many computations lie between it and the stored fields, at most
     first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut
 

@@ -28,7 +28,7 @@ from skyslice.tasks import requests
 
 _MOST_CIRCLES, _MOST_ON_A_CIRCLE = 721, 1440
 _AT_ONCE = 2**27  # values
-_MERIDIANS = np.arange(-180.0, 180, 30)
+MERIDIANS = np.arange(-180.0, 180, 30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +69,10 @@ class OverLongitude(Computed):
 
     def __init__(self, field: BaseField, summary: Summary) -> None:
         super().__init__((field.unpinned(),))
-        self._summary, self._circles = summary, _circles_of(field.grid)
+        self.summary, self._circles = summary, _circles_of(field.grid)
         west, east, *_ = field.grid.extent(whole(field.grid))
         middle = float(wrap_longitude(round((west + east) / 2))) if east - west < 360 else 0.0
-        self.grid = self.home = ZonalGrid(_MERIDIANS, self._circles.lat, middle)
+        self.grid = self.home = ZonalGrid(MERIDIANS, self._circles.lat, middle)
         self.times, self.members, self.mixed = field.times, field.members, field.source.mixed
 
     @cached_property
@@ -90,7 +90,7 @@ class OverLongitude(Computed):
         return [Input(field, Step(field.source, time_index, member_index))]
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
-        return OverLongitude(inputs[0], self._summary)
+        return OverLongitude(inputs[0], self.summary)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
         ((field, step),) = self.inputs_at(time_index, member_index)
@@ -105,7 +105,7 @@ class OverLongitude(Computed):
         _held = None if field.is_large else field.read(step)
         for rows, starts, volume in self._bands(field, step):
             for level, plane in enumerate(self._planes(volume, field.levels)):
-                found[level, rows, 0] = along_rows(self._summary, plane.ravel(), starts)
+                found[level, rows, 0] = along_rows(self.summary, plane.ravel(), starts)
         return Volume(found)
 
     def _bands(self, field: BaseField, step: Step) -> Iterator[tuple[Integers, Integers, Volume]]:

@@ -8,7 +8,7 @@ from functools import cache
 import xarray as xr
 
 from skyslice.base.times import as_time, later, seconds_between
-from skyslice.fields.cf_words import PERIOD_ENDS
+from skyslice.fields.cf_words import PERIOD_ENDS, PROCESS, UNKNOWN_PROCESS
 from skyslice.fields.periods import Period
 from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, own_coordinates
 from skyslice.io.fields.pieces import Unusable
@@ -22,18 +22,21 @@ def periods_of(
     variable: xr.DataArray, dataset: xr.Dataset, time: Axis, reading: AbstractContextManager[object]
 ) -> Callable[[int], Period | None] | None:
     """Return a function from a moment's index to its period, which reads the bounds on need."""
-    if not (methods := attribute(variable, "cell_methods")):
+    methods, stated = attribute(variable, "cell_methods"), attribute(variable, PROCESS)
+    if not (methods or stated):
         return None
+    other = stated.removeprefix(UNKNOWN_PROCESS)
     for coordinate in own_coordinates(variable):
         name = attribute(coordinate, "bounds") or attribute(coordinate, "climatology")
         if name not in dataset.variables or not set(coordinate.dims) <= set(time.dims):
             continue
         bounds, process = dataset[name], _process(methods, coordinate)
-        if process and bounds.shape == (*coordinate.shape, 2):
-            return _reader(process, coordinate, bounds, time, reading)
+        if (process or stated) and bounds.shape == (*coordinate.shape, 2):
+            return _reader(process or other, coordinate, bounds, time, reading)
     has_ends = all(n in variable.coords and variable[n].dtype.kind == "f" for n in PERIOD_ENDS)
-    if has_ends and (process := process_along(methods, {"time"})):
-        return _by_offsets(process, [variable[n].variable.compute() for n in PERIOD_ENDS], time)
+    if has_ends and ((process := process_along(methods, {"time"})) or stated):
+        ends = [variable[name].variable.compute() for name in PERIOD_ENDS]
+        return _by_offsets(process or other, ends, time)
     return None
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from skyslice.base.units import tidy
-from skyslice.io.fields import grib_mrms
+from skyslice.io.fields import grib_mrms, saturations
 from skyslice.io.fields.grib_keys import Keys
 from skyslice.io.fields.grib_messages import Message, decoded
 from skyslice.io.fields.grib_statistics import Statistic, statistics_of
@@ -77,6 +77,7 @@ def parameter_of(
         role = "pressure" if is_pressure and not is_surface_pressure else role
     if not statistics and not words.difference:
         words = _as_component(words, parameter.words.long_name, message)
+    words = saturations.of_grib(words, keys.code("centre"), keys.code("generatingProcessIdentifier"))
     return parameter._replace(words=words, role=role, is_at_surface=is_surface_pressure)
 
 

@@ -57,6 +57,7 @@ class JoinedSource(Source):
     ) -> None:
         self.label, self.grid, self.words = label, pieces[0].grid, pieces[0].words
         self.variable, self.units = self.words.name, self.words.units
+        self.saturation = self.words.saturation
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
         self._verticals = list(dict.fromkeys(piece.vertical for piece in pieces))
         self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)

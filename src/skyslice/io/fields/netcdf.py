@@ -16,7 +16,7 @@ from skyslice.base.errors import FileError
 from skyslice.base.units import is_difference, pascals_in, tidy
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
-from skyslice.io.fields import flexpart, mpas, nests, repeats, tiles, wrf
+from skyslice.io.fields import flexpart, mpas, nests, repeats, saturations, tiles, wrf
 from skyslice.io.fields.cell_lists import Storage
 from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
@@ -25,6 +25,7 @@ from skyslice.io.fields.cf_meshes import DatasetMeshes
 from skyslice.io.fields.cf_periods import periods_of
 from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
+from skyslice.io.fields.cf_zonal import circles_of, is_zonal
 from skyslice.io.fields.fill_values import missing_in_field
 from skyslice.io.fields.findings import Findings
 from skyslice.io.fields.from_grib import has_doubtful_direction, on_grib_levels, with_units
@@ -37,7 +38,7 @@ from skyslice.io.fields.pieces import (
     Words,
     names_a_difference,
 )
-from skyslice.io.fields.placements import Rectangle
+from skyslice.io.fields.placements import Circles, Rectangle
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
@@ -163,7 +164,7 @@ class _Reader:
             self._follow(course, time)
         taken = {*plane, *time.dims, *member.dims, "expver"}
         free = {dim: self._dataset.sizes[dim] for dim in plain if dim not in taken}
-        words = _words_of(variable)
+        words = saturations.of_netcdf(_words_of(variable), variable.attrs, self._dataset.attrs)
         if has_doubtful_direction(variable, self._dataset, placement.grid):
             words = words._replace(standard_name="")
         role = self._role(variable, words)
@@ -245,6 +246,7 @@ class _Reader:
             frozenset(dims),
             attribute(variable, "grid_mapping"),
             attribute(variable, "coordinates"),
+            is_zonal(variable),
         )
         if key not in self._horizontals:
             try:
@@ -262,6 +264,7 @@ class _Reader:
             self.meshes.repeated(variable, dims)
             or horizontal_of(variable, dims, self._dataset)
             or self.meshes.horizontal_of(variable, dims)
+            or circles_of(variable)
         )
         if found is None:
             raise Unusable(
@@ -272,10 +275,11 @@ class _Reader:
             return self.meshes.on_faces(found)
         if found.course:
             return self._on_course(found, found.course)
-        if not isinstance(found.placement, Rectangle):
+        if not isinstance(found.placement, Rectangle | Circles):
             return found
         shared = replace(found.placement, grid=self._inventory.share(found.placement.grid))
-        self._describe(shared, found.dims, self._dataset)
+        if isinstance(shared, Rectangle):
+            self._describe(shared, found.dims, self._dataset)
         return found._replace(placement=shared)
 
     def _describe(self, placement: Rectangle, plane: tuple[Hashable, ...], at: xr.Dataset) -> None:

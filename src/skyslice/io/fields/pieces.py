@@ -13,6 +13,7 @@ from skyslice.base.errors import FileError
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
+from skyslice.fields.saturation import Saturation
 from skyslice.io.files import InputFile
 
 Role: TypeAlias = Literal["", "pressure", "surface pressure"]
@@ -38,6 +39,7 @@ class Words(NamedTuple):
     standard_name: str
     difference: bool = False  # as of a `Field`
     alias: str = ""  # another name that leads to it
+    saturation: Saturation = "water"  # as of a `Source`
 
 
 def names_a_difference(title: str) -> bool:

@@ -14,6 +14,7 @@ from skyslice.fields.grid import Grid, LonLatGrid, Window
 from skyslice.fields.meshes.healpix_grid import HealpixGrid
 from skyslice.fields.meshes.reduced import ReducedGrid
 from skyslice.fields.meshes.scattered import ScatteredGrid
+from skyslice.fields.zonal import MERIDIANS, ZonalGrid
 from skyslice.io.fields.cell_lists import Block, Listed, Storage
 from skyslice.io.fields.pieces import Unusable
 
@@ -46,7 +47,31 @@ class Rectangle:
         return self.rows[rows], self.columns[columns]
 
 
-Placement = Rectangle | Listed
+@dataclass(frozen=True, eq=False)
+class Circles:
+    """The latitudes of a zonal mean, and the file's row for each."""
+
+    grid: Grid
+    rows: Integers
+
+    def blocks(self, window: Window, storage: Storage) -> list[Block]:
+        rows = self.rows[window.indices(self.grid)[0]]
+        span, within = slice(rows.min(), rows.max() + 1), rows - rows.min()
+
+        def arrange(spanned: Floats) -> Floats:
+            return np.repeat(spanned[..., within, None], window.columns, axis=-1)
+
+        return [Block((span,), slice(None), arrange)]
+
+
+Placement = Rectangle | Listed | Circles
+
+
+def on_circles(lat: Floats, middle: float) -> Circles:
+    """`middle` is the longitude at which a section through them stands."""
+    lat = _checked(np.array([middle]), lat)[1]
+    rows = _ascending(lat, "latitudes")
+    return Circles(ZonalGrid(MERIDIANS, lat[rows], middle), rows)
 
 
 def on_lonlat(lon: Floats, lat: Floats) -> Rectangle:

@@ -10,14 +10,12 @@ from skyslice.base.times import Time
 from skyslice.fields import quantities
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.fields.quantities import Quantity
 
-_DEWPOINT = Quantity("dew point", "dew_point_temperature", r"dew ?point( temperature)?.*", "td dpt")
 # In the order in which they are preferred, with the units in which they are used.
 _HUMIDITIES = {
     "specific": (quantities.SPECIFIC_HUMIDITY, "kg kg-1"),
     "ratio": (quantities.MIXING_RATIO, "kg kg-1"),
-    "dewpoint": (_DEWPOINT, "K"),
+    "dewpoint": (quantities.DEWPOINT, "K"),
     "relative": (quantities.RELATIVE_HUMIDITY, "%"),
 }
 # For each quantity at 2 m: its usual names, and a pattern for its long name.

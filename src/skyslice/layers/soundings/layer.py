@@ -10,6 +10,7 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.interrupts import interruptible
 from skyslice.base.times import Time
+from skyslice.fields import saturation
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.layers.diagram_layer import DiagramLayer
@@ -138,6 +139,9 @@ class Sounding(DiagramLayer, Pole):
         site, sonde = self._site(moment), None
         model = self._analysed(column := site.column())
         lines = [site.made_of.temperature.origin]
+        if (humidity := site.made_of.humidity) and humidity.kind == "relative":
+            over = saturation.in_words(humidity.field.source.saturation)
+            lines.append(f"dew point from the relative humidity, as {over}")
         if model.ascent:
             lines.append(self._about_parcel(column, model))
         lines = [state_of_step(site.step) if site.step else "", "; ".join(lines)]

@@ -78,16 +78,12 @@ class Site:
     def column(self) -> Column:
         from skyslice.fields import convection  # MetPy is slow to import
 
-        def vapour_in(humidity: Humidity | None, values: Floats, air: Floats, t: Floats) -> Floats:
-            """A dew point gives none, since it is used as it is."""
-            match humidity and humidity.kind:
-                case "specific":
-                    return convection.vapour_pressure(air, values / (1 - values))
-                case "ratio":
-                    return convection.vapour_pressure(air, values)
-                case "relative":
-                    return values / 100 * convection.saturation_pressure(t)
-            return np.full_like(values, np.nan)
+        def vapour_in(humidity: Humidity, values: Floats, air: Floats, t: Floats) -> Floats:
+            if humidity.kind == "relative":
+                over = humidity.field.source.saturation
+                return values / 100 * convection.saturation_pressure(t, over)
+            ratio = values / (1 - values) if humidity.kind == "specific" else values
+            return convection.vapour_pressure(air, ratio)
 
         def state(air: Floats, t: Floats, humidity: Humidity | None, wind: list[Floats]) -> State:
             dewpoint = self._on(air, humidity and humidity.field)
