@@ -6,6 +6,7 @@ nothing here recurses, and each walk visits a node once.
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
@@ -109,6 +110,12 @@ class Computed(Source):
     def check(self, time_index: int, member_index: int) -> None:
         for step in self._stored_steps(time_index, member_index):
             step.check()
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        stored = self.inputs[0].source
+        while isinstance(stored, Computed):
+            stored = stored.inputs[0].source
+        return stored.kept_open()
 
     def run_at(self, time_index: int, member_index: int) -> Time | None:
         return _only({step.run for step in self._stored_steps(time_index, member_index)})

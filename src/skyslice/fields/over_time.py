@@ -1,4 +1,4 @@
-"""Statistics over a field's steps. They are read one at a time, and added up in float64.
+"""Statistics over a field's steps. They are read a few at a time, and added up in float64.
 
 Values are combined along the field's own levels, which then lie at their mean pressures.
 """
@@ -17,7 +17,7 @@ from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.computed import Computed, Input
 from skyslice.fields.grid import Window
 from skyslice.fields.running import Running, Summary
-from skyslice.fields.source import Source, Step
+from skyslice.fields.source import Source, Stack, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks import read_ahead, requests
@@ -37,7 +37,7 @@ def over_time(field: AnyField, summary: Summary, start: object, end: object) -> 
     return summary.settled(field.described_as(source, f"{field.name}_time_{summary.kind}", title))
 
 
-def _check_apart(field: BaseField, indices: list[int]) -> None:
+def _check_apart(field: BaseField, indices: range) -> None:
     periods = [period for index in indices if (period := field.source.period_at(index, 0))]
     for earlier, later in pairwise(periods):
         if later.process == "sum" and times.seconds_between(later.start, earlier.end) > 0.5:
@@ -59,16 +59,17 @@ class OverTime(Computed):
         self._summary, self._span = summary, (start, end)
         self.members, self.mixed = field.members, field.source.mixed | {"times"}
         self.has_surface_pressure = field.source.has_surface_pressure
-        self.indices = [
+        chosen = [
             index
             for index, time in enumerate(field.times)
             if (start is None or times.seconds_between(start, time) > -0.5)
             and (end is None or times.seconds_between(time, end) > -0.5)
         ]
-        if not self.indices:
+        if not chosen:
             raise ArgumentError(
                 f"{field.name} has no step from start to end. It has {times.describe(field.times)}."
             )
+        self.indices = range(chosen[0], chosen[-1] + 1)
 
     @property
     def levels(self) -> Levels:
@@ -80,6 +81,9 @@ class OverTime(Computed):
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return OverTime(inputs[0], self._summary, *self._span)
+
+    def check(self, time_index: int, member_index: int) -> None:
+        self.inputs[0].source.check_all(self.indices, member_index)
 
     def period_at(self, time_index: int, member_index: int) -> None:
         return None
@@ -95,16 +99,20 @@ class OverTime(Computed):
         with (
             requests.cache.passing(),
             read_ahead.in_order(),
+            self.kept_open(),
             progress(action, len(self.indices)) as advance,
         ):
-            for done, index in enumerate(self.indices, 1):
-                volume = field.read(Step(field.source, index, member_index), window)
-                values.add(volume.values)
-                if volume.surface_pressure is not None:
-                    ground.add(volume.surface_pressure)
-                if volume.pressure is not None:
-                    aloft.add(volume.pressure)
-                advance(done)
+            while left := self.indices[values.steps :]:
+                if not (stack := field.source.read_stack(left, member_index, window)):
+                    volume = field.read(Step(field.source, left[0], member_index), window)
+                    surface = volume.surface_pressure
+                    stack = Stack(volume.values[None], [] if surface is None else [surface])
+                    if volume.pressure is not None:
+                        aloft.add(volume.pressure[None])
+                values.add(stack.values)
+                for surface in stack.grounds:
+                    ground.add(surface[None])
+                advance(values.steps)
         return Volume(values.result().astype(np.float32), _mean(ground), _mean(aloft))
 
 

@@ -46,7 +46,7 @@ class Summary:
 
 
 class Running:
-    """A statistic of arrays that are given one at a time."""
+    """A statistic of arrays that are given a few at a time."""
 
     def __init__(self, summary: Summary) -> None:
         self._summary, self.steps = summary, 0
@@ -54,12 +54,22 @@ class Running:
         self._total: Floats = np.zeros(0)
         self._squares: Floats = np.zeros(0)
 
-    def add(self, values: Floats) -> None:
-        kind, gaps = self._summary.kind, np.isnan(values)
+    def add(self, steps: Floats) -> None:
+        """Add arrays, which lie along the first axis."""
+        kind, shape = self._summary.kind, steps.shape[1:]
         if not self.steps:
-            self._total = np.full(values.shape, np.nan if kind in EXTREMES else 0.0)
-            self._squares = np.zeros(values.shape if kind == "spread" else 0)
-        self.steps += 1
+            self._total = np.full(shape, np.nan if kind in EXTREMES else 0.0)
+            self._squares = np.zeros(shape if kind == "spread" else 0)
+        is_plain_sum = kind in ("mean", "sum") and not np.isnan(steps.min())
+        for values in steps:
+            self.steps += 1
+            if is_plain_sum:
+                self._total += values
+            else:
+                self._add_with_gaps(values)
+
+    def _add_with_gaps(self, values: Floats) -> None:
+        kind, gaps = self._summary.kind, np.isnan(values)
         if has_gaps := gaps.any():
             self._gaps = np.add(self._gaps, gaps, dtype=np.int32)
         if kind in EXTREMES:

@@ -1,9 +1,11 @@
 """Where a field's numbers come from."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from skyslice.base.arrays import Floats
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window
 from skyslice.fields.periods import Period
@@ -11,6 +13,13 @@ from skyslice.fields.saturation import Saturation
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks.cache import Owner
+
+
+class Stack(NamedTuple):
+    """Some steps in a row: values on (step, level, row, column), which are not to be changed."""
+
+    values: Floats
+    grounds: list[Floats]  # the surface pressures of those that have one
 
 
 class Source(Owner):
@@ -46,8 +55,20 @@ class Source(Owner):
         """Read a block of one volume. An index is 0 where there is no such axis."""
         raise NotImplementedError
 
+    def read_stack(self, indices: range, member_index: int, window: Window) -> Stack | None:
+        """Read the first few of some steps at one go, if that is quicker than `read`."""
+        return None
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        """Return a context in which its files stay open between this thread's reads."""
+        return nullcontext()
+
     def check(self, time_index: int, member_index: int) -> None:
         """Raise if what was read for this step is out of date."""
+
+    def check_all(self, indices: range, member_index: int) -> None:
+        for index in indices:
+            self.check(index, member_index)
 
     def of_levels(self, first: int, end: int) -> "Source | None":
         """Return a source of a run of its levels, if that can be read without the rest."""

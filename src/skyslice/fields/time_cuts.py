@@ -11,14 +11,16 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
-from skyslice.fields import parts
+from skyslice.fields import parts, poles
 from skyslice.fields.blocks import Block
+from skyslice.fields.columns import is_under
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, Window, whole
 from skyslice.fields.model_heights import heights_of
-from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, tight_window
+from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, tight_window, wind_in
 from skyslice.fields.source import Step
+from skyslice.fields.vectors import are_alike
 from skyslice.fields.vertical import HEIGHT
 from skyslice.fields.volume import coordinate_where, interpolate
 from skyslice.tasks import requests
@@ -72,23 +74,37 @@ class TimeValues:
         return self.values.nbytes * (1 + 2 * bool(self.profiles) + bool(self.heights))
 
 
-def request_for(field: Field, cut: TimeCut, member: int | None) -> Request[TimeValues]:
-    """Ask for a field's values at all its times. `member` counts unless the field is pinned."""
+def request_for(
+    field: Field, cut: TimeCut, member: int | None, wind: tuple[Field, ...] = ()
+) -> Request[TimeValues]:
+    """Ask for a field's values at all its times. `member` counts unless the field is pinned.
+
+    If it is one of the components in `wind`, those are turned where they are blended near a pole.
+    """
     step = field.step_at(None, member)
     assert step
-    make = partial(_cut_through, field, cut, step.member)
-    key = field.source, cut, step.member_index
+    is_polar = field in wind and poles.near_pole(field.grid, cut.stations.lat, poles.TURNING).any()
+    if not (is_polar and are_alike(*wind)):
+        wind = ()
+    make = partial(_cut_through, field, cut, step.member, wind)
+    key = field.source, cut, step.member_index, bool(wind)
     return requests.request(key, f"Reading {field.name} in {field.origin}", make)
 
 
-def _cut_through(field: Field, cut: TimeCut, member: int | None) -> TimeValues:
+def _cut_through(
+    field: Field, cut: TimeCut, member: int | None, wind: tuple[Field, ...]
+) -> TimeValues:
     if isinstance(field, Statistic):
-        return _combined(field, [_cut_through(each, cut, None) for each in field.of_members()])
+        members = list(field.of_members())
+        winds = [*zip(*(u.of_members() for u in wind if isinstance(u, Statistic)), strict=True)]
+        is_paired = field.rule.kind == "mean" and winds and len(winds[0]) == 2
+        pairs = zip(members, winds if is_paired else [()] * len(members), strict=True)
+        return _combined(field, [_cut_through(each, cut, None, own) for each, own in pairs])
     needs_heights = cut.height is not None or (cut.with_heights and cut.has_levels(field))
     heights = None
     if needs_heights and not (field.levels.flat or field.levels.by_height):
         heights = _Reader(heights_of(field).to("m"), cut.stations, member)
-    reader, indices = _Reader(field, cut.stations, member), range(len(field.times))
+    reader, indices = _Reader(field, cut.stations, member, wind), range(len(field.times))
     if not cut.has_levels(field):
         rows = [cut.stations.mean(_on_surface(reader, heights, cut, index)) for index in indices]
         return TimeValues(np.array(rows).T)
@@ -102,8 +118,10 @@ def _cut_through(field: Field, cut: TimeCut, member: int | None) -> TimeValues:
 class _Reader:
     """Reads one member of a field round some stations, and keeps none of it in the cache."""
 
-    def __init__(self, field: Field, stations: Stations, member: int | None) -> None:
-        self.field, self._member = field, member
+    def __init__(
+        self, field: Field, stations: Stations, member: int | None, wind: tuple[Field, ...] = ()
+    ) -> None:
+        self.field, self._member, self._stations, self.wind = field, member, stations, wind
         self.places, self._window = _placed_on(field.grid, stations)
 
     def block(self, like: Field, index: int) -> Block:
@@ -118,8 +136,16 @@ class _Reader:
         return Block(field, step, whole(field.grid) if is_in_memory(field, step) else self._window)
 
     def profiles(self, like: Field, index: int) -> Profiles:
+        block = self.block(like, index)
         with requests.cache.passing():
-            return profiles_in(self.block(like, index), self.places)
+            if not self.wind:
+                return profiles_in(block, self.places)
+            u, v = (
+                Block(each, block.step._replace(source=each.source), block.window)
+                for each in self.wind
+            )
+            both = wind_in(u, v, self.places, self._stations.lon.ravel(), self._stations.lat.ravel())
+        return both[self.wind.index(self.field)]
 
 
 def _placed_on(grid: Grid, stations: Stations) -> tuple[Weights, Window]:
@@ -138,7 +164,13 @@ def _on_surface(reader: _Reader, heights: _Reader | None, cut: TimeCut, index: i
             within = heights.places.within(block.window, block.field.grid)
             volume, metres = block.field.read(*block.key), geodesy.geopotential_height(wanted)
             wanted = coordinate_where(volume, block.field.levels, within, metres)
-        elif cut.pressure and not is_in_memory(field, step):
+        if reader.wind:
+            found = reader.profiles(field, index)
+            if field.levels.flat:
+                return found.values[0]
+            buried = is_under(wanted, found.ground, found.kind.sense)
+            return np.where(buried, np.nan, found.at(wanted[None])[0])
+        if cut.pressure and not is_in_memory(field, step):
             field, step = _near(field, step, window, cut.pressure)
         volume, within = field.read(step, window), reader.places.within(window, field.grid)
         return interpolate(volume, volume.levels or field.levels, within, wanted)

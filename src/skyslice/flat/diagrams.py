@@ -151,11 +151,10 @@ def _axes_for(
 def _add_axes(figure: Figure | SubFigure, room: SubplotSpec, plot: Plot) -> Axes:
     if plot.kind != "skew-T":
         return figure.add_subplot(room)
-    from metpy.plots import SkewT  # it is slow to import
+    from skyslice.flat.diagram_axes import skewed_axes  # MetPy is slow to import
 
     aspect = (plot.x.end - plot.x.start) / math.log10(plot.y.start / plot.y.end)
-    ax: Axes = SkewT(figure, math.degrees(math.atan(plot.skew)), room, aspect=aspect).ax
-    return ax
+    return skewed_axes(figure, room, math.degrees(math.atan(plot.skew)), aspect)
 
 
 def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
@@ -168,6 +167,10 @@ def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
     ax.tick_params(labelsize=size)
     ax.set(xlim=(plot.x.start, plot.x.end), ylim=(plot.y.start, plot.y.end), autoscale_on=False)
     ax.grid(True, color=GRID_COLOR[:3], alpha=GRID_COLOR[3], linewidth=0.5)
+    if plot.kind == "skew-T":
+        from skyslice.flat.diagram_axes import mend_ticks  # MetPy is slow to import
+
+        mend_ticks(ax)
     if plot.kind == "hodograph":
         ax.set_aspect("equal")
     if plot.kind != "plain":

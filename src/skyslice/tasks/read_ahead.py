@@ -25,12 +25,17 @@ def in_order() -> Iterator[None]:
         _held.reset(token)
 
 
+def most_steps(size: int) -> int:
+    """Return how many steps of `size` values are read at once."""
+    return max(_AT_ONCE // size, 1)
+
+
 def step_of(key: Hashable, index: int, size: int, read: Callable[[int], Floats]) -> Floats:
     """Return one step of `size` values. `read` gives up to so many steps, from that one on."""
     held = _held.get()
-    if held is None or 2 * size > _AT_ONCE or (len(held) >= _MOST_VARIABLES and key not in held):
+    if held is None or most_steps(size) == 1 or (len(held) >= _MOST_VARIABLES and key not in held):
         return read(1)[0]
     if key not in held or not 0 <= index - held[key][0] < len(held[key][1]):
-        held[key] = index, read(_AT_ONCE // size)
+        held[key] = index, read(most_steps(size))
     first, steps = held[key]
     return steps[index - first].copy()

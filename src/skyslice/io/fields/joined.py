@@ -4,6 +4,7 @@ import copy
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -17,12 +18,12 @@ from skyslice.base.progress import progress
 from skyslice.base.times import Time
 from skyslice.fields.grid import Window, whole
 from skyslice.fields.periods import Period
-from skyslice.fields.source import Source
+from skyslice.fields.source import Source, Stack
 from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields import pressures, repeats
-from skyslice.io.fields.pieces import Damaged, Piece, Unusable
-from skyslice.tasks import requests
+from skyslice.io.fields.pieces import Damaged, Piece, SeriesReader, Unusable
+from skyslice.tasks import read_ahead, requests
 
 _log = logging.getLogger("skyslice")
 
@@ -160,6 +161,40 @@ class JoinedSource(Source):
         values[np.isnan(shared.values[chosen])] = np.nan
         return Volume(values, surface, shared.pressure[chosen])
 
+    def read_stack(self, indices: range, member_index: int, window: Window) -> Stack | None:
+        """Take the steps that lie in a row in one variable, if no other piece has a part in them."""
+        if type(self) is not JoinedSource or self.levels.free:  # others compute as they read
+            return None
+        entries = self._entries.get(self.times[indices[0]], [])
+        if len(entries) != 1 or not isinstance(read := entries[0].piece.read, SeriesReader):
+            return None
+        (piece, first, _), count = entries[0], len(self.levels)
+        slots = self._slots(piece, self.levels.labels)
+        wanted = np.flatnonzero((slots >= 0) & (slots < count))
+        is_whole = np.array_equal(np.sort(slots[wanted]), np.arange(count))
+        if not is_whole or np.ptp(wanted) >= count or sorted(piece.members) != list(self.members):
+            return None
+        steps = 0
+        for index in indices[: read_ahead.most_steps(count * window.rows * window.columns)]:
+            own = self._entries[self.times[index]]
+            if len(own) != 1 or own[0].piece is not piece or own[0].moment != first + steps:
+                break
+            steps += 1
+        member = piece.members.index(self.members[member_index]) if self.members else 0
+        levels = slice(int(wanted[0]), int(wanted[-1]) + 1)
+        values, order = read.several(first, member, window, levels, steps), slots[levels]
+        if np.any(np.diff(order) < 0):
+            values = values[:, ::-1] if np.all(np.diff(order) < 0) else values[:, order.argsort()]
+        if self.levels.flat or not self._surfaces:
+            return Stack(values, [])
+        cases = (self._case(index, member_index) for index in indices[:steps])
+        grounds = (self._surface_pressure(case, window) for case in cases)
+        return Stack(values, [each for each in grounds if each is not None])
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        read = next(iter(self._entries.values()))[0].piece.read
+        return read.kept_open() if isinstance(read, SeriesReader) else nullcontext()
+
     def of_levels(self, first: int, end: int) -> Source | None:
         if self._vertical.kind != "known":
             return None
@@ -175,6 +210,14 @@ class JoinedSource(Source):
         case = self._case(time_index, member_index)
         sources = [self, *self._surfaces, *([self._aloft] if self._aloft else [])]
         for check in {entry.piece.check for source in sources for entry in source._find(case)}:
+            check()
+
+    def check_all(self, indices: range, member_index: int) -> None:
+        """Each file is looked at once, whichever member it holds."""
+        sources = [self, *self._surfaces, *([self._aloft] if self._aloft else [])]
+        moments = [None, *self.times[indices.start : indices.stop]]
+        found = (source._entries.get(time, ()) for source in sources for time in moments)
+        for check in {entry.piece.check for entries in found for entry in entries}:
             check()
 
     def run_at(self, time_index: int, member_index: int) -> Time | None:

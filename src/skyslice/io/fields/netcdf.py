@@ -33,6 +33,7 @@ from skyslice.io.fields.pieces import (
     SURFACE,
     Moment,
     Piece,
+    SeriesReader,
     Unusable,
     Vertical,
     Words,
@@ -43,6 +44,7 @@ from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
 from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
+from skyslice.io.netcdf_files import held_open
 from skyslice.io.time_units import is_time_unit
 from skyslice.tasks import read_ahead
 
@@ -192,9 +194,14 @@ class _Reader:
             return read_ahead.step_of(key, time.places[moment][0], size, several)
 
         def read_steps(
-            moment: int, member_index: int, window: Window, wanted: slice, most: int
+            moment: int,
+            member_index: int,
+            window: Window,
+            wanted: slice,
+            most: int,
+            is_lent: bool = False,
         ) -> Floats:
-            """Read one step, or up to so many along the one dimension of time."""
+            """Read one step, or up to so many along time. What `is_lent` may be no copy."""
             when: dict[Hashable, int | slice] = {**time.indexers(moment)}
             if most > 1:
                 when = {time.dims[0]: slice(time.places[moment][0], time.places[moment][0] + most)}
@@ -206,7 +213,7 @@ class _Reader:
             if levels_last:  # a cell's column is in one piece
                 storage = storage._replace(most_cells=_BLOCK_VALUES // count)
             shape = steps[0].stop if steps else 1, count, window.rows, window.columns
-            values = np.empty(shape, np.float32)
+            values = np.empty(shape, np.float32)  # it takes no memory until it is written
             with origin.reading:
                 for spans, columns, arrange in placement.blocks(window, storage):
                     each = _BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans]))
@@ -218,9 +225,15 @@ class _Reader:
                             cause = cause_of(error)
                             raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
                         among = slice(part.start - wanted.start, part.stop - wanted.start)
-                        for into, step in zip(values, stored if steps else [stored], strict=True):
-                            into[among, :, columns] = arrange(step)
+                        block = arrange(stored)
+                        block = block.reshape(shape[0], -1, *block.shape[-2:])
+                        if is_lent and block.shape == shape:
+                            return block.astype(np.float32, copy=False)
+                        values[:, among, :, columns] = block
             return values
+
+        is_series = len(time.dims) == 1 and len(time.places) == variable.sizes[time.dims[0]]
+        several = partial(read_steps, is_lent=True)
 
         return Piece(
             words,
@@ -228,7 +241,7 @@ class _Reader:
             vertical,
             time.values,
             member.values,
-            read,
+            SeriesReader(read, several, held_open) if is_series else read,
             self._origin.check,
             role,
             self._traits.of(variable),

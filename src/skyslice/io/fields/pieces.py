@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol, TypeAlias
@@ -152,6 +153,20 @@ class PackedMessage(Protocol):
 
     def precision(self) -> float:
         """Return the step between the values that its packing can hold."""
+
+
+class SeriesReader(NamedTuple):
+    """A piece's `read`, where its moments lie in a row in a NetCDF file and can be read at once.
+
+    A piece that is made from another has a plain function, and so loses `several`.
+    """
+
+    one: Callable[[int, int, Window, slice], Floats]
+    several: Callable[[int, int, Window, slice, int], Floats]  # with the number of moments
+    kept_open: Callable[[], AbstractContextManager[object]]
+
+    def __call__(self, moment: int, member: int, window: Window, levels: slice) -> Floats:
+        return self.one(moment, member, window, levels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -238,11 +238,11 @@ class TimeSection(DiagramLayer):
     def _requests(self, member: int | None) -> dict[Field, list[Request[TimeValues]]]:
         """A series has all members of a field, but for the components that its barbs show."""
         styled = [style.field for style in (self.fill, *self.contours) if style] or self.fields[:1]
-        asked, cut = {}, self._cut
+        asked, cut, wind = {}, self._cut, tuple(self.barbs.wind if self.barbs else ())
         for field in self.fields:
             is_plume = self._is_series(field) and field in styled and field.pinned_member is None
             members = (field.members if is_plume else ()) or (member,)
-            asked[field] = [time_cuts.request_for(field, cut, each) for each in members]
+            asked[field] = [time_cuts.request_for(field, cut, each, wind) for each in members]
         return asked
 
     def _content(self, member: int | None) -> Content:
