@@ -208,6 +208,12 @@ def choices(fixed):
             "top": [100, 200],
             "run": [None],
         },
+        ss.Evolution: {
+            "visible": [True, False],
+            "tracks": [ss.demo_tracks(3)],
+            "variable": ["pressure", "lat"],
+            "relative": [True, False],
+        },
         ss.TimeSection: {
             "visible": [True, False],
             "place": [(0, 45), (30, 60)],

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from skyslice.layers.chains.layer import LineChain as LineChain
     from skyslice.layers.craft.layer import Craft as Craft
     from skyslice.layers.earth.layer import Earth as Earth
+    from skyslice.layers.evolutions.layer import Evolution as Evolution
     from skyslice.layers.isosurfaces.layer import Isosurface as Isosurface
     from skyslice.layers.kinds import register_layer as register_layer
     from skyslice.layers.kinds import register_panel as register_panel
@@ -109,6 +110,7 @@ _NAMES = {
     "live": "set_memory_budget",
     "layers.sections.levels": "HorizontalSection Orography",
     "layers.sections.walls": "VerticalSection",
+    "layers.evolutions.layer": "Evolution",
     "layers.soundings.layer": "Sounding",
     "layers.time_sections.layer": "TimeSection",
     "layers.isosurfaces.layer": "Isosurface",

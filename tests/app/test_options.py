@@ -21,6 +21,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "over": "--over time",
     "amount": "--amount 6:running",
     "density": "--density share",
+    "evolution": "--evolution pressure",
     "contours": "--contours u",
     "smooth": "--smooth 2",
     "isosurfaces": "--isosurface t:K:260",
@@ -114,12 +115,12 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render ensemble --fill t --statistic mean -o out.json": MODEL.replace(
         "fill", "spaghetti"
     ).replace(" smooth", ""),
-    "render flights -o out.json": f"{VIEW} {FILTERS} color trail {TUBES} {ON_MAP}",
+    "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
     "bodies craft mesh attitude axes sensor",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
-    + ON_MAP,
+    f"{ON_MAP} evolution",
     "render model --along flight -o out.json": f"{CURTAIN} freeze",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,

@@ -76,7 +76,8 @@ def _why_blank_on_wall(field: Field, columns: Columns, top: float) -> str:
 def _why_blank_on_level(field: Field, step: Step, window: Window, pressure: float | None) -> str:
     missing = "all are missing. Try another time, member or region."
     if pressure is None:
-        return f"here: {missing}"
+        why = [each for each in field.source.remarks if each.startswith("missing")]
+        return f"here: it is {why[0]}." if why else f"here: {missing}"
     if field.levels.by_height:
         return _why_blank_at_height(field, pressure)
     where, levels = f"at {pressure:.5g} hPa", field.levels

@@ -180,7 +180,7 @@ def render(
     effects.check_used(request, showing.seen_in(scene, kind), any(map(is_scene, found)))
     if kind.has_frames and not orbit:
         showing.check_time_shows(scene, request, output)
-    showing.note_unseen_diagrams(scene, kind, request)
+    showing.note_unseen_diagrams(scene, kind, request, pixels)
     tell(*request.record.notes)
     _save(scene, output, pixels, **film)
 

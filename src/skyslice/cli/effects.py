@@ -28,6 +28,7 @@ _NEEDS = {
     "over": _MODEL,
     "amount": _MODEL,
     "density": "a model file and a track file",
+    "evolution": _TRACKS,
     "sonde": "a --sounding to lie over",
     "lift": "a --sounding",
     "soundings": _MODEL,
@@ -60,7 +61,7 @@ _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     "time_sections",
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
-    *("over", "amount", "density", "smooth"),
+    *("over", "amount", "density", "evolution", "smooth"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces", "volumes"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }
@@ -91,8 +92,6 @@ def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False
 def _unseen(used: Seen, seen: Seen) -> str:
     if seen is Seen.FROM_ABOVE:
         return "the scene is seen from straight above. Choose another --view."
-    if used is Seen.ON_DIAGRAM:
-        return "only a diagram shows it. A .pdf has that, or a .png with --flat."
     if used & Seen.ON_MAP:
         return "among flat figures only a map shows it. Give --level too."
     if used & Seen.ON_WALL:

@@ -319,6 +319,10 @@ def _request(
     density: Annotated[
         str | None, _option(_TRACKS, "time|length|share", "Map that instead, on a model's grid.")
     ] = None,
+    evolution: Annotated[
+        list[str] | None,
+        _option(_TRACKS, "NAME[@date]", "Plot its mean and spread against time. Can be repeated."),
+    ] = None,
     crossings: Annotated[
         bool, _option(_TRACKS, None, "Mark where they cross sections.", "--crossings")
     ] = False,
@@ -358,6 +362,7 @@ def _request(
         over=over or (),
         amount=amount,
         density=density,
+        evolution=evolution or (),
         contours=contours or (),
         smooth=smooth,
         isosurfaces=isosurface or (),

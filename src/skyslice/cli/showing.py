@@ -5,17 +5,18 @@ from pathlib import Path
 from skyslice.base.errors import ArgumentError
 from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
-from skyslice.saving.outputs import Kind
+from skyslice.saving.diagram_columns import DiagramColumn
+from skyslice.saving.outputs import FILM_SIZE, Kind
 from skyslice.scene.composition import composition_of
 from skyslice.scene.timeline import timeline_of
+from skyslice.viewpoint import DEFAULT_SIZE
 
 
 def seen_in(scene: Scene, kind: Kind) -> Seen:
     """Return what of a scene one kind of output shows."""
     if kind is Kind.SCENE:
         return Seen.ANYWHERE
-    is_printed = kind.is_flat or kind in (Kind.PAGE, Kind.PAGES)
-    has_diagrams = is_printed and any(layer.has_diagram for layer in scene.visible_layers)
+    has_diagrams = any(layer.has_diagram for layer in scene.visible_layers)
     diagrams = Seen.ON_DIAGRAM if has_diagrams else Seen.NOWHERE
     if not kind.is_flat:
         from_above = scene.camera.orthographic and (scene.camera.framing or (0, 0))[1] == 90
@@ -23,12 +24,15 @@ def seen_in(scene: Scene, kind: Kind) -> Seen:
     return diagrams if scene.has_diagrams_alone else diagrams | _seen_on_sections(scene)
 
 
-def note_unseen_diagrams(scene: Scene, kind: Kind, request: Request) -> None:
-    if kind is not Kind.SCENE and Seen.ON_DIAGRAM not in seen_in(scene, kind):
+def note_unseen_diagrams(
+    scene: Scene, kind: Kind, request: Request, size: tuple[int, int] | None
+) -> None:
+    if kind not in (Kind.PICTURE, Kind.PICTURES, Kind.FILM):
+        return
+    usual = FILM_SIZE if kind is Kind.FILM else DEFAULT_SIZE
+    if not DiagramColumn([scene], size or usual).size[0]:
         for layer in (each for each in scene.visible_layers if each.has_diagram):
-            request.say(
-                f"This marks where the {layer.called} is. A .pdf, or --flat, has its diagram."
-            )
+            request.say(f"The {layer.called}'s diagram is left out. A .pdf, or --flat, has it.")
 
 
 def _seen_on_sections(scene: Scene) -> Seen:

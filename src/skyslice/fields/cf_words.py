@@ -55,6 +55,7 @@ def attributes_of(field: BaseField, period: Period | None, time: str) -> dict[st
     attributes["level_description"] = field.levels.surface or ""
     if field.source.saturation != "water":
         attributes[saturation.ATTRIBUTE] = field.source.saturation
+    attributes["comment"] = "; ".join(field.source.remarks)
     attributes["source"] = field.origin
     return {name: text for name, text in attributes.items() if text}
 

@@ -95,6 +95,7 @@ class Computed(Source):
         self.home = home_of(inputs[0])
         if len(inputs) == 1:
             self.saturation = inputs[0].source.saturation
+        self.remarks = tuple(dict.fromkeys(each for f in inputs for each in f.source.remarks))
         self.depth = 1 + max(field.source.depth for field in inputs)
         self.runs = _common([field.runs for field in inputs])
         self.several_runs = any(field.source.several_runs for field in inputs)

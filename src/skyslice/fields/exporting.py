@@ -80,7 +80,8 @@ class _Stack(xr.backends.BackendArray):
         steps, members, *block = (np.atleast_1d(each) for each in chosen)
         found = np.empty((len(steps), len(members), *map(len, block)), self.dtype)
         reading = read_ahead.in_order() if len(steps) > 1 else nullcontext()
-        with requests.cache.passing(len(steps) * len(members) > 1), reading:
+        kept_open = field.source.kept_open()
+        with requests.cache.passing(len(steps) * len(members) > 1), reading, kept_open:
             for m, k in np.ndindex((len(members), len(steps)) if found.size else (0, 0)):
                 found[k, m] = self._block(int(steps[k]), int(members[m]), *block)
         return found.reshape([np.size(each) for each in chosen if np.ndim(each)])

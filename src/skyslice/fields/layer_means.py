@@ -23,6 +23,7 @@ from skyslice.tasks import requests
 _AT_ONCE = 2**29  # bytes of columns
 # How far the lowest level may lie above the ground and still stand for the air under it.
 _WIDEST_GAP = {"Pa": 10_000.0, "m": 1000.0}
+_HIGHEST_GROUND = 50_000.0  # Pa
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ def layer_difference(field: AnyField, bottom: float, top: float) -> AnyField:
         raise ArgumentError("A difference across a layer needs its bottom and its top.")
     layer = Layer.of(field, bottom, top)
     result = _flattened(field, partial(_difference, layer), "difference", layer)
+    if layer.kind == PRESSURE and layer.bottom is not None and layer.bottom > _HIGHEST_GROUND:
+        buried = f"where {layer.bottom / 100:g} hPa is under ground"
+        is_stored = field.levels.isobaric_levels
+        remark = f"the file's own extrapolation {buried}" if is_stored else f"missing {buried}"
+        result.source.remarks += (remark,)
     return replace(result, standard_name="", difference=True)
 
 
@@ -105,7 +111,9 @@ class Flattened(Derived):
         self.has_surface_pressure = False
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
-        return Flattened(inputs[0], self._of_columns)
+        alike = Flattened(inputs[0], self._of_columns)
+        alike.remarks = self.remarks
+        return alike
 
     def of_levels(self, first: int, end: int) -> None:
         return None

@@ -35,6 +35,7 @@ class Source(Owner):
     variable = ""  # what its files call it, if it is stored
     on_half_levels: "Source | None" = None  # the same by heights, if it is layers' means of those
     saturation: Saturation = "water"  # what 100% is, if it is a relative humidity
+    remarks: tuple[str, ...] = ()  # what a reader of its values must be told, for captions
     depth = 0  # how many computations lie between it and the stored fields, at most
     first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut
 

@@ -144,7 +144,9 @@ class _Reader:
                 Block(each, block.step._replace(source=each.source), block.window)
                 for each in self.wind
             )
-            both = wind_in(u, v, self.places, self._stations.lon.ravel(), self._stations.lat.ravel())
+            both = wind_in(
+                u, v, self.places, self._stations.lon.ravel(), self._stations.lat.ravel()
+            )
         return both[self.wind.index(self.field)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +10,14 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation, Transform
+from numpy.typing import NDArray
 
 from skyslice.base.arrays import Floats, as_floats
 from skyslice.base.errors import ArgumentError
@@ -41,6 +44,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Moment
 
 _INCHES, _DPI = (8.6, 6.2), 160
+_BITMAP_AREA = 46  # square inches that a diagram in a picture is laid out for
 _SUFFIXES = (".pdf", ".svg", ".png")
 
 
@@ -63,6 +67,20 @@ def save(diagram: Diagram, path: PathLike, size: tuple[int, int] | None = None) 
         figure = Figure(tuple(inches), layout="constrained")
         draw(diagram, figure)
         figure.savefig(partial, format=suffix[1:], dpi=_DPI)
+
+
+def bitmap(diagrams: Sequence[Diagram], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """Return diagrams under one another as RGBA. Their letters grow with the picture."""
+    width, height = size
+    dpi = math.sqrt(width * height / len(diagrams) / _BITMAP_AREA)
+    with _style(9):
+        figure = Figure(((width + 0.5) / dpi, (height + 0.5) / dpi), dpi)
+        figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08)
+        parts = figure.subfigures(len(diagrams), squeeze=False)[:, 0]
+        for diagram, part in zip(diagrams, parts, strict=True):
+            draw(diagram, part)
+        (canvas := FigureCanvasAgg(figure)).draw()
+    return np.array(canvas.buffer_rgba())[:height, :width]
 
 
 def draw(
@@ -106,7 +124,8 @@ def draw(
             above = None if is_tall else aside
             _write_table(above or table, diagram, size, is_under=above is not None)
         if caption:
-            _write_caption(main[0], diagram, size, round(width * 130 / size))
+            share = 2 / 3 if diagram.rows and not is_tall else 1  # of the width, for the main plot
+            _write_caption(main[0], diagram, size, round(share * width * 130 / size))
     return main[0]
 
 
@@ -151,7 +170,7 @@ def _axes_for(
 def _add_axes(figure: Figure | SubFigure, room: SubplotSpec, plot: Plot) -> Axes:
     if plot.kind != "skew-T":
         return figure.add_subplot(room)
-    from skyslice.flat.diagram_axes import skewed_axes  # MetPy is slow to import
+    from skyslice.flat.diagram_skew import skewed_axes  # MetPy is slow to import
 
     aspect = (plot.x.end - plot.x.start) / math.log10(plot.y.start / plot.y.end)
     return skewed_axes(figure, room, math.degrees(math.atan(plot.skew)), aspect)
@@ -168,7 +187,7 @@ def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
     ax.set(xlim=(plot.x.start, plot.x.end), ylim=(plot.y.start, plot.y.end), autoscale_on=False)
     ax.grid(True, color=GRID_COLOR[:3], alpha=GRID_COLOR[3], linewidth=0.5)
     if plot.kind == "skew-T":
-        from skyslice.flat.diagram_axes import mend_ticks  # MetPy is slow to import
+        from skyslice.flat.diagram_skew import mend_ticks  # MetPy is slow to import
 
         mend_ticks(ax)
     if plot.kind == "hodograph":
@@ -269,7 +288,7 @@ def _write_table(ax: Axes, diagram: Diagram, size: float, is_under: bool) -> Non
 
 def _write_caption(ax: Axes, diagram: Diagram, size: float, letters: int) -> None:
     """Write upward from the axes' top: the notices, the other lines, and the title."""
-    above, letters = 4.0, max(letters * 2 // 3 if diagram.rows else letters, 30)
+    above, letters = 4.0, max(letters, 30)
     for lines, color in ((diagram.notices, THEME.alarm), (diagram.lines, "0.3")):
         if rows := [row for line in lines for row in textwrap.wrap(line, letters, max_lines=4)]:
             text = ax.annotate(

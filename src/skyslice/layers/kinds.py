@@ -4,6 +4,7 @@ from skyslice.layers.bodies import layer as _bodies  # noqa: F401
 from skyslice.layers.chains import layer as _chains  # noqa: F401
 from skyslice.layers.craft import layer as _craft  # noqa: F401
 from skyslice.layers.earth import layer as _earth  # noqa: F401
+from skyslice.layers.evolutions import layer as _evolutions  # noqa: F401
 from skyslice.layers.isosurfaces import layer as _isosurfaces  # noqa: F401
 from skyslice.layers.poles import layer as _poles  # noqa: F401
 from skyslice.layers.sections import levels as _levels  # noqa: F401

@@ -3,6 +3,7 @@
 from skyslice.layers.bodies import panel as _bodies  # noqa: F401
 from skyslice.layers.chains import panel as _chains  # noqa: F401
 from skyslice.layers.craft import panel as _craft  # noqa: F401
+from skyslice.layers.evolutions import panel as _evolutions  # noqa: F401
 from skyslice.layers.isosurfaces import panel as _isosurfaces  # noqa: F401
 from skyslice.layers.sections import panel as _sections  # noqa: F401
 from skyslice.layers.soundings import panel as _soundings  # noqa: F401

@@ -1,4 +1,6 @@
-"""The soundings and time sections that --sounding and --time-section ask for."""
+"""The diagrams that --sounding, --time-section and --evolution ask for."""
+
+import itertools
 
 import numpy as np
 
@@ -6,6 +8,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.controls.session import sets_behind
 from skyslice.fields.collection import Fields
 from skyslice.layers.diagram_layer import DiagramLayer
+from skyslice.layers.evolutions.layer import Evolution
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.soundings.layer import Sounding
 from skyslice.layers.time_sections.layer import TimeSection
@@ -14,6 +17,7 @@ from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.sections import named_styles
 from skyslice.scene.styles import Contours
+from skyslice.tracks.tracks import Tracks
 
 
 def add_soundings(scene: Scene, fields: Fields | None, request: Request) -> None:
@@ -52,6 +56,14 @@ def add_time_sections(scene: Scene, fields: Fields, request: Request) -> None:
                 section.contours = Contours(fill.field)
         _add(scene, section)
     request.use("time_sections", "fill", "minus", "contours", "barbs", "run", "statistic")
+
+
+def add_evolutions(scene: Scene, tracks: list[Tracks], request: Request) -> None:
+    """Add one for each variable that --evolution names, and each file's tracks."""
+    for text, each in itertools.product(request.evolution, tracks):
+        name = text.removesuffix("@date")
+        _add(scene, Evolution(each, name, relative=name == text))
+        request.use("evolution")
 
 
 def _add(scene: Scene, layer: DiagramLayer) -> None:

@@ -11,7 +11,7 @@ from skyslice.layers.sections.levels import Orography
 from skyslice.layers.sections.moving import raise_ground
 from skyslice.live import Scene
 from skyslice.presets.analysis import add_density
-from skyslice.presets.diagrams import add_soundings, add_time_sections
+from skyslice.presets.diagrams import add_evolutions, add_soundings, add_time_sections
 from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request, Seen
@@ -47,6 +47,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     scene.time = request.time or _time_for(fields, tracks)
     scene.member = request.member
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
+    followed = tracks  # also where a density takes their place
     has_solids = request.isosurfaces or request.volumes
     is_density = bool(request.density and fields is not None and tracks)
     needs_map = tracks or not (request.names_diagrams_alone and request.record.may_be_flat)
@@ -72,6 +73,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     if fields is not None:
         add_soundings(scene, fields, request)
         add_time_sections(scene, fields, request)
+    add_evolutions(scene, followed, request)
     chart = chart and not (request.soundings or request.time_sections)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)

@@ -53,6 +53,7 @@ class Request:
     over: Sequence[str] = ()  # statistics of the fill, as fields/reductions.py reads them
     amount: str | None = None
     density: str | None = None  # its measure
+    evolution: Sequence[str] = ()  # variables, each with "@date" if time is not relative
     contours: Sequence[str] = ()
     isosurfaces: Sequence[str] = ()
     volumes: Sequence[str] = ()

@@ -19,6 +19,7 @@ from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
 from skyslice.saving import side_by_side
+from skyslice.saving.diagram_columns import DiagramColumn
 from skyslice.saving.pages import bitmap_for
 from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
@@ -65,7 +66,8 @@ def shoot(
     if on_paper:
         size, pixel_ratio = bitmap_for(size, pixel_ratio)
     views, takes, reels = side_by_side.views_of(viewpoint), [], []
-    part = side_by_side.tiles_for(len(views), size)[0][2:]
+    column = DiagramColumn([view.scene for view in views if not on_paper], size)
+    part = side_by_side.tiles_for(len(views), column.rest)[0][2:]
     for view in views:
         view.wait_for_layers()
         own = Viewpoint(view.scene, copy.copy(view.camera))
@@ -76,10 +78,11 @@ def shoot(
         shots = [Shot(at, k / rate, copy.copy(own.camera)) for k, (at, _) in enumerate(shown)]
         takes.append(Take(view.scene, part, pixel_ratio, shots))
         reels.append(shots)
-    draw = partial(_frame_of, takes, size, on_paper)
+    draw = partial(_frame_of, takes, column.rest, on_paper)
     with _pictures(path, reels[0], scene) if apart else film_at(path, size, rate) as write:
         for done, frame in enumerate(cluster.each(draw, list(zip(*reels, strict=True))), 1):
-            write(frame)
+            moment = reels[0][done - 1].moment
+            write(column.beside(frame, moment) if isinstance(frame, np.ndarray) else frame)
             yield done / count
 
 

@@ -17,6 +17,7 @@ from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable
 from skyslice.live import Scene
 from skyslice.saving import pages, side_by_side
+from skyslice.saving.diagram_columns import DiagramColumn
 from skyslice.saving.inputs import files_shown_by
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
@@ -146,7 +147,9 @@ def saving(
     size = size and as_size(size)
     usual = FILM_SIZE if kind in (Kind.FILM, Kind.LOOP) else DEFAULT_SIZE
     is_bitmap = kind in (Kind.PICTURE, Kind.PICTURES, Kind.FILM, Kind.SCENE)
-    views = side_by_side.aligned(viewpoint, (size or usual, pixel_ratio) if is_bitmap else None)
+    scenes = [view.scene for view in side_by_side.views_of(viewpoint) if kind is not Kind.SCENE]
+    column = DiagramColumn(scenes, size or usual)
+    views = side_by_side.aligned(viewpoint, (column.rest, pixel_ratio) if is_bitmap else None)
     if views[1:] and kind in (Kind.FIGURES, Kind.PAGES):
         raise ArgumentError(
             "Views side by side give no series of pages. Write one PDF with a row for each time: "
@@ -173,9 +176,9 @@ def saving(
     elif kind is Kind.PAGE:
         pages.save(viewpoint, path, size or usual, pixel_ratio)
     elif kind is Kind.PICTURE:
-        tile = side_by_side.tiles_for(len(views), size or usual)[0]
+        tile = side_by_side.tiles_for(len(views), column.rest)[0]
         pictures = [view.snapshot(tile[2:], pixel_ratio) for view in views]
-        png.write(path, side_by_side.tiled(pictures, size or usual))
+        png.write(path, column.beside(side_by_side.tiled(pictures, column.rest)))
     else:
         from skyslice.saving import scene_files
 

@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from skyslice.base import times, units
-from skyslice.base.arrays import Floats, as_floats
+from skyslice.base.arrays import Floats, Integers, as_floats
 from skyslice.base.errors import ArgumentError
 from skyslice.tracks.points import TrackPoints
 
@@ -23,6 +23,8 @@ def evolution(
     if tracks.time is None or not len(tracks.time):
         raise ArgumentError(f"{tracks.origin} has no times.")
     values, owners = as_floats(name, tracks[name]), tracks.track_of_point
+    if name == "lon":
+        values = _unwrapped(values, owners)
     seconds = times.as_seconds("time", tracks.time)
     if relative:
         seconds = seconds - seconds[tracks.offsets[owners]]
@@ -48,6 +50,18 @@ def evolution(
         about = {"long_name": f"{name}, {key}", **units.cf_attributes(spelt, key == "spread")}
         result[key] = dim, series, about
     result["tracks"] = dim, np.count_nonzero(~np.isnan(table), axis=1)
+    return result
+
+
+def _unwrapped(lon: Floats, owners: Integers) -> Floats:
+    """Return longitudes with no jump along a track, whose starts are within half a turn."""
+    known = np.flatnonzero(np.isfinite(lon))
+    if not len(known):
+        return lon
+    running, result = np.unwrap(lon[known], period=360), lon.copy()
+    _, firsts, track = np.unique(owners[known], return_index=True, return_inverse=True)
+    middle = np.angle(np.exp(1j * np.radians(running[firsts])).sum(), deg=True)
+    result[known] = running - 360 * np.round((running[firsts] - middle) / 360)[track]
     return result
 
 

@@ -1,5 +1,6 @@
 """Recognises the time and member axes of an xarray variable."""
 
+import itertools
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import xarray as xr
 
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
-from skyslice.base.times import as_time
+from skyslice.base.times import Time, as_time
 from skyslice.base.units import seconds_in
 from skyslice.io import time_units
 from skyslice.io.fields.pieces import Moment, Unusable
@@ -99,15 +100,22 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     if run is None:
         run = xr.Variable((), np.datetime64("NaT", "us"))
     valid, run = (array.variable for array in xr.broadcast(xr.DataArray(valid), xr.DataArray(run)))
-    found = [
-        (Moment(as_time(time), as_time(start) if start == start else None), place)
-        for (place, time), start in zip(np.ndenumerate(valid.values), run.values.flat, strict=True)
-        if time == time
-    ]
+    every = map(Moment, _times_in(valid.values), _times_in(run.values))
+    places = itertools.product(*map(range, valid.shape))
+    found = [pair for pair in zip(every, places, strict=True) if pair[0].time is not None]
     if not found:
         raise Unusable("it has no valid time")
-    moments, places = zip(*found, strict=True)  # repeats stay, to be compared when they are read
-    return Axis(moments, valid.dims, places)
+    moments, kept = zip(*found, strict=True)  # repeats stay, to be compared when they are read
+    return Axis(moments, valid.dims, kept)
+
+
+def _times_in(dates: np.ndarray) -> list[Time | None]:
+    """Return an array's times in order, with None for those that are missing."""
+    if dates.dtype.kind != "M":
+        return [as_time(each) if each == each else None for each in dates.flat]
+    dates = dates.astype("datetime64[us]").ravel()
+    known = zip(dates, np.isnat(dates).tolist(), strict=True)
+    return [None if is_missing else date for date, is_missing in known]
 
 
 def _run_of(coordinate: xr.DataArray) -> xr.Variable | None:

@@ -43,7 +43,7 @@ class Course(NamedTuple):
 
 
 class Horizontal(NamedTuple):
-    placement: Placement
+    placement: Placement | placements.Circles
     dims: tuple[Hashable, ...]  # along its rows and columns, or along a mesh's cells
     course: Course | None = None
 

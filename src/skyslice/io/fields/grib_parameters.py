@@ -77,7 +77,9 @@ def parameter_of(
         role = "pressure" if is_pressure and not is_surface_pressure else role
     if not statistics and not words.difference:
         words = _as_component(words, parameter.words.long_name, message)
-    words = saturations.of_grib(words, keys.code("centre"), keys.code("generatingProcessIdentifier"))
+    words = saturations.of_grib(
+        words, keys.code("centre"), keys.code("generatingProcessIdentifier")
+    )
     return parameter._replace(words=words, role=role, is_at_surface=is_surface_pressure)
 
 

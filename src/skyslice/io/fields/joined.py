@@ -162,7 +162,7 @@ class JoinedSource(Source):
         return Volume(values, surface, shared.pressure[chosen])
 
     def read_stack(self, indices: range, member_index: int, window: Window) -> Stack | None:
-        """Take the steps that lie in a row in one variable, if no other piece has a part in them."""
+        """Take the steps that lie in a row in one variable, if no other piece adds to them."""
         if type(self) is not JoinedSource or self.levels.free:  # others compute as they read
             return None
         entries = self._entries.get(self.times[indices[0]], [])
@@ -341,7 +341,8 @@ def lacking(label: str, what: str, case: Case) -> FileError:
 
 
 def _sorted(values: Iterable[Any]) -> tuple[Any, ...]:
+    """Times come mostly in order, which a dictionary keeps, and are slow to compare."""
     try:
-        return tuple(sorted({value for value in values if value is not None}))
+        return tuple(sorted({value: 0 for value in values if value is not None}))
     except TypeError:
         raise Unusable("its files count time in different calendars") from None

@@ -213,7 +213,7 @@ class _Reader:
             if levels_last:  # a cell's column is in one piece
                 storage = storage._replace(most_cells=_BLOCK_VALUES // count)
             shape = steps[0].stop if steps else 1, count, window.rows, window.columns
-            values = np.empty(shape, np.float32)  # it takes no memory until it is written
+            values = np.empty(0, np.float32)
             with origin.reading:
                 for spans, columns, arrange in placement.blocks(window, storage):
                     each = _BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans]))
@@ -229,8 +229,9 @@ class _Reader:
                         block = block.reshape(shape[0], -1, *block.shape[-2:])
                         if is_lent and block.shape == shape:
                             return block.astype(np.float32, copy=False)
+                        values = values if values.size else np.empty(shape, np.float32)
                         values[:, among, :, columns] = block
-            return values
+            return values.reshape(shape)
 
         is_series = len(time.dims) == 1 and len(time.places) == variable.sizes[time.dims[0]]
         several = partial(read_steps, is_lent=True)

@@ -155,7 +155,8 @@ class PackedMessage(Protocol):
         """Return the step between the values that its packing can hold."""
 
 
-class SeriesReader(NamedTuple):
+@dataclass(frozen=True)
+class SeriesReader:
     """A piece's `read`, where its moments lie in a row in a NetCDF file and can be read at once.
 
     A piece that is made from another has a plain function, and so loses `several`.

@@ -64,7 +64,7 @@ class Circles:
         return [Block((span,), slice(None), arrange)]
 
 
-Placement = Rectangle | Listed | Circles
+Placement = Rectangle | Listed
 
 
 def on_circles(lat: Floats, middle: float) -> Circles:

@@ -9,7 +9,9 @@ from skyslice.io.fields.pieces import Unusable, Words
 
 _ECMWF, _NCEP = 98, 7
 _GFS_PROCESSES = (80, 81, 82, 96, 107)  # its forecasts, analyses and ensembles
-_PRODUCER = re.compile(r"institution|source|title|GRIB_centre.*|.*generating_(cent|process).*", re.I)
+_PRODUCER = re.compile(
+    r"institution|source|title|GRIB_centre.*|.*generating_(cent|process).*", re.I
+)
 _OF_ECMWF = re.compile(r"ecmw?f\b|european cent(re|er) for medium|\bera.?(5|interim)")
 _OF_GFS = re.compile(r"\b(gfs|gefs|gdas)\b|global (ensemble )?forecast system")
 _OVER = re.compile(r"(?:over|respect to|wrt|w\.r\.t\.) (?:liquid )?(water|ice)\b")
@@ -47,7 +49,8 @@ def of_netcdf(
 
 
 def _is_humidity(words: Words) -> bool:
-    return "relative humidity" in words.long_name.lower() or bool(sureness(words, RELATIVE_HUMIDITY))
+    is_named = "relative humidity" in words.long_name.lower()
+    return is_named or bool(sureness(words, RELATIVE_HUMIDITY))
 
 
 def _with_saturation(words: Words, producer: Saturation) -> Words:

@@ -233,7 +233,7 @@ class Section(Layer):
             [field.formula or field.output_name for field in fields],
             tuple((f, "the wind") for f in fields if f in winds and f not in styled),
             captions.quantity(self.fill or next(iter(self.contours), None)),
-            tuple(field.origin for field in fields),
+            tuple(text for field in fields for text in (field.origin, *field.source.remarks)),
             [field for field in fields if field.levels.by_height],
             floor_of(fields),
             [field for field in fields if len(field.levels) == 1],

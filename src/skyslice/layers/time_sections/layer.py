@@ -271,7 +271,7 @@ class TimeSection(DiagramLayer):
         steps = [f.step_at(None, member) for f, own in content.found.items() if len(own) == 1]
         for number in {step.member for step in steps if step and step.member is not None}:
             state.append(f"{'barbs of ' * (len(content.found[lead]) > 1)}member {number}")
-        about = [*dict.fromkeys(field.origin for field in content.found)]
+        about = [*dict.fromkeys(x for f in content.found for x in (f.origin, *f.source.remarks))]
         if not content.is_series:
             named = dict.fromkeys(captions.quantity(style) for style in self.contours)
             about += [f"contours: {captions.in_sentence(each)}" for each in named]

@@ -17,16 +17,14 @@ from skyslice.fields.profiles import Profiles
 from skyslice.fields.time_cuts import TimeValues
 from skyslice.fields.vertical import HEIGHT
 from skyslice.layers.sections import captions
-from skyslice.layers.time_sections import axes
-from skyslice.layers.time_sections.axes import Clock
 from skyslice.layers.time_sections.courses import Course
-from skyslice.scene.bars import typeset_units
+from skyslice.scene import diagram_axes as axes
 from skyslice.scene.colors import MOST_LEVELS, ColorScale, Range, multiples, round_step, widened
-from skyslice.scene.contour_parts import as_text, labelled_levels, parts_of
+from skyslice.scene.contour_parts import labelled_levels, parts_of
+from skyslice.scene.diagram_axes import Clock
 from skyslice.scene.diagrams import (
     Axis,
     Band,
-    Curves,
     Isopleths,
     Mark,
     Plot,
@@ -34,14 +32,14 @@ from skyslice.scene.diagrams import (
     Table,
     WindBarbs,
 )
+from skyslice.scene.series import RED, Series, Spread, amount_in_words, now_line, series_plot
 from skyslice.scene.styles import INK, Contours, Fill
 from skyslice.scene.usual_scales import fixed_levels, round_levels, usual_scale
 from skyslice.scene.wind_styles import Barbs
 from skyslice.tracks.routes import KNOT
 
-_LINES, _BARB_COLUMNS, _BARB_ROWS, _MOST_DOTS = 14, 18, 12, 50
-_TERRAIN, _NOW = (0.3, 0.26, 0.23, 1.0), (0.1, 0.1, 0.12, 0.7)
-_BLUE, _RED = (0.1, 0.3, 0.75), (0.82, 0.08, 0.1, 1.0)
+_LINES, _BARB_COLUMNS, _BARB_ROWS = 14, 18, 12
+_TERRAIN = (0.3, 0.26, 0.23, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +81,7 @@ class Content:
                 marks += _one_member(self, _series_styles(self)[index], member)
             if time is not None:
                 now = float(self.clock.days_of([time])[0])
-                line = [[now, plot.y.start], [now, plot.y.end]]
-                if not self.course.is_place:
-                    line = [[plot.x.start, now], [plot.x.end, now]]
-                marks.append(Curves([np.array(line)], _NOW, 0.9, 0x00FF))
+                marks.append(now_line(plot, now, across=not self.course.is_place))
             plots.append(replace(plot, marks=tuple(marks)))
         return tuple(plots)
 
@@ -290,12 +285,8 @@ def _readout(
     if table and style:
         column = int(np.abs(table.x - x).argmin())
         (value,) = _in_column(table, axis, column, axis.share_of(np.array([y]))).tolist()
-        words += [] if math.isnan(value) else [_amount(value, style)]
+        words += [] if math.isnan(value) else [amount_in_words(value, style.display.units)]
     return ", ".join(words)
-
-
-def _amount(value: float, style: Fill | Contours) -> str:
-    return f"{as_text(value, 4)} {typeset_units(style.display.units)}".strip()
 
 
 def _series_styles(content: Content) -> list[Fill | Contours]:
@@ -319,58 +310,37 @@ def _series(content: Content) -> list[Plot]:
     margin = 0.035 * (x.end - x.start)  # for the first and the last barb
     x = x._replace(start=x.start - margin, end=x.end + margin)
     for style in _series_styles(content):
-        days, values = _members_of(content, style)
-        known = values[np.isfinite(values)]
-        low, high = widened(float(known.min()), float(known.max())) if known.size else (0, 1)
-        has_barbs, room = bool(content.barbs and not plots), high - low
-        end = high + room * (0.32 if has_barbs else 0.08)
-        y = axes.number_axis(captions.quantity(style), low - 0.08 * room, end)
-        marks = _plume(days, values) if len(values) > 1 else [_line(days, values[0], (*_BLUE, 1))]
+        has_barbs = bool(content.barbs and not plots)
+        plot = series_plot(
+            x,
+            captions.quantity(style),
+            style.display.units,
+            [_series_of(*_members_of(content, style))],
+            lambda days: times.caption(content.time_at(days, 0)),
+            room_above=0.32 if has_barbs else 0.08,
+        )
         if content.barbs and has_barbs:
             own = content.clock.days_of(content.barbs.wind.u.times)
             chosen = _thinned(x.share_of(own), _BARB_COLUMNS)
             wind = np.array([content.found[each][0].values[0] for each in content.barbs.wind]).T
-            points = np.column_stack([own, np.full(len(own), high + 0.18 * room)])
-            marks.append(_barbs(content, points[chosen], wind[chosen]))
-        readout = partial(_series_readout, content, style, days, values)
-        plots.append(Plot(x, y, tuple(marks), readout=readout))
+            points = np.column_stack([own, plot.y.value_at(np.full(len(own), 0.9))])
+            barbs = _barbs(content, points[chosen], wind[chosen])
+            plot = replace(plot, marks=(*plot.marks, barbs))
+        plots.append(plot)
     return plots
 
 
-def _line(days: Floats, values: Floats, color: tuple[float, ...], label: str = "") -> Mark:
-    red, green, blue, alpha = color
-    line = np.column_stack([days, values])
-    return Curves([line], (red, green, blue, alpha), 1.6, label=label, dots=len(days) <= _MOST_DOTS)
-
-
-def _plume(days: Floats, values: Floats) -> list[Mark]:
-    """Its bands and its mean are missing wherever any member is, as other statistics are."""
-    least, low, high, most = (
-        np.column_stack([days, each]) for each in np.percentile(values, [0, 25, 75, 100], axis=0)
-    )
-    members = [np.column_stack([days, each]) for each in values]
-    return [
-        Band(least, most, (*_BLUE, 0.13), "Range"),
-        Band(low, high, (*_BLUE, 0.28), "25 to 75%"),
-        Curves(members, (*_BLUE, 0.5), 0.5, label=f"{len(values)} members"),
-        _line(days, values.mean(axis=0), INK, "Mean"),
-    ]
+def _series_of(days: Floats, values: Floats) -> Series:
+    """A plume's bands and mean are missing wherever any member is, as other statistics are."""
+    if len(values) == 1:
+        return Series(days, values[0])
+    least, low, high, most = np.percentile(values, [0, 25, 75, 100], axis=0)
+    spreads = Spread(least, most, "Range"), Spread(low, high, "25 to 75%")
+    return Series(days, values.mean(axis=0), "Mean", INK, spreads=spreads, members=values)
 
 
 def _one_member(content: Content, style: Fill | Contours, member: int) -> list[Mark]:
     days, values = _members_of(content, style)
     if len(values) < 2 or member not in style.field.members:
         return []
-    return [_line(days, values[style.field.members.index(member)], _RED, f"Member {member}")]
-
-
-def _series_readout(
-    content: Content, style: Fill | Contours, days: Floats, values: Floats, x: float, y: float
-) -> str:
-    own = values[:, int(np.abs(days - x).argmin())]
-    words = [times.caption(content.time_at(x, y))]
-    if np.isfinite(own).all():
-        words.append(_amount(float(own.mean()), style))
-        if len(own) > 1:
-            words.append(f"from {as_text(float(own.min()), 4)} to {as_text(float(own.max()), 4)}")
-    return ", ".join(words)
+    return [Series(days, values[style.field.members.index(member)], f"Member {member}", RED).line]

@@ -13,6 +13,7 @@ from skyslice.controls.jobs import Job, Steps, in_background
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
+from skyslice.layers.evolutions.layer import Evolution
 from skyslice.layers.sections.density_maps import density_map
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.layers.trajectories.layer import Trajectories
@@ -42,6 +43,9 @@ def show(session: Session, widgets: Widgets, layer: Trajectories) -> None:
         widgets.button("Hang a curtain", lambda: session.add(partial(_curtain, layer)))
         imgui.same_line()
         widgets.flag("Mark crossings", layer.crossings, setter(layer, "crossings"))
+    if layer.first.time is not None:
+        names = {name: name for name in layer.first.variables}
+        widgets.choice("Evolution", "of a variable …", names, partial(_follow, session, layer))
     if layer.growing.count > 1:
         imgui.separator_text("Keep the tracks that")
         widgets.number("Rise (hPa)", chosen.rise, setter(chosen, "rise"), "any; below 0 is sinking")
@@ -65,6 +69,10 @@ def _curtain(layer: Trajectories, session: Session) -> VerticalSection:
 
 def _map_density(session: Session, layer: Trajectories, measure: str) -> None:
     session.add(lambda session: density_map(layer.tracks, session.data[-1], measure))
+
+
+def _follow(session: Session, layer: Trajectories, variable: str) -> None:
+    session.add(lambda session: Evolution(layer.tracks, variable))
 
 
 def _filter(session: Session, layer: Trajectories) -> None:

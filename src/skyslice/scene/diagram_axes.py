@@ -1,4 +1,4 @@
-"""The axes of time sections: time in any calendar, pressure, longitude, and plain numbers."""
+"""The axes of diagrams: time in any calendar, pressure, longitude, and plain numbers."""
 
 import calendar
 import math
@@ -74,6 +74,15 @@ class Clock:
 def number_axis(label: str, start: float, end: float) -> Axis:
     start, end = widened(start, end)
     ticks = multiples(round_step((end - start) / _TICKS), start, end)
+    return Axis(label, start, end, ticks, tuple(map(as_text, ticks)))
+
+
+def hours_axis(label: str, start: float, end: float) -> Axis:
+    """Its ticks are parts of a day, or days, where the span is of some hours or days."""
+    least = (end - start) / _TICKS
+    if not 2 < least <= 48:
+        return number_axis(label, start, end)
+    ticks = multiples(next(each for each in (3, 6, 12, 24, 48) if each >= least), start, end)
     return Axis(label, start, end, ticks, tuple(map(as_text, ticks)))
 
 

@@ -1,0 +1,1 @@
+"""A variable along tracks, against time."""
