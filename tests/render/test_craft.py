@@ -156,3 +156,15 @@ def test_its_mesh_is_kept_with_the_scene_and_uploaded_once(tmp_path):
 def test_refusals(options, words):
     with pytest.raises(ss.SkysliceError, match=words):
         ss.Craft(**{"track": orbit(), **options})
+
+
+def test_a_map_is_framed_and_printed_with_a_footprint_as_without(tmp_path):
+    flight = ss.Tracks.from_arrays(
+        after([0, 500]), ["Probe"], lon=[0, 20], lat=[40, 55], height=1e4
+    )
+    scene = shown(ss.Trajectories(flight), ss.Map())
+    corner = scene.project(scene.position(0, 40))
+    scene.add(ss.Craft(flight, sensor=ss.Sensor(85, color="#00ff01")))
+    assert scene.project(scene.position(0, 40)) == pytest.approx(corner)
+    scene.save(tmp_path / "a.svg")
+    assert "stroke: #00ff01" in (tmp_path / "a.svg").read_text()

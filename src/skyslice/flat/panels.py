@@ -283,7 +283,7 @@ def _is_surface(bounds: Bounds) -> bool:
 
 
 def _is_cartesian(bounds: Bounds) -> bool:
-    return bounds.cartesian and not bounds.footprint
+    return bounds.cartesian and not (bounds.footprint or bounds.on_maps)
 
 
 def _depicted(layer: Layer, stage: Stage) -> Depiction:

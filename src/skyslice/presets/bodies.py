@@ -89,11 +89,11 @@ def _add_craft(scene: Scene, request: Request) -> None:
         craft = Craft(track, mesh, attitude, request.axes, request.sensor)
         craft.scale, mesh = float(scaled[2]) if scaled else 1.0, craft.mesh  # which is read once
         scene.add(craft)
-        request.use("craft", "sensor", on=Seen.IN_3D)
+        request.use("craft", "sensor", on=Seen.IN_3D | Seen.ON_MAP)
         if scene.space_frame():
-            request.use("mesh", "axes", on=Seen.IN_3D)
-        if scene.space_frame() or request.sensor:
-            request.use("attitude", on=Seen.IN_3D)
+            request.use("mesh", "axes", "attitude", on=Seen.IN_3D)
+        if request.sensor:
+            request.use("attitude", on=Seen.IN_3D | Seen.ON_MAP)
 
 
 def _is_moon(tracks: Tracks) -> bool:

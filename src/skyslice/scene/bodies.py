@@ -64,7 +64,8 @@ class Beacon(Primitive):
     color: Color
     body: Spheroid | None = None
 
-    is_solid = True
+    def __post_init__(self) -> None:
+        self.__dict__["is_solid"] = self.body is not None
 
     def hull(self, tight: bool) -> Floats:
         return self.body.hull(tight) if self.body else self.position[None]

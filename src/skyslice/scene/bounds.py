@@ -89,6 +89,7 @@ class Bounds(NamedTuple):
     axes: Axes | None = None
     solid: bool = False  # whether it fills the space over its footprint, and so is no section
     relief: bool = False  # whether it raises the ground, and so hides what lies flat on the map
+    on_maps: bool = False  # whether, though `cartesian`, it has a form on a map of the Earth
 
     @classmethod
     def round(cls, lon: ArrayLike, lat: ArrayLike, top: float | None = None) -> "Bounds":

@@ -49,7 +49,7 @@ def survey_of(stage: Stage, shown: Iterable[Depiction]) -> Survey:
         elif footprint:
             has_lines, lines_aloft = True, lines_aloft or bounds.aloft
             fills_air = fills_air or bounds.solid
-        elif bounds.axes:
+        elif bounds.axes and stage.frame:
             has_earth = has_earth or bounds.axes.is_earth
             has_orbits = has_orbits or not (bounds.axes.is_earth or bounds.axes.is_body)
         for fill in each.fills:

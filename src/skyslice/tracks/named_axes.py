@@ -5,6 +5,7 @@ download. That turns the Earth by at most 0.9 s: 420 m on the equator.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import erfa
 import numpy as np
@@ -126,8 +127,19 @@ def _from_celestial(frame: str, seconds: Floats, vectors: Floats, inverse: bool 
         return vectors @ (_INERTIAL[frame] if inverse else _INERTIAL[frame].T)
     whole, fraction = np.divmod(seconds / _KNOT_SECONDS, 1)
     knots, index = np.unique(whole, return_inverse=True)
-    terrestrial_time = (knots[:, None] + [0, 1]) * _KNOT_SECONDS + 69.184  # a minute off is 0.0001″
-    matrices = _OF_DATE[frame](_JULIAN_1970, terrestrial_time / _DAY)
+    matrices = _round_one(frame, knots[0]) if len(knots) == 1 else _round_knots(frame, knots)
     product = "nji,nj->ni" if inverse else "nij,nj->ni"
     before, after = (np.einsum(product, matrices[index, side], vectors) for side in (0, 1))
     return before + fraction[:, None] * (after - before)
+
+
+def _round_knots(frame: str, knots: Floats) -> Floats:
+    """Return the matrices from the GCRF at each knot and at the next, as (n, 2, 3, 3)."""
+    terrestrial_time = (knots[:, None] + [0, 1]) * _KNOT_SECONDS + 69.184  # a minute off is 0.0001″
+    return _OF_DATE[frame](_JULIAN_1970, terrestrial_time / _DAY)
+
+
+@lru_cache(maxsize=16)
+def _round_one(frame: str, knot: float) -> Floats:
+    """A scene asks for the same knot frame after frame, and nutation is slow to sum."""
+    return _round_knots(frame, np.array([knot]))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -268,7 +268,7 @@ class Dialogs:
         self._browser.go(suggested.parent, suggested.name)
         self._ask(title, body)
 
-    def read(self, title: str, suffixes: Sequence[str], take: Callable[[Path], object]) -> None:
+    def read(self, title: str, kinds: str, take: Callable[[Path], object]) -> None:
         """Ask for one file that is there."""
 
         def run() -> None:
@@ -279,7 +279,7 @@ class Dialogs:
 
         def body() -> None:
             confirmed = self._browser.show(False, min(self._height - 380, 200))
-            remark("Any of " + ", ".join(suffixes))
+            remark(f"From {kinds}")
             self._buttons({"Open": run}, confirmed)
 
         self._browser.go(self._browser.folder, "")

@@ -22,7 +22,7 @@ from skyslice.scene.colors import as_color
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import FlatLayout
 from skyslice.scene.model import scene_of
-from skyslice.scene.primitives import Primitive
+from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.sensors import as_sensor
 from skyslice.scene.settings import LOOK, Number, Setting, as_text, instance_of, optional
@@ -163,7 +163,7 @@ class Craft(Layer):
         return replace(tracks, origin=f"Footprint of {self.called}")
 
     def bounds(self) -> Bounds:
-        return Bounds(cartesian=True, axes=Axes(self._flight().frame, self.called, timed=True))
+        return Bounds(cartesian=True, axes=self._axes(), on_maps=self._flight().body == "EARTH")
 
     def times(self) -> Times:
         seconds = times.as_seconds("time", self.track.time)
@@ -235,6 +235,9 @@ class Craft(Layer):
         given = self.track, self.attitude, self.attitude_frame, self.body
         return self._flown.get(lambda: Flight(*given), settings=[_Same(each) for each in given])
 
+    def _axes(self) -> Axes:
+        return Axes(self._flight().frame, self.called, timed=True)
+
     def _shape(self) -> tuple[Mesh, float]:
         """Return its mesh in metres, and how far that reaches from its origin."""
 
@@ -268,7 +271,7 @@ class Craft(Layer):
         return stance
 
     def _in_space(self, stage: Stage, frame: SpaceFrame, elapsed: Floats) -> list[Primitive]:
-        if misfit := frame.misfit(Axes(self._flight().frame, self.called, timed=True)):
+        if misfit := frame.misfit(self._axes()):
             raise UnplacedError(f"{misfit}.")
         shown = frame.shown if frame.shown.name else self._flight().frame
         stance, (mesh, radius) = self._stance(shown, elapsed, frame.ephemerides), self._shape()
@@ -311,7 +314,8 @@ class Craft(Layer):
         if np.isnan(place).any():
             return shown
         beacon = Beacon(place[0], 0, self.color or stage.theme.ink)
-        return [*shown, beacon, *self._named(beacon)]
+        dot = Lines.through(place, "markers", beacon.color) if stage.paper else beacon
+        return [*shown, dot, *self._named(beacon)]
 
     def _named(self, beacon: Beacon) -> list[Primitive]:
         return [] if self.name == "" else [name_beside(beacon, self.called)]

@@ -83,7 +83,8 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
     let normal = normalize((spheroid.origin + own) * (spheroid.radii.x / spheroid.radii));
     let shines = all(spheroid.sunward == vec3f(0.0));
     let light = select(sunlight(normal, spheroid.sunward, NIGHT), 0.75 + 0.25 * sqrt(met.half_chord), shines);
-    let color = with_graticule(spheroid.color.rgb, place, smoothstep(4.0, 30.0, size));
+    let inside = met.inside * size; // pixels from the limb, along which lines would smear
+    let color = with_graticule(spheroid.color.rgb, place, smoothstep(4.0, 30.0, size) * smoothstep(1.0, 3.0, inside));
     // Without perspective, one beyond the range of depths lies at its end.
-    return output(vec4f(color * light, 1.0), saturate(met.inside * size + 0.5), 1.0, position.xy, max(depth, 1e-30));
+    return output(vec4f(color * light, 1.0), saturate(inside + 0.5), 1.0, position.xy, max(depth, 1e-30));
 }
