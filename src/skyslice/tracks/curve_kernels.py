@@ -5,6 +5,7 @@ integers, since float64 seconds would misplace a satellite by 2 mm. States are s
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,21 @@ from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.base.compiled import kernel, lean_kernel
 
 Vector = tuple[float, float, float]
+State = tuple[Vector, Vector]
 Columns = tuple[Floats, ...]
 
 NO_TIME = np.iinfo(np.int64).min  # NaT
 _SMALL_TURN = math.cos(math.radians(0.5))  # over which a plain cubic is 0.1 mm off a low orbit
 _SERIES = tuple((1 / math.factorial(n + 1), 1 / math.factorial(n)) for n in range(12, -1, -2))
-_MOST_CACHED = 16_384  # steps whose polynomials are kept during one call
+_NOWHERE = (math.nan, math.nan, math.nan)
+_ZERO = (0.0, 0.0, 0.0)
+_FEWEST_AT_ONCE = 8  # times in one step, from which it pays to sum them side by side
+_MOST_AT_ONCE = 264  # whose sums then stay in the fastest cache
+_LOOKED_AT = 2048  # times, to see whether they are in order
+_MOST_CACHED = 131_072  # steps whose polynomials are kept during one call
+
+_fused = partial(kernel, fastmath={"contract"})  # a product and a sum are one instruction
+_inlined = partial(_fused, _nrt=False, forceinline=True)
 
 
 @kernel
@@ -44,7 +54,7 @@ def monotone_runs(clock: Integers, offsets: Integers) -> Integers:
     return table
 
 
-@lean_kernel
+@_inlined
 def _last_up_to(clock: Integers, first: int, last: int, sense: int, time: int) -> int:
     """Return the last point of a run that is not past `time`. Even steps are found at once."""
     if clock[last] == time:
@@ -86,54 +96,60 @@ def locate(
         start, stop = 0, len(wanted)
         if ascending:
             start, stop = np.searchsorted(wanted, earliest), np.searchsorted(wanted, latest + 1)
-        for index in range(start, stop):
-            time = wanted[index]
+        index = start
+        while index < stop:
+            time, index = wanted[index], index + 1
             if not earliest <= time <= latest:
                 continue
             step = _last_up_to(clock, first, last, sense, time)
-            if clock[step] != time:
-                if joined[step]:
-                    steps[track, index] = step
-                    fractions[track, index] = (time - clock[step]) / (clock[step + 1] - clock[step])
-                continue
-            while step > first and clock[step - 1] == time and not valid[step]:
-                step -= 1
-            if valid[step]:
-                steps[track, index], fractions[track, index] = step, 0.0
+            if clock[step] == time:
+                while step > first and clock[step - 1] == time and not valid[step]:
+                    step -= 1
+                if valid[step]:
+                    steps[track, index - 1], fractions[track, index - 1] = step, 0.0
+            elif joined[step]:
+                ends, begin = (clock[step], clock[step + 1]), index - 1
+                while index < stop and min(ends) < wanted[index] < max(ends):
+                    index += 1
+                times, noted = wanted[begin:index], fractions[track, begin:index]
+                steps[track, begin:index] = step
+                for each in range(len(times)):
+                    noted[each] = (times[each] - ends[0]) / (ends[1] - ends[0])
 
 
-@lean_kernel
+@_inlined
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@lean_kernel
+@_inlined
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@lean_kernel
+@_inlined
 def _times(a: Vector, factor: float) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
-@lean_kernel
+@_inlined
 def _plus(a: Vector, factor: float, b: Vector) -> Vector:
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
 
 
-@lean_kernel
+@_inlined
 def _sine_and_cosine(angle: float) -> tuple[float, float]:
-    """For a small angle their series are as exact as the library's, and much quicker."""
-    if abs(angle) > 0.3:
-        return math.sin(angle), math.cos(angle)
-    square, sine, cosine = angle * angle, 0.0, 0.0
+    """Sum the series for a sixteenth of up to a turn. The library's would not be vectorised."""
+    square, sine, cosine = (angle / 16) ** 2, 0.0, 0.0
     for of_sine, of_cosine in _SERIES:
         sine, cosine = of_sine - square * sine, of_cosine - square * cosine
-    return angle * sine, cosine
+    sine *= angle / 16
+    for _ in range(4):
+        sine, cosine = 2 * sine * cosine, 1 - 2 * sine * sine
+    return sine, cosine
 
 
-@lean_kernel
+@_inlined
 def _turned(vector: Vector, axis: Vector, sine: float, cosine: float) -> Vector:
     across = _cross(axis, vector)
     return _plus(_plus(vector, sine, across), 1 - cosine, _cross(axis, across))
@@ -160,17 +176,16 @@ def _step_curve(
     by 300 km. Points without velocities get the chord. So do points more than a revolution apart,
     whose velocities say nothing of the way between.
     """
-    zero = (0.0, 0.0, 0.0)
     radii, ways = (
         (_dot(start, start), _dot(end, end)),
         (_dot(leaving, leaving), _dot(arriving, arriving)),
     )
     circuit = math.tau**2 * max(radii[0], radii[1])
     if math.isnan(ways[0] + ways[1]) or 0 < circuit < min(ways[0], ways[1]):
-        return (_plus(end, -1.0, start), zero, zero), zero, 0.0
+        return (_plus(end, -1.0, start), _ZERO, _ZERO), _ZERO, 0.0
     plain = _cubic(start, end, leaving, arriving)
     if _dot(start, end) >= _SMALL_TURN * math.sqrt(radii[0] * radii[1]) and ways[0] <= radii[0]:
-        return plain, zero, 0.0
+        return plain, _ZERO, 0.0
     normal, momentum = _cross(start, end), _cross(start, leaving)
     sine = math.sqrt(_dot(normal, normal))
     angle = math.atan2(sine, _dot(start, end))
@@ -190,36 +205,65 @@ def _step_curve(
     straighter = _dot(bend, bend) < _dot(plain_bend, plain_bend) / 4
     if straighter and _dot(turning[2], turning[2]) < _dot(plain[2], plain[2]) / 4:
         return turning, axis, angle
-    return plain, zero, 0.0
+    return plain, _ZERO, 0.0
 
 
-@lean_kernel
+@_inlined
+def _note_step(clock: Integers, states: Columns, step: int, noted: Floats) -> None:
+    """Fill rows with a step's start, its three terms, its axis, and (angle, steps a second, 0)."""
+    x, y, z, vx, vy, vz = states
+    after, start = step + 1, (x[step], y[step], z[step])
+    seconds = (clock[after] - clock[step]) / 1e6
+    if clock[step] == NO_TIME or clock[after] == NO_TIME or seconds == 0:
+        seconds = math.nan
+    (first, second, third), axis, angle = _step_curve(
+        start,
+        (x[after], y[after], z[after]),
+        _times((vx[step], vy[step], vz[step]), seconds),
+        _times((vx[after], vy[after], vz[after]), seconds),
+    )
+    for row, vector in enumerate((start, first, second, third, axis, (angle, 1 / seconds, 0.0))):
+        noted[row, 0], noted[row, 1], noted[row, 2] = vector
+
+
+@_inlined
+def _row(table: Floats, row: int) -> Vector:
+    return table[row, 0], table[row, 1], table[row, 2]
+
+
+@_inlined
+def _put(found: Floats, index: int, position: Vector, velocity: Vector) -> None:
+    found[0, index], found[1, index], found[2, index] = position
+    found[3, index], found[4, index], found[5, index] = velocity
+
+
+@_fused
 def hermite(
     clock: Integers, states: Columns, steps: Integers, fractions: Floats, found: Floats
 ) -> None:
     """Fill the (6, n) `found` from the cubic that meets each step's ends with their velocities."""
     x, y, z, vx, vy, vz = states
-    zero, current, rate, angle = (0.0, 0.0, 0.0), -1, 0.0, 0.0
-    start, first, second, third, axis = zero, zero, zero, zero, zero
-    for index in range(len(steps)):
-        step, t = steps[index], fractions[index]
-        if math.isnan(t):
-            position = velocity = (math.nan, math.nan, math.nan)
-        elif t == 0:
-            position, velocity = (x[step], y[step], z[step]), (vx[step], vy[step], vz[step])
-        else:
-            if step != current:
-                current, after = step, step + 1
-                seconds = (clock[after] - clock[step]) / 1e6
-                if clock[step] == NO_TIME or clock[after] == NO_TIME or seconds == 0:
-                    seconds = math.nan
-                start, rate = (x[step], y[step], z[step]), 1 / seconds
-                (first, second, third), axis, angle = _step_curve(
-                    start,
-                    (x[after], y[after], z[after]),
-                    _times((vx[step], vy[step], vz[step]), seconds),
-                    _times((vx[after], vy[after], vz[after]), seconds),
-                )
+    slots = _slots(len(clock), steps)
+    held, noted = np.full(slots, -1), np.empty((slots, 6, 3))
+    end = 0
+    while end < len(steps):
+        begin, step, end = end, steps[end], end + 1
+        if math.isnan(fractions[begin]):
+            _put(found, begin, _NOWHERE, _NOWHERE)
+            continue
+        if fractions[begin] == 0:
+            _put(found, begin, (x[step], y[step], z[step]), (vx[step], vy[step], vz[step]))
+            continue
+        while end < len(steps) and steps[end] == step and fractions[end] > 0:
+            end += 1
+        curve = noted[step & (slots - 1)]
+        if held[step & (slots - 1)] != step:
+            held[step & (slots - 1)] = step
+            _note_step(clock, states, step, curve)
+        start, first, second, third = _row(curve, 0), _row(curve, 1), _row(curve, 2), _row(curve, 3)
+        axis, (angle, rate, _) = _row(curve, 4), _row(curve, 5)
+        for index in range(np.uint64(begin), np.uint64(end)):
+            t = fractions[index]
             position = _plus(start, t, _plus(first, t, _plus(second, t, third)))
             velocity = _plus(first, 2 * t, _plus(second, 1.5 * t, third))
             if angle:
@@ -227,9 +271,21 @@ def hermite(
                 velocity = _plus(velocity, angle, _cross(axis, position))
                 velocity = _turned(velocity, axis, sine, cosine)
                 position = _turned(position, axis, sine, cosine)
-            velocity = _times(velocity, rate)
-        found[0, index], found[1, index], found[2, index] = position
-        found[3, index], found[4, index], found[5, index] = velocity
+            _put(found, index, position, _times(velocity, rate))
+
+
+@_inlined
+def _slots(steps: int, order: Integers) -> int:
+    """Return how many steps' curves to keep: a power of two, so that a mask finds a step's.
+
+    Where the `order` of the work begins without turning back, none is expected twice.
+    """
+    turns, slots = 0, 1
+    for index in range(1, min(len(order), _LOOKED_AT)):
+        turns += order[index] < order[index - 1]
+    while slots < min(steps, len(order), _MOST_CACHED if turns else 1):
+        slots *= 2
+    return slots
 
 
 @lean_kernel
@@ -256,7 +312,7 @@ def _newton_terms(
                     terms[row, column] = (terms[row, column] - terms[row - 1, column]) * rate
 
 
-@kernel
+@_fused
 def polynomial(
     clock: Integers,
     seconds: Floats,
@@ -272,30 +328,55 @@ def polynomial(
     (points, 6), `clock` ascends, and `seconds` is the same since the first point.
     """
     last, size = len(clock) - 1, count * (2 if with_slopes else 1)
-    slots = min(last, len(wanted), _MOST_CACHED)
-    held, nodes, terms = np.full(slots, -1), np.empty((slots, size)), np.empty((slots, size, 6))
-    step, slot = -1, 0
-    for index in range(len(wanted)):
-        time = wanted[index]
-        if step < 0 or not clock[step] <= time < clock[step + 1]:
-            step = min(
-                _last_up_to(clock, 0, last, 1, min(max(time, clock[0]), clock[last])), last - 1
-            )
-            slot = step % slots
-            if held[slot] != step:
-                held[slot] = step
-                first = min(max(step - (count - 1) // 2, 0), last + 1 - count)
-                _newton_terms(seconds, states, first, with_slopes, nodes[slot], terms[slot])
-        now = (time - clock[0]) / 1e6
-        position, velocity = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-        for row in range(size - 1, -1, -1):
-            since = now - nodes[slot, row]
-            of_velocity = (terms[slot, row, 3], terms[slot, row, 4], terms[slot, row, 5])
-            velocity = _plus(position if with_slopes else of_velocity, since, velocity)
-            of_position = (terms[slot, row, 0], terms[slot, row, 1], terms[slot, row, 2])
-            position = _plus(of_position, since, position)
-        found[0, index], found[1, index], found[2, index] = position
-        found[3, index], found[4, index], found[5, index] = velocity
+    even = size + size % 2  # with a highest term of zero
+    slots = _slots(last, wanted)
+    held, nodes, terms = np.full(slots, -1), np.zeros((slots, even)), np.zeros((slots, even, 6))
+    end, times, sums = 0, np.empty(_MOST_AT_ONCE), np.empty((6, _MOST_AT_ONCE))
+    while end < len(wanted):
+        begin, end = end, end + 1
+        time = min(max(wanted[begin], clock[0]), clock[last])
+        step = min(_last_up_to(clock, 0, last, 1, time), last - 1)
+        farthest = min(len(wanted), begin + _MOST_AT_ONCE)
+        while end < farthest and clock[step] <= wanted[end] < clock[step + 1]:
+            end += 1
+        slot = step & (slots - 1)
+        if held[slot] != step:
+            held[slot] = step
+            first = min(max(step - (count - 1) // 2, 0), last + 1 - count)
+            _newton_terms(seconds, states, first, with_slopes, nodes[slot, :size], terms[slot])
+        if end - begin < _FEWEST_AT_ONCE:
+            for index in range(begin, end):
+                now, state = (wanted[index] - clock[0]) / 1e6, (_ZERO, _ZERO)
+                for row in range(size - 1, -1, -1):
+                    term = _state(terms[slot].T, row)
+                    state = _horner(state, now - nodes[slot, row], term, with_slopes)
+                _put(found, index, *state)
+            continue
+        count_now = end - begin
+        for index in range(count_now):
+            times[index] = (wanted[begin + index] - clock[0]) / 1e6
+            _put(sums, index, _ZERO, _ZERO)
+        for row in range(even - 1, -1, -2):  # two at a pass, since the sums' traffic is the cost
+            node, term = nodes[slot, row], _state(terms[slot].T, row)
+            next_node, next_term = nodes[slot, row - 1], _state(terms[slot].T, row - 1)
+            for index in range(count_now):
+                state = _horner(_state(sums, index), times[index] - node, term, with_slopes)
+                _put(sums, index, *_horner(state, times[index] - next_node, next_term, with_slopes))
+        for index in range(np.uint64(count_now)):
+            _put(found, np.uint64(begin) + index, *_state(sums, index))
+
+
+@_inlined
+def _state(table: Floats, index: int) -> State:
+    position = table[0, index], table[1, index], table[2, index]
+    return position, (table[3, index], table[4, index], table[5, index])
+
+
+@_inlined
+def _horner(state: State, since: float, term: State, with_slopes: bool) -> State:
+    """Take one step of Horner's scheme. The velocity is the slope, or a polynomial of its own."""
+    velocity = _plus(state[0] if with_slopes else term[1], since, state[1])
+    return _plus(term[0], since, state[0]), velocity
 
 
 @kernel

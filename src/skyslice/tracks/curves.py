@@ -76,7 +76,7 @@ def orbit_steps(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
 
 def revolutions_apart(xyz: Floats, velocity: Floats, seconds: Floats) -> Booleans:
     """Tell which points, but for the last, are more than a revolution before the next."""
-    radius, speed = np.linalg.norm(xyz, axis=1), np.linalg.norm(velocity, axis=1)
+    radius, speed = geodesy.lengths(xyz), geodesy.lengths(velocity)
     way = np.minimum(speed[:-1], speed[1:]) * np.abs(np.diff(seconds))
     return way > 2 * np.pi * np.maximum(radius[:-1], radius[1:])
 

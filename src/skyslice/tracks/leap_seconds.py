@@ -80,8 +80,9 @@ def _translated(dates: Dates, edges: Integers, new_edges: Integers) -> Dates:
     dates = dates.astype("datetime64[us]", copy=False)
     counts, shifts = dates.view(np.int64), new_edges - edges
     if counts.size > _MANY:
-        least, most = np.interp([counts.min(), counts.max()], edges, shifts)
-        if least == most and counts.min() > edges[0]:  # all alike, and none NaT
+        extremes = counts.min(), counts.max()
+        least, most = np.interp(extremes, edges, shifts)
+        if least == most and extremes[0] > edges[0]:  # all alike, and none NaT
             return (counts + round(least)).view(dates.dtype)
     shift = np.interp(counts, edges, shifts)
     return dates + np.round(shift).astype("timedelta64[us]")
