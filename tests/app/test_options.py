@@ -69,6 +69,8 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "through": "--through=-7,-5,39,41",
     "where": "--where ozone>60",
     "crossings": "--crossings",
+    "marks": "--mark passes:0,40,-90",
+    "ground_track": "--ground-track",
     "trail": "--trail 2",
     "tubes": "--tubes",
     "radius": "--radius 5km",
@@ -102,7 +104,7 @@ MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along strea
 CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
-ON_MAP = "craft sensor"
+ON_MAP = "marks craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
 PARCELS = "isobaric steady every start"
@@ -117,7 +119,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
-    "bodies craft mesh attitude axes sensor",
+    "marks ground_track bodies craft mesh attitude axes sensor",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
     f"{ON_MAP} evolution",

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.cli import tracks
+from skyslice.cli import events, tracks
 from skyslice.cli.options import (
     AltitudeUnits,
     Coefficients,
@@ -258,7 +258,7 @@ def demo(
         _save(demo_scene(world or "map", bodies=True), output, pixels)
 
 
-for command in (tracks.sample, tracks.parcels, tracks.legs):
+for command in (events.events, tracks.sample, tracks.parcels, tracks.legs):
     app.command(cls=StrictCommand)(command)
 
 

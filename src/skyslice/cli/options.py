@@ -326,6 +326,13 @@ def _request(
     crossings: Annotated[
         bool, _option(_TRACKS, None, "Mark where they cross sections.", "--crossings")
     ] = False,
+    mark: Annotated[
+        list[str] | None,
+        _option(_TRACKS, "EVENTS", "apsides, closest:Moon, eclipses or passes:LON,LAT."),
+    ] = None,
+    ground_track: Annotated[
+        bool, _option(_TRACKS, None, "Show the places beneath orbits.", "--ground-track")
+    ] = False,
     trail: Annotated[
         float | None, _option(_TRACKS, "HOURS", "Show this much before the time.")
     ] = None,
@@ -407,6 +414,8 @@ def _request(
         through=numbers_of("--through", "WEST,EAST,SOUTH,NORTH", through, 4) if through else None,
         where=where or (),
         crossings=crossings,
+        marks=mark or (),
+        ground_track=ground_track,
         trail=trail,
         bodies=body or (),
         craft=craft,

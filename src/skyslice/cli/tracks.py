@@ -30,7 +30,7 @@ def sample(request: "Request", files: Files, names: Names, output: Output) -> No
     from skyslice.cli.sampled import with_fields
     from skyslice.presets.selecting import selected
 
-    _check_output(output, (".nc", ".csv"), files, request)
+    check_output(output, (".nc", ".csv"), files, request)
     fields, given = _open(files, request)
     if not (wanted := _split(names)):
         raise ArgumentError("--fields takes the names of variables, as in --fields t,q.")
@@ -80,7 +80,7 @@ def parcels(
     from skyslice.tracks.parcels.computing import compute_parcels
     from skyslice.tracks.parcels.endings import why_unmoved
 
-    _check_output(output, (".nc", ".csv"), files, request)
+    check_output(output, (".nc", ".csv"), files, request)
     fields, given = _open(files, request)
     if all_members and request.member is not None:
         raise ArgumentError("Give --member or --all-members, not both.")
@@ -128,7 +128,7 @@ def legs(
     from skyslice.tracks.routes import Route
 
     if output:
-        _check_output(output, (".ftml", ".nc", ".csv"), files, request)
+        check_output(output, (".ftml", ".nc", ".csv"), files, request)
     fields, given = _open(files, request)
     paths = paths_of(request, fields, given)
     if len(paths) != 1 or not isinstance(route := paths[0], Route):
@@ -161,7 +161,7 @@ def _open(files: list[str], request: "Request") -> tuple["Fields", "Tracks | Non
     return fields_in(models, request), tracks
 
 
-def _check_output(
+def check_output(
     output: Path, suffixes: tuple[str, ...], files: list[str], request: "Request"
 ) -> None:
     from skyslice.io.writing import check_writable

@@ -39,7 +39,11 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     ):
         raise ArgumentError("Sections need model fields, and these files hold tracks alone.")
     scene = scene or Scene()
-    usual = "space" if request.in_frame else usual_world(tracks, bool(model_files))
+    usual = (
+        "space"
+        if request.in_frame
+        else usual_world(tracks, bool(model_files), request.ground_track)
+    )
     world = WORLDS[request.world or usual]()
     if isinstance(world, Map):
         world = Map("auto")

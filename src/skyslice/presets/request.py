@@ -95,6 +95,8 @@ class Request:
     through: tuple[float, float, float, float] | None = None
     where: Sequence[str] = ()
     crossings: bool = False
+    marks: Sequence[str] = ()  # questions, as tracks/questions/asking.py reads them
+    ground_track: bool = False
     trail: float | None = None  # hours
     tubes: bool = False
     radius: Tubes | None = None

@@ -15,6 +15,7 @@ from skyslice.layers.earth.layer import Earth
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.bodies import add_bodies, usual_bodies
+from skyslice.presets.questions import marks_for, on_the_map
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
@@ -38,8 +39,8 @@ def chosen_tracks(files: list[InputFile], request: Request, fields: Fields | Non
     return [selected(of_member(each, request), request, fields) for each in opened]
 
 
-def usual_world(tracks: list[Tracks], with_fields: bool) -> str:
-    orbits = [each for each in tracks if not each.geographic]
+def usual_world(tracks: list[Tracks], with_fields: bool, on_ground: bool = False) -> str:
+    orbits = [each for each in tracks if not (each.geographic or on_ground)]
     return "map" if not orbits else "globe" if with_fields or len(orbits) < len(tracks) else "space"
 
 
@@ -50,7 +51,8 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     by_themselves = not scene.layers
     if by_themselves and not any(each.valid.any() for each in tracks):
         raise FileError(f"{tracks[0].origin} holds no point with a position: nothing can be drawn.")
-    tracks = [_drawable(each) for each in tracks]
+    marks = marks_for(tracks, scene.world, request)
+    tracks = [_drawable(each) for each in on_the_map(tracks, scene.world, request)]
     dark = not all(each.geographic for each in tracks)
     if dark:
         scene.background = "#05070d"
@@ -76,6 +78,8 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
         if request.trail is not None:
             layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))
     add_bodies(scene, bodies)
+    for layer in marks:
+        scene.add(layer)
 
 
 def _where_seen(tracks: Tracks) -> Seen:

@@ -68,7 +68,7 @@ class Decoder:
             return stored
         if "type" in stored:
             return style_named(stored["type"])(**self._values(stored, but="type"))
-        (key,) = stored.keys() - {"with", "first_time", "origin", *TRACK_FRAMES}
+        (key,) = stored.keys() - {"with", "first_time", "origin", "in_frame", *TRACK_FRAMES}
         if key in STEPS or key in _OPENERS:
             arguments, options = self.value(stored[key]), self._values(stored.get("with", {}))
             known = [id(each) if hasattr(each, "__dict__") else each for each in arguments]
@@ -165,6 +165,8 @@ class Decoder:
                     n: as_frame(n, self.value(entry[n])) for n in TRACK_FRAMES if n in entry
                 }:
                     data = replace(data, **framed)
+                if "in_frame" in entry:
+                    data = data.in_frame(as_frame("in_frame", self.value(entry["in_frame"])))
             self._data[name] = data
         return self._data[name]
 

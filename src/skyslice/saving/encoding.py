@@ -33,7 +33,7 @@ from skyslice.scene.layouts import MapLayout, ProjectedLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Map
-from skyslice.tracks.frames import Frame, OwnFrame
+from skyslice.tracks.frames import Frame, OwnFrame, frame_of
 from skyslice.tracks.tracks import Tracks
 
 _LONGEST_IN_PLACE = 4  # steps of a recipe
@@ -200,6 +200,9 @@ class Encoder:
     def _tracks_beside(self, tracks: Tracks) -> dict[str, Any]:
         from skyslice.io.tracks.saving import save_tracks
 
+        if tracks.motions and tracks.given_in:  # their motion holds in the frame that they came in
+            given = dataclasses.replace(tracks.in_frame(tracks.given_in), given_in=None)
+            return self._tracks_beside(given) | {"in_frame": self.value(frame_of(tracks))}
         with tempfile.TemporaryDirectory() as folder:
             save_tracks(tracks, path := Path(folder) / "tracks.nc")
             return {

@@ -216,12 +216,18 @@ def _note_step(clock: Integers, states: Columns, step: int, noted: Floats) -> No
     seconds = (clock[after] - clock[step]) / 1e6
     if clock[step] == NO_TIME or clock[after] == NO_TIME or seconds == 0:
         seconds = math.nan
-    (first, second, third), axis, angle = _step_curve(
-        start,
-        (x[after], y[after], z[after]),
-        _times((vx[step], vy[step], vz[step]), seconds),
-        _times((vx[after], vy[after], vz[after]), seconds),
-    )
+    end = x[after], y[after], z[after]
+    leaving = _times((vx[step], vy[step], vz[step]), seconds)
+    arriving = _times((vx[after], vy[after], vz[after]), seconds)
+    (first, second, third), axis, angle = _step_curve(start, end, leaving, arriving)
+    if angle:  # motion that only looks like an orbit keeps the plain cubic, if that is exact
+        plain = _cubic(start, end, leaving, arriving)
+        for other in (max(step - 1, 0), min(after + 1, len(clock) - 1)):
+            t = (clock[other] - clock[step]) / 1e6 / seconds
+            reached = _plus(start, t, _plus(plain[0], t, _plus(plain[1], t, plain[2])))
+            miss = _plus(reached, -1.0, (x[other], y[other], z[other]))
+            if abs(t - 0.5) > 0.51 and _dot(miss, miss) < 1e-22 * _dot(start, start):
+                (first, second, third), axis, angle = plain, _ZERO, 0.0
     for row, vector in enumerate((start, first, second, third, axis, (angle, 1 / seconds, 0.0))):
         noted[row, 0], noted[row, 1], noted[row, 2] = vector
 

@@ -66,12 +66,17 @@ def distance_along(lon: Floats, lat: Floats) -> Floats:
 
 def orbit_steps(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
     """Return how many steps keep each from turning by more than a quarter of a degree."""
+    return orbit_turns(xyz, velocity, seconds) / _ORBIT_STEP
+
+
+def orbit_turns(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
+    """Return the radians by which the way turns, from each point to the next."""
     chord = np.diff(xyz, axis=0) * np.sign(np.diff(seconds))[:, None]
-    turns = (
+    leaving, arriving = (
         np.arctan2(np.linalg.norm(np.cross(chord, end), axis=1), np.sum(chord * end, axis=1))
         for end in (velocity[:-1], velocity[1:])
     )
-    return sum(turns) / _ORBIT_STEP
+    return leaving + arriving
 
 
 def revolutions_apart(xyz: Floats, velocity: Floats, seconds: Floats) -> Booleans:

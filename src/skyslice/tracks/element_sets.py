@@ -42,6 +42,19 @@ class ElementSet(NamedTuple):
         """What tells its satellite from others."""
         return self.number, self.name if self.number in _STAND_INS else ""
 
+    @property
+    def impossible(self) -> str | None:
+        """The name of an element that no satellite of the Earth can have, if there is one."""
+        angles = self.node, self.perigee, self.anomaly
+        limits = {
+            "mean motion": 1e-3 < self.mean_motion < 20,
+            "eccentricity": 0 <= self.eccentricity < 1,
+            "inclination": 0 <= self.inclination <= 180,
+            "node, perigee or anomaly": all(abs(angle) <= 720 for angle in angles),
+            "drag term": abs(self.drag) < 1e3,
+        }
+        return next((name for name, possible in limits.items() if not possible), None)
+
 
 @dataclass(frozen=True, eq=False)
 class History:

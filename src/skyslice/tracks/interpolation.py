@@ -61,7 +61,7 @@ class Curve:
 
         Unless asked to `propagate`, element sets give way to Hermite's cubic, which is quicker.
         """
-        steps, fractions = self._split(places)
+        steps, fractions = self.split(places)
         found = self._states(steps, fractions, propagate)
         unknown = np.flatnonzero(np.isnan(found[3]) & ~np.isnan(found[0]))
         if len(unknown) and self._time is not None:
@@ -70,10 +70,19 @@ class Curve:
 
     def elapsed_at(self, places: Floats) -> Floats:
         """Return the elapsed seconds of places."""
+        if not len(self.clock):
+            return np.full(len(places), np.nan)
         before, after, fraction = curves.neighbours(np.nan_to_num(places))
         start, end = self.clock[before], self.clock[after]
         seconds = start / 1e6 + fraction * ((end - start) / 1e6)
         return np.where(np.isnan(places) | (start == _NO_TIME) | (end == _NO_TIME), np.nan, seconds)
+
+    def dates_at(self, steps: Integers, fractions: Floats) -> leap_seconds.Dates:
+        """Return the UTC of places that lie on the curve."""
+        start, end = self.clock[steps], self.clock[steps + (fractions > 0)]
+        clock = start + np.round(fractions * (end - start)).astype(np.int64)
+        clock[(start == _NO_TIME) | (end == _NO_TIME)] = _NO_TIME
+        return leap_seconds.utc(clock.view("datetime64[us]"))
 
     def places_at(self, elapsed: Floats | float) -> Floats:
         """Return each track's places at elapsed seconds, as (tracks, n); NaN where it has none."""
@@ -108,11 +117,11 @@ class Curve:
         """Return lon and lat; or x, y, z, and the velocity if the points have one."""
         if self.geographic:
             return dict(zip(("lon", "lat"), self._on_great_circles(steps, fractions), strict=True))
-        names = STATE if self._has_velocities else STATE[:3]
+        names = STATE if self.has_velocities else STATE[:3]
         return dict(zip(names, self._states(steps, fractions, True), strict=False))
 
     @property
-    def _has_velocities(self) -> bool:
+    def has_velocities(self) -> bool:
         return self._variables.keys() >= {*STATE}
 
     @cached_property
@@ -125,9 +134,9 @@ class Curve:
     @cached_property
     def _columns(self) -> tuple[Floats, ...]:
         """The points' states, in the frame that they were given in."""
-        names = STATE if self._has_velocities else STATE[:3]
+        names = STATE if self.has_velocities else STATE[:3]
         columns = [self._variables[name] for name in names]
-        if not self._has_velocities:
+        if not self.has_velocities:
             columns += [np.full(len(self.valid), np.nan)] * 3
         if self._change:
             back = Change(self._change.target, self._change.source)
@@ -143,7 +152,8 @@ class Curve:
             clock = np.where(start == _NO_TIME, np.nan, start + fractions * (end - start))
             found[:] = convert([self._change], clock, found)
 
-    def _split(self, places: Floats) -> tuple[Integers, Floats]:
+    def split(self, places: Floats) -> tuple[Integers, Floats]:
+        """Return the steps and fractions of places."""
         places = np.asarray(places, dtype=np.float64)
         inside = (places >= 0) & (places <= len(self.valid) - 1)
         steps = np.where(inside, places, 0).astype(np.int64)

@@ -55,7 +55,7 @@ class Motions:
 
     def take(self, points: Integers) -> "Motions | None":
         """Return those of some points."""
-        return self._with_codes(self.codes[points])
+        return self.with_codes(self.codes[points])
 
     def between(self, steps: Integers, fractions: Floats) -> "Motions | None":
         """Return those of new points between the old. Only element sets still say more."""
@@ -63,7 +63,7 @@ class Motions:
             return None
         codes = self.codes[steps]
         codes[~self.propagated[codes] | np.isnan(fractions)] = NONE
-        return self._with_codes(codes)
+        return self.with_codes(codes)
 
     def converted(self, conversion: Conversion) -> "Motions":
         """Return them for tracks that `conversion` has brought into another frame."""
@@ -93,7 +93,7 @@ class Motions:
                 found[:, some] = convert(conversions, clock[some], found[:, some])
         return found
 
-    def _with_codes(self, codes: NDArray[np.int32]) -> "Motions | None":
+    def with_codes(self, codes: NDArray[np.int32]) -> "Motions | None":
         """Leave out the entries that no point has, so that a track does not hold a catalogue."""
         used = np.unique(np.append(codes[:1], codes[1:][codes[1:] != codes[:-1]]))
         used = used[used != NONE]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skyslice.base.arrays import Floats, Integers
 
-_HELD = ("segment", "ending")  # codes, of which there is no half
+_HELD = ("segment", "ending", "leg")  # codes, of which there is no half
 _DIRECTION = re.compile(
     r"head|hdg|course|bearing|azimuth|yaw|dir|^wd|track|trk|^lon|longitude|^cog$", re.IGNORECASE
 )

@@ -153,6 +153,10 @@ class Route:
         )  # fmt: skip
         return replace(tracks, units={"distance": "m"})
 
+    def at(self, times: object, scale: str = "UTC") -> Tracks:
+        """Return where it is at some times, as `Tracks.at` does."""
+        return self.track.at(times, scale)
+
     def tail_winds(self, wind: Wind) -> Floats:
         """Return each leg's mean in m/s, as it is flown; NaN if any of it is missing.
 

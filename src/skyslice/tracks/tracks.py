@@ -17,6 +17,7 @@ from skyslice.tracks.motions import Motions
 from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
 
 if TYPE_CHECKING:
+    import pandas as pd
     import xarray as xr
 
     from skyslice.fields.collection import Fields
@@ -268,6 +269,86 @@ class Tracks:
             given_in=self.given_in or (change.source if change.needs_time else None),
             motions=self.motions and self.motions.converted(change),
         )
+
+    def distance_to(self, other: "str | Tracks") -> "Tracks":
+        """Return them with "distance" and "range_rate", from a body's centre or from one track.
+
+        The other track may have any frame and times. For times of your own, use `at` first.
+
+        Examples
+        --------
+        >>> craft = ss.Tracks.from_arrays("2026-04-06", x=7e6, y=0, z=0, frame="ICRF")
+        >>> (craft.distance_to("Moon")["distance"] / 1e8).round()
+        array([4.])
+        """
+        from skyslice.tracks.questions import distances
+
+        return distances.with_distance(self, other)
+
+    def closest_approach(self, other: "str | Tracks", every: bool = False) -> "Tracks":
+        """Return the event at which each track is nearest to a body's centre, or to one track.
+
+        An event is a track of one point, found on the curve. It has "distance" and
+        "relative_speed". With `every`, each least distance on the way is an event.
+
+        Examples
+        --------
+        >>> times = ["2026-01-01T00:00", "2026-01-01T00:01"]
+        >>> first = ss.Tracks.from_arrays(times, x=[-2500, 3500], y=0, z=7e6)
+        >>> second = ss.Tracks.from_arrays(times, x=0, y=1000, z=7e6)
+        >>> print(first.closest_approach(second).time[0].astype("datetime64[s]"))
+        2026-01-01T00:00:25
+        """
+        from skyslice.tracks.questions import distances
+
+        return distances.closest_approach(self, other, every)
+
+    def apsides(self, about: "str | Tracks | None" = None) -> "Tracks":
+        """Return the events at which the distance from a body turns; by default from the centre."""
+        from skyslice.tracks.questions import distances
+
+        return distances.apsides(self, about)
+
+    def eclipses(self, by: str | Iterable[str] | None = None) -> "Tracks":
+        """Return the spans in the penumbra and the umbra of bodies, each as a short track.
+
+        By default those are the Earth and the Moon, or the planet that is the tracks' centre.
+        """
+        from skyslice.tracks.questions import eclipses
+
+        return eclipses.eclipses(self, by)
+
+    def passes_over(
+        self, lon: float, lat: float, least_elevation: float = 0.0, height: float = 0.0
+    ) -> "Tracks":
+        """Return the spans above an elevation as seen from a place, each as a short track.
+
+        They have "elevation", "azimuth", "distance" and "range_rate", and a point at the
+        culmination. The place is `height` metres above the ellipsoid.
+        """
+        from skyslice.tracks.questions import ground
+
+        return ground.passes_over(self, lon, lat, height, least_elevation)
+
+    def ground_track(self, body: str = "Earth", fill: bool = True) -> "Tracks":
+        """Return the places straight beneath, as tracks in lon and lat with an "altitude".
+
+        With `fill`, points are added from the curve, so that the line between them is right too.
+
+        Examples
+        --------
+        >>> ss.Tracks.from_arrays(x=0, y=7e6, z=0, frame="ITRF").ground_track()["lon"]
+        array([90.])
+        """
+        from skyslice.tracks.questions import ground
+
+        return ground.ground_track(self, body, fill)
+
+    def to_table(self) -> "pd.DataFrame":
+        """Return a row for each of the events or spans that a question such as `apsides` gave."""
+        from skyslice.tracks.questions import events
+
+        return events.table_of(self)
 
     @property
     def geographic(self) -> bool:

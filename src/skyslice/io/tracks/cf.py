@@ -21,6 +21,7 @@ from skyslice.io.tracks import (
     positions,
     row_order,
     sample_rates,
+    saved_motions,
     tables,
 )
 from skyslice.io.tracks import columns as named
@@ -86,7 +87,8 @@ def tracks_in(dataset: xr.Dataset, options: Options) -> Tracks:
             tracks = positions.track_of(columns, time, options, exact)
             tracks = replace(positions.grouped(tracks, np.repeat(owners, rate), count), names=names)
     tracks = replace(tracks, differences=tracks.differences | _differences(stored, tracks))
-    return positions.framed(tracks, attribute(dataset, "frame"), attribute(dataset, "center"))
+    tracks = positions.framed(tracks, attribute(dataset, "frame"), attribute(dataset, "center"))
+    return saved_motions.restored(tracks)
 
 
 def _why_no_track(dataset: xr.Dataset, coordinates: Coordinates) -> str | None:

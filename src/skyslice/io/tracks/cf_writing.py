@@ -9,6 +9,7 @@ import xarray as xr
 
 from skyslice.base import units
 from skyslice.io.netcdf_files import library_lock
+from skyslice.io.tracks import saved_motions
 from skyslice.io.tracks.cf_roles import DIFFERENCE, OWN_KIND, OWN_NAME, OWN_UNITS, TRACK_NAMES
 from skyslice.io.tracks.columns import free_name
 from skyslice.io.tracks.positions import GEOGRAPHIC
@@ -43,6 +44,9 @@ def _dataset_of(tracks: Tracks) -> xr.Dataset:
     }
     if tracks.time is not None:
         data["time"] = _time(tracks.time)
+    if motions := saved_motions.texts_of(tracks):
+        about = {"long_name": "element sets or interpolation, for the times between points"}
+        data[saved_motions.NAME] = ("trajectory", np.array(motions, dtype=object), about)
     placing = GEOGRAPHIC if tracks.geographic else ("x", "y", "z")
     for name, values in (*tracks.variables.items(), *tracks.texts.items()):
         legal = re.sub(r"^(?![A-Za-z])", "v", re.sub(r"\W", "_", name, flags=re.ASCII))[:200]

@@ -61,18 +61,8 @@ def sifted(
 
 
 def _fault_in(each: ElementSet, options: Options) -> Fault | None:
-    limits = {
-        "mean motion": 1e-3 < each.mean_motion < 20,
-        "eccentricity": 0 <= each.eccentricity < 1,
-        "inclination": 0 <= each.inclination <= 180,
-        "node, perigee or anomaly": all(
-            abs(a) <= 720 for a in (each.node, each.perigee, each.anomaly)
-        ),
-        "drag term": abs(each.drag) < 1e3,
-    }
-    for name, possible in limits.items():
-        if not possible:
-            return Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
+    if name := each.impossible:
+        return Fault(f"the {name} is impossible for a satellite of the Earth", each.place)
     start = each.epoch if options.start is None else int(options.start.astype(np.int64))
     if abs(start - each.epoch) > _FARTHEST_DAYS * _DAY:
         return Fault("start= lies more than a century from these elements' epoch", each.place)

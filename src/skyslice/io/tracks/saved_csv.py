@@ -15,7 +15,16 @@ import numpy as np
 import pandas as pd
 
 from skyslice.base.progress import progress
-from skyslice.io.tracks import cells, dates, delimited, faults, positions, sheets, table_times
+from skyslice.io.tracks import (
+    cells,
+    dates,
+    delimited,
+    faults,
+    positions,
+    saved_motions,
+    sheets,
+    table_times,
+)
 from skyslice.io.tracks.columns import Column, labelled
 from skyslice.io.tracks.options import Options
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, Tracks, as_names
@@ -60,6 +69,16 @@ def write(tracks: Tracks, path: Path) -> None:
             advance(start)
 
 
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write any table, with times and texts as they are for tracks."""
+    columns = [table[name].to_numpy() for name in table]
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(table.columns)
+        cells = (each if each.dtype.kind == "i" else _as_cells(each) for each in columns)
+        writer.writerows(zip(*cells, strict=True))
+
+
 def _guarded(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
@@ -77,6 +96,10 @@ def _own_columns(tracks: Tracks) -> dict[str, np.ndarray]:
     for name, value in (("frame", tracks.frame), ("center", tracks.centre)):
         if value:
             columns[name] = np.broadcast_to(np.array(value, dtype=object), tracks.offsets[-1])
+    if motions := saved_motions.texts_of(tracks):  # in the first row of each track
+        texts, filled = np.full(tracks.offsets[-1], "", object), np.diff(tracks.offsets) > 0
+        texts[tracks.offsets[:-1][filled]] = np.array(motions, dtype=object)[filled]
+        columns[_heading(saved_motions.NAME, _TEXT)] = texts
     return columns
 
 
@@ -135,7 +158,7 @@ def read(text: str, header: delimited.Header, options: Options, action: str) -> 
     )
     owners[np.isnan(plain["point"].values) & ~tracks.valid] = -1
     tracks = positions.grouped(positions.framed(tracks, frame, centre), owners, len(numbers))
-    tracks = replace(tracks, differences=tracks.differences | differences)
+    tracks = saved_motions.restored(replace(tracks, differences=tracks.differences | differences))
     return replace(tracks, names=as_names(names) if any(names) else None)
 
 

@@ -1,8 +1,10 @@
-"""`save_tracks`."""
+"""`save_tracks`, and the saving of a table of events."""
 
 import os
 import re
 from pathlib import Path
+
+import pandas as pd
 
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible, uninterrupted
@@ -43,6 +45,12 @@ def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
         mss.check_route(tracks)
     with whole_file(path) as partial:
         _WRITERS[suffix](tracks, partial)
+
+
+def save_table(table: pd.DataFrame, path: Path) -> None:
+    """Write a table of events as CSV, whole or not at all."""
+    with whole_file(path) as partial:
+        saved_csv.write_table(table, partial)
 
 
 def _check_texts(tracks: Tracks) -> None:

@@ -10,7 +10,7 @@ from skyslice.controls import line_style
 from skyslice.controls.line_style import COLORMAPS
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
-from skyslice.layers.trajectories import filter_panel
+from skyslice.layers.trajectories import filter_panel, question_panel
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.layers.trajectories.tubes import usual_radius
 from skyslice.scene.bars import typeset_units
@@ -30,6 +30,7 @@ def show(layer: Trajectories, widgets: Widgets) -> None:
         _radius(widgets, layer, layer.tubes)
     line_style.show(layer, widgets, timed)
     _extras(widgets, layer, timed)
+    question_panel.show(widgets, layer)
     filter_panel.show(widgets.session, widgets, layer)
 
 

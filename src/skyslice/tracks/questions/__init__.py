@@ -1,0 +1,1 @@
+"""Questions about tracks, answered on their curves: approaches, apsides, eclipses and passes."""

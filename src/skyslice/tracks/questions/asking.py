@@ -1,0 +1,80 @@
+"""Questions in words, as the command line and the viewer ask them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skyslice.base.errors import ArgumentError
+from skyslice.tracks import solar_system
+from skyslice.tracks.tracks import Tracks
+
+KINDS = ("apsides", "closest", "eclipses", "passes")
+FORMS = "apsides[:BODY], closest:BODY, eclipses[:BODY] or passes:LON,LAT[,ELEVATION]"
+
+
+class Question(NamedTuple):
+    """One of `KINDS`, and the body, the track or the place that it is about."""
+
+    kind: str
+    about: str = ""
+
+    @classmethod
+    def from_words(cls, words: str) -> "Question":
+        kind, _, about = (each.strip() for each in words.partition(":"))
+        if kind.lower() not in KINDS or (kind.lower() in ("closest", "passes") and not about):
+            raise ArgumentError(f"{words!r:.60} is none of {FORMS}.")
+        return cls(kind.lower(), about)
+
+    def __str__(self) -> str:
+        if self.kind == "closest":
+            return f"closest approach to {self.about}"
+        word = {"apsides": "about", "eclipses": "by", "passes": "over"}[self.kind]
+        return f"{self.kind} {word} {self.about}" if self.about else self.kind
+
+    def answers(self, every: Sequence[Tracks]) -> list[Tracks]:
+        """Ask each set of tracks. A track that the question is about is not asked."""
+        if self.kind == "passes":
+            lon, lat, *least = self._place()
+            return [each.passes_over(lon, lat, *least) for each in every]
+        if self.kind == "eclipses":
+            return [each.eclipses(self.about.split(",") if self.about else None) for each in every]
+        if not self.about:
+            return [each.apsides() for each in every]
+        other, asked = split_off(self.about, every)
+        ask = Tracks.closest_approach if self.kind == "closest" else Tracks.apsides
+        return [ask(each, other) for each in asked]
+
+    def _place(self) -> list[float]:
+        try:
+            numbers = [float(word) for word in self.about.replace("−", "-").split(",")]
+        except ValueError:
+            numbers = []
+        if len(numbers) not in (2, 3):
+            raise ArgumentError(
+                f"Passes take LON,LAT, and perhaps the least elevation: not {self.about!r:.60}."
+            )
+        return numbers
+
+
+def split_off(word: str, every: Sequence[Tracks]) -> tuple[str | Tracks, list[Tracks]]:
+    """Return the track that a word names, or else the word as a body's name; and the other tracks.
+
+    A track is named by its name, that name's start up to a bracket, or its file's if it is alone.
+    """
+    wanted, known = word.strip().casefold(), []
+    for tracks in every:
+        names = [] if tracks.names is None else tracks.names.tolist()
+        for index, name in [*enumerate(names), *[(0, tracks.origin)] * (len(tracks) == 1)]:
+            if wanted in (name.casefold(), name.partition(" (")[0].casefold()):
+                rest = tracks[[other for other in range(len(tracks)) if other != index]]
+                others = [rest if each is tracks else each for each in every]
+                if not any(map(len, others)):
+                    raise ArgumentError(f"There is no other track than {word} to ask about it.")
+                return tracks[index], [each for each in others if len(each)]
+            known.append(name[:40])
+    body = solar_system.usual_body_name(word)
+    if not solar_system.has_place(body) and body not in {each.centre for each in every}:
+        raise ArgumentError(
+            f"{word!r:.60} is neither the Sun, the Moon or a planet, nor one of the tracks "
+            f"({', '.join(known[:6]) or 'which have no names'}{', …' * (len(known) > 6)})."
+        )
+    return word, list(every)
