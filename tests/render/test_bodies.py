@@ -5,6 +5,7 @@ import pytest
 from pictures import rgb
 
 import skyslice as ss
+from skyslice.scene.composition import composition_of
 from skyslice.tracks import leap_seconds
 from skyslice.tracks.solar_system import BODIES, axes_of, state_of
 
@@ -110,7 +111,7 @@ def test_a_far_body_is_a_dot_with_a_name_until_another_hides_it():
         picture = rgb(scene, (640, 400))
         return (
             picture[200, 320, 0] > 150,
-            picture[..., 1][:, 326:].max() > 200,
+            picture[206:, :, 1].max() > 200,
             scene.pick(320, 200),
         )
 
@@ -186,9 +187,9 @@ def test_bodies_upload_no_points_as_time_runs():
 def test_with_no_time_the_central_body_alone_is_shown():
     scene = ss.Scene(ss.Space(), "black")
     scene.add(ss.Body("Mars"))
+    moon = scene.add(ss.Body("Moon"))
     assert rgb(scene, SIZE)[50, 70, 0] > 100
-    with pytest.raises(ss.ArgumentError, match="without a time"):
-        scene.add(ss.Body("Moon"))
+    assert "without a time" in composition_of(scene).latest()[moon].caption.notices[0]
 
 
 def test_refusals():

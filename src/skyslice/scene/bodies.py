@@ -90,9 +90,13 @@ def beacon_in(primitives: Sequence[Primitive]) -> Beacon | None:
     return next((each for each in primitives if isinstance(each, Beacon)), None)
 
 
-def name_beside(beacon: Beacon, name: str) -> Labels:
-    """Return a name at a thing's centre. The thing itself hides that once it is large."""
-    return Labels((name,), beacon.position[None], side=(0.8, 0.6), gap=0.7)
+def name_beside(beacon: Beacon, name: str) -> list[Labels]:
+    """Return a name at a thing's centre. The thing itself hides that once it is large.
+
+    It stands beneath, or to the left if it has no room there: the second gives way to the first.
+    """
+    anchors = beacon.position[None]
+    return [Labels((name,), anchors, side=side, gap=0.7) for side in ((0, 1), (-0.65, 0.75))]
 
 
 def bodies_among(primitives: Sequence[Primitive]) -> list[Spheroid]:

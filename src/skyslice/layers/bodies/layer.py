@@ -106,7 +106,8 @@ class Body(Layer):
         return self.color or as_color("color", _COLORS[self.name.upper()])
 
     def bounds(self) -> Bounds:
-        axes = Axes(Frame.fixed(self.name), self.name, is_body=True, track=self.track)
+        """It counts as timed, so that it can be added before the tracks that give the time."""
+        axes = Axes(Frame.fixed(self.name), self.name, True, is_body=True, track=self.track)
         return Bounds(cartesian=True, axes=axes)
 
     def times(self) -> Times:
@@ -116,7 +117,7 @@ class Body(Layer):
     def primitives(self, stage: Stage) -> list[Primitive]:
         body = self._spheroid(stage)
         beacon = Beacon(body.transform.origin, body.radii[0], body.color, body)
-        shown: list[Primitive] = [beacon, name_beside(beacon, self.name)][: 1 + self.label]
+        shown: list[Primitive] = [beacon, *(name_beside(beacon, self.name) if self.label else ())]
         if self.name != "Earth":
             return [body, *shown]
         if stage.layout:  # a globe is the Earth already

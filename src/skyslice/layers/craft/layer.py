@@ -318,7 +318,7 @@ class Craft(Layer):
         return [*shown, dot, *self._named(beacon)]
 
     def _named(self, beacon: Beacon) -> list[Primitive]:
-        return [] if self.name == "" else [name_beside(beacon, self.called)]
+        return [] if self.name == "" else [*name_beside(beacon, self.called)]
 
 
 class _Same:

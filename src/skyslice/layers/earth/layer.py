@@ -32,9 +32,9 @@ class Earth(Layer):
         self._start(frame=frame)
 
     def bounds(self) -> Bounds:
-        return Bounds(
-            cartesian=True, axes=Axes(Frame.named(self.frame), "The Earth", is_earth=True)
-        )
+        """It counts as timed, so that it can be added before the tracks that give the time."""
+        axes = Axes(Frame.named(self.frame), "The Earth", timed=True, is_earth=True)
+        return Bounds(cartesian=True, axes=axes)
 
     def primitives(self, stage: Stage) -> list[Ground]:
         assert stage.frame
