@@ -11,10 +11,10 @@ from skyslice.gpu.context import gpu as context
 from skyslice.gpu.device import Stats
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
-from skyslice.scene.layouts import position_in
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
 from skyslice.scene.settings import Setting, one_of
+from skyslice.scene.turning_earth import stage_with_earth
 from skyslice.tasks import requests
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint
 
@@ -98,7 +98,7 @@ class Scene(SceneModel):
 
     def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Return the scene coordinates of places, at a pressure or on the ground."""
-        return position_in(self.layout(), lon, lat, pressure)
+        return stage_with_earth(self).position(lon, lat, pressure)
 
     def project(self, points: ArrayLike, size: tuple[int, int] | None = None) -> Floats:
         """Return the pixels (x, y) of scene coordinates in a picture of `size`, or in the last."""

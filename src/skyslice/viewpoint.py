@@ -16,6 +16,7 @@ from skyslice.gpu.device import Stats
 from skyslice.render.picture import Picture
 from skyslice.render.scene_graphics import SceneGraphics, graphics_of
 from skyslice.scene.camera import Camera, View
+from skyslice.scene.carrying import SceneCarrier
 from skyslice.scene.in_frame import SceneInFrame
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
@@ -147,6 +148,8 @@ class Viewpoint:
         return self._camera.view(size, pixel_ratio)
 
     def _look_into(self, scene: SceneModel) -> None:
+        if "scene" in vars(self) or not self._camera._carrier:  # or else it is another's camera
+            self._camera._carrier = SceneCarrier(scene)
         self.scene = scene
         self.graphics: SceneGraphics = graphics_of(scene)
         self._framed: Memo[None] = Memo("framed the content")

@@ -75,7 +75,6 @@ def test_the_demo_writes_a_picture_where_there_is_no_display(run, monkeypatch):
         ("model --time 2021-01-01", "It has 2020-01-02 06:00 UTC"),
         ("model --member 3", "no member 3"),
         ("model --size 10", "1600x1000"),
-        ("model --world space", "Map or a Globe"),
         ("parcels --level 500", "tracks alone"),
         ("model -o nowhere/x.png", "no folder"),
         ("model -o x.jpg", "must end in"),

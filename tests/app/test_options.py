@@ -81,6 +81,11 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "axes": "--axes",
     "sensor": "--sensor 20:0,1,2",
     "shadows": "--shadows 270,45",
+    "exaggeration": "--exaggeration 33",
+    "ride": "--ride orbit",
+    "look_at": "--look-at orbit",
+    "distance": "--distance 50",
+    "fov": "--fov 30",
 }
 OWN_OPTIONS = {
     "spacing": "--spacing 200",
@@ -96,7 +101,7 @@ OWN_OPTIONS = {
     "flat": "--flat",
 }
 VIEW, STYLE = (
-    "crs top vertical world view title poles box",
+    "crs top vertical world view title poles box exaggeration fov",
     "fill minus over contours smooth barbs arrows orography relief",
 )
 DIAGRAMS = "soundings time_sections"
@@ -119,7 +124,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
-    "marks ground_track bodies craft mesh attitude axes sensor",
+    "marks ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
     f"{ON_MAP} evolution",

@@ -118,5 +118,3 @@ def test_a_pole_is_saved_printed_and_refused_where_it_cannot_stand(tmp_path):
     assert "Hamburg" in (tmp_path / "map.svg").read_text()
     with pytest.raises(ss.ArgumentError, match="latitude"):
         ss.Pole((10, 95))
-    with pytest.raises(ss.ArgumentError, match="not Space"):
-        ss.Scene(ss.Space()).add(pole)

@@ -8,6 +8,7 @@ import numpy as np
 
 from skyslice.annotation import axes, basemap
 from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.geodesy import EARTH_RADIUS
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import GlobeLayout, Layout, height_of_level, is_wide
 from skyslice.scene.occlusion import Occluders
@@ -16,6 +17,7 @@ from skyslice.scene.sheets import foot_and_up
 from skyslice.scene.survey import Survey, Wall
 
 _NO_POINTS = np.empty((0, 3))
+_LEAST_RADIUS = 60  # logical pixels, of an Earth in `Space` that has labels
 
 
 class AxisLabels:
@@ -84,6 +86,12 @@ class AxisLabels:
 
 def is_side_on(survey: Survey, view: View) -> bool:
     return not survey.round_earth and -0.05 < view.axes[2, 2] < 0.05
+
+
+def has_room_on_earth(view: View) -> bool:
+    """Tell whether a globe about the origin is seen from so near that labels would not bury it."""
+    distance = max(math.hypot(*view.eye), 1) if view.perspective else 1
+    return EARTH_RADIUS * view.focal / distance > _LEAST_RADIUS * view.pixel_ratio
 
 
 def pole_places(

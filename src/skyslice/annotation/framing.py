@@ -35,6 +35,7 @@ from skyslice.scene.wavy_sheets import own_hull
 from skyslice.tasks.remembering import remembered
 
 _UNIT_CUBE = np.array([(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
+_NEAR_EARTH = 5e7  # m from its centre, which takes in geostationary orbits
 _SAMPLES = 4000  # of the content's points, that say in which plane it lies
 
 
@@ -59,8 +60,10 @@ def frame_content(
         if is_wide(layout):
             azimuth, elevation = 0.0, 90.0
     elif not isinstance(layout, MapLayout | ProjectedLayout):
-        over_arc = _over_arc(_own_points(shown, True)) if survey.round_earth else None
-        azimuth, elevation = over_arc or _across_plane(points, azimuth, elevation)
+        over = _over_weather(survey, points)
+        if survey.round_earth and not over:
+            over = _over_arc(_own_points(_in_scene_axes(survey, shown), True) - _centre(survey))
+        azimuth, elevation = over or _across_plane(points, azimuth, elevation)
     given_azimuth, given_elevation = camera.framing or (None, None)
     azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
     elevation = math.radians(
@@ -92,7 +95,9 @@ def _margins(
     if not scene.annotations:
         return legend.margins_for(legend.Caption("", ()), False, False, size, em)
     bars = any(each.bars or any(p.coloring for p in each.primitives) for each in shown)
-    words = [captions.words_of(each, Scales(), layout.top if layout else 0) for each in shown]
+    lying = (survey.on_earth or survey).layout
+    top = lying.top if lying else 0
+    words = [captions.words_of(each, Scales(), top) for each in shown]
     caption = captions.caption_of(scene.title, words, scene.time)
     if not has_legend:
         caption, bars = legend.Caption("", ()), False
@@ -109,12 +114,18 @@ def content_points(
     survey: Survey, shown: Collection[Depiction], tight: bool = False, side_on: bool = False
 ) -> Floats:
     """Return points whose hull holds the content. A `tight` hull may cut bends a little."""
-    layout, parts = survey.layout, [_own_points(shown, tight)]
+    layout, parts = survey.layout, [_own_points(_in_scene_axes(survey, shown), tight)]
+    if survey.on_earth:  # a ball that holds it however the Earth has turned
+        lying = content_points(
+            survey.on_earth, [each for each in shown if each.stage.layout], tight
+        )
+        swell = max(geodesy.lengths(lying).max() / geodesy.EQUATORIAL_RADIUS, 1)
+        parts.append(swell * _whole_earth() + _centre(survey))
     is_part = (
         isinstance(layout, GlobeLayout) and tight and not (is_wide(layout) or survey.has_orbits)
     )
     if survey.round_earth and not is_part:
-        parts.append(_whole_earth())
+        parts.append(_whole_earth() + _centre(survey))
     if layout and not survey.has_orbits:
         top, walls = height_of_level(layout, layout.top), survey.walls
         parts += [wall_foot(wall.columns, layout, height) for wall in walls for height in (0, top)]
@@ -131,6 +142,16 @@ def content_points(
     if survey.has_bodies and (bodies := bodies_in(shown)):
         return with_near_bodies(points, bodies)
     return points if len(points) else _UNIT_CUBE
+
+
+def _in_scene_axes(survey: Survey, shown: Collection[Depiction]) -> Collection[Depiction]:
+    """Leave out what lies on the Earth in `Space`."""
+    return [each for each in shown if not each.stage.layout] if survey.on_earth else shown
+
+
+def _centre(survey: Survey) -> Floats:
+    """Return where a round Earth has its centre."""
+    return survey.earth_transform.origin if survey.earth_transform else np.zeros(3)
 
 
 def _own_points(shown: Collection[Depiction], tight: bool) -> Floats:
@@ -192,6 +213,19 @@ def _usual_angles(survey: Survey, layout: Layout) -> tuple[float, float]:
     roof = height_of_level(layout, highest) / height_of_level(layout, layout.top)
     # A wall that runs north and south needs the most turning.
     return math.copysign(max(abs(turn) - 28, 22), turn), 29 - 15 * min(roof, 0.7)
+
+
+def _over_weather(survey: Survey, points: Floats) -> tuple[float, float] | None:
+    """Return the side from which a region's weather is seen, if the Earth is large in the view."""
+    lying = survey.on_earth or survey
+    layout, has_weather = lying.layout, lying.walls or lying.levels or lying.has_lines
+    if not (isinstance(layout, GlobeLayout) and has_weather) or is_wide(layout):
+        return None
+    if geodesy.lengths(points - _centre(survey)).max() > _NEAR_EARTH:
+        return None
+    middle = in_scene(layout.position(*_middle(layout)), survey.earth_transform)
+    lon, lat = geodesy.lonlat_of(middle - _centre(survey))
+    return -90 - float(lon), float(np.clip(lat, -80, 80))
 
 
 def _over_arc(points: Floats) -> tuple[float, float] | None:

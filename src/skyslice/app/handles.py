@@ -10,8 +10,9 @@ from skyslice.base.arrays import Floats
 from skyslice.scene.camera import View
 from skyslice.scene.handles import Edge, Handle, nearest_on
 from skyslice.scene.layer import Layer, handles_of
-from skyslice.scene.occlusion import Occluders, pixels_in_sight
+from skyslice.scene.occlusion import BARE_GLOBE, Occluders, pixels_in_sight
 from skyslice.scene.stage import Stage
+from skyslice.scene.transforms import view_within
 
 _REACH, _EDGE_REACH = 11, 6
 
@@ -71,23 +72,28 @@ class Handles:
     def count_of(self, layer: Layer) -> int:
         return self._placed[layer].total if layer in self._placed else 0
 
-    def at(self, pixel: Floats, stage: Stage, view: View) -> Grip | None:
+    def at(self, pixel: Floats, scene_stage: Stage, scene_view: View) -> Grip | None:
         """Return the nearest knob within reach, or else an edge that passes the pixel."""
         nearest = min(self.knobs, key=lambda each: math.dist(each.pixel, pixel), default=None)
         if nearest and math.dist(nearest.pixel, pixel) <= _REACH:
             return nearest
         for layer, placed in self._placed.items():
+            stage, view = as_known_to(layer, scene_stage, scene_view)
+            occluders = self._occluders if stage is scene_stage else BARE_GLOBE
             for edge in placed.edges:
                 line = pixels_in_sight(edge.points, stage.layout, view, margin=math.inf)
                 along, miss = nearest_on(line, pixel)
                 if miss <= _EDGE_REACH:
                     handle = edge.grasp(along)
-                    if not (handle.can_hide and self._occluders.hide(handle.position[None], view)):
+                    if not (handle.can_hide and occluders.hide(handle.position[None], view)):
                         return Grip(layer, handle, pixel, placed.total, -1)
         return None
 
     def _ask(self, layer: Layer, key: _Key) -> _Placed:
-        _, stage, view, with_low = key
+        stage, view = as_known_to(layer, key.stage, key.view)
+        if stage.layout is None and layer.bounds().footprint:  # the Earth has no place just now
+            return _Placed(key, 0, [], [])
+        occluders = self._occluders if stage is key.stage else BARE_GLOBE
         given = handles_of(layer, stage, view)
         count, edges = len(given), [each for each in given if type(each) is Edge]
         if not (handles := [each for each in given if isinstance(each, Handle)]):
@@ -95,8 +101,8 @@ class Handles:
         points = np.array([each.position for each in handles])
         pixels = pixels_in_sight(points, stage.layout, view)
         hidden = np.array([each.can_hide for each in handles])
-        if with_low and hidden.any():
-            hidden &= self._occluders.hide(points, view)
+        if key.with_low and hidden.any():
+            hidden &= occluders.hide(points, view)
         pixels[hidden] = np.nan
         knobs = [
             Grip(layer, handles[number], pixel, count, number)
@@ -104,3 +110,10 @@ class Handles:
             if not math.isnan(pixel[0])
         ]
         return _Placed(key, count, knobs, edges)
+
+
+def as_known_to(layer: Layer, stage: Stage, view: View) -> tuple[Stage, View]:
+    """Return a scene's stage and view; or the Earth's, for a layer that lies on it in `Space`."""
+    if stage.earth and layer.bounds().footprint:
+        return stage.earth, view_within(view, stage.earth.transform)
+    return stage, view

@@ -7,13 +7,15 @@ import numpy as np
 from imgui_bundle import imgui
 
 from skyslice.app import new_layers, readout, steering
-from skyslice.app.handles import Grip, Handles
+from skyslice.app.handles import Grip, Handles, as_known_to
+from skyslice.app.panels import riding
 from skyslice.app.panels.view import is_surface
 from skyslice.base.arrays import Floats
 from skyslice.controls import look
 from skyslice.controls.picked import Picked
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, window
+from skyslice.scene import stage as stages
 from skyslice.scene.camera import View
 from skyslice.scene.handles import Action, Drag
 from skyslice.scene.layer import Layer, checked_part
@@ -48,7 +50,7 @@ class Stage:
         self.moved = False
         self._pointer: Floats | None = None
         self._grip: Grip | None = None  # under the pointer, or held
-        self._menu: tuple[Grip | None, Place | None] = None, None
+        self._menu: tuple[Grip | None, Place | None, Pick | None] = None, None, None
         self._followed: Floats | None = None
 
     @property
@@ -112,7 +114,8 @@ class Stage:
     def _describe(self, grip: Grip, view: View) -> None:
         handle = grip.handle
         if handle.outline:
-            self._line(view.project(handle.outline()))
+            own_view = as_known_to(grip.layer, self._session.viewpoint.graphics.stage, view)[1]
+            self._line(own_view.project(handle.outline()))
         self.readout = [handle.readout()] if handle.readout else []
         if handle.hint and self.pressed is None:
             self.readout += [handle.hint]
@@ -126,9 +129,7 @@ class Stage:
         session, io = self._session, imgui.get_io()
         if self.pressed is None:
             is_over = self._pointer is not None
-            self._grip = (
-                self.handles.at(here, session.scene.stage(), self.view) if is_over else None
-            )
+            self._grip = self.handles.at(here, self._stage(), self.view) if is_over else None
         if imgui.is_item_activated():
             self.pressed, self.moved = here, False
             if grip := self._grip:
@@ -157,24 +158,29 @@ class Stage:
         camera.hold()  # or the world would be fitted anew under the pointer
         if left and grip:
             snap = io.key_ctrl != (session.snapping and bool(grip.handle.step))
-            layout = session.scene.layout()
-            grip.handle.drag(Drag(layout, self.view, grip.pixel, grip.pixel + whole, snap))
+            stage, view = as_known_to(grip.layer, self._stage(), self.view)
+            grip.handle.drag(Drag(stage.layout, view, grip.pixel, grip.pixel + whole, snap))
         elif left and not io.key_shift:
             steering.orbit(camera, latest)
         else:
             self._grip = None
             steering.pan(camera, self.view, latest)
 
+    def _stage(self) -> stages.Stage:
+        """Return that of the last frame, where the handles were placed."""
+        graphics = self._session.viewpoint.graphics
+        return graphics.stage if graphics.version else self._session.scene.stage()
+
     def _click(self, here: Floats) -> None:
         session, view = self._session, self.view
         place = steering.place_under(session.viewpoint, view, here)
+        found = None if self._grip else pick(session.scene, view, here[0], here[1], radius=5)
+        if found and place and _is_covered(found, place, view):
+            found = None
         if imgui.is_mouse_released(1):
-            self._menu = self._grip, place
+            self._menu = self._grip, place, found
             imgui.open_popup("here")
         elif not self._grip:
-            found = pick(session.scene, view, here[0], here[1], radius=5)
-            if found and place and _is_covered(found, place, view):
-                found = None
             session.picked = Picked(found, session.scene) if found else None
             session.following = False
             session.selected = found.layer if found else self._layer_at(place) or session.selected
@@ -192,8 +198,10 @@ class Stage:
         self._session.viewpoint.camera.hold()
         action()
 
-    def _offer(self, grip: Grip | None, place: Place | None) -> None:
+    def _offer(self, grip: Grip | None, place: Place | None, found: Pick | None) -> None:
         session, item = self._session, self._widgets.item
+        for label, action in riding.menu(session, found).items():
+            item(label, action)
         if grip:
             for label, action in grip.handle.menu.items():
                 item(label, partial(self._act, action))
@@ -207,7 +215,7 @@ class Stage:
             for label, make in new_layers.DIAGRAMS.items():
                 item(label, partial(session.add, partial(make, place.lon, place.lat)))
         layer = grip.layer if grip else self._layer_at(place)
-        if layer and is_surface(layer):
+        if layer and is_surface(layer) and session.scene.layout():
             item("Face this section", lambda: session.viewpoint.face(layer))
         if place:
             camera, pole = session.viewpoint.camera, partial(new_layers.pole_at, *place[1:3])
@@ -219,7 +227,7 @@ class Stage:
         session = self._session
         if session.picked and session.picked.pick.layer not in session.scene.visible_layers:
             session.picked = None
-        session.following &= bool(session.picked)
+        session.following &= bool(session.picked) and not session.viewpoint._camera._ride
         position = session.picked.position() if session.picked and session.following else None
         if position is not None:
             camera = session.viewpoint.camera

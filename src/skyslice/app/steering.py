@@ -5,7 +5,7 @@ import numpy as np
 from skyslice.base.arrays import Floats
 from skyslice.scene.camera import Camera, View
 from skyslice.scene.picking import point_at
-from skyslice.scene.probing import Place, place_at
+from skyslice.scene.probing import Place, place_on_stage
 from skyslice.viewpoint import Viewpoint
 
 _DEGREES_A_PIXEL = 0.3
@@ -21,21 +21,26 @@ def pan(camera: Camera, view: View, shift: Floats) -> None:
 
 
 def zoom(viewpoint: Viewpoint, view: View, pixel: Floats | None, notches: float) -> None:
-    """Come toward what is at a pixel, or without one toward the target."""
-    camera = viewpoint.camera
+    """Come toward what is at a pixel, or without one toward the target or the ridden track."""
+    camera, factor = viewpoint.camera, 2 ** (np.clip(notches, -20, 20) / _NOTCHES_A_DOUBLING)
+    if camera.riding:
+        camera.zoom(factor)
+        return
     point = camera.target if pixel is None else _point_at(viewpoint, view, pixel)
     if point is not None:  # take the target to its depth, so that orbits and pans are on its scale
         camera.focus(float((point - view.eye) @ view.axes[2]))
     elif pixel is not None:
         origin, direction = view.ray(*pixel)
         point = origin + direction * view.target_distance
-    camera.zoom(2 ** (np.clip(notches, -20, 20) / _NOTCHES_A_DOUBLING), toward=point)
+    camera.zoom(factor, toward=point)
 
 
 def place_under(viewpoint: Viewpoint, view: View, pixel: Floats) -> Place | None:
     """Return what the last frame shows at a pixel, on a sheet or on the ground."""
-    shown = viewpoint.graphics.shown.values()
-    return place_at(viewpoint.scene.layout(), shown, view, pixel[0], pixel[1])
+    graphics = viewpoint.graphics
+    if graphics.version is None:  # nothing has been drawn yet
+        return None
+    return place_on_stage(graphics.stage, graphics.shown.values(), view, pixel[0], pixel[1])
 
 
 def _point_at(viewpoint: Viewpoint, view: View, pixel: Floats) -> Floats | None:

@@ -34,6 +34,7 @@ Command = Callable[..., None]
 
 _FLIGHTS, _ENSEMBLES, _TRACKS = "Flights", "Ensembles", "Tracks"
 _BODIES = "Bodies and craft"
+_CAMERA = "Camera"
 
 
 class WorldName(StrEnum):
@@ -270,6 +271,21 @@ def _request(
         str | None,
         typer.Option(metavar="top|side|AZIMUTH,ELEVATION", help="Where it is seen from."),
     ] = None,
+    exaggeration: Annotated[
+        float | None, typer.Option(min=1e-3, help="How much the air's heights are stretched.")
+    ] = None,
+    ride: Annotated[
+        str | None, _option(_CAMERA, "NAME", "Move with a track: its name, file or number.")
+    ] = None,
+    look_at: Annotated[
+        str | None, _option(_CAMERA, "NAME", "Keep facing a track, or a body such as Moon.")
+    ] = None,
+    distance: Annotated[
+        float | None, _option(_CAMERA, "METRES", "How far behind the track the camera rides.")
+    ] = None,
+    fov: Annotated[
+        float | None, _option(_CAMERA, "DEGREES", "How much the picture spans, from top to bottom.")
+    ] = None,
     shadows: Annotated[
         str | None,
         typer.Option(metavar="none|AZIMUTH,ELEVATION", help="Their light; else from above."),
@@ -385,6 +401,11 @@ def _request(
         view=view
         if view in (None, "top", "side")
         else numbers_of("--view", "top, side or AZIMUTH,ELEVATION", view or "", 2),
+        exaggeration=exaggeration,
+        ride=ride,
+        look_at=look_at,
+        distance=distance,
+        fov=fov,
         barbs=barbs,
         arrows=arrows,
         streambarbs=streambarbs,

@@ -10,7 +10,7 @@ from skyslice.scene.lines.styles import LineStyle
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
 from skyslice.scene.primitives import Lines
-from skyslice.scene.transforms import in_scene
+from skyslice.scene.transforms import Transform, in_scene, joined
 from skyslice.tasks.memo import Memo
 
 _COLOR = (0.0, 0.85, 0.35, 1)  # one that the usual scales for tracks lack
@@ -43,7 +43,7 @@ class Picked:
                 chain=(chain, chain.revision),
                 stretch=(first, end),
             )
-        own = lines.style
+        own, transform = lines.style, self._transform_of(lines)
         style = LineStyle(
             _COLOR,
             own.width + 3,
@@ -53,9 +53,10 @@ class Picked:
             clearance=lines.clearance,
         )
         return self._highlight.get(
-            lambda: [Lines(copy, style, lines.now, principal=False, transform=lines.transform)],
+            lambda: [Lines(copy, style, lines.now, principal=False, transform=transform)],
             copy=copy,
             lines=lines,
+            earth=self._earth(),
         )
 
     def position(self) -> Floats | None:
@@ -65,7 +66,15 @@ class Picked:
         lines, stretch = found
         with lines.chain.lock:
             point = _point_at(lines.chain, stretch, self._scene.now)
-        return None if np.isnan(point).any() else in_scene(point, lines.transform)
+        return None if np.isnan(point).any() else in_scene(point, self._transform_of(lines))
+
+    def _earth(self) -> Transform | None:
+        """Return how the Earth stands in `Space`, if the line lies on it."""
+        stage = composition_of(self._scene).stage
+        return stage.of(self.pick.layer.bounds()).transform if stage and stage.earth else None
+
+    def _transform_of(self, lines: Lines) -> Transform | None:
+        return joined(self._earth(), lines.transform)
 
     def _lines(self) -> list[Lines]:
         depiction = composition_of(self._scene).depictions().get(self.pick.layer)
@@ -77,7 +86,7 @@ class Picked:
         if stage is None or self._index is None or self._index >= len(every):
             return None
         lines = every[self._index]
-        stretch = self.pick.layer.stretch(self.pick.hit, stage, lines)
+        stretch = self.pick.layer.stretch(self.pick.hit, stage.of(self.pick.layer.bounds()), lines)
         return (lines, stretch) if stretch else None
 
 

@@ -17,7 +17,7 @@ from skyslice.scene.model import SceneModel, scene_of
 from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, optional
 from skyslice.scene.shells import Limits
 from skyslice.scene.stage import Moment, Stage
-from skyslice.scene.worlds import Space, World
+from skyslice.scene.worlds import World
 from skyslice.tasks.remembering import remembered
 from skyslice.tasks.requests import Request
 
@@ -61,9 +61,6 @@ class SolidLayer(Layer):
         return Times(steps, starts[0] if starts else None)
 
     def check_in(self, world: World, member: int | None) -> None:
-        if isinstance(world, Space):
-            article = "An" if self.called[0] in "aeiou" else "A"
-            raise ArgumentError(f"{article} {self.called} needs a Map or a Globe, not Space.")
         for field in self.fields if member is not None else ():
             field.step_at(None, member)
 

@@ -108,6 +108,11 @@ class Request:
     sensor: Sensor | None = None
     shadows: Shadows | None = None
     view: tuple[float, float] | str | None = None
+    exaggeration: float | None = None
+    ride: str | None = None
+    look_at: str | None = None
+    distance: float | None = None  # m from what is ridden
+    fov: float | None = None
     move_times: bool | None = None  # of a saved scene
     scheduler: str | None = None
     record: Record = field(default_factory=Record, compare=False)  # which its copies share

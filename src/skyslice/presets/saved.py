@@ -30,7 +30,8 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
     world = scene.world
     if request.world and not isinstance(world, WORLDS[request.world]):
         world = WORLDS[request.world]()
-    if request.world or request.crs or request.vertical or request.top is not None:
+    scales = request.vertical, request.top, request.exaggeration
+    if request.world or request.crs or scales != (None, None, None):
         scene.world = shaped(world, request)
         scene.camera.frame()
     add_soundings(scene, None, request)

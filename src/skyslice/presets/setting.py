@@ -11,9 +11,10 @@ from skyslice.presets.bodies import add_asked
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.frames import choose_frame
 from skyslice.presets.request import Request, Seen
+from skyslice.presets.riding import mount_camera
 from skyslice.scene.composition import composition_of
 from skyslice.scene.shadows import Shadows
-from skyslice.scene.worlds import Map, Space, World
+from skyslice.scene.worlds import Map, World
 
 
 def shaped(world: World, request: Request) -> World:
@@ -24,12 +25,12 @@ def shaped(world: World, request: Request) -> World:
             raise ArgumentError(f"--crs is for a map, and not for --world {request.world}.")
         world = replace(world, crs=request.crs) if isinstance(world, Map) else Map(request.crs)
         request.use("crs", on=Seen.IN_3D | Seen.ON_MAP)
-    if request.top is not None and not isinstance(world, Space):
+    if request.top is not None:
         world = replace(world, top=request.top)
-        request.use("top", on=Seen.OBLIQUELY | Seen.ON_WALL)
-    if request.vertical and not isinstance(world, Space):
+    if request.vertical:
         world = replace(world, vertical=request.vertical)
-        request.use("vertical", on=Seen.OBLIQUELY | Seen.ON_WALL)
+    if request.exaggeration:
+        world = replace(world, exaggeration=request.exaggeration)
     return world
 
 
@@ -59,6 +60,10 @@ def finish(scene: Scene, request: Request) -> None:
     layers = scene.visible_layers
     fields = [field for layer in layers for field in layer.inputs]
     request.use("title")
+    if scene.layout() or any(each.footprint for each in scene.bounds().values()):
+        request.use("top", "vertical", on=Seen.OBLIQUELY | Seen.ON_WALL)
+        request.use("exaggeration", on=Seen.OBLIQUELY)
+    mount_camera(scene, request)
     if request.shadows:
         _light(scene, request.shadows, request)
     if any(field.members and field.pinned_member is None for field in fields):

@@ -77,4 +77,5 @@ class DepthPicture:
             hull = framing.content_points(graphics.survey, graphics.shown.values())
             depth_range = depth_range_for(view, hull)
         clocks = stage.moment.now, 0.0
-        self.viewport.show(contents, outlook, Tile(0, 0, *view.size), depth_range, clocks)
+        show = self.viewport.show_with_earth if graphics.survey.on_earth else self.viewport.show
+        show(contents, outlook, Tile(0, 0, *view.size), depth_range, clocks)

@@ -33,7 +33,8 @@ _LOOKUPS = Glyphs, Streamlines  # which read their sheets at places, and draw no
 class LayerGraphics:
     """After `sample` and then `settle`, views can draw its `primitives`. `version` tells when."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_layout: bool = False) -> None:
+        self.has_layout = has_layout  # in `Space`, whether it lies on the Earth
         self.depiction: Depiction | None = None
         self.primitives: Sequence[Primitive] = ()
         self.version: object = None
@@ -74,7 +75,7 @@ class LayerGraphics:
         if depiction.error:
             raise depiction.error
         layout = depiction.stage.layout
-        self._top = layout.top if layout else 0.0
+        self._top, self.has_layout = layout.top if layout else 0.0, layout is not None
         if depiction.needs or self._samples:
             self._update_samples(depiction.needs)
         solids = [each for each in self.primitives if type(each) in (Shell, Medium)]
@@ -197,7 +198,7 @@ class LayerGraphics:
             rasters = self.rasters.choose(of_meshes, layout, look)
         for sheet in sheets:
             if layout is None:
-                raise ArgumentError("A sheet needs a Map or a Globe, not Space.")
+                raise ArgumentError("A sheet lies on the Earth: give its layer Bounds.round(…).")
             samples = self.samples_of(sheet.sampling)
             if sheet.smoothing:
                 own = samples, sheet.smoothing

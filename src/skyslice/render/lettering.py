@@ -1,9 +1,18 @@
 """All the text over one picture: the labels of axes and layers, the legend and the caption."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from skyslice.annotation import framing, legend
-from skyslice.annotation.axis_labels import AxisLabels, is_side_on, label_height, nearer
+from skyslice.annotation.axis_labels import (
+    AxisLabels,
+    has_room_on_earth,
+    is_side_on,
+    label_height,
+    nearer,
+)
 from skyslice.annotation.box import Box, box_on, box_round, has_box
 from skyslice.annotation.box_axis import axis_of
 from skyslice.annotation.legend import Key, Legend
@@ -19,7 +28,10 @@ from skyslice.render.renderer import Outlook, Renderer, recordings_of
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
+from skyslice.scene.composition import Depiction
+from skyslice.scene.occlusion import BARE_GLOBE
 from skyslice.scene.primitives import Labels, Primitive
+from skyslice.scene.transforms import joined, view_within
 from skyslice.tasks.memo import Memo
 
 _NO_LEGEND = Legend([], [])
@@ -33,10 +45,13 @@ class Lettering:
         self.status: tuple[str, bool] | None = None
         self.is_apart = False  # whether texts are laid out but not drawn, to be printed as text
         self.needs_depth = False  # whether labels wait for `place_behind`
+        self.pole_on_earth: list[Primitive] = []  # in `Space`, the line of the axis of height
         self._pins, self._legend, self._caption = PinRenderer(), TextRenderer(), TextRenderer()
         self._listed: Memo[AxisLabels] = Memo("listed labels")
         self._laid_out: Memo[Legend] = Memo("laid out the legend")
-        self._labels: tuple[AxisLabels, Booleans] | None = None  # and which are wanted
+        self._listed_on_earth: Memo[AxisLabels] = Memo("listed the labels on the Earth")
+        self._turned: Memo[list[Labels]] = Memo("turned the labels on the Earth")
+        self._labels: tuple[list[Labels], Booleans] | None = None  # and which are wanted
         self._wanted: Booleans | Integers = np.zeros(0, bool)  # with those of the box
         self._box: Box | None = None
         self._boxed: Memo[Box] = Memo("boxed the content")
@@ -47,12 +62,15 @@ class Lettering:
     ) -> list[Primitive]:
         """Choose the labels that a view shows, and return the line of its axis or its box."""
         survey, layout = graphics.survey, graphics.survey.layout
-        own = [group for each in graphics.shown.values() for group in each.labels]
+        shown: Iterable[Depiction] = graphics.shown.values()
+        if survey.on_earth:
+            shown = [each for each in shown if not each.stage.layout]
+        own = [group for each in shown for group in each.labels]
         self._labels, self.needs_depth = None, False
         is_boxed = (box or survey.fills_air) and has_box(box, with_axes, survey)
         self._box = self._box_of(graphics) if is_boxed else None
         edges: list[Primitive] = [self._box.edges] if self._box else []
-        if not (own or (with_axes and (layout or edges))):
+        if not (own or survey.on_earth or (with_axes and (layout or edges))):
             return edges
         side_on = is_side_on(survey, view)
         levels = any(survey.levels), label_height(survey, layout) if layout else 0
@@ -63,7 +81,11 @@ class Lettering:
             world=(layout, survey.theme, with_axes, side_on, bool(edges)),
         )
         wanted, pole = labels.choose(view, graphics.occluders)
-        self._labels = (labels, wanted) if legend.has_room(view.size, em) else None
+        groups = labels.groups
+        if survey.on_earth:
+            lying, also_wanted = self._choose_on_earth(graphics, with_axes, view)
+            groups, wanted = groups + lying, np.concatenate([wanted, also_wanted])
+        self._labels = (groups, wanted) if legend.has_room(view.size, em) else None
         self.needs_depth = survey.has_bodies and bool(self._labels)
         return [pole.line] if pole else edges
 
@@ -97,8 +119,7 @@ class Lettering:
         self.texts, self.status = texts + shown.texts, status
         if not self._labels:
             return recordings_of([self._legend, self._caption], phases.OVERLAY)
-        labels, self._wanted = self._labels
-        groups = labels.groups
+        groups, self._wanted = self._labels
         axis: list[Renderer[None]] = []
         if self._box and with_legend:
             first, axis = self._scales_of(self._box, outlook, em, bool(shown.boxes))
@@ -119,6 +140,32 @@ class Lettering:
     def pinned(self, ink: Color) -> list[Text]:
         """Return the labels as they were last placed."""
         return self._pins.placed(ink) if self._labels else []
+
+    def _choose_on_earth(
+        self, graphics: SceneGraphics, with_axes: bool, view: View
+    ) -> tuple[list[Labels], Booleans]:
+        """Return the labels of what lies on the Earth in `Space`, and which of them are wanted."""
+        survey, turn = graphics.survey.on_earth, graphics.survey.earth_transform
+        assert survey
+        own = [group for x in graphics.shown.values() if x.stage.layout for group in x.labels]
+        view = view_within(view, turn)
+        if not has_room_on_earth(view):
+            self.pole_on_earth = []
+            return [], np.zeros(0, bool)
+        labels = self._listed_on_earth.get(
+            lambda: AxisLabels(survey, own, with_axes, side_on=False, boxed=False),
+            labels=own,
+            content=(survey.walls, survey.levels, survey.lines_aloft),
+            world=(survey.layout, survey.theme, with_axes),
+        )
+        wanted, pole = labels.choose(view, BARE_GLOBE)
+        self.pole_on_earth = [pole.line] if pole else []
+        turned = self._turned.get(
+            lambda: [replace(x, transform=joined(turn, x.transform)) for x in labels.groups],
+            labels=labels,
+            turn=turn,
+        )
+        return turned, wanted
 
     def _box_of(self, graphics: SceneGraphics) -> Box:
         survey, shown = graphics.survey, graphics.shown.values()

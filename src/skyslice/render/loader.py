@@ -130,7 +130,8 @@ class Loader:
 
     def _needs_at(self, layer: Layer, moment: Moment) -> Sequence[Sampling]:
         try:
-            layout = self._composition.stage and self._composition.stage.layout
+            stage = self._composition.stage
+            layout = stage and (stage.earth or stage).layout
             by_height = layout and layout.floor is not None
             return tuple((layer.needs_by_height if by_height else layer.needs_by_pressure)(moment))
         except SkysliceError as error:
@@ -179,8 +180,8 @@ class Loader:
             at_this_time = (each for each in candidates if each.stage.moment == stage.moment)
             if not (ready := next(filter(_is_at_hand, at_this_time), None)):
                 del shown[layer]
-            elif ready.stage.setup != stage.setup:
-                shown[layer] = depict(ready.source, replace(stage, letters=ready.stage.letters))
+            elif ready.stage.setup != (own := stage.of(ready.bounds)).setup:
+                shown[layer] = depict(ready.source, replace(own, letters=ready.stage.letters))
             else:
                 shown[layer] = ready
         self._tried = tried

@@ -67,6 +67,7 @@ class Picture:
         self._kept, self._is_whole = KeptPicture(), False
         self._begun: list[Recording] = []  # the draws of this tile that have gone out early
         self._bare = LayerGraphics()  # for primitives that are no layer's
+        self._bare_on_earth = LayerGraphics(has_layout=True)
         self._hull: Memo[Floats] = Memo("measured the content")
 
     @property
@@ -82,7 +83,8 @@ class Picture:
 
     def draw(self, view: View, wait: bool = True) -> Stats:
         """Draw a frame offscreen, and wait for the GPU."""
-        if self._begin(view, wait, exact=False):
+        view, is_stale = self._begin(view, wait, exact=False)
+        if is_stale:
             for _ in self._tiles(view, wait, False, tiles_of(view.size)):
                 gpu.device.flush()
         return self._take_stats()
@@ -91,7 +93,8 @@ class Picture:
         """Return a frame as RGBA. It is exact if it waits."""
         tiles, (width, height) = tiles_of(view.size), view.size
         picture = np.empty((height, width), np.uint32)
-        is_stale = self._begin(view, wait, exact=wait) or len(tiles) > 1
+        view, is_stale = self._begin(view, wait, exact=wait)
+        is_stale = is_stale or len(tiles) > 1
         for x, y, *size in self._tiles(view, wait, wait, tiles) if is_stale else tiles:
             assert self._targets
             part = picture[y : y + size[1], x : x + size[0]]
@@ -102,7 +105,8 @@ class Picture:
 
     def texture(self, view: View, exact: bool) -> Texture:
         """Draw a frame without waiting for anything, and return it for the viewer to show."""
-        if self._begin(view, False, exact) or not self._targets or self._targets.size != view.size:
+        view, is_stale = self._begin(view, False, exact)
+        if is_stale or not self._targets or self._targets.size != view.size:
             list(self._tiles(view, False, exact, [Tile(0, 0, *view.size)]))
         self._take_stats()
         assert self._targets
@@ -115,13 +119,15 @@ class Picture:
             in_plan = self._plan.pinned(ink) if self._plan else []
             return [*self.lettering.texts, *self.lettering.pinned(ink), *in_plan]
 
-    def _begin(self, view: View, wait: bool, exact: bool) -> bool:
-        """Set the sampling going, and tell whether the picture would differ from the last."""
+    def _begin(self, view: View, wait: bool, exact: bool) -> tuple[View, bool]:
+        """Set the sampling going. Return the view, and whether its picture would be a new one."""
         gpu.device.stats = self._stats
         self.graphics.begin(Look(view, exact, wait))
+        if view.rider and (camera := view.rider()):  # only now is the time that is shown known
+            view = camera.view(view.size, view.pixel_ratio)
         is_running = self.is_animated and self._scene.animation_time is None
         is_unfinished = self._awaited or (wait and self.errors) or (exact and not self.is_exact)
-        return bool(is_running or is_unfinished or self._state(view) != self._drawn)
+        return view, bool(is_running or is_unfinished or self._state(view) != self._drawn)
 
     def _state(self, view: View) -> object:
         return self.graphics.version, view.key, self.extras, self.worded
@@ -173,7 +179,11 @@ class Picture:
         }
         bare.primitives = self.extras
         others = {"scenery": graphics.scenery, "pole": poles, "extras": self.extras}
-        return contents | {key: (others[key], others[key], bare) for key in others}
+        contents |= {key: (others[key], others[key], bare) for key in others}
+        if graphics.survey.on_earth:
+            lying = {"scenery": graphics.scenery, "pole on Earth": self.lettering.pole_on_earth}
+            contents |= {key: (lying[key], lying[key], self._bare_on_earth) for key in lying}
+        return contents
 
     def _draw_tile(
         self,
@@ -199,7 +209,11 @@ class Picture:
         # A software adapter has no core to spare for drawing meanwhile.
         is_early = not (was_current or gpu.device.is_software)
         early = partial(self._send_surfaces, outlook.gesture) if is_early else None
-        viewport.show(contents, outlook, tile, depth_range, clocks, early)
+        if graphics.survey.on_earth:
+            viewport.show_with_earth(contents, outlook, tile, depth_range, clocks)
+        else:
+            viewport.on_earth = None
+            viewport.show(contents, outlook, tile, depth_range, clocks, early)
         everything = viewport.renderers
         plan = plan_of(graphics.survey, view.size, view.pixel_ratio) if scene.plan else None
         self._plan = (self._plan or PlanRenderer()) if plan else None

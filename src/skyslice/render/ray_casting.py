@@ -43,7 +43,7 @@ class RayCaster:
         for index, (group, own) in enumerate(zip(groups, self._bound[1], strict=True)):
             flags = phase.flags | group[0].flags | {*_MORE[: len(group) - 1]}
             flags |= {"ADDED"} if index else set()
-            commands.dispatch("cast_rays", flags, (frame, own, stretch), *self._workgroups)
+            commands.dispatch("cast_rays", flags, (group[0].frame, own, stretch), *self._workgroups)
         commands.replay(onto, [self._copy(phase, frame)] if shown else [])
 
     def _copy(self, phase: Phase, frame: Resources) -> Recording:

@@ -33,6 +33,7 @@ from skyslice.scene.scales import Chooser, Memory
 from skyslice.scene.seams import seam_lines
 from skyslice.scene.stage import Stage
 from skyslice.scene.survey import Survey, survey_of
+from skyslice.scene.transforms import view_within
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tasks.requests import Request
@@ -96,8 +97,11 @@ class SceneGraphics:
         self.shown, self.stage, known = shown, self._composition.stage, self.layers
         self.layers = {x: known[x] if x in known else LayerGraphics() for x in shown}
         self._frame = self._frame or FrameUniform()
-        self._frame.set_world(self.stage.layout)
-        top = self.stage.layout.top if self.stage.layout else 0.0
+        earth, seen = self.stage.earth or self.stage, look
+        if earth.transform:
+            seen = look._replace(view=view_within(look.view, earth.transform))
+        self._frame.set_world(earth.layout)
+        top = earth.layout.top if earth.layout else 0.0
         if self._top not in (0, top) and any(x.sheet and x.sheet.columns for x in shown.values()):
             self.chooser = Chooser()  # walls now show other values, though not for another time
         self._top = top
@@ -107,7 +111,7 @@ class SceneGraphics:
                 is_due = is_due or holding.is_behind(refocuses)
             if is_due:
                 self._unsettled[layer] = None
-                given = shown[layer], self._frame.resources, look
+                given = shown[layer], self._frame.resources, seen
                 self._attempt(layer, wait, graphics.sample, *given)
             elif layer in self.unsure:
                 self._unsettled[layer] = None
@@ -198,14 +202,20 @@ class SceneGraphics:
         stage, layers = self.stage, self.layers
         sound = [self.shown[layer] for layer in layers if not layers[layer].error]
         self.survey = survey = survey_of(stage, sound)
-        self.occluders.update(stage.layout, survey.screens, survey.round_earth)
-        if not (layout := stage.layout):
+        self.occluders.update(
+            stage.layout, survey.screens, survey.round_earth, survey.earth_transform
+        )
+        survey = survey.on_earth or survey
+        if not (layout := survey.layout):
             self.scenery = []
             return
         walls = [wall.columns for wall in survey.walls]
         pressures = [*{p: None for p in survey.levels if p and p > layout.top}] if walls else []
+        is_drawn = stage.earth and Ground in [type(p) for each in sound for p in each.primitives]
         self.scenery = self._ground.get(
-            lambda: [Ground(layout, stage.geography)], world=layout, coasts=stage.geography
+            lambda: [] if is_drawn else [Ground(layout, stage.geography)],
+            world=(layout, bool(is_drawn)),
+            coasts=stage.geography,
         ) + self._seams.get(
             lambda: [seam_lines(walls, pressures, layout, stage.theme)] if pressures else [],
             walls=pressures and walls,

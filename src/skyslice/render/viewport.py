@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from skyslice.annotation.axis_labels import has_room_on_earth
 from skyslice.base.errors import ArgumentError
 from skyslice.gpu.programs import PLAIN
 from skyslice.render.bodies import BeaconRenderer, SpheroidRenderer
@@ -69,6 +70,7 @@ class Viewport:
         self.has_moved = False  # whether the view was another than in the frame before
         self.shading = PLAIN  # the flags for shadows, whose maps `frame` then has
         self._groups: dict[Hashable, tuple[object, list[tuple[type, _Slot]]]] = {}
+        self.on_earth: Viewport | None = None  # see `show_with_earth`
         self._look: object = None
         self._place: object = None
         self._clocks: tuple[float | None, float] = None, 0.0
@@ -120,6 +122,34 @@ class Viewport:
             when_surfaces_are_ready()
         self._follow(due, outlook)
         self._look, self._place = look, place
+
+    def show_with_earth(
+        self,
+        contents: dict[Hashable, Content],
+        outlook: Outlook,
+        tile: Tile,
+        depth_range: float,
+        clocks: tuple[float | None, float],
+    ) -> None:
+        """Show a `Space` in which some contents lie on the Earth.
+
+        Those go to a second viewport, which sees a globe from the view as it is in the Earth's
+        axes. Depths are the same in both, so their renderers are drawn as one list.
+        """
+        survey, inner = outlook.survey.on_earth, self.on_earth or Viewport()
+        assert survey
+        lying = {key: each for key, each in contents.items() if each[2].has_layout}
+        others = {key: each for key, each in contents.items() if key not in lying}
+        view = view_within(outlook.view, outlook.survey.earth_transform)
+        within = replace(
+            outlook, view=view, frame=inner.frame.resources, layout=survey.layout, survey=survey
+        )
+        within = within if has_room_on_earth(view) else replace(within, label_size=None)
+        self.on_earth = inner
+        inner.show(lying, within, tile, depth_range, clocks)
+        self.show(others, outlook, tile, depth_range, clocks)
+        self.renderers = inner.renderers + self.renderers
+        self.has_moved |= inner.has_moved
 
     def _follow(self, slots: list[_Slot], outlook: Outlook) -> None:
         for slot in slots:

@@ -26,6 +26,7 @@ from skyslice.fields.wind import Wind
 from skyslice.io.writing import whole_file
 from skyslice.saving import own_frames
 from skyslice.saving.stored_layers import StoredLayer
+from skyslice.saving.stored_rides import stored_ride
 from skyslice.saving.vocabulary import FORMAT, SCENE_SETTINGS, STYLES, TRACK_FRAMES, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layer import Layer
@@ -86,6 +87,7 @@ class Encoder:
                     if camera.framing
                     else {n: getattr(camera, n).tolist() for n in ("eye", "target", "up")}
                 ),
+                **stored_ride(scene, camera, self.value),
             },
             "layers": layers,
         }

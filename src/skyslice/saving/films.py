@@ -25,7 +25,7 @@ from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Moment
-from skyslice.scene.timeline import timeline_of
+from skyslice.scene.timeline import Timeline, timeline_of
 from skyslice.tasks import cluster
 from skyslice.viewpoint import Viewpoint, as_size
 
@@ -52,7 +52,8 @@ def shoot(
     on_paper = Path(path).suffix.lower() in (".pdf", ".svg")
     apart = on_paper or Path(path).suffix.lower() == ".png"
     frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
-    moments = _moments(scene, times, camera, apart, frames)
+    timeline = timeline_of(scene, viewpoint.camera)
+    moments = _moments(timeline, times, camera, apart, frames)
     camera = (
         "orbit" if camera is None and len(moments) < 2 and times is None and not apart else camera
     )
@@ -75,7 +76,7 @@ def shoot(
         own.camera.hold()
         runs = view is viewpoint or side_by_side.is_linked(scene, "time")
         shown = zip(_spread(moments * runs, count), _poses(own.camera, camera, count), strict=False)
-        shots = [Shot(at, k / rate, copy.copy(own.camera)) for k, (at, _) in enumerate(shown)]
+        shots = [Shot(at, k / rate, _at_rest(own.camera, at)) for k, (at, _) in enumerate(shown)]
         takes.append(Take(view.scene, part, pixel_ratio, shots))
         reels.append(shots)
     draw = partial(_frame_of, takes, column.rest, on_paper)
@@ -84,6 +85,11 @@ def shoot(
             moment = reels[0][done - 1].moment
             write(column.beside(frame, moment) if isinstance(frame, np.ndarray) else frame)
             yield done / count
+
+
+def _at_rest(camera: Camera, time: Time | None) -> Camera:
+    """Return where a camera is at a time, so that whoever draws the frame need know of no ride."""
+    return camera.at_rest(Moment.of(time, None).now)
 
 
 def _frame_of(
@@ -114,7 +120,7 @@ def figures(
 def steps_shown(scene: SceneModel, times: Any, frames: int | None) -> list[Time | None]:
     """Return the time of each flat figure. None keeps the scene's."""
     frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
-    moments = _moments(scene, times, None, True, frames)
+    moments = _moments(timeline_of(scene), times, None, True, frames)
     return _spread(moments, frames or max(len(moments), 1))
 
 
@@ -126,10 +132,9 @@ def _spread(moments: list[Time], count: int) -> list[Time | None]:
 
 
 def _moments(
-    scene: SceneModel, times: Any, camera: Any, batch: bool, frames: int | None
+    timeline: Timeline, times: Any, camera: Any, batch: bool, frames: int | None
 ) -> list[Time]:
     if times is None:
-        timeline = timeline_of(scene)
         return list(timeline.steps if batch else timeline.evenly(frames)) if camera is None else []
     if isinstance(times, str) or not hasattr(times, "__len__") or not 0 < len(times) <= MOST_FRAMES:
         raise ArgumentError(

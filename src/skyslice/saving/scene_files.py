@@ -26,6 +26,7 @@ from skyslice.saving.decoding import Decoder
 from skyslice.saving.encoding import Encoder
 from skyslice.saving.side_by_side import is_linked, views_of
 from skyslice.saving.signature import is_scene
+from skyslice.saving.stored_rides import resume_ride
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
 from skyslice.scene.camera import Camera
 from skyslice.scene.layouts import Layout, ProjectedLayout, Rectangle
@@ -168,6 +169,8 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> Scene:
             footprints = [each.footprint for each in scene.bounds().values() if each.footprint]
             layout = replace(world, crs=document["scales"]["crs"]).fit(footprints, False, None)
         scene.keep_layout(_at_scales(layout, document["scales"]))
+    if "ride" in document["camera"]:
+        resume_ride(scene, scene.camera, document["camera"]["ride"], decoder.value)
     return scene
 
 

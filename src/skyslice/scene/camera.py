@@ -1,6 +1,8 @@
 """The camera, in float64, and the view of it that one picture is drawn with."""
 
+import copy
 import math
+import weakref
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,9 +13,13 @@ from skyslice.base.arrays import Floats, as_floats, as_number
 from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import cross
 from skyslice.base.interrupts import uninterrupted
+from skyslice.scene.rides import Carrier, Mount, Ride, Seat
 from skyslice.scene.settings import Live, Number, Setting, flag
 
 FARTHEST = 1e18  # m, a hundred light years: products of coordinates stay within float32
+
+_UP, _AHEAD = np.eye(3)[:2]  # in a ride's own axes
+_UNDER_MIDDLE = 0.4  # of half the picture, where what is ridden stands while it looks at another
 
 
 class Margins(NamedTuple):
@@ -36,6 +42,7 @@ class View:
     perspective: bool
     target_distance: float
     pixel_ratio: float = 1.0
+    rider: "weakref.ref[Camera] | None" = None  # its camera, if that moves with the time
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -108,24 +115,128 @@ class Camera(Live):
         self._up: Floats = np.array([0.0, 0.0, 1.0])
         self._framing: tuple[float | None, float | None] | None = (None, None)
         self._viewed: tuple[object, View] | None = None
+        self._carrier: Carrier | None = None
+        self._ride: Ride | None = None
+        self._seat = Seat(self._eye, self._target, self._up)  # in the ride's own axes
+        self._mount = Mount(np.zeros(3), np.eye(3))  # those axes, as they last stood
+        self._carried: object = None  # what they stood so for
         self._start(fov=22, orthographic=False)
 
     @property
     def eye(self) -> Floats:
-        return self._eye.copy()
+        return self._here().eye.copy()
 
     @property
     def target(self) -> Floats:
-        return self._target.copy()
+        return self._here().target.copy()
 
     @property
     def up(self) -> Floats:
-        return self._up.copy()
+        return self._here().up.copy()
 
     @property
     def framing(self) -> tuple[float | None, float | None] | None:
         """The azimuth and elevation given to `frame`, or None once the camera was moved."""
         return self._framing
+
+    @property
+    def riding(self) -> Ride | None:
+        """The `track` that it rides with and the thing that it must `look_at`, or None."""
+        return self._ride
+
+    @uninterrupted
+    def ride(
+        self,
+        track: object,
+        look_at: object = None,
+        *,
+        offset: ArrayLike | None = None,
+        distance: float | None = None,
+        turns: bool = True,
+        fov: float = 45,
+    ) -> None:
+        """Move with a track as the scene's time runs. Outside its times, wait at its end.
+
+        `orbit`, `zoom` and `pan` then move about it. `release`, `look_at` and `frame` end the ride.
+
+        Parameters
+        ----------
+        track, look_at
+            `Tracks` of one track, a layer of one, a `Body`, or a name: a body's, or that of a track
+            in the scene. With no `look_at`, the camera faces what it rides with.
+        offset
+            The eye's place in metres up, ahead and left, which on an orbit are radial, along-track
+            and cross-track. With `look_at`, ahead is toward that.
+        distance
+            In place of `offset`: so many metres behind, and a little above.
+        turns
+            False keeps ahead toward north, or along y in `Space`, however the track turns.
+
+        Examples
+        --------
+        >>> times = ["2024-05-01T12:00", "2024-05-01T13:00"]
+        >>> flight = ss.Tracks.from_arrays(times, lon=[0, 8], lat=50, pressure=250)
+        >>> scene = ss.Scene(ss.Globe(exaggeration=1), time="2024-05-01T12:30")
+        >>> scene.camera.ride(flight, distance=5000)
+        >>> round(float(np.linalg.norm(scene.camera.eye - scene.camera.target)))
+        5000
+        """
+        carrier = self._own_carrier()
+        ridden = carrier.mover("track", track)
+        seen = None if look_at is None else carrier.mover("look_at", look_at)
+        if seen == ridden:
+            raise ArgumentError("track and look_at are the same. Leave look_at out to face it.")
+        ride, fov = Ride(ridden, seen, flag("turns", turns)), Camera.fov.convert("fov", fov)
+        if offset is not None and distance is not None:
+            raise ArgumentError("Give offset or distance, not both.")
+        if offset is None:
+            usual, rise = carrier.usual_seat(ridden)
+            far = (
+                usual if distance is None else as_number("distance", distance, 1e-6, FARTHEST, "m")
+            )
+            slope = math.tan(math.radians(rise))
+            if seen is not None:
+                slope = _UNDER_MIDDLE * math.tan(math.radians(fov) / 2)
+            offset = far * _unit(slope * _UP - _AHEAD)
+        self.take_seat(ride, _seat_at(_as_vector("offset", offset), seen is not None))
+        self.fov, self.orthographic = fov, False
+
+    @uninterrupted
+    def watch(self, target: object) -> None:
+        """Stay here, and keep facing a track or a body as it moves. `ride` says what it takes.
+
+        Examples
+        --------
+        >>> scene = ss.Scene(ss.Space(frame=ss.Frame.inertial("Earth")), time="2026-04-06")
+        >>> scene.camera.watch("Moon")
+        >>> round(float(np.linalg.norm(scene.camera.target)) / 1e8)
+        4
+        """
+        self.take_seat(Ride(None, self._own_carrier().mover("target", target)), self._here())
+
+    @uninterrupted
+    def release(self) -> None:
+        """Stop riding or watching, and stay here."""
+        if self._ride:
+            seat, self._ride = self._here(), None
+            self._move(*seat)
+
+    @uninterrupted
+    def take_seat(self, ride: Ride, seat: Seat) -> None:
+        """Start a ride at a seat in its own axes; or if it has no track, in the scene's."""
+        self._ride, self._seat, self._framing = ride, seat, None
+        self._eye, self._target, self._up = seat
+        self._mount = Mount(np.zeros(3), np.eye(3))
+        self.invalidate()
+
+    def at_rest(self, now: float | None = None) -> "Camera":
+        """Return a camera that stands where this one would at UTC seconds, and does not ride."""
+        self._here()
+        still = copy.copy(self)
+        if self._ride and self._carrier and now is not None:
+            still._carry(self._ride, self._carrier, now)
+        still._ride = None
+        return still
 
     @uninterrupted
     def look_at(
@@ -144,7 +255,7 @@ class Camera(Live):
         up = _as_vector("up", up)
         if math.hypot(*cross(forward, up)) <= 1e-9 * math.hypot(*up):
             raise ArgumentError("up lies along the line of sight. Give a direction across it.")
-        self.fov = fov
+        self.fov, self._ride = fov, None
         self._move(eye, target, _unit(up))
 
     @uninterrupted
@@ -158,6 +269,7 @@ class Camera(Live):
             None if azimuth is None else as_number("azimuth", azimuth, unit="degree"),
             None if elevation is None else as_number("elevation", elevation, -90, 90, "degree"),
         )
+        self._ride = None
         self.orthographic |= self._framing[1] == 90
 
     def hold(self) -> None:
@@ -167,21 +279,35 @@ class Camera(Live):
 
     def orbit(self, right: float, up: float) -> None:
         """Move round the target by degrees, stopping short of straight above and below it."""
+        if self._ride:
+            self._here()
         offset: Floats = self._eye - self._target
         tilt = math.degrees(math.acos(min(max(float(_unit(offset) @ self._up), -1), 1)))
         rise = tilt - min(max(tilt - as_number("up", up, unit="degree"), 0.01), 179.99)
-        offset = _rotated(offset, _unit(cross(self._up, offset)), -rise)
-        offset = _rotated(offset, self._up, as_number("right", right, unit="degree"))
-        self._move(self._target + offset, self._target, self._up)
+        side, turn = _unit(cross(self._up, offset)), as_number("right", right, unit="degree")
+        offset, target = _rotated(_rotated(offset, side, -rise), self._up, turn), self._target
+        if self._ride and self._ride.track is not None:  # which keeps its place in the picture
+            arm = target - self._mount.origin
+            target = self._mount.origin + _rotated(_rotated(arm, side, -rise), self._up, turn)
+        self._move(target + offset, target, self._up)
 
     def pan(self, shift: ArrayLike) -> None:
         """Move the eye and the target together, by a vector in scene coordinates."""
         shift = _as_vector("shift", shift)
+        if self._ride:
+            self._here()
         self._move(self._eye + shift, self._target + shift, self._up)
 
     def zoom(self, factor: float, toward: ArrayLike | None = None) -> None:
-        """Come `factor` times closer to a point, by default the target. It keeps its pixel."""
-        centre = self._target if toward is None else _as_vector("toward", toward)
+        """Come `factor` times closer to a point, which keeps its pixel.
+
+        By default that is the target, or what the camera rides with.
+        """
+        centre = self._here().target if self._ride else self._target
+        if toward is not None:
+            centre = _as_vector("toward", toward)
+        elif self._ride and self._ride.track is not None:
+            centre = self._mount.origin
         factor = as_number("factor", factor, 1e-15, 1e15)
         eye, target = (centre + (point - centre) / factor for point in (self._eye, self._target))
         resolvable = 1e-9 + 1e-13 * np.abs(target).max()
@@ -190,25 +316,28 @@ class Camera(Live):
 
     def focus(self, distance: float) -> None:
         """Slide the target along the line of sight, unless it sets an orthographic scale."""
+        if self._ride:  # whose target moves with something
+            return
         if not self.orthographic and distance > 1e-13 * np.abs(self._eye).max() + 1e-9:
             self._move(self._eye, self._eye + distance * self._axes()[2], self._up)
 
     def view(self, size: tuple[int, int], pixel_ratio: float = 1.0) -> View:
         """Return the view for a picture: the same object, for as long as nothing changes."""
+        if self._ride:
+            self._here()
         key = self.revision, size, pixel_ratio
         if (viewed := self._viewed) and viewed[0] == key and viewed[1].eye is self._eye:
             return viewed[1]
         distance = math.dist(self._target.tolist(), self._eye.tolist())
         focal = self._focal(size) / (distance if self.orthographic else 1)
-        view = View(
-            self._eye, self._axes(), size, focal, not self.orthographic, distance, pixel_ratio
-        )
+        shape = size, focal, not self.orthographic, distance, pixel_ratio
+        view = View(self._eye, self._axes(), *shape, weakref.ref(self) if self._ride else None)
         self._viewed = key, view
         return view
 
     def become(self, other: "Camera") -> None:
         """Take another camera's place and settings."""
-        vars(self).update(vars(other), _viewed=None)
+        vars(self).update(vars(other), _viewed=None, _carrier=self._carrier, _carried=None)
         self.invalidate()
 
     @uninterrupted
@@ -234,6 +363,37 @@ class Camera(Live):
         self._target = middle + aside @ axes[:2]
         self._eye, self._up = self._target - distance * axes[2], up
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy is of no scene, until a viewpoint takes it."""
+        return vars(self) | {"_carrier": None, "_carried": None, "_viewed": None}
+
+    def _own_carrier(self) -> Carrier:
+        if not self._carrier:
+            raise ArgumentError("This camera is in no scene. Use a scene's or a viewpoint's.")
+        return self._carrier
+
+    def _here(self) -> Seat:
+        """Return its place in the scene, at the time that is shown."""
+        ride, carrier = self._ride, self._carrier
+        if ride and carrier and (state := (self.revision, carrier, carrier.state)) != self._carried:
+            self._carry(ride, carrier, None)
+            self._carried = state
+        return Seat(self._eye, self._target, self._up)
+
+    @uninterrupted
+    def _carry(self, ride: Ride, carrier: Carrier, now: float | None) -> None:
+        """Where its track or its target has no place in the scene, it stays as it was."""
+        if ride.track is not None:
+            self._mount = carrier.mount(ride, self._seat.target, now) or self._mount
+            self._eye, self._target, self._up = self._mount.outward(self._seat)
+            return
+        assert ride.look_at is not None
+        (eye, _, up), target = self._seat, carrier.position(ride.look_at, now)
+        if target is not None and (distance := math.dist(eye, target)) > 1e-12:
+            if math.hypot(*cross(target - eye, up)) <= 1e-9 * distance:
+                up = np.eye(3)[np.abs(up).argmin()]
+            self._eye, self._target, self._up = eye.copy(), target, up
+
     def _focal(self, size: tuple[int, int]) -> float:
         return size[1] / 2 / math.tan(math.radians(self.fov) / 2)
 
@@ -243,7 +403,20 @@ class Camera(Live):
     @uninterrupted
     def _move(self, eye: Floats, target: Floats, up: Floats) -> None:
         self._eye, self._target, self._up, self._framing = eye, target, up, None
+        if self._ride:
+            self._seat = self._mount.inward(Seat(eye, target, up))
         self.invalidate()
+
+
+def _seat_at(offset: Floats, faces_ahead: bool) -> Seat:
+    """Return the seat in a ride's own axes that faces ahead, or else their origin."""
+    length = math.hypot(*offset)
+    if faces_ahead:
+        return Seat(offset, offset + (length or 1.0) * _AHEAD, _UP)
+    if not length:
+        return Seat(offset, _AHEAD, _UP)
+    is_upright = math.hypot(*offset[1:]) <= 1e-9 * length
+    return Seat(offset, np.zeros(3), _AHEAD if is_upright else _UP)
 
 
 def _as_vector(name: str, value: Any) -> Floats:

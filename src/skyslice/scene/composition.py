@@ -17,6 +17,7 @@ from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
 from skyslice.scene.settings import PARTS
 from skyslice.scene.space_frame import UnplacedError
 from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.turning_earth import TurningEarth
 from skyslice.tasks.remembering import remembered
 
 _log = logging.getLogger("skyslice")
@@ -90,15 +91,22 @@ def depict(
             if stage.frame and stage.frame.is_given and not stage.layout:
                 caption = caption._replace(frame=stage.frame.shown.title)
     except UnplacedError as error:
-        caption = CaptionPart(notices=(f"Nothing is drawn of {layer.called}: {error}",))
-        return Depiction(
-            layer, stage, revisions, bounds, (CLOCK,), letters, caption=caption, is_unplaced=True
-        )
+        return _unplaced(layer, stage, bounds, error, revisions)
     except Exception as error:
         failure = error if isinstance(error, SkysliceError) else _unforeseen(layer, error)
         return Depiction(layer, stage, revisions, Bounds(), (CLOCK,), letters, error=failure)
     source, parts = layer.frozen_copy() if needs else layer, (needs, primitives, caption, bars)
     return Depiction(source, stage, revisions, bounds, layer.follows(), letters, *parts)
+
+
+def _unplaced(
+    layer: Layer, stage: Stage, bounds: Bounds, error: UnplacedError, revisions: dict[str, int]
+) -> Depiction:
+    caption = CaptionPart(notices=(f"Nothing is drawn of {layer.called}: {error}",))
+    letters = stage.letters.get(layer._serial, ())
+    return Depiction(
+        layer, stage, revisions, bounds, (CLOCK,), letters, caption=caption, is_unplaced=True
+    )
 
 
 def _unforeseen(layer: Layer, error: Exception) -> SkysliceError:
@@ -115,6 +123,7 @@ class Composition:
         self._depictions: dict[Layer, Depiction] = {}
         self._key: object = None
         self._others: object = None  # the stamps of what neighbours can know of each other
+        self._earth = TurningEarth()
         self.stage: Stage | None = None  # that of the latest depictions
         self.held: Moment | None = None  # shown in place of the scene's, while that is being read
 
@@ -139,6 +148,12 @@ class Composition:
         scene, before, known = self._scene, self.stage, self._depictions
         others = scene._revisions["needs"], scene._revisions["bounds"]
         stage, bounds = scene.stage(self.held), scene.bounds()
+        unplaced: UnplacedError | None = None
+        if stage.layout is None:
+            try:
+                stage = self._earth.added_to(stage, scene.world, bounds.values())
+            except UnplacedError as error:
+                unplaced = error
         new_world = before is None or stage.setup != before.setup
         new_moment = before is None or stage.moment != before.moment
         new_letters = before is None or stage.letters != before.letters
@@ -146,7 +161,14 @@ class Composition:
         depictions = {}
         for layer in [each for each in scene._layers if each.visible]:
             earlier = known[layer] if layer in known else None  # noqa: SIM401
-            if earlier is None or new_world:
+            if unplaced and bounds[layer].footprint:
+                depictions[layer] = _unplaced(
+                    layer, stage, Bounds(), unplaced, {**layer._revisions}
+                )
+                continue
+            own = stage.of(bounds[layer]) if stage.earth else stage
+            may_differ = earlier and (stage.earth or (before and before.earth))
+            if earlier is None or new_world or (may_differ and earlier.stage.setup != own.setup):
                 stale, reason = _EVERYTHING, "the world changed" if earlier else "it is new"
             elif new_moment and (earlier.needs or CLOCK in earlier.follows):
                 stale, reason = _AT_A_TIME, "the time or member changed"
@@ -160,7 +182,7 @@ class Composition:
                 depictions[layer] = earlier
                 continue
             _log.debug("depicted %s: %s", type(layer).__name__, reason)
-            depictions[layer] = depict(layer, stage, earlier, stale, bounds.get(layer))
+            depictions[layer] = depict(layer, own, earlier, stale, bounds.get(layer))
         self._depictions, self.stage, self._others, self._key = depictions, stage, others, key
 
 

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, Self, TypeVar
 
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time, from_seconds
 from skyslice.base.times import caption as caption_of_time
@@ -32,7 +33,7 @@ from skyslice.scene.settings import (
     stamps,
 )
 from skyslice.scene.stage import Moment, Stage
-from skyslice.scene.worlds import Space, World
+from skyslice.scene.worlds import World
 from skyslice.tasks.requests import Request
 from skyslice.tracks.tracks import Tracks
 
@@ -201,6 +202,14 @@ class Layer(Live, metaclass=_LayerKind):
         """Return where parcels start from it, about `spacing` metres apart."""
         raise ArgumentError("Select a section or tracks for the parcels to start from.")
 
+    def tracks_to_ride(self) -> Tracks | None:
+        """Return the tracks that a camera can ride with or look at, if it shows any."""
+        return next((each for each in self.made_from() if isinstance(each, Tracks)), None)
+
+    def heights_drawn(self, tracks: Tracks, stage: Stage) -> Floats | None:
+        """Return how high it would draw the points of geographic tracks, if it draws such."""
+        return None
+
     def made_from(self) -> Sequence[object]:
         """Return the fields and tracks that it shows. Saving never overwrites their files."""
         return [*self.inputs, *settings_of(self).values()]
@@ -220,11 +229,6 @@ class Layer(Live, metaclass=_LayerKind):
 
     def check_in(self, world: World, member: int | None) -> None:
         """Raise `ArgumentError` unless a scene with this world and member can show it."""
-        if (
-            isinstance(world, Space)
-            and checked_part(self, "bounds", self.bounds(), Bounds).footprint
-        ):
-            raise ArgumentError(f"A {type(self).__name__} needs a Map or a Globe, not Space.")
 
     def invalidate(self, parts: Iterable[str] = PARTS, reason: str = "it changed") -> None:
         """Have these parts worked out anew. A `Setting` calls this by itself."""

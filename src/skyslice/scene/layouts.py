@@ -316,7 +316,9 @@ def position_in(
 ) -> Floats:
     """Return the scene coordinates of a user's places, at a pressure or on the ground."""
     if layout is None:
-        raise ArgumentError("Space has no longitude and latitude. Use a Map or a Globe.")
+        raise ArgumentError(
+            "This Space has no longitude and latitude. Add ss.Earth(), or use a Globe."
+        )
     height: ArrayLike = 0.0
     if pressure is not None:
         height = layout.height_of_pressure(as_pressures("pressure", pressure))

@@ -21,6 +21,7 @@ from skyslice.scene.layouts import (
 )
 from skyslice.scene.primitives import Sheet
 from skyslice.scene.sheets import foot_and_up
+from skyslice.scene.transforms import Transform, in_own_axes, view_within
 from skyslice.tasks.remembering import remembered
 
 _FAR = 1e10  # m: where an orthographic eye is taken to be
@@ -31,13 +32,22 @@ _GAP = np.full((1, 3), np.nan)
 class Occluders:
     """What hides points: a round Earth, or on a map the sheets that are filled and opaque."""
 
-    def __init__(self) -> None:
-        self._round_earth = False
+    def __init__(self, round_earth: bool = False) -> None:
+        self._round_earth = round_earth
+        self._earth: Transform | None = None
         self._layout: FlatLayout | None = None
         self._levels: dict[Sheet, list[float]] = {}  # as `_roof` gives them
         self._feet: dict[Sheet, Floats] = {}  # of the walls, each with a gap after it
 
-    def update(self, layout: Layout | None, screens: Sequence[Sheet], round_earth: bool) -> None:
+    def update(
+        self,
+        layout: Layout | None,
+        screens: Sequence[Sheet],
+        round_earth: bool,
+        earth: Transform | None = None,
+    ) -> None:
+        """`earth` is the transform by which a round one stands in the scene."""
+        self._earth = earth
         flat = layout if isinstance(layout, FlatLayout) else None
         levels, feet = (self._levels, self._feet) if flat is self._layout else ({}, {})
         self._round_earth, self._layout, self._levels, self._feet = round_earth, flat, {}, {}
@@ -51,7 +61,7 @@ class Occluders:
 
     def hide(self, points: Floats, view: View) -> Booleans:
         if self._round_earth:
-            return behind_earth(points, view)
+            return behind_earth(points, view, self._earth)
         behind, layout = np.zeros(len(points), dtype=bool), self._layout
         if layout is None or not (self._levels or self._feet) or abs(view.axes[2, 2]) > 0.999:
             return behind
@@ -72,8 +82,13 @@ class Occluders:
         return behind
 
 
-def behind_earth(points: Floats, view: View) -> Booleans:
-    """Tell which points a globe about the origin hides."""
+BARE_GLOBE = Occluders(round_earth=True)  # which is never updated
+
+
+def behind_earth(points: Floats, view: View, earth: Transform | None = None) -> Booleans:
+    """Tell which points a globe hides. It is about the origin, unless `earth` places it."""
+    if earth:
+        points, view = in_own_axes(points, earth), view_within(view, earth)
     start, way = points / RADII, _to_eye(points, view) / RADII
     nearest = -(start * way).sum(axis=1) / (way * way).sum(axis=1)
     nearest = np.minimum(np.maximum(nearest, 0), 1)

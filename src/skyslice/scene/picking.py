@@ -1,5 +1,6 @@
 """What lies under a pixel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,9 +11,12 @@ from skyslice.base.geodesy import RADII
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bodies import bodies_among
 from skyslice.scene.camera import View
-from skyslice.scene.composition import composition_of
+from skyslice.scene.composition import Depiction, composition_of
 from skyslice.scene.layer import Layer, checked_list
 from skyslice.scene.model import SceneModel
+from skyslice.scene.occlusion import behind_earth
+from skyslice.scene.survey import Survey, survey_of
+from skyslice.scene.transforms import view_within
 from skyslice.scene.worlds import Map
 
 
@@ -34,13 +38,10 @@ class Pick:
 
 def pick(scene: SceneModel, view: View, x: float, y: float, radius: float) -> Pick | None:
     """Take the frontmost line that covers the pixel, or else the closest within `radius`."""
-    aim = Aim(view, x, y, radius, scene.round_earth)
-    found: list[tuple[Layer, Hit]] = [
-        (layer, hit)
-        for layer, each in composition_of(scene).depictions().items()
-        for hit in checked_list(layer, "hits", layer.hits(aim, each.stage, each.primitives), Hit)
-    ]
-    for owner, each in composition_of(scene).depictions().items():
+    shown, survey = _surveyed(scene)
+    aim = Aim(view, x, y, radius, survey.round_earth)
+    found = [(layer, hit) for layer in shown for hit in _hits_on(layer, shown[layer], aim, survey)]
+    for owner, each in shown.items():
         for body in bodies_among(each.primitives):
             found = [x for x in found if x[0] is owner or not body.hides(x[1].position, view)]
     if not found:
@@ -54,9 +55,9 @@ def point_at(scene: SceneModel, view: View, x: float, y: float) -> Floats | None
     """Return the place on a line near a pixel, or else on the ground there."""
     if hit := pick(scene, view, x, y, radius=12 * view.pixel_ratio):
         return hit.position
-    origin, direction = view.ray(x, y)
-    if scene.round_earth:
-        start, ray = origin / RADII, direction / RADII
+    (origin, direction), survey = view.ray(x, y), _surveyed(scene)[1]
+    if survey.round_earth:
+        start, ray = (each / RADII for each in view_within(view, survey.earth_transform).ray(x, y))
         ways = np.roots([ray @ ray, 2 * start @ ray, start @ start - 1])
         way = ways.min() if np.isrealobj(ways) else -1
     elif isinstance(scene.world, Map) and direction[2] < -0.05:
@@ -64,3 +65,26 @@ def point_at(scene: SceneModel, view: View, x: float, y: float) -> Floats | None
     else:
         return None
     return origin + way * direction if way > 0 else None
+
+
+def _surveyed(scene: SceneModel) -> tuple[dict[Layer, Depiction], Survey]:
+    composition = composition_of(scene)
+    shown = composition.depictions()
+    assert composition.stage
+    return shown, survey_of(composition.stage, shown.values())
+
+
+def _hits_on(layer: Layer, shown: Depiction, aim: Aim, survey: Survey) -> Sequence[Hit]:
+    """An `Aim` knows only of an Earth at the origin of its layer's axes."""
+
+    def hits(own: Aim) -> Sequence[Hit]:
+        return checked_list(layer, "hits", layer.hits(own, shown.stage, shown.primitives), Hit)
+
+    earth = survey.earth_transform
+    if earth and shown.stage.layout:
+        found = hits(aim._replace(view=view_within(aim.view, earth)))
+        return [hit._replace(position=earth.apply(hit.position)) for hit in found]
+    if earth and aim.round_earth and earth.origin.any():
+        found = hits(aim._replace(round_earth=False))
+        return [hit for hit in found if not behind_earth(hit.position[None], aim.view, earth)[0]]
+    return hits(aim)

@@ -16,6 +16,7 @@ from skyslice.scene.rays import at_height, pressures_at
 from skyslice.scene.sheets import covers, wall_foot
 from skyslice.scene.shell_rays import on_shell
 from skyslice.scene.shells import Shell
+from skyslice.scene.stage import Stage
 from skyslice.scene.transforms import in_scene, view_within
 from skyslice.scene.wavy_sheets import on_wavy_sheet
 from skyslice.tracks import curves
@@ -42,6 +43,17 @@ class Place(NamedTuple):
         if shown.sheet:
             return shown.sheet.by_height
         return any(each.field.levels.by_height for each in shown.needs)
+
+
+def place_on_stage(
+    stage: Stage, shown: Iterable[Depiction], view: View, x: float, y: float
+) -> Place | None:
+    """Return the nearest place under a pixel, also on the Earth in `Space`."""
+    if not (earth := stage.earth):
+        return place_at(stage.layout, shown, view, x, y)
+    lying = [each for each in shown if each.stage.layout]
+    place = place_at(earth.layout, lying, view_within(view, earth.transform), x, y)
+    return place and place._replace(position=in_scene(place.position, earth.transform))
 
 
 def place_at(

@@ -15,6 +15,7 @@ from skyslice.scene.bounds import Bounds
 from skyslice.scene.colors import Theme
 from skyslice.scene.layouts import Layout, position_in
 from skyslice.scene.space_frame import SpaceFrame
+from skyslice.scene.transforms import Transform
 
 Kept = TypeVar("Kept")
 
@@ -89,6 +90,9 @@ class Stage:
     # its own `kept`, and its `neighbours` have no surface but the one that it is of.
     paper: bool = False
     has_usual_shadows: bool = True  # straight down onto flat ground, and as dark as usual
+    # In `Space`, the stage of the layers that lie on the Earth: a globe, in the Earth's own axes.
+    earth: "Stage | None" = None
+    transform: Transform | None = None  # by which those axes stand in the scene at this moment
 
     @property
     def setup(self) -> Setup:
@@ -97,7 +101,14 @@ class Stage:
 
     def position(self, lon: ArrayLike, lat: ArrayLike, pressure: ArrayLike | None = None) -> Floats:
         """Return the scene coordinates of places, at a pressure in hPa or on the ground."""
+        if earth := self.earth:
+            points = earth.position(lon, lat, pressure)
+            return earth.transform.apply(points) if earth.transform else points
         return position_in(self.layout, lon, lat, pressure)
+
+    def of(self, bounds: Bounds) -> "Stage":
+        """Return the stage of a layer with these bounds: this one, or its `earth`."""
+        return self.earth if self.earth and bounds.footprint else self
 
     def keep(self, layer: Serial, make: Callable[[], Kept]) -> Kept:
         """Return a layer's own state for this scene. `make` gives it the first time."""

@@ -7,7 +7,11 @@ import numpy as np
 
 from skyslice.base import times
 from skyslice.base.times import Time
+from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
+from skyslice.scene.rides import OfLayer, Ride
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks.tracks import Tracks
 
 _ABOUT = 120  # moments along moving lines
 _ROUND_SECONDS = (
@@ -64,11 +68,33 @@ class Timeline:
         return next(further, None)
 
 
-def timeline_of(scene: SceneModel) -> Timeline:
+def timeline_of(scene: SceneModel, camera: Camera | None = None) -> Timeline:
+    """The times of what a `camera` follows count as those of a moving line. By default, its own."""
     shown = [each for layer, each in scene.times().items() if layer.visible]
     axes = [axis for each in shown for axis in each.steps]
     spans = [each.span for each in shown if each.moves and each.span[0] <= each.span[1]]
+    if ride := (camera or scene._camera)._ride:
+        spans += spans_of(ride, scene)
     return _timeline(tuple(dict.fromkeys(axes)), tuple(dict.fromkeys(spans)))
+
+
+def spans_of(ride: Ride, scene: SceneModel) -> list[tuple[float, float]]:
+    """Return the UTC seconds through which a ride moves. A body has those of all tracks."""
+    mover = ride.look_at if ride.track is None else ride.track
+    spans = [each.span for layer, each in scene.times().items() if layer.visible]
+    if isinstance(mover, Tracks):
+        spans = [_span_of(mover)]
+    elif isinstance(mover, OfLayer) and (tracks := mover.layer.tracks_to_ride()) is not None:
+        spans = [_span_of(tracks, mover.track)] if mover.track < len(tracks) else []
+    return [span for span in spans if span[0] <= span[1]]
+
+
+@remembered(4)
+def _span_of(tracks: Tracks, index: int = 0) -> tuple[float, float]:
+    if tracks.time is None:
+        return np.inf, -np.inf
+    seconds = times.as_seconds("time", tracks.time[slice(*tracks.offsets[index : index + 2])])
+    return np.fmin.reduce(seconds, initial=np.inf), np.fmax.reduce(seconds, initial=-np.inf)
 
 
 def _pitch(span: float) -> float:

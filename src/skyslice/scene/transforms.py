@@ -50,6 +50,13 @@ def in_own_axes(points: Floats, transform: Transform | None) -> Floats:
     return (points - transform.origin) @ transform.rotation if transform else points
 
 
+def joined(outer: Transform | None, inner: Transform | None) -> Transform | None:
+    """Return how axes stand in the scene that are given by `inner`, within those of `outer`."""
+    if outer and inner:
+        return Transform(outer.rotation @ inner.rotation, outer.apply(inner.origin))
+    return outer or inner
+
+
 def view_within(view: View, transform: Transform | None) -> View:
     """Return a view of the scene as it is in a primitive's own axes."""
     if transform is None:

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from skyslice.base import times
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
-from skyslice.scene.timeline import timeline_of
+from skyslice.scene.timeline import Timeline, timeline_of
 
 _RUN_SECONDS, _LONGEST_STAY = 8.0, 0.5  # for all the moments, and at any one
 
@@ -20,7 +20,11 @@ class TimeBar:
 
     @property
     def needed(self) -> bool:
-        return len(timeline_of(self._session.scene).moments) > 1 or len(self._members()) > 1
+        return len(self._timeline.moments) > 1 or len(self._members()) > 1
+
+    @property
+    def _timeline(self) -> Timeline:
+        return timeline_of(self._session.scene, self._session.viewpoint._camera)
 
     def keys(self) -> dict[imgui.Key, Callable[[], object]]:
         return {
@@ -34,7 +38,7 @@ class TimeBar:
         session, scene = self._session, self._session.scene
         if not session.playing:
             return
-        timeline, picture = timeline_of(scene), session.viewpoint.picture
+        timeline, picture = self._timeline, session.viewpoint.picture
         session.playing = len(timeline.moments) > 1 and not picture.errors
         due = self._stepped + min(_RUN_SECONDS / max(len(timeline.moments), 1), _LONGEST_STAY)
         if session.playing and time.monotonic() >= due and picture.shown_time == scene.time:
@@ -45,7 +49,7 @@ class TimeBar:
 
     def show(self) -> None:
         scene, widgets, members = self._session.scene, self._widgets, self._members()
-        timeline = timeline_of(scene)
+        timeline = self._timeline
         if len(timeline.moments) > 1:
             signs = (
                 ("◂◂", "Earlier"),
@@ -89,5 +93,5 @@ class TimeBar:
 
     def _step(self, sense: int) -> None:
         scene, self._session.playing = self._session.scene, False
-        if (moment := timeline_of(scene).beside(scene.time, sense)) is not None:
+        if (moment := self._timeline.beside(scene.time, sense)) is not None:
             scene.time = moment

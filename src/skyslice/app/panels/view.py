@@ -6,6 +6,8 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from skyslice.app.handles import as_known_to
+from skyslice.app.panels import riding
 from skyslice.base import standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.controls import shadows
@@ -14,9 +16,11 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.scene.handles import Handle
 from skyslice.scene.layer import Layer, handles_of
-from skyslice.scene.worlds import Globe, Map, Space
+from skyslice.scene.turning_earth import stage_with_earth
+from skyslice.scene.worlds import Globe, Map, Space, World
 from skyslice.viewpoint import DEFAULT_SIZE
 
+_WORLDS = {"Map": Map, "Globe": Globe, "Space": Space}
 _AXES = {"automatic": None, "pressure": "pressure", "height": "height"}
 _BOXES = {"automatic": None, "shown": True, "hidden": False}
 _PROJECTIONS = {
@@ -51,8 +55,10 @@ def show(session: Session, widgets: Widgets) -> None:
     widgets.flag("Orthographic", camera.orthographic, setter(camera, "orthographic"))
     if isinstance(scene.world, Space):
         pick_frame(scene, widgets, scene.world.frame, _of_world(session, "frame"), "automatic")
+        _weather_in_space(session, widgets)
     else:
         _world(session, widgets, scene.world)
+    riding.show(session, widgets)
     opened = imgui.tree_node("More")
     widgets.note("More")
     if opened:
@@ -60,22 +66,26 @@ def show(session: Session, widgets: Widgets) -> None:
         _more(session, widgets)
 
 
-def _world(session: Session, widgets: Widgets, world: Map | Globe) -> None:
+def _weather_in_space(session: Session, widgets: Widgets) -> None:
+    if [each for each in session.scene.bounds().values() if each.footprint]:
+        _world(session, widgets, session.scene.world)
+
+
+def _world(session: Session, widgets: Widgets, world: World) -> None:
     scene = session.scene
 
     def change(kind: Any) -> None:
         if not isinstance(world, kind):
-            new = Map("auto") if kind is Map else Globe()
+            new = Map("auto") if kind is Map else kind()
             scene.world = replace(
                 new, top=world.top, basemap=world.basemap, vertical=world.vertical
             )
             session.viewpoint.reset()
 
-    widgets.pick("World", type(scene.world), {"Map": Map, "Globe": Globe}, change)
+    widgets.pick("World", type(scene.world), _WORLDS, change)
     widgets.pick("Axis", world.vertical, _AXES, _of_world(session, "vertical"))
     layout = scene.layout()
-    assert layout
-    stretch = layout.exaggeration
+    stretch = layout.exaggeration if layout else world.exaggeration or 1.0
     widgets.slider(
         "Exaggeration",
         stretch,
@@ -117,7 +127,7 @@ def _top(session: Session, widgets: Widgets, top: float | None) -> None:
 def _of_world(session: Session, name: str) -> Callable[[Any], None]:
     def change(value: Any) -> None:
         session.scene.world = replace(session.scene.world, **{name: value})
-        if name in ("crs", "vertical", "frame"):
+        if name in ("crs", "vertical", "frame") and not session.viewpoint.camera.riding:
             session.viewpoint.reset()
 
     return change
@@ -139,9 +149,9 @@ def is_surface(layer: Layer) -> bool:
 
 def _step(session: Session, sense: int) -> None:
     """Step the selected layer's slider, or else the first that is shown."""
-    stage, view = session.scene.stage(), session.viewpoint.camera.view(DEFAULT_SIZE)
+    stage, view = stage_with_earth(session.scene), session.viewpoint.camera.view(DEFAULT_SIZE)
     for layer in filter(None, [session.selected, *session.scene.visible_layers]):
-        for handle in handles_of(layer, stage, view):
+        for handle in handles_of(layer, *as_known_to(layer, stage, view)):
             if isinstance(handle, Handle) and handle.step:
                 handle.step(sense)
                 return

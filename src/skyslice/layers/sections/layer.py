@@ -29,7 +29,7 @@ from skyslice.scene.settings import LOOK, Number, Setting, optional
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import INK, Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs, GlyphStyle, Streambarbs, as_wind
-from skyslice.scene.worlds import Space, World
+from skyslice.scene.worlds import World
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.tracks import Tracks
@@ -202,8 +202,6 @@ class Section(Layer):
         )
 
     def check_in(self, world: World, member: int | None) -> None:
-        if isinstance(world, Space):
-            raise ArgumentError("A section needs a Map or a Globe, not Space.")
         for field in self.fields if member is not None else ():
             field.step_at(None, member)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from skyslice.base.arrays import Floats
 from skyslice.layers.trajectories import captions, heights, paper, placing
 from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.facts import facts_of
@@ -120,6 +121,14 @@ class Trajectories(StyledTracks):
 
     def seeds(self, spacing: float | None = None) -> Tracks:
         return self.tracks
+
+    def tracks_to_ride(self) -> Tracks:
+        return self.tracks
+
+    def heights_drawn(self, tracks: Tracks, stage: Stage) -> Floats:
+        assert stage.layout
+        placed = heights.placed(tracks, heights.atmospheres_on(stage, tracks))
+        return placing.heights_of(placed.tracks, stage.layout)
 
     def made_from(self) -> list[Tracks]:
         return [self.first]

@@ -52,8 +52,6 @@ def moves_whole(tracks: Tracks, frame: SpaceFrame) -> bool:
 
 def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     """Raise unless the world can show these tracks."""
-    if tracks.geographic and layout is None:
-        raise ArgumentError(f"{tracks.origin}: lon and lat need a Map or a Globe, not Space.")
     if not tracks.geographic and layout is not None:
         if not isinstance(layout, GlobeLayout):
             raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
@@ -140,7 +138,7 @@ def vectors_in_scene(
 
 def _geographic(tracks: Tracks, layout: Layout) -> Line:
     lon, lat = tracks["lon"], tracks["lat"]
-    height = np.maximum(_heights(tracks, layout), 0)  # the ground would hide what lies under it
+    height = np.maximum(heights_of(tracks, layout), 0)  # the ground would hide what lies under it
     if type(layout) is UnrolledLayout:  # along these very tracks
         points = layout.along(curves.distance_along(lon, lat), height)
         return Line(points, np.arange(float(len(lon))))
@@ -157,7 +155,7 @@ def _geographic(tracks: Tracks, layout: Layout) -> Line:
     return Line(layout.position(lon, lat, curves.linear(height, places)), places)
 
 
-def _heights(tracks: Tracks, layout: Layout) -> Floats:
+def heights_of(tracks: Tracks, layout: Layout) -> Floats:
     """Layouts use the standard atmosphere, which is exact for a pressure altitude."""
     if tracks.vertical == ("pressure",):
         return layout.height_of_pressure(tracks["pressure"])

@@ -1,5 +1,7 @@
 """Shows a command's --time on tracks, in a scene with no field that would show it."""
 
+from collections.abc import Sequence
+
 from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.layers.trajectories.layer import Trajectories
@@ -17,7 +19,12 @@ def mark_time(scene: SceneModel) -> bool:
     if now < first or (now > last and not trails):
         start, end = (times.caption(times.from_seconds(each)) for each in (first, last))
         raise ArgumentError(f"--time lies outside the tracks' times, from {start} to {end}.")
-    for layer in () if trails else layers:
+    mark_now(scene, [] if trails else layers)
+    return True
+
+
+def mark_now(scene: SceneModel, layers: Sequence[object]) -> None:
+    """Give those of some layers that draw tracks a marker at the scene's time too."""
+    for layer in [each for each in scene.shown(Trajectories) if each in layers]:
         own, layer.markers = layer.markers, "now"
         layer.markers = layer.markers | own
-    return True
