@@ -108,3 +108,21 @@ def test_a_level_sea_loses_its_ripples_and_the_land_keeps_its_height(tmp_path):
     assert (
         ss.load_scene(tmp_path / "scene.json").layers[0].values().equals(scene.layers[0].values())
     )
+
+
+def test_two_levels_share_their_own_bands(fields):
+    maps = [ss.HorizontalSection(pressure, fields["t"]) for pressure in (500, 850)]
+    ((panels,),) = cells_of(maps, Series(), True)
+    cells.settle(panels, is_shared=True)
+    assert {each.bars[0].scale.levels for each in panels} == {tuple(range(-50, 33, 2))}
+
+
+def test_a_cropped_map_has_its_contours_where_they_belong():
+    lon, lat = np.arange(-30.0, 41, 2), np.arange(30.0, 77, 2)
+    lines = ss.Contours(field_of(lat[:, None] + 0 * lon, lon, lat), [51], labels=False)
+    scene = ss.Scene(ss.Map("auto"))
+    ax = scene.add(ss.HorizontalSection(contours=lines)).plot(Figure().subplots())
+    (contour,) = [each for each in ax.collections if hasattr(each, "levels")]
+    points = contour.get_paths()[0].vertices
+    assert ax.get_xlim() == pytest.approx(scene.layout().bounds[:2]) and len(points) < 100
+    assert scene.layout().projection.inverse(*points.T)[1] == pytest.approx(51, abs=0.02)

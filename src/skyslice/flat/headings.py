@@ -7,6 +7,7 @@ from typing import NamedTuple
 from skyslice.annotation.legend import Caption, Notice
 
 _BEFORE_PLACE = re.compile(r" (?=(?:at|on|along) )")
+_WORD = re.compile(r"\S*\d (?:hPa|K|m|km|dam|°C|h|PVU|UTC)\b\S*|\S+")
 
 
 class Heading(NamedTuple):
@@ -40,6 +41,11 @@ def headings_of(captions: Sequence[Caption], title: str | None) -> tuple[Heading
             name = rest.pop(0).removeprefix("Valid ")
         panels.append(Heading(_capitalised(name), tuple(rest), tuple(own_notices)))
     return page, panels
+
+
+def words_in(text: str) -> list[str]:
+    """Return the parts between which a line may break. A number keeps its unit."""
+    return _WORD.findall(text)
 
 
 def _facts_of(caption: Caption) -> list[str]:

@@ -14,12 +14,14 @@ from matplotlib.transforms import Bbox
 
 from skyslice.annotation.legend import Caption, Notice
 from skyslice.flat.chart import Chart
+from skyslice.flat.headings import words_in
 from skyslice.flat.panels import THEME
 from skyslice.scene.bars import Bar, thinned
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import as_text
 
 _ROUND = "1.00", "2.00", "4.00", "5.00"  # the digits of a step between labels
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _GAP_INCHES = 0.25  # from a map to its bar, which leaves room for the last longitude
 _CAPTION_INCHES = 4.5  # to which a caption may reach past a narrow map
 _LETTER_POINTS = 127.5  # letters in an inch, times their size
@@ -44,14 +46,19 @@ def write_caption(chart: Chart, caption: Caption) -> None:
     # In points. Waypoints are named over a cross-section.
     above = (32.0 if chart.is_upright else 4.0) * small / 7.5
     for lines, color in ((notices, THEME.alarm), (plain, "0.3")):
-        if rows := [row for line in lines for row in textwrap.wrap(line, letters, max_lines=8)]:
+        if rows := [row for line in lines for row in _wrapped(line, letters)]:
             text = ax.annotate(
                 "\n".join(rows), (0, 1), (0, above), "axes fraction", "offset points"
             )
             text.set(fontsize=small, color=color, va="bottom")
             above += 1.24 * small * len(rows)
-    title = textwrap.fill(caption.title, letters * 3 // 5)
+    title = "\n".join(_wrapped(caption.title, letters * 3 // 5))
     ax.set_title(title, loc="left", y=1, pad=above + 5, fontweight="bold", fontsize=chart.font(11))
+
+
+def _wrapped(text: str, letters: int) -> list[str]:
+    bound = " ".join(word.replace(" ", _NO_BREAK) for word in words_in(text))
+    return [row.replace(_NO_BREAK, " ") for row in textwrap.wrap(bound, letters, max_lines=8)]
 
 
 def _ticks(scale: ColorScale, most: int) -> list[float]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from skyslice.annotation.text import Font
 from skyslice.base.errors import ArgumentError
 from skyslice.flat.cells import Cell, Sides
-from skyslice.flat.headings import Heading, headings_of
+from skyslice.flat.headings import Heading, headings_of, words_in
 from skyslice.flat.panels import THEME
 from skyslice.flat.paper import Paper
 from skyslice.scene.bars import Bar, merged
@@ -237,7 +237,7 @@ def _lines_of(heading: Heading, width: float, large: float, small: float) -> lis
 def wrapped(line: Line, width: float) -> list[Line]:
     """Break a line between words."""
     rows: list[str] = []
-    for word in line.text.split():
+    for word in words_in(line.text):
         longer = f"{rows[-1]} {word}" if rows else ""
         if longer and _width_of(longer, line.is_bold) * line.size / 72 <= width:
             rows[-1] = longer

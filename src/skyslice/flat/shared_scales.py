@@ -1,13 +1,14 @@
 """One colour scale for all the panels of a page that show one quantity."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from skyslice.base.units import tidy
-from skyslice.scene.colors import ColorScale, Range, widened
+from skyslice.scene.colors import ColorScale, Range, multiples, widened
 from skyslice.scene.scales import Scales
 from skyslice.scene.styles import Fill
-from skyslice.scene.usual_scales import fixed_levels, round_levels, usual_scale
+from skyslice.scene.usual_scales import MOST_BANDS, fixed_levels, round_levels, usual_scale
 
 SharedScales: TypeAlias = Mapping[Hashable, ColorScale]  # by a fill's `legend_key`
 
@@ -42,10 +43,21 @@ def shared_scales(every: Iterable[Colored]) -> SharedScales:
         ranges = [widened(*each.extremes) for each in shown if each.extremes]
         if ranges and not fill.fixed and any(each.scale != scale for each in shown):
             low, high = min(ranges)[0], max(end for _, end in ranges)
-            for_any_height = fixed_levels(fill, {None}, low, high)
-            scale = usual_scale(fill, for_any_height or round_levels(fill, ranges))
+            levels = _joined([each.scale for each in shown]) or fixed_levels(
+                fill, {None}, low, high
+            )
+            scale = usual_scale(fill, levels or round_levels(fill, ranges))
         shared |= {each.fill.legend_key: scale for each in group}
     return shared
+
+
+def _joined(scales: list[ColorScale]) -> tuple[float, ...] | None:
+    """Return levels that run through those of scales with one width of band, as for two heights."""
+    width = scales[0].band_width
+    if not width or not all(math.isclose(each.band_width or 0, width) for each in scales):
+        return None
+    low, high = min(each.edges[0] for each in scales), max(each.edges[-1] for each in scales)
+    return multiples(width, low, high, cover=True) if high - low <= MOST_BANDS * width else None
 
 
 def _quantity_of(fill: Fill) -> Hashable:

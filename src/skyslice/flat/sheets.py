@@ -18,14 +18,22 @@ from skyslice.flat import contour_labels
 from skyslice.flat.chart import FINE, POINTS, Chart, Depth, dashing
 from skyslice.flat.labels import BACKING
 from skyslice.flat.panels import PaperLayout
+from skyslice.scene import projected
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.contour_parts import labelled_levels, parts_of
 from skyslice.scene.extremes import highs_and_lows
-from skyslice.scene.layouts import FLOOR_PRESSURE, height_of_level, place_on, shift_into
+from skyslice.scene.layouts import (
+    FLOOR_PRESSURE,
+    ProjectedLayout,
+    height_of_level,
+    place_on,
+    shift_into,
+)
 from skyslice.scene.primitives import Filled, Isolines, Sheet, Skyline, Terrain
 from skyslice.scene.rasters import Raster, Subject, overview, raster_for
 from skyslice.scene.scales import Levels
-from skyslice.scene.sheets import SheetMesh, level_mesh, wall_foot
+from skyslice.scene.sheets import SheetMesh, is_cropped, level_mesh, wall_foot
 from skyslice.tasks.remembering import remembered
 
 ValuesOf: TypeAlias = Callable[[Sampling], CutValues | None]
@@ -193,6 +201,9 @@ def _level(chart: Chart, found: CutValues, window: Window) -> tuple[Floats, Floa
 @remembered(2)
 def _level_nodes(grid: Grid, window: Window, layout: PaperLayout) -> tuple[Floats, SheetMesh]:
     """All fields and times on a grid share these."""
+    if isinstance(layout, ProjectedLayout) and is_cropped(grid, window, layout):
+        whole_fan = Footprint(grid.extent(window), 0, grid, window)  # the axes clip it
+        layout = replace(layout, bounds=projected.bounds_of(layout.projection, [whole_fan]))
     mesh = level_mesh(grid, window, layout)
     across, along = (np.arange(cells + 1) for cells in mesh.cells)
     if mesh.warp:

@@ -62,7 +62,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         if request.names_sections or not (has_solids or is_density):
             add_sections(scene, fields, request, bool(tracks))
         elif request.orography:
-            scene.add(Orography(fields.orography, region=request.region))
+            scene.add(Orography(fields.orography, region=request.region, level_sea=True))
             request.use("orography", on=Seen.IN_3D)
         add_isosurfaces(scene, fields, request)
         add_volumes(scene, fields, request)

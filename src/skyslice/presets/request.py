@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any
 
-from skyslice.layers.sections.moving import Level
+from skyslice.layers.sections.named_levels import Level
 from skyslice.scene.lines.styles import Tubes
 from skyslice.scene.sensors import Sensor
 from skyslice.scene.shadows import Shadows

@@ -459,6 +459,13 @@ class _Chooser:
         places = field.grid.weights_at(*(axis.ravel() for axis in np.broadcast_arrays(lon, lat)))
         return places.take(np.flatnonzero(places.inside)) if places.inside.any() else places
 
+    def _wind_on_levels_of(self, field: Field) -> Wind | None:
+        with suppress(SkysliceError):
+            wind = self._wind(False)
+            if (wind.u.levels, wind.u.times) == (field.levels, field.times):
+                return wind
+        return None
+
     def _on_stored_level(self, level: int | str) -> Section:
         """Show one of the files' own levels as a 2-D map: a stored isentrope, or the lowest.
 
@@ -471,12 +478,16 @@ class _Chooser:
                 field if field.levels.flat and not field.levels.stored_in else field.at_level(level)
             )
 
+        has_barbs = self._barbs
+        if self._is_chart and fill and not wind and level == -1:
+            wind = self._wind_on_levels_of(fill.field)
+            has_barbs = bool(wind)
         wind = wind and Wind(*map(taken, wind))
         request.use("region", "streambarbs")
         return HorizontalSection(
             fill=fill and replace(fill, field=taken(fill.field)),
             contours=[replace(style, field=taken(style.field)) for style in contours],
-            barbs=wind if self._barbs else None,
+            barbs=wind if has_barbs else None,
             arrows=wind if request.arrows else None,
             streambarbs=wind if request.streambarbs else None,
             region=request.region,

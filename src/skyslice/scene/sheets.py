@@ -18,6 +18,7 @@ from skyslice.fields.grid import Grid, LonLatGrid, Weights, Window
 from skyslice.fields.paths import Columns
 from skyslice.scene import projected
 from skyslice.scene.bounds import Footprint
+from skyslice.scene.cones import crop_of
 from skyslice.scene.layouts import (
     FlatLayout,
     GlobeLayout,
@@ -36,6 +37,7 @@ LONGEST_CHORD = 1.5 * geodesy.METRES_PER_DEGREE  # on the globe
 _TOLERANCE = 0.01  # of a cell
 _FEWEST_CURVED = 100  # mesh cells a side, for their two triangles to pass for a patch
 _WARP_POINTS = projected.USUAL_POINTS, 4e6  # the fewest and the most
+_CROPPED_POINTS_A_CELL = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +164,14 @@ def _is_torn(grid: Grid, window: Window, layout: FlatLayout) -> bool:
     return bool(np.isnan(points).any() or longest > 0.15 * max(layout.bounds.size))
 
 
+def is_cropped(grid: Grid, window: Window, layout: Layout) -> bool:
+    """Tell whether a map is the conic crop of a window of longitudes and latitudes."""
+    if not (isinstance(layout, ProjectedLayout) and isinstance(grid, LonLatGrid)):
+        return False
+    crop = crop_of(grid.extent(window))
+    return bool(crop and crop == (layout.projection, layout.bounds))
+
+
 def bounds_under(grid: Grid, window: Window, layout: Layout) -> Rectangle:
     """Return the part of a map that holds a window of a grid, with a little to spare."""
     assert not isinstance(layout, GlobeLayout)
@@ -179,7 +189,10 @@ def bounds_under(grid: Grid, window: Window, layout: Layout) -> Rectangle:
 
 def _warped(grid: Grid, window: Window, layout: FlatLayout) -> SheetMesh:
     bounds = bounds_under(grid, window, layout)
-    shape = projected.shape_for(bounds, np.clip(2 * window.columns * window.rows, *_WARP_POINTS))
+    (fewest, most), count = _WARP_POINTS, window.columns * window.rows
+    if is_cropped(grid, window, layout):  # its outline, for which the lattice is so fine, is unseen
+        fewest = min(max(_CROPPED_POINTS_A_CELL * count, fewest / 4), fewest)
+    shape = projected.shape_for(bounds, np.clip(2 * count, fewest, most))
     lon, lat = projected.raster(layout, bounds, shape)
     weights = grid.weights_at(lon.ravel(), lat.ravel()).within(window, grid)
     cells = shape[1] - 1, shape[0] - 1

@@ -15,7 +15,9 @@ from skyslice.scene.colors import ColorScale, Range, decades, multiples, round_s
 from skyslice.scene.styles import Contours, Fill, described
 from skyslice.tasks.remembering import remembered
 
-_BANDS, _MOST_BANDS = 22, 50
+MOST_BANDS = 50
+
+_BANDS = 22
 _LINES = 20  # about how many contours a range gets
 _FEWEST_LINES, _MOST_LINES = 5, 60  # at the table's interval
 _WORLD_MAP = 120  # degrees of latitude
@@ -101,7 +103,7 @@ def round_levels(fill: Fill, ranges: Sequence[Range]) -> tuple[float, ...]:
         reach = max(-low, high)
         narrowest *= 2 * reach / (high - low)
         low, high = -reach, reach
-    step = round_step(max(narrowest / _BANDS, (high - low) / _MOST_BANDS))
+    step = round_step(max(narrowest / _BANDS, (high - low) / MOST_BANDS))
     levels = multiples(step, low, high, cover=True)
     return (levels[0], levels[-1]) if fill.continuous else levels
 
