@@ -35,3 +35,8 @@ def pressure_at(height: ArrayLike) -> Floats:
 def log_pressure_at(height: ArrayLike) -> Floats:
     """Return ln(p / hPa), which stays finite at heights where p itself would underflow."""
     return -np.asarray(np.interp(np.asarray(height, float), _HEIGHTS, _MINUS_LOG_PRESSURES))
+
+
+def temperature_at(height: ArrayLike) -> Floats:
+    """Return the kelvins at pressure altitudes in metres."""
+    return np.asarray(np.interp(np.asarray(height, float), _LAYER_HEIGHTS, _LAYER_TEMPERATURES))

@@ -81,16 +81,16 @@ for _, _function in inspect.getmembers(columns, inspect.isfunction):
         _compile_as(_function, _TWINS.get(_function, _function))
 
 
-def _of_place(corners: tuple[np.ndarray, ...], place: int) -> tuple:
+def of_place(corners: tuple[np.ndarray, ...], place: int) -> tuple:
     """Return one place's entry for each corner. Loops over a tuple are unrolled."""
     return tuple(corner[place] for corner in corners)
 
 
-@overload(_of_place, jit_options=_INLINED, strict=False)
+@overload(of_place, jit_options=_INLINED, strict=False)
 def _compiled_of_place(corners: Sized, place: object) -> Callable[..., object]:
     if len(corners) == 1:
         return lambda corners, place: (corners[0][place],)
-    return lambda corners, place: (corners[0][place],) + _of_place(corners[1:], place)  # noqa: RUF005
+    return lambda corners, place: (corners[0][place],) + of_place(corners[1:], place)  # noqa: RUF005
 
 
 @column_kernel
@@ -102,7 +102,7 @@ def sample_places(
     for place in range(len(wanted)):
         into[place] = np.nan
         if cells[0][place] >= 0:
-            around, shares = _of_place(cells, place), _of_place(weights, place)
+            around, shares = of_place(cells, place), of_place(weights, place)
             column = columns.column_at(coordinate, surface, around, shares)
             position = columns.position_of(column, wanted[place])
             into[place] = columns.value_above_ground(values, column, position, wanted[place])
@@ -131,7 +131,7 @@ def invert_places(
     for place in range(len(wanted)):
         into[place] = np.nan
         if cells[0][place] >= 0:
-            around, shares = _of_place(cells, place), _of_place(weights, place)
+            around, shares = of_place(cells, place), of_place(weights, place)
             column = columns.column_at(coordinate, surface, around, shares)
             other = Column(searched, around, shares, np.nan)
             into[place] = columns.coordinate_at(column, columns.position_of(other, wanted[place]))

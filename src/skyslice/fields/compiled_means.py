@@ -7,7 +7,7 @@ import numpy as np
 from skyslice.base.arrays import Floats
 from skyslice.fields import columns
 from skyslice.fields.columns import Coordinate
-from skyslice.fields.compiled_columns import Cells, Shares, _of_place, column_kernel
+from skyslice.fields.compiled_columns import Cells, Shares, column_kernel, of_place
 
 
 @column_kernel
@@ -25,7 +25,7 @@ def average_places(
             means[place, layer] = shares[place, layer] = 0
         if cells[0][place] < 0:
             continue
-        around, weighted = _of_place(cells, place), _of_place(weights, place)
+        around, weighted = of_place(cells, place), of_place(weights, place)
         column = columns.column_at(coordinate, surface, around, weighted)
         if columns.is_unplaced(column):
             continue

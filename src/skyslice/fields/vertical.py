@@ -12,6 +12,8 @@ from skyslice.base.errors import ArgumentError
 HIGHEST_PRESSURE = 1200.0  # hPa; above any that is met on Earth
 STANDARD_SURFACE = 101_325.0  # Pa
 ON_LEVEL = 4e-7  # a pressure within this fraction of a level's, float32 rounding, is on it
+LOW = 95_000.0  # Pa: with no surface pressure, a lowest level this low stands for the ground
+NEAR_GROUND = 8_000.0  # Pa: and with one, a lowest level this near it
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def interpolate(
     from skyslice.fields.compiled_columns import sample_places  # numba is slow to import
 
     found, wanted = np.empty(len(wanted)), _fixed(wanted, np.float64)
-    sample_places(*_for_kernels(volume, levels), *_by_corner(places), wanted, found)
+    sample_places(*for_kernels(volume, levels), *by_corner(places), wanted, found)
     return found
 
 
@@ -106,7 +106,7 @@ def at_pressure(volume: Volume, levels: Levels, window: Window, pascals: float |
 
     found, arrays = (
         np.empty((window.rows, window.columns), np.float32),
-        _for_kernels(volume, levels),
+        for_kernels(volume, levels),
     )
     each = max(_AT_ONCE // window.columns, 1)
 
@@ -123,7 +123,7 @@ def on_surfaces(volume: Volume, levels: Levels, surfaces: Iterable[Floats], into
     """Fill each level of `into` with the values on a surface, which is a coordinate a cell."""
     from skyslice.fields.compiled_columns import sample_cells  # numba is slow to import
 
-    arrays, cells = _for_kernels(volume, levels), np.arange(volume.values[0].size)
+    arrays, cells = for_kernels(volume, levels), np.arange(volume.values[0].size)
     for plane, surface in zip(into, surfaces, strict=True):
         wanted = np.array(np.broadcast_to(surface, plane.shape), np.float64, order="C")
         sample_cells(*arrays, cells, wanted.reshape(-1), plane.reshape(-1))
@@ -141,7 +141,7 @@ def layer_means(
 
     means, shares = np.empty((2, len(places), len(edges) - 1))
     linear = np.log(edges) if levels.kind.logarithmic else -edges
-    average_places(*_for_kernels(volume, levels), *_by_corner(places), linear, means, shares)
+    average_places(*for_kernels(volume, levels), *by_corner(places), linear, means, shares)
     return means, shares
 
 
@@ -149,10 +149,10 @@ def coordinate_where(volume: Volume, levels: Levels, places: Weights, wanted: Fl
     """Invert `interpolate` for a field that rises upward, as height does."""
     from skyslice.fields.compiled_columns import invert_places  # numba is slow to import
 
-    values, surface, coordinate = _for_kernels(volume, levels)
+    values, surface, coordinate = for_kernels(volume, levels)
     searched = coordinate._replace(aloft=values, sense=-1.0, logarithmic=False)
     found, wanted = np.empty(len(wanted)), _fixed(wanted, np.float64)
-    invert_places(searched, surface, coordinate, *_by_corner(places), wanted, found)
+    invert_places(searched, surface, coordinate, *by_corner(places), wanted, found)
     return found
 
 
@@ -180,7 +180,7 @@ def columns_of(volume: Volume, levels: Levels, places: Weights) -> Column:
     return columns.column_at(_coordinate(levels, aloft), surface, places.cells, places.weights)
 
 
-def _for_kernels(volume: Volume, levels: Levels) -> tuple[Floats, Floats, Coordinate]:
+def for_kernels(volume: Volume, levels: Levels) -> tuple[Floats, Floats, Coordinate]:
     """Return the values, the ground and the coordinate, with stacks on (level, cell)."""
     values, surface, aloft = (
         _fixed(stack, np.float32).reshape(len(stack), stack.shape[1] * stack.shape[2])
@@ -189,7 +189,7 @@ def _for_kernels(volume: Volume, levels: Levels) -> tuple[Floats, Floats, Coordi
     return values, surface, _coordinate(levels, aloft)
 
 
-def _by_corner(places: Weights) -> tuple[tuple[Integers, ...], tuple[Floats, ...]]:
+def by_corner(places: Weights) -> tuple[tuple[Integers, ...], tuple[Floats, ...]]:
     return tuple(places.cells), tuple(places.weights)
 
 

@@ -1,7 +1,10 @@
-"""A planned flight: waypoints with flight levels, a departure time and a speed."""
+"""A planned flight: waypoints with flight levels, a departure time, and speeds."""
 
+import datetime
+import warnings
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,37 +12,72 @@ import numpy as np
 
 from skyslice.base import geodesy, standard_atmosphere, times
 from skyslice.base.arrays import Booleans, Floats, as_floats, as_number
-from skyslice.base.errors import ArgumentError
+from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.base.recipes import ingredients
 from skyslice.base.units import FLIGHT_LEVEL
+from skyslice.base.units import KNOT as KNOT
+from skyslice.fields.field import Field
+from skyslice.fields.model_heights import DataSet, companion_of
 from skyslice.fields.wind import Wind
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
+from skyslice.tracks.flying import drops, notices
+from skyslice.tracks.flying.course import LONGEST_STRETCH, Course
+from skyslice.tracks.flying.flight import Flight, Profile, SpeedKind, in_still_air, through_forecast
+from skyslice.tracks.flying.legs import means_of
+from skyslice.tracks.flying.notices import Notice
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
 from skyslice.tracks.waypoints import MOST_WAYPOINTS, labels_of, moves_in
 
 if TYPE_CHECKING:
     import pandas as pd
 
-KNOT = 1852 / 3600  # m/s
+SPEEDS: dict[SpeedKind, tuple[float, float, str | None]] = {  # each kind's least, most and unit
+    "speed": (0.1, 3000, "m s-1"),
+    "airspeed": (0.1, 3000, "m s-1"),
+    "mach": (0.001, 10, None),
+}
 
-_STEP = 10_000.0  # m between the points of its track, at most
-_MOST_POINTS = 20_000
+_SHORTEST_STRETCH = 2000.0  # m, on the finest grids
+_LONGEST_HOLD = 7 * 24 * 60  # minutes
+_MINUTE, _DURATIONS = np.timedelta64(1, "m"), (datetime.timedelta, np.timedelta64)
 
 
 @dataclass(frozen=True)
 class Route:
-    """Great circles between waypoints, flown at one speed over the ground.
+    """Great circles between waypoints, flown at a speed through the air or over the ground.
 
     Parameters
     ----------
     waypoints
         (lon, lat) pairs; or `Tracks` with one route, as `open_tracks` reads from an MSS plan.
         Geometric heights give no flight levels: convert them with `Tracks.with_pressure`.
+        A place that is named twice, with two levels, is a spiral.
     flight_levels
-        One for all, or one for each waypoint, in hundreds of feet. Between two, it changes evenly.
-    departure, speed
-        The time at the first waypoint, and m/s.
+        One for all, or one for each waypoint, in hundreds of feet.
+    departure
+        The time at the first waypoint.
+    speed, airspeed, mach
+        Give one of them, for all legs or for each: m/s over the ground, m/s of true airspeed, or
+        a Mach number.
+    wind
+        The wind triangle is flown through it in space and time. With none, the air is still.
+    temperature
+        For `mach`. By default that of the wind's forecast, or else the standard atmosphere's.
+    climb_rate
+        m/s, up or down. A climb starts at its leg's start, and a descent ends at its leg's end.
+        With none, the level changes evenly along the leg, and a spiral takes no time.
+    holds
+        The minutes spent at each waypoint, between arriving and leaving.
+    drops
+        The time or distance between `drop_points`, such as "10min", "100km" or "50NM".
     names, comments
         A text for each waypoint. Those with no name are called A, B, C and on.
+
+    Notes
+    -----
+    It is flown when its times are first asked for. A wind that the aircraft cannot beat is then an
+    error. All else that a planner must know is in `warnings`.
 
     Examples
     --------
@@ -52,7 +90,14 @@ class Route:
     flight_levels: Any = None
     _: KW_ONLY
     departure: Any
-    speed: float
+    speed: Any = None
+    airspeed: Any = None
+    mach: Any = None
+    wind: Wind | None = None
+    temperature: Field | None = None
+    climb_rate: Any = None
+    holds: Any = None
+    drops: Any = None
     names: Any = None
     comments: Any = None
     title: str = ""
@@ -91,16 +136,58 @@ class Route:
             waypoints=tuple(map(tuple, points.tolist())),
             flight_levels=tuple(np.broadcast_to(levels, len(points)).tolist()),
             departure=times.as_dates("departure", times.as_time(self.departure))[()],
-            speed=as_number("speed", self.speed, 0.1, 3000, "m s-1"),
+            holds=_as_holds(self.holds, len(points)),
             names=_as_texts("names", given["names"], len(points)),
             comments=_as_texts("comments", given["comments"], len(points)),
             title=str(given["title"]),
         )
+        self._check_flying()
         lengths = np.diff(self.distances)
         if not lengths.sum() > 0 or lengths.max() > (np.pi - 1e-6) * geodesy.EARTH_RADIUS:
             raise ArgumentError(
                 "A route needs two different waypoints, and none opposite the next."
             )
+
+    def _check_flying(self) -> None:
+        own = vars(self)
+        if len([kind for kind in SPEEDS if own[kind] is not None]) != 1:
+            raise ArgumentError(
+                "A route needs one of speed= (over the ground), airspeed= and mach=, and only one."
+            )
+        kind = self.speed_kind
+        own[kind] = _as_speeds(kind, own[kind], len(self.waypoints) - 1)
+        if self.climb_rate is not None:
+            own["climb_rate"] = as_number("climb_rate", self.climb_rate, 0.01, 1000, "m s-1")
+        if self.drops is not None:
+            own["drops"] = str(drops.as_interval("drops", self.drops))
+        if self.wind is not None:
+            _check_wind(self.wind)
+        if self.temperature is not None:
+            if not (isinstance(self.temperature, Field) and kind == "mach"):
+                raise ArgumentError("temperature must be a field, and goes with mach=.")
+            _check_on_pressure(self.temperature.to("K"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the plan alone, and is flown anew."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def speed_kind(self) -> SpeedKind:
+        """Which of `speed`, `airspeed` and `mach` it has."""
+        if self.speed is not None:
+            return "speed"
+        return "mach" if self.airspeed is None else "airspeed"
+
+    @property
+    def speeds(self) -> tuple[float, ...]:
+        """That kind's value for each leg."""
+        given = getattr(self, self.speed_kind)
+        return given if type(given) is tuple else (given,) * (len(self.waypoints) - 1)
+
+    def with_speeds(self, kind: SpeedKind, speeds: Any) -> "Route":
+        """Return it with another kind of speed, or other values of it."""
+        changes: dict[str, Any] = dict.fromkeys(SPEEDS) | {kind: speeds}
+        return replace(self, temperature=self.temperature if kind == "mach" else None, **changes)
 
     @cached_property
     def distances(self) -> Floats:
@@ -118,12 +205,61 @@ class Route:
         return labels_of(self.names, self.moves)
 
     @cached_property
+    def flight(self) -> Flight:
+        """It as it is flown, stretch by stretch. This reads the forecast."""
+        kind, speeds, air = self.speed_kind, np.array(self.speeds), self.wind or self.mach_field
+        if air is None:
+            return in_still_air(self._course(LONGEST_STRETCH), kind, speeds)
+        spacing = (air.u if isinstance(air, Wind) else air).grid.spacing
+        course = self._course(min(max(spacing / 2, _SHORTEST_STRETCH), LONGEST_STRETCH))
+        flight = through_forecast(course, kind, speeds, self.start, self.wind, self.mach_field)
+        if flight.stopped is not None:
+            raise ArgumentError(notices.about_stop(flight, self.labels))
+        return flight
+
+    @cached_property
+    def start(self) -> float:
+        """The departure, in seconds since 1970."""
+        return float(times.as_seconds("departure", self.departure))
+
+    @property
+    def arrival(self) -> np.datetime64:
+        """When it ends: at the last waypoint, after any hold there."""
+        return np.datetime64(self._time_at(self.flight.timing.leavings[-1]))
+
+    @cached_property
+    def mach_field(self) -> Field | None:
+        """The temperature in which a Mach number is flown, unless that is the standard one."""
+        if self.temperature is not None:
+            return self.temperature.to("K")
+        return _temperature_beside(self.wind) if self.wind and self.mach is not None else None
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        """The `warnings`, each with the legs that it is about."""
+        flight, labels = self.flight, self.labels
+        found = notices.about_climbs(flight, labels) if self.climb_rate else []
+        if self.wind:
+            found += notices.about_wind(flight, labels, self.wind, self.start, self.speed is None)
+        if self.mach_field:
+            found += notices.about_temperature(flight, labels, self.mach_field)
+        if self.drops and (count := drops.count_of(flight, self._interval)) > drops.MOST_DROPS:
+            text = f"Of {count:,} drop points, only the first {drops.MOST_DROPS:,} are given."
+            found.append(Notice((), "", text))
+        return tuple(found)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Sentences on climbs that do not fit, and on legs under ground or outside the forecast."""
+        return tuple([notice.text for notice in self.notices])
+
+    @cached_property
     def plan(self) -> Tracks:
-        """Its waypoints, with their times. `save_tracks` writes this as an MSS plan."""
+        """Its waypoints, with the times of arriving. `save_tracks` writes this as an MSS plan."""
         lon, lat = np.transpose(self.waypoints)
         height = FLIGHT_LEVEL * np.array(self.flight_levels)
         tracks = Tracks.from_arrays(
-            self._time_at(self.distances),
+            self._time_at(self.flight.timing.arrivals),
             height_reference=PRESSURE_ALTITUDE,
             lon=lon,
             lat=lat,
@@ -138,78 +274,157 @@ class Route:
 
     @cached_property
     def track(self) -> Tracks:
-        """A point every 10 km or less, with its time, pressure, distance and leg."""
-        step, lengths = max(_STEP, self.distances[-1] / _MOST_POINTS), np.diff(self.distances)
-        places = curves.places_for(np.maximum(lengths / step, 8), np.ones(len(lengths), bool))
-        lon, lat = curves.great_circle(self.plan["lon"], self.plan["lat"], places)
-        distance, height = (
-            curves.linear(each, places) for each in (self.distances, self.plan["height"])
+        """A point every 10 km or less, with its time, pressure, distance and leg.
+
+        In a hold or a spiral, there is one each minute.
+        """
+        return self._tracks_at(self.flight.profile)
+
+    @cached_property
+    def drop_points(self) -> Tracks | None:
+        """A point for each of the `drops`, like those of `track`; None if there are none."""
+        if not self.drops or not len(seconds := drops.seconds_of(self.flight, self._interval)):
+            return None
+        whole, course = self.flight.profile, self.flight.course
+        places = np.interp(seconds, whole.seconds, whole.places)
+        leg = whole.leg[np.maximum(whole.seconds.searchsorted(seconds - 1e-6) - 1, 0)]
+        heights = course.heights_at(leg, places, seconds, self.flight.timing)
+        names = np.array([f"D{number + 1}" for number in range(len(seconds))], object)
+        return replace(
+            self._tracks_at(Profile(leg, places, seconds, heights)), texts={"drop": names}
         )
-        tracks = Tracks.from_arrays(
-            self._time_at(distance), height_reference=PRESSURE_ALTITUDE, lon=lon, lat=lat,
-            height=height,
-            pressure=np.exp(standard_atmosphere.log_pressure_at(height)), distance=distance,
-            leg=np.minimum(np.floor(places), len(lengths) - 1),
-        )  # fmt: skip
-        return replace(tracks, units={"distance": "m"})
 
     def at(self, times: object, scale: str = "UTC") -> Tracks:
         """Return where it is at some times, as `Tracks.at` does."""
         return self.track.at(times, scale)
 
     def tail_winds(self, wind: Wind) -> Floats:
-        """Return each leg's mean in m/s, as it is flown; NaN if any of it is missing.
+        """Return each leg's mean in m/s, at the times that it is flown; NaN if any is missing.
 
-        What lies under the model's ground or lowest level, as a take-off does, is left out.
+        Under the model's lowest level, as in a take-off, that level's wind holds.
         """
-        if not isinstance(wind, Wind):
-            raise ArgumentError(f"wind must be fields.wind, not {wind!r:.60}.")
-        track = self.track
-        middles = np.arange(track.offsets[-1] - 1) + 0.5
-        lon, lat = curves.great_circle(track["lon"], track["lat"], middles)
-        distance, pressure = (
-            curves.linear(track[name], middles) for name in ("distance", "pressure")
-        )
-        on_way = Tracks.from_arrays(self._time_at(distance), lon=lon, lat=lat, pressure=pressure)
-        u, v = (on_way.sample(field)[field.name] for field in wind)
-        flown = np.ones(len(u))
-        if np.isnan(u).any():
-            higher = replace(
-                on_way, variables={**on_way.variables, "pressure": np.fmin(pressure, 500)}
-            )
-            under = np.isnan(u) & ~np.isnan(higher.sample(wind.u)[wind.u.name])
-            u[under] = v[under] = flown[under] = 0
-        ahead = np.diff(geodesy.direction(track["lon"], track["lat"]), axis=0)
-        blowing = u[:, None] * geodesy.direction(lon + 90, 0) + v[:, None] * geodesy.direction(
-            lon, lat + 90
-        )
-        sums = (
-            np.bincount(track["leg"][:-1].astype(int), each)
-            for each in (np.sum(ahead * blowing, 1), flown * np.linalg.norm(ahead, axis=1))
-        )
-        with np.errstate(invalid="ignore"):
-            return np.where(self.moves[1:], np.divide(*sums), np.nan)
+        return means_of(self._passing(wind)).tail_wind
 
     def legs(self, wind: Wind | None = None) -> "pd.DataFrame":
-        """Return a row for each leg; with `wind`, its mean tail wind too."""
+        """Return a row for each leg, and issue each of the `warnings` as a Python warning.
+
+        Directions and speeds are means over the leg, in degrees from true north and in knots.
+        `minutes` leaves out the hold at its end. With another `wind`, its mean tail wind is given.
+        """
         import pandas as pd
 
-        names, lengths = list(self.labels), np.diff(self.distances)
+        names, timing = list(self.labels), self.flight.timing
         table = {
             "from": names[:-1],
             "to": names[1:],
-            "distance_km": lengths / 1000,
-            "minutes": lengths / self.speed / 60,
+            "distance_km": np.diff(self.distances) / 1000,
+            "minutes": (timing.arrivals[1:] - timing.leavings[:-1]) / 60,
             "arrival": self.plan["time"][1:],
             "from_level": self.flight_levels[:-1],
             "to_level": self.flight_levels[1:],
         }
-        return pd.DataFrame(
-            table | ({} if wind is None else {"tail_wind_kt": self.tail_winds(wind) / KNOT})
+        if self.holds:
+            table["hold_minutes"] = self.holds[1:]
+        if self.wind or self.speed is None:
+            means = means_of(self.flight)
+            table["true_track"] = means.track
+            table["heading"] = means.heading if self.wind else means.track
+            table["airspeed_kt"] = means.airspeed / KNOT
+            table["ground_speed_kt"] = means.ground_speed / KNOT
+            if self.wind:
+                table["wind_from"], table["wind_kt"] = means.wind_from, means.wind_speed / KNOT
+                table["tail_wind_kt"] = means.tail_wind / KNOT
+        if wind is not None:
+            table["tail_wind_kt"] = self.tail_winds(wind) / KNOT
+        if self.notices:
+            table["warnings"] = [self.warnings_of(leg) for leg in range(len(names) - 1)]
+        for text in self.warnings:
+            warnings.warn(text, stacklevel=2)
+        return pd.DataFrame(table)
+
+    def warnings_of(self, leg: int) -> str:
+        """Return a few words for each warning about a leg."""
+        return "; ".join([notice.short for notice in self.notices if leg in notice.legs])
+
+    @property
+    def _interval(self) -> "drops.Interval":
+        return drops.as_interval("drops", self.drops)
+
+    def _course(self, longest: float) -> Course:
+        lon, lat = np.array(self.waypoints).T
+        heights = FLIGHT_LEVEL * np.array(self.flight_levels)
+        holds = 60 * np.array(self.holds) if self.holds else np.zeros(len(lon))
+        return Course(lon, lat, self.distances, heights, holds, self.climb_rate, longest)
+
+    def _passing(self, wind: Wind) -> Flight:
+        """Return the flight with the same times, and what it meets of any wind."""
+        _check_wind(wind)
+        if wind == self.wind:
+            return self.flight
+        speeds = np.nan_to_num(means_of(self.flight).ground_speed, nan=1.0)
+        return through_forecast(self.flight.course, "speed", speeds, self.start, wind, None)
+
+    def _tracks_at(self, points: Profile) -> Tracks:
+        course = self.flight.course
+        lon, lat = curves.great_circle(course.lon, course.lat, points.places)
+        tracks = Tracks.from_arrays(
+            self._time_at(points.seconds), height_reference=PRESSURE_ALTITUDE, lon=lon, lat=lat,
+            height=points.heights, pressure=standard_atmosphere.pressure_at(points.heights),
+            distance=curves.linear(self.distances, points.places), leg=points.leg,
+        )  # fmt: skip
+        return replace(tracks, units={"distance": "m"})
+
+    def _time_at(self, seconds: Floats) -> Any:
+        return self.departure + np.round(1e6 * seconds).astype("timedelta64[us]")
+
+
+def _as_speeds(kind: SpeedKind, value: Any, legs: int) -> float | tuple[float, ...]:
+    least, most, unit = SPEEDS[kind]
+    if isinstance(value, float | int | str) or not (speeds := as_floats(kind, value, unit)).ndim:
+        return as_number(kind, value, least, most, unit)
+    if speeds.shape not in ((1,), (legs,)):
+        raise ArgumentError(f"{kind} must be one number, or one for each of the {legs} legs.")
+    for extreme in (speeds.min(), speeds.max()):
+        as_number(kind, float(extreme), least, most, unit)
+    return float(speeds[0]) if speeds.min() == speeds.max() else tuple(speeds.tolist())
+
+
+def _as_holds(value: Any, count: int) -> tuple[float, ...] | None:
+    if value is None:
+        return None
+    if isinstance(value, list | tuple) or (type(value) is np.ndarray and value.ndim == 1):
+        value = [each / _MINUTE if isinstance(each, _DURATIONS) else each for each in value]
+    minutes = as_floats("holds", value, "min")
+    if minutes.shape != (count,) or not np.all((minutes >= 0) & (minutes <= _LONGEST_HOLD)):
+        raise ArgumentError(
+            f"holds must be the minutes at each of the {count} waypoints, from 0 to "
+            f"{_LONGEST_HOLD:,}: [0, 10, 0] holds at the second of three."
+        )
+    return tuple(minutes.tolist()) if minutes.any() else None
+
+
+def _check_wind(wind: Wind) -> None:
+    if not isinstance(wind, Wind):
+        raise ArgumentError(f"wind must be fields.wind, not {wind!r:.60}.")
+    _check_on_pressure(wind.u)
+
+
+def _check_on_pressure(field: Field) -> None:
+    if field.levels.by_height:
+        raise ArgumentError(
+            f"{field.name} has {field.levels} and no pressure, and a flight level is a pressure. "
+            "Open the model's 3-D pressure too."
         )
 
-    def _time_at(self, distance: Floats) -> Any:
-        return self.departure + np.round(1e6 * distance / self.speed).astype("timedelta64[us]")
+
+@remembered(1)
+def _temperature_beside(wind: Wind) -> Field | None:
+    for data in [part for part in ingredients(wind) if isinstance(part, DataSet)]:
+        with suppress(SkysliceError):
+            field = companion_of(wind.u, data, "temperature").to("K")
+            if not (field.levels.flat or field.levels.by_height):
+                return field
+    return None
 
 
 def flight_levels_of(tracks: Tracks) -> Floats | None:

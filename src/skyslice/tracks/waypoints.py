@@ -11,6 +11,7 @@ from skyslice.tracks import curves
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 
 MOST_WAYPOINTS = 1000
+SAME_PLACE = 0.007  # m
 
 
 def letter(index: int) -> str:
@@ -21,7 +22,7 @@ def letter(index: int) -> str:
 
 def moves_in(distances: Floats) -> Booleans:
     """Tell which waypoints differ from the one before. A plan may repeat one, to climb there."""
-    return np.diff(distances, prepend=-1) > 0.007
+    return np.diff(distances, prepend=-1) > SAME_PLACE
 
 
 def labels_of(names: Sequence[str] | None, moves: Booleans) -> tuple[str, ...]:

@@ -17,10 +17,11 @@ Span: TypeAlias = tuple[np.datetime64, np.datetime64]
 
 def span_of(path: WallPath) -> Span | None:
     """Return the first and last time of a route or a track, if it has any."""
-    track = path.plan if isinstance(path, Route) else path
-    if not isinstance(track, Tracks) or track.time is None:
+    if isinstance(path, Route):
+        return path.departure, path.arrival
+    if not isinstance(path, Tracks) or path.time is None:
         return None
-    known = track.time[~np.isnat(track.time)]
+    known = path.time[~np.isnat(path.time)]
     return (known.min(), known.max()) if known.size else None
 
 

@@ -69,14 +69,18 @@ def columns_along(
     return Columns(lon, lat, _running(_steps(lon, lat)), posts)
 
 
+@remembered(4)
+def passed_by(route: Route, columns: Columns) -> Columns:
+    """Return a route's columns with the times at which the aircraft first comes to them."""
+    return replace(columns, seconds=route.start + route.flight.seconds_at(columns.distance))
+
+
 @lru_cache(maxsize=32)
-def timed(columns: Columns, route: Route | None, frozen: Any) -> Columns:
+def timed(columns: Columns, frozen: Any) -> Columns:
     """`frozen` is as a section has it."""
     seconds = columns.seconds
-    if seconds is None and route is None and isinstance(frozen, bool):
+    if seconds is None and isinstance(frozen, bool):
         return columns
-    if route:
-        seconds = times.as_seconds("departure", route.departure) + columns.distance / route.speed
     if isinstance(frozen, bool):
         return replace(columns, seconds=seconds, sampled_at=None if frozen else seconds)
     return replace(

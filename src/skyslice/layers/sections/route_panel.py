@@ -32,7 +32,9 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
 
     widgets.text("Departure", times.caption(route.departure), partial(change, "departure"))
     widgets.number(
-        "Speed (kt)", round(route.speed / KNOT, 1), lambda knots: change("speed", knots * KNOT)
+        "Speed (kt)",
+        round(route.speeds[0] / KNOT, 1),
+        lambda knots: change(route.speed_kind, knots * KNOT),
     )
     if imgui.begin_table("legs", len(_TITLES), imgui.TableFlags_.sizing_stretch_prop):
         for title in _TITLES:
@@ -43,7 +45,7 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
             imgui.table_next_column()
             imgui.text(plain(cell))
         imgui.end_table()
-    minutes = round(route.distances[-1] / route.speed / 60)
+    minutes = round(route.distances[-1] / route.speeds[0] / 60)
     remark(f"{route.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
     imgui.same_line(190)
     track_files.save_button(
@@ -68,7 +70,7 @@ def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
             (
                 f"{names[leg][:4]}–{names[leg + 1][:4]}",
                 f"{length / 1000:,.0f}",
-                f"{length / route.speed / 60:.0f}",
+                f"{length / route.speeds[0] / 60:.0f}",
                 arrival,
                 "→".join(levels),
                 wind,

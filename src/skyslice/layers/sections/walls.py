@@ -1,7 +1,6 @@
 """`VerticalSection`: a wall along a path, or a curtain along a flight."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple, Self, cast
 
@@ -22,7 +21,13 @@ from skyslice.fields.zonal import ZonalGrid
 from skyslice.layers.sections import captions, curtains, wall_handles
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
 from skyslice.layers.sections.layer import Section, is_tropical, top_of
-from skyslice.layers.sections.paths import as_waypoints, columns_along, columns_under, timed
+from skyslice.layers.sections.paths import (
+    as_waypoints,
+    columns_along,
+    columns_under,
+    passed_by,
+    timed,
+)
 from skyslice.layers.sections.waypoints import extend
 from skyslice.layers.trajectories import heights, reach
 from skyslice.layers.trajectories.facts import facts_of
@@ -42,6 +47,7 @@ from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs
 from skyslice.tasks.memo import Memo
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 from skyslice.tracks.waypoints import corners_of, labels_of
@@ -64,7 +70,7 @@ def _as_path(name: str, value: Any) -> Places | Route | Tracks:
     return value if isinstance(value, Route | Tracks) else as_waypoints(name, value)
 
 
-@lru_cache(maxsize=8)
+@remembered(1)
 def _distinct(route: Route) -> Places:
     return tuple(route.waypoints[k] for k in np.flatnonzero(route.moves).tolist())
 
@@ -216,7 +222,7 @@ class VerticalSection(Section):
         if isinstance(self.path, Tracks):
             lon, lat, posts = self.columns.lon, self.columns.lat, self.columns.waypoints
             return tuple(zip(lon[posts].tolist(), lat[posts].tolist(), strict=True))
-        return _distinct(self.path)
+        return _distinct(cast(Route, self.path))
 
     @property
     def waypoint_names(self) -> tuple[str, ...] | None:
@@ -409,7 +415,7 @@ class VerticalSection(Section):
         else:
             on_great_circles = self.great_circle or bool(route)
             columns = columns_along(self.waypoints, on_great_circles, self.spacing, finest)
-        return timed(columns, route, self.frozen)
+        return timed(passed_by(route, columns) if route else columns, self.frozen)
 
     def _grids(self) -> _Grids:
         fields = self.styling.fields

@@ -103,6 +103,22 @@ def set_flight_level(wall: Wall, index: int, level: float) -> None:
     wall.path = replace(wall.path, flight_levels=levels)
 
 
+def set_speed(wall: Wall, leg: int, speed: float) -> None:
+    """Change one of a route's legs, in the kind of speed that it has."""
+    route = wall.path
+    assert isinstance(route, Route)
+    speeds = [*route.speeds[:leg], speed, *route.speeds[leg + 1 :]]
+    wall.path = route.with_speeds(route.speed_kind, speeds)
+
+
+def set_hold(wall: Wall, index: int, minutes: float) -> None:
+    """Change the hold at one of a route's own waypoints, among which a spiral has two."""
+    route = wall.path
+    assert isinstance(route, Route)
+    holds = route.holds or (0.0,) * len(route.waypoints)
+    wall.path = replace(route, holds=[*holds[:index], minutes, *holds[index + 1 :]])
+
+
 def middle_of(wall: Wall, leg: int) -> Point:
     columns = wall.columns
     middle = (columns.waypoints[leg] + columns.waypoints[leg + 1]) // 2
@@ -156,4 +172,18 @@ def _set(wall: Wall, entries: Sequence[tuple[Point, int | None]]) -> None:
         flight_levels=levels,
         names=carried(names, fresh),
         comments=carried(route.comments, ""),
+        holds=carried(route.holds, 0.0),
+        **{route.speed_kind: _speeds_after(route, sources)},
     )
+
+
+def _speeds_after(route: Route, sources: Sequence[int | None]) -> Any:
+    """Each leg keeps the speed of the one that started where it does, or of the one it splits."""
+    speeds = getattr(route, route.speed_kind)
+    if type(speeds) is not tuple:
+        return speeds
+    kept, leg = [], 0
+    for source in sources[:-1]:
+        leg = leg if source is None else min(source, len(speeds) - 1)
+        kept.append(speeds[leg])
+    return kept

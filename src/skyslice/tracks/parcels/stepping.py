@@ -27,6 +27,7 @@ from skyslice.fields.columns import (
     position_near,
 )
 from skyslice.fields.compiled_columns import column_kernel
+from skyslice.fields.vertical import LOW, NEAR_GROUND
 
 MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
 UNLOCATED = -1
@@ -35,8 +36,6 @@ _POLAR = 75.0  # degrees
 _EDGE = 2e-5  # degrees, or cells
 _SAME_PLACE = 1e-9  # degrees
 _RADIANS = math.pi / 180
-_LOW = 95_000.0  # Pa: with no surface pressure, a lowest level this low stands for the ground
-_NEAR_GROUND = 8_000.0  # Pa: and with one, a lowest level this near it
 
 # Without reference counts, which would cost more than the arithmetic.
 _OPTIONS: dict[str, Any] = {
@@ -457,8 +456,8 @@ def _in_column(domain: AnyDomain, air: Air, at: Any, p: float, level: int) -> An
     """
     column, lowest = _column(domain, air, at), len(domain.a) - 1
     ground, floor = float(column.ground), float(coordinate_on(column, lowest))
-    grounded = floor >= (_LOW if math.isnan(ground) else ground - _NEAR_GROUND) or (
-        len(air.pressure) > 0 and domain.a[lowest] > 0.9 * _LOW
+    grounded = floor >= (LOW if math.isnan(ground) else ground - NEAR_GROUND) or (
+        len(air.pressure) > 0 and domain.a[lowest] > 0.9 * LOW
     )
     if is_under(p, floor, 1.0) and not grounded:
         return LEFT_LEVELS, 0.0, 0.0, 0.0, p, level
@@ -480,9 +479,7 @@ def _in_column(domain: AnyDomain, air: Air, at: Any, p: float, level: int) -> An
             _on_level(domain, air, at, above),
             float(coordinate_on(column, above)),
         )
-        if not (
-            grounded and above <= level and floor > 0.4 * _LOW and math.isfinite(u + v + omega)
-        ):
+        if not (grounded and above <= level and floor > 0.4 * LOW and math.isfinite(u + v + omega)):
             return NO_DATA, 0.0, 0.0, 0.0, p, level
     return MOVING, u, v, omega, floor, level
 

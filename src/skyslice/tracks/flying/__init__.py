@@ -1,0 +1,1 @@
+"""Flies a route: its times, heights and headings in a forecast's wind."""
