@@ -121,13 +121,10 @@ def spin_of(name: str, elapsed: Floats) -> Floats:
 
 
 def lonlat_on(name: str, xyz: Floats) -> tuple[Floats, Floats]:
-    """Return the place beneath points in a body's own axes, with longitudes to the east.
-
-    The Earth's latitudes are geodetic, and those of all others are from the centre.
-    """
-    if check_body(name) != "EARTH":
-        return geodesy.lonlat_of(xyz)
-    lon, lat, _, _ = erfa.ufunc.gc2gd(erfa.WGS84, xyz)
+    """Return the east longitudes and the geodetic latitudes of points in a body's own axes."""
+    facts = BODIES[check_body(name)]
+    flattening = 1 - facts.polar_radius / facts.equatorial_radius
+    lon, lat, _, _ = erfa.ufunc.gc2gde(facts.equatorial_radius, flattening, xyz)
     return np.degrees(lon), np.degrees(lat)
 
 

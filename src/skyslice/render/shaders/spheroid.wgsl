@@ -49,8 +49,8 @@ fn with_graticule(color: vec3f, place: Place, strength: f32) -> vec3f {
     let surface = place.shared_part + place.own;
     let flattened = spheroid.radii.z / spheroid.radii.x;
     let meridian = round(atan2(surface.y, surface.x + 1e-20) / STEP);
-    let parallel = clamp(round(atan2(surface.z * flattened, length(surface.xy)) / STEP), -2.0, 2.0);
-    let height = sin(atan(tan(parallel * STEP) / flattened));
+    let parallel = clamp(round(atan2(surface.z / flattened, length(surface.xy)) / STEP), -2.0, 2.0);
+    let height = sin(atan(tan(parallel * STEP) * flattened));
     let east = vec3f(-sin(meridian * STEP), cos(meridian * STEP), 0.0);
     let width = spheroid.line_width;
     let lines = max(
