@@ -1,5 +1,7 @@
 """Bodies in pictures, against rays that are cast in float64."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pictures import rgb
@@ -150,6 +152,20 @@ def test_only_bodies_near_the_content_are_framed(farthest, framed):
     if framed > 1e8:
         pixels = scene.project([place_of("Moon"), np.zeros(3)])
         assert ((pixels > 0) & (pixels < (640, 400))).all()
+
+
+@pytest.mark.parametrize("earth", [ss.Earth, lambda: "Earth"])
+def test_a_far_earth_is_not_framed_with_an_orbit_of_the_moon(earth):
+    low = ss.Trajectories(replace(flight(0).tracks, centre="MOON"))
+    scene = scene_with(earth(), "Moon", low, frame=ss.Frame.inertial("Moon"))
+    scene.project((0, 0, 0))
+    assert np.linalg.norm(scene.camera.eye) < 5e7
+
+
+def test_a_body_alone_is_seen_from_its_day_side():
+    scene = scene_with("Saturn", frame=ss.Frame.inertial("Saturn"))
+    scene.project((0, 0, 0))
+    assert 0.5 < unit(scene.camera.eye) @ unit(place_of("Sun") - place_of("Saturn")) < 0.9
 
 
 def test_a_track_takes_the_place_of_pyerfas_while_it_lasts(tmp_path):

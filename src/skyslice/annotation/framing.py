@@ -9,12 +9,13 @@ import numpy as np
 from skyslice.annotation import captions, legend
 from skyslice.annotation.axis_labels import pole_places
 from skyslice.annotation.box import box_on, box_round, has_box, hull_of
-from skyslice.annotation.near_bodies import bodies_in, with_near_bodies
+from skyslice.annotation.near_bodies import bodies_in, central_body, with_near_bodies
 from skyslice.annotation.plan import plan_of
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.fields.paths import Columns
 from skyslice.scene import projected
+from skyslice.scene.bodies import Spheroid
 from skyslice.scene.camera import Camera, Margins
 from skyslice.scene.composition import Depiction, composition_of
 from skyslice.scene.layouts import (
@@ -30,7 +31,7 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.scales import Scales
 from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey, survey_of
-from skyslice.scene.transforms import in_scene
+from skyslice.scene.transforms import Transform, in_scene
 from skyslice.scene.wavy_sheets import own_hull
 from skyslice.tasks.remembering import remembered
 
@@ -63,6 +64,8 @@ def frame_content(
         over = _over_weather(survey, points)
         if survey.round_earth and not over:
             over = _over_arc(_own_points(_in_scene_axes(survey, shown), True) - _centre(survey))
+        elif not over and (body := central_body(bodies_in(shown))):
+            over = _over_body(body, _own_points(shown, True), points)
         azimuth, elevation = over or _across_plane(points, azimuth, elevation)
     given_azimuth, given_elevation = camera.framing or (None, None)
     azimuth = math.radians(azimuth if given_azimuth is None else given_azimuth)
@@ -124,7 +127,8 @@ def content_points(
     is_part = (
         isinstance(layout, GlobeLayout) and tight and not (is_wide(layout) or survey.has_orbits)
     )
-    if survey.round_earth and not is_part:
+    aside = survey.earth_transform and _earth_aside(survey, shown)
+    if survey.round_earth and not (is_part or aside):
         parts.append(_whole_earth() + _centre(survey))
     if layout and not survey.has_orbits:
         top, walls = height_of_level(layout, layout.top), survey.walls
@@ -139,7 +143,7 @@ def content_points(
         sheets = [each.sheet for each in shown if each.sheet and not each.sheet.is_fitted]
         parts += [in_scene(own_hull(sheet, layout), sheet.transform) for sheet in sheets]
     points = _known(np.concatenate(parts))
-    if survey.has_bodies and (bodies := bodies_in(shown)):
+    if (survey.has_bodies or aside) and (bodies := bodies_in(shown, aside)):
         return with_near_bodies(points, bodies)
     return points if len(points) else _UNIT_CUBE
 
@@ -147,6 +151,14 @@ def content_points(
 def _in_scene_axes(survey: Survey, shown: Collection[Depiction]) -> Collection[Depiction]:
     """Leave out what lies on the Earth in `Space`."""
     return [each for each in shown if not each.stage.layout] if survey.on_earth else shown
+
+
+def _earth_aside(survey: Survey, shown: Collection[Depiction]) -> Transform | None:
+    """Return the transform of a bare `Earth` away from the origin, which is framed as a body."""
+    if survey.on_earth or geodesy.lengths(_centre(survey)) < geodesy.POLAR_RADIUS:
+        return None
+    is_shown = any(each.bounds.axes and each.bounds.axes.is_earth for each in shown)
+    return survey.earth_transform if is_shown else None
 
 
 def _centre(survey: Survey) -> Floats:
@@ -228,12 +240,20 @@ def _over_weather(survey: Survey, points: Floats) -> tuple[float, float] | None:
     return -90 - float(lon), float(np.clip(lat, -80, 80))
 
 
-def _over_arc(points: Floats) -> tuple[float, float] | None:
-    """Return the side from which the Earth does not hide a short stretch of a low orbit."""
+def _over_body(body: Spheroid, own: Floats, framed: Floats) -> tuple[float, float] | None:
+    """Return the side of the central body that has the content; or if it is alone, its day."""
+    if len(own) or not body.sunward or geodesy.lengths(framed).max() > 2 * body.radii[0]:
+        return _over_arc(own - body.transform.origin, body.radii[0])
+    lon, lat = geodesy.lonlat_of(body.transform.rotation @ body.sunward)
+    return -135 - float(lon), float(np.clip(lat + 15, -80, 80))
+
+
+def _over_arc(points: Floats, size: float = geodesy.EARTH_RADIUS) -> tuple[float, float] | None:
+    """Return the side from which a body does not hide a short stretch of a low orbit."""
     if not len(points):
         return None
     middle, radius = points.mean(axis=0), geodesy.lengths(points).max()
-    if not (0.6 * radius < math.hypot(*middle) and radius < 2 * geodesy.EARTH_RADIUS):
+    if not (0.6 * radius < math.hypot(*middle) and radius < 2 * size):
         return None
     lon, lat = geodesy.lonlat_of(middle)
     return -75 - float(lon), float(np.clip(lat + 10, -80, 80))  # a little aside, to show its height
