@@ -180,6 +180,11 @@ def test_a_track_takes_the_place_of_pyerfas_while_it_lasts(tmp_path):
         return scene.pick(80, 60).position
 
     assert picked_at((0, 3e8, 0)) == pytest.approx((0, 3e8, 0), abs=1e-3)
+    scene.time = TIME + np.timedelta64(100, "s")
+    usual = state_of("Moon", ELAPSED + 100)[0][0]
+    assert picked_at(usual) == pytest.approx(usual)
+    scene.time, scene.world = TIME, ss.Space(frame=ss.Frame.rotating("Earth", "Moon"))
+    assert picked_at((3e8, 0, 0)) == pytest.approx((3e8, 0, 0), abs=1e-3)
 
 
 def test_the_moon_stands_over_its_place_on_a_globe():

@@ -15,6 +15,7 @@ from skyslice.layers.craft.layer import Craft
 from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.named_tracks import named_tracks, one_of_them
+from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames, leap_seconds, solar_system
 from skyslice.tracks.frames import Frame
@@ -55,11 +56,12 @@ def usual_bodies(tracks: list[Tracks], request: Request) -> list[Body]:
 
 
 def add_bodies(scene: Scene, bodies: list[Body]) -> None:
-    """Each takes the place of any layer that shows the same body."""
+    """Each takes the place of any layer that shows the same body, and keeps its track."""
     for body in bodies:
         for layer in scene.layers:
             if (axes := layer.bounds().axes) and axes.is_body and axes.origin == body.name:
-                body.track = axes.track if body.track is None else body.track
+                if body.track is None:
+                    body.track = settings_of(layer).get("track")
                 scene.remove(layer)
         scene.add(body)
 
