@@ -71,7 +71,9 @@ class Edition:
     def __init__(self, scene: SceneModel, moment: Moment, also: Layer | None = None) -> None:
         layers = dict.fromkeys([*scene.layers, *([also] if also else [])])
         self._scene, self._moment = scene, moment
-        self.bounds = {layer: layer.bounds() for layer in layers if layer.visible or layer is also}
+        self.bounds = {
+            layer: layer.bounds().on_map() for layer in layers if layer.visible or layer is also
+        }
         self.subjects = [layer for layer, bounds in self.bounds.items() if _is_surface(bounds)]
         waypoints = {x.serial: b.waypoints for x, b in self.bounds.items() if b.waypoints}
         self._letters = letters_of(waypoints)

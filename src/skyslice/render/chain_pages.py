@@ -12,7 +12,7 @@ from skyslice.scene.lines import bounds
 from skyslice.scene.lines.storage import Page, Spans, Storage
 
 _MOST_STAGED = 16  # chunks: what is written is held twice until the GPU has taken it
-_BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4, "sizes": 4}
+_BYTES_A_POINT = {"points": 32, "times": 8, "paint": 4, "sizes": 4, "bends": 24}
 
 
 class Store:
@@ -70,7 +70,7 @@ def _placed(pages: list[Page]) -> dict[Page, Mirror]:
 
 def _update(mirror: Mirror, page: Page) -> None:
     store = mirror.store
-    for column in page.columns:
+    for column in page.columns.keys() & _BYTES_A_POINT.keys():
         if column not in store.buffers:
             store.buffers[column] = gpu.device.buffer(store.capacity * _BYTES_A_POINT[column])
         if column not in mirror.columns:

@@ -18,9 +18,13 @@ from skyslice.scene.lines.selection import (
     LAST,
     OFFSET,
     PAGE_FIRST,
+    PARTS,
     STRIDE,
+    TIME,
     Chosen,
 )
+
+_LEADS_ON = 2**31  # as in project_chain.wgsl
 
 Sums = tuple[int, int]  # of runs and points
 
@@ -63,10 +67,12 @@ def _fill(table: Any, runs: Floats, stops: Integers, bases: Integers) -> None:
         row.stride, row.chunk_first = run[STRIDE], bases[page] + run[CHUNK_FIRST]
         row.chunk_distance[0] = run[DISTANCE]
         row.chunk_distance[1] = run[DISTANCE] - row.chunk_distance[0]
+        row.fraction, row.time = 1 / run[PARTS], run[TIME]
         if not run[STRIDE]:
             row.fraction = run[FRACTION]
             for axis in range(3):
                 row.offset[axis] = run[OFFSET + axis]
         if index + 1 < len(runs):
             after = runs[index + 1]
-            row.leads_on = after[PAGE_FIRST] + after[FIRST] <= run[PAGE_FIRST] + run[LAST]
+            if after[PAGE_FIRST] + after[FIRST] <= run[PAGE_FIRST] + run[LAST]:
+                row.stride += _LEADS_ON

@@ -19,6 +19,8 @@ from skyslice.render.line_points import POINT_BYTES
 from skyslice.render.renderer import CROWDS, LINES, SURFACES, TRANSLUCENT, Outlook, Renderer
 from skyslice.scene.colors import ColorScale
 from skyslice.scene.lines import selection
+from skyslice.scene.lines.curved import CurvedChain
+from skyslice.scene.lines.refinement import Refiner
 from skyslice.scene.lines.selection import Chosen, Sight
 from skyslice.scene.primitives import Lines
 from skyslice.tasks.memo import Memo
@@ -79,8 +81,7 @@ class _Batch:
         self._styled = styled
         return True
 
-    def project(self, style: Style, frame: Resources) -> None:
-        projected = style.flags & _PROJECTION_FLAGS
+    def project(self, projected: Flags, frame: Resources) -> None:
         for share in self._shares.values():
             for_each("project_chain", projected, (frame, share.resources), share.count)
         for amount, totals in self._totals:
@@ -116,6 +117,7 @@ class ChainRenderer(Renderer[Lines]):
         self._mirrors = Mirrors()
         self._batches: list[_Batch] = []
         self._first_pixel: Memo[float] = Memo("fixed the dashes' length")
+        self._refiner: Refiner | None = None
 
     def state_of(self, lines: Lines, graphics: LayerGraphics, outlook: Outlook) -> object:
         points = lines.chain, lines.chain.revision, lines.now if lines.style.trail else None
@@ -145,13 +147,19 @@ class ChainRenderer(Renderer[Lines]):
             x, y, reach = view.size[0] / 2, view.size[1] / 2, style.reach
             radius = float(style.values["tube_radius"]) if lines.tubes else 0.0
             sight = Sight.of(view, x, y, (x + reach, y + reach), self._window, radius)
-            groups = _in_batches(selection.select(self._pages, sight, *self._rules))
+            chosen = selection.select(self._pages, sight, *self._rules)
+            was_rough, self.has_places = self.has_places, False  # an exact frame then follows anew
+            if (refiner := self._refiner) and (chosen.is_coarse or refiner.culls_by_time):
+                chosen = refiner.refined(chosen, sight, outlook.gesture.exact)
+                self.has_places = refiner.is_rough
+                self.changed |= was_rough
+            groups = _in_batches(chosen)
         spare, self._batches, self.segments = self._batches, [], 0
         for index, group in enumerate(groups):
             batch = spare[index] if spare[index:] else _Batch()
             if batch.prepare(chain.kind, group, self._mirrors, style, dashes):
                 self.recordings = {}
-            batch.project(style, outlook.frame)
+            batch.project(self._projection, outlook.frame)
             self._batches += [batch]
             self.segments += batch.quads
         if self._batches != spare:
@@ -184,6 +192,12 @@ class ChainRenderer(Renderer[Lines]):
         may_thin = lines.style.lod and chain.kind == "strip"
         is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL", "SIZES"})
         self._rules = lines.drawn, may_thin, is_painted, _SHADERS[chain.kind] == "line"
+        self._projection, self._refiner = style.flags & _PROJECTION_FLAGS, None
+        if isinstance(chain, CurvedChain):
+            # With sizes, the shader has no binding to spare within WebGPU's portable limits.
+            may_bend = chain.has_bends and "SIZES" not in style.flags
+            self._projection |= {"BENDS"} if may_bend else set()
+            self._refiner = Refiner(chain, lines.now if lines.has_trail else None, may_bend)
         self._styled_at, self.changed = chain.revision, True
 
     def _role_for(self, kind: str) -> str:

@@ -8,7 +8,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.io.files import PathLike
 from skyslice.scene.composition import composition_of
 from skyslice.scene.model import SceneModel
-from skyslice.scene.worlds import Space
+from skyslice.scene.worlds import Map, Space
 from skyslice.viewpoint import Viewpoint, as_size
 
 _FINER = 2  # pixels of the bitmap along one of the page's `size`, which has 160 an inch
@@ -19,7 +19,9 @@ def needs_three_dimensions(scene: SceneModel) -> bool:
     """Tell whether flat figures would leave out a solid, an orbit or a ride, or show nothing."""
     if isinstance(scene.world, Space) or scene._camera.riding:
         return True
-    if not any(bounds.footprint for layer, bounds in scene.bounds().items() if layer.visible):
+    every = [bounds for layer, bounds in scene.bounds().items() if layer.visible]
+    is_map = isinstance(scene.world, Map)
+    if not any(bounds.footprint or (is_map and bounds.ground_track) for bounds in every):
         return True
     shown = composition_of(scene).latest().values()
     return any(primitive.is_solid for each in shown for primitive in each.primitives)

@@ -6,6 +6,7 @@ import numpy as np
 
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.scene.camera import View
+from skyslice.scene.lines.curved import CurvedChain, points_at
 from skyslice.scene.occlusion import behind_earth
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.transforms import in_scene, view_within
@@ -40,7 +41,7 @@ class Aim(NamedTuple):
         storage = primitive.chain.storage
         with primitive.chain.lock:
             places, misses = self._places_on(primitive)
-            positions = in_scene(storage.interpolate("points", places), primitive.transform)
+            positions = in_scene(points_at(primitive.chain, places), primitive.transform)
             timed = storage.has("times")
             seconds = storage.interpolate("times", places) if timed else places * np.nan
             radii = primitive.radii_at(places)
@@ -68,6 +69,7 @@ class Aim(NamedTuple):
 
     def _places_on(self, lines: Lines) -> tuple[Floats, Floats]:
         from skyslice.scene.lines import search  # numba is slow to import
+        from skyslice.scene.lines.refinement import Refiner
         from skyslice.scene.lines.selection import Sight
 
         view, kind = view_within(self.view, lines.transform), lines.chain.kind
@@ -82,6 +84,12 @@ class Aim(NamedTuple):
                 step = 2 if kind == "segments" else 1
                 found.append(search.under_pixel(page, sight, view.near, step, kind != "markers"))
         places, misses = (np.concatenate(column) for column in zip(*found, strict=True))
+        if isinstance(lines.chain, CurvedChain) and kind == "strip":
+            curved, hits = Refiner(lines.chain, None, False).under_pixel(sight, view.near)
+            straight = ~np.isin(np.floor(places), curved)
+            places = np.append(places[straight], hits.places)
+            order = np.argsort(places, kind="stable")
+            places, misses = places[order], np.append(misses[straight], hits.misses)[order]
         drawn = (places >= lines.drawn.start) & (places <= lines.drawn.stop - 1)
         return places[drawn], misses[drawn]
 

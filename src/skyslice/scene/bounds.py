@@ -1,6 +1,7 @@
 """Where a layer lies, and when: what worlds, cameras and clocks are fitted to."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -90,6 +91,11 @@ class Bounds(NamedTuple):
     solid: bool = False  # whether it fills the space over its footprint, and so is no section
     relief: bool = False  # whether it raises the ground, and so hides what lies flat on the map
     on_maps: bool = False  # whether, though `cartesian`, it has a form on a map of the Earth
+    ground_track: Callable[[], Footprint | None] | None = None  # of x, y and z that maps can show
+
+    def on_map(self) -> "Bounds":
+        """Return them as a map has them: there, an orbit is its ground track."""
+        return Bounds(self.ground_track()) if self.ground_track else self
 
     @classmethod
     def round(cls, lon: ArrayLike, lat: ArrayLike, top: float | None = None) -> "Bounds":

@@ -364,6 +364,8 @@ class SceneModel(Live):
 
     def _sum_up_bounds(self) -> _Room:
         every = self.bounds()
+        if type(self.world) is Map and True in [every[layer].cartesian for layer in every]:
+            every = {layer: bounds.on_map() for layer, bounds in every.items()}
         footprints = [bounds.footprint for bounds in every.values() if bounds.footprint]
         top = top_for(self.world, footprints)
         to_scale = True in [every[layer].cartesian for layer in every]

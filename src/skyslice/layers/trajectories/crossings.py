@@ -146,6 +146,6 @@ def _marks_on(surface: _Surface, path: Path) -> _Marks:
         found = heights.placed(found, atmospheres).tracks
     else:
         found = crossings_of(bounds, path.placed.whole(), (), pascals, grid)
-    points, places = placing.line_of(found, path.layout)
+    points, places, _ = placing.line_of(found, path.layout)
     chain.append(points, times=placing.seconds_at(found, places))
     return _Marks(surface, chain, len(found))

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.layers.trajectories import placing, tubes
+from skyslice.layers.trajectories.course import Turn, turn_to_ground
 from skyslice.layers.trajectories.crossings import CrossingMarks
 from skyslice.layers.trajectories.heights import Atmospheres, PlacedPieces
 from skyslice.layers.trajectories.labels import labels_of
@@ -18,7 +20,9 @@ from skyslice.scene.aiming import Hit
 from skyslice.scene.bars import Bar, bar_for
 from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import ColorScale, Theme, as_color, continuous_scale, widened
+from skyslice.scene.layouts import Flat, Layout
 from skyslice.scene.lines.chain import Chain
+from skyslice.scene.lines.curved import Bending, CurvedChain, Exact
 from skyslice.scene.lines.styles import LineStyle, Marker
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.stage import Moment, Stage
@@ -32,8 +36,8 @@ _LONE = "lone"  # the marker of tracks that have one point
 class _Follower:
     """A chain that is made from a path, piece by piece."""
 
-    def __init__(self, kind: str) -> None:
-        self.chain, self.pieces_done, self.points_done = Chain(kind), 0, 0
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.pieces_done, self.points_done = chain, 0, 0
 
 
 class TrackDrawing:
@@ -53,12 +57,12 @@ class TrackDrawing:
         self._styled: Memo[list[Primitive]] = Memo("styled tracks")
         self._crossings = CrossingMarks()
 
-    def update(
-        self, stage: Stage, turn: placing.Turn | None = None, atmospheres: Atmospheres = ()
-    ) -> None:
+    def update(self, stage: Stage, turn: Turn | None = None, atmospheres: Atmospheres = ()) -> None:
         layer, growing, layout = self.layer, self.layer.growing, stage.layout
         revision = layer.revision
         placing.check_fits(layer.first, layout)
+        if isinstance(layout, Flat) and not layer.first.geographic:
+            turn = turn_to_ground(layer.first)
         placed = self._placed.get(
             lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
         )
@@ -176,35 +180,50 @@ class TrackDrawing:
         bar = bar_for(scale, [title], display.units, [(display.shown(low), display.shown(high))])
         return bar._replace(falling=name in ("pressure", "depth"))
 
-    def _news(self, name: str, kind: str, **key: Any) -> tuple[Chain, Floats, dict[str, Any]]:
+    def _news(
+        self, name: str, kind: str, exact: Exact, **key: Any
+    ) -> tuple[CurvedChain, Floats, Bending, dict[str, Any]]:
         """Return a follower's chain, and the path's points that it has not had yet."""
-        follower = self._followers[name].get(lambda: _Follower(kind), path=self.path, **key)
-        start, follower.points_done = follower.points_done, len(self.path.chain)
+        path = self.path
+        follower = self._followers[name].get(
+            lambda: _Follower(CurvedChain(kind, exact)), path=path, **key
+        )
+        start, stop = follower.points_done, len(path.chain)
+        follower.points_done, before = stop, max(start - 1, 0)
+        points = path.chain[before:]
+        sags = path.chain.storage.read("sags", before, stop)[:, 0] if stop else np.empty(0)
+        bending = placing.sags_under(points, sags, path.layout)
+        assert isinstance(follower.chain, CurvedChain)
+        new = slice(start - before, None)
         return (
             follower.chain,
-            self.path.chain[start:],
-            self.path.extras(start, follower.points_done),
+            points[new],
+            bending.mapped(lambda rows: rows[new]),
+            path.extras(start, stop),
         )
 
     def _shadow(self) -> Chain:
-        chain, points, extras = self._news("shadow", "strip")
-        chain.append(placing.ground_under(points, self.path.layout), times=extras.get("times"))
+        exact = partial(_on_shadow, self.path.chain.exact, self.path.layout)
+        chain, points, bending, extras = self._news("shadow", "strip", exact)
+        feet = placing.ground_under(points, self.path.layout)
+        chain.extend(feet, bending, times=extras.get("times"))
         return chain
 
     def _ribbon(self) -> Chain:
-        chain, points, extras = self._news("ribbon", "ribbon", foot=self.layer.ribbon)
-        feet = (
-            0 * points
-            if self.layer.ribbon == "origin"
-            else placing.ground_under(points, self.path.layout)
+        foot, layout = self.layer.ribbon, self.path.layout
+        exact = partial(_on_ribbon, self.path.chain.exact, foot, layout)
+        chain, points, bending, extras = self._news("ribbon", "ribbon", exact, foot=foot)
+        chain.extend(
+            _paired(points, _feet_of(points, foot, layout)),
+            bending.mapped(lambda rows: np.repeat(rows, 2, axis=0)),
+            **{name: np.repeat(values, 2) for name, values in extras.items()},
         )
-        chain.append(_paired(points, feet), **{name: np.repeat(v, 2) for name, v in extras.items()})
         return chain
 
     def _vectors(self, names: tuple[str, ...]) -> Chain:
         path, scale = self.path, self.layer.vector_scale
         follower = self._followers["vectors"].get(
-            lambda: _Follower("segments"), path=path, names=names, scale=scale
+            lambda: _Follower(Chain("segments")), path=path, names=names, scale=scale
         )
         for index in range(follower.pieces_done, len(path.pieces)):
             tracks, places, first = (
@@ -232,10 +251,7 @@ class TrackDrawing:
 
     def _marks(self, name: str, moment: Moment) -> Chain:
         def make() -> Chain:
-            chain, storage, places = Chain("markers"), self.path.chain.storage, places_of()
-            values = storage.interpolate("paint", places) if storage.has("paint") else None
-            chain.append(storage.interpolate("points", places), values=values)
-            return chain
+            return self.path.chain.markers_at(places_of())
 
         def places_of() -> Floats:
             ends = self.path.ends
@@ -244,7 +260,7 @@ class TrackDrawing:
             if name == _LONE:
                 return ends["end"][ends["start"] == ends["end"]]
             if name == "now":
-                return np.empty(0) if now is None else self.path.places_at(now)
+                return np.empty(0) if now is None else self.path.chain.storage.places_at(now)
             return ends[name][~np.isnan(ends[name])]
 
         now = self._now(moment) if name == "now" else None
@@ -267,3 +283,18 @@ class TrackDrawing:
 
 def _paired(first: Floats, second: Floats) -> Floats:
     return np.stack([first, second], axis=1).reshape(-1, 3)
+
+
+def _feet_of(points: Floats, foot: str | None, layout: Layout | None) -> Floats:
+    return 0 * points if foot == "origin" else placing.ground_under(points, layout)
+
+
+def _on_shadow(line: Exact, layout: Layout | None, starts: Integers, fractions: Floats) -> Floats:
+    return placing.ground_under(line(starts, fractions), layout)
+
+
+def _on_ribbon(
+    line: Exact, foot: str | None, layout: Layout | None, starts: Integers, fractions: Floats
+) -> Floats:
+    points = line(starts // 2, fractions)
+    return np.where(starts[:, None] % 2 == 1, _feet_of(points, foot, layout), points)

@@ -27,7 +27,7 @@ def labels_of(layer: StyledTracks, path: Path, lines: Lines) -> Labels:
         for text, place in zip(texts, places.tolist(), strict=False)
         if text and not np.isnan(place)
     }
-    anchors = path.chain.storage.interpolate("points", np.array(list(named)))
+    anchors = path.chain.points_at(np.array(list(named)))
     return Labels(tuple(named.values()), anchors, side=(0.8, -0.6))
 
 
@@ -41,7 +41,8 @@ def _objects_at(path: Path, now: float, window: tuple[float, float]) -> Floats:
     nearer = np.nan_to_num(np.abs(seconds - now), nan=np.inf).argmin(axis=0)[None]
     end, time = (np.take_along_axis(each, nearer, 0)[0] for each in (both, seconds))
     places[known] = np.where((time >= window[0]) & (time <= window[1]), end, np.nan)
-    for place in path.places_at(now):
+    at_now = path.chain.storage.places_at(now)
+    for place in at_now[at_now <= np.nanmax(ends, initial=-1)]:
         if (track := path.track_and_point(place)[0]) < len(places):
             places[track] = place
     return places

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from skyslice.base.arrays import Floats
 from skyslice.layers.trajectories import captions, heights, paper, placing
+from skyslice.layers.trajectories.course import Course
 from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.facts import facts_of
 from skyslice.layers.trajectories.styled import StyledTracks
@@ -69,7 +72,8 @@ class Trajectories(StyledTracks):
         tracks = self.first
         if tracks.geographic:
             return Bounds(self.footprint(), aloft=bool(tracks.vertical))
-        return Bounds(cartesian=True, axes=self._axes())
+        ground_track = self.footprint if placing.has_ground_track(tracks) else None
+        return Bounds(cartesian=True, axes=self._axes(), ground_track=ground_track)
 
     def times(self) -> Times:
         return Times(span=(self.growing.earliest, self.latest), moves=self.moves)
@@ -128,7 +132,7 @@ class Trajectories(StyledTracks):
     def heights_drawn(self, tracks: Tracks, stage: Stage) -> Floats:
         assert stage.layout
         placed = heights.placed(tracks, heights.atmospheres_on(stage, tracks))
-        return placing.heights_of(placed.tracks, stage.layout)
+        return Course(placed.tracks, stage.layout).heights(np.arange(float(tracks.offsets[-1])))
 
     def made_from(self) -> list[Tracks]:
         return [self.first]

@@ -76,7 +76,7 @@ def _meets(path: Path, bounds: Rectangle) -> bool:
 
 def _in_cross_section(layer: StyledTracks, stage: Stage, layout: UnrolledLayout) -> Printed:
     """Tracks that do not pass through it are not mentioned."""
-    if not layer.first.vertical:
+    if not (layer.first.geographic and layer.first.vertical):
         return Printed()
     (wall,) = stage.neighbours.surfaces()
     atmospheres = heights.atmospheres_on(stage, layer.first)

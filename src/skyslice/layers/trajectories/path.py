@@ -8,13 +8,34 @@ import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.layers.trajectories import placing
+from skyslice.layers.trajectories.course import Course, Turn
 from skyslice.layers.trajectories.heights import PlacedPieces
 from skyslice.scene.layouts import Layout
-from skyslice.scene.lines.chain import Chain
+from skyslice.scene.lines.curved import CurvedChain
 from skyslice.tracks import curves
 from skyslice.tracks.growing import Piece
 
 _GAP = np.full((1, 3), np.nan)
+
+
+class _Courses:
+    """The curve of each piece. It lies apart from the path, so that the chain holds no path."""
+
+    def __init__(self) -> None:
+        self.courses: list[Course] = []
+        self.firsts: list[int] = []  # the chain's index of each piece's line
+        self.places: list[Floats] = []
+
+    def exact(self, starts: Integers, fractions: Floats) -> Floats:
+        """Return the curve's points at fractions of the chain's segments."""
+        points = np.empty((len(starts), 3))
+        owners = np.searchsorted(self.firsts, starts, side="right") - 1
+        for owner in np.flatnonzero(np.bincount(owners)).tolist():
+            own, places = owners == owner, self.places[owner]
+            start, share = starts[own] - self.firsts[owner], fractions[own]
+            on_tracks = places[start] + share * (places[start + (share > 0)] - places[start])
+            points[own] = self.courses[owner].points(on_tracks)
+        return points
 
 
 class Path:
@@ -23,17 +44,17 @@ class Path:
     def __init__(
         self,
         layout: Layout | None,
-        turn: placing.Turn | None,
+        turn: Turn | None,
         variable: str | None,
         placed: PlacedPieces,
         size_variable: str | None = None,
     ) -> None:
-        self.chain = Chain("strip")
+        self._courses = _Courses()
+        self.chain = CurvedChain("strip", self._courses.exact)
+        self.firsts, self.places = self._courses.firsts, self._courses.places
         self.layout, self.turn, self.variable = layout, turn, variable
         self.placed, self.size_variable = placed, size_variable
         self.pieces: list[Piece] = []
-        self.firsts: list[int] = []  # the chain's index of each piece's line
-        self.places: list[Floats] = []
         self.limits = np.inf, -np.inf  # of the variable
         self.size_limits = np.inf, -np.inf
         self.has_position = False  # whether any point has one, on the map or off it
@@ -42,9 +63,13 @@ class Path:
 
     def add(self, piece: Piece) -> None:
         tracks = piece.tracks
-        points, places = placing.line_of(
-            self.placed.piece(len(self.pieces)), self.layout, self.turn
+        course = Course(self.placed.piece(len(self.pieces)), self.layout, self.turn)
+        line = placing.line_of(course.tracks, self.layout, self.turn)
+        bending = placing.bending_of(
+            line, course, self.chain.has_bends if len(self.chain) else None
         )
+        points, places = line.points, line.places
+        del line  # whose velocities may be many
         if not self.has_line:
             shown = ~np.isnan(points.sum(axis=1))
             self.has_position = self.has_position or bool(tracks.valid.any())
@@ -54,20 +79,24 @@ class Path:
         goes_on = len(tracks) == 1 and piece.had[0] > 0
         if not goes_on and len(self.chain) and len(points):
             points, places = np.concatenate([_GAP, points]), np.append(np.nan, places)
+            bending = bending.mapped(lambda rows: np.insert(rows, 0, 0, axis=0))
         values = curves.linear(tracks[self.variable], places) if self.variable else None
         sizes = curves.linear(tracks[self.size_variable], places) if self.size_variable else None
         extras = {"values": values, "sizes": sizes, "times": placing.seconds_at(tracks, places)}
         skip, first = int(goes_on), len(self.chain) - goes_on
-        self.chain.append(
-            points[skip:], **{k: v[skip:] for k, v in extras.items() if v is not None}
+        self._courses.courses.append(course)
+        self.firsts.append(first)
+        self.places.append(places)
+        self.chain.extend(
+            points[skip:],
+            bending.mapped(lambda rows: rows[skip:]),
+            **{k: v[skip:] for k, v in extras.items() if v is not None},
         )
         if values is not None:
             self.limits = _widened(self.limits, values, points)
         if sizes is not None:
             self.size_limits = _widened(self.size_limits, sizes, points)
         self.pieces.append(piece)
-        self.firsts.append(first)
-        self.places.append(places)
         self._note_ends(piece, points, places, first)
 
     def track_and_point(self, place: float) -> tuple[int, int]:
@@ -83,13 +112,6 @@ class Path:
             points = places[on_chain].astype(int)
             shown = piece.tracks.valid[points]
             yield piece, points[shown], first + on_chain[shown]
-
-    def places_at(self, seconds: float) -> Floats:
-        """Return the places on the chain at which tracks are at a time."""
-        from skyslice.scene.lines import search  # numba is slow to import
-
-        found = [search.at_time(page, seconds) for page in self.chain.storage.measured_pages()]
-        return np.unique(np.concatenate([np.empty(0), *found]))
 
     def extras(self, start: int, stop: int) -> dict[str, Any]:
         """Return the values and times of a stretch, as `Chain.append` takes them."""

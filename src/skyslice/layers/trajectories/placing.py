@@ -7,18 +7,18 @@ import numpy as np
 from skyslice.base import geodesy, times
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
+from skyslice.layers.trajectories import bending, filling
+from skyslice.layers.trajectories.course import Course, Turn, map_centre, places_under
 from skyslice.scene.layouts import GlobeLayout, Layout, MapLayout, ProjectedLayout, UnrolledLayout
+from skyslice.scene.lines.curved import Bending
 from skyslice.scene.outlines import along, places_shown
 from skyslice.scene.space_frame import SpaceFrame
 from skyslice.tracks import curves, frames, leap_seconds
-from skyslice.tracks.frames import EARTH_FIXED, Ephemerides, Frame
+from skyslice.tracks.frames import EARTH_FIXED
 from skyslice.tracks.interpolation import curve_of
-from skyslice.tracks.poses import Pose
-from skyslice.tracks.tracks import GROUND, Tracks
+from skyslice.tracks.tracks import Tracks
 
 _LONGEST_ARC = 1.0  # degrees
-_LONGEST_TURN = np.radians(0.25)  # of the tracks' frame in the scene's
-_MOST_FILLED = 4e6  # points added to orbits; a whole catalogue gets fewer to a revolution
 
 
 class Line(NamedTuple):
@@ -26,13 +26,7 @@ class Line(NamedTuple):
 
     points: Floats
     places: Floats
-
-
-class Turn(NamedTuple):
-    """The frame into which each point of Cartesian tracks is brought, at its own time."""
-
-    frame: Frame
-    ephemerides: Ephemerides
+    velocities: Floats | None = None  # of very many points, which then give their bends
 
 
 def turn_for(tracks: Tracks, frame: SpaceFrame | None) -> Turn | None:
@@ -53,24 +47,34 @@ def moves_whole(tracks: Tracks, frame: SpaceFrame) -> bool:
 def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     """Raise unless the world can show these tracks."""
     if not tracks.geographic and layout is not None:
-        if not isinstance(layout, GlobeLayout):
-            raise ArgumentError(f"{tracks.origin}: x, y and z need a Globe or Space, not a Map.")
         own = frames.frame_of(tracks)
         if reason := frames.why_not(own, EARTH_FIXED):
             raise ArgumentError(
-                f"{tracks.origin}: the globe cannot show {own.title}, since {reason}. "
+                f"{tracks.origin}: a map or globe cannot show {own.title}, since {reason}. "
                 "Use Space (--world space)."
             )
         if tracks.time is None and not own.is_earth_fixed:
             raise ArgumentError(
-                f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Globe."
+                f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Map or Globe."
             )
+        if not (isinstance(layout, GlobeLayout) or has_ground_track(tracks)):
+            raise ArgumentError(
+                f"{tracks.origin}: a Map shows the ground track of what is about the Earth, and "
+                f"this is {own.title}. Use a Globe or Space."
+            )
+
+
+def has_ground_track(tracks: Tracks) -> bool:
+    """Tell whether a map can show Cartesian tracks."""
+    own = frames.frame_of(tracks)
+    is_related = own.centre_name == "EARTH" and not frames.why_not(own, EARTH_FIXED)
+    return is_related and (own.is_earth_fixed or tracks.time is not None)
 
 
 def placement_key(layout: Layout | None) -> object:
     """Return what of a layout decides where tracks lie; a map's growing extent does not."""
     if isinstance(layout, MapLayout):
-        return layout.centre, layout.squeeze, layout.exaggeration, _map_centre(layout)
+        return layout.centre, layout.squeeze, layout.exaggeration, map_centre(layout)
     if isinstance(layout, ProjectedLayout):
         return layout.projection, layout.bounds, layout.exaggeration
     if type(layout) is UnrolledLayout:
@@ -88,30 +92,51 @@ def seconds_at(tracks: Tracks, places: Floats) -> Floats | None:
         return None
     if tracks.geographic:
         return curves.linear(times.as_seconds("time", tracks.time), places)
-    return leap_seconds.utc_seconds(
-        curves.linear(leap_seconds.elapsed_seconds(tracks.time), places)
-    )
+    return leap_seconds.utc_seconds(curve_of(tracks).elapsed_at(places))
 
 
 def line_of(tracks: Tracks, layout: Layout | None, turn: Turn | None = None) -> Line:
     """Fill in sparse tracks, and place them."""
+    course = Course(tracks, layout, turn)
     if not tracks.offsets[-1]:
         return Line(np.empty((0, 3)), np.empty(0))
-    line = _geographic(tracks, layout) if layout and tracks.geographic else _cartesian(tracks, turn)
+    line = (
+        _geographic(course, layout) if layout and course.is_by_lon_and_lat else _cartesian(course)
+    )
     known = np.flatnonzero(~np.isnan(line.places))
     gaps = known[np.searchsorted(line.places[known], np.flatnonzero(tracks.breaks) + 1)]
-    return Line(np.insert(line.points, gaps, np.nan, axis=0), np.insert(line.places, gaps, np.nan))
+    velocities = None if line.velocities is None else np.insert(line.velocities, gaps, 0, axis=0)
+    points = np.insert(line.points, gaps, np.nan, axis=0)
+    return Line(points, np.insert(line.places, gaps, np.nan), velocities)
+
+
+def bending_of(line: Line, course: Course, has_bends: bool | None) -> Bending:
+    """`has_bends` says whether it must have cubics or may not; with None that is open."""
+    points, places = line.points, line.places
+    if course.is_by_lon_and_lat:
+        return bending.from_middles(points, places, course.points)
+    if course.is_straight:
+        return bending.none_for(len(points), bool(has_bends))
+    if line.velocities is None:
+        found = bending.from_samples(points, places, course.points)
+    else:
+        found = bending.from_velocities(points, line.velocities, course.elapsed_at(places))
+    return Bending.within(found.sags[:, 0]) if has_bends is False else found
 
 
 def ground_under(points: Floats, layout: Layout | None) -> Floats:
     """Return the points straight below: on the ellipsoid, or else in the plane z = 0."""
     if not isinstance(layout, GlobeLayout):
         return points * (1, 1, 0)
-    import erfa
+    return geodesy.earth_fixed(*places_under(points), 0)
 
-    known = ~np.isnan(points).any(axis=1, keepdims=True)
-    lon, lat, _ = erfa.gc2gd(erfa.WGS84, np.where(known, points, geodesy.EARTH_RADIUS))
-    return np.where(known, geodesy.earth_fixed(np.degrees(lon), np.degrees(lat), 0), np.nan)
+
+def sags_under(points: Floats, sags: Floats, layout: Layout | None) -> Bending:
+    """Return bounds that hold for a line and for its ground track, which bends with a globe."""
+    if not isinstance(layout, GlobeLayout):
+        return Bending.within(sags)
+    chords = np.diff(points, axis=0, prepend=np.nan)
+    return Bending.within(sags + np.sum(chords**2, axis=1) / (7 * geodesy.EARTH_RADIUS))
 
 
 def vectors_in_scene(
@@ -120,10 +145,12 @@ def vectors_in_scene(
     """Return a vector at each point of the tracks, in scene units."""
     parts = np.stack([tracks[name] for name in names], axis=1)
     if not tracks.geographic:
+        course = Course(tracks, layout, turn)
+        if course.is_by_lon_and_lat:  # a ground track has no room for them
+            return parts * np.nan
         if turn is None:
             return parts
-        elapsed = _elapsed_at(tracks, np.arange(float(len(parts))))
-        return _pose_in(turn, tracks, elapsed).turned(parts)
+        return course.pose_at(course.elapsed_at(np.arange(float(len(parts))))).turned(parts)
     lon, lat = tracks["lon"], tracks["lat"]
     if layout and not isinstance(layout, GlobeLayout):  # along the path on the map, at full length
         length = np.hypot(*parts.T)[:, None]
@@ -136,43 +163,29 @@ def vectors_in_scene(
     )
 
 
-def _geographic(tracks: Tracks, layout: Layout) -> Line:
-    lon, lat = tracks["lon"], tracks["lat"]
-    height = np.maximum(heights_of(tracks, layout), 0)  # the ground would hide what lies under it
-    if type(layout) is UnrolledLayout:  # along these very tracks
-        points = layout.along(curves.distance_along(lon, lat), height)
-        return Line(points, np.arange(float(len(lon))))
+def _geographic(course: Course, layout: Layout) -> Line:
+    tracks = course.tracks
+    given = np.arange(float(tracks.offsets[-1])) if tracks.geographic else filling.places_of(course)
+    if type(layout) is UnrolledLayout:
+        return Line(course.points(given), given)
+    lon, lat = course.lon_and_lat(given)
     longest = np.array(_LONGEST_ARC)
     if isinstance(layout, GlobeLayout):  # a chord may sag by half its height, or by a metre
+        height = course.heights(given)
         sag = np.maximum(np.minimum(height[:-1], height[1:]) / 2, 1)
         longest = np.minimum(longest, np.degrees(np.sqrt(8 * sag / geodesy.EARTH_RADIUS)))
-    places = curves.places_for(curves.great_circle_steps(lon, lat, longest), tracks.joined)
-    lon, lat = curves.great_circle(lon, lat, places)
+    steps, joined = curves.great_circle_steps(lon, lat, longest), tracks.joined
+    if tracks.geographic:
+        places = curves.places_for(steps, joined)
+    else:
+        on_given = curves.places_for(filling.within_budget(steps), joined[given[:-1].astype(int)])
+        places = curves.linear(given, on_given)
+    lon, lat = course.lon_and_lat(places)
     if isinstance(layout, MapLayout):
-        lon, lat, places = _cut_at_edge(lon, lat, places, tracks.joined, _map_centre(layout))
+        lon, lat, places = _cut_at_edge(lon, lat, places, joined, map_centre(layout))
     elif isinstance(layout, ProjectedLayout):
-        lon, lat, places = _cut_to_map(lon, lat, places, tracks.joined, layout)
-    return Line(layout.position(lon, lat, curves.linear(height, places)), places)
-
-
-def heights_of(tracks: Tracks, layout: Layout) -> Floats:
-    """Layouts use the standard atmosphere, which is exact for a pressure altitude."""
-    if tracks.vertical == ("pressure",):
-        return layout.height_of_pressure(tracks["pressure"])
-    if not tracks.vertical:
-        return np.zeros(tracks.offsets[-1])
-    height = layout.height_of_altitude(tracks["height"])
-    return height - layout.height_of_altitude(0) if tracks.height_reference == GROUND else height
-
-
-def _map_centre(layout: MapLayout) -> float:
-    """Return the longitude opposite the map's edge."""
-    west, east = layout.extent[:2]
-    return (
-        layout.centre
-        if layout.centre - 180 < west and east < layout.centre + 180
-        else (west + east) / 2
-    )
+        lon, lat, places = _cut_to_map(lon, lat, places, joined, layout)
+    return Line(layout.position(lon, lat, course.heights(places)), places)
 
 
 def _cut_at_edge(
@@ -212,61 +225,8 @@ def _cut_to_map(
     return lon + gap, lat, curves.linear(places, order)
 
 
-def _cartesian(tracks: Tracks, turn: Turn | None) -> Line:
-    """The curve is found in the tracks' own frame, in which their velocities hold."""
-    xyz = np.stack([tracks[axis] for axis in "xyz"], axis=1)
-    moving = tracks.variables.keys() >= {"vx", "vy", "vz"}
-    if tracks.time is None or not (
-        moving or (turn and frames.needs_time(frames.frame_of(tracks), turn.frame))
-    ):
-        places = np.arange(float(len(xyz)))
-        return Line(_brought(xyz, tracks, places, turn), places)
-    seconds = leap_seconds.elapsed_seconds(tracks.time)
-    velocity = np.stack([tracks[f"v{axis}"] for axis in "xyz"], axis=1) if moving else xyz * np.nan
-    steps = np.fmax(
-        curves.orbit_steps(xyz, velocity, seconds),
-        _steps_of_turn(tracks, seconds, turn) if turn else 0,
-    )
-    joined = tracks.joined
-    steps = steps * min(1, _MOST_FILLED / (1 + np.nansum(steps[joined])))
-    places = _with_leap_seconds(curves.places_for(steps, joined), seconds, joined)
-    points = curve_of(tracks).states(places, propagate=False)[0]
-    return Line(_brought(points, tracks, places, turn), places)
-
-
-def _with_leap_seconds(places: Floats, elapsed: Floats, joined: Booleans) -> Floats:
-    """Add a place at each end of a leap second, so that UTC runs evenly between any two."""
-    edges = leap_seconds.edges_in_seconds()
-    first, last = np.fmin.reduce(elapsed), np.fmax.reduce(elapsed)
-    for edge in edges[(edges > first) & (edges < last)]:
-        before = np.flatnonzero(joined & ((elapsed[:-1] - edge) * (elapsed[1:] - edge) < 0))
-        fraction = (edge - elapsed[before]) / (elapsed[before + 1] - elapsed[before])
-        places = np.union1d(places, before + fraction)
-    return places
-
-
-def _steps_of_turn(tracks: Tracks, elapsed: Floats, turn: Turn) -> Floats:
-    """Return the steps between points that the motion of the tracks' own frame asks for."""
-    pose = _pose_in(turn, tracks, elapsed)
-    rate = np.broadcast_to(np.linalg.norm(pose.spin, axis=1), elapsed.shape)
-    turned = np.fmax(rate[:-1], rate[1:]) * np.abs(np.diff(elapsed)) / _LONGEST_TURN
-    drift = np.broadcast_to(pose.velocity, pose.origin.shape)
-    return np.fmax(turned, curves.orbit_steps(pose.origin, drift, elapsed))
-
-
-def _pose_in(turn: Turn, tracks: Tracks, elapsed: Floats) -> Pose:
-    return frames.pose_within(frames.frame_of(tracks), turn.frame, elapsed, turn.ephemerides)
-
-
-def _brought(xyz: Floats, tracks: Tracks, places: Floats, turn: Turn | None) -> Floats:
-    if turn is None:
-        return xyz
-    own, elapsed = frames.frame_of(tracks), _elapsed_at(tracks, places)
-    return frames.convert(own, turn.frame, elapsed, xyz, None, turn.ephemerides)[0]
-
-
-def _elapsed_at(tracks: Tracks, places: Floats) -> Floats:
-    """Tracks with no times are only turned where any time would do."""
-    if tracks.time is None:
-        return np.zeros(len(places))
-    return curves.linear(leap_seconds.elapsed_seconds(tracks.time), places)
+def _cartesian(course: Course) -> Line:
+    places = filling.places_of(course)
+    by_velocities = course.has_velocities and len(places) > bending.MOST_MEASURED
+    points, velocities = course.states(places, by_velocities)
+    return Line(points, places, velocities if by_velocities else None)

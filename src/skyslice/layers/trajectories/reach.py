@@ -6,13 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from skyslice.base import standard_atmosphere
+from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import wrap_longitude
 from skyslice.fields.grid import Region
+from skyslice.layers.trajectories import filling
+from skyslice.layers.trajectories.course import Course, turn_to_ground
 from skyslice.scene.bounds import Footprint
 from skyslice.tracks import curves
 from skyslice.tracks.tracks import Tracks
 
 LOW_TOP = 700.0  # hPa, that tracks near the ground are taken to reach
+
+_MOST_UNDER = 200_000  # points of ground tracks that are looked at
 
 
 def top_of(tracks: Tracks) -> float:
@@ -21,6 +26,14 @@ def top_of(tracks: Tracks) -> float:
         return float(tracks["pressure"][tracks.valid].min(initial=LOW_TOP))
     highest = tracks["height"][tracks.valid].max(initial=0) if tracks.vertical else 0
     return min(float(np.exp(standard_atmosphere.log_pressure_at(highest))), LOW_TOP)
+
+
+def _under(tracks: Tracks) -> tuple[Floats, Floats]:
+    if not tracks.offsets[-1]:
+        return np.empty(0), np.empty(0)
+    course = Course(tracks, None, turn_to_ground(tracks))
+    places = filling.places_of(course)
+    return course.lon_and_lat(places[:: len(places) // _MOST_UNDER + 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +48,9 @@ class Reach:
 
     @classmethod
     def of(cls, tracks: Tracks) -> "Reach":
-        lon, lat = tracks["lon"], tracks["lat"]
-        if len(lon) > 1:  # a great circle bulges poleward of its ends
+        """Cartesian tracks go where their ground track does."""
+        lon, lat = (tracks["lon"], tracks["lat"]) if tracks.geographic else _under(tracks)
+        if tracks.geographic and len(lon) > 1:  # a great circle bulges poleward of its ends
             steps = curves.great_circle_steps(lon, lat, np.array(3.0))
             lon, lat = curves.great_circle(lon, lat, curves.places_for(steps, tracks.joined))
         known = ~np.isnan(lon + lat)
@@ -45,7 +59,8 @@ class Reach:
         degree = np.floor(lon).astype(int) % 360
         np.minimum.at(west, degree, lon)
         np.maximum.at(east, degree, lon)
-        return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), top_of(tracks))
+        top = top_of(tracks) if tracks.geographic else LOW_TOP
+        return cls(west, east, lat.min(initial=np.inf), lat.max(initial=-np.inf), top)
 
     def __or__(self, other: "Reach") -> "Reach":
         west, east = np.minimum(self.west, other.west), np.maximum(self.east, other.east)

@@ -1,6 +1,8 @@
 """The tracks and the settings of a `Trajectories` layer."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from skyslice.base.arrays import as_floats
@@ -178,7 +180,10 @@ class StyledTracks(LineStyled):
         self._grown(self._growing.extend(tracks))
 
     def footprint(self) -> Footprint | None:
-        return self._reach.footprint if self._reach else None
+        """Return where they go. Cartesian tracks are first asked when a map is to show them."""
+        if not self._reach:
+            self._reach = reduce(or_, [Reach.of(piece.tracks) for piece in self._growing.pieces])
+        return self._reach.footprint
 
     def _grown(self, piece: Piece) -> None:
         if self._reach:

@@ -123,6 +123,12 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     if !a.leads_on || a.is_gap || b.is_gap || !has_length(own) {
         return out;
     }
+#if TRAIL
+    let times = vec2f(marks[index].time, marks[index + 1u].time);
+    if all(times < vec2f(-stroke.durations.x)) || all(times > vec2f(stroke.durations.y)) {
+        return out;
+    }
+#endif
     let widest = max(stroke.width, stroke.band);
     let part = visible_part(a, b, widest + 2.0);
     if !part.exists {

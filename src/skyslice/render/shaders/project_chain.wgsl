@@ -4,15 +4,18 @@
 
 struct Run {
     offset: vec3f, // of an inserted point, from the eye
-    fraction: f32, // of its way from point `first` to point `last`
+    fraction: f32, // of its way from point `first` to point `last`; else of a segment, in each step
     start: u32, // in the list
     first: u32,
     last: u32,
-    stride: u32, // 0: the run is one inserted point
+    stride: u32, // 0 if the run is one inserted point; with LEADS_ON if a line goes to the next run
     chunk_distance: vec2f, // along the chain, high and low
     chunk_first: u32,
-    leads_on: u32,
+    time: f32, // of an inserted point, in seconds after the scene's; infinity to interpolate it
 }
+
+const LEADS_ON = 0x80000000u;
+const INFINITY_BITS = 0x7f800000u;
 
 struct Share {
     patterns_per_unit: vec4f, // four parts of 12 bits each
@@ -47,6 +50,10 @@ struct Stored {
 #endif
 #if SIZES
 @group(1) @binding(8) var<storage> sizes: array<f32>;
+#endif
+
+#if BENDS
+@group(1) @binding(9) var<storage> bends: array<array<f32, 6>>; // see scene/lines/curved.py
 #endif
 
 var<private> share: Share;
@@ -117,7 +124,33 @@ fn marks_between(run: Run) -> Marks {
 #else
     let phase = 256.0 * fract(a.phase / 256.0 + phase_of(along));
 #endif
-    return Marks(phase, a.distance_high, a.distance_low + along, mix(a.time, b.time, run.fraction));
+    let time = select(run.time, mix(a.time, b.time, run.fraction), bitcast<u32>(run.time) == INFINITY_BITS);
+    return Marks(phase, a.distance_high, a.distance_low + along, time);
+}
+#endif
+
+fn insert(slot: u32, run: Run) {
+    var result = pack_point(seen_from_eye(run.offset), paint_between(run.first, run.last, run.fraction), true);
+    result.z = select(result.z, missing(), is_missing(points[run.first].high.x) || is_missing(points[run.last].high.x));
+    projected[slot] = result;
+#if DASHES TRAIL SIZES
+    marks[slot] = marks_between(run);
+#endif
+}
+
+#if BENDS
+// Returns the point to insert at `t` along the cubic from a point to the next.
+fn on_cubic(run: Run, index: u32, t: f32) -> Run {
+    let start = from_eye(points[index].high.xyz, points[index].low.xyz);
+    let end = from_eye(points[index + 1u].high.xyz, points[index + 1u].low.xyz);
+    let bend = bends[index + 1u];
+    let bulge = (1.0 - t) * vec3f(bend[0], bend[1], bend[2]) - t * vec3f(bend[3], bend[4], bend[5]);
+    var inserted = run;
+    inserted.offset = mix(start, end, t) + t * (1.0 - t) * bulge;
+    inserted.first = index;
+    inserted.last = index + 1u;
+    inserted.fraction = t;
+    return inserted;
 }
 #endif
 
@@ -130,15 +163,23 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     }
     let slot = runs[share.first_run].start + thread;
     let run = run_at(slot);
-    if run.stride == 0u {
-        projected[slot] = pack_point(seen_from_eye(run.offset), paint_between(run.first, run.last, run.fraction), true);
-#if DASHES TRAIL SIZES
-        marks[slot] = marks_between(run);
-#endif
+    let stride = run.stride & ~LEADS_ON;
+    if stride == 0u {
+        insert(slot, run);
         return;
     }
-    let index = min(run.first + (slot - run.start) * run.stride, run.last);
-    var leads_on = index < run.last || run.leads_on == 1u;
+#if BENDS
+    let parts = u32(round(1.0 / run.fraction));
+    let index = min(run.first + (slot - run.start) / parts * stride, run.last);
+    let part = (slot - run.start) % parts;
+    if part != 0u {
+        insert(slot, on_cubic(run, index, f32(part) * run.fraction));
+        return;
+    }
+#else
+    let index = min(run.first + (slot - run.start) * stride, run.last);
+#endif
+    var leads_on = index < run.last || run.stride >= LEADS_ON;
 #if PAIRS
     leads_on = index % 2u == 0u;
 #endif

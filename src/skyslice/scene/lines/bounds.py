@@ -3,7 +3,8 @@
 At stride 2^k a block is drawn from every 2^k-th point and its last. Each such segment has a bound
 on how far the points that it skips lie from it: the larger of its two halves' bounds, plus its
 middle point's distance from it, since both halves lie within that distance. The bound is
-infinite across a gap, so a gap is never bridged.
+infinite across a gap, so a gap is never bridged. Where the points stand for a curve, boxes and
+bounds hold that too; see curved.py.
 """
 
 import math
@@ -19,9 +20,9 @@ BLOCK = 2**LEVELS
 CHUNK_LEVELS = 16  # a whole chunk can take strides that span blocks
 
 # The columns of a row of bounds. ERROR + k - 1 is the worst bound at stride 2^k.
-LOW, HIGH, EARLIEST, LATEST, LONGEST, LENGTH, ERROR = 0, 3, 6, 7, 8, 9, 10
+LOW, HIGH, EARLIEST, LATEST, LONGEST, LENGTH, SAG, MISS, ERROR = 0, 3, 6, 7, 8, 9, 10, 11, 12
 
-_EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (2 + CHUNK_LEVELS))
+_EMPTY = np.array([np.inf] * 3 + [-np.inf] * 3 + [np.inf, -np.inf] + [0.0] * (4 + CHUNK_LEVELS))
 _ROUND_UP = 1 + 2.0**-22  # stored as float32, a bound must not shrink
 
 
@@ -67,7 +68,7 @@ def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> flo
 
 @lean_kernel
 def _update_errors(
-    points: Floats, errors: Floats, room: int, first: int, last: int, row: Floats
+    points: Floats, sags: Floats, errors: Floats, room: int, first: int, last: int, row: Floats
 ) -> None:
     """Redo the segments that hold points `first` to `last` of a block with `room` steps."""
     steps, halves = len(points) - 1, errors
@@ -75,7 +76,8 @@ def _update_errors(
         stride = 1 << level
         own = errors[: max((steps + stride - 1) >> level, 0)]
         begin, stop = max(first - 1, 0) >> level, (last >> level) + 1
-        _update_level(points[begin * stride :], halves[2 * begin :], own[begin:stop], level)
+        start = begin * stride
+        _update_level(points[start:], sags[start:], halves[2 * begin :], own[begin:stop], level)
         worst = np.float32(0)
         for segment in range(len(own)):
             worst = max(worst, own[segment])
@@ -84,11 +86,13 @@ def _update_errors(
 
 
 @lean_kernel
-def _update_level(points: Floats, halves: Floats, own: Floats, level: int) -> None:
+def _update_level(points: Floats, sags: Floats, halves: Floats, own: Floats, level: int) -> None:
     for segment in range(len(own)):
         start = segment << level
         middle, end = start + (1 << level - 1), min(start + (1 << level), len(points) - 1)
         bound = np.float64(halves[2 * segment]) if level > 1 else 0.0
+        if level == 1 and len(sags):
+            bound = max(sags[middle, 0], sags[end, 0])
         if middle < end:
             if level > 1:
                 bound = max(bound, halves[2 * segment + 1])
@@ -137,9 +141,21 @@ def _update_box(points: Floats, times: Floats, row: Floats) -> None:
 
 
 @lean_kernel
+def _widen_box(sags: Floats, row: Floats) -> None:
+    sag = miss = 0.0
+    for index in range(len(sags)):
+        sag, miss = max(sag, sags[index, 0]), max(miss, sags[index, 1])
+    row[SAG], row[MISS] = sag, miss
+    for axis in range(3):
+        row[LOW + axis] -= sag
+        row[HIGH + axis] += sag
+
+
+@lean_kernel
 def update_chunk(
     points: Floats,
     times: Floats,
+    sags: Floats,
     blocks: Integers,
     errors: Floats,
     block_bounds: Floats,
@@ -156,10 +172,11 @@ def update_chunk(
         if start <= last and stop >= first:
             held = points[start : stop + 1]
             _update_box(held, times[start : stop + 1], own)
+            own_sags, own_errors = sags[start : start + len(held)], errors[blocks[block, 2] :]
+            _widen_box(own_sags, own)
             if is_strip:
-                _update_errors(
-                    held, errors[blocks[block, 2] :], stop - start, first - start, last - start, own
-                )
+                written = first - start, last - start
+                _update_errors(held, own_sags, own_errors, stop - start, *written, own)
         for column in range(len(row)):
             if column == LENGTH:
                 row[column] += own[column]

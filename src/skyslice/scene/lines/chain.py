@@ -304,7 +304,7 @@ class Chain:
             missing = (
                 np.array(np.nan, np.float32) if paint == "values" else to_bytes(self._plain_color())
             )
-            filler = missing.reshape(-1).view(np.uint32)
+            filler = missing.reshape(-1).view(np.uint32).reshape(())
             if not storage.has("paint"):
                 storage.add_column("paint", filler)
             if appending or paint in extras:

@@ -1,4 +1,4 @@
-"""Finds the part of a chain under a pixel, or at a time, skipping blocks by their bounds."""
+"""Finds the part of a chain under a pixel, skipping blocks by their bounds."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,8 @@ import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.compiled import kernel
-from skyslice.scene.lines.bounds import EARLIEST, LATEST, is_gap
+from skyslice.scene.lines import timing
+from skyslice.scene.lines.bounds import EARLIEST, HIGH, LOW, empty_rows, is_gap
 from skyslice.scene.lines.selection import Sight, in_sight, seen
 from skyslice.scene.lines.storage import Page
 
@@ -26,6 +27,15 @@ def under_pixel(page: Page, sight: Sight, near: float, step: int, joined: bool) 
     )
     places, misses = np.array(found).reshape(-1, 2).T
     return Hits(places + page.first, misses)
+
+
+def between_points(points: Floats, sight: Sight, near: float) -> Hits:
+    """Test the segments of a short line, in which NaN is a gap."""
+    whole, bounds = np.array([[0, len(points) - 1, 0]]), empty_rows(1)
+    bounds[0, LOW:HIGH], bounds[0, HIGH:EARLIEST] = np.nanmin(points, 0), np.nanmax(points, 0)
+    timeless = sight._replace(earliest=-math.inf, latest=math.inf)
+    found = _under_pixel(points, whole, bounds, timeless, near, 1, 1)
+    return Hits(*np.array(found).reshape(-1, 2).T)
 
 
 def ribbon_under_pixel(page: Page, sight: Sight) -> Hits:
@@ -49,14 +59,7 @@ def ribbon_under_pixel(page: Page, sight: Sight) -> Hits:
 
 def at_time(page: Page, time: float) -> Floats:
     """Return the places where a strip's time, rising or falling, passes `time`."""
-    places = [np.empty(0)]
-    rows = page.block_bounds
-    for first, last, _ in page.blocks[(rows[:, EARLIEST] <= time) & (time <= rows[:, LATEST])]:
-        ahead = page.times[first : min(last + 1, page.count)] - time
-        crossing = np.flatnonzero(ahead[:-1] * ahead[1:] < 0)
-        between = crossing + ahead[crossing] / (ahead[crossing] - ahead[crossing + 1])
-        places.append(page.first + first + np.append(between, np.flatnonzero(ahead == 0)))
-    return np.concatenate(places)
+    return page.first + timing.places_at(page.times, page.stretches(), time)
 
 
 @kernel

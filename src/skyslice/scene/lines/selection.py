@@ -23,6 +23,7 @@ from skyslice.scene.lines.bounds import (
     LEVELS,
     LONGEST,
     LOW,
+    SAG,
     distance_to_segment,
 )
 from skyslice.scene.lines.storage import Page
@@ -32,14 +33,20 @@ from skyslice.scene.lines.storage import Page
 FIRST, LAST, STRIDE, CHUNK, FRACTION, OFFSET = 0, 1, 2, 3, 4, 5
 # Its number of points; its chunk's first point, and distance along the chain; its page's first
 # point.
-COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST, WIDTH = 8, 9, 10, 11, 12
+COUNT, CHUNK_FIRST, DISTANCE, PAGE_FIRST = 8, 9, 10, 11
+# The parts in which each of its segments is drawn. For an inserted point, the seconds after the
+# scene's time, or infinity if they are to be interpolated.
+PARTS, TIME, WIDTH = 12, 13, 14
+
+CURVE_TOLERANCE = 0.4  # pixels between a curve and the line drawn
+ROUNDING = 1.2e-7 / 0.05  # float32's relative error, over the pixels that it may cost
 
 _TOLERANCE = 0.5  # pixels between a skipped point and the line drawn
 _LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skipped colours or times
 _WHOLE_CHUNK_STRIDE = 256  # from here on, a stride for each block saves too little
 _USUAL_RUNS = 1024
 _FINEST = 2  # the level under which a refined block draws every point
-_ROUNDING = 1.2e-7 / 0.05  # float32's relative error, over the pixels that it may cost
+_TRAIL_ROUNDING = 1e-3  # the most of a segment by which float32 misplaces the end of a trail
 
 
 class Sight(NamedTuple):
@@ -85,6 +92,7 @@ class Part(NamedTuple):
 class Chosen(NamedTuple):
     runs: Floats
     parts: list[Part]
+    is_coarse: bool = False  # whether a curve may need more than these points
 
 
 def select(
@@ -95,7 +103,7 @@ def select(
     `thin` allows strides, `painted` says that points carry colours or times, and `lines` that
     segments join them.
     """
-    parts, distance, start = [], 0.0, 0
+    parts, distance, start, is_coarse = [], 0.0, 0, False
     runs = np.empty((_USUAL_RUNS + 64 * len(pages), WIDTH))
     rules = drawn.start, drawn.stop, thin, painted, lines
     for page in pages:
@@ -103,10 +111,11 @@ def select(
         given = *tables, page.errors, page.first, page.count, sight, *rules
         while (found := _take(runs, start, distance, *given))[0] > len(runs):
             runs = np.concatenate([runs, np.empty((found[0], WIDTH))])
-        stop, points, distance = found
+        stop, points, distance, is_near = found
+        is_coarse |= is_near and "sags" in page.columns
         if points:
             parts.append(Part(page, start, start := stop, points))
-    return Chosen(runs[:start], parts)
+    return Chosen(runs[:start], parts, is_coarse)
 
 
 @lean_kernel
@@ -128,15 +137,16 @@ def _take(
     thin: bool,
     painted: bool,
     lines: bool,
-) -> tuple[int, int, float]:
+) -> tuple[int, int, float, bool]:
     """Add a page's runs from row `start` on, given the distance along the chain to the page.
 
-    Returns the row after them, which may not fit; their points; and the distance to its end.
+    Returns the row after them, which may not fit; their points; the distance to its end; and
+    whether any chunk is so near that a curve may need more.
     """
     first, last = max(first - page_first, 0), min(stop - page_first, count) - 1
     tables = points[:count], chunks, chunk_bounds, blocks, block_bounds, errors
     end = start + _select(runs[start:], *tables, sight, first, last, thin, painted, lines)
-    taken = 0
+    taken, is_near = 0, False
     for chunk in range(len(chunks)):
         while start < end <= len(runs) and runs[start, CHUNK] == chunk:
             run, start = runs[start], start + 1
@@ -144,8 +154,18 @@ def _take(
             run[CHUNK_FIRST], run[DISTANCE] = chunks[chunk, 0], distance
             run[PAGE_FIRST] = page_first
             taken += int(run[COUNT])
-        distance += chunk_bounds[chunk, LENGTH]
-    return end, taken, distance
+        row = chunk_bounds[chunk]
+        distance += row[LENGTH]
+        if not is_near and in_sight(row, sight):
+            allowed = CURVE_TOLERANCE * smallest_pixel(row, sight)
+            is_near = row[SAG] > allowed or may_misplace_trail(row, sight, allowed)
+    return end, taken, distance, is_near
+
+
+@lean_kernel
+def may_misplace_trail(row: Floats, sight: Sight, allowed: float) -> bool:
+    has_ends = sight.earliest > -math.inf or sight.latest < math.inf
+    return has_ends and row[LONGEST] * _TRAIL_ROUNDING > allowed
 
 
 @lean_kernel
@@ -172,7 +192,7 @@ def in_sight(row: Floats, sight: Sight) -> bool:
 
 
 @lean_kernel
-def _smallest_pixel(row: Floats, sight: Sight) -> float:
+def smallest_pixel(row: Floats, sight: Sight) -> float:
     """Return a length that spans at most a pixel wherever the box is in the picture."""
     if not sight.perspective:
         return 1 / sight.focal
@@ -199,7 +219,7 @@ def _may_round(row: Floats, sight: Sight, stride: int, pixel: float) -> bool:
     diagonal = 0.0
     for k in range(3):
         diagonal += (row[HIGH + k] - row[LOW + k]) ** 2
-    return min(row[LONGEST] * stride, math.sqrt(diagonal)) * _ROUNDING > pixel
+    return min(row[LONGEST] * stride, math.sqrt(diagonal)) * ROUNDING > pixel
 
 
 @lean_kernel
@@ -221,7 +241,7 @@ def _nearest_fraction(points: Floats, start: int, end: int, sight: Sight) -> flo
     miss = math.sqrt(max(from_eye - along * fraction, 0.0))
     if not sight.perspective:
         miss = max(miss / math.hypot(sight.right, sight.bottom) * sight.focal, 1.0)
-    return fraction if to_end * _ROUNDING * sight.focal > miss else math.nan
+    return fraction if to_end * ROUNDING * sight.focal > miss else math.nan
 
 
 @lean_kernel
@@ -236,7 +256,7 @@ def _add(runs: Floats, count: int, first: int, last: int, stride: int, chunk: in
             return count
     run = runs[count]
     run[FIRST], run[LAST], run[STRIDE], run[CHUNK] = first, last, stride, chunk
-    run[FRACTION] = np.nan
+    run[FRACTION], run[PARTS], run[TIME] = np.nan, 1, np.inf
     return count + 1
 
 
@@ -277,17 +297,32 @@ def seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
 
 @lean_kernel
 def _passes_by(points: Floats, start: int, end: int, margin: float, sight: Sight) -> bool:
-    """Tell whether all within `margin` of a segment is out of a sight in perspective."""
-    depths = seen(points, start, sight, 2), seen(points, end, sight, 2)
+    """Tell whether all within `margin` of a segment is out of sight."""
+    depths = 1.0, 1.0
+    if sight.perspective:
+        depths = seen(points, start, sight, 2), seen(points, end, sight, 2)
     for axis, (low, high) in enumerate(((sight.left, sight.right), (sight.top, sight.bottom))):
         a, b = seen(points, start, sight, axis), seen(points, end, sight, axis)
         a, b = sight.focal * a, sight.focal * b
-        slack = (margin + sight.margin) * math.sqrt(sight.focal**2 + max(low * low, high * high))
+        slope = max(low * low, high * high) if sight.perspective else 0.0
+        slack = (margin + sight.margin) * math.sqrt(sight.focal**2 + slope)
         if max(a - low * depths[0], b - low * depths[1]) < -slack:
             return True
         if min(a - high * depths[0], b - high * depths[1]) > slack:
             return True
     return False
+
+
+@lean_kernel
+def pixel_along(points: Floats, start: int, end: int, margin: float, sight: Sight) -> float:
+    """Return a length that spans at most a pixel within `margin` of a segment; ∞ out of sight."""
+    if _passes_by(points, start, end, margin, sight):
+        return math.inf
+    if not sight.perspective:
+        return 1 / sight.focal
+    secant = _secant(sight)
+    near = max(distance_to_segment(points, sight.eye, start, end) - margin, 1e-9)
+    return near / (secant * (sight.focal * secant + 1))
 
 
 @lean_kernel
@@ -361,7 +396,7 @@ def _select(
             continue
         start, stop = chunks[chunk, 0], min(chunks[chunk, 1], len(points) - 1)
         if thin and first <= start and stop <= last:
-            pixel = _smallest_pixel(row, sight)
+            pixel = smallest_pixel(row, sight)
             stride = _stride_for(row, pixel, painted, CHUNK_LEVELS)
             if stride >= _WHOLE_CHUNK_STRIDE and not _may_round(row, sight, stride, pixel):
                 count = _add(runs, count, start, stop, stride, chunk)
@@ -371,7 +406,7 @@ def _select(
             start, stop = blocks[block, 0], min(blocks[block, 1], len(points) - 1)
             if max(start, first) > min(stop, last) or not in_sight(row, sight):
                 continue
-            pixel = _smallest_pixel(row, sight)
+            pixel = smallest_pixel(row, sight)
             whole = first <= start and stop <= last  # the bounds hold for whole blocks alone
             stride = _stride_for(row, pixel, painted, LEVELS) if thin and whole else 1
             start, stop = max(start, first), min(stop, last)

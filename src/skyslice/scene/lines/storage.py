@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, Integers
 from skyslice.base.interrupts import uninterrupted
-from skyslice.scene.lines import bounds
+from skyslice.scene.lines import bounds, timing
 from skyslice.tasks import cores
 from skyslice.tracks import curves
 
@@ -26,6 +26,9 @@ SMALLEST_CHUNK, LARGEST_CHUNK = 64, 65_536
 
 _PAGE_POINTS = 64 * LARGEST_CHUNK  # 128 MiB on the GPU, the portable limit of a binding
 _CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
+
+_POINT = np.dtype((np.float64, 3))
+_NO_SAGS = np.empty((0, 2), np.float32)
 
 Spans = dict[int, tuple[int, int]]  # chunk → its first and last point concerned
 
@@ -55,6 +58,8 @@ class Page:
         self.columns: dict[str, NDArray[Any]] = {"points": np.empty((self.capacity, 3))}
         self.unmeasured: Spans = {}
         self.unsent: dict[str, Spans] = {}
+        self._stretches: dict[int, Floats] = {}  # by chunk, since its times were last written
+        self._all_stretches: Floats | None = None
         self._firsts, self._lasts = self.chunks[:, 0].tolist(), self.chunks[:, 1].tolist()
 
     @property
@@ -65,6 +70,21 @@ class Page:
     def times(self) -> Floats:
         return self.columns.get("times", np.empty(0))
 
+    @property
+    def sags(self) -> Floats:
+        return self.columns.get("sags", _NO_SAGS)
+
+    def stretches(self) -> Floats:
+        """Return the stretches in which time only rises or only falls; see timing.py."""
+        if self._all_stretches is None:
+            for chunk, (first, last) in enumerate(zip(self._firsts, self._lasts, strict=True)):
+                if chunk not in self._stretches:
+                    times = self.times[: min(last + 1, self.count)]
+                    self._stretches[chunk] = timing.stretches_of(times, first)
+            in_order = [self._stretches[chunk] for chunk in sorted(self._stretches)]
+            self._all_stretches = np.concatenate(in_order)
+        return self._all_stretches
+
     def write(self, column: str, start: int, values: NDArray[Any]) -> None:
         last = start + len(values) - 1
         target = self.columns[column][start : last + 1]
@@ -72,8 +92,12 @@ class Page:
         cores.each(lambda part: np.copyto(target[part], values[part], "unsafe"), parts)
         self.count = max(self.count, last + 1)
         self.mark(self.unsent.setdefault(column, {}), start, last)
-        if column in ("points", "times"):
+        if column in ("points", "times", "sags"):
             self.mark(self.unmeasured, start, last)
+        if column == "times" and self._stretches:
+            self._all_stretches = None
+            for chunk in range(bisect_left(self._lasts, start), bisect_right(self._firsts, last)):
+                self._stretches.pop(chunk, None)
 
     def mark(self, spans: Spans, first: int, last: int) -> None:
         for chunk in range(bisect_left(self._lasts, first), bisect_right(self._firsts, last)):
@@ -87,8 +111,9 @@ class Page:
         def update(chunk: int) -> None:
             first, last = self.unmeasured[chunk]
             bounds.update_chunk(
-                self.points[: self.count], self.times, self.blocks, self.errors, self.block_bounds,
-                self.chunks[chunk], self.chunk_bounds[chunk], first, last, self.overlap == 1,
+                self.points[: self.count], self.times, self.sags, self.blocks, self.errors,
+                self.block_bounds, self.chunks[chunk], self.chunk_bounds[chunk], first, last,
+                self.overlap == 1,
             )  # fmt: skip
 
         cores.each(update, list(self.unmeasured))
@@ -103,7 +128,7 @@ class Page:
 class Storage:
     """A chain's pages. Beside "points" they can hold "times", "sizes" and "paint".
 
-    Paint is a colour or a value.
+    Paint is a colour or a value. For "sags" and "bends", see curved.py.
     """
 
     def __init__(self, overlap: int) -> None:
@@ -112,7 +137,7 @@ class Storage:
         self.unsent: set[Page] = set()  # written since a renderer last looked
         self._unmeasured: set[Page] = set()
         self._firsts: list[int] = []
-        self._types: dict[str, Any] = {}
+        self._types: dict[str, np.dtype] = {}
 
     def reserve(self, count: int) -> None:
         """Add chunks, each as large as the chain so far or the need, until `count` points fit."""
@@ -131,12 +156,13 @@ class Storage:
                 reach += capacities[-1] - shared
             self._add_page(Page(first, capacities, self.overlap))
 
-    def add_column(self, name: str, filler: NDArray[Any]) -> None:
-        """Give every point a further column, `filler` at the points already written."""
-        self._types[name] = filler.dtype
+    def add_column(self, name: str, filler: NDArray[Any], count: int | None = None) -> None:
+        """Give every point a further column, `filler` at the first `count` or all those written."""
+        self._types[name] = np.dtype((filler.dtype, filler.shape))
         for page in self.pages:
-            page.columns[name] = np.empty(page.capacity, filler.dtype)
-        self.write(name, 0, np.broadcast_to(filler, self.count))
+            page.columns[name] = np.empty(page.capacity, self._types[name])
+        count = self.count if count is None else count
+        self.write(name, 0, np.broadcast_to(filler, (count, *filler.shape)))
 
     def has(self, column: str) -> bool:
         return column in self._types
@@ -149,12 +175,19 @@ class Storage:
         self.count = max(self.count, start + len(values))
 
     def read(self, column: str, start: int, end: int) -> NDArray[Any]:
-        shape = (end - start, 3) if column == "points" else (end - start,)
-        values = np.empty(shape, self._types.get(column, np.float64))
+        values = np.empty(end - start, _POINT if column == "points" else self._types[column])
         for page, first, stop in self._parts(start, end):
             values[first - start : stop - start] = page.columns[column][
                 first - page.first : stop - page.first
             ]
+        return values
+
+    def take(self, column: str, indices: Integers) -> NDArray[Any]:
+        """Return a column at some points."""
+        values = np.empty(len(indices), _POINT if column == "points" else self._types[column])
+        for page in self.pages:
+            here = (page.first <= indices) & (indices < page.first + page.count)
+            values[here] = page.columns[column][indices[here] - page.first]
         return values
 
     def interpolate(self, column: str, places: Floats) -> Floats:
@@ -166,6 +199,16 @@ class Storage:
             values = values.view(np.float32) if column == "paint" else values
             result[here] = curves.linear(values, places[here] - page.first)
         return result
+
+    def places_at(self, time: float) -> Floats:
+        """Return the places, in order, where a strip's time passes `time`, rising or falling."""
+        found = [
+            page.first + timing.places_at(page.times, page.stretches(), time)
+            for page in self.pages
+            if page.count and "times" in page.columns
+        ]
+        places = np.concatenate([np.empty(0), *found])
+        return places[np.diff(places, prepend=-1) > 0]  # neighbouring stretches share a point
 
     def measure(self) -> None:
         while self._unmeasured:

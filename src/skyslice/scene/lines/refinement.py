@@ -1,0 +1,241 @@
+"""Brings what a view draws of a curved chain to within a pixel's fraction of its curve.
+
+From afar the chain's own points do. Nearer, the GPU draws segments in parts along their cubics.
+Where even those miss, the curve itself is asked for points, which are inserted into the runs. Being
+part of the same list, they share its colours, dashes and joins. A circle needs about a hundred such
+points from any distance, since they lie the closer the nearer they are to the eye.
+
+Nothing is kept from one frame to the next, so a picture does not depend on earlier ones.
+"""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from skyslice.base.arrays import Booleans, Floats, Integers
+from skyslice.scene.lines import review, search, timing
+from skyslice.scene.lines.chords import Chords
+from skyslice.scene.lines.curved import CurvedChain
+from skyslice.scene.lines.selection import (
+    COUNT,
+    WIDTH,
+    Chosen,
+    Part,
+    Sight,
+    select,
+)
+from skyslice.scene.lines.storage import Page
+
+MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
+
+_MOST_POINTS = 8  # inserted, for each doubt that is allowed
+_MOST_LOOKED_AT = 2_000_000  # segments, one by one in a gesture
+_MOST_WITH_OWN_PARTS = 20_000  # segments
+_USUAL_POINTS = 1_500_000  # up to which the GPU divides segments into more than two parts
+_MOST_PARTS = 16  # of a segment, on the GPU
+_ROUNDS = 6
+_LARGEST_PART = 2**22  # points, so that any part fits a batch
+_MANY_TRACKS = 1000  # of which a trail shows so little that it pays to look up each one's part
+_ALL = np.array([[0, 2**62]])
+
+
+class Inserted(NamedTuple):
+    """Points of the curve, each at a fraction of the segment that has the start given."""
+
+    starts: Integers
+    fractions: Floats
+    points: Floats
+
+    def sorted(self, width: int) -> "Inserted":
+        """Return them in the order of drawing, once each. `width` is 2 for a ribbon's pairs."""
+        order = np.lexsort((self.starts, self.fractions, self.starts // width))
+        starts, fractions = self.starts[order], self.fractions[order]
+        order = order[(np.diff(starts, prepend=-1) != 0) | (np.diff(fractions, prepend=-1) != 0)]
+        return self.some(order)
+
+    def some(self, which: Integers | Booleans | slice) -> "Inserted":
+        return Inserted(self.starts[which], self.fractions[which], self.points[which])
+
+
+_NONE = Inserted(np.empty(0, np.int64), np.empty(0), np.empty((0, 3)))
+
+
+class Refiner:
+    """Refines one chain as it is now. `now` is its trail's time, and `may_bend` allows cubics."""
+
+    def __init__(self, chain: CurvedChain, now: float | None, may_bend: bool) -> None:
+        self._chain, self._step, self._may_bend = chain, chain.storage.overlap, may_bend
+        self._now = math.nan if now is None else now
+        self.is_rough = False  # whether an exact frame would have done more than the last did
+        self.culls_by_time = False
+        if may_bend and now is not None:
+            pages = chain.storage.pages
+            self.culls_by_time = sum([len(p.stretches()) for p in pages if p.count]) > _MANY_TRACKS
+
+    def refined(self, chosen: Chosen, sight: Sight, exact: bool) -> Chosen:
+        """Return the runs to draw in the place of those chosen."""
+        if not chosen.parts:
+            return chosen
+        pieces, doubts = self._review(chosen, sight, exact)
+        inserted, seconds = self._settle(doubts, sight, exact)
+        tables, parts, used, width = [], list[Part](), 0, max(self._step, 1)
+        for (page, start, stop, _), own in zip(chosen.parts, pieces, strict=True):
+            ends = page.first // width, (page.first + page.count - self._step) // width
+            here = slice(*np.searchsorted(inserted.starts // width, ends))
+            starts, fractions, points = inserted.some(here)
+            given = starts - page.first, fractions, points - sight.eye, seconds[here]
+            made = np.empty((len(own) + 2 * len(starts), WIDTH))
+            count = review.splice(made, chosen.runs[start:stop], own, *given, self._step)
+            tables.append(made[:count])
+            parts += _parts_of(page, tables[-1][:, COUNT], used)
+            used += len(tables[-1])
+        return Chosen(np.concatenate(tables) if tables[1:] else tables[0], parts)
+
+    def under_pixel(self, sight: Sight, near: float) -> tuple[Integers, search.Hits]:
+        """Return the starts of a strip's segments whose chords would mislead, and their hits."""
+        storage = self._chain.storage
+        chosen = select(storage.measured_pages(), sight, range(storage.count), False, False, False)
+        starts = self._worst(self._review(chosen, sight, True)[1], True)[:, 0].astype(np.int64)
+        if not len(starts):
+            return starts, search.Hits(np.empty(0), np.empty(0))
+        both = np.concatenate([starts, starts, starts])
+        shares = np.repeat([0.0, 1.0, 2.0], len(starts))  # the last is a gap
+        points = storage.take("points", both + (shares > 0))
+        points[shares == 2] = np.nan
+        line = _joined([Inserted(both, shares, points), self._divide(starts, sight, True)]).sorted(
+            1
+        )
+        at, misses = search.between_points(line.points, sight, near)
+        places = np.interp(at, np.arange(len(line.starts)), line.starts + line.fractions)
+        return starts, search.Hits(places, misses)
+
+    def _review(self, chosen: Chosen, sight: Sight, exact: bool) -> tuple[list[Integers], Floats]:
+        """Return each part's pieces, and the doubts of all by their place in the chain."""
+        spans = [self._spans(part.page, sight) for part in chosen.parts]
+        load = sum(
+            min(part.points, int((own[:, 1] - own[:, 0]).sum()))
+            for part, own in zip(chosen.parts, spans, strict=True)
+        )
+        room = min(max(_USUAL_POINTS // max(load, 1), 2), _MOST_PARTS) if self._may_bend else 1
+        effort = review.Effort(
+            1 << room.bit_length() - 1,
+            exact or load < _MOST_LOOKED_AT,
+            load < _MOST_WITH_OWN_PARTS,
+            self._now,
+        )
+        pieces, self.is_rough = [], False
+        doubts: list[Floats] = [np.empty((0, 3))]
+        for (page, start, stop, _), own in zip(chosen.parts, spans, strict=True):
+            cut, found, is_rough = review.review(page, chosen.runs[start:stop], own, sight, effort)
+            found[:, 0] += page.first
+            pieces.append(cut)
+            doubts.append(found)
+            self.is_rough |= is_rough
+        return pieces, np.concatenate(doubts)
+
+    def _spans(self, page: Page, sight: Sight) -> Integers:
+        """Return the points that may show. Time is rounded outward, so that they seldom change."""
+        duration = sight.latest - sight.earliest
+        if not (self.culls_by_time and math.isfinite(duration)):
+            return _ALL
+        if not duration:
+            return _ALL[:0]
+        unit = 2.0 ** math.floor(math.log2(max(duration / 4, 64)))
+        window = unit * math.floor(sight.earliest / unit), unit * math.ceil(sight.latest / unit)
+        return timing.spans_during(page.times, page.stretches(), *window)
+
+    def _worst(self, doubts: Floats, exact: bool) -> Floats:
+        most = MOST_DOUBTS[exact]
+        if len(doubts) <= most:
+            return doubts
+        self.is_rough = not exact
+        return doubts[np.sort(np.argpartition(doubts[:, 1], -most)[-most:])]
+
+    def _settle(self, doubts: Floats, sight: Sight, exact: bool) -> tuple[Inserted, Floats]:
+        """Return the points that doubts need, in order, and the `TIME` of each."""
+        if not len(doubts):
+            return _NONE, _NONE.fractions
+        doubts, step = self._worst(doubts, exact), self._step
+        starts = doubts[:, 0].astype(np.int64)
+        at_edges = starts[doubts[:, 2] > 0]
+        if step == 0:
+            found = self._on_curve(starts, np.zeros(len(starts)))
+        elif step == 1:
+            found = self._divide(starts, sight, exact)
+        else:
+            found = self._divide(np.concatenate([starts, starts + 1]), sight, exact)
+        if len(at_edges):
+            found = _joined([found, self._round_edges(at_edges, sight)])
+        if step == 2:  # each edge of a ribbon takes the other's points too
+            pairs = found._replace(starts=found.starts // 2 * 2).sorted(1)
+            found = self._on_curve(
+                (pairs.starts[:, None] + (0, 1)).ravel(), np.repeat(pairs.fractions, 2)
+            )
+        width = max(step, 1)
+        found = found.sorted(width)
+        known = ~np.isnan(found.points.reshape(-1, 3 * width)).any(axis=1).repeat(width)
+        found = found.some(known)
+        seconds = np.full(len(found.starts), np.inf)
+        if len(at_edges):
+            own = np.isin(found.starts // width * width, at_edges)
+            seconds[own] = self._in_trail(found.starts[own], found.fractions[own], sight)
+        return found, seconds
+
+    def _on_curve(self, starts: Integers, fractions: Floats) -> Inserted:
+        return Inserted(starts, fractions, self._chain.exact(starts, fractions))
+
+    def _divide(self, starts: Integers, sight: Sight, exact: bool) -> Inserted:
+        """Divide segments, and then their parts, until each is close enough to the curve."""
+        storage, found = self._chain.storage, [_NONE]
+        ends = storage.take("points", np.stack([starts, starts + self._step], axis=1).ravel())
+        sags = storage.take("sags", starts + self._step)[:, 0].astype(np.float64)
+        chords = Chords(starts, np.tile([0.0, 1.0], (len(starts), 1)), ends, sags)
+        room = _MOST_POINTS * MOST_DOUBTS[exact]
+        for _ in range(_ROUNDS):
+            counts = chords.parts_needed(sight)
+            wanted = int(counts.sum()) - len(counts)
+            if not wanted or (wanted > room and found[1:]):
+                self.is_rough |= bool(wanted) and not exact
+                break
+            found.append(self._on_curve(*chords.cuts(counts)))
+            chords, room = chords.divided(counts, found[-1].points), room - wanted
+        return _joined(found)
+
+    def _times_of(self, starts: Integers) -> tuple[Floats, Floats]:
+        """Return the seconds from now to the starts of segments, and their durations."""
+        first, last = (self._chain.storage.take("times", starts + k) for k in (0, self._step))
+        return first - self._now, last - first
+
+    def _round_edges(self, starts: Integers, sight: Sight) -> Inserted:
+        """Return points where the trail begins, passes the present and ends; and beside those."""
+        ahead, durations = self._times_of(starts)
+        edges = np.array([sight.earliest, self._now, sight.latest]) - self._now
+        fractions = np.clip((edges - ahead[:, None]) / durations[:, None], 0, 1)
+        fractions = np.hstack([fractions, fractions / 2, (fractions + 1) / 2])
+        inside: Booleans = (fractions > 0) & (fractions < 1)
+        return self._on_curve(starts[np.nonzero(inside)[0]], fractions[inside])
+
+    def _in_trail(self, starts: Integers, fractions: Floats, sight: Sight) -> Floats:
+        """Return times that float32 cannot put on the wrong side: NaN for those outside."""
+        ahead, durations = self._times_of(starts)
+        seconds, slack = ahead + fractions * durations, 1e-12 * np.abs(durations)
+        earliest, latest = sight.earliest - self._now, sight.latest - self._now
+        inside = (seconds >= earliest - slack) & (seconds <= latest + slack)
+        return np.where(inside, np.clip(seconds, 0.999999 * earliest, 0.999999 * latest), np.nan)
+
+
+def _joined(some: list[Inserted]) -> Inserted:
+    return Inserted(*(np.concatenate(columns) for columns in zip(*some, strict=True)))
+
+
+def _parts_of(page: Page, counts: Floats, first_run: int) -> list[Part]:
+    """Return a page's runs as one part, or as several if they have too many points for that."""
+    if (total := int(counts.sum())) <= _LARGEST_PART:
+        return [Part(page, first_run, first_run + len(counts), total)] if total else []
+    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _LARGEST_PART)) + 1
+    return [
+        Part(page, first_run + start, first_run + stop, int(counts[start:stop].sum()))
+        for start, stop in pairwise([0, *cuts.tolist(), len(counts)])
+    ]
