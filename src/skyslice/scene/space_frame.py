@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyslice.base import times
+from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError, OutOfRangeError
 from skyslice.scene.bounds import Axes, Bounds
 from skyslice.scene.transforms import Transform
@@ -18,6 +19,7 @@ from skyslice.scene.worlds import Map, Space, World
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import frames, leap_seconds
 from skyslice.tracks.frames import EARTH_FIXED, Ephemerides, Frame
+from skyslice.tracks.poses import Pose
 
 _UNNAMED = Frame.named("")
 _ON_EARTH = Axes(EARTH_FIXED, "The Earth", is_earth=True)
@@ -82,14 +84,20 @@ class SpaceFrame:
             raise UnplacedError(f"{frame.title} has no place in the {self._called}: {reason}.")
         if now is None and frames.needs_time(frame, self.shown):
             return self._unspun(frame)
-        elapsed = leap_seconds.elapsed_of_seconds(np.array([now or 0.0]))
-        pose = frames.pose_within(frame, self.shown, elapsed, self.ephemerides)
-        if not np.isfinite(pose.axes.sum() + pose.origin.sum()):
+        elapsed, inward = self._inward(now or 0.0)
+        pose = frames.pose_from(self.shown.centre, frame, elapsed, self.ephemerides)
+        axes, origin = inward.axes[0] @ pose.axes[0], inward.outward(pose.origin, None)[0][0]
+        if not np.isfinite(axes.sum() + origin.sum()):
             when = times.caption(times.from_seconds(now or 0.0))
-            own = self.shown.own_pose(elapsed, self.ephemerides)
-            lost = frame.title if np.isfinite(own.axes.sum()) else f"the {self._called}"
+            lost = frame.title if np.isfinite(inward.axes.sum()) else f"the {self._called}"
             raise UnplacedError(f"{lost} is not known at {when}.")
-        return Transform(pose.axes[0], pose.origin[0])
+        return Transform(axes, origin)
+
+    @remembered(2)
+    def _inward(self, now: float) -> tuple[Floats, Pose]:
+        """Return the elapsed time, and how the ICRF's axes stand in the scene then."""
+        elapsed = leap_seconds.elapsed_of_seconds(np.array([now]))
+        return elapsed, self.shown.own_pose(elapsed, self.ephemerides).inverse()
 
     @property
     def _called(self) -> str:

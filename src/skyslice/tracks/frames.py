@@ -216,8 +216,7 @@ class Frame(ABC):
 
     def pose(self, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE) -> Pose:
         """Return how it stands in the ICRF's axes, from the Earth's centre."""
-        shift = relative_state(self.centre, "EARTH", elapsed, ephemerides)
-        return self.own_pose(elapsed, ephemerides).shifted(*shift)
+        return pose_from("EARTH", self, elapsed, ephemerides)
 
     def why_unrelated(self) -> str | None:
         """Return why its axes cannot be related to the ICRF's, or None if they can."""
@@ -473,11 +472,16 @@ def pose_within(
 ) -> Pose:
     """Return how one frame stands in another, at each time."""
     times, index = np.unique(elapsed, return_inverse=True)  # many tracks may share few times
-    known = np.nan_to_num(times, nan=times[0] if len(times) and times[0] == times[0] else 0.0)
-    own = frame.own_pose(known, ephemerides)
-    shifted = own.shifted(*relative_state(frame.centre, outer.centre, known, ephemerides))
-    pose = outer.own_pose(known, ephemerides).inverse().carrying(shifted)
+    known = np.nan_to_num(times, nan=np.nan_to_num(times[:1]).sum())  # NaN is sorted last
+    outward = pose_from(outer.centre, frame, known, ephemerides)
+    pose = outer.own_pose(known, ephemerides).inverse().carrying(outward)
     return pose.at(index, np.isnan(elapsed))
+
+
+def pose_from(centre: Centre, frame: Frame, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+    """Return how a frame stands in the ICRF's axes, from any centre."""
+    shift = relative_state(frame.centre, centre, elapsed, ephemerides)
+    return frame.own_pose(elapsed, ephemerides).shifted(*shift)
 
 
 def relative_state(
@@ -491,9 +495,11 @@ def relative_state(
         return -xyz, -velocity
     parent: Centre = "EARTH"
     if isinstance(body, str) and body in ephemerides:
-        parent = ephemerides[body]
         others = {name: track for name, track in ephemerides.items() if name != body}
-        return relative_state(parent, origin, elapsed, others)
+        xyz, velocity = relative_state(ephemerides[body], origin, elapsed, others)
+        if (beyond := np.isnan(xyz[:, 0])).any():  # its track's times, where pyerfa goes on
+            xyz[beyond], velocity[beyond] = relative_state(body, origin, elapsed[beyond], others)
+        return xyz, velocity
     if isinstance(body, str):
         own = solar_system.state_of(body, elapsed)
         ephemerides = ephemerides if body == "MOON" else PYERFA_ALONE  # it goes with the Earth

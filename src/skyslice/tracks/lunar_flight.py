@@ -41,7 +41,7 @@ def _coast(behind: float, speed: float) -> tuple[Floats, Floats]:
     from scipy.integrate import solve_ivp
     from scipy.interpolate import CubicHermiteSpline
 
-    start = leap_seconds.elapsed_seconds(_START[None])
+    start = leap_seconds.elapsed_seconds(np.array([_START]))
     knots = np.linspace(0, _LONGEST, 41)
     moon_at = CubicHermiteSpline(knots, *solar_system.state_of("MOON", start + knots))
     of_earth, of_moon = (solar_system.BODIES[name].gm for name in ("EARTH", "MOON"))
