@@ -116,6 +116,7 @@ class Scene(live.Scene):
     ) -> None:
         """Write a picture (.png), a film (.mp4, .gif), a page (.pdf, .svg) or itself (.json).
 
+        An .html is one file that steps through the pictures of all times, in any browser.
         A .png, .pdf or .svg with "{time}" or "{n}" in its name gives a file for each time. An
         argument that the output would not use is refused.
 

@@ -1,4 +1,5 @@
 import pytest
+from browser import tab_in
 from driving import Driver
 
 import skyslice as ss
@@ -21,3 +22,9 @@ def scene(fields):
 def user(scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Driver(scene, (900, 800))
+
+
+@pytest.fixture
+def chromium(tmp_path):
+    with tab_in(tmp_path) as call:
+        yield call

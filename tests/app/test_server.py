@@ -3,9 +3,7 @@
 import asyncio
 import base64
 import io
-import itertools
 import json
-import shutil
 import signal
 import socket
 import subprocess
@@ -17,10 +15,10 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from browser import socket_to, wait_for
 from PIL import Image
 from synthetic_data import LON, by_level, isobaric
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from skyslice.app.hosts import server
 from skyslice.app.viewer import Viewer
@@ -45,20 +43,6 @@ def status_of(url, **headers):
     connection = HTTPConnection(parts.netloc, timeout=60)
     connection.request("GET", f"{parts.path}?{parts.query}", headers=headers)
     return connection.getresponse().status
-
-
-def socket_to(url, **options):
-    return connect(
-        url.replace("http", "ws", 1), max_size=None, proxy=None, open_timeout=60, **options
-    )
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def test_the_token_and_the_origin_are_checked(served):
@@ -139,42 +123,6 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c(tmp_path):
             assert "Traceback" not in process.communicate(timeout=30)[1]
         finally:
             process.kill()
-
-
-@pytest.fixture
-def chromium(tmp_path):
-    """A function that sends a DevTools command to a headless browser's one tab."""
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium")
-    flags = "--headless --no-sandbox --disable-gpu --remote-debugging-port=0 --no-proxy-server "
-    flags += "--disable-background-networking --disable-component-update --window-size=1000,800"
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path}", "about:blank"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as browser:
-        try:
-            note = tmp_path / "DevToolsActivePort"
-            port, path = wait_for(lambda: note.exists() and note.read_text().split())
-            with socket_to(f"http://127.0.0.1:{port}{path}") as tools:
-                numbers, session = itertools.count(), {}
-
-                def call(method, **params):
-                    tools.send(
-                        json.dumps(
-                            {"id": (number := next(numbers)), "method": method, "params": params}
-                            | session
-                        )
-                    )
-                    while (answer := json.loads(tools.recv(60))).get("id") != number:
-                        pass
-                    if "not attached" in str(answer.get("error")).lower():  # between two pages
-                        return call(method, **params)
-                    assert "error" not in answer, answer
-                    return answer["result"]
-
-                tab = call("Target.createTarget", url="about:blank")
-                session |= call("Target.attachToTarget", flatten=True, **tab)
-                yield call
-        finally:
-            browser.terminate()
 
 
 def test_a_handle_is_dragged_in_a_browser(served, scene, chromium):

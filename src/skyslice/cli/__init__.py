@@ -105,7 +105,7 @@ def render(
         typer.Option(
             "--output",
             "-o",
-            help="A .png, .mp4, .gif, .pdf, .svg or .json; a-{time}.png for each time.",
+            help="A .png, .mp4, .gif, .html, .pdf, .svg or .json; a-{time}.png for each time.",
         ),
     ],
     size: Annotated[

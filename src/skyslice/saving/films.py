@@ -18,7 +18,7 @@ from skyslice.base.times import Time, as_time, from_seconds, iso
 from skyslice.io import png
 from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
-from skyslice.saving import side_by_side
+from skyslice.saving import side_by_side, slides
 from skyslice.saving.diagram_columns import DiagramColumn
 from skyslice.saving.pages import bitmap_for
 from skyslice.saving.takes import Shot, Take
@@ -53,9 +53,12 @@ def shoot(
     apart = on_paper or Path(path).suffix.lower() == ".png"
     frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
     timeline = timeline_of(scene, viewpoint.camera)
-    moments = _moments(timeline, times, camera, apart, frames)
+    is_stepped = apart or Path(path).suffix.lower() == slides.SUFFIX
+    moments = _moments(timeline, times, camera, is_stepped, frames)
     camera = (
-        "orbit" if camera is None and len(moments) < 2 and times is None and not apart else camera
+        "orbit"
+        if camera is None and len(moments) < 2 and times is None and not is_stepped
+        else camera
     )
     count = len(moments) if camera is None or len(moments) > 1 else _MOVE_FRAMES
     count = frames or max(count, 1)
@@ -80,7 +83,8 @@ def shoot(
         takes.append(Take(view.scene, part, pixel_ratio, shots))
         reels.append(shots)
     draw = partial(_frame_of, takes, column.rest, on_paper)
-    with _pictures(path, reels[0], scene) if apart else film_at(path, size, rate) as write:
+    titles = slides.Titles(scene.title or "", [shot.moment for shot in reels[0]])
+    with _pictures(path, reels[0], scene) if apart else film_at(path, size, rate, titles) as write:
         for done, frame in enumerate(cluster.each(draw, list(zip(*reels, strict=True))), 1):
             moment = reels[0][done - 1].moment
             write(column.beside(frame, moment) if isinstance(frame, np.ndarray) else frame)
@@ -183,10 +187,18 @@ def _passing(camera: Camera, stations: np.ndarray, count: int) -> Iterator[None]
 
 
 @contextmanager
-def film_at(path: PathLike, size: tuple[int, int], rate: float) -> Iterator[Any]:
-    writer = _gif if Path(path).suffix.lower() == ".gif" else _mp4
-    with whole_file(path) as unfinished, writer(unfinished, size, rate) as write:
-        yield write
+def film_at(
+    path: PathLike, size: tuple[int, int], rate: float, titles: slides.Titles
+) -> Iterator[Any]:
+    """Yield a function that writes the next frame of an .mp4, a .gif or an .html."""
+    with whole_file(path) as unfinished:
+        if (suffix := Path(path).suffix.lower()) == slides.SUFFIX:
+            named = titles._replace(heading=titles.heading or Path(path).stem)
+            writer = slides.slides_at(unfinished, named, rate)
+        else:
+            writer = (_gif if suffix == ".gif" else _mp4)(unfinished, size, rate)
+        with writer as write:
+            yield write
 
 
 @contextmanager

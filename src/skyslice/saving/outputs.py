@@ -22,7 +22,7 @@ from skyslice.saving.inputs import files_shown_by
 from skyslice.scene.model import SceneModel
 from skyslice.viewpoint import DEFAULT_SIZE, Viewpoint, as_size
 
-FILMS, PAPER = (".mp4", ".gif"), (".pdf", ".svg")
+FILMS, PAPER = (".mp4", ".gif", ".html"), (".pdf", ".svg")
 FILM_SIZE = (1280, 800)
 
 _OPTIONS = {"camera": "--orbit"} | {name: f"--{name}" for name in ("size", "flat", "frames", "fps")}

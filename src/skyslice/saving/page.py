@@ -23,7 +23,8 @@ from skyslice.io.writing import check_writable
 from skyslice.layers.sections.named_levels import Level, level_named
 from skyslice.saving import films
 from skyslice.saving.inputs import files_shown_by
-from skyslice.saving.page_items import All, Case, Item, Series, cells_of, scene_behind
+from skyslice.saving.page_items import All, Case, Item, Series, cells_of, scene_behind, times_of
+from skyslice.saving.slides import Titles
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import as_text
@@ -31,7 +32,7 @@ from skyslice.viewpoint import Viewpoint, as_size
 
 Value = TypeVar("Value")
 
-FILMS = (".mp4", ".gif")
+FILMS = (".mp4", ".gif", ".html")
 SUFFIXES = (".pdf", ".svg", ".png", *FILMS)
 
 _NARROWEST_COLUMN = 1.7  # inches, unless columns are asked for
@@ -100,7 +101,8 @@ class Page:
     def save(self, path: PathLike, dpi: float | None = None, fps: float | None = None) -> None:
         """Write a .pdf, .svg or .png, whole or not at all. Only a PDF has several pages.
 
-        An .mp4 or a .gif is a film with a frame for each of the `times`, by default all.
+        An .mp4 or a .gif is a film with a frame for each of the `times`, by default all. An .html
+        steps through those in a browser.
 
         Parameters
         ----------
@@ -146,14 +148,16 @@ class Page:
 
     def _film(self, path: PathLike, dpi: float, fps: float) -> Iterator[float]:
         """All frames have the size of the highest."""
-        frames = self._cells(self._series._replace(times=self._series.times or "all"))
+        given = self._series.times
+        moments = times_of(self._items) if given is None or given == "all" else given
+        frames = self._cells(self._series._replace(times=moments))
         arrangement = self._arrangement(frames[0])
         pages = [arrangement.page([cell for case in each for cell in case]) for each in frames]
         inches = max(page.size for page in pages)
         size = round(dpi * inches[0]), round(dpi * inches[1])
         if max(size) > films.LONGEST_SIDE:
             raise ArgumentError(f"A film has at most {films.LONGEST_SIDE} pixels a side.")
-        with films.film_at(path, size, fps) as write:
+        with films.film_at(path, size, fps, Titles(self._title or "", moments)) as write:
             for done, page in enumerate(pages, 1):
                 write(page_drawing.picture_of(page, size))
                 yield done / len(pages)

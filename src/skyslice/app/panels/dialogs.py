@@ -233,7 +233,7 @@ class Dialogs:
             widgets.number("Frames", choices.frames, setter(choices, "frames"), "automatic")
             widgets.number("A second", choices.fps, setter(choices, "fps"), "automatic")
 
-        self.write("Save a film", Path("film.mp4"), [".mp4", ".gif"], write, options)
+        self.write("Save a film", Path("film.mp4"), [".mp4", ".gif", ".html"], write, options)
 
     def write(
         self,
