@@ -9,7 +9,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.scene import movers
 from skyslice.scene.composition import composition_of
-from skyslice.scene.courses import NORTH, Course, GeographicCourse, SpaceCourse
+from skyslice.scene.courses import NORTH, Course, GeographicCourse, SpaceCourse, TrueCourse
 from skyslice.scene.model import SceneModel
 from skyslice.scene.rides import Mount, Mover, OfLayer, Ride
 from skyslice.scene.stage import Stage
@@ -98,6 +98,8 @@ class SceneCarrier:
         if isinstance(track, str) or not track.geographic:
             return SpaceCourse(track, stage)
         own = [x for x in self._scene.layers if isinstance(mover, OfLayer) and x is mover.layer]
+        if own and own[0].bounds().cartesian:
+            return TrueCourse(track, stage)
         for layer in (*own, *self._scene.layers) if (stage.earth or stage).layout else ():
             if (heights := layer.heights_drawn(track, stage.earth or stage)) is not None:
                 return GeographicCourse(track, stage, heights)

@@ -26,6 +26,7 @@ _SAMPLES = 257  # times, from which it is judged how a course runs as a whole
 _ONE_YEAR = (1.7e9, 1.7e9 + 3.2e7)  # which stands for the times of a body
 _SMOOTHED = 1 / 40  # of a geographic track's span, to either side, over which its way is taken
 _NUDGE = 1e-4  # radians along a way, whose end shows how that lies on a map
+_ON_BOARD = 100.0  # m, from which a craft is seen by default
 _UNMOVED = Pose(np.eye(3)[None])
 
 
@@ -91,9 +92,7 @@ class GeographicCourse:
         return float(np.clip(0.5 * across, 2e3, 2e6)), 30.0
 
     def positions(self, elapsed: Floats) -> Floats:
-        places = self._timetable.at(elapsed)[0]
-        heights = np.maximum(curves.linear(self._heights, places), 0)
-        points = place_on(self._layout, *self._places(places), heights)
+        points = self._points(self._timetable.at(elapsed)[0])
         return self._scene.pose(elapsed).outward(points, None)[0] if self._scene else points
 
     def bearings(self, elapsed: Floats, turns: bool) -> tuple[Floats, Floats]:
@@ -113,8 +112,27 @@ class GeographicCourse:
         pose = self._scene.pose(elapsed)
         return pose.turned(up), pose.turned(way)
 
+    def _points(self, places: Floats) -> Floats:
+        heights = np.maximum(curves.linear(self._heights, places), 0)
+        return place_on(self._layout, *self._places(places), heights)
+
     def _places(self, places: Floats) -> tuple[Floats, Floats]:
         return curves.great_circle(self._track["lon"], self._track["lat"], places)
+
+
+class TrueCourse(GeographicCourse):
+    """That of a layer in x, y and z, which is at its true height, or on a map at none."""
+
+    def __init__(self, track: Tracks, stage: Stage) -> None:
+        super().__init__(track, stage, 0 * track["lon"])
+
+    def usual_seat(self) -> tuple[float, float]:
+        return (_ON_BOARD, 15.0) if isinstance(self._layout, GlobeLayout) else super().usual_seat()
+
+    def _points(self, places: Floats) -> Floats:
+        if isinstance(self._layout, GlobeLayout):
+            return self._timetable.curve.states(places)[0]
+        return super()._points(places)
 
 
 class SpaceCourse:
@@ -144,7 +162,7 @@ class SpaceCourse:
             body = solar_system.BODIES.get(self._mover)
             return 5 * max(body.radii) if body else 1e9, 15.0
         across = float(geodesy.lengths(np.ptp(self._states(self.samples)[1][0], axis=0)))
-        return min(0.1 * across, 100.0) or 100.0, 15.0
+        return min(0.1 * across, _ON_BOARD) or _ON_BOARD, 15.0
 
     def positions(self, elapsed: Floats) -> Floats:
         when, (xyz, _) = self._states(elapsed)

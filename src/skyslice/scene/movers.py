@@ -79,7 +79,8 @@ def _timed_tracks(scene: SceneModel) -> Iterator[tuple[Layer, Tracks]]:
 
 def _called(scene: SceneModel, text: str) -> Mover:
     """A body's name means the body, unless it is also the whole name of a track."""
-    body, layers = solar_system.usual_body_name(text), dict(_timed_tracks(scene))
+    body = solar_system.usual_body_name(text)
+    layers = dict([*_timed_tracks(scene)][::-1])  # a craft comes after the line that it flies
     names = (name.casefold() for name, *_ in named_tracks(layers))
     if solar_system.has_place(body) and text.strip().casefold() not in names:
         return body
