@@ -100,6 +100,8 @@ class Viewpoint:
     def face(self, section: Layer) -> None:
         footprint = section.bounds().footprint if section in self.scene.layers else None
         layout = self.scene.layout()
+        if footprint and not layout:
+            raise ArgumentError("In Space a section turns with the Earth. Face it on a Globe.")
         if not (layout and footprint and (footprint.path or footprint.grid)):
             raise ArgumentError("face() takes a section that is in this scene.")
         self._camera.orthographic = True

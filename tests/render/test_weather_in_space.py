@@ -126,6 +126,31 @@ def test_a_layer_of_ones_own_turns_with_the_earth_which_is_drawn_and_hides_it():
     assert "Here" not in [each.text for each in picture_of(scene).texts()]
 
 
+def test_a_distant_earth_is_not_buried_under_its_contours(fields):
+    scene = ss.Scene(ss.Space(), annotations=False)
+    level = scene.add(ss.HorizontalSection(500, fill=fields["t"]))
+    scene.camera.look_at(scene.position(0, 50) * 30, (0, 0, 0))
+    plain = scene.snapshot(SIZE)
+    level.contours = fields["z"]
+    assert (scene.snapshot(SIZE) == plain).all() and (plain[120, 160] != plain[0, 0]).any()
+
+
+def test_a_riding_camera_waits_with_the_time_that_is_shown(fields):
+    times = fields["t"].times
+    flight = ss.Tracks.from_arrays([times[0], times[4]], lon=[0, 20], lat=0, pressure=200)
+    scene = ss.Scene(ss.Space(frame=FRAMES["inertial"]))
+    scene.add(ss.HorizontalSection(500, fill=fields["t"] + 1))  # whose steps are yet to be read
+    scene.camera.ride(flight)
+    scene.draw(SIZE)
+    scene.time = times[4]
+    for wait in (False, True):
+        scene.draw(SIZE, wait=wait)
+        shown = graphics_of(scene).stage
+        lon = 5 * times.index(shown.moment.time)
+        assert scene.camera.target == pytest.approx(shown.position(lon, 0, 200), abs=0.01)
+    assert lon == 20
+
+
 def test_the_weather_is_left_out_while_the_scenes_frame_is_unknown(fields):
     time = fields["t"].times[0] + np.array([0, 60], "m8[s]")
     craft = ss.Tracks.from_arrays(time, x=7e6, y=[0, 4.5e5], z=0, frame="ICRF")

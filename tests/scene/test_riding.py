@@ -151,6 +151,14 @@ def test_it_flies_behind_an_aircraft_across_the_date_line(world):
         assert way @ expected > 0.9999 * np.linalg.norm(way) * np.linalg.norm(expected)
 
 
+def test_a_craft_on_a_flight_is_ridden_at_its_true_height_on_a_stretched_globe():
+    flight = ss.Tracks.from_arrays(at([0, 600]), lon=[0, 1], lat=0, height=9000, names=["Halo"])
+    scene = scene_with(flight, world=ss.Globe(exaggeration=50))
+    scene.add(ss.Craft(flight))
+    scene.camera.ride("Halo")
+    assert scene.camera.target == pytest.approx([6378137 + 9000, 0, 0])
+
+
 def test_it_follows_a_layer_as_that_grows():
     scene = scene_with(ss.Tracks.from_arrays(at([0, 10]), x=[0, 10], y=0, z=0))
     scene.time = None

@@ -17,7 +17,7 @@ from skyslice.scene.sheets import foot_and_up
 from skyslice.scene.survey import Survey, Wall
 
 _NO_POINTS = np.empty((0, 3))
-_LEAST_RADIUS = 60  # logical pixels, of an Earth in `Space` that has labels
+_LEAST_RADIUS = 45  # logical pixels, of an Earth in `Space` that has labels and contours
 
 
 class AxisLabels:

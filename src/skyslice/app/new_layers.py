@@ -31,6 +31,8 @@ from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
 from skyslice.scene.rays import at_height
 from skyslice.scene.styles import Contours, Fill
+from skyslice.scene.transforms import view_within
+from skyslice.scene.turning_earth import stage_with_earth
 from skyslice.scene.usual_scales import is_condensate, is_reflectivity, is_tracer
 from skyslice.viewpoint import DEFAULT_SIZE
 
@@ -162,9 +164,11 @@ def time_section_at(lon: float, lat: float, session: Session) -> Layer:
 
 def _in_the_middle(make: Callable[[float, float, Session], Layer], session: Session) -> Layer:
     """Return a layer that stands in the middle of the picture, or else of the map."""
-    layout, view = session.scene.layout(), session.viewpoint.camera.view(DEFAULT_SIZE)
-    if layout is None:
-        raise ArgumentError("A pole needs a Map or a Globe, not Space.")
+    stage = stage_with_earth(session.scene)
+    stage = stage.earth or stage
+    view = view_within(session.viewpoint.camera.view(DEFAULT_SIZE), stage.transform)
+    if (layout := stage.layout) is None:
+        raise ArgumentError("That stands on the Earth, and this scene does not show it.")
     if spot := at_height(layout, view, DEFAULT_SIZE[0] / 2, 0.6 * DEFAULT_SIZE[1], 0.0):
         return make(spot.lon, spot.lat, session)
     west, east, south, north = layout.extent

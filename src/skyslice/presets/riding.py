@@ -5,6 +5,7 @@ from skyslice.layers.bodies.layer import Body
 from skyslice.layers.trajectories.time_marks import mark_now
 from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
+from skyslice.scene.model import SceneModel
 from skyslice.scene.movers import body_of
 from skyslice.scene.rides import OfLayer, Ride
 from skyslice.scene.timeline import spans_of
@@ -37,12 +38,12 @@ def mount_camera(scene: Scene, request: Request) -> None:
                     f"The time lies outside the ridden track's: the camera waits at its {end}."
                 )
     if request.ride or request.look_at:
-        _add_bodies(scene, ride)
+        show_followed_bodies(scene, ride)
         followed = [each.layer for each in (ride.track, ride.look_at) if isinstance(each, OfLayer)]
         mark_now(scene, followed)
 
 
-def _add_bodies(scene: Scene, ride: Ride) -> None:
+def show_followed_bodies(scene: SceneModel, ride: Ride) -> None:
     """Show the bodies that the camera follows, if no layer does."""
     shown = [body_of(layer) for layer in scene.layers]
     shown += ["EARTH"] if any(each.footprint for each in scene.bounds().values()) else []

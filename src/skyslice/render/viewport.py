@@ -18,7 +18,7 @@ from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.media import MediumRenderer
 from skyslice.render.meshes import MeshRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
-from skyslice.render.renderer import BENEATH, Outlook, Renderer
+from skyslice.render.renderer import BENEATH, DECALS, GLYPHS, LABELS, Outlook, Renderer
 from skyslice.render.shells import ShellRenderer
 from skyslice.render.streamlines import StreamlineRenderer
 from skyslice.scene import primitives as kinds
@@ -144,11 +144,12 @@ class Viewport:
         within = replace(
             outlook, view=view, frame=inner.frame.resources, layout=survey.layout, survey=survey
         )
-        within = within if has_room_on_earth(view) else replace(within, label_size=None)
         self.on_earth = inner
         inner.show(lying, within, tile, depth_range, clocks)
         self.show(others, outlook, tile, depth_range, clocks)
-        self.renderers = inner.renderers + self.renderers
+        # Lines and glyphs on sheets keep their size, and would bury a distant Earth.
+        left_out = () if has_room_on_earth(view) else (DECALS, GLYPHS, LABELS)
+        self.renderers = [x for x in inner.renderers if x.role not in left_out] + self.renderers
         self.has_moved |= inner.has_moved
 
     def _follow(self, slots: list[_Slot], outlook: Outlook) -> None:

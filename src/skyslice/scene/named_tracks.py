@@ -41,9 +41,11 @@ def find_track(layers: Iterable[Layer], word: str) -> tuple[Tracks, int] | None:
     )
     for matches in ways:
         if found := [each for each in every if matches(each[0], each[1])]:
-            if len({(name, tracks.origin) for name, tracks, _ in found}) > 1:
-                some = ", ".join(name[:40] for name, *_ in found[:6])
-                raise ArgumentError(f"{word!r:.60} could mean {len(found):,} tracks: {some}.")
+            # A craft and the line that it flies along are one track.
+            meant = [*dict.fromkeys((name, tracks.origin) for name, tracks, _ in found)]
+            if len(meant) > 1:
+                some = ", ".join(name[:40] for name, _ in meant[:6])
+                raise ArgumentError(f"{word!r:.60} could mean {len(meant):,} tracks: {some}.")
             return found[0][1:]
     return None
 

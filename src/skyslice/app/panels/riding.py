@@ -5,6 +5,7 @@ from functools import partial
 
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets
+from skyslice.presets.riding import show_followed_bodies
 from skyslice.scene import movers
 from skyslice.scene.camera import Camera
 from skyslice.scene.picking import Pick
@@ -52,6 +53,7 @@ def ride_with(session: Session, track: Mover | None) -> None:
         camera.watch(ride.look_at)
     else:
         camera.release()
+    show_followed_bodies(session.scene, camera.riding or _NO_RIDE)
 
 
 def look_at(session: Session, target: Mover | None) -> None:
@@ -63,6 +65,7 @@ def look_at(session: Session, target: Mover | None) -> None:
         camera.watch(target)
     else:
         camera.release()
+    show_followed_bodies(session.scene, camera.riding or _NO_RIDE)
 
 
 def _turn(camera: Camera, turns: bool) -> None:

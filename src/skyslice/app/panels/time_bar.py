@@ -42,6 +42,8 @@ class TimeBar:
         session.playing = len(timeline.moments) > 1 and not picture.errors
         due = self._stepped + min(_RUN_SECONDS / max(len(timeline.moments), 1), _LONGEST_STAY)
         if session.playing and time.monotonic() >= due and picture.shown_time == scene.time:
+            if session.viewpoint.graphics.survey.on_earth:  # or framing would turn with the weather
+                session.viewpoint.camera.hold()
             scene.time = timeline.moments[
                 (timeline.nearest(scene.time) + 1) % len(timeline.moments)
             ]
