@@ -337,7 +337,7 @@ class Changes:
         if isinstance(self.scene.world, ss.Space):
             orbits = [partial(ss.Trajectories, orbit(frame)) for frame in ("EME2000", "ITRF")]
             solids = [partial(ss.Body, "Moon"), partial(ss.Craft, orbit("EME2000"))]
-            return [ss.Earth, *orbits, *solids, *in_space]
+            return [ss.Earth, *orbits, *in_space, *solids]
         return [
             partial(ss.HorizontalSection, 500, fill),
             partial(ss.VerticalSection, PATHS[0], fill),

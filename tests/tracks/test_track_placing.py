@@ -78,11 +78,14 @@ def test_orbits_in_different_frames_share_a_scene(show):
 
 def test_a_track_about_another_body(show):
     mars = OEM.replace("EARTH", "MARS")
-    assert labels_of(drawings_of(show(mars))[0]).texts == ("Mars",)
-    with pytest.raises(ss.ArgumentError, match="the centre is MARS, not the Earth"):
-        show(mars, world="globe")
-    with pytest.raises(ss.ArgumentError, match="0 is about EARTH, but 1 is about MARS"):
-        show(OEM, mars)
+    bennu = OEM.replace("EARTH", "BENNU")
+    assert [body.name for body in show(mars).shown(ss.Body)] == ["Mars"]
+    assert [body.name for body in show(OEM, mars).shown(ss.Body)] == ["Earth", "Mars"]
+    assert labels_of(drawings_of(show(bennu))[0]).texts == ("Bennu",)
+    with pytest.raises(ss.ArgumentError, match=r"(?i)bennu"):
+        show(bennu, world="globe")
+    with pytest.raises(ss.ArgumentError, match="the place of Bennu is unknown"):
+        show(OEM, bennu)
 
 
 def test_states_many_revolutions_apart_are_joined_straight(show):
