@@ -56,7 +56,8 @@ def as_array(field: BaseField) -> xr.DataArray:
 def as_dataset(fields: Mapping[str, BaseField], origin: str, of_one_model: bool) -> xr.Dataset:
     named = {cf_words.legal_name(name): field for name, field in fields.items()}
     dataset = _Builder(named, of_one_model=of_one_model).dataset()
-    return dataset.assign_attrs(Conventions="CF-1.11", source=origin)
+    about = {"title": f"Fields of {origin}", "source": origin, "history": "Exported by skyslice"}
+    return dataset.assign_attrs(Conventions="CF-1.11", **about)
 
 
 class _Stack(xr.backends.BackendArray):
@@ -222,6 +223,8 @@ class _Builder:
             names.append(self._add("run", dims, np.array(runs).reshape(shape), about))
         for each in names:
             self._coordinates[each].encoding |= cf_words.time_encoding(valid[0])
+            if isinstance(valid[0], np.datetime64):
+                self._coordinates[each].attrs["units_metadata"] = "leap_seconds: none"
         periods = [
             step.period or Period("", time, time) for step, time in zip(steps, valid, strict=True)
         ]
@@ -243,7 +246,8 @@ class _Builder:
     def _members(self, field: BaseField) -> _Axes:
         if not field.members:
             return _Axes()
-        about, numbers = {"standard_name": "realization"}, np.array(field.members, np.int32)
+        about = {"standard_name": "realization", "units": "1"}
+        numbers = np.array(field.members, np.int32)
         if field.pinned_member is not None:
             return _Axes((), (self._add("member", (), numbers[field.pinned_member], about),))
         return _Axes((self._add("member", None, numbers, about),))
@@ -268,7 +272,11 @@ class _Builder:
             return _Axes((self._add("height", None, levels.a, about | _UP),))
         numbers, terms = _STORED_LEVELS[levels.stored_in], []
         way = _DOWN if levels.labels[0] <= levels.labels[-1] else _UP
-        dim = self._add("level", None, levels.labels, numbers | way)
+        if levels.by_height and not levels.free:  # CF wants these in metres
+            nominal = {"long_name": "height of the level over the sea", "units": "m"}
+            dim = self._add("level", None, levels.a, nominal | _UP)
+        else:
+            dim = self._add("level", None, levels.labels, numbers | way)
         if not levels.free:
             term, unit = ("a", "m") if levels.by_height else ("ap", "Pa")
             terms = [
@@ -278,12 +286,14 @@ class _Builder:
             kind, surface = ("height", "orog") if levels.by_height else ("sigma_pressure", "ps")
             self._coordinates[dim].attrs |= {
                 "standard_name": f"atmosphere_hybrid_{kind}_coordinate",
+                "computed_standard_name": about["standard_name"],
                 "formula_terms": f"{term}: {terms[0]} b: {terms[1]} "
                 f"{surface}: {ground.coordinates[0]}",
             }
         name = self._name(wanted)
         self._coordinates[name] = _lazy(field, "coordinate", time, member, _Axes((dim,)), plane)
-        self._coordinates[name].attrs = about | plane.attributes
+        upward = {"positive": "up"} if levels.by_height else {}
+        self._coordinates[name].attrs = about | upward | plane.attributes
         return _Axes((dim,), (*terms, name))
 
     def _plane(self, grid: Grid) -> _Axes:
