@@ -1,10 +1,13 @@
 """The diagram of tracks against time, and diagrams beside 3-D pictures and films."""
 
+import itertools
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 from commands import run
+from matplotlib.figure import Figure
 from PIL import Image
 
 import skyslice as ss
@@ -68,3 +71,17 @@ def test_a_picture_and_a_film_have_the_diagram_at_their_right(tmp_path):
     scene.save(tmp_path / "{n}.png", size, times=[START, START + np.timedelta64(6, "h")])
     first, second = (np.array(Image.open(tmp_path / f"000{n}.png"))[:, 348:, :3] for n in (0, 1))
     assert np.array_equal(first, picture[:, 348:]) and not np.array_equal(first, second)
+
+
+def test_a_small_skew_t_keeps_its_texts_apart_and_warns_of_nothing(fields):
+    figure = Figure((2.3, 1.9))
+    with warnings.catch_warnings(action="error", category=DeprecationWarning):
+        ax = ss.Sounding((0, 45), fields).plot(figure)
+        figure.draw_without_rendering()
+    ticks = [each for each in ax.get_xticklabels() if each.get_text()]
+    assert ticks and not overlap(ticks) and not overlap(figure.axes[1].texts[-14:])
+
+
+def overlap(texts):
+    boxes = [each.get_window_extent() for each in texts]
+    return any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))

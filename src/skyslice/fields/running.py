@@ -60,13 +60,15 @@ class Running:
         if not self.steps:
             self._total = np.full(shape, np.nan if kind in EXTREMES else 0.0)
             self._squares = np.zeros(shape if kind == "spread" else 0)
-        is_plain_sum = kind in ("mean", "sum") and not np.isnan(steps.min())
+        if kind in ("mean", "sum"):
+            total = steps[0] if len(steps) == 1 else steps.sum(axis=0, dtype=np.float64)
+            if not np.isnan(total.min()):
+                self._total += total
+                self.steps += len(steps)
+                return
         for values in steps:
             self.steps += 1
-            if is_plain_sum:
-                self._total += values
-            else:
-                self._add_with_gaps(values)
+            self._add_with_gaps(values)
 
     def _add_with_gaps(self, values: Floats) -> None:
         kind, gaps = self._summary.kind, np.isnan(values)

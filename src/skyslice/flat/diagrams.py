@@ -28,6 +28,7 @@ from skyslice.io.files import PathLike
 from skyslice.io.writing import check_writable, whole_file
 from skyslice.scene.diagrams import (
     GRID_COLOR,
+    Axis,
     Band,
     Curves,
     Diagram,
@@ -44,7 +45,9 @@ from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Moment
 
 _INCHES, _DPI = (8.6, 6.2), 160
-_BITMAP_AREA = 46  # square inches that a diagram in a picture is laid out for
+_IN_A_PICTURE = 5.6, 4.2  # the least inches that a diagram is laid out for there
+_NARROW = 4  # inches, under which a table gets more of the width
+_LETTER = 0.6  # the mean width of one, for its size
 _SUFFIXES = (".pdf", ".svg", ".png")
 
 
@@ -72,7 +75,7 @@ def save(diagram: Diagram, path: PathLike, size: tuple[int, int] | None = None) 
 def bitmap(diagrams: Sequence[Diagram], size: tuple[int, int]) -> NDArray[np.uint8]:
     """Return diagrams under one another as RGBA. Their letters grow with the picture."""
     width, height = size
-    dpi = math.sqrt(width * height / len(diagrams) / _BITMAP_AREA)
+    dpi = min(width / _IN_A_PICTURE[0], height / len(diagrams) / _IN_A_PICTURE[1])
     with _style(9):
         figure = Figure(((width + 0.5) / dpi, (height + 0.5) / dpi), dpi)
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08)
@@ -118,7 +121,7 @@ def draw(
                 if isinstance(mark, Shading):
                     legend.draw_bar_beside(ax, bar_of(mark))
         if aside and diagram.aside:
-            _draw_plot(aside, diagram.aside, size)
+            _draw_plot(aside, diagram.aside, min(size, _points_of(aside)[0] / 14))
         if table:
             table.set_axis_off()
             above = None if is_tall else aside
@@ -152,12 +155,13 @@ def _axes_for(
     else:
         figure, room = target, target.add_gridspec()[0]
     aside = table = None
+    is_narrow = target.bbox.width < _NARROW * figure.dpi
     if diagram.rows:
         if is_tall:
             parts = room.subgridspec(2, 2, height_ratios=(2, 1))
             room, first, second = parts[0, :], parts[1, 0], parts[1, 1]
         else:
-            parts = room.subgridspec(2, 2, width_ratios=(2.05, 1))
+            parts = room.subgridspec(2, 2, width_ratios=(1.45 if is_narrow else 2.05, 1))
             room, first, second = parts[:, 0], parts[0, 1], parts[1, 1]
     rows = room.subgridspec(len(plots), 1)
     main = [_add_axes(figure, rows[index], plot) for index, plot in enumerate(plots)]
@@ -180,7 +184,8 @@ def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
     if plot.y.log:
         ax.set_yscale("log")
     for side, axis in ((ax.xaxis, plot.x), (ax.yaxis, plot.y)):
-        side.set_ticks(axis.ticks, axis.texts)
+        texts = _spaced(axis, _points_of(ax)[0] / size) if side is ax.xaxis else axis.texts
+        side.set_ticks(axis.ticks, texts)
         side.set_label_text(axis.label, size=size)
     ax.minorticks_off()
     ax.tick_params(labelsize=size)
@@ -198,6 +203,33 @@ def _draw_plot(ax: Axes, plot: Plot, size: float) -> None:
     for index, mark in enumerate(plot.marks):  # the grid is at 1.5, and the frame at 2.5
         depth = 1 if is_shaded and isinstance(mark, Shading) else 1.6 + index / 1000
         _draw_mark(ax, plot, mark, depth, size)
+
+
+def _points_of(ax: Axes) -> Floats:
+    """Return the width and the height. A figure that lays itself out will change them a little."""
+    return np.array(ax.bbox.size) * 72 / ax.figure.dpi
+
+
+def _spaced(axis: Axis, width: float) -> list[str]:
+    """Return the ticks' texts, with every other left out if they would touch in so many ems."""
+    if len(axis.ticks) < 3:
+        return list(axis.texts)
+    room = width * float(np.abs(np.diff(axis.share_of(np.array(axis.ticks)))).min())
+    seen = [text for tick, text in zip(axis.ticks, axis.texts, strict=True) if tick >= axis.start]
+    needed = _LETTER * max((len(row) for text in seen for row in text.split("\n")), default=0)
+    if needed <= room:
+        return list(axis.texts)
+    first = axis.ticks.index(0) if 0 in axis.ticks else 0
+    return ["" if (index - first) % 2 else text for index, text in enumerate(axis.texts)]
+
+
+def _apart(places: Floats, least: float) -> list[int]:
+    """Return the indices of places that keep a distance from those before them."""
+    kept: list[int] = []
+    for index, place in enumerate(places):
+        if np.all(np.abs(places[kept] - place).max(axis=1, initial=0) >= least):
+            kept.append(index)
+    return kept
 
 
 def _draw_mark(ax: Axes, plot: Plot, mark: Mark, depth: float, size: float) -> None:
@@ -225,9 +257,12 @@ def _draw_mark(ax: Axes, plot: Plot, mark: Mark, depth: float, size: float) -> N
                     text = ax.text(x, y, words, ha=mark.align, va="center", transform=transform)
                     text.set(color=mark.color, size=0.78 * size, in_layout=False, clip_on=True)
         case WindBarbs() if len(mark.points):
-            points, transform = _placed(ax, mark.points, mark.column)
+            scale = min(scale, math.sqrt(_points_of(ax).min() / 230))
+            places = plot.shares_of(mark.points, mark.column) * _points_of(ax)
+            kept = _apart(places, (16 if mark.column is None else 8) * scale**2)
+            points, transform = _placed(ax, mark.points[kept], mark.column)
             barbs = ax.barbs(
-                *points.T, *mark.knots.T, length=5.6 * scale, color=[mark.color],
+                *points.T, *mark.knots[kept].T, length=5.6 * scale, color=[mark.color],
                 linewidth=0.7 * scale, flip_barb=mark.is_southern, sizes={"emptybarb": 0.14},
                 transform=transform, zorder=2.6,
             )  # fmt: skip
@@ -271,10 +306,13 @@ def _key_of(plot: Plot) -> list[Line2D | Patch]:
 def _write_table(ax: Axes, diagram: Diagram, size: float, is_under: bool) -> None:
     """Write the rows and then the main plot's key: down from the axes' top, or under the axes."""
     y, drop = (0, 2.8 * size) if is_under else (1, 0.0)  # in points
+    names, *numbers = (max(map(len, column)) for column in zip(*diagram.rows, strict=True))
+    each, width = _LETTER * (max(numbers, default=0) + 1), float(_points_of(ax)[0])
+    size = min(size, 1.1 * width / (_LETTER * names + each * len(numbers)))
     for texts in diagram.rows:
         for column, words in enumerate(texts):
-            x = 1 - 0.22 * (len(texts) - 1 - column) if column else 0
-            text = ax.annotate(words, (x, y), (0, -drop), "axes fraction", "offset points")
+            x, shift = (1, each * size * (column - len(numbers))) if column else (0, 0)
+            text = ax.annotate(words, (x, y), (shift, -drop), "axes fraction", "offset points")
             text.set(ha="right" if column else "left", va="top", size=0.95 * size, in_layout=False)
         drop += 1.35 * size
     lowered = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)

@@ -141,7 +141,7 @@ class Sounding(DiagramLayer, Pole):
         lines = [site.made_of.temperature.origin]
         if (humidity := site.made_of.humidity) and humidity.kind == "relative":
             over = saturation.in_words(humidity.field.source.saturation)
-            lines.append(f"dew point from the relative humidity, as {over}")
+            lines.append(f"relative humidity {over}")
         if model.ascent:
             lines.append(self._about_parcel(column, model))
         lines = [state_of_step(site.step) if site.step else "", "; ".join(lines)]

@@ -164,7 +164,7 @@ class TimeSection(DiagramLayer):
         content = self._content(moment.member)
         lead, level = content.lead, self._level_words(content.lead)
         styled = [style for style in (self.fill, *self.contours) if style]
-        subjects = [style.field.long_name for style in styled[: 1 + 2 * content.is_series]]
+        subjects = [captions.name_of(style.field) for style in styled[: 1 + 2 * content.is_series]]
         subject = ", ".join(dict.fromkeys(map(captions.in_sentence, subjects))) or "Wind"
         where = self._course.words
         if self.name:
