@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import run
+from driving import Driver
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -51,7 +52,8 @@ def test_it_goes_through_the_command_a_scene_file_and_a_page(tmp_path, monkeypat
     assert "Pressure along 3 tracks" in Path("a.svg").read_text()
 
 
-def test_the_tracks_panel_adds_it(user, scene):
+def test_the_tracks_panel_adds_it():
+    user = Driver(ss.Scene(ss.Map(basemap=False)), (900, 1200))
     user.viewer.session.add(lambda session: ss.Trajectories(crossing()))
     user.settle()
     user.choose("Evolution", "pressure")
