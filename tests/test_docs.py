@@ -81,7 +81,8 @@ def test_importing_loads_nothing_heavy():
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/gallery/*.py")), ids=lambda s: s.stem)
 def test_the_gallery_looks_like_its_pictures(script, tmp_path):
-    drawn = runpy.run_path(str(script))["scene"].snapshot((1000, 620))
+    runpy.run_path(str(script))["scene"].save(tmp_path / "drawn.png", (1000, 620))
+    drawn = np.asarray(Image.open(tmp_path / "drawn.png"))
     kept = np.asarray(Image.open(ROOT / f"docs/gallery/{script.stem}.png").convert("RGB"))
     assert_looks_like(kept, drawn, tmp_path)
 

@@ -1,10 +1,12 @@
-"""Draws the gallery's pictures and writes its page."""
+"""Draws the gallery's pictures, or those that are named, and writes its page."""
 
 import ast
 import runpy
+import sys
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import skyslice as ss
@@ -33,18 +35,22 @@ def viewer_picture():
     return viewer.picture()
 
 
-def main():
+def main(wanted):
     page = [INTRODUCTION]
     for script in sorted(ROOT.glob("examples/gallery/*.py")):
-        keep(runpy.run_path(str(script))["scene"].snapshot((1000, 620)), script.stem)
+        if script.stem in wanted or not wanted:
+            path = ROOT / f"docs/gallery/{script.stem}.png"
+            runpy.run_path(str(script))["scene"].save(path, (1000, 620))
+            keep(np.asarray(Image.open(path)), script.stem)
         about = ast.get_docstring(ast.parse(script.read_text()))
         page.append(
             f"{about} "
             f"[{script.name}](../examples/gallery/{script.name})\n\n![](gallery/{script.stem}.png)\n"
         )
-    keep(viewer_picture(), "viewer")
+    if "viewer" in wanted or not wanted:
+        keep(viewer_picture(), "viewer")
     (ROOT / "docs/gallery.md").write_text("\n".join(page))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
