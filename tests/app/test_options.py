@@ -252,6 +252,7 @@ def test_what_an_output_would_not_show_is_refused(line, words):
         ("serve model --trail 3", "--trail has no effect"),
         ("serve --level 500", "--level has no effect"),
         ("serve model --port 70000", "--port"),
+        ("demo --mission --world globe -o out.png", "--world has no effect"),
         ("demo --world globe -o out.nc", "--world has no effect"),
         ("sample scene.json flight --fields t -o out.csv", "is a saved scene"),
         ("sample model flight --fields , -o out.csv", "--fields takes"),

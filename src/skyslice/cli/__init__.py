@@ -227,35 +227,52 @@ def serve(
 @app.command(cls=StrictCommand)
 def demo(
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="As for render; .nc writes the forecast.")
+        Path | None, typer.Option("--output", "-o", help="As for render; .nc writes its data.")
     ] = None,
     world: Annotated[WorldName | None, typer.Option(case_sensitive=False)] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="In pixels.")] = None,
+    mission: Annotated[
+        bool, typer.Option("--mission", help="A flight round the Moon, in the cyclone's place.")
+    ] = False,
 ) -> None:
     """Show a synthetic cyclone: in a window where there is a display, and else in demo.png."""
     if output:
         _warm_up([])
-    from skyslice.api import VIEWER_SIZE, demo_scene
+    from skyslice.api import VIEWER_SIZE, Scene, demo_scene
     from skyslice.app.hosts.display import has_display
+    from skyslice.presets.demo import add_mission
     from skyslice.saving.outputs import check_arguments, check_target
 
+    def made() -> Scene:
+        if not mission:
+            return demo_scene(world or "map", bodies=True)
+        add_mission(scene := Scene())
+        return scene
+
+    if mission and world:
+        raise ArgumentError("--world has no effect here: the mission is shown in space.")
     pixels = size_of(size) if size else None
     if output is None and has_display():
-        demo_scene(world or "map", bodies=True).show(pixels or VIEWER_SIZE)
+        made().show(pixels or VIEWER_SIZE)
     elif output and output.suffix.lower() == ".nc":
+        from skyslice.io.tracks.saving import save_tracks
         from skyslice.io.writing import check_writable
         from skyslice.presets.demo_file import write_forecast
+        from skyslice.tracks.lunar_flight import demo_mission
 
         if world or size:
             option = "--world" if world else "--size"
             raise ArgumentError(f"{option} has no effect here: {output} is data, and no picture.")
         check_writable(output)
-        write_forecast(output)
+        if mission:
+            save_tracks(demo_mission(), output)
+        else:
+            write_forecast(output)
         tell(f"Wrote {output}")
     else:
         check_target(output := output or Path("demo.png"))
         check_arguments(output, pixels)
-        _save(demo_scene(world or "map", bodies=True), output, pixels)
+        _save(made(), output, pixels)
 
 
 for command in (events.events, tracks.sample, tracks.parcels, tracks.legs):

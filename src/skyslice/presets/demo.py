@@ -1,9 +1,11 @@
-"""The built-in case."""
+"""The built-in cases."""
 
 from dataclasses import replace
 
 from skyslice.fields.collection import Fields
 from skyslice.fields.synthetic import demo_fields
+from skyslice.layers.bodies.layer import Body
+from skyslice.layers.craft.layer import Craft
 from skyslice.layers.isosurfaces.layer import Isosurface
 from skyslice.layers.sections.levels import HorizontalSection
 from skyslice.layers.sections.walls import VerticalSection
@@ -14,6 +16,8 @@ from skyslice.presets.request import WORLDS
 from skyslice.scene.settings import one_of
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.worlds import Space
+from skyslice.tracks.frames import Frame
+from skyslice.tracks.lunar_flight import demo_mission
 from skyslice.tracks.synthetic import demo_tracks
 
 _WATER = 0, 0.2, 0.4, 0.6, 0.8, 1  # g/kg
@@ -25,6 +29,15 @@ def add_demo(scene: Scene, world: str, bodies: bool) -> None:
     scene.world, scene.time = WORLDS[one_of(WORLDS)("world", world)](), fields["t"].times[6]
     scene.title = "A North Atlantic cyclone (synthetic data)"
     (_add_bodies if bodies else _add_sections)(scene, fields)
+
+
+def add_mission(scene: Scene) -> None:
+    flight = demo_mission()
+    scene.world, scene.background = Space(Frame.rotating("Earth", "Moon")), "#05070d"
+    scene.title, scene.time = "A flight round the Moon (synthetic data)", "2030-03-13T12:00"
+    scene.add(Trajectories(flight, "#ffc94d", width=2))
+    for layer in (Body("Earth"), Body("Moon"), Craft(flight)):
+        scene.add(layer)
 
 
 def _add_bodies(scene: Scene, fields: Fields) -> None:
