@@ -15,7 +15,6 @@ from skyslice.layers.craft.layer import Craft
 from skyslice.live import Scene
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.named_tracks import named_tracks, one_of_them
-from skyslice.scene.settings import settings_of
 from skyslice.scene.worlds import Space
 from skyslice.tracks import frames, leap_seconds, solar_system
 from skyslice.tracks.frames import Frame
@@ -60,8 +59,7 @@ def add_bodies(scene: Scene, bodies: list[Body]) -> None:
     for body in bodies:
         for layer in scene.layers:
             if (axes := layer.bounds().axes) and axes.is_body and axes.origin == body.name:
-                if body.track is None:
-                    body.track = settings_of(layer).get("track")
+                body.track = axes.track if body.track is None else body.track
                 scene.remove(layer)
         scene.add(body)
 

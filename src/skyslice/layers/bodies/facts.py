@@ -3,15 +3,15 @@
 import numpy as np
 
 from skyslice.base import geodesy, times
-from skyslice.layers.bodies.paths import BodyPath
 from skyslice.scene.aiming import Hit
 from skyslice.scene.bodies import Spheroid
 from skyslice.scene.transforms import in_own_axes
 from skyslice.tracks import frames, leap_seconds, solar_system
 from skyslice.tracks.solar_system import BODIES
+from skyslice.tracks.tracks import Tracks
 
 
-def facts_of(name: str, path: BodyPath | None, body: Spheroid, hit: Hit) -> list[tuple[str, str]]:
+def facts_of(name: str, track: Tracks | None, body: Spheroid, hit: Hit) -> list[tuple[str, str]]:
     """A hit on its dot is at its centre, and so at no place on it."""
     facts = [("body", BODIES[name].title), ("radius", f"{body.radii[0] / 1000:,.1f} km")]
     if (point := in_own_axes(hit.position, body.transform)).any():
@@ -25,7 +25,7 @@ def facts_of(name: str, path: BodyPath | None, body: Spheroid, hit: Hit) -> list
         return facts
     facts.append(("time", times.caption(times.from_seconds(hit.seconds))))
     elapsed = leap_seconds.elapsed_of_seconds(np.array([hit.seconds]))
-    ephemerides = {} if path is None else {name: path}
+    ephemerides = {} if track is None else {name: track}
     for other in [each for each in ("EARTH", "SUN") if each != name]:
         distance = geodesy.lengths(frames.relative_state(name, other, elapsed, ephemerides)[0][0])
         facts.append((f"from the {other.title()}", f"{distance / 1000:,.0f} km"))

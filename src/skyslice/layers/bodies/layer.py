@@ -7,7 +7,6 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.errors import ArgumentError
 from skyslice.layers.bodies.facts import facts_of
-from skyslice.layers.bodies.paths import BodyPath
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.bodies import Beacon, Spheroid, beacon_in, name_beside
 from skyslice.scene.bounds import Axes, Bounds, Times
@@ -108,7 +107,7 @@ class Body(Layer):
 
     def bounds(self) -> Bounds:
         """It counts as timed, so that it can be added before the tracks that give the time."""
-        axes = Axes(Frame.fixed(self.name), self.name, True, is_body=True, track=self._path())
+        axes = Axes(Frame.fixed(self.name), self.name, True, is_body=True, track=self.track)
         return Bounds(cartesian=True, axes=axes)
 
     def times(self) -> Times:
@@ -151,7 +150,7 @@ class Body(Layer):
 
     def facts(self, hit: Hit) -> list[tuple[str, str]]:
         assert isinstance(hit.primitive, Beacon) and hit.primitive.body
-        return facts_of(self.name.upper(), self._path(), hit.primitive.body, hit)
+        return facts_of(self.name.upper(), self.track, hit.primitive.body, hit)
 
     def summary(self) -> str:
         return self.name if self.track is None else f"{self.name}: {self.track.origin}"
@@ -171,9 +170,6 @@ class Body(Layer):
             raise ArgumentError(
                 f"{self.track.origin} is about {self.called}, so it cannot be its path."
             )
-
-    def _path(self) -> BodyPath | None:
-        return None if self.track is None else BodyPath(self.name.upper(), self.track)
 
     def _spheroid(self, stage: Stage) -> Spheroid:
         frame, now = stage.frame, stage.moment.now
