@@ -316,8 +316,9 @@ def _write_table(ax: Axes, diagram: Diagram, size: float, is_under: bool) -> Non
             text.set(ha="right" if column else "left", va="top", size=0.95 * size, in_layout=False)
         drop += 1.35 * size
     lowered = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
+    columns = 2 if width > 13.5 * size else 1
     key = ax.legend(
-        handles=_key_of(diagram.plots[0]), loc="upper left", ncols=2, frameon=False,
+        handles=_key_of(diagram.plots[0]), loc="upper left", ncols=columns, frameon=False,
         bbox_to_anchor=(0, y), bbox_transform=lowered, fontsize=0.85 * size, borderaxespad=0,
         columnspacing=1, handlelength=1.6,
     )  # fmt: skip
