@@ -154,6 +154,15 @@ def test_a_wall_through_a_map_of_the_jet_shows_the_jet(model):
     ]
 
 
+def test_a_map_of_scattered_values_is_said_to_be_empty(tmp_path):
+    def one_row(h, p, y, x):
+        return np.where(y == y.min(), 250.0, np.nan) + 0 * (h + p + x)
+
+    dataset((0,), t=one_row).to_netcdf(path := tmp_path / "row.nc")
+    result = run(f"render {path} --level 500 -o {tmp_path / 'out.json'}")
+    assert not result.status and "only scattered values" in result.out
+
+
 def test_an_automatic_map_of_a_cap_is_round_and_of_the_world_plain():
     cap = layout_of((0, 360, -90, -40), ss.Map("auto"))
     ring = cap.position(np.arange(0.0, 360, 45), -60.0) - cap.position(0.0, -90.0)

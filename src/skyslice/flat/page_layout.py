@@ -88,7 +88,9 @@ class Arrangement:
     def page(self, cells: Sequence[Cell]) -> PageLayout:
         """Return one page with all of these."""
         found = self._fitted(cells, _UTTERLY) if self.paper.is_fixed else self._laid(cells, 1, 1)
-        if not found or min(max(box[2:]) for _, box, _ in found.panels) < _NARROWEST:
+        if self.paper.is_fixed and not _is_legible(found):  # narrow panels have long captions
+            found = self._fitted(cells, _UTTERLY, keeps_pitch=True)
+        if not (found and _is_legible(found)):
             raise self._crowded(len(cells))
         return found
 
@@ -99,9 +101,11 @@ class Arrangement:
             "or a PDF of several pages."
         )
 
-    def _fitted(self, cells: Sequence[Cell], least: float) -> PageLayout | None:
+    def _fitted(
+        self, cells: Sequence[Cell], least: float, keeps_pitch: bool = False
+    ) -> PageLayout | None:
         """Return a page on which panels have the largest size that fits, down to a share."""
-        is_rigid, paper = any(cell.is_rigid for cell in cells), self.paper
+        is_rigid, paper = not keeps_pitch and any(cell.is_rigid for cell in cells), self.paper
         share = 1.4 if paper.is_fixed and not is_rigid else 1.0
         while share >= least:
             page = self._laid(cells, share, 1) if is_rigid else self._laid(cells, 1, share)
@@ -155,6 +159,10 @@ class _Slot(NamedTuple):
     labelled: tuple[bool, bool]
     lines: list[Line]
     bars: list[Bar]
+
+
+def _is_legible(page: PageLayout | None) -> bool:
+    return bool(page and min(max(box[2:]) for _, box, _ in page.panels) >= _NARROWEST)
 
 
 def _area_of(page: PageLayout) -> float:

@@ -165,13 +165,13 @@ def _surface_speed(fields: Fields, lead: Field) -> Field | None:
 
 
 def _makes_a_chart(rain: Field) -> bool:
-    """The start of a forecast, by itself, has no rain yet. A long sum is off the scale."""
+    """A single dry step, like a forecast's start, has none to show. A long sum is off the scale."""
     fill, step = Fill(rain), rain.step_at(None, None)
     levels = fill.convention.style and fill.convention.style.levels_at(None)
     if not (step and levels):
         return False
     values = fill.display.shown(rain.read(step).values)
-    is_dry = len(rain.times) < 2 and not np.any(values > 0)
+    is_dry = len(rain.times) < 2 and not np.any(values >= levels[0])
     return not is_dry and bool(np.mean(values > levels[-1]) < _MOST_OFF_SCALE)
 
 

@@ -8,10 +8,13 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.fields.between_times import places_in_time, varies
 from skyslice.fields.cuts import Sampling
-from skyslice.fields.cutting import has_values
+from skyslice.fields.cutting import cut_values, has_values
+from skyslice.fields.grid import Window
 from skyslice.live import Scene
 from skyslice.presets.flights import own_times
 from skyslice.scene.layer import Layer
+
+_COARSE_POINTS = 10_000
 
 
 def check_has_times(layer: Layer, scene: Scene) -> None:
@@ -44,6 +47,17 @@ def check_has_values(layer: Layer, scene: Scene) -> None:
         else:
             cause = why_blank(sampling, top)
         raise ArgumentError(f"{field.name} in {field.origin} has no value {cause}")
+
+
+def is_too_scattered(sampling: Sampling) -> bool:
+    """Tell whether a map on a coarse grid has no cell with all four values, and so no colour."""
+    window = sampling.cut.places
+    if not isinstance(window, Window) or sampling.field.grid.is_mesh:
+        return False
+    if window.columns * window.rows > _COARSE_POINTS or not (found := cut_values(sampling)):
+        return False
+    known = np.isfinite(found.values)
+    return not (known[1:, 1:] & known[1:, :-1] & known[:-1, 1:] & known[:-1, :-1]).any()
 
 
 def _check_own_times(sampling: Sampling) -> None:

@@ -34,7 +34,7 @@ from skyslice.presets.charts import (
     is_at_jet,
     surface_chart,
 )
-from skyslice.presets.checks import check_has_values
+from skyslice.presets.checks import check_has_values, is_too_scattered
 from skyslice.presets.flights import paths_of, step_near, timed_by_scene
 from skyslice.presets.models import height_beside, rivals_of, subtrahend_of
 from skyslice.presets.request import Request, Seen
@@ -76,6 +76,8 @@ def add_sections(scene: Scene, fields: Fields, request: Request, beside_tracks: 
             section.contours = [replace(each, smooth=request.smooth) for each in section.contours]
             request.use("smooth")
         check_has_values(scene.add(section), scene)
+        if is_too_scattered(section.needs(scene.moment)[0]):
+            request.say(f"The map of {section.summary()} is empty: it has only scattered values.")
     request.use("fill", "minus", "contours", "barbs", "arrows", "run", "statistic", "spaghetti")
 
 

@@ -118,7 +118,7 @@ def pressure_of(field: Field, cut: Cut) -> float | None:
         surface = levels.surface or ""
         if stated := re.search(r"\bat ([\d.]+) hPa", surface):
             return float(stated[1])
-        return _GROUND if re.search(r"^$|surface|\b\d\d?\d? m\b", surface) else None
+        return _GROUND if re.search(r"^$|surface|lowest level|\b\d\d?\d? m\b", surface) else None
     if cut.on and cut.on.field.units == "m":
         return float(standard_atmosphere.pressure_at(cut.on.value))
     if cut.pressure is not None and levels.by_height:
@@ -134,7 +134,7 @@ def _own_title(field: Field) -> str:
     """Return a field's long name, without what is said in square brackets or after an @."""
     is_raw = field.long_name in ("", field.name)
     words = field.standard_name or field.name if is_raw else field.long_name
-    words = re.sub(r" ?\[.*?\]| @.*", "", words).replace("_", " ").strip()
+    words = re.sub(r" ?\[.*?\]| @.*| (model|pressure) levels", "", words).replace("_", " ").strip()
     return words if words == field.name and len(words) < 4 else words[:1].upper() + words[1:]
 
 
