@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from skyslice.flat import legend
@@ -91,6 +92,10 @@ def _drawn(page: PageLayout, dpi: float) -> Figure:
         cell.draw(_axes_in(figure, box), labelled)
     for bar, box in page.bars:
         _draw_bar(figure, bar, box)
+    for box in page.rules:
+        corner = box.left, page.size[1] - box.top - box.height
+        rule = Rectangle(corner, box.width, box.height, color="0.2", linewidth=0, snap=False)
+        figure.add_artist(rule).set_transform(figure.dpi_scale_trans)
     for line, left, baseline in page.texts:
         _write(figure, line, left, baseline, "left")
     return figure

@@ -51,6 +51,7 @@ class PageLayout(NamedTuple):
     texts: list[tuple[Line, float, float]]  # each with the left end of its baseline
     panels: list[tuple[Cell, Box, tuple[bool, bool]]]  # and whether its left and foot have labels
     bars: list[tuple[Bar, Box]]
+    rules: Sequence[Box] = ()  # the lines of tables
 
 
 @dataclass(frozen=True)
@@ -247,7 +248,7 @@ def wrapped(line: Line, width: float) -> list[Line]:
     rows: list[str] = []
     for word in words_in(line.text):
         longer = f"{rows[-1]} {word}" if rows else ""
-        if longer and _width_of(longer, line.is_bold) * line.size / 72 <= width:
+        if longer and width_of(longer, line.is_bold) * line.size / 72 <= width:
             rows[-1] = longer
         elif word != "·":
             rows.append(word)
@@ -257,6 +258,6 @@ def wrapped(line: Line, width: float) -> list[Line]:
 
 
 @lru_cache(maxsize=4096)
-def _width_of(text: str, is_bold: bool) -> float:
+def width_of(text: str, is_bold: bool) -> float:
     """Return a text's width, as a multiple of its letters' size."""
     return Font(_MEASURED_AT, bold=is_bold).width(text) / _MEASURED_AT

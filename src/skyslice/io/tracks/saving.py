@@ -9,13 +9,18 @@ import pandas as pd
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible, uninterrupted
 from skyslice.io.files import PathLike
-from skyslice.io.tracks import cf_writing, mss, saved_csv
+from skyslice.io.tracks import cf_writing, mss, route_maps, saved_csv
 from skyslice.io.tracks.faults import quoted
 from skyslice.io.writing import whole_file
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 
 _WRITERS = {".nc": uninterrupted(cf_writing.write), ".csv": saved_csv.write, ".ftml": mss.write}
+ROUTE_WRITERS = {
+    ".kml": route_maps.write_kml,
+    ".gpx": route_maps.write_gpx,
+    ".geojson": route_maps.write_geojson,
+}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -24,7 +29,8 @@ def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
     """Write tracks or a route, whole or not at all, in the format that the path's suffix names.
 
     ``.nc`` (CF NetCDF) and ``.csv`` keep everything. ``.ftml`` (an MSS flight plan) keeps one
-    route's positions, name, waypoint names and comments.
+    route's positions, name, waypoint names and comments. A `Route` can also be ``.kml``, ``.gpx``
+    or ``.geojson``; for its pilots' sheet, see `save_route`.
 
     Examples
     --------
@@ -34,13 +40,20 @@ def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
     ...     len(ss.open_tracks(f"{folder}/parcels.nc"))
     3
     """
+    route = tracks if isinstance(tracks, Route) else None
     tracks = tracks.plan if isinstance(tracks, Route) else tracks
     if not isinstance(tracks, Tracks):
         raise ArgumentError(f"save_tracks takes Tracks and then a path, not {tracks!r:.60}.")
     suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else None
+    if route and suffix in ROUTE_WRITERS:
+        check_texts(tracks)
+        if suffix != ".geojson":
+            mss.check_route(tracks)  # for what XML cannot hold
+        with whole_file(path) as partial:
+            return ROUTE_WRITERS[suffix](route, partial)
     if suffix not in _WRITERS:
         raise ArgumentError(f"{path} cannot be written: tracks are saved as {', '.join(_WRITERS)}.")
-    _check_texts(tracks)
+    check_texts(tracks)
     if suffix == ".ftml":
         mss.check_route(tracks)
     with whole_file(path) as partial:
@@ -53,7 +66,7 @@ def save_table(table: pd.DataFrame, path: Path) -> None:
         saved_csv.write_table(table, partial)
 
 
-def _check_texts(tracks: Tracks) -> None:
+def check_texts(tracks: Tracks) -> None:
     names = () if tracks.names is None else tracks.names
     for texts in (names, tracks.variables, tracks.units.values(), *tracks.texts.values()):
         if bad := next(filter(_UNWRITABLE.search, set(texts)), None):
