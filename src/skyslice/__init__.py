@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from skyslice.layers.poles.layer import Pole as Pole
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
+    from skyslice.layers.sections.route_files import save_route as save_route
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
     from skyslice.layers.soundings.layer import Sounding as Sounding
     from skyslice.layers.time_sections.layer import TimeSection as TimeSection
@@ -129,6 +130,7 @@ _NAMES = {
     "scene.solids": "Mesh",
     "scene.transforms": "Transform",
     "io.tracks.saving": "save_tracks",
+    "layers.sections.route_files": "save_route",
     "api": "Scene Viewpoint demo_scene load_scene",
     "scene.camera": "Camera",
     "scene.charts.lookup": "chart_style register_chart_style",

@@ -59,6 +59,11 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "along": "--along flight",
     "departure": "--departure 2024-03-01T09",
     "speed": "--speed 300kt",
+    "airspeed": "--airspeed 300kt",
+    "mach": "--mach 0.5",
+    "climb_rate": "--climb-rate 2m/s",
+    "holds": "--holds 30,0",
+    "drops": "--drops 20min",
     "flight_levels": "--flight-levels 200",
     "freeze": "--freeze",
     "move_times": "--move-times",
@@ -112,6 +117,7 @@ BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief regi
 ON_MAP = "marks craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
+SAVED += " airspeed mach climb_rate holds drops"
 PARCELS = "isobaric steady every start"
 ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
@@ -135,10 +141,10 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings {TUBES} "
     + ON_MAP,
     "sample ensemble flights --fields t -o out.csv": f"{FILTERS} time member",
-    f"sample model {FLOWN} --fields t -o out.csv": "time",
+    f"sample model {FLOWN} --fields t -o out.csv": "time holds",
     "parcels model --point 0,40,500 --hours 3 -o out.csv": PARCELS,
     "parcels ensemble flights --hours 3 -o out.csv": f"{PARCELS} {ON_TRACKS}",
-    f"legs ensemble {FLOWN} -o out.ftml": "time member",
+    f"legs ensemble {FLOWN} -o out.ftml": "time member holds drops",
     "info model flights": "",
     "demo -o out.nc": "",
 }

@@ -5,7 +5,7 @@ given, and shows nowhere in the output, is refused here.
 """
 
 from skyslice.base.errors import ArgumentError
-from skyslice.presets.request import Request, Seen
+from skyslice.presets.request import OF_ROUTES, Request, Seen
 
 _SPELLINGS = {
     "levels": "--level",
@@ -57,7 +57,7 @@ _NEEDS = {
     **dict.fromkeys(["ascent", "through", "where", "trail", "tubes", "radius"], _TRACKS),
     **dict.fromkeys(["altitude_units", "day_first", "full_rate"], _TRACKS),
     **dict.fromkeys(["coefficients", "winds", "isosurfaces", "volumes"], _MODEL),
-    **dict.fromkeys(["departure", "speed", "flight_levels"], "a model file, and --path or --along"),
+    **dict.fromkeys(OF_ROUTES, "a model file, and --path or --along"),
     **dict.fromkeys(["minus", "arrows", "orography", "relief", "statistic", "spaghetti"], _MODEL),
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these

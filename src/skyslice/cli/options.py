@@ -13,13 +13,15 @@ from typer.core import TyperCommand
 from skyslice.base.errors import ArgumentError
 from skyslice.cli.values import (
     ascent_of,
+    climb_rate_of,
     flight_levels_of,
     level_of,
     lift_of,
+    list_of,
     numbers_of,
     sensor_of,
     shadows_of,
-    speed_of,
+    speeds_of,
     statistic_of,
     time_section_of,
     tubes_of,
@@ -300,6 +302,17 @@ def _request(
     speed: Annotated[
         str | None, _option(_FLIGHTS, "450kt", "Over the ground: m/s, kt or km/h.")
     ] = None,
+    airspeed: Annotated[
+        str | None, _option(_FLIGHTS, "450kt,...", "Through the model's wind: one, or one a leg.")
+    ] = None,
+    mach: Annotated[str | None, _option(_FLIGHTS, "0.8,...", "In place of an airspeed.")] = None,
+    climb_rate: Annotated[
+        str | None, _option(_FLIGHTS, "1500ft/min", "Up and down: ft/min or m/s.")
+    ] = None,
+    holds: Annotated[str | None, _option(_FLIGHTS, "0,10,0", "Minutes at each waypoint.")] = None,
+    drops: Annotated[
+        str | None, _option(_FLIGHTS, "10min", "Drop points so far apart: min, km or NM.")
+    ] = None,
     flight_levels: Annotated[
         str | None, _option(_FLIGHTS, "FL,...", "One, or one for each waypoint.")
     ] = None,
@@ -425,7 +438,12 @@ def _request(
         vertical=vertical and vertical.value,
         along=along,
         departure=departure,
-        speed=speed_of(speed) if speed else None,
+        speed=speeds_of("--speed", speed) if speed else None,
+        airspeed=speeds_of("--airspeed", airspeed) if airspeed else None,
+        mach=list_of("--mach", "numbers like 0.8", mach) if mach else None,
+        climb_rate=climb_rate_of(climb_rate) if climb_rate else None,
+        holds=list_of("--holds", "minutes like 0,10,0", holds) if holds else None,
+        drops=drops,
         flight_levels=flight_levels_of(flight_levels) if flight_levels else None,
         freeze=freeze,
         measurement=measurement,

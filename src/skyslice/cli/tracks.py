@@ -1,5 +1,6 @@
 """The commands that write numbers along tracks."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +13,7 @@ from skyslice.cli.options import Files, data_files, inputs_of, tell, with_reques
 if TYPE_CHECKING:
     from skyslice.fields.collection import Fields
     from skyslice.presets.request import Request
+    from skyslice.tracks.routes import Route
     from skyslice.tracks.tracks import Tracks
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="A .nc or .csv file.")]
@@ -21,7 +23,7 @@ Names = Annotated[
 
 _READING = "altitude_units day_first frame full_rate coefficients winds run member "
 _FILTERS = "ascent through where "
-_ROUTE = "path along departure speed flight_levels "
+_ROUTE = "path along departure speed airspeed mach flight_levels climb_rate holds "
 
 
 @with_request(_READING + _FILTERS + _ROUTE + "time")
@@ -112,41 +114,64 @@ def parcels(
     _write(selected(tracks, request, fields), output, request)
 
 
-@with_request(_READING + _ROUTE + "time")
+@with_request(_READING + _ROUTE + "time drops")
 def legs(
     request: "Request",
     files: Files,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The route, as an MSS plan (.ftml).")
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="The pilots' sheet (.pdf, .csv), or the route (.ftml, .kml, .gpx, .geojson).",
+        ),
     ] = None,
 ) -> None:
-    """Print a route's legs: distance, time, flight level and tail wind."""
+    """Print a route's legs: distance, time, flight level and wind."""
     from skyslice.cli import sampled
     from skyslice.cli.effects import check_used
-    from skyslice.io.tracks.saving import save_tracks
+    from skyslice.layers.sections.route_files import SUFFIXES, save_route
     from skyslice.presets.flights import paths_of
+    from skyslice.tracks import route_sheet
     from skyslice.tracks.routes import Route
 
-    if output:
-        check_output(output, (".ftml", ".nc", ".csv"), files, request)
+    for output in outputs or ():
+        check_output(output, SUFFIXES, files, request)
     fields, given = _open(files, request)
     paths = paths_of(request, fields, given)
     if len(paths) != 1 or not isinstance(route := paths[0], Route):
         raise ArgumentError(
             "Give one route: --path with --flight-levels, or --along PLAN; and --departure and "
-            "--speed."
+            "--speed, --airspeed or --mach."
         )
     wind = sampled.pinned_wind(fields, request)
+    route = replace(route, wind=wind, names=route.labels)
     check_used(request)
-    table = route.legs(wind).round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
-    table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
-    tell(*table.to_string(index=False, na_rep="missing").splitlines())
+    tell(*_table_of(route).splitlines())
     tell(f"Times are UTC. {sampled.state_of(wind.u.renamed('wind', 'The wind is that'))}.")
-    if table["tail_wind_kt"][table["distance_km"] > 0].isna().any():
+    if route.mach is not None:
+        tell(f"The Mach number is flown in the {route_sheet.temperature_of(route)}.")
+    tell(route_sheet.totals_of(route), *route.warnings)
+    if any(notice.short.startswith("outside") for notice in route.notices):
         tell(f"A tail wind is missing where a leg leaves the data: {sampled.extent_of(wind.u)}.")
-    if output:
-        save_tracks(replace(route, names=route.labels), output)
+    for row in route_sheet.drop_rows(route):
+        tell(f"{row.name:>4} {row.time_utc} {row.latitude} {row.longitude} FL{row.flight_level}")
+    for output in outputs or ():
+        save_route(route, output)
         tell(f"Wrote {output}")
+
+
+def _table_of(route: "Route") -> str:
+    """At a speed over the ground, the wind changes no time, and the tail wind alone is shown."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are told below it
+        table = route.legs()
+    whole = ["true_track", "heading", "airspeed_kt", "ground_speed_kt", "wind_from", "wind_kt"]
+    table = table.round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
+    table = table.round(dict.fromkeys(whole, 0))
+    table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
+    left_out = ["warnings", *(whole if route.speed is not None else ())]
+    table = table.drop(columns=left_out, errors="ignore")
+    return str(table.to_string(index=False, na_rep="missing"))
 
 
 def _open(files: list[str], request: "Request") -> tuple["Fields", "Tracks | None"]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from skyslice.scene.shadows import Shadows
 
 _SPEEDS = {"m/s": 1, "kt": 1852 / 3600, "knot": 1852 / 3600, "km/h": 1 / 3.6}
+_CLIMB_RATES = {"m/s": 1, "ft/min": 0.3048 / 60, "fpm": 0.3048 / 60}
 
 
 def numbers_of(option: str, form: str, text: str, count: int) -> Any:
@@ -26,13 +27,36 @@ def numbers_of(option: str, form: str, text: str, count: int) -> Any:
     return numbers
 
 
-def speed_of(text: str) -> float:
-    number, unit = re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
-    if unit.rstrip("s") not in (known := {name.rstrip("s"): v for name, v in _SPEEDS.items()}):
+def speeds_of(option: str, text: str) -> list[float]:
+    """Return m/s. The last unit serves all before it that have none, as in 420,450kt."""
+    known = {name.rstrip("s"): factor for name, factor in _SPEEDS.items()}
+    parts = [_with_unit(each) for each in text.split(",")]
+    speeds = []
+    for number, unit in parts:
+        if (factor := known.get((unit or parts[-1][1]).rstrip("s"))) is None:
+            raise ArgumentError(
+                f"{option} needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r:.80}."
+            )
+        speeds.append(numbers_of(option, "a speed like 450kt", number, 1)[0] * factor)
+    return speeds
+
+
+def climb_rate_of(text: str) -> float:
+    number, unit = _with_unit(text)
+    if unit not in _CLIMB_RATES:
         raise ArgumentError(
-            f"--speed needs its unit, as in 450kt, 800km/h or 230m/s; not {text!r}."
+            f"--climb-rate needs its unit, as in 1500ft/min or 8m/s; not {text!r:.80}."
         )
-    return numbers_of("--speed", "a speed like 450kt", number, 1)[0] * known[unit.rstrip("s")]
+    return float(numbers_of("--climb-rate", "a rate like 8m/s", number, 1)[0] * _CLIMB_RATES[unit])
+
+
+def list_of(option: str, form: str, text: str) -> list[float]:
+    """Return any number of numbers, which commas part."""
+    return list(numbers_of(option, form, text, text.count(",") + 1))
+
+
+def _with_unit(text: str) -> list[str]:
+    return re.split(r"(?=[a-z]|$)", text.lower().strip(), maxsplit=1)
 
 
 def level_of(text: str) -> Any:

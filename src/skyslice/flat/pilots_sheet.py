@@ -56,7 +56,9 @@ class _Table:
         for title, key in self._keys.items():
             widest = max(width_of(text, key == "name") for text in cells[title])
             most = {"name": _WIDEST_NAME, "leg": 2.5 * _WIDEST_NAME}.get(key, widest)
-            self._widths.append(max(min(widest, most), *[width_of(w, True) for w in title.split("\n")]))
+            self._widths.append(
+                max(min(widest, most), *[width_of(w, True) for w in title.split("\n")])
+            )
         whole = sum(self._widths) + _GAP * (len(self._widths) - 1)
         self.size = min(largest, 72 * room / whole)
         self._em, gaps = self.size / 72, len(self._widths) - 1
@@ -128,7 +130,9 @@ def pages_of(route: Route, paper: Paper, may_break: bool = True) -> list[PageLay
     pages = _paged(sections, depth)
     laid = []
     for number, strips in enumerate(pages, 1):
-        label = f"{_broken(title, 0.7 * room * 72 / size, False)[0]} · page {number} of {len(pages)}"
+        label = (
+            f"{_broken(title, 0.7 * room * 72 / size, False)[0]} · page {number} of {len(pages)}"
+        )
         ending = [space, *foot, *_paragraph(Line(label, 0.75 * size), room)]
         laid.append(_laid([*strips, *ending], paper))
     return laid
@@ -189,7 +193,9 @@ def _cell(row: Row, key: str) -> str:
 
 def _dated(row: Row, first_day: str) -> Row:
     """A time on a later day has that day of the month before it."""
-    return row if row.date == first_day else row._replace(time_utc=f"{row.date[-2:]}/{row.time_utc}")
+    return (
+        row if row.date == first_day else row._replace(time_utc=f"{row.date[-2:]}/{row.time_utc}")
+    )
 
 
 def _paragraph(line: Line, right: float, left: float = 0.0) -> list[_Strip]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,17 +10,19 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
+from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.fields.between_times import varies
 from skyslice.fields.collection import Fields
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field
 from skyslice.fields.paths import Columns
+from skyslice.fields.wind import Wind
 from skyslice.layers.sections.flights import Span, WallPath
 from skyslice.presets.reading import tracks_in
-from skyslice.presets.request import Request
+from skyslice.presets.request import OF_ROUTES, Request
 from skyslice.scene.layer import Layer
 from skyslice.scene.stage import Moment
-from skyslice.tracks.routes import Route
+from skyslice.tracks.routes import SPEEDS, Route
 from skyslice.tracks.tracks import PRESSURE_ALTITUDE, Tracks
 
 
@@ -32,30 +35,50 @@ def paths_of(
         paths.append(given)
     if request.along:
         paths.append(tracks_in(request.along, request))
-    request.use("paths", "along", "departure", "speed", "flight_levels")
+    request.use("paths", "along", *OF_ROUTES)
     if not request.plans_a_flight:
         return paths
-    if not paths or request.departure is None or request.speed is None:
+    flying = flying_of(request, fields)
+    if not paths or request.departure is None or not flying.keys() & SPEEDS.keys():
         raise ArgumentError(
-            "A route needs --departure and --speed, with --along PLAN or with --path and "
-            "--flight-levels."
+            "A route needs --departure and --speed, --airspeed or --mach, with --along PLAN or "
+            "with --path and --flight-levels."
         )
-    return [
-        route_along(path, request.flight_levels, request.departure, request.speed, fields)
-        for path in paths
-    ]
+    return [route_along(path, request.flight_levels, flying, fields) for path in paths]
+
+
+def flying_of(request: Request, fields: Fields | None, wind: Wind | None = None) -> dict[str, Any]:
+    """Return those keywords of a `Route` that the options give, but for its flight levels.
+
+    A speed through the air is flown in `wind`, or else in that of `fields`.
+    """
+    given = {name: getattr(request, name) for name in OF_ROUTES if name != "flight_levels"}
+    flying = {name: value for name, value in given.items() if value is not None}
+    if len(kinds := [kind for kind in SPEEDS if kind in flying]) > 1:
+        raise ArgumentError(f"--{kinds[0]} and --{kinds[1]} are two speeds. Give one of them.")
+    if kinds:
+        flying = dict.fromkeys(SPEEDS) | flying
+        flying |= {} if kinds == ["mach"] else {"temperature": None}
+    if wind is None and fields is not None and kinds and kinds != ["speed"]:
+        wind = fields.wind
+    if wind is not None:
+        axes = {"member": wind.u.members, "run": wind.u.runs}
+        pins = {n: pin for n in axes if axes[n] and (pin := getattr(request, n)) is not None}
+        request.use(*pins)
+        flying["wind"] = wind.sel(**pins) if pins else wind
+    return flying
 
 
 def route_along(
     path: WallPath,
     flight_levels: Sequence[float] | None,
-    departure: Time | str,
-    speed: float,
+    flying: dict[str, Any],
     fields: Fields | None,
 ) -> Route:
     """A track's geometric heights become flight levels through the model, as it is flown."""
     if isinstance(path, Tracks) and flight_levels is None and path.vertical == ("height",):
-        passed = Route(path, 0, departure=departure, speed=speed).plan.time
+        nominal = np.nan_to_num(path["height"] / FLIGHT_LEVEL).clip(0, 2000)  # for the times alone
+        passed = Route(path, nominal, **flying).plan.time
         if path.height_reference != PRESSURE_ALTITUDE and fields is not None:
             try:
                 path = replace(path, time=passed).with_pressure(fields)
@@ -63,7 +86,7 @@ def route_along(
                 raise ArgumentError(
                     f"{error} So it gives no flight levels: name them with --flight-levels."
                 ) from None
-    return Route(path, flight_levels, departure=departure, speed=speed)
+    return Route(path, flight_levels, **flying)
 
 
 def timed_by_scene(layers: Iterable[Layer]) -> list[Field]:

@@ -11,6 +11,9 @@ from skyslice.scene.sensors import Sensor
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Globe, Map, Space, World
 
+OF_ROUTES = (
+    "departure", "speed", "airspeed", "mach", "flight_levels", "climb_rate", "holds", "drops",
+)  # fmt: skip
 WORLDS: dict[str, type[World]] = {"map": Map, "globe": Globe, "space": Space}
 
 
@@ -85,7 +88,12 @@ class Request:
     title: str | None = None
     along: str | None = None
     departure: str | None = None
-    speed: float | None = None  # m/s
+    speed: Sequence[float] | None = None  # m/s: one, or one for each leg
+    airspeed: Sequence[float] | None = None
+    mach: Sequence[float] | None = None
+    climb_rate: float | None = None  # m/s
+    holds: Sequence[float] | None = None  # minutes
+    drops: str | None = None
     flight_levels: Sequence[float] | None = None
     freeze: bool = False
     measurement: str | None = None
@@ -142,7 +150,7 @@ class Request:
 
     @property
     def plans_a_flight(self) -> bool:
-        return any(each is not None for each in (self.departure, self.speed, self.flight_levels))
+        return any(getattr(self, name) is not None for name in OF_ROUTES)
 
     def use(self, *names: str, on: Seen = Seen.ANYWHERE) -> None:
         """Record that these options, if they were given, take effect, and where that shows."""

@@ -8,11 +8,11 @@ from skyslice.layers.sections.flights import WallPath, span_of
 from skyslice.layers.sections.moving import move_levels, move_walls
 from skyslice.live import Scene
 from skyslice.presets.diagrams import add_soundings
-from skyslice.presets.flights import paths_of, route_along
-from skyslice.presets.request import WORLDS, Request
+from skyslice.presets.flights import flying_of, paths_of, route_along
+from skyslice.presets.request import OF_ROUTES, WORLDS, Request
 from skyslice.presets.sections import freeze
 from skyslice.presets.setting import look, shaped
-from skyslice.tracks.routes import Route
+from skyslice.tracks.routes import SPEEDS, Route
 
 
 def apply_to_saved(scene: Scene, request: Request) -> None:
@@ -40,17 +40,15 @@ def apply_to_saved(scene: Scene, request: Request) -> None:
 
 def _replanned(request: Request, route: Route, fields: Fields | None) -> WallPath:
     """What the options leave open stays as it was planned. A timed track replaces the plan."""
-    departure = route.departure if request.departure is None else request.departure
-    speed = route.speed if request.speed is None else request.speed
-    levels = request.flight_levels
-    unplanned = replace(request, departure=None, speed=None, flight_levels=None)
+    asked, levels = flying_of(request, fields, route.wind), request.flight_levels
+    unplanned = replace(request, **dict.fromkeys(OF_ROUTES))  # type: ignore[arg-type]
     if not (paths := paths_of(unplanned, fields)):
-        levels = levels or route.flight_levels
-        return replace(route, departure=departure, speed=speed, flight_levels=levels)
+        return replace(route, flight_levels=levels or route.flight_levels, **asked)
     if span_of(path := paths[0]) and not request.plans_a_flight:
         return path
     if request.paths and levels is None:
         level_flight = len(set(route.flight_levels)) == 1
         levels = route.flight_levels[:1] if level_flight else route.flight_levels
-    flown = route_along(path, levels, departure, speed, fields)
+    kept = ("departure", *SPEEDS, "wind", "temperature", "climb_rate", "holds", "drops")
+    flown = route_along(path, levels, {name: getattr(route, name) for name in kept} | asked, fields)
     return replace(flown, title=flown.title or route.title)

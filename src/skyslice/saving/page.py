@@ -14,8 +14,8 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.base.progress import progress
 from skyslice.base.times import as_time
-from skyslice.flat import cells, page_drawing
-from skyslice.flat.page_layout import Arrangement
+from skyslice.flat import cells, page_drawing, pilots_sheet
+from skyslice.flat.page_layout import Arrangement, PageLayout
 from skyslice.flat.paper import Size, paper_of
 from skyslice.io.files import PathLike
 from skyslice.io.netcdf_files import held_open
@@ -28,6 +28,7 @@ from skyslice.saving.slides import Titles
 from skyslice.scene.layer import Layer
 from skyslice.scene.model import SceneModel
 from skyslice.scene.settings import as_text
+from skyslice.tracks.routes import Route
 from skyslice.viewpoint import Viewpoint, as_size
 
 Value = TypeVar("Value")
@@ -46,7 +47,7 @@ class Page:
     items
         Scenes, viewpoints, sections, soundings and time sections; or one of those. A scene gives a
         panel for each of its sections and diagrams, or its 3-D picture if it has solids. They are
-        shown as they are when the page is saved.
+        shown as they are when the page is saved. A `Route` gives its pilots' sheet, after them.
     columns, rows
         By default as many columns as suit, and on each page of a PDF as many rows as fit.
     title
@@ -72,7 +73,7 @@ class Page:
 
     def __init__(
         self,
-        items: Item | Iterable[Item],
+        items: Item | Route | Iterable[Item | Route],
         columns: int | None = None,
         *,
         rows: int | None = None,
@@ -85,7 +86,9 @@ class Page:
         shared: bool = True,
         flat: bool | None = None,
     ) -> None:
-        self._items = _as_items(items)
+        given = _as_items(items)
+        self._items = [item for item in given if not isinstance(item, Route)]
+        self._routes = [item for item in given if isinstance(item, Route)]
         self._columns = None if columns is None else _as_count("columns", columns)
         self._rows = None if rows is None else _as_count("rows", rows)
         self._title = None if title is None else as_text("title", title)
@@ -125,6 +128,8 @@ class Page:
         check_writable(path, files_shown_by(layers))
         dpi = None if dpi is None else as_number("dpi", dpi, 10, 2400)
         if suffix in FILMS:
+            if self._routes:
+                raise ArgumentError("A film cannot show a route's sheet. Write a .pdf.")
             return self._film(
                 path, dpi or 160, as_number("fps", 4 if fps is None else fps, 0.1, 100)
             )
@@ -133,18 +138,34 @@ class Page:
         return self._document(path, suffix, dpi or 300)
 
     def _document(self, path: PathLike, suffix: str, dpi: float) -> Iterator[float]:
-        cases = [case for at_one_time in self._cells(self._series) for case in at_one_time]
-        every = [cell for case in cases for cell in case]
-        pages = self._arrangement(cases).pages(every, may_break=suffix == ".pdf")
+        pages = self._panel_pages(suffix == ".pdf") if self._items else []
         if len(pages) > 1 and suffix != ".pdf":
             raise ArgumentError(
                 f"With {self._rows} row{'s' * (self._rows != 1)} a page, that makes {len(pages)} "
                 f"pages, and a {suffix} has one. Write a .pdf."
             )
+        for route in self._routes:
+            pages = self._with_sheet(pages, route, suffix)
         if suffix == ".png":
             as_size([math.ceil(dpi * side) for side in pages[0].size])
         for done, _ in enumerate(page_drawing.write(path, pages, dpi), 1):
             yield done / len(pages)
+
+    def _panel_pages(self, may_break: bool) -> list[PageLayout]:
+        cases = [case for at_one_time in self._cells(self._series) for case in at_one_time]
+        return self._arrangement(cases).pages([cell for case in cases for cell in case], may_break)
+
+    def _with_sheet(self, pages: list[PageLayout], route: Route, suffix: str) -> list[PageLayout]:
+        """A sheet has pages of its own, unless the file has but one, and that can grow."""
+        sheet = pilots_sheet.pages_of(route, self._paper, suffix == ".pdf" or self._paper.is_fixed)
+        if suffix == ".pdf" or len(pages) + len(sheet) == 1:
+            return [*pages, *sheet]
+        if self._paper.is_fixed:
+            raise ArgumentError(
+                f"With the route's sheet, that makes {len(pages) + len(sheet)} pages, and a "
+                f"{suffix} has one. Write a .pdf, or give the size as a width alone."
+            )
+        return [pilots_sheet.under(pages[0], sheet[0])]
 
     def _film(self, path: PathLike, dpi: float, fps: float) -> Iterator[float]:
         """All frames have the size of the highest."""
@@ -189,15 +210,15 @@ class Page:
         return min(range(1, most + 1), key=lambda n: abs(n - square - 0.3) + 0.4 * (-count % n))
 
 
-def _as_items(items: Item | Iterable[Item]) -> list[Item]:
+def _as_items(items: Item | Route | Iterable[Item | Route]) -> list[Item | Route]:
     is_several = isinstance(items, Iterable) and not isinstance(items, str)
     given = list(items) if is_several else [items]  # type: ignore[arg-type]
     if not given:
         raise ArgumentError("A page needs a scene, a section or a diagram to show.")
     for item in given:
-        if not isinstance(item, SceneModel | Viewpoint | Layer):
+        if not isinstance(item, SceneModel | Viewpoint | Layer | Route):
             raise ArgumentError(
-                f"A page shows scenes, viewpoints, sections and diagrams; not {item!r:.60}."
+                f"A page shows scenes, viewpoints, sections, diagrams and routes; not {item!r:.60}."
             )
     return given  # type: ignore[return-value]
 

@@ -75,7 +75,10 @@ def write_gpx(route: Route, path: Path) -> None:
 
 def write_kml(route: Route, path: Path) -> None:
     """A description is read as HTML, so its text is escaped for that as well as for XML."""
-    root, title = Element("kml", xmlns="http://www.opengis.net/kml/2.2"), route_sheet.title_of(route)
+    root, title = (
+        Element("kml", xmlns="http://www.opengis.net/kml/2.2"),
+        route_sheet.title_of(route),
+    )
     about = html.escape(f"{_about(route)} Heights are pressure altitudes.", quote=False)
     document = _add(root, "Document", name=title, description=about)
     line = _add(document, "Placemark", name=title)
@@ -150,7 +153,9 @@ def _points_of(tracks: Tracks, kind: str, names: list[str]) -> list[_Point]:
     lon = wrap_longitude(tracks["lon"].round(_DIGITS)).round(_DIGITS)
     lon[lon >= 180] = -180
     columns = lon, tracks["lat"].round(_DIGITS), (tracks["height"] / FLIGHT_LEVEL).round(2)
-    rows = zip(names, *[each.tolist() for each in columns], map(_in_utc, tracks["time"]), strict=True)
+    rows = zip(
+        names, *[each.tolist() for each in columns], map(_in_utc, tracks["time"]), strict=True
+    )
     return [_Point(kind, *row) for row in rows]
 
 

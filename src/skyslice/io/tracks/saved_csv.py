@@ -50,14 +50,14 @@ def write(tracks: Tracks, path: Path) -> None:
     track = np.repeat(np.arange(len(tracks)), rows)
     point = np.arange(len(track)) - (np.cumsum(rows) - rows)[track]
     names = [""] * len(tracks) if tracks.names is None else tracks.names.tolist()
-    guarded = np.array([guarded(name) for name in names], dtype=object)
+    guarded = np.array([as_plain_text(name) for name in names], dtype=object)
     columns = _own_columns(tracks)
     with (
         path.open("w", encoding="utf-8", newline="") as stream,
         progress("Writing tracks", len(track)) as advance,
     ):
         writer = csv.writer(stream)
-        writer.writerow([*_OWN_COLUMNS, *map(guarded, columns)])
+        writer.writerow([*_OWN_COLUMNS, *map(as_plain_text, columns)])
         for start in range(0, len(track), _ROWS_AT_ONCE):
             owner, place = (each[start : start + _ROWS_AT_ONCE] for each in (track, point))
             real = lengths[owner] > 0
@@ -79,7 +79,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         writer.writerows(zip(*cells, strict=True))
 
 
-def guarded(text: str) -> str:
+def as_plain_text(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -116,7 +116,7 @@ def _as_cells(values: np.ndarray) -> np.ndarray:
         texts = np.datetime_as_string(values, "s" if whole else "us", "UTC")
         return np.where(np.isnat(values), "", texts)
     if values.dtype.kind in "OU":
-        return np.array([guarded(str(text)) for text in values], dtype=object)
+        return np.array([as_plain_text(str(text)) for text in values], dtype=object)
     return np.where(np.isnan(values), "", values.astype(np.float64).astype(object))
 
 

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from skyslice.io.tracks.saved_csv import guarded
+from skyslice.io.tracks.saved_csv import as_plain_text
 from skyslice.tracks import route_sheet
 from skyslice.tracks.route_sheet import Row
 from skyslice.tracks.routes import Route
@@ -20,9 +20,13 @@ def write(route: Route, path: Path) -> None:
         for index, row in enumerate(route_sheet.waypoint_rows(route)):
             warnings = " ".join(n.text for n in route.notices if index - 1 in n.legs)
             said = "" if index else "; ".join(notes)
-            table.writerow([*_as_text(row), "waypoint", guarded(warnings), guarded(said)])
+            table.writerow(
+                [*_as_text(row), "waypoint", as_plain_text(warnings), as_plain_text(said)]
+            )
         table.writerows([*_as_text(row), "drop", "", ""] for row in route_sheet.drop_rows(route))
 
 
 def _as_text(row: Row) -> Row:
-    return row._replace(name=guarded(row.name), leg=guarded(row.leg), comment=guarded(row.comment))
+    return row._replace(
+        name=as_plain_text(row.name), leg=as_plain_text(row.leg), comment=as_plain_text(row.comment)
+    )

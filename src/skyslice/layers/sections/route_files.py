@@ -15,7 +15,9 @@ SUFFIXES = (*SHEETS, ".ftml", *saving.ROUTE_WRITERS, ".nc")
 
 
 @interruptible
-def save_route(route: Route, path: PathLike, size: str | tuple[float, float] = "A4 landscape") -> None:
+def save_route(
+    route: Route, path: PathLike, size: str | tuple[float, float] = "A4 landscape"
+) -> None:
     """Write a route, whole or not at all, in the format that the path's suffix names.
 
     ``.pdf`` and ``.csv`` are the pilots' sheet. ``.kml``, ``.gpx`` and ``.geojson`` are for maps
