@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import skyslice as ss
-from skyslice.scene.timeline import timeline_of
+from skyslice.scene.timeline import timeline_of, timeline_of_film
 
 START = np.datetime64("2026-04-06T12:00", "us")
 SIZE = (160, 120)
@@ -177,6 +177,13 @@ def test_each_viewpoint_has_its_own_and_watching_moves_no_eye():
     assert other.camera.eye.tolist() == [0, -3e7, 0]
     assert (other.camera.target == scene.camera.target).all()
     assert timeline_of(scene).moments[-1] == at(6000)
+
+
+def test_a_film_lasts_as_long_as_the_ridden_track():
+    longer = ss.Tracks.from_arrays(at([-1e5, 1e5]), x=[1e7, 2e7], y=0, z=0, frame="ICRF")
+    scene = scene_with(circle(), longer, markers="now")
+    scene.camera.ride("Scout")
+    assert timeline_of_film(scene, scene.camera).evenly(3) == tuple(at([0, 3000, 6000]))
 
 
 def test_a_scene_file_keeps_the_ride(tmp_path):

@@ -25,7 +25,7 @@ from skyslice.saving.takes import Shot, Take
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Moment
-from skyslice.scene.timeline import Timeline, timeline_of
+from skyslice.scene.timeline import Timeline, timeline_of, timeline_of_film
 from skyslice.tasks import cluster
 from skyslice.viewpoint import Viewpoint, as_size
 
@@ -52,7 +52,7 @@ def shoot(
     on_paper = Path(path).suffix.lower() in (".pdf", ".svg")
     apart = on_paper or Path(path).suffix.lower() == ".png"
     frames = None if frames is None else round(as_number("frames", frames, 1, MOST_FRAMES))
-    timeline = timeline_of(scene, viewpoint.camera)
+    timeline = (timeline_of if apart else timeline_of_film)(scene, viewpoint.camera)
     is_stepped = apart or Path(path).suffix.lower() == slides.SUFFIX
     moments = _moments(timeline, times, camera, is_stepped, frames)
     camera = (

@@ -78,6 +78,15 @@ def timeline_of(scene: SceneModel, camera: Camera | None = None) -> Timeline:
     return _timeline(tuple(dict.fromkeys(axes)), tuple(dict.fromkeys(spans)))
 
 
+def timeline_of_film(scene: SceneModel, camera: Camera) -> Timeline:
+    """A film from a track lasts as long as that does, though a forecast may last for days."""
+    ride = camera.riding
+    spans = spans_of(ride, scene) if ride and isinstance(ride.track, Tracks | OfLayer) else []
+    if spans and spans[0][0] < spans[0][1]:
+        return _timeline((), tuple(spans))
+    return timeline_of(scene, camera)
+
+
 def spans_of(ride: Ride, scene: SceneModel) -> list[tuple[float, float]]:
     """Return the UTC seconds through which a ride moves. A body has those of all tracks."""
     mover = ride.look_at if ride.track is None else ride.track
