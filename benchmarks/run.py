@@ -19,6 +19,7 @@ from timing import adapter, on_gpu
 FOLDER = Path(__file__).parent
 NEEDS = {
     "lines": ["pygfx"],
+    "missions": [],
     "forecast": ["metpy"],
     "briefing": [],
     "isosurfaces": [],

@@ -285,3 +285,24 @@ def test_a_map_shows_an_orbit_as_its_ground_track():
     about_moon = orbit(MINUTES).in_frame(ss.Frame.inertial("Moon"))
     with pytest.raises(ss.ArgumentError, match="ground track of what is about the Earth"):
         scene.add(ss.Trajectories(about_moon))
+
+
+def test_a_catalogue_that_plays_is_drawn_as_a_new_one_would_be(catalogue, monkeypatch):
+    monkeypatch.setattr(bending, "MOST_MEASURED", 1000)
+    fresh, used = (scene_of(catalogue, width=1, trail=ss.Trail(300)) for _ in range(2))
+    for scene in (fresh, used):
+        scene.camera.look_at((2e7, 1e7, 1e7), (0, 0, 0))
+    uploads = []
+    for seconds in range(1000, 1400, 40):
+        used.time = fresh.time = dates(seconds)
+        uploads.append(used.draw(SIZE).uploaded_bytes)
+    assert np.median(uploads) < 500
+    assert np.array_equal(rgb(fresh), rgb(used))
+
+
+def test_a_flat_figure_shows_the_ground_track(tmp_path):
+    scene = scene_of(orbit(MINUTES[:20], "ITRF"), ss.Map(basemap=False), color="red", width=5)
+    scene.save(tmp_path / "ground.svg")
+    page = (tmp_path / "ground.svg").read_text()
+    assert "stroke: #ff0000" in page
+    assert "<image" not in page

@@ -53,6 +53,7 @@ class _Batch:
         self._totals: list[tuple[Flags, Resources]] = []
         self._sent: dict[str, object] = {}
         self._styled: object = None
+        self._runs: tuple[object, bytes] = None, b""
 
     def prepare(
         self, kind: str, chosen: Chosen, mirrors: Mirrors, style: Style, dashes: dict[str, float]
@@ -60,8 +61,10 @@ class _Batch:
         """Tell whether its draw has changed."""
         sums = chain_tables.sums_by_store(chosen, mirrors)
         points = sum([count for _, count in sums.values()])
+        if chosen.runs is not self._runs[0]:  # which those of very many tracks may still be
+            self._runs = chosen.runs, chain_tables.run_table(chosen, mirrors)
         tables = {
-            "runs": chain_tables.run_table(chosen, mirrors),
+            "runs": self._runs[1],
             "shares": chain_tables.share_table([*sums.values()], dashes.get("patterns_per_unit")),
         }
         if (tables, style.flags) != self._sent.get("all"):
@@ -118,6 +121,7 @@ class ChainRenderer(Renderer[Lines]):
         self._batches: list[_Batch] = []
         self._first_pixel: Memo[float] = Memo("fixed the dashes' length")
         self._refiner: Refiner | None = None
+        self._refined: object = None  # what that was made for
 
     def state_of(self, lines: Lines, graphics: LayerGraphics, outlook: Outlook) -> object:
         points = lines.chain, lines.chain.revision, lines.now if lines.style.trail else None
@@ -149,8 +153,8 @@ class ChainRenderer(Renderer[Lines]):
             sight = Sight.of(view, x, y, (x + reach, y + reach), self._window, radius)
             chosen = selection.select(self._pages, sight, *self._rules)
             was_rough, self.has_places = self.has_places, False  # an exact frame then follows anew
-            if (refiner := self._refiner) and (chosen.is_coarse or refiner.culls_by_time):
-                chosen = refiner.refined(chosen, sight, outlook.gesture.exact)
+            if (refiner := self._refiner) and (chosen.is_coarse or refiner.is_of_many):
+                chosen = refiner.refined(chosen, sight, self._now, outlook.gesture.exact)
                 self.has_places = refiner.is_rough
                 self.changed |= was_rough
             groups = _in_batches(chosen)
@@ -191,13 +195,20 @@ class ChainRenderer(Renderer[Lines]):
         self.one_color = not style.flags & {"COLORS", "VALUES", "TRAIL", "ARROWS", "IMAGE", "TUBES"}
         may_thin = lines.style.lod and chain.kind == "strip"
         is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL", "SIZES"})
-        self._rules = lines.drawn, may_thin, is_painted, _SHADERS[chain.kind] == "line"
-        self._projection, self._refiner = style.flags & _PROJECTION_FLAGS, None
+        may_round = _SHADERS[chain.kind] == "line"
+        self._projection = style.flags & _PROJECTION_FLAGS
         if isinstance(chain, CurvedChain):
             # With sizes, the shader has no binding to spare within WebGPU's portable limits.
             may_bend = chain.has_bends and "SIZES" not in style.flags
             self._projection |= {"BENDS"} if may_bend else set()
-            self._refiner = Refiner(chain, lines.now if lines.has_trail else None, may_bend)
+            self._now = lines.now if "TRAIL" in style.flags else None
+            if (refined := (chain, chain.revision, may_bend)) != self._refined or not self._refiner:
+                self._refiner, self._refined = Refiner(chain, may_bend), refined
+            # Its near segments are all refined, and looking for them twice would take the frame.
+            may_round &= not self._refiner.is_of_many
+        else:
+            self._refiner = self._refined = None
+        self._rules = lines.drawn, may_thin, is_painted, may_round
         self._styled_at, self.changed = chain.revision, True
 
     def _role_for(self, kind: str) -> str:

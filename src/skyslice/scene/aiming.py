@@ -85,7 +85,7 @@ class Aim(NamedTuple):
                 found.append(search.under_pixel(page, sight, view.near, step, kind != "markers"))
         places, misses = (np.concatenate(column) for column in zip(*found, strict=True))
         if isinstance(lines.chain, CurvedChain) and kind == "strip":
-            curved, hits = Refiner(lines.chain, None, False).under_pixel(sight, view.near)
+            curved, hits = Refiner(lines.chain, False).under_pixel(sight, view.near)
             straight = ~np.isin(np.floor(places), curved)
             places = np.append(places[straight], hits.places)
             order = np.argsort(places, kind="stable")

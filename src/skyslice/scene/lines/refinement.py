@@ -5,7 +5,7 @@ Where even those miss, the curve itself is asked for points, which are inserted 
 part of the same list, they share its colours, dashes and joins. A circle needs about a hundred such
 points from any distance, since they lie the closer the nearer they are to the eye.
 
-Nothing is kept from one frame to the next, so a picture does not depend on earlier ones.
+What is drawn follows from the view and the time alone, so no picture depends on earlier ones.
 """
 
 import math
@@ -20,6 +20,7 @@ from skyslice.scene.lines.chords import Chords
 from skyslice.scene.lines.curved import CurvedChain
 from skyslice.scene.lines.selection import (
     COUNT,
+    STRIDE,
     WIDTH,
     Chosen,
     Part,
@@ -28,14 +29,15 @@ from skyslice.scene.lines.selection import (
 )
 from skyslice.scene.lines.storage import Page
 
-MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
-
+_MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
+_MOST_DOUBTS_OF_MANY = 100  # in a gesture, where each may be of another satellite
 _MOST_POINTS = 8  # inserted, for each doubt that is allowed
 _MOST_LOOKED_AT = 2_000_000  # segments, one by one in a gesture
 _MOST_WITH_OWN_PARTS = 20_000  # segments
 _USUAL_POINTS = 1_500_000  # up to which the GPU divides segments into more than two parts
 _MOST_PARTS = 16  # of a segment, on the GPU
 _ROUNDS = 6
+_EXCESS_AT_EDGES = 100  # of a segment so near that the trail's ends may come to need points
 _LARGEST_PART = 2**22  # points, so that any part fits a batch
 _MANY_TRACKS = 1000  # of which a trail shows so little that it pays to look up each one's part
 _ALL = np.array([[0, 2**62]])
@@ -63,23 +65,43 @@ _NONE = Inserted(np.empty(0, np.int64), np.empty(0), np.empty((0, 3)))
 
 
 class Refiner:
-    """Refines one chain as it is now. `now` is its trail's time, and `may_bend` allows cubics."""
+    """Refines one chain as it is now. `may_bend` allows the GPU its cubics."""
 
-    def __init__(self, chain: CurvedChain, now: float | None, may_bend: bool) -> None:
+    def __init__(self, chain: CurvedChain, may_bend: bool) -> None:
         self._chain, self._step, self._may_bend = chain, chain.storage.overlap, may_bend
-        self._now = math.nan if now is None else now
+        self._now = math.nan
+        self._kept: tuple[object, Chosen] | None = None
         self.is_rough = False  # whether an exact frame would have done more than the last did
-        self.culls_by_time = False
-        if may_bend and now is not None:
+        self.is_of_many = False  # whether it holds so many orbits that all blocks hold all of space
+        if may_bend and chain.storage.count > _MANY_TRACKS:
             pages = chain.storage.pages
-            self.culls_by_time = sum([len(p.stretches()) for p in pages if p.count]) > _MANY_TRACKS
+            self.is_of_many = sum([len(p.stretches()) for p in pages if p.count]) > _MANY_TRACKS
 
-    def refined(self, chosen: Chosen, sight: Sight, exact: bool) -> Chosen:
-        """Return the runs to draw in the place of those chosen."""
+    def refined(self, chosen: Chosen, sight: Sight, now: float | None, exact: bool) -> Chosen:
+        """Return the runs to draw in the place of those chosen. `now` is the time of a trail."""
         if not chosen.parts:
+            self.is_rough, self._kept = False, None
             return chosen
+        self._now, key = math.nan if now is None else now, None
+        if self.is_of_many:  # as time runs, they stay the same for a while
+            view = sight.eye.tobytes(), sight.axes.tobytes(), sight[2:8], sight.margin
+            key = view, chosen.runs[:, : STRIDE + 1].tobytes(), _window_round(sight), exact
+            if self._kept and self._kept[0] == key:
+                return self._kept[1]
         pieces, doubts = self._review(chosen, sight, exact)
-        inserted, seconds = self._settle(doubts, sight, exact)
+        refined = self._spliced(chosen, pieces, *self._settle(doubts, sight, exact), sight)
+        is_lasting = key and not (doubts[:, 1] > _EXCESS_AT_EDGES).any() and not doubts[:, 2].any()
+        self._kept = (key, refined) if is_lasting else None
+        return refined
+
+    def _spliced(
+        self,
+        chosen: Chosen,
+        pieces: list[Integers],
+        inserted: Inserted,
+        seconds: Floats,
+        sight: Sight,
+    ) -> Chosen:
         tables, parts, used, width = [], list[Part](), 0, max(self._step, 1)
         for (page, start, stop, _), own in zip(chosen.parts, pieces, strict=True):
             ends = page.first // width, (page.first + page.count - self._step) // width
@@ -124,6 +146,7 @@ class Refiner:
             exact or load < _MOST_LOOKED_AT,
             load < _MOST_WITH_OWN_PARTS,
             self._now,
+            math.inf if self.is_of_many else 1.0,
         )
         pieces, self.is_rough = [], False
         doubts: list[Floats] = [np.empty((0, 3))]
@@ -136,18 +159,16 @@ class Refiner:
         return pieces, np.concatenate(doubts)
 
     def _spans(self, page: Page, sight: Sight) -> Integers:
-        """Return the points that may show. Time is rounded outward, so that they seldom change."""
-        duration = sight.latest - sight.earliest
-        if not (self.culls_by_time and math.isfinite(duration)):
+        """Return the points that may show."""
+        earliest, latest = _window_round(sight)
+        if not (self.is_of_many and math.isfinite(latest - earliest)):
             return _ALL
-        if not duration:
+        if earliest == latest:
             return _ALL[:0]
-        unit = 2.0 ** math.floor(math.log2(max(duration / 4, 64)))
-        window = unit * math.floor(sight.earliest / unit), unit * math.ceil(sight.latest / unit)
-        return timing.spans_during(page.times, page.stretches(), *window)
+        return timing.spans_during(page.times, page.stretches(), earliest, latest)
 
     def _worst(self, doubts: Floats, exact: bool) -> Floats:
-        most = MOST_DOUBTS[exact]
+        most = _MOST_DOUBTS_OF_MANY if self.is_of_many and not exact else _MOST_DOUBTS[exact]
         if len(doubts) <= most:
             return doubts
         self.is_rough = not exact
@@ -192,7 +213,7 @@ class Refiner:
         ends = storage.take("points", np.stack([starts, starts + self._step], axis=1).ravel())
         sags = storage.take("sags", starts + self._step)[:, 0].astype(np.float64)
         chords = Chords(starts, np.tile([0.0, 1.0], (len(starts), 1)), ends, sags)
-        room = _MOST_POINTS * MOST_DOUBTS[exact]
+        room = _MOST_POINTS * _MOST_DOUBTS[exact]
         for _ in range(_ROUNDS):
             counts = chords.parts_needed(sight)
             wanted = int(counts.sum()) - len(counts)
@@ -224,6 +245,15 @@ class Refiner:
         earliest, latest = sight.earliest - self._now, sight.latest - self._now
         inside = (seconds >= earliest - slack) & (seconds <= latest + slack)
         return np.where(inside, np.clip(seconds, 0.999999 * earliest, 0.999999 * latest), np.nan)
+
+
+def _window_round(sight: Sight) -> tuple[float, float]:
+    """Return a trail's times rounded outward, so that they seldom change."""
+    duration = sight.latest - sight.earliest
+    if not 0 < duration < math.inf:
+        return (sight.earliest, sight.latest) if duration else (0.0, 0.0)
+    unit = 2.0 ** math.floor(math.log2(max(duration / 4, 128)))
+    return unit * math.floor(sight.earliest / unit), unit * math.ceil(sight.latest / unit)
 
 
 def _joined(some: list[Inserted]) -> Inserted:

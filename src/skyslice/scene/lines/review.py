@@ -27,6 +27,7 @@ from skyslice.scene.lines.selection import (
     Sight,
     may_misplace_trail,
     pixel_along,
+    pixel_angle,
     smallest_pixel,
 )
 from skyslice.scene.lines.storage import Page
@@ -43,6 +44,7 @@ class Effort(NamedTuple):
     one_by_one: bool  # whether they are, in blocks that are near
     own_parts: bool  # whether each then gets its own number of parts, and not its block's
     now: float  # the time of the trail, or NaN with none
+    slack: float  # seconds outside the trail, within which segments count as shown
 
 
 class Columns(NamedTuple):
@@ -111,6 +113,16 @@ def _allowed(points: Floats, start: int, step: int, sag: float, sight: Sight) ->
 
 
 @lean_kernel
+def _is_far(points: Floats, start: int, end: int, reach: float, eye: Floats) -> bool:
+    """Tell, quickly and with some doubt left, whether all of a segment is out of reach."""
+    to_middle = length = 0.0
+    for axis in range(3):
+        to_middle += ((points[start, axis] + points[end, axis]) / 2 - eye[axis]) ** 2
+        length += (points[end, axis] - points[start, axis]) ** 2
+    return to_middle > (reach + math.sqrt(length) / 2) ** 2
+
+
+@lean_kernel
 def _add_piece(findings: Findings, run: int, first: int, last: int, parts: int, step: int) -> None:
     """Append one, or lengthen the one before if that comes to the same. With no room, count."""
     pieces, count = findings.pieces, findings.counts[_PIECES]
@@ -148,14 +160,19 @@ def _review_segments(
     points, times, step, now = columns.points, columns.times, columns.step, effort.now
     has_trail, width = not math.isnan(now), max(step, 1)
     has_own_parts = effort.own_parts and parts != _WHOLE
+    may_skip = sight.perspective and not has_own_parts and step < 2
+    may_skip &= effort.most_parts > 1 or not has_trail  # else a trail's end may be the worse error
+    eye, reach = sight.eye, 1 / (CURVE_TOLERANCE * pixel_angle(sight))
     if not has_own_parts:
         _add_piece(findings, run, first, last, parts, step)
     for start in range(first, last + 2 - step - width, width):
         end, allowed = start + step, math.inf
         sag, miss = np.float64(columns.sags[end, 0]), np.float64(columns.sags[end, 1])
+        if may_skip and _is_far(points, start, end, sag + _error(sag, miss, parts) * reach, eye):
+            continue
         if not has_trail or (
-            max(times[start], times[end]) > sight.earliest - 1
-            and min(times[start], times[end]) < sight.latest + 1
+            max(times[start], times[end]) > sight.earliest - effort.slack
+            and min(times[start], times[end]) < sight.latest + effort.slack
         ):
             allowed = _allowed(points, start, step, sag, sight)
         if has_own_parts:

@@ -320,9 +320,15 @@ def pixel_along(points: Floats, start: int, end: int, margin: float, sight: Sigh
         return math.inf
     if not sight.perspective:
         return 1 / sight.focal
-    secant = _secant(sight)
     near = max(distance_to_segment(points, sight.eye, start, end) - margin, 1e-9)
-    return near / (secant * (sight.focal * secant + 1))
+    return near * pixel_angle(sight)
+
+
+@lean_kernel
+def pixel_angle(sight: Sight) -> float:
+    """Return the least angle that a pixel spans, in perspective."""
+    secant = _secant(sight)
+    return 1 / (secant * (sight.focal * secant + 1))
 
 
 @lean_kernel
@@ -353,8 +359,7 @@ def _add_refined(
     sight: Sight,
 ) -> int:
     """Walk a block in the longest segments whose own bounds allow it at their own distance."""
-    secant, start, level = _secant(sight), block[0], LEVELS
-    allowed = _TOLERANCE / (secant * (sight.focal * secant + 1))
+    allowed, start, level = _TOLERANCE * pixel_angle(sight), block[0], LEVELS
     while start < last:
         end, place = min(start + (1 << level), last), (start - block[0]) >> level
         for finer in range(1, level):
