@@ -102,7 +102,7 @@ def test_a_failed_save_keeps_the_old_file_and_leaves_nothing(tmp_path, monkeypat
         lambda s: s.add(ss.Earth()),
         lambda s: s.add(ss.Trajectories(ss.Tracks.from_arrays(x=[0, 1], y=0, z=0))),
         lambda s: s.remove(ss.LineChain()),
-        lambda s: setattr(s, "world", ss.Space()),
+        lambda s: setattr(s, "world", "space"),
         lambda s: setattr(s, "time", "soon"),
         lambda s: setattr(s, "background", "blurple"),
         lambda s: setattr(s.layers[0], "fill", "t"),
