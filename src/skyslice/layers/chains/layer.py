@@ -17,8 +17,9 @@ from skyslice.scene.lines.styles import Highlight, Trail, Tubes, as_marker
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, Setting, optional
+from skyslice.scene.space_frame import UnplacedError
 from skyslice.scene.stage import Stage
-from skyslice.scene.worlds import Map, World
+from skyslice.scene.worlds import World
 from skyslice.tracks.frames import Frame, as_frame
 
 
@@ -144,7 +145,9 @@ class LineChain(LineStyled, Chain):
     def primitives(self, stage: Stage) -> list[Lines]:
         style = self.line_style(self.color)._replace(marker=self.marker, draw_range=self.draw_range)
         now, transform = stage.moment.now, None
-        if self.frame and stage.frame:
+        if self.frame:
+            if not stage.frame:
+                raise UnplacedError("what hangs in a frame needs Space or a Globe, not a Map.")
             transform = stage.frame.transform_of(self.frame, now)
         return [Lines(self, style, now, transform=transform, casts_shadow=self.has_shadow)]
 
@@ -155,8 +158,7 @@ class LineChain(LineStyled, Chain):
         return (CLOCK,) if self.trail or self.frame else ()
 
     def check_in(self, world: World, member: int | None) -> None:
-        if self.frame and isinstance(world, Map):
-            raise ArgumentError("A chain that hangs in a frame needs Space or a Globe, not a Map.")
+        """Its points are in scene coordinates, which every world has."""
 
     def summary(self) -> str:
         return f"{self.kind}, {len(self):,} points"
