@@ -33,6 +33,7 @@ NEEDS = {
     "grib_file": ["cfgrib"],
     "track_files": [],
     "parcels": ["scipy"],
+    "orbits": ["scipy"],
     "startup": ["typer"],
     "soak": [],
 }

@@ -33,7 +33,7 @@ def test_events_are_printed_and_saved():
 
 
 def test_points_at_given_times():
-    line = f"events probe station --at {dates(67)} --scale tai --distance station -o at.csv"
+    line = f"events probe station --at {dates(67)} --scale tai --distance-to station -o at.csv"
     assert run(line).status == 0
     found, expected = ss.open_tracks("at.csv"), kepler([30], 0.05)
     np.testing.assert_allclose(states_of(found), expected, atol=1)
@@ -69,6 +69,14 @@ def test_marks_follow_a_ground_track_onto_the_map():
     np.testing.assert_allclose(marks["lon"], under.at(marks.time)["lon"], atol=1e-3)
 
 
+def test_the_distance_to_a_track_is_plotted():
+    assert (
+        run("render probe station --distance-to station --evolution distance -o s.json").status == 0
+    )
+    first = next(each for each in ss.load_scene("s.json").layers if isinstance(each, ss.Evolution))
+    assert first.values()["mean"].min() == pytest.approx(1)
+
+
 def test_the_viewer_asks_and_lists():
     scene = ss.Scene(ss.Space())
     scene.add(ss.Trajectories(ss.open_tracks("probe"), markers="now"))
@@ -78,11 +86,13 @@ def test_the_viewer_asks_and_lists():
         lambda: user.click("Ground track"),
         lambda: user.choose("Closest to", "Moon"),
         lambda: user.type("Passes over", "130, 0"),
+        lambda: user.choose("Distance to", "Earth"),
         lambda: user.click("Apsides"),
     ):
         user.click("layer 0/Select")
         ask()
-    assert len(scene.layers) == 6 and not user.errors
+    assert len(scene.layers) == 7 and not user.errors
+    assert scene.layers[-2].values()["mean"].min() == pytest.approx(6650)
     assert seconds_of(scene.layers[-1].tracks.time) == pytest.approx([0, period() / 2], abs=0.1)
     user.click("03-20 03:54:34  Apogee, 972 km high")
     assert abs(seconds_of(scene.time) - period() / 2) < 0.1

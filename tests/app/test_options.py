@@ -75,6 +75,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "where": "--where ozone>60",
     "crossings": "--crossings",
     "marks": "--mark passes:0,40,-90",
+    "distance_to": "--distance-to Moon",
     "ground_track": "--ground-track",
     "trail": "--trail 2",
     "tubes": "--tubes",
@@ -114,7 +115,7 @@ MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along strea
 CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
 TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
-ON_MAP = "marks craft sensor"
+ON_MAP = "marks distance_to craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
 SAVED += " airspeed mach climb_rate holds drops"
@@ -130,7 +131,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
-    "marks ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
+    "marks distance_to ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
     f"{ON_MAP} evolution",

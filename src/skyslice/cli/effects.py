@@ -40,6 +40,7 @@ _NEEDS = {
     **dict.fromkeys(["craft", "sensor"], "a track with times"),
     **dict.fromkeys(["mesh", "axes", "attitude"], "a track with times, in space or round a globe"),
     "marks": _TRACKS,
+    "distance_to": _TRACKS,
     "ground_track": "a track file in x, y and z",
     "hours": "a file of orbital elements",
     "time": "a field with times, or a track with times. A curtain shows it with --freeze",
@@ -64,7 +65,7 @@ _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     "time_sections",
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
-    *("over", "amount", "density", "evolution", "smooth", "marks", "ground_track"),
+    *("over", "amount", "density", "evolution", "smooth", "marks", "distance_to", "ground_track"),
     *("ascent", "through", "where", "coefficients", "winds", "isosurfaces", "volumes"),
     *("altitude_units", "day_first", "frame", "hours", "full_rate", "tubes", "radius"),
 }

@@ -48,7 +48,7 @@ def events(
         str | None, _option(_POINTS, "--scale", "UTC|TAI|TT|TDB|GPS", "The time scale of --at.")
     ] = None,
     distance: Annotated[
-        str | None, _option(_POINTS, "--distance", "BODY|TRACK", "Add the distance to it.")
+        str | None, _option(_POINTS, "--distance-to", "BODY|TRACK", "Add the distance to it.")
     ] = None,
     ground: Annotated[
         bool, _option(_POINTS, "--ground-track", None, "The places beneath, in lon and lat.")
@@ -75,7 +75,7 @@ def events(
     if bool(questions) == bool(at or distance or ground):
         raise ArgumentError(
             "Ask either for events, with --closest, --apsides, --eclipses or --passes; or for "
-            "points, with --at, --distance or --ground-track."
+            "points, with --at, --distance-to or --ground-track."
         )
     if output:
         check_output(output, (".csv", ".nc"), files, request)

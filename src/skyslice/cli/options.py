@@ -359,6 +359,10 @@ def _request(
         list[str] | None,
         _option(_TRACKS, "EVENTS", "apsides, closest:Moon, eclipses or passes:LON,LAT."),
     ] = None,
+    distance_to: Annotated[
+        str | None,
+        _option(_TRACKS, "BODY|TRACK", "Add 'distance', for --color, --where and --evolution."),
+    ] = None,
     ground_track: Annotated[
         bool, _option(_TRACKS, None, "Show the places beneath orbits.", "--ground-track")
     ] = False,
@@ -454,6 +458,7 @@ def _request(
         where=where or (),
         crossings=crossings,
         marks=mark or (),
+        distance_to=distance_to,
         ground_track=ground_track,
         trail=trail,
         bodies=body or (),

@@ -1,11 +1,20 @@
-"""What --mark and --ground-track add to the tracks of a command."""
+"""What --distance-to, --mark and --ground-track add to the tracks of a command."""
 
 from skyslice.layers.trajectories.event_marks import beneath, marks_of
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.presets.request import Request, Seen
 from skyslice.scene.worlds import Map, World
-from skyslice.tracks.questions.asking import Question
+from skyslice.tracks.questions.asking import Question, in_kilometres, split_off
 from skyslice.tracks.tracks import Tracks
+
+
+def with_distances(every: list[Tracks], request: Request) -> list[Tracks]:
+    """Add the distance to the body or the track that --distance-to names."""
+    if not (request.distance_to and every):
+        return every
+    other = split_off(request.distance_to, every)[0]
+    request.use("distance_to")
+    return [in_kilometres(tracks.distance_to(other)) for tracks in every]
 
 
 def on_the_map(every: list[Tracks], world: World, request: Request) -> list[Tracks]:

@@ -104,6 +104,7 @@ class Request:
     where: Sequence[str] = ()
     crossings: bool = False
     marks: Sequence[str] = ()  # questions, as tracks/questions/asking.py reads them
+    distance_to: str | None = None  # a body or a track
     ground_track: bool = False
     trail: float | None = None  # hours
     tubes: bool = False

@@ -15,7 +15,7 @@ from skyslice.layers.earth.layer import Earth
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.live import Scene
 from skyslice.presets.bodies import add_bodies, usual_bodies
-from skyslice.presets.questions import marks_for, on_the_map
+from skyslice.presets.questions import marks_for, on_the_map, with_distances
 from skyslice.presets.reading import tracks_in
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.selecting import of_member, selected
@@ -35,7 +35,8 @@ _ON_DARK = ("#ffc94d", "#5cd6ff", "#ff7b9c", "#8ee87a", "#c9a0ff", "#f2f2f2")
 def chosen_tracks(files: list[InputFile], request: Request, fields: Fields | None) -> list[Tracks]:
     """Return what the filters keep of each file."""
     groups = belonging_together(files, **request.track_options)
-    opened = (tracks_in([file.path for file in group], request) for group in groups)
+    opened = [tracks_in([file.path for file in group], request) for group in groups]
+    opened = with_distances(opened, request)
     return [selected(of_member(each, request), request, fields) for each in opened]
 
 
@@ -65,7 +66,8 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
     colors = itertools.cycle(_ON_DARK if dark else _ON_LIGHT)
     for each, color in zip(tracks, colors, strict=False):
         alone = by_themselves and len(tracks) == 1
-        layer = scene.add(_trajectories(each, request.color, color, alone, named=len(tracks) > 1))
+        wanted = request.color or (request.distance_to and "distance")
+        layer = scene.add(_trajectories(each, wanted, color, alone, named=len(tracks) > 1))
         layer.crossings = request.crossings
         request.record.tracks.append((each.origin, _where_seen(each)))
         request.use("color", on=_where_seen(each) & ~Seen.ON_WALL)

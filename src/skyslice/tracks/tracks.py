@@ -296,8 +296,8 @@ class Tracks:
         >>> times = ["2026-01-01T00:00", "2026-01-01T00:01"]
         >>> first = ss.Tracks.from_arrays(times, x=[-2500, 3500], y=0, z=7e6)
         >>> second = ss.Tracks.from_arrays(times, x=0, y=1000, z=7e6)
-        >>> print(first.closest_approach(second).time[0].astype("datetime64[s]"))
-        2026-01-01T00:00:25
+        >>> first.closest_approach(second)["distance"].round(3)
+        array([1000.])
         """
         from skyslice.tracks.questions import distances
 

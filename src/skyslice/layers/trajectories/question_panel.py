@@ -1,6 +1,7 @@
 """The questions that the viewer can ask of a layer's tracks. Each answer is a new layer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,10 +12,11 @@ from skyslice.controls.jobs import Job, Steps, in_background
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
 from skyslice.io.tracks.saving import save_table
+from skyslice.layers.evolutions.layer import Evolution
 from skyslice.layers.trajectories.event_marks import beneath, marks_of
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.tracks import solar_system
-from skyslice.tracks.questions.asking import Question
+from skyslice.tracks.questions.asking import Question, in_kilometres
 from skyslice.tracks.questions.events import EVENT
 from skyslice.tracks.tracks import Tracks
 
@@ -40,6 +42,7 @@ def show(widgets: Widgets, layer: Trajectories) -> None:
     others = _others(session, layer)
     if others:
         widgets.choice("Closest to", "choose …", others, partial(_ask_closest, session, layer))
+        widgets.choice("Distance to", "plot …", others, partial(_plot_distance, session, layer))
     hint = "lon, lat, least elevation"
     widgets.text("Passes over", _places.get(layer, ""), partial(_ask_passes, session, layer), hint)
 
@@ -87,6 +90,18 @@ def _ask_closest(session: Session, layer: Trajectories, other: str | Trajectorie
     target = other if isinstance(other, str) else other.tracks
     question = Question("closest", other.title() if isinstance(other, str) else other.first.origin)
     _start(session, question, partial(layer.tracks.closest_approach, target))
+
+
+def _plot_distance(session: Session, layer: Trajectories, other: str | Trajectories) -> None:
+    find = partial(layer.tracks.distance_to, other if isinstance(other, str) else other.tracks)
+    name = other.title() if isinstance(other, str) else other.first.origin
+
+    def steps() -> Steps:
+        found = in_kilometres((yield from in_background(find)))
+        found = replace(found, origin=f"{found.origin}, from {name}")
+        session.add(lambda session: Evolution(found, "distance", relative=False))
+
+    session.start(Job(f"Finding the distance to {name}", steps()))
 
 
 def _ask_passes(session: Session, layer: Trajectories, place: str) -> None:

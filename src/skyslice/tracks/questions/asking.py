@@ -1,6 +1,7 @@
 """Questions in words, as the command line and the viewer ask them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from skyslice.base.errors import ArgumentError
@@ -53,6 +54,12 @@ class Question(NamedTuple):
                 f"Passes take LON,LAT, and perhaps the least elevation: not {self.about!r:.60}."
             )
         return numbers
+
+
+def in_kilometres(tracks: Tracks) -> Tracks:
+    """Return tracks with their "distance" in km, as pictures show it."""
+    variables = {**tracks.variables, "distance": tracks["distance"] / 1000}
+    return replace(tracks, variables=variables, units={**tracks.units, "distance": "km"})
 
 
 def split_off(word: str, every: Sequence[Tracks]) -> tuple[str | Tracks, list[Tracks]]:

@@ -17,7 +17,7 @@ Quantity = Callable[[Floats], tuple[Floats, Floats]]  # its values and rates in 
 
 SEARCH_DEGREES, SEARCH_SECONDS = 10.0, 1800.0  # that a track may turn and take between samples
 _JUST_BEFORE = 1e-7  # of a step
-_HALVINGS = 34  # which take half an hour to 0.1 µs
+_PRECISION, _MOST_TRIALS = 1e-6, 160  # s, of a root; and enough to reach that by halving alone
 
 
 class Turns(NamedTuple):
@@ -73,9 +73,9 @@ def turns_of(curve: Curve, quantity: Quantity, places: Floats, rates: Floats) ->
     decisive = (signs != 0) | np.append(True, ~linked)[: len(signs)]
     signs = signs[np.maximum.accumulate(np.where(decisive, np.arange(len(signs)), 0))]
     before = np.flatnonzero(linked & (signs[:-1] != signs[1:]))
-    ends, rises = (places[before], places[before + 1]), signs[before + 1] > 0
-    found = _bisected(lambda tried: quantity(tried)[1], *ends, rises)
-    steps = ends[0].astype(np.int64)
+    ends, rises = np.array([before, before + 1]), signs[before + 1] > 0
+    found = _roots(curve, lambda tried: quantity(tried)[1], places[ends], rates[ends])
+    steps = places[before].astype(np.int64)
     return Turns(found, rises == (curve.clock[steps + 1] >= curve.clock[steps]))
 
 
@@ -91,8 +91,8 @@ def spans_above_zero(curve: Curve, quantity: Quantity, places: Floats) -> tuple[
     values = np.insert(values, order, quantity(turns.places)[0])
     linked, above = connected(curve, places, values), values > 0
     before = np.flatnonzero(linked & (above[:-1] != above[1:]))
-    rises = above[before + 1]
-    roots = _bisected(lambda tried: quantity(tried)[0], places[before], places[before + 1], rises)
+    ends, rises = np.array([before, before + 1]), above[before + 1]
+    roots = _roots(curve, lambda tried: quantity(tried)[0], places[ends], values[ends])
     opening, closing = (above & ~np.insert(linked, at, False) for at in (0, len(linked)))
     first = np.sort(np.append(roots[rises], places[opening]))
     return Spans(first, np.sort(np.append(roots[~rises], places[closing]))), turns
@@ -109,11 +109,28 @@ def span_places(spans: Spans, samples: Floats) -> tuple[Floats, Integers]:
     return places, offsets
 
 
-def _bisected(
-    function: Callable[[Floats], Floats], low: Floats, high: Floats, rises: Booleans
+def _roots(
+    curve: Curve, function: Callable[[Floats], Floats], places: Floats, values: Floats
 ) -> Floats:
-    for _ in range(_HALVINGS if len(low) else 0):
-        middle = (low + high) / 2
-        past = (function(middle) > 0) == rises
-        low, high = np.where(past, low, middle), np.where(past, middle, high)
-    return (low + high) / 2
+    """Return a root between each pair of (2, n) places, at which a function has those values.
+
+    This is the Illinois form of false position. Every few trials halve the bracket instead, which
+    finds a jump too, as at the corner of a track.
+    """
+    steps = places[0].astype(np.int64)
+    seconds = np.abs(curve.clock[steps + 1] - curve.clock[steps]) / 1e6
+    close = np.maximum(_PRECISION / np.maximum(seconds, _PRECISION), 4 * np.spacing(places[1]))
+    places, values = places.copy(), values.copy()
+    rises, last_moved = values[1] > values[0], np.full(len(steps), -1)
+    for trial in range(_MOST_TRIALS):
+        if not len(some := np.flatnonzero(places[1] - places[0] > 2 * close)):
+            break
+        (low, high), (at_low, at_high) = places[:, some], values[:, some]
+        with np.errstate(all="ignore"):
+            share = np.nan_to_num(at_low / (at_low - at_high), nan=0.5) if trial % 4 < 3 else 0.5
+        tried = np.clip(low + share * (high - low), low + close[some], high - close[some])
+        found = function(tried)
+        moved = ((found > 0) == rises[some]).astype(int)
+        values[1 - moved, some] /= np.where(moved == last_moved[some], 2, 1)
+        places[moved, some], values[moved, some], last_moved[some] = tried, found, moved
+    return places.mean(axis=0)
