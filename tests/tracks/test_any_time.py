@@ -60,6 +60,15 @@ def test_cubic_motion_is_exact(random, many):
     assert_allclose(states_of(found), states(wanted).reshape(-1, 6), rtol=0, atol=1e-6)
 
 
+def test_sparse_earth_fixed_states_follow_their_orbit():
+    seconds, wanted = np.arange(0, 20_000, 1800.0), np.arange(0, 19_000, 70.0)
+    fixed, true = (track_of(each, kepler(each, inclination=1)) for each in (seconds, wanted))
+    fixed = replace(fixed.in_frame("ITRF"), given_in=None)
+    for frame in ("ITRF", "ICRF"):
+        found = fixed.in_frame(frame).at(dates(wanted))
+        assert_allclose(states_of(found), states_of(true.in_frame(frame)), rtol=0, atol=1)
+
+
 def test_a_leap_second_counts_in_every_scale():
     times = ["2016-12-31T23:59:30", "2017-01-01T00:00:30"]
     orbit = replace(track_of([0, 61], kepler([0, 61])), time=np.array(times, "datetime64[us]"))

@@ -75,7 +75,8 @@ def kepler(seconds, eccentricity):
 def test_an_ephemeris_is_followed_between_its_points(step, eccentricity, metres):
     seconds = step * np.arange(30.0)
     xyz, velocity = kepler(seconds, eccentricity)
-    places = curves.places_for(curves.orbit_steps(xyz, velocity, seconds), np.ones(29, bool))
+    quarter_degrees = 4 * np.degrees(curves.orbit_turns(xyz, velocity, seconds))
+    places = curves.places_for(quarter_degrees, np.ones(29, bool))
     time = np.datetime64("2024-01-01", "s") + seconds.astype(int)
     orbit = ss.Tracks.from_arrays(time, **dict(zip(STATE, [*xyz.T, *velocity.T], strict=True)))
     filled = curve_of(orbit).states(places)[0]

@@ -34,11 +34,9 @@ def marks_for(every: list[Tracks], world: World, request: Request) -> list[Traje
         request.use("ground_track", on=Seen.IN_3D if layers else Seen.NOWHERE)
     for question in map(Question.from_words, request.marks):
         answers = [events for events in question.answers(every) if len(events)]
-        request.use("marks", on=Seen.IN_3D)
+        request.use("marks", on=Seen.IN_3D | Seen.ON_MAP)
         if not answers:
             request.say(f"Found no {question}.")
         for events in on_the_map(answers, world, request):
-            if events.geographic:
-                request.use("marks", on=Seen.ON_MAP)
             layers.append(marks_of(events, question.kind))
     return layers

@@ -10,7 +10,6 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Booleans, Floats, Integers
 
-_ORBIT_STEP = np.radians(0.25)  # of turning between the points of an orbit
 _MOST_STEPS = 4096  # between two points
 
 
@@ -62,11 +61,6 @@ def distance_along(lon: Floats, lat: Floats) -> Floats:
     angles = geodesy.angle_between(points[:-1], points[1:])
     distance[known] = geodesy.EARTH_RADIUS * np.append(0, np.cumsum(angles))[: len(points)]
     return distance
-
-
-def orbit_steps(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:
-    """Return how many steps keep each from turning by more than a quarter of a degree."""
-    return orbit_turns(xyz, velocity, seconds) / _ORBIT_STEP
 
 
 def orbit_turns(xyz: Floats, velocity: Floats, seconds: Floats) -> Floats:

@@ -14,14 +14,17 @@ from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.tracks import curves, leap_seconds, point_values
 from skyslice.tracks.conversions import Change
-from skyslice.tracks.frames import frame_of
+from skyslice.tracks.frames import Frame, frame_of, why_not
 from skyslice.tracks.motions import NONE, convert
 from skyslice.tracks.points import TrackPoints
+from skyslice.tracks.solar_system import BODIES
 
 STATE = ("x", "y", "z", "vx", "vy", "vz")
 
 _NO_TIME = np.iinfo(np.int64).min  # NaT
 _NUDGE = 1e-4  # of a step, over which a velocity is measured where the points give none
+_UNTURNED = Frame.named("TEME")  # in which sparse Earth-fixed states of an orbit are interpolated
+_SPARSE, _LOOKED_AT = np.timedelta64(10, "m"), 50  # between states; and how many steps tell that
 _FEW_RUNS = 4  # of a track, up to which each is tried for each time; beyond, the times are sorted
 
 _curves: WeakKeyDictionary[TrackPoints, "Curve"] = WeakKeyDictionary()
@@ -48,6 +51,27 @@ class Curve:
         self._variables, self._time, self._origin = tracks.variables, tracks.time, tracks.origin
         # Points far apart say little of the way between in a frame that turns fast.
         self._change = tracks.given_in and Change(tracks.given_in, frame_of(tracks))
+        if self._time is not None and self.has_velocities and not self.geographic:
+            own = frame_of(tracks)
+            if (tracks.given_in or own).is_earth_fixed and self._is_sparse_orbit(own):
+                self._change = Change(_UNTURNED, own)
+
+    def _is_sparse_orbit(self, frame: Frame) -> bool:
+        """Tell by the first steps whether the states lie far apart, on an orbit round the Earth."""
+        steps = np.flatnonzero(self.joined[:_LOOKED_AT])
+        if self._time is None or not len(steps) or not frame.name or why_not(frame, _UNTURNED):
+            return False
+        if not np.median(np.abs(self._time[steps + 1] - self._time[steps])) >= _SPARSE:
+            return False
+        points = np.append(steps, steps + 1)
+        states = np.array([self._variables[name][points] for name in STATE])
+        states = convert([Change(frame, _UNTURNED)], self.clock[points], states).T
+        xyz, velocity = states[:, :3], states[:, 3:]
+        before, after = np.split(np.cross(xyz, velocity), 2)
+        keeps_momentum = geodesy.lengths(after - before) < 0.02 * geodesy.lengths(before)
+        # The square of the speed, over that of a circular orbit, is 1 ± e at the apsides.
+        vigour = geodesy.lengths(velocity) ** 2 * geodesy.lengths(xyz) / BODIES["EARTH"].gm
+        return bool(keeps_momentum.all() and np.all(np.abs(vigour - 1) < 0.8))
 
     @cached_property
     def clock(self) -> Integers:
