@@ -77,6 +77,13 @@ def test_the_distance_to_a_track_is_plotted():
     assert first.values()["mean"].min() == pytest.approx(1)
 
 
+def test_marks_are_not_taken_for_the_track():
+    line = "render probe --mark apsides --ground-track --world space --in-frame following:probe"
+    assert run(f"{line} --time {dates(60)} -o scene.json").status == 0
+    marks = ss.load_scene("scene.json").layers[-1]
+    assert marks.tracks_to_ride() is None and list(marks.markers) == ["start"]
+
+
 def test_the_viewer_asks_and_lists():
     scene = ss.Scene(ss.Space())
     scene.add(ss.Trajectories(ss.open_tracks("probe"), markers="now"))

@@ -30,7 +30,7 @@ def marks_for(every: list[Tracks], world: World, request: Request) -> list[Traje
     """Return the ground tracks beneath orbits, and each answer to --mark that holds an event."""
     layers = []
     if request.ground_track and not isinstance(world, Map):
-        layers = [beneath(each.ground_track(), world) for each in every if not each.geographic]
+        layers = [beneath(each.ground_track()) for each in every if not each.geographic]
         request.use("ground_track", on=Seen.IN_3D if layers else Seen.NOWHERE)
     for question in map(Question.from_words, request.marks):
         answers = [events for events in question.answers(every) if len(events)]

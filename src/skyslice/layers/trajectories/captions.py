@@ -17,7 +17,7 @@ from skyslice.tasks.remembering import remembered
 from skyslice.tracks import frames
 from skyslice.tracks.growing import Piece
 from skyslice.tracks.parcels.endings import why_unmoved
-from skyslice.tracks.questions.events import EVENT, OF_TRACK
+from skyslice.tracks.questions.events import are_events
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
 
 
@@ -62,7 +62,7 @@ def span_of(first: float, last: float) -> str:
 
 def _about_layer(layer: StyledTracks, stage: Stage) -> str:
     count, tracks = layer.growing.count, layer.first
-    if OF_TRACK in tracks.variables and EVENT in tracks.texts and tracks.origin != IN_MEMORY:
+    if are_events(tracks) and tracks.origin != IN_MEMORY:
         return f"Marked: {tracks.origin} ({count:,})"  # whose own caption has the times and frame
     text = f"1 track{name_in_brackets(tracks)}" if count == 1 else f"{count:,} tracks"
     if tracks.origin != IN_MEMORY:

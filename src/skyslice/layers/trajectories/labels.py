@@ -8,6 +8,7 @@ from skyslice.base.arrays import Floats
 from skyslice.layers.trajectories.path import Path
 from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.primitives import Labels, Lines
+from skyslice.tracks.questions.events import are_events
 from skyslice.tracks.tracks import WAYPOINT
 
 MOST_LABELS = 200
@@ -28,6 +29,11 @@ def labels_of(layer: StyledTracks, path: Path, lines: Lines) -> Labels:
         if text and not np.isnan(place)
     }
     anchors = path.chain.points_at(np.array(list(named)))
+    if are_events(layer.first) and not layer.first.geographic:
+        # An event is often the farthest point of an orbit, with no room beyond it in the picture.
+        reach = np.linalg.norm(anchors, axis=1, keepdims=True)
+        behind = anchors * np.where(reach > reach.max(initial=0) / 2, 1.01, 0.99)
+        return Labels(tuple(named.values()), anchors, away_from=behind, gap=0.7)
     return Labels(tuple(named.values()), anchors, side=(0.8, -0.6))
 
 

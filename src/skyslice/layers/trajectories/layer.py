@@ -23,6 +23,7 @@ from skyslice.scene.registry import register_layer
 from skyslice.scene.stage import Stage
 from skyslice.scene.worlds import Space, World
 from skyslice.tracks.frames import frame_of
+from skyslice.tracks.questions.events import are_events
 from skyslice.tracks.tracks import Tracks
 
 
@@ -126,8 +127,8 @@ class Trajectories(StyledTracks):
     def seeds(self, spacing: float | None = None) -> Tracks:
         return self.tracks
 
-    def tracks_to_ride(self) -> Tracks:
-        return self.tracks
+    def tracks_to_ride(self) -> Tracks | None:
+        return None if are_events(self.first) else self.tracks
 
     def heights_drawn(self, tracks: Tracks, stage: Stage) -> Floats:
         assert stage.layout

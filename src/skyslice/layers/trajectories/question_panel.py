@@ -17,7 +17,7 @@ from skyslice.layers.trajectories.event_marks import beneath, marks_of
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.tracks import solar_system
 from skyslice.tracks.questions.asking import Question, in_kilometres
-from skyslice.tracks.questions.events import EVENT
+from skyslice.tracks.questions.events import are_events
 from skyslice.tracks.tracks import Tracks
 
 _MOST_LISTED = 12  # events in the panel, and tracks to choose from
@@ -28,7 +28,7 @@ _places: WeakKeyDictionary[Trajectories, str] = WeakKeyDictionary()  # last aske
 def show(widgets: Widgets, layer: Trajectories) -> None:
     """Offer the questions for tracks with times; or list the events that a layer holds."""
     session, first = widgets.session, layer.first
-    if EVENT in first.texts and first.time is not None:
+    if are_events(first):
         _list(widgets, first)
         return
     if first.time is None:
@@ -74,7 +74,7 @@ def _others(session: Session, layer: Trajectories) -> dict[str, str | Trajectori
     for each in session.scene.layers:
         if not isinstance(each, Trajectories) or each is layer or each.growing.count != 1:
             continue
-        if each.first.time is not None and EVENT not in each.first.texts:
+        if each.first.time is not None and not are_events(each.first):
             others[each.first.origin] = each
     if not layer.first.geographic:
         others |= {facts.title: name for name, facts in solar_system.BODIES.items()}
@@ -124,6 +124,6 @@ def _start(session: Session, question: Question, find: Callable[[], Tracks]) -> 
 def _add_ground_track(session: Session, layer: Trajectories) -> None:
     def steps() -> Steps:
         under: Tracks = yield from in_background(layer.tracks.ground_track)
-        session.add(lambda session: beneath(under, session.scene.world))
+        session.add(lambda session: beneath(under))
 
     session.start(Job("Finding the ground track", steps()))

@@ -6,11 +6,13 @@ from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.scene.model import SceneModel
+from skyslice.tracks.questions.events import are_events
 
 
 def mark_time(scene: SceneModel) -> bool:
     """Mark each track at the scene's time, unless trails end there. Tells whether any has times."""
     layers = [each for each in scene.shown(Trajectories) if each.first.time is not None]
+    layers = [each for each in layers if not are_events(each.first)] or layers
     if not layers:
         return False
     now = float(times.as_seconds("--time", scene.time))

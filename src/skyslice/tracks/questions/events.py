@@ -61,6 +61,11 @@ class Found(NamedTuple):
     labels: Sequence[str]
 
 
+def are_events(tracks: Questioned) -> bool:
+    """Tell whether tracks are the answer to a question."""
+    return EVENT in tracks.texts and OF_TRACK in tracks.variables and tracks.time is not None
+
+
 def frame_of(tracks: Questioned) -> frames.Frame:
     """Return the frame of the tracks' curve."""
     return frames.EARTH_FIXED if tracks.geographic else frames.frame_of(tracks)
@@ -164,7 +169,7 @@ def table_of(events: Questioned) -> "pd.DataFrame":
     """Return a row for each event or span."""
     import pandas as pd
 
-    if EVENT not in events.texts or events.time is None or 0 in np.diff(events.offsets):
+    if not are_events(events) or events.time is None or 0 in np.diff(events.offsets):
         raise ArgumentError(
             f"There are no events in {events.origin}. For a table of points, use to_xarray."
         )
@@ -175,7 +180,7 @@ def table_of(events: Questioned) -> "pd.DataFrame":
     columns: dict[str, object] = {EVENT: events.texts[EVENT][first]}
     if OBJECT in events.texts:
         columns[OBJECT] = events.texts[OBJECT][first]
-    elif OF_TRACK in variables:
+    else:
         columns[OF_TRACK] = variables[OF_TRACK][first].astype(int)
     columns["time"] = events.time[first]
     if len(events) and (first == last).all():

@@ -43,9 +43,7 @@ def ground_track(tracks: Asked, body: str, fill: bool) -> Asked:
         reference=None,
         given_in=None,
         motions=None,
-        origin=tracks.origin
-        if events.EVENT in tracks.texts
-        else f"ground track of {tracks.origin}",
+        origin=tracks.origin if events.are_events(tracks) else f"ground track of {tracks.origin}",
     )
     return events.with_values(under, {"altitude": altitude})
 
