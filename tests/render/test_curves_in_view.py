@@ -8,6 +8,7 @@ from orbit_samples import RADIUS, RATE, circle, dates, orbit, write_catalogue
 from pictures import SIZE, ink, rgb
 
 import skyslice as ss
+from skyslice.controls.picked import Picked
 from skyslice.layers.trajectories import bending
 
 MINUTES = 60.0 * np.arange(100)
@@ -306,3 +307,15 @@ def test_a_flat_figure_shows_the_ground_track(tmp_path):
     page = (tmp_path / "ground.svg").read_text()
     assert "stroke: #ff0000" in page
     assert "<image" not in page
+
+
+def test_a_picked_track_is_highlighted_and_followed_on_its_curve():
+    scene = scene_of(orbit(MINUTES), markers="now")
+    scene.time = dates(WHEN)
+    look_beside(scene, on_circle, 20)
+    scene.draw(SIZE)
+    picked = Picked(scene.pick(SIZE[0] / 2, SIZE[1] / 2), scene)
+    assert np.linalg.norm(picked.position() - on_circle(WHEN)) < 0.01
+    (highlight,) = picked.highlight()
+    middle = highlight.chain.points_at(np.array([20.5]))
+    assert np.linalg.norm(middle - on_circle(1230)) < 0.01

@@ -6,6 +6,7 @@ from skyslice.base.arrays import Floats
 from skyslice.scene.composition import composition_of
 from skyslice.scene.layer import checked_list
 from skyslice.scene.lines.chain import Chain
+from skyslice.scene.lines.curved import CurvedChain, points_at
 from skyslice.scene.lines.styles import LineStyle
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
@@ -91,6 +92,8 @@ class Picked:
 
 
 def _copy_of(chain: Chain, start: int, stop: int) -> Chain:
+    if isinstance(chain, CurvedChain) and chain.kind == "strip":
+        return chain.part(start, stop)
     copy, storage = Chain("segments" if chain.kind == "ribbon" else chain.kind), chain.storage
     if copy.kind == "segments":
         start, stop = start - start % 2, stop - stop % 2
@@ -101,13 +104,11 @@ def _copy_of(chain: Chain, start: int, stop: int) -> Chain:
 
 def _point_at(chain: Chain, stretch: range, now: float | None) -> Floats:
     """Outside the stretch's times, it is the end that is nearer in time."""
-    from skyslice.scene.lines import search  # numba is slow to import
-
     storage = chain.storage
     if now is None or not storage.has("times"):
         return chain[stretch[-1]]
-    places = np.concatenate([search.at_time(page, now) for page in storage.measured_pages()])
+    places = storage.places_at(now)
     if len(places := places[(places >= stretch.start) & (places < stretch.stop)]):
-        return storage.interpolate("points", places[:1])[0]
+        return points_at(chain, places[:1])[0]
     ends = np.array([stretch[-1], stretch[0]], float)
     return chain[int(ends[np.abs(storage.interpolate("times", ends) - now).argmin()])]

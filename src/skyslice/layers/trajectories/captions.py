@@ -12,6 +12,7 @@ from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.heights import Atmospheres, Share
 from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.caption_parts import CaptionPart
+from skyslice.scene.layouts import Flat
 from skyslice.scene.stage import Stage
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import frames
@@ -71,7 +72,9 @@ def _about_layer(layer: StyledTracks, stage: Stage) -> str:
         text += f", {members}"
     if np.isfinite(layer.latest):
         text += f", {span_of(layer.growing.earliest, layer.latest)}"
-    if tracks.centre:
+    if tracks.centre and isinstance(stage.layout, Flat):
+        text += "; ground track"
+    elif tracks.centre:
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
         text += f"; {_about_frame(tracks, stage)}, radius ≤ {kilometres:,.12g} km"
     return text

@@ -7,7 +7,6 @@ import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.compiled import kernel
-from skyslice.scene.lines import timing
 from skyslice.scene.lines.bounds import EARLIEST, HIGH, LOW, empty_rows, is_gap
 from skyslice.scene.lines.selection import Sight, in_sight, seen
 from skyslice.scene.lines.storage import Page
@@ -55,11 +54,6 @@ def ribbon_under_pixel(page: Page, sight: Sight) -> Hits:
         places.append(page.first + first + np.flatnonzero(hit) + weights[hit].argmax(axis=1))
     found = np.concatenate(places)
     return Hits(found, np.zeros(len(found)))
-
-
-def at_time(page: Page, time: float) -> Floats:
-    """Return the places where a strip's time, rising or falling, passes `time`."""
-    return page.first + timing.places_at(page.times, page.stretches(), time)
 
 
 @kernel
