@@ -7,6 +7,7 @@ from internals import caption_of, graphics_of
 from solid_samples import Given
 
 import skyslice as ss
+from skyslice.annotation.plan import plan_of
 from skyslice.render.depths import DepthPicture
 
 SIZE = (321, 241)  # odd, so that the camera looks at the middle of a pixel
@@ -124,3 +125,15 @@ def test_it_is_saved_and_its_values_are_its_own(tmp_path):
     assert list(ground.values()) == ["orography"]
     scene.save(tmp_path / "scene.json")
     assert (ss.load_scene(tmp_path / "scene.json").snapshot(SIZE) == scene.snapshot(SIZE)).all()
+
+
+def test_the_plan_shows_the_level_that_it_names_and_not_the_relief():
+    fields = ridge()
+    scene = ss.Scene(plan=True)
+    scene.add(ss.Orography(fields.orography, relief=True))
+    scene.add(ss.HorizontalSection(500, ss.Fill(fields["t"], ["red", "red"], [200, 250, 300])))
+    picture = scene.snapshot(size := (1100, 700))
+    plan = plan_of(graphics_of(scene).survey, size, 1)
+    (left, top), (width, height) = plan.corner, plan.view.size
+    chart = picture[top : top + height, left : left + width, :3]
+    assert (chart == (255, 0, 0)).all(axis=-1).mean() > 0.25

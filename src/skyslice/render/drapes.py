@@ -28,7 +28,7 @@ class _Form:
         table = _divided(table, min(mesh.spacing))
         assert mesh.locate
         spots = np.array(mesh.locate(*places_of(table[:, :3].astype(float), layout)[:2])).T
-        spots[np.isnan(spots).any(axis=1)] = -1
+        spots[~(spots <= np.add(mesh.cells, 1e-3)).all(axis=1)] = -1  # as a hair west of a window
         self.points, self.drawer = LinePoints(step=1), LineDrawer()
         self.points.paint(colors)
         self._resources = Resources(

@@ -79,7 +79,7 @@ def _contents_of(plan: Plan, graphics: SceneGraphics) -> dict[Hashable, Content]
     tracks: dict[Hashable, Content] = {}
     for layer, own in graphics.layers.items():
         bounds = graphics.shown[layer].bounds
-        if (footprint := bounds.footprint) and footprint.grid and not (has_level or bounds.solid):
+        if (footprint := bounds.footprint) and footprint.grid and not (has_level or bounds.aloft):
             contents[layer], has_level = (own.version, own.primitives, own), True
         elif footprint:
             lines = [each for each in own.primitives if type(each) is Lines and each.principal]
