@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 import numpy as np
+import overlay_samples
 import xarray as xr
 from analytic import at, dataset
 
@@ -191,6 +192,18 @@ def choices(fixed):
     return {
         ss.VolumeRendering: volume,
         ss.Isosurface: isosurface,
+        ss.Overlay: {
+            "visible": [True, False],
+            "color": ["red", "navy"],
+            "width": [1, 3],
+            "opacity": [0, 0.2, 0.8],
+            "label": [True, False, "top"],
+            "where": [None, {"name": "Box"}],
+            "floor": [None, "top"],
+            "ceiling": [None, "top"],
+            "altitude_units": [None, "FL"],
+            "on_ground": [True, False],
+        },
         ss.Pole: {
             "visible": [True, False],
             "place": [(0, 45), (30, 60)],
@@ -353,6 +366,7 @@ class Changes:
             self.pick_from(
                 [
                     partial(ss.Pole, (0, 45)),
+                    partial(ss.Overlay, overlay_samples.BOX_AND_SITE),
                     partial(ss.Orography, model()["gh"].at_level(5), relief=True),
                 ]
             ),

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from skyslice.layers.isosurfaces.layer import Isosurface as Isosurface
     from skyslice.layers.kinds import register_layer as register_layer
     from skyslice.layers.kinds import register_panel as register_panel
+    from skyslice.layers.overlays.layer import Overlay as Overlay
     from skyslice.layers.poles.layer import Pole as Pole
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
@@ -115,6 +116,7 @@ _NAMES = {
     "layers.soundings.layer": "Sounding",
     "layers.time_sections.layer": "TimeSection",
     "layers.isosurfaces.layer": "Isosurface",
+    "layers.overlays.layer": "Overlay",
     "layers.poles.layer": "Pole",
     "layers.volumes.layer": "VolumeRendering",
     "scene.layer": "Layer",

@@ -31,6 +31,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "streambarbs": "--streambarbs",
     "orography": "--orography",
     "relief": "--relief",
+    "overlays": "--overlay sites.csv",
     "poles": "--pole 2,41",
     "soundings": "--sounding 2,41",
     "sonde": "--sonde flight",
@@ -107,7 +108,7 @@ OWN_OPTIONS = {
     "flat": "--flat",
 }
 VIEW, STYLE = (
-    "crs top vertical world view title poles box exaggeration fov",
+    "crs top vertical world view title overlays poles box exaggeration fov",
     "fill minus over contours smooth barbs arrows orography relief",
 )
 DIAGRAMS = "soundings time_sections"
@@ -131,6 +132,7 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
+    "overlays "
     "marks distance_to ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
     "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
@@ -156,6 +158,7 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("inputs"))
         write_inputs()
+        Path("sites.csv").write_text("name,lon,lat\nSite,2,41\n")
         Path("craft.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     return folder
 

@@ -34,7 +34,13 @@ class AxisLabels:
         self._always: list[Labels] = [*own]
         self._scales: list[list[Labels]] = []  # of flight levels, at either end of a wall
         self._sides: list[list[Labels]] = []  # of the graticule, opposite each other
-        in_order = [*own]
+        in_order: list[Labels] = []
+        minor: list[Labels] = []
+        for group in own:
+            if group.minor:
+                minor += [group]
+            else:
+                in_order += [group]
         if (layout := survey.layout) and with_axes:
             for wall in survey.walls:
                 in_order += self._label_wall(wall, layout, side_on)
@@ -44,7 +50,7 @@ class AxisLabels:
                 in_order += sides
             places = [] if boxed else pole_places(survey, layout, side_on)
             self.poles = [axes.pole_at(layout, place, survey.theme) for place in places]
-        self.groups = [*[pole.labels for pole in self.poles], *in_order]
+        self.groups = [*[pole.labels for pole in self.poles], *in_order, *minor]
         ends = list(accumulate([len(group.texts) for group in self.groups], initial=0))
         self._rows = dict(zip(self.groups, map(slice, ends, ends[1:]), strict=True))
         self._count = ends[-1]

@@ -10,6 +10,7 @@ from skyslice.presets.request import OF_ROUTES, Request, Seen
 _SPELLINGS = {
     "levels": "--level",
     "paths": "--path",
+    "overlays": "--overlay",
     "poles": "--pole",
     "bodies": "--body",
     "marks": "--mark",

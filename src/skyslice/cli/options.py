@@ -208,6 +208,13 @@ def _request(
     relief: Annotated[
         bool, typer.Option("--relief", help="The ground at its true height, with 2-D fields on it.")
     ] = False,
+    overlay: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE[:SETTING=VALUE]",
+            help="Places or airspaces: GeoJSON, KML, GPX or a table. As a.kml:color=red.",
+        ),
+    ] = None,
     pole: Annotated[
         list[str] | None, typer.Option(metavar="LON,LAT", help="The vertical axis, at a place.")
     ] = None,
@@ -428,6 +435,7 @@ def _request(
         streambarbs=streambarbs,
         orography=orography,
         relief=relief,
+        overlays=overlay or (),
         poles=[numbers_of("--pole", "LON,LAT", each, 2) for each in pole or ()],
         soundings=[numbers_of("--sounding", "LON,LAT", each, 2) for each in sounding or ()],
         sonde=sonde,

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from skyslice.flat import glyphs, ground, lines
 from skyslice.flat.chart import Chart
 from skyslice.flat.panels import Panel
+from skyslice.flat.patches import draw_patches
 from skyslice.flat.sheets import SheetPainter, ValuesOf
 from skyslice.scene import primitives as kinds
+from skyslice.scene.patches import Patches
 from skyslice.scene.scales import Scales
 
 _FLAT_KINDS = (
     kinds.Filled, kinds.Terrain, kinds.Skyline, kinds.Isolines, kinds.IsolineLabels, kinds.Glyphs,
-    kinds.Streamlines, kinds.Polyline, kinds.Lines, kinds.Labels, kinds.Ground,
+    kinds.Streamlines, kinds.Polyline, kinds.Lines, kinds.Labels, kinds.Ground, Patches,
 )  # fmt: skip
 
 
@@ -52,6 +54,8 @@ def paint(
                 glyphs.draw_streamlines(chart, each)
             case kinds.Polyline():
                 lines.draw_polyline(chart, each)
+            case Patches():
+                draw_patches(chart, each)
             case kinds.Lines():
                 lines.draw_lines(chart, each, scales.colors.get(each))
             case kinds.Labels():

@@ -12,7 +12,7 @@ from skyslice.fields.cutting import CutValues, cut_values
 from skyslice.fields.field import Field
 from skyslice.fields.paths import Columns
 from skyslice.scene.bars import Bar, bar_for, merged
-from skyslice.scene.bounds import Bounds, Footprint
+from skyslice.scene.bounds import Bounds, Footprint, deciding_footprints
 from skyslice.scene.colors import ColorScale, Range, theme_for
 from skyslice.scene.composition import Depiction, depict
 from skyslice.scene.layer import Layer
@@ -77,8 +77,8 @@ class Edition:
         self.subjects = [layer for layer, bounds in self.bounds.items() if _is_surface(bounds)]
         waypoints = {x.serial: b.waypoints for x, b in self.bounds.items() if b.waypoints}
         self._letters = letters_of(waypoints)
-        fitted = [self.bounds[layer].footprint for layer in self.subjects or self.bounds]
-        self._footprints = [footprint for footprint in fitted if footprint]
+        fitted = [self.bounds[layer] for layer in self.subjects or self.bounds]
+        self._footprints = deciding_footprints(fitted)
         self.top = top_for(scene.world, self._footprints)
         self.shares_scales = True  # whether a panel's colours agree with those of its neighbours
         self._values: dict[Sampling, CutValues | None] = {}
@@ -123,8 +123,7 @@ class Edition:
             stretch = height / depth_of(self.top, floor)
             return UnrolledLayout(footprint.path, self.top, stretch, floor)
         shown = (footprint,) if footprint else tuple(self._footprints)
-        on_it = [each.footprint for each in self.bounds.values()]
-        lines = tuple(each for each in on_it if each and not each.grid)
+        lines = tuple(each for each in deciding_footprints(self.bounds.values()) if not each.grid)
         return _fitted(self._scene, self._scene.world, self.top, shown, lines)
 
     def panel(self, subject: Layer | None, layout: PaperLayout) -> Panel:

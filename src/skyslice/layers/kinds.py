@@ -6,6 +6,7 @@ from skyslice.layers.craft import layer as _craft  # noqa: F401
 from skyslice.layers.earth import layer as _earth  # noqa: F401
 from skyslice.layers.evolutions import layer as _evolutions  # noqa: F401
 from skyslice.layers.isosurfaces import layer as _isosurfaces  # noqa: F401
+from skyslice.layers.overlays import layer as _overlays  # noqa: F401
 from skyslice.layers.poles import layer as _poles  # noqa: F401
 from skyslice.layers.sections import levels as _levels  # noqa: F401
 from skyslice.layers.sections import walls as _walls  # noqa: F401

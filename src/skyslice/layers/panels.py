@@ -5,6 +5,7 @@ from skyslice.layers.chains import panel as _chains  # noqa: F401
 from skyslice.layers.craft import panel as _craft  # noqa: F401
 from skyslice.layers.evolutions import panel as _evolutions  # noqa: F401
 from skyslice.layers.isosurfaces import panel as _isosurfaces  # noqa: F401
+from skyslice.layers.overlays import panel as _overlays  # noqa: F401
 from skyslice.layers.sections import panel as _sections  # noqa: F401
 from skyslice.layers.soundings import panel as _soundings  # noqa: F401
 from skyslice.layers.time_sections import panel as _time_sections  # noqa: F401

@@ -13,6 +13,7 @@ from skyslice.live import Scene
 from skyslice.presets.analysis import add_density
 from skyslice.presets.diagrams import add_evolutions, add_soundings, add_time_sections
 from skyslice.presets.isosurfaces import add_isosurfaces
+from skyslice.presets.overlays import add_overlays, parted
 from skyslice.presets.reading import fields_in
 from skyslice.presets.request import WORLDS, Request, Seen
 from skyslice.presets.sections import add_sections
@@ -25,6 +26,7 @@ from skyslice.tracks.tracks import Tracks
 
 def scene_of(files: list[InputFile], request: Request, scene: Scene | None = None) -> Scene:
     """Fill an empty scene, or a new one."""
+    overlays, files = parted(files)
     track_files = [file for file in files if holds_tracks(file)]
     model_files = [file.path for file in files if file not in track_files]
     fields = fields_in(model_files, request) if model_files else None
@@ -37,7 +39,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         or request.contours
         or request.barbs
     ):
-        raise ArgumentError("Sections need model fields, and these files hold tracks alone.")
+        held = "tracks" if track_files else "overlays"
+        raise ArgumentError(f"Sections need model fields, and these files hold {held} alone.")
     scene = scene or Scene()
     usual = (
         "space"
@@ -54,7 +57,9 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     followed = tracks  # also where a density takes their place
     has_solids = request.isosurfaces or request.volumes
     is_density = bool(request.density and fields is not None and tracks)
-    needs_map = tracks or not (request.names_diagrams_alone and request.record.may_be_flat)
+    needs_map = (
+        tracks or overlays or not (request.names_diagrams_alone and request.record.may_be_flat)
+    )
     if fields is not None and needs_map:
         if is_density:
             add_density(scene, fields, tracks, request)
@@ -79,6 +84,7 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
         add_time_sections(scene, fields, request)
     add_evolutions(scene, followed, request)
     chart = chart and not (request.soundings or request.time_sections)
+    add_overlays(scene, overlays, request)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

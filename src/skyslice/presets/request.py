@@ -66,6 +66,7 @@ class Request:
     streambarbs: bool = False
     orography: bool = False
     relief: bool = False
+    overlays: Sequence[str] = ()  # each a file, with any settings
     poles: Sequence[tuple[float, float]] = ()
     soundings: Sequence[tuple[float, float]] = ()
     sonde: str | None = None
@@ -144,7 +145,15 @@ class Request:
     def names_diagrams_alone(self) -> bool:
         """Whether soundings or time sections are asked for, and nothing that needs a scene."""
         places = self.levels, self.paths, self.along, self.isosurfaces, self.volumes, self.poles
-        looks = self.view, self.world, self.orography, self.relief, self.region, self.crs
+        looks = (
+            self.overlays,
+            self.view,
+            self.world,
+            self.orography,
+            self.relief,
+            self.region,
+            self.crs,
+        )
         is_styled = self.names_sections and not self.time_sections
         has_diagrams = bool(self.soundings or self.time_sections)
         return has_diagrams and not (is_styled or any(places) or any(looks))

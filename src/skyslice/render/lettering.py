@@ -26,6 +26,7 @@ from skyslice.render.overlay import TextRenderer
 from skyslice.render.pins import NEVER_HIDDEN, PinRenderer
 from skyslice.render.renderer import Outlook, Renderer, recordings_of
 from skyslice.render.scene_graphics import SceneGraphics
+from skyslice.scene import thinning
 from skyslice.scene.camera import View
 from skyslice.scene.colors import Color
 from skyslice.scene.composition import Depiction
@@ -65,7 +66,11 @@ class Lettering:
         shown: Iterable[Depiction] = graphics.shown.values()
         if survey.on_earth:
             shown = [each for each in shown if not each.stage.layout]
-        own = [group for each in shown for group in each.labels]
+        own = [
+            thinning.in_view(group, view, survey.round_earth) if group.minor else group
+            for each in shown
+            for group in each.labels
+        ]
         self._labels, self.needs_depth = None, False
         is_boxed = (box or survey.fills_air) and has_box(box, with_axes, survey)
         self._box = self._box_of(graphics) if is_boxed else None
@@ -86,7 +91,9 @@ class Lettering:
             lying, also_wanted = self._choose_on_earth(graphics, with_axes, view)
             groups, wanted = groups + lying, np.concatenate([wanted, also_wanted])
         self._labels = (groups, wanted) if legend.has_room(view.size, em) else None
-        self.needs_depth = survey.has_bodies and bool(self._labels)
+        # On a globe, only the depth tells which of the many minor labels lie behind a wall.
+        has_minor = (survey.round_earth or survey.on_earth) and groups and groups[-1].minor
+        self.needs_depth = bool((survey.has_bodies or has_minor) and self._labels)
         return [pole.line] if pole else edges
 
     def draw(
@@ -147,11 +154,12 @@ class Lettering:
         """Return the labels of what lies on the Earth in `Space`, and which of them are wanted."""
         survey, turn = graphics.survey.on_earth, graphics.survey.earth_transform
         assert survey
-        own = [group for x in graphics.shown.values() if x.stage.layout for group in x.labels]
         view = view_within(view, turn)
         if not has_room_on_earth(view):
             self.pole_on_earth = []
             return [], np.zeros(0, bool)
+        own = [group for x in graphics.shown.values() if x.stage.layout for group in x.labels]
+        own = [thinning.in_view(group, view, True) if group.minor else group for group in own]
         labels = self._listed_on_earth.get(
             lambda: AxisLabels(survey, own, with_axes, side_on=False, boxed=False),
             labels=own,

@@ -1,11 +1,12 @@
 """Draws texts that are pinned to points of the scene.
 
 They are laid out when they change. For each view the GPU then places them, and leaves out those
-that are off the picture, behind a body, or in the way of an earlier one.
+that are off the picture, behind a body, or in the way of an earlier one on each side that
+they may stand on.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,8 @@ from skyslice.gpu.context import gpu
 from skyslice.gpu.device import Buffer, Texture, high_and_low
 from skyslice.gpu.programs import PLAIN, Resources
 from skyslice.gpu.uniforms import Uniform
-from skyslice.render.atlas import Atlases
-from skyslice.render.overlay import COLOR, NO_SPRITES, PIN, SpriteRenderer, packed
+from skyslice.render.atlas import Atlas, Atlases
+from skyslice.render.overlay import COLOR, NO_SPRITES, PIN, SpriteRenderer, Sprites, packed
 from skyslice.scene.colors import Color
 from skyslice.scene.primitives import Labels
 
@@ -26,7 +27,27 @@ NEVER_HIDDEN = 2  # in place of True, for a text that is wanted even behind a bo
 
 _PIN = wgsl.struct_dtype("pins", "Pin")
 _BY_DEPTH = frozenset(["BY_DEPTH"])
-_BYTES = {"pins": _PIN.itemsize, "wanted": 4, "hidden": 4, "boxes": 16, "corners": 8}  # for each
+_BYTES = {"pins": _PIN.itemsize, "wanted": 4, "hidden": 4, "choices": 32, "corners": 8}  # for each
+_MOST_KEPT = 4096  # lines whose layout is remembered
+
+
+class _Line(NamedTuple):
+    sprites: Sprites
+    half: tuple[float, float]  # of its width and its height
+    number: int
+
+
+class _Lines(dict[tuple[str, Font], _Line]):
+    """Texts as they are laid out on one atlas. One that is known already costs no call."""
+
+    def __init__(self, atlas: Atlas) -> None:
+        self.atlas = atlas
+
+    def __missing__(self, key: tuple[str, Font]) -> _Line:
+        text, font = key
+        half = font.width(text) / 2, font.line_height / 2
+        self[key] = line = _Line(self.atlas.sprites_of(text, font), half, len(self))
+        return line
 
 
 class PinRenderer(SpriteRenderer):
@@ -40,12 +61,13 @@ class PinRenderer(SpriteRenderer):
         self._worded: object = None
         self._wanted = b""
         self._lines: list[tuple[str, Font, Labels]] = []
+        self._known: _Lines | None = None
 
     def show(
         self, groups: Sequence[Labels], em: int, ink: Color, background: Color, atlases: Atlases
     ) -> None:
         """`em` is the size of the text in pixels."""
-        words = [(each.texts, each.strong, each.side, each.gap) for each in groups]
+        words = [(x.texts, x.strong, x.minor, x.side, x.gap) for x in groups]
         if (worded := (words, em, ink, background)) != self._worded:
             self._worded, self._groups = None, ()
             self._word(groups, em, ink, background, atlases)
@@ -98,13 +120,15 @@ class PinRenderer(SpriteRenderer):
         if not texts:
             self._count, self.recordings = 0, {}
             return
-        self._pins["half"] = [_half_of(text, font) for text, font, _ in texts]
+        atlas, lines = atlases.use(self._lay_out)
+        self._pins["half"] = [line.half for line in lines]
+        self._pins["words"] = [line.number for line in lines]
+        self._pins["may_move"] = [x.strong or x.minor or 0 not in x.side for *_, x in texts]
         self._pins["side"] = [each.side for *_, each in texts]
         self._pins["gap"] = [each.gap * em for *_, each in texts]
-        atlas, lines = atlases.use(lambda a: [a.sprites_of(text, font) for text, font, _ in texts])
-        sprites = np.concatenate([NO_SPRITES, *lines])
+        sprites = np.concatenate([NO_SPRITES, *[line.sprites for line in lines]])
         sprites[:, COLOR] = packed(ink)
-        sprites[:, PIN] = np.arange(len(lines)).repeat([each.shape[0] for each in lines])
+        sprites[:, PIN] = np.arange(len(lines)).repeat([x.sprites.shape[0] for x in lines])
         for name, size in _BYTES.items():
             self._buffers[name] = gpu.device.grown(self._buffers.get(name), size * len(texts))
         self._placing.update(**self._buffers)
@@ -112,7 +136,8 @@ class PinRenderer(SpriteRenderer):
         self._resources.update(corners=self._buffers["corners"])
         self.hold(sprites, atlas, background)
 
-
-@lru_cache(maxsize=4096)
-def _half_of(text: str, font: Font) -> tuple[float, float]:
-    return font.width(text) / 2, font.line_height / 2
+    def _lay_out(self, atlas: Atlas) -> list[_Line]:
+        known = self._known
+        if known is None or known.atlas is not atlas or len(known) > _MOST_KEPT:
+            known = self._known = _Lines(atlas)
+        return [known[text, font] for text, font, _ in self._lines]

@@ -13,6 +13,7 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period, summary
 from skyslice.gpu.context import gpu
+from skyslice.io.features.formats import holds_features
 from skyslice.io.fields.opening import open_fields
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import holds_tracks, open_tracks
@@ -26,10 +27,16 @@ def describe(
     read_tracks: Callable[[Path], Tracks] = open_tracks,
 ) -> dict[str, Any]:
     """Model files are described together, since one may hold another's surface pressure."""
+    overlays = [file for file in files if holds_features(file)]
+    files = [file for file in files if file not in overlays]
     model_files = [file for file in files if not holds_tracks(file)]
     entries = [_about_fields(model_files, read_fields)] if model_files else []
     track_files = [file for file in files if file not in model_files]
     entries += [about_tracks(file, read_tracks(file.path)) for file in track_files]
+    if overlays:
+        from skyslice.report.overlays import about_overlay  # shapely is slow to import
+
+        entries += map(about_overlay, overlays)
     try:
         adapter = str(gpu.device)
     except GraphicsError as error:
@@ -47,6 +54,10 @@ def show(description: dict[str, Any]) -> None:
         say(f"{', '.join(entry['files'])} ({entry['format']})", "bold")
         if "tracks" in entry:
             say("  " + "\n  ".join(lines_about_tracks(entry)))
+        if "features" in entry:
+            from skyslice.report.overlays import lines_about_overlay
+
+            say("  " + "\n  ".join(lines_about_overlay(entry)))
         groups: dict[tuple[str, ...], Table] = {}
         origins = {field["origin"] for field in entry.get("fields", {}).values()}
         for name, field in entry.get("fields", {}).items():

@@ -17,6 +17,7 @@ from skyslice.io.writing import target_of, whole_file
 from skyslice.live import LINKS, MOST_VIEWS, Scene
 from skyslice.presets.checks import check_has_times, check_has_values
 from skyslice.presets.files import scene_of
+from skyslice.presets.overlays import add_overlays, parted
 from skyslice.presets.request import Request
 from skyslice.presets.saved import apply_to_saved
 from skyslice.presets.setting import finish
@@ -28,6 +29,7 @@ from skyslice.saving.side_by_side import is_linked, views_of
 from skyslice.saving.signature import is_scene
 from skyslice.saving.stored_rides import resume_ride
 from skyslice.saving.vocabulary import FORMAT, KNOWN_VERSIONS, SCENE_SETTINGS, VERSION
+from skyslice.scene.bounds import deciding_footprints
 from skyslice.scene.camera import Camera
 from skyslice.scene.layouts import Layout, ProjectedLayout, Rectangle
 from skyslice.scene.worlds import Map
@@ -92,11 +94,12 @@ def load(
     allow: Callable[[Path], object] = lambda path: None,
     request: Request | None = None,
 ) -> None:
-    """Fill an empty scene. Of `others`, track files beyond those that it names are added.
+    """Fill an empty scene. Of `others`, overlays and further track files are added.
 
     The request's options are applied to it, and its record says which times have moved.
     """
     request = request or Request()
+    overlays, others = parted(others)
     file, *more = find_files(path)
     if more or not is_scene(file):
         raise FileError(f"{path} is not one saved scene.")
@@ -121,6 +124,7 @@ def load(
     before = retiming.Timing.of(scene)
     apply_to_saved(scene, request)
     add_tracks(scene, chosen_tracks(further, request, None), request)
+    add_overlays(scene, overlays, request)
     new_tracks = any(name.startswith("tracks") for name in stand_ins)
     retiming.keep_together(scene, before, request, decoder.shift, new_tracks)
     finish(scene, request)
@@ -166,7 +170,7 @@ def _build(scene: Scene, document: dict[str, Any], decoder: Decoder) -> Scene:
             and isinstance(world := scene.world, Map)
             and world.is_automatic
         ):
-            footprints = [each.footprint for each in scene.bounds().values() if each.footprint]
+            footprints = deciding_footprints(scene.bounds().values())
             layout = replace(world, crs=document["scales"]["crs"]).fit(footprints, False, None)
         scene.keep_layout(_at_scales(layout, document["scales"]))
     if "ride" in document["camera"]:

@@ -1,7 +1,7 @@
 """Where a layer lies, and when: what worlds, cameras and clocks are fitted to."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -89,6 +89,7 @@ class Bounds(NamedTuple):
     cartesian: bool = False  # which shows a globe to scale
     axes: Axes | None = None
     solid: bool = False  # whether it fills the space over its footprint, and so is no section
+    gives_way: bool = False  # whether its footprint shapes the world only if there is no other
     relief: bool = False  # whether it raises the ground, and so hides what lies flat on the map
     on_maps: bool = False  # whether, though `cartesian`, it has a form on a map of the Earth
     ground_track: Callable[[], Footprint | None] | None = None  # of x, y and z that maps can show
@@ -111,6 +112,18 @@ class Bounds(NamedTuple):
         west = float(lon[gaps.argmax()])
         region = Region(west, west + 360 - float(gaps.max()), float(lat.min()), float(lat.max()))
         return cls(Footprint(region, highest), aloft=top is not None)
+
+
+def deciding_footprints(every: Iterable[Bounds]) -> list[Footprint]:
+    """Return the footprints that a world is fitted to."""
+    deciding: list[Footprint] = []
+    giving_way: list[Footprint] = []
+    for bounds in every:
+        if bounds.footprint and bounds.gives_way:
+            giving_way += [bounds.footprint]
+        elif bounds.footprint:
+            deciding += [bounds.footprint]
+    return deciding or giving_way
 
 
 class Times(NamedTuple):

@@ -11,7 +11,7 @@ from skyslice.scene.bars import Bar
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.layer import CLOCK, NEIGHBOURS, Layer, checked_list, checked_part
+from skyslice.scene.layer import CLOCK, LEVELS, NEIGHBOURS, Layer, checked_list, checked_part
 from skyslice.scene.model import SceneModel
 from skyslice.scene.primitives import Filled, Labels, Primitive, Sheet
 from skyslice.scene.settings import PARTS
@@ -123,6 +123,7 @@ class Composition:
         self._depictions: dict[Layer, Depiction] = {}
         self._key: object = None
         self._others: object = None  # the stamps of what neighbours can know of each other
+        self._levels: list[float] = []  # the pressures of those that are shown
         self._earth = TurningEarth()
         self.stage: Stage | None = None  # that of the latest depictions
         self.held: Moment | None = None  # shown in place of the scene's, while that is being read
@@ -158,6 +159,9 @@ class Composition:
         new_moment = before is None or stage.moment != before.moment
         new_letters = before is None or stage.letters != before.letters
         new_others = others != self._others
+        levels: list[float] = []
+        for layer, room in bounds.items():
+            levels += [room.pressure] if room.pressure and layer.visible else []
         depictions = {}
         for layer in [each for each in scene._layers if each.visible]:
             earlier = known[layer] if layer in known else None  # noqa: SIM401
@@ -174,6 +178,8 @@ class Composition:
                 stale, reason = _AT_A_TIME, "the time or member changed"
             elif new_others and NEIGHBOURS in earlier.follows:
                 stale, reason = _ON_STAGE, "another layer changed"
+            elif levels != self._levels and LEVELS in earlier.follows:
+                stale, reason = _ON_STAGE, "a level moved"
             elif new_letters and earlier.letters != stage.letters.get(layer._serial, ()):
                 stale, reason = _ON_STAGE, "its letters changed"
             elif earlier.revisions["any"] != layer._revisions["any"]:
@@ -184,6 +190,7 @@ class Composition:
             _log.debug("depicted %s: %s", type(layer).__name__, reason)
             depictions[layer] = depict(layer, own, earlier, stale, bounds.get(layer))
         self._depictions, self.stage, self._others, self._key = depictions, stage, others, key
+        self._levels = levels
 
 
 @remembered(1)

@@ -38,7 +38,7 @@ from skyslice.tasks.requests import Request
 from skyslice.tracks.tracks import Tracks
 
 # What a layer's primitives and caption can follow, beside its settings and the world.
-CLOCK, NEIGHBOURS = "clock", "neighbours"
+CLOCK, NEIGHBOURS, LEVELS = "clock", "neighbours", "levels"
 
 Answer = TypeVar("Answer")
 
@@ -224,7 +224,10 @@ class Layer(Live, metaclass=_LayerKind):
         return cls(**values)
 
     def follows(self) -> Sequence[str]:
-        """Return which of "clock" and "neighbours" its primitives and caption depend on."""
+        """Return which of "clock", "neighbours" and "levels" its primitives and caption depend on.
+
+        The last is that part of the neighbours which is the pressures of the levels shown.
+        """
         return (CLOCK,)
 
     def check_in(self, world: World, member: int | None) -> None:

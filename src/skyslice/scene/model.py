@@ -16,7 +16,7 @@ from skyslice.fields.cuts import Sampling
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.paths import Columns
 from skyslice.scene.answers import Answers
-from skyslice.scene.bounds import Axes, Bounds, Footprint, Times
+from skyslice.scene.bounds import Axes, Bounds, Footprint, Times, deciding_footprints
 from skyslice.scene.camera import Camera
 from skyslice.scene.colors import Color, Theme, as_color, theme_for
 from skyslice.scene.layer import Layer, Revisions, check_bounds, check_times, checked_part
@@ -366,7 +366,7 @@ class SceneModel(Live):
         every = self.bounds()
         if type(self.world) is Map and True in [every[layer].cartesian for layer in every]:
             every = {layer: bounds.on_map() for layer, bounds in every.items()}
-        footprints = [bounds.footprint for bounds in every.values() if bounds.footprint]
+        footprints = deciding_footprints(every.values())
         top = top_for(self.world, footprints)
         to_scale = True in [every[layer].cartesian for layer in every]
         shown = {layer._serial: every[layer] for layer in every if layer.visible}

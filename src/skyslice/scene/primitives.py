@@ -234,7 +234,9 @@ class Lines(Primitive):
 class Labels(Primitive):
     """Texts that stand beside points of the scene. Those that would overlap earlier ones give way.
 
-    Each stands on the side away from its point in `away_from`, or else toward `side`.
+    Each stands on the side away from its point in `away_from`, or else toward `side`. With no room
+    there, one that is `strong` or `minor`, or stands at a corner, tries the other sides; a scale's
+    stay in line. Minor ones give way to all others, may be thousands, and are not framed.
 
     Examples
     --------
@@ -248,6 +250,7 @@ class Labels(Primitive):
     gap: float = 0.4  # in units of the text's size
     strong: bool = False
     transform: Transform | None = None
+    minor: bool = False
 
     def __post_init__(self) -> None:
         if type(self.texts) is str:
@@ -271,10 +274,11 @@ class Labels(Primitive):
     def in_scene(self) -> "Labels":
         """Return them in the scene's own axes."""
         away = None if self.away_from is None else in_scene(self.away_from, self.transform)
-        return replace(self, anchors=self.hull(True), away_from=away, transform=None)
+        anchors = in_scene(self.anchors, self.transform)
+        return replace(self, anchors=anchors, away_from=away, transform=None)
 
     def hull(self, tight: bool) -> Floats:
-        return in_scene(self.anchors, self.transform)
+        return _NO_POINTS if self.minor else in_scene(self.anchors, self.transform)
 
 
 @dataclass(frozen=True, eq=False)

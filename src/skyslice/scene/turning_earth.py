@@ -7,7 +7,7 @@ the view as it is in the Earth's axes, so nothing of theirs changes as the Earth
 from collections.abc import Collection
 from dataclasses import replace
 
-from skyslice.scene.bounds import Axes, Bounds
+from skyslice.scene.bounds import Axes, Bounds, deciding_footprints
 from skyslice.scene.layouts import GlobeLayout
 from skyslice.scene.model import SceneModel
 from skyslice.scene.stage import Stage
@@ -28,7 +28,7 @@ class TurningEarth:
 
         Raises `UnplacedError` at a time at which the scene's frame is unknown.
         """
-        footprints = [each.footprint for each in every if each.footprint]
+        footprints = deciding_footprints(every)
         has_earth = True in [_is_earth(each.axes) for each in every if each.axes]
         if not (footprints or has_earth):
             return stage

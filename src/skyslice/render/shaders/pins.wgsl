@@ -1,6 +1,9 @@
 // Places texts that are pinned to points of the scene. It takes the first that is left, strikes out
 // those in its way, and so on. One workgroup does it.
 //
+// A text has four choices of place, of which all but the first are for those that may move. It is
+// left out once all are struck, or if a text with the same words is in the way of any.
+//
 // With BY_DEPTH it runs after the scene is drawn, and first leaves out those whose anchor is hidden.
 #include frame
 
@@ -8,9 +11,17 @@ struct Pin {
     high: vec3f, // its anchor, with `low`
     gap: f32, // pixels between that and the text
     low: vec3f,
+    words: u32, // equal for equal texts
     outward: vec3f, // the way in the scene to where the text stands; or zero, for `side`
+    may_move: u32,
     half: vec2f, // of the text
     side: vec2f,
+}
+
+// The centres of a text's four places.
+struct Choices {
+    x: vec4f, // STRUCK where there is no room
+    y: vec4f,
 }
 
 struct Pinning {
@@ -22,7 +33,7 @@ struct Pinning {
 @group(1) @binding(0) var<uniform> pinning: Pinning;
 @group(1) @binding(1) var<storage> pins: array<Pin>;
 @group(1) @binding(2) var<storage> wanted: array<u32>;
-@group(1) @binding(3) var<storage, read_write> boxes: array<vec4f>; // the centre, and half the size
+@group(1) @binding(3) var<storage, read_write> choices: array<Choices>;
 @group(1) @binding(4) var<storage, read_write> corners: array<vec2f>;
 
 #if BY_DEPTH
@@ -50,22 +61,48 @@ fn look_at_anchor(index: u32) {
 const NEVER_HIDDEN = 2u; // in `wanted`
 const THREADS = 64u;
 const NONE = 0xffffffffu;
-const OUT = vec4f(-1.0);
+const STRUCK = vec4f(-1e9);
 
 var<workgroup> first: atomic<u32>;
 var<workgroup> agreed: u32;
-var<workgroup> winner: vec4f;
+var<workgroup> winner: vec4f; // its centre, and half its size
+var<workgroup> winning_words: u32;
 
-fn box_of(pin: Pin) -> vec4f {
+fn choices_of(pin: Pin, is_shown: bool) -> Choices {
     let seen = seen_from_eye(from_eye(pin.high, pin.low));
     let way = seen_from_eye(pin.outward);
     let on_screen = way.xy - f32(frame.perspective) * seen.xy * way.z / divisor(seen.z);
     let has_way = length(on_screen) > 1e-6 * length(way);
     let side = select(pin.side, on_screen / max(length(on_screen), 1e-30), has_way);
     let pixel = seen.xy / pixel_size(seen.z) + frame.half_picture;
-    let centre = pixel + side * pin.gap + clamp(side * 1.6, vec2f(-1.0), vec2f(1.0)) * pin.half;
-    let fits = all(centre >= pin.half) && all(centre + pin.half <= 2.0 * frame.half_picture);
-    return select(OUT, vec4f(centre, pin.half), fits && divisor(seen.z) > 0.0);
+    // Its own side, those at right angles, and the opposite. A centred text moves up, down or right.
+    let other = select(side, vec2f(-1.0, 0.0), all(side == vec2f(0.0)));
+    let across = vec4f(side.x, -other.y, other.y, -other.x);
+    let down = vec4f(side.y, other.x, -other.x, -other.y);
+    let x = pixel.x + across * pin.gap + clamp(across * 1.6, vec4f(-1.0), vec4f(1.0)) * pin.half.x;
+    let y = pixel.y + down * pin.gap + clamp(down * 1.6, vec4f(-1.0), vec4f(1.0)) * pin.half.y;
+    let room = frame.half_picture - pin.half;
+    let fits = (abs(x - frame.half_picture.x) <= vec4f(room.x)) & (abs(y - frame.half_picture.y) <= vec4f(room.y));
+    let is_open = vec4(true, vec3(pin.may_move != 0u)) & vec4(is_shown && divisor(seen.z) > 0.0);
+    return Choices(select(STRUCK, x, fits & is_open), y);
+}
+
+// Strikes out a text's places that the last winner covers, and tells whether any is left.
+fn has_room(index: u32) -> bool {
+    let own = choices[index];
+    let reach = pins[index].half + winner.zw + 2.0 * pinning.room;
+    let covered = (abs(own.x - winner.x) < vec4f(reach.x)) & (abs(own.y - winner.y) < vec4f(reach.y));
+    let is_repeat = any(covered) && pins[index].words == winning_words;
+    let left = select(own.x, STRUCK, covered | vec4(is_repeat));
+    choices[index].x = left;
+    return any(left > STRUCK);
+}
+
+fn first_left(own: Choices) -> vec2f {
+    var centre = vec2f(own.x.w, own.y.w);
+    centre = select(centre, vec2f(own.x.z, own.y.z), own.x.z > STRUCK.z);
+    centre = select(centre, vec2f(own.x.y, own.y.y), own.x.y > STRUCK.y);
+    return select(centre, vec2f(own.x.x, own.y.x), own.x.x > STRUCK.x);
 }
 
 @compute @workgroup_size(THREADS)
@@ -76,21 +113,18 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         look_at_anchor(index);
         is_shown &= hidden[index] == 0u || wanted[index] == NEVER_HIDDEN;
 #endif
-        boxes[index] = select(OUT, box_of(pins[index]), is_shown);
+        choices[index] = choices_of(pins[index], is_shown);
         corners[index] = vec2f(-1e9);
     }
     if thread == 0u {
         atomicStore(&first, NONE); // wgpu-native does not clear workgroup memory
-        winner = vec4f(-1e9, -1e9, 0.0, 0.0);
+        winner = vec4f(1e9, 1e9, 0.0, 0.0);
     }
     workgroupBarrier();
     loop {
         var own = NONE;
         for (var index = thread; index < pinning.count; index += THREADS) {
-            let box = boxes[index];
-            if box.z >= 0.0 && all(abs(box.xy - winner.xy) < box.zw + winner.zw + 2.0 * pinning.room) {
-                boxes[index] = OUT;
-            } else if box.z >= 0.0 {
+            if has_room(index) {
                 own = min(own, index);
             }
         }
@@ -104,7 +138,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             break;
         }
         if own == taken {
-            winner = boxes[taken];
+            winner = vec4f(first_left(choices[taken]), pins[taken].half);
+            winning_words = pins[taken].words;
             corners[taken] = round(winner.xy - winner.zw);
         }
         workgroupBarrier();

@@ -1,0 +1,101 @@
+"""Tables with a row for each place. Their text and coordinates are read as those of tracks are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from skyslice.base.arrays import Floats
+from skyslice.io.features.features import NAME_KEYS, Features, Shape, key_of
+from skyslice.io.features.gathering import Gatherer
+from skyslice.io.tracks import cells, delimited, faults, identifiers, positions, sheets, table_times
+from skyslice.io.tracks.columns import Column, horizontal, labelled
+from skyslice.io.tracks.faults import Fault
+from skyslice.io.tracks.options import Options
+
+_OF_A_FLIGHT = ("flightlevel", "fl", "waypoint", "waypointname", "wpt", "seconds", "hours", "age")
+_NO_HEADER = "no line names the columns of a longitude and a latitude"
+
+
+def read(text: str) -> Features:
+    if not (header := delimited.find_header(text, _names_places)):
+        raise Fault(f"it is no GeoJSON, KML or GPX, and as a table, {_NO_HEADER}")
+    table, columns = _columns_in(text, header)
+    with delimited.rows_of(text, header, table):
+        return _features_of(columns, [f"line {header.line + 1 + row}" for row in table.index])
+
+
+def features_in(frame: pd.DataFrame) -> Features:
+    """Read a data frame. An index of texts names the places."""
+    if frame.index.name is not None or frame.index.inferred_type == "string":
+        frame = frame.rename_axis(frame.index.name or "label").reset_index(allow_duplicates=True)
+    if not _names_places([str(name) for name in frame.columns]):
+        raise Fault("it has no columns of longitude and latitude")
+    columns = [labelled(name, sheets.values_of(series)) for name, series in frame.items()]
+    places = [f"row {row + 1}" for row in range(len(frame))]
+    with faults.rows_named(places.__getitem__):
+        return _features_of(columns, places)
+
+
+def lists_places(head: str) -> bool:
+    """Tell from its start whether a table is of places: it names each row, and has no times."""
+    if not (header := delimited.find_header(head, _names_places)):
+        return False
+    try:
+        columns = _columns_in(head, header)[1]
+        has_times = table_times.split_off(columns, Options())[0] is not None
+    except Fault:
+        return False
+    if has_times or "pressure" in positions.roles_of(columns):
+        return False
+    if any(table_times.key_of(each) or each.key in _OF_A_FLIGHT for each in columns):
+        return False
+    of_tracks = [each for each in columns if each.key in identifiers.KEYS]
+    names = [each for each in columns if key_of(each.name) in NAME_KEYS and each.key != "id"]
+    return bool(names) and not any(map(_repeats, of_tracks or names[:1]))
+
+
+def _repeats(column: Column) -> bool:
+    """Tell whether a column's texts are shared by the rows of tracks, and do not name each."""
+    texts = [text for text in column.values if text]
+    return len(set(texts)) <= len(texts) / 2
+
+
+def _names_places(labels: Sequence[str]) -> bool:
+    columns = [labelled(label, np.empty(0)) for label in labels]
+    return "lon" in positions.roles_of(columns) or any(map(cells.holds_pairs, columns))
+
+
+def _columns_in(text: str, header: delimited.Header) -> tuple[pd.DataFrame, list[Column]]:
+    """All are texts, so that a name such as 007 stays as it is."""
+    headings = [labelled(label, np.empty(0)) for label in header.labels]
+    table = delimited.read_table(text, header, [True] * len(headings))
+    table = sheets.without_remarks(table, header.labels, comments="# " in text)
+    table, headings = sheets.with_row_of_units(table, headings)
+    values = [sheets.values_of(table[index]) for index in range(len(headings))]
+    return table, [replace(h, values=own) for h, own in zip(headings, values, strict=True)]
+
+
+def _features_of(columns: list[Column], places: list[str]) -> Features:
+    points = _positions_in(columns)
+    placing = [horizontal(columns, "lon"), horizontal(columns, "lat")]
+    others = [each for each in columns if each.name and each not in placing]
+    names = [f"{each.name} ({each.units})" if each.units else each.name for each in others]
+    values = [each.values.tolist() for each in others]
+    gatherer = Gatherer()
+    for row, point in enumerate(points):
+        gatherer.begin(places[row], {n: own[row] for n, own in zip(names, values, strict=True)})
+        if not np.isnan(point).any():
+            gatherer.add(Shape.POINT, [point[None]])
+    return gatherer.features()
+
+
+def _positions_in(columns: list[Column]) -> Floats:
+    """Heights are left aside, since a place lies on the ground whatever they say."""
+    while heights := [c for r, c in positions.roles_of(columns).items() if r not in ("lon", "lat")]:
+        columns = [each for each in columns if each not in heights]
+    read = cells.with_numbers(columns, None, lambda column: True)
+    angles = [each for each in (horizontal(read, "lon"), horizontal(read, "lat")) if each]
+    track = positions.track_of(angles, None, Options())
+    return np.column_stack([track["lon"], track["lat"]])

@@ -1,0 +1,1 @@
+"""Places, lines and airspaces over a map, and where sections cut those."""

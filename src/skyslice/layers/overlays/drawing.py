@@ -1,0 +1,183 @@
+"""An overlay's primitives in one scene. What has not changed is given again as it was."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyslice.fields.grid import Region
+from skyslice.fields.paths import Columns
+from skyslice.io.features.limits import Limits
+from skyslice.layers.overlays import placing
+from skyslice.layers.overlays.altitudes import Altitudes, altitudes_of
+from skyslice.layers.overlays.cuts import boxes_on
+from skyslice.layers.overlays.placing import Anchors, Placed
+from skyslice.layers.overlays.selection import Selection
+from skyslice.layers.overlays.stretches import AreaIndex
+from skyslice.scene import thinning
+from skyslice.scene.colors import Color
+from skyslice.scene.layouts import (
+    TRUE_GLOBE,
+    WHOLE_EARTH,
+    GlobeLayout,
+    Layout,
+    UnrolledLayout,
+    height_of_level,
+    raised,
+)
+from skyslice.scene.patches import Patches
+from skyslice.scene.primitives import Labels, Polyline, Primitive
+from skyslice.scene.stage import Stage
+from skyslice.tasks.memo import Memo
+
+_NO_DOTS = np.empty((0, 3))
+_MOST_NAMED_CUTS = 40  # on one wall
+_LONGEST_NAME = 60  # letters
+_BESIDE, _CENTRED = (1.0, 0.0), (0.0, 0.0)
+
+
+class Look(NamedTuple):
+    color: Color
+    width: float
+    opacity: float
+
+    @property
+    def tint(self) -> Color:
+        return (*self.color[:3], self.color[3] * self.opacity)
+
+
+class Content:
+    """What an overlay shows: its features, their names, and their floors and ceilings."""
+
+    def __init__(self, selection: Selection, names: Sequence[str], limits: Limits) -> None:
+        self.selection, self.limits = selection, limits
+        short = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names]
+        self.names: NDArray[np.object_] = np.array(short, object)
+        self.has_limits = bool((limits.are_stated & selection.chosen).any())
+        self.doubt = limits.doubt(selection.features, selection.chosen)
+
+    @cached_property
+    def index(self) -> AreaIndex:
+        """Of the areas that a wall can cut."""
+        return AreaIndex(self.selection, self.limits.are_known)
+
+
+class OverlayDrawing:
+    def __init__(self) -> None:
+        self.height = 0.0  # at which it lies
+        self.is_off_map = False
+        self.has_walls = False
+        self.lacks_ground = False  # whether a wall cuts an area whose ground is unknown
+        self._placed: Memo[Placed] = Memo("placed an overlay")
+        self._lying: Memo[list[Primitive]] = Memo("drew an overlay")
+        self._altitudes: Memo[Altitudes] = Memo("found an overlay's altitudes")
+        self._cuts: dict[Columns, Memo[tuple[list[Primitive], bool]]] = {}
+
+    def lying(self, content: Content, look: Look, stage: Stage, on_ground: bool) -> list[Primitive]:
+        """Return what lies on the highest level that is shown, or on the ground."""
+        layout = stage.layout
+        assert layout
+        if type(layout) is UnrolledLayout:
+            return []
+        surfaces = [] if on_ground or stage.paper else stage.neighbours.surfaces()
+        pressure, region = None, WHOLE_EARTH
+        for each in surfaces:
+            if each.aloft or not (each.pressure and each.footprint):
+                continue
+            if pressure is None or each.pressure < pressure:
+                pressure, region = each.pressure, each.footprint.region
+        self.height = height = height_of_level(layout, pressure)
+        ground = TRUE_GLOBE if type(layout) is GlobeLayout else layout.ground
+        return self._lying.get(
+            lambda: self._lay(content, look, ground, region, stage.paper),
+            content=content,
+            look=look,
+            world=(ground, region, height),
+        )
+
+    def cuts(self, content: Content, look: Look, stage: Stage) -> list[Primitive]:
+        """Return the boxes in which the walls that are shown cut its areas."""
+        layout = stage.layout
+        assert layout
+        walls = [
+            each.footprint.path
+            for each in stage.neighbours.surfaces()
+            if each.footprint and each.footprint.path
+            if not (each.waypoints and each.waypoints.is_zonal)
+        ]
+        known, self._cuts = self._cuts, {}
+        self.has_walls, self.lacks_ground = bool(walls), False
+        if not walls:
+            return []
+        fields = [own[0] for own in stage.neighbours.all_fields()]
+        altitudes = self._altitudes.get(
+            lambda: altitudes_of(content.selection, content.limits, fields),
+            content=content,
+            fields=fields,
+        )
+        primitives = []
+        for columns in walls:
+            self._cuts[columns] = memo = known.get(columns) or Memo("cut an overlay")
+            drawn, lacks_ground = memo.get(
+                partial(_cut, content, look, columns, layout, altitudes),
+                content=(content, fields),
+                look=look,
+                layout=layout,
+            )
+            primitives += drawn
+            self.lacks_ground |= lacks_ground
+        return primitives
+
+    def _lay(
+        self, content: Content, look: Look, ground: Layout, region: Region, paper: bool
+    ) -> list[Primitive]:
+        selection = content.selection
+        placed = self._placed.get(
+            lambda: placing.placed(selection, ground, region),
+            selection=selection,
+            world=(ground, region),
+        )
+        self.is_off_map = placed.is_empty
+        frame = None if isinstance(ground, GlobeLayout) else ground.bounds
+        patches = Patches(
+            placed.vertices,
+            placed.triangles,
+            look.tint,
+            Polyline(placed.lines, look.color, look.width),
+            placed.dots,
+            self.height,
+            frame,
+            placed.sag,
+        )
+        groups = [
+            _labels(content, Anchors(features, raised(ground, points, self.height)), side)
+            for (features, points), side in (
+                (placed.beside_dots, _BESIDE),
+                (placed.on_shapes, _CENTRED),
+            )
+        ]
+        return [patches, *[thinning.on_map(x, frame) if paper and frame else x for x in groups]]
+
+
+def _cut(
+    content: Content, look: Look, columns: Columns, layout: Layout, altitudes: Altitudes
+) -> tuple[list[Primitive], bool]:
+    """Return what is drawn on a wall, and whether any of that lacks its ground."""
+    found = content.index.along(columns.lon, columns.lat)
+    boxes = boxes_on(columns, layout, found, altitudes)
+    outlines = Polyline(boxes.outlines, look.color, look.width)
+    features, middles = boxes.middles
+    named = Anchors(features[:_MOST_NAMED_CUTS], middles[:_MOST_NAMED_CUTS])
+    patches = Patches(boxes.vertices, boxes.triangles, look.tint, outlines, _NO_DOTS)
+    return [patches, _labels(content, named, _CENTRED)], bool(
+        altitudes.lacks_ground[features].any()
+    )
+
+
+def _labels(content: Content, anchors: Anchors, side: tuple[float, float]) -> Labels:
+    names = content.names[anchors.features]
+    is_named = names != ""
+    texts = tuple(names[is_named].tolist())
+    return Labels(texts, anchors.points[is_named], side=side, gap=0.7, minor=True)
