@@ -10,6 +10,7 @@ from pictures import SIZE, ink, rgb
 import skyslice as ss
 from skyslice.controls.picked import Picked
 from skyslice.layers.trajectories import bending
+from skyslice.scene.lines import refinement
 
 MINUTES = 60.0 * np.arange(100)
 WHEN = 1234.567  # s, between two states
@@ -319,3 +320,27 @@ def test_a_picked_track_is_highlighted_and_followed_on_its_curve():
     (highlight,) = picked.highlight()
     middle = highlight.chain.points_at(np.array([20.5]))
     assert np.linalg.norm(middle - on_circle(1230)) < 0.01
+
+
+@pytest.mark.parametrize("count", [1, 25])
+def test_long_orbits_get_more_points_near_the_eye_alone(count):
+    seconds = 60.0 * np.arange(30_000 // count)
+    leads = 0.2 * np.arange(count)[:, None, None]
+    scene = scene_of(orbit(np.tile(seconds, (count, 1)), lead=leads))
+    look_beside(scene, on_circle, 2000)
+    assert scene.draw(SIZE).segments < 1.5 * 30_000
+
+
+@pytest.mark.parametrize("trail", [ss.Trail(), ss.Trail(700, 200), ss.Trail(0, np.inf)])
+def test_trails_that_are_looked_up_are_those_that_all_points_give(monkeypatch, trail):
+    seconds = np.tile(60.0 * np.arange(60), (20, 1))
+    seconds[::3] = seconds[::3, ::-1]
+    tracks, pictures = orbit(seconds, lead=0.3 * np.arange(20)[:, None, None]), []
+    for fewest in (10**9, 0):
+        monkeypatch.setattr(refinement, "_MANY_POINTS", fewest)
+        scene = scene_of(tracks[::-1], trail=trail, color="z", width=1)
+        scene.time = dates(WHEN)
+        scene.camera.look_at((2e7, 1e7, 1e7), (0, 0, 0))
+        pictures.append(rgb(scene))
+    assert pictures[0].any()
+    assert np.abs(pictures[0] - pictures[1]).max() <= 2

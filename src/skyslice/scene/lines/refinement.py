@@ -30,16 +30,17 @@ from skyslice.scene.lines.selection import (
 from skyslice.scene.lines.storage import Page
 
 _MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
-_MOST_DOUBTS_OF_MANY = 100  # in a gesture, where each may be of another satellite
+_CATALOGUE = 1000  # tracks
+_MOST_DOUBTS_OF_MANY = 100  # in a catalogue's gesture, where each may be of another satellite
 _MOST_POINTS = 8  # inserted, for each doubt that is allowed
 _MOST_LOOKED_AT = 2_000_000  # segments, one by one in a gesture
-_MOST_WITH_OWN_PARTS = 20_000  # segments
+_FEW_SEGMENTS, _MOST_WITH_OWN_PARTS = 20_000, 500_000
 _USUAL_POINTS = 1_500_000  # up to which the GPU divides segments into more than two parts
 _MOST_PARTS = 16  # of a segment, on the GPU
 _ROUNDS = 6
 _EXCESS_AT_EDGES = 100  # of a segment so near that the trail's ends may come to need points
 _LARGEST_PART = 2**22  # points, so that any part fits a batch
-_MANY_TRACKS = 1000  # of which a trail shows so little that it pays to look up each one's part
+_MANY_TRACKS, _MANY_POINTS = 16, 10_000  # from which it pays to look up each one's trail
 _ALL = np.array([[0, 2**62]])
 
 
@@ -73,9 +74,11 @@ class Refiner:
         self._kept: tuple[object, Chosen] | None = None
         self.is_rough = False  # whether an exact frame would have done more than the last did
         self.is_of_many = False  # whether it holds so many orbits that all blocks hold all of space
-        if may_bend and chain.storage.count > _MANY_TRACKS:
-            pages = chain.storage.pages
-            self.is_of_many = sum([len(p.stretches()) for p in pages if p.count]) > _MANY_TRACKS
+        self._is_catalogue = False
+        if may_bend and chain.storage.count > _MANY_POINTS:
+            pages = [page for page in chain.storage.pages if page.count]
+            tracks = sum([len(page.stretches()) - len(page.chunks) for page in pages])
+            self.is_of_many, self._is_catalogue = tracks > _MANY_TRACKS, tracks > _CATALOGUE
 
     def refined(self, chosen: Chosen, sight: Sight, now: float | None, exact: bool) -> Chosen:
         """Return the runs to draw in the place of those chosen. `now` is the time of a trail."""
@@ -83,9 +86,9 @@ class Refiner:
             self.is_rough, self._kept = False, None
             return chosen
         self._now, key = math.nan if now is None else now, None
-        if self.is_of_many:  # as time runs, they stay the same for a while
+        if self.is_of_many and not exact:  # as time runs, they stay the same for a while
             view = sight.eye.tobytes(), sight.axes.tobytes(), sight[2:8], sight.margin
-            key = view, chosen.runs[:, : STRIDE + 1].tobytes(), _window_round(sight), exact
+            key = view, chosen.runs[:, : STRIDE + 1].tobytes(), _window_round(sight)
             if self._kept and self._kept[0] == key:
                 return self._kept[1]
         pieces, doubts = self._review(chosen, sight, exact)
@@ -141,10 +144,11 @@ class Refiner:
             for part, own in zip(chosen.parts, spans, strict=True)
         )
         room = min(max(_USUAL_POINTS // max(load, 1), 2), _MOST_PARTS) if self._may_bend else 1
+        # Short trails would gain a run for each segment from parts of their own.
         effort = review.Effort(
             1 << room.bit_length() - 1,
             exact or load < _MOST_LOOKED_AT,
-            load < _MOST_WITH_OWN_PARTS,
+            load < _FEW_SEGMENTS or 4 * sum(map(len, spans)) < load < _MOST_WITH_OWN_PARTS,
             self._now,
             math.inf if self.is_of_many else 1.0,
         )
@@ -161,14 +165,14 @@ class Refiner:
     def _spans(self, page: Page, sight: Sight) -> Integers:
         """Return the points that may show."""
         earliest, latest = _window_round(sight)
-        if not (self.is_of_many and math.isfinite(latest - earliest)):
+        if not self.is_of_many or (math.isinf(earliest) and math.isinf(latest)):
             return _ALL
         if earliest == latest:
             return _ALL[:0]
         return timing.spans_during(page.times, page.stretches(), earliest, latest)
 
     def _worst(self, doubts: Floats, exact: bool) -> Floats:
-        most = _MOST_DOUBTS_OF_MANY if self.is_of_many and not exact else _MOST_DOUBTS[exact]
+        most = _MOST_DOUBTS_OF_MANY if self._is_catalogue and not exact else _MOST_DOUBTS[exact]
         if len(doubts) <= most:
             return doubts
         self.is_rough = not exact
@@ -250,10 +254,10 @@ class Refiner:
 def _window_round(sight: Sight) -> tuple[float, float]:
     """Return a trail's times rounded outward, so that they seldom change."""
     duration = sight.latest - sight.earliest
-    if not 0 < duration < math.inf:
-        return (sight.earliest, sight.latest) if duration else (0.0, 0.0)
-    unit = 2.0 ** math.floor(math.log2(max(duration / 4, 128)))
-    return unit * math.floor(sight.earliest / unit), unit * math.ceil(sight.latest / unit)
+    if not duration:
+        return 0.0, 0.0
+    unit = 2.0 ** math.floor(math.log2(min(max(duration / 4, 128), 1024)))
+    return unit * float(np.floor(sight.earliest / unit)), unit * float(np.ceil(sight.latest / unit))
 
 
 def _joined(some: list[Inserted]) -> Inserted:
