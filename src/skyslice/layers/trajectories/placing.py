@@ -47,28 +47,28 @@ def moves_whole(tracks: Tracks, frame: SpaceFrame) -> bool:
 def check_fits(tracks: Tracks, layout: Layout | None) -> None:
     """Raise unless the world can show these tracks."""
     if not tracks.geographic and layout is not None:
+        if not (isinstance(layout, GlobeLayout) or has_ground_track(tracks)):
+            raise ArgumentError(
+                f"{tracks.origin}: x, y and z need a Globe or Space. A Map shows the ground track "
+                "of what is about the Earth, and has times."
+            )
         own = frames.frame_of(tracks)
         if reason := frames.why_not(own, EARTH_FIXED):
             raise ArgumentError(
-                f"{tracks.origin}: a map or globe cannot show {own.title}, since {reason}. "
+                f"{tracks.origin}: the globe cannot show {own.title}, since {reason}. "
                 "Use Space (--world space)."
             )
         if tracks.time is None and not own.is_earth_fixed:
             raise ArgumentError(
-                f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Map or Globe."
-            )
-        if not (isinstance(layout, GlobeLayout) or has_ground_track(tracks)):
-            raise ArgumentError(
-                f"{tracks.origin}: a Map shows the ground track of what is about the Earth, and "
-                f"this is {own.title}. Use a Globe or Space."
+                f"{tracks.origin}: without times, {tracks.frame} cannot be put on a Globe."
             )
 
 
 def has_ground_track(tracks: Tracks) -> bool:
-    """Tell whether a map can show Cartesian tracks."""
+    """Tell whether a map can show Cartesian tracks. Those with no times are seldom of a flight."""
     own = frames.frame_of(tracks)
     is_related = own.centre_name == "EARTH" and not frames.why_not(own, EARTH_FIXED)
-    return is_related and (own.is_earth_fixed or tracks.time is not None)
+    return is_related and tracks.time is not None
 
 
 def placement_key(layout: Layout | None) -> object:

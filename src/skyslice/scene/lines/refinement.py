@@ -5,7 +5,7 @@ Where even those miss, the curve itself is asked for points, which are inserted 
 part of the same list, they share its colours, dashes and joins. A circle needs about a hundred such
 points from any distance, since they lie the closer the nearer they are to the eye.
 
-What is drawn follows from the view and the time alone, so no picture depends on earlier ones.
+An exact frame follows from the view and the time alone, and never from earlier frames.
 """
 
 import math
@@ -129,9 +129,8 @@ class Refiner:
         shares = np.repeat([0.0, 1.0, 2.0], len(starts))  # the last is a gap
         points = storage.take("points", both + (shares > 0))
         points[shares == 2] = np.nan
-        line = _joined([Inserted(both, shares, points), self._divide(starts, sight, True)]).sorted(
-            1
-        )
+        between = self._divide(starts, sight, True)
+        line = _joined([Inserted(both, shares, points), between]).sorted(1)
         at, misses = search.between_points(line.points, sight, near)
         places = np.interp(at, np.arange(len(line.starts)), line.starts + line.fractions)
         return starts, search.Hits(places, misses)
@@ -145,12 +144,13 @@ class Refiner:
         )
         room = min(max(_USUAL_POINTS // max(load, 1), 2), _MOST_PARTS) if self._may_bend else 1
         # Short trails would gain a run for each segment from parts of their own.
+        are_long = load > 4 * sum(map(len, spans))
         effort = review.Effort(
-            1 << room.bit_length() - 1,
-            exact or load < _MOST_LOOKED_AT,
-            load < _FEW_SEGMENTS or 4 * sum(map(len, spans)) < load < _MOST_WITH_OWN_PARTS,
-            self._now,
-            math.inf if self.is_of_many else 1.0,
+            most_parts=1 << (room.bit_length() - 1),
+            one_by_one=exact or load < _MOST_LOOKED_AT,
+            own_parts=load < _FEW_SEGMENTS or (are_long and load < _MOST_WITH_OWN_PARTS),
+            now=self._now,
+            slack=math.inf if self.is_of_many else 1.0,
         )
         pieces, self.is_rough = [], False
         doubts: list[Floats] = [np.empty((0, 3))]
