@@ -26,6 +26,7 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
 from skyslice.gpu.context import gpu
 from skyslice.render.gui import GuiRenderer
+from skyslice.tasks.patience import may_wait, waiting
 from skyslice.viewpoint import Viewpoint
 
 _SETTLING, _MOST_PASSES = 3, 200  # a window that a click opens finds its size in the third
@@ -115,12 +116,15 @@ class Viewer:
             while _retired:  # the collector may run in any thread, and in the middle of a frame
                 imgui.destroy_context(_retired.pop())
             imgui.set_current_context(self._context)
+            token = may_wait.set(False)
             try:
                 yield
             except BaseException:
                 if self._context.within_frame_scope:  # or ImGui refuses to begin the next
                     imgui.end_frame()
                 raise
+            finally:
+                may_wait.reset(token)
 
     def _is_busy(self) -> bool:
         session = self.session
@@ -138,14 +142,15 @@ class Viewer:
     def _frame(self, gui: GuiRenderer) -> Any:
         """ImGui takes one click or key a pass, so passes run until none is left to fall behind."""
         session, self.resting = self.session, not self._is_busy()
-        if self._on_frame and not session.attempt(self._on_frame):
+        if self._on_frame and not session.attempt(waiting(True)(self._on_frame)):
             self._on_frame = None
         if not self._editing:
             for history in session.histories:
                 history.absorb()
         if session.job:
             self._news = max(self._news, _SETTLING * session.job.ready)
-            session.work()
+            with waiting(True):
+                session.work()
         for _ in range(_MOST_PASSES):
             self._pass()
             self._news = max(self._news - 1, _SETTLING * bool(self._inputs.queued))

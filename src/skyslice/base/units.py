@@ -14,6 +14,7 @@ from skyslice.base.errors import ArgumentError
 FLIGHT_LEVEL = 30.48  # m
 NAUTICAL_MILE = 1852.0  # m
 KNOT = NAUTICAL_MILE / 3600  # m/s
+FOOT_A_MINUTE = 0.3048 / 60  # m/s
 ASTRONOMICAL_UNIT = 149_597_870_700.0  # m
 GRAVITY = 9.80665  # m s-2
 

@@ -1,11 +1,10 @@
-"""The button that writes a layer's tracks or plan to a file."""
+"""The button that writes a layer's tracks to a file."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from skyslice.controls.widgets import Widgets
 from skyslice.io.tracks.saving import save_tracks
-from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
 
 
@@ -14,7 +13,7 @@ def save_button(
     label: str,
     stem: str,
     suffixes: list[str],
-    get: Callable[[], Tracks | Route],
+    get: Callable[[], Tracks],
 ) -> None:
     """`get` gives what is written, to a file that is first offered as `stem` and a suffix."""
     session = widgets.session

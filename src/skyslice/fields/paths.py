@@ -23,6 +23,7 @@ class Columns:
     waypoints: Integers  # which points are the waypoints
     seconds: Floats | None = None  # since 1970: when each is passed
     sampled_at: Floats | None = None  # the time of each one's values, unless that is the scene's
+    drops: Floats | None = None  # the distances of a route's drop points
 
     @cached_property
     def bearing(self) -> Floats:

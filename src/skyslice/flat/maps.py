@@ -58,6 +58,10 @@ def draw_path(chart: Chart, columns: Columns, names: tuple[str, ...], size: floa
     chart.ax.plot(
         *chart.xy(foot).T, color=_PATH_COLOR, linewidth=1.4 * chart.scale, zorder=Depth.PATHS
     )
+    if columns.drops is not None:
+        x, y = (np.interp(columns.drops, columns.distance, part) for part in chart.xy(foot).T)
+        look = {"markerfacecolor": "white", "markeredgewidth": 0.7, "markersize": 0.55 * size}
+        chart.ax.plot(x, y, "v", color=_PATH_COLOR, zorder=Depth.PATHS)[0].set(**look)
     if not names:
         return
     posts = foot[named_waypoints(columns, names)]

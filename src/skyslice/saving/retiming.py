@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base import times
+from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
@@ -178,9 +179,15 @@ def _in_words(moves: list[tuple[str, Time, Time]]) -> str:
 
 
 def _as_asked(path: WallPath, request: Request) -> WallPath:
-    if isinstance(path, Route) and request.departure is not None:
-        return replace(path, departure=request.departure)
-    return path
+    """The saved departure may be one at which the new forecast's wind cannot be beaten."""
+    if not isinstance(path, Route):
+        return path
+    route = path if request.departure is None else replace(path, departure=request.departure)
+    try:
+        route.fly()
+    except ArgumentError:
+        return replace(route, wind=None)
+    return route
 
 
 def _days_postponed(paths: Sequence[WallPath], request: Request) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base import times
-from skyslice.base.units import FLIGHT_LEVEL, KNOT
+from skyslice.base.units import FLIGHT_LEVEL, FOOT_A_MINUTE, KNOT
 from skyslice.fields import between_times
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
@@ -13,7 +13,6 @@ from skyslice.tracks.flying import wording
 from skyslice.tracks.flying.legs import means_of
 from skyslice.tracks.routes import Route
 
-_FEET_A_MINUTE = 0.3048 / 60  # m/s
 
 
 class Row(NamedTuple):
@@ -122,7 +121,7 @@ def basis_of(route: Route) -> list[str]:
     if route.mach is not None:
         parts.append(temperature_of(route))
     if rate := route.climb_rate:
-        parts.append(f"climbs and descents at {rate / _FEET_A_MINUTE:,.0f} ft/min")
+        parts.append(f"climbs and descents at {rate / FOOT_A_MINUTE:,.0f} ft/min")
     return parts
 
 

@@ -19,6 +19,7 @@ from skyslice.base.units import KNOT as KNOT
 from skyslice.fields.field import Field
 from skyslice.fields.model_heights import DataSet, companion_of
 from skyslice.fields.wind import Wind
+from skyslice.tasks.patience import UnreadError
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.flying import drops, notices
@@ -207,12 +208,22 @@ class Route:
     @cached_property
     def flight(self) -> Flight:
         """It as it is flown, stretch by stretch. This reads the forecast."""
+        return self._fly(wait=True)
+
+    def fly(self, wait: bool = True) -> bool:
+        """Fly it now, and tell whether it is flown. Unless it may `wait`, no file is read."""
+        with suppress(UnreadError):
+            if "flight" not in vars(self):
+                vars(self)["flight"] = self._fly(wait)
+        return "flight" in vars(self)
+
+    def _fly(self, wait: bool) -> Flight:
         kind, speeds, air = self.speed_kind, np.array(self.speeds), self.wind or self.mach_field
         if air is None:
             return in_still_air(self._course(LONGEST_STRETCH), kind, speeds)
         spacing = (air.u if isinstance(air, Wind) else air).grid.spacing
         course = self._course(min(max(spacing / 2, _SHORTEST_STRETCH), LONGEST_STRETCH))
-        flight = through_forecast(course, kind, speeds, self.start, self.wind, self.mach_field)
+        flight = through_forecast(course, kind, speeds, self.start, self.wind, self.mach_field, wait)
         if flight.stopped is not None:
             raise ArgumentError(notices.about_stop(flight, self.labels))
         return flight

@@ -23,6 +23,8 @@ from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Display, Fill
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
+from skyslice.tracks.route_sheet import speeds_of
+from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
 
@@ -113,6 +115,20 @@ def about(curtain: Curtain, is_plan: bool, columns: Columns, atmospheres: Atmosp
         share = placed_track(track, atmospheres).approximate
         text = "; ".join(filter(None, [text, measured, about_heights(track, atmospheres, share)]))
     return f"Track: {text}" if text else ""
+
+
+def about_route(route: Route) -> list[str]:
+    """Say what a route's times rest on, unless that is a speed over the ground; and its drops."""
+    details = [f"Drop points every {route.drops}"] if route.drops else []
+    if route.speed is not None:
+        return details
+    air = "still air"
+    if route.wind:
+        u = route.wind.u
+        air = f"the wind of member {u.members[u.pinned_member or 0]}" if u.members else "the wind"
+    if route.mach is not None:
+        air += f", with the {'forecast' if route.mach_field else 'standard'} temperature"
+    return [f"Flown at {speeds_of(route)} in {air}", *details]
 
 
 def placed_track(track: Tracks, atmospheres: Atmospheres) -> Placed:

@@ -72,7 +72,8 @@ def columns_along(
 @remembered(4)
 def passed_by(route: Route, columns: Columns) -> Columns:
     """Return a route's columns with the times at which the aircraft first comes to them."""
-    return replace(columns, seconds=route.start + route.flight.seconds_at(columns.distance))
+    seconds, drops = route.start + route.flight.seconds_at(columns.distance), route.drop_points
+    return replace(columns, seconds=seconds, drops=None if drops is None else drops["distance"])
 
 
 @lru_cache(maxsize=32)

@@ -1,77 +1,209 @@
-"""A route's departure, speed and legs."""
+"""A route's departure, speeds and legs."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from imgui_bundle import imgui
 
-from skyslice.base import times
+from skyslice.base import standard_atmosphere, times
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import SkysliceError
-from skyslice.controls import track_files
+from skyslice.base.units import FLIGHT_LEVEL, FOOT_A_MINUTE, KNOT
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, remark
 from skyslice.fields.wind import Wind
-from skyslice.layers.sections import waypoints
+from skyslice.layers.sections import route_files, waypoints
 from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
-from skyslice.tracks.routes import KNOT, Route
+from skyslice.tasks.remembering import remembered
+from skyslice.tracks import route_sheet
+from skyslice.tracks.flying import wording
+from skyslice.tracks.flying.flight import SpeedKind
+from skyslice.tracks.flying.legs import LegMeans, means_of
+from skyslice.tracks.flying.rows import SOUND
+from skyslice.tracks.routes import Route
 
 _TITLES = ("leg", "km", "min", "arrive", "FL", "tail, kt")
+_KINDS = {"over the ground": "speed", "true airspeed": "airspeed", "Mach number": "mach"}
+_ALARM = (0.85, 0.2, 0.15, 1.0)
+_MOST_NOTICES = 6
 
 
 def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
-    route = wall.path
-    assert isinstance(route, Route)
-    named = waypoints.named(route, names)
-
-    def change(name: str, value: Any) -> None:
-        wall.path = replace(route, **{name: value})
-
-    widgets.text("Departure", times.caption(route.departure), partial(change, "departure"))
-    widgets.number(
-        "Speed (kt)",
-        round(route.speeds[0] / KNOT, 1),
-        lambda knots: change(route.speed_kind, knots * KNOT),
-    )
+    planned, shown = wall.path, wall.route
+    assert isinstance(planned, Route) and shown
+    session.computed.awaits(wall.work())
+    _settings(session, widgets, wall, planned)
+    labels = _labels(planned, names)
     if imgui.begin_table("legs", len(_TITLES), imgui.TableFlags_.sizing_stretch_prop):
         for title in _TITLES:
             imgui.table_setup_column(title)
         imgui.table_headers_row()
-        session.legs = _rows(named, _tail_winds(session, wall, route))
-        for cell in (cell for row in session.legs for cell in row):
+        session.legs = _rows(shown, labels, _tail_winds(session, wall, shown))
+        for cell in [cell for row in session.legs for cell in row]:
             imgui.table_next_column()
             imgui.text(plain(cell))
         imgui.end_table()
-    minutes = round(route.distances[-1] / route.speeds[0] / 60)
-    remark(f"{route.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
-    imgui.same_line(190)
-    track_files.save_button(
-        widgets, "Save the plan", "plan", [".ftml", ".csv", ".nc"], lambda: named
+    minutes = round(shown.flight.timing.leavings[-1] / 60)
+    remark(f"{shown.distances[-1] / 1000:,.0f} km in {minutes // 60} h {minutes % 60:02} min")
+    for notice in wall.flight_notices[:_MOST_NOTICES]:
+        imgui.push_style_color(imgui.Col_.text_disabled, _ALARM)
+        remark(notice)
+        imgui.pop_style_color()
+    is_open = imgui.tree_node("Speeds and holds")
+    widgets.note("Speeds and holds")
+    if is_open:
+        try:
+            _speeds_and_holds(widgets, wall, shown, labels)
+        finally:
+            imgui.tree_pop()
+    plans = [suffix for suffix in route_files.SUFFIXES if suffix not in route_files.SHEETS]
+    _save_button(widgets, "Save the plan", "plan", plans, planned, names)
+    imgui.same_line()
+    _save_button(widgets, "Pilots' sheet", "sheet", list(route_files.SHEETS), planned, names)
+
+
+def _settings(session: Session, widgets: Widgets, wall: VerticalSection, route: Route) -> None:
+    def change(name: str, value: Any) -> None:
+        wall.path = replace(route, **{name: value})
+
+    def set_speed(speed: float | None) -> None:
+        if speed is not None:
+            wall.path = route.with_speeds(kind, speed * unit)
+
+    def set_rate(feet: float | None) -> None:
+        change("climb_rate", None if feet is None else feet * FOOT_A_MINUTE)
+
+    def set_wind(is_wanted: bool) -> None:
+        change("wind", _wind_to_fly(session, wall) if is_wanted else None)
+
+    kind, unit = route.speed_kind, _unit_of(route)
+    widgets.text("Departure", times.caption(route.departure), partial(change, "departure"))
+    widgets.pick("Speed is", kind, _KINDS, partial(_set_kind, session, wall, route))
+    common = None if type(given := getattr(route, kind)) is tuple else _shown(given, unit)
+    label, hint = "Mach" if kind == "mach" else "Speed (kt)", "by leg" if common is None else ""
+    widgets.number(label, common, set_speed, hint)
+    rate = route.climb_rate and round(route.climb_rate / FOOT_A_MINUTE)
+    widgets.number("Climb (ft/min)", rate, set_rate, "evenly")
+    widgets.text(
+        "Drops every", route.drops or "", lambda text: change("drops", text.strip() or None),
+        "10 min, 100 km",
+    )  # fmt: skip
+    widgets.flag("Through the forecast's wind", route.wind is not None, set_wind)
+    if kind == "mach":
+        remark(f"In the {route_sheet.temperature_of(route)}")
+
+
+def _set_kind(session: Session, wall: VerticalSection, route: Route, kind: SpeedKind) -> None:
+    """The speeds stay about as they are. One through the air is flown in the wind, if any is open."""
+    if kind == route.speed_kind:
+        return
+    highest = max(route.flight_levels) * FLIGHT_LEVEL
+    sound = SOUND * np.sqrt(standard_atmosphere.temperature_at(highest))
+    speeds = np.array(route.speeds) * (1 if route.mach is None else sound)
+    speeds = (speeds / sound).round(2).clip(0.01) if kind == "mach" else speeds
+    changed = route.with_speeds(kind, speeds)
+    if route.speed is not None and route.wind is None:
+        with suppress(SkysliceError):
+            changed = replace(changed, wind=_wind_to_fly(session, wall))
+    wall.path = changed
+
+
+def _wind_to_fly(session: Session, wall: VerticalSection) -> Wind:
+    """A plan has one timetable: that of the member which is shown when its wind is chosen."""
+    wind, member = wind_for(session, wall), session.scene.member
+    is_open = member is not None and wind.u.members and wind.u.pinned_member is None
+    return wind.sel(member=member) if is_open else wind
+
+
+def _speeds_and_holds(
+    widgets: Widgets, wall: VerticalSection, route: Route, labels: tuple[str, ...]
+) -> None:
+    """A row for each waypoint, with the leg that leads to it."""
+    unit, means = _unit_of(route), _means(route)
+    titles = "to", "kt" if route.mach is None else "Mach", "hold, min", "heading", "GS, kt"
+    if not imgui.begin_table("speeds", len(titles), imgui.TableFlags_.sizing_stretch_same):
+        return
+    for title in titles:
+        imgui.table_setup_column(title)
+    imgui.table_headers_row()
+    for index, label in enumerate(labels[: waypoints.MOST_ROWS]):
+        with widgets.group(f"leg {index}"):
+            leg, held = index - 1, route.holds[index] if route.holds else 0
+            imgui.table_next_row()
+            imgui.table_next_column()
+            imgui.text(plain(label[:6]))
+            imgui.table_next_column()
+            if index:
+                imgui.set_next_item_width(-3)
+                set_speed = partial(_set_leg_speed, wall, leg, unit)
+                widgets.number("#Speed", _shown(route.speeds[leg], unit), set_speed)
+            imgui.table_next_column()
+            imgui.set_next_item_width(-3)
+            widgets.number("#Hold", held, partial(waypoints.set_hold, wall, index))
+            if index:
+                imgui.table_next_column()
+                imgui.text(wording.direction(means.heading[leg]))
+                imgui.table_next_column()
+                imgui.text(wording.knots(means.ground_speed[leg]))
+    imgui.end_table()
+
+
+def _set_leg_speed(wall: VerticalSection, leg: int, unit: float, speed: float) -> None:
+    waypoints.set_speed(wall, leg, speed * unit)
+
+
+def _unit_of(route: Route) -> float:
+    return KNOT if route.mach is None else 1.0
+
+
+def _shown(speed: float, unit: float) -> float:
+    return round(speed / unit, 1 if unit == KNOT else 3)
+
+
+def _save_button(
+    widgets: Widgets, label: str, stem: str, suffixes: list[str], route: Route,
+    names: tuple[str, ...],
+) -> None:  # fmt: skip
+    session = widgets.session
+
+    def write(path: Path) -> None:
+        route_files.save_route(waypoints.named(route, names), path)
+        session.say(f"Wrote {path.name}")
+
+    widgets.button(
+        label, lambda: session.ask_for_file(label, Path(stem + suffixes[0]), suffixes, write)
     )
 
 
-def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
-    names = route.labels
+@remembered(1)
+def _labels(route: Route, names: tuple[str, ...]) -> tuple[str, ...]:
+    return waypoints.named(route, names).labels
+
+
+@remembered(1)
+def _means(route: Route) -> LegMeans:
+    return means_of(route.flight)
+
+
+def _rows(route: Route, names: tuple[str, ...], winds: Floats | None) -> list[tuple[str, ...]]:
+    arrivals, leavings = route.flight.timing.arrivals, route.flight.timing.leavings
     rows: list[tuple[str, ...]] = []
-    for leg, length in enumerate(np.diff(route.distances)[: waypoints.MOST_ROWS]):
-        levels = dict.fromkeys(f"{level:.0f}" for level in route.flight_levels[leg : leg + 2])
-        wind = (
-            "…"
-            if winds is None or len(winds) != len(names) - 1
-            else "–"
-            if np.isnan(winds[leg])
-            else f"{winds[leg] / KNOT:+.0f}"
-        )
-        arrival = times.caption(route.plan["time"][leg + 1] + np.timedelta64(30, "s"))[11:16]
+    for leg, length in enumerate(route.flight.course.lengths[: waypoints.MOST_ROWS].tolist()):
+        levels = dict.fromkeys([f"{level:.0f}" for level in route.flight_levels[leg : leg + 2]])
+        wind = "…"
+        if winds is not None and len(winds) == len(names) - 1:
+            wind = "–" if np.isnan(winds[leg]) else f"{winds[leg] / KNOT:+.0f}"
         rows.append(
             (
                 f"{names[leg][:4]}–{names[leg + 1][:4]}",
                 f"{length / 1000:,.0f}",
-                f"{length / route.speeds[0] / 60:.0f}",
-                arrival,
+                f"{(arrivals[leg + 1] - leavings[leg]) / 60:.0f}",
+                wording.date_and_clock(times.from_seconds(route.start + arrivals[leg + 1]))[1],
                 "→".join(levels),
                 wind,
             )
@@ -80,6 +212,10 @@ def _rows(route: Route, winds: Floats | None) -> list[tuple[str, ...]]:
 
 
 def _tail_winds(session: Session, wall: VerticalSection, route: Route) -> Floats | None:
+    if route.wind:
+        return _means(route).tail_wind
+    if route is not wall.path:
+        return None
     scene, missing = session.scene, np.full(len(route.waypoints) - 1, np.nan)
     try:
         wind = wind_for(session, wall)

@@ -18,7 +18,8 @@ from skyslice.fields.paths import Columns
 from skyslice.fields.source import Step
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.fields.zonal import ZonalGrid
-from skyslice.layers.sections import captions, curtains, wall_handles
+from skyslice.layers.sections import captions, curtains, drop_marks, wall_handles
+from skyslice.layers.sections.awaited_flight import AwaitedFlight
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
 from skyslice.layers.sections.layer import Section, is_tropical, top_of
 from skyslice.layers.sections.paths import (
@@ -47,12 +48,15 @@ from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs
 from skyslice.tasks.memo import Memo
+from skyslice.tasks.patience import may_wait
+from skyslice.tasks.requests import Request
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 from skyslice.tracks.waypoints import corners_of, labels_of
 
 _HEADROOM = 0.92  # of a track's least pressure
+_MOST_NOTICES = 3
 
 
 def _as_names(name: str, value: Any) -> tuple[str, ...]:
@@ -192,6 +196,7 @@ class VerticalSection(Section):
     ) -> None:
         super().__init__()
         self._columns: tuple[object, Columns] | None = None
+        self._awaited: AwaitedFlight | None = None
         self._known_grids: Memo[_Grids] = Memo("listed grids")
         self._tops: Memo[float] = Memo("found a wall's top")
         path = _meridian_of(fill, contours) if path is None else path
@@ -208,11 +213,41 @@ class VerticalSection(Section):
 
     @property
     def columns(self) -> Columns:
-        shape = self.path, self.spacing, self.great_circle, type(self.frozen), self.frozen
+        path = self.route if type(self.path) is Route else self.path
+        shape = path, self.spacing, self.great_circle, type(self.frozen), self.frozen
         key = shape, self.styling.fields
         if not (known := self._columns) or known[0] != key:
             self._columns = known = key, self._place_columns()
         return known[1]
+
+    @property
+    def route(self) -> Route | None:
+        """Its path, if that is a route. The viewer, which does not wait, may get a stand-in."""
+        route, awaited = self.path, self._awaited
+        if type(route) is not Route:
+            return None
+        if "flight" in route.__dict__ or may_wait.get():
+            return route
+        if not (awaited and awaited.route is route):
+            if route.fly(wait=False):
+                return route
+            self._awaited = awaited = AwaitedFlight(route, self)
+        return awaited.stand_in
+
+    @property
+    def flight_notices(self) -> tuple[str, ...]:
+        """What a planner must know of its route, as that is shown."""
+        if (route := self.route) is None:
+            return ()
+        return (self._awaited.notice,) if self._awaited and route is not self.path else route.warnings
+
+    def work(self) -> Request[Any] | None:
+        awaited = self._awaited
+        return awaited.request if awaited and awaited.route is self.path else None
+
+    def made_from(self) -> Sequence[object]:
+        route = self.path if isinstance(self.path, Route) else None
+        return [*super().made_from(), *([route.wind, route.temperature] if route else [])]
 
     @property
     def waypoints(self) -> Places:
@@ -237,7 +272,7 @@ class VerticalSection(Section):
         """That which it hangs along, if any."""
         if type(self.path) is tuple:
             return None
-        return self.path.track if isinstance(self.path, Route) else cast(Tracks, self.path)
+        return route.track if (route := self.route) else cast(Tracks, self.path)
 
     @property
     def curtain(self) -> Curtain | None:
@@ -302,6 +337,10 @@ class VerticalSection(Section):
             rules, outline = axes.wall_frame(self.columns, stage.layout, stage.theme)
             lines = [lines[0], rules, *drawn.isolines, outline]
         track = self._drawing_on(stage).primitives(self.curtain, stage, self._atmospheres(stage))
+        if track and self.columns.drops is not None and (route := self.route) and route.drop_points:
+            line = self._drawing_on(stage).line
+            assert line
+            track += drop_marks.marks_of(route.drop_points, line.lines.chain, stage.layout, stage.paper)
         return [*surfaces, *lines, *drawn.marks, *track]
 
     def legend(self, stage: Stage) -> Sequence[Bar]:
@@ -389,6 +428,12 @@ class VerticalSection(Section):
             has_heights or (stage.layout and stage.layout.floor is not None)
         ) and not self._is_placed_truly(stage):
             details += [BY_STANDARD_ATMOSPHERE]
+        notices: tuple[str, ...] = ()
+        if type(self.path) is Route:
+            details, notices = details + curtains.about_route(self.path), self.flight_notices
+            if len(notices) > _MOST_NOTICES:
+                rest = len(notices) - _MOST_NOTICES + 1
+                notices = *notices[: _MOST_NOTICES - 1], f"{rest} more warnings are on the sheet."
         if curtain := self.curtain:
             is_plan = isinstance(self.path, Route)
             remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))
@@ -400,6 +445,7 @@ class VerticalSection(Section):
             "place": captions.along(letters),
             "path": captions.about_path(self.waypoints, letters),
             "remark": remark,
+            "notices": notices,
         }
 
     def _list_samplings(self, moment: Moment) -> list[Sampling]:
@@ -409,7 +455,7 @@ class VerticalSection(Section):
 
     def _place_columns(self) -> Columns:
         finest = self._grids().spacing
-        route = self.path if isinstance(self.path, Route) else None
+        route = self.route
         if isinstance(self.path, Tracks):
             columns = columns_under(self.path, self.spacing, finest)
         else:

@@ -6,10 +6,12 @@ from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.fields import between_times, poles
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, Weights
+from skyslice.fields.grid import Grid, Weights, whole
 from skyslice.fields.source import Step
 from skyslice.fields.volume import by_corner, for_kernels, interpolate
 from skyslice.fields.wind import Wind
+from skyslice.tasks import requests
+from skyslice.tasks.patience import UnreadError
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks.flying.course import Way
 from skyslice.tracks.flying.kernels import sample_air
@@ -25,12 +27,13 @@ class Air:
     """
 
     def __init__(
-        self, wind: Wind | None, temperature: Field | None, way: Way, start: float
+        self, wind: Wind | None, temperature: Field | None, way: Way, start: float, wait: bool
     ) -> None:
         self._wind, self._temperature, self._way = wind, temperature, way
         fields = [*(wind or ()), *([temperature] if temperature else [])]
         self.lead = next(filter(between_times.varies, fields), fields[0])
         self.axis, self._bridged = _axis_of(self.lead)
+        self._wait = wait
         self._places: dict[Grid, Weights] = {}
         self._first = max(int(self.axis.searchsorted(start, "right")) - 1, 0)
         self._pascals = np.full(len(way.lon), np.nan)
@@ -93,13 +96,13 @@ class Air:
     def _at_step(self, field: Field, index: int, places: Weights, pascals: Floats) -> Floats:
         """Return what `sample_air` gives, at the time of one of the leading field's steps."""
         if not between_times.varies(field):
-            return _in_columns(field, field.pinned_time or 0, places, pascals)
+            return _in_columns(field, field.pinned_time or 0, places, pascals, self._wait)
         if field.times is self.lead.times or field.times == self.lead.times:
-            return _in_columns(field, index, places, pascals)
+            return _in_columns(field, index, places, pascals, self._wait)
         own = between_times.places_in_time(field, self.axis[index : index + 1])
         found = np.full((3, len(pascals)), 0 * own[0])
         for step, _, weight in between_times.weights_by_step(own):
-            found += weight * _in_columns(field, step, places, pascals)
+            found += weight * _in_columns(field, step, places, pascals, self._wait)
         return found
 
 
@@ -109,9 +112,9 @@ def _axis_of(field: Field) -> tuple[Floats, Booleans]:
     return axis, ~np.isin(axis, between_times.gaps_in(axis)[:, 0])
 
 
-def _in_columns(field: Field, time_index: int, places: Weights, pascals: Floats) -> Floats:
+def _in_columns(field: Field, time_index: int, places: Weights, pascals: Floats, wait: bool) -> Floats:
     if isinstance(field, Statistic):
-        members = [_in_columns(each, time_index, places, pascals) for each in field.of_members()]
+        members = [_in_columns(each, time_index, places, pascals, wait) for each in field.of_members()]
         found = np.mean(members, axis=0)
         found[0] = field.rule.combine(each[0] for each in members)
         return np.asarray(found)
@@ -121,6 +124,12 @@ def _in_columns(field: Field, time_index: int, places: Weights, pascals: Floats)
     )
     step.check()
     found[:] = np.nan
+    if not places.inside.any():
+        return found
+    if not wait:
+        window = places.window(field.grid) if field.is_large else whole(field.grid)
+        if requests.cache.find((step, window)) is None:
+            raise UnreadError
     for chosen, volume, within in field.volumes_under(step, places):
         if field.levels.flat:
             found[0, chosen] = interpolate(volume, field.levels, within, pascals[chosen])

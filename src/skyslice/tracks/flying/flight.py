@@ -5,6 +5,7 @@ there at each step of the forecast, and a march along the stretches finds the ti
 heights depend on those times, as in a climb at a given rate, the two are repeated until they agree.
 """
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
+from skyslice.tasks.patience import UnreadError
 from skyslice.tracks.flying.course import LONGEST_IN_PLACE, Course, Timing
 from skyslice.tracks.flying.rows import OFF_LEVELS, SOUND, U, V
 
@@ -23,6 +25,8 @@ SpeedKind = Literal["speed", "airspeed", "mach"]
 _MOST_ROUNDS = 8
 _MOST_IN_PLACE = 200  # points of one hold or spiral
 _SAME_TIME = 1e-3  # s
+
+_has_flown = threading.Event()  # and so the kernels are loaded
 
 
 class Profile(NamedTuple):
@@ -133,13 +137,19 @@ def through_forecast(
     departure: float,
     wind: Wind | None,
     temperature: Field | None,
+    wait: bool = True,
 ) -> Flight:
-    """Fly a course from `departure`, in seconds since 1970, through a wind or a temperature."""
+    """Fly a course from `departure`, in seconds since 1970, through a wind or a temperature.
+
+    Unless it may `wait`, it raises `UnreadError` where it would read a file or load its kernels.
+    """
+    if not (wait or _has_flown.is_set()):
+        raise UnreadError
     from skyslice.tracks.flying import kernels  # numba is slow to import
     from skyslice.tracks.flying.air import Air
 
     way, timing = course.way, in_still_air(course, kind, speeds).timing
-    air = Air(wind, temperature, way, departure)
+    air = Air(wind, temperature, way, departure, wait)
     inside = air.places_on(air.lead.grid).inside
     spirals = course.shares * course.in_place[course.leg]
     met = np.full((OFF_LEVELS + 1, len(spirals)), np.nan)
@@ -157,6 +167,7 @@ def through_forecast(
             kind == "speed", standard, met, ground_speeds, airspeeds,
         )) == kernels.NEEDS_STEP:  # fmt: skip
             air.add_step()
+        _has_flown.set()
         if outcome != kernels.ARRIVED:
             return Flight(course, timing, ground_speeds, airspeeds, met, inside, outcome)
         timing = course.timed(ground_speeds)
