@@ -14,7 +14,6 @@ from skyslice.tracks.flying.legs import means_of
 from skyslice.tracks.routes import Route
 
 
-
 class Row(NamedTuple):
     """A point, with the leg that leads to it. Times are those of arriving, before any hold."""
 

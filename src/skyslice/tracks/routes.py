@@ -223,7 +223,9 @@ class Route:
             return in_still_air(self._course(LONGEST_STRETCH), kind, speeds)
         spacing = (air.u if isinstance(air, Wind) else air).grid.spacing
         course = self._course(min(max(spacing / 2, _SHORTEST_STRETCH), LONGEST_STRETCH))
-        flight = through_forecast(course, kind, speeds, self.start, self.wind, self.mach_field, wait)
+        flight = through_forecast(
+            course, kind, speeds, self.start, self.wind, self.mach_field, wait
+        )
         if flight.stopped is not None:
             raise ArgumentError(notices.about_stop(flight, self.labels))
         return flight

@@ -1,4 +1,4 @@
-"""A route's drop points on its curtain: a mark on the track, and a line down to one on the ground."""
+"""A route's drop points on its curtain: a mark on the track, and a line down to the ground."""
 
 import numpy as np
 
@@ -17,7 +17,10 @@ _MOST_NAMED = 60
 
 def marks_of(drops: Tracks, track: Chain, layout: Layout, on_paper: bool) -> list[Primitive]:
     """`track` is the line that is drawn, which knows where its heights lie on the axis."""
-    passed, dropped = track.storage.read("times", 0, len(track)), times.as_seconds("time", drops.time)
+    passed, dropped = (
+        track.storage.read("times", 0, len(track)),
+        times.as_seconds("time", drops.time),
+    )
     known = np.flatnonzero(np.isfinite(passed))
     if not len(known):
         return []

@@ -27,7 +27,9 @@ def span_of(path: WallPath) -> Span | None:
 
 def flights_in(layers: Iterable[Layer]) -> list[Span]:
     """Return when each of the walls that hang along a flight is flown."""
-    spans = (span_of(each.route or each.path) for each in layers if isinstance(each, VerticalSection))
+    spans = (
+        span_of(each.route or each.path) for each in layers if isinstance(each, VerticalSection)
+    )
     return [span for span in spans if span]
 
 

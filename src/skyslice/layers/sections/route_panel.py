@@ -99,7 +99,7 @@ def _settings(session: Session, widgets: Widgets, wall: VerticalSection, route: 
 
 
 def _set_kind(session: Session, wall: VerticalSection, route: Route, kind: SpeedKind) -> None:
-    """The speeds stay about as they are. One through the air is flown in the wind, if any is open."""
+    """The speeds stay about as they are. One through the air is flown in any open wind."""
     if kind == route.speed_kind:
         return
     highest = max(route.flight_levels) * FLIGHT_LEVEL

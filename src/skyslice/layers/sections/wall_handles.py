@@ -1,7 +1,7 @@
 """The handles of a wall's waypoints and legs, along its top and its foot."""
 
 import math
-from contextlib import suppress
+import textwrap
 from functools import lru_cache, partial
 
 import numpy as np
@@ -38,11 +38,11 @@ def handles_of(wall: Wall, layout: Layout) -> list[Handle | Edge]:
 def _waypoint(
     wall: Wall, layout: Layout, height: float, position: Floats, index: int, place: Point
 ) -> Handle:
-    delete = partial(waypoints.delete, wall, index)
+    delete, refusal = partial(waypoints.delete, wall, index), list[str]()
     return Handle(
         position,
-        partial(_drag, wall, {index: place}, height),
-        readout=lambda: place_text(*wall.waypoints[index]),
+        partial(_drag, wall, {index: place}, height, refusal),
+        readout=lambda: refusal[0] if refusal else place_text(*wall.waypoints[index]),
         hint="Drag to move; double-click to delete",
         outline=partial(_outline, wall, layout, index, index),
         menu={"Delete this waypoint": delete},
@@ -57,11 +57,11 @@ def _leg(wall: Wall, layout: Layout, height: float, line: Floats, along: float) 
     columns, places, column = wall.columns, wall.waypoints, round(along)
     leg = int(np.searchsorted(columns.waypoints[:-1], along, "right")) - 1
     place = waypoints.rounded(columns.lon[column], columns.lat[column], 4)
-    insert = partial(waypoints.insert, wall, leg + 1, place)
+    insert, refusal = partial(waypoints.insert, wall, leg + 1, place), list[str]()
     return Handle(
         line[column],
-        partial(_drag, wall, {leg: places[leg], leg + 1: places[leg + 1]}, height),
-        readout=partial(_length_of, wall, leg),
+        partial(_drag, wall, {leg: places[leg], leg + 1: places[leg + 1]}, height, refusal),
+        readout=lambda: refusal[0] if refusal else _length_of(wall, leg),
         hint="Drag the leg; double-click for a new waypoint",
         outline=partial(_outline, wall, layout, leg, leg + 1),
         menu={"Insert a waypoint": insert},
@@ -71,8 +71,8 @@ def _leg(wall: Wall, layout: Layout, height: float, line: Floats, along: float) 
     )
 
 
-def _drag(wall: Wall, starts: dict[int, Point], height: float, drag: Drag) -> None:
-    """Where the path would be refused, as outside the domain, it stays behind."""
+def _drag(wall: Wall, starts: dict[int, Point], height: float, refusal: list[str], drag: Drag) -> None:
+    """Where the path would be refused, as outside the domain, it stays behind, and says why."""
     layout, view = drag.layout, drag.view
     assert layout
     first = _held_at(layout, view, drag.start[0], drag.start[1], height)
@@ -86,8 +86,11 @@ def _drag(wall: Wall, starts: dict[int, Point], height: float, drag: Drag) -> No
         index: waypoints.rounded(lon + east, lat + north, digits)
         for index, (lon, lat) in starts.items()
     }
-    with suppress(ArgumentError):
+    try:
         waypoints.move(wall, moved)
+        del refusal[:]
+    except ArgumentError as error:
+        refusal[:] = [textwrap.fill(str(error), 60)]
 
 
 def _length_of(wall: Wall, leg: int) -> str:

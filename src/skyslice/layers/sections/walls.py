@@ -49,8 +49,8 @@ from skyslice.scene.styles import Contours, Fill
 from skyslice.scene.wind_styles import Arrows, Barbs
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.patience import may_wait
-from skyslice.tasks.requests import Request
 from skyslice.tasks.remembering import remembered
+from skyslice.tasks.requests import Request
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import WAYPOINT, Tracks
 from skyslice.tracks.waypoints import corners_of, labels_of
@@ -239,7 +239,9 @@ class VerticalSection(Section):
         """What a planner must know of its route, as that is shown."""
         if (route := self.route) is None:
             return ()
-        return (self._awaited.notice,) if self._awaited and route is not self.path else route.warnings
+        return (
+            (self._awaited.notice,) if self._awaited and route is not self.path else route.warnings
+        )
 
     def work(self) -> Request[Any] | None:
         awaited = self._awaited
@@ -340,7 +342,9 @@ class VerticalSection(Section):
         if track and self.columns.drops is not None and (route := self.route) and route.drop_points:
             line = self._drawing_on(stage).line
             assert line
-            track += drop_marks.marks_of(route.drop_points, line.lines.chain, stage.layout, stage.paper)
+            track += drop_marks.marks_of(
+                route.drop_points, line.lines.chain, stage.layout, stage.paper
+            )
         return [*surfaces, *lines, *drawn.marks, *track]
 
     def legend(self, stage: Stage) -> Sequence[Bar]:

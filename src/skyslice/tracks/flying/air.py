@@ -4,6 +4,7 @@ import numpy as np
 
 from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.fields import between_times, poles
+from skyslice.fields.columns import Coordinate
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, whole
@@ -17,7 +18,8 @@ from skyslice.tracks.flying.course import Way
 from skyslice.tracks.flying.kernels import sample_air
 from skyslice.tracks.flying.rows import GROUND, OFF_LEVELS, TEMPERATURE, U, V
 
-_SAME_HEIGHT = 2e-5  # of the pressure, or about 15 cm
+_SAME_HEIGHT = 1e-3  # of the pressure, or about 7 m
+_MOST_HELD = 2**29  # bytes of the steps that are kept at hand while heights settle
 
 
 class Air:
@@ -34,6 +36,9 @@ class Air:
         self.lead = next(filter(between_times.varies, fields), fields[0])
         self.axis, self._bridged = _axis_of(self.lead)
         self._wait = wait
+        self._is_polar = wind and poles.near_pole(wind.u.grid, way.lat, poles.TURNING).any()
+        self._stacks: dict[tuple[Field, int], tuple[Floats, Floats, Coordinate]] = {}
+        self._room = _MOST_HELD
         self._places: dict[Grid, Weights] = {}
         self._first = max(int(self.axis.searchsorted(start, "right")) - 1, 0)
         self._pascals = np.full(len(way.lon), np.nan)
@@ -82,8 +87,9 @@ class Air:
         places = self.places_on(grid).take(chosen)
         rows[U], rows[GROUND], rows[OFF_LEVELS] = self._at_step(wind.u, index, places, pascals)
         rows[V] = self._at_step(wind.v, index, places, pascals)[0]
-        lon, lat = self._way.lon[chosen], self._way.lat[chosen]
-        if len(near := np.flatnonzero(poles.near_pole(grid, lat, poles.TURNING) & places.inside)):
+        if self._is_polar:
+            lon, lat = self._way.lon[chosen], self._way.lat[chosen]
+            near = np.flatnonzero(poles.near_pole(grid, lat, poles.TURNING) & places.inside)
             polar = places.take(near)
             corners = Weights.of_cells(polar.cells.ravel())
             at_corners = np.tile(pascals[near], len(polar.cells))
@@ -96,13 +102,44 @@ class Air:
     def _at_step(self, field: Field, index: int, places: Weights, pascals: Floats) -> Floats:
         """Return what `sample_air` gives, at the time of one of the leading field's steps."""
         if not between_times.varies(field):
-            return _in_columns(field, field.pinned_time or 0, places, pascals, self._wait)
+            return self._in_columns(field, field.pinned_time or 0, places, pascals)
         if field.times is self.lead.times or field.times == self.lead.times:
-            return _in_columns(field, index, places, pascals, self._wait)
+            return self._in_columns(field, index, places, pascals)
         own = between_times.places_in_time(field, self.axis[index : index + 1])
         found = np.full((3, len(pascals)), 0 * own[0])
         for step, _, weight in between_times.weights_by_step(own):
-            found += weight * _in_columns(field, step, places, pascals, self._wait)
+            found += weight * self._in_columns(field, step, places, pascals)
+        return found
+
+    def _in_columns(self, field: Field, index: int, places: Weights, pascals: Floats) -> Floats:
+        """Return what `sample_air` gives, at one of a field's own steps."""
+        found = np.empty((3, len(pascals)))
+        if stacks := self._stacks.get((field, index)):
+            sample_air(*stacks, *by_corner(places), pascals, found)
+            return found
+        if isinstance(field, Statistic):
+            members = [self._in_columns(x, index, places, pascals) for x in field.of_members()]
+            found[:] = np.mean(members, axis=0)
+            found[0] = field.rule.combine(each[0] for each in members)
+            return found
+        found[:] = np.nan
+        if not places.inside.any():
+            return found
+        (step := Step(field.source, index, field.pinned_member or 0)).check()
+        is_large, grid = field.is_large, field.grid
+        if not self._wait:
+            window = places.window(grid) if is_large else whole(grid)
+            if requests.cache.find((step, window)) is None:
+                raise UnreadError
+        for chosen, volume, within in field.volumes_under(step, places):
+            if field.levels.flat:
+                found[0, chosen] = interpolate(volume, field.levels, within, pascals[chosen])
+                continue
+            stacks, part = for_kernels(volume, field.levels), np.empty((3, len(chosen)))
+            sample_air(*stacks, *by_corner(within), pascals[chosen], part)
+            found[:, chosen] = part
+            if self._room >= volume.nbytes and not is_large:
+                self._stacks[field, index], self._room = stacks, self._room - volume.nbytes
         return found
 
 
@@ -110,31 +147,3 @@ class Air:
 def _axis_of(field: Field) -> tuple[Floats, Booleans]:
     axis = between_times.seconds_of(field) if between_times.varies(field) else np.empty(0)
     return axis, ~np.isin(axis, between_times.gaps_in(axis)[:, 0])
-
-
-def _in_columns(field: Field, time_index: int, places: Weights, pascals: Floats, wait: bool) -> Floats:
-    if isinstance(field, Statistic):
-        members = [_in_columns(each, time_index, places, pascals, wait) for each in field.of_members()]
-        found = np.mean(members, axis=0)
-        found[0] = field.rule.combine(each[0] for each in members)
-        return np.asarray(found)
-    step, found = (
-        Step(field.source, time_index, field.pinned_member or 0),
-        np.empty((3, len(places))),
-    )
-    step.check()
-    found[:] = np.nan
-    if not places.inside.any():
-        return found
-    if not wait:
-        window = places.window(field.grid) if field.is_large else whole(field.grid)
-        if requests.cache.find((step, window)) is None:
-            raise UnreadError
-    for chosen, volume, within in field.volumes_under(step, places):
-        if field.levels.flat:
-            found[0, chosen] = interpolate(volume, field.levels, within, pascals[chosen])
-            continue
-        part = np.empty((3, len(chosen)))
-        sample_air(*for_kernels(volume, field.levels), *by_corner(within), pascals[chosen], part)
-        found[:, chosen] = part
-    return found
