@@ -129,9 +129,12 @@ def choices(fixed):
         "relief": [False, True],
     }
     route = ss.Route(PATHS[2], 300, departure=at(1), speed=200)
+    flown = ss.Route(
+        PATHS[2], 300, departure=at(1), mach=0.8, wind=wind, climb_rate=5, drops="20min"
+    )
     wall = section | {
         "fill": [*section["fill"], ss.Fill(wind.across_path, **speeds)],
-        "path": [*PATHS, route, flights(1), flights(1, vertical="height")],
+        "path": [*PATHS, route, flown, flights(1), flights(1, vertical="height")],
         "frozen": [False, True, at(6)],
         "track_color": ["black", "red", "probe", None],
         "measurement": [None, "probe"],

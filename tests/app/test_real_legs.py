@@ -19,6 +19,7 @@ from skyslice.flat import pilots_sheet
 from skyslice.flat.page_layout import width_of
 from skyslice.flat.paper import paper_of
 from skyslice.layers.sections import waypoints
+from skyslice.tasks.patience import waiting
 from skyslice.tracks.flying import wording
 
 DEGREE = RADIUS * np.pi / 180
@@ -78,8 +79,10 @@ def test_the_sheet_as_a_table():
 @pytest.mark.parametrize("size", ["A4 landscape", "one column"])
 def test_a_long_sheet_has_every_row_once_and_within_its_margins(size):
     names = [f"P{k}" for k in range(59)] + ["W" * 60]
-    flown = route([(k / 5, 40 + k % 2) for k in range(60)], names=names, comments=["a b " * 60] * 60)
-    pages = pilots_sheet.pages_of(flown, paper := paper_of(size))
+    flown = route(
+        [(k / 5, 40 + k % 2) for k in range(60)], names=names, comments=["a b " * 60] * 60
+    )
+    pages = pilots_sheet.pages_of(replace(flown, title="Long"), paper := paper_of(size))
     texts = [line.text for page in pages for line, _, _ in page.texts]
     assert [text for text in texts if text in names] == names[:-1]
     assert texts.count("Waypoint") == len(pages) > 1
@@ -92,7 +95,9 @@ def test_the_sheet_is_an_item_of_a_page():
     flown = route(names=NAMES, drops="30min")
     wall = ss.VerticalSection(flown, forecast()["t"])
     ss.Page([wall, flown]).save("page.svg")
-    texts = ["".join(each.itertext()) for each in ElementTree.parse("page.svg").findall(".//{*}text")]
+    texts = [
+        "".join(each.itertext()) for each in ElementTree.parse("page.svg").findall(".//{*}text")
+    ]
     assert {*NAMES, "N40°00.0' E000°00.0'", "Pressure (hPa)"} <= {*texts}
     assert texts.count("D6") == 2  # on the curtain, and on the sheet
 
@@ -141,7 +146,9 @@ def test_a_saved_plan_is_flown_through_another_forecast():
     passed = (wall.values().time.values - at(1)) / np.timedelta64(1, "s")
     metres, leg = wall.values().distance.values, 10 * DEGREE
     later = metres > leg + 1
-    assert passed == pytest.approx(np.where(later, leg / 220 + 600 + (metres - leg) / 170, metres / 220))
+    assert passed == pytest.approx(
+        np.where(later, leg / 220 + 600 + (metres - leg) / 170, metres / 220)
+    )
     scene.save("plan.json")
     assert ss.load_scene("plan.json").layers[0].path.arrival == flown.arrival
     forecast("tomorrow.nc", v=-30, hours=(24, 30, 36))
@@ -164,7 +171,8 @@ def test_edits_keep_speeds_and_holds_with_their_legs():
 
 
 def test_the_viewer_goes_on_while_the_wind_is_read(monkeypatch):
-    scene, fields = ss.Scene(), forecast(v=lambda h, p, y, x: np.where(x > 10, -300, 20))
+    scene, fields = ss.Scene(), forecast()
+    scene.add(ss.HorizontalSection(850, fields["t"]))
     wall = scene.add(ss.VerticalSection(route(airspeed=None, speed=200), fields["t"]))
     user, may_read, read = Driver(scene, (900, 1100)), threading.Event(), Field._read
 
@@ -173,23 +181,26 @@ def test_the_viewer_goes_on_while_the_wind_is_read(monkeypatch):
         may_read.wait(30 * (field.name != "t"))
         return read(field, *block)
 
+    user.session.selected = wall
     fresh = ss.open_fields(dataset(t=plane, u=0, v=lambda h, p, y, x: np.where(x > 10, -300, 20)))
     monkeypatch.setattr(Field, "_read", held_back)
     wall.path = route()
-    with ss.tasks.patience.waiting(False):
+    with waiting(False):
         wall.path = replace(wall.path, wind=fresh.wind)
     user.frame()
-    assert user.session.legs[0][2] == "93" and "being read" in str(user.session.viewpoint.graphics.caption)
+    assert user.session.legs[0][2] == "93" and "being read" in str(
+        user.session.viewpoint.graphics.caption
+    )
     may_read.set()
     user.settle()
     assert user.session.legs[0][2] == "84" and not wall.flight_notices
 
     top, said = scene.layout().top, []
     user.drag(
-        user.pixel(0, 50, top), user.pixel(20, 50, top), steps=1,
-        each=lambda: said.append(user.viewer.stage),
+        user.pixel(0, 50, top), user.pixel(30, 50, top), steps=2,
+        each=lambda: said.extend(user.viewer.stage.readout),
     )  # fmt: skip
-    assert wall.waypoints[2] == (0, 50) and not user.errors
+    assert wall.waypoints[2] == (0, 50) and "cannot beat the wind on leg 2" in " ".join(said)
     user.click("Speeds and holds")
     user.type("leg 1/Hold", "15")
     user.type("Drops every", "20 min")

@@ -113,6 +113,7 @@ def test_it_climbs_at_once_and_descends_late():
     assert np.interp(914.4, passed, track["height"]) == pytest.approx(9144, abs=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:The .* does not fit")
 @pytest.mark.parametrize("seed", range(12))
 def test_any_route_runs_forward_within_its_rate(seed):
     random = np.random.default_rng(seed)

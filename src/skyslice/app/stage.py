@@ -116,7 +116,7 @@ class Stage:
         if handle.outline:
             own_view = as_known_to(grip.layer, self._session.viewpoint.graphics.stage, view)[1]
             self._line(own_view.project(handle.outline()))
-        self.readout = [handle.readout()] if handle.readout else []
+        self.readout = handle.readout().splitlines() if handle.readout else []
         if handle.hint and self.pressed is None:
             self.readout += [handle.hint]
 

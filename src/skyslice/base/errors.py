@@ -52,6 +52,10 @@ def install_command(package: str) -> str:
     return shlex.join([sys.executable or "python", "-m", "pip", "install", package])
 
 
+class RouteWarning(UserWarning):
+    """A route can be flown, but not as it was planned, or not all within the forecast."""
+
+
 def unknown_name(kind: str, name: object, present: Iterable[str], where: str) -> UnknownNameError:
     """Make the error that lists what is present and suggests the nearest."""
     names = list(present)

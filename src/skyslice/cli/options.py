@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from enum import StrEnum
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from skyslice.base.errors import ArgumentError
+from skyslice.base.errors import ArgumentError, RouteWarning
 from skyslice.cli.values import (
     ascent_of,
     climb_rate_of,
@@ -111,7 +112,8 @@ def with_request(names: str = "") -> Callable[[Command], Command]:
         def run(**given: Any) -> None:
             chosen = {name: given.pop(name) for name in shared}
             request = _request(**chosen)
-            with _cluster(request.scheduler):
+            told = warnings.catch_warnings(action="ignore", category=RouteWarning)  # in its words
+            with _cluster(request.scheduler), told:
                 command(request=request, **given)
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "request"]

@@ -1,6 +1,5 @@
 """The commands that write numbers along tracks."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -163,8 +162,7 @@ def legs(
 
 def _table_of(route: "Route") -> str:
     """At a speed over the ground, the wind changes no time, and the tail wind alone is shown."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are told below it
-        table = route.legs()
+    table = route.legs()
     whole = ["true_track", "heading", "airspeed_kt", "ground_speed_kt", "wind_from", "wind_kt"]
     table = table.round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
     table = table.round(dict.fromkeys(whole, 0))
@@ -204,11 +202,13 @@ def _split(names: str | None) -> list[str]:
 
 def _flown(given: "Tracks | None", request: "Request", fields: "Fields") -> "Tracks":
     """Return the track file's tracks, or else those of the one route."""
-    from skyslice.presets.flights import paths_of
+    from skyslice.presets.flights import paths_of, say_warnings
     from skyslice.tracks.routes import Route
     from skyslice.tracks.tracks import Tracks
 
-    paths = [p.track if isinstance(p, Route) else p for p in paths_of(request, fields, given)]
+    planned = paths_of(request, fields, given)
+    say_warnings(planned, request)
+    paths = [p.track if isinstance(p, Route) else p for p in planned]
     if len(paths) > 1:
         raise ArgumentError("Sample along one thing: track files, --along, or one --path.")
     if not (paths and isinstance(paths[0], Tracks)):

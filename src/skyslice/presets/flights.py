@@ -50,7 +50,8 @@ def paths_of(
 def flying_of(request: Request, fields: Fields | None, wind: Wind | None = None) -> dict[str, Any]:
     """Return those keywords of a `Route` that the options give, but for its flight levels.
 
-    A speed through the air is flown in `wind`, or else in that of `fields`.
+    A speed through the air is flown in `wind`, or else in that of `fields`. That is frozen with
+    the curtain, and by --time where it has but one.
     """
     given = {name: getattr(request, name) for name in OF_ROUTES if name != "flight_levels"}
     flying = {name: value for name, value in given.items() if value is not None}
@@ -65,6 +66,9 @@ def flying_of(request: Request, fields: Fields | None, wind: Wind | None = None)
         axes = {"member": wind.u.members, "run": wind.u.runs}
         pins = {n: pin for n in axes if axes[n] and (pin := getattr(request, n)) is not None}
         request.use(*pins)
+        if varies(wind.u) and (request.freeze or (request.time and len(wind.u.times) == 1)):
+            step = wind.u.step_at(times.as_time(request.time) if request.time else None, None)
+            pins |= {"time": step.time} if step else {}
         flying["wind"] = wind.sel(**pins) if pins else wind
     return flying
 
@@ -87,6 +91,11 @@ def route_along(
                     f"{error} So it gives no flight levels: name them with --flight-levels."
                 ) from None
     return Route(path, flight_levels, **flying)
+
+
+def say_warnings(paths: Iterable[WallPath], request: Request) -> None:
+    for text in [text for path in paths if isinstance(path, Route) for text in path.warnings]:
+        request.say(text)
 
 
 def timed_by_scene(layers: Iterable[Layer]) -> list[Field]:

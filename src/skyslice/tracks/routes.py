@@ -12,14 +12,14 @@ import numpy as np
 
 from skyslice.base import geodesy, standard_atmosphere, times
 from skyslice.base.arrays import Booleans, Floats, as_floats, as_number
-from skyslice.base.errors import ArgumentError, SkysliceError
+from skyslice.base.errors import ArgumentError, RouteWarning, SkysliceError
 from skyslice.base.recipes import ingredients
 from skyslice.base.units import FLIGHT_LEVEL
 from skyslice.base.units import KNOT as KNOT
 from skyslice.fields.field import Field
 from skyslice.fields.model_heights import DataSet, companion_of
 from skyslice.fields.wind import Wind
-from skyslice.tasks.patience import UnreadError
+from skyslice.tasks.patience import UnreadError, may_wait
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.flying import drops, notices
@@ -78,7 +78,8 @@ class Route:
     Notes
     -----
     It is flown when its times are first asked for. A wind that the aircraft cannot beat is then an
-    error. All else that a planner must know is in `warnings`.
+    error. All else that a planner must know is in `warnings`, which `legs`, `track` and `plan` also
+    issue as Python warnings.
 
     Examples
     --------
@@ -253,9 +254,9 @@ class Route:
         flight, labels = self.flight, self.labels
         found = notices.about_climbs(flight, labels) if self.climb_rate else []
         if self.wind:
-            found += notices.about_wind(flight, labels, self.wind, self.start, self.speed is None)
+            found += notices.about_wind(flight, labels, self.wind, self.start, self.speed_kind)
         if self.mach_field:
-            found += notices.about_temperature(flight, labels, self.mach_field)
+            found += notices.about_temperature(flight, labels, self.mach_field, bool(self.wind))
         if self.drops and (count := drops.count_of(flight, self._interval)) > drops.MOST_DROPS:
             text = f"Of {count:,} drop points, only the first {drops.MOST_DROPS:,} are given."
             found.append(Notice((), "", text))
@@ -269,6 +270,7 @@ class Route:
     @cached_property
     def plan(self) -> Tracks:
         """Its waypoints, with the times of arriving. `save_tracks` writes this as an MSS plan."""
+        self._warn(4)
         lon, lat = np.transpose(self.waypoints)
         height = FLIGHT_LEVEL * np.array(self.flight_levels)
         tracks = Tracks.from_arrays(
@@ -291,6 +293,7 @@ class Route:
 
         In a hold or a spiral, there is one each minute.
         """
+        self._warn(4)
         return self._tracks_at(self.flight.profile)
 
     @cached_property
@@ -319,7 +322,7 @@ class Route:
         return means_of(self._passing(wind)).tail_wind
 
     def legs(self, wind: Wind | None = None) -> "pd.DataFrame":
-        """Return a row for each leg, and issue each of the `warnings` as a Python warning.
+        """Return a row for each leg.
 
         Directions and speeds are means over the leg, in degrees from true north and in knots.
         `minutes` leaves out the hold at its end. With another `wind`, its mean tail wind is given.
@@ -332,7 +335,7 @@ class Route:
             "to": names[1:],
             "distance_km": np.diff(self.distances) / 1000,
             "minutes": (timing.arrivals[1:] - timing.leavings[:-1]) / 60,
-            "arrival": self.plan["time"][1:],
+            "arrival": self._time_at(timing.arrivals[1:]),
             "from_level": self.flight_levels[:-1],
             "to_level": self.flight_levels[1:],
         }
@@ -351,8 +354,7 @@ class Route:
             table["tail_wind_kt"] = self.tail_winds(wind) / KNOT
         if self.notices:
             table["warnings"] = [self.warnings_of(leg) for leg in range(len(names) - 1)]
-        for text in self.warnings:
-            warnings.warn(text, stacklevel=2)
+        self._warn(3)
         return pd.DataFrame(table)
 
     def warnings_of(self, leg: int) -> str:
@@ -362,6 +364,11 @@ class Route:
     @property
     def _interval(self) -> "drops.Interval":
         return drops.as_interval("drops", self.drops)
+
+    def _warn(self, stacklevel: int) -> None:
+        """The viewer, which alone may not wait, shows the warnings itself."""
+        for notice in self.notices if may_wait.get() else ():
+            warnings.warn(notice.text, RouteWarning, stacklevel)
 
     def _course(self, longest: float) -> Course:
         lon, lat = np.array(self.waypoints).T

@@ -15,6 +15,7 @@ from skyslice.base.errors import SkysliceError
 from skyslice.base.units import FLIGHT_LEVEL, FOOT_A_MINUTE, KNOT
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain, remark
+from skyslice.fields.between_times import varies
 from skyslice.fields.wind import Wind
 from skyslice.layers.sections import route_files, waypoints
 from skyslice.layers.sections.open_wind import wind_for
@@ -114,8 +115,10 @@ def _set_kind(session: Session, wall: VerticalSection, route: Route, kind: Speed
 
 
 def _wind_to_fly(session: Session, wall: VerticalSection) -> Wind:
-    """A plan has one timetable: that of the member which is shown when its wind is chosen."""
+    """A plan has one timetable: that of the member, and of any frozen time, that is shown now."""
     wind, member = wind_for(session, wall), session.scene.member
+    if wall.frozen is True and varies(wind.u) and (step := wind.u.step_at(session.scene.time, None)):
+        wind = wind.sel(step.time)
     is_open = member is not None and wind.u.members and wind.u.pinned_member is None
     return wind.sel(member=member) if is_open else wind
 

@@ -71,7 +71,9 @@ def _leg(wall: Wall, layout: Layout, height: float, line: Floats, along: float) 
     )
 
 
-def _drag(wall: Wall, starts: dict[int, Point], height: float, refusal: list[str], drag: Drag) -> None:
+def _drag(
+    wall: Wall, starts: dict[int, Point], height: float, refusal: list[str], drag: Drag
+) -> None:
     """Where the path would be refused, as outside the domain, it stays behind, and says why."""
     layout, view = drag.layout, drag.view
     assert layout

@@ -11,11 +11,16 @@ from skyslice.base.units import FLIGHT_LEVEL, KNOT
 from skyslice.fields import between_times
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.tracks.flying.flight import Flight
+from skyslice.tracks.flying.flight import Flight, SpeedKind
 from skyslice.tracks.flying.rows import GROUND, OFF_LEVELS, TEMPERATURE, U, V
 
 _ROUND_AIRFIELD = 3000.0  # Pa by which the ground may rise under a take-off or a landing
 _MOST_NAMED = 4
+_WITHOUT_WIND = {
+    "speed": "has no wind",
+    "airspeed": "is timed in still air",
+    "mach": "is timed in still air of the standard atmosphere",
+}
 
 
 class Notice(NamedTuple):
@@ -62,7 +67,7 @@ def about_climbs(flight: Flight, labels: Sequence[str]) -> list[Notice]:
 
 
 def about_wind(
-    flight: Flight, labels: Sequence[str], wind: Wind, departure: float, sets_times: bool
+    flight: Flight, labels: Sequence[str], wind: Wind, departure: float, kind: SpeedKind
 ) -> list[Notice]:
     """Tell of legs that go under the model's ground, or where the forecast has no wind."""
     found = _about_ground(flight, labels)
@@ -79,20 +84,25 @@ def about_wind(
         (flight.met[OFF_LEVELS] > 0, "levels", ""),
         (lacking, "data", ""),
     ]
-    outcome = "is timed in still air" if sets_times else "has no wind"
     for where, what, detail in causes:
         if legs := _legs_with(flight, lacking & where):
             text = (
                 f"The route leaves the forecast's {what}{detail} on {_named(labels, legs)}, and "
-                f"{outcome} there."
+                f"{_WITHOUT_WIND[kind]} there."
             )
+            if what == "times" and len(wind.u.times) == 1:
+                text += " To use its one time throughout, pin it: sel(time=...), or --time."
             found.append(Notice(legs, f"outside the forecast's {what}", text))
         lacking = lacking & ~where
     return found
 
 
-def about_temperature(flight: Flight, labels: Sequence[str], temperature: Field) -> list[Notice]:
-    if not (legs := _legs_with(flight, np.isnan(flight.met[TEMPERATURE]))):
+def about_temperature(flight: Flight, labels: Sequence[str], temperature: Field, has_wind: bool) -> list[Notice]:
+    """`about_wind` tells of the stretches that have no wind either."""
+    lacking = np.isnan(flight.met[TEMPERATURE])
+    if has_wind:
+        lacking &= ~np.isnan(flight.met[U] + flight.met[V])
+    if not (legs := _legs_with(flight, lacking)):
         return []
     text = (
         f"{temperature.origin} has no temperature for all of {_named(labels, legs)}. There the "
