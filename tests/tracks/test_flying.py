@@ -210,3 +210,38 @@ def test_quantities_durations_and_pickles():
 def test_bad_plans_are_refused(options, words):
     with pytest.raises(ss.ArgumentError, match=words):
         replace(route(airspeed=200), **options)
+
+
+def test_a_take_off_over_levels_that_are_missing_under_ground():
+    wind = forecast(lambda h, p, *_: np.where(p > 900, np.nan, 20)).wind
+    flown = route(levels=[0, 300], airspeed=200, wind=wind, climb_rate=8)
+    assert seconds(flown.arrival) == pytest.approx(10 * DEGREE / 220) and not flown.warnings
+
+
+def test_a_member_or_the_mean_of_an_ensemble():
+    members = [forecast(u)["u"].to_xarray().expand_dims(number=[k]) for k, u in enumerate((10, 30))]
+    u = ss.open_fields(xr.concat(members, "number").to_dataset(name="u"))["u"]
+    winds = ss.Wind(u, 0 * u), ss.Wind(u, 0 * u).sel(member=1), ss.Wind(u.mean(), (0 * u).mean())
+    taken = [seconds(route(airspeed=200, wind=wind).arrival) for wind in winds]
+    assert taken == pytest.approx(10 * DEGREE / np.array([210, 230, 220]))
+
+
+def test_a_flight_over_the_pole_of_a_projected_grid():
+    x = np.arange(-1050e3, 1100e3, 100e3)
+    lon = np.degrees(np.arctan2(x[:, None], x))
+    lat = 90 - np.hypot(x[:, None], x) / DEGREE
+    east, north = -30 * np.sin(np.radians(lon)), -30 * np.cos(np.radians(lon))  # toward 0°E
+    parts = {"u": (east, "eastward_wind"), "v": (north, "northward_wind")}
+    data = xr.Dataset(
+        {
+            name: (("level", "y", "x"), [values] * 2, {"standard_name": standard, "units": "m s-1"})
+            for name, (values, standard) in parts.items()
+        },
+        {
+            "level": ("level", [200, 300], {"units": "hPa"}),
+            "lon": (("y", "x"), lon, {"units": "degrees_east"}),
+            "lat": (("y", "x"), lat, {"units": "degrees_north"}),
+        },
+    )
+    flown = route([(180, 85), (0, 85)], airspeed=200, wind=ss.open_fields(data).wind)
+    assert seconds(flown.arrival) == pytest.approx(10 * DEGREE / 230, rel=1e-5)

@@ -117,7 +117,11 @@ def _set_kind(session: Session, wall: VerticalSection, route: Route, kind: Speed
 def _wind_to_fly(session: Session, wall: VerticalSection) -> Wind:
     """A plan has one timetable: that of the member, and of any frozen time, that is shown now."""
     wind, member = wind_for(session, wall), session.scene.member
-    if wall.frozen is True and varies(wind.u) and (step := wind.u.step_at(session.scene.time, None)):
+    if (
+        wall.frozen is True
+        and varies(wind.u)
+        and (step := wind.u.step_at(session.scene.time, None))
+    ):
         wind = wind.sel(step.time)
     is_open = member is not None and wind.u.members and wind.u.pinned_member is None
     return wind.sel(member=member) if is_open else wind

@@ -97,7 +97,9 @@ def about_wind(
     return found
 
 
-def about_temperature(flight: Flight, labels: Sequence[str], temperature: Field, has_wind: bool) -> list[Notice]:
+def about_temperature(
+    flight: Flight, labels: Sequence[str], temperature: Field, has_wind: bool
+) -> list[Notice]:
     """`about_wind` tells of the stretches that have no wind either."""
     lacking = np.isnan(flight.met[TEMPERATURE])
     if has_wind:
