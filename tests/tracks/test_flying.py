@@ -245,3 +245,22 @@ def test_a_flight_over_the_pole_of_a_projected_grid():
     )
     flown = route([(180, 85), (0, 85)], airspeed=200, wind=ss.open_fields(data).wind)
     assert seconds(flown.arrival) == pytest.approx(10 * DEGREE / 230, rel=1e-5)
+
+
+def test_a_spiral_alone_is_a_route_but_no_curtain():
+    fields = forecast(20)
+    flown = route([(5, 5), (5, 5)], [300, 100], airspeed=150, wind=fields.wind, climb_rate=8)
+    assert seconds(flown.track.time[-1]) == pytest.approx(200 * 30.48 / 8)
+    assert flown.legs()["minutes"][0] == pytest.approx(12.7) and not flown.warnings
+    with pytest.raises(ss.ArgumentError, match="stays in one place"):
+        ss.VerticalSection(flown, fields["u"])
+
+
+def test_a_forecast_too_large_to_read_whole_gives_the_same_times(monkeypatch):
+    def flown():
+        wind = forecast(lambda h, p, lat, lon: h + lon + p / 50, 10).wind
+        return route(levels=[0, 300], airspeed=200, wind=wind, climb_rate=4).arrival
+
+    whole = flown()
+    monkeypatch.setattr("skyslice.fields.field.LARGE", 40_000)
+    assert flown() == whole

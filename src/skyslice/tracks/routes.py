@@ -145,7 +145,11 @@ class Route:
         )
         self._check_flying()
         lengths = np.diff(self.distances)
-        if not lengths.sum() > 0 or lengths.max() > (np.pi - 1e-6) * geodesy.EARTH_RADIUS:
+        is_spiral = self.climb_rate and len(set(self.flight_levels)) > 1
+        if (
+            not (lengths.sum() > 0 or is_spiral or self.holds)
+            or lengths.max() > (np.pi - 1e-6) * geodesy.EARTH_RADIUS
+        ):
             raise ArgumentError(
                 "A route needs two different waypoints, and none opposite the next."
             )

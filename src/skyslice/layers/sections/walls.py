@@ -53,7 +53,7 @@ from skyslice.tasks.remembering import remembered
 from skyslice.tasks.requests import Request
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import WAYPOINT, Tracks
-from skyslice.tracks.waypoints import corners_of, labels_of
+from skyslice.tracks.waypoints import SAME_PLACE, corners_of, labels_of
 
 _HEADROOM = 0.92  # of a track's least pressure
 _MOST_NOTICES = 3
@@ -71,6 +71,8 @@ def _as_path(name: str, value: Any) -> Places | Route | Tracks:
             f"{name} must be one track in lon and lat, and {value.origin} has {len(value)}. Pick "
             "one, as in tracks[0]."
         )
+    if type(value) is Route and not value.distances[-1] > SAME_PLACE:
+        raise ArgumentError("The route stays in one place, so no section can hang along it.")
     return value if isinstance(value, Route | Tracks) else as_waypoints(name, value)
 
 
