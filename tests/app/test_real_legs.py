@@ -209,3 +209,16 @@ def test_the_viewer_goes_on_while_the_wind_is_read(monkeypatch):
     user.click("Pilots' sheet")
     user.type("dialog/Name", "sheet.csv")
     assert rows_in("sheet.csv")[-1]["kind"] == "drop" and not user.errors
+
+
+def test_a_wind_that_turns_out_too_strong_is_said_and_can_be_mended():
+    scene, fields = ss.Scene(), forecast(v=-250)
+    wall = scene.add(ss.VerticalSection(route(), fields["t"]))
+    user = Driver(scene, (900, 1100))
+    with waiting(False):
+        wall.path = route(wind=ss.open_fields(dataset(u=0, v=-250)).wind)
+    user.settle()
+    with waiting(False):
+        assert "cannot beat the wind on leg 1" in wall.flight_notices[0]
+    user.type("Speed (kt)", "600")
+    assert wall.path.airspeed == pytest.approx(600 * 1852 / 3600) and not wall.flight_notices
