@@ -107,10 +107,9 @@ OWN_OPTIONS = {
     "orbit": "--orbit",
     "flat": "--flat",
 }
-VIEW, STYLE = (
-    "crs top vertical world view title overlays poles box exaggeration fov",
-    "fill minus over contours smooth barbs arrows orography relief",
-)
+SAVED_VIEW = "crs top vertical world view title overlays poles box exaggeration fov"
+VIEW = f"{SAVED_VIEW} in_frame"
+STYLE = "fill minus over contours smooth barbs arrows orography relief"
 DIAGRAMS = "soundings time_sections"
 MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along streambarbs region time"
 CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
@@ -118,11 +117,12 @@ TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
 ON_MAP = "marks distance_to craft sensor"
 FILTERS = "ascent through where"
-SAVED = f"{VIEW} soundings levels paths along time departure speed flight_levels freeze"
+SAVED = f"{SAVED_VIEW} soundings levels paths along time departure speed flight_levels freeze"
 SAVED += " airspeed mach climb_rate holds drops"
 PARCELS = "isobaric steady every start"
 ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
+IDLE_AT_TIMES = ("freeze", "climb_rate")  # on a wall that is at one time; on a level route
 TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
     "render model -o out.json": MODEL,
     "render model --fill skin -o out.json": f"{BESIDE_2D} isosurfaces volumes",
@@ -132,12 +132,12 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     ).replace(" smooth", ""),
     "render flights -o out.json": f"{VIEW} {FILTERS} evolution color trail {TUBES} {ON_MAP}",
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
-    "overlays "
+    "overlays crs "
     "marks distance_to ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
-    "render plan.ftml -o out.json": f"{VIEW} color {TUBES}",
+    "render plan.ftml -o out.json": f"{SAVED_VIEW} color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
     f"{ON_MAP} evolution",
-    "render model --along flight -o out.json": f"{CURTAIN} freeze",
+    "render model --along flight -o out.json": f"{CURTAIN} freeze craft sensor",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,
     "render scene.json later -o out.json": f"{SAVED} move_times",
@@ -196,7 +196,7 @@ def test_an_option_changes_the_output_or_is_refused(line):
     assert plain
     for name, option in (OPTIONS | OWN_OPTIONS).items():
         if option.split()[0] not in line and (changed := outcome(f"{line} {option}")):
-            if name in SETTLING or (name == "freeze" and changed == plain):
+            if name in SETTLING or (name in IDLE_AT_TIMES and changed == plain):
                 continue
             assert changed != plain, option
             taken.add(name)
@@ -225,7 +225,6 @@ def test_an_option_changes_the_picture(line, option):
         ("model orbit --flat -o out.png", "orbit would be left out"),
         ("model orbit -o out.pdf", "orbit would be left out"),
         ("scene.json orbit --world globe -o out.svg", "--world has no effect"),
-        ("orbit --flat -o out.pdf", "has neither"),
         ("model --3d -o out.png", "--3d has no effect"),
         ("flights --trail 2 -o out.pdf", "--trail has no effect"),
         ("model --view 0,30 -o out.pdf", "--view has no effect"),

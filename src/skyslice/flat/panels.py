@@ -193,8 +193,15 @@ class Edition:
             own = replace(scales[layer], blank=blank)
             words.append(captions.words_of(depiction, own, self.top, lineless))
         title, lines = captions.caption_of(self._scene.title, words, self._moment.time)
-        cartesian = [layer.called for layer in self.bounds if _is_cartesian(self.bounds[layer])]
-        for names, what in ((cartesian, "Lines in x, y and z"), (solids, "Solids")):
+        bodies, cartesian = [], []
+        for layer, bounds in self.bounds.items():
+            if (axes := bounds.axes) and _is_cartesian(bounds) and (axes.is_earth or axes.is_body):
+                if axes.frame.centre_name != "EARTH":  # which a map shows anyway
+                    bodies.append(layer.called)
+            elif _is_cartesian(bounds):
+                cartesian.append(layer.called)
+        left_out = (bodies, "Bodies"), (cartesian, "Lines in x, y and z"), (solids, "Solids")
+        for names, what in left_out:
             if listed := ", ".join(dict.fromkeys(names)):
                 lines += (Notice(f"Not shown: {listed}. {what} need the 3-D picture."),)
         return Caption(title, lines)
