@@ -49,18 +49,24 @@ def time_opening(count, world):
     print("first picture:", timed(lambda: scene.draw(SIZE))[1])
 
 
+def new_frame(built, step, first, index):
+    """Each scene gets its own waypoints, or the later ones would find their paths in caches."""
+    return frame(built, step, first + index)
+
+
 def time_drags(count, world, frames):
     overlays = {
         "no overlay": None,
         "no floors": ss.Overlay(airspaces(count, with_limits=False)),
         "with floors": ss.Overlay(airspaces(count)),
     }
-    for name, overlay in overlays.items():
+    for turn, (name, overlay) in enumerate(overlays.items()):
         built = briefing(world, resolution=2, levels=20, tracks=10)
         if overlay:
             built.scene.add(overlay)
-        for change, step in STEPS.items():
-            draw = partial(frame, built, step)
+        # A level comes late, since what lies on it is not kept for a while after it has moved.
+        for change in ("waypoint dragged", "level dragged", "camera moved"):
+            draw = partial(new_frame, built, STEPS[change], 100 * turn)
             calls, seconds = median_calls(draw, frames).total(), []
             for index in range(frames):
                 start = time.perf_counter()

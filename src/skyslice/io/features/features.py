@@ -1,5 +1,6 @@
 """`Features`: shapes in longitude and latitude, each with its properties."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -102,5 +103,5 @@ def text_of(value: object) -> str:
         return ""
     text = f"{value:.12g}" if isinstance(value, float) else str(value)
     if not text.isprintable():
-        text = "".join(each if each.isprintable() else " " for each in text)
+        text = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
     return " ".join(text.split())

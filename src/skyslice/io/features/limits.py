@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -115,7 +114,7 @@ def limit_in(text: str, unit: str | None = None) -> Limit:
 
 def written(value: object) -> str:
     """Return a property as text, and OpenAIP's form of a limit as charts write it."""
-    if not (isinstance(value, Mapping) and {"value", "unit"} <= value.keys()):
+    if not (isinstance(value, dict) and {"value", "unit"} <= value.keys()):
         return text_of(value)
     unit, datum = text_of(value["unit"]), text_of(value.get("referenceDatum"))
     unit, datum = _OPENAIP_UNITS.get(unit, unit), _OPENAIP_DATUMS.get(datum, datum)

@@ -1,7 +1,10 @@
 """Opens features from a file or from memory."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from skyslice.base.errors import ArgumentError
@@ -22,11 +25,23 @@ def open_features(source: object) -> Features:
         file, *more = find_files(source)
         if more:
             raise ArgumentError(f"{source} names {len(more) + 1} files. Make an Overlay of each.")
-        with faults.reported_for(file.path):
+        with faults.reported_for(file.path), _without_collector():
             features = replace(_read(file), origin=str(file), path=file.path)
         return stamped(features, "open_features", [file.path])
     with faults.reported_for(IN_MEMORY.capitalize()):
         return replace(_in_memory(source), origin=IN_MEMORY)
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """JSON makes a list for each position. Searching those for cycles would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read(file: InputFile) -> Features:
