@@ -78,6 +78,9 @@ def test_a_wall_shows_where_it_cuts_an_area_and_follows_a_drag(fields):
     scene.add(ss.Overlay(RANGE, "red", opacity=1, label=False))
     places = (-5, 0, 450), (-5, 0, 270), (-5, 0, 730), (5, 0, 450)
     assert is_red_at(scene, *places) == [True, False, False, False]
+    inside, above = (scene.position(*place) for place in places[:2])
+    assert scene.pick(*scene.project(inside)).position == pytest.approx(inside, abs=1)
+    assert scene.pick(*scene.project(above)) is None
     wall.path = [(-8, -15), (-8, 15)]
     assert is_red_at(scene, (-8, 2, 450), (-8, 9, 450)) == [True, False]
 
@@ -167,6 +170,28 @@ def test_labels_keep_clear_and_more_appear_from_closer(fields, random):
     scene.camera.zoom(5)
     near = {each for each in pinned(scene, (800, 500)) if each[0] in "PQ"}
     assert len(near - set(far)) > 30
+
+
+def test_a_wall_on_the_globe_hides_the_names_behind_it(fields):
+    scene = ss.Scene(ss.Globe())
+    scene.add(ss.VerticalSection([(-20, 0), (20, 0)], fields["t"]))
+    scene.add(ss.Overlay({"name": ["Before", "Behind"], "lon": [0, 0], "lat": [-2, 2]}))
+    assert {"Before", "Behind"} & set(pinned(scene)) == {"Before"}
+
+
+def test_a_name_at_the_picture_s_edge_changes_sides():
+    scene = ss.Scene()
+    scene.add(ss.Overlay({"name": ["A long name"], "lon": [0], "lat": [0]}))
+    scene.snapshot(SIZE)
+    scene.camera.hold()
+    view = scene.camera.view(SIZE)
+    scene.camera.pan(
+        -view.axes[0]
+        * (SIZE[0] - 10 - view.project(scene.position(0, 0))[0])
+        * view.pixel_at_target
+    )
+    assert scene.project(scene.position(0, 0), SIZE)[0] > SIZE[0] - 25
+    assert "A long name" in pinned(scene)
 
 
 def test_what_is_clicked_tells_its_properties():

@@ -11,6 +11,7 @@ _CORNERS = (1, 1), (-1, 1), (1, -1), (-1, -1)
 _ACROSS = {1: "left", 0: "center", -1: "right"}
 _UPWARD = {1: "bottom", 0: "center", -1: "top"}
 _ASIDE = 0.38  # the sine of 22.5°, from which a direction counts toward a side
+_ROOM = 1.5  # points round a minor label
 # Behind a text, which then shows on any fill.
 BACKING = {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.6, "linewidth": 0}
 
@@ -19,7 +20,7 @@ class PointLabel(Annotation):
     """A text on one side of its point, or else at the first free corner. With none, it is left out.
 
     `toward` is that side, with y up, and `gap` is in points. It gives way to those that come before
-    it among its `rivals`.
+    it among its `rivals`. A `minor` one gives way to all that are not, and to inset axes.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class PointLabel(Annotation):
         toward: tuple[float, float],
         gap: float,
         rivals: Sequence["PointLabel"],
+        minor: bool = False,
     ) -> None:
         super().__init__(text, place, (0, 0), textcoords="offset points", bbox=BACKING)
         self.set_in_layout(False)
@@ -36,11 +38,14 @@ class PointLabel(Annotation):
         least = _ASIDE * math.hypot(*toward)
         x, y = (int(part > least) - int(part < -least) for part in toward)
         self._sides, self._gap = dict.fromkeys([(x, y), *_CORNERS]), gap
-        self._rivals, self._rank = rivals, len(rivals)
+        self._rivals, self._rank = rivals, (minor, len(rivals))
 
     def draw(self, renderer: RendererBase) -> None:
         assert self.axes
-        taken = [each.box for each in self._rivals[: self._rank] if each.box]
+        taken = [each.box for each in self._rivals if each.box and each._rank < self._rank]
+        if self._rank[0]:
+            taken += [inset.bbox for inset in self.axes.child_axes]
+            taken = [box.padded(_ROOM * self.axes.figure.dpi / 72) for box in taken]
         self.box = None
         for x, y in self._sides if self.get_visible() else ():
             self.set(position=(x * self._gap, y * self._gap), ha=_ACROSS[x], va=_UPWARD[y])

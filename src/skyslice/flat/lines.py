@@ -53,8 +53,9 @@ def draw_labels(chart: Chart, labels: Labels, size: float = 8) -> None:
     for text, (x, y), way in zip(labels.texts, places, ways.tolist(), strict=True):
         if np.isfinite(x + y) and (key := (text, f"{x:.5g} {y:.5g}")) not in written:
             written.add(key)
-            label = PointLabel(text, (x, y), way, labels.gap * size, chart.labels)
-            label.set(size=size, weight="bold" if labels.strong else "normal", zorder=Depth.LABELS)
+            label = PointLabel(text, (x, y), way, labels.gap * size, chart.labels, labels.minor)
+            depth = Depth.LABELS + labels.minor / 2  # those that give way are drawn last
+            label.set(size=size, weight="bold" if labels.strong else "normal", zorder=depth)
             chart.labels.append(label)
             chart.ax.add_artist(label)
 

@@ -117,6 +117,7 @@ class Lettering:
                 keys=keys,
                 picture=(top, view.size, em, theme),
             )
+        caption = texts
         if status:
             color = theme.alarm if status[1] else theme.ink
             texts = texts + legend.status(status[0], view.size, em, color)
@@ -133,6 +134,8 @@ class Lettering:
             groups, count = first + groups, sum([len(each.texts) for each in first])
             self._wanted = np.append(np.full(count, NEVER_HIDDEN), self._wanted)
         self._pins.show(groups, em, theme.ink, background, atlases)
+        if groups and groups[-1].minor:
+            self._pins.keep_minor_clear(caption, shown)
         if self._pins.frame is not outlook.frame:
             self._pins.frame, self._pins.recordings = outlook.frame, {}
         if not self.needs_depth:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.annotation.legend import Legend
 from skyslice.annotation.text import Font, Text
 from skyslice.base.arrays import Booleans, Integers
 from skyslice.gpu import wgsl
@@ -28,6 +29,7 @@ NEVER_HIDDEN = 2  # in place of True, for a text that is wanted even behind a bo
 _PIN = wgsl.struct_dtype("pins", "Pin")
 _BY_DEPTH = frozenset(["BY_DEPTH"])
 _BYTES = {"pins": _PIN.itemsize, "wanted": 4, "hidden": 4, "choices": 32, "corners": 8}  # for each
+_LETTER = 0.62  # ems: on the wide side
 _MOST_KEPT = 4096  # lines whose layout is remembered
 
 
@@ -61,6 +63,7 @@ class PinRenderer(SpriteRenderer):
         self._worded: object = None
         self._wanted = b""
         self._lines: list[tuple[str, Font, Labels]] = []
+        self._barred: object = None
         self._known: _Lines | None = None
 
     def show(
@@ -80,6 +83,22 @@ class PinRenderer(SpriteRenderer):
             self._pins["outward"] = anchors - np.concatenate(inner)
             gpu.device.write(self._buffers["pins"], self._pins)
         self._groups = groups
+
+    def keep_minor_clear(self, caption: Sequence[Text], legend: Legend) -> None:
+        """Bar the picture's top corners to minor labels, as far as these reach."""
+        # A drag changes the caption's words, so its width is guessed, which takes no measuring.
+        lines = [
+            (x.x + _LETTER * x.font.size * len(x.text), x.y + 1.2 * x.font.size) for x in caption
+        ]
+        if (barred := (lines, legend)) == self._barred:
+            return
+        corners = [(each.x, each.y + each.font.line_height) for each in legend.texts]
+        corners += [(each.x, each.y + each.height) for each in legend.boxes]
+        lefts, bottoms = np.array(corners or [(0, 0)]).T
+        self._pinning.set(
+            caption=np.max(lines or [(0, 0)], axis=0), legend=(lefts.min(), bottoms.max())
+        )
+        self._barred = barred
 
     def place(
         self, wanted: Booleans | Integers, frame: Resources, depths: Texture | None = None
@@ -126,6 +145,7 @@ class PinRenderer(SpriteRenderer):
         self._pins["may_move"] = [x.strong or x.minor or 0 not in x.side for *_, x in texts]
         self._pins["side"] = [each.side for *_, each in texts]
         self._pins["gap"] = [each.gap * em for *_, each in texts]
+        self._pins["is_minor"] = [each.minor for *_, each in texts]
         sprites = np.concatenate([NO_SPRITES, *[line.sprites for line in lines]])
         sprites[:, COLOR] = packed(ink)
         sprites[:, PIN] = np.arange(len(lines)).repeat([x.sprites.shape[0] for x in lines])

@@ -19,6 +19,7 @@ _QUAD = np.array([[0, 1, 2], [1, 3, 2]])  # of two posts, each with its foot and
 class Boxes(NamedTuple):
     vertices: Floats
     triangles: Integers
+    owners: Integers  # the feature of each triangle
     outlines: Floats
     middles: Anchors  # the largest first
 
@@ -41,11 +42,12 @@ def boxes_on(columns: Columns, layout: Layout, found: Stretches, altitudes: Alti
     vertices = _raised(columns, layout, places, heights[box]).reshape(-1, 3)
     posts = (box[:-1] == box[1:]).nonzero()[0]
     triangles = (2 * posts[:, None, None] + _QUAD).reshape(-1, 3)
-    triangles = triangles[~np.isnan(vertices[triangles, 0].sum(axis=1))]  # off a projected map
+    is_shown = ~np.isnan(vertices[triangles, 0].sum(axis=1))  # else it is off a projected map
+    owners = features[box[posts]].repeat(2)[is_shown]
     middles = _raised(columns, layout, (starts + ends) / 2, heights.sum(axis=1)[:, None] / 2)[:, 0]
     is_on_map = ~np.isnan(middles[:, 0])
     names = Anchors(features[is_on_map], middles[is_on_map])
-    return Boxes(vertices, triangles, _outlines(vertices, counts), names)
+    return Boxes(vertices, triangles[is_shown], owners, _outlines(vertices, counts), names)
 
 
 def _raised(columns: Columns, layout: Layout, places: Floats, heights: Floats) -> Floats:

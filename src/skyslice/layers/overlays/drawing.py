@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from skyslice.base.arrays import Integers
 from skyslice.fields.grid import Region
 from skyslice.fields.paths import Columns
 from skyslice.io.features.limits import Limits
@@ -64,16 +65,23 @@ class Content:
         return AreaIndex(self.selection, self.limits.are_known)
 
 
+class Cut(NamedTuple):
+    """What is drawn on one wall."""
+
+    patches: Patches
+    labels: Labels
+    owners: Integers  # the feature of each triangle
+
+
 class OverlayDrawing:
     def __init__(self) -> None:
-        self.height = 0.0  # at which it lies
         self.is_off_map = False
-        self.has_walls = False
+        self.on_walls: list[Cut] = []
         self.lacks_ground = False  # whether a wall cuts an area whose ground is unknown
         self._placed: Memo[Placed] = Memo("placed an overlay")
         self._lying: Memo[list[Primitive]] = Memo("drew an overlay")
         self._altitudes: Memo[Altitudes] = Memo("found an overlay's altitudes")
-        self._cuts: dict[Columns, Memo[tuple[list[Primitive], bool]]] = {}
+        self._cuts: dict[Columns, Memo[Cut]] = {}
 
     def lying(self, content: Content, look: Look, stage: Stage, on_ground: bool) -> list[Primitive]:
         """Return what lies on the highest level that is shown, or on the ground."""
@@ -88,10 +96,10 @@ class OverlayDrawing:
                 continue
             if pressure is None or each.pressure < pressure:
                 pressure, region = each.pressure, each.footprint.region
-        self.height = height = height_of_level(layout, pressure)
+        height = height_of_level(layout, pressure)
         ground = TRUE_GLOBE if type(layout) is GlobeLayout else layout.ground
         return self._lying.get(
-            lambda: self._lay(content, look, ground, region, stage.paper),
+            lambda: self._lay(content, look, ground, region, height, stage.paper),
             content=content,
             look=look,
             world=(ground, region, height),
@@ -103,12 +111,12 @@ class OverlayDrawing:
         assert layout
         walls = [
             each.footprint.path
-            for each in stage.neighbours.surfaces()
+            for each in (stage.neighbours.surfaces() if content.has_limits else ())
             if each.footprint and each.footprint.path
             if not (each.waypoints and each.waypoints.is_zonal)
         ]
         known, self._cuts = self._cuts, {}
-        self.has_walls, self.lacks_ground = bool(walls), False
+        self.on_walls, self.lacks_ground = [], False
         if not walls:
             return []
         fields = [own[0] for own in stage.neighbours.all_fields()]
@@ -117,21 +125,28 @@ class OverlayDrawing:
             content=content,
             fields=fields,
         )
-        primitives = []
+        primitives: list[Primitive] = []
         for columns in walls:
             self._cuts[columns] = memo = known.get(columns) or Memo("cut an overlay")
-            drawn, lacks_ground = memo.get(
+            cut = memo.get(
                 partial(_cut, content, look, columns, layout, altitudes),
                 content=(content, fields),
                 look=look,
                 layout=layout,
             )
-            primitives += drawn
-            self.lacks_ground |= lacks_ground
+            primitives += [cut.patches, cut.labels]
+            self.on_walls += [cut]
+            self.lacks_ground |= bool(altitudes.lacks_ground[cut.owners].any())
         return primitives
 
     def _lay(
-        self, content: Content, look: Look, ground: Layout, region: Region, paper: bool
+        self,
+        content: Content,
+        look: Look,
+        ground: Layout,
+        region: Region,
+        height: float,
+        paper: bool,
     ) -> list[Primitive]:
         selection = content.selection
         placed = self._placed.get(
@@ -147,12 +162,12 @@ class OverlayDrawing:
             look.tint,
             Polyline(placed.lines, look.color, look.width),
             placed.dots,
-            self.height,
+            height,
             frame,
             placed.sag,
         )
         groups = [
-            _labels(content, Anchors(features, raised(ground, points, self.height)), side)
+            _labels(content, Anchors(features, raised(ground, points, height)), side)
             for (features, points), side in (
                 (placed.beside_dots, _BESIDE),
                 (placed.on_shapes, _CENTRED),
@@ -163,17 +178,14 @@ class OverlayDrawing:
 
 def _cut(
     content: Content, look: Look, columns: Columns, layout: Layout, altitudes: Altitudes
-) -> tuple[list[Primitive], bool]:
-    """Return what is drawn on a wall, and whether any of that lacks its ground."""
+) -> Cut:
     found = content.index.along(columns.lon, columns.lat)
     boxes = boxes_on(columns, layout, found, altitudes)
     outlines = Polyline(boxes.outlines, look.color, look.width)
     features, middles = boxes.middles
     named = Anchors(features[:_MOST_NAMED_CUTS], middles[:_MOST_NAMED_CUTS])
     patches = Patches(boxes.vertices, boxes.triangles, look.tint, outlines, _NO_DOTS)
-    return [patches, _labels(content, named, _CENTRED)], bool(
-        altitudes.lacks_ground[features].any()
-    )
+    return Cut(patches, _labels(content, named, _CENTRED), boxes.owners)
 
 
 def _labels(content: Content, anchors: Anchors, side: tuple[float, float]) -> Labels:

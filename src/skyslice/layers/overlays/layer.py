@@ -200,7 +200,7 @@ class Overlay(Layer):
 
         drawing, content = self._drawing_on(stage), self.content
         look = Look(self.color, self.width, self.opacity)
-        cuts = drawing.cuts(content, look, stage) if content.has_limits else []
+        cuts = drawing.cuts(content, look, stage)
         return [*cuts, *drawing.lying(content, look, stage, self.on_ground)]
 
     def caption(self, stage: Stage, primitives: Sequence[Primitive]) -> CaptionPart:
@@ -208,19 +208,19 @@ class Overlay(Layer):
         if drawing.is_off_map:
             cause = "is on this map" if content.selection.region else "is selected, or has a place"
             notices += [f"No feature of {self.called} {cause}."]
-        if content.has_limits and drawing.has_walls:
+        if drawing.on_walls:
             notices += [f"Not in the section: {content.doubt}"] if content.doubt else []
             notices += [_NO_GROUND] if drawing.lacks_ground else []
         return CaptionPart(notices=tuple(notices))
 
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
-        from skyslice.layers.overlays.picking import hit_on
+        from skyslice.layers.overlays.picking import hit_in_cut, hit_on
 
-        if not stage.layout or isinstance(stage.layout, UnrolledLayout):
-            return []
-        lying = [each for each in primitives if isinstance(each, Patches)][-1:]
-        selection = self.content.selection
-        return [hit for each in lying for hit in hit_on(selection, each, stage.layout, aim)]
+        hits = [hit for cut in self._drawing_on(stage).on_walls for hit in hit_in_cut(cut, aim)]
+        patches = [each for each in primitives if isinstance(each, Patches)]
+        if patches and stage.layout and not isinstance(stage.layout, UnrolledLayout):
+            hits += hit_on(self.content.selection, patches[-1], stage.layout, aim)
+        return hits
 
     def facts(self, hit: Hit) -> Sequence[tuple[str, str]]:
         properties = self._features.properties[hit.point]

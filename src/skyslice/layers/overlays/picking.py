@@ -7,6 +7,7 @@ import shapely
 
 from skyslice.base.geodesy import METRES_PER_DEGREE
 from skyslice.io.features.features import Shape
+from skyslice.layers.overlays.drawing import Cut
 from skyslice.layers.overlays.selection import Selection
 from skyslice.scene.aiming import Aim, Hit
 from skyslice.scene.layouts import Layout, place_on
@@ -45,3 +46,23 @@ def hit_on(selection: Selection, patches: Patches, layout: Layout, aim: Aim) -> 
         return []
     smallest = areas[shapely.area(features.parts[areas]).argmin()]
     return [Hit(aim.radius, depth, spot.position, patches, 0, int(features.owners[smallest]))]
+
+
+def hit_in_cut(cut: Cut, aim: Aim) -> list[Hit]:
+    """Take the nearest box on a wall that holds the pixel, and of those there the smallest."""
+    origin, direction = aim.view.ray(aim.x, aim.y)
+    corner, second, third = cut.patches.vertices[cut.patches.triangles.T]
+    sides, offset = (second - corner, third - corner), origin - corner
+    normals = np.cross(*sides)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        facing, turned = -normals @ direction, np.cross(offset, direction)
+        first_share = (sides[1] * turned).sum(axis=1) / facing
+        second_share = -(sides[0] * turned).sum(axis=1) / facing
+        ways = (offset * normals).sum(axis=1) / facing
+        is_met = (first_share >= 0) & (second_share >= 0) & (first_share + second_share <= 1)
+    if not len(met := np.flatnonzero(is_met & ((ways > 0) | (not aim.view.perspective)))):
+        return []
+    best = met[ways[met] <= ways[met].min() + aim.view.pixel_at_target][-1]
+    position = origin + ways[best] * direction
+    depth = float((position - aim.view.eye) @ aim.view.axes[2])
+    return [Hit(aim.radius, depth, position, cut.patches, 0, int(cut.owners[best]))]

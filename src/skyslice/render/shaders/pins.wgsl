@@ -14,6 +14,7 @@ struct Pin {
     words: u32, // equal for equal texts
     outward: vec3f, // the way in the scene to where the text stands; or zero, for `side`
     may_move: u32,
+    is_minor: u32,
     half: vec2f, // of the text
     side: vec2f,
 }
@@ -26,6 +27,8 @@ struct Choices {
 
 struct Pinning {
     room: vec2f, // pixels round each text
+    caption: vec2f, // its bottom right corner, and the bottom left of the legend: no minor text goes there
+    legend: vec2f,
     count: u32,
     em: f32,
 }
@@ -84,7 +87,11 @@ fn choices_of(pin: Pin, is_shown: bool) -> Choices {
     let room = frame.half_picture - pin.half;
     let fits = (abs(x - frame.half_picture.x) <= vec4f(room.x)) & (abs(y - frame.half_picture.y) <= vec4f(room.y));
     let is_open = vec4(true, vec3(pin.may_move != 0u)) & vec4(is_shown && divisor(seen.z) > 0.0);
-    return Choices(select(STRUCK, x, fits & is_open), y);
+    let top = y - pin.half.y;
+    let in_caption = (x - pin.half.x < vec4f(pinning.caption.x)) & (top < vec4f(pinning.caption.y));
+    let in_legend = (x + pin.half.x > vec4f(pinning.legend.x)) & (top < vec4f(pinning.legend.y));
+    let is_barred = (in_caption | in_legend) & vec4(pin.is_minor != 0u);
+    return Choices(select(STRUCK, x, fits & is_open & !is_barred), y);
 }
 
 // Strikes out a text's places that the last winner covers, and tells whether any is left.
