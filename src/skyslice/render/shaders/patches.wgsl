@@ -17,6 +17,7 @@ const LIFT = 3.0; // pixels toward the eye: less than any line's
 struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) ground: vec2f,
+    @location(1) z: f32,
 }
 
 @vertex
@@ -28,11 +29,11 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let lift = LIFT * abs(pixel_size(seen.z)) + 3.0 * tinting.sag;
     let in_perspective = seen * (1.0 - min(lift / max(abs(seen.z), 1e-20), 0.5));
     let lifted = select(seen - vec3f(0.0, 0.0, lift), in_perspective, frame.perspective == 1u);
-    return Varyings(clip_of_seen(lifted), ground.xy);
+    return Varyings(clip_of_seen(lifted), ground.xy, lifted.z);
 }
 
 @fragment
 fn fragment(in: Varyings) -> Output {
     let is_inside = all(in.ground >= tinting.bounds.xy) && all(in.ground <= tinting.bounds.zw);
-    return output(tinting.tint, f32(is_inside), 1.0, in.position.xy, in.position.z);
+    return output(tinting.tint, f32(is_inside), 1.0, in.position.xy, depth_of(in.z));
 }
