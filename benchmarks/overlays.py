@@ -64,6 +64,7 @@ def time_drags(count, world, frames):
         built = briefing(world, resolution=2, levels=20, tracks=10)
         if overlay:
             built.scene.add(overlay)
+        frame(built, STEPS["camera moved"], 0)  # else a new layer is drawn anew for 16 frames
         # A level comes late, since what lies on it is not kept for a while after it has moved.
         for change in ("waypoint dragged", "level dragged", "camera moved"):
             draw = partial(new_frame, built, STEPS[change], 100 * turn)
