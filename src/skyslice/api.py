@@ -92,6 +92,9 @@ class Scene(live.Scene):
     box
         Whether a box is drawn round the content, with an axis that can be read from any side. By
         default it is, where there are isosurfaces or volumes.
+    editor
+        Whether the viewer shows a wall from above and unrolled, with its table of legs, beside the
+        scene. By default it does for a wall along a `Route`.
 
     All are live attributes. So are `beside`, a list of scenes that are shown and saved side by
     side with this one, and `linked`, which says what those share with it: "camera" and "time".

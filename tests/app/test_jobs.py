@@ -15,7 +15,7 @@ from skyslice.tracks.parcels.computing import Run
 def viewer_of(data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data.to_netcdf("forecast.nc")
-    scene = ss.Scene()
+    scene = ss.Scene(editor=False)
     scene.add(ss.HorizontalSection(850, ss.open_fields("forecast.nc")["t"]))
     return Driver(scene, (1000, 1100))
 

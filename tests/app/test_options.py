@@ -38,6 +38,7 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "lift": "--lift mixed",
     "time_sections": "--time-section 2,41",
     "box": "--box",
+    "editor": "--editor",
     "region": "--region=-4,4,36,44",
     "color": "--color red",
     "altitude_units": "--altitude-units ft",
@@ -112,13 +113,13 @@ VIEW = f"{SAVED_VIEW} in_frame"
 STYLE = "fill minus over contours smooth barbs arrows orography relief"
 DIAGRAMS = "soundings time_sections"
 MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along streambarbs region time"
-CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color"
+CURTAIN = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths color editor"
 TUBES = "tubes radius shadows"
 BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief region time"
 ON_MAP = "marks distance_to craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{SAVED_VIEW} soundings levels paths along time departure speed flight_levels freeze"
-SAVED += " airspeed mach climb_rate holds drops"
+SAVED += " airspeed mach climb_rate holds drops editor"
 PARCELS = "isobaric steady every start"
 ON_TRACKS = "through member all_members spacing"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")

@@ -18,6 +18,7 @@ _Row = tuple[str, Font, Color]
 _MOST_LINES = 3  # of the title, and of each part of the caption under it
 _LONGEST_WORD = 16  # letters, over a bar
 _MOST_PLAIN_LINES, _MOST_NOTICE_LINES = 8, 4
+_LOW_PICTURE, _MOST_IN_LOW = 40, 3  # em; and the plain lines of a caption in less
 
 
 class Notice(str):
@@ -133,6 +134,9 @@ def caption_texts(caption: Caption, size: tuple[int, int], em: int, theme: Theme
             notices = notices + _rows(line, body, theme.alarm, width)
         else:
             plain = plain + _rows(line, body, theme.faint_ink, width)
+    if size[1] < _LOW_PICTURE * em and plain[_MOST_IN_LOW:]:
+        line, font, color = plain[_MOST_IN_LOW - 1]
+        plain = [*plain[: _MOST_IN_LOW - 1], (f"{line} …", font, color)]
     texts, y = [], 1.0 * em
     for line, font, color in plain[:_MOST_PLAIN_LINES] + notices[:_MOST_NOTICE_LINES]:
         texts += [Text(line, 1.5 * em, y, font, color)]

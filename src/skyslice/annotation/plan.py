@@ -19,7 +19,7 @@ from skyslice.scene.sheets import wall_foot
 from skyslice.scene.survey import Survey
 from skyslice.tasks.remembering import remembered
 
-_LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
+LOOKING_DOWN = np.diag([1.0, -1.0, -1.0])
 _BORDER = 4  # em round the chart, for its labels
 _WIDEST, _TALLEST = 0.27, 0.58  # of the picture
 
@@ -42,7 +42,7 @@ def plan_of(survey: Survey, size: tuple[int, int], pixel_ratio: float) -> Plan |
     view, corner = _place(layout, size, pixel_ratio)
     south, _, west, _ = basemap.graticule_labels(layout)
     named = [axes.waypoint_labels(wall.columns, layout, wall.letters) for wall in survey.walls]
-    paths = [_path(wall.columns, layout, survey.theme) for wall in survey.walls]
+    paths = [path_of(wall.columns, layout, survey.theme) for wall in survey.walls]
     return Plan(
         view,
         corner,
@@ -62,7 +62,7 @@ def _place(
     width, height = (round(side) + 2 * _BORDER * em for side in extent * focal)
     corner = round(size[0] - 7.2 * em) - width, round(0.545 * size[1] + em - height / 2)
     eye = (first + last) / 2 + (0, 0, layout.height_of_pressure(layout.top))
-    view = View(eye, _LOOKING_DOWN, (width, height), focal, False, float(eye[2]), pixel_ratio)
+    view = View(eye, LOOKING_DOWN, (width, height), focal, False, float(eye[2]), pixel_ratio)
     return view, corner
 
 
@@ -76,5 +76,5 @@ def _title(layout: FlatLayout, pressure: float | None, by_height: bool) -> Label
 
 
 @remembered(2)
-def _path(columns: Columns, layout: FlatLayout, theme: Theme) -> Polyline:
+def path_of(columns: Columns, layout: FlatLayout, theme: Theme) -> Polyline:
     return Polyline(wall_foot(columns, layout), theme.ink, 2.5)

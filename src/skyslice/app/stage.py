@@ -46,6 +46,7 @@ class Stage:
         self.corner, self.size = np.zeros(2), (1, 1)
         self.handles = Handles(session.viewpoint.graphics.occluders)
         self.readout: list[str] = []
+        self.has_knobs = True  # it has none while a drag goes on in another view
         self.pressed: Floats | None = None  # where a button went down
         self.moved = False
         self._pointer: Floats | None = None
@@ -99,31 +100,53 @@ class Stage:
         finally:
             pen.pop_clip_rect()
 
+    def _handled(self) -> list[Layer]:
+        """Return the layers that have handles here."""
+        return self._session.scene.visible_layers if self.has_knobs else []
+
     def _place_handles(self, view: View) -> None:
         """In a drag only the held layer has any. A key or a program may take the held one away."""
-        scene, grip = self._session.scene, self._grip
-        layers = scene.visible_layers
-        with_low = True
+        layers, grip, with_low = self._handled(), self._grip, True
         if self.is_dragged:
             layers = [grip.layer] if grip and grip.layer in layers else []
             with_low = bool(grip and grip.handle.can_hide)
-        self.handles.place(layers, self._session.viewpoint.graphics.stage, view, with_low)
+        self.handles.place(layers, self._stage(), view, with_low)
         if grip and self.handles.count_of(grip.layer) != grip.among:
             self._grip = None
 
     def _describe(self, grip: Grip, view: View) -> None:
         handle = grip.handle
         if handle.outline:
-            own_view = as_known_to(grip.layer, self._session.viewpoint.graphics.stage, view)[1]
+            own_view = as_known_to(grip.layer, self._stage(), view)[1]
             self._line(own_view.project(handle.outline()))
         self.readout = handle.readout().splitlines() if handle.readout else []
         if handle.hint and self.pressed is None:
-            self.readout += [handle.hint]
+            self.readout += handle.hint.splitlines()
 
     def _read_out(self, pixel: Floats, view: View) -> None:
-        viewpoint = self._session.viewpoint
-        if place := steering.place_under(viewpoint, view, pixel):
-            self.readout = readout.lines_at(place, viewpoint.graphics.values_at(place))
+        if place := self._place_under(pixel, view):
+            values = self._session.viewpoint.graphics.values_at(place)
+            self.readout = readout.lines_at(place, values)
+
+    def _place_under(self, pixel: Floats, view: View) -> Place | None:
+        return steering.place_under(self._session.viewpoint, view, pixel)
+
+    def _pick(self, pixel: Floats, place: Place | None) -> Pick | None:
+        view = self.view
+        found = pick(self._session.scene, view, pixel[0], pixel[1], radius=5)
+        return None if found and place and _is_covered(found, place, view) else found
+
+    def _zoom(self, pixel: Floats, notches: float) -> None:
+        session = self._session
+        steering.zoom(session.viewpoint, self.view, None if session.following else pixel, notches)
+
+    def _steer(self, shift: Floats, orbits: bool) -> None:
+        camera = self._session.viewpoint.camera
+        camera.hold()
+        if orbits:
+            steering.orbit(camera, shift)
+        else:
+            steering.pan(camera, self.view, shift)
 
     def _respond(self, here: Floats, shift: Floats) -> None:
         session, io = self._session, imgui.get_io()
@@ -146,25 +169,23 @@ class Stage:
                 if not self.moved:
                     self._click(here)
         if self._pointer is not None and io.mouse_wheel:
-            pixel = None if session.following else here
-            steering.zoom(session.viewpoint, self.view, pixel, io.mouse_wheel)
+            self._zoom(here, io.mouse_wheel)
         delete = self._grip.handle.delete if self._grip else None
         if delete and not io.want_text_input and imgui.is_key_pressed(imgui.Key.delete, False):
             self._act(delete)
 
     def _drag(self, whole: Floats, latest: Floats) -> None:
         session, io, grip = self._session, imgui.get_io(), self._grip
-        camera, left = session.viewpoint.camera, io.mouse_down[0] or imgui.is_mouse_released(0)
-        camera.hold()  # or the world would be fitted anew under the pointer
+        left = io.mouse_down[0] or imgui.is_mouse_released(0)
         if left and grip:
+            session.viewpoint.camera.hold()  # or the world would be fitted anew under the pointer
             snap = io.key_ctrl != (session.snapping and bool(grip.handle.step))
             stage, view = as_known_to(grip.layer, self._stage(), self.view)
-            grip.handle.drag(Drag(stage.layout, view, grip.pixel, grip.pixel + whole, snap))
-        elif left and not io.key_shift:
-            steering.orbit(camera, latest)
+            pixels = grip.pixel, grip.pixel + whole
+            grip.handle.drag(Drag(stage.layout, view, *pixels, snap, io.key_shift))
         else:
             self._grip = None
-            steering.pan(camera, self.view, latest)
+            self._steer(latest, left and not io.key_shift)
 
     def _stage(self) -> stages.Stage:
         """Return that of the last frame, where the handles were placed."""
@@ -172,11 +193,8 @@ class Stage:
         return graphics.stage if graphics.version else self._session.scene.stage()
 
     def _click(self, here: Floats) -> None:
-        session, view = self._session, self.view
-        place = steering.place_under(session.viewpoint, view, here)
-        found = None if self._grip else pick(session.scene, view, here[0], here[1], radius=5)
-        if found and place and _is_covered(found, place, view):
-            found = None
+        session, place = self._session, self._place_under(here, self.view)
+        found = None if self._grip else self._pick(here, place)
         if imgui.is_mouse_released(1):
             self._menu = self._grip, place, found
             imgui.open_popup("here")
@@ -205,15 +223,23 @@ class Stage:
         if grip:
             for label, action in grip.handle.menu.items():
                 item(label, partial(self._act, action))
-        elif place and session.selected:
-            menu = session.selected.menu(place.lon, place.lat)
-            for label, action in checked_part(session.selected, "menu", menu, dict).items():
+        elif place and (chosen := self._chosen()):
+            menu = chosen.menu(place.lon, place.lat)
+            for label, action in checked_part(chosen, "menu", menu, dict).items():
                 item(label, action)
         if place and place.pressure and session.data:
             item("Start a parcel here", lambda: session.add(partial(new_layers.parcel_at, place)))
         if place and session.data:
             for label, make in new_layers.DIAGRAMS.items():
                 item(label, partial(session.add, partial(make, place.lon, place.lat)))
+        self._offer_views(grip, place)
+
+    def _chosen(self) -> Layer | None:
+        """Return the layer whose menu a right click on a place offers."""
+        return self._session.selected
+
+    def _offer_views(self, grip: Grip | None, place: Place | None) -> None:
+        session, item = self._session, self._widgets.item
         layer = grip.layer if grip else self._layer_at(place)
         if layer and is_surface(layer) and session.scene.layout():
             item("Face this section", lambda: session.viewpoint.face(layer))

@@ -22,7 +22,7 @@ def pan(camera: Camera, view: View, shift: Floats) -> None:
 
 def zoom(viewpoint: Viewpoint, view: View, pixel: Floats | None, notches: float) -> None:
     """Come toward what is at a pixel, or without one toward the target or the ridden track."""
-    camera, factor = viewpoint.camera, 2 ** (np.clip(notches, -20, 20) / _NOTCHES_A_DOUBLING)
+    camera, factor = viewpoint.camera, zoom_factor(notches)
     if camera.riding:
         camera.zoom(factor)
         return
@@ -33,6 +33,10 @@ def zoom(viewpoint: Viewpoint, view: View, pixel: Floats | None, notches: float)
         origin, direction = view.ray(*pixel)
         point = origin + direction * view.target_distance
     camera.zoom(factor, toward=point)
+
+
+def zoom_factor(notches: float) -> float:
+    return float(2 ** (np.clip(notches, -20, 20) / _NOTCHES_A_DOUBLING))
 
 
 def place_under(viewpoint: Viewpoint, view: View, pixel: Floats) -> Place | None:

@@ -12,6 +12,7 @@ import numpy as np
 from imgui_bundle import imgui
 from numpy.typing import NDArray
 
+from skyslice.app.editor.arrangement import Editor
 from skyslice.app.inputs import Inputs
 from skyslice.app.panels.arrangement import Panels
 from skyslice.app.panels.diagrams import Dock
@@ -49,6 +50,7 @@ class Viewer:
         self.views = Views(session, self.widgets)
         self.panels = Panels(session, self.widgets, shown=panels)
         self.dock = Dock(session, self.widgets)
+        self.editor = Editor(session, self.widgets)
         self.size, self.pixel_ratio = (1280, 800), 1.0  # in physical pixels
         self.resting = False
         self._on_frame = interruptible(on_frame) if on_frame else None
@@ -136,6 +138,7 @@ class Viewer:
             or (session.job and session.job.ready)
             or session.computed.has_news
             or self.views.has_news()
+            or self.editor.has_news()
             or self.views.state() != self._seen
         )
 
@@ -164,11 +167,19 @@ class Viewer:
         moving = not self.resting and (self._editing or bool(imgui.get_io().mouse_wheel))
         with session.guarded():
             self.views.show(gui, self.resting, moving)
+        if session.edited:
+            self._show_editor(gui, self.resting or not (moving or session.playing))
         self._news = max(self._news, int(graphics.bars != bars))  # for the panel to state
         self._seen = self.views.state()
         self._last_change = self._last_change if self.resting else time.monotonic()
         imgui.render()
         return imgui.get_draw_data()
+
+    def _show_editor(self, gui: GuiRenderer, exact: bool) -> None:
+        was_drawn = self.editor.is_drawn
+        with self.session.guarded():
+            self.editor.show(gui, exact)
+        self._news = max(self._news, int(self.editor.is_drawn != was_drawn))  # to take the pointer
 
     def _pass(self) -> None:
         io, now, session = imgui.get_io(), time.monotonic(), self.session
@@ -178,7 +189,8 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places = None if self.widgets.places is None else {}
-        right, bottom, is_dragged = 0.0, 0.0, self.stage.is_dragged
+        right, bottom, may_keep = 0.0, 0.0, False
+        is_dragged = self.stage.is_dragged or self.editor.is_dragged
         with session.guarded():
             may_keep = is_dragged and self.widgets.places is None
             left, bottom = self.panels.lay_out(width, height, self._inputs.has_keys, may_keep)
@@ -186,8 +198,12 @@ class Viewer:
                 right = self.dock.width_in(width - left)
             width -= right
             size = max(math.ceil(width - left), 1), max(math.ceil(height - bottom), 1)
+            size = self.editor.arrange(left, size, self.pixel_ratio, self.panels.shown)
             self.views.arrange(left, size, self.pixel_ratio)
         self.views.interact()
+        self.stage.has_knobs = not self.editor.is_dragged
+        if session.edited:
+            self.editor.interact(is_dragged, may_keep)
         if right and self._gui:  # after the pointer has acted, so that a diagram is never behind
             room = Box(width, 0, right, height - bottom)
             with session.turned_to(docked):

@@ -14,8 +14,6 @@ from skyslice.render.gui import GuiRenderer
 from skyslice.saving import side_by_side
 from skyslice.viewpoint import Viewpoint
 
-_BETWEEN = (0.8, 0.81, 0.83, 1.0)
-
 
 class Views:
     """The panels and the keys act on the `active` view, which is the one last clicked."""
@@ -76,7 +74,7 @@ class Views:
             return
         pen, near = imgui.get_background_draw_list(), self.panes[0].stage.corner
         far = np.max([pane.stage.corner + pane.stage.size for pane in self.panes], axis=0)
-        pen.add_rect_filled(near.tolist(), far.tolist(), look.packed(_BETWEEN))
+        pen.add_rect_filled(near.tolist(), far.tolist(), look.packed(look.BETWEEN))
         for pane in self._each():
             pane.show(gui, resting, moving, len(self.panes))
         stage = self.active.stage

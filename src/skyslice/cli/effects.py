@@ -17,6 +17,7 @@ _SPELLINGS = {
     "soundings": "--sounding",
     "time_sections": "--time-section",
     "box": "--box or --no-box",
+    "editor": "--editor or --no-editor",
     "isosurfaces": "--isosurface",
     "volumes": "--volume",
     "day_first": "--day-first or --month-first",
@@ -50,6 +51,7 @@ _NEEDS = {
     "distance": "--ride",
     **dict.fromkeys(["top", "vertical", "exaggeration"], "a map, a globe, or weather in space"),
     "color": "a track file, or a curtain whose track has a height and no --measurement",
+    "editor": "a cross-section: --along or --path",
     "freeze": "a cross-section: --along or --path",
     "measurement": "a curtain --along a track that has a height or pressure",
     "crossings": "a section, and a track file in lon and lat",
@@ -95,6 +97,8 @@ def check_used(request: Request, seen: Seen = Seen.ANYWHERE, saved: bool = False
 
 
 def _unseen(used: Seen, seen: Seen) -> str:
+    if used is Seen.IN_VIEWER:
+        return "only the viewer shows it, and only a scene file keeps it."
     if seen is Seen.FROM_ABOVE:
         return "the scene is seen from straight above. Choose another --view."
     if used & Seen.ON_MAP:

@@ -241,6 +241,12 @@ def _request(
     box: Annotated[
         bool | None, typer.Option("--box/--no-box", help="A box round the scene, with the axis.")
     ] = None,
+    editor: Annotated[
+        bool | None,
+        typer.Option(
+            "--editor/--no-editor", help="Edit a cross-section in flat views. Usual for a route."
+        ),
+    ] = None,
     region: Annotated[
         str | None, typer.Option(metavar="W,E,S,N", help="The part of the map to show.")
     ] = None,
@@ -444,6 +450,7 @@ def _request(
         lift=lift and lift_of(lift),
         time_sections=[time_section_of(each) for each in time_section or ()],
         box=box,
+        editor=editor,
         run=run,
         coefficients=coefficients,
         winds=winds and winds.value,

@@ -8,6 +8,7 @@ from skyslice.annotation.text import font_file
 
 ACCENT, PAPER, INK = (0.11, 0.40, 0.80, 1), (1.0, 1.0, 1.0, 1), (0.10, 0.11, 0.14, 1)
 ACTIVE, ALARM = (0.98, 0.62, 0.05, 1), (0.72, 0.10, 0.10, 1)
+BETWEEN = (0.8, 0.81, 0.83, 1.0)  # views
 
 _PANEL, _CONTROL = (0.945, 0.951, 0.961, 1), (0.86, 0.875, 0.90, 1)
 _HOVERED, _CHOSEN = (0.78, 0.85, 0.95, 1), (0.68, 0.79, 0.94, 1)

@@ -68,6 +68,8 @@ class Session:
         self.closable = self.closed = False
         self.parcels, self.filters, self.computed = ParcelChoices(), FilterChoices(), Computed()
         self.legs: list[tuple[str, ...]] = []  # as the table last showed them
+        self.edited: Layer | None = None  # the wall that the flat views show
+        self.has_wide_table = False  # whether its legs stand under those
         self.ask_for_file: Callable[..., None]
         self.ask_to_read: Callable[..., None]
         self._selected: Layer | None = None

@@ -32,7 +32,9 @@ THEME = theme_for((1, 1, 1, 1))
 
 
 @dataclass(frozen=True)
-class _Neighbours:
+class OneSurface:
+    """A layer's neighbours in a flat figure: all fields, and no surface but its subject."""
+
     fields: list[tuple[Field, ...]]
     surface: Bounds | None
 
@@ -227,7 +229,7 @@ class Edition:
         """The subject's models come first, to place the heights of tracks."""
         own = [tuple(subject.fields)] if subject and subject.fields else []
         surface = self.bounds[subject] if subject else None
-        neighbours = _Neighbours(own + self._scene.all_fields(), surface)
+        neighbours = OneSurface(own + self._scene.all_fields(), surface)
         setup = layout, THEME, self._scene.basemap, None, bool(own)
         return Stage(*setup, self._moment, self._letters, neighbours, {}, paper=True)
 

@@ -26,8 +26,9 @@ class Seen(Flag):
     ON_MAP = auto()  # a flat figure of a horizontal section
     ON_WALL = auto()  # one of a vertical section
     ON_DIAGRAM = auto()  # a skew-T or a time section
+    IN_VIEWER = auto()  # or in a scene file, which that opens
     IN_3D = OBLIQUELY | FROM_ABOVE
-    ANYWHERE = IN_3D | ON_MAP | ON_WALL | ON_DIAGRAM
+    ANYWHERE = IN_3D | ON_MAP | ON_WALL | ON_DIAGRAM | IN_VIEWER
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Request:
     lift: str | None = None
     time_sections: Sequence[Mapping[str, Any]] = ()  # the settings that place each
     box: bool | None = None
+    editor: bool | None = None
     coefficients: str | None = None
     winds: str | None = None
     run: str | None = None

@@ -55,6 +55,9 @@ def finish(scene: Scene, request: Request) -> None:
         scene.add(Pole(place))
     if request.box is not None:
         scene.box = request.box
+    if request.editor is not None and any(each.waypoints for each in scene.bounds().values()):
+        scene.editor = request.editor
+        request.use("editor", on=Seen.IN_VIEWER)
     request.use("poles", on=Seen.IN_3D | Seen.ON_MAP)
     request.use("box", on=Seen.IN_3D)
     layers = scene.visible_layers

@@ -33,7 +33,9 @@ _TRANSLUCENT = roles.TRANSLUCENT_SHEETS, roles.TRANSLUCENT, roles.VOLUMES
 _NEVER_KEPT = roles.LABELS, *_TRANSLUCENT  # they break, or are blended with, all the rest
 
 
-class _Restorer(Renderer[None]):
+class Restorer(Renderer[None]):
+    """Puts a kept picture back, with its depth."""
+
     def __init__(self, role: str, targets: Targets, frame: Resources) -> None:
         super().__init__()
         self.role, self.frame = role, frame
@@ -133,8 +135,8 @@ class KeptPicture:
         commands.replay(colors, edges + recordings_of(lines, phases.FRINGE))
         commands.replay(depths, recordings_of(on_sheets + lines, phases.DEPTH))
         has_veil = bool(crowds or lines or on_sheets)
-        veils: Renderers = [_Restorer(roles.DECALS, veil, frame)] if has_veil else []
-        self._stand_ins = [_Restorer(roles.BACKDROP, solid, frame)], veils
+        veils: Renderers = [Restorer(roles.DECALS, veil, frame)] if has_veil else []
+        self._stand_ins = [Restorer(roles.BACKDROP, solid, frame)], veils
 
 
 def _cost_of(renderers: Sequence[Renderer[Any]]) -> int:

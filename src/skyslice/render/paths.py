@@ -24,7 +24,9 @@ class PathBuffers:
         self.width = 0
         self._weights: list[tuple[Grid, Window, Buffer]] = []
         self._spare: list[Buffer] = []
-        self._nodes: tuple[Layout | None, Buffer | None] = None, None
+        # By the kind of layout: a curtain is drawn unrolled as well as in its scene.
+        self._nodes: dict[type, Buffer] = {}
+        self._placed_in: dict[type, Layout] = {}
 
     def follow(self, columns: Columns) -> None:
         if columns is self.columns:
@@ -33,7 +35,7 @@ class PathBuffers:
         if not count <= self.width <= 2 * count + _SPARE:
             self.width = min((count * 9 // 8 // _SPARE + 1) * _SPARE, LARGEST_TEXTURE)
         self._spare = [buffer for *_, buffer in self._weights] or self._spare
-        self.columns, self._weights, self._nodes = columns, [], (None, self._nodes[1])
+        self.columns, self._weights, self._placed_in = columns, [], {}
 
     def weights(self, grid: Grid, window: Window) -> Buffer:
         """Return the cells round each column, counted in a window of a grid, and their weights."""
@@ -49,12 +51,13 @@ class PathBuffers:
 
     def nodes(self, layout: Layout) -> Buffer:
         """Return the columns' feet, as sheet.wgsl takes a mesh."""
-        placed_in, buffer = self._nodes
-        if placed_in is not layout or buffer is None:
+        kind, nodes = type(layout), self._nodes
+        if kind not in self._placed_in or self._placed_in[kind] is not layout:
             assert self.columns
-            buffer = gpu.device.refill(buffer, node_table(foot_and_up(self.columns, layout)[0]))
-            self._nodes = layout, buffer
-        return buffer
+            table = node_table(foot_and_up(self.columns, layout)[0])
+            nodes[kind] = gpu.device.refill(nodes[kind] if kind in nodes else None, table)  # noqa: SIM401
+            self._placed_in[kind] = layout
+        return nodes[kind]
 
     def padded(self, rows: Floats, filler: float) -> Floats:
         """Return a row for each column as float32, with `filler` up to the textures' width."""

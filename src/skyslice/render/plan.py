@@ -8,10 +8,11 @@ import numpy as np
 from skyslice.annotation.plan import Plan
 from skyslice.annotation.text import Text
 from skyslice.gpu import commands, phases
+from skyslice.gpu.commands import Recording
 from skyslice.render import renderer as roles
 from skyslice.render.frame_uniform import Tile
 from skyslice.render.layer_graphics import LayerGraphics
-from skyslice.render.passes import by_role
+from skyslice.render.passes import Renderers, by_role
 from skyslice.render.pins import PinRenderer
 from skyslice.render.renderer import Outlook, recordings_of
 from skyslice.render.scene_graphics import SceneGraphics
@@ -59,17 +60,23 @@ class PlanRenderer:
     def draw(self, targets: Targets, with_labels: bool) -> None:
         if not self._scissor:
             return
-        drawn = by_role(self.viewport.renderers)
-        sheets = drawn[roles.BACKDROP] + drawn[roles.SURFACES] + drawn[roles.TRANSLUCENT_SHEETS]
-        lines = drawn[roles.LINES] + drawn[roles.CROWDS] + drawn[roles.TRANSLUCENT]
-        steps = (
-            (drawn[roles.LABELS], phases.ERASE),
-            (sheets + drawn[roles.GLYPHS], phases.OVERLAY),
-            (drawn[roles.DECALS] + drawn[roles.LABELS], phases.DECAL),
-            ([*lines, self._pins] if with_labels else lines, phases.OVERLAY),
-        )
-        recordings = [each for some, phase in steps for each in recordings_of(some, phase)]
+        recordings = in_painters_order(self.viewport.renderers)
+        recordings += recordings_of([self._pins], phases.OVERLAY) if with_labels else []
         commands.replay(targets.onto_fresh_depth, recordings, self._scissor)
+
+
+def in_painters_order(renderers: Renderers) -> list[Recording]:
+    """Return draws in which no sheet hides a line, whatever their depths."""
+    drawn = by_role(renderers)
+    sheets = drawn[roles.BACKDROP] + drawn[roles.SURFACES] + drawn[roles.TRANSLUCENT_SHEETS]
+    lines = drawn[roles.LINES] + drawn[roles.CROWDS] + drawn[roles.TRANSLUCENT]
+    steps = (
+        (drawn[roles.LABELS], phases.ERASE),
+        (sheets + drawn[roles.GLYPHS], phases.OVERLAY),
+        (drawn[roles.DECALS] + drawn[roles.LABELS], phases.DECAL),
+        (lines, phases.OVERLAY),
+    )
+    return [each for some, phase in steps for each in recordings_of(some, phase)]
 
 
 def _contents_of(plan: Plan, graphics: SceneGraphics) -> dict[Hashable, Content]:

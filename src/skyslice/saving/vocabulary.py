@@ -46,6 +46,7 @@ SCENE_SETTINGS = (
     "animation_time",
     "shadows",
     "box",
+    "editor",
 )
 TRACK_FRAMES = ("reference", "given_in")  # which a file of tracks cannot hold
 

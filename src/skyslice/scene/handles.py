@@ -20,7 +20,8 @@ Menu = dict[str, Action]
 class Drag:
     """Where the pointer has taken a handle, which lay at the pixel `start`.
 
-    `snap` says whether the user wants round values.
+    `snap` says whether the user wants round values, and `fine` whether Shift is held: for finer
+    steps, or to move one thing of several.
 
     Examples
     --------
@@ -33,6 +34,7 @@ class Drag:
     start: Floats
     pixel: Floats
     snap: bool = False
+    fine: bool = False
 
     def place(self, pressure: float | None = None) -> tuple[float, float] | None:
         """Return the (lon, lat) of `pixel` on the ground, or at a pressure; None off the world."""

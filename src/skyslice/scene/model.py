@@ -94,6 +94,7 @@ class SceneModel(Live):
     plan = Setting(flag, invalidates=())
     shadows = Setting(instance_of(Shadows), invalidates=())
     box = Setting(optional(flag), invalidates=())
+    editor = Setting(optional(flag), invalidates=())
     member = Setting(optional(_as_member), invalidates=())
     # In seconds; None follows the wall clock.
     animation_time = Setting(optional(Number(0, 1e6)), invalidates=())
@@ -110,6 +111,7 @@ class SceneModel(Live):
         plan: bool = False,
         shadows: Shadows | None = None,
         box: bool | None = None,
+        editor: bool | None = None,
     ) -> None:
         self._layers: tuple[Layer, ...] = ()
         self._revisions = Revisions()
@@ -130,7 +132,7 @@ class SceneModel(Live):
         self._start(
             world=Map() if world is None else world, background=background, title=title,
             member=member, annotations=annotations, plan=plan, box=box, animation_time=None,
-            shadows=Shadows() if shadows is None else shadows,
+            shadows=Shadows() if shadows is None else shadows, editor=editor,
         )  # fmt: skip
 
     @property

@@ -14,6 +14,7 @@ from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.layouts import (
     FlatLayout,
+    GlobeLayout,
     Layout,
     Rectangle,
     height_of_level,
@@ -102,7 +103,7 @@ def pixels_in_sight(
     pixels = view.project(points)
     (x, y), (width, height) = pixels.T, view.size
     seen = (x >= -margin) & (y >= -margin) & (x <= width + margin) & (y <= height + margin)
-    if layout and not isinstance(layout, FlatLayout):
+    if isinstance(layout, GlobeLayout):
         seen &= ~behind_earth(points * (1 + 1e-6), view)
     pixels[~seen] = np.nan
     return pixels

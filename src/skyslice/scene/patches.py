@@ -27,3 +27,4 @@ class Patches(Primitive):
     height: float = 0.0  # by which all is raised
     frame: Rectangle | None = None  # on a map, where the triangles end
     sag: float = 0.0  # how far a triangle may dip under a curved surface
+    upright: bool = False

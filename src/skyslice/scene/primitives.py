@@ -51,6 +51,7 @@ class Primitive:
     is_animated = False  # whether it changes with the wall clock
     is_solid = False  # whether it is a body in space, which no flat figure can show
     casts_shadow = False  # on the ground
+    upright = False  # whether it is drawn on a wall, and so has no place on a map
 
     def hull(self, tight: bool) -> Floats:
         """Return points of the scene whose hull holds it. A `tight` hull is not much larger."""
@@ -251,6 +252,7 @@ class Labels(Primitive):
     strong: bool = False
     transform: Transform | None = None
     minor: bool = False
+    upright: bool = False
 
     def __post_init__(self) -> None:
         if type(self.texts) is str:

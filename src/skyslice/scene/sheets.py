@@ -137,7 +137,7 @@ def wall_foot(columns: Columns, layout: Layout, height: Floats | float = 0.0) ->
 @remembered(4)
 def foot_and_up(columns: Columns, layout: Layout) -> tuple[Floats, Floats]:
     """Return the columns' positions on the ground, and the way up at each."""
-    if type(layout) is UnrolledLayout and layout.columns is columns:
+    if type(layout) is UnrolledLayout:  # which so serves a path all through a drag
         points = layout.along(columns.distance)
     else:
         shift = shift_into(layout, *columns.extent[:2])

@@ -34,6 +34,7 @@ KEYS = {
     "← →, Space": "Step through time, play",
     "R, T, S, F": "Reset, top, side, face the selected section",
     "O": "Orthographic or perspective",
+    "E": "Edit a section in flat views, or close them",
     "H": "Hide or show the panels",
     "Ctrl+Z, Ctrl+Y": "Undo, redo",
     "Ctrl+O, Ctrl+S": "Open, save the scene",

@@ -41,6 +41,7 @@ def keys(session: Session) -> dict[imgui.Key, Callable[[], object]]:
         key.s: lambda: viewpoint.camera.frame(0, 0),
         key.f: lambda: _face(session),
         key.o: lambda: setattr(viewpoint.camera, "orthographic", not viewpoint.camera.orthographic),
+        key.e: lambda: setattr(session.scene, "editor", not session.edited),
         key.up_arrow: lambda: _step(session, -1),
         key.down_arrow: lambda: _step(session, 1),
     }

@@ -1,6 +1,7 @@
 """An overlay's primitives in one scene. What has not changed is given again as it was."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -184,8 +185,8 @@ def _cut(
     outlines = Polyline(boxes.outlines, look.color, look.width)
     features, middles = boxes.middles
     named = Anchors(features[:_MOST_NAMED_CUTS], middles[:_MOST_NAMED_CUTS])
-    patches = Patches(boxes.vertices, boxes.triangles, look.tint, outlines, _NO_DOTS)
-    return Cut(patches, _labels(content, named, _CENTRED), boxes.owners)
+    patches = Patches(boxes.vertices, boxes.triangles, look.tint, outlines, _NO_DOTS, upright=True)
+    return Cut(patches, replace(_labels(content, named, _CENTRED), upright=True), boxes.owners)
 
 
 def _labels(content: Content, anchors: Anchors, side: tuple[float, float]) -> Labels:

@@ -50,7 +50,7 @@ def columns_along(
         lengths = _steps(*points.T)
     else:
         shares = np.linspace(0, 1, 33)
-        lengths = _steps(*_on_legs(points, legs[:, None], shares, False)).sum(axis=-1)
+        lengths = _steps(*on_legs(points, legs[:, None], shares, False)).sum(axis=-1)
     whole = _running(lengths)[-1]
     if spacing is None:
         most = min(_MOST_BY_DEFAULT, MOST_COLUMNS - len(points)) or 0.5
@@ -63,7 +63,7 @@ def columns_along(
         )
     posts, index = starts.astype(int), np.arange(int(starts[-1]) + 1)
     leg = posts[1:-1].searchsorted(index, "right")
-    lon, lat = _on_legs(points, leg, (index - posts[leg]) / counts[leg], great_circle)
+    lon, lat = on_legs(points, leg, (index - posts[leg]) / counts[leg], great_circle)
     lon[posts], lat[posts] = points.T  # exactly, for waypoints on the grid's points or edge
     lon = geodesy.unwrap_longitudes(lon)
     return Columns(lon, lat, _running(_steps(lon, lat)), posts)
@@ -131,7 +131,7 @@ def columns_under(track: Tracks, spacing: float | None, grid_spacing: float) -> 
     )
 
 
-def _on_legs(
+def on_legs(
     points: Floats, leg: Integers, fraction: Floats, great_circle: bool
 ) -> tuple[Floats, Floats]:
     if not great_circle:

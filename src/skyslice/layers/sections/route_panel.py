@@ -18,6 +18,7 @@ from skyslice.controls.widgets import Widgets, plain, remark
 from skyslice.fields.between_times import varies
 from skyslice.fields.wind import Wind
 from skyslice.layers.sections import route_files, waypoints
+from skyslice.layers.sections.legs_table import shown_speed, unit_of
 from skyslice.layers.sections.open_wind import wind_for
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tasks.remembering import remembered
@@ -39,7 +40,7 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
     assert isinstance(planned, Route) and shown
     session.computed.awaits(wall.work())
     _settings(session, widgets, wall, planned)
-    labels = _labels(planned, names)
+    labels = waypoints.labels_in(planned, names)
     if imgui.begin_table("legs", len(_TITLES), imgui.TableFlags_.sizing_stretch_prop):
         for title in _TITLES:
             imgui.table_setup_column(title)
@@ -55,13 +56,14 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection, names: tuple
         imgui.push_style_color(imgui.Col_.text_disabled, _ALARM)
         remark(notice)
         imgui.pop_style_color()
-    is_open = imgui.tree_node("Speeds and holds")
-    widgets.note("Speeds and holds")
-    if is_open:
-        try:
-            _speeds_and_holds(widgets, wall, shown, labels)
-        finally:
-            imgui.tree_pop()
+    if not (session.edited is wall and session.has_wide_table):
+        is_open = imgui.tree_node("Speeds and holds")
+        widgets.note("Speeds and holds")
+        if is_open:
+            try:
+                _speeds_and_holds(widgets, wall, shown, labels)
+            finally:
+                imgui.tree_pop()
     plans = [suffix for suffix in route_files.SUFFIXES if suffix not in route_files.SHEETS]
     _save_button(widgets, "Save the plan", "plan", plans, planned, names)
     imgui.same_line()
@@ -82,10 +84,10 @@ def _settings(session: Session, widgets: Widgets, wall: VerticalSection, route: 
     def set_wind(is_wanted: bool) -> None:
         change("wind", _wind_to_fly(session, wall) if is_wanted else None)
 
-    kind, unit = route.speed_kind, _unit_of(route)
+    kind, unit = route.speed_kind, unit_of(route)
     widgets.text("Departure", times.caption(route.departure), partial(change, "departure"))
     widgets.pick("Speed is", kind, _KINDS, partial(_set_kind, session, wall, route))
-    common = None if type(given := getattr(route, kind)) is tuple else _shown(given, unit)
+    common = None if type(given := getattr(route, kind)) is tuple else shown_speed(given, unit)
     label, hint = "Mach" if kind == "mach" else "Speed (kt)", "by leg" if common is None else ""
     widgets.number(label, common, set_speed, hint)
     rate = route.climb_rate and round(route.climb_rate / FOOT_A_MINUTE)
@@ -131,7 +133,7 @@ def _speeds_and_holds(
     widgets: Widgets, wall: VerticalSection, route: Route, labels: tuple[str, ...]
 ) -> None:
     """A row for each waypoint, with the leg that leads to it."""
-    unit, means = _unit_of(route), _means(route)
+    unit, means = unit_of(route), _means(route)
     titles = "to", "kt" if route.mach is None else "Mach", "hold, min", "heading", "GS, kt"
     if not imgui.begin_table("speeds", len(titles), imgui.TableFlags_.sizing_stretch_same):
         return
@@ -148,7 +150,7 @@ def _speeds_and_holds(
             if index:
                 imgui.set_next_item_width(-3)
                 set_speed = partial(_set_leg_speed, wall, leg, unit)
-                widgets.number("#Speed", _shown(route.speeds[leg], unit), set_speed)
+                widgets.number("#Speed", shown_speed(route.speeds[leg], unit), set_speed)
             imgui.table_next_column()
             imgui.set_next_item_width(-3)
             widgets.number("#Hold", held, partial(waypoints.set_hold, wall, index))
@@ -164,14 +166,6 @@ def _set_leg_speed(wall: VerticalSection, leg: int, unit: float, speed: float) -
     waypoints.set_speed(wall, leg, speed * unit)
 
 
-def _unit_of(route: Route) -> float:
-    return KNOT if route.mach is None else 1.0
-
-
-def _shown(speed: float, unit: float) -> float:
-    return round(speed / unit, 1 if unit == KNOT else 3)
-
-
 def _save_button(
     widgets: Widgets, label: str, stem: str, suffixes: list[str], route: Route,
     names: tuple[str, ...],
@@ -185,11 +179,6 @@ def _save_button(
     widgets.button(
         label, lambda: session.ask_for_file(label, Path(stem + suffixes[0]), suffixes, write)
     )
-
-
-@remembered(1)
-def _labels(route: Route, names: tuple[str, ...]) -> tuple[str, ...]:
-    return waypoints.named(route, names).labels
 
 
 @remembered(1)

@@ -1,51 +1,68 @@
 """The handles of a wall's waypoints and legs, along its top and its foot."""
 
 import math
-import textwrap
 from functools import lru_cache, partial
 
 import numpy as np
 
 from skyslice.base.arrays import Floats
-from skyslice.base.errors import ArgumentError
-from skyslice.layers.sections import waypoints
+from skyslice.layers.sections import profile_handles, waypoints
+from skyslice.layers.sections.refusals import Refusal
 from skyslice.layers.sections.waypoints import Point, Wall
-from skyslice.scene.handles import Drag, Edge, Handle
-from skyslice.scene.layouts import Layout, height_of_level
+from skyslice.scene.camera import View
+from skyslice.scene.handles import Drag, Edge, Handle, Menu
+from skyslice.scene.layouts import Flat, Layout, UnrolledLayout, height_of_level, place_on
 from skyslice.scene.place_words import place_text
 from skyslice.scene.rays import at_height
 from skyslice.scene.sheets import wall_foot
 
+_CLOSING = 8  # pixels within which one end of a path is caught by the other
+
 _held_at = lru_cache(maxsize=1)(at_height)  # which stays the same through a drag
 
 
-def handles_of(wall: Wall, layout: Layout) -> list[Handle | Edge]:
+def handles_of(wall: Wall, layout: Layout, view: View) -> list[Handle | Edge]:
+    if type(layout) is UnrolledLayout:
+        return profile_handles.handles_of(wall, layout)
     if not (places := waypoints.points_of(wall)):
         return []
     found: list[Handle | Edge] = []
-    columns = wall.columns
-    for height in (height_of_level(layout, layout.top), 0.0):
+    columns, top = wall.columns, height_of_level(layout, layout.top)
+    is_from_above = not view.perspective and view.axes[2, 2] == -1 and isinstance(layout, Flat)
+    for height in (top,) if is_from_above else (top, 0.0):
         line = wall_foot(columns, layout, height)
         found += [Edge(line, partial(_leg, wall, layout, height, line))]
         if len(places) <= waypoints.MOST_ROWS:
             found += [
-                _waypoint(wall, layout, height, position, index, places[index])
+                _waypoint(wall, layout, height, position, index, places)
                 for index, position in enumerate(line[columns.waypoints])
             ]
     return found
 
 
 def _waypoint(
-    wall: Wall, layout: Layout, height: float, position: Floats, index: int, place: Point
+    wall: Wall,
+    layout: Layout,
+    height: float,
+    position: Floats,
+    index: int,
+    places: tuple[Point, ...],
 ) -> Handle:
-    delete, refusal = partial(waypoints.delete, wall, index), list[str]()
+    """Waypoints in one place, as the ends of a round trip, are moved together."""
+    twins = [other for other, place in enumerate(places) if place == places[index]]
+    last, hint = twins[-1], "Drag to move; double-click to delete"
+    delete, refusal = partial(waypoints.delete, wall, last), Refusal()
+    menu: Menu = {"Delete this waypoint": delete}
+    if twins[1:]:
+        hint = "Drag to move them together, or with Shift the last alone"
+        menu = {f"Delete waypoint {k + 1}": partial(waypoints.delete, wall, k) for k in twins}
     return Handle(
         position,
-        partial(_drag, wall, {index: place}, height, refusal),
-        readout=lambda: refusal[0] if refusal else place_text(*wall.waypoints[index]),
-        hint="Drag to move; double-click to delete",
-        outline=partial(_outline, wall, layout, index, index),
-        menu={"Delete this waypoint": delete},
+        partial(_drag, wall, places, [last], height, refusal),
+        readout=lambda: refusal.text or place_text(*wall.waypoints[last]),
+        hint=hint,
+        outline=partial(_outline, wall, layout, last, last),
+        menu=menu,
         double_click=delete,
         delete=delete,
         parts=(index,),
@@ -57,11 +74,11 @@ def _leg(wall: Wall, layout: Layout, height: float, line: Floats, along: float) 
     columns, places, column = wall.columns, wall.waypoints, round(along)
     leg = int(np.searchsorted(columns.waypoints[:-1], along, "right")) - 1
     place = waypoints.rounded(columns.lon[column], columns.lat[column], 4)
-    insert, refusal = partial(waypoints.insert, wall, leg + 1, place), list[str]()
+    insert, refusal = partial(waypoints.insert, wall, leg + 1, place), Refusal()
     return Handle(
         line[column],
-        partial(_drag, wall, {leg: places[leg], leg + 1: places[leg + 1]}, height, refusal),
-        readout=lambda: refusal[0] if refusal else _length_of(wall, leg),
+        partial(_drag, wall, places, [leg, leg + 1], height, refusal),
+        readout=lambda: refusal.text or _length_of(wall, leg),
         hint="Drag the leg; double-click for a new waypoint",
         outline=partial(_outline, wall, layout, leg, leg + 1),
         menu={"Insert a waypoint": insert},
@@ -72,9 +89,13 @@ def _leg(wall: Wall, layout: Layout, height: float, line: Floats, along: float) 
 
 
 def _drag(
-    wall: Wall, starts: dict[int, Point], height: float, refusal: list[str], drag: Drag
+    wall: Wall,
+    places: tuple[Point, ...],
+    held: list[int],
+    height: float,
+    refusal: Refusal,
+    drag: Drag,
 ) -> None:
-    """Where the path would be refused, as outside the domain, it stays behind, and says why."""
     layout, view = drag.layout, drag.view
     assert layout
     first = _held_at(layout, view, drag.start[0], drag.start[1], height)
@@ -84,15 +105,16 @@ def _drag(
     depth = math.dist(now.position, view.eye) if view.perspective else 1
     digits = 0 if drag.snap else max(2, math.ceil(-math.log10(depth / view.focal / 2e5)))
     east, north = now.lon - first.lon, now.lat - first.lat
-    moved = {
-        index: waypoints.rounded(lon + east, lat + north, digits)
-        for index, (lon, lat) in starts.items()
-    }
-    try:
+    starts, moved = [places[index] for index in held], {}
+    for index, (lon, lat) in enumerate(places):
+        is_held = index in held or (not drag.fine and (lon, lat) in starts)
+        moved[index] = waypoints.rounded(lon + east, lat + north, digits) if is_held else (lon, lat)
+    if held in ([0], [len(places) - 1]) and places[2:]:
+        other = moved[len(places) - 1 - held[0]]
+        pixel = view.project(place_on(layout, np.array(other[0]), np.array(other[1]), height))
+        moved[held[0]] = other if math.dist(pixel, drag.pixel) < _CLOSING else moved[held[0]]
+    with refusal:
         waypoints.move(wall, moved)
-        del refusal[:]
-    except ArgumentError as error:
-        refusal[:] = [textwrap.fill(str(error), 60)]
 
 
 def _length_of(wall: Wall, leg: int) -> str:

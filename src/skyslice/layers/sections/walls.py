@@ -29,7 +29,7 @@ from skyslice.layers.sections.paths import (
     passed_by,
     timed,
 )
-from skyslice.layers.sections.waypoints import extend
+from skyslice.layers.sections.waypoints import extend, return_to_start
 from skyslice.layers.trajectories import heights, reach
 from skyslice.layers.trajectories.facts import facts_of
 from skyslice.layers.trajectories.heights import Atmospheres
@@ -361,12 +361,15 @@ class VerticalSection(Section):
         return super().facts(hit) if self.track is None else facts_of(self.track, hit)
 
     def handles(self, stage: Stage, view: View) -> list[Handle | Edge]:
-        return wall_handles.handles_of(self, stage.layout) if stage.layout else []
+        return wall_handles.handles_of(self, stage.layout, view) if stage.layout else []
 
     def menu(self, lon: float, lat: float) -> Menu:
         if isinstance(self.path, Tracks):
             return {}
-        return {"Extend the path to here": lambda: extend(self, lon, lat)}
+        menu: Menu = {"Extend the path to here": lambda: extend(self, lon, lat)}
+        if self.waypoints[0] != self.waypoints[-1]:
+            menu["Return to the start"] = lambda: return_to_start(self)
+        return menu
 
     def summary(self) -> str:
         where = "in section" if type(self.path) is tuple else "along a flight"

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -12,18 +12,24 @@ from skyslice.base.arrays import Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.paths import Columns
 from skyslice.layers.sections.paths import as_waypoints
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.routes import KNOT, Route
 from skyslice.tracks.tracks import Tracks
 
 Point = tuple[float, float]
+Sources = Sequence[int | None]  # the index that each waypoint had, or None for a new one
+Value = TypeVar("Value")
 
 MOST_ROWS = 200
+
+_SPIRAL = 100  # flight levels, of a new one
 
 
 class Wall(Protocol):
     path: tuple[Point, ...] | Route | Tracks
     names: tuple[str, ...] | None
+    great_circle: bool
 
     @property
     def columns(self) -> Columns: ...
@@ -59,12 +65,56 @@ def delete(wall: Wall, index: int) -> None:
     _set(wall, [(point, k) for k, point in enumerate(wall.waypoints) if k != index])
 
 
-def rename(wall: Wall, names: tuple[str, ...], index: int, name: str) -> None:
-    names = (*names[:index], name.strip(), *names[index + 1 :])
-    if isinstance(route := wall.path, Route):
-        wall.path, wall.names = replace(route, names=[names[k] for k in _owners(route)]), None
+def delete_row(wall: Wall, row: int) -> None:
+    """Delete one of a route's own waypoints. Of a spiral, the other stays."""
+    route = wall.path
+    owners = owners_of(route).tolist() if isinstance(route, Route) else range(len(wall.waypoints))
+    if isinstance(route, Route) and owners.count(owners[row]) > 1:
+        wall.path = _with_rows(route, [(p, k) for k, p in enumerate(route.waypoints) if k != row])
     else:
-        wall.names = names
+        delete(wall, owners[row])
+
+
+def add_spiral(wall: Wall, row: int) -> None:
+    """Name a route's waypoint twice, to leave it lower; or higher, if it is low already."""
+    route = wall.path
+    assert isinstance(route, Route)
+    entries: list[tuple[Point, int | None]] = [(p, k) for k, p in enumerate(route.waypoints)]
+    longer = _with_rows(route, [*entries[: row + 1], (entries[row][0], None), *entries[row + 1 :]])
+    level, names = route.flight_levels[row], longer.names
+    level += _SPIRAL if level < 1.5 * _SPIRAL else -_SPIRAL
+    wall.path = replace(
+        longer,
+        flight_levels=_with(longer.flight_levels, row + 1, level),
+        names=names and _with(names, row + 1, names[row]),
+    )
+
+
+def return_to_start(wall: Wall) -> None:
+    """Close the path. A route ends at the level and under the name that it starts with."""
+    insert(wall, len(wall.waypoints), wall.waypoints[0])
+    if isinstance(route := wall.path, Route):
+        last, levels, names = len(route.waypoints) - 1, route.flight_levels, route.names
+        named = names and _with(names, last, names[0])
+        wall.path = replace(route, flight_levels=_with(levels, last, levels[0]), names=named)
+
+
+def rename(wall: Wall, names: tuple[str, ...], row: int, name: str) -> None:
+    """The second waypoint of a spiral goes on sharing the first's name, until it is given one."""
+    if not isinstance(route := wall.path, Route):
+        wall.names = _with(names, row, name.strip())
+        return
+    labels, owners = list(labels_in(route, names)), owners_of(route)
+    for other in range(len(labels) - 1, row - 1, -1):
+        if owners[other] == owners[row] and labels[other] == labels[row]:
+            labels[other] = name.strip()
+    wall.path, wall.names = replace(route, names=labels), None
+
+
+@remembered(1)
+def labels_in(route: Route, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Return what a route's own waypoints are called, where its wall's have these names."""
+    return named(route, names).labels
 
 
 def named(route: Route, names: tuple[str, ...]) -> Route:
@@ -76,7 +126,7 @@ def named(route: Route, names: tuple[str, ...]) -> Route:
         route,
         names=[
             names[owner] if moves or not name else name  # a repeated one may have its own
-            for owner, moves, name in zip(_owners(route), route.moves, own, strict=True)
+            for owner, moves, name in zip(owners_of(route), route.moves, own, strict=True)
         ],
     )
 
@@ -92,15 +142,17 @@ def fly(wall: Wall, departure: Any) -> None:
     )
 
 
-def flight_level(route: Route, index: int) -> float:
-    return route.flight_levels[int(np.flatnonzero(_owners(route) == index)[-1])]
+def set_flight_level(wall: Wall, row: int, level: float) -> None:
+    route = wall.path
+    assert isinstance(route, Route)
+    wall.path = replace(route, flight_levels=_with(route.flight_levels, row, level))
 
 
-def set_flight_level(wall: Wall, index: int, level: float) -> None:
-    assert isinstance(wall.path, Route)
-    levels = list(wall.path.flight_levels)
-    levels[np.flatnonzero(_owners(wall.path) == index)[-1]] = level
-    wall.path = replace(wall.path, flight_levels=levels)
+def set_comment(wall: Wall, row: int, text: str) -> None:
+    route = wall.path
+    assert isinstance(route, Route)
+    comments = route.comments or ("",) * len(route.waypoints)
+    wall.path = replace(route, comments=_with(comments, row, text.strip()))
 
 
 def set_speed(wall: Wall, leg: int, speed: float) -> None:
@@ -130,7 +182,7 @@ def rounded(lon: float, lat: float, digits: int = 2) -> Point:
     return round(lon, digits), round(lat, digits)
 
 
-def _owners(route: Route) -> Integers:
+def owners_of(route: Route) -> Integers:
     """Return the wall's waypoint for each of the route's: a plan may name a place twice."""
     return np.cumsum(route.moves) - 1
 
@@ -139,26 +191,39 @@ def _set(wall: Wall, entries: Sequence[tuple[Point, int | None]]) -> None:
     """Each entry is a place, and the index that it had, or None for a new one."""
     if len(as_waypoints("path", [point for point, _ in entries])) < len(entries):
         raise ArgumentError("Neighbouring waypoints cannot be in one place.")
-    route = wall.path if isinstance(wall.path, Route) else None
-    if route:
-        owners = _owners(route)
-        entries = [
+    if isinstance(route := wall.path, Route):
+        owners = owners_of(route)
+        rows = [
             (point, k)
             for point, old in entries
-            for k in ([None] if old is None else np.flatnonzero(owners == old).tolist())
+            for k in ([None] if old is None else (owners == old).nonzero()[0].tolist())
         ]
-    points, sources = zip(*entries, strict=True)
-    names = route.names if route else wall.waypoint_names
-    fresh = next(name for n in itertools.count(1) if (name := f"P{n}") not in (names or ()))
-
-    def carried(values: Sequence[Any] | None, new: Any) -> Any:
-        return values and tuple([new if k is None else values[k] for k in sources])
-
-    if not route:
-        wall.path = points
-        if (names := carried(names, fresh)) != wall.names:
-            wall.names = names
+        wall.path = _with_rows(route, rows)
         return
+    points, sources = zip(*entries, strict=True)
+    names, wall.path = wall.waypoint_names, points
+    if (names := _names_after(names, sources)) != wall.names:
+        wall.names = names
+
+
+def _with(values: Sequence[Value], index: int, value: Value) -> tuple[Value, ...]:
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def _carried(values: Sequence[Value] | None, sources: Sources, new: Value) -> tuple[Value, ...]:
+    return tuple([new if k is None else values[k] for k in sources]) if values else ()
+
+
+def _names_after(names: tuple[str, ...] | None, sources: Sources) -> tuple[str, ...] | None:
+    fresh = next(name for n in itertools.count(1) if (name := f"P{n}") not in (names or ()))
+    return _carried(names, sources, fresh) or None
+
+
+def _with_rows(route: Route, entries: Sequence[tuple[Point, int | None]]) -> Route:
+    """Each entry is a place, and which of the route's own waypoints it was, or None."""
+    points, sources = zip(*entries, strict=True)
+    if sources == tuple(range(len(route.waypoints))):
+        return replace(route, waypoints=points)
     known = [index for index, source in enumerate(sources) if source is not None]
     way = curves.distance_along(*np.transpose(points))
     between = np.interp(way, way[known], [route.flight_levels[sources[k]] for k in known])
@@ -166,18 +231,18 @@ def _set(wall: Wall, entries: Sequence[tuple[Point, int | None]]) -> None:
         round(b) if s is None else route.flight_levels[s]
         for b, s in zip(between, sources, strict=True)
     ]
-    wall.path = replace(
+    return replace(
         route,
         waypoints=points,
         flight_levels=levels,
-        names=carried(names, fresh),
-        comments=carried(route.comments, ""),
-        holds=carried(route.holds, 0.0),
+        names=_names_after(route.names, sources),
+        comments=_carried(route.comments, sources, "") or None,
+        holds=_carried(route.holds, sources, 0.0) or None,
         **{route.speed_kind: _speeds_after(route, sources)},
     )
 
 
-def _speeds_after(route: Route, sources: Sequence[int | None]) -> Any:
+def _speeds_after(route: Route, sources: Sources) -> Any:
     """Each leg keeps the speed of the one that started where it does, or of the one it splits."""
     speeds = getattr(route, route.speed_kind)
     if type(speeds) is not tuple:

@@ -1,0 +1,122 @@
+"""When the editor is shown, and where its views and its table stand."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from skyslice.app.editor import color_bars, curtain_axes
+from skyslice.app.editor.curtain_view import CurtainView
+from skyslice.app.editor.map_view import MapView
+from skyslice.app.panels.kept import KeptPanels, show_again
+from skyslice.controls import look
+from skyslice.controls.session import Session
+from skyslice.controls.widgets import Widgets, window
+from skyslice.layers.sections import editing, legs_table
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.render.gui import GuiRenderer
+from skyslice.saving import side_by_side
+
+_LEAST_ROOM = 420, 360  # logical pixels, in less of which only the scene is shown
+_TABLE_WIDTH = 700  # in less, the panel keeps the table
+_TABLE_SHARE, _CURTAIN_SHARE = 0.23, 0.46  # the most of the height; and of what is left
+
+
+class Editor:
+    """The scene and the map stand side by side, over the curtain and the table of legs."""
+
+    def __init__(self, session: Session, widgets: Widgets) -> None:
+        self._session, self._widgets = session, widgets
+        self.map: MapView | None = None
+        self.curtain: CurtainView | None = None
+        self._made_for: object = None
+        self._room = np.zeros(2), np.zeros(2)  # the corners of the curtain with its axes
+        self._table = (0.0, 0.0), (0.0, 0.0)  # its corner and its size
+        self._kept = KeptPanels()
+        self._is_dragged = False  # whether any view is, the scene's too
+
+    @property
+    def is_dragged(self) -> bool:
+        return bool(self.map and self.curtain and (self.map.is_dragged or self.curtain.is_dragged))
+
+    @property
+    def is_drawn(self) -> bool:
+        return bool(self.map and self.map.stage)
+
+    def has_news(self) -> bool:
+        return bool(self.map and self.curtain and (self.map.has_news or self.curtain.has_news))
+
+    def arrange(
+        self, left: float, size: tuple[int, int], pixel_ratio: float, has_panels: bool
+    ) -> tuple[int, int]:
+        """Take its part of the room beside the panels, and return the size that the scene keeps."""
+        session, (width, height) = self._session, size
+        may_open = has_panels and not side_by_side.views_of(session.first)[1:]
+        wall = editing.wall_to_edit(session.scene, [session.selected, session.edited], may_open)
+        if width < _LEAST_ROOM[0] or height < _LEAST_ROOM[1]:
+            wall = None
+        self._turn_to(wall)
+        session.has_wide_table = bool(wall and has_panels and width >= _TABLE_WIDTH)
+        if not (wall and self.map and self.curtain):
+            return size
+        table = min(legs_table.height_of(wall), _TABLE_SHARE * height) * session.has_wide_table
+        under = round(height - table)
+        above, half = round(under * (1 - _CURTAIN_SHARE)), width // 2
+        self._table = (left, under), (width, height - under)
+        self._room = np.array([left, above]), np.array([left + width, under])
+        beside = curtain_axes.LEFT + curtain_axes.RIGHT + color_bars.WIDTH
+        margins = beside, curtain_axes.ABOVE + curtain_axes.BELOW
+        for view, corner, own in (
+            (self.map, (left + half, 0), (width - half, above)),
+            (
+                self.curtain,
+                (left + curtain_axes.LEFT, above + curtain_axes.ABOVE),
+                (width - margins[0], under - above - margins[1]),
+            ),
+        ):
+            view.corner = np.array([round(each * pixel_ratio) / pixel_ratio for each in corner])
+            view.size, view.pixel_ratio = own, pixel_ratio
+        return half, above
+
+    def interact(self, is_dragged: bool, may_keep: bool) -> None:
+        """`is_dragged` tells of any view. With `may_keep`, the table need not be built anew."""
+        assert self.map and self.curtain
+        for view in (self.map, self.curtain):
+            if view.stage:  # it has been drawn
+                view.interact()
+        self._is_dragged = is_dragged or self.is_dragged
+        if not self._session.has_wide_table:
+            return
+        if self._kept.are_fresh(may_keep, self._table):
+            show_again(["legs"])
+            return
+        with window("legs", *self._table), self._session.guarded():
+            imgui.push_id(self.map.wall.serial)  # so that text being typed stays with its wall
+            try:
+                legs_table.show_wide(self._session, self._widgets, self.map.wall)
+            finally:
+                imgui.pop_id()
+
+    def show(self, gui: GuiRenderer, exact: bool) -> None:
+        """The map is drawn while the GPU counts the curtain's contours."""
+        chart, curtain, graphics = self.map, self.curtain, self._session.viewpoint.graphics
+        assert chart and curtain
+        pen, (near, far) = imgui.get_background_draw_list(), self._room
+        shown = graphics.shown.get(chart.wall)
+        if not (shown and shown.bounds.footprint and chart.wall in graphics.layers):
+            return  # its fields are being read, or have failed, as the scene says
+        curtain.begin(self._is_dragged, exact)
+        chart.begin(self._is_dragged, exact)
+        chart.show(gui, exact)
+        curtain.show(gui, exact, self._room)
+        if curtain.hovered:
+            chart.mark(curtain.hovered)
+        line, x = look.packed(look.BETWEEN), float(chart.corner[0])
+        pen.add_line((x, 0), (x, near[1]), line, 2)
+        pen.add_line(near.tolist(), (far[0], near[1]), line, 2)
+
+    def _turn_to(self, wall: VerticalSection | None) -> None:
+        session = self._session
+        session.edited = wall
+        if (key := (wall, wall and session.viewpoint.graphics)) != self._made_for:
+            self._made_for = key
+            self.map = MapView(session, self._widgets, wall) if wall else None
+            self.curtain = CurtainView(session, self._widgets, wall) if wall else None
