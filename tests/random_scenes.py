@@ -224,6 +224,41 @@ def choices(fixed):
             "top": [100, 200],
             "run": [None],
         },
+        ss.Night: {
+            "visible": [True, False],
+            "twilight": [True, False],
+            "style": ["auto", "tint", "hatch"],
+            "color": ["navy", "black"],
+            "opacity": [0.2, 0.5],
+        },
+        ss.Sunlight: {
+            "visible": [True, False],
+            "flight": [None, route],
+            "horizon": ["aircraft", "ground"],
+            "graph": [True, False],
+        },
+        ss.Satellite: {
+            "visible": [True, False],
+            "orbit": [orbit("ITRF"), orbit("EME2000")],
+            "name": [None],
+            "swath": [None, 900e3],
+            "offset": [0, 400e3],
+            "half_angle": [None, 20],
+            "tilt": [0, 10],
+            "window": [None, (at(0), at(8))],
+            "ticks": [None, 30],
+            "flight": [None, route],
+            "within": [500e3, 5e6],
+            "color": ["green", "red"],
+            "opacity": [0.1, 0.4],
+        },
+        ss.Comparison: {
+            "visible": [True, False],
+            "flight": [flights(1)],
+            "measurement": ["probe"],
+            "field": [t, other["t"]],
+            "units": [None, "°C"],
+        },
         ss.Evolution: {
             "visible": [True, False],
             "tracks": [ss.demo_tracks(3)],
@@ -369,6 +404,9 @@ class Changes:
             self.pick_from(
                 [
                     partial(ss.Pole, (0, 45)),
+                    ss.Night,
+                    ss.Sunlight,
+                    partial(ss.Satellite, orbit("ITRF")),
                     partial(ss.Overlay, overlay_samples.BOX_AND_SITE),
                     partial(ss.Orography, model()["gh"].at_level(5), relief=True),
                 ]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from skyslice.io.tracks.saving import save_tracks as save_tracks
     from skyslice.layers.bodies.layer import Body as Body
     from skyslice.layers.chains.layer import LineChain as LineChain
+    from skyslice.layers.comparisons.layer import Comparison as Comparison
     from skyslice.layers.craft.layer import Craft as Craft
     from skyslice.layers.earth.layer import Earth as Earth
     from skyslice.layers.evolutions.layer import Evolution as Evolution
@@ -36,11 +37,14 @@ if TYPE_CHECKING:
     from skyslice.layers.kinds import register_panel as register_panel
     from skyslice.layers.overlays.layer import Overlay as Overlay
     from skyslice.layers.poles.layer import Pole as Pole
+    from skyslice.layers.satellites.layer import Satellite as Satellite
     from skyslice.layers.sections.levels import HorizontalSection as HorizontalSection
     from skyslice.layers.sections.levels import Orography as Orography
     from skyslice.layers.sections.route_files import save_route as save_route
     from skyslice.layers.sections.walls import VerticalSection as VerticalSection
     from skyslice.layers.soundings.layer import Sounding as Sounding
+    from skyslice.layers.sunlight.layer import Sunlight as Sunlight
+    from skyslice.layers.sunlight.night import Night as Night
     from skyslice.layers.time_sections.layer import TimeSection as TimeSection
     from skyslice.layers.trajectories.layer import Trajectories as Trajectories
     from skyslice.layers.trajectories.parcels import Parcels as Parcels
@@ -140,6 +144,10 @@ _NAMES = {
     "scene.colors": "ColorScale as_color",
     "layers.earth.layer": "Earth",
     "layers.bodies.layer": "Body",
+    "layers.comparisons.layer": "Comparison",
+    "layers.satellites.layer": "Satellite",
+    "layers.sunlight.layer": "Sunlight",
+    "layers.sunlight.night": "Night",
     "layers.craft.layer": "Craft",
     "scene.sensors": "Sensor",
     "layers.chains.layer": "LineChain",

@@ -67,6 +67,10 @@ OPTIONS = {  # by the request's name for each; none of the values is what an inp
     "holds": "--holds 30,0",
     "drops": "--drops 20min",
     "flight_levels": "--flight-levels 200",
+    "sun": "--sun",
+    "night": "--night",
+    "satellites": "--satellite orbit",
+    "comparisons": "--compare pressure=t",
     "freeze": "--freeze",
     "move_times": "--move-times",
     "measurement": "--measurement pressure",
@@ -101,6 +105,8 @@ OWN_OPTIONS = {
     "steady": "--steady",
     "all_members": "--all-members",
     "every": "--every 30",
+    "seed_every": "--seed-every 90",
+    "keep": "--keep none",
     "start": "--start 2024-03-01T02",
     "size": "--size 320x200",
     "fps": "--fps 5",
@@ -108,8 +114,9 @@ OWN_OPTIONS = {
     "orbit": "--orbit",
     "flat": "--flat",
 }
+SKY = "night satellites"
 SAVED_VIEW = "crs top vertical world view title overlays poles box exaggeration fov"
-VIEW = f"{SAVED_VIEW} in_frame"
+VIEW = f"{SAVED_VIEW} {SKY} in_frame"
 STYLE = "fill minus over contours smooth barbs arrows orography relief"
 DIAGRAMS = "soundings time_sections"
 MODEL = f"{VIEW} {STYLE} {DIAGRAMS} isosurfaces volumes levels paths along streambarbs region time"
@@ -119,9 +126,9 @@ BESIDE_2D = f"{VIEW} {DIAGRAMS} minus over amount contours orography relief regi
 ON_MAP = "marks distance_to craft sensor"
 FILTERS = "ascent through where"
 SAVED = f"{SAVED_VIEW} soundings levels paths along time departure speed flight_levels freeze"
-SAVED += " airspeed mach climb_rate holds drops editor"
+SAVED += " airspeed mach climb_rate holds drops editor sun night satellites"
 PARCELS = "isobaric steady every start"
-ON_TRACKS = "through member all_members spacing"
+ON_TRACKS = "through member all_members spacing seed_every keep"
 SETTLING = ("altitude_units", "day_first", "full_rate", "coefficients", "winds")
 IDLE_AT_TIMES = ("freeze", "climb_rate")  # on a wall that is at one time; on a level route
 TAKEN = {  # all others are refused, but for those that settle what these files do not leave open
@@ -135,17 +142,17 @@ TAKEN = {  # all others are refused, but for those that settle what these files 
     "render orbit -o out.json": "color hours world in_frame view title trail box tubes radius "
     "overlays crs "
     "marks distance_to ground_track bodies craft mesh attitude axes sensor poles ride look_at fov",
-    "render plan.ftml -o out.json": f"{SAVED_VIEW} color {TUBES}",
+    "render plan.ftml -o out.json": f"{SAVED_VIEW} satellites color {TUBES}",
     "render model flights -o out.json": f"{MODEL} {FILTERS} density color trail crossings {TUBES} "
     f"{ON_MAP} evolution",
-    "render model --along flight -o out.json": f"{CURTAIN} freeze craft sensor",
+    "render model --along flight -o out.json": f"{CURTAIN} sun freeze craft sensor",
     "render model --along plan.ftml -o out.json": f"{CURTAIN} time",
     "render scene.json -o out.json": SAVED,
     "render scene.json later -o out.json": f"{SAVED} move_times",
     "render scene.json flights -o out.json": f"{SAVED} {FILTERS} color trail crossings {TUBES} "
     + ON_MAP,
-    "sample ensemble flights --fields t -o out.csv": f"{FILTERS} time member",
-    f"sample model {FLOWN} --fields t -o out.csv": "time holds",
+    "sample ensemble flights --fields t -o out.csv": f"{FILTERS} time member sun",
+    f"sample model {FLOWN} --fields t -o out.csv": "time holds sun",
     "parcels model --point 0,40,500 --hours 3 -o out.csv": PARCELS,
     "parcels ensemble flights --hours 3 -o out.csv": f"{PARCELS} {ON_TRACKS}",
     f"legs ensemble {FLOWN} -o out.ftml": "time member holds drops",

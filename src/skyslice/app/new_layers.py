@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,10 @@ from skyslice.layers.sections.levels import HorizontalSection, Orography
 from skyslice.layers.sections.moving import settings_for, usual_level
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.layers.soundings.layer import Sounding
+from skyslice.layers.sunlight.layer import Sunlight
+from skyslice.layers.sunlight.night import Night
 from skyslice.layers.time_sections.layer import TimeSection
+from skyslice.layers.trajectories.starting import parcels_from
 from skyslice.layers.volumes.layer import VolumeRendering
 from skyslice.scene.layer import Layer
 from skyslice.scene.probing import Place
@@ -92,7 +94,7 @@ def parcel_at(place: Place, session: Session) -> Layer:
         start = times.from_seconds(columns.sampled_at[round(place.column or 0)])
     pressure = _pressure_under(place, start) if place.by_height else place.pressure
     where = {"lon": place.lon, "lat": place.lat, "pressure": pressure}
-    return _parcels(session, shown.source if shown else None, start=start, **where)
+    return parcels_from(session, shown.source if shown else None, start=start, **where)
 
 
 def _pressure_under(place: Place, time: Time | None) -> float:
@@ -111,25 +113,8 @@ def parcels_on_selection(session: Session) -> Layer:
     layer, spacing = session.selected, session.parcels.spacing
     assert layer
     seeds = layer.seeds(spacing and 1000 * spacing)
-    return _parcels(
+    return parcels_from(
         session, layer, seeds=seeds, start=session.scene.time if seeds.time is None else None
-    )
-
-
-def _parcels(session: Session, origin: Layer | None, **where: Any) -> Layer:
-    from skyslice.layers.trajectories.parcels import Parcels  # numba is slow to import
-
-    chosen, shown = session.parcels, origin.fields if origin else []
-    data = next((each for field in shown for each in sets_behind(field)), session.data[-1])
-    member = "all" if chosen.all_members else session.scene.member if data.wind.u.members else None
-    session.viewpoint.camera.hold()
-    return Parcels(
-        data,
-        hours=chosen.hours,
-        member=member,
-        isobaric=chosen.isobaric,
-        steady=chosen.steady,
-        **where,
     )
 
 
@@ -180,6 +165,8 @@ KINDS: dict[str, Callable[[Session], Layer]] = {
     "Horizontal section": _level,
     "Vertical section": _wall,
     "Flight route": _route,
+    "Sun along the flight": lambda session: Sunlight(),
+    "Night": lambda session: Night(),
     "Isosurface": _isosurface,
     "Volume": _volume,
     "Orography": lambda session: Orography(session.data[-1].orography, level_sea=True),

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from skyslice.base.errors import ArgumentError, SkysliceError
-from skyslice.cli import events, tracks
+from skyslice.cli import events, overpasses, tracks
 from skyslice.cli.options import (
     AltitudeUnits,
     Coefficients,
@@ -275,7 +275,7 @@ def demo(
         _save(made(), output, pixels)
 
 
-for command in (events.events, tracks.sample, tracks.parcels, tracks.legs):
+for command in (events.events, tracks.sample, tracks.parcels, tracks.legs, overpasses.overpasses):
     app.command(cls=StrictCommand)(command)
 
 

@@ -12,6 +12,8 @@ _SPELLINGS = {
     "paths": "--path",
     "overlays": "--overlay",
     "poles": "--pole",
+    "satellites": "--satellite",
+    "comparisons": "--compare",
     "bodies": "--body",
     "marks": "--mark",
     "soundings": "--sounding",
@@ -32,6 +34,10 @@ _NEEDS = {
     "amount": _MODEL,
     "density": "a model file and a track file",
     "evolution": _TRACKS,
+    "sun": "a flight: a route, or one track in lon and lat with times",
+    "night": "something on the Earth, and a time",
+    "satellites": "a model's field, or tracks in lon and lat",
+    "comparisons": "a model file, and one track with times",
     "sonde": "a --sounding to lie over",
     "lift": "a --sounding",
     "soundings": _MODEL,
@@ -66,6 +72,7 @@ _NEEDS = {
 }
 _SET_IN_A_SCENE = {  # a saved scene's layers have chosen these
     "time_sections",
+    "comparisons",
     *("fill", "contours", "barbs", "arrows", "streambarbs", "orography", "region", "run"),
     *("minus", "statistic", "spaghetti", "measurement", "color", "trail", "crossings", "relief"),
     *("over", "amount", "density", "evolution", "smooth", "marks", "distance_to", "ground_track"),

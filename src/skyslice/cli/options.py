@@ -331,6 +331,26 @@ def _request(
     flight_levels: Annotated[
         str | None, _option(_FLIGHTS, "FL,...", "One, or one for each waypoint.")
     ] = None,
+    sun: Annotated[
+        bool,
+        _option(_FLIGHTS, None, "Its elevation along the flight; sunrise and sunset.", "--sun"),
+    ] = False,
+    night: Annotated[
+        bool, _option(_FLIGHTS, None, "Where it is dark at --time.", "--night")
+    ] = False,
+    satellite: Annotated[
+        list[str] | None,
+        _option(
+            _FLIGHTS,
+            "FILE[:name=ISS]",
+            "Its ground track and overpasses. Also :swath=600km, :offset=, :half-angle=, :tilt=, "
+            ":window=ISO/ISO, :ticks=, :within= and :color=.",
+        ),
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        _option(_FLIGHTS, "NAME=FIELD[:UNITS]", "A measurement against the model: bias and RMS."),
+    ] = None,
     freeze: Annotated[
         bool, _option(_FLIGHTS, None, "The whole curtain at --time.", "--freeze")
     ] = False,
@@ -466,6 +486,10 @@ def _request(
         holds=list_of("--holds", "minutes like 0,10,0", holds) if holds else None,
         drops=drops,
         flight_levels=flight_levels_of(flight_levels) if flight_levels else None,
+        sun=sun,
+        night=night,
+        satellites=satellite or (),
+        comparisons=compare or (),
         freeze=freeze,
         measurement=measurement,
         statistic=statistic_of(statistic) if statistic else None,
@@ -513,7 +537,9 @@ def track_options(
 def inputs_of(files: list[str], request: "Request") -> list["InputFile"]:
     """Return all the files that a command reads: its arguments, and those that options name."""
     from skyslice.io.files import find_files
+    from skyslice.presets.sky import file_of
 
+    files = [*files, *map(file_of, request.satellites)]
     return find_files([*files, *filter(None, [request.along, request.sonde])])
 
 

@@ -9,7 +9,9 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
+from skyslice.presets.comparisons import asked_in
 from skyslice.presets.request import Request
+from skyslice.tracks.comparison import in_words
 from skyslice.tracks.tracks import Tracks
 
 
@@ -28,6 +30,41 @@ def with_fields(
             request.say(
                 f"{column} is along the model's grid; {name}_true is toward true east or north"
             )
+    return tracks
+
+
+def with_comparisons(tracks: Tracks, fields: Fields, request: Request) -> Tracks:
+    """Add the model in each measurement's units, and tell the bias and the RMS."""
+    for text in request.comparisons:
+        name, field, units = asked_in(text, fields, request)
+        if request.time and field.times:
+            field = field.sel(time=request.time)
+            request.use("time")
+        found = tracks.compare(name, field, units)
+        if not found["count"]:
+            raise ArgumentError(
+                f"No point of {tracks.origin} has {name} and lies within {field.name} in "
+                f"{field.origin}, which has {extent_of(field)}."
+            )
+        columns = {"model": found["model"].values, "difference": found["difference"].values}
+        if units:
+            columns["measured"] = found["measured"].values
+        if "members" in found:
+            own = zip(found["member"].values, found["members"].values, strict=True)
+            columns |= {f"member_{number}": values for number, values in own}
+        spelt, added = found["model"].attrs.get("units", ""), {}
+        for ending, values in columns.items():
+            column = f"{name}_{ending}"
+            added[f"{column}_compared" if column in tracks.variables else column] = values
+        tracks = replace(
+            tracks,
+            variables={**tracks.variables, **added},
+            units={**tracks.units, **dict.fromkeys(added if spelt else (), spelt)},
+            differences=tracks.differences | {[*added][1]},
+        )
+        request.say(f"{name} against {state_of(field, 'all members' * ('members' in found))}")
+        request.say(f"{name}: {in_words(found)}. {found.attrs['comment']}".strip())
+        request.use("comparisons")
     return tracks
 
 

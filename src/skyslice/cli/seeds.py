@@ -51,6 +51,19 @@ def seeds_for(
     return seeds.box_seeds(request.region, levels, spacing or 100_000)
 
 
+def check_for_tracks(
+    given: Tracks | None, kilometres: float | None, minutes: float | None, keep: str | None
+) -> None:
+    """Refuse the options that are for parcels from a track file, unless they start from one."""
+    for option, value in (("--seed-every", minutes), ("--keep", keep)):
+        if value is not None and given is None:
+            raise ArgumentError(f"{option} has no effect here: it needs a track file.")
+    if minutes is not None:
+        as_number("--seed-every", minutes, 1e-3, 1e7)
+        if kilometres is not None:
+            raise ArgumentError("Give --spacing or --seed-every, not both.")
+
+
 def _spaced(tracks: Tracks, spacing: float) -> Tracks:
     """Return a point every `spacing` metres along each track, from its first."""
     kept = np.flatnonzero(~np.isnan(tracks["lon"] + tracks["lat"]))

@@ -17,29 +17,32 @@ if TYPE_CHECKING:
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="A .nc or .csv file.")]
 Names = Annotated[
-    str, typer.Option("--fields", metavar="NAME,...", help="The variables to sample.")
+    str | None, typer.Option("--fields", metavar="NAME,...", help="The variables to sample.")
 ]
 
-_READING = "altitude_units day_first frame full_rate coefficients winds run member "
+READING = "altitude_units day_first frame full_rate coefficients winds run member "
 _FILTERS = "ascent through where "
-_ROUTE = "path along departure speed airspeed mach flight_levels climb_rate holds "
+ROUTE = "path along departure speed airspeed mach flight_levels climb_rate holds "
 
 
-@with_request(_READING + _FILTERS + _ROUTE + "time")
-def sample(request: "Request", files: Files, names: Names, output: Output) -> None:
+@with_request(READING + _FILTERS + ROUTE + "time compare sun")
+def sample(request: "Request", files: Files, output: Output, names: Names = None) -> None:
     """Write tracks with the model's values at each point's place and time."""
-    from skyslice.cli.sampled import with_fields
+    from skyslice.cli.sampled import with_comparisons, with_fields
     from skyslice.presets.selecting import selected
 
     check_output(output, (".nc", ".csv"), files, request)
     fields, given = _open(files, request)
-    if not (wanted := _split(names)):
+    if not ((wanted := _split(names)) or request.comparisons or request.sun):
         raise ArgumentError("--fields takes the names of variables, as in --fields t,q.")
     tracks = with_fields(_flown(given, request, fields), fields, request, wanted)
-    _write(selected(tracks, request, fields), output, request)
+    if request.sun:
+        tracks = tracks.with_sun()
+        request.use("sun")
+    _write(with_comparisons(selected(tracks, request, fields), fields, request), output, request)
 
 
-@with_request(_READING + _FILTERS + "level path region scheduler")
+@with_request(READING + _FILTERS + "level path region scheduler")
 def parcels(
     request: "Request",
     files: Files,
@@ -50,6 +53,13 @@ def parcels(
     spacing: Annotated[
         float | None,
         typer.Option(metavar="KM", help="In --region, or on --path or a track."),
+    ] = None,
+    seed_every: Annotated[
+        float | None, typer.Option(metavar="MINUTES", help="Between the starts along a track.")
+    ] = None,
+    keep: Annotated[
+        str | None,
+        typer.Option(metavar="NAME,...|all|none", help="The track's variables, as seed_NAME."),
     ] = None,
     start: Annotated[
         str | None,
@@ -65,10 +75,7 @@ def parcels(
     ] = False,
     isobaric: Annotated[bool, typer.Option("--isobaric", help="Ignore omega.")] = False,
     steady: Annotated[bool, typer.Option("--steady", help="Keep the wind of the start.")] = False,
-    names: Annotated[
-        str | None,
-        typer.Option("--fields", metavar="NAME,...", help="The variables to sample."),
-    ] = None,
+    names: Names = None,
 ) -> None:
     """Compute air parcels: from --point, --region or --path with --level, or a track file."""
     import numpy as np
@@ -76,7 +83,7 @@ def parcels(
     from skyslice.base import times
     from skyslice.cli import sampled
     from skyslice.cli.effects import check_used
-    from skyslice.cli.seeds import seeds_for
+    from skyslice.cli.seeds import check_for_tracks, seeds_for
     from skyslice.presets.selecting import selected
     from skyslice.tracks.parcels.computing import compute_parcels
     from skyslice.tracks.parcels.endings import why_unmoved
@@ -89,6 +96,7 @@ def parcels(
         fields[name]
     wind = sampled.pinned_wind(fields, replace(request, member=None))
     member = "all" if all_members else next(iter(wind.u.members), None)
+    check_for_tracks(given, spacing, seed_every, keep)
     seeds = seeds_for(fields, given, request, point, spacing)
     request.use(*_FILTERS.split())  # on the result; all else is refused before the work
     if all_members:
@@ -97,7 +105,8 @@ def parcels(
     tracks = compute_parcels(
         wind, start=start, hours=duration, step_minutes=step, seeds=seeds, output_minutes=every,
         member=member if request.member is None else request.member, isobaric=isobaric,
-        steady=steady,
+        steady=steady, every_minutes=seed_every,
+        keep={None: None, "all": True, "none": False}.get(keep, _split(keep)),
     )  # fmt: skip
     if duration and (cause := why_unmoved(tracks)):
         raise ArgumentError(cause)
@@ -113,7 +122,7 @@ def parcels(
     _write(selected(tracks, request, fields), output, request)
 
 
-@with_request(_READING + _ROUTE + "time drops")
+@with_request(READING + ROUTE + "time drops")
 def legs(
     request: "Request",
     files: Files,
@@ -155,6 +164,8 @@ def legs(
         tell(f"A tail wind is missing where a leg leaves the data: {sampled.extent_of(wind.u)}.")
     for row in route_sheet.drop_rows(route):
         tell(f"{row.name:>4} {row.time_utc} {row.latitude} {row.longitude} FL{row.flight_level}")
+    for row in route_sheet.sun_rows(route):
+        tell(f"{row.name} at the aircraft: {row.time_utc}, {row.latitude} {row.longitude}")
     for output in outputs or ():
         save_route(route, output)
         tell(f"Wrote {output}")

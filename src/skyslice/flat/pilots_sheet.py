@@ -22,11 +22,13 @@ _WAYPOINTS = {
     "Track\n°T": "true_track", "Hdg\n°T": "true_heading", "Wind\n°T/kt": "wind",
     "TAS\nkt": "airspeed_kt", "GS\nkt": "ground_speed_kt", "Leg\ntime": "leg_time",
     "Total\ntime": "total_time", "Arrive\nUTC": "time_utc", "Hold": "hold",
+    "Sun\n°": "sun_elevation",
 }  # fmt: skip
 _DROPS = {
     "Drop": "name", **_POINT, "Total\nNM": "total_nm", "Total\ntime": "total_time",
-    "Time\nUTC": "time_utc", "On the leg": "leg",
+    "Time\nUTC": "time_utc", "Sun\n°": "sun_elevation", "On the leg": "leg",
 }  # fmt: skip
+_SUN = {"Sun" if key == "name" else title: key for title, key in _DROPS.items()}
 _FLUSH_LEFT = "name", "position", "leg"
 _KEY = (
     "Each row has the leg that leads to it. Directions are true; they, the wind and the speeds are "
@@ -119,11 +121,15 @@ def pages_of(route: Route, paper: Paper, may_break: bool = True) -> list[PageLay
         remarks += [Line(route.warnings_of(index - 1), size, True, THEME.alarm)]
         body += table.row(row, remarks)
     sections = [([], opening), ([space, *table.head()], body)]
-    if drops := [_dated(row, first_day) for row in route_sheet.drop_rows(route)]:
-        table = _Table(_DROPS, drops, room, size)
-        heading = _paragraph(Line(f"Drop points, every {route.drops}", size, True, _BLACK), room)
-        body = [strip for row in drops for strip in table.row(row)]
-        sections.append(([space, space, *heading, *table.head()], body))
+    for words, columns, own in (
+        ("Sunrise and sunset, as seen from the aircraft", _SUN, route_sheet.sun_rows(route)),
+        (f"Drop points, every {route.drops}", _DROPS, route_sheet.drop_rows(route)),
+    ):
+        if points := [_dated(row, first_day) for row in own]:
+            table = _Table(columns, points, room, size)
+            heading = _paragraph(Line(words, size, True, _BLACK), room)
+            body = [strip for row in points for strip in table.row(row)]
+            sections.append(([space, space, *heading, *table.head()], body))
     foot = _paragraph(Line(_KEY, 0.75 * size), room)
     foot_height = sum(strip.height for strip in foot) + 2.5 * size / 72
     depth = paper.height - 2 * paper.margin - foot_height if may_break else float("inf")

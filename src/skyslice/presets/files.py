@@ -11,6 +11,7 @@ from skyslice.layers.sections.levels import Orography
 from skyslice.layers.sections.moving import raise_ground
 from skyslice.live import Scene
 from skyslice.presets.analysis import add_density
+from skyslice.presets.comparisons import add_comparisons
 from skyslice.presets.diagrams import add_evolutions, add_soundings, add_time_sections
 from skyslice.presets.isosurfaces import add_isosurfaces
 from skyslice.presets.overlays import add_overlays, parted
@@ -85,6 +86,8 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     add_evolutions(scene, followed, request)
     chart = chart and not (request.soundings or request.time_sections)
     add_overlays(scene, overlays, request)
+    if fields is not None and request.comparisons:
+        add_comparisons(scene, fields, request)
     look(scene, "top" if chart else request.view, request)
     finish(scene, request)
     return scene

@@ -68,6 +68,10 @@ class Request:
     orography: bool = False
     relief: bool = False
     overlays: Sequence[str] = ()  # each a file, with any settings
+    night: bool = False
+    sun: bool = False
+    satellites: Sequence[str] = ()  # each a file, with any settings
+    comparisons: Sequence[str] = ()  # each MEASUREMENT=FIELD:UNITS
     poles: Sequence[tuple[float, float]] = ()
     soundings: Sequence[tuple[float, float]] = ()
     sonde: str | None = None
@@ -149,6 +153,8 @@ class Request:
         places = self.levels, self.paths, self.along, self.isosurfaces, self.volumes, self.poles
         looks = (
             self.overlays,
+            self.night,
+            self.satellites,
             self.view,
             self.world,
             self.orography,

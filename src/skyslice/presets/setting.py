@@ -12,6 +12,7 @@ from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.frames import choose_frame
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.riding import mount_camera
+from skyslice.presets.sky import add_sky
 from skyslice.scene.composition import composition_of
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Map, World
@@ -50,6 +51,7 @@ def look(scene: Scene, view: tuple[float, float] | str | None, request: Request)
 def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
     add_asked(scene, request)
+    add_sky(scene, request)
     choose_frame(scene, request)
     for place in request.poles:
         scene.add(Pole(place))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.scene.bars import typeset_units
 from skyslice.scene.colors import Color, widened
@@ -19,6 +20,7 @@ from skyslice.scene.diagram_axes import number_axis
 from skyslice.scene.diagrams import Axis, Band, Curves, Mark, Plot
 from skyslice.scene.lines.styles import SOLID
 
+DAY = 86_400  # seconds
 BLUE, RED = (0.1, 0.3, 0.75, 1.0), (0.82, 0.08, 0.1, 1.0)
 
 _NOW = (0.1, 0.1, 0.12, 0.7)
@@ -48,10 +50,11 @@ class Series:
     pattern: int = SOLID
     spreads: Sequence[Spread] = ()
     members: Floats | None = None
+    has_dots: bool = False  # as a short one has anyway
 
     @property
     def line(self) -> Curves:
-        points, has_dots = self._points(self.values), len(self.x) <= _MOST_DOTS
+        points, has_dots = self._points(self.values), self.has_dots or len(self.x) <= _MOST_DOTS
         return Curves([points], self.color, 1.6, self.pattern, self.label, has_dots)
 
     @property
@@ -112,6 +115,11 @@ def now_line(plot: Plot, at: float, across: bool = False) -> Curves:
 
 def amount_in_words(value: float, units: str) -> str:
     return f"{as_text(value, 4)} {typeset_units(units)}".strip()
+
+
+def days_in_words(days: float) -> str:
+    """Word a place on the axis of a `Clock`."""
+    return times.caption(times.from_seconds(round(days * DAY)))
 
 
 def _readout(

@@ -25,7 +25,7 @@ def numbers(name: str, units: str, values: Floats, steps: Integers, fractions: F
     with np.errstate(all="ignore"):
         if name == "pressure":
             return start * (end / start) ** fractions + 0 * fractions
-        if turn := _full_turn(name, units):
+        if turn := full_turn(name, units):
             change = (end - start + turn / 2) % turn - turn / 2
             found = start + fractions * change
             lowest = np.where(np.minimum(start, end) < 0, -turn / 2, 0)
@@ -42,7 +42,7 @@ def texts(values: NDArray[np.object_], steps: Integers, fractions: Floats) -> ND
     return np.where((start == end) & ~np.isnan(fractions), start, "").astype(object)
 
 
-def _full_turn(name: str, units: str) -> float | None:
+def full_turn(name: str, units: str) -> float | None:
     """Return a whole turn in the units of a variable, if it is a direction."""
     if not units:
         return 360.0 if name.lower().endswith(_PLAIN_DIRECTIONS) else None

@@ -12,6 +12,7 @@ from skyslice.fields.field import Field
 from skyslice.tracks.flying import wording
 from skyslice.tracks.flying.legs import means_of
 from skyslice.tracks.routes import Route
+from skyslice.tracks.tracks import Tracks
 
 
 class Row(NamedTuple):
@@ -36,6 +37,7 @@ class Row(NamedTuple):
     hold: str = ""
     leg: str = ""  # of a drop point, the one that it lies on
     comment: str = ""
+    sun_elevation: str = ""
 
     @property
     def wind(self) -> str:
@@ -70,18 +72,42 @@ def waypoint_rows(route: Route) -> list[Row]:
                 leg_time=wording.duration(arrivals[index] - leavings[leg]),
             )
         rows.append(row)
-    return rows
+    return _with_sun(rows, route.plan)
 
 
 def drop_rows(route: Route) -> list[Row]:
-    if (drops := route.drop_points) is None:
-        return []
-    seconds = (drops["time"] - route.departure) / np.timedelta64(1, "s")
-    columns = drops["lon"], drops["lat"], drops["height"] / FLIGHT_LEVEL, drops["distance"], seconds
-    legs = [f"{route.labels[leg]} to {route.labels[leg + 1]}" for leg in drops["leg"].astype(int)]
-    return [
+    drops = route.drop_points
+    return [] if drops is None else _rows_of(route, drops, drops.texts["drop"].tolist())
+
+
+def sun_rows(route: Route) -> list[Row]:
+    """Return one for each sunrise and sunset, as seen from the aircraft."""
+    events = route.track.sunrises_and_sunsets()
+    return _rows_of(route, events, [each.capitalize() for each in events.texts["event"]])
+
+
+def _rows_of(route: Route, points: Tracks, names: list[str]) -> list[Row]:
+    seconds = (points["time"] - route.departure) / np.timedelta64(1, "s")
+    columns = (
+        points["lon"],
+        points["lat"],
+        points["height"] / FLIGHT_LEVEL,
+        points["distance"],
+        seconds,
+    )
+    legs = [f"{route.labels[leg]} to {route.labels[leg + 1]}" for leg in points["leg"].astype(int)]
+    rows = [
         _row_at(route, *values)._replace(leg=leg)
-        for leg, *values in zip(legs, drops.texts["drop"], *columns, strict=True)
+        for leg, *values in zip(legs, names, *columns, strict=True)
+    ]
+    return _with_sun(rows, points)
+
+
+def _with_sun(rows: list[Row], points: Tracks) -> list[Row]:
+    elevations = points.with_sun()["solar_elevation"].tolist()
+    return [
+        row._replace(sun_elevation=str(round(each)))
+        for row, each in zip(rows, elevations, strict=True)
     ]
 
 

@@ -318,6 +318,10 @@ class Route:
         """Return where it is at some times, as `Tracks.at` does."""
         return self.track.at(times, scale)
 
+    def with_sun(self) -> Tracks:
+        """Return its `track` with the Sun's elevation and azimuth, as `Tracks.with_sun` does."""
+        return self.track.with_sun()
+
     def tail_winds(self, wind: Wind) -> Floats:
         """Return each leg's mean in m/s, at the times that it is flown; NaN if any is missing.
 

@@ -13,6 +13,7 @@ from skyslice.base.times import as_dates
 from skyslice.base.units import is_difference, is_quantity, spelling_of
 from skyslice.fields.names import SYNONYMS
 from skyslice.fields.vertical import as_pressures
+from skyslice.tracks.measured_units import Described
 from skyslice.tracks.motions import Motions
 from skyslice.tracks.points import GROUND, PRESSURE_ALTITUDE, SEA_LEVEL
 
@@ -344,6 +345,36 @@ class Tracks:
 
         return ground.ground_track(self, body, fill)
 
+    def with_sun(self) -> "Tracks":
+        """Return them with "solar_elevation" and "solar_azimuth" (from north, by east), in degrees.
+
+        They are of the Sun's centre, without refraction, from the horizontal plane at each point.
+
+        Examples
+        --------
+        >>> pole = ss.Tracks.from_arrays("2024-06-20T21:00", lon=0, lat=90)
+        >>> pole.with_sun()["solar_elevation"].round(1)
+        array([23.4])
+        """
+        from skyslice.tracks.questions import sun
+
+        return sun.with_sun(self)
+
+    def sunrises_and_sunsets(self, horizon: str = "aircraft") -> "Tracks":
+        """Return the events at which the Sun's upper edge passes the horizon, with refraction.
+
+        That is the one seen from the "aircraft", which dips with height, or from the "ground".
+
+        Examples
+        --------
+        >>> site = ss.Tracks.from_arrays(["2024-03-20", "2024-03-21"], lon=0, lat=0)
+        >>> site.sunrises_and_sunsets().time.astype("datetime64[m]").astype(str).tolist()
+        ['2024-03-20T06:04', '2024-03-20T18:10']
+        """
+        from skyslice.tracks.questions import sun
+
+        return sun.sunrises_and_sunsets(self, horizon)
+
     def to_table(self) -> "pd.DataFrame":
         """Return a row for each of the events or spans that a question such as `apsides` gave."""
         from skyslice.tracks.questions import events
@@ -461,6 +492,32 @@ class Tracks:
             units={**self.units, **{field.output_name: field.units for field in fields}},
             differences=differences | {field.output_name for field in fields if field.difference},
         )
+
+    def compare(self, name: str, field: "Field", units: str | None = None) -> "xr.Dataset":
+        """Return a measurement and a model's field at the same points, in the same units.
+
+        Those are the measurement's, or `units`. The result has measured, model and difference
+        (model minus measured) on "point"; and bias, rms and count. With an ensemble, the model is
+        the members' mean, and there are members, member_bias and member_rms too.
+
+        Examples
+        --------
+        >>> t = ss.demo_fields(5, 10)["t"]
+        >>> flight = ss.demo_tracks(1).sample((t.to("°C") - 1).renamed("probe"))
+        >>> round(float(flight.compare("probe", t)["bias"]), 2)
+        1.0
+        """
+        from skyslice.tracks.comparison import compare
+
+        measured = self.described(name)
+        self._check_geographic()
+        return compare(self, measured, field, units, measured.name in self.differences)
+
+    def described(self, name: str) -> Described:
+        """Return the name under which they have a variable of numbers, and its units."""
+        if (found := self.name_of(name)) is None:
+            raise unknown_name("variable", name, self.variables, self.origin)
+        return Described(found, self.units_of(found))
 
     def with_pressure(self, fields: "Fields | None" = None) -> "Tracks":
         """Return them with a pressure: from pressure altitude, or by the fields' geopotential."""

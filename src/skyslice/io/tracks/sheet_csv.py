@@ -1,4 +1,4 @@
-"""The pilots' sheet as a table: a row for each waypoint, and then one for each drop point."""
+"""The pilots' sheet as a table: a row for each waypoint, drop point, sunrise and sunset."""
 
 import csv
 from pathlib import Path
@@ -24,6 +24,7 @@ def write(route: Route, path: Path) -> None:
                 [*_as_text(row), "waypoint", as_plain_text(warnings), as_plain_text(said)]
             )
         table.writerows([*_as_text(row), "drop", "", ""] for row in route_sheet.drop_rows(route))
+        table.writerows([*_as_text(row), "sun", "", ""] for row in route_sheet.sun_rows(route))
 
 
 def _as_text(row: Row) -> Row:

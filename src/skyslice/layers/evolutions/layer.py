@@ -19,7 +19,7 @@ from skyslice.scene.diagram_axes import Clock, hours_axis
 from skyslice.scene.diagrams import Diagram, Plot, Reads
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.registry import register_layer
-from skyslice.scene.series import RED, Series, Spread, now_line, series_plot
+from skyslice.scene.series import DAY, RED, Series, Spread, days_in_words, now_line, series_plot
 from skyslice.scene.settings import Setting, as_text, flag, instance_of
 from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import INK
@@ -31,7 +31,7 @@ from skyslice.tracks.tracks import Tracks
 if TYPE_CHECKING:
     import xarray as xr
 
-_DAY, _HOUR = 86_400, 3600
+_HOUR = 3600
 _POSITIONS = {"lon": "Longitude", "lat": "Latitude"}
 
 
@@ -143,7 +143,7 @@ class Evolution(DiagramLayer):
             x, when = found["hours"].values, _hours_in_words
             axis = hours_axis("Hours since the start", float(x[0]), float(x[-1]))
         else:
-            x, when = times.as_seconds("time", found["time"].values) / _DAY, _days_in_words
+            x, when = times.as_seconds("time", found["time"].values) / DAY, days_in_words
             axis = Clock(*self._span).axis()
         own = {str(name): each.values for name, each in found.items()}
         series = [Series(x, own["mean"])]
@@ -164,7 +164,3 @@ class Evolution(DiagramLayer):
 
 def _hours_in_words(hours: float) -> str:
     return f"{hours:.4g} h"
-
-
-def _days_in_words(days: float) -> str:
-    return times.caption(times.from_seconds(round(days * _DAY)))

@@ -18,15 +18,13 @@ from skyslice.layers.overlays.cuts import boxes_on
 from skyslice.layers.overlays.placing import Anchors, Placed
 from skyslice.layers.overlays.selection import Selection
 from skyslice.layers.overlays.stretches import AreaIndex
+from skyslice.layers.overlays.underlay import underlay_of
 from skyslice.scene import thinning
 from skyslice.scene.colors import Color
 from skyslice.scene.layouts import (
-    TRUE_GLOBE,
-    WHOLE_EARTH,
     GlobeLayout,
     Layout,
     UnrolledLayout,
-    height_of_level,
     raised,
 )
 from skyslice.scene.patches import Patches
@@ -90,15 +88,7 @@ class OverlayDrawing:
         assert layout
         if type(layout) is UnrolledLayout:
             return []
-        surfaces = [] if on_ground or stage.paper else stage.neighbours.surfaces()
-        pressure, region = None, WHOLE_EARTH
-        for each in surfaces:
-            if each.aloft or not (each.pressure and each.footprint):
-                continue
-            if pressure is None or each.pressure < pressure:
-                pressure, region = each.pressure, each.footprint.region
-        height = height_of_level(layout, pressure)
-        ground = TRUE_GLOBE if type(layout) is GlobeLayout else layout.ground
+        ground, region, height = underlay_of(stage, on_ground)
         return self._lying.get(
             lambda: self._lay(content, look, ground, region, height, stage.paper),
             content=content,

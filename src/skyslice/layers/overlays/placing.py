@@ -23,7 +23,7 @@ from skyslice.scene.layouts import (
     place_on,
 )
 
-_SAG = geodesy.EARTH_RADIUS * math.radians(LONGEST_SIDE) ** 2 / 6  # of one with equal sides
+SAG = geodesy.EARTH_RADIUS * math.radians(LONGEST_SIDE) ** 2 / 6  # of one with equal sides
 _HALVINGS_AT_TEAR = 12  # which leave a gap of a 64th of a side
 
 
@@ -58,8 +58,8 @@ def placed(selection: Selection, layout: Layout, on_globe: Region = WHOLE_EARTH)
     dots = _shown(points, selection.dots, layout, region)
     middles = _shown(*_middles(selection, region), layout, region)
     names = _first_of_each(dots), _first_of_each(middles)
-    sag = _SAG if isinstance(layout, GlobeLayout) else 0.0
-    lines = _lines(selection.lines, layout, region)
+    sag = SAG if isinstance(layout, GlobeLayout) else 0.0
+    lines = lines_on(selection.lines, layout, region)
     return Placed(vertices, triangles, lines, dots.points, *names, sag)
 
 
@@ -72,7 +72,8 @@ def _turns_in(region: Region) -> list[float]:
     ]
 
 
-def _lines(lonlat: Floats, layout: Layout, region: Region) -> Floats:
+def lines_on(lonlat: Floats, layout: Layout, region: Region) -> Floats:
+    """Return the scene's points for lines that stay within ±180°, cut to a region."""
     if (isinstance(layout, GlobeLayout) and region == WHOLE_EARTH) or not len(lonlat):
         return layout.position(*lonlat.T)
     lon, lat = outlines.clip(lonlat, region).T
@@ -97,8 +98,14 @@ def _surface(selection: Selection, layout: Layout, region: Region) -> tuple[Floa
     if region.east - region.west > 360 - 2 * LONGEST_SIDE:  # each must be drawn only once
         region = region._replace(west=-180, east=180)
     assert isinstance(layout, ProjectedLayout)
-    shown = _untorn(_within(selection.small_triangles, region), layout)
-    return _projected(shown.points, layout), shown.corners
+    shown, vertices = projected(_within(selection.small_triangles, region), layout)
+    return vertices, shown.corners
+
+
+def projected(triangles: Triangles, layout: ProjectedLayout) -> tuple[Triangles, Floats]:
+    """Return what a map shows of small triangles, and their points on it."""
+    shown = _untorn(triangles, layout)
+    return shown, _projected(shown.points, layout)
 
 
 def _within(triangles: Triangles, region: Region) -> Triangles:

@@ -4,6 +4,8 @@ from imgui_bundle import imgui
 
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, remark, setter
+from skyslice.layers.comparisons import flight_panel
+from skyslice.layers.satellites import buttons as satellite_buttons
 from skyslice.layers.sections import editing, legs_table, route_panel, waypoints
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.tracks.routes import Route
@@ -27,6 +29,9 @@ def show(session: Session, widgets: Widgets, wall: VerticalSection) -> None:
             widgets.flag("Great circles", wall.great_circle, setter(wall, "great_circle"))
     if wall.columns.seconds is not None:
         widgets.flag("Frozen at the time shown", wall.frozen is not False, setter(wall, "frozen"))
+        satellite_buttons.from_file(widgets)
+    if isinstance(wall.path, Tracks):
+        flight_panel.show(widgets, wall, wall.path)
     if isinstance(wall.path, Tracks) and wall.fill:
         options = {"none": None} | {name: name for name in wall.path.variables}
         widgets.pick("Measurement", wall.measurement, options, setter(wall, "measurement"))

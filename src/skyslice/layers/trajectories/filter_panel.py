@@ -13,6 +13,7 @@ from skyslice.controls.jobs import Job, Steps, in_background
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
 from skyslice.fields.field import Field
+from skyslice.layers.comparisons import flight_panel
 from skyslice.layers.evolutions.layer import Evolution
 from skyslice.layers.sections.density_maps import density_map
 from skyslice.layers.sections.walls import VerticalSection
@@ -46,6 +47,8 @@ def show(session: Session, widgets: Widgets, layer: Trajectories) -> None:
     if layer.first.time is not None:
         names = {name: name for name in layer.first.variables}
         widgets.choice("Evolution", "of a variable …", names, partial(_follow, session, layer))
+    if layer.growing.count == 1:
+        flight_panel.show(widgets, layer, layer.tracks)
     if layer.growing.count > 1:
         imgui.separator_text("Keep the tracks that")
         widgets.number("Rise (hPa)", chosen.rise, setter(chosen, "rise"), "any; below 0 is sinking")

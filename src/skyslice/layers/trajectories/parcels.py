@@ -27,9 +27,8 @@ class Parcels(Trajectories):
 
     def __init__(self, fields: Any, *arguments: Any, **options: Any) -> None:
         run = Run.of(fields, *arguments, **options)
-        super().__init__(
-            run.first_points(run.members[0]), "pressure", 2 if len(run.seeds) < 100 else 1
-        )
+        first = run.measured(run.first_points(run.members[0]))
+        super().__init__(first, "pressure", 2 if len(run.seeds) < 100 else 1)
         self._share, self._own = 0.0, self.growing
         work = partial(_compute, run, weakref.ref(self))
         self._request = requests.request(object(), "Computing parcels", work).start()
@@ -74,7 +73,7 @@ def _compute(run: Run, reference: "weakref.ref[Parcels]") -> _Done:
         return layer
 
     def show(piece: Tracks, share: float) -> None:
-        layer = wanted()
+        layer, piece = wanted(), run.measured(piece)
         if len(run.members) == 1:
             layer.extend(piece)
         else:

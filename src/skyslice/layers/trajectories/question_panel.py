@@ -13,6 +13,7 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
 from skyslice.io.tracks.saving import save_table
 from skyslice.layers.evolutions.layer import Evolution
+from skyslice.layers.satellites import buttons as satellite_buttons
 from skyslice.layers.trajectories.event_marks import beneath, marks_of
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.tracks import solar_system
@@ -39,6 +40,7 @@ def show(widgets: Widgets, layer: Trajectories) -> None:
             widgets.button(kind.title(), partial(_ask, session, layer, Question(kind)))
             imgui.same_line()
         widgets.button("Ground track", partial(_add_ground_track, session, layer))
+        widgets.button("Swath and overpasses", lambda: satellite_buttons.add(session, layer.tracks))
     others = _others(session, layer)
     if others:
         widgets.choice("Closest to", "choose …", others, partial(_ask_closest, session, layer))

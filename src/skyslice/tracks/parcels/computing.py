@@ -1,7 +1,7 @@
 """`compute_parcels`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -20,10 +20,11 @@ from skyslice.fields.collection import Fields
 from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.tasks import cluster
-from skyslice.tracks.parcels import on_meshes, stepping
+from skyslice.tracks.parcels import measurements, on_meshes, stepping
 from skyslice.tracks.parcels import seeds as seeding
 from skyslice.tracks.parcels.flow import Flow
 from skyslice.tracks.parcels.stepping import Air, MeshDomain, Parcels
+from skyslice.tracks.routes import Route
 from skyslice.tracks.sampling import pressure_of
 from skyslice.tracks.tracks import ENDING, Tracks, concatenate
 
@@ -50,6 +51,8 @@ def compute_parcels(
     output_minutes: float = 60,
     isobaric: bool = False,
     steady: bool = False,
+    every_minutes: float | None = None,
+    keep: Sequence[str] | bool | None = None,
 ) -> Tracks:
     """Carry air parcels with u, v and omega, by RK4.
 
@@ -58,7 +61,14 @@ def compute_parcels(
     lon, lat, pressure
         Where they start, as arrays that broadcast. Or else give
     seeds
-        `box_seeds`, a section, or `Tracks`, each of whose points starts a parcel at its own time.
+        `box_seeds`, a section, or `Tracks` or a `Route`, each of whose points starts a parcel at
+        its own time.
+    every_minutes
+        Parcels start this far apart in time along the seeds' tracks, and not at each point.
+    keep
+        The seeds' variables that each parcel keeps, with "seed_" before their names: some, True
+        for all, or False. By default all, if they take under 200 MB. With any comes "seed_time",
+        in hours since the midnight before the first start.
     start
         By default the wind's first time, or going back its last.
     hours
@@ -93,6 +103,8 @@ def compute_parcels(
         output_minutes,
         isobaric,
         steady,
+        every_minutes,
+        keep,
     )
     with progress("Computing parcels", 1) as advance:
         return run.compute(lambda piece, share: advance(share))
@@ -116,6 +128,7 @@ class Run:
         cls, fields: Any, lon: Any = None, lat: Any = None, pressure: Any = None, start: Any = None,
         hours: float = 48, seeds: Any = None, member: Any = None, step_minutes: float | None = None,
         output_minutes: float = 60, isobaric: bool = False, steady: bool = False,
+        every_minutes: float | None = None, keep: Sequence[str] | bool | None = None,
     ) -> "Run":  # fmt: skip
         if not isinstance(fields, Fields | Wind):
             raise ArgumentError(
@@ -136,18 +149,19 @@ class Run:
             60 * as_number("output_minutes", output_minutes, 0.01, 1e7, "minute"),
             -1 if seconds < 0 else 1,
         )
-        placed = _placed(fields, lon, lat, pressure, seeds)
+        placed = _placed(fields, lon, lat, pressure, seeds, every_minutes, keep)
         placed = _timed(placed, flow, start, sense)
         _check_gaps(flow, times.as_seconds("start", placed.time), seconds)
         members = _members(wind, member)
-        if len(placed) * len(members) * (abs(seconds) / output + 2) > MOST_POINTS:
+        points = len(placed) * len(members) * (abs(seconds) / output + 2)
+        if points > MOST_POINTS:
             raise ArgumentError(
                 f"That makes over {MOST_POINTS:,} points. Take fewer parcels, or raise "
                 "output_minutes."
             )
         return cls(
             wind,
-            placed,
+            measurements.settled(placed, points, was_asked=keep is not None),
             seconds,
             sense * step,
             sense * output,
@@ -157,14 +171,21 @@ class Run:
         )
 
     def compute(self, on_piece: OnPiece) -> Tracks:
-        """`on_piece` gets the share that is done, and of one member each parcel's next point."""
+        """`on_piece` gets the share that is done, and of one member each parcel's next point.
+
+        Only the result is `measured`.
+        """
         if len(self.members) == 1:
-            return self.of_member(self.members[0], on_piece)
+            return self.measured(self.of_member(self.members[0], on_piece))
         parts = []
         for part in cluster.each(partial(Run.of_member, self), self.members):
             parts.append(part)
             on_piece(part, len(parts) / len(self.members))
-        return concatenate(parts, parts[0].origin)
+        return self.measured(concatenate(parts, parts[0].origin))
+
+    def measured(self, parcels: Tracks) -> Tracks:
+        """Return parcels, or a piece of them, with what they keep of their seeds."""
+        return measurements.carried(parcels, self.seeds)
 
     @uninterrupted
     def of_member(
@@ -352,23 +373,35 @@ def _joined(pieces: list[Tracks]) -> Tracks:
     return whole
 
 
-def _placed(fields: Any, lon: Any, lat: Any, pressure: Any, seeds: Any) -> Tracks:
+def _placed(
+    fields: Any, lon: Any, lat: Any, pressure: Any, seeds: Any, minutes: float | None, keep: object
+) -> Tracks:
     if [each is None for each in (lon, lat, pressure)] != [seeds is not None] * 3:
         raise ArgumentError("Give lon, lat and pressure, or else seeds.")
     if seeds is None:
+        if minutes is not None or keep:
+            raise ArgumentError("every_minutes and keep go with seeds=, such as a flight.")
         placed = seeding.points(lon, lat, pressure)
         if not placed.valid.all():
             raise ArgumentError("lon, lat and pressure must not hold NaN.")
     else:
-        given = seeds.seeds() if hasattr(seeds, "seeds") else seeds
+        given = seeds.track if isinstance(seeds, Route) else seeds
+        if minutes is not None:  # a curtain has its seeds along its flight
+            given = getattr(given, "track", None) or given
+        given = given.seeds() if hasattr(given, "seeds") else given
         if not (isinstance(given, Tracks) and given.geographic):
             raise ArgumentError(
                 f"seeds must be a section, or tracks in lon and lat; not {seeds!r:.60}."
             )
+        names = measurements.names_to_keep(given, keep, is_timed=minutes is not None)
+        if minutes is not None:
+            minutes = as_number("every_minutes", minutes, 1e-3, 1e7, "minute")
+            given = measurements.at_intervals(given, minutes)
         pressure = pressure_of(given, fields if isinstance(fields, Fields) else None)
         known = given.valid & ~np.isnan(pressure) & (given.time is None or ~np.isnat(given.time))
         time = None if given.time is None else given.time[known]
         placed = seeding.points(given["lon"][known], given["lat"][known], pressure[known], time)
+        placed = measurements.measured(placed, given, known, names)
     if not placed.offsets[-1]:
         raise ArgumentError("There is no point for a parcel to start from.")
     return placed

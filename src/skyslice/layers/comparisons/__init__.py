@@ -1,0 +1,1 @@
+"""A measurement against a model, along a flight."""

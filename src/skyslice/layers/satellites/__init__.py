@@ -1,0 +1,1 @@
+"""A satellite's ground track and swath."""

@@ -1,0 +1,1 @@
+"""The Sun along a flight, and night on the map."""
