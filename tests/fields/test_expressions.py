@@ -31,13 +31,13 @@ def series(steps, members=0):
 @pytest.fixture
 def computations(monkeypatch):
     """The sources that were computed, once for each time."""
-    calls, compute = [], Derived._compute
+    calls, compute = [], Derived.compute
 
     def counted(source, *arguments):
         calls.append(source)
         return compute(source, *arguments)
 
-    monkeypatch.setattr(Derived, "_compute", counted)
+    monkeypatch.setattr(Derived, "compute", counted)
     return calls
 
 
@@ -100,10 +100,10 @@ def test_a_deep_expression_can_be_pinned_to_a_run(tmp_path):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_long_sum_holds_few_volumes_at_a_time(order, no_budget, monkeypatch):
-    t, held, compute = ss.open_fields(series(60))["t"], [], Derived._compute
+    t, held, compute = ss.open_fields(series(60))["t"], [], Derived.compute
     before = requests.cache.nbytes
     monkeypatch.setattr(
-        Derived, "_compute", lambda *a: (held.append(requests.cache.nbytes), compute(*a))[1]
+        Derived, "compute", lambda *a: (held.append(requests.cache.nbytes), compute(*a))[1]
     )
     total = 0.5 * t
     for time in t.times:

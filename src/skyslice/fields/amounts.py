@@ -16,9 +16,10 @@ from skyslice.base.arrays import as_number, magnitude
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import Time
 from skyslice.fields.base_field import AnyField, BaseField
-from skyslice.fields.computed import Computed, Input
+from skyslice.fields.computed import Computed
 from skyslice.fields.grid import Window
 from skyslice.fields.periods import Period, duration_in_words, summary
+from skyslice.fields.plans import Input
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from skyslice.base.arrays import Floats
 from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
-from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.computed import Derived
+from skyslice.fields.cuts import Crossing, Cut, Sampling
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, StatisticField, SurfacePressure
 from skyslice.fields.grid import Cells, Window, whole
@@ -14,12 +17,17 @@ from skyslice.fields.member_surfaces import on_surface
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
+from skyslice.fields.surfaces import pressure_where
+from skyslice.fields.vertical import Levels
+from skyslice.fields.volume import Volume, at_pressure
 from skyslice.tasks import requests
 from skyslice.tasks.remembering import remembered
 
 Key = tuple[Step, Window]
 
 _BYTES_A_PRESSURE = 2**28
+_AT_ONE_GO = 640 * 2**20  # bytes times their effort, up to which a moving level waits for all
+_SHARE_OF_A_SURFACE = 0.2  # of the work of all levels
 
 
 class Block(NamedTuple):
@@ -31,7 +39,7 @@ class Block(NamedTuple):
     field: Field
     step: Step
     window: Window
-    rest: "Block | None" = None  # all levels, if this has only some and all are worth reading next
+    rest: "Block | None" = None  # more of the step, which is worth reading next if the cut moves
 
     @property
     def key(self) -> Key:
@@ -65,8 +73,8 @@ def blocks_of(sampling: Sampling, is_held: Callable[[Key], bool] = _is_on_host) 
     if step is None or (cut.on and cut.on.step is None):
         return []
     if isinstance(cut.places, Columns):
-        return _blocks_under(field, cut, cut.places, step)
-    return [_block_over(field, cut.places, cut.pressure, step, is_held)]
+        return _blocks_under(field, cut, cut.places, step, is_held)
+    return [_block_over(field, cut, cut.places, step, is_held)]
 
 
 def places_in_time(field: Field, cut: Cut) -> Floats | None:
@@ -90,7 +98,9 @@ def _whole_volume(source: Source) -> tuple[Window, int]:
     return window, source.nbytes(window)
 
 
-def _blocks_under(field: Field, cut: Cut, columns: Columns, step: Step) -> list[Block]:
+def _blocks_under(
+    field: Field, cut: Cut, columns: Columns, step: Step, is_held: Callable[[Key], bool]
+) -> list[Block]:
     """Return the blocks for the columns of a path."""
     indices, count = [step.time_index], 1
     if columns.sampled_at is not None and (places := places_in_time(field, cut)) is not None:
@@ -107,40 +117,115 @@ def _blocks_under(field: Field, cut: Cut, columns: Columns, step: Step) -> list[
         if field.nbytes(window) * count > fields.LARGE / 2:
             field = with_source(field, parts.under(field, columns))
             window = whole(field.grid)
-    return [Block(field, Step(field.source, index, step.member_index), window) for index in indices]
+    blocks = [Block(field, Step(field.source, k, step.member_index), window) for k in indices]
+    if field.source.effort == 1 or size * field.source.effort <= parts.WORTH_PARTING:
+        return blocks
+    if not isinstance(field.source, Derived):
+        return blocks
+    if all([is_held(block.key) or _is_on_host(block.key) for block in blocks]):
+        return blocks
+    part = parts.under(field, columns)
+    is_kept = size * count <= fields.LARGE
+    return [_of_part(block, part, block if is_kept else None, whole(part.grid)) for block in blocks]
 
 
 def _block_over(
-    field: Field, shown: Window, pressure: float | None, step: Step, is_held: Callable[[Key], bool]
+    field: Field, cut: Cut, shown: Window, step: Step, is_held: Callable[[Key], bool]
 ) -> Block:
     """Return the block for a window of the grid."""
     window, size = _whole_volume(field.source)
     if size > fields.LARGE or type(shown) is Cells:
         window, size = shown, field.nbytes(shown)
+    pressure = cut.pressure
     if pressure is not None and isinstance(field, Statistic) and not field.levels.flat:
         field = field.at_pressure(pressure)
         return Block(field, step._replace(source=field.source), window)
     block = Block(field, step, window)
-    if pressure is None or size <= parts.WORTH_PARTING:
+    if size * field.source.effort <= parts.WORTH_PARTING:
         return block
-    return _near(block, size, pressure, is_held)
+    if pressure is not None:
+        return _near(block, size, pressure, is_held)
+    if cut.on and field.source.effort > 1 and field.source is not cut.on.field.source:
+        return _on_crossing(block, size, cut.on, is_held)
+    return block
 
 
 def _near(block: Block, size: int, pressure: float, is_held: Callable[[Key], bool]) -> Block:
     """Narrow a block to the levels round a pressure or a height: all that a first picture needs.
 
-    A level that goes on moving gets all levels, if their `size` fits in memory. The larger it is,
-    the more pressures are read alone first, so that a few maps never wait for it.
+    A level that goes on moving gets all levels, or a slab of them where all would take seconds.
+    The larger their `size`, the more pressures are read alone first, so that a few maps never wait.
     """
     source, fits = block.field.source, size <= fields.LARGE
+    is_quick, is_moving = size * source.effort <= _AT_ONE_GO, False
     if fits and pressure not in (known := source.first_pressures):
-        if known[size // _BYTES_A_PRESSURE :]:
-            return block
-        source.first_pressures = (*known, pressure)
-    if is_held(block.key):
+        is_moving = bool(known[size // _BYTES_A_PRESSURE :])
+        if not is_moving:
+            source.first_pressures = (*known, pressure)
+    if (is_moving and is_quick) or is_held(block.key):
         return block
-    part = parts.near(source, pressure) if fits else parts.enclosing(source, pressure)
+    if not fits:
+        return _of_part(block, parts.enclosing(source, pressure))
+    rest = block if is_quick else _of_part(block, parts.slab_round(source, pressure))
+    if is_moving or (not is_quick and is_held(rest.key)):
+        return rest
+    return _of_part(block, parts.for_one_map(source, pressure), rest)
+
+
+def _on_crossing(block: Block, size: int, on: Crossing, is_held: Callable[[Key], bool]) -> Block:
+    """Narrow the block of a computed field to its values on a surface."""
+    if is_held(block.key) or _is_on_host(block.key) or on.field.is_large:
+        return block
+    if on.step == on.field.step_at(block.step.time, block.step.member):
+        on = on._replace(step=None)  # it goes with the field's own, so the next can be read ahead
+    return _of_part(block, _surface_of(block.field, on), block if size <= fields.LARGE else None)
+
+
+@remembered(16, source_of)
+def _surface_of(field: Field, on: Crossing) -> Source | None:
+    source, levels = field.source, field.levels
+    if not (isinstance(source, Derived) and len(levels) > 1 and source.of_levels(0, 1)):
+        return None
+    if levels.by_height or on.field.levels.by_height or levels.free:
+        return None
+
+    def make(time_index: int, member_index: int, window: Window) -> Volume:
+        step = Step(source, time_index, member_index)
+        if not (crossed := on.step or on.field.step_at(step.time, step.member)):
+            return Volume(np.full((1, window.rows, window.columns), np.nan, np.float32))
+        pascals = pressures_on(on._replace(step=crossed), window)
+        if field.is_large or source.is_worth_a_part(step, _SHARE_OF_A_SURFACE):
+            volume, own = parts.enclosed(step, window, pascals), parts.pair_of(levels)
+        else:
+            volume, own = field.read(step, window), levels
+        all_of_it = Window(0, 0, window.columns, window.rows)
+        return Volume(at_pressure(volume, own, all_of_it, pascals)[None])
+
+    return parts.Part(source, source.grid, Levels.single("on a surface"), make)
+
+
+def _of_part(
+    block: Block, part: Source | None, rest: Block | None = None, window: Window | None = None
+) -> Block:
+    """Return the block of a source that stands in for another's, if there is one."""
     if part is None:
         return block
     field, step = with_source(block.field, part), block.step._replace(source=part)
-    return Block(field, step, block.window, block if fits else None)
+    return Block(field, step, window or block.window, rest)
+
+
+@remembered(2, lambda on: on.field)
+def pressures_on(on: Crossing, window: Window) -> Floats:
+    """Return the Pa of a surface, or its metres, over a window of its field's grid."""
+    (block,) = blocks_of(Sampling(on.field, Cut(window), on.step))
+    volume, levels, within = read_block(block, window)
+    top = levels.kind.of_axis(on.top)
+    return pressure_where(volume, levels, within, on.value, on.lowest, top)
+
+
+def read_block(block: Block, window: Window) -> tuple[Volume, Levels, Window]:
+    """Return a block's numbers and levels, and where a window of the grid lies in it."""
+    volume = block.field.read(block.step, block.window)
+    first_column = (window.first_column - block.window.first_column) % block.field.grid.shape[1]
+    within = Window(first_column, window.first_row - block.window.first_row, *window[2:])
+    return volume, volume.levels or block.field.levels, within

@@ -9,7 +9,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.units import tidy
 from skyslice.fields import quantities
 from skyslice.fields.combining import derive, in_units
-from skyslice.fields.computed import Block
+from skyslice.fields.computed import Block, Levelwise
 from skyslice.fields.field import Field
 from skyslice.fields.metrics import has_own_axes, heading
 
@@ -136,7 +136,8 @@ def turned(x: Field, y: Field) -> tuple[Field, Field]:
     for field, direction, formula in zip((x, y), _DIRECTIONS, (_east, _north), strict=True):
         title = f"{field.long_name.removesuffix(_ALONG_THE_GRID)}, turned {direction}"
         standard_name = _AXIS_IN_STANDARD_NAME.sub(direction, field.standard_name)
-        results.append(derive(f"{field.name}_true", title, x.units, inputs, formula, standard_name))
+        words = f"{field.name}_true", title, x.units
+        results.append(derive(*words, inputs, formula, standard_name, Levelwise))
     return results[0], results[1]
 
 

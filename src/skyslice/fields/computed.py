@@ -4,12 +4,10 @@ A sum over a year of steps is thousands of nodes deep, and a node may be used ma
 nothing here recurses, and each walk visits a node once.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,13 +19,17 @@ from skyslice.base.times import Time
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
+from skyslice.fields.plans import Input, Node, Plan, all_levels
 from skyslice.fields.relevelling import above_ground_of, on_levels
 from skyslice.fields.source import Source, Step
+from skyslice.fields.tiles import Tile
 from skyslice.fields.vertical import PRESSURE, Levels
 from skyslice.fields.volume import Volume
-from skyslice.tasks import requests
 
 Value = TypeVar("Value", bound=Hashable)
+
+_VALUES_AT_ONCE = 2**15
+_MOST_EFFORT = 16
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Block:
     levels: Levels
     grid: Grid
     window: Window
+    wanted: range  # the levels whose results are used; the rest are their neighbours
 
     def pressure(self, level: int) -> Floats:
         """In Pa."""
@@ -50,8 +53,8 @@ class Block:
 
     def by_level(self, compute: Callable[[int], Any]) -> Floats:
         """Gather a result a level at a time, which keeps what is in float64 small."""
-        result = np.empty((len(self.levels), self.window.rows, self.window.columns), np.float32)
-        for level in range(len(result)):
+        result = np.zeros((len(self.levels), self.window.rows, self.window.columns), np.float32)
+        for level in self.wanted:
             result[level] = compute(level)
         return result
 
@@ -69,25 +72,38 @@ class Pointwise:
     formula: Callable[..., Any]
 
     def __call__(self, block: Block) -> Floats:
-        return block.by_level(
-            lambda k: self.formula(
-                np.array(np.nan) if block.levels.by_height else block.pressure(k),
-                *(v[k].astype(np.float64) for v in block.inputs),
-            )
-        )
+        """A small window takes several levels at once, since a call into MetPy has its price."""
+        result = np.empty(block.inputs[0].shape, np.float32)
+        each = self._levels_at_once(result[0].size)
+        for first in range(0, len(result), each):
+            run = slice(first, first + each) if each > 1 else first
+            values = (stack[run].astype(np.float64) for stack in block.inputs)
+            result[run] = self.formula(_pressure_on(block, run), *values)
+        return result
+
+    def _levels_at_once(self, columns: int) -> int:
+        return max(_VALUES_AT_ONCE // columns, 1)
 
 
-class Input(NamedTuple):
-    """One step of a field that another is computed from."""
+class Planewise(Pointwise):
+    """The same for a function that gets a whole level at a time, and may look across it."""
 
-    field: BaseField
-    step: Step
+    def _levels_at_once(self, columns: int) -> int:
+        return 1
+
+
+def _pressure_on(block: Block, run: int | slice) -> Floats:
+    if block.levels.by_height:
+        return np.array(np.nan)
+    if isinstance(run, int):
+        return block.pressure(run)
+    planes = [np.atleast_2d(block.pressure(k)) for k in range(len(block.levels))[run]]
+    return np.stack(np.broadcast_arrays(*planes))
 
 
 class Computed(Source):
     """A node of the graph. A subclass says which steps it needs, and how to make its like."""
 
-    costly = False  # whether its volumes are kept even while others are only passing through
     has_own_period = False  # whether it makes another span of time of its inputs' steps
 
     def __init__(self, inputs: tuple[BaseField, ...]) -> None:
@@ -97,6 +113,9 @@ class Computed(Source):
             self.saturation = inputs[0].source.saturation
         self.remarks = tuple(dict.fromkeys(each for f in inputs for each in f.source.remarks))
         self.depth = 1 + max(field.source.depth for field in inputs)
+        self.effort = min(self.effort + sum(field.source.effort for field in inputs), _MOST_EFFORT)
+        self.reads_windows = all(field.source.reads_windows for field in inputs)
+        self.placed_by: object = id(self)  # the same for all whose levels lie alike
         self.runs = _common([field.runs for field in inputs])
         self.several_runs = any(field.source.several_runs for field in inputs)
         self._of_runs: dict[Time, Source] = {}
@@ -161,10 +180,17 @@ def home_of(field: BaseField) -> Grid:
     return field.source.home if isinstance(field.source, Computed) else field.grid
 
 
-class Derived(Computed):
-    """A formula of its inputs' volumes, at the times and members that they share."""
+def placed_by(field: BaseField) -> object:
+    """Return what gives a field's levels their pressures: None for its model's own."""
+    return field.source.placed_by if isinstance(field.source, Computed) else None
 
-    is_local = True  # whether a window needs only the same window of each input
+
+class Derived(Computed, Node):
+    """A formula of its inputs' volumes, at the times and members that they share.
+
+    Unless the formula is `Pointwise`, it gets all levels of the whole window that is asked for.
+    A subclass can say that less will do.
+    """
 
     def __init__(self, inputs: tuple[BaseField, ...], formula: Formula) -> None:
         super().__init__(inputs)
@@ -173,7 +199,9 @@ class Derived(Computed):
         self._lead = flat.index(False) if False in flat else 0
         for field in inputs:
             field.levels.check_kind(inputs[self._lead].levels.kind)
-        self.home = home_of(inputs[self._lead])
+        self.home, self.placed_by = home_of(inputs[self._lead]), placed_by(inputs[self._lead])
+        self.reads_windows &= self.is_local
+        self._spent: dict[tuple[int, int], float] = {}
         self._foreign = [  # those of other models, each over its own ground
             index
             for index, field in enumerate(inputs)
@@ -200,57 +228,132 @@ class Derived(Computed):
         return [Input(f, step) for f in self.inputs if (step := f.step_at(time, member))]
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
-        return Derived(inputs, self._formula)
+        return type(self)(inputs, self._formula)
+
+    @property
+    def is_local(self) -> bool:  # type: ignore[override]
+        return type(self._formula) is Pointwise
+
+    def reach(self, wanted: range) -> range | None:
+        """Return the levels that the formula must be given for some, or None for all."""
+        return wanted if isinstance(self._formula, Pointwise) else None
+
+    def levels_of_input(self, field: BaseField, wanted: range) -> range:
+        if field.levels.flat or not self._can_be_parted:
+            return all_levels(field.source)
+        given = self._given_for(wanted)
+        if len(field.levels) == len(self.levels):
+            return given
+        first, last = field.levels.a.searchsorted(self.levels.a[[given[0], given[-1]]]).tolist()
+        return range(first, last + 1)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
-        inputs = self.inputs_at(time_index, member_index)
-        return self._compute(volumes_of(inputs, window), window)
+        return Plan(Step(self, time_index, member_index), window, shares=True).volume()
 
-    def _compute(self, volumes: list[Volume], window: Window) -> Volume:
-        lead = volumes[self._lead]
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
+        given, lead = self._given_for(tile.levels), volumes[self._lead]
+        levels = self.levels.run(given)
         inputs = [
-            on_levels(volume, field.levels, lead, self.levels)
-            for field, volume in zip(self.inputs, volumes, strict=True)
+            on_levels(volume, f.levels.run(self.levels_of_input(f, tile.levels)), lead, levels)
+            for f, volume in zip(self.inputs, volumes, strict=True)
         ]
-        with np.errstate(all="ignore"):
-            values = self._formula(Block(inputs, lead, self.levels, self.grid, window))
+        wanted = range(tile.levels.start - given.start, tile.levels.stop - given.start)
+        values = self._formula(Block(inputs, lead, levels, self.grid, tile.window, wanted))
         values[np.isinf(values)] = np.nan
         result = replace(lead, values=values)
         for index in self._foreign:
-            result = above_ground_of(volumes[index], result, self.levels)
-        return result
+            result = above_ground_of(volumes[index], result, levels)
+        return result.on_run(wanted)
 
     def of_levels(self, first: int, end: int) -> Source | None:
-        parts: dict[Source, Source | None] = {}
-        for node in self._nodes(lambda node: _is_local(node) and not node.levels.flat):
+        if not self._is_read_in_runs:
+            return None
+        like = self.inputs[0]
+        field = like.result_class()(like.name, like.long_name, "", self, like.origin)
+        return _LevelRun(field, range(first, end))
+
+    def lead_at(self, time_index: int, member_index: int) -> Step:
+        """Return the step of the input whose levels and ground it has."""
+        return self.inputs_at(time_index, member_index)[self._lead].step
+
+    def is_worth_a_part(self, step: Step, share: float) -> bool:
+        """Tell whether to compute a share of a step alone, and count it if so.
+
+        Once the parts have cost as much as the whole would have, the whole is computed and kept.
+        """
+        key = step.time_index, step.member_index
+        spent = self._spent.pop(key, 0.0) + share
+        if share > 0.5 or spent > 1:
+            return False
+        self._spent[key] = spent
+        return True
+
+    def _given_for(self, wanted: range) -> range:
+        return (self._can_be_parted and self.reach(wanted)) or all_levels(self)
+
+    @cached_property
+    def _is_read_in_runs(self) -> bool:
+        """Whether a few levels take only a few of each stored field."""
+        for node in self._nodes(lambda node: isinstance(node, Derived) and not node.levels.flat):
             if not (isinstance(node, Derived) and node._can_be_parted):
-                return None
-            inputs = []
-            for field in node.inputs:
-                if not field.levels.flat and field.source not in parts:
-                    parts[field.source] = field.source.of_levels(first, end)
-                if (part := parts.get(field.source, field.source)) is None:
-                    return None
-                inputs.append(replace(field, source=part))
-            parts[node] = node.with_inputs(tuple(inputs))
-        return parts[self]
+                return False
+            others = (f.source for f in node.inputs if not isinstance(f.source, Derived))
+            if not all(each.levels.flat or each.of_levels(0, 1) for each in others):
+                return False
+        return True
 
-    @property
+    @cached_property
     def _can_be_parted(self) -> bool:
-        """Whether each level of the result needs only the same level of each input."""
-        return isinstance(self._formula, Pointwise) and self.inputs_share_levels
-
-    @property
-    def inputs_share_levels(self) -> bool:
-        """Whether each level lies at the same pressures in all inputs."""
+        """Whether the formula takes a run of levels, and each lies alike in all inputs."""
+        if self.reach(range(1)) is None:
+            return False
         aloft = [field for field in self.inputs if not field.levels.flat]
-        kinds = {(f.levels, id(home_of(f)), f.pinned_time, f.pinned_member, f.runs) for f in aloft}
-        on_same_pressures = all(f.levels.isobaric_levels and f.levels == self.levels for f in aloft)
-        return len(kinds) == 1 or on_same_pressures
+        if all(
+            f.levels.isobaric_levels and np.isin(self.levels.a, f.levels.a).all() for f in aloft
+        ):
+            return True
+        kinds = {
+            (f.levels, id(home_of(f)), placed_by(f), f.pinned_time, f.pinned_member, f.runs)
+            for f in aloft
+        }
+        return len(kinds) == 1
+
+
+class Levelwise(Derived):
+    """A formula of which each value needs only the same point of each input."""
+
+    is_local = True
+
+    def reach(self, wanted: range) -> range | None:
+        return wanted
+
+
+class _LevelRun(Levelwise):
+    """Some levels of a field."""
+
+    def __init__(self, field: BaseField, run: range) -> None:
+        super().__init__((field,), lambda block: block.inputs[0])
+        self._run, self.levels = run, field.levels.run(run)
+
+    def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
+        return _LevelRun(inputs[0], self._run)
+
+    def levels_of_input(self, field: BaseField, wanted: range) -> range:
+        return self._run[wanted.start : wanted.stop]
+
+    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        source, levels = self.inputs[0].source, self._run
+        plan = Plan(Step(source, time_index, member_index), window)
+        return plan.joined([Tile(each, levels) for each in plan.windows()])
+
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
+        return volumes[0]
 
 
 class OneLevel(Derived):
     """One level of a field, as a 2-D field."""
+
+    is_local = True
 
     def __init__(self, field: BaseField, index: int) -> None:
         free = replace(field, pinned_time=None, pinned_member=None)
@@ -260,11 +363,11 @@ class OneLevel(Derived):
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return OneLevel(inputs[0], self._index)
 
-    def of_levels(self, first: int, end: int) -> None:
-        return None
+    def levels_of_input(self, field: BaseField, wanted: range) -> range:
+        return range(self._index, self._index + 1)
 
-    def _compute(self, volumes: list[Volume], window: Window) -> Volume:
-        return Volume(volumes[0].values[self._index, None].copy())
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
+        return Volume(volumes[0].values)
 
 
 def _alone(levels: Levels, index: int) -> Levels:
@@ -285,48 +388,10 @@ def _alone(levels: Levels, index: int) -> Levels:
     return Levels.single(f"on model level {label:g}")
 
 
-def _is_local(source: Source) -> bool:
-    return isinstance(source, Derived) and source.is_local
-
-
 def _inputs_of(step: Step) -> list[Input]:
     if not isinstance(step.source, Computed):
         return []
     return step.source.inputs_at(step.time_index, step.member_index)
-
-
-def volumes_of(inputs: list[Input], window: Window) -> list[Volume]:
-    """Read the inputs, having first computed what they rest on, from the bottom up.
-
-    Each result is held until its last use, so that its users find it in the cache whatever the
-    budget. The deepest branch goes first, which keeps few results waiting.
-    """
-    needs: dict[Step | None, list[Input]] = {}
-
-    def computed_inputs_of(node: Input | None) -> list[Input]:
-        if node is None:
-            wanted = inputs
-        elif _is_local(node.step.source) and not requests.cache.find((node.step, window)):
-            wanted = _inputs_of(node.step)
-        else:
-            wanted = []
-        computed = [each for each in wanted if isinstance(each.step.source, Computed)]
-        computed.sort(key=attrgetter("step.source.depth"), reverse=True)
-        needs[node and node.step] = computed
-        return computed
-
-    order = inputs_first(None, computed_inputs_of, key=lambda node: node and node.step)
-    uses = Counter(each.step for computed in needs.values() for each in computed)
-    held: dict[Step, Volume] = {}
-    for field, step in filter(None, order):
-        held[step] = field.read(step, window)
-        if isinstance(step.source, Computed) and step.source.costly:
-            requests.cache.keep((step, window), held[step])
-        for used in needs[step]:
-            uses[used.step] -= 1
-            if not uses[used.step]:
-                del held[used.step]
-    return [field.read(step, window) for field, step in inputs]
 
 
 _AXES = ("times", "pinned_time"), ("members", "pinned_member")

@@ -9,17 +9,15 @@ from skyslice.base import standard_atmosphere
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.between_times import weights_by_step
-from skyslice.fields.blocks import Block, blocks_of, places_in_time
+from skyslice.fields.blocks import Block, blocks_of, places_in_time, pressures_on, read_block
 from skyslice.fields.columns import is_under
-from skyslice.fields.cuts import Crossing, Cut, Sampling
+from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field, SurfacePressure
 from skyslice.fields.grid import Weights, Window
 from skyslice.fields.paths import Columns
-from skyslice.fields.surfaces import pressure_where
 from skyslice.fields.vertical import Kind, Levels
 from skyslice.fields.volume import Volume, at_pressure, interpolate, on_every_level, on_level
 from skyslice.fields.wind import PathWind
-from skyslice.tasks.remembering import remembered
 
 _NEARLY = 1e-4  # a level within this fraction of a wall's top or of the ground counts as seen
 
@@ -173,27 +171,10 @@ def has_values(sampling: Sampling) -> bool:
     return bool(values and values.extremes(top=0))
 
 
-@remembered(2, lambda on: on.field)
-def pressures_on(on: Crossing, window: Window) -> Floats:
-    """Return the Pa of a surface, or its metres, over a window of its field's grid."""
-    (block,) = blocks_of(Sampling(on.field, Cut(window), on.step))
-    volume, levels, within = _read(block, window)
-    top = levels.kind.of_axis(on.top)
-    return pressure_where(volume, levels, within, on.value, on.lowest, top)
-
-
-def _read(block: Block, window: Window) -> tuple[Volume, Levels, Window]:
-    """Return a block's numbers and levels, and where a window of the grid lies in it."""
-    volume = block.field.read(block.step, block.window)
-    first_column = (window.first_column - block.window.first_column) % block.field.grid.shape[1]
-    within = Window(first_column, window.first_row - block.window.first_row, *window[2:])
-    return volume, volume.levels or block.field.levels, within
-
-
 def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutValues:
     if cut.on and type(field) is SurfacePressure:
         return CutValues(field, cut, pressures_on(cut.on, window) / np.float32(field.pascals))
-    volume, levels, within = _read(block, window)
+    volume, levels, within = read_block(block, window)
     if levels.flat:
         return CutValues(field, cut, _finite(within.take(volume.values[0])))
     if cut.on:

@@ -18,7 +18,7 @@ from skyslice.base.units import as_quantity
 from skyslice.fields import components, dynamics, omega
 from skyslice.fields import quantities as known
 from skyslice.fields.combining import derive
-from skyslice.fields.computed import Block, Formula, Pointwise
+from skyslice.fields.computed import Block, Derived, Formula, Levelwise, Pointwise
 from skyslice.fields.differences import differenced
 from skyslice.fields.field import Field
 from skyslice.fields.saturation import Saturation, saturation_pressure
@@ -150,7 +150,7 @@ class Derivations:
             formula = Pointwise(lambda p, z: z * EARTH_RADIUS / (EARTH_RADIUS + z))
             return derive(name, title, "m", [found.to("m")], formula, name)
         inputs = [*self._column_to_integrate, self.specific_humidity]
-        return derive(name, title, "m", inputs, _hydrostatic_height, name)
+        return derive(name, title, "m", inputs, _hydrostatic_height, name, _FromGround)
 
     @cached_property
     def _column_to_integrate(self) -> list[Field]:
@@ -192,12 +192,13 @@ class Derivations:
         """The levels' heights. Their slopes and changes hardly depend on the humidity."""
         with suppress(Lacks):
             return self.geopotential_height.to("m")
-        return derive("height", "Height", "m", self._column_to_integrate, _hydrostatic_height)
+        inputs = self._column_to_integrate
+        return derive("height", "Height", "m", inputs, _hydrostatic_height, kind=_FromGround)
 
     def spacing_heights(self, like: Field) -> Field:
         """Return heights in metres on a field's levels, of which only differences may be used."""
         if like.levels.by_height:
-            return derive("height", "Height", "m", [like], _own_heights)
+            return derive("height", "Height", "m", [like], _own_heights, kind=Levelwise)
         with suppress(Lacks):
             heights = self.geopotential_height
             if heights.levels == like.levels or not self._find(known.TEMPERATURE, like):
@@ -287,10 +288,27 @@ def by_metpy(function: str | Callable[..., Any], result: str, *given: str) -> Fo
     return Pointwise(formula)
 
 
+class _FromGround(Derived):
+    """A formula that works its way up each column, and so needs no level above those wanted."""
+
+    is_local = is_shared = True
+    effort = 4
+
+    def reach(self, wanted: range) -> range | None:
+        return range(wanted.start, len(self.levels))
+
+
+def _virtual_temperature(pressure: Floats, t: Floats, q: Floats) -> Floats:
+    from metpy import calc
+    from metpy.units import units
+
+    ratio = calc.mixing_ratio_from_specific_humidity(units.Quantity(q, ""))
+    return calc.virtual_temperature(units.Quantity(t, "K"), ratio).m_as("K")
+
+
 def _hydrostatic_height(block: Block) -> Floats:
     """Add up the hypsometric thickness of each layer from the ground; dry, with no humidity."""
-    from metpy import calc, constants
-    from metpy.units import units
+    from metpy import constants
 
     (t, ground, *humidity), heights = block.inputs, np.empty(block.inputs[0].shape, np.float32)
     metres_per_kelvin = (constants.Rd / constants.g).m_as("m/K")
@@ -299,14 +317,12 @@ def _hydrostatic_height(block: Block) -> Floats:
         return np.full_like(heights, np.nan)
     reaches_ground = block.pressure(len(heights) - 1) > _NEAR_GROUND * pressure
     height = np.where(reaches_ground, ground[0].astype(np.float64), np.nan)
+    if humidity:
+        t = Pointwise(_virtual_temperature)(replace(block, inputs=[t, *humidity]))
     for level in reversed(range(len(heights))):
-        virtual = t[level]
-        if humidity:
-            ratio = calc.mixing_ratio_from_specific_humidity(units.Quantity(humidity[0][level], ""))
-            virtual = calc.virtual_temperature(units.Quantity(t[level], "K"), ratio).m_as("K")
-        mean = virtual if below is None else (virtual + below) / 2
-        height = height + metres_per_kelvin * mean * np.log(pressure / block.pressure(level))
-        heights[level], pressure, below = height, block.pressure(level), virtual
+        mean, aloft = t[level] if below is None else (t[level] + below) / 2, block.pressure(level)
+        height = height + metres_per_kelvin * mean * np.log(pressure / aloft)
+        heights[level], pressure, below = height, aloft, t[level]
     return heights
 
 

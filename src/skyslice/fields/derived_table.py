@@ -15,7 +15,7 @@ from skyslice.base.errors import ArgumentError, SkysliceError, UnknownNameError
 from skyslice.base.units import as_quantity, conversion, is_quantity, spelling_of
 from skyslice.fields import dynamics
 from skyslice.fields.combining import derive
-from skyslice.fields.computed import Block, Formula, Pointwise
+from skyslice.fields.computed import Block, Formula, Planewise, Pointwise
 from skyslice.fields.derived import TRUE_SUFFIX, Derivations, Lacks, by_metpy, with_pressures
 from skyslice.fields.differences import differenced
 from skyslice.fields.field import Field
@@ -333,4 +333,4 @@ def _of_user(
         factor, offset = conversion(spelling_of(result), units)
         return result.magnitude * factor + offset  # type: ignore[union-attr]
 
-    return Pointwise(formula)
+    return Planewise(formula)

@@ -19,11 +19,12 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields import between_times
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.columns import is_under
-from skyslice.fields.computed import Computed, Input
+from skyslice.fields.computed import Computed
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, whole
-from skyslice.fields.parts import WORTH_PARTING, Part, Row, gathered, near, with_source
+from skyslice.fields.parts import WORTH_PARTING, Part, Row, for_one_map, gathered, with_source
 from skyslice.fields.paths import Columns
+from skyslice.fields.plans import Input
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import PRESSURE, STANDARD_SURFACE, Kind, Levels
@@ -173,6 +174,13 @@ class Combined(Computed):
         steep = self.rule.kind in ("above", "below") and not (levels.free or levels.flat)
         return _finer(levels) if steep and levels.kind == PRESSURE else levels
 
+    def of_levels(self, first: int, end: int) -> Source | None:
+        """On other levels, each member is first brought onto the pressures of the first."""
+        if not (self.levels.isobaric_levels and self.levels is self._members_levels):
+            return None
+        part = self.field.source.of_levels(first, end)
+        return part and Combined(replace(self.field, source=part), self.rule)
+
     def each(self, work: Callable[..., Any], time_index: int) -> Iterable[Any]:
         """A viewer's workers keep members while they fit easily, since it will cut them again."""
         size = self.field.nbytes(whole(self.grid)) * len(self.field.members)
@@ -304,8 +312,8 @@ def _in_window(window: Window, field: BaseField, step: Step) -> Volume:
 
 def _on_map(window: Window, pressure: float, field: BaseField, step: Step) -> Floats:
     kind = field.levels.kind
-    is_large = field.nbytes(window) > WORTH_PARTING
-    if is_large and kind == PRESSURE and (part := near(field.source, pressure)):
+    is_large = field.nbytes(window) * field.source.effort > WORTH_PARTING
+    if is_large and kind == PRESSURE and (part := for_one_map(field.source, pressure)):
         field, step = with_source(field, part), step._replace(source=part)
     volume, all_of_it = field.read(step, window), Window(0, 0, window.columns, window.rows)
     return at_pressure(volume, volume.levels or field.levels, all_of_it, kind.factor * pressure)

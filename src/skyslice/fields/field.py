@@ -18,11 +18,13 @@ from skyslice.fields import amounts, dynamics, functions, layer_means, stored_le
 from skyslice.fields.arithmetic import combined, signed
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import in_units, one_level
+from skyslice.fields.computed import Derived
 from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, as_weights, whole
 from skyslice.fields.model_heights import heights_of
 from skyslice.fields.over_time import over_time
+from skyslice.fields.parts import computed_under
 from skyslice.fields.points import Points, check_placed, pressures_at, values_at
 from skyslice.fields.regridding import on_grid
 from skyslice.fields.running import Summary
@@ -219,7 +221,7 @@ class Field(BaseField):
         self.levels.check_kind(kind)
         places = as_weights(places, self.grid.shape[1])
         wanted = kind.factor * np.broadcast_to(np.asarray(at, np.float64), len(places))
-        if not self.is_large:
+        if not (self.is_large or isinstance(self.source, Derived)):
             return interpolate(self.read(step), self.levels, places, wanted)
         values = np.full(len(places), np.nan)
         for chosen, volume, within in self.volumes_under(step, places):
@@ -229,6 +231,9 @@ class Field(BaseField):
     def volumes_under(
         self, step: Step, places: Weights
     ) -> Iterator[tuple[Integers, Volume, Weights]]:
+        if columns := computed_under(self, step, places):
+            yield from columns
+            return
         if not self.is_large:
             yield np.arange(len(places)), self.read(step), places
             return

@@ -16,11 +16,21 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.computed import Computed, Derived
 from skyslice.fields.grid import Cells, Window
-from skyslice.fields.vertical import ON_LEVEL, PRESSURE, Kind, Levels, as_pressures
+from skyslice.fields.plans import Plan
+from skyslice.fields.source import Step
+from skyslice.fields.tiles import Tile
+from skyslice.fields.vertical import (
+    HIGHEST_PRESSURE,
+    ON_LEVEL,
+    PRESSURE,
+    Kind,
+    Levels,
+    as_pressures,
+)
 from skyslice.fields.volume import Volume, at_pressure
 from skyslice.tasks import requests
 
-_AT_ONCE = 2**29  # bytes of columns
+_AT_ONCE = 2**30  # bytes of columns
 # How far the lowest level may lie above the ground and still stand for the air under it.
 _WIDEST_GAP = {"Pa": 10_000.0, "m": 1000.0}
 _HIGHEST_GROUND = 50_000.0  # Pa
@@ -46,6 +56,18 @@ class Layer:
                 raise ArgumentError("A layer's bottom and top must differ.")
             upper, lower = sorted((lower, upper), reverse=kind.sense < 0)
         return cls(lower, upper, kind)
+
+    def run_in(self, levels: Levels) -> range:
+        """Return the levels that can lie in it or next to it, over any ground."""
+        first, last = 0, len(levels) - 1
+        if levels.free or levels.by_height:
+            return range(len(levels))
+        if self.bottom is not None and np.any(is_under := levels.a > self.bottom):
+            last = max(int(is_under.argmax()), 1)
+        if self.top is not None:
+            deepest = levels.a + levels.b * 100 * HIGHEST_PRESSURE
+            first = int(np.clip(np.count_nonzero(deepest < self.top) - 1, 0, last - 1))
+        return range(first, last + 1)
 
     def words(self, field: BaseField) -> str:
         unit = "hPa" if self.kind == PRESSURE else "m"
@@ -95,7 +117,7 @@ def layer_difference(field: AnyField, bottom: float, top: float) -> AnyField:
 def _flattened(
     field: AnyField, formula: Callable[[Volume, Levels], Floats], what: str, layer: Layer
 ) -> AnyField:
-    source = Flattened(field, formula)
+    source = Flattened(field, formula, layer)
     title = f"{field.long_name}, {what} {layer.words(field)}"
     return field.described_as(source, f"{field.name}_layer_{what}", title)
 
@@ -103,27 +125,36 @@ def _flattened(
 class Flattened(Derived):
     """A formula that makes one value of each of a field's columns."""
 
-    is_local, costly = False, True
+    is_local = is_shared = costly = True
 
-    def __init__(self, field: BaseField, formula: Callable[[Volume, Levels], Floats]) -> None:
+    def __init__(
+        self, field: BaseField, formula: Callable[[Volume, Levels], Floats], layer: Layer
+    ) -> None:
         super().__init__((field.unpinned(),), lambda block: block.inputs[0])
-        self._of_columns, self.levels = formula, Levels.single("")
+        self._of_columns, self._layer, self.levels = formula, layer, Levels.single("")
         self.has_surface_pressure = False
 
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
-        alike = Flattened(inputs[0], self._of_columns)
+        alike = Flattened(inputs[0], self._of_columns, self._layer)
         alike.remarks = self.remarks
         return alike
 
-    def of_levels(self, first: int, end: int) -> None:
-        return None
+    def levels_of_input(self, field: BaseField, wanted: range) -> range:
+        return self._layer.run_in(field.levels)
+
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
+        levels = self.inputs[0].levels
+        plane = self._of_columns(volumes[0], levels.run(self._layer.run_in(levels)))
+        return Volume(plane.astype(np.float32)[None])
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
-        ((field, step),) = self.inputs_at(time_index, member_index)
-        bands = self._bands(window, field.nbytes(window) // _AT_ONCE + 1)
-        with np.errstate(all="ignore"), requests.cache.passing(len(bands) > 1):
-            planes = [self._of_columns(field.read(step, band), field.levels) for band in bands]
-        return Volume(np.concatenate(planes, int(self.grid.is_mesh), dtype=np.float32)[None])
+        """Where the input cannot be read tile by tile, it is still not held all at once."""
+        step, field = Step(self, time_index, member_index), self.inputs[0]
+        is_by_tiles = self.reads_windows and not self.grid.is_mesh
+        bands = self._bands(window, 1 if is_by_tiles else field.nbytes(window) // _AT_ONCE + 1)
+        with requests.cache.passing(len(bands) > 1):
+            planes = [Plan(step, band).volume().values for band in bands]
+        return Volume(np.concatenate(planes, 1 + self.grid.is_mesh))
 
     def _bands(self, window: Window, count: int) -> list[Window]:
         if count == 1:

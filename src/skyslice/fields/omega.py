@@ -16,11 +16,12 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.fields.base_field import BaseField
 from skyslice.fields.combining import derive
-from skyslice.fields.computed import Block, Computed, Derived, Input, Pointwise, volumes_of
-from skyslice.fields.differences import differenced, metrics_of
+from skyslice.fields.computed import Block, Computed, Derived, Pointwise
+from skyslice.fields.differences import differenced, metrics_of, with_neighbours
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window
+from skyslice.fields.plans import Input
 from skyslice.fields.source import Step
+from skyslice.fields.tiles import Tile, cropped
 from skyslice.fields.volume import Volume
 
 FROM_W = "Omega from w"  # long names, which captions repeat
@@ -72,6 +73,8 @@ def _along_the_path(block: Block) -> Floats:
 class _RiseOfSurfaces(Derived):
     """How fast the pressure surfaces rise in m/s, from the heights one step before and after."""
 
+    is_local = True
+
     def __init__(self, inputs: tuple[BaseField, ...]) -> None:
         super().__init__(inputs, lambda block: block.inputs[0])
 
@@ -94,11 +97,14 @@ class _RiseOfSurfaces(Derived):
 
         return [other if is_near(other) else index for other in (index - 1, index + 1)]
 
-    def read(self, time_index: int, member_index: int, window: Window) -> Volume:
-        now, before, after = volumes_of(self.inputs_at(time_index, member_index), window)
-        first, last = self._neighbours(time_index)
-        change, levels = after.values - before.values, self.levels
-        if not levels.isobaric_levels and len(levels) > 1:
+    def reach(self, wanted: range) -> range | None:
+        return with_neighbours(wanted, len(self.levels))
+
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
+        (now, before, after), given = volumes, self._given_for(tile.levels)
+        first, last = self._neighbours(step.time_index)
+        change, levels = after.values - before.values, self.levels.run(given)
+        if not self.levels.isobaric_levels and len(levels) > 1:
             for level in range(len(levels)):
                 upper, lower = max(level - 1, 0), min(level + 1, len(levels) - 1)
                 depth = np.log(now.pressure_on(levels, lower) / now.pressure_on(levels, upper))
@@ -107,4 +113,5 @@ class _RiseOfSurfaces(Derived):
                 change[level] += scale_height * np.log(growth)
         if first != last:
             change /= times.seconds_between(self.times[first], self.times[last])
-        return Volume(change, now.surface_pressure, now.pressure)
+        volume = Volume(change, now.surface_pressure, now.pressure)
+        return cropped(volume, tile._replace(levels=given), tile, self.grid)

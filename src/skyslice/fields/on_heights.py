@@ -17,10 +17,12 @@ from skyslice.fields.combining import derive
 from skyslice.fields.computed import Computed, Derived, Pointwise
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window, coincide
+from skyslice.fields.grid import coincide
 from skyslice.fields.model_heights import heights_of
 from skyslice.fields.parts import with_source
 from skyslice.fields.relevelling import on_levels
+from skyslice.fields.source import Step
+from skyslice.fields.tiles import Tile
 from skyslice.fields.vertical import HEIGHT, STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume, on_surfaces, with_stand_ins
 from skyslice.tasks.remembering import remembered
@@ -78,10 +80,7 @@ class _OnHeights(Derived):
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return _OnHeights(inputs)
 
-    def of_levels(self, first: int, end: int) -> None:
-        return None
-
-    def _compute(self, volumes: list[Volume], window: Window) -> Volume:
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
         (lead, altitudes, *orography), levels = volumes, self.inputs[0].levels
         heights = on_levels(altitudes, self.inputs[1].levels, lead, levels)
         ground: Floats | None = orography[0].values[0] if orography else None

@@ -14,8 +14,9 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
 from skyslice.base.times import Time
 from skyslice.fields.base_field import AnyField, BaseField
-from skyslice.fields.computed import Computed, Input
+from skyslice.fields.computed import Computed
 from skyslice.fields.grid import Window
+from skyslice.fields.plans import Input
 from skyslice.fields.running import Running, Summary
 from skyslice.fields.source import Source, Stack, Step
 from skyslice.fields.vertical import Levels

@@ -1,19 +1,25 @@
 """The part of a large field that one cut needs, as a field of its own."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Booleans, Floats, Integers
 from skyslice.fields.base_field import AnyField, BaseField
+from skyslice.fields.computed import Derived
 from skyslice.fields.grid import Weights, Window, whole
+from skyslice.fields.plans import Plan, all_levels
 from skyslice.fields.source import Source, Step, source_of
-from skyslice.fields.vertical import Levels
+from skyslice.fields.tiles import Tile, clusters_of, covering, share_of_grid, slices_in
+from skyslice.fields.vertical import HIGHEST_PRESSURE, Levels
 from skyslice.fields.volume import Volume, on_every_level
 from skyslice.tasks import cores, requests
 from skyslice.tasks.remembering import remembered
+
+Place = tuple[slice, slice]  # rows and columns of a window
 
 WORTH_PARTING = 128 * 2**20  # bytes of a volume
 
@@ -73,40 +79,76 @@ def near(source: Source, pressure: float) -> Source | None:
     Its own `levels` are an estimate. Each volume has those that its surface pressure allows.
     For levels of heights, `pressure` is in metres.
     """
-    levels = source.levels
-    if levels.flat or not (probe := source.of_levels(len(levels) - 1, len(levels))):
-        return None
-    if levels.by_height:
-        return _near_height(source, pressure)
+    wanted = source.levels.kind.factor * pressure
+    return _between(source, wanted, wanted)
 
-    def make(time_index: int, member_index: int, window: Window) -> Volume:
-        ground = (
-            probe.read(time_index, member_index, window).surface_pressure
-            if levels.follows_terrain
-            else None
-        )
-        part = source.of_levels(
-            *_span_round(levels, 100 * pressure, np.zeros(1) if ground is None else ground)
-        )
-        assert part
-        with requests.cache.passing():
-            return replace(part.read(time_index, member_index, window), levels=part.levels)
 
-    return Part(
-        source,
-        source.grid,
-        levels.take(np.arange(*_span_round(levels, 100 * pressure, np.array(_USUAL_GROUND)))),
-        make,
+def slab_round(source: Source, pressure: float) -> Source | None:
+    """Do as `near`, for all the pressures in one of a few slabs, each quick to read.
+
+    It is for maps alone: a computed one has in each tile only the levels that are needed there.
+    """
+    edges, kind = _edges_of_slabs(source), source.levels.kind
+    return _slab(
+        source, bisect_right(edges, kind.sense * kind.factor * pressure, 1, len(edges) - 1)
     )
 
 
-def _near_height(source: Source, metres: float) -> Source:
-    """Start from the two levels that typically enclose it, and go on until they do everywhere."""
-    levels, last = source.levels, len(source.levels) - 1
-    usual = int(np.clip(np.count_nonzero(levels.a >= metres) - 1, 0, max(last - 1, 0)))
+@remembered(1)
+def _edges_of_slabs(source: Source) -> list[float]:
+    """They are in Pa, or minus the metres, and so ascend."""
+    levels, kind = source.levels, source.levels.kind
+    each = max(_AT_ONCE * len(levels) // (source.nbytes(whole(source.grid)) * source.effort), 4)
+    typical = kind.sense * (levels.a + levels.b * kind.standard_ground)
+    ends = (-np.inf, np.inf) if levels.by_height else (0.0, 100 * HIGHEST_PRESSURE)
+    return [ends[0], *typical[each:-1:each].tolist(), ends[1]]
+
+
+@remembered(64)
+def _slab(source: Source, index: int) -> Source | None:
+    top, bottom = (source.levels.kind.sense * x for x in _edges_of_slabs(source)[index - 1 :][:2])
+    return _between(source, top, bottom, by_tiles=True)
+
+
+def _between(source: Source, top: float, bottom: float, by_tiles: bool = False) -> Source | None:
+    """Return a source of the levels round a layer, whose limits are in Pa or metres."""
+    levels = source.levels
+    if levels.flat or not source.of_levels(0, 1):
+        return None
+    if levels.by_height:
+        return _between_heights(source, top, bottom)
 
     def make(time_index: int, member_index: int, window: Window) -> Volume:
-        def outermost(level: int, direction: int) -> int:
+        step = Step(source, time_index, member_index)
+        ground = _ground_under(step, window)
+        with requests.cache.passing():
+            if by_tiles and isinstance(source, Derived) and levels.follows_terrain:
+                plan = Plan(step, window)
+                tiles = [
+                    Tile(each, _span_round(levels, top, bottom, ground[place]))
+                    for each, place in _windows_of(plan, window, source)
+                ]
+                volume, run = plan.joined(tiles), covering([tile.levels for tile in tiles])
+            else:
+                run = _span_round(levels, top, bottom, ground)
+                volume = _read_run(step, run, window)
+        return replace(volume, levels=levels.run(run))
+
+    usual = _span_round(levels, top, bottom, np.array(_USUAL_GROUND))
+    return Part(source, source.grid, levels.run(usual), make)
+
+
+def _between_heights(source: Source, top: float, bottom: float) -> Source:
+    """Start from the levels that typically enclose them, and go on until they do everywhere."""
+    levels, last = source.levels, len(source.levels) - 1
+    upper, lower = (
+        int(np.clip(np.count_nonzero(levels.a >= metres) - 1, 0, max(last - 1, 0)))
+        for metres in (top, bottom)
+    )
+    lower = min(lower + 1, last)
+
+    def make(time_index: int, member_index: int, window: Window) -> Volume:
+        def outermost(level: int, direction: int, metres: float) -> int:
             """Take growing strides up the levels, with −1, or down them."""
             stride = 1
             while 0 <= level + direction <= last:
@@ -117,11 +159,32 @@ def _near_height(source: Source, metres: float) -> Source:
             return level
 
         with requests.cache.passing():
-            part = source.of_levels(outermost(usual, -1), outermost(min(usual + 1, last), 1) + 1)
-            assert part
-            return replace(part.read(time_index, member_index, window), levels=part.levels)
+            run = range(outermost(upper, -1, top), outermost(lower, 1, bottom) + 1)
+            volume = _read_run(Step(source, time_index, member_index), run, window)
+        return replace(volume, levels=levels.run(run))
 
-    return Part(source, source.grid, levels.take(np.arange(usual, min(usual + 1, last) + 1)), make)
+    return Part(source, source.grid, levels.run(range(upper, lower + 1)), make)
+
+
+def _read_run(step: Step, run: range, window: Window) -> Volume:
+    part = step.source.of_levels(run.start, run.stop)
+    assert part
+    return part.read(step.time_index, step.member_index, window)
+
+
+def _ground_under(step: Step, window: Window) -> Floats:
+    """Return the surface pressure that a step's levels follow, or 0, and compute nothing for it."""
+    if not step.source.levels.follows_terrain:
+        return np.zeros((window.rows, window.columns), np.float32)
+    while isinstance(step.source, Derived):
+        step = step.source.lead_at(step.time_index, step.member_index)
+    ground = _read_run(step, all_levels(step.source)[-1:], window).surface_pressure
+    assert ground is not None
+    return ground
+
+
+def _windows_of(plan: Plan, window: Window, source: Source) -> list[tuple[Window, Place]]:
+    return [(each, slices_in(window, each, source.grid)) for each in plan.windows()]
 
 
 def _heights_on(
@@ -147,38 +210,106 @@ def enclosing(source: Source, pressure: float) -> Source | None:
     """
     levels = source.levels
     is_hybrid = levels.follows_terrain and not levels.by_height
-    if len(levels) < 2 or not is_hybrid or not (probe := source.of_levels(0, 1)):
+    if len(levels) < 2 or not is_hybrid or not source.of_levels(0, 1):
         return near(source, pressure)
 
     def make(time_index: int, member_index: int, window: Window) -> Volume:
-        with requests.cache.passing():
-            ground = probe.read(time_index, member_index, window).surface_pressure
-            assert ground is not None
-            first, end = _span_round(levels, 100 * pressure, ground)
-            upper = np.full(ground.shape, first := min(first, len(levels) - 2), np.int16)
-            for level in range(first + 1, (end := max(end, first + 2)) - 1):
-                upper += ground * np.float32(levels.b[level]) <= 100 * pressure - levels.a[level]
-            values, aloft = np.empty((2, 2, *ground.shape), np.float32)
-            for level, plane in _planes(
-                source, range(first, end), time_index, member_index, window
-            ):
-                for side in range(2):
-                    here = upper == level - side
-                    values[side][here] = plane[here]
-                    aloft[side][here] = levels.a[level] + levels.b[level] * np.float64(ground[here])
-        return Volume(values, ground, aloft)
+        return enclosed(Step(source, time_index, member_index), window, 100 * pressure)
 
-    return Part(source, source.grid, replace(levels.take(np.array([0, -1])), free=True), make)
+    return Part(source, source.grid, pair_of(levels), make)
 
 
-def _planes(
-    source: Source, levels: range, time_index: int, member_index: int, window: Window
-) -> Iterator[tuple[int, Floats]]:
-    each = max(_AT_ONCE // (4 * window.columns * window.rows), 1)
-    for first in levels[::each]:
-        part = source.of_levels(first, min(first + each, levels.stop))
-        assert part
-        yield from enumerate(part.read(time_index, member_index, window).values, first)
+def for_one_map(source: Source, pressure: float) -> Source | None:
+    """Return the least that a map needs: a computed field is spared every level that it can be."""
+    return (enclosing if isinstance(source, Derived) else near)(source, pressure)
+
+
+def pair_of(levels: Levels) -> Levels:
+    return replace(levels.take(np.array([0, -1])), free=True)
+
+
+def enclosed(step: Step, window: Window, pascals: float | Floats) -> Volume:
+    """Return each column's two levels round a pressure, which may be its own, as free levels."""
+    levels = step.source.levels
+    with requests.cache.passing():
+        ground = _ground_under(step, window)
+        upper, is_needed = _upper_levels(levels, ground, pascals)
+        values = np.full((2, *ground.shape), np.nan, np.float32)
+        surface = ground if levels.follows_terrain else np.full_like(ground, np.nan)
+        for place, run, volume in _pieces_round(step, window, upper, is_needed):
+            for side in range(2):
+                index = upper[place] + (side - run.start)
+                found = np.take_along_axis(volume.values, index.clip(0, len(run) - 1)[None], 0)
+                np.copyto(values[side][place], found[0], where=(index >= 0) & (index < len(run)))
+            if volume.surface_pressure is not None:
+                surface[place] = volume.surface_pressure
+    aloft = np.empty_like(values)
+    for side in range(2):
+        aloft[side] = levels.a[upper + side] + levels.b[upper + side] * ground
+    return Volume(values, surface, aloft)
+
+
+def _upper_levels(
+    levels: Levels, ground: Floats, pascals: float | Floats
+) -> tuple[Integers, Booleans]:
+    """Return the level above a pressure in each column, and whether it can have a value there."""
+    known = np.nan_to_num([np.fmin.reduce(pascals, None), np.fmax.reduce(pascals, None)])
+    run = _span_round(levels, known[0], known[1], ground)
+    first = min(run.start, len(levels) - 2)
+    upper = np.full(ground.shape, first, np.int16)
+    for level in range(first + 1, min(run.stop, len(levels) - 1)):
+        upper += ground * np.float32(levels.b[level]) <= pascals - float(levels.a[level])
+    deepest = ground if levels.follows_terrain else np.full_like(ground, np.inf)
+    return upper, deepest >= 0.999 * pascals
+
+
+def _pieces_round(
+    step: Step, window: Window, upper: Integers, is_needed: Booleans
+) -> Iterator[tuple[Place, range, Volume]]:
+    """Yield volumes that between them hold the level `upper` and the next, where that is needed."""
+
+    def run_at(place: Place) -> range:
+        found = upper[place][is_needed[place]]
+        return range(int(found.min()), int(found.max()) + 2) if found.size else range(0)
+
+    if isinstance(step.source, Derived):
+        plan = Plan(step, window)
+        places = dict(_windows_of(plan, window, step.source))
+        tiles = [Tile(each, run) for each, place in places.items() if (run := run_at(place))]
+        yield from ((places[tile.window], tile.levels, volume) for tile, volume in plan.each(tiles))
+        return
+    everywhere = slice(None), slice(None)
+    levels, each = run_at(everywhere), max(_AT_ONCE // (4 * upper.size), 1)
+    for first in range(0, len(levels), each):
+        run = levels[first : first + each]
+        yield everywhere, run, _read_run(step, run, window)
+
+
+def computed_under(
+    field: BaseField, step: Step, places: Weights
+) -> Iterator[tuple[Integers, Volume, Weights]] | None:
+    """Compute only the columns round some places, as `volumes_under` gives them, if that pays."""
+    source, grid = step.source, field.grid
+    if not (isinstance(source, Derived) and source.is_local):
+        return None
+    if requests.cache.find((step, whole(grid))):
+        return None
+    if not (source.is_worth_a_part(step, share_of_grid(places, grid)) or field.is_large):
+        return None
+    clusters = clusters_of(places, grid)
+    is_kept = not (source.reads_windows or field.is_large)  # since the next place costs it again
+    if len(clusters) == 1 and not is_kept:
+        within = clusters[0].window
+    else:
+        within = whole(grid) if is_kept else places.window(grid)
+    plan = Plan(step, within)
+    if not plan.is_tiled or (field.is_large and not source.reads_windows):
+        return None
+    tiles = [Tile(window, all_levels(source)) for _, window in clusters]
+    return (
+        (chosen, volume, places.take(chosen).within(window, grid))
+        for (chosen, window), (_, volume) in zip(clusters, plan.each(tiles), strict=True)
+    )
 
 
 @remembered(16, source_of)
@@ -198,38 +329,43 @@ def gathered(places: Weights, field: BaseField, step: Step, window: Window | Non
     `window` is what to read. By default it is all of a field, unless that is large.
     """
     grid, count = field.grid, len(field.levels)
+    if window is None and (pieces := computed_under(field, step, places)):
+        return _one_row(pieces, len(places), field.levels)
     window = window or (places.window(grid) if field.is_large else whole(grid))
-    within, each = (
-        places.within(window, grid),
-        max(_AT_ONCE // (4 * window.columns * window.rows), 1),
-    )
-
-    def row(stack: Floats | None) -> Any:
-        if stack is None:
-            return None
-        return _blended(stack, within)[:, None]
-
-    def rows(volume: Volume) -> Volume:
-        surface, aloft = volume.surface_pressure, row(volume.pressure)
-        aloft = (
-            aloft
-            if aloft is None
-            else np.where(np.isnan(aloft), field.levels.a[:, None, None], aloft)
-        )
-        return Volume(row(volume.values), None if surface is None else row(surface[None])[0], aloft)
-
+    within = places.within(window, grid)
+    each = max(_AT_ONCE // (4 * window.columns * window.rows), 1)
     is_worth_parting = field.is_large and each < count and not field.levels.free
     if not (is_worth_parting and field.source.of_levels(0, 1)):
-        return rows(field.read(step, window))
+        return _row(field.read(step, window), within, field.levels)
     with requests.cache.passing():
-        sources: Any = (
-            field.source.of_levels(first, min(first + each, count))
-            for first in range(0, count, each)
-        )
-        pieces = [
-            rows(source.read(step.time_index, step.member_index, window)) for source in sources
-        ]
-    return replace(pieces[0], values=np.concatenate([piece.values for piece in pieces]))
+        runs = (range(count)[first : first + each] for first in range(0, count, each))
+        rows = [_row(_read_run(step, run, window), within, field.levels) for run in runs]
+    return replace(rows[0], values=np.concatenate([row.values for row in rows]))
+
+
+def _row(volume: Volume, places: Weights, levels: Levels) -> Volume:
+    ground, aloft = volume.surface_pressure, volume.pressure
+    if ground is not None:
+        ground = _blended(ground[None], places)
+    if aloft is not None:
+        aloft = _blended(aloft, places)[:, None]
+        np.copyto(aloft, levels.a[:, None, None], where=np.isnan(aloft))
+    return Volume(_blended(volume.values, places)[:, None], ground, aloft)
+
+
+def _one_row(
+    pieces: Iterable[tuple[Integers, Volume, Weights]], count: int, levels: Levels
+) -> Volume:
+    """Join the rows of some places each. A place that is in none lies outside the grid."""
+    stacks: dict[str, Floats] = {}
+    for chosen, volume, within in pieces:
+        for name, part in vars(_row(volume, within, levels)).items():
+            if part is not None:
+                if name not in stacks:
+                    stacks[name] = np.empty((*part.shape[:-1], count), np.float32)
+                    stacks[name][:] = levels.a[:, None, None] if name == "pressure" else np.nan
+                stacks[name][..., chosen] = part
+    return Volume(stacks["values"], stacks.get("surface_pressure"), stacks.get("pressure"))
 
 
 def _blended(stack: Floats, places: Weights) -> Floats:
@@ -248,13 +384,13 @@ def _blended(stack: Floats, places: Weights) -> Floats:
     return found
 
 
-def _span_round(levels: Levels, pascals: float, ground: Floats) -> tuple[int, int]:
-    """Ground above the pressure has no value there, and asks for no level."""
-    stored = np.flatnonzero(np.abs(levels.a - pascals) < 1e-9 * pascals)
-    if stored.size and not levels.follows_terrain:
-        return int(stored[0]), int(stored[0]) + 1
+def _span_round(levels: Levels, top: float, bottom: float, ground: Floats) -> range:
+    """Return the levels round a layer in Pa. Ground above it has no value, and asks for none."""
+    stored = np.flatnonzero(np.abs(levels.a - top) < 1e-9 * top)
+    if stored.size and top == bottom and not levels.follows_terrain:
+        return range(int(stored[0]), int(stored[0]) + 1)
     highest = np.nan_to_num(np.fmax.reduce(ground, None))
-    lowest = min(max(np.nan_to_num(np.fmin.reduce(ground, None)), 0.999 * pascals), highest)
-    first = np.count_nonzero(levels.a + levels.b * highest < 0.999 * pascals) - 1
-    last = np.count_nonzero(levels.a + levels.b * lowest <= 1.001 * pascals)
-    return int(np.clip(first, 0, len(levels) - 1)), min(int(last) + 1, len(levels))
+    lowest = min(max(np.nan_to_num(np.fmin.reduce(ground, None)), 0.999 * bottom), highest)
+    first = np.count_nonzero(levels.a + levels.b * highest < 0.999 * top) - 1
+    last = np.count_nonzero(levels.a + levels.b * lowest <= 1.001 * bottom)
+    return range(int(np.clip(first, 0, len(levels) - 1)), min(int(last) + 1, len(levels)))

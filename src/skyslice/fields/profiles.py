@@ -9,7 +9,7 @@ from skyslice.fields import poles
 from skyslice.fields.blocks import Block
 from skyslice.fields.columns import is_under
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Grid, Weights, Window, whole
+from skyslice.fields.grid import Weights, whole
 from skyslice.fields.source import Step
 from skyslice.fields.vertical import ON_LEVEL, Kind
 from skyslice.fields.volume import on_every_level
@@ -51,18 +51,6 @@ class Profiles(NamedTuple):
         if self.kind.logarithmic:
             return np.log(np.maximum(coordinate, 1e-30))
         return self.kind.sense * coordinate
-
-
-def tight_window(places: Weights, grid: Grid) -> Window:
-    """Return the smallest block that holds the cells round some places."""
-    if grid.is_mesh or not places.inside.any():
-        return places.window(grid)
-    rows, columns = np.divmod(places.cells[:, places.inside], grid.shape[1])
-    columns = np.unique(columns)
-    if grid.periodic:  # start after the widest gap
-        columns = np.roll(columns, -np.diff(columns, prepend=columns[-1] - grid.shape[1]).argmax())
-    width = int(columns[-1] - columns[0]) % grid.shape[1] + 1
-    return Window(int(columns[0]), int(rows.min()), width, int(np.ptp(rows)) + 1)
 
 
 def is_in_memory(field: Field, step: Step) -> bool:

@@ -11,11 +11,12 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.recipes import stamped
 from skyslice.fields import poles, vectors
 from skyslice.fields.base_field import AnyField, BaseField
-from skyslice.fields.computed import Computed, Input
+from skyslice.fields.computed import Computed, placed_by
 from skyslice.fields.ensembles import Statistic, statistic_of
 from skyslice.fields.grid import Grid, Weights, Window, coincide, whole
 from skyslice.fields.metrics import places_of
 from skyslice.fields.parts import gathered
+from skyslice.fields.plans import Input
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vectors import Partner
 from skyslice.fields.vertical import Levels
@@ -107,6 +108,7 @@ class Regridded(Computed):
         source = inputs[0].source
         self.times, self.members, self.mixed = source.times, source.members, source.mixed
         self.has_surface_pressure = source.has_surface_pressure
+        self.placed_by = placed_by(inputs[0])
 
     @property
     def levels(self) -> Levels:

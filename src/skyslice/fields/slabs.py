@@ -15,9 +15,10 @@ from skyslice.fields.base_field import BaseField
 from skyslice.fields.collection import Fields
 from skyslice.fields.computed import Computed, Derived
 from skyslice.fields.field import Field
-from skyslice.fields.grid import Window, coincide, whole
+from skyslice.fields.grid import coincide, whole
 from skyslice.fields.parts import with_source
 from skyslice.fields.source import Step
+from skyslice.fields.tiles import Tile
 from skyslice.fields.vertical import HEIGHT, Levels
 from skyslice.fields.volume import Volume
 from skyslice.tasks.remembering import remembered
@@ -59,9 +60,6 @@ class _Slab(Derived):
     def with_inputs(self, inputs: tuple[BaseField, ...]) -> Computed:
         return _Slab(inputs, self.levels)
 
-    def of_levels(self, first: int, end: int) -> None:
-        return None
-
-    def _compute(self, volumes: list[Volume], window: Window) -> Volume:
+    def compute(self, step: Step, volumes: list[Volume], tile: Tile) -> Volume:
         own, *orography = volumes
         return Volume(own.values.repeat(2, axis=0), orography[0].values[0] if orography else None)

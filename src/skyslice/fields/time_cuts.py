@@ -18,8 +18,9 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, Window, whole
 from skyslice.fields.model_heights import heights_of
-from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, tight_window, wind_in
+from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, wind_in
 from skyslice.fields.source import Step
+from skyslice.fields.tiles import tight_window
 from skyslice.fields.vectors import are_alike
 from skyslice.fields.vertical import HEIGHT
 from skyslice.fields.volume import coordinate_where, interpolate

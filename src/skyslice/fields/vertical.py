@@ -148,6 +148,10 @@ class Levels:
     def take(self, chosen: Integers) -> "Levels":
         return replace(self, a=self.a[chosen], b=self.b[chosen], labels=self.labels[chosen])
 
+    def run(self, levels: range) -> "Levels":
+        """Return some that follow each other."""
+        return self if len(levels) == len(self) else self.take(np.array(levels))
+
     def _heights_in_words(self) -> str:
         is_above_ground = bool(np.all(self.b == 1))
         about = "about " * (self.free or (self.follows_terrain and not is_above_ground))

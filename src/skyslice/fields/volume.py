@@ -36,6 +36,14 @@ class Volume:
         arrays = self.values, self.surface_pressure, self.pressure
         return sum(array.nbytes for array in arrays if array is not None)
 
+    def on_run(self, levels: range) -> "Volume":
+        """Return some of its levels, which share its memory."""
+        if len(levels) == len(self.values):
+            return self
+        run = slice(levels.start, levels.stop)
+        aloft = None if self.pressure is None else self.pressure[run]
+        return Volume(self.values[run], self.surface_pressure, aloft)
+
     def pressure_on(self, levels: Levels, level: int) -> Floats:
         """Return the pressure on one level in Pa, as an array that broadcasts against it."""
         levels.check_kind(PRESSURE)

@@ -14,10 +14,11 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.geodesy import METRES_PER_DEGREE, format_longitude, wrap_longitude
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.columns import is_under
-from skyslice.fields.computed import Computed, Input
+from skyslice.fields.computed import Computed
 from skyslice.fields.grid import Grid, LonLatGrid, Weights, Window, whole
 from skyslice.fields.meshes.reduced import ReducedGrid
 from skyslice.fields.parts import gathered
+from skyslice.fields.plans import Input
 from skyslice.fields.points import check_placed
 from skyslice.fields.running import Summary, along_rows
 from skyslice.fields.source import Step

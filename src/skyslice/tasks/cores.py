@@ -1,6 +1,7 @@
 """Spreads compiled work, which does not hold the interpreter, over the processor's cores."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -16,7 +17,10 @@ _FEWEST = 4
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return _spread(work, items) if len(items) >= _FEWEST else list(map(work, items))
+    """Work that is itself being spread does not wait for the pool, which would be for ever."""
+    if len(items) < _FEWEST or threading.current_thread().name.startswith("cores"):
+        return list(map(work, items))
+    return _spread(work, items)
 
 
 @uninterrupted
