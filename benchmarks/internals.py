@@ -63,6 +63,13 @@ def streamline_tracer(scene, level, size):
     return trace
 
 
+def fields_behind(layer):
+    """Return the forecast that a layer's first field comes from."""
+    from skyslice.controls.session import sets_behind
+
+    return sets_behind(layer.inputs[0])[0]
+
+
 class HeadlessViewer:
     """The viewer, drawing into a texture, with a pointer that is moved in the scene's pixels."""
 
@@ -86,6 +93,16 @@ class HeadlessViewer:
     def waypoint_handle(self, index):
         knobs = self._viewer.stage.handles.knobs
         return next(knob.pixel for knob in knobs if knob.handle.parts == (index,))
+
+    def flat_handle(self, name, index):
+        """Return a waypoint's knob in the editor's "map" or "curtain", in the scene's pixels."""
+        view = getattr(self._viewer.editor, name)
+        knob = next(knob for knob in view.handles.knobs if knob.handle.parts == (index,))
+        return view.corner + knob.pixel - self._viewer.stage.corner
+
+    def select(self, layer):
+        self._viewer.session.selected = layer
+        self._viewer.picture()
 
     def handle_of(self, layer):
         return next(knob.pixel for knob in self._viewer.stage.handles.knobs if knob.layer is layer)

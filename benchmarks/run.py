@@ -29,6 +29,7 @@ NEEDS = {
     "pages": ["cartopy", "metpy"],
     "wind": [],
     "viewer": ["imgui_bundle"],
+    "editor": ["imgui_bundle"],
     "soundings": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
     "track_files": [],

@@ -201,13 +201,13 @@ class Samples:
             part._sample_wall(block, path)
         self._held, self._kind = None, part._kind
         self._resize(part._size)
-        split = np.stack([np.nan_to_num(np.floor(places), nan=-1), np.nan_to_num(places % 1)], 1)
+        split = np.array([np.fmax(np.floor(places), -1), np.fmax(places % 1, 0)]).T
         self._table = table = gpu.device.refill(self._table, path.padded(split, -1))
         across = divide_up(path.width, 64)
         for index, part in self._parts.items():
             after, pair = self._parts.get(index + 1, part), part._pair.set(step=index)
             for name, flags, more_rows in (("samples", PLAIN, 0), ("pressures", _PRESSURES, 1)):
-                own = Resources(
+                own = part._blending[name].update(
                     pair=pair,
                     places=table,
                     before=part.textures[name],
@@ -221,6 +221,11 @@ class Samples:
             self._held = None  # so that the cache can make room
             self._held = block[1:3], volumes.fetch(block)
         return self._held[1]
+
+    @cached_property
+    def _blending(self) -> dict[str, Resources]:
+        """Kept, so that a drag makes no bind groups."""
+        return {"samples": Resources(), "pressures": Resources()}
 
     @cached_property
     def _pair(self) -> Uniform:

@@ -1,5 +1,6 @@
 """Says in words what a section shows: its quantities, where they are cut, and when."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,7 +11,8 @@ from skyslice.base import times
 from skyslice.base.geodesy import format_latitude, format_longitude
 from skyslice.base.times import Time
 from skyslice.fields import between_times
-from skyslice.fields.cuts import Sampling
+from skyslice.fields.blocks import places_in_time
+from skyslice.fields.cuts import Cut, Sampling
 from skyslice.fields.field import Field
 from skyslice.fields.paths import Columns
 from skyslice.fields.periods import duration_in_words, summary
@@ -83,27 +85,36 @@ def state_of(sampling: Sampling, time: Time | None) -> str:
         assert time is not None
         return f"No data at {times.caption(time)}"
     if type(places) is Columns and places.sampled_at is not None and between_times.varies(field):
-        return _state_of_curtain(field, places, step)
+        return _state_of_curtain(field, Cut(places), step)
     return state_of_step(step)
 
 
 @remembered(4, source_of)
-def _state_of_curtain(field: Field, columns: Columns, step: Step) -> str:
-    assert columns.sampled_at is not None
-    seconds = columns.sampled_at
+def _state_of_curtain(field: Field, cut: Cut, step: Step) -> str:
+    columns, places = cut.places, places_in_time(field, cut)
+    assert type(columns) is Columns and columns.sampled_at is not None and places is not None
+    seconds, known = columns.sampled_at, places[~np.isnan(places)]
     span = span_of(round(seconds.min()), round(seconds.max()))
     parts = [f"Section as passed, {span}" if " to " in span else f"Section valid {span}"]
-    if outside := np.isnan(between_times.places_in_time(field, columns.sampled_at)).mean():
+    if outside := 1 - known.size / places.size:
         share = "all" if outside == 1 else f"{min(max(outside, 0.01), 0.99):.0%}"
         parts.append(f"{share} of it outside the forecast's times")
-    runs = between_times.runs_at(field, seconds, step.member_index)
+    used = range(int(known.min()), math.ceil(known.max()) + 1) if known.size else range(0)
+    return ", ".join(parts + _about_steps(field, used, step))
+
+
+@remembered(4, source_of)
+def _about_steps(field: Field, used: range, step: Step) -> list[str]:
+    """Name the runs of some of a field's times, their periods, and the member."""
+    every = [field.source.run_at(index, step.member_index) for index in used]
+    runs, parts = sorted({run for run in every if run is not None}), []
     if len(runs) == 1 and len(field.times) > 1:
         parts.append(f"run {times.caption(runs[0])}")
     elif len(runs) > 1 and len(field.runs) < len(field.times):  # each analysis is its own run
         parts.append(f"runs {times.span(runs[0], runs[-1])}")
     if step.period:
         parts.append(summary(field.source.periods, field.runs, most=4))
-    return ", ".join(parts + [f"member {step.member}"] * (step.member is not None))
+    return parts + [f"member {step.member}"] * (step.member is not None)
 
 
 @remembered(16, source_of)

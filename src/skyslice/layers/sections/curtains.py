@@ -10,15 +10,17 @@ from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.fields.field import Field
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import source_of
+from skyslice.layers.sections import planned_lines
 from skyslice.layers.trajectories import heights
 from skyslice.layers.trajectories.captions import about_heights, name_in_brackets, span_of
 from skyslice.layers.trajectories.drawing import TrackDrawing
 from skyslice.layers.trajectories.heights import Atmospheres, Placed
 from skyslice.layers.trajectories.layer import Trajectories
 from skyslice.layers.trajectories.styled import variable_of
+from skyslice.scene.aiming import Hit
 from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import Color, as_color
-from skyslice.scene.primitives import Coloring, Primitive
+from skyslice.scene.primitives import Coloring, Lines, Primitive
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Display, Fill
 from skyslice.tasks.memo import Memo
@@ -26,6 +28,8 @@ from skyslice.tasks.remembering import remembered
 from skyslice.tracks.route_sheet import speeds_of
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import IN_MEMORY, Tracks
+
+_DARK_CASING = planned_lines.CASING._replace(color=(0.0, 0.0, 0.0, 1.0), width=7.5)
 
 
 class Curtain(NamedTuple):
@@ -58,31 +62,49 @@ def check(
 
 
 class CurtainDrawing:
-    """A curtain's track in one scene: a casing, and the `line` in it."""
+    """A curtain's track in one scene: a casing, and the `lines` in it."""
 
     def __init__(self) -> None:
-        self.line: TrackDrawing | None = None
-        self._drawings: Memo[list[TrackDrawing]] = Memo("made a curtain's track")
+        self.line: TrackDrawing | None = None  # which placed those, unless they are a route's
+        self.lines: Lines | None = None
+        self._drawing: Memo[TrackDrawing] = Memo("made a curtain's track")
+        self._planned: Memo[Lines] = Memo("placed a route")
         self._coloring: Coloring | None = None
 
     def primitives(
-        self, curtain: Curtain | None, stage: Stage, atmospheres: Atmospheres
+        self, curtain: Curtain | None, stage: Stage, atmospheres: Atmospheres, plan: Columns | None
     ) -> list[Primitive]:
-        if curtain is None or not curtain.is_drawn:
-            self.line = None
+        """`plan` are the columns of a route, if the track is that of one."""
+        self.line = self.lines = None
+        layout = stage.layout
+        if curtain is None or not curtain.is_drawn or not layout:
             return []
-        casing, self.line = self._drawings.get(
-            lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
-        )
-        placing = atmospheres if _is_by_height(atmospheres) else ()
-        casing.update(stage, None, placing)
-        self.line.update(stage, None, placing)
-        lines = self.line.lines
-        if self._coloring:
-            lines = replace(lines, style=lines.style._replace(color=None), coloring=self._coloring)
-        return [replace(casing.lines, principal=False), lines]
+        track, color = curtain.track, curtain.color or "black"
+        is_colored = bool(curtain.measurement or variable_of(track, color))
+        if plan and not is_colored and layout.floor is None:
+            lines = self._planned.get(
+                lambda: planned_lines.line_of(track, plan, layout, as_color("track_color", color)),
+                of=(track, plan, layout, color),
+            )
+        else:
+            self.line = self._drawing.get(
+                lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
+            )
+            self.line.update(stage, None, atmospheres if _is_by_height(atmospheres) else ())
+            lines = self.line.lines
+            if self._coloring:
+                style = lines.style._replace(color=None)
+                lines = replace(lines, style=style, coloring=self._coloring)
+        self.lines, casing = lines, _DARK_CASING if is_colored else planned_lines.CASING
+        return [Lines(lines.chain, casing, lines.now, principal=False), lines]
 
-    def _make(self, curtain: Curtain, atmospheres: Atmospheres) -> list[TrackDrawing]:
+    def on_track(self, hit: Hit) -> Hit:
+        """Return a hit on its lines as one on the track."""
+        return (
+            self.line.on_tracks(hit) if self.line else hit._replace(track=0, point=round(hit.place))
+        )
+
+    def _make(self, curtain: Curtain, atmospheres: Atmospheres) -> TrackDrawing:
         track = replace(curtain.track, origin=IN_MEMORY)
         if not _is_by_height(atmospheres):
             track = replace(placed_track(curtain.track, atmospheres).tracks, origin=IN_MEMORY)
@@ -90,11 +112,9 @@ class CurtainDrawing:
         if curtain.measurement and (fill := curtain.fill):
             track = _in_units_of(track, curtain.measurement, fill.display, fill.field.difference)
             color, self._coloring = curtain.measurement, _measured(track, curtain.measurement, fill)
-        colored = bool(variable_of(track, color))
-        casing = Trajectories(track, "black" if colored else "white", 7.5 if colored else 4.5)
-        line = Trajectories(track, color, 5 if colored else 2.2)
-        casing.lift, line.lift = 8, 20
-        return [TrackDrawing(casing), TrackDrawing(line)]
+        line = Trajectories(track, color, 5 if variable_of(track, color) else planned_lines.WIDTH)
+        line.lift = planned_lines.LIFT
+        return TrackDrawing(line)
 
 
 def _is_by_height(atmospheres: Atmospheres) -> bool:

@@ -340,13 +340,12 @@ class VerticalSection(Section):
         if not stage.paper:  # whose axes are the frame
             rules, outline = axes.wall_frame(self.columns, stage.layout, stage.theme)
             lines = [lines[0], rules, *drawn.isolines, outline]
-        track = self._drawing_on(stage).primitives(self.curtain, stage, self._atmospheres(stage))
-        if track and self.columns.drops is not None and (route := self.route) and route.drop_points:
-            line = self._drawing_on(stage).line
-            assert line
-            track += drop_marks.marks_of(
-                route.drop_points, line.lines.chain, stage.layout, stage.paper
-            )
+        drawing, route = self._drawing_on(stage), self.route
+        plan = self.columns if route else None
+        track = drawing.primitives(self.curtain, stage, self._atmospheres(stage), plan)
+        if drawing.lines and route and route.drop_points:
+            chain = drawing.lines.chain
+            track += drop_marks.marks_of(route.drop_points, chain, stage.layout, stage.paper)
         return [*surfaces, *lines, *drawn.marks, *track]
 
     def legend(self, stage: Stage) -> Sequence[Bar]:
@@ -354,8 +353,8 @@ class VerticalSection(Section):
         return [line.bar] if line and line.bar and not self.measurement else []
 
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
-        line = self._drawing_on(stage).line
-        return [line.on_tracks(hit) for hit in super().hits(aim, stage, primitives) if line]
+        drawing = self._drawing_on(stage)
+        return [drawing.on_track(x) for x in super().hits(aim, stage, primitives) if drawing.lines]
 
     def facts(self, hit: Hit) -> Sequence[tuple[str, str]]:
         return super().facts(hit) if self.track is None else facts_of(self.track, hit)
