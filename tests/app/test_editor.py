@@ -1,5 +1,6 @@
 """The editor's map, curtain and table, used through a host's events. The data is synthetic."""
 
+import cProfile
 import math
 
 import numpy as np
@@ -7,10 +8,10 @@ import pytest
 from driving import Driver
 
 import skyslice as ss
+from skyslice.app.panels import kept
 from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.controls.places import as_degrees
-from skyslice.gpu.context import gpu
 
 HOME, SPIRAL = (-9.0, 52.0), (-32.0, 56.0)
 PLACES = (HOME, (-20.0, 58.0), SPIRAL, SPIRAL, (-25.0, 47.0), HOME)
@@ -189,22 +190,27 @@ def test_each_view_has_its_own_pan_and_zoom(ui):
         assert (other.view.key, ui.stage.view.key) == keys
 
 
-def test_all_views_follow_a_drag_from_one_cut(ui):
-    corners = [(view.corner, view.corner + view.size) for view in (ui.stage, ui.editor.curtain)]
-    pictures, cuts = [], []
-
-    def note():
-        pictures.append(
-            [ui.picture[int(a[1]) : int(b[1]), int(a[0]) : int(b[0])] for a, b in corners]
-        )
-        cuts.append(ui.viewer.views.active.viewpoint.picture._stats.sections_sampled)
-        (lent,) = ui.editor.curtain.borrower.layers[ui.wall].surfaces.values()
-        (own,) = ui.session.viewpoint.graphics.layers[ui.wall].surfaces.values()
-        assert lent.samples is own.samples and lent.samples.path.columns is ui.wall.columns
-
-    ui.drag(ui.knob(ui.editor.map, 1), ui.on_map(-15, 59), each=note)
-    assert all((first != second).any() for first, second in zip(*pictures, strict=True))
-    assert cuts == [0, 0] and gpu.device.stats.sections_sampled == 0  # after the scene's own
+def test_all_views_follow_a_drag_from_one_cut_and_within_a_budget_of_calls(ui, monkeypatch):
+    monkeypatch.setattr(kept, "_FRESH_FOR", math.inf)  # the panels are built 20 times a second
+    start, pictures, counted = ui.where(ui.knob(ui.editor.map, 1)), [], []
+    ui.forget_clicks()
+    ui.send("pointer_down", start, button=1)
+    ui.frame()
+    monkeypatch.setattr(ui.viewer.widgets, "places", None)
+    for step in range(1, 7):
+        ui.send("pointer_move", start + 4 * step)
+        profile = cProfile.Profile()
+        profile.runcall(ui.frame)
+        pictures.append(ui.picture)
+        counted.append(sum(each.callcount for each in profile.getstats()))
+    ui.send("pointer_up", start + 24, button=1)
+    for view in (ui.stage, ui.editor.map, ui.editor.curtain):
+        (x, y), (width, height) = view.corner.astype(int), view.size
+        assert (pictures[-1] != pictures[-2])[y : y + height, x : x + width].any(axis=2).sum() > 50
+    entries = profile.getstats()
+    calls = {getattr(each.code, "co_name", ""): each.callcount for each in entries}
+    assert (calls["through_forecast"], calls["_blend"]) == (1, 1)
+    assert min(counted) < 9000, counted  # the first frames compile shaders
 
 
 def test_beside_a_globe_the_map_is_flat_and_shows_the_level(fields):
