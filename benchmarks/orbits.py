@@ -51,6 +51,7 @@ def main():
     against_scipy("An orbit's place at a million times", orbit, seconds)
     against_scipy("… in any order", orbit, np.random.default_rng(1).permutation(seconds))
     against_scipy("… by Lagrange's polynomial of degree 7", named, seconds)
+    against_scipy("… in the ITRF", orbit.in_frame("ITRF"), seconds)
     found, true = orbit.at(dates(seconds)), circle(seconds)[0]
     ours = np.abs(np.stack([found[axis] for axis in "xyz"], axis=1) - true).max()
     theirs = np.abs(CubicHermiteSpline(SECONDS, *circle(SECONDS))(seconds) - true).max()

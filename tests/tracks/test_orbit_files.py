@@ -32,8 +32,10 @@ def test_oem_segments_are_brought_into_the_first_frame(read):
     expected = erfa.c2t06a(*TT, *UT, 0, 0).T @ [7e6, 0, 0]
     np.testing.assert_allclose(xyz(track)[4], expected, atol=0.05)
     assert np.linalg.norm(xyz(track, "v")[4]) == pytest.approx(7500 + 7e6 * 7.292115e-5)
-    for old, new in (("EARTH", "MOON"), ("EME2000", "RTN")):
-        with pytest.raises(ss.FileError, match=f"line 15: .*{new}.* Split the file"):
+    for old, new in (("EARTH", "BENNU"), ("EME2000", "RTN")):
+        with pytest.raises(
+            ss.FileError, match=f"line 15: .*({new}|{new.title()}).* Split the file"
+        ):
             read(OEM + second.replace(old, new))
 
 

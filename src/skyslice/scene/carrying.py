@@ -113,7 +113,7 @@ def _unit(vectors: Floats) -> Floats:
 def _across(ways: Floats, fixed: Floats) -> Floats:
     """Return the unit parts of ways that are square to others. Where there is none, any such."""
     spare = np.eye(3)[np.abs(fixed).argmin(axis=-1)]
-    is_along = geodesy.lengths(np.cross(ways, fixed)) <= 1e-9 * geodesy.lengths(ways)
+    is_along = geodesy.lengths(geodesy.cross(ways, fixed)) <= 1e-9 * geodesy.lengths(ways)
     ways = np.where(is_along[..., None], spare, ways)
     return _unit(ways - fixed * np.sum(ways * fixed, axis=-1, keepdims=True))
 
@@ -122,7 +122,7 @@ def _axes(up: Floats, ahead: Floats) -> Floats:
     """Return (n, 3, 3) with the rows up, ahead and left. Up stays as it is."""
     up = _unit(np.where(geodesy.lengths(up)[:, None] == 0, NORTH, up))
     ahead = _across(ahead, up)
-    return np.stack([up, ahead, np.cross(up, ahead)], axis=1)
+    return np.stack([up, ahead, geodesy.cross(up, ahead)], axis=1)
 
 
 def _ups_of(axes: Floats) -> Floats:

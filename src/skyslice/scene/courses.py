@@ -14,6 +14,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.scene.layouts import TRUE_GLOBE, GlobeLayout, Layout, place_on, up_at
 from skyslice.scene.stage import Stage
+from skyslice.tasks.memo import Memo
 from skyslice.tracks import curves, frames, solar_system
 from skyslice.tracks.frames import EARTH_FIXED, PYERFA_ALONE, Frame
 from skyslice.tracks.interpolation import curve_of
@@ -155,7 +156,9 @@ class SpaceCourse:
         inertial = Frame.named("ICRF", self._frame.central_body)
         is_related = self._frame.name and not frames.why_not(self._frame, inertial)
         self._inertial = inertial if is_related else self._frame
-        self._turned = _SceneAxes(self._inertial, stage, title)
+        is_same = frames.are_alike(self._frame, self._inertial)
+        self._turned = self._scene if is_same else _SceneAxes(self._inertial, stage, title)
+        self._found: Memo[tuple[Floats, State]] = Memo("found what is ridden")
 
     def usual_seat(self) -> tuple[float, float]:
         if isinstance(self._mover, str):
@@ -166,7 +169,7 @@ class SpaceCourse:
 
     def positions(self, elapsed: Floats) -> Floats:
         when, (xyz, _) = self._states(elapsed)
-        return self._scene.points(when, xyz)
+        return self._scene.pose(when).outward(xyz, None)[0]
 
     def bearings(self, elapsed: Floats, turns: bool) -> tuple[Floats, Floats]:
         if not turns:
@@ -189,6 +192,9 @@ class SpaceCourse:
         return normal * (-1 if normal[2] < 0 else 1) if normal.any() else NORTH
 
     def _states(self, elapsed: Floats) -> tuple[Floats, State]:
+        return self._found.get(lambda: self._find_states(elapsed), time=elapsed.tobytes())
+
+    def _find_states(self, elapsed: Floats) -> tuple[Floats, State]:
         if not self._timetable:
             given = self._mover, self._frame.centre, elapsed, self._scene.ephemerides
             return elapsed, frames.relative_state(*given)
@@ -215,19 +221,17 @@ class _SceneAxes:
             raise ArgumentError(f"{title} has no place on a Map. Use a Globe or Space.")
         shown = stage.frame.shown if stage.frame else EARTH_FIXED
         self.ephemerides = stage.frame.ephemerides if stage.frame else PYERFA_ALONE
+        self._posed: Memo[Pose] = Memo("placed a ride's frame")
         self._frames = (frame, shown) if frame.name and shown.name else None
         if self._frames and (reason := frames.why_not(frame, shown)):
             raise ArgumentError(f"{title} has no place in the scene's {shown.title}: {reason}.")
 
-    def points(self, elapsed: Floats, xyz: Floats) -> Floats:
-        if not self._frames:
-            return xyz
-        return frames.convert(*self._frames, elapsed, xyz, None, self.ephemerides)[0]
-
     def pose(self, elapsed: Floats) -> Pose:
+        """Return how the frame stands, but not its rates. A ride asks twice for each time."""
         if not self._frames or frames.are_alike(*self._frames):
             return _UNMOVED
-        return frames.pose_within(*self._frames, elapsed, self.ephemerides)
+        given = *self._frames, elapsed, self.ephemerides
+        return self._posed.get(lambda: frames.pose_within(*given, False), time=elapsed.tobytes())
 
 
 def _standard_heights(track: Tracks, layout: Layout) -> Floats:

@@ -84,20 +84,21 @@ class SpaceFrame:
             raise UnplacedError(f"{frame.title} has no place in the {self._called}: {reason}.")
         if now is None and frames.needs_time(frame, self.shown):
             return self._unspun(frame)
-        elapsed, inward = self._inward(now or 0.0)
-        pose = frames.pose_from(self.shown.centre, frame, elapsed, self.ephemerides)
-        axes, origin = inward.axes[0] @ pose.axes[0], inward.outward(pose.origin, None)[0][0]
+        elapsed, own = self._own_pose(now or 0.0)
+        pose = frames.pose_from(self.shown.centre, frame, elapsed, self.ephemerides, spins=False)
+        pose = own.seeing(pose, with_rates=False)
+        axes, origin = pose.axes[0], pose.origin[0]
         if not np.isfinite(axes.sum() + origin.sum()):
             when = times.caption(times.from_seconds(now or 0.0))
-            lost = frame.title if np.isfinite(inward.axes.sum()) else f"the {self._called}"
+            lost = frame.title if np.isfinite(own.axes.sum()) else f"the {self._called}"
             raise UnplacedError(f"{lost} is not known at {when}.")
         return Transform(axes, origin)
 
     @remembered(2)
-    def _inward(self, now: float) -> tuple[Floats, Pose]:
-        """Return the elapsed time, and how the ICRF's axes stand in the scene then."""
+    def _own_pose(self, now: float) -> tuple[Floats, Pose]:
+        """Return the elapsed time, and how the scene's axes stand in the ICRF's then."""
         elapsed = leap_seconds.elapsed_of_seconds(np.array([now]))
-        return elapsed, self.shown.own_pose(elapsed, self.ephemerides).inverse()
+        return elapsed, self.shown.own_pose(elapsed, self.ephemerides, spins=False)
 
     @property
     def _called(self) -> str:

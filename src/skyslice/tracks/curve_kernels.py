@@ -294,28 +294,31 @@ def _slots(steps: int, order: Integers) -> int:
     return slots
 
 
-@lean_kernel
-def _newton_terms(
-    seconds: Floats, states: Floats, first: int, with_slopes: bool, nodes: Floats, terms: Floats
+@_inlined
+def _take_node(
+    seconds: float, state: State, is_slope: bool, count: int, nodes: Floats, terms: Floats
 ) -> None:
-    """Fill in the divided differences of the polynomial through the states from `first` on.
+    """Put a node before the `count` others of Newton's divided differences; the last drops out.
 
-    `with_slopes`, each node counts twice, and the velocity is the slope between the two.
+    So the next step's polynomial costs one row of differences. A node that `is_slope` repeats the
+    one before, and the velocity is the slope between the two.
     """
-    count = len(nodes)
+    node, term = seconds, state
     for row in range(count):
-        point = first + (row // 2 if with_slopes else row)
-        nodes[row] = seconds[point]
-        for column in range(6):
-            terms[row, column] = states[point, column]
-    for order in range(1, count):
-        for row in range(count - 1, order - 1, -1):
-            rate = 1 / (nodes[row] - nodes[row - order])
-            for column in range(3 if with_slopes else 6):
-                if with_slopes and order == 1 and row % 2:
-                    terms[row, column] = terms[row, column + 3]
-                else:
-                    terms[row, column] = (terms[row, column] - terms[row - 1, column]) * rate
+        old_node, old = nodes[row], _state(terms.T, row)
+        nodes[row] = node
+        _put(terms.T, row, *term)
+        rate = 1 / (seconds - old_node)
+        node = old_node
+        term = (
+            _times(_plus(term[0], -1.0, old[0]), rate),
+            _times(_plus(term[1], -1.0, old[1]), rate),
+        )
+        if is_slope and row == 0:
+            term = state[1], _ZERO
+    if count < len(nodes):
+        nodes[count] = node
+        _put(terms.T, count, *term)
 
 
 @_fused
@@ -337,6 +340,7 @@ def polynomial(
     even = size + size % 2  # with a highest term of zero
     slots = _slots(last, wanted)
     held, nodes, terms = np.full(slots, -1), np.zeros((slots, even)), np.zeros((slots, even, 6))
+    firsts = np.full(slots, -1)  # the points from which their polynomials start
     end, times, sums = 0, np.empty(_MOST_AT_ONCE), np.empty((6, _MOST_AT_ONCE))
     while end < len(wanted):
         begin, end = end, end + 1
@@ -347,9 +351,14 @@ def polynomial(
             end += 1
         slot = step & (slots - 1)
         if held[slot] != step:
-            held[slot] = step
             first = min(max(step - (count - 1) // 2, 0), last + 1 - count)
-            _newton_terms(seconds, states, first, with_slopes, nodes[slot, :size], terms[slot])
+            kept = firsts[slot] + count - first if 0 <= firsts[slot] <= first else 0
+            held[slot], firsts[slot], known = step, first, max(kept, 0) * (size // count)
+            for point in range(first + max(kept, 0), first + count):
+                for repeat in range(size // count):
+                    given = seconds[point], _state(states.T, point), repeat == 1
+                    _take_node(*given, known, nodes[slot, :size], terms[slot])
+                    known += 1
         if end - begin < _FEWEST_AT_ONCE:
             for index in range(begin, end):
                 now, state = (wanted[index] - clock[0]) / 1e6, (_ZERO, _ZERO)
@@ -383,6 +392,48 @@ def _horner(state: State, since: float, term: State, with_slopes: bool) -> State
     """Take one step of Horner's scheme. The velocity is the slope, or a polynomial of its own."""
     velocity = _plus(state[0] if with_slopes else term[1], since, state[1])
     return _plus(term[0], since, state[0]), velocity
+
+
+@_fused
+def quintics(
+    nodes: Floats,
+    terms: Floats,
+    holds: Booleans,
+    parts: int,
+    steps: Integers,
+    fractions: Floats,
+    found: Floats,
+    is_left: Booleans,
+) -> None:
+    """Fill `found` from Newton's (pieces, columns, 6) `terms`, with `parts` pieces to a step.
+
+    A place is left if the polynomial of its piece does not hold.
+    """
+    for index in range(len(steps)):
+        t = fractions[index]
+        if math.isnan(t):
+            found[:, index] = math.nan
+            continue
+        piece = np.uint64(steps[index] * parts + min(int(t * parts), parts - 1))
+        if not holds[piece]:
+            is_left[index] = True
+            continue
+        a, b, c = t - nodes[piece, 0], t - nodes[piece, 1], t - nodes[piece, 2]
+        d, e = t - nodes[piece, 3], t - nodes[piece, 4]
+        for column in range(np.uint64(len(found))):
+            term = terms[piece, column]
+            inner = term[2] + c * (term[3] + d * (term[4] + e * term[5]))
+            found[column, index] = term[0] + a * (term[1] + b * inner)
+
+
+@kernel
+def linear(values: Floats, steps: Integers, fractions: Floats) -> Floats:
+    """Return values between points. That at a point needs no neighbour."""
+    found = np.empty(len(steps))
+    for index in range(len(steps)):
+        start, t = values[steps[index]], fractions[index]
+        found[index] = start + t * (values[steps[index] + 1] - start) if t > 0 else start + t
+    return found
 
 
 @kernel

@@ -11,7 +11,8 @@ from skyslice.base.arrays import Floats, Integers, as_floats
 from skyslice.base.errors import ArgumentError
 from skyslice.tracks.points import TrackPoints
 
-_MOST_TIMES = 500  # that are chosen unasked
+_MOST_TIMES = 500  # that are chosen unasked, for many tracks
+_MOST_OF_FEW, _VALUES = 10_000, 100_000  # few get more times, lest an orbit's revolutions alias
 _PERCENTILES = {"minimum": 0, "p10": 10, "median": 50, "p90": 90, "maximum": 100}
 _SAME_TIME = 1e-3  # seconds
 
@@ -30,8 +31,9 @@ def evolution(
         seconds = seconds - seconds[tracks.offsets[owners]]
     if at is None:
         wanted = np.unique(seconds[~np.isnan(seconds)])
-        if len(wanted) > _MOST_TIMES:
-            wanted = np.linspace(wanted[0], wanted[-1], _MOST_TIMES)
+        most = min(max(_VALUES // len(tracks), _MOST_TIMES), _MOST_OF_FEW)
+        if len(wanted) > most:
+            wanted = np.linspace(wanted[0], wanted[-1], most)
     elif relative:
         wanted = np.unique(3600 * as_floats("at", at, "hour"))
     else:
@@ -39,8 +41,7 @@ def evolution(
     table = _by_time(tracks, values, seconds, wanted)
     with warnings.catch_warnings(action="ignore"):  # at some times there may be no track
         found = {"mean": np.nanmean(table, axis=1), "spread": np.nanstd(table, axis=1, ddof=1)}
-        ranks = np.nanpercentile(table, list(_PERCENTILES.values()), axis=1)
-    found |= zip(_PERCENTILES, ranks, strict=True)
+        found |= zip(_PERCENTILES, _percentiles(table), strict=True)
     dim = "hours" if relative else "time"
     axis = times.dates_of(wanted) if not relative else wanted / 3600
     result = xr.Dataset(
@@ -51,6 +52,15 @@ def evolution(
         result[key] = dim, series, about
     result["tracks"] = dim, np.count_nonzero(~np.isnan(table), axis=1)
     return result
+
+
+def _percentiles(table: Floats) -> Floats:
+    """As `np.nanpercentile` along rows, which loops over them in Python."""
+    ordered, counts = np.sort(table, axis=1), np.count_nonzero(~np.isnan(table), axis=1)
+    ranks = np.outer([*_PERCENTILES.values()], np.maximum(counts - 1, 0)) / 100
+    rows = np.arange(len(table))
+    low, high = (ordered[rows, rounded(ranks).astype(int)] for rounded in (np.floor, np.ceil))
+    return np.where(low == high, low, low + ranks % 1 * (high - low))
 
 
 def _unwrapped(lon: Floats, owners: Integers) -> Floats:

@@ -11,17 +11,19 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError, unknown_name
 from skyslice.base.recipes import Recipe
+from skyslice.base.times import as_seconds
 from skyslice.tracks import named_axes, pose_functions, solar_system
 from skyslice.tracks.leap_seconds import Dates, utc_seconds
-from skyslice.tracks.poses import Pose, State, orbital_pose
+from skyslice.tracks.poses import Pose, State, orbital_axes, orbital_pose
 
 
 class InFrame(Protocol):
@@ -52,6 +54,9 @@ class Framed(InFrame, Protocol):
     @property
     def geographic(self) -> bool: ...
 
+    @property
+    def valid(self) -> Booleans: ...
+
     def __len__(self) -> int: ...
 
     def states_at(self, elapsed: Floats) -> State: ...
@@ -62,6 +67,7 @@ Ephemerides: TypeAlias = Mapping[str, Framed]  # tracks that take the place of p
 
 PYERFA_ALONE: Ephemerides = MappingProxyType({})
 
+_FEW_TIMES = 200  # among which it does not pay to look for repeats
 _MEAN_EARTH = ("MOON_ME", "MOONME")  # which the IAU's model of the Moon approximates
 _ROTATING = re.compile(r"(.+)/(.+) ROTATING")
 
@@ -192,6 +198,11 @@ class Frame(ABC):
         return _name_of(self.centre)
 
     @property
+    def is_named(self) -> bool:
+        """Whether its `name` and `centre_name` say all of it."""
+        return Frame.named(self.name, self.centre_name) == self
+
+    @property
     def is_inertial(self) -> bool:
         """Whether its axes never turn."""
         return False
@@ -211,8 +222,11 @@ class Frame(ABC):
         return self.centre
 
     @abstractmethod
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
-        """Return how it stands in the ICRF's axes, from its `centre`."""
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
+        """Return how it stands in the ICRF's axes, from its `centre`.
+
+        Positions need no rates, which may be left out unless it is asked how it `spins`.
+        """
 
     def pose(self, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE) -> Pose:
         """Return how it stands in the ICRF's axes, from the Earth's centre."""
@@ -248,7 +262,7 @@ class _Named(Frame):
     def _recipe(self) -> Recipe:
         return Recipe(Frame.named, (self.axes, self.centre), {})
 
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
         return Pose(*named_axes.axes_and_spin(self.axes, utc_seconds(elapsed)))
 
     def why_unrelated(self) -> str | None:
@@ -271,9 +285,9 @@ class _BodyFixed(Frame):
     def _recipe(self) -> Recipe:
         return Recipe(Frame.fixed, (self.centre,), {})
 
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
         axes = solar_system.axes_of(self.centre, elapsed)
-        return Pose(axes, solar_system.spin_of(self.centre, elapsed))
+        return Pose(axes, solar_system.spin_of(self.centre, elapsed)) if spins else Pose(axes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -297,10 +311,8 @@ class _Rotating(Frame):
     def _recipe(self) -> Recipe:
         return Recipe(Frame.rotating, self.bodies, {})
 
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
-        return orbital_pose(
-            lambda when: relative_state(self.other, self.centre, when, ephemerides), elapsed
-        )
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
+        return _orbital_pose(self.other, self.centre, elapsed, ephemerides, spins)
 
     def why_unrelated(self) -> str | None:
         return _why_apart(*self.bodies)
@@ -331,10 +343,8 @@ class _Following(Frame):
     def _recipe(self) -> Recipe:
         return Recipe(Frame.following, self.bodies, {})
 
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
-        return orbital_pose(
-            lambda when: relative_state(self.centre, self.about, when, ephemerides), elapsed
-        )
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
+        return _orbital_pose(self.centre, self.about, elapsed, ephemerides, spins)
 
     def why_unrelated(self) -> str | None:
         return _why_apart(*self.bodies)
@@ -369,9 +379,9 @@ class OwnFrame(Frame):
     def central_body(self) -> Centre:
         return self.parent.central_body
 
-    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+    def own_pose(self, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True) -> Pose:
         within = pose_functions.pose_by(self.function, elapsed, self.title)
-        return self.parent.own_pose(elapsed, ephemerides).carrying(within)
+        return self.parent.own_pose(elapsed, ephemerides, spins).carrying(within)
 
 
 EARTH_FIXED: Frame = _Named("EARTH", "ITRF")
@@ -413,7 +423,21 @@ def frame_in_words(name: str, text: str, body: Callable[[str], Centre] = str) ->
 
 def frame_of(tracks: InFrame) -> Frame:
     """Return the frame of tracks' x, y and z. If they name none, its `name` is empty."""
-    return tracks.reference or Frame.named(tracks.frame, tracks.centre)
+    return tracks.reference or _frame_named(tracks.frame, tracks.centre)
+
+
+_frame_named = lru_cache(maxsize=64)(Frame.named)  # which a scene asks for many times a frame
+
+
+def known_span(frame: Frame) -> tuple[float, float]:
+    """Return the UTC seconds beyond which a track that defines a frame does not reach."""
+    first, last = -np.inf, np.inf
+    for track in frame.bodies:
+        if not isinstance(track, str) and track.time is not None:
+            seconds = as_seconds("time", track.time[track.valid])
+            first = np.fmax(first, np.fmin.reduce(seconds, initial=np.nan))
+            last = np.fmin(last, np.fmax.reduce(seconds, initial=np.nan))
+    return float(first), float(last)
 
 
 def title_of(body: Centre) -> str:
@@ -464,24 +488,36 @@ def convert(
         turn = source.axes, target.axes, utc_seconds(elapsed)  # which needs no matrix for a point
         moved = None if velocity is None else named_axes.rotate_velocity(*turn, xyz, velocity)
         return named_axes.rotate(*turn, xyz), moved
-    return pose_within(source, target, elapsed, ephemerides).outward(xyz, velocity)
+    pose = pose_within(source, target, elapsed, ephemerides, velocity is not None)
+    return pose.outward(xyz, velocity)
 
 
 def pose_within(
-    frame: Frame, outer: Frame, elapsed: Floats, ephemerides: Ephemerides = PYERFA_ALONE
+    frame: Frame,
+    outer: Frame,
+    elapsed: Floats,
+    ephemerides: Ephemerides = PYERFA_ALONE,
+    spins: bool = True,
 ) -> Pose:
-    """Return how one frame stands in another, at each time."""
+    """Return how one frame stands in another, at each time. See `Frame.own_pose` for `spins`."""
+
+    def pose_at(known: Floats) -> Pose:
+        outward = pose_from(outer.centre, frame, known, ephemerides, spins)
+        return outer.own_pose(known, ephemerides, spins).seeing(outward, spins)
+
+    if 0 < len(elapsed) <= _FEW_TIMES and np.isfinite(elapsed).all():
+        return pose_at(elapsed)
     times, index = np.unique(elapsed, return_inverse=True)  # many tracks may share few times
     known = np.nan_to_num(times, nan=np.nan_to_num(times[:1]).sum())  # NaN is sorted last
-    outward = pose_from(outer.centre, frame, known, ephemerides)
-    pose = outer.own_pose(known, ephemerides).inverse().carrying(outward)
-    return pose.at(index, np.isnan(elapsed))
+    return pose_at(known).at(index, np.isnan(elapsed))
 
 
-def pose_from(centre: Centre, frame: Frame, elapsed: Floats, ephemerides: Ephemerides) -> Pose:
+def pose_from(
+    centre: Centre, frame: Frame, elapsed: Floats, ephemerides: Ephemerides, spins: bool = True
+) -> Pose:
     """Return how a frame stands in the ICRF's axes, from any centre."""
     shift = relative_state(frame.centre, centre, elapsed, ephemerides)
-    return frame.own_pose(elapsed, ephemerides).shifted(*shift)
+    return frame.own_pose(elapsed, ephemerides, spins).shifted(*shift)
 
 
 def relative_state(
@@ -507,8 +543,18 @@ def relative_state(
         frame = frame_of(body)
         parent = frame.centre
         own = frame.own_pose(elapsed, ephemerides).outward_state(*body.states_at(elapsed))
+    if parent == origin:
+        return own
     rest = relative_state(parent, origin, elapsed, ephemerides)
     return own[0] + rest[0], own[1] + rest[1]
+
+
+def _orbital_pose(
+    body: Centre, about: Centre, elapsed: Floats, ephemerides: Ephemerides, spins: bool
+) -> Pose:
+    if spins:
+        return orbital_pose(lambda when: relative_state(body, about, when, ephemerides), elapsed)
+    return Pose(orbital_axes(*relative_state(body, about, elapsed, ephemerides)))
 
 
 def _generation(body: Centre, ephemerides: Ephemerides) -> int:

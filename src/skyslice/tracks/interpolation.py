@@ -12,7 +12,7 @@ import numpy as np
 from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.tracks import curves, leap_seconds, point_values
+from skyslice.tracks import curves, leap_seconds, point_values, tabulation
 from skyslice.tracks.conversions import Change
 from skyslice.tracks.frames import Frame, frame_of, why_not
 from skyslice.tracks.motions import NONE, convert
@@ -25,6 +25,7 @@ _NO_TIME = np.iinfo(np.int64).min  # NaT
 _NUDGE = 1e-4  # of a step, over which a velocity is measured where the points give none
 _UNTURNED = Frame.named("TEME")  # in which sparse Earth-fixed states of an orbit are interpolated
 _SPARSE, _LOOKED_AT = np.timedelta64(10, "m"), 50  # between states; and how many steps tell that
+_TOLERANCES = {"lon": 1e-9, "lat": 1e-9} | dict(zip(STATE, [1e-3] * 3 + [1e-5] * 3, strict=True))
 _FEW_RUNS = 4  # of a track, up to which each is tried for each time; beyond, the times are sorted
 
 _curves: WeakKeyDictionary[TrackPoints, "Curve"] = WeakKeyDictionary()
@@ -139,10 +140,28 @@ class Curve:
 
     def coordinates(self, steps: Integers, fractions: Floats) -> dict[str, Floats]:
         """Return lon and lat; or x, y, z, and the velocity if the points have one."""
-        if self.geographic:
-            return dict(zip(("lon", "lat"), self._on_great_circles(steps, fractions), strict=True))
-        names = STATE if self.has_velocities else STATE[:3]
-        return dict(zip(names, self._states(steps, fractions, True), strict=False))
+        names: tuple[str, ...] = STATE if self.has_velocities else STATE[:3]
+        names = ("lon", "lat") if self.geographic else names
+
+        def evaluate(steps: Integers, fractions: Floats) -> Floats:
+            if self.geographic:
+                return np.array(self._on_great_circles(steps, fractions))
+            return self._states(steps, fractions, True)[: len(names)]
+
+        if tabulation.is_worthwhile(len(self.valid), len(steps)) and self._is_slow_and_smooth:
+            tolerances = np.array([_TOLERANCES[name] for name in names])
+            given = self.clock, self.joined, steps, fractions, tolerances
+            return dict(zip(names, tabulation.by_table(evaluate, *given), strict=True))
+        return dict(zip(names, evaluate(steps, fractions), strict=True))
+
+    @property
+    def _is_slow_and_smooth(self) -> bool:
+        """A frame that rests on a track or a function may have a gap between any two samples."""
+        if self._time is None or (self.clock == _NO_TIME).any():
+            return False
+        if self._change:
+            return self._change.source.is_named and self._change.target.is_named
+        return self.geographic or bool(self.motions and self.motions.propagated.any())
 
     @property
     def has_velocities(self) -> bool:

@@ -27,8 +27,8 @@ class Knots:
         """Return the values and their rates, each as (n, 3). A NaN time gives NaN."""
         knots, fractions = np.divmod(times, self._step)
         fractions = fractions[:, None] / self._step
-        if len(times) == 1 and np.isfinite(knots[0]):  # a scene's time, asked for every frame
-            terms, which = self._polynomial_after(float(knots[0])), np.zeros(1, np.intp)
+        if len(times) and (knots == knots[0]).all():  # as round a scene's time, in every frame
+            terms, which = self._polynomial_after(float(knots[0])), np.zeros(len(times), np.intp)
         else:
             known = np.isfinite(knots)
             if not known.any():

@@ -33,6 +33,7 @@ _OF_DATE: dict[str, Callable[[float, Floats], Floats]] = {
 }
 
 
+@lru_cache(maxsize=256)
 def usual_name(frame: str) -> str:
     return _SYNONYMS.get(frame.strip().upper(), frame.strip().upper())
 
@@ -46,6 +47,7 @@ def is_inertial(frame: str) -> bool:
     return usual_name(frame) in _INERTIAL
 
 
+@lru_cache(maxsize=256)
 def is_known(frame: str) -> bool:
     return is_earth_fixed(frame) or usual_name(frame) in (*_INERTIAL, *_OF_DATE, "TEME")
 
@@ -126,8 +128,12 @@ def _from_celestial(frame: str, seconds: Floats, vectors: Floats, inverse: bool 
     if frame in _INERTIAL:
         return vectors @ (_INERTIAL[frame] if inverse else _INERTIAL[frame].T)
     whole, fraction = np.divmod(seconds / _KNOT_SECONDS, 1)
+    if len(whole) and whole.min() == whole.max():
+        start, end = _round_one(frame, whole[0])[0]
+        before, after = (vectors @ (each if inverse else each.T) for each in (start, end))
+        return before + fraction[:, None] * (after - before)
     knots, index = np.unique(whole, return_inverse=True)
-    matrices = _round_one(frame, knots[0]) if len(knots) == 1 else _round_knots(frame, knots)
+    matrices = _round_knots(frame, knots)
     product = "nji,nj->ni" if inverse else "nij,nj->ni"
     before, after = (np.einsum(product, matrices[index, side], vectors) for side in (0, 1))
     return before + fraction[:, None] * (after - before)

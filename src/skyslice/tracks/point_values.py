@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyslice.base.arrays import Floats, Integers
+from skyslice.tracks import curves
 
 _HELD = ("segment", "ending", "leg")  # codes, of which there is no half
 _DIRECTION = re.compile(
@@ -18,20 +19,22 @@ def numbers(name: str, units: str, values: Floats, steps: Integers, fractions: F
     """Interpolate linearly; but a pressure in ln p, and a direction the shorter way round."""
     if not len(values):
         return np.full(len(steps), np.nan)
-    start = values[steps]
     if name in _HELD:
-        return start + 0 * fractions
-    end = values[steps + (fractions > 0)]
+        return values[steps] + 0 * fractions
+    turn = full_turn(name, units)
+    if not turn and name != "pressure":
+        from skyslice.tracks import curve_kernels  # numba is slow to import
+
+        return curve_kernels.linear(curves.frozen_columns([values])[0], steps, fractions)
+    start, end = values[steps], values[steps + (fractions > 0)]
     with np.errstate(all="ignore"):
-        if name == "pressure":
+        if not turn:
             return start * (end / start) ** fractions + 0 * fractions
-        if turn := full_turn(name, units):
-            change = (end - start + turn / 2) % turn - turn / 2
-            found = start + fractions * change
-            lowest = np.where(np.minimum(start, end) < 0, -turn / 2, 0)
-            wraps = (np.abs(end - start) > turn / 2) & (fractions > 0)
-            return np.where(wraps, (found - lowest) % turn + lowest, found)
-        return np.where(fractions == 0, start, start + fractions * (end - start))
+        change = (end - start + turn / 2) % turn - turn / 2
+        found = start + fractions * change
+        lowest = np.where(np.minimum(start, end) < 0, -turn / 2, 0)
+        wraps = (np.abs(end - start) > turn / 2) & (fractions > 0)
+        return np.where(wraps, (found - lowest) % turn + lowest, found)
 
 
 def texts(values: NDArray[np.object_], steps: Integers, fractions: Floats) -> NDArray[np.object_]:

@@ -10,6 +10,7 @@ from skyslice.base.arrays import Booleans, Floats, Integers
 State: TypeAlias = tuple[Floats, Floats]  # positions and velocities, each (n, 3)
 
 _STILL = np.zeros((1, 3))
+_NEXT_AXIS = np.array([1, 2, 0])
 _NUDGE = 0.25  # s, over which an acceleration is measured
 
 
@@ -49,14 +50,29 @@ class Pose(NamedTuple):
         drift = cross(self.spin, self.origin) - self.velocity
         return Pose(back.axes, *(back.turned(each) for each in (-self.spin, -self.origin, drift)))
 
+    def seeing(self, other: "Pose", with_rates: bool) -> "Pose":
+        """Return how other axes, whose pose is given in the same outer ones, stand in these."""
+        if with_rates:
+            return self.inverse().carrying(other)
+        back = Pose(self.axes.swapaxes(1, 2))
+        return Pose(back.axes @ other.axes, origin=back.turned(other.origin - self.origin))
+
     def at(self, index: Integers, is_unknown: Booleans) -> "Pose":
         """Return some of its rows, with NaN for those that are unknown."""
         axes, spin, origin, velocity = (part[index] if len(part) > 1 else part for part in self)
         return Pose(axes, spin, np.where(is_unknown[:, None], np.nan, origin), velocity)
 
 
+def orbital_axes(xyz: Floats, velocity: Floats) -> Floats:
+    """Return the axes with x along a position and z along its angular momentum, if it has any."""
+    momentum = cross(xyz, velocity)
+    axes = np.stack([xyz, cross(momentum, xyz), momentum], axis=2)
+    lengths = np.sqrt(np.einsum("nij,nij->nj", axes, axes))[:, None]
+    return axes / np.where(lengths[..., 2:] > 0, lengths, np.nan)
+
+
 def orbital_pose(state_at: Callable[[Floats], State], elapsed: Floats) -> Pose:
-    """Return the axes with x along a position and z along its angular momentum.
+    """Return the `orbital_axes` with their spin.
 
     They spin about z at h / r². An acceleration out of the plane also turns them about x, at
     r (a · z) / h. At the end of a track it is measured on one side alone.
@@ -64,18 +80,20 @@ def orbital_pose(state_at: Callable[[Floats], State], elapsed: Floats) -> Pose:
     nudged = elapsed + np.array([[0], [-_NUDGE], [_NUDGE]])
     positions, velocities = (part.reshape(3, -1, 3) for part in state_at(nudged.ravel()))
     xyz, (velocity, before, after) = positions[0], velocities
-    momentum = cross(xyz, velocity)
-    radius, size = (np.linalg.norm(each, axis=1, keepdims=True) for each in (xyz, momentum))
-    radius, size = np.where(radius > 0, radius, np.nan), np.where(size > 0, size, np.nan)
-    x, z = xyz / radius, momentum / size
+    axes = orbital_axes(xyz, velocity)
+    x, y, z = axes.transpose(2, 0, 1)
     earlier, later = (velocity - before) / _NUDGE, (after - velocity) / _NUDGE
     sides = np.where(np.isnan(earlier), later, earlier), np.where(np.isnan(later), earlier, later)
-    across = np.nan_to_num(np.sum((sides[0] + sides[1]) / 2 * z, axis=1, keepdims=True))
-    spin = z * size / radius**2 + x * radius * across / size
-    return Pose(np.stack([x, cross(z, x), z], axis=2), spin)
+    across = np.nan_to_num(_dot((sides[0] + sides[1]) / 2, z))
+    onward = _dot(velocity, y)  # h / r
+    return Pose(axes, z * onward / _dot(xyz, x) + x * across / onward)
+
+
+def _dot(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ni,ni->n", first, second)[:, None]
 
 
 def cross(first: Floats, second: Floats) -> Floats:
     """As `np.cross` on (n, 3), which takes four times as long for the one row of a frame."""
-    ahead, behind = [1, 2, 0], [2, 0, 1]
-    return first[:, ahead] * second[:, behind] - first[:, behind] * second[:, ahead]
+    turned = first * second.take(_NEXT_AXIS, 1) - first.take(_NEXT_AXIS, 1) * second
+    return turned.take(_NEXT_AXIS, 1)

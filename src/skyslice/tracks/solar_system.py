@@ -7,7 +7,7 @@ leap_seconds.py. TDB is taken as TT, from which it differs by under 2 ms.
 
 import logging
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import erfa
@@ -68,6 +68,7 @@ _EARTH_SPIN = 7.292115146706979e-5  # rad/s
 _MOON_STEP, _STEP = 3 * 3600.0, 12 * 3600.0  # between knots
 
 
+@lru_cache(maxsize=256)
 def usual_body_name(text: str) -> str:
     """Return the name under which `BODIES` has a body, or `SSB` or `EMB`; any other in capitals."""
     name = text.strip().upper()

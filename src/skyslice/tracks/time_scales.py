@@ -22,8 +22,8 @@ _SIXTIETH_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 TIME_SCALES = ("UTC", "UT1", *_SECONDS_AHEAD_OF_TAI)
 
 
-def as_utc(times: object, scale: str = "UTC") -> Dates:
-    """Convert a time or a row of times, as a user gives them, to UTC. Text may say 23:59:60."""
+def as_elapsed(times: object, scale: str = "UTC") -> Dates:
+    """Convert a time or a row of times, as a user gives them. Text may say 23:59:60."""
     if not isinstance(scale, str) or scale.upper() not in TIME_SCALES:
         raise ArgumentError(f"scale must be one of {', '.join(TIME_SCALES)}, not {scale!r:.40}.")
     given, leaping = np.atleast_1d(np.asarray(times)), None
@@ -37,7 +37,7 @@ def as_utc(times: object, scale: str = "UTC") -> Dates:
         readings = given.astype("datetime64[us]", copy=False)
     else:
         readings = as_dates("times", given)
-    return to_utc(scale.upper(), readings, leaping)
+    return _to_elapsed(scale.upper(), readings, leaping)
 
 
 def to_utc(scale: str, readings: Dates, in_sixtieth_second: Booleans | None = None) -> Dates:
@@ -45,21 +45,28 @@ def to_utc(scale: str, readings: Dates, in_sixtieth_second: Booleans | None = No
 
     Readings of UTC that are `in_sixtieth_second` of their minute have run on into the next.
     """
+    if scale not in _SECONDS_AHEAD_OF_TAI and (scale != "UTC" or in_sixtieth_second is None):
+        return readings
+    return leap_seconds.utc(_to_elapsed(scale, readings, in_sixtieth_second))
+
+
+def _to_elapsed(scale: str, readings: Dates, in_sixtieth_second: Booleans | None) -> Dates:
+    """These keep their microseconds within a leap second, which UTC as datetime64 does not."""
     if scale not in _SECONDS_AHEAD_OF_TAI:
         if scale != "UTC" or in_sixtieth_second is None:
-            return readings
-        return leap_seconds.utc(leap_seconds.elapsed_on_clock(readings, in_sixtieth_second))
+            return leap_seconds.elapsed(readings)
+        return leap_seconds.elapsed_on_clock(readings, in_sixtieth_second)
     days = np.nan_to_num((readings - np.datetime64(0, "us")) / np.timedelta64(1, "D"))
     ahead = _SECONDS_AHEAD_OF_TAI[scale] + _ahead_of_terrestrial_time(scale, days)
     atomic = readings - _as_durations(ahead)
-    utc = leap_seconds.utc(atomic - np.timedelta64(leap_seconds.TAI_AHEAD_OF_ELAPSED, "s"))
-    early = utc < _FIRST_WHOLE_SECONDS
+    elapsed = atomic - np.timedelta64(leap_seconds.TAI_AHEAD_OF_ELAPSED, "s")
+    early = elapsed < _FIRST_WHOLE_SECONDS
     days, behind = np.maximum(days - ahead / _DAY, -1e4)[early], np.zeros(early.sum())
     with warnings.catch_warnings(action="ignore", category=erfa.ErfaWarning):  # before 1960
         for _ in range(2):  # the table is looked up by UTC
             behind = erfa.dat(*erfa.jd2cal(_JULIAN_1970, days - behind / _DAY))
-    utc[early] = atomic[early] - _as_durations(behind)
-    return utc
+    elapsed[early] = atomic[early] - _as_durations(behind)
+    return elapsed
 
 
 def _as_durations(seconds: Floats) -> np.ndarray:

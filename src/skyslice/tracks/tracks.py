@@ -208,10 +208,11 @@ class Tracks:
         from skyslice.tracks import leap_seconds, time_scales
         from skyslice.tracks.interpolation import curve_of
 
-        time = time_scales.as_utc(times, scale)
-        steps, fractions = curve_of(self).locate(leap_seconds.elapsed(time).view(np.int64))
-        offsets = np.arange(len(self) + 1) * len(time)
-        return self.between(steps.ravel(), fractions.ravel(), offsets, np.tile(time, len(self)))
+        elapsed = time_scales.as_elapsed(times, scale)
+        steps, fractions = curve_of(self).locate(elapsed.view(np.int64))
+        offsets, time = np.arange(len(self) + 1) * len(elapsed), leap_seconds.utc(elapsed)
+        time = time if len(self) == 1 else np.tile(time, len(self))
+        return self.between(steps.ravel(), fractions.ravel(), offsets, time)
 
     def between(
         self, steps: Integers, fractions: Floats, offsets: Integers, time: NDArray[np.datetime64]
@@ -558,7 +559,8 @@ class Tracks:
         Parameters
         ----------
         at
-            The hours, or the dates. By default they are the tracks' own, or else 500 even ones.
+            The hours, or the dates. By default they are the tracks' own, or else even ones: 10,000
+            for up to ten tracks, and 500 for 200 or more.
         relative
             Whether time is in "hours" since each track's first point, or is the date, "time".
 
@@ -604,8 +606,7 @@ def _naming(frame: "Frame | str") -> tuple[str, str, "Frame | None"]:
     from skyslice.tracks import frames
 
     given = frames.as_frame("frame", frame)
-    is_named = frames.Frame.named(given.name, given.centre_name) == given
-    return given.name, given.centre_name, None if is_named else given
+    return given.name, given.centre_name, None if given.is_named else given
 
 
 def as_names(names: Iterable[Any]) -> NDArray[np.str_]:
@@ -630,6 +631,15 @@ def check_alike(parts: Sequence[Tracks], origin: str) -> None:
     if len(references := {p.height_reference for p in parts if "height" in p.variables}) > 1:
         kinds = " and ".join(sorted(HEIGHT_REFERENCES[each] for each in references))
         raise ArgumentError(f"The heights of {origin} differ: {kinds}. Keep them apart.")
+
+
+def in_frame_of(first: Tracks, other: Tracks) -> Tracks:
+    """Return the other tracks in the first's frame, so that they can be joined; or raise."""
+    if (other.frame, other.centre, other.reference) == (first.frame, first.centre, first.reference):
+        return other
+    from skyslice.tracks.frames import frame_of
+
+    return replace(other.in_frame(frame_of(first)), frame=first.frame, centre=first.centre)
 
 
 def concatenate(parts: Sequence[Tracks], origin: str) -> Tracks:

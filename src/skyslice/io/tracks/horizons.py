@@ -12,6 +12,7 @@ import numpy as np
 
 from skyslice.base import units
 from skyslice.base.arrays import Floats
+from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks import dates, faults, positions
@@ -19,7 +20,7 @@ from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
 from skyslice.tracks import leap_seconds, time_scales
-from skyslice.tracks.tracks import Tracks, as_names, concatenate
+from skyslice.tracks.tracks import Tracks, as_names, concatenate, in_frame_of
 
 _SCALES = {"JDTDB": "TDB", "JDCT": "TDB", "JDTT": "TT", "JDUT": "UTC"}
 _UNITS = {"KM-S": (1000, 1), "KM-D": (1000, 86_400), "AU-D": (units.ASTRONOMICAL_UNIT, 86_400)}
@@ -48,8 +49,13 @@ def read(file: InputFile, options: Options) -> Tracks:
         _table(file, lines[top:start], lines[start + 1 : end], start + 2)
         for top, start, end in tables
     ]
-    if len({(part.frame, part.centre) for part in parts}) > 1:
-        raise Fault("its tables differ in frame or centre. Keep each in a file of its own")
+    try:
+        parts = [in_frame_of(parts[0], part) for part in parts]
+    except ArgumentError:
+        raise Fault(
+            "its tables differ in frame or centre, and cannot be converted. Keep each in a file "
+            "of its own"
+        ) from None
     return concatenate(parts, str(file))
 
 

@@ -7,17 +7,16 @@ import numpy as np
 
 from skyslice.base import units
 from skyslice.base.arrays import Floats
-from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
 from skyslice.io.files import InputFile
 from skyslice.io.tracks.dates import microseconds_of
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
-from skyslice.tracks import leap_seconds, named_axes, time_scales
+from skyslice.tracks import frames, leap_seconds, named_axes, time_scales
 from skyslice.tracks.ephemerides import Ephemeris, Method
 from skyslice.tracks.motions import Motion, Motions
-from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate
+from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate, in_frame_of
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
 _COLUMNS = ("x", "y", "z", "vx", "vy", "vz")
@@ -76,7 +75,7 @@ class _Segment:
 
 
 def read(file: InputFile, options: Options) -> Tracks:
-    """Read positions and velocities, in metres, in the first segment's frame, at UTC times."""
+    """Read positions and velocities, in metres, in the first segment's frame and centre."""
     segments: list[_Segment] = []
     block, done = "header", 0
     with open_text(file) as stream, progress(f"Reading {file}", file.size) as advance:
@@ -196,18 +195,14 @@ def _tracks_of(segments: list[_Segment]) -> Tracks:
     tracks = [_track_of(each, *span) for each, span in zip(segments, spans, strict=True)]
     first, objects = tracks[0], dict[tuple[str, ...], list[Tracks]]()
     for segment, track in zip(segments, tracks, strict=True):
-        if track.centre != first.centre:
+        source, target = frames.frame_of(track), frames.frame_of(first)
+        if reason := frames.why_not(source, target):
             raise on_line(
                 segment.line,
-                f"the centre changes from {first.centre} to {track.centre}. Split the file here",
+                f"{source.title} cannot be converted to {target.title}, since {reason}. "
+                "Split the file here",
             )
-        try:
-            track = track.in_frame(first.frame)
-        except ArgumentError:
-            raise on_line(
-                segment.line,
-                f"{track.frame} cannot be converted to {first.frame}. Split the file here",
-            ) from None
+        track = in_frame_of(first, track)
         identity = (segment.keywords.get(key, "").upper() for key in ("OBJECT_NAME", "OBJECT_ID"))
         objects.setdefault(tuple(identity), []).append(track)
     return concatenate([_joined(parts) for parts in objects.values()], "the message")

@@ -12,7 +12,7 @@ from skyslice.base.recipes import recipe_of, stamped
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
-from skyslice.tracks.tracks import Tracks, concatenate
+from skyslice.tracks.tracks import Tracks, concatenate, in_frame_of
 
 if TYPE_CHECKING:
     from skyslice.tracks.element_sets import ElementSet
@@ -183,8 +183,8 @@ def _reconciled(parts: list[Tracks]) -> list[Tracks]:
     first, usual = parts[0], dict[str, str]()
     result = []
     for part in parts:
-        if part.frame and first.frame and part.centre == first.centre:
-            part = part.in_frame(first.frame)
+        if part.frame and first.frame:
+            part = in_frame_of(first, part)
         names = {
             name: f"{name} ({unit})"
             for name, unit in part.units.items()

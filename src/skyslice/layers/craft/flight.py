@@ -46,7 +46,7 @@ class Flight:
     def stances(self, frame: Frame, elapsed: Floats, ephemerides: Ephemerides) -> list[Stance]:
         xyz, velocity = self._track.states_at(elapsed)
         placed, _ = frames.convert(self.frame, frame, elapsed, xyz, ephemerides=ephemerides)
-        inverse = frame.own_pose(elapsed, ephemerides).axes.swapaxes(1, 2)
+        inverse = frame.own_pose(elapsed, ephemerides, spins=False).axes.swapaxes(1, 2)
         axes = inverse @ self.attitudes((xyz, velocity), elapsed, ephemerides)
         return [Stance(*each) for each in zip(placed, axes, strict=True)]
 

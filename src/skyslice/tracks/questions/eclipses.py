@@ -83,7 +83,8 @@ def _cover(tracks: Questioned, body: str, limb: int, places: Floats) -> tuple[Fl
         apart = geodesy.angle_between(to_body / near[:, None], to_sun / far[:, None])
         disc = np.arcsin(np.minimum(facts.equatorial_radius / near, 1))
         sun_disc = np.arcsin(np.minimum(solar_system.BODIES["SUN"].equatorial_radius / far, 1))
-        return np.where(near < far, disc + limb * sun_disc - apart, -np.pi)
+        is_apart = near > facts.polar_radius / 2  # unlike the body's own track
+        return np.where(is_apart & (near < far), disc + limb * sun_disc - apart, -np.pi)
 
     now = angle(0)
     return now, (angle(_MOMENT) - now) / _MOMENT
