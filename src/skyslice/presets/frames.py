@@ -8,7 +8,7 @@ from skyslice.presets.request import Request, Seen
 from skyslice.scene.named_tracks import named_tracks, track_called
 from skyslice.scene.worlds import Space
 from skyslice.tracks import solar_system
-from skyslice.tracks.frames import Centre, frame_in_words
+from skyslice.tracks.frames import Centre, frame_in_words, known_span
 
 
 def choose_frame(scene: Scene, request: Request) -> None:
@@ -31,5 +31,8 @@ def choose_frame(scene: Scene, request: Request) -> None:
 
     frame = frame_in_words("--in-frame", request.in_frame, body_called)
     scene.world = replace(scene.world, frame=frame)
+    first, last = known_span(frame)
+    if not request.time and scene.now is not None and not first <= scene.now <= last:
+        scene.time = None  # which is then one at which the frame is known
     scene.camera.frame(*(scene.camera.framing or ()))
     request.use("in_frame", on=Seen.IN_3D)

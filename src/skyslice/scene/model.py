@@ -39,6 +39,7 @@ from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.worlds import Globe, Map, Space, World, top_for
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
+from skyslice.tracks.frames import known_span
 
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
@@ -350,6 +351,17 @@ class SceneModel(Live):
     def _find_moment(self) -> Moment:
         if self._time is not None:
             return Moment.of(self._time, self.member)
+        moment = self._usual_moment()
+        if not (isinstance(self.world, Space) and self.world.frame):
+            return moment
+        first, last = known_span(self.world.frame)
+        now = last if moment.now is None else moment.now
+        if not first <= last < math.inf or (moment.now is not None and first <= now <= last):
+            return moment
+        time = times.from_seconds(min(max(now, first), last) + 5e-7)
+        return Moment.of(time, self.member, moment.follows_data)
+
+    def _usual_moment(self) -> Moment:
         every = self.times()
         shown = [every[layer] for layer in every if layer.visible]
         if starts := [each.start for each in shown if each.start is not None]:
