@@ -60,12 +60,16 @@ def caption_of(title: str | None, words: Sequence[Words], clock: Time | None) ->
     others = [part for part in parts if not part.subject]
     named = [part for part in others if part.names_source]
     remarks = _distinct([part.remark for part in (*subjects, *named, *others)])
+    if marked := _distinct([part.marked for part in parts]):
+        remarks.append(f"Marked: {'; '.join(marked)}")
     frame = [f"Shown in the {part.frame}" for part in parts if part.frame][:1]
     if not subjects:
         when = " · ".join([*frame, f"At {time}"] if time else frame)
         lines = [*remarks, when] if when else remarks
         if title or not (lines and named):
             return Caption(title or "", (*lines, *notices))
+        if (headline := named[0].headline) and lines[0].startswith(f"{headline}, "):
+            lines[:1] = headline, lines[0].removeprefix(f"{headline}, ")
         return Caption(lines[0], (*lines[1:], *notices))
 
     heading, facts = _heading(subjects), _validity(subjects)

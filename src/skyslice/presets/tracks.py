@@ -69,6 +69,7 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
         wanted = request.color or (request.distance_to and "distance")
         layer = scene.add(_trajectories(each, wanted, color, alone, named=len(tracks) > 1))
         layer.crossings = request.crossings
+        layer.xray &= not bodies  # they hide lines, where a section would only dim them
         request.record.tracks.append((each.origin, _where_seen(each)))
         request.use("color", on=_where_seen(each) & ~Seen.ON_WALL)
         request.use("trail", "tubes", "radius", on=Seen.IN_3D)

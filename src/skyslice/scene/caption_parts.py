@@ -28,3 +28,5 @@ class CaptionPart(NamedTuple):
     path: str = ""
     frame: str = ""  # the scene's, if the user chose it. The scene fills this in
     field_names: tuple[tuple[Field, str], ...] = ()  # what a field is called, if it has no values
+    marked: str = ""  # the events that it shows; all layers' share one line
+    headline: str = ""  # the start of its remark, if that alone should stand as the title

@@ -39,14 +39,19 @@ def described(
 ) -> CaptionPart:
     """Tracks from no file get only what could mislead if it were unsaid."""
     from_file, parts = layer.first.origin != IN_MEMORY, []
+    notices = (notice,) if notice else ()
+    if from_file and are_events(layer.first):  # their track's caption has the times and the frame
+        marked = f"{layer.first.origin} ({layer.growing.count:,})"
+        return CaptionPart(marked=marked, notices=notices, shows_clock=layer.moves)
     if from_file or (stage.shows_fields and math.isfinite(layer.latest)):
         parts.append(_about_layer(layer, stage))
     if remark:
         parts.append(remark if parts else remark[0].upper() + remark[1:])
     return CaptionPart(
         remark="; ".join(parts),
-        notices=(notice,) if notice else (),
+        notices=notices,
         names_source=from_file,
+        headline=_headline(layer) if from_file and layer.first.centre else "",
         shows_clock=layer.moves,
     )
 
@@ -62,28 +67,34 @@ def span_of(first: float, last: float) -> str:
 
 
 def _about_layer(layer: StyledTracks, stage: Stage) -> str:
-    count, tracks = layer.growing.count, layer.first
-    if are_events(tracks) and tracks.origin != IN_MEMORY:
-        return f"Marked: {tracks.origin} ({count:,})"  # whose own caption has the times and frame
-    text = f"1 track{name_in_brackets(tracks)}" if count == 1 else f"{count:,} tracks"
-    if tracks.origin != IN_MEMORY:
-        text += f": {tracks.origin}"
+    tracks, text = layer.first, _headline(layer)
     if "member" in tracks.variables and (members := _members_of(layer.growing.pieces)):
         text += f", {members}"
     if np.isfinite(layer.latest):
         text += f", {span_of(layer.growing.earliest, layer.latest)}"
     if tracks.centre and isinstance(stage.layout, Flat):
         text += "; ground track"
-    elif tracks.centre:
+    elif tracks.centre and not (stage.frame and stage.frame.is_given):  # which is named once
         kilometres = float(f"{layer.growing.farthest / 1000:.3g}")
         text += f"; {_about_frame(tracks, stage)}, radius ≤ {kilometres:,.12g} km"
     return text
 
 
+def _headline(layer: StyledTracks) -> str:
+    """Say whose the tracks are. A mission goes by its name."""
+    count, tracks = layer.growing.count, layer.first
+    source = "" if tracks.origin == IN_MEMORY else f": {tracks.origin}"
+    if count != 1:
+        return f"{count:,} tracks{source}"
+    if not (tracks.centre and name_in_brackets(tracks)):
+        return f"1 track{name_in_brackets(tracks)}{source}"
+    name = frames.title_of(tracks)
+    return name if source.casefold().endswith(name.casefold()) else f"{name}{source}"
+
+
 def _about_frame(tracks: Tracks, stage: Stage) -> str:
-    """A frame that was chosen for the scene is named once, and not for each layer."""
     own, frame = frames.frame_of(tracks), stage.frame
-    if not frame or frame.is_given or not frame.shown.name or frames.are_alike(own, frame.shown):
+    if not frame or not frame.shown.name or frames.are_alike(own, frame.shown):
         return own.title
     if own.centre != frame.shown.centre:
         return f"{own.title}, shown in {frame.shown.title}"
