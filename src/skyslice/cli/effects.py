@@ -58,7 +58,7 @@ _NEEDS = {
     **dict.fromkeys(["top", "vertical", "exaggeration"], "a map, a globe, or weather in space"),
     "color": "a track file, or a curtain whose track has a height and no --measurement",
     "editor": "a cross-section: --along or --path",
-    "freeze": "a cross-section: --along or --path",
+    "freeze": "a cross-section (--along or --path), or a field with times under an orbit",
     "measurement": "a curtain --along a track that has a height or pressure",
     "crossings": "a section, and a track file in lon and lat",
     "shadows": "a map or a globe with an isosurface, a volume, tubes or a few tracks aloft",

@@ -352,7 +352,10 @@ def _request(
         _option(_FLIGHTS, "NAME=FIELD[:UNITS]", "A measurement against the model: bias and RMS."),
     ] = None,
     freeze: Annotated[
-        bool, _option(_FLIGHTS, None, "The whole curtain at --time.", "--freeze")
+        bool,
+        _option(
+            _FLIGHTS, None, "The whole curtain at --time; one step under an orbit.", "--freeze"
+        ),
     ] = False,
     move_times: Annotated[
         bool | None,

@@ -52,7 +52,9 @@ def scene_of(files: list[InputFile], request: Request, scene: Scene | None = Non
     if isinstance(world, Map):
         world = Map("auto")
     scene.world, scene.title = shaped(world, request), request.title
-    scene.time = request.time or _time_for(fields, tracks)
+    is_frozen = request.freeze and not all(each.geographic for each in tracks)
+    # Frozen fields are chosen at a time that they have, and get the one asked for afterwards.
+    scene.time = (None if is_frozen else request.time) or _time_for(fields, tracks)
     scene.member = request.member
     scene.plan = bool(request.levels and (request.paths or request.along) and not request.view)
     followed = tracks  # also where a density takes their place

@@ -10,6 +10,7 @@ from skyslice.live import Scene
 from skyslice.presets.bodies import add_asked
 from skyslice.presets.flights import timed_by_scene
 from skyslice.presets.frames import choose_frame
+from skyslice.presets.freezing import freeze_weather
 from skyslice.presets.request import Request, Seen
 from skyslice.presets.riding import mount_camera
 from skyslice.presets.sky import add_sky
@@ -52,6 +53,7 @@ def finish(scene: Scene, request: Request) -> None:
     """Settle the options that bear on a scene as a whole, once it has its layers."""
     add_asked(scene, request)
     add_sky(scene, request)
+    freeze_weather(scene, request)
     choose_frame(scene, request)
     for place in request.poles:
         scene.add(Pole(place))
