@@ -42,7 +42,7 @@ class GrowingTracks:
         self.earliest, self.latest = np.inf, -np.inf  # seconds since 1970
         self.farthest = 0.0  # m from the centre, of Cartesian tracks
         self.append(tracks)
-        self._whole: Tracks | None = tracks
+        self._whole, self._in_whole = tracks, 1  # how many pieces that holds
 
     def append(self, tracks: Tracks) -> Piece:
         with self._lock:
@@ -68,8 +68,10 @@ class GrowingTracks:
 
     def whole(self) -> Tracks:
         with self._lock:
-            if self._whole is None:
-                self._whole = _joined(self.pieces, self.count)
+            if added := self.pieces[self._in_whole :]:
+                numbers = np.arange(len(self._whole))
+                start = Piece(self._whole, numbers, np.zeros_like(numbers))
+                self._whole, self._in_whole = _joined([start, *added], self.count), len(self.pieces)
             return self._whole
 
     def _add(self, piece: Piece) -> Piece:
@@ -80,7 +82,6 @@ class GrowingTracks:
         if not piece.tracks.geographic:
             self.farthest = np.fmax.reduce(piece.tracks.distance, initial=self.farthest)
         self.pieces.append(piece)
-        self._whole = None
         return piece
 
 

@@ -50,6 +50,7 @@ class Curve:
         self.joined = np.append(tracks.joined, False)  # by step
         self.geographic, self.motions = tracks.geographic, tracks.motions
         self._variables, self._time, self._origin = tracks.variables, tracks.time, tracks.origin
+        self._last_asked: tuple[float, Floats, Floats] | None = None
         # Points far apart say little of the way between in a frame that turns fast.
         self._change = tracks.given_in and Change(tracks.given_in, frame_of(tracks))
         if self._time is not None and self.has_velocities and not self.geographic:
@@ -92,6 +93,15 @@ class Curve:
         if len(unknown) and self._time is not None:
             found[3:, unknown] = self._slopes(steps[unknown], fractions[unknown])
         return found[:3].T, found[3:].T
+
+    def states_at(self, elapsed: Floats) -> tuple[Floats, Floats]:
+        """Return the first track's states. A scene asks for its own time once for each body."""
+        if len(elapsed) != 1:
+            return self.states(self.places_at(elapsed)[0])
+        last = self._last_asked
+        if last is None or last[0] != elapsed[0]:
+            last = self._last_asked = float(elapsed[0]), *self.states(self.places_at(elapsed)[0])
+        return last[1].copy(), last[2].copy()
 
     def elapsed_at(self, places: Floats) -> Floats:
         """Return the elapsed seconds of places."""

@@ -241,8 +241,7 @@ class Tracks:
         """Return the first track's (n, 3) positions and velocities at elapsed seconds."""
         from skyslice.tracks.interpolation import curve_of
 
-        curve = curve_of(self)
-        return curve.states(curve.places_at(elapsed)[0])
+        return curve_of(self).states_at(elapsed)
 
     def in_frame(self, frame: "Frame | str") -> "Tracks":
         """Return Cartesian tracks with their positions and velocities in another frame.
