@@ -131,4 +131,4 @@ def test_tracks_that_come_to_misfit_are_left_out_with_the_reason(tmp_path):
     scene = space(tracks_in("EME2000"), tracks_in("ECLIPJ2000"))
     scene.layers[1].tracks = tracks_in("ICRF", centre="BENNU")
     assert len(drawings_of(scene)) == 1
-    assert "since the place of Bennu is unknown" in caption_of(scene).lines[0]
+    assert "since the place of Bennu is unknown" in caption_of(scene).lines[-1]

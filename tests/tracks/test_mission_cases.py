@@ -154,5 +154,5 @@ def test_frozen_weather_stays_under_an_orbit_of_another_day(tmp_path, monkeypatc
     line = "render model a.oem --world space --level 500 --fill u:m/s --barbs --freeze"
     assert run(f"{line} --time 2026-04-06T00:05 -o out.json").status == 0
     scene = ss.load_scene("out.json")
-    assert scene.time == dates(300)
+    assert scene.time == dates(300) and "now" in scene.layers[-1].markers
     assert float(scene.layers[0].values()["u"].mean()) == pytest.approx(12)  # the last step's

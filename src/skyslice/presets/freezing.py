@@ -6,6 +6,7 @@ from skyslice.base import times
 from skyslice.base.times import Time
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
+from skyslice.layers.trajectories.time_marks import mark_now
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.scene.settings import declared_settings
@@ -16,17 +17,19 @@ def freeze_weather(scene: Scene, request: Request) -> None:
     if not request.freeze:
         return
     layers = scene.visible_layers
-    spans = [layer.times().span for layer in layers if layer.bounds().cartesian]
-    if not (starts := [first for first, last in spans if first <= last]):
+    orbits = [x for x in layers if x.bounds().cartesian and x.tracks_to_ride() is not None]
+    spans = [layer.times().span for layer in orbits]
+    starts = [first for first, last in spans if first <= last]
+    weather = [layer for layer in layers if any(field.times for field in layer.inputs)]
+    if not (starts and weather):
         return
-    time = times.as_time(request.time or times.from_seconds(min(starts) + 5e-7))
-    for layer in layers:
-        if any(field.times for field in layer.inputs):
-            for name in declared_settings(type(layer)):
-                if (pinned := _pinned(given := getattr(layer, name), time)) is not given:
-                    setattr(layer, name, pinned)
-            scene.time = time
-            request.use("freeze")
+    scene.time = time = times.as_time(request.time or times.from_seconds(min(starts) + 5e-7))
+    for layer in weather:
+        for name in declared_settings(type(layer)):
+            if (pinned := _pinned(given := getattr(layer, name), time)) is not given:
+                setattr(layer, name, pinned)
+    mark_now(scene, [layer for layer in orbits if not layer.times().moves])
+    request.use("freeze")
 
 
 def _pinned(value: object, time: Time) -> object:

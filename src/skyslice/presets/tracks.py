@@ -13,6 +13,7 @@ from skyslice.io.files import InputFile
 from skyslice.io.tracks.opening import belonging_together
 from skyslice.layers.earth.layer import Earth
 from skyslice.layers.trajectories.layer import Trajectories
+from skyslice.layers.trajectories.time_marks import mark_now
 from skyslice.live import Scene
 from skyslice.presets.bodies import add_bodies, usual_bodies
 from skyslice.presets.questions import marks_for, on_the_map, with_distances
@@ -78,6 +79,8 @@ def add_tracks(scene: Scene, tracks: list[Tracks], request: Request) -> None:
             layer.shadow = None if each.vertical else False
         if each.geographic and scene.surfaces():
             request.use("crossings", on=_where_seen(each) & ~Seen.ON_MAP)
+        if bodies and request.trail is None and len(each) <= _MOST_MARKED:
+            mark_now(scene, [layer])  # since bodies stand at one time
         if request.trail is not None:
             layer.trail = Trail(TrailPart(3600 * request.trail, fade=len(each) <= _MOST_MARKED))
     add_bodies(scene, bodies)
