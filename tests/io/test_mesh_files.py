@@ -440,7 +440,7 @@ def test_a_part_reads_only_its_runs(tmp_path, monkeypatch, levels_last):
     data["crs"] = quarter(healpix_nside=128)["crs"].variable
     t = ss.open_fields(written(tmp_path, a=data.transpose() if levels_last else data))["t"]
     monkeypatch.setattr(netcdf, "_load", lambda *a: loaded.append(load(*a)) or loaded[-1])
-    monkeypatch.setattr(netcdf, "_BLOCK_VALUES", 2**16)
+    monkeypatch.setattr(netcdf, "BLOCK_VALUES", 2**16)
     cells, order = np.r_[10:20, 90:100, 150_000:150_010], np.argsort(np.argsort(t.levels.labels))
     found = t.source.read(0, 0, Cells(cells)).values[:, 0]
     np.testing.assert_array_equal(found, values[order][:, cells])
@@ -458,7 +458,7 @@ def test_a_chunk_is_read_once(tmp_path, monkeypatch, kind):
     elif kind == "zarr":
         source.to_zarr(source := tmp_path / "a", zarr_format=2)
     n, spans, load = ss.open_fields(source)["n"], [], netcdf._load
-    monkeypatch.setattr(netcdf, "_load", lambda *a: spans.append(a[2]) or load(*a))
+    monkeypatch.setattr(netcdf, "_load", lambda *a: spans.append((*a[3].values(),)) or load(*a))
     cells = [5, 99_000, 190_000]
     assert n.source.read(0, 0, Cells(cells)).values.ravel().tolist() == cells
     assert spans == [(slice(5, 99_001),), (slice(190_000, 190_001),)]

@@ -1,12 +1,13 @@
 """Linear interpolation between a field's times."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from skyslice.base import times
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
+from skyslice.base.time_axes import as_axis
 from skyslice.base.times import Time
 from skyslice.fields.base_field import BaseField
 
@@ -45,17 +46,16 @@ def places_of_dates(field: BaseField, dates: np.ndarray) -> Floats:
     if dates.dtype.kind == "M" and isinstance(first, np.datetime64):
         return places_in_time(field, times.as_seconds("time", dates))
 
-    def since_first(each: Iterable[Time]) -> Floats:
-        return np.array([times.seconds_between(first, t) if t == t else np.nan for t in each])
-
-    return _places_on(since_first(field.times), since_first(dates))
+    since_first = [times.seconds_between(first, t) if t == t else np.nan for t in dates]
+    return _places_on(as_axis(field.times).seconds, np.array(since_first))
 
 
 def _places_on(axis: Floats, seconds: Floats) -> Floats:
     places = np.interp(seconds, axis, np.arange(len(axis)))
     nearest = np.round(np.nan_to_num(places)).astype(int)
     inside = (seconds >= axis[0]) & (seconds <= axis[-1])
-    for start, end in gaps_in(axis):
+    if len(gaps := gaps_in(axis)):
+        start, end = gaps[np.maximum(gaps[:, 0].searchsorted(seconds) - 1, 0)].T
         inside &= (seconds <= start) | (seconds >= end)
     return np.where(
         np.abs(axis[nearest] - seconds) < _SAME, nearest, np.where(inside, places, np.nan)
@@ -64,16 +64,23 @@ def _places_on(axis: Floats, seconds: Floats) -> Floats:
 
 def runs_at(field: BaseField, seconds: Floats, member_index: int) -> list[Time]:
     """Return the starts of the forecasts that give a field's values at these times, ascending."""
-    steps = (index for index, _, _ in weights_by_step(places_in_time(field, seconds)))
+    steps = steps_round(places_in_time(field, seconds)).tolist() if field.runs else []
     runs = (field.source.run_at(index, member_index) for index in steps)
     return sorted({run for run in runs if run is not None})
+
+
+def steps_round(places: Floats) -> Integers:
+    """Return the steps that are needed for some fractional indices, ascending."""
+    known = places[~np.isnan(places)]
+    is_needed = np.zeros(int(known.max(initial=0)) + 2, bool)
+    is_needed[known.astype(int)] = is_needed[np.ceil(known).astype(int)] = True
+    return np.flatnonzero(is_needed)
 
 
 def weights_by_step(places: Floats) -> Iterator[tuple[int, Integers, Floats]]:
     """Yield each step that is needed, the indices of the places that need it, and its weights."""
     order = np.argsort(places, kind="stable")[: np.count_nonzero(~np.isnan(places))]
-    ranked = places[order]
-    for step in range(int(ranked[0]), int(np.ceil(ranked[-1])) + 1) if len(order) else ():
-        near = slice(np.searchsorted(ranked, step - 1, "right"), np.searchsorted(ranked, step + 1))
-        if near.start < near.stop:
-            yield step, order[near], 1 - np.abs(ranked[near] - step)
+    ranked, steps = places[order], steps_round(places)
+    starts, ends = ranked.searchsorted(steps - 1, "right"), ranked.searchsorted(steps + 1)
+    for step, start, end in zip(steps.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        yield step, order[start:end], 1 - np.abs(ranked[start:end] - step)

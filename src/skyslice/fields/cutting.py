@@ -191,11 +191,13 @@ def _over_window(field: Field, cut: Cut, window: Window, block: Block) -> CutVal
     return _with_levels(field, cut, levels, within.take(volume.values), ground, aloft)
 
 
-def _wall(block: Block, columns: Columns) -> CutValues:
-    """Return every level of a block along a path."""
+def _wall(block: Block, columns: Columns, places: Weights | None = None) -> CutValues:
+    """Return every level of a block along a path, or at just some `places` of that on the grid."""
     field = block.field
     volume = field.read(block.step, block.window)
-    places = field.grid.weights_at(columns.lon, columns.lat).within(block.window, field.grid)
+    if places is None:
+        places = field.grid.weights_at(columns.lon, columns.lat)
+    places = places.within(block.window, field.grid)
     ground, aloft = np.full(len(places), np.nan), None
     if volume.surface_pressure is not None:
         ground = on_every_level(volume.surface_pressure[None], places)[0]
@@ -229,12 +231,16 @@ def _curtain(blocks: list[Block], columns: Columns, places: Floats) -> CutValues
     """Give each column a blend of the two steps between which it is passed."""
     shape = len(blocks[0].field.levels), len(places)
     values, pressures, ground = np.zeros(shape), np.zeros(shape), np.zeros(len(places))
-    for block, (_, passed, weights) in zip(blocks, weights_by_step(places), strict=True):
-        wall = _wall(block, columns)
-        for total, part in zip(
-            (values, pressures, ground), (wall.values, *wall._placing()), strict=True
-        ):
-            total[..., passed] += weights * part[..., passed]
+    field = blocks[0].field
+    on_grid = field.grid.weights_at(columns.lon, columns.lat)
+    with field.source.kept_open():
+        for block, (_, passed, weights) in zip(blocks, weights_by_step(places), strict=True):
+            wall = _wall(block, columns, on_grid.take(passed))
+            for total, part in zip(
+                (values, pressures, ground), (wall.values, *wall._placing()), strict=True
+            ):
+                total[..., passed] += weights * part
+        wall = _wall(blocks[-1], columns, on_grid)
     never = np.isnan(places)
     values[:, never], ground[never] = np.nan, np.nan
     pressures[:, never] = wall._placing()[0][:, never]

@@ -5,8 +5,7 @@ All that places a field is among its coordinates, so that a `DataArray` alone ca
 
 import itertools
 import weakref
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,9 +25,10 @@ from skyslice.fields.metrics import places_of
 from skyslice.fields.parts import with_source
 from skyslice.fields.periods import Period
 from skyslice.fields.source import Step
+from skyslice.fields.stacks import stacks_of
 from skyslice.fields.volume import Volume
 from skyslice.fields.zonal import ZonalGrid
-from skyslice.tasks import read_ahead, requests
+from skyslice.tasks import requests
 
 Attributes = dict[str, Any]  # as xarray has them
 
@@ -80,15 +80,20 @@ class _Stack(xr.backends.BackendArray):
         chosen = [next(given) if has else at for has, at in zip(self._axes, fixed, strict=True)]
         steps, members, *block = (np.atleast_1d(each) for each in chosen)
         found = np.empty((len(steps), len(members), *map(len, block)), self.dtype)
-        reading = read_ahead.in_order() if len(steps) > 1 else nullcontext()
         kept_open = field.source.kept_open()
-        with requests.cache.passing(len(steps) * len(members) > 1), reading, kept_open:
-            for m, k in np.ndindex((len(members), len(steps)) if found.size else (0, 0)):
-                found[k, m] = self._block(int(steps[k]), int(members[m]), *block)
+        with requests.cache.passing(len(steps) * len(members) > 1), kept_open:
+            for m, member in enumerate(members.tolist() if found.size else ()):
+                done = 0
+                for stack in self._stacks(steps, member, *block):
+                    found[done : done + len(stack), m] = stack
+                    done += len(stack)
         return found.reshape([np.size(each) for each in chosen if np.ndim(each)])
 
-    def _block(self, time: int, member: int, *indices: np.ndarray) -> Floats:
-        """Read no more levels, rows and columns than enclose those that are wanted."""
+    def _stacks(self, steps: np.ndarray, member: int, *indices: np.ndarray) -> Iterator[Floats]:
+        """Yield a few steps at a time, on (step, level, row, column).
+
+        No more levels, rows and columns are read than enclose those that are wanted.
+        """
         field, (levels, rows, columns) = self._field, indices
         first, end = int(levels.min()), int(levels.max()) + 1
         if end - first < len(field.levels) and (part := field.source.of_levels(first, end)):
@@ -98,12 +103,13 @@ class _Stack(xr.backends.BackendArray):
         if field.grid.is_mesh and window != whole(field.grid):
             cells, columns = np.unique(columns, return_inverse=True)
             window, left = Cells(cells), 0
-        (step := Step(field.source, time, member)).check()
-        stack = self._of_volume(field.read(step, window), field)
-        for axis, wanted in enumerate((levels, rows - bottom, columns - left)):
-            if not np.array_equal(wanted, np.arange(stack.shape[axis])):
-                stack = stack.take(wanted, axis)
-        return stack
+        for run in np.split(steps, np.flatnonzero(np.diff(steps) != 1) + 1):
+            for stacked in stacks_of(field, range(run[0], run[-1] + 1), member, window):
+                stack = stacked.by_step(self._of_volume(stacked.volume, field))
+                for axis, wanted in enumerate((levels, rows - bottom, columns - left), 1):
+                    if not np.array_equal(wanted, np.arange(stack.shape[axis])):
+                        stack = stack.take(wanted, axis)
+                yield stack
 
     def _of_volume(self, volume: Volume, field: BaseField) -> Floats:
         if self._part == "values":

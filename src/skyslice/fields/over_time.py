@@ -12,6 +12,7 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
+from skyslice.base.time_axes import as_axis
 from skyslice.base.times import Time
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.computed import Computed
@@ -21,7 +22,7 @@ from skyslice.fields.running import Running, Summary
 from skyslice.fields.source import Source, Stack, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.tasks import read_ahead, requests
+from skyslice.tasks import requests
 
 
 def over_time(field: AnyField, summary: Summary, start: object, end: object) -> AnyField:
@@ -30,7 +31,7 @@ def over_time(field: AnyField, summary: Summary, start: object, end: object) -> 
         raise ArgumentError(f"{field.name} has no steps to combine: it is pinned, or has no time.")
     first, last = (None if each is None else times.as_time(each) for each in (start, end))
     source = OverTime(field, summary, first, last)
-    chosen = [field.times[index] for index in source.indices]
+    chosen = field.times[source.indices.start : source.indices.stop]
     if summary.kind == "sum":
         _check_apart(field, source.indices)
     steps = f"{len(chosen):,} steps" if len(chosen) > 1 else "1 step"
@@ -39,7 +40,7 @@ def over_time(field: AnyField, summary: Summary, start: object, end: object) -> 
 
 
 def _check_apart(field: BaseField, indices: range) -> None:
-    periods = [period for index in indices if (period := field.source.period_at(index, 0))]
+    periods = filter(None, field.source.periods[indices.start : indices.stop])
     for earlier, later in pairwise(periods):
         if later.process == "sum" and times.seconds_between(later.start, earlier.end) > 0.5:
             raise ArgumentError(
@@ -60,12 +61,12 @@ class OverTime(Computed):
         self._summary, self._span = summary, (start, end)
         self.members, self.mixed = field.members, field.source.mixed | {"times"}
         self.has_surface_pressure = field.source.has_surface_pressure
-        chosen = [
-            index
-            for index, time in enumerate(field.times)
-            if (start is None or times.seconds_between(start, time) > -0.5)
-            and (end is None or times.seconds_between(time, end) > -0.5)
-        ]
+        axis, is_within = as_axis(field.times), np.ones(len(field.times), bool)
+        if start is not None:
+            is_within &= axis.seconds_after(start) > -0.5
+        if end is not None:
+            is_within &= axis.seconds_after(end) < 0.5
+        chosen = np.flatnonzero(is_within).tolist()
         if not chosen:
             raise ArgumentError(
                 f"{field.name} has no step from start to end. It has {times.describe(field.times)}."
@@ -99,7 +100,6 @@ class OverTime(Computed):
         action = f"Combining the steps of {field.name}"
         with (
             requests.cache.passing(),
-            read_ahead.in_order(),
             self.kept_open(),
             progress(action, len(self.indices)) as advance,
         ):
@@ -107,12 +107,12 @@ class OverTime(Computed):
                 if not (stack := field.source.read_stack(left, member_index, window)):
                     volume = field.read(Step(field.source, left[0], member_index), window)
                     surface = volume.surface_pressure
-                    stack = Stack(volume.values[None], [] if surface is None else [surface])
+                    stack = Stack(volume.values[None], None if surface is None else surface[None])
                     if volume.pressure is not None:
                         aloft.add(volume.pressure[None])
                 values.add(stack.values)
-                for surface in stack.grounds:
-                    ground.add(surface[None])
+                if stack.ground is not None:
+                    ground.add(stack.ground)
                 advance(values.steps)
         return Volume(values.result().astype(np.float32), _mean(ground), _mean(aloft))
 

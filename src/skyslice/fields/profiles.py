@@ -11,8 +11,8 @@ from skyslice.fields.columns import is_under
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Weights, whole
 from skyslice.fields.source import Step
-from skyslice.fields.vertical import ON_LEVEL, Kind
-from skyslice.fields.volume import on_every_level
+from skyslice.fields.vertical import ON_LEVEL, Kind, Levels
+from skyslice.fields.volume import Volume, on_every_level
 from skyslice.tasks import requests
 
 
@@ -62,14 +62,18 @@ def profiles_in(block: Block, places: Weights) -> Profiles:
     """Interpolate along each level of a block, as a vertical section does."""
     field = block.field
     volume = field.read(block.step, block.window)
-    levels, within = volume.levels or field.levels, places.within(block.window, field.grid)
-    values, ground = on_every_level(volume.values, within), np.full(len(places), np.nan)
+    within = places.within(block.window, field.grid)
+    return profiles_of(volume, volume.levels or field.levels, within)
+
+
+def profiles_of(volume: Volume, levels: Levels, within: Weights) -> Profiles:
+    values, ground = on_every_level(volume.values, within), np.full(len(within), np.nan)
     if volume.surface_pressure is not None:
         ground = on_every_level(volume.surface_pressure[None], within)[0]
     if volume.pressure is not None:
         coordinate = on_every_level(volume.pressure, within)
     else:
-        surface = ground if levels.follows_terrain else np.zeros(len(places))
+        surface = ground if levels.follows_terrain else np.zeros(len(within))
         coordinate = levels.a[:, None] + levels.b[:, None] * surface
     if not levels.flat:
         values[np.isnan(coordinate)] = np.nan

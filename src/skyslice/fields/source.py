@@ -19,7 +19,7 @@ class Stack(NamedTuple):
     """Some steps in a row: values on (step, level, row, column), which are not to be changed."""
 
     values: Floats
-    grounds: list[Floats]  # the surface pressures of those that have one
+    ground: Floats | None  # their surface pressures, with NaN for a step that has none
 
 
 class Source(Owner):

@@ -3,6 +3,7 @@
 Of each step, only the block round those places is read.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
+from skyslice.base.progress import progress
 from skyslice.fields import parts, poles
 from skyslice.fields.blocks import Block
 from skyslice.fields.columns import is_under
@@ -18,16 +20,18 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, Window, whole
 from skyslice.fields.model_heights import heights_of
-from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, wind_in
+from skyslice.fields.profiles import Profiles, is_in_memory, profiles_in, profiles_of, wind_in
 from skyslice.fields.source import Step
+from skyslice.fields.stacks import MANY_STEPS, stacks_of
 from skyslice.fields.tiles import tight_window
 from skyslice.fields.vectors import are_alike
 from skyslice.fields.vertical import HEIGHT
-from skyslice.fields.volume import coordinate_where, interpolate
+from skyslice.fields.volume import Volume, coordinate_where, interpolate
 from skyslice.tasks import requests
 from skyslice.tasks.requests import Request
 
 _WORTH_PARTING = 2**20  # bytes of a block, past which only the levels round a pressure are read
+_AT_ONCE = 2**18  # stations times steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +42,13 @@ class Stations:
     lat: Floats
 
     def mean(self, values: Floats) -> Floats:
-        """Return each point's mean of the rows that have a value, or NaN if none has."""
-        values = values.reshape(self.lon.shape)
-        if len(values) == 1:
-            return values[0]
+        """Return each step's and point's mean of the rows that have a value, or NaN if none has."""
+        values = values.reshape(-1, *self.lon.shape)
+        if len(self.lon) == 1:
+            return values[:, 0]
         weights = np.where(np.isnan(values), 0, np.cos(np.radians(self.lat)))
-        total = weights.sum(axis=0)
-        return np.nansum(weights * values, axis=0) / np.where(total > 0, total, np.nan)
+        total = weights.sum(axis=1)
+        return np.nansum(weights * values, axis=1) / np.where(total > 0, total, np.nan)
 
 
 class TimeCut(NamedTuple):
@@ -54,6 +58,13 @@ class TimeCut(NamedTuple):
     pressure: float | None = None  # hPa
     height: float | None = None  # m above sea level
     with_heights: bool = False  # whether the heights of levels on pressure are wanted too
+
+    @property
+    def level(self) -> float:
+        """The Pa or the metres of its surface, or NaN if it has none."""
+        if self.pressure is not None:
+            return 100 * self.pressure
+        return np.nan if self.height is None else self.height
 
     def has_levels(self, field: Field) -> bool:
         return self.pressure is None and self.height is None and not field.levels.flat
@@ -105,15 +116,14 @@ def _cut_through(
     heights = None
     if needs_heights and not (field.levels.flat or field.levels.by_height):
         heights = _Reader(heights_of(field).to("m"), cut.stations, member)
-    reader, indices = _Reader(field, cut.stations, member, wind), range(len(field.times))
-    if not cut.has_levels(field):
-        rows = [cut.stations.mean(_on_surface(reader, heights, cut, index)) for index in indices]
-        return TimeValues(np.array(rows).T)
-    profiles = _side_by_side([reader.profiles(field, index) for index in indices])
-    if heights:
-        found = _side_by_side([heights.profiles(field, index) for index in indices])
-        return TimeValues(profiles.above_ground(), profiles, _by_height(profiles, found))
-    return TimeValues(profiles.above_ground(), profiles)
+    reader = _Reader(field, cut.stations, member, wind)
+    with field.source.kept_open():
+        if not cut.has_levels(field):
+            rows = [cut.stations.mean(values) for values in _through_surface(reader, heights, cut)]
+            return TimeValues(np.concatenate(rows).T)
+        profiles = reader.all_profiles(field)
+        by_height = _by_height(profiles, heights.all_profiles(field)) if heights else None
+    return TimeValues(profiles.above_ground(), profiles, by_height)
 
 
 class _Reader:
@@ -136,6 +146,40 @@ class _Reader:
         step.check()
         return Block(field, step, whole(field.grid) if is_in_memory(field, step) else self._window)
 
+    def has_stacks(self, like: Field) -> bool:
+        """Tell whether to read the times of a field several at once."""
+        is_small = self.field.nbytes(self._window) <= _WORTH_PARTING
+        is_long = len(like.times) > MANY_STEPS and self.field.times == like.times
+        return is_small and is_long and not self.wind and self.field.pinned_time is None
+
+    def stacks(self) -> Iterator[tuple[Volume, Weights]]:
+        """Yield volumes of several steps, and where each step's stations lie in them."""
+        field, count = self.field, len(self.places)
+        step, within = (
+            field.step_at(None, self._member),
+            self.places.within(self._window, field.grid),
+        )
+        assert step
+        every, most = range(len(field.times)), max(_AT_ONCE // count, 1)
+        with progress(f"Reading {field.name}", len(every)) as advance:
+            for indices in (every[first : first + most] for first in every[::most]):
+                for stacked in stacks_of(field, indices, step.member_index, self._window):
+                    repeated = within.take(np.tile(np.arange(count), len(stacked.indices)))
+                    yield (
+                        stacked.volume,
+                        stacked.placed(repeated, np.repeat(stacked.indices, count)),
+                    )
+                    advance(stacked.indices.stop)
+
+    def all_profiles(self, like: Field) -> Profiles:
+        """Return the profiles at all the times of a field."""
+        if self.has_stacks(like):
+            levels = self.field.levels
+            return _side_by_side(
+                [profiles_of(v, v.levels or levels, at) for v, at in self.stacks()]
+            )
+        return _side_by_side([self.profiles(like, index) for index in _each_step(like)])
+
     def profiles(self, like: Field, index: int) -> Profiles:
         block = self.block(like, index)
         with requests.cache.passing():
@@ -156,11 +200,27 @@ def _placed_on(grid: Grid, stations: Stations) -> tuple[Weights, Window]:
     return places, tight_window(places, grid)
 
 
+def _each_step(field: Field) -> Iterator[int]:
+    with progress(f"Reading {field.name}", len(field.times)) as advance:
+        for index in range(len(field.times)):
+            yield index
+            advance(index + 1)
+
+
+def _through_surface(reader: _Reader, heights: _Reader | None, cut: TimeCut) -> Iterator[Floats]:
+    """Yield the values at each station, for one step or several at a time."""
+    field = reader.field
+    if heights or not reader.has_stacks(field):
+        yield from (_on_surface(reader, heights, cut, index) for index in _each_step(field))
+        return
+    for volume, at in reader.stacks():
+        yield interpolate(volume, volume.levels or field.levels, at, np.full(len(at), cut.level))
+
+
 def _on_surface(reader: _Reader, heights: _Reader | None, cut: TimeCut, index: int) -> Floats:
     """Return one step's values at each station, as `Field.sample` gives them."""
     field, step, window, _ = reader.block(reader.field, index)
-    level = cut.height if cut.pressure is None else 100 * cut.pressure
-    wanted = np.full(len(reader.places), np.nan if level is None else level)
+    wanted = np.full(len(reader.places), cut.level)
     with requests.cache.passing():
         if heights:
             block = heights.block(field, index)

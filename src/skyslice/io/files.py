@@ -1,10 +1,12 @@
 """Finding input files, telling their formats by content, and noticing when they change."""
 
 import glob
-import itertools
 import os
 import re
-from collections.abc import Iterable, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -50,10 +52,36 @@ class InputFile:
 
     def check_unchanged(self) -> None:
         """Refuse to mix what was learnt at opening with bytes written since."""
+        if (checked := _checked.get()) is not None:
+            if id(self) in checked:
+                return
+            checked[id(self)] = self
         if not self.path.exists() or _version_of(self.path) != self.version:
             raise FileError(
                 f"{self.path} was changed or removed after it was opened. Open it again."
             )
+
+
+_checked: ContextVar[dict[int, InputFile] | None] = ContextVar("checked", default=None)
+
+
+@contextmanager
+def checked_twice() -> Iterator[None]:
+    """Over a run of this thread's reads, check each file only before the first and after the last.
+
+    To check a Zarr folder takes far longer than to read a step.
+    """
+    if _checked.get() is not None:
+        yield
+        return
+    files: dict[int, InputFile] = {}
+    token = _checked.set(files)
+    try:
+        yield
+    finally:
+        _checked.reset(token)
+    for file in files.values():
+        file.check_unchanged()
 
 
 def find_files(source: PathLike | Iterable[PathLike]) -> list[InputFile]:
@@ -114,9 +142,10 @@ def _identify(path: Path) -> InputFile:
 
 def _version_of(path: Path) -> tuple[int, ...]:
     """Return the size, and then what else would change if it were written again."""
-    entries = [path]
-    for folder in entries:
-        if folder.is_dir():
-            entries += itertools.islice(sorted(folder.iterdir()), _MOST_WATCHED - len(entries))
-    found = [entry.stat() for entry in entries]
+    entries, found = [os.fspath(path)], []
+    for entry in entries:  # as text, which is several times as quick as paths are
+        found.append(status := os.stat(entry))  # noqa: PTH116
+        if stat.S_ISDIR(status.st_mode) and len(entries) < _MOST_WATCHED:
+            names = sorted(os.listdir(entry))[: _MOST_WATCHED - len(entries)]  # noqa: PTH208
+            entries += [entry + os.sep + name for name in names]
     return sum(s.st_size for s in found), hash(tuple((s.st_mtime_ns, s.st_ino) for s in found))

@@ -11,7 +11,7 @@ import xarray as xr
 
 from skyslice.base.errors import FileError
 from skyslice.base.interrupts import Lock, uninterrupted
-from skyslice.io.files import InputFile
+from skyslice.io.files import InputFile, checked_twice
 from skyslice.io.netcdf_decoding import decode
 
 _TYPE_BYTES = dict(enumerate([1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8], start=1))
@@ -44,7 +44,8 @@ def held_open() -> Iterator[None]:
     outer, stores = _held.stores, dict[xr.backends.NetCDF4DataStore, None]()
     try:
         _held.stores = stores
-        yield
+        with checked_twice():
+            yield
     finally:
         _held.stores = outer
         with _whole_read:

@@ -18,12 +18,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from skyslice.base import times, units
 from skyslice.base.errors import ArgumentError
+from skyslice.base.time_axes import AnyDates
 
 if TYPE_CHECKING:
     import xarray as xr
 
 Dates: TypeAlias = NDArray[np.datetime64]
-AnyDates: TypeAlias = NDArray[np.datetime64] | NDArray[np.object_]  # the objects are cftime's
 
 _SINCE = re.compile(r"\s+since\s+|\s+(?:after|from|ref)\s+(?=\d+-\d)|\s*@\s*(?=\d+-\d)", re.I)
 _ORIGIN = re.compile(
@@ -187,15 +187,16 @@ def after(starts: AnyDates, counts: NDArray[np.number], step: Step) -> AnyDates:
     if starts.dtype.kind == "M" and not step.months:
         return np.asarray(starts + spans)
     dates = np.full(starts.shape, np.nan, dtype=object)
+    known = (starts == starts) & ~np.isnat(spans)
     with warnings.catch_warnings(action="ignore"):  # cftime warns of years before the first
-        for place in map(tuple, np.argwhere((starts == starts) & ~np.isnat(spans))):
+        if not step.months:
+            dates[known] = starts[known] + spans[known].astype(object)
+            return dates
+        for place in map(tuple, np.argwhere(known)):
             start = starts[place]
             if starts.dtype.kind == "M":
                 start = read(f"days since {start}", "proleptic_gregorian").origin
-            if step.months:
-                dates[place] = _months_later(start, float(counts[place]) * step.months)
-            else:
-                dates[place] = start + spans[place].item()
+            dates[place] = _months_later(start, float(counts[place]) * step.months)
     return in_ordinary_calendar(dates) if starts.dtype.kind == "M" else dates
 
 
@@ -232,6 +233,8 @@ def already_decoded(variable: "xr.Variable") -> AnyDates:
     count = round((known[0] - origin).total_seconds() / unit.step.seconds)
     ours = origin + datetime.timedelta(seconds=count * unit.step.seconds)
     error = _by_xarray(count, text, calendar, use_cftime=True).item() - ours
+    if not error and known[0].calendar == unit.origin.calendar:
+        return dates
     mended = dates.copy()
     mended[dates == dates] = [_same_name(date - error, unit.origin.calendar) for date in known]
     return mended

@@ -101,4 +101,5 @@ def _time_for(fields: Fields | None, tracks: list[Tracks]) -> Time | None:
     starts = [t for each in tracks if each.time is not None for t in each.time[each.valid][:1]]
     if not (axis and starts and isinstance(axis[0], np.datetime64)):
         return None
-    return min(axis, key=lambda t: abs(t - starts[0])) if axis[0] <= starts[0] <= axis[-1] else None
+    nearest = axis[int(np.abs(np.array(axis) - starts[0]).argmin())]
+    return nearest if axis[0] <= starts[0] <= axis[-1] else None

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from skyslice.base import times
 from skyslice.base.errors import GraphicsError, SkysliceError
+from skyslice.base.time_axes import as_axis
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.fields.periods import Period, summary
@@ -129,8 +130,8 @@ def _about_field(field: Field) -> dict[str, Any]:
         "grid": str(field.grid),
         "levels": str(field.levels),
         "period": times.describe(field.times),
-        "times": [times.iso(time) for time in field.times],
-        "runs": [times.iso(run) for run in field.runs],
+        "times": list(as_axis(field.times).iso),
+        "runs": list(as_axis(field.runs).iso),
         "run_choice": times.describe(field.runs) if field.source.several_runs else None,
         "members": list(field.members),
         "periods": [_about_period(period) for period in periods] if any(periods) else [],

@@ -10,6 +10,7 @@ import numpy as np
 from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.geodesy import format_longitude
+from skyslice.base.time_axes import TimeAxis
 from skyslice.base.times import Time
 from skyslice.scene.colors import multiples, round_step, widened
 from skyslice.scene.contour_parts import as_text
@@ -29,6 +30,8 @@ class Clock:
 
     def days_of(self, moments: Sequence[Time]) -> Floats:
         zero = np.datetime64("1970", "us") if isinstance(self.first, np.datetime64) else self.first
+        if isinstance(moments, TimeAxis):
+            return moments.seconds_after(zero) / _DAY
         return np.array([times.seconds_between(zero, each) for each in moments]) / _DAY
 
     def axis(self, runs_down: bool = False) -> Axis:

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
+from skyslice.base.time_axes import TimeAxis
 from skyslice.base.times import Time, from_seconds
 from skyslice.base.times import caption as caption_of_time
 from skyslice.fields.cuts import Sampling
@@ -289,7 +290,8 @@ def check_bounds(layer: Layer, bounds: Bounds) -> None:
 def check_times(layer: Layer, times: Times) -> None:
     """Raise unless the time bar and the clock can use a layer's `Times`."""
     steps, start, span, _ = times
-    if not all(type(x) is tuple and all(isinstance(t, Time) for t in x) for x in steps):
+    own = [axis for axis in steps if type(axis) is not TimeAxis]  # a field's need no check
+    if not all(type(x) is tuple and all(isinstance(t, Time) for t in x) for x in own):
         fault = "steps must hold a tuple of datetime64 for each series: steps=((first, second),)"
     elif not isinstance(start, Time | None):
         fault = "start must be a datetime64"

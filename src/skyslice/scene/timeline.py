@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from skyslice.base import times
+from skyslice.base.time_axes import TimeAxis, as_array, as_axis, distinct, end_to_end
 from skyslice.base.times import Time
 from skyslice.scene.camera import Camera
 from skyslice.scene.model import SceneModel
@@ -39,16 +40,14 @@ _ROUND_SECONDS = (
 class Timeline:
     """`steps` are the fields' times, if any. `moments` add finer ones where lines move."""
 
-    steps: tuple[Time, ...]
-    moments: tuple[Time, ...]
+    steps: TimeAxis
+    moments: TimeAxis
     lines_move: bool = False
 
     def nearest(self, time: Time | None) -> int:
         if time is None or not self.moments:
             return 0
-        if isinstance(time, np.datetime64) and isinstance(self.moments[0], np.datetime64):
-            return int(np.abs(np.array(self.moments) - time).argmin())
-        return int(np.argmin([abs(times.seconds_between(time, each)) for each in self.moments]))
+        return int(np.abs(self.moments.seconds_after(time)).argmin())
 
     def evenly(self, count: int | None) -> tuple[Time, ...]:
         """Return times for a film: where lines move, at equal steps."""
@@ -60,12 +59,11 @@ class Timeline:
 
     def beside(self, time: Time | None, sense: int) -> Time | None:
         """Return the step after a time, or with `sense` −1 the one before; None at the end."""
-        further = (
-            s
-            for s in self.steps[::sense]
-            if time is None or sense * times.seconds_between(time, s) > 1e-4
-        )
-        return next(further, None)
+        steps = self.steps
+        further = np.arange(len(steps))
+        if steps and time is not None:
+            further = np.flatnonzero(sense * steps.seconds_after(time) > 1e-4)
+        return steps[further[::sense][0]] if len(further) else None
 
 
 def timeline_of(scene: SceneModel, camera: Camera | None = None) -> Timeline:
@@ -117,14 +115,11 @@ def _timeline(
 ) -> Timeline:
     axes = tuple(axis for axis in axes if axis)
     kind = getattr(axes[0][0], "calendar", None) if axes else None
-    steps = {time for axis in axes if getattr(axis[0], "calendar", None) == kind for time in axis}
-    moments = set(steps)
+    own = [as_axis(axis).dates for axis in axes if getattr(axis[0], "calendar", None) == kind]
+    steps = moments = distinct(end_to_end(own or [as_array([])]))
     for first, last in spans if kind is None else ():
         pitch = _pitch(last - first)
         between = pitch * np.arange(np.ceil(first / pitch), np.floor(last / pitch) + 1)
-        moments.update(map(times.from_seconds, [first, *between, last + 5e-7]))
-    return Timeline(
-        tuple(sorted(steps if len(steps) > 1 else moments)),
-        tuple(sorted(moments)),
-        moments != steps,
-    )
+        added = as_array(list(map(times.from_seconds, [first, *between, last + 5e-7])))
+        moments = distinct(end_to_end([moments.dates, added]))
+    return Timeline(steps if len(steps) > 1 else moments, moments, len(moments) > len(steps))

@@ -90,6 +90,14 @@ class Cache(Generic[Item]):
             if (entry := self._entries.get(loose)) and entry.item() is item:
                 self._keep(loose, item)
 
+    @uninterrupted
+    def release(self, key: Hashable) -> None:
+        """Keep an item no longer than it is in use."""
+        loose = _loosened(key)[0]
+        with self._lock:
+            if loose in self._entries:
+                self._release(loose)
+
     @contextmanager
     def passing(self, active: bool = True) -> Iterator[None]:
         """What this thread reads meanwhile is for one use, and is kept only while it is in use."""

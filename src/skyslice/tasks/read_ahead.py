@@ -3,26 +3,11 @@
 To open a file and ask it for one small map takes many times as long as to read that map.
 """
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-
-from skyslice.base.arrays import Floats
+from dataclasses import dataclass
 
 _AT_ONCE = 2**20  # values of one variable
-_MOST_VARIABLES = 16
-
-_held: ContextVar[dict[Hashable, tuple[int, Floats]] | None] = ContextVar("held", default=None)
-
-
-@contextmanager
-def in_order() -> Iterator[None]:
-    """Say that this thread reads steps one after the other meanwhile."""
-    token = _held.set({})
-    try:
-        yield
-    finally:
-        _held.reset(token)
+_NEAR = 4  # steps, since workers take their turns a little out of order
+_SHORTEST_STREAK = 4
 
 
 def most_steps(size: int) -> int:
@@ -30,12 +15,22 @@ def most_steps(size: int) -> int:
     return max(_AT_ONCE // size, 1)
 
 
-def step_of(key: Hashable, index: int, size: int, read: Callable[[int], Floats]) -> Floats:
-    """Return one step of `size` values. `read` gives up to so many steps, from that one on."""
-    held = _held.get()
-    if held is None or most_steps(size) == 1 or (len(held) >= _MOST_VARIABLES and key not in held):
-        return read(1)[0]
-    if key not in held or not 0 <= index - held[key][0] < len(held[key][1]):
-        held[key] = index, read(most_steps(size))
-    first, steps = held[key]
-    return steps[index - first].copy()
+@dataclass
+class Streak:
+    """Reads of one step after another, forward or backward."""
+
+    latest: int = 0
+    length: int = 0
+
+    def note(self, index: int) -> None:
+        if abs(index - self.latest) > _NEAR:
+            self.length = 0
+        self.length += index != self.latest
+        self.latest = index
+
+    def steps_to_read(self, size: int) -> range:
+        """Return steps round the latest: no more than the streak has had, so few are in vain."""
+        most = min(self.length, most_steps(size)) if self.length >= _SHORTEST_STREAK else 1
+        count = 2 ** (most.bit_length() - 1)  # so that a longer range holds shorter ones whole
+        first = self.latest // count * count
+        return range(first, first + count)

@@ -1,20 +1,20 @@
 """Recognises the time and member axes of an xarray variable."""
 
-import itertools
 import re
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Floats, Integers
 from skyslice.base.errors import ArgumentError
-from skyslice.base.times import Time, as_time
+from skyslice.base.time_axes import AnyDates, as_array
+from skyslice.base.times import as_time
 from skyslice.base.units import seconds_in
 from skyslice.io import time_units
-from skyslice.io.fields.pieces import Moment, Unusable
+from skyslice.io.fields.pieces import Moment, Moments, Unusable
 from skyslice.io.missing_data import MissingData
 
 MEMBER_NAMES = (
@@ -31,17 +31,19 @@ _NO_DATE = "0000-00-00"  # as WRF writes it
 _NO_CALENDAR = ("none", "no_calendar")  # as CF and GFDL's idealised models say it
 _FORECAST_MONTH = "forecastMonth"  # of ECMWF's seasonal means; 1 is the month of the start
 
+_Decoder = Callable[[xr.DataArray], xr.Variable]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Axis:
     """Values along none, one or several dimensions, such as valid time along run and step."""
 
-    values: tuple[Any, ...] = ()
+    values: Sequence[Any] = ()
     dims: tuple[Any, ...] = ()
-    places: tuple[tuple[int, ...], ...] = ((),)
+    places: Integers = field(default_factory=lambda: np.zeros((1, 0), int))  # on (value, dimension)
 
     def indexers(self, index: int) -> dict[Any, int]:
-        return dict(zip(self.dims, self.places[index], strict=True))
+        return dict(zip(self.dims, self.places[index].tolist(), strict=True))
 
 
 def attribute(variable: xr.DataArray | xr.Variable, name: str) -> str:
@@ -65,8 +67,11 @@ def own_coordinates(variable: xr.DataArray) -> list[xr.DataArray]:
     return sorted(variable.coords.values(), key=lambda coordinate: coordinate.name not in named)
 
 
-def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
-    """Return the moments: each valid time, with its run where the file gives one."""
+def time_axis(variable: xr.DataArray, dataset: xr.Dataset, decode: _Decoder) -> Axis:
+    """Return the moments: each valid time, with its run where the file gives one.
+
+    `decode` does as `dates_of`, and may remember its results for the data set's other variables.
+    """
     given = own_coordinates(variable)
     given += [
         dataset[name]
@@ -87,11 +92,11 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     elif not dated or _is_undated(dated[0]):
         return Axis((Moment(),))
     else:
-        valid = dates_of(dated[0])
+        valid = decode(dated[0])
         runs = [
             c for c in dated[1:] if _is_run(c, c.name) or (step is not None and c.name == "time")
         ]
-        run = _run_of(runs[0]) if runs else None
+        run = _run_of(runs[0], decode) if runs else None
         apart = step is not None and not set(step.dims) <= set(valid.dims)
         if dated[0].name != "valid_time" and (
             _is_run(dated[0], dated[0].name) or apart or _is_step_of(step, dated)
@@ -100,28 +105,27 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset) -> Axis:
     if run is None:
         run = xr.Variable((), np.datetime64("NaT", "us"))
     valid, run = (array.variable for array in xr.broadcast(xr.DataArray(valid), xr.DataArray(run)))
-    every = map(Moment, _times_in(valid.values), _times_in(run.values))
-    places = itertools.product(*map(range, valid.shape))
-    found = [pair for pair in zip(every, places, strict=True) if pair[0].time is not None]
-    if not found:
+    if not len(places := np.argwhere(known := valid.values == valid.values)):
         raise Unusable("it has no valid time")
-    moments, kept = zip(*found, strict=True)  # repeats stay, to be compared when they are read
-    return Axis(moments, valid.dims, kept)
+    # Repeats stay, to be compared when they are read.
+    moments = Moments(_as_times(valid.values[known]), _as_times(run.values[known]))
+    return Axis(moments, valid.dims, places)
 
 
-def _times_in(dates: np.ndarray) -> list[Time | None]:
-    """Return an array's times in order, with None for those that are missing."""
-    if dates.dtype.kind != "M":
-        return [as_time(each) if each == each else None for each in dates.flat]
-    dates = dates.astype("datetime64[us]").ravel()
-    known = zip(dates, np.isnat(dates).tolist(), strict=True)
-    return [None if is_missing else date for date, is_missing in known]
+def _as_times(dates: AnyDates) -> AnyDates:
+    """Return what `as_time` makes of each. Dates of a model's calendar are that already."""
+    if dates.dtype.kind == "M":
+        return dates.astype("datetime64[us]")
+    known = dates[dates == dates]
+    if len(known) and not isinstance(as_time(known.max()), np.datetime64):
+        return dates
+    return as_array([as_time(each) if each == each else None for each in dates])
 
 
-def _run_of(coordinate: xr.DataArray) -> xr.Variable | None:
+def _run_of(coordinate: xr.DataArray, decode: _Decoder) -> xr.Variable | None:
     """Valid times are of use without the one start of their forecast."""
     try:
-        return dates_of(coordinate)
+        return decode(coordinate)
     except Unusable:
         if coordinate.size > 1:
             raise
@@ -144,7 +148,7 @@ def member_axis(variable: xr.DataArray) -> Axis:
             if numbers.ndim == 0 and numbers == 0:  # ECMWF's mark of a single run
                 break
             members = tuple(int(number) for number in numbers.flat)
-            return Axis(members, coordinate.dims, tuple(np.ndindex(numbers.shape)))
+            return Axis(members, coordinate.dims, np.array(list(np.ndindex(numbers.shape)), int))
     return Axis()
 
 
@@ -263,7 +267,7 @@ def _counts_of(step: xr.DataArray) -> tuple[Floats, time_units.Step]:
 
 def dates_of(coordinate: xr.DataArray) -> xr.Variable:
     """Decode a variable of times: datetime64 and NaT, or in a model's calendar cftime and NaN."""
-    dates: time_units.AnyDates
+    dates: AnyDates
     units, stored = attribute(coordinate, "units"), coordinate.variable
     try:
         if _is_absolute(coordinate):
@@ -294,7 +298,7 @@ def _absolute_dates(stored: xr.Variable) -> time_units.Dates:
     return np.asarray(whole + time_units.durations(fractions, 86_400))
 
 
-def _rounded(dates: time_units.AnyDates, to_seconds: bool) -> time_units.AnyDates:
+def _rounded(dates: AnyDates, to_seconds: bool) -> AnyDates:
     """Round off what floating point has added, unless that makes two times one."""
     dates = np.asarray(dates, dtype="datetime64[us]" if dates.dtype.kind == "M" else object)
     known, unit = dates == dates, 1_000_000 if to_seconds else 1000
@@ -303,8 +307,10 @@ def _rounded(dates: time_units.AnyDates, to_seconds: bool) -> time_units.AnyDate
     else:
         microseconds = np.array([date.microsecond for date in dates[known]], dtype=np.int64)
     excess = ((microseconds + unit // 2) % unit - unit // 2).astype("timedelta64[us]")
+    if not excess.any():
+        return dates
     rounded = dates[known] - (excess if dates.dtype.kind == "M" else excess.astype(object))
-    if len(set(rounded.tolist())) == len(set(dates[known].tolist())):
+    if len(np.unique(rounded)) == len(np.unique(dates[known])):
         dates = dates.copy()
         dates[known] = rounded
     return dates

@@ -150,6 +150,8 @@ def _grouped(pieces: list[Piece], variants: Mapping[int, str]) -> list[Group]:
 
 def _by_variant(group: Group, variants: Mapping[int, str]) -> list[Group]:
     """Variants were parted only if two met at one time, level and member."""
+    if len({variants.get(piece.number, "") for piece in group}) == 1:
+        return [group]
     met: dict[object, set[str]] = defaultdict(set)
     parts: dict[str, Group] = defaultdict(list)
     for piece in group:

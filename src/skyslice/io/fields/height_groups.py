@@ -68,8 +68,7 @@ def constant(group: Group) -> Group:
     """Models whose levels never move give their heights once, as a rule with the analysis."""
     first = group[0]
     is_fixed = first.words.name.lower() in _FIXED_HEIGHTS or first.words.standard_name == "altitude"
-    moments = {moment for piece in group for moment in piece.moments}
-    if not is_fixed or len(moments) > 1:
+    if not is_fixed or len(moments := {m for piece in group for m in piece.moments}) > 1:
         return group
     if first.message and any(moment.time != moment.run for moment in moments):
         return group

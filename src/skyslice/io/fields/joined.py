@@ -2,9 +2,8 @@
 
 import copy
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -22,7 +21,8 @@ from skyslice.fields.source import Source, Stack
 from skyslice.fields.vertical import STANDARD_SURFACE, Levels
 from skyslice.fields.volume import Volume
 from skyslice.io.fields import pressures, repeats
-from skyslice.io.fields.pieces import Damaged, Piece, SeriesReader, Unusable
+from skyslice.io.fields.pieces import Damaged, Moments, Piece, SeriesReader
+from skyslice.io.fields.timetables import timetable_of
 from skyslice.tasks import read_ahead, requests
 
 _log = logging.getLogger("skyslice")
@@ -61,18 +61,16 @@ class JoinedSource(Source):
         self.saturation = self.words.saturation
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
         self._verticals = list(dict.fromkeys(piece.vertical for piece in pieces))
-        self._entries: dict[Time | None, list[_Entry]] = defaultdict(list)
-        for piece in pieces:
-            for index, (time, run, _) in enumerate(piece.moments):
-                if only_run is None or run == only_run:
-                    self._entries[time].append(_Entry(piece, index, run))
-        entries = [entry for each in self._entries.values() for entry in each]
-        self.times, self.runs = _sorted(self._entries), _sorted(entry.run for entry in entries)
-        self.several_runs = only_run is not None or any(
-            len({entry.run for entry in each}) > 1 for each in self._entries.values()
+        self._pieces = pieces
+        self.reads_windows = all(piece.reads_windows for piece in pieces) and (
+            aloft is None or aloft.reads_windows
         )
-        if any(entry.piece.members for entry in entries):
-            self.members = _sorted(m for entry in entries for m in entry.piece.members or (0,))
+        self._timetable = timetable = timetable_of([piece.moments for piece in pieces], only_run)
+        self.times, self.runs = timetable.times, timetable.runs
+        self.several_runs = only_run is not None or timetable.several_runs
+        members = {pieces[index].members for index in np.unique(timetable.pieces).tolist()}
+        if any(members):
+            self.members = tuple(sorted({number for each in members for number in each or (0,)}))
         self._is_ensemble = bool(self.members)
         self._whole: Levels | None = None  # of which it has those from `_first` on
         self._first = 0
@@ -165,34 +163,47 @@ class JoinedSource(Source):
         """Take the steps that lie in a row in one variable, if no other piece adds to them."""
         if type(self) is not JoinedSource or self.levels.free:  # others compute as they read
             return None
-        entries = self._entries.get(self.times[indices[0]], [])
-        if len(entries) != 1 or not isinstance(read := entries[0].piece.read, SeriesReader):
+        entries, count = self._entries_at(self.times[indices[0]]), len(self.levels)
+        if self.times is not self._timetable.times or len(entries) != 1:
             return None
-        (piece, first, _), count = entries[0], len(self.levels)
+        piece, first, _ = entries[0]
+        if not isinstance(read := piece.read, SeriesReader):
+            return None
         slots = self._slots(piece, self.levels.labels)
         wanted = np.flatnonzero((slots >= 0) & (slots < count))
         is_whole = np.array_equal(np.sort(slots[wanted]), np.arange(count))
         if not is_whole or np.ptp(wanted) >= count or sorted(piece.members) != list(self.members):
             return None
-        steps = 0
-        for index in indices[: read_ahead.most_steps(count * window.rows * window.columns)]:
-            own = self._entries[self.times[index]]
-            if len(own) != 1 or own[0].piece is not piece or own[0].moment != first + steps:
-                break
-            steps += 1
+        most = min(len(indices), read_ahead.most_steps(count * window.rows * window.columns))
+        steps = self._timetable.steps_in_a_row(indices[0], most)
         member = piece.members.index(self.members[member_index]) if self.members else 0
         levels = slice(int(wanted[0]), int(wanted[-1]) + 1)
         values, order = read.several(first, member, window, levels, steps), slots[levels]
         if np.any(np.diff(order) < 0):
             values = values[:, ::-1] if np.all(np.diff(order) < 0) else values[:, order.argsort()]
         if self.levels.flat or not self._surfaces:
-            return Stack(values, [])
-        cases = (self._case(index, member_index) for index in indices[:steps])
-        grounds = (self._surface_pressure(case, window) for case in cases)
-        return Stack(values, [each for each in grounds if each is not None])
+            return Stack(values, None)
+        return Stack(values, self._surface_pressures(indices[:steps], member_index, window))
+
+    def _surface_pressures(
+        self, indices: range, member_index: int, window: Window
+    ) -> Floats | None:
+        """Return those of some steps in a row: at one go if they are stored so, and all sound."""
+        source = self._surfaces[0]
+        if (source.times, source.members) == (self.times, self.members):
+            stack = source.read_stack(indices, member_index, window)
+            if stack and len(stack.values) == len(indices):
+                with suppress(FileError):
+                    return pressures.at_surface(stack.values[:, 0], source.label)
+        cases = (self._case(index, member_index) for index in indices)
+        each = [self._surface_pressure(case, window) for case in cases]
+        if all(ground is None for ground in each):
+            return None
+        unknown = np.full((window.rows, window.columns), np.nan)
+        return np.array([unknown if ground is None else ground for ground in each])
 
     def kept_open(self) -> AbstractContextManager[object]:
-        read = next(iter(self._entries.values()))[0].piece.read
+        read = self._pieces[0].read
         return read.kept_open() if isinstance(read, SeriesReader) else nullcontext()
 
     def of_levels(self, first: int, end: int) -> Source | None:
@@ -215,32 +226,53 @@ class JoinedSource(Source):
     def check_all(self, indices: range, member_index: int) -> None:
         """Each file is looked at once, whichever member it holds."""
         sources = [self, *self._surfaces, *([self._aloft] if self._aloft else [])]
-        moments = [None, *self.times[indices.start : indices.stop]]
-        found = (source._entries.get(time, ()) for source in sources for time in moments)
-        for check in {entry.piece.check for entries in found for entry in entries}:
+        ends = [self.times[index] for index in (*indices[:1], *indices[-1:])] if self.times else []
+        found = (s._pieces[k] for s in sources for k in s._timetable.pieces_during(ends))
+        for check in {piece.check for piece in found}:
             check()
 
     def run_at(self, time_index: int, member_index: int) -> Time | None:
         return self._case(time_index, member_index).run
 
     def period_at(self, time_index: int, member_index: int) -> Period | None:
+        if not self._has_periods:
+            return None
         entries = self._find(self._case(time_index, member_index))
         return next((entry.piece.period(entry.moment) for entry in entries), None)
+
+    @property
+    def periods(self) -> list[Period | None]:
+        return super().periods if self._has_periods else [None] * len(self.times)
+
+    @cached_property
+    def _has_periods(self) -> bool:
+        return any(p.read_period or not isinstance(p.moments, Moments) for p in self._pieces)
+
+    def _entries_at(self, time: Time | None) -> list[_Entry]:
+        table = self._timetable
+        return [
+            _Entry(self._pieces[table.pieces[row]], int(table.moments[row]), table.run_of(row))
+            for row in table.rows_at(time)
+        ]
 
     def _case(self, time_index: int, member_index: int) -> Case:
         case = Case(
             self.times[time_index] if self.times else None,
             self.members[member_index] if self.members else None,
         )
+        if not self.runs:
+            return case
         return case._replace(run=next((entry.run for entry in self._find(case)), None))
 
     def _find(self, case: Case) -> list[_Entry]:
         """Return the pieces of one run: a volume is never put together from several."""
         entries = [
             entry
-            for entry in self._entries.get(case.time) or self._entries.get(None, [])
+            for entry in self._entries_at(case.time)
             if not self._is_ensemble or (case.member or 0) in (entry.piece.members or (0,))
         ]
+        if len(entries) < 2:
+            return entries
         runs = {entry.run for entry in entries}
         run = case.run if case.run is not None and case.run in runs else None
         if run is None:
@@ -338,11 +370,3 @@ def lacking(label: str, what: str, case: Case) -> FileError:
         f"{label} has no {what}{when}{member}, which its levels need. "
         "Open the file that holds it as well."
     )
-
-
-def _sorted(values: Iterable[Any]) -> tuple[Any, ...]:
-    """Times come mostly in order, which a dictionary keeps, and are slow to compare."""
-    try:
-        return tuple(sorted({value: 0 for value in values if value is not None}))
-    except TypeError:
-        raise Unusable("its files count time in different calendars") from None

@@ -1,8 +1,9 @@
 """NetCDF files, Zarr stores and xarray data sets, read by the CF conventions and by WRF's."""
 
+import math
 import re
 from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -17,8 +18,9 @@ from skyslice.base.units import is_difference, pascals_in, tidy
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.quantities import WRF_THETA, U, V, sureness
 from skyslice.io.fields import flexpart, mpas, nests, repeats, saturations, tiles, wrf
+from skyslice.io.fields.boxes import Box
 from skyslice.io.fields.cell_lists import Storage
-from skyslice.io.fields.cf_axes import Axis, attribute, member_axis, time_axis
+from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, member_axis, time_axis
 from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Course, Faces, Horizontal, horizontal_of
 from skyslice.io.fields.cf_meshes import DatasetMeshes
@@ -26,6 +28,7 @@ from skyslice.io.fields.cf_periods import periods_of
 from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.cf_zonal import circles_of, is_zonal
+from skyslice.io.fields.chunks import BLOCK_VALUES, ChunkedVariable, chunks_of
 from skyslice.io.fields.fill_values import missing_in_field
 from skyslice.io.fields.findings import Findings
 from skyslice.io.fields.from_grib import has_doubtful_direction, on_grib_levels, with_units
@@ -42,11 +45,9 @@ from skyslice.io.fields.pieces import (
 from skyslice.io.fields.placements import Circles, Rectangle
 from skyslice.io.fields.summed import totals
 from skyslice.io.files import InputFile
-from skyslice.io.missing_data import MissingData
 from skyslice.io.netcdf_decoding import Decoded, cause_of
 from skyslice.io.netcdf_files import held_open
 from skyslice.io.time_units import is_time_unit
-from skyslice.tasks import read_ahead
 
 _SURFACE_NAMES = (
     r"sp|a?ps|psfc|lnsp|lnps|lsp_log|pres(sure|s)?_?(\d+_)?(surface|sfc)|surface_(air_)?pressure"
@@ -58,8 +59,6 @@ _SURFACE_WORDS = (
 _PRESSURE_NAMES = ("p", "pl", "pres", "press", "pressure", "air_pressure", "pfull", "pmid", "p_mid")
 _TEMPERATURES = ("K", "degC", "degF")
 _STAGGERED = "_stag"
-_FILTERS = ("zlib", "szip", "zstd", "bzip2", "blosc")
-_BLOCK_VALUES = 2**25  # read at once
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,18 @@ class Origin:
     reading: AbstractContextManager[Any]
     check: Callable[[], None] = lambda: None
     file: InputFile | None = None
+
+
+class _OnNeed(ExitStack):
+    """Holds what a data set is read under, from the first read that the cache cannot answer."""
+
+    def __init__(self, reading: AbstractContextManager[object]) -> None:
+        super().__init__()
+        self._waiting = [reading]
+
+    def open(self) -> None:
+        if self._waiting:
+            self.enter_context(self._waiting.pop())
 
 
 class Tiled(NamedTuple):
@@ -150,6 +161,7 @@ class _Reader:
         self._horizontals: dict[object, Horizontal | str] = {}  # or why there is none
         self._members: dict[object, Axis] = {}
         self._times: dict[object, Axis] = {}
+        self._dates: dict[Hashable, xr.Variable] = {}
         self._traits = Traits(dataset)
 
     def piece_of(self, variable: xr.DataArray) -> Piece:
@@ -179,54 +191,52 @@ class _Reader:
             role = ""
         order = [plain[dim] for dim in (*upright, *plane)]
         staggered = [plain[dim] != dim for dim in (*upright, *plane)]
-        missing = missing_in_field(variable.variable)
+        along_time = time.dims[0] if len(time.dims) == 1 else None
+        missing, sizes = missing_in_field(variable.variable), dict(variable.sizes)
+        chunked = ChunkedVariable(variable.variable, missing, [plain[d] for d in plane], along_time)
         origin = self._origin  # the reader would keep its whole inventory alive
-        chunks = _chunks_of(variable.variable)
+        chunks = chunks_of(variable.variable)
         level_chunk = chunks.get(plain[upright[0]], 1) if upright else 1
         levels_last = bool(upright) and variable.dims[-1] == plain[upright[0]]
 
         def read(moment: int, member_index: int, window: Window, wanted: slice) -> Floats:
-            several = partial(read_steps, moment, member_index, window, wanted)
-            if len(time.dims) != 1 or not origin.file:
-                return several(1)[0]
-            key = read_steps, member_index, window, wanted.start, wanted.stop
-            size = (wanted.stop - wanted.start) * window.rows * window.columns
-            return read_ahead.step_of(key, time.places[moment][0], size, several)
+            return read_steps(moment, member_index, window, wanted, 1)[0]
 
         def read_steps(
             moment: int,
             member_index: int,
             window: Window,
             wanted: slice,
-            most: int,
+            count: int,
             is_lent: bool = False,
         ) -> Floats:
-            """Read one step, or up to so many along time. What `is_lent` may be no copy."""
-            when: dict[Hashable, int | slice] = {**time.indexers(moment)}
-            if most > 1:
-                when = {time.dims[0]: slice(time.places[moment][0], time.places[moment][0] + most)}
-            chosen = variable.variable.isel(when | member.indexers(member_index) | fixed)
-            steps = [slice(0, chosen.sizes[time.dims[0]])] if most > 1 else []
+            """Read so many steps along time. What `is_lent` may be no copy."""
+            at = time.indexers(moment) | member.indexers(member_index) | fixed
+            steps = []
+            if count > 1:
+                first = at.pop(along_time)
+                steps = [slice(first, first + count)]
             dims, halved = [*time.dims[: len(steps)], *order], [False] * len(steps) + staggered
-            count = wanted.stop - wanted.start
-            storage = Storage(count, chunks.get(plain[plane[0]], 1))
+            shape = count, wanted.stop - wanted.start, window.rows, window.columns
+            storage = Storage(shape[1], chunks.get(plain[plane[0]], 1))
             if levels_last:  # a cell's column is in one piece
-                storage = storage._replace(most_cells=_BLOCK_VALUES // count)
-            shape = steps[0].stop if steps else 1, count, window.rows, window.columns
+                storage = storage._replace(most_cells=BLOCK_VALUES // shape[1])
             values = np.empty(0, np.float32)
-            with origin.reading:
+            with _OnNeed(origin.reading) as file:
+                in_box = partial(chunked.read, open_file=file.open)
                 for spans, columns, arrange in placement.blocks(window, storage):
-                    each = _BLOCK_VALUES // int(np.prod([s.stop - s.start for s in spans]))
+                    each = BLOCK_VALUES // math.prod([int(s.stop - s.start) for s in spans])
                     for part in _level_blocks(wanted, each, level_chunk):
                         levels = (part,) * len(upright)
+                        along = dict(zip(dims, (*steps, *levels, *spans), strict=True))
                         try:
-                            stored = _load(chosen, dims, (*steps, *levels, *spans), halved, missing)
+                            stored = _load(in_box, sizes, at, along, halved)
                         except (ValueError, TypeError) as error:
                             cause = cause_of(error)
                             raise FileError(f"{variable.name} cannot be decoded: {cause}") from None
                         among = slice(part.start - wanted.start, part.stop - wanted.start)
                         block = arrange(stored)
-                        block = block.reshape(shape[0], -1, *block.shape[-2:])
+                        block = block.reshape(count, -1, *block.shape[-2:])
                         if is_lent and block.shape == shape:
                             return block.astype(np.float32, copy=False)
                         values = values if values.size else np.empty(shape, np.float32)
@@ -241,7 +251,7 @@ class _Reader:
             placement.grid,
             vertical,
             time.values,
-            member.values,
+            tuple(member.values),
             SeriesReader(read, several, held_open) if is_series else read,
             self._origin.check,
             role,
@@ -249,6 +259,7 @@ class _Reader:
             file=self._origin.file,
             precision=_precision_of(variable),
             read_period=periods_of(variable, self._dataset, time, origin.reading),
+            reads_windows=chunked.reads_windows,
         )
 
     def _unstaggered(self, dim: Any) -> Any:
@@ -332,8 +343,15 @@ class _Reader:
         named = ("initial_time", "forecast_time", "coordinates")
         key = variable.dims, *(attribute(variable, name) for name in named)
         if key not in self._times:
-            self._times[key] = time_axis(variable, self._dataset)
+            found = time_axis(variable, self._dataset, self._dates_of)
+            same = (axis.values for axis in self._times.values() if axis.values == found.values)
+            self._times[key] = replace(found, values=next(same, found.values))
         return self._times[key]
+
+    def _dates_of(self, coordinate: xr.DataArray) -> xr.Variable:
+        if coordinate.name not in self._dates:
+            self._dates[coordinate.name] = dates_of(coordinate)
+        return self._dates[coordinate.name]
 
     def _role(
         self, variable: xr.DataArray, words: Words
@@ -364,15 +382,6 @@ class _Reader:
         dims = [dim for dim in variable.dims if variable.sizes[dim] == len(vertical.labels) > 1]
         column = variable.variable.isel({dim: 0 for dim in variable.dims if dim not in dims[:1]})
         return bool(dims) and bool(np.isnan(column.values[1:]).all())
-
-
-def _chunks_of(stored: xr.Variable) -> dict[Hashable, int]:
-    """Return the lengths of the blocks that can only be read whole."""
-    if stored.chunks:
-        return {dim: max(sizes[0], 1) for dim, sizes in stored.chunksizes.items()}
-    encoding = stored.encoding
-    is_plain = "chunksizes" in encoding and not any(map(encoding.get, _FILTERS))
-    return {} if is_plain else dict(encoding.get("preferred_chunks", {}))
 
 
 def _level_blocks(wanted: slice, most: int, chunk: int) -> list[slice]:
@@ -439,20 +448,25 @@ def _name_of_wind(words: Words, variable: xr.DataArray) -> str:
 
 
 def _load(
-    chosen: xr.Variable,
-    order: list[Any],
-    spans: tuple[slice, ...],
+    read: Callable[[Box], Floats],
+    sizes: dict[Hashable, int],
+    at: dict[Hashable, int],
+    along: dict[Hashable, slice],
     staggered: list[bool],
-    missing: MissingData,
 ) -> Floats:
-    """Read spans of the dimensions in `order`, averaging staggered ones to the cells' middles."""
-    wider = (slice(s.start, s.stop + more) for s, more in zip(spans, staggered, strict=True))
-    part = chosen.isel(dict(zip(order, wider, strict=True)))
-    values = part.values.transpose(
-        part.get_axis_num([*(d for d in part.dims if d not in order), *order])
-    )
-    values = missing.masked(values)
-    if values.ndim > len(order):
+    """Read `along` some dimensions, in their order, and `at` an index of others.
+
+    Staggered ones are averaged to the cells' middles.
+    """
+    spans = {dim: range(size) for dim, size in sizes.items()}
+    spans |= {dim: range(index, index + 1) for dim, index in at.items()}
+    for (dim, span), more in zip(along.items(), staggered, strict=True):
+        spans[dim] = range(span.start, span.stop + more)
+    values = read(tuple(spans.values()))[tuple([0 if d in at else slice(None) for d in sizes])]
+    left = [dim for dim in sizes if dim not in at]
+    versions = [axis for axis, dim in enumerate(left) if dim not in along]
+    values = values.transpose([*versions, *map(left.index, along)])
+    if versions:
         values = repeats.merged_versions(values)
     for axis in np.flatnonzero(staggered):
         lines = np.moveaxis(values, axis, 0)

@@ -1,7 +1,7 @@
 """What a reader reports: pieces, each a GRIB message or a NetCDF variable."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import FileError
+from skyslice.base.time_axes import AnyDates
 from skyslice.base.times import Time
 from skyslice.fields.grid import Grid, Window, coincide
 from skyslice.fields.periods import Period
@@ -73,6 +74,43 @@ class Moment(NamedTuple):
     time: Time | None = None
     run: Time | None = None
     period: Period | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Moments(Sequence[Moment]):
+    """The moments along a file's axis, which are made only when they are asked for."""
+
+    valid: AnyDates
+    runs: AnyDates  # NaT or NaN where there is none
+
+    def __len__(self) -> int:
+        return len(self.valid)
+
+    def __getitem__(self, index: int) -> Moment:  # type: ignore[override]
+        time, run = self.valid[index], self.runs[index]
+        return Moment(time, run if run == run else None)
+
+    def __hash__(self) -> int:
+        return hash((len(self), self[0]))
+
+    def __eq__(self, other: object) -> bool:
+        if other is self:
+            return True
+        if not isinstance(other, Moments) or self._calendars != other._calendars:
+            return False
+        return np.array_equal(self.valid, other.valid) and bool(
+            np.all(self._has_run == other._has_run)
+            and np.all(self.runs[self._has_run] == other.runs[other._has_run])
+        )
+
+    @property
+    def _calendars(self) -> list[str]:
+        """Dates of different ones cannot be compared."""
+        return [getattr(each[0], "calendar", "") for each in (self.valid, self.runs)]
+
+    @property
+    def _has_run(self) -> Booleans:
+        return np.asarray(self.runs == self.runs)
 
 
 class Heights(NamedTuple):
@@ -175,7 +213,7 @@ class Piece:
     words: Words
     grid: Grid
     vertical: Vertical
-    moments: tuple[Moment, ...]
+    moments: Sequence[Moment]
     members: tuple[int, ...]
     read: Callable[[int, int, Window, slice], Floats]  # a moment's and a member's index; levels
     check: Callable[[], None]  # raises if the file has changed
@@ -186,6 +224,7 @@ class Piece:
     precision: float = 0.0  # the step between a variable's packed values
     number: int = 0  # marks a piece and its copies, for those who must follow it
     read_period: Callable[[int], Period | None] | None = None  # where the moments do not hold it
+    reads_windows: bool = False  # as of a `Source`
 
     def period(self, moment: int) -> Period | None:
         """Return the span of time that one of its moments sums up."""
