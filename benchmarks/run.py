@@ -26,6 +26,7 @@ NEEDS = {
     "meshes": [],
     "volumes": [],
     "means": [],
+    "cliffs_steps": ["scipy"],
     "pages": ["cartopy", "metpy"],
     "wind": [],
     "viewer": ["imgui_bundle"],

@@ -12,6 +12,9 @@ import xarray as xr
 
 import skyslice as ss
 from skyslice.base.time_axes import TimeAxis
+from skyslice.fields import blocks, points
+from skyslice.fields.cuts import Cut, Sampling
+from skyslice.fields.cutting import cut_values
 from skyslice.fields.source import Step
 from skyslice.io import files
 from skyslice.io.fields import boxes, chunks
@@ -145,11 +148,38 @@ def test_a_track_and_a_curtain_grow_with_their_steps(tmp_path, decoded):
     assert len(decoded) == 1
     assert tracks.sample(t)["t"] == pytest.approx(expected, abs=1e-4)
     counts = []
-    for steps in (20, 20, 200):
+    for steps in (9, 9, 90):
         t, tracks = ss.open_fields(tmp_path / "t.nc")["t"], flight(steps)[0]
         decoded.clear()
         counts.append(calls_of(lambda t=t, tracks=tracks: curtain(t, tracks)))
     assert counts[2] < 10 * counts[1] and len(decoded) < 15
+    t = ss.open_fields(tmp_path / "t.nc")["t"]
+    assert calls_of(lambda: curtain(t, flight(1200)[0])) < counts[2]
+
+
+@pytest.mark.parametrize("kind", ["isobaric", "free", "flat"])
+def test_a_long_curtain_is_what_a_block_for_each_step_gives(kind, random, monkeypatch):
+    data = series([*range(10), *range(50, 58)], members=(0, 1))
+    data["t"] += random.normal(0, 3, data.t.shape).astype("f4")
+    data["sp"] += random.uniform(-9000, 9000, data.sp.shape)
+    if kind == "free":
+        data["pres"] = (data.level / 1000 * data.sp).assign_attrs(units="Pa")
+        data = data.assign_coords(level=[3, 2, 1])
+    tracks, found, pictures = flight(62)[0], [], []
+    for many in (100, 5):
+        monkeypatch.setattr(blocks, "MANY_STEPS", many)
+        monkeypatch.setattr(points, "MANY_STEPS", many)
+        t, scene = ss.open_fields(data.isel(lon=slice(1, None)))["t"].sel(member=1), ss.Scene()
+        if kind == "flat":
+            wall = ss.VerticalSection(tracks, fill=t)
+            cut = Sampling(flat := t.at_level(0), Cut(wall.columns), flat.step_at(None, None))
+            found.append(cut_values(cut).values)
+            continue
+        found.append(scene.add(ss.VerticalSection(tracks, fill=t)).values()["t"].values)
+        pictures.append(scene.snapshot((160, 120)).astype(int))
+    assert 0.05 < np.isfinite(found[0]).mean() < 0.5
+    np.testing.assert_allclose(*found, rtol=1e-6)
+    assert not pictures or (np.abs(np.subtract(*pictures)) > 2).mean() < 1e-3
 
 
 def test_stacks_give_what_single_steps_do(random):

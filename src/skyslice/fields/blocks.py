@@ -13,10 +13,12 @@ from skyslice.fields.cuts import Crossing, Cut, Sampling
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field, StatisticField, SurfacePressure
 from skyslice.fields.grid import Cells, Window, whole
+from skyslice.fields.long_curtains import LongCurtain, long_curtain
 from skyslice.fields.member_surfaces import on_surface
 from skyslice.fields.parts import with_source
 from skyslice.fields.paths import Columns
 from skyslice.fields.source import Source, Step, source_of
+from skyslice.fields.stacks import MANY_STEPS
 from skyslice.fields.surfaces import pressure_where
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume, at_pressure
@@ -46,6 +48,11 @@ class Block(NamedTuple):
         """What caches know it by."""
         return self.step, self.window
 
+    @property
+    def is_blended(self) -> bool:
+        """Whether it is all of a curtain, with each column at its own time already."""
+        return type(self.step.source) is LongCurtain
+
 
 def _is_on_host(key: Key) -> bool:
     return requests.cache.find(key) is not None
@@ -55,9 +62,9 @@ def blocks_of(sampling: Sampling, is_held: Callable[[Key], bool] = _is_on_host) 
     """Return the blocks that a sampling reads, or none if it lies outside the field's times.
 
     A block is the whole volume, so that the cut can move anywhere. Of a large field it is just what
-    the cut meets. A curtain has one for each step that it passes, in order, and a wind on a path
-    has those of its parts. A surface's pressure has that of the field which says where it lies.
-    `is_held` tells whether a block is at hand, with no need to read it.
+    the cut meets. A curtain has one for each step that it passes, in order, or one for all if they
+    are many. A wind on a path has those of its parts. A surface's pressure has that of the field
+    which says where it lies. `is_held` tells whether a block is at hand, with no need to read it.
     """
     field, cut, step, components = sampling
     if components:
@@ -104,10 +111,13 @@ def _blocks_under(
     """Return the blocks for the columns of a path."""
     indices, count = [step.time_index], 1
     if columns.sampled_at is not None and (places := places_in_time(field, cut)) is not None:
-        indices = [index for index, _, _ in between_times.weights_by_step(places)]
+        indices = between_times.steps_round(places).tolist()
         count = len(indices)
     if not count:
         return []
+    if count > MANY_STEPS and not isinstance(field, Statistic):
+        curtain = long_curtain(field, columns, step.member_index)
+        return [Block(with_source(field, curtain), Step(curtain, 0, 0), whole(curtain.grid))]
     window, size = _whole_volume(field.source)
     if isinstance(field, Statistic) and not field.levels.flat:
         field = field.along(columns, cut.pressure)

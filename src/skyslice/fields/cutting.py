@@ -152,7 +152,10 @@ def cut_values(sampling: Sampling) -> CutValues | None:
     if isinstance(cut.places, Window):
         return _over_window(field, cut, cut.places, blocks[0])
     columns, places = cut.places, places_in_time(field, cut)
-    wall = _wall(blocks[0], columns) if places is None else _curtain(blocks, columns, places)
+    if places is None or blocks[0].is_blended:
+        wall = _wall(blocks[0], columns)
+    else:
+        wall = _curtain(blocks, columns, places)
     if cut.pressure is None or field.levels.flat:
         return replace(wall, field=field, cut=cut)
     values = wall.at_columns(np.arange(len(columns.lon)), cut.pressure)[None].astype(np.float32)

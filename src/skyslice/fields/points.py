@@ -60,7 +60,7 @@ def values_at(field: BaseField, points: Points, wanted: Floats) -> Floats:
         return interpolate(volume, levels, at, factor * wanted[some])[None]
 
     if levels.flat or field.is_large or levels.by_height:
-        return _blended(field, points, value)[0]
+        return blended(field, points, value)[0]
 
     # The ground's pressure moves between steps. A point just above the ground may be under it at
     # one of the two, and takes the lowest value there, as parcels do.
@@ -69,7 +69,7 @@ def values_at(field: BaseField, points: Points, wanted: Floats) -> Floats:
         lowest = factor * np.minimum(wanted[some], floor)
         return np.array([interpolate(volume, levels, at, lowest), floor])
 
-    values, floor = _blended(field, points, value_and_floor, 2)
+    values, floor = blended(field, points, value_and_floor, 2)
     return np.where(wanted <= floor * (1 + ON_LEVEL), values, np.nan)
 
 
@@ -81,10 +81,10 @@ def pressures_at(heights: BaseField, points: Points, altitude: Floats) -> Floats
     def log_pressure(volume: Volume, at: Weights, some: Integers) -> Floats:
         return np.log(coordinate_where(volume, heights.levels, at, wanted[some]))[None]
 
-    return np.exp(_blended(heights, points, log_pressure)[0]) / 100
+    return np.exp(blended(heights, points, log_pressure)[0]) / 100
 
 
-def _blended(
+def blended(
     field: BaseField,
     points: Points,
     sample: Callable[[Volume, Weights, Integers], Floats],

@@ -71,7 +71,7 @@ class Samples:
             self._sample_level(blocks[0], window, sampling.cut.pressure)
         elif blocks and path:
             places = places_in_time(sampling.field, sampling.cut)
-            if places is None:
+            if places is None or blocks[0].is_blended:
                 self._sample_wall(blocks[0], path)
             else:
                 self._blend(blocks, places, path)
