@@ -43,17 +43,19 @@ def test_the_ground_is_tinted_once_where_the_sun_is_down(time, crs):
         assert abs(own + 50 / 60) < 0.05 or np.sum(abs(sides) == 3) == (own < -50 / 60)
 
 
-def test_night_leaves_most_of_a_levels_pixels_and_all_its_day_as_they_were():
-    scene = ss.Scene(ss.Map(basemap=False), time=at(6) + np.timedelta64(30, "m"))
+@pytest.mark.parametrize("hpa", [500, 1000])
+def test_night_leaves_most_of_a_levels_pixels_and_all_its_day_as_they_were(hpa):
+    world = ss.Map(basemap=False, exaggeration=10)
+    scene = ss.Scene(world, time=at(6) + np.timedelta64(30, "m"))
     scene.annotations = False
-    scene.add(ss.HorizontalSection(500, ss.open_fields(forecast())["t"]))
+    scene.add(ss.HorizontalSection(hpa, ss.open_fields(forecast())["t"]))
     scene.camera.frame(0, 90)
     plain, layout = scene.snapshot((700, 700)), scene.layout()
     scene.add(ss.Night(twilight=False))
     changed = np.any(scene.snapshot((700, 700)) != plain, axis=2)
 
     def share(lon):
-        x, y = map(int, scene.project(scene.position(lon, 40, 500)))
+        x, y = map(int, scene.project(scene.position(lon, 40, hpa)))
         return changed[y - 20 : y + 20, x - 20 : x + 20].mean()
 
     assert scene.layout() == layout and share(6) == 0 and 0.05 < share(-6) < 0.5
@@ -71,7 +73,7 @@ def test_marks_and_words_follow_the_route_and_reach_paper_and_files(tmp_path):
         )
         shown, sunrise = composition_of(scene).latest(), route.track.sunrises_and_sunsets()
         expected = scene.position(sunrise["lon"], sunrise["lat"], sunrise["pressure"])
-        assert shown[sunlight].labels[0].anchors == pytest.approx(expected, abs=5)
+        assert shown[sunlight].primitives[0].chain[:] == pytest.approx(expected, abs=5)
         late = round(route.distances[-1] / 400 / 60 - 60 + delay)
         assert shown[satellite].labels[-1].texts == (
             f"{abs(late)} min {'late' if late > 0 else 'early'}",

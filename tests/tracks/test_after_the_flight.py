@@ -84,6 +84,11 @@ def test_directions_go_round_the_circle_in_the_grid_too():
     assert axis[1] - axis[0] < 100
 
 
+def test_a_wind_stands_for_the_direction_that_it_blows_from(ensemble):
+    found = flight(WND=(260, "deg")).compare("WND", ensemble.wind)
+    assert found["member_bias"].values == pytest.approx([10, 10], abs=1e-3)
+
+
 def test_parcels_start_at_the_interval_and_keep_their_seeds_values(ensemble, tmp_path):
     options = {"every_minutes": 20, "hours": -3, "member": "all"}
     parcels = ss.compute_parcels(ensemble, seeds=flight(t=(100 * HOURS, "C")), **options)

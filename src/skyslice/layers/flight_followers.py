@@ -14,7 +14,7 @@ from skyslice.layers.trajectories import heights
 from skyslice.layers.trajectories.course import Course
 from skyslice.scene.colors import Color
 from skyslice.scene.layer import Layer
-from skyslice.scene.layouts import UnrolledLayout, place_on
+from skyslice.scene.layouts import UnrolledLayout, height_of_level, place_on, raised
 from skyslice.scene.lines.chain import Chain
 from skyslice.scene.lines.styles import LineStyle, Marker
 from skyslice.scene.model import scene_of
@@ -28,6 +28,7 @@ from skyslice.tracks.tracks import Tracks
 NO_FLIGHT = "This scene shows no flight: a route, or one track with times."
 
 _CASING = (0.1, 0.1, 0.12, 1.0)
+_UNDER = 0.04  # of the axis: where a text is anchored, since its mark would hide it by its depth
 _MOST_NAMED = 24
 
 
@@ -91,10 +92,12 @@ def marks_on(
         return []
     chain, named = Chain("markers"), shown[:_MOST_NAMED]
     chain.append(points[shown])
+    drop = np.minimum(_UNDER * height_of_level(layout, layout.top), np.maximum(height[named], 0))
+    anchors = raised(layout, points[named], -drop)
     return [
         Lines(chain, LineStyle(_CASING, marker=Marker(shape, 14), lift=30), principal=False),
         Lines(chain, LineStyle(color, marker=Marker(shape, 10.5), lift=34), principal=False),
-        Labels(tuple([texts[k] for k in named]), points[named], side=(0, 1), gap=0.8, strong=True),
+        Labels(tuple([texts[k] for k in named]), anchors, side=(0, 1), gap=0.8, strong=True),
     ]
 
 

@@ -6,9 +6,10 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.layers.comparisons.layer import Comparison
-from skyslice.layers.flight_followers import flights_for
+from skyslice.layers.flight_followers import is_flight
 from skyslice.live import Scene
 from skyslice.presets.request import Request
+from skyslice.tracks.compared_fields import WIND_DIRECTION, as_compared
 
 
 class Asked(NamedTuple):
@@ -23,7 +24,8 @@ def asked_in(text: str, fields: Fields, request: Request) -> Asked:
     measurement, has_own, name = (each.strip() for each in names.partition("="))
     if not measurement or (has_own and not name):
         raise ArgumentError(f"--compare takes MEASUREMENT=FIELD[:UNITS], not {text!r:.60}.")
-    field = fields[name or measurement]
+    is_direction = (name := name or measurement) == WIND_DIRECTION and name not in fields
+    field = as_compared(name, fields.wind if is_direction else fields[name])
     axes = {"member": field.members, "run": field.runs}
     pins = {n: pin for n in axes if axes[n] and (pin := getattr(request, n)) is not None}
     request.use(*pins)
@@ -31,13 +33,15 @@ def asked_in(text: str, fields: Fields, request: Request) -> Asked:
 
 
 def add_comparisons(scene: Scene, fields: Fields, request: Request) -> None:
-    """They are of the curtain's flight, or else of each track file that holds one track."""
+    """Add one for each flight that is shown and has the measurement."""
     from skyslice.tracks.comparison import in_words  # xarray is slow to import
 
-    flights = flights_for(scene.layers[0], None) if scene.layers else []
-    for text in request.comparisons:
-        for flown in flights:
-            layer = Comparison(flown.track, *asked_in(text, fields, request))
+    shown = dict.fromkeys(layer.tracks_to_ride() for layer in scene.layers)
+    flights = [each for each in shown if each and is_flight(each)]
+    for text in request.comparisons if flights else ():
+        asked = asked_in(text, fields, request)
+        for flight in [each for each in flights if each.name_of(asked.measurement)] or flights:
+            layer = Comparison(flight, *asked)
             if (diagram := scene.add(layer).diagram(scene.moment)).is_blank:
                 raise ArgumentError(f"{layer.summary()} would be empty. {diagram.notices[0]}")
             request.say(f"{layer.summary()}. {in_words(layer.values())}.")

@@ -13,6 +13,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.progress import progress
 from skyslice.fields.field import Field
 from skyslice.tracks import measured_units, point_values
+from skyslice.tracks.compared_fields import as_compared
 from skyslice.tracks.measured_units import Conversion, Described
 from skyslice.tracks.points import TrackPoints
 from skyslice.tracks.sampling import sampled
@@ -24,8 +25,6 @@ def conversions_for(
     measured: Described, field: Field, shown: str | None, difference: bool
 ) -> tuple[Conversion, Conversion]:
     """Return the ways from the field's units to the measurement's, and from those to the shown."""
-    if not isinstance(field, Field):
-        raise ArgumentError(f"field must be a field, such as fields['t']; not {field!r:.60}.")
     modelled = Described(field.name, field.units, f"{field.standard_name} {field.long_name}")
     difference = difference or field.difference
     to_measured = measured_units.conversion(modelled, measured, difference)
@@ -38,9 +37,10 @@ def conversions_for(
 
 
 def compare(
-    tracks: TrackPoints, measured: Described, field: Field, shown: str | None, difference: bool
+    tracks: TrackPoints, measured: Described, given: object, shown: str | None, difference: bool
 ) -> xr.Dataset:
     """Return what `Tracks.compare` describes."""
+    field = as_compared("field", given)
     to_measured, to_shown = conversions_for(measured, field, shown, difference)
     spelt = shown or measured.units or field.units
     turn = None

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from skyslice.fields.collection import Fields
     from skyslice.fields.field import Field
+    from skyslice.fields.wind import Wind
     from skyslice.tracks.frames import Frame
 
 IN_MEMORY = "the tracks"  # the origin of tracks that come from no file
@@ -493,12 +494,13 @@ class Tracks:
             differences=differences | {field.output_name for field in fields if field.difference},
         )
 
-    def compare(self, name: str, field: "Field", units: str | None = None) -> "xr.Dataset":
+    def compare(self, name: str, field: "Field | Wind", units: str | None = None) -> "xr.Dataset":
         """Return a measurement and a model's field at the same points, in the same units.
 
         Those are the measurement's, or `units`. The result has measured, model and difference
         (model minus measured) on "point"; and bias, rms and count. With an ensemble, the model is
-        the members' mean, and there are members, member_bias and member_rms too.
+        the members' mean, and there are members, member_bias and member_rms too. A `Wind` stands
+        for the direction that it blows from.
 
         Examples
         --------

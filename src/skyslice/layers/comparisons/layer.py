@@ -12,6 +12,7 @@ from skyslice.base.interrupts import interruptible
 from skyslice.fields import between_times
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
+from skyslice.fields.wind import Wind
 from skyslice.layers.diagram_layer import DiagramLayer
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.diagrams import Diagram, Reads
@@ -22,6 +23,7 @@ from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks import requests
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
+from skyslice.tracks.compared_fields import as_compared
 from skyslice.tracks.tracks import Tracks
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ class Comparison(DiagramLayer):
     measurement
         One of its variables.
     field
-        The model's, which is sampled at each point's place and time.
+        The model's, which is sampled at each point's place and time. A wind gives its direction.
     units
         By default the measurement's.
 
@@ -57,11 +59,11 @@ class Comparison(DiagramLayer):
 
     flight = Setting(instance_of(Tracks), ())
     measurement = Setting(as_text, ())
-    field = Setting(instance_of(Field), ())
+    field = Setting(as_compared, ())
     units = Setting(optional(as_text), ())
 
     def __init__(
-        self, flight: Tracks, measurement: str, field: Field, units: str | None = None
+        self, flight: Tracks, measurement: str, field: Field | Wind, units: str | None = None
     ) -> None:
         self._requests: Memo[Request[xr.Dataset]] = Memo("compared a flight with a model")
         self._start(flight=flight, measurement=measurement, field=field, units=units)
@@ -83,9 +85,9 @@ class Comparison(DiagramLayer):
         passed = self.flight["time"]
         lines = [
             in_words(found),
-            f"{self.flight.origin}, {times.span(np.nanmin(passed), np.nanmax(passed))}",
-            self._about_model(),
             found.attrs["comment"],
+            self._about_model(),
+            f"{self.flight.origin}, {times.span(np.nanmin(passed), np.nanmax(passed))}",
         ]
         notices = []
         if not np.isfinite(found["measured"].values).any():
@@ -96,7 +98,7 @@ class Comparison(DiagramLayer):
                 f"{field.levels}; {times.describe(field.times)}."
             )
         return Diagram(
-            f"{self.measurement.replace('_', ' ')}, measured and modelled",
+            f"{self.measurement.replace('_', ' ')} and the model",
             tuple(filter(None, lines)),
             plots_of(found, moment.now),
             tuple(notices),

@@ -8,10 +8,12 @@ from skyslice.base.errors import ArgumentError, SkysliceError
 from skyslice.controls import diagram_files
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, setter
+from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
 from skyslice.layers.comparisons.layer import Comparison
 from skyslice.scene.registry import register_panel
 from skyslice.scene.settings import restore, settings_of
+from skyslice.tracks.compared_fields import as_compared
 from skyslice.tracks.tracks import Tracks
 
 _PLACES = ("lon", "lat", "pressure", "height")
@@ -35,6 +37,10 @@ def measurements_of(flight: Tracks) -> dict[str, str]:
     return {name: name for name in flight.variables if name not in _PLACES}
 
 
+def _direction_in(data: Fields) -> Field:
+    return as_compared("wind", data.wind)
+
+
 def comparison_of(
     flight: Tracks, name: str, session: Session, preferred: Field | None = None
 ) -> Comparison:
@@ -45,6 +51,7 @@ def comparison_of(
     for data in reversed(session.data):
         for own in (*data, *data.derived):
             makers.append((own.lower() == name.lower(), partial(data.__getitem__, own)))
+        makers.append((False, partial(_direction_in, data)))
     for _, make in sorted(makers, key=lambda each: not each[0]):
         with suppress(SkysliceError):
             return Comparison(flight, name, make())

@@ -36,13 +36,13 @@ def plots_of(found: xr.Dataset, now: float | None) -> tuple[Plot, Plot]:
     modelled = _series(days, model, "Model", RED, turn)
     if members is not None:
         modelled = _plume(days, model, members, turn)
-    units = found["measured"].attrs.get("units", "")
+    units = tidy(found["measured"].attrs.get("units", ""))
     series = [_series(days, measured, "Measured", INK, turn), modelled]
     upper = series_plot(axis, typeset_units(units), units, series, days_in_words, room_above=0.25)
     if turn:
         texts = tuple(as_text(tick % turn) for tick in upper.y.ticks)
         upper = replace(upper, y=upper.y._replace(texts=texts))
-    lower = _differences(upper, days, found, "K" if tidy(units) == "degC" else units)
+    lower = _differences(upper, days, found, "K" if units == "degC" else units)
     if now is not None and axis.start <= now / DAY <= axis.end:
         upper, lower = (
             replace(p, marks=(*p.marks, now_line(p, now / DAY))) for p in (upper, lower)
@@ -51,7 +51,7 @@ def plots_of(found: xr.Dataset, now: float | None) -> tuple[Plot, Plot]:
 
 
 def _differences(upper: Plot, days: Floats, found: xr.Dataset, units: str) -> Plot:
-    label = "Model − measured" + (f" ({typeset_units(units)})" if typeset_units(units) else "")
+    label = "Difference" + (f" ({typeset_units(units)})" if typeset_units(units) else "")
     series = _series(days, found["difference"].values, "", RED, found.attrs["full_turn"])
     plot = series_plot(upper.x, label, units, [series], days_in_words)
     ends, bias = [upper.x.start, upper.x.end], float(found["bias"])
@@ -95,7 +95,7 @@ def _plume(days: Floats, mean: Floats, members: Floats, turn: float) -> Series:
         days, mean = np.insert(days, gaps, days[gaps]), np.insert(mean, gaps, np.nan)
         members = np.insert(members, gaps, np.nan, axis=1)
     spreads = [Spread(members.min(axis=0), members.max(axis=0), "Range")]
-    return Series(days, mean, "Members' mean", RED, spreads=spreads, members=members)
+    return Series(days, mean, "Mean", RED, spreads=spreads, members=members)
 
 
 def _near(angles: Floats, middle: Floats, turn: float) -> Floats:

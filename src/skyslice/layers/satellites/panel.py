@@ -22,19 +22,15 @@ def show(satellite: Satellite, widgets: Widgets) -> None:
     width = satellite.swath and satellite.swath / 1000
     widgets.number("Swath (km)", width, partial(_widen, satellite), "none")
     if satellite.swath:
-        widgets.number(
-            "To the right (km)", satellite.offset / 1000, partial(_in_km, satellite, "offset")
-        )
+        widgets.number("Offset (km)", satellite.offset / 1000, partial(_in_km, satellite, "offset"))
     widgets.number("Half angle (°)", satellite.half_angle, partial(_open, satellite), "none")
     if satellite.half_angle:
-        widgets.number("To the right (°)", satellite.tilt, setter(satellite, "tilt"))
+        widgets.number("Tilt (°)", satellite.tilt, setter(satellite, "tilt"))
     window = "/".join(times.iso(each)[:16] for each in satellite.window or ())
-    widgets.text(
-        "Window", window, partial(_set_window, satellite), "round the flight; or FIRST/LAST"
-    )
+    widgets.text("Window", window, partial(_set_window, satellite), "FIRST/LAST, or automatic")
     widgets.number("Ticks (min)", satellite.ticks, setter(satellite, "ticks"), "automatic")
     widgets.number("Within (km)", satellite.within / 1000, partial(_in_km, satellite, "within"))
-    widgets.setting(satellite, "color")
+    widgets.color("Colour", satellite.color, setter(satellite, "color"))
     widgets.setting(satellite, "opacity")
     for line in satellite.report()[:_MOST_TOLD]:
         remark(plain(line))

@@ -81,11 +81,11 @@ class Night(Layer):
             dark = shading.Dark(toward / np.linalg.norm(toward), edges, self.color, self.opacity)
             if not is_hatched:
                 return shading.tinted(top, dark)
-            is_aloft = top != ground and self.style == "auto"
-            return [
-                *(shading.tinted(ground, dark) if is_aloft else ()),
-                *shading.hatched(top, dark),
-            ]
+            if top.on_globe == WHOLE_EARTH or top.frame or self.style == "hatch":
+                return shading.hatched(top, dark)
+            around = shading.tinted(ground, dark, top.on_globe)
+            beneath = shading.hatched(top._replace(height=0), dark)[:1]
+            return [*around, *beneath, *shading.hatched(top, dark)]
 
         look = self.twilight, self.style, self.color, self.opacity, is_hatched
         return memo.get(draw, now=now, underlay=top, look=look)

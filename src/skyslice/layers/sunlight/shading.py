@@ -12,6 +12,7 @@ import numpy as np
 
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats, Integers
+from skyslice.fields.grid import Region
 from skyslice.layers.overlays.computed_shapes import above_zero, lattice_on, line_on, patches_on
 from skyslice.layers.overlays.triangles import LONGEST_SIDE
 from skyslice.layers.overlays.underlay import Underlay
@@ -41,8 +42,9 @@ class Dark(NamedTuple):
         return math.sin(math.radians(edge)) - directions @ self.sunward
 
 
-def tinted(under: Underlay, dark: Dark) -> list[Primitive]:
-    vertices, corners, directions = _lattice(under._replace(height=0))
+def tinted(under: Underlay, dark: Dark, spared: Region | None = None) -> list[Primitive]:
+    """The tint would show through a low level, so the region under one is `spared`."""
+    vertices, corners, directions = _lattice(under._replace(height=0), spared)
     tint = dark.faded(1 - (1 - dark.opacity) ** (1 / len(dark.edges)))
     found: list[Primitive] = []
     for edge in dark.edges:
@@ -77,7 +79,7 @@ def _tangents(lon: float | Floats, lat: float | Floats) -> tuple[Floats, Floats]
 
 
 @lru_cache(maxsize=4)
-def _lattice(under: Underlay) -> tuple[Floats, Integers, Floats]:
+def _lattice(under: Underlay, spared: Region | None) -> tuple[Floats, Integers, Floats]:
     """Return triangles that cover all that is shown, and the direction of each vertex."""
     west, east, south, north = under.region
     if isinstance(under.ground, ProjectedLayout) and east - west > 340:
@@ -89,7 +91,14 @@ def _lattice(under: Underlay) -> tuple[Floats, Integers, Floats]:
         ]
     )
     triangles, vertices = lattice_on(under, lon, lat)
-    return vertices, triangles.corners, geodesy.direction(*triangles.points.T)
+    (lon, lat), corners = triangles.points.T, triangles.corners
+    points = np.hstack([vertices, geodesy.direction(lon, lat)])
+    if spared:
+        middle, half = (spared.west + spared.east) / 2, (spared.east - spared.west) / 2
+        aside = np.abs(geodesy.wrap_longitude(lon - middle)) - (half if half < 180 else 360)
+        outside = np.max([aside, spared.south - lat, lat - spared.north], axis=0)
+        points, corners = above_zero(points, corners, outside)
+    return points[:, :3], corners, points[:, 3:]
 
 
 @lru_cache(maxsize=4)

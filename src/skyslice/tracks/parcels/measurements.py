@@ -25,7 +25,9 @@ _log = logging.getLogger("skyslice")
 def at_intervals(tracks: Tracks, minutes: float) -> Tracks:
     """Return each track at its earliest time with a position, and then every so many minutes."""
     if tracks.time is None:
-        raise ArgumentError(f"{tracks.origin} has no times, so seeds cannot be minutes apart.")
+        raise ArgumentError(
+            f"There are no times in {tracks.origin}, so seeds cannot be minutes apart."
+        )
     step, parts, count = np.timedelta64(round(60e6 * minutes), "us"), [], 0
     for track in tracks:
         known = track["time"][track.valid & ~np.isnat(track["time"])]
