@@ -176,6 +176,13 @@ def test_the_table_is_edited_in_place(ui):
     assert ui.wall.path == before
 
 
+def test_tab_goes_on_to_the_next_cell(ui):
+    ui.type("waypoint 1/Longitude", "-21", end="Tab")
+    ui.send("char", data="59")
+    ui.press("Enter")
+    assert ui.wall.path.waypoints[1] == (-21, 59)
+
+
 def test_each_view_has_its_own_pan_and_zoom(ui):
     chart, curtain = ui.editor.map, ui.editor.curtain
     for moved, other in ((chart, curtain), (curtain, chart)):
@@ -221,6 +228,15 @@ def test_beside_a_globe_the_map_is_flat_and_shows_the_level(fields):
     assert ui.picture[y, x, :3].tolist() == table[1 + int((value - 240) // 2), :3].tolist()
     ui.drag(ui.knob(ui.editor.map, 1), ui.on_map(-17, 57))
     assert ui.wall.path.waypoints[1] == pytest.approx((-17, 57), abs=0.15) and not ui.errors
+
+
+def test_with_no_level_the_map_reaches_as_far_as_the_model(fields):
+    scene, wall = planned(fields)
+    scene.remove(scene.layers[0])
+    ui = Planner(scene, wall)
+    assert scene.layout().extent.north < 63
+    ui.drag(ui.knob(ui.editor.map, 1), ui.on_map(-20, 66))
+    assert wall.path.waypoints[1] == pytest.approx((-20, 66), abs=0.15) and not ui.errors
 
 
 def test_it_opens_for_a_route_and_on_request_and_is_saved(ui, tmp_path):

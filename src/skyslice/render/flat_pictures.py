@@ -41,7 +41,8 @@ class FlatPicture:
     @property
     def has_news(self) -> bool:
         """Whether something that the last frame lacked has come since."""
-        return any([each.awaited.done for each in self.viewport.renderers if each.awaited])
+        awaited = [each.awaited for each in self.viewport.renderers if each.awaited]
+        return any([request.done and not request.error for request in awaited])
 
     def texture(
         self,

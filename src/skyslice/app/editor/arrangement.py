@@ -31,6 +31,7 @@ class Editor:
         self._room = np.zeros(2), np.zeros(2)  # the corners of the curtain with its axes
         self._table = (0.0, 0.0), (0.0, 0.0)  # its corner and its size
         self._kept = KeptPanels()
+        self._is_shown = False  # whether the scene had the wall to show, in the last frame
         self._is_dragged = False  # whether any view is, the scene's too
 
     @property
@@ -42,7 +43,8 @@ class Editor:
         return bool(self.map and self.map.stage)
 
     def has_news(self) -> bool:
-        return bool(self.map and self.curtain and (self.map.has_news or self.curtain.has_news))
+        views = [self.map, self.curtain] if self._is_shown else []
+        return any([view.has_news for view in views if view])
 
     def arrange(
         self, left: float, size: tuple[int, int], pixel_ratio: float, has_panels: bool
@@ -101,8 +103,12 @@ class Editor:
         assert chart and curtain
         pen, (near, far) = imgui.get_background_draw_list(), self._room
         shown = graphics.shown.get(chart.wall)
-        if not (shown and shown.bounds.footprint and chart.wall in graphics.layers):
-            return  # its fields are being read, or have failed, as the scene says
+        self._is_shown = bool(shown and shown.bounds.footprint)
+        if not self._is_shown:  # its fields are being read, or have failed, as the scene says
+            for corner in (chart.corner, near):
+                paper = look.packed(self._session.scene.background)
+                pen.add_rect_filled(corner.tolist(), far.tolist(), paper)
+            return
         curtain.begin(self._is_dragged, exact)
         chart.begin(self._is_dragged, exact)
         chart.show(gui, exact)

@@ -15,6 +15,7 @@ from skyslice.base.arrays import Floats
 from skyslice.controls import look
 from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets
+from skyslice.fields.grid import whole
 from skyslice.layers.sections import editing
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.render.gui import GuiRenderer
@@ -23,6 +24,7 @@ from skyslice.render.rasters import Look
 from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.render.viewport import Content
 from skyslice.scene import stage as stages
+from skyslice.scene.bounds import Footprint
 from skyslice.scene.camera import View
 from skyslice.scene.composition import Depiction
 from skyslice.scene.layer import Layer
@@ -40,12 +42,13 @@ _PIXELS = 0.5, 2e5  # metres: the least and the most that one spans
 
 
 class MapView(FlatStage):
-    """It has the scene's own map, and draws from the same buffers. Beside a globe it fits one."""
+    """It has the scene's own map and buffers. Beside a globe, or with no level, it fits a map."""
 
     def __init__(self, session: Session, widgets: Widgets, wall: VerticalSection) -> None:
         super().__init__(session, widgets, "map", wall)
         self._middle, self._pixel = np.zeros(3), 1.0
         self._layout: FlatLayout | None = None
+        self._world: Map | None = None  # that it last fitted
         self._layers: list[Layer] = []
         self._kept: dict[int, object] = {}
         self._bare = LayerGraphics()
@@ -63,7 +66,7 @@ class MapView(FlatStage):
         """`is_dragged` tells of a drag in any view, during which the map stays as it is."""
         graphics = self._session.viewpoint.graphics
         stage, before = graphics.stage, self._layout
-        if isinstance(stage.layout, FlatLayout):
+        if isinstance(stage.layout, FlatLayout) and graphics.survey.levels:
             layout = self._layout = stage.layout
         else:
             layout = self._layout = before if before and is_dragged else self._fit(graphics)
@@ -118,15 +121,21 @@ class MapView(FlatStage):
             self._cross(pixel)
 
     def _fit(self, graphics: SceneGraphics) -> FlatLayout:
-        """Return a map of the levels and the walls, with the globe's axis."""
-        globe = (graphics.stage.earth or graphics.stage).layout
-        assert globe
+        """Return a map of the levels, or else of the wall's model, with the scene's axis."""
+        given = (graphics.stage.earth or graphics.stage).layout
+        assert given
         every = [each.bounds.footprint for each in graphics.shown.values()]
         footprints = [each for each in every if each and (each.grid or each.path)]
-        world = Map("auto", top=globe.top, vertical="height" if globe.by_height else "pressure")
+        if not [each for each in footprints if each.grid]:
+            grid = self.wall.fields[0].grid
+            footprints += [Footprint(grid.extent(whole(grid)), given.top)]
+        scenes = self._session.scene.world
+        crs = scenes.crs if isinstance(scenes, Map) else "auto"
+        world = Map(crs, top=given.top, vertical="height" if given.by_height else "pressure")
 
         def fit() -> FlatLayout:
-            layout = world.fit(footprints, False, self._layout)
+            layout = world.fit(footprints, False, self._layout if world == self._world else None)
+            self._world = world
             return self._layout if self._layout and layout == self._layout else layout
 
         return self._fitted.get(fit, world=world, regions=[each.region for each in footprints])

@@ -41,7 +41,7 @@ def keys(session: Session) -> dict[imgui.Key, Callable[[], object]]:
         key.s: lambda: viewpoint.camera.frame(0, 0),
         key.f: lambda: _face(session),
         key.o: lambda: setattr(viewpoint.camera, "orthographic", not viewpoint.camera.orthographic),
-        key.e: lambda: setattr(session.scene, "editor", not session.edited),
+        key.e: lambda: _toggle_editor(session),
         key.up_arrow: lambda: _step(session, -1),
         key.down_arrow: lambda: _step(session, 1),
     }
@@ -132,6 +132,15 @@ def _of_world(session: Session, name: str) -> Callable[[Any], None]:
             session.viewpoint.reset()
 
     return change
+
+
+def _toggle_editor(session: Session) -> None:
+    scene = session.scene
+    if not [
+        layer for layer, bounds in scene.bounds().items() if layer.visible and bounds.waypoints
+    ]:
+        raise ArgumentError("The flat views are of a cross-section or a flight route. Add one.")
+    scene.editor = not session.edited
 
 
 def _face(session: Session) -> None:

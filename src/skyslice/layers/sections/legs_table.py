@@ -26,7 +26,7 @@ from skyslice.tracks.routes import Route
 _ROW, _AROUND = 21, 36  # logical pixels
 _FLAGS = int(imgui.TableFlags_.no_pad_inner_x)
 _STRETCH = int(imgui.TableColumnFlags_.width_stretch)
-_FLOWN = {"NM": 44, "track": 44, "wind": 66, "GS": 40, "time": 46, "UTC": 50}
+_FLOWN = {" NM": 48, " track": 46, " wind": 70, " GS": 42, " time": 48, " UTC": 54}
 
 _sheet_of = remembered(1)(route_sheet.waypoint_rows)
 
@@ -45,9 +45,7 @@ Cells = Callable[[_Table, int], None]
 
 def height_of(wall: VerticalSection) -> int:
     """Return that of the wide table, with all its rows."""
-    path = wall.path
-    rows = len(path.waypoints if isinstance(path, Route) else waypoints.points_of(wall))
-    return _AROUND + _ROW * rows
+    return _AROUND + _ROW * _count_of(wall)
 
 
 def show(widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> None:
@@ -73,7 +71,7 @@ def _show_wide(table: _Table) -> None:
     columns = {"name": 76, "lon": 72, "lat": 66}
     if route := table.route:
         speed = "Mach" if route.mach else "TAS, kt" if route.airspeed else "GS, kt"
-        columns |= {"FL": 48, speed: 58, "hold, min": 74, **_FLOWN, "comment": 176, " ": 54}
+        columns |= {"FL": 48, speed: 58, "hold, min": 74, **_FLOWN, "comment": 160, " ": 54}
         _show(table, columns, [_place, _level, _speed_and_hold, _flown, _comment, _buttons])
     else:
         _show(table, columns | {"leg, km": 66, " ": 400}, [_place, _length, _buttons])
@@ -92,6 +90,11 @@ def shown_speed(speed: float, unit: float) -> float:
     return round(speed / unit, 1 if unit == KNOT else 3)
 
 
+def _count_of(wall: VerticalSection) -> int:
+    path = wall.path
+    return len(path.waypoints if type(path) is Route else waypoints.points_of(wall))
+
+
 def _table_of(widgets: Widgets, wall: VerticalSection, names: tuple[str, ...]) -> _Table:
     if not isinstance(route := wall.path, Route):
         return _Table(widgets, wall, None, names, names, list(range(len(wall.waypoints))))
@@ -106,11 +109,11 @@ def _show(table: _Table, columns: dict[str, int], parts: list[Cells]) -> None:
         for title, width in columns.items():
             imgui.table_setup_column(title, _STRETCH, width)
         imgui.table_headers_row()
-        path = table.wall.path
+        count = _count_of(table.wall)
         for row in range(len(table.owners))[: waypoints.MOST_ROWS]:
             with table.widgets.group(f"waypoint {row}"):
                 for cells in parts:
-                    if table.wall.path is path:  # after an edit, the rest is left to the next pass
+                    if _count_of(table.wall) == count:  # or else the next pass shows the rest
                         cells(table, row)
     finally:
         imgui.end_table()
@@ -182,7 +185,7 @@ def _flown(table: _Table, row: int) -> None:
     for text in (*texts, said.time_utc):
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
-        imgui.text_colored(color, text)
+        imgui.text_colored(color, f" {text}")
         if warning:
             imgui.set_item_tooltip(plain(warning))
 
