@@ -8,6 +8,7 @@ from internals import caption_of
 from scipy.interpolate import BarycentricInterpolator, KroghInterpolator
 
 import skyslice as ss
+from skyslice.scene.timeline import timeline_of
 
 START = np.datetime64("2026-04-06", "us")
 RATE = 1.078e-3
@@ -132,6 +133,15 @@ def test_the_usual_time_is_one_at_which_the_frame_is_known():
     assert scene.time == short.time[-1]
     scene.world = ss.Space()
     assert scene.time == dates(3000)
+
+
+def test_bodies_move_through_the_times_of_a_plain_line():
+    scene, line = ss.Scene(ss.Space()), orbit(np.arange(0, 601, 60.0))
+    scene.add(ss.Trajectories(line))
+    assert not timeline_of(scene).moments
+    scene.add(ss.Body("Moon"))
+    moments = timeline_of(scene).moments
+    assert (moments[0], moments[-1]) == (line.time[0], line.time[-1])
 
 
 def test_a_mission_is_titled_by_its_name_and_its_events_share_a_line(tmp_path):

@@ -70,7 +70,9 @@ def timeline_of(scene: SceneModel, camera: Camera | None = None) -> Timeline:
     """The times of what a `camera` follows count as those of a moving line. By default, its own."""
     shown = [each for layer, each in scene.times().items() if layer.visible]
     axes = [axis for each in shown for axis in each.steps]
-    spans = [each.span for each in shown if each.moves and each.span[0] <= each.span[1]]
+    # A body moves at any time, and so through those of all tracks.
+    has_body = True in [each.moves and each.span[0] > each.span[1] for each in shown]
+    spans = [x.span for x in shown if (x.moves or has_body) and x.span[0] <= x.span[1]]
     if ride := (camera or scene._camera)._ride:
         spans += spans_of(ride, scene)
     return _timeline(tuple(dict.fromkeys(axes)), tuple(dict.fromkeys(spans)))
