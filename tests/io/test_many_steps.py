@@ -19,7 +19,7 @@ from skyslice.fields.source import Step
 from skyslice.io import files
 from skyslice.io.fields import boxes, chunks
 from skyslice.scene.timeline import timeline_of
-from skyslice.tasks import requests
+from skyslice.tasks import read_ahead, requests
 
 START, HOUR = np.datetime64("2000-01-01", "us"), np.timedelta64(3600, "s")
 LEVELS = [900.0, 600.0, 300.0]
@@ -65,11 +65,11 @@ def calls_of(work):
 
 @pytest.fixture
 def decoded(monkeypatch):
-    """The boxes of `t` that are read from storage."""
+    """The boxes of `t`, or of a marked variable, that are read from storage."""
     found, read = [], chunks.ChunkedVariable._decoded
 
     def noting(self, box):
-        if self._stored.attrs["units"] == "K":
+        if self._stored.attrs["units"] == "K" or "is_counted" in self._stored.attrs:
             found.append(box)
         return read(self, box)
 
@@ -232,6 +232,43 @@ def test_chunks_larger_than_the_budget_stay_within_it(tmp_path, decoded, monkeyp
         np.testing.assert_array_equal(found, data.t.values[index, ::-1, ::-1])
         assert requests.cache.nbytes <= requests.cache.budget
     assert most_decodes(decoded, lengths) == 8  # a slab takes a quarter of the budget
+
+
+def test_a_mean_goes_by_bands_through_chunks_that_do_not_fit(tmp_path, decoded, monkeypatch):
+    data, lengths = series(range(128)).interp(lat=np.linspace(45, 50, 32)), (128, 3, 2, 4)
+    t = ss.open_fields(stored(data, "zlib", lengths, tmp_path))["t"]
+    monkeypatch.setattr(requests, "cache", type(requests.cache)(budget=4 * data.t.size))
+    monkeypatch.setattr(read_ahead, "_AT_ONCE", 1000)
+    found = t.mean("time").to_xarray()
+    np.testing.assert_allclose(found, data.t.mean("time")[::-1], rtol=1e-6)
+    assert most_decodes(decoded, lengths) == 1
+    assert found.surface_pressure.values == pytest.approx(85_000)
+
+
+def test_reading_ahead_keeps_little_and_passes_over_a_damaged_step(tmp_path, decoded, monkeypatch):
+    monkeypatch.setattr(read_ahead, "_AT_ONCE", 8 * 144)
+    data = series(range(80))[["t"]]
+    path = stored(data, "zarr", (1, 3, 6, 8), tmp_path)
+    (path / "t" / "70.0.0.0").write_bytes(b"damaged")
+    t = ss.open_fields(path)["t"]
+    monkeypatch.setattr(requests, "cache", type(requests.cache)(budget=2**30))
+    with requests.cache.passing():
+        for index in range(70):
+            found = t.read(Step(t.source, index, 0)).values
+            np.testing.assert_array_equal(found, data.t.values[index, ::-1, ::-1])
+    assert len(decoded) < 25 and requests.cache.nbytes <= 17 * found.nbytes
+    with pytest.raises(ss.FileError, match="damaged"):
+        t.read(Step(t.source, 70, 0))
+
+
+def test_parcels_decode_no_chunk_twice(tmp_path, decoded):
+    data, lengths = series(range(30)).rename(t="u").drop_vars("sp"), (12, 2, 3, 4)
+    data["u"] = data.u.copy(data=np.ones(data.u.shape)).assign_attrs(units="m s-1")
+    data["v"] = data.u.copy(data=np.zeros(data.u.shape))
+    data.u.attrs["is_counted"] = 1
+    wind = ss.open_fields(data.chunk(dict(zip(data.u.dims, lengths, strict=True)))).wind
+    ss.compute_parcels(wind, 1, 47, 500, hours=28, isobaric=True)
+    assert most_decodes(decoded, lengths) == 1
 
 
 def test_a_zarr_folder_is_looked_over_before_and_after_a_series(tmp_path, monkeypatch):

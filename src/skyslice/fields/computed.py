@@ -118,6 +118,7 @@ class Computed(Source):
         self.placed_by: object = id(self)  # the same for all whose levels lie alike
         self.runs = _common([field.runs for field in inputs])
         self.several_runs = any(field.source.several_runs for field in inputs)
+        self.steps_a_chunk = max(field.source.steps_a_chunk for field in inputs)
         self._of_runs: dict[Time, Source] = {}
 
     def inputs_at(self, time_index: int, member_index: int) -> list[Input]:

@@ -22,7 +22,7 @@ from skyslice.fields.running import Running, Summary
 from skyslice.fields.source import Source, Stack, Step
 from skyslice.fields.vertical import Levels
 from skyslice.fields.volume import Volume
-from skyslice.tasks import requests
+from skyslice.tasks import read_ahead, requests
 
 
 def over_time(field: AnyField, summary: Summary, start: object, end: object) -> AnyField:
@@ -95,6 +95,28 @@ class OverTime(Computed):
         return part and self.with_inputs((replace(self.inputs[0], source=part),))
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
+        bands = [self._of_band(member_index, band) for band in self._bands(window)]
+        if len(bands) == 1:
+            return bands[0]
+        return Volume(
+            np.concatenate([band.values for band in bands], axis=1),
+            _row_after_row([band.surface_pressure for band in bands]),
+            _row_after_row([band.pressure for band in bands]),
+        )
+
+    def _bands(self, window: Window) -> list[Window]:
+        """Part a window whose chunks hold more steps than can be kept while they are added up."""
+        source = self.inputs[0].source
+        values_a_row = source.steps_a_chunk * len(source.levels) * window.columns
+        rows = max(read_ahead.most_kept() // 2 // values_a_row, 1)  # and their chunks' other rows
+        if source.steps_a_chunk == 1 or not source.reads_windows or window.rows <= 2 * rows:
+            return [window]
+        return [
+            window._replace(first_row=window.first_row + first, rows=min(rows, window.rows - first))
+            for first in range(0, window.rows, rows)
+        ]
+
+    def _of_band(self, member_index: int, window: Window) -> Volume:
         (field,), values = self.inputs, Running(self._summary)
         ground, aloft = Running(Summary("mean")), Running(Summary("mean"))
         action = f"Combining the steps of {field.name}"
@@ -115,6 +137,11 @@ class OverTime(Computed):
                     ground.add(stack.ground)
                 advance(values.steps)
         return Volume(values.result().astype(np.float32), _mean(ground), _mean(aloft))
+
+
+def _row_after_row(bands: list[Floats | None]) -> Floats | None:
+    given = [band for band in bands if band is not None]
+    return np.concatenate(given, axis=-2) if given else None
 
 
 def _mean(running: Running) -> Floats | None:

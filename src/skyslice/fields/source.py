@@ -38,6 +38,7 @@ class Source(Owner):
     remarks: tuple[str, ...] = ()  # what a reader of its values must be told, for captions
     depth = 0  # how many computations lie between it and the stored fields, at most
     reads_windows = False  # whether a small window costs much less to read than the whole grid
+    steps_a_chunk = 1  # how many steps its files can only decode together
     costly = False  # whether its volumes are kept even while others are only passing through
     effort = 1  # roughly what a value costs to make, where reading a stored one costs 1
     first_pressures: tuple[float, ...] = ()  # hPa of the first few levels that were cut

@@ -5,7 +5,10 @@ To open a file and ask it for one small map takes many times as long as to read 
 
 from dataclasses import dataclass
 
+from skyslice.tasks import requests
+
 _AT_ONCE = 2**20  # values of one variable
+_SHARE = 4  # a quarter of the budget, since a wind needs several variables at once
 _NEAR = 4  # steps, since workers take their turns a little out of order
 _SHORTEST_STREAK = 4
 
@@ -13,6 +16,11 @@ _SHORTEST_STREAK = 4
 def most_steps(size: int) -> int:
     """Return how many steps of `size` values are read at once."""
     return max(_AT_ONCE // size, 1)
+
+
+def most_kept() -> int:
+    """Return how many float32 values of one variable are kept, to be asked for later."""
+    return requests.cache.budget // _SHARE // 4
 
 
 @dataclass

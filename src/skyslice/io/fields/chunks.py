@@ -24,12 +24,11 @@ from skyslice.io.missing_data import MissingData
 from skyslice.io.xarray_internals import array_within
 from skyslice.tasks import requests
 from skyslice.tasks.cache import Owner
-from skyslice.tasks.read_ahead import Streak
+from skyslice.tasks.read_ahead import Streak, most_kept
 
 BLOCK_VALUES = 2**25  # read at once
 
 _FILTERS = ("zlib", "szip", "zstd", "bzip2", "blosc")
-_SHARE = 4  # a slab takes up to a quarter of the budget, since a wind needs several at once
 _MANY_CHUNKS = 16  # in one map
 _MOST_READERS = 256  # of different members, levels or windows, that are followed through time
 
@@ -76,6 +75,10 @@ class ChunkedVariable(Owner):
         chunks = math.prod(len(self._starts[axis]) for axis in self._plane)
         return self._is_in_memory or chunks >= _MANY_CHUNKS
 
+    @property
+    def steps_a_chunk(self) -> int:
+        return 1 if self._time is None else len(self._whole_chunks(self._time, range(1)))
+
     def read(self, box: Box, open_file: Callable[[], object]) -> Floats:
         """Return the values in a box, with NaN for missing ones. They are not to be changed.
 
@@ -88,16 +91,28 @@ class ChunkedVariable(Owner):
         if (values := _from_slabs(box, self._held(box))) is not None:
             return values
         open_file()
-        steps = self._with_steps_ahead(box, reader)
-        wider = self._widened(steps)
-        if wider == box and not self._held(box):
+        if reader and (steps := self._with_steps_ahead(box, reader)) != box:
+            try:
+                return self._fetched(box, steps, reader)
+            except Exception:  # a damaged step costs only itself; the libraries raise many kinds
+                reader.streak = Streak()
+        if self._widened(box) == box and not self._held(box):
             return self._decoded(box)
+        return self._fetched(box, box, None)
+
+    def _fetched(self, box: Box, steps: Box, reader: _Reader | None) -> Floats:
+        """Return the values in a box, after making slabs of all that is lacking of `steps`."""
         with self._decoding:
-            slabs = self._held(wider)
-            lacking = without(wider, list(slabs)) if without(box, list(slabs)) else []
-            slabs |= {each: self._new_slab(each) for each in lacking}
-            if reader and steps != box and self._widened(box) == box:
-                self._replace_ahead(reader, lacking)
+            slabs, new = self._held(box), []
+            is_lacking = without(box, list(slabs))  # unless another thread has just read it
+            for part in without(steps, list(slabs)) if is_lacking else ():
+                wider = self._widened(part)
+                slabs |= self._held(wider)
+                for slab in without(wider, list(slabs)):
+                    slabs[slab] = self._new_slab(slab)
+                    new.append(slab)
+            if reader and new and self._widened(box) == box:
+                self._replace_ahead(reader, new)
         values = _from_slabs(box, slabs)
         assert values is not None
         return values
@@ -112,12 +127,11 @@ class ChunkedVariable(Owner):
         reader.streak.note(box[self._time].start)
         return reader
 
-    def _with_steps_ahead(self, box: Box, reader: _Reader | None) -> Box:
-        if reader is None or self._time is None:
-            return box
+    def _with_steps_ahead(self, box: Box, reader: _Reader) -> Box:
+        assert self._time is not None
         steps = reader.streak.steps_to_read(size_of(box))
         is_overtaken = box[self._time].start not in steps  # by another thread
-        if is_overtaken or len(steps) * size_of(box) > _most_values():
+        if is_overtaken or len(steps) * size_of(box) > most_kept():
             return box
         end = min(steps.stop, self._shape[self._time])
         return with_span(box, self._time, range(steps.start, end))
@@ -135,7 +149,7 @@ class ChunkedVariable(Owner):
         narrow = tuple(box[k] if k in self._plane else span for k, span in enumerate(wide))
         if narrow == box:
             return box
-        most = _most_values()
+        most = most_kept()
         if size_of(wide) <= most:
             return wide
         while size_of(narrow) > most and narrow != box:
@@ -195,11 +209,6 @@ class ChunkedVariable(Owner):
 
     def _decoded(self, box: Box) -> Floats:
         return self._missing.masked(self._stored[slices_of(box)].values)
-
-
-def _most_values() -> float:
-    """Return the size of the largest slab."""
-    return requests.cache.budget / _SHARE / np.float32().itemsize
 
 
 def _chunk_starts(stored: xr.Variable, time: Hashable | None) -> list[Sequence[int]]:

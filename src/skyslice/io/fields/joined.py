@@ -62,6 +62,7 @@ class JoinedSource(Source):
         self._vertical, self._surfaces, self._aloft = pieces[0].vertical, surfaces, aloft
         self._verticals = list(dict.fromkeys(piece.vertical for piece in pieces))
         self._pieces = pieces
+        self.steps_a_chunk = max(piece.steps_a_chunk for piece in pieces)
         self.reads_windows = all(piece.reads_windows for piece in pieces) and (
             aloft is None or aloft.reads_windows
         )

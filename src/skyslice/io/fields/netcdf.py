@@ -260,6 +260,7 @@ class _Reader:
             precision=_precision_of(variable),
             read_period=periods_of(variable, self._dataset, time, origin.reading),
             reads_windows=chunked.reads_windows,
+            steps_a_chunk=chunked.steps_a_chunk,
         )
 
     def _unstaggered(self, dim: Any) -> Any:
