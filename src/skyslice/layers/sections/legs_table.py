@@ -26,7 +26,7 @@ from skyslice.tracks.routes import Route
 _ROW, _AROUND = 21, 36  # logical pixels
 _FLAGS = int(imgui.TableFlags_.no_pad_inner_x)
 _STRETCH = int(imgui.TableColumnFlags_.width_stretch)
-_FLOWN = {" NM": 48, " track": 46, " wind": 70, " GS": 42, " time": 48, " UTC": 54}
+_FLOWN = {" NM": 48, " track": 52, " wind": 70, " GS": 42, " time": 48, " UTC": 54}
 
 _sheet_of = remembered(1)(route_sheet.waypoint_rows)
 
@@ -68,10 +68,10 @@ def show_wide(session: Session, widgets: Widgets, wall: VerticalSection) -> None
 
 
 def _show_wide(table: _Table) -> None:
-    columns = {"name": 76, "lon": 72, "lat": 66}
+    columns = {"name": 68, "lon": 72, "lat": 64}
     if route := table.route:
         speed = "Mach" if route.mach else "TAS, kt" if route.airspeed else "GS, kt"
-        columns |= {"FL": 48, speed: 58, "hold, min": 74, **_FLOWN, "comment": 160, " ": 54}
+        columns |= {"FL": 46, speed: 64, "hold, min": 78, **_FLOWN, "comment": 96, " ": 62}
         _show(table, columns, [_place, _level, _speed_and_hold, _flown, _comment, _buttons])
     else:
         _show(table, columns | {"leg, km": 66, " ": 400}, [_place, _length, _buttons])
