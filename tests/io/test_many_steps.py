@@ -116,6 +116,18 @@ def test_opening_and_the_time_bar_take_no_calls_for_each_step(tmp_path):
     assert many < few + 1000
 
 
+@pytest.mark.parametrize("calendar", ["standard", "noleap"])
+def test_variables_share_the_periods_of_their_bounds(calendar):
+    data = series([3, 1, 2, 4], calendar)
+    data["ends"] = ("time", "end"), [[2, 3], [1, 0], [np.nan, 2], [3, 4]]
+    data.time.attrs["bounds"] = "ends"
+    data.t.attrs["cell_methods"] = data.sp.attrs["cell_methods"] = "time: mean"
+    t, sp = (field.source for field in ss.open_fields(data).values())
+    assert t.periods == [t.period_at(index, 0) for index in range(4)]
+    assert [period and period.seconds for period in t.periods] == [3600, None, 3600, 3600]
+    assert t.periods[0].end == t.times[0] and t.periods[0] is sp.periods[0]
+
+
 @pytest.mark.parametrize("calendar", ["standard", "360_day"])
 def test_files_join_in_any_order_and_repeats_are_compared(calendar):
     parts = series([5, 3, 4], calendar), series([0, 1, 2, 3], calendar)

@@ -28,12 +28,13 @@ class Period(NamedTuple):
 
 def summary(periods: Sequence[Period | None], runs: Sequence[Time], most: int = 24) -> str:
     """Say what a field's steps sum up: at one go if they are alike, and else `most` of them."""
-    known = [period for period in periods if period and period.seconds]
+    lengths = [period.seconds if period else 0 for period in periods]
+    known = [period for period, length in zip(periods, lengths, strict=True) if period and length]
     if not known:
         return ""
     processes = " or ".join(dict.fromkeys(period.process for period in known if period.process))
     each = f"each step is the {processes} over" if processes else "each step is over"
-    if len({period.seconds for period in known}) == 1:
+    if len(set(lengths) - {0}) == 1:
         return f"{each} {duration_in_words(known[0].seconds)}"
     spans = [_span_in_words(period, runs[0] if len(runs) == 1 else None) for period in known[:most]]
     if len(known) > most:

@@ -108,9 +108,10 @@ def printable(text: str) -> str:
 def _about_fields(files: list[InputFile], read: Callable[[list[Path]], Fields]) -> dict[str, Any]:
     fields = read([file.path for file in files])
     described, unusable = {}, dict(fields.unusable)
+    told = _Periods()
     for name, field in fields.items():
         try:
-            described[name] = _about_field(field)
+            described[name] = _about_field(field, told)
         except SkysliceError as error:  # a 3-D pressure is first read here
             unusable[name] = str(error).removesuffix(".")
     return {
@@ -122,8 +123,8 @@ def _about_fields(files: list[InputFile], read: Callable[[list[Path]], Fields]) 
     }
 
 
-def _about_field(field: Field) -> dict[str, Any]:
-    periods = field.source.periods
+def _about_field(field: Field, told: "_Periods") -> dict[str, Any]:
+    told.update(field)
     return {
         "long_name": field.long_name,
         "units": field.units,
@@ -134,11 +135,27 @@ def _about_field(field: Field) -> dict[str, Any]:
         "runs": list(as_axis(field.runs).iso),
         "run_choice": times.describe(field.runs) if field.source.several_runs else None,
         "members": list(field.members),
-        "periods": [_about_period(period) for period in periods] if any(periods) else [],
-        "about_periods": summary(periods, field.runs),
+        "periods": told.each,
+        "about_periods": told.summary,
         "left_out": field.source.left_out,
         "origin": field.origin,
     }
+
+
+class _Periods:
+    """What is said of the latest field's periods. The next mostly has the same, and many."""
+
+    def __init__(self) -> None:
+        self._of: object = None
+        self.each: list[dict[str, str] | None] = []
+        self.summary = ""
+
+    def update(self, field: Field) -> None:
+        periods = field.source.periods
+        of = getattr(field.times[0], "calendar", "") if field.times else "", periods, field.runs
+        if of != self._of:  # the calendar comes first, since dates of two cannot be compared
+            self.each = [_about_period(period) for period in periods] if any(periods) else []
+            self._of, self.summary = of, summary(periods, field.runs)
 
 
 def _about_period(period: Period | None) -> dict[str, str] | None:

@@ -108,11 +108,11 @@ def time_axis(variable: xr.DataArray, dataset: xr.Dataset, decode: _Decoder) -> 
     if not len(places := np.argwhere(known := valid.values == valid.values)):
         raise Unusable("it has no valid time")
     # Repeats stay, to be compared when they are read.
-    moments = Moments(_as_times(valid.values[known]), _as_times(run.values[known]))
+    moments = Moments(as_times(valid.values[known]), as_times(run.values[known]))
     return Axis(moments, valid.dims, places)
 
 
-def _as_times(dates: AnyDates) -> AnyDates:
+def as_times(dates: AnyDates) -> AnyDates:
     """Return what `as_time` makes of each. Dates of a model's calendar are that already."""
     if dates.dtype.kind == "M":
         return dates.astype("datetime64[us]")

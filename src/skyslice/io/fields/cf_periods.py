@@ -1,16 +1,17 @@
 """The periods of a NetCDF variable's steps, from its cell methods and its time's bounds."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from functools import cache
 
+import numpy as np
 import xarray as xr
 
-from skyslice.base.times import as_time, later, seconds_between
+from skyslice.base.times import later
 from skyslice.fields.cf_words import PERIOD_ENDS, PROCESS, UNKNOWN_PROCESS
 from skyslice.fields.periods import Period
-from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, own_coordinates
+from skyslice.io.fields.cf_axes import Axis, as_times, attribute, dates_of, own_coordinates
 from skyslice.io.fields.pieces import Unusable
 
 # As in "area: time: mean where land" or "time: maximum within days"
@@ -18,10 +19,20 @@ _METHOD = re.compile(r"((?:\w+:\s*)+)(\w+)")
 _COMMENT = re.compile(r"\([^)]*\)")
 
 
+PeriodReader = Callable[[int], Period | None]
+
+
 def periods_of(
-    variable: xr.DataArray, dataset: xr.Dataset, time: Axis, reading: AbstractContextManager[object]
-) -> Callable[[int], Period | None] | None:
-    """Return a function from a moment's index to its period, which reads the bounds on need."""
+    variable: xr.DataArray,
+    dataset: xr.Dataset,
+    time: Axis,
+    reading: AbstractContextManager[object],
+    shared: dict[Hashable, PeriodReader],
+) -> PeriodReader | None:
+    """Return a function from a moment's index to its period, which reads the bounds on need.
+
+    `shared` holds those of the data set's other variables, and is added to.
+    """
     methods, stated = attribute(variable, "cell_methods"), attribute(variable, PROCESS)
     if not (methods or stated):
         return None
@@ -32,7 +43,9 @@ def periods_of(
             continue
         bounds, process = dataset[name], _process(methods, coordinate)
         if (process or stated) and bounds.shape == (*coordinate.shape, 2):
-            return _reader(process or other, coordinate, bounds, time, reading)
+            reader = _reader(process or other, coordinate, bounds, time, reading)
+            key = process or other, coordinate.name, time.dims, id(time.values)
+            return shared.setdefault(key, reader)
     has_ends = all(n in variable.coords and variable[n].dtype.kind == "f" for n in PERIOD_ENDS)
     if has_ends and ((process := process_along(methods, {"time"})) or stated):
         ends = [variable[name].variable.compute() for name in PERIOD_ENDS]
@@ -40,9 +53,7 @@ def periods_of(
     return None
 
 
-def _by_offsets(
-    process: str, ends: list[xr.Variable], time: Axis
-) -> Callable[[int], Period | None]:
+def _by_offsets(process: str, ends: list[xr.Variable], time: Axis) -> PeriodReader:
     """Read the periods of an array that `Field.to_xarray` gave."""
 
     def period_of(moment: int) -> Period | None:
@@ -78,24 +89,22 @@ def _reader(
     bounds: xr.DataArray,
     time: Axis,
     reading: AbstractContextManager[object],
-) -> Callable[[int], Period | None]:
+) -> PeriodReader:
     @cache
-    def dates() -> xr.Variable | None:
+    def periods() -> list[Period | None]:
         inherited = {key: attribute(coordinate, key) for key in ("units", "calendar")}
+        found: list[Period | None] = [None] * len(time.places)
         try:
             with reading:
-                return dates_of(bounds.assign_attrs(inherited))
+                dates = dates_of(bounds.assign_attrs(inherited)).values
         except Unusable:
-            return None
+            return found
+        places = tuple(time.places[:, time.dims.index(dim)] for dim in coordinate.dims)
+        ends = np.broadcast_to(dates[places], (len(found), 2))
+        known = np.flatnonzero((ends == ends).all(axis=1))
+        starts, stops = (as_times(each) for each in np.sort(ends[known], axis=1).T)
+        for moment, start, end in zip(known.tolist(), starts, stops, strict=True):
+            found[moment] = Period(process, start, end)
+        return found
 
-    def period_of(moment: int) -> Period | None:
-        if (known := dates()) is None:
-            return None
-        place = time.indexers(moment)
-        ends = known.values[tuple(place[dim] for dim in coordinate.dims)]
-        if any(end != end for end in ends):
-            return None
-        start, end = map(as_time, ends)
-        return Period(process, *((start, end) if seconds_between(start, end) > 0 else (end, start)))
-
-    return period_of
+    return lambda moment: periods()[moment]

@@ -243,7 +243,14 @@ class JoinedSource(Source):
 
     @property
     def periods(self) -> list[Period | None]:
-        return super().periods if self._has_periods else [None] * len(self.times)
+        table, first = self._timetable, self._pieces[0]
+        if not self._has_periods:
+            return [None] * len(self.times)
+        is_each_once = len(table.pieces) == len(table.times) == len(self.times)
+        if not is_each_once or any(piece.members != first.members for piece in self._pieces):
+            return super().periods
+        rows = zip(table.pieces.tolist(), table.moments.tolist(), strict=True)
+        return [self._pieces[piece].period(moment) for piece, moment in rows]
 
     @cached_property
     def _has_periods(self) -> bool:

@@ -24,7 +24,7 @@ from skyslice.io.fields.cf_axes import Axis, attribute, dates_of, member_axis, t
 from skyslice.io.fields.cf_formulas import formula_terms
 from skyslice.io.fields.cf_grids import Course, Faces, Horizontal, horizontal_of
 from skyslice.io.fields.cf_meshes import DatasetMeshes
-from skyslice.io.fields.cf_periods import periods_of
+from skyslice.io.fields.cf_periods import PeriodReader, periods_of
 from skyslice.io.fields.cf_traits import Traits
 from skyslice.io.fields.cf_vertical import vertical_of
 from skyslice.io.fields.cf_zonal import circles_of, is_zonal
@@ -162,6 +162,7 @@ class _Reader:
         self._members: dict[object, Axis] = {}
         self._times: dict[object, Axis] = {}
         self._dates: dict[Hashable, xr.Variable] = {}
+        self._periods: dict[Hashable, PeriodReader] = {}
         self._traits = Traits(dataset)
 
     def piece_of(self, variable: xr.DataArray) -> Piece:
@@ -258,7 +259,7 @@ class _Reader:
             self._traits.of(variable),
             file=self._origin.file,
             precision=_precision_of(variable),
-            read_period=periods_of(variable, self._dataset, time, origin.reading),
+            read_period=periods_of(variable, self._dataset, time, origin.reading, self._periods),
             reads_windows=chunked.reads_windows,
             steps_a_chunk=chunked.steps_a_chunk,
         )
