@@ -49,7 +49,11 @@ class Block:
 
     def coordinate(self, level: int) -> Floats:
         """In Pa, or for levels that are heights in metres."""
-        return self.volume.pressure_on(replace(self.levels, kind=PRESSURE), level)
+        return self.volume.pressure_on(self._as_pressures, level)
+
+    @cached_property
+    def _as_pressures(self) -> Levels:
+        return replace(self.levels, kind=PRESSURE)
 
     def by_level(self, compute: Callable[[int], Any]) -> Floats:
         """Gather a result a level at a time, which keeps what is in float64 small."""

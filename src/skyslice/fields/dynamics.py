@@ -7,7 +7,7 @@ height: over mountains, model levels would turn vertical changes into horizontal
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,10 @@ from skyslice.base.errors import ArgumentError
 from skyslice.fields.base_field import AnyField, BaseField
 from skyslice.fields.computed import Block
 from skyslice.fields.differences import differenced, metrics_of
-from skyslice.fields.metrics import places_of
+from skyslice.fields.metrics import Metrics, places_of
+
+if TYPE_CHECKING:
+    from skyslice.fields.mesh_metrics import MeshMetrics
 
 
 def vorticity(block: Block) -> Floats:
@@ -27,7 +30,7 @@ def vorticity(block: Block) -> Floats:
         curl, pressure = metrics.curl(u[level], v[level]), block.coordinate(level)
         if pressure.ndim < 2 or len(u) < 3:
             return curl
-        east, north = (_with_pressure(block, part, level) for part in (u, v))
+        east, north = map(_Parabola(block, level).slope_of, (u, v))
         return curl + metrics.cross_gradient(east, north, pressure.astype(np.float64))
 
     return block.by_level(on_level)
@@ -48,7 +51,7 @@ def ertel(block: Block) -> Floats:
     (u, v, theta), metrics, coriolis = block.inputs, metrics_of(block), _coriolis(block)
 
     def on_level(level: int) -> Floats:
-        east, north, stability = (_with_pressure(block, each, level) for each in block.inputs)
+        east, north, stability = map(_Parabola(block, level).slope_of, block.inputs)
         tilting = metrics.cross_gradient(east, north, theta[level].astype(np.float64))
         stretching = (metrics.curl(u[level], v[level]) + coriolis) * stability
         return -units.GRAVITY * (stretching + tilting)
@@ -58,10 +61,10 @@ def ertel(block: Block) -> Floats:
 
 def advection(block: Block) -> Floats:
     """Return −v · ∇s of the inputs s, u and v."""
-    (scalar, u, v), gradients = block.inputs, _Gradients(block)
+    (scalar, u, v), metrics = block.inputs, metrics_of(block)
 
     def on_level(level: int) -> Floats:
-        by_x, by_y = gradients.of_scalar(scalar, level)
+        by_x, by_y = _Gradients(block, metrics, level).of_scalar(scalar)
         return -(u[level] * by_x + v[level] * by_y)
 
     return block.by_level(on_level)
@@ -82,10 +85,10 @@ def advection_of(field: AnyField, wind: Iterable[AnyField]) -> AnyField:
 
 def deformation(block: Block) -> Floats:
     """Return the root of the squares of the stretching and the shearing deformation."""
-    gradients = _Gradients(block)
+    (u, v), metrics, axes = block.inputs, metrics_of(block), _axes_of(block)
 
     def on_level(level: int) -> Floats:
-        strain = gradients.of_wind(*block.inputs, level=level)
+        strain = _Gradients(block, metrics, level).of_wind(u, v, axes)
         return np.hypot(strain.u_by_x - strain.v_by_y, strain.shearing)
 
     return block.by_level(on_level)
@@ -93,10 +96,11 @@ def deformation(block: Block) -> Floats:
 
 def frontogenesis(block: Block) -> Floats:
     """Return Petterssen's d|∇θ|/dt of the inputs θ, u and v. It is 0 where θ is uniform."""
-    (theta, u, v), gradients = block.inputs, _Gradients(block)
+    (theta, u, v), metrics, axes = block.inputs, metrics_of(block), _axes_of(block)
 
     def on_level(level: int) -> Floats:
-        (x, y), strain = gradients.of_scalar(theta, level), gradients.of_wind(u, v, level=level)
+        gradients = _Gradients(block, metrics, level)
+        (x, y), strain = gradients.of_scalar(theta), gradients.of_wind(u, v, axes)
         growth = -(x * x * strain.u_by_x + x * y * strain.shearing + y * y * strain.v_by_y)
         steepness = np.hypot(x, y)
         return growth / np.where(steepness == 0, 1, steepness)
@@ -110,37 +114,48 @@ class _Strain(NamedTuple):
     shearing: Floats  # ∂v/∂x + ∂u/∂y
 
 
+def _axes_of(block: Block) -> Floats:
+    """Return the unit vectors on (Cartesian component, east or north, row, column)."""
+    lon, lat = places_of(block.grid, block.window)
+    east, north = geodesy.direction(lon + 90, 0 * lat), geodesy.direction(lon, lat + 90)
+    return np.ascontiguousarray(np.moveaxis(np.array([east, north]), -1, 0))
+
+
 class _Gradients:
-    """Changes toward east and north, per metre."""
+    """Changes toward east and north on one level, per metre."""
 
-    def __init__(self, block: Block) -> None:
-        self._block, self._metrics = block, metrics_of(block)
-        lon, lat = places_of(block.grid, block.window)
-        self._east = np.moveaxis(geodesy.direction(lon + 90, 0 * lat), -1, 0)
-        self._north = np.moveaxis(geodesy.direction(lon, lat + 90), -1, 0)
+    def __init__(self, block: Block, metrics: "Metrics | MeshMetrics", level: int) -> None:
+        self._metrics, self._level = metrics, level
+        pressure = block.coordinate(level)
+        self._is_sloping = pressure.ndim == 2 and len(block.levels) >= 3
+        if self._is_sloping:
+            self._slope, self._parabola = self._along_level(pressure), _Parabola(block, level)
 
-    def of_scalar(self, values: Floats, level: int) -> Floats:
-        along_level = self._along_level(values[level])
-        return along_level - self._by_slope([values], level)[0]
+    def of_scalar(self, values: Floats) -> tuple[Floats, Floats]:
+        by_x, by_y = self._along_level(values[self._level])
+        if not self._is_sloping:
+            return by_x, by_y
+        upright = self._parabola.slope_of(values)
+        return by_x - self._slope[0] * upright, by_y - self._slope[1] * upright
 
-    def of_wind(self, u: Floats, v: Floats, *, level: int) -> _Strain:
+    def of_wind(self, u: Floats, v: Floats, axes: Floats) -> _Strain:
         """Cartesian components are scalars, so the sphere's curvature needs no terms of its own."""
-        of_u, of_v = -self._by_slope([u, v], level)
-        for east, north in zip(self._east, self._north, strict=True):
-            gradient = self._along_level(u[level] * east + v[level] * north)
-            of_u, of_v = of_u + east * gradient, of_v + north * gradient
-        return _Strain(of_u[0], of_v[1], of_v[0] + of_u[1])
+        u_by_x, v_by_y, shearing = np.zeros((3, *u.shape[1:]))
+        own_u, own_v = (part[self._level].astype(np.float64) for part in (u, v))
+        for east, north in axes:
+            by_x, by_y = self._along_level(own_u * east + own_v * north)
+            u_by_x += east * by_x
+            v_by_y += north * by_y
+            shearing += north * by_x + east * by_y
+        if self._is_sloping:  # take out the part that the level's own slope makes
+            (by_x, by_y), (of_u, of_v) = self._slope, map(self._parabola.slope_of, (u, v))
+            u_by_x -= by_x * of_u
+            v_by_y -= by_y * of_v
+            shearing -= by_x * of_v + by_y * of_u
+        return _Strain(u_by_x, v_by_y, shearing)
 
-    def _along_level(self, plane: Floats) -> Floats:
-        return np.array(self._metrics.gradient(plane.astype(np.float64)))
-
-    def _by_slope(self, stacks: list[Floats], level: int) -> Floats:
-        """Return the part of each one's gradient along a level that the level's slope makes."""
-        pressure = self._block.coordinate(level)
-        if pressure.ndim < 2 or len(self._block.levels) < 3:
-            return np.zeros((len(stacks), 2, 1, 1))
-        slope = self._along_level(pressure)
-        return np.array([slope * _with_pressure(self._block, each, level) for each in stacks])
+    def _along_level(self, plane: Floats) -> tuple[Floats, Floats]:
+        return self._metrics.gradient(plane.astype(np.float64, copy=False))
 
 
 def _coriolis(block: Block) -> Floats:
@@ -151,10 +166,15 @@ def _coriolis(block: Block) -> Floats:
     return calc.coriolis_parameter(units.Quantity(lat, "degree")).m_as("1/s")
 
 
-def _with_pressure(block: Block, values: Floats, level: int) -> Floats:
-    """Return ∂/∂p on a level, or ∂/∂z, from the parabola through it and its neighbours."""
-    first = min(max(level - 1, 0), len(values) - 3)
-    (a, b, c), here = (block.coordinate(first + k) for k in range(3)), block.coordinate(level)
-    upper, middle, lower = values[first : first + 3].astype(np.float64)
-    slopes = (middle - upper) / (b - a), (lower - middle) / (c - b)
-    return slopes[0] + (slopes[1] - slopes[0]) * (2 * here - a - b) / (c - a)
+class _Parabola:
+    """Gives ∂/∂p on a level, or ∂/∂z, from the parabola through it and its neighbours."""
+
+    def __init__(self, block: Block, level: int) -> None:
+        self._first = min(max(level - 1, 0), len(block.levels) - 3)
+        a, b, c = three = [block.coordinate(self._first + k) for k in range(3)]
+        share = (2 * three[level - self._first] - a - b) / (c - a)
+        self._of_upper, self._of_lower = (1 - share) / (b - a), share / (c - b)
+
+    def slope_of(self, values: Floats) -> Floats:
+        upper, middle, lower = values[self._first : self._first + 3].astype(np.float64)
+        return (middle - upper) * self._of_upper + (lower - middle) * self._of_lower

@@ -24,7 +24,7 @@ from skyslice.fields.expressions import Expression
 from skyslice.fields.grid import Stencil, Weights, Window, whole
 from skyslice.fields.parts import WORTH_PARTING, Part, Row, for_one_map, gathered, with_source
 from skyslice.fields.paths import Columns
-from skyslice.fields.plans import Input
+from skyslice.fields.plans import Common, Input, for_member
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.source import Source, Step
 from skyslice.fields.vertical import PRESSURE, STANDARD_SURFACE, Kind, Levels
@@ -185,7 +185,7 @@ class Combined(Computed):
         """A viewer's workers keep members while they fit easily, since it will cut them again."""
         size = self.field.nbytes(whole(self.grid)) * len(self.field.members)
         keep = requests.on_worker() and size < requests.cache.budget / 2
-        task = partial(_of_member, work, self.field, time_index, keep)
+        task = partial(_of_member, work, self.field, time_index, keep, {})
         return cluster.each(task, self.indices)
 
     def read(self, time_index: int, member_index: int, window: Window) -> Volume:
@@ -294,9 +294,14 @@ def _above_ground(values: Floats, own: Volume, levels: Levels) -> Floats:
 
 
 def _of_member(
-    work: Callable[..., Any], field: BaseField, time_index: int, keep: bool, index: int
+    work: Callable[..., Any],
+    field: BaseField,
+    time_index: int,
+    keep: bool,
+    common: Common,
+    index: int,
 ) -> Any:
-    with requests.cache.passing(not keep):
+    with requests.cache.passing(not keep), for_member(common):
         return work(field, Step(field.source, time_index, index))
 
 

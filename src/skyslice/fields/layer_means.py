@@ -198,8 +198,8 @@ def _summed(layer: Layer, volume: Volume, levels: Levels) -> tuple[Floats, Float
     )
 
     def depth_of(level: int) -> Floats:
-        own = volume.pressure_on(any_kind, level).astype(np.float64)
-        return np.broadcast_to(sense * own, shape)
+        own = volume.pressure_on(any_kind, level).astype(np.float64, copy=False)
+        return np.broadcast_to(own if sense > 0 else -own, shape)
 
     upper, above = depth_of(0), volume.values[0].astype(np.float64)
     top = upper if layer.top is None else np.full(shape, sense * layer.top)
@@ -214,15 +214,18 @@ def _summed(layer: Layer, volume: Volume, levels: Levels) -> tuple[Floats, Float
     total = np.zeros(shape)
     for level in range(1, len(levels)):
         lower, below = depth_of(level), volume.values[level].astype(np.float64)
-        below = np.where((lower > ground) & np.isnan(below), above, below)
-        start, end = np.maximum(upper, top), np.minimum(lower, bottom)
-        middle = (above + below) / 2
-        cut = (end > start) & ((start > upper) | (end < lower))
-        if cut.any():
-            shares = _share(start[cut], upper[cut], lower[cut], layer.kind)
-            shares += _share(end[cut], upper[cut], lower[cut], layer.kind)
-            middle[cut] = above[cut] + (below[cut] - above[cut]) * shares / 2
-        total += np.where(end > start, middle * (end - start), 0)
+        if np.all(upper >= top) and np.all(lower <= bottom):  # as most are, and much quicker
+            total += (above + below) / 2 * (lower - upper)
+        else:
+            below = np.where((lower > ground) & np.isnan(below), above, below)
+            start, end = np.maximum(upper, top), np.minimum(lower, bottom)
+            middle = (above + below) / 2
+            cut = (end > start) & ((start > upper) | (end < lower))
+            if cut.any():
+                shares = _share(start[cut], upper[cut], lower[cut], layer.kind)
+                shares += _share(end[cut], upper[cut], lower[cut], layer.kind)
+                middle[cut] = above[cut] + (below[cut] - above[cut]) * shares / 2
+            total += np.where(end > start, middle * (end - start), 0)
         upper, above = lower, below
     under_lowest = bottom - np.maximum(lowest, top)
     total += np.where(under_lowest > 0, above * under_lowest, 0)

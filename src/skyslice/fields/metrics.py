@@ -43,6 +43,10 @@ class Metrics:
         (a, b), (c, d) = self.steps
         return np.where(np.hypot(a, b) > 1e-3, a * d - b * c, np.nan)
 
+    @cached_property
+    def _steps_over_area(self) -> list[Floats]:
+        return [part / self.area for step in self.steps for part in step]
+
     def changes(self, values: Floats) -> tuple[Floats, Floats]:
         """Return the change with i and with j, to second order."""
         along = _change(values, axis=0)
@@ -62,8 +66,8 @@ class Metrics:
 
     def gradient(self, scalar: Floats) -> tuple[Floats, Floats]:
         """Return the change per metre toward east, and toward north."""
-        ((a, b), (c, d)), (with_i, with_j) = self.steps, self.changes(scalar)
-        return (d * with_i - b * with_j) / self.area, (a * with_j - c * with_i) / self.area
+        (a, b, c, d), (with_i, with_j) = self._steps_over_area, self.changes(scalar)
+        return d * with_i - b * with_j, a * with_j - c * with_i
 
     def cross_gradient(self, east: Floats, north: Floats, scalar: Floats) -> Floats:
         """Return ``east × ∂scalar/∂y − north × ∂scalar/∂x``."""

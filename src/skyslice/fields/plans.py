@@ -9,6 +9,8 @@ other, such as GRIB, is read once, and the tiles are cut from that.
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -29,6 +31,10 @@ from skyslice.tasks.remembering import remembered
 
 _MOST_LEAVES = 12  # that are held at once; a graph with more reads each when its turn comes
 _TILES_AT_ONCE = 8
+
+
+Common = dict[tuple[Step, Window], Volume]
+_common: ContextVar[Common | None] = ContextVar("common", default=None)
 
 
 class Input(NamedTuple):
@@ -190,10 +196,11 @@ class Plan:
 
     def _read(self, step: Step, tile: Tile) -> _Held:
         """Return a leaf's volume that holds a tile."""
+        field, source, part = self._leaves[step], step.source, None
         if held := self._in_memory(step):
-            return held
-        field, source = self._leaves[step], step.source
-        part = None if tile.levels == all_levels(source) else _run_of(source, tile.levels)
+            tile = held.tile
+        elif tile.levels != all_levels(source):
+            part = _run_of(source, tile.levels)
         if part is None:
             tile = tile._replace(levels=all_levels(source))
         else:
@@ -202,6 +209,8 @@ class Plan:
             volume = field.read(step, tile.window)
         if step.source.costly:
             requests.cache.keep((step, tile.window), volume)
+            if not source.members and (common := _common.get()) is not None:
+                common[step, tile.window] = volume
         return _Held(volume, tile)
 
     def _computed(
@@ -224,6 +233,19 @@ class Plan:
             with np.errstate(all="ignore"):
                 held[step] = _Held(node.compute(step, volumes, own), own)
         return cropped(*held[self._root], tile, self._grid)
+
+
+@contextmanager
+def for_member(common: Common) -> Iterator[None]:
+    """Hold in `common` the costly results that this member shares with the others.
+
+    The cache alone could let go of a large mean between two members, and make it anew for each.
+    """
+    token = _common.set(common)
+    try:
+        yield
+    finally:
+        _common.reset(token)
 
 
 def all_levels(source: Source) -> range:
