@@ -59,7 +59,7 @@ def in_parts(monkeypatch):
 
     def switch_on():
         monkeypatch.setattr(parts, "WORTH_PARTING", 0)
-        monkeypatch.setattr(parts, "_AT_ONCE", 4 * STEP // 6)
+        monkeypatch.setattr(parts, "_SLAB", 4 * STEP // 6)
         monkeypatch.setattr(blocks, "_AT_ONE_GO", 0)
         for name, value in {"_SIDE": 20, "_SIDE_ROUND_PLACES": 8, "_OVERHEAD": 20}.items():
             monkeypatch.setattr(tiles, name, value)

@@ -28,7 +28,7 @@ from skyslice.fields.volume import Volume
 
 Value = TypeVar("Value", bound=Hashable)
 
-_VALUES_AT_ONCE = 2**15
+_VALUES_AT_ONCE = 2**18  # a call into MetPy takes as long as 30,000 values do
 _MOST_EFFORT = 16
 
 
@@ -76,7 +76,7 @@ class Pointwise:
     formula: Callable[..., Any]
 
     def __call__(self, block: Block) -> Floats:
-        """A small window takes several levels at once, since a call into MetPy has its price."""
+        """A small window takes several levels at once."""
         result = np.empty(block.inputs[0].shape, np.float32)
         each = self._levels_at_once(result[0].size)
         for first in range(0, len(result), each):

@@ -60,10 +60,15 @@ class Rule:
             if self.kind in ("above", "below"):
                 passes = values > self.number if self.kind == "above" else values < self.number
                 values = np.where(np.isnan(values), np.nan, 100.0 * passes)
-            change = values - total  # Welford's way, which loses nothing to a large mean
-            total = total + change / count
-            squares = squares + change * (values - total) if self.kind == "spread" else 0.0
-        return np.sqrt(squares / (count - 1)) if self.kind == "spread" else total
+            if self.kind == "spread":
+                change = values - total  # Welford's way, which loses nothing to a large mean
+                total = total + change / count
+                squares = squares + change * (values - total)
+            else:
+                total += values
+        if self.kind == "spread":
+            return np.sqrt(squares / (count - 1))
+        return total if self.kind in ("minimum", "maximum") else total / count
 
 
 @dataclass(frozen=True, repr=False, eq=False)

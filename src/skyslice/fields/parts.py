@@ -25,6 +25,7 @@ WORTH_PARTING = 128 * 2**20  # bytes of a volume
 
 _USUAL_GROUND = 45_000.0, 108_000.0  # Pa
 _AT_ONCE = 128 * 2**20  # bytes
+_SLAB = 64 * 2**20  # bytes times their effort
 _FEW_VALUES = 2**20  # up to which NumPy is quick enough, and takes little memory
 
 
@@ -98,7 +99,7 @@ def slab_round(source: Source, pressure: float) -> Source | None:
 def _edges_of_slabs(source: Source) -> list[float]:
     """They are in Pa, or minus the metres, and so ascend."""
     levels, kind = source.levels, source.levels.kind
-    each = max(_AT_ONCE * len(levels) // (source.nbytes(whole(source.grid)) * source.effort), 4)
+    each = max(_SLAB * len(levels) // (source.nbytes(whole(source.grid)) * source.effort), 4)
     typical = kind.sense * (levels.a + levels.b * kind.standard_ground)
     ends = (-np.inf, np.inf) if levels.by_height else (0.0, 100 * HIGHEST_PRESSURE)
     return [ends[0], *typical[each:-1:each].tolist(), ends[1]]
