@@ -26,6 +26,7 @@ NEEDS = {
     "meshes": [],
     "volumes": [],
     "means": [],
+    "cliffs_fields": ["metpy"],
     "cliffs_steps": ["scipy"],
     "pages": ["cartopy", "metpy"],
     "wind": [],
