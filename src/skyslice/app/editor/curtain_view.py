@@ -88,8 +88,7 @@ class CurtainView(FlatStage):
         """The axes stand round the picture, within the corners of `room`."""
         shown, layout, scene = self._shown, self._stage().layout, self._session.scene
         assert shown and isinstance(layout, UnrolledLayout)
-        wall = shown.source
-        assert isinstance(wall, VerticalSection)
+        wall = editing.wall_in(shown)
         self.borrower.finish()
         notes = self._notes.get(lambda: editing.notes_on_profile(wall, layout), of=layout)
         theme, pen = scene.theme, imgui.get_background_draw_list()

@@ -182,8 +182,7 @@ class MapView(FlatStage):
         names: list[Labels] = []
         for each in walls:
             if each.source.serial == self.wall.serial:
-                assert isinstance(each.source, VerticalSection)
-                names.insert(0, editing.names_on_map(each.source, each.letters, layout))
+                names.insert(0, editing.names_on_map(editing.wall_in(each), each.letters, layout))
             elif each.letters and (columns := path_in(each)):
                 names.append(axes.waypoint_labels(columns, layout, each.letters))
         return names

@@ -6,6 +6,7 @@ from skyslice.layers.sections import waypoints
 from skyslice.layers.sections.profile_handles import profile_of
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.scene.bounds import Waypoints
+from skyslice.scene.composition import Depiction
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import FlatLayout, UnrolledLayout
 from skyslice.scene.letters import letters_of
@@ -28,6 +29,12 @@ def wall_to_edit(
         return None
     chosen = [wall for layer in preferred for wall in walls if wall is layer]
     return [*chosen, *routes, *walls][0]
+
+
+def wall_in(shown: Depiction) -> VerticalSection:
+    """Return the edited wall as it is drawn, which lags behind it while fields are read."""
+    assert isinstance(shown.source, VerticalSection)
+    return shown.source
 
 
 def names_of(wall: VerticalSection, letters: tuple[str, ...] | None) -> tuple[str, ...]:
