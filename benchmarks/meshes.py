@@ -175,7 +175,7 @@ def compare_pictures(kind, nside):
     row("… the next level", later, peer, theirs[1], times=targets[1])
     if has_peer:
         row("… beside a peer that keeps its pixels' cells", later, peer, theirs[3])
-    row("… the slowest of those, which reads all levels", slowest)
+    row("… the slowest of those", slowest)
 
 
 def drag(kind, nside):
