@@ -15,19 +15,24 @@ from skyslice.tracks.tracks import Tracks
 _GROUP = 32  # legs that share a bounding cap
 
 
-def through_level(tracks: Tracks, pressure: Floats, level: ArrayLike) -> Floats:
+def through_level(
+    tracks: Tracks, pressure: Floats, level: ArrayLike, continued: Booleans | None = None
+) -> Floats:
     """Return places on the tracks. They run straight in ln p, as they are drawn.
 
-    `level` is one pressure, or one under each point, with NaN where there is none.
+    `level` is one pressure, or one under each point, with NaN where there is none. Tracks that
+    are `continued` have come from somewhere before their first point.
     """
     above = np.log(np.divide(level, pressure)).round(12)
-    leaves = ~np.append(False, tracks.joined)[:-1] & (above[:-1] == 0)  # it starts on the level
+    leaves = _starts(tracks, continued)[:-1] & (above[:-1] == 0)  # it starts on the level
     index = np.flatnonzero(tracks.joined & ~leaves & ((above[:-1] >= 0) != (above[1:] >= 0)))
     index = index[~np.isnan(above[index] + above[index + 1])]
     return np.unique(index + above[index] / (above[index] - above[index + 1]))
 
 
-def over_path(tracks: Tracks, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+def over_path(
+    tracks: Tracks, lon: Floats, lat: Floats, continued: Booleans | None = None
+) -> tuple[Floats, Floats]:
     """Return places on the tracks, and the metres along the path, whose legs are great circles."""
     corners = geodesy.direction(lon, lat)
     groups = [corners[start : start + _GROUP + 1] for start in range(0, len(corners) - 1, _GROUP)]
@@ -38,9 +43,8 @@ def over_path(tracks: Tracks, lon: Floats, lat: Floats) -> tuple[Floats, Floats]
         ]
     )
     caps[caps[:, 3] > 1.4, 3] = 2  # past a hemisphere, a cap no longer holds its own legs
-    found = _crossings(
-        geodesy.direction(tracks["lon"], tracks["lat"]), tracks.joined, corners, caps
-    )
+    points = geodesy.direction(tracks["lon"], tracks["lat"])
+    found = _crossings(points, tracks.joined, _starts(tracks, continued), corners, caps)
     places, leg, angle = np.reshape(found, (-1, 3)).T
     before = np.append(0, np.cumsum(geodesy.angle_between(corners[:-1], corners[1:])))
     places, first = np.unique(places.round(9), return_index=True)  # at a waypoint, two legs meet
@@ -69,6 +73,14 @@ def points_at(tracks: Tracks, places: Floats) -> Tracks:
     )
 
 
+def _starts(tracks: Tracks, continued: Booleans | None) -> Booleans:
+    """Tell which points no line leads to."""
+    starts = ~np.append(False, tracks.joined)
+    if continued is not None:
+        starts[tracks.offsets[:-1][continued]] = False
+    return starts
+
+
 @numba.njit(inline="always")
 def _apart(a: Floats, b: Floats) -> float:
     return np.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)
@@ -84,7 +96,9 @@ def _volume(a: Floats, b: Floats, c: Floats) -> float:
 
 
 @kernel
-def _crossings(points: Floats, joined: Booleans, corners: Floats, caps: Floats) -> list[float]:
+def _crossings(
+    points: Floats, joined: Booleans, starts: Booleans, corners: Floats, caps: Floats
+) -> list[float]:
     found = [0.0][:0]
     for index in np.flatnonzero(joined):
         start, end = points[index], points[index + 1]
@@ -94,9 +108,7 @@ def _crossings(points: Floats, joined: Booleans, corners: Floats, caps: Floats) 
             for leg in range(group * _GROUP, min((group + 1) * _GROUP, len(corners) - 1)):
                 a, b = corners[leg], corners[leg + 1]
                 first, second = _volume(a, b, start), _volume(a, b, end)
-                starts_on_it = abs(first) < 1e-12 * _apart(a, b) and not (
-                    index and joined[index - 1]
-                )
+                starts_on_it = abs(first) < 1e-12 * _apart(a, b) and starts[index]
                 if (first >= 0) == (second >= 0) or starts_on_it:
                     continue
                 meeting = start + (end - start) * first / (first - second)

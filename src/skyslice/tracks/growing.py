@@ -1,6 +1,7 @@
 """Tracks that grow, kept in the pieces that were added so that adding costs only those."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -41,6 +42,9 @@ class GrowingTracks:
         self.count = 0
         self.earliest, self.latest = np.inf, -np.inf  # seconds since 1970
         self.farthest = 0.0  # m from the centre, of Cartesian tracks
+        self.members = np.empty(0)  # the numbers of those that any point has
+        self._appended: list[Tracks] = []
+        self._has_names = False
         self.append(tracks)
         self._whole, self._in_whole = tracks, 1  # how many pieces that holds
 
@@ -48,6 +52,8 @@ class GrowingTracks:
         with self._lock:
             numbers = self.count + np.arange(len(tracks))
             self.count += len(tracks)
+            self._appended.append(tracks)
+            self._has_names |= tracks.names is not None
             self._lengths.append(np.diff(tracks.offsets))
             self._tails.append(_last_points(tracks))
             return self._add(Piece(tracks, numbers, np.zeros_like(numbers)))
@@ -74,6 +80,12 @@ class GrowingTracks:
                 self._whole, self._in_whole = _joined([start, *added], self.count), len(self.pieces)
             return self._whole
 
+    def first_names(self, most: int) -> list[str] | None:
+        """Return the names of the first tracks, without joining the pieces; or None."""
+        with self._lock:
+            names = (repeat("", len(t)) if t.names is None else t.names for t in self._appended)
+            return list(islice(chain.from_iterable(names), most)) if self._has_names else None
+
     def _add(self, piece: Piece) -> Piece:
         if piece.tracks.time is not None:
             seconds = as_seconds("time", piece.tracks.time)
@@ -81,6 +93,9 @@ class GrowingTracks:
             self.latest = np.fmax.reduce(seconds, initial=self.latest)
         if not piece.tracks.geographic:
             self.farthest = np.fmax.reduce(piece.tracks.distance, initial=self.farthest)
+        if "member" in piece.tracks.variables:
+            members = np.union1d(self.members, piece.tracks["member"])
+            self.members = members[~np.isnan(members)]
         self.pieces.append(piece)
         return piece
 

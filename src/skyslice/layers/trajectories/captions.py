@@ -14,9 +14,7 @@ from skyslice.layers.trajectories.styled import StyledTracks
 from skyslice.scene.caption_parts import CaptionPart
 from skyslice.scene.layouts import Flat
 from skyslice.scene.stage import Stage
-from skyslice.tasks.remembering import remembered
 from skyslice.tracks import frames
-from skyslice.tracks.growing import Piece
 from skyslice.tracks.parcels.endings import why_unmoved
 from skyslice.tracks.questions.events import are_events
 from skyslice.tracks.tracks import GROUND, IN_MEMORY, Tracks
@@ -68,7 +66,7 @@ def span_of(first: float, last: float) -> str:
 
 def _about_layer(layer: StyledTracks, stage: Stage) -> str:
     tracks, text = layer.first, _headline(layer)
-    if "member" in tracks.variables and (members := _members_of(layer.growing.pieces)):
+    if "member" in tracks.variables and (members := _about_members(layer.growing.members)):
         text += f", {members}"
     if np.isfinite(layer.latest):
         text += f", {span_of(layer.growing.earliest, layer.latest)}"
@@ -108,18 +106,11 @@ def name_in_brackets(tracks: Tracks) -> str:
     return f" ({' '.join(tracks.names[0][:60].split())})"
 
 
-def _members_of(pieces: list[Piece]) -> str:
-    numbers = np.unique(np.concatenate([_members_in(piece.tracks) for piece in pieces]))
-    numbers = numbers[~np.isnan(numbers)]
+def _about_members(numbers: Floats) -> str:
     if len(numbers) > 4:
         return f"{len(numbers)} members from {numbers[0]:g} to {numbers[-1]:g}"
     listed = ", ".join(f"{number:g}" for number in numbers)
     return f"members {listed}" if len(numbers) > 1 else listed and f"member {listed}"
-
-
-@remembered(1)
-def _members_in(tracks: Tracks) -> Floats:
-    return np.unique(tracks.variables.get("member", np.empty(0)))
 
 
 def about_heights(tracks: Tracks, atmospheres: Atmospheres, approximate: Share) -> str:

@@ -1,13 +1,14 @@
 """Where tracks pass through levels and walls, and the dots that mark those places."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from skyslice.base import standard_atmosphere
-from skyslice.base.arrays import Floats
+from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.fields.cuts import Sampling
 from skyslice.fields.cutting import CutValues, cut_values
@@ -26,6 +27,7 @@ from skyslice.scene.wavy_sheets import axis_pressures
 from skyslice.tracks.tracks import Tracks
 
 _MANY = 2000  # crossings, from which their dots are small
+_FEW_PIECES = 30  # up to which new ones are looked at one by one, and not all tracks anew
 _RIMS = tuple(LineStyle((0, 0, 0, 1), marker=Marker("circle", s), lift=4) for s in (9, 4.5))
 _DOTS = tuple(LineStyle((1, 1, 1, 1), marker=Marker("circle", s), lift=9) for s in (5.5, 2.5))
 
@@ -36,11 +38,13 @@ def crossings_of(
     atmospheres: Atmospheres = (),
     pascals: CutValues | None = None,
     grid: Grid | None = None,
+    continued: Booleans | None = None,
 ) -> Tracks:
     """Return each place where a track passes through a level or a wall, with its variables.
 
     A wavy level has its `pascals`. Between two points of a track, it is taken to be straight.
     A level ends with the `grid` of its fields, since a mesh need not fill its footprint.
+    `continued` says which tracks go on from earlier points.
     """
     from skyslice.tracks import crossings  # numba is slow to import
 
@@ -51,7 +55,9 @@ def crossings_of(
     if columns := footprint.path:
         is_straight = surface.waypoints and surface.waypoints.on_great_circles
         corners = columns.waypoints if is_straight else slice(None)
-        places, distance = crossings.over_path(tracks, columns.lon[corners], columns.lat[corners])
+        places, distance = crossings.over_path(
+            tracks, columns.lon[corners], columns.lat[corners], continued
+        )
         found = crossings.points_at(tracks, places)
         variables = {**found.variables, "distance": distance}
         return replace(found, variables=variables, units={**found.units, "distance": "m"})
@@ -63,7 +69,7 @@ def crossings_of(
         level = np.asarray(surface.pressure or level)
         if footprint.floor is not None:
             pressure, level = _even_in_height(pressure), _even_in_height(level)
-        places = crossings.through_level(tracks, pressure, level)
+        places = crossings.through_level(tracks, pressure, level, continued)
     found = crossings.points_at(tracks, places)
     is_on_it = covers(footprint.grid, footprint.window, found["lon"], found["lat"])
     if grid and grid.is_mesh:
@@ -93,31 +99,34 @@ class _Marks(NamedTuple):
     surface: _Surface
     chain: Chain
     dots: int
+    pieces: int  # of the tracks, that have been looked at
 
 
 class CrossingMarks:
-    """The dots of one layer's tracks. They are found anew only on the surface that has moved."""
+    """The dots of one layer's tracks. They are found anew only on the surface that has moved.
+
+    As tracks grow, only their new pieces are looked at.
+    """
 
     def __init__(self) -> None:
-        self._tracks: object = None
+        self._path: Path | None = None
         self._found: list[_Marks] = []
 
     def lines(
         self, path: Path, surfaces: Sequence[tuple[Bounds, Sampling | None]], tracks: Lines
     ) -> list[Primitive]:
         """With a trail, each dot shows while the trail passes it."""
-        known = self._found if (path, len(path.pieces)) == self._tracks else []
+        known = self._found if path is self._path else []
         self._found = [
-            next((each for each in known if each.surface == surface), None)
-            or _marks_on(surface, path)
+            _marks_on(surface, path, next((k for k in known if k.surface == surface), None))
             for surface in [_Surface.of(*each) for each in surfaces]
             if path.pieces[0].tracks.geographic
         ]
-        self._tracks, trail = (path, len(path.pieces)), tracks.style.trail
+        self._path, trail = path, tracks.style.trail
         trail = Trail(trail.past.duration, trail.future.duration) if trail else None
         return [
             lines
-            for _, chain, count in self._found
+            for _, chain, count, _ in self._found
             if count
             for lines in dots_of(chain, count, trail, tracks.now)
         ]
@@ -133,19 +142,42 @@ def dots_of(
     ]
 
 
-def _marks_on(surface: _Surface, path: Path) -> _Marks:
+def _marks_on(surface: _Surface, path: Path, known: _Marks | None) -> _Marks:
+    """Return the marks of all the path's pieces. The chain of those `known` may be added to."""
+    placed, pieces = path.placed, len(path.pieces)
+    if not known or pieces - known.pieces > _FEW_PIECES:
+        chain = Chain("markers")
+        return _Marks(
+            surface, chain, _mark(chain, surface, path, placed.given(), placed.whole), pieces
+        )
+    for index in range(known.pieces, pieces):
+        piece, drawn = path.pieces[index], partial(placed.piece, index)
+        dots = _mark(known.chain, surface, path, piece.tracks, drawn, piece.had > 1)
+        known = known._replace(dots=known.dots + dots, pieces=index + 1)
+    return known
+
+
+def _mark(
+    chain: Chain,
+    surface: _Surface,
+    path: Path,
+    given: Tracks,
+    drawn: Callable[[], Tracks],
+    continued: Booleans | None = None,
+) -> int:
+    """Append the crossings of tracks, which `drawn` gives as placed. Return their number."""
     bounds, grid, pressures = surface
-    pascals = pressures and cut_values(pressures)
-    chain, atmospheres = Chain("markers"), path.placed.atmospheres
+    pascals, atmospheres = pressures and cut_values(pressures), path.placed.atmospheres
     is_isobaric = (
         (bounds.pressure or pascals) and bounds.footprint and bounds.footprint.floor is None
     )
     if is_isobaric and atmospheres and atmospheres[0].by_height:  # where such a level is wavy
         by_pressure = tuple(each._replace(by_height=False) for each in atmospheres)
-        found = crossings_of(bounds, path.placed.given(), by_pressure, pascals, grid)
+        found = crossings_of(bounds, given, by_pressure, pascals, grid, continued)
         found = heights.placed(found, atmospheres).tracks
     else:
-        found = crossings_of(bounds, path.placed.whole(), (), pascals, grid)
-    points, places, _ = placing.line_of(found, path.layout)
-    chain.append(points, times=placing.seconds_at(found, places))
-    return _Marks(surface, chain, len(found))
+        found = crossings_of(bounds, drawn(), (), pascals, grid, continued)
+    if len(found):
+        points, places, _ = placing.line_of(found, path.layout)
+        chain.append(points, times=placing.seconds_at(found, places))
+    return len(found)

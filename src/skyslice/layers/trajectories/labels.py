@@ -21,7 +21,8 @@ def labels_of(layer: StyledTracks, path: Path, lines: Lines) -> Labels:
     places = path.ends["end"][:MOST_LABELS]
     if lines.has_trail and lines.now is not None:
         places = _objects_at(path, lines.now, lines.time_window)
-    names = layer.labels if isinstance(layer.labels, tuple) else layer.tracks.names
+    given = layer.labels
+    names = given if isinstance(given, tuple) else layer.growing.first_names(MOST_LABELS)
     texts = [str(number) for number in range(len(places))] if names is None else names
     named = {
         place: _one_line(str(text))
@@ -33,6 +34,8 @@ def labels_of(layer: StyledTracks, path: Path, lines: Lines) -> Labels:
         # An event is often the farthest point of an orbit, with no room beyond it in the picture.
         reach = np.linalg.norm(anchors, axis=1, keepdims=True)
         behind = anchors * np.where(reach > reach.max(initial=0) / 2, 1.01, 0.99)
+        # Aslant, since the body that it is about tends to lie on the way to the origin.
+        behind -= 0.01 * (np.cross((0, 0, 1), anchors) + reach * (0, 0, 1))
         return Labels(tuple(named.values()), anchors, away_from=behind, gap=0.7)
     return Labels(tuple(named.values()), anchors, side=(0.8, -0.6))
 

@@ -29,9 +29,13 @@ class _Courses:
     def exact(self, starts: Integers, fractions: Floats) -> Floats:
         """Return the curve's points at fractions of the chain's segments."""
         points = np.empty((len(starts), 3))
-        owners = np.searchsorted(self.firsts, starts, side="right") - 1
-        for owner in np.flatnonzero(np.bincount(owners)).tolist():
-            own, places = owners == owner, self.places[owner]
+        order, done = np.argsort(starts, kind="stable"), 0
+        rising = starts[order]
+        while done < len(order):
+            owner = bisect_right(self.firsts, rising[done]) - 1
+            is_last = owner + 1 == len(self.firsts)
+            stop = len(order) if is_last else int(np.searchsorted(rising, self.firsts[owner + 1]))
+            own, places, done = order[done:stop], self.places[owner], stop
             start, share = starts[own] - self.firsts[owner], fractions[own]
             on_tracks = places[start] + share * (places[start + (share > 0)] - places[start])
             points[own] = self.courses[owner].points(on_tracks)
@@ -105,9 +109,10 @@ class Path:
         on_tracks = curves.linear(self.places[index], np.array([place - self.firsts[index]]))[0]
         return self.pieces[index].track_and_point(round(on_tracks))
 
-    def given_points(self) -> Iterator[tuple[Piece, Integers, Integers]]:
-        """Yield each piece, its points that are shown, and their indices in the chain."""
-        for piece, places, first in zip(self.pieces, self.places, self.firsts, strict=True):
+    def given_points(self, start: int = 0) -> Iterator[tuple[Piece, Integers, Integers]]:
+        """Yield each piece from `start` on, its points that are shown, and their chain indices."""
+        for index in range(start, len(self.pieces)):
+            piece, places, first = self.pieces[index], self.places[index], self.firsts[index]
             on_chain = np.flatnonzero(places % 1 == 0)
             points = places[on_chain].astype(int)
             shown = piece.tracks.valid[points]
