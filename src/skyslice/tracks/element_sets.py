@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ _DAY = 86_400_000_000  # µs
 _DAYS_BEFORE_1970 = 7306  # SGP4 counts from 31 December 1949
 _STAND_INS = ("", "0", "99999")  # for the number of a satellite that is in no catalogue
 _NO_STATE = (math.nan,) * 6
+
+_Propagate = Callable[[float, float], tuple[int, tuple[float, ...], tuple[float, ...]]]
 
 
 class ElementSet(NamedTuple):
@@ -85,10 +87,8 @@ class History:
 
     def state_on(self, time: int) -> tuple[float, ...]:
         """Return one state in km and km/s, at a twentieth of what an array of one costs."""
-        index = bisect_left(self._halfway, time)
-        each, satellite = self.sets[index], self._satellites[index]
-        days = satellite.jdsatepochF + (time - each.epoch) / _DAY
-        error, position, velocity = satellite.sgp4(satellite.jdsatepoch, days)
+        propagate, epoch, day, share = self._propagators[bisect_left(self._halfway, time)]
+        error, position, velocity = propagate(day, share + (time - epoch) / _DAY)
         return _NO_STATE if error else position + velocity
 
     @cached_property
@@ -96,14 +96,18 @@ class History:
         return [(earlier.epoch + later.epoch) // 2 for earlier, later in pairwise(self.sets)]
 
     @cached_property
-    def _satellites(self) -> list["Satrec"]:
-        return [_satellite(each) for each in self.sets]
+    def _propagators(self) -> list[tuple[_Propagate, int, float, float]]:
+        """Each with its epoch: in µs, and as a Julian day and the share of another."""
+        return [
+            (satellite.sgp4, each.epoch, satellite.jdsatepoch, satellite.jdsatepochF)
+            for each, satellite in zip(self.sets, map(_satellite, self.sets), strict=True)
+        ]
 
 
 def one_state_each(histories: Sequence[History], clock: Integers) -> Floats:
     """Return (6, n) states of n satellites, each at its own elapsed µs."""
-    states = list(map(History.state_on, histories, _utc(clock).tolist()))
-    return np.array(states).reshape(-1, 6).T * 1000
+    states = map(History.state_on, histories, _utc(clock).tolist())
+    return np.fromiter(chain.from_iterable(states), float).reshape(-1, 6).T * 1000
 
 
 def _utc(clock: Integers) -> Integers:

@@ -16,7 +16,7 @@ from skyslice.tracks.ephemerides import Ephemeris
 Conversion = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
 
 NONE = -1  # the code of a point that has no motion
-_FEW = 12  # times of one satellite, up to which it is quicker to propagate them one by one
+_FEW = 40  # times of one satellite, up to which it is quicker to propagate them one by one
 
 
 class Motion(NamedTuple):
