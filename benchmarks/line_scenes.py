@@ -1,20 +1,29 @@
 """The synthetic scenes of the line benchmarks, in metres."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 DISTANCE, FOV, WIDTH = 25e6, 45, 2
+
+_AT_ONCE = 2**18
 
 
 def orbit(points, revolutions):
     """A precessing, inclined ellipse of about 7,000 km."""
     xyz = np.empty((points, 3))
-    for start in range(0, points, 2**20):
-        turns = np.arange(start, min(start + 2**20, points)) * (revolutions / points)
+
+    def fill(start):
+        turns = np.arange(start, min(start + _AT_ONCE, points)) * (revolutions / points)
         anomaly, node = 2 * np.pi * turns, 0.02 * turns
         radius = 7e6 * (1 - 0.1**2) / (1 + 0.1 * np.cos(anomaly))
         in_plane = radius * np.exp(1j * (anomaly + 0.013 * turns))
         level = (in_plane.real + 1j * in_plane.imag * np.cos(0.9)) * np.exp(1j * node)
         xyz[start : start + len(turns)] = np.c_[level.real, level.imag, in_plane.imag * np.sin(0.9)]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(fill, range(0, points, _AT_ONCE)))
     return xyz
 
 

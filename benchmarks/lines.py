@@ -1,7 +1,10 @@
 """Line chains beside pygfx on a GPU, or VTK on the CPU adapter. The camera moves every frame."""
 
 import gc
+import os
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import internals
 import numpy as np
@@ -11,7 +14,8 @@ from timing import SIZE, frame_ms, median_ms, on_gpu, row
 
 import skyslice as ss
 
-MILLION = 1_000_000
+MILLION, BILLION = 10**6, 10**9
+MOST_DENSE_MS = {100 * MILLION: 2, BILLION: 3}
 MOST_GPU_MS = {MILLION: 1.2, 5 * MILLION: 1.2}  # for Orbit, by its points
 
 
@@ -62,12 +66,19 @@ def orbits(sizes, peer_name, peer, targets):
             row(f"{name}, every point", frame_ms(frames), peer_name, theirs)
 
 
+def resident_bytes():
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
 def dense(sizes):
     """From afar; and from 10 m beside the line, looking along it."""
     first = {}
     for points in sizes:
+        chain = frames = None
+        before = resident_bytes()
         chain = chain_of(orbit(points, 100))
-        name, here = f"Dense, {points // MILLION} million", chain[points // 2]
+        name, here = f"Dense, {points // MILLION:,} million", chain[points // 2]
         way = chain[points // 2 + 1] - here
         way /= np.linalg.norm(way)
         out = np.cross(way, np.cross(here, way))
@@ -81,22 +92,33 @@ def dense(sizes):
             ("from 10 m", frames_of(chain, eye=beside, target=here + 30 * way), None),
         ):
             first.setdefault(view, taken := frame_ms(frames))
-            target = {"peer": "1 million", "theirs": first[view], "most": 2, "times": 0.5}
-            row(f"{name}, {view}", taken, plot=plot, **target if points == sizes[-1] else {})
+            target = {"peer": "1 million", "theirs": first[view], "times": 0.5}
+            target = target if points == 100 * MILLION else {}
+            row(f"{name}, {view}", taken, plot=plot, most=MOST_DENSE_MS.get(points), **target)
+        if points == BILLION:
+            held = (resident_bytes() - before) / points
+            row(f"{name}, memory on the host", held, unit="bytes a point", most=40)
+
+
+def member(seed):
+    xyz, values = bundle(seed)
+    tracks = ss.Tracks.from_arrays(x=xyz[..., 0], y=xyz[..., 1], z=xyz[..., 2], value=values)
+    return ss.Trajectories(tracks, color="value", width=WIDTH)
 
 
 def bundles():
-    def layer(seed):
-        xyz, values = bundle(seed)
-        tracks = ss.Tracks.from_arrays(x=xyz[..., 0], y=xyz[..., 1], z=xyz[..., 2], value=values)
-        return ss.Trajectories(tracks, color="value", width=WIDTH)
-
     parted = np.pad(np.dstack(bundle(0)), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(
         -1, 4
     )
     theirs = frame_ms(pygfx_frames(parted[:, :3], parted[:, 3]))
-    row("Bundle", frame_ms(frames_of(layer(0))), "pygfx", theirs, times=4)
-    row("Bundle, 10 members", frame_ms(frames_of(*map(layer, range(10)))), most=33)
+    row("Bundle", frame_ms(frames_of(member(0))), "pygfx", theirs, times=4)
+
+
+def ensembles(sizes=(10, 51)):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        members = list(pool.map(member, range(max(sizes))))
+    for size in sizes:
+        row(f"Bundle, {size} members", frame_ms(frames_of(*members[:size])), most=33)
 
 
 def first_frames():
@@ -156,8 +178,9 @@ if __name__ == "__main__":
     floor()
     if on_gpu():
         orbits([MILLION, 5 * MILLION, 20 * MILLION], "pygfx", pygfx_frames, {5 * MILLION: 12})
-        dense([MILLION, 10 * MILLION, 50 * MILLION, 100 * MILLION])
+        dense([MILLION, 10 * MILLION, 50 * MILLION, 100 * MILLION, BILLION])
         bundles()
+        ensembles()
     else:
         orbits([MILLION // 4, MILLION, 4 * MILLION], "VTK", vtk_frames, {MILLION: 1.5})
         xyz = orbit(5 * MILLION, 100)

@@ -64,6 +64,21 @@ def bytes_a_frame(frame):
     return int(np.median([frame(index).uploaded_bytes for index in range(1, 8)]))
 
 
+def in_turns(works, rounds=3):
+    """Return the median ms of each frame's work. They take turns, to see the same machine."""
+    spent = {name: [] for name in works}
+    for index in range(200 * rounds):
+        for name, work in works.items():
+            started = time.perf_counter()
+            work(index % 200)
+            spent[name].append(1000 * (time.perf_counter() - started))
+    return {name: float(np.median(each[200:])) for name, each in spent.items()}
+
+
+def circling(index):
+    return (2.7e7 * np.cos(index / 50), 2.7e7 * np.sin(index / 50), 1e7), (0, 0, 0)
+
+
 def beside(track, frame, step):
     """Return the camera's places 20 m from a track, looking along it."""
     found = track.at(START + (20_000 + np.arange(200) * step) * SECOND).in_frame(frame)
@@ -81,14 +96,15 @@ def frames_that_move():
         "Earth–Moon": ss.Frame.rotating("Earth", "Moon"),
         "following one": ss.Frame.following(tracks[0]),
     }
-    at_rest = None
+    works = {}
     for name, frame in frames.items():
         scene = scene_of(ss.Trajectories(tracks, trail=ss.Trail(3000), markers="now"), frame)
         scene.camera.look_at((3e7, 2e7, 1e7), (0, 0, 0))
-        work = playing(scene, 30)
-        spent = frame_ms(work)
-        at_rest = at_rest or spent
-        row(f"Nine orbits with trails, time running: {name}", spent, most=round(1.2 * at_rest, 2))
+        works[name] = playing(scene, 30)
+    spent = in_turns(works)
+    for name, work in works.items():
+        most = round(1.2 * spent["at rest"], 2)
+        row(f"Nine orbits with trails, time running: {name}", spent[name], most=most)
         row("Its uploads", bytes_a_frame(work), unit="bytes")
     for name in ("at rest", "Earth-fixed"):
         layer = ss.Trajectories(tracks, trail=ss.Trail(3000, 3000), markers="now")
@@ -111,6 +127,7 @@ def catalogue(count):
         row("Its uploads", bytes_a_frame(work), unit="bytes")
         layer.trail = ss.Trail(300)
         row("With trails of five minutes", frame_ms(work), most=most)
+        row("With those, the camera circling", frame_ms(playing(scene, 30, circling)), most=most)
         riding = playing(scene, 1, beside(tracks[0], frame, 1))
         row("With those, riding 20 m beside one", frame_ms(riding), most=most)
         if on_gpu():  # a software adapter takes minutes to draw these once

@@ -89,3 +89,8 @@ def kernel(function: Function, **options: Any) -> Function:
 def lean_kernel(function: Function) -> Function:
     """Make a kernel that counts no references to arrays, and so may allocate none."""
     return kernel(function, _nrt=False)
+
+
+def inlined_kernel(function: Function) -> Function:
+    """Make a lean kernel that is copied into its callers, which can then work out less in loops."""
+    return kernel(function, _nrt=False, forceinline=True)

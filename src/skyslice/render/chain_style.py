@@ -57,7 +57,7 @@ def style_of(
     patterns = [style.dashes.pattern] * 2
     if style.trail and lines.has_trail:
         parts = style.trail.parts
-        flags.add("TRAIL")
+        flags |= {"TRAIL", "TRAIL_COLORS"} if parts[0].color or parts[1].color else {"TRAIL"}
         values["past_color"], values["future_color"] = (part.color or _OWN_COLOR for part in parts)
         values["durations"] = [min(part.duration, 1e30) for part in parts]
         values["fades"] = [part.fade for part in parts]

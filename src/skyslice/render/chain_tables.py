@@ -7,7 +7,7 @@ import numpy as np
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.compiled import lean_kernel
 from skyslice.gpu import wgsl
-from skyslice.render.chain_pages import Mirrors, Store
+from skyslice.render.chain_pages import Mirror, Store
 from skyslice.render.chain_style import twelve_bit_parts
 from skyslice.scene.lines.selection import (
     CHUNK_FIRST,
@@ -23,16 +23,17 @@ from skyslice.scene.lines.selection import (
     TIME,
     Chosen,
 )
+from skyslice.scene.lines.storage import Page
 
 _LEADS_ON = 2**31  # as in project_chain.wgsl
 
 Sums = tuple[int, int]  # of runs and points
 
 
-def sums_by_store(chosen: Chosen, mirrors: Mirrors) -> dict[Store, Sums]:
+def sums_by_store(chosen: Chosen, mirrors: dict[Page, Mirror]) -> dict[Store, Sums]:
     sums: dict[Store, Sums] = {}
     for page, start, stop, points in chosen.parts:
-        runs, count = sums.get(store := mirrors.of[page].store, (0, 0))
+        runs, count = sums.get(store := mirrors[page].store, (0, 0))
         sums[store] = runs + stop - start, count + points
     return sums
 
@@ -46,12 +47,22 @@ def share_table(sums: list[Sums], rate: float | None) -> bytes:
     return np.array(rows, wgsl.struct_dtype("project_chain", "Share")).tobytes()
 
 
-def run_table(chosen: Chosen, mirrors: Mirrors) -> bytes:
+def run_table(chosen: Chosen, mirrors: dict[Page, Mirror]) -> bytes:
     start, stop = chosen.parts[0].start, chosen.parts[-1].stop
     stops = np.array([part.stop - start for part in chosen.parts])
-    bases = np.array([mirrors.of[part.page].base for part in chosen.parts])
+    bases = np.array([mirrors[part.page].base for part in chosen.parts])
     table = np.zeros(stop - start, wgsl.struct_dtype("project_chain", "Run"))
     _fill(table, chosen.runs[start:stop], stops, bases)
+    return table.tobytes()
+
+
+def moved_table(chosen: Chosen) -> bytes:
+    """Return the markers to move, as move_markers.wgsl reads them. Each run is one marker."""
+    assert chosen.moved is not None
+    start, stop, runs = chosen.parts[0].start, chosen.parts[-1].stop, chosen.moved[:, 3]
+    own = chosen.moved[(start <= runs) & (runs < stop)]
+    table = np.zeros(1 + len(own), wgsl.struct_dtype("move_markers", "Moved"))
+    table["offset"][1:], table["slot"] = own[:, :3], np.append(len(own), own[:, 3] - start)
     return table.tobytes()
 
 

@@ -11,23 +11,27 @@ from skyslice.gpu.device import LARGEST_BINDING, Buffer
 from skyslice.gpu.programs import PLAIN, Flags, Resources
 from skyslice.gpu.uniforms import Uniform
 from skyslice.render import chain_tables, crowds
-from skyslice.render.chain_pages import Mirrors, Store
+from skyslice.render.chain_pages import Mirror, Mirrors, Store
 from skyslice.render.chain_style import Style, dash_values, style_of
 from skyslice.render.crowds import Crowd
 from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.line_points import POINT_BYTES
 from skyslice.render.renderer import CROWDS, LINES, SURFACES, TRANSLUCENT, Outlook, Renderer
 from skyslice.scene.colors import ColorScale
-from skyslice.scene.lines import selection
-from skyslice.scene.lines.curved import CurvedChain
+from skyslice.scene.lines import outline, selection
+from skyslice.scene.lines.curved import CurvedChain, MovingMarkers
+from skyslice.scene.lines.moving_markers import MarkerFinder
 from skyslice.scene.lines.refinement import Refiner
 from skyslice.scene.lines.selection import Chosen, Sight
+from skyslice.scene.lines.storage import Page, Storage
 from skyslice.scene.primitives import Lines
 from skyslice.tasks.memo import Memo
 
 _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": "ribbon"}
 _PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "SIZES", "PAIRS"])
+_NOT_DRAWN = frozenset(["PAIRS", "THIN", "TRAIL_COLORS"])  # of which triangles take no notice
 _MEASURING_WORKGROUPS = 16
+_POINTS_A_RUN = 3  # as many bytes as those have
 # For a style's flag: the buffer of running totals that it needs, and what is added up in that.
 _TOTALS = {"ON_SCREEN": ("travelled", PLAIN), "STRANDS": ("strands", frozenset(["BREAKS"]))}
 
@@ -45,7 +49,7 @@ class _Batch:
     """As many projected points as fit one buffer: nearly always, all of a chain's."""
 
     def __init__(self) -> None:
-        self.quads = 0
+        self.quads = self._moved = 0
         self._stroke = Uniform("stroke", "Stroke")
         self.resources = Resources(stroke=self._stroke.buffer)
         self._buffers: dict[str, Buffer] = {}
@@ -56,7 +60,12 @@ class _Batch:
         self._runs: tuple[object, bytes] = None, b""
 
     def prepare(
-        self, kind: str, chosen: Chosen, mirrors: Mirrors, style: Style, dashes: dict[str, float]
+        self,
+        kind: str,
+        chosen: Chosen,
+        mirrors: dict[Page, Mirror],
+        style: Style,
+        dashes: dict[str, float],
     ) -> bool:
         """Tell whether its draw has changed."""
         sums = chain_tables.sums_by_store(chosen, mirrors)
@@ -67,6 +76,9 @@ class _Batch:
             "runs": self._runs[1],
             "shares": chain_tables.share_table([*sums.values()], dashes.get("patterns_per_unit")),
         }
+        self._moved = 0
+        if chosen.moved is not None:
+            tables["moved"], self._moved = chain_tables.moved_table(chosen), len(chosen.moved)
         if (tables, style.flags) != self._sent.get("all"):
             self._send(tables, points, style)
         self._shares = {store: self._shares.get(store) or _Share() for store in sums}
@@ -87,6 +99,8 @@ class _Batch:
     def project(self, projected: Flags, frame: Resources) -> None:
         for share in self._shares.values():
             for_each("project_chain", projected, (frame, share.resources), share.count)
+        if self._moved:
+            for_each("move_markers", PLAIN, (frame, self.resources), self._moved)
         for amount, totals in self._totals:
             groups = frame, self.resources, totals
             for flags in (amount, amount | {"OFFSETS"}):
@@ -118,10 +132,12 @@ class ChainRenderer(Renderer[Lines]):
     def __init__(self) -> None:
         super().__init__()
         self._mirrors = Mirrors()
+        self._outline: tuple[outline.Outline, Mirrors] | None = None
         self._batches: list[_Batch] = []
         self._first_pixel: Memo[float] = Memo("fixed the dashes' length")
         self._refiner: Refiner | None = None
-        self._refined: object = None  # what that was made for
+        self._finder: MarkerFinder | None = None
+        self._refined: object = None  # what either was made for
 
     def state_of(self, lines: Lines, graphics: LayerGraphics, outlook: Outlook) -> object:
         points = lines.chain, lines.chain.revision, lines.now if lines.style.trail else None
@@ -151,8 +167,15 @@ class ChainRenderer(Renderer[Lines]):
             x, y, reach = view.size[0] / 2, view.size[1] / 2, style.reach
             radius = float(style.values["tube_radius"]) if lines.tubes else 0.0
             sight = Sight.of(view, x, y, (x + reach, y + reach), self._window, radius)
-            chosen = selection.select(self._pages, sight, *self._rules)
             was_rough, self.has_places = self.has_places, False  # an exact frame then follows anew
+            if self._finder:
+                chosen = self._finder.chosen(self._marked, sight, outlook.gesture.exact)
+                self.has_places = self._finder.is_rough
+                self.changed |= was_rough
+            elif self._is_outlined and self._outline and (coarse := self._outline[0].chosen(sight)):
+                chosen = coarse
+            else:
+                chosen = selection.select(self._pages, sight, *self._rules)
             if (refiner := self._refiner) and (chosen.is_coarse or refiner.is_of_many):
                 chosen = refiner.refined(chosen, sight, self._now, outlook.gesture.exact)
                 self.has_places = refiner.is_rough
@@ -161,7 +184,7 @@ class ChainRenderer(Renderer[Lines]):
         spare, self._batches, self.segments = self._batches, [], 0
         for index, group in enumerate(groups):
             batch = spare[index] if spare[index:] else _Batch()
-            if batch.prepare(chain.kind, group, self._mirrors, style, dashes):
+            if batch.prepare(chain.kind, group, self._mirrored, style, dashes):
                 self.recordings = {}
             batch.project(self._projection, outlook.frame)
             self._batches += [batch]
@@ -171,7 +194,7 @@ class ChainRenderer(Renderer[Lines]):
         self.role = self._role_for(chain.kind)
 
     def draw(self, recording: Recording) -> None:
-        shader, flags = _SHADERS[self._lines.chain.kind], self._style.flags - {"PAIRS", "THIN"}
+        shader, flags = _SHADERS[self._lines.chain.kind], self._style.flags - _NOT_DRAWN
         if "CAST" in recording.phase.flags:
             shader = "line_shadow"
         elif "TUBES" in flags:
@@ -188,11 +211,18 @@ class ChainRenderer(Renderer[Lines]):
     def _take_points(self, outlook: Outlook) -> None:
         """Upload what was written, and work out all that does not depend on the view."""
         lines, chain = self._lines, self._lines.chain
-        self._mirrors.update(chain.storage)
-        self._pages, self._window = chain.storage.measured_pages(), lines.time_window
+        storage = chain.strip.storage if type(chain) is MovingMarkers else chain.storage
+        self._mirrors.update(storage)
+        self._mirrored, self._is_outlined = self._mirrors.of, False
+        self._pages, self._window = storage.measured_pages(), lines.time_window
         ratio, self._translucent = outlook.view.pixel_ratio, lines.translucent
         self._style = style = style_of(lines, self._scale, self._rank, outlook.theme, ratio)
         self.one_color = not style.flags & {"COLORS", "VALUES", "TRAIL", "ARROWS", "IMAGE", "TUBES"}
+        self._styled_at, self.changed = chain.revision, True
+        if type(chain) is MovingMarkers:
+            self._take_markers(chain)
+            return
+        self._finder = None
         may_thin = lines.style.lod and chain.kind == "strip"
         is_painted = bool(style.flags & {"COLORS", "VALUES", "TRAIL", "SIZES"})
         may_round = _SHADERS[chain.kind] == "line"
@@ -209,7 +239,27 @@ class ChainRenderer(Renderer[Lines]):
         else:
             self._refiner = self._refined = None
         self._rules = lines.drawn, may_thin, is_painted, may_round
-        self._styled_at, self.changed = chain.revision, True
+        is_plain = may_thin and style.flags <= {"THIN"} and not self._refiner
+        if storage.count >= outline.FEWEST_POINTS and is_plain and not lines.style.draw_range:
+            self._take_outline(storage)
+        else:
+            self._outline = None
+
+    def _take_outline(self, storage: Storage) -> None:
+        if not self._outline or self._outline[0].strip is not storage:
+            self._outline = outline.Outline(storage), Mirrors()
+        own, mirrors = self._outline
+        own.update()
+        if own.is_smooth:
+            mirrors.update(own.storage)
+            self._mirrored, self._is_outlined = self._mirrors.of | mirrors.of, True
+
+    def _take_markers(self, markers: MovingMarkers) -> None:
+        strip, self._marked = markers.strip, markers.time
+        self._projection = self._style.flags & _PROJECTION_FLAGS | {"NOW"}
+        self._projection |= {"BENDS"} if strip.has_bends else set()
+        if (refined := (strip, strip.revision)) != self._refined:
+            self._finder, self._refiner, self._refined = MarkerFinder(strip), None, refined
 
     def _role_for(self, kind: str) -> str:
         if self._translucent and self.segments:
@@ -227,11 +277,14 @@ def _in_batches(chosen: Chosen) -> list[Chosen]:
     batches: list[Chosen] = []
     room = 0
     for part in chosen.parts:
-        if part.points > room:
-            batches.append(Chosen(chosen.runs, []))
+        needed = _POINTS_A_RUN * (part.stop - part.start)
+        if needed < part.points:
+            needed = part.points
+        if needed > room:
+            batches.append(Chosen(chosen.runs, [], moved=chosen.moved))
             room = LARGEST_BINDING // POINT_BYTES
         batches[-1].parts.append(part)
-        room -= part.points
+        room -= needed
     return batches
 
 

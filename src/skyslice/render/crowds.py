@@ -17,8 +17,10 @@ from skyslice.gpu.programs import Flags, Resources
 FEWEST_SEGMENTS = 50_000
 WIDEST = 6  # pixels
 
-_PAINTED = frozenset(["COLORS", "VALUES"])
-_PLAIN_FLAGS = _PAINTED | {"PAIRS", "THIN"}
+_MANY_THREADS, _MOST_LANES = 2**23, 32  # in all, and for one segment
+_SQUARE = 8  # pixels, as in crowd_scatter.wgsl
+_PAINTED = frozenset(["COLORS", "VALUES", "TRAIL_COLORS"])
+_PLAIN_FLAGS = _PAINTED | {"PAIRS", "THIN", "TRAIL"}
 KEPT = frozenset(["KEPT"])
 
 
@@ -46,6 +48,7 @@ class CrowdCanvas:
             nearest=gpu.device.buffer(4 * width * height),
             entries=gpu.device.buffer(8 * width * height),
             fullest=gpu.device.buffer(4 * width * height),
+            farthest=gpu.device.buffer(4 * divide_up(width, _SQUARE) * divide_up(height, _SQUARE)),
         )
 
     def scatter(self, crowd: Crowd, opaque_depth: Texture, options: Flags) -> None:
@@ -54,8 +57,11 @@ class CrowdCanvas:
         groups, kind = (crowd.frame, crowd.lines, self._pixels), _kind_of(crowd) | options & KEPT
         columns, rows = divide_up(self._size[0], 64), self._size[1]
         commands.dispatch("crowd_scatter", kind | {"RESET"}, groups, columns, rows)
+        threads = crowd.segments
+        if "TRAIL" in kind and not gpu.device.is_software:  # near the eye, its segments are long
+            threads *= min(max(_MANY_THREADS // (threads or 1), 1), _MOST_LANES)
         for step in [{"COVER", *options}] if "ONE_COLOR" in kind else [{"NEAREST"}, {"ENTRIES"}]:
-            commands.for_each("crowd_scatter", kind | step, groups, crowd.segments)
+            commands.for_each("crowd_scatter", kind | step, groups, threads)
 
     def resolve(self, crowd: Crowd, phase: Phase, options: Flags) -> Recording:
         """Return the draw that colours the pixels from what was last noted."""
@@ -66,4 +72,6 @@ class CrowdCanvas:
 
 
 def _kind_of(crowd: Crowd) -> Flags:
-    return crowd.flags & {"THIN"} if crowd.flags & _PAINTED else frozenset(["ONE_COLOR"])
+    if crowd.flags & _PAINTED:
+        return crowd.flags & {"THIN", "TRAIL"}
+    return crowd.flags & {"TRAIL"} | {"ONE_COLOR"}

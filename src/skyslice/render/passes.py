@@ -5,6 +5,7 @@ from typing import Any
 
 from skyslice.gpu import commands, phases
 from skyslice.gpu.commands import Attachments, Recording
+from skyslice.gpu.context import gpu
 from skyslice.gpu.programs import PLAIN, Resources
 from skyslice.render import renderer as roles
 from skyslice.render.renderer import Renderer, recordings_of
@@ -25,6 +26,7 @@ _ROLES = (
     roles.TRANSLUCENT,
     roles.VOLUMES,
 )
+_CROWDS_AT_ONCE = 6
 
 
 def by_role(renderers: Sequence[Renderer[Any]]) -> dict[str, Renderers]:
@@ -74,7 +76,9 @@ def draw_picture(
     pending += recordings_of(showing_through, phases.HIDDEN) if showing_through else []
     pending += recordings_of(lines, phases.CORE) if lines and not alone else []
     options = frozenset(["ALONE", "UNHIDDEN"] if unhidden else ["ALONE"]) if alone else PLAIN
-    for crowd in [crowd for each in crowds for crowd in each.crowds()]:
+    for number, crowd in enumerate([crowd for each in crowds for crowd in each.crowds()], 1):
+        if number % _CROWDS_AT_ONCE == 0:  # the GPU draws those while the host lists the next
+            gpu.device.send()
         if pending or not (unhidden or onto is targets.onto):
             commands.replay(onto, pending)
             onto = targets.onto

@@ -22,7 +22,7 @@ from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import ColorScale, Theme, as_color, continuous_scale, widened
 from skyslice.scene.layouts import Flat, Layout
 from skyslice.scene.lines.chain import Chain
-from skyslice.scene.lines.curved import Bending, CurvedChain, Exact
+from skyslice.scene.lines.curved import Bending, CurvedChain, Exact, MovingMarkers
 from skyslice.scene.lines.styles import LineStyle, Marker
 from skyslice.scene.primitives import Lines, Primitive
 from skyslice.scene.stage import Moment, Stage
@@ -113,6 +113,7 @@ class TrackDrawing:
         is_cast = layer.has_shadow and not is_repeated
         self.lines = Lines(self.path.chain, style, now, casts_shadow=is_cast)
         wanted = {"shadow": is_repeated, "ribbon": layer.ribbon, "vectors": layer.vectors}
+        wanted["points"] = "points" in layer.markers
         self._followers = {
             n: self._followers.get(n) or Memo(f"made {n}") for n, on in wanted.items() if on
         }
@@ -249,14 +250,28 @@ class TrackDrawing:
         follower.pieces_done = len(path.pieces)
         return follower.chain
 
+    def _point_marks(self) -> Chain:
+        path, storage = self.path, self.path.chain.storage
+        follower = self._followers["points"].get(lambda: _Follower(Chain("markers")), path=path)
+        if news := [indices for *_, indices in path.given_points(follower.pieces_done)]:
+            indices = np.concatenate(news)
+            has_values = storage.has("paint")
+            values = storage.take("paint", indices).view(np.float32) if has_values else None
+            follower.chain.append(storage.take("points", indices), values=values)
+        follower.pieces_done = len(path.pieces)
+        return follower.chain
+
     def _marks(self, name: str, moment: Moment) -> Chain:
+        if name == "points":
+            return self._point_marks()
+
         def make() -> Chain:
+            if now is not None and now == moment.now and self.path.chain.storage.has("times"):
+                return MovingMarkers(self.path.chain, now)
             return self.path.chain.markers_at(places_of())
 
         def places_of() -> Floats:
             ends = self.path.ends
-            if name == "points":
-                return np.concatenate([each for *_, each in self.path.given_points()]) * 1.0
             if name == _LONE:
                 return ends["end"][ends["start"] == ends["end"]]
             if name == "now":

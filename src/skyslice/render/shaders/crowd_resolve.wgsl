@@ -22,8 +22,11 @@ fn shade(entry: u32, pixel: vec2f) -> vec4f {
     }
     let segment = segment_at((entry & 0xffffffu) - 1u);
     let fragment = fragment_of(segment, depths_of(segment), pixel);
-    let fraction = fraction_in_space(fragment.share, vec2f(divisor(segment.z.x), divisor(segment.z.y)));
-    let color = color_of(mix(spread_paint(segment.paints.x), spread_paint(segment.paints.y), fraction));
+    let fraction = fraction_along(segment, fragment.share);
+    var color = color_of(mix(spread_paint(segment.paints.x), spread_paint(segment.paints.y), fraction));
+#if TRAIL
+    color = in_trail(color, fragment.time);
+#endif
     return vec4f(color.rgb, fragment.coverage);
 }
 

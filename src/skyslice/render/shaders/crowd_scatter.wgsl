@@ -16,11 +16,33 @@
 // A thin line's core lets other lines through, not the background: this is the fullest of them.
 @group(2) @binding(3) var<storage, read_write> fullest: array<atomic<u32>>;
 #endif
+// The depth of the farthest of what is drawn already, in each square of pixels. Among many crowds
+// most segments lie behind that, and their pixels need no visit.
+@group(2) @binding(4) var<storage, read_write> farthest: array<f32>;
+
+const SQUARE = 8u;
+const MOST_SQUARES = 3u; // across a segment that is tested
+
+fn squares() -> vec2u {
+    return (vec2u(frame.tile) + SQUARE - 1u) / SQUARE;
+}
 
 #if RESET
+fn note_farthest(square: vec2u) {
+    var depth = 1.0;
+    for (var k = 0u; k < SQUARE * SQUARE; k++) {
+        let pixel = min(square * SQUARE + vec2u(k % SQUARE, k / SQUARE), vec2u(frame.tile) - 1u);
+        depth = min(depth, textureLoad(opaque_depth, pixel, 0).r);
+    }
+    farthest[square.y * squares().x + square.x] = depth;
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let width = u32(frame.tile.x);
+    if all(id.xy < squares()) {
+        note_farthest(id.xy);
+    }
     if id.x < width {
         let at = id.y * width + id.x;
         atomicStore(&nearest[at], bitcast<u32>(textureLoad(opaque_depth, id.xy, 0).r));
@@ -34,6 +56,23 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 #else
+fn is_behind(segment: Segment, reach: f32, depth: f32) -> bool {
+    let end = segment.start + segment.along;
+    let first = vec2u(clamp(min(segment.start, end) - reach, vec2f(0.0), frame.tile - 1.0)) / SQUARE;
+    let last = vec2u(clamp(max(segment.start, end) + reach, vec2f(0.0), frame.tile - 1.0)) / SQUARE;
+    if any(last - first >= vec2u(MOST_SQUARES)) {
+        return false;
+    }
+    for (var row = first.y; row <= last.y; row++) {
+        for (var column = first.x; column <= last.x; column++) {
+            if depth >= farthest[row * squares().x + column] {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
     let at = u32(pixel.y) * u32(frame.tile.x) + u32(pixel.x);
     let is_core = fragment.coverage >= core_coverage();
@@ -74,7 +113,10 @@ fn put(pixel: vec2i, fragment: Fragment, segment: u32, slack: f32) {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let index = thread_index(id, groups);
+    // With threads to spare, several lanes share a segment, and take its pixels in turn.
+    let lanes = groups.x * groups.y * 64u / stroke.quads;
+    let index = thread_index(id, groups) / lanes;
+    let lane = thread_index(id, groups) % lanes;
     if index >= stroke.quads {
         return;
     }
@@ -88,6 +130,11 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 #if NEAREST
     reach -= 0.49;
 #endif
+#if !UNHIDDEN
+    if is_behind(segment, reach, max(depths.x, depths.y) + slack) {
+        return;
+    }
+#endif
     // Walk the longer axis, here x, and across it just the pixels that the line can reach.
     let steep = abs(segment.along.y) > abs(segment.along.x);
     let start = select(segment.start, segment.start.yx, steep);
@@ -96,7 +143,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     let high = min(max(start, start + along) + reach, select(frame.tile, frame.tile.yx, steep));
     let slope = along.y / along.x;
     let across = reach * sqrt(1.0 + slope * slope);
-    for (var x = round(low.x) + 0.5; x < high.x && low.y < high.y; x += 1.0) {
+    for (var x = round(low.x) + 0.5 + f32(lane); x < high.x && low.y < high.y; x += f32(lanes)) {
         let middle = start.y + (x - start.x) * slope;
         for (var y = round(max(middle - across, low.y)) + 0.5; y < min(middle + across, high.y); y += 1.0) {
             let pixel = select(vec2f(x, y), vec2f(y, x), steep);

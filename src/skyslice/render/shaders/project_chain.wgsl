@@ -1,5 +1,8 @@
 // Projects the runs of one page of a chain into the list that is drawn. In that list all chunks
 // and strides follow on from each other, so that no join, dash or trail has a seam.
+//
+// With NOW, each run is a stretch in which time only rises or falls, and gives one point: where it
+// is at the scene's time.
 #include projected
 
 struct Run {
@@ -42,7 +45,7 @@ struct Stored {
 #if COLORS VALUES
 @group(1) @binding(4) var<storage> paint: array<u32>;
 #endif
-#if TRAIL
+#if TRAIL NOW
 @group(1) @binding(5) var<storage> times: array<vec2f>;
 #endif
 #if DASHES TRAIL SIZES
@@ -71,6 +74,13 @@ fn run_at(slot: u32) -> Run {
     }
     return runs[low];
 }
+
+#if TRAIL NOW
+fn seconds_to(index: u32) -> f32 {
+    let apart = opaque(vec3f(times[index] - frame.now, 0.0));
+    return apart.x + apart.y;
+}
+#endif
 
 fn paint_between(first: u32, last: u32, fraction: f32) -> u32 {
 #if COLORS
@@ -109,8 +119,7 @@ fn marks_at(run: Run, index: u32) -> Marks {
     let lost = opaque(vec3f(base.x - opaque(vec3f(sum - taken)).x, within.x - taken, base.y + within.y));
     var time = 0.0;
 #if TRAIL
-    let apart = opaque(vec3f(times[index] - frame.now, 0.0));
-    time = apart.x + apart.y;
+    time = seconds_to(index);
 #endif
     return Marks(phase, sum, lost.x + lost.y + lost.z, time);
 }
@@ -138,31 +147,54 @@ fn insert(slot: u32, run: Run) {
 #endif
 }
 
-#if BENDS
-// Returns the point to insert at `t` along the cubic from a point to the next.
-fn on_cubic(run: Run, index: u32, t: f32) -> Run {
-    let start = from_eye(points[index].high.xyz, points[index].low.xyz);
-    let end = from_eye(points[index + 1u].high.xyz, points[index + 1u].low.xyz);
-    let bend = bends[index + 1u];
-    let bulge = (1.0 - t) * vec3f(bend[0], bend[1], bend[2]) - t * vec3f(bend[3], bend[4], bend[5]);
+// Returns the point to insert at `t` along the cubic from a point to the next, or to itself.
+fn between(run: Run, first: u32, last: u32, t: f32) -> Run {
+    let start = from_eye(points[first].high.xyz, points[first].low.xyz);
+    let end = from_eye(points[last].high.xyz, points[last].low.xyz);
     var inserted = run;
-    inserted.offset = mix(start, end, t) + t * (1.0 - t) * bulge;
-    inserted.first = index;
-    inserted.last = index + 1u;
+    inserted.offset = mix(start, end, t);
+#if BENDS
+    let bend = bends[last];
+    let bulge = (1.0 - t) * vec3f(bend[0], bend[1], bend[2]) - t * vec3f(bend[3], bend[4], bend[5]);
+    inserted.offset += select(vec3f(0.0), t * (1.0 - t) * bulge, first < last);
+#endif
+    inserted.first = first;
+    inserted.last = last;
     inserted.fraction = t;
     return inserted;
 }
-#endif
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let thread = thread_index(id, groups);
-    share = shares[share_index.index];
-    if thread >= share.count {
+#if NOW
+fn insert_now(slot: u32, run: Run) {
+    let ends = vec2f(seconds_to(run.first), seconds_to(run.last));
+    let is_next_runs = ends.y == 0.0 && run.stride >= LEADS_ON; // which starts with this point
+    if min(ends.x, ends.y) > 0.0 || max(ends.x, ends.y) < 0.0 || is_next_runs {
+        projected[slot] = Projected(0u, 0.0, missing(), 0u);
         return;
     }
-    let slot = runs[share.first_run].start + thread;
-    let run = run_at(slot);
+    let sense = sign(ends.y - ends.x);
+    var low = run.first;
+    var high = run.last;
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        if sense * seconds_to(middle) <= 0.0 {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    let before = seconds_to(low);
+    let after = seconds_to(high);
+    if before == 0.0 || after == 0.0 { // its neighbour may be a gap
+        let own = select(high, low, before == 0.0);
+        insert(slot, between(run, own, own, 0.0));
+    } else {
+        insert(slot, between(run, low, high, before / (before - after)));
+    }
+}
+#endif
+
+fn project(slot: u32, run: Run) {
     let stride = run.stride & ~LEADS_ON;
     if stride == 0u {
         insert(slot, run);
@@ -173,7 +205,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     let index = min(run.first + (slot - run.start) / parts * stride, run.last);
     let part = (slot - run.start) % parts;
     if part != 0u {
-        insert(slot, on_cubic(run, index, f32(part) * run.fraction));
+        insert(slot, between(run, index, index + 1u, f32(part) * run.fraction));
         return;
     }
 #else
@@ -192,5 +224,20 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     projected[slot] = result;
 #if DASHES TRAIL SIZES
     marks[slot] = marks_at(run, index);
+#endif
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let thread = thread_index(id, groups);
+    share = shares[share_index.index];
+    if thread >= share.count {
+        return;
+    }
+    let slot = runs[share.first_run].start + thread;
+#if NOW
+    insert_now(slot, runs[share.first_run + thread]);
+#else
+    project(slot, run_at(slot));
 #endif
 }

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.base.compiled import kernel, lean_kernel
+from skyslice.base.compiled import inlined_kernel, kernel, lean_kernel
 
 LEVELS = 12
 BLOCK = 2**LEVELS
@@ -30,19 +30,19 @@ def empty_rows(count: int) -> Floats:
     return np.tile(_EMPTY, (count, 1))
 
 
-@lean_kernel
+@inlined_kernel
 def _point(points: Floats, index: int) -> tuple[float, float, float]:
     at = np.uint64(index)  # spares numba's test for a negative index
     return points[at, 0], points[at, 1], points[at, 2]
 
 
-@lean_kernel
+@inlined_kernel
 def is_gap(points: Floats, index: int) -> bool:
     x, y, z = _point(points, index)
     return math.isnan(x + y + z)
 
 
-@lean_kernel
+@inlined_kernel
 def _from(points: Floats, index: int, point: Any) -> tuple[float, float, float]:
     x, y, z = _point(points, index)
     return point[0] - x, point[1] - y, point[2] - z
@@ -56,7 +56,7 @@ def step_length(points: Floats, index: int) -> float:
     return math.sqrt(square) if square > 0 else 0.0
 
 
-@lean_kernel
+@inlined_kernel
 def distance_to_segment(points: Floats, point: Any, start: int, end: int) -> float:
     x, y, z = _from(points, start, point)
     dx, dy, dz = _from(points, start, _point(points, end))

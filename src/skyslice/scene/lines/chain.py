@@ -21,7 +21,7 @@ from skyslice.tasks import cores
 if TYPE_CHECKING:
     from skyslice.scene.lines.storage import Storage
 
-MOST_POINTS = 500_000_000
+MOST_POINTS = 1_000_000_000
 
 _NO_SIZE = np.array(np.nan, np.float32)
 _OVERLAPS = {"strip": 1, "segments": 0, "markers": 0, "ribbon": 2}

@@ -7,7 +7,7 @@ from skyslice.base.arrays import Floats
 from skyslice.base.compiled import lean_kernel
 from skyslice.scene.lines.storage import Storage
 
-_NO_BENDS, _NO_VALUES = np.empty((0, 6), np.float32), np.empty(0, np.float32)
+_NO_VALUES = np.empty(0, np.float32)
 
 
 def at_places(
@@ -18,9 +18,22 @@ def at_places(
     values = np.empty(len(places), np.float32)
     for page in [page for page in storage.pages if page.count]:
         paint = page.columns.get("paint", _NO_VALUES).view(np.float32)
-        columns = page.points[: page.count], page.columns.get("bends", _NO_BENDS), page.sags, paint
+        columns = page.points[: page.count], page.bends, page.sags, paint
         _fill(*columns, places - page.first, points, misses, values)
     return points, misses, values if storage.has("paint") else None
+
+
+@lean_kernel
+def put_point(points: Floats, bends: Floats, place: float, found: Floats, row: int) -> None:
+    """Write the point at a place into a row of `found`."""
+    start = int(place)
+    t = place - start
+    end = start + (t > 0)
+    for axis in range(3):
+        way = points[end, axis] - points[start, axis]
+        if len(bends) and t > 0:
+            way += (1 - t) * ((1 - t) * bends[end, axis] - t * bends[end, 3 + axis])
+        found[row, axis] = points[start, axis] + t * way
 
 
 @lean_kernel
@@ -40,11 +53,7 @@ def _fill(
         start = int(places[index])
         t = places[index] - start
         end = start + (t > 0)
-        for axis in range(3):
-            way = points[end, axis] - points[start, axis]
-            if len(bends) and t > 0:
-                way += (1 - t) * ((1 - t) * bends[end, axis] - t * bends[end, 3 + axis])
-            found[index, axis] = points[start, axis] + t * way
+        put_point(points, bends, places[index], found, index)
         if t > 0:
             misses[index, 0] = misses[index, 1] = sags[end, 1]
         if len(paint):

@@ -12,7 +12,8 @@ A ribbon has them for the segment from the pair before, and a marker for itself.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,9 @@ from numpy.typing import NDArray
 from skyslice.base.arrays import Floats, Integers
 from skyslice.base.interrupts import uninterrupted
 from skyslice.scene.lines.chain import Chain
+
+if TYPE_CHECKING:
+    from skyslice.scene.lines.storage import Storage
 
 # Takes points' indices, and fractions of the way along the segments from them. Returns (n, 3).
 Exact = Callable[[Integers, Floats], Floats]
@@ -100,6 +104,24 @@ class CurvedChain(Chain):
             if sags is not None:
                 part.extend(self[start:stop], Bending(sags, bends), times=times)
         return part
+
+
+class MovingMarkers(Chain):
+    """The markers at the scene's `time` on a `strip`. They are not to be written.
+
+    A picture finds them on the GPU; see moving_markers.py. They get points of their own only
+    when those are read, as by a flat figure.
+    """
+
+    def __init__(self, strip: CurvedChain, time: float) -> None:
+        self.strip, self.time = strip, time
+        self._kind, self._lock = "markers", strip.lock
+        self._paint, self._clear_colors = strip.carries, False
+
+    @cached_property
+    def _storage(self) -> "Storage":  # type: ignore[override]
+        with self._lock:
+            return self.strip.markers_at(self.strip.storage.places_at(self.time)).storage
 
 
 def points_at(chain: Chain, places: Floats) -> Floats:

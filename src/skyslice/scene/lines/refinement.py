@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base.arrays import Booleans, Floats, Integers
-from skyslice.scene.lines import review, search, timing
+from skyslice.scene.lines import review, search
 from skyslice.scene.lines.chords import Chords
 from skyslice.scene.lines.curved import CurvedChain
 from skyslice.scene.lines.selection import (
@@ -27,9 +27,10 @@ from skyslice.scene.lines.selection import (
     Sight,
     select,
 )
+from skyslice.scene.lines.spans import WHOLE_PAGE, Spans, window_round
 from skyslice.scene.lines.storage import Page
 
-_MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
+MOST_DOUBTS = {False: 2_000, True: 50_000}  # segments, in a gesture and in an exact frame
 _CATALOGUE = 1000  # tracks
 _MOST_DOUBTS_OF_MANY = 100  # in a catalogue's gesture, where each may be of another satellite
 _MOST_POINTS = 8  # inserted, for each doubt that is allowed
@@ -38,10 +39,10 @@ _FEW_SEGMENTS, _MOST_WITH_OWN_PARTS = 20_000, 500_000
 _USUAL_POINTS = 1_500_000  # up to which the GPU divides segments into more than two parts
 _MOST_PARTS = 16  # of a segment, on the GPU
 _ROUNDS = 6
+_SLACK = 1.0  # seconds outside a trail, within which segments count as shown
 _EXCESS_AT_EDGES = 100  # of a segment so near that the trail's ends may come to need points
-_LARGEST_PART = 2**22  # points, so that any part fits a batch
+_LARGEST_PART = 2**21  # points, so that any part fits a batch, be each a run
 _MANY_TRACKS, _MANY_POINTS = 16, 10_000  # from which it pays to look up each one's trail
-_ALL = np.array([[0, 2**62]])
 
 
 class Inserted(NamedTuple):
@@ -71,12 +72,16 @@ class Refiner:
     def __init__(self, chain: CurvedChain, may_bend: bool) -> None:
         self._chain, self._step, self._may_bend = chain, chain.storage.overlap, may_bend
         self._now = math.nan
+        self._view: object = None  # of the last frame
+        self._may_last, self._least_excess = True, 1.0
+        self._spans: dict[Page, Spans] = {}
+        self._known = _NONE  # the points of the last division, by their places
         self._kept: tuple[object, Chosen] | None = None
         self.is_rough = False  # whether an exact frame would have done more than the last did
         self.is_of_many = False  # whether it holds so many orbits that all blocks hold all of space
         self._is_catalogue = False
         if may_bend and chain.storage.count > _MANY_POINTS:
-            pages = [page for page in chain.storage.pages if page.count]
+            pages = chain.storage.measured_pages()
             tracks = sum([len(page.stretches()) - len(page.chunks) for page in pages])
             self.is_of_many, self._is_catalogue = tracks > _MANY_TRACKS, tracks > _CATALOGUE
 
@@ -85,17 +90,29 @@ class Refiner:
         if not chosen.parts:
             self.is_rough, self._kept = False, None
             return chosen
-        self._now, key = math.nan if now is None else now, None
+        self._now, key, is_hasty = math.nan if now is None else now, None, False
         if self.is_of_many and not exact:  # as time runs, they stay the same for a while
             view = sight.eye.tobytes(), sight.axes.tobytes(), sight[2:8], sight.margin
-            key = view, chosen.runs[:, : STRIDE + 1].tobytes(), _window_round(sight)
+            window = sight.earliest < sight.latest and window_round(sight.earliest, sight.latest)
+            key = view, chosen.runs[:, : STRIDE + 1].tobytes(), window
             if self._kept and self._kept[0] == key:
                 return self._kept[1]
-        pieces, doubts = self._review(chosen, sight, exact)
+            is_still, self._view = self._view in (None, view), view
+            is_hasty = self._is_catalogue and not (is_still and self._may_last)
+        pieces, doubts = self._review(chosen, sight, exact, is_hasty)
         refined = self._spliced(chosen, pieces, *self._settle(doubts, sight, exact), sight)
-        is_lasting = key and not (doubts[:, 1] > _EXCESS_AT_EDGES).any() and not doubts[:, 2].any()
-        self._kept = (key, refined) if is_lasting else None
+        self._may_last = not ((doubts[:, 1] > _EXCESS_AT_EDGES).any() or doubts[:, 2].any())
+        self._kept = (key, refined) if key and self._may_last and not is_hasty else None
+        if is_hasty:
+            self.is_rough, self._least_excess = True, self._next_least_excess(doubts[:, 1])
         return refined
+
+    def _next_least_excess(self, excesses: Floats) -> float:
+        """Return one that leaves somewhat more doubts than can be settled."""
+        if len(excesses) < _MOST_DOUBTS_OF_MANY:
+            return max(self._least_excess / 4, 1.0)
+        last_settled = np.partition(excesses, -_MOST_DOUBTS_OF_MANY)[-_MOST_DOUBTS_OF_MANY]
+        return min(max(float(last_settled) / 2, 1.0), _EXCESS_AT_EDGES / 2)
 
     def _spliced(
         self,
@@ -105,18 +122,18 @@ class Refiner:
         seconds: Floats,
         sight: Sight,
     ) -> Chosen:
-        tables, parts, used, width = [], list[Part](), 0, max(self._step, 1)
+        parts, used, width = list[Part](), 0, max(self._step, 1)
+        # Neighbouring pages share no segment, and so no inserted point.
+        made = np.empty((sum(map(len, pieces)) + 2 * len(inserted.starts), WIDTH))
         for (page, start, stop, _), own in zip(chosen.parts, pieces, strict=True):
             ends = page.first // width, (page.first + page.count - self._step) // width
             here = slice(*np.searchsorted(inserted.starts // width, ends))
             starts, fractions, points = inserted.some(here)
             given = starts - page.first, fractions, points - sight.eye, seconds[here]
-            made = np.empty((len(own) + 2 * len(starts), WIDTH))
-            count = review.splice(made, chosen.runs[start:stop], own, *given, self._step)
-            tables.append(made[:count])
-            parts += _parts_of(page, tables[-1][:, COUNT], used)
-            used += len(tables[-1])
-        return Chosen(np.concatenate(tables) if tables[1:] else tables[0], parts)
+            count = review.splice(made[used:], chosen.runs[start:stop], own, *given, self._step)
+            parts += parts_of(page, made[used : used + count, COUNT], used)
+            used += count
+        return Chosen(made[:used], parts)
 
     def under_pixel(self, sight: Sight, near: float) -> tuple[Integers, search.Hits]:
         """Return the starts of a strip's segments whose chords would mislead, and their hits."""
@@ -135,9 +152,16 @@ class Refiner:
         places = np.interp(at, np.arange(len(line.starts)), line.starts + line.fractions)
         return starts, search.Hits(places, misses)
 
-    def _review(self, chosen: Chosen, sight: Sight, exact: bool) -> tuple[list[Integers], Floats]:
-        """Return each part's pieces, and the doubts of all by their place in the chain."""
-        spans = [self._spans(part.page, sight) for part in chosen.parts]
+    def _review(
+        self, chosen: Chosen, sight: Sight, exact: bool, is_hasty: bool = False
+    ) -> tuple[list[Integers], Floats]:
+        """Return each part's pieces, and the doubts of all by their place in the chain.
+
+        A review `is_hasty` if no later frame can use it. It then looks only at what shows now,
+        and passes over doubts that are far smaller than those that the last frame could settle.
+        """
+        least = self._least_excess if is_hasty else 1.0
+        spans = [self._spans_seen(part.page, sight, is_hasty, least) for part in chosen.parts]
         load = sum(
             min(part.points, int((own[:, 1] - own[:, 0]).sum()))
             for part, own in zip(chosen.parts, spans, strict=True)
@@ -145,12 +169,14 @@ class Refiner:
         room = min(max(_USUAL_POINTS // max(load, 1), 2), _MOST_PARTS) if self._may_bend else 1
         # Short trails would gain a run for each segment from parts of their own.
         are_long = load > 4 * sum(map(len, spans))
+        is_light = load < _FEW_SEGMENTS and not is_hasty
         effort = review.Effort(
             most_parts=1 << (room.bit_length() - 1),
             one_by_one=exact or load < _MOST_LOOKED_AT,
-            own_parts=load < _FEW_SEGMENTS or (are_long and load < _MOST_WITH_OWN_PARTS),
+            own_parts=is_light or (are_long and load < _MOST_WITH_OWN_PARTS),
             now=self._now,
-            slack=math.inf if self.is_of_many else 1.0,
+            slack=math.inf if self.is_of_many and not is_hasty else _SLACK,
+            least_excess=least,
         )
         pieces, self.is_rough = [], False
         doubts: list[Floats] = [np.empty((0, 3))]
@@ -162,17 +188,21 @@ class Refiner:
             self.is_rough |= is_rough
         return pieces, np.concatenate(doubts)
 
-    def _spans(self, page: Page, sight: Sight) -> Integers:
-        """Return the points that may show."""
-        earliest, latest = _window_round(sight)
-        if not self.is_of_many or (math.isinf(earliest) and math.isinf(latest)):
-            return _ALL
-        if earliest == latest:
-            return _ALL[:0]
-        return timing.spans_during(page.times, page.stretches(), earliest, latest)
+    def _spans_seen(
+        self, page: Page, sight: Sight, is_hasty: bool, least_excess: float
+    ) -> Integers:
+        """Return the points that may show, as `Spans.seen` does."""
+        if not self.is_of_many or (math.isinf(sight.earliest) and math.isinf(sight.latest)):
+            return WHOLE_PAGE
+        if sight.earliest == sight.latest:
+            return WHOLE_PAGE[:0]
+        spans = self._spans[page] = self._spans.get(page) or Spans(page)
+        window = sight.earliest - _SLACK, sight.latest + _SLACK
+        spans.move(*window if is_hasty else window_round(sight.earliest, sight.latest))
+        return spans.seen(sight, least_excess)
 
     def _worst(self, doubts: Floats, exact: bool) -> Floats:
-        most = _MOST_DOUBTS_OF_MANY if self._is_catalogue and not exact else _MOST_DOUBTS[exact]
+        most = _MOST_DOUBTS_OF_MANY if self._is_catalogue and not exact else MOST_DOUBTS[exact]
         if len(doubts) <= most:
             return doubts
         self.is_rough = not exact
@@ -217,16 +247,30 @@ class Refiner:
         ends = storage.take("points", np.stack([starts, starts + self._step], axis=1).ravel())
         sags = storage.take("sags", starts + self._step)[:, 0].astype(np.float64)
         chords = Chords(starts, np.tile([0.0, 1.0], (len(starts), 1)), ends, sags)
-        room = _MOST_POINTS * _MOST_DOUBTS[exact]
+        room = _MOST_POINTS * MOST_DOUBTS[exact]
         for _ in range(_ROUNDS):
             counts = chords.parts_needed(sight)
             wanted = int(counts.sum()) - len(counts)
             if not wanted or (wanted > room and found[1:]):
                 self.is_rough |= bool(wanted) and not exact
                 break
-            found.append(self._on_curve(*chords.cuts(counts)))
+            found.append((self._on_curve if exact else self._recalled)(*chords.cuts(counts)))
             chords, room = chords.divided(counts, found[-1].points), room - wanted
-        return _joined(found)
+        every = _joined(found)
+        self._known = every.some(np.argsort(every.starts + every.fractions))
+        return every
+
+    def _recalled(self, starts: Integers, fractions: Floats) -> Inserted:
+        """As `_on_curve`, but the curve is not asked again for what the last frame had."""
+        known = self._known
+        if not len(known.starts):
+            return self._on_curve(starts, fractions)
+        nearest = np.searchsorted(known.starts + known.fractions, starts + fractions)
+        found = known.some(np.minimum(nearest, len(known.starts) - 1))
+        new = np.flatnonzero((found.starts != starts) | (found.fractions != fractions))
+        if len(new):
+            found.points[new] = self._chain.exact(starts[new], fractions[new])
+        return Inserted(starts, fractions, found.points)
 
     def _times_of(self, starts: Integers) -> tuple[Floats, Floats]:
         """Return the seconds from now to the starts of segments, and their durations."""
@@ -251,20 +295,11 @@ class Refiner:
         return np.where(inside, np.clip(seconds, 0.999999 * earliest, 0.999999 * latest), np.nan)
 
 
-def _window_round(sight: Sight) -> tuple[float, float]:
-    """Return a trail's times rounded outward, so that they seldom change."""
-    duration = sight.latest - sight.earliest
-    if not duration:
-        return 0.0, 0.0
-    unit = 2.0 ** math.floor(math.log2(min(max(duration / 4, 128), 1024)))
-    return unit * float(np.floor(sight.earliest / unit)), unit * float(np.ceil(sight.latest / unit))
-
-
 def _joined(some: list[Inserted]) -> Inserted:
     return Inserted(*(np.concatenate(columns) for columns in zip(*some, strict=True)))
 
 
-def _parts_of(page: Page, counts: Floats, first_run: int) -> list[Part]:
+def parts_of(page: Page, counts: Floats, first_run: int) -> list[Part]:
     """Return a page's runs as one part, or as several if they have too many points for that."""
     if (total := int(counts.sum())) <= _LARGEST_PART:
         return [Part(page, first_run, first_run + len(counts), total)] if total else []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.base.compiled import lean_kernel
+from skyslice.base.compiled import inlined_kernel, lean_kernel
 from skyslice.scene.lines.bounds import MISS, SAG, is_gap
 from skyslice.scene.lines.selection import (
     COUNT,
@@ -31,6 +31,7 @@ from skyslice.scene.lines.selection import (
     smallest_pixel,
 )
 from skyslice.scene.lines.storage import Page
+from skyslice.scene.lines.timing import time_rounding
 
 _WHOLE = 0  # as the parts of a piece: it is its run, unchanged
 _PIECES, _DOUBTS, _PASSED_OVER = 0, 1, 2
@@ -45,6 +46,7 @@ class Effort(NamedTuple):
     own_parts: bool  # whether each then gets its own number of parts, and not its block's
     now: float  # the time of the trail, or NaN with none
     slack: float  # seconds outside the trail, within which segments count as shown
+    least_excess: float = 1.0  # of a doubt that is to be noted
 
 
 class Columns(NamedTuple):
@@ -65,12 +67,6 @@ class Findings(NamedTuple):
 
 
 @lean_kernel
-def time_rounding(ahead: float, duration: float) -> float:
-    """Return the seconds by which the GPU may be out, `ahead` of now on a segment so long."""
-    return 1e-5 + 2.4e-7 * (abs(ahead) + abs(duration))
-
-
-@lean_kernel
 def _parts_for(sag: float, miss: float, allowed: float, most: int) -> int:
     parts = 1
     if sag > allowed:
@@ -79,30 +75,38 @@ def _parts_for(sag: float, miss: float, allowed: float, most: int) -> int:
     return parts
 
 
-@lean_kernel
+@inlined_kernel
 def _error(sag: float, miss: float, parts: int) -> float:
     return sag if parts <= 1 else sag / (parts * parts) + miss
 
 
-@lean_kernel
+@inlined_kernel
 def _trail_error(
-    points: Floats, times: Floats, start: int, step: int, sight: Sight, now: float
+    points: Floats, times: Floats, start: int, step: int, sag: float, sight: Sight, now: float
 ) -> float:
-    """Return how far float32 may move an end or the middle of the trail along a segment."""
-    first, last, seconds = times[start], times[start + step], 0.0
+    """Return how far float32 may move an end or the middle of the trail along a segment.
+
+    One that is too far from the eye for that to show does not count.
+    """
+    first, last, error = times[start], times[start + step], 0.0
     for edge in (sight.earliest, now, sight.latest):
         rounding = time_rounding(edge - now, last - first)
-        if math.isfinite(edge) and min(first, last) - rounding < edge < max(first, last) + rounding:
-            seconds = max(seconds, rounding)
-    if not seconds or first == last:
-        return 0.0
-    length = 0.0
-    for axis in range(3):
-        length += (points[start + step, axis] - points[start, axis]) ** 2
-    return math.sqrt(length) * seconds / abs(last - first)
+        is_within = min(first, last) - rounding < edge < max(first, last) + rounding
+        if not (math.isfinite(edge) and is_within) or first == last:
+            continue
+        length = from_eye = 0.0
+        for axis in range(3):
+            way = points[start + step, axis] - points[start, axis]
+            at_edge = points[start, axis] + way * (edge - first) / (last - first)
+            length, from_eye = length + way**2, from_eye + (at_edge - sight.eye[axis]) ** 2
+        own = 2 * math.sqrt(length) * rounding / abs(last - first)
+        allowed = CURVE_TOLERANCE * pixel_angle(sight) * (math.sqrt(from_eye) - sag)
+        if own > allowed or step != 1 or not sight.perspective:
+            error = max(error, own)
+    return error
 
 
-@lean_kernel
+@inlined_kernel
 def _allowed(points: Floats, start: int, step: int, sag: float, sight: Sight) -> float:
     """Return the error that a segment may have: on a ribbon, in the nearer of its edges."""
     pixel = math.inf
@@ -112,8 +116,8 @@ def _allowed(points: Floats, start: int, step: int, sag: float, sight: Sight) ->
     return CURVE_TOLERANCE * pixel
 
 
-@lean_kernel
-def _is_far(points: Floats, start: int, end: int, reach: float, eye: Floats) -> bool:
+@inlined_kernel
+def is_far(points: Floats, start: int, end: int, reach: float, eye: Floats) -> bool:
     """Tell, quickly and with some doubt left, whether all of a segment is out of reach."""
     to_middle = length = 0.0
     for axis in range(3):
@@ -122,7 +126,7 @@ def _is_far(points: Floats, start: int, end: int, reach: float, eye: Floats) -> 
     return to_middle > (reach + math.sqrt(length) / 2) ** 2
 
 
-@lean_kernel
+@inlined_kernel
 def _add_piece(findings: Findings, run: int, first: int, last: int, parts: int, step: int) -> None:
     """Append one, or lengthen the one before if that comes to the same. With no room, count."""
     pieces, count = findings.pieces, findings.counts[_PIECES]
@@ -162,13 +166,13 @@ def _review_segments(
     has_own_parts = effort.own_parts and parts != _WHOLE
     may_skip = sight.perspective and not has_own_parts and step < 2
     may_skip &= effort.most_parts > 1 or not has_trail  # else a trail's end may be the worse error
-    eye, reach = sight.eye, 1 / (CURVE_TOLERANCE * pixel_angle(sight))
+    eye, reach = sight.eye, 1 / (effort.least_excess * CURVE_TOLERANCE * pixel_angle(sight))
     if not has_own_parts:
         _add_piece(findings, run, first, last, parts, step)
     for start in range(first, last + 2 - step - width, width):
         end, allowed = start + step, math.inf
         sag, miss = np.float64(columns.sags[end, 0]), np.float64(columns.sags[end, 1])
-        if may_skip and _is_far(points, start, end, sag + _error(sag, miss, parts) * reach, eye):
+        if may_skip and is_far(points, start, end, sag + _error(sag, miss, parts) * reach, eye):
             continue
         if not has_trail or (
             max(times[start], times[end]) > sight.earliest - effort.slack
@@ -180,9 +184,9 @@ def _review_segments(
             _add_piece(findings, run, start, end + width - 1, parts, step)
         if allowed == math.inf:
             continue
-        in_time = 2 * _trail_error(points, times, start, step, sight, now) if has_trail else 0.0
+        in_time = _trail_error(points, times, start, step, sag, sight, now) if has_trail else 0.0
         error = max(_error(sag, miss, parts), in_time)
-        if error > allowed:
+        if error > effort.least_excess * allowed:
             _add_doubt(findings, start, error / allowed, in_time > allowed)
 
 
@@ -223,18 +227,19 @@ def _review(
                     block += 1
                     block_parts, is_near = _plan_block(columns.block_bounds[block], sight, effort)
                 stop, parts = min(end, blocks[block, 1]), block_parts if stride else _WHOLE
-                if is_near and effort.one_by_one and stop - start >= step:
+                needs_look = is_near and (effort.own_parts or parts < spans[own, 2])
+                if needs_look and effort.one_by_one and stop - start >= step:
                     _review_segments(findings, columns, run, start, stop, parts, sight, effort)
                 else:
                     _add_piece(findings, run, start, stop, parts, step)
-                    findings.counts[_PASSED_OVER] += is_near and not effort.one_by_one
+                    findings.counts[_PASSED_OVER] += needs_look and not effort.one_by_one
                 start, is_left = stop + 1 - step, stop < end
 
 
 def review(
     page: Page, runs: Floats, spans: Integers, sight: Sight, effort: Effort
 ) -> tuple[Integers, Floats, bool]:
-    """Review a page's runs, as far as they lie within `spans` of its points.
+    """Review a page's runs, as far as they lie within `spans` of its points; see `Spans.seen`.
 
     Returns the pieces and the doubts, and whether any doubts may have been passed over.
     """

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base.arrays import Floats, Integers
-from skyslice.base.compiled import lean_kernel
+from skyslice.base.compiled import inlined_kernel, lean_kernel
 from skyslice.scene.camera import View
 from skyslice.scene.lines.bounds import (
     CHUNK_LEVELS,
@@ -93,6 +93,7 @@ class Chosen(NamedTuple):
     runs: Floats
     parts: list[Part]
     is_coarse: bool = False  # whether a curve may need more than these points
+    moved: Floats | None = None  # rows of an offset from the eye, and the run whose marker is there
 
 
 def select(
@@ -244,7 +245,7 @@ def _nearest_fraction(points: Floats, start: int, end: int, sight: Sight) -> flo
     return fraction if to_end * ROUNDING * sight.focal > miss else math.nan
 
 
-@lean_kernel
+@inlined_kernel
 def _add(runs: Floats, count: int, first: int, last: int, stride: int, chunk: int) -> int:
     """Append a run, or lengthen the one before if that comes to the same. With no room, count."""
     if count >= len(runs):
@@ -286,7 +287,7 @@ def _add_with_nearest(
     return _add(runs, count, begun, last, stride, chunk)
 
 
-@lean_kernel
+@inlined_kernel
 def seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
     """Return how far a point is from the eye along one of the view's axes."""
     total = 0.0
@@ -295,7 +296,7 @@ def seen(points: Floats, index: int, sight: Sight, axis: int) -> float:
     return total
 
 
-@lean_kernel
+@inlined_kernel
 def _passes_by(points: Floats, start: int, end: int, margin: float, sight: Sight) -> bool:
     """Tell whether all within `margin` of a segment is out of sight."""
     depths = 1.0, 1.0
@@ -313,7 +314,7 @@ def _passes_by(points: Floats, start: int, end: int, margin: float, sight: Sight
     return False
 
 
-@lean_kernel
+@inlined_kernel
 def pixel_along(points: Floats, start: int, end: int, margin: float, sight: Sight) -> float:
     """Return a length that spans at most a pixel within `margin` of a segment; ∞ out of sight."""
     if _passes_by(points, start, end, margin, sight):
@@ -324,14 +325,14 @@ def pixel_along(points: Floats, start: int, end: int, margin: float, sight: Sigh
     return near * pixel_angle(sight)
 
 
-@lean_kernel
+@inlined_kernel
 def pixel_angle(sight: Sight) -> float:
     """Return the least angle that a pixel spans, in perspective."""
     secant = _secant(sight)
     return 1 / (secant * (sight.focal * secant + 1))
 
 
-@lean_kernel
+@inlined_kernel
 def _secant(sight: Sight) -> float:
     """The picture's corners are nearer in depth than in distance, and stretched, by this factor."""
     return math.sqrt(1 + (sight.right**2 + sight.bottom**2) / sight.focal**2)
@@ -354,25 +355,32 @@ def _add_refined(
     points: Floats,
     errors: Floats,
     block: Integers,
+    longest: float,
     last: int,
     chunk: int,
     sight: Sight,
 ) -> int:
     """Walk a block in the longest segments whose own bounds allow it at their own distance."""
     allowed, start, level = _TOLERANCE * pixel_angle(sight), block[0], LEVELS
+    steps, own = block[1] - block[0], 0  # `own` is where the level's bounds begin
+    for finer in range(1, level):
+        own += (steps + (1 << finer) - 1) >> finer
     while start < last:
-        end, place = min(start + (1 << level), last), (start - block[0]) >> level
-        for finer in range(1, level):
-            place += (block[1] - block[0] + (1 << finer) - 1) >> finer
-        if not _passes_by(points, start, end, errors[place], sight):
-            near = distance_to_segment(points, sight.eye, start, end) - errors[place]
-            if errors[place] > allowed * near and level > _FINEST:
+        end, error = min(start + (1 << level), last), errors[own + ((start - block[0]) >> level)]
+        if not _passes_by(points, start, end, error, sight):
+            near = distance_to_segment(points, sight.eye, start, end) - error
+            if error > allowed * near and level > _FINEST:
                 level -= 1
+                own -= (steps + (1 << level) - 1) >> level
                 continue
-            stride = 1 << level if errors[place] <= allowed * near else 1
-            count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
+            stride = 1 << level if error <= allowed * near else 1
+            if longest * stride * ROUNDING * sight.focal < near:
+                count = _add(runs, count, start, end, stride, chunk)
+            else:
+                count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
         start = end
-        while level < LEVELS and (start - block[0]) % (2 << level) == 0:
+        while level < LEVELS and (start - block[0]) & ((2 << level) - 1) == 0:
+            own += (steps + (1 << level) - 1) >> level
             level += 1
     return count
 
@@ -417,7 +425,8 @@ def _select(
             start, stop = max(start, first), min(stop, last)
             if thin and whole and not painted and _is_uneven(row, sight, stride, pixel):
                 own = errors[blocks[block, 2] :]
-                count = _add_refined(runs, count, points, own, blocks[block], stop, chunk, sight)
+                given = points, own, blocks[block], row[LONGEST]
+                count = _add_refined(runs, count, *given, stop, chunk, sight)
             elif lines and _may_round(row, sight, stride, pixel):
                 count = _add_with_nearest(runs, count, points, start, stop, stride, chunk, sight)
             else:

@@ -9,6 +9,7 @@ Neighbours share `overlap` points. Within a page they are stored once.
 """
 
 import itertools
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Any
@@ -28,7 +29,7 @@ _PAGE_POINTS = 64 * LARGEST_CHUNK  # 128 MiB on the GPU, the portable limit of a
 _CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
 
 _POINT = np.dtype((np.float64, 3))
-_NO_SAGS = np.empty((0, 2), np.float32)
+_NO_SAGS, _NO_BENDS = np.empty((0, 2), np.float32), np.empty((0, 6), np.float32)
 
 Spans = dict[int, tuple[int, int]]  # chunk → its first and last point concerned
 
@@ -57,9 +58,11 @@ class Page:
         self.chunk_bounds = bounds.empty_rows(len(chunks))
         self.columns: dict[str, NDArray[Any]] = {"points": np.empty((self.capacity, 3))}
         self.unmeasured: Spans = {}
+        self.measurings = 0
+        self.measured_in = np.zeros(len(chunks), np.int64)  # in which of those each chunk last was
         self.unsent: dict[str, Spans] = {}
         self._stretches: dict[int, Floats] = {}  # by chunk, since its times were last written
-        self._all_stretches: Floats | None = None
+        self._joined: tuple[list[int], Floats] | None = None  # some chunks, and their stretches
         self._firsts, self._lasts = self.chunks[:, 0].tolist(), self.chunks[:, 1].tolist()
 
     @property
@@ -74,16 +77,22 @@ class Page:
     def sags(self) -> Floats:
         return self.columns.get("sags", _NO_SAGS)
 
-    def stretches(self) -> Floats:
-        """Return the stretches in which time only rises or only falls; see timing.py."""
-        if self._all_stretches is None:
-            for chunk, (first, last) in enumerate(zip(self._firsts, self._lasts, strict=True)):
-                if chunk not in self._stretches:
-                    times = self.times[: min(last + 1, self.count)]
-                    self._stretches[chunk] = timing.stretches_of(times, first)
-            in_order = [self._stretches[chunk] for chunk in sorted(self._stretches)]
-            self._all_stretches = np.concatenate(in_order)
-        return self._all_stretches
+    @property
+    def bends(self) -> Floats:
+        return self.columns.get("bends", _NO_BENDS)
+
+    def stretches(self, earliest: float = -math.inf, latest: float = math.inf) -> Floats:
+        """Return the stretches of the measured chunks that reach into a span; see timing.py."""
+        firsts, lasts = self.chunk_bounds[:, bounds.EARLIEST], self.chunk_bounds[:, bounds.LATEST]
+        meets = (firsts <= lasts) & (firsts <= latest) & (lasts >= earliest)
+        chunks = np.flatnonzero(meets).tolist()
+        if not self._joined or self._joined[0] != chunks:
+            for chunk in set(chunks) - self._stretches.keys():
+                times = self.times[: min(self._lasts[chunk] + 1, self.count)]
+                self._stretches[chunk] = timing.stretches_of(times, self._firsts[chunk])
+            in_order = [self._stretches[chunk] for chunk in chunks]
+            self._joined = chunks, np.concatenate([np.empty((0, 4)), *in_order])
+        return self._joined[1]
 
     def write(self, column: str, start: int, values: NDArray[Any]) -> None:
         last = start + len(values) - 1
@@ -94,8 +103,8 @@ class Page:
         self.mark(self.unsent.setdefault(column, {}), start, last)
         if column in ("points", "times", "sags"):
             self.mark(self.unmeasured, start, last)
-        if column == "times" and self._stretches:
-            self._all_stretches = None
+        if column == "times" and (self._stretches or self._joined):
+            self._joined = None
             for chunk in range(bisect_left(self._lasts, start), bisect_right(self._firsts, last)):
                 self._stretches.pop(chunk, None)
 
@@ -117,6 +126,8 @@ class Page:
             )  # fmt: skip
 
         cores.each(update, list(self.unmeasured))
+        self.measurings += 1
+        self.measured_in[list(self.unmeasured)] = self.measurings
         self.unmeasured = {}
 
     def distance_in_chunk(self, chunk: int, index: int) -> float:
@@ -171,7 +182,8 @@ class Storage:
         for page, first, end in self._parts(start, start + len(values)):
             page.write(column, first - page.first, values[first - start : end - start])
             self.unsent.add(page)
-            self._unmeasured.add(page)
+            if page.unmeasured:
+                self._unmeasured.add(page)
         self.count = max(self.count, start + len(values))
 
     def read(self, column: str, start: int, end: int) -> NDArray[Any]:
@@ -203,9 +215,9 @@ class Storage:
     def places_at(self, time: float) -> Floats:
         """Return the places, in order, where a strip's time passes `time`, rising or falling."""
         found = [
-            page.first + timing.places_at(page.times, page.stretches(), time)
-            for page in self.pages
-            if page.count and "times" in page.columns
+            page.first + timing.places_at(page.times, page.stretches(time, time), time)
+            for page in self.measured_pages()
+            if "times" in page.columns
         ]
         places = np.concatenate([np.empty(0), *found])
         return places[np.diff(places, prepend=-1) > 0]  # neighbouring stretches share a point
@@ -222,6 +234,10 @@ class Storage:
         """Return the pages that hold points, with their bounds up to date."""
         self.measure()
         return [page for page in self.pages if page.count]
+
+    def pages_with(self, start: int, end: int) -> list[Page]:
+        """Return the pages that have room for any of the points from `start` to before `end`."""
+        return [page for page, *_ in self._parts(start, end)]
 
     def span(self) -> tuple[float, float]:
         """Return the first and last of the points' times."""

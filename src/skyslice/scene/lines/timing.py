@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from skyslice.base.arrays import Floats, Integers
-from skyslice.base.compiled import kernel, lean_kernel
+from skyslice.base.arrays import Booleans, Floats
+from skyslice.base.compiled import inlined_kernel, kernel, lean_kernel
 
-_FIRST, _LAST, _START, _END = range(4)  # the columns of a stretch: two points, and their times
+FIRST, LAST, START, END = range(4)  # the columns of a stretch: two points, and their times
 
 
 @kernel
@@ -32,17 +32,17 @@ def stretches_of(times: Floats, first: int) -> Floats:
     stretches = np.empty((len(ends) // 2, 4))
     for row in range(len(stretches)):
         start, last = ends[2 * row], ends[2 * row + 1]
-        stretches[row, _FIRST], stretches[row, _LAST] = start, last
-        stretches[row, _START], stretches[row, _END] = times[start], times[last]
+        stretches[row, FIRST], stretches[row, LAST] = start, last
+        stretches[row, START], stretches[row, END] = times[start], times[last]
     return stretches
 
 
 @lean_kernel
-def _place_in(times: Floats, stretches: Floats, row: int, time: float) -> float:
+def place_in(times: Floats, stretches: Floats, row: int, time: float) -> float:
     """Return the place in a stretch that is nearest a time."""
-    low, high = int(stretches[row, _FIRST]), int(stretches[row, _LAST])
-    duration = stretches[row, _END] - stretches[row, _START]
-    share = (time - stretches[row, _START]) / duration
+    low, high = int(stretches[row, FIRST]), int(stretches[row, LAST])
+    duration = stretches[row, END] - stretches[row, START]
+    share = (time - stretches[row, START]) / duration
     if not 0 < share < 1:
         return float(high if share >= 1 else low)
     guess = min(low + int(share * (high - low)), high - 1)  # right, if the steps are even
@@ -57,9 +57,9 @@ def _place_in(times: Floats, stretches: Floats, row: int, time: float) -> float:
     return low + (time - times[low]) / (times[high] - times[low])
 
 
-@lean_kernel
-def _meets(stretches: Floats, row: int, earliest: float, latest: float) -> bool:
-    start, end = stretches[row, _START], stretches[row, _END]
+@inlined_kernel
+def meets(stretches: Floats, row: int, earliest: float, latest: float) -> bool:
+    start, end = stretches[row, START], stretches[row, END]
     return min(start, end) <= latest and max(start, end) >= earliest
 
 
@@ -68,21 +68,19 @@ def places_at(times: Floats, stretches: Floats, time: float) -> Floats:
     """Return the place at a time in each stretch that holds it."""
     places, count = np.empty(len(stretches)), 0
     for row in range(len(stretches)):
-        if _meets(stretches, row, time, time):
-            places[count] = _place_in(times, stretches, row, time)
+        if meets(stretches, row, time, time):
+            places[count] = place_in(times, stretches, row, time)
             count += 1
     return places[:count]
 
 
-@kernel
-def spans_during(times: Floats, stretches: Floats, earliest: float, latest: float) -> Integers:
-    """Return the first and last points of those parts of the stretches that cover a time span."""
-    spans, count = np.empty((len(stretches), 2), np.int64), 0
-    for row in range(len(stretches)):
-        if _meets(stretches, row, earliest, latest):
-            one = _place_in(times, stretches, row, earliest)
-            other = _place_in(times, stretches, row, latest)
-            spans[count, 0] = math.floor(min(one, other))
-            spans[count, 1] = math.ceil(max(one, other))
-            count += 1
-    return spans[:count]
+def meeting(stretches: Floats, earliest: float, latest: float) -> Booleans:
+    """Tell which stretches have times within a span."""
+    starts, ends = stretches[:, START], stretches[:, END]
+    return (np.minimum(starts, ends) <= latest) & (np.maximum(starts, ends) >= earliest)
+
+
+@inlined_kernel
+def time_rounding(ahead: float, duration: float) -> float:
+    """Return the seconds by which the GPU may be out, `ahead` of now on a segment so long."""
+    return 1e-5 + 2.4e-7 * (abs(ahead) + abs(duration))
