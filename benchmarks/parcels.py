@@ -1,11 +1,12 @@
 """Air parcels against the same RK4 on SciPy's RegularGridInterpolator, in a synthetic forecast."""
 
 import time
+import tracemalloc
 
 import numpy as np
 import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
-from timing import row
+from timing import median_ms, row
 
 import skyslice as ss
 
@@ -13,15 +14,15 @@ RADIUS, STEP, HOURS = 6_371_008.8, 600.0, 48
 PRESSURES = np.linspace(50, 1000, 60)
 
 
-def forecast(resolution):
+def forecast(resolution, last_hour=HOURS, pressures=PRESSURES):
     """A meandering jet with rising and sinking air, on pressure levels, which SciPy can take."""
     lon, lat = np.arange(0, 360, resolution), np.linspace(-90, 90, round(180 / resolution) + 1)
-    hours = np.arange(0, HOURS + 1, 6)
+    hours = np.arange(0, last_hour + 1, 6)
     wave = 5 * np.radians(lon) - hours[:, None, None, None] / 20
     belt = np.sin(2 * np.radians(lat))[:, None] ** 2 * np.cos(np.radians(lat))[:, None]
     high, middle = (
-        (1.1 - PRESSURES / 1000)[:, None, None],
-        np.sin(np.pi * (PRESSURES - 50) / 950)[:, None, None],
+        (1.1 - pressures / 1000)[:, None, None],
+        np.sin(np.pi * (pressures - 50) / 950)[:, None, None],
     )
     parts = {
         "u": (high * belt, 45 + 12 * np.sin(wave), "eastward_wind", "m s-1"),
@@ -30,7 +31,7 @@ def forecast(resolution):
     }
     axes = {
         "time": np.datetime64("2024-01-01", "ns") + hours * np.timedelta64(1, "h"),
-        "level": ("level", PRESSURES, {"units": "hPa"}),
+        "level": ("level", pressures, {"units": "hPa"}),
         "lat": lat,
         "lon": lon,
     }
@@ -82,6 +83,38 @@ def with_scipy(data, lon, lat, pressure):
     return state
 
 
+def one_parcel(data):
+    """On the globe, and on a cut that just holds its path."""
+    cut = data.sel(lon=slice(0, 100), lat=slice(25, 65))
+    ours, theirs = (
+        median_ms(lambda _, each=each: ss.compute_parcels(each, 10, 45, 500, hours=HOURS), 2)
+        for each in (ss.open_fields(data), ss.open_fields(cut))
+    )
+    row("One parcel for 48 h, 0.5° globe", ours, "on 100° × 40° of it", theirs, times=1 / 3)
+
+
+def spread_starts(count=20_000):
+    """Beside two runs, of which one makes as many points, and the other reads as many steps."""
+    fields = ss.open_fields(forecast(10, 24 * 301, PRESSURES[::6]))
+    random, first = np.random.default_rng(2), np.datetime64("2024-01-01", "s")
+    places = random.uniform((0, -65, 200), (360, 65, 850), (count, 3)).T
+    starts = first + random.integers(0, 300 * 86_400, count)
+
+    def spread(_=None):
+        ss.compute_parcels(fields, *places, starts, hours=6)
+
+    def apart(_):
+        ss.compute_parcels(fields, *places, first, hours=6)
+        ss.compute_parcels(fields, 0, 45, 500, first, hours=24 * 300)
+
+    ours, theirs = (median_ms(work, 1, least=2, warm_up=0) for work in (spread, apart))
+    row("20,000 parcels for 6 h, over 300 days", ours, "together, and one for 300 days", theirs)
+    tracemalloc.start()
+    spread()
+    row("… their peak memory", tracemalloc.get_traced_memory()[1] / 1e6, unit="MB")
+    tracemalloc.stop()
+
+
 def main():
     data = forecast(0.5)
     lon, lat, pressure = (
@@ -100,6 +133,8 @@ def main():
     apart = np.radians(np.hypot(east, tracks["lat"][last] - expected[1])).max() * RADIUS
     row("100,000 parcels for 48 h, 0.5° × 60 levels", 1000 * ours, "SciPy", 1000 * theirs, times=10)
     row("… the largest distance between their ends", apart, unit="m")
+    one_parcel(data)
+    spread_starts()
 
 
 if __name__ == "__main__":

@@ -1,40 +1,44 @@
 """`compute_parcels`."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from skyslice.base import forks, geodesy, times
-from skyslice.base.arrays import Floats, as_number
+from skyslice.base import geodesy, times
+from skyslice.base.arrays import Floats, Integers, as_number
 from skyslice.base.errors import ArgumentError
-from skyslice.base.interrupts import check, result_of, uninterrupted
+from skyslice.base.interrupts import uninterrupted
 from skyslice.base.progress import progress
 from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
-from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.tasks import cluster
-from skyslice.tracks.parcels import measurements, on_meshes, stepping
+from skyslice.tracks.parcels import journey, measurements, stepping
 from skyslice.tracks.parcels import seeds as seeding
 from skyslice.tracks.parcels.flow import Flow
-from skyslice.tracks.parcels.stepping import Air, MeshDomain, Parcels
+from skyslice.tracks.parcels.stepping import Parcels
 from skyslice.tracks.routes import Route
 from skyslice.tracks.sampling import pressure_of
 from skyslice.tracks.tracks import ENDING, Tracks, concatenate
 
 MOST_POINTS = 100_000_000
 
-_BATCH = 2048  # parcels for a thread at a time
-_MESH_BATCH = 8192  # more, since each search for triangles has a cost of its own
 _CELL_SPEED = 40.0  # m/s: by default, air this fast takes a step or more to cross a cell
 
 OnPiece = Callable[[Tracks, float], object]
+
+
+class Points(NamedTuple):
+    """One more point for each of some parcels, whose numbers ascend."""
+
+    owners: Integers
+    lon: Floats
+    lat: Floats
+    pressure: Floats  # Pa
+    seconds: Floats
 
 
 def compute_parcels(
@@ -107,7 +111,7 @@ def compute_parcels(
         keep,
     )
     with progress("Computing parcels", 1) as advance:
-        return run.compute(lambda piece, share: advance(share))
+        return run.compute(on_share=advance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,17 +174,23 @@ class Run:
             bool(steady),
         )
 
-    def compute(self, on_piece: OnPiece) -> Tracks:
+    def compute(
+        self, on_piece: OnPiece | None = None, on_share: Callable[[float], object] | None = None
+    ) -> Tracks:
         """`on_piece` gets the share that is done, and of one member each parcel's next point.
 
-        Only the result is `measured`.
+        A piece has a track for every parcel, so `on_share`, which gets none, costs less. Only the
+        result is `measured`.
         """
         if len(self.members) == 1:
-            return self.measured(self.of_member(self.members[0], on_piece))
+            return self.measured(self.of_member(self.members[0], on_piece, on_share))
         parts = []
         for part in cluster.each(partial(Run.of_member, self), self.members):
             parts.append(part)
-            on_piece(part, len(parts) / len(self.members))
+            if on_piece:
+                on_piece(part, len(parts) / len(self.members))
+            if on_share:
+                on_share(len(parts) / len(self.members))
         return self.measured(concatenate(parts, parts[0].origin))
 
     def measured(self, parcels: Tracks) -> Tracks:
@@ -189,26 +199,22 @@ class Run:
 
     @uninterrupted
     def of_member(
-        self, member: int | None, on_piece: OnPiece = lambda piece, share: None
+        self,
+        member: int | None,
+        on_piece: OnPiece | None = None,
+        on_share: Callable[[float], object] | None = None,
     ) -> Tracks:
         flow = Flow(self.wind, self.isobaric, self.steady)
-        parcels, pieces = self._parcels(flow), [self.first_points(member)]
-        for moved, share in _spans(flow, parcels, self, member):
-            places = (
-                geodesy.wrap_longitude(parcels.lon[moved]),
-                parcels.lat[moved],
-                parcels.pressure[moved] / 100,
-            )
-            pieces.append(
-                self._piece(
-                    np.append(0, np.cumsum(moved)),
-                    places,
-                    times.dates_of(parcels.seconds[moved]),
-                    member,
-                )
-            )
-            on_piece(pieces[-1], share)
-        tracks = _joined(pieces)
+        parcels, later = self._parcels(flow), []
+        state = parcels.lon, parcels.lat, parcels.pressure, parcels.seconds
+        for moved, share in journey.outputs(flow, parcels, member, self.step, self.output):
+            later.append(Points(moved, *(each[moved] for each in state)))
+            if on_piece:
+                offsets = np.append(0, np.cumsum(np.bincount(moved, minlength=len(self.seeds))))
+                on_piece(self._piece(offsets, *_as_output(later[-1]), member), share)
+            if on_share:
+                on_share(share)
+        tracks = _joined(self.first_points(member), later)
         tracks[ENDING][tracks.offsets[1:] - 1] = np.where(
             parcels.ending, parcels.ending, stepping.LEFT_TIMES
         )
@@ -258,118 +264,31 @@ class Run:
         )
 
 
-def _spans(
-    flow: Flow, parcels: Parcels, run: Run, member: int | None
-) -> Iterator[tuple[Any, float]]:
-    """Advance from stop to stop. At each output time, yield which parcels have a new point."""
-    sense, waiting = int(np.sign(run.step)), parcels.ending == stepping.MOVING
-    if not waiting.any():
-        return
-    first, last = (
-        sense * end(sense * each[waiting])
-        for end, each in ((np.min, parcels.seconds), (np.max, parcels.last))
-    )
-    stored = np.array([first]) if flow.steady else flow.stored[::sense]
-    last = last if flow.steady else sense * min(sense * last, sense * stored[-1])
-    outputs = {*np.arange(first, last, run.output)[1:].tolist(), last}
-    stops = sorted(
-        {*outputs, *stored[(stored - first) * (last - stored) > 0]} - {first}, reverse=sense < 0
-    )
-    read_air = uninterrupted(flow.air)  # for a fork to wait for
-    written, begun, now = parcels.seconds.copy(), ~waiting, first
-    with _threads() as pool:
-        airs: dict[float, Future[Air]] = {}
-        for stop in stops:
-            check()
-            forks.give_way()
-            index = int(np.searchsorted(sense * stored, sense * now, "right")) - 1
-            wanted = [
-                t
-                for k, t in enumerate(stored[index : index + 3])
-                if k < 2 or sense * stored[index + 1] < sense * last
-            ]
-            starting = ~begun & (sense * parcels.seconds < sense * stop)
-            begun |= starting
-            if (begun & (parcels.ending == stepping.MOVING)).any():
-                airs = {t: airs[t] for t in wanted if t in airs}
-                airs = {t: airs.get(t) or pool.submit(read_air, t, member) for t in wanted}
-                _advance(
-                    pool,
-                    flow,
-                    parcels,
-                    [result_of(airs[t]) for t in wanted[:2]],
-                    starting,
-                    stop,
-                    run.step,
-                )
-            now = stop
-            if stop in outputs:
-                yield parcels.seconds != written, float((stop - first) / (last - first))
-                written = parcels.seconds.copy()
-                if parcels.ending.all():
-                    return
+def _as_output(points: Points) -> tuple[tuple[Floats, ...], np.ndarray]:
+    """Return longitudes, latitudes and hPa; and dates."""
+    places = geodesy.wrap_longitude(points.lon), points.lat, points.pressure / 100
+    return places, times.dates_of(points.seconds)
 
 
-@contextmanager
-def _threads() -> Iterator[ThreadPoolExecutor]:
-    """Yield a pool whose work is given up, and not waited for, after an error or an interrupt."""
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        yield pool
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _advance(
-    pool: ThreadPoolExecutor,
-    flow: Flow,
-    parcels: Parcels,
-    airs: list[Air],
-    starting: Any,
-    stop: float,
-    step: float,
-) -> None:
-    before, after = airs[0], airs[-1]
-    if starting.any() and len(before.surface):
-        places = flow.grid.weights_at(parcels.lon[starting], parcels.lat[starting])
-        first, second = (
-            on_level(flow.on_grid(air.surface)[None], np.zeros(1, int), places)
-            for air in (before, after)
-        )
-        share = (parcels.seconds[starting] - before.seconds) / (after.seconds - before.seconds or 1)
-        buried = parcels.pressure[starting] > (first + share * (second - first)) * (1 + 1e-6)
-        parcels.ending[np.flatnonzero(starting)[buried]] = stepping.UNDER_GROUND
-
-    domain, size = flow.domain, _MESH_BATCH if flow.grid.is_mesh else _BATCH
-
-    def work(start: int) -> None:
-        part = Parcels._make(array[start : start + size] for array in parcels)
-        if isinstance(domain, MeshDomain):
-            on_meshes.advance(part, flow.grid, domain, before, after, float(stop), step)
-        else:
-            stepping.advance(part, domain, before, after, float(stop), step)
-
-    for batch in [pool.submit(work, start) for start in range(0, len(parcels.lon), size)]:
-        result_of(batch)
-
-
-def _joined(pieces: list[Tracks]) -> Tracks:
-    """Each piece has one point of a track, or none."""
-    offsets: Any = sum(piece.offsets for piece in pieces)
-    variables = {name: np.empty(offsets[-1]) for name in pieces[0].variables}
+def _joined(first: Tracks, later: list[Points]) -> Tracks:
+    """Put each parcel's later points after its first. The list is emptied, to free them."""
+    lengths = np.ones(len(first), np.int64)
+    for points in later:
+        lengths[points.owners] += 1
     whole = replace(
-        pieces[0],
-        offsets=offsets,
-        variables=variables,
-        time=np.empty(offsets[-1], "datetime64[us]"),
+        first,
+        offsets=np.append(0, np.cumsum(lengths)),
+        variables={name: np.repeat(values, lengths) for name, values in first.variables.items()},
+        time=np.repeat(first["time"].astype("datetime64[us]"), lengths),
     )
-    free = offsets[:-1].copy()
-    while pieces:
-        piece = pieces.pop(0)
-        having = np.diff(piece.offsets) > 0
-        for name in (*variables, "time"):
-            whole[name][free[having]] = piece[name]
-        free += having
+    free = whole.offsets[:-1] + 1
+    later.reverse()
+    while later:
+        points = later.pop()
+        rows, (places, time) = free[points.owners], _as_output(points)
+        for name, values in zip(("lon", "lat", "pressure", "time"), (*places, time), strict=True):
+            whole[name][rows] = values
+        free[points.owners] += 1
     return whole
 
 

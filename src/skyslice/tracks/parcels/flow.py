@@ -11,11 +11,12 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.times import from_seconds
 from skyslice.fields import between_times
 from skyslice.fields.field import MOST_BYTES
-from skyslice.fields.grid import LonLatGrid, coincide, whole
+from skyslice.fields.grid import LonLatGrid, Weights, Window, coincide, whole
 from skyslice.fields.meshes.mesh_grid import MeshGrid
 from skyslice.fields.metrics import has_own_axes, heading
 from skyslice.fields.relevelling import on_levels
 from skyslice.fields.vertical import PRESSURE
+from skyslice.fields.volume import on_level
 from skyslice.fields.wind import Wind
 from skyslice.tasks import requests
 from skyslice.tracks.parcels import on_meshes
@@ -92,10 +93,12 @@ class Flow:
         none = np.empty((0, 0, 3))
         return Domain(np.array(columns, np.float64), np.array(rows, np.float64), none, none, *table)
 
-    def air(self, seconds: float, member: int | None) -> Air:
-        """Read a stored time; for a steady flow, the nearest."""
+    def air(self, seconds: float, member: int | None, window: Window) -> Air:
+        """Read a window of a stored time; for a steady flow, the nearest."""
         steps = [field.step_at(from_seconds(seconds), member) for field in self.fields]
-        shape = self.grid.shape[0] + sum(self._caps), self.grid.shape[1]
+        caps = self._caps_of(window)
+        shape = window.rows + sum(caps), window.columns
+        on_grid = slice(int(caps[0]), caps[0] + window.rows)
         winds, lead = np.zeros((*shape, len(self.levels), 3), np.float32), None
         with requests.cache.passing():
             for part, (field, step) in enumerate(zip(self.fields, steps, strict=True)):
@@ -104,52 +107,67 @@ class Flow:
                         f"{field.name} in {field.origin} has nothing at the parcels' start."
                     )
                 step.check()
-                volume = field.read(step)
+                volume = field.read(step, window)
                 lead = lead or volume
                 interleave(
                     np.require(
                         on_levels(volume, field.levels, lead, self.levels), np.float32, ["C", "W"]
                     ),
-                    self.on_grid(winds)[..., part],
+                    winds[on_grid, ..., part],
                 )
         assert lead
-        self._turn_to_grid(winds)
+        self._turn_to_grid(winds, window)
         surface, aloft = np.empty((0, 0), np.float32), np.empty((0, *shape), np.float32)
         if lead.surface_pressure is not None:
             surface = np.empty(shape, np.float32)
-            self.on_grid(surface)[:] = lead.surface_pressure
+            surface[on_grid] = lead.surface_pressure
         if lead.pressure is not None:
             aloft = np.empty((len(self.levels), *shape), np.float32)
             for plane, pressure in zip(aloft, lead.pressure, strict=True):
-                self.on_grid(plane)[:] = pressure
-                self._fill_caps(plane, 1)
-        self._fill_caps(winds, np.array([-1, -1, 1]))
-        self._fill_caps(surface, 1)
-        return Air(winds, surface, aloft.reshape(len(aloft), shape[0] * shape[1]), float(seconds))
+                plane[on_grid] = pressure
+                _fill_caps(plane, caps, 1)
+        _fill_caps(winds, caps, np.array([-1, -1, 1]))
+        _fill_caps(surface, caps, 1)
+        return Air(
+            winds,
+            surface,
+            aloft.reshape(len(aloft), shape[0] * shape[1]),
+            float(seconds),
+            first_row=int(window.first_row + self._caps[0] - caps[0]),
+            first_column=int(window.first_column),
+            domain_rows=self.grid.shape[0] + sum(self._caps),
+            domain_columns=self.grid.shape[1],
+        )
+
+    def ground_at(self, places: Weights, air: Air, window: Window) -> Floats:
+        """Return the surface pressure at places within the window that `air` was read on."""
+        surface = air.surface[int(self._caps_of(window)[0]) :][: window.rows]
+        if window != whole(self.grid):
+            places = places.within(window, self.grid)
+        return on_level(surface[None], np.zeros(1, int), places)
+
+    def _caps_of(self, window: Window) -> list[bool]:
+        """Which of the added rows a window has. One that reaches a pole goes all the way round."""
+        at_ends = window.first_row == 0, window.first_row + window.rows == self.grid.shape[0]
+        return [added and bool(at_end) for added, at_end in zip(self._caps, at_ends, strict=True)]
 
     @cached_property
     def _heading(self) -> tuple[Floats, Floats]:
         return heading(self.grid, whole(self.grid))
 
-    def _turn_to_grid(self, winds: Floats) -> None:
+    def _turn_to_grid(self, winds: Floats, window: Window) -> None:
         """Near a pole, east and north turn from point to point. The grid's axes do not."""
         if not has_own_axes(self.grid):
             return
-        cosines, sines = (part.astype(np.float32)[..., None] for part in self._heading)
+        cosines, sines = (window.take(part).astype(np.float32)[..., None] for part in self._heading)
         for row, cosine, sine in zip(winds, cosines, sines, strict=True):
             east, north = row[..., 0], row[..., 1]
             row[..., 0], row[..., 1] = east * cosine + north * sine, north * cosine - east * sine
 
-    def on_grid(self, array: Floats) -> Floats:
-        """Leave out the added rows."""
-        return array[int(self._caps[0]) :][: self.grid.shape[0]]
 
-    def _fill_caps(self, array: Floats, signs: Floats | int) -> None:
-        for added, (row, last) in zip(self._caps, ((0, 1), (-1, -2)), strict=True):
-            if added and len(array):
-                half = array.shape[1] / 2
-                array[row] = (
-                    signs
-                    * sum(np.roll(array[last], int(n), 0) for n in (np.floor(half), np.ceil(half)))
-                    / 2
-                )
+def _fill_caps(array: Floats, caps: list[bool], signs: Floats | int) -> None:
+    for added, (row, last) in zip(caps, ((0, 1), (-1, -2)), strict=True):
+        if added and len(array):
+            half = array.shape[1] / 2
+            shifts = int(np.floor(half)), int(np.ceil(half))
+            array[row] = signs * sum(np.roll(array[last], shift, 0) for shift in shifts) / 2

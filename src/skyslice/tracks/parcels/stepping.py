@@ -5,7 +5,8 @@ processor's cache. It moves in longitude and latitude, or near a pole on a stere
 
 A mesh finds its triangles for many places at once, outside this module. So a parcel has a few that
 it has lately been in. If it comes to a place in none of them, it stops as `UNLOCATED`, and takes
-that step again when it has been given the triangle.
+that step again when it has been given the triangle. Likewise it stops as `UNREAD` where
+it leaves the part of a grid that has been read.
 """
 
 import math
@@ -30,7 +31,7 @@ from skyslice.fields.compiled_columns import column_kernel
 from skyslice.fields.vertical import LOW, NEAR_GROUND
 
 MOVING, FINISHED, LEFT_DOMAIN, LEFT_TIMES, LEFT_LEVELS, NO_DATA, UNDER_GROUND = range(7)
-UNLOCATED = -1
+UNLOCATED, UNREAD = -1, -2
 
 _POLAR = 75.0  # degrees
 _EDGE = 2e-5  # degrees, or cells
@@ -90,6 +91,10 @@ class Air(NamedTuple):
     surface: Floats  # (row, column), Pa
     pressure: Floats  # (level, cell), Pa
     seconds: float
+    first_row: int  # where these arrays start in the domain
+    first_column: int
+    domain_rows: int
+    domain_columns: int
 
 
 class Parcels(NamedTuple):
@@ -225,12 +230,25 @@ def _locate_on_grid(domain: Domain, air: Air, lon: float, lat: float, hint: Any)
         column, row = _on_axis(domain.lon, lon), _on_axis(domain.lat, lat)
     if not column + row >= 0:
         return LEFT_DOMAIN, (0, 0, 0, 0, 0.0, 0.0), cosine, sine, column, row
-    rows, columns = air.winds.shape[:2]
+    rows, columns = air.domain_rows, air.domain_columns
     i, j = int(column), int(row)
     s, t = column - i, row - j
     east = i + (s > 0)
     at = j, min(j + (t > 0), rows - 1), i if i < columns else 0, east if east < columns else 0, s, t
     return MOVING, at, cosine, sine, column, row
+
+
+def _in_window_of_grid(domain: Domain, air: Air, at: Any) -> Any:
+    """Return whether the points round a place have been read, and their indices in `air`."""
+    j, north = at[0] - air.first_row, at[1] - air.first_row
+    i, east = at[2] - air.first_column, at[3] - air.first_column
+    i, east = i + air.domain_columns * (i < 0), east + air.domain_columns * (east < 0)
+    rows, columns = air.winds.shape[:2]
+    return j >= 0 and north < rows and max(i, east) < columns, (j, north, i, east, at[4], at[5])
+
+
+def _in_window_of_mesh(domain: MeshDomain, air: Air, at: Any) -> Any:
+    return True, at
 
 
 @_inline
@@ -444,6 +462,7 @@ def _by_kind(of_grid: Any, of_mesh: Any) -> Any:
 
 
 _locate = _by_kind(_locate_on_grid, _locate_on_mesh)
+_in_window = _by_kind(_in_window_of_grid, _in_window_of_mesh)
 _column = _by_kind(_column_of_grid, _column_of_mesh)
 _on_level = _by_kind(_on_level_of_grid, _on_level_of_mesh)
 
@@ -454,6 +473,9 @@ def _in_column(domain: AnyDomain, air: Air, at: Any, p: float, level: int) -> An
 
     A parcel under a lowest level that is near the ground takes that level's wind.
     """
+    is_read, at = _in_window(domain, air, at)
+    if not is_read:
+        return UNREAD, 0.0, 0.0, 0.0, p, level
     column, lowest = _column(domain, air, at), len(domain.a) - 1
     ground, floor = float(column.ground), float(coordinate_on(column, lowest))
     grounded = floor >= (LOW if math.isnan(ground) else ground - NEAR_GROUND) or (
