@@ -42,8 +42,8 @@ def write_files(folder, rows):
     return paths
 
 
-def milliseconds(read, path, **options):
-    return median_ms(lambda _: read(path, **options), seconds=3, least=5, warm_up=1)
+def milliseconds(read, path, seconds=3, **options):
+    return median_ms(lambda _: read(path, **options), seconds=seconds, least=5, warm_up=1)
 
 
 def peak_megabytes(path):
@@ -52,6 +52,61 @@ def peak_megabytes(path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def flights(tracks, points):
+    random = np.random.default_rng(2)
+    track, step = np.divmod(np.arange(tracks * points), points)
+    return pd.DataFrame(
+        {
+            "id": track,
+            "time": 1_700_000_000 + 977 * track + 10 * step,
+            "lon": (random.uniform(-100, 100, tracks)[track] + step / 1000).round(4),
+            "lat": (random.uniform(-60, 60, tracks)[track] + step / 10_000).round(4),
+            "pressure": random.uniform(200, 900, len(step)).round(2),
+            "temp": random.normal(250, 9, len(step)).round(2),
+        }
+    )
+
+
+def with_iso_times(table):
+    return table.assign(
+        time=np.datetime_as_string(table.time.to_numpy().astype("M8[s]"), "s", "UTC")
+    )
+
+
+def with_pandas(paths, **options):
+    """Like us, it parses the times, and joins the files."""
+    tables = [pd.read_csv(path, **options) for path in paths]
+    for table in tables:
+        reading = {"unit": "s"} if table.time.dtype.kind == "i" else {"format": "ISO8601"}
+        table["time"] = pd.to_datetime(table.time, **reading)
+    return pd.concat(tables)
+
+
+def kinds_of_csv(folder, rows=300_000):
+    table = flights(rows // 1000, 1000)
+    named = with_iso_times(table).drop(columns="id").assign(callsign="DLH" + table.id.astype(str))
+    further = np.random.default_rng(3).normal(size=(rows // 10, 60)).round(3)
+    wide = table[: len(further)].join(pd.DataFrame(further).add_prefix("c"))
+    small = with_iso_times(flights(1, 200)).drop(columns="id")
+    kinds = {
+        f"{rows:,} rows of CSV, epoch seconds": ([table], {}),
+        "… ISO times and callsigns": ([named], {}),
+        "… quoted": ([named], {"quoting": 1}),
+        "… decimal commas": ([named], {"sep": ";", "decimal": ","}),
+        f"… in {rows // 3:,} tracks": ([flights(rows // 3, 3)], {}),
+        f"{len(wide):,} rows of 66 columns": ([wide], {}),
+        "500 CSV files of 200 rows": ([small] * 500, {}),
+    }
+    for name, (tables, options) in kinds.items():
+        paths = [folder / f"part{number}.csv" for number in range(len(tables))]
+        for each, path in zip(tables, paths, strict=True):
+            each.to_csv(path, index=False, **options)
+        ours = milliseconds(ss.open_tracks, paths, seconds=0.5)
+        theirs = milliseconds(with_pandas, paths, seconds=0.5, **options)
+        work = name if name.startswith("…") else f"Reading {name}"
+        row(work, ours, "pandas", theirs, times=1 / (1.3 if len(paths) == 1 else 2))
 
 
 def main(rows=3_660_644):
@@ -67,6 +122,7 @@ def main(rows=3_660_644):
                     theirs,
                 )
             row("… the LAGRANTO text's peak memory", peak_megabytes(text), unit="MB")
+        kinds_of_csv(Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """A named column of any source, and what its name and metadata say that it holds."""
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 
 DEPTH, UNSTATED = "depth", "unstated"  # kinds of height, beside the references
 
+_NAMES_KEPT = 2**14
 _RESERVED = {"time", "lon", "lat", "pressure", "height", "track", "point"}
 _BRACKETED = re.compile(r"(.*\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])", re.DOTALL)
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
@@ -70,29 +71,25 @@ class Column:
     description: str = ""
     positive: str = ""  # "up" or "down" where the source marks this as its vertical axis
 
-    @cached_property
-    def _parts(self) -> tuple[list[str], str]:
-        words = words_of(self.name)
-        for length in (2, 1):
-            tail = "/".join(words[-length:]) if len(words) > length else ""
-            known = units.metres_a_second_in(tail) if length == 2 else _is_unit(tail)
-            if known:
-                return words[:-length], tail
-        return words, ""
-
     @property
-    def words(self) -> list[str]:
+    def words(self) -> tuple[str, ...]:
         """The words of the name, without a unit at its end."""
-        return self._parts[0]
+        return _parts_of(self.name)[0]
 
     @property
     def key(self) -> str:
-        return "".join(self.words)
+        return "".join(_parts_of(self.name)[0])
 
     @property
     def unit(self) -> str:
         """The unit that is stated, or else the one that ends the name."""
-        return self.units or self._parts[1]
+        return self.units or _parts_of(self.name)[1]
+
+    def with_factors(self, codes: np.ndarray, distinct: np.ndarray) -> "Column":
+        """Return it with the values `distinct[codes]`, whose `factors` need not be sought again."""
+        column = replace(self, values=distinct[codes])
+        vars(column)["factors"] = codes, distinct
+        return column
 
     @cached_property
     def factors(self) -> tuple[np.ndarray, np.ndarray]:
@@ -108,6 +105,32 @@ class Column:
     @property
     def in_radians(self) -> bool:
         return self.unit.lower().startswith("rad")
+
+
+@lru_cache(maxsize=_NAMES_KEPT)
+def _parts_of(name: str) -> tuple[tuple[str, ...], str]:
+    words = tuple(words_of(name))
+    for length in (2, 1):
+        tail = "/".join(words[-length:]) if len(words) > length else ""
+        known = units.metres_a_second_in(tail) if length == 2 else _is_unit(tail)
+        if known:
+            return words[:-length], tail
+    return words, ""
+
+
+def _by_heading(rule: Callable[..., Item]) -> Callable[..., Item]:
+    """Remember what a rule says of a column's heading, which many files may share."""
+
+    @lru_cache(maxsize=_NAMES_KEPT)
+    def of_heading(name: str, metadata: tuple[str, ...], *arguments: str) -> Item:
+        return rule(Column(name, np.empty(0), *metadata), *arguments)
+
+    @wraps(rule)
+    def of_column(column: Column, *arguments: str) -> Item:
+        metadata = column.units, column.standard_name, column.description, column.positive
+        return of_heading(column.name, metadata, *arguments)
+
+    return of_column
 
 
 def words_of(text: str) -> list[str]:
@@ -141,7 +164,7 @@ def best(ranked: Iterable[tuple[Any, Item]]) -> Item | None:
 
 def horizontal(columns: Iterable[Column], axis: str) -> Column | None:
     """Find "lon" or "lat"."""
-    return best((_horizontal_rank(column, *_HORIZONTAL[axis]), column) for column in columns)
+    return best((_horizontal_rank(column, axis), column) for column in columns)
 
 
 def cartesian(columns: Iterable[Column], axis: str) -> Column | None:
@@ -166,6 +189,7 @@ def height(columns: Iterable[Column]) -> Column | None:
     return best((rank(column), column) for column in columns)
 
 
+@_by_heading
 def height_kind(column: Column) -> str | None:
     """Return what a column of heights is measured from, and None for any other column."""
     words = {"flightlevel"} if column.key == "flightlevel" else set(column.words)
@@ -201,7 +225,9 @@ def _reference_in(words: set[str]) -> str | None:
     return next((kind for kind, signs in _REFERENCE_WORDS.items() if words & signs), None)
 
 
-def _horizontal_rank(column: Column, standard: str, names: set[str], toward: str) -> Any:
+@_by_heading
+def _horizontal_rank(column: Column, axis: str) -> Any:
+    standard, names, toward = _HORIZONTAL[axis]
     words = set(column.words)
     if column.standard_name.startswith("grid_"):
         return None
@@ -216,6 +242,7 @@ def _horizontal_rank(column: Column, standard: str, names: set[str], toward: str
     return [not sign for sign in signs] if any(signs) else None
 
 
+@_by_heading
 def _pressure_rank(column: Column) -> int | None:
     words = set(column.words)
     if column.unit and not units.hectopascals_in(column.unit):

@@ -21,6 +21,8 @@ from skyslice.io.tracks import faults
 from skyslice.io.tracks.faults import Fault, on_line
 
 _SEPARATORS = ",;\t| "
+# Older ones may miss the last bit of a long number, which `csv_scan` does not.
+_PANDAS_ROUNDS_LOOSELY = pd.__version__.startswith(("2.", "3.0."))
 _MOST_TITLE_LINES = 200
 _LONGEST_HEADER = 2**18
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
@@ -45,6 +47,10 @@ def find_header(text: str, wanted: Callable[[Sequence[str]], bool]) -> Header | 
     return None
 
 
+def first_row(text: str, header: Header) -> list[str]:
+    return cells_of(next(_LINE.finditer(text, header.end))[0], header.separator)
+
+
 def read_table(
     text: str, header: Header, as_text: Sequence[bool], action: str = "", precise: bool = False
 ) -> pd.DataFrame:
@@ -61,7 +67,7 @@ def read_table(
         raise on_line(line, "a zero byte shows that the file is damaged. Copy it again")
     spare = width + 1  # for a separator at the end of each row
     texts = {index: object for index in range(spare) if index == width or as_text[index]}
-    padded = _is_padded(text, header)
+    padded, precise = _is_padded(text, header), precise or _PANDAS_ROUNDS_LOOSELY
     try:
         with progress(action, len(text)) as advance, warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("error", pd.errors.ParserWarning)
@@ -113,6 +119,8 @@ class _Watched(io.TextIOBase):
 
 
 def cells_of(line: str, separator: str) -> list[str]:
+    if line and line.isprintable() and '"' not in line and " " not in line:
+        return line.split(separator)
     line = " ".join(line.split()) if separator == " " else line
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "), [])

@@ -1,5 +1,6 @@
 """Divides a table's rows among tracks by a column of identifiers, and names the tracks."""
 
+import operator
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ _CODES = ("id", "trackid", "trajectoryid", "trajid", "parcelid", "particleid", "
 _NAMES = ("callsign", "trackname", "objectname", "name")
 _SPEEDS = {"speed", "groundspeed", "gs", "velocity", "sog"}
 _AIRLINE_CALLSIGN = re.compile(r"[A-Z]{2,3}\d{1,4}[A-Z]{0,2}", re.IGNORECASE)
+_PLAIN_CODE = re.compile(r"[\w:-]+", re.ASCII)
 _RADIO_AMATEUR = re.compile(r"[A-Z]{2}\d[A-Z]{2}", re.IGNORECASE)
 _FLIGHTS_APART = np.timedelta64(10, "h")  # longer than an ocean without receivers takes
 _SEASONS_APART = np.timedelta64(90, "D")
@@ -88,7 +90,7 @@ def names_of(columns: list[Column], division: Division) -> np.ndarray | None:
         if column.key != "name" or not varies(column, division):
             names[tracks] = np.array(spellings, dtype=object)[codes[rows[first]]]
             break
-    counted = names.tolist() == [str(number) for number in range(len(names))]
+    counted = all(map(operator.eq, names, map(str, range(len(names)))))
     return as_names(names) if any(names) and not counted else None
 
 
@@ -148,6 +150,8 @@ def _coded(column: Column) -> tuple[Integers, list[str]]:
     codes, distinct = column.factors
     if column.numeric:
         return codes, [f"{number:.15g}" for number in distinct]
+    if _are_distinct_as_written(distinct):
+        return codes, distinct.tolist()
     numbers: dict[str, int] = {}
     renumbered: list[int] = []
     spellings: list[str] = []
@@ -164,6 +168,17 @@ def _coded(column: Column) -> tuple[Integers, list[str]]:
             spellings[numbers[identity]] = text
         renumbered.append(numbers[identity])
     return np.array(renumbered, dtype=np.int64)[codes], spellings
+
+
+def _are_distinct_as_written(texts: np.ndarray) -> bool:
+    """Whether all are plain codes, of which none is missing or another's second spelling."""
+    joined = "".join(texts)
+    if not _PLAIN_CODE.fullmatch(joined):
+        return False
+    if joined.isdecimal():
+        return all(texts)
+    folded = set(map(str.lower, texts))
+    return len(folded) == len(texts) and folded.isdisjoint(cells.MISSING)
 
 
 def _visible(text: str) -> str:

@@ -1,5 +1,6 @@
 """What a table holds beside its points when it has been through a spreadsheet or an editor."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,9 +42,10 @@ def decimal_comma_in(text: str, header: delimited.Header, headings: list[Column]
     lines = text[header.end : header.end + _SAMPLE].splitlines()
     whole = lines if len(text) - header.end <= _SAMPLE else lines[:-1]
     rows = [delimited.cells_of(line, header.separator) for line in whole[:500]]
+    by_column = itertools.zip_longest(*rows, fillvalue="")
     columns = [
-        replace(heading, values=np.array([(r[index:] or [""])[0] for r in rows], dtype=object))
-        for index, heading in enumerate(headings)
+        replace(heading, values=np.array(values, dtype=object))
+        for heading, values in zip(headings, by_column, strict=False)
         if not tables.is_text(heading) and not cells.holds_pairs(heading)
     ]
     found = cells.decimal_comma_in(columns)
@@ -74,6 +76,11 @@ def without_remarks(
         remark[row] |= _cells_in(table, row) == list(labels)
     remark[-1] |= bool(_SUMMARY.fullmatch(str(first[-1]).strip()))
     return table[~remark] if remark.any() else table
+
+
+def may_hold_remarks(first: Column) -> bool:
+    """Whether a first column of text has a comment, or ends in a row of totals."""
+    return "\n#" in "\n" + "\n".join(first.factors[1]) or bool(_SUMMARY.fullmatch(first.values[-1]))
 
 
 def with_row_of_units(

@@ -11,7 +11,7 @@ from skyslice.base import units
 from skyslice.base.arrays import Floats
 from skyslice.base.spelled_dates import is_clock
 from skyslice.io import time_units
-from skyslice.io.tracks import cells, dates, positions, table_zones
+from skyslice.io.tracks import cells, dates, positions, producers, table_zones
 from skyslice.io.tracks.columns import Column, best, words_of
 from skyslice.io.tracks.dates import Dates
 from skyslice.io.tracks.faults import Fault, quoted, require
@@ -35,6 +35,7 @@ _PARTS = {
 _CLOCKS = ("time", "timeof", "timeofday", "hhmm", "hhmmss", "timehhmm", "timehhmmss")
 _DAYS_OF_YEAR = ("doy", "dayofyear", "yday", "yearday", "jday", "julianday")
 _DATE_OR_CLOCK = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d")
+_NO_TIMES = {"NaN", "NaT"}.union(*((each, each.upper(), each.title()) for each in cells.MISSING))
 _FIRST_YEAR = 1950  # for years of two digits
 _LATEST_GPS_COUNT = 1.7e9  # seconds from 1980 to 2033; a larger count is from 1970
 _SHEET_1970 = 25_569  # a spreadsheet counts days from the end of 1899
@@ -52,8 +53,7 @@ def key_of(column: Column) -> str | None:
 
 def split_off(columns: list[Column], options: Options) -> tuple[Dates | None, list[Column]]:
     """Return the times, and the other columns. Times with no date stay among those."""
-    stated = (table_zones.stated_apart(column) for column in columns)
-    columns = [new if key_of(new) else old for new, old in zip(stated, columns, strict=True)]
+    columns = _with_zones_apart(columns)
     candidates = _candidates(columns)
     options = _with_stated_order(options, candidates)
     day = next((column for column in candidates if key_of(column) == "date"), None)
@@ -77,6 +77,20 @@ def split_off(columns: list[Column], options: Options) -> tuple[Dates | None, li
         others = [column for column in columns if column is not typed]
         return table_zones.in_utc(typed.values, typed, others), others
     return _from_parts(columns)
+
+
+def only_source(headings: list[Column]) -> int | None:
+    """Return the index of a column that gives the times alone, if its cells are whole dates."""
+    columns = _with_zones_apart(producers.described(headings))
+    found = [column for column in columns if key_of(column)]
+    if len(found) != 1 or key_of(found[0]) == "date":
+        return None
+    return columns.index(found[0]) if table_zones.is_utc_alone(found[0], columns) else None
+
+
+def _with_zones_apart(columns: list[Column]) -> list[Column]:
+    stated = (table_zones.stated_apart(column) for column in columns)
+    return [new if key_of(new) else old for new, old in zip(stated, columns, strict=True)]
 
 
 def passed_over(tracks: Tracks) -> dict[str, str]:
@@ -192,8 +206,9 @@ def _texts(column: Column) -> np.ndarray:
     if column.values.dtype.kind == "M":
         days = np.datetime_as_string(column.values, "D")
         return np.where(np.isnat(column.values), "", days).astype(object)
-    missing = [word for each in cells.MISSING for word in (each, each.upper(), each.title())]
-    return np.where(pd.Series(column.values).isin([*missing, "NaN", "NaT"]), "", column.values)
+    if _NO_TIMES.isdisjoint(column.values):
+        return column.values
+    return np.where([cell in _NO_TIMES for cell in column.values], "", column.values)
 
 
 def _with_half_of_day(clock: Column, columns: list[Column]) -> Column:

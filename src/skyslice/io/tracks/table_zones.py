@@ -59,6 +59,12 @@ def says_utc(column: Column) -> bool:
     return any(map(_UTC.fullmatch, [column.units, *column.words])) or _has_offsets(column)
 
 
+def is_utc_alone(column: Column, table: list[Column]) -> bool:
+    """Whether no heading brings in another zone, so that it is no matter if cells have offsets."""
+    is_plain = not column.units or bool(_UTC.fullmatch(column.units))
+    return is_plain and not any(each.key in _ZONE_COLUMNS for each in table)
+
+
 def in_utc(time: Dates, column: Column, table: list[Column]) -> Dates:
     """Convert times that were read from `column` as if they were UTC."""
     zone = column.units or next(filter(names_zone, column.words), "")
