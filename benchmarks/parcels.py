@@ -105,7 +105,7 @@ def spread_starts(count=20_000):
 
     def apart(_):
         ss.compute_parcels(fields, *places, first, hours=6)
-        ss.compute_parcels(fields, 0, 45, 500, first, hours=24 * 300)
+        ss.compute_parcels(fields, 0, 0, 500, first, hours=24 * 300)  # in the calm, so it stays
 
     ours, theirs = (median_ms(work, 1, least=2, warm_up=0) for work in (spread, apart))
     row("20,000 parcels for 6 h, over 300 days", ours, "together, and one for 300 days", theirs)
