@@ -8,7 +8,7 @@ from lxml import etree
 from skyslice.base.arrays import Floats
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 
-Element: TypeAlias = etree._Element
+Element: TypeAlias = etree.ElementBase  # the public face of lxml's elements
 
 
 def root_of(content: bytes) -> Element:
