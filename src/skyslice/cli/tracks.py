@@ -153,7 +153,7 @@ def legs(
             "--speed, --airspeed or --mach."
         )
     wind = sampled.pinned_wind(fields, request)
-    route = replace(route, wind=wind, names=route.labels)
+    route = replace(route, wind=wind)
     check_used(request)
     tell(*_table_of(route).splitlines())
     tell(f"Times are UTC. {sampled.state_of(wind.u.renamed('wind', 'The wind is that'))}.")
@@ -176,10 +176,11 @@ def _table_of(route: "Route") -> str:
     table = route.legs()
     whole = ["true_track", "heading", "airspeed_kt", "ground_speed_kt", "wind_from", "wind_kt"]
     table = table.round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
-    table = table.round(dict.fromkeys(whole, 0))
+    table = table.round(dict.fromkeys([*whole, "solar_elevation"], 0))
     table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
     left_out = ["warnings", *(whole if route.speed is not None else ())]
     table = table.drop(columns=left_out, errors="ignore")
+    table = table.rename(columns={"solar_elevation": "sun"})
     return str(table.to_string(index=False, na_rep="missing"))
 
 

@@ -142,6 +142,8 @@ class Decoder:
         for name, move in (("departure", self.shift.departure), ("frozen", self.shift.time)):
             if isinstance(values.get(name), np.datetime64):
                 values[name] = move(values[name])
+        if isinstance(window := values.get("window"), tuple):
+            values["window"] = tuple(map(self.shift.end_of_window, window))
         return values
 
     def _select(self, owner: Any, time: Any = None, member: Any = None, run: Any = None) -> Any:

@@ -17,7 +17,10 @@ from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
+from skyslice.layers.satellites.layer import Satellite
 from skyslice.layers.sections.flights import Span, WallPath, flights_in, postpone_routes, span_of
+from skyslice.layers.sections.walls import VerticalSection
+from skyslice.layers.sunlight.layer import Sunlight
 from skyslice.live import Scene
 from skyslice.presets.flights import step_near, timed_by_scene
 from skyslice.presets.request import Request
@@ -25,9 +28,11 @@ from skyslice.saving.encoding import first_time
 from skyslice.tracks.routes import Route
 
 _BESIDE = np.timedelta64(6, "h")  # a map this near a flight belongs to it, even across midnight
+_DAY = np.timedelta64(1, "D")
 _KEEP = "--keep-times (move_times=False) keeps them as they were saved."
 _OTHER_DAY = "The flight is on another day than it was"
 _DEPARTURE, _SCENE_TIME, _PINNED = "the departure", "the scene's time", "a pinned time"
+_WINDOW = "a satellite's window"
 
 
 @dataclass
@@ -48,6 +53,12 @@ class Shift:
 
     def departure(self, saved: Time) -> Time:
         return self._noted(_DEPARTURE, saved, times.later(saved, self.seconds))
+
+    def end_of_window(self, saved: object) -> object:
+        """A satellite's window goes with the flight. A custom layer's may hold anything."""
+        if not isinstance(saved, np.datetime64):
+            return saved
+        return self._noted(_WINDOW, saved, times.later(saved, self.seconds))
 
     def pinned(self, saved: Time | str | None) -> Time | None:
         return None if saved is None else self.time(times.as_time(saved))
@@ -112,14 +123,16 @@ def shift_for(
 
 
 class Timing(NamedTuple):
-    """A scene's time, and when its first flight is flown."""
+    """A scene's time, and when its first flight is flown, and the path of each wall."""
 
     time: Time | None
     flight: Span | None
+    paths: list[tuple[VerticalSection, WallPath]]
 
     @classmethod
     def of(cls, scene: Scene) -> "Timing":
-        return cls(scene.time, next(iter(flights_in(scene.visible_layers)), None))
+        paths = [(each, each.path) for each in scene.layers if isinstance(each, VerticalSection)]
+        return cls(scene.time, next(iter(flights_in(scene.visible_layers)), None), paths)
 
 
 def keep_together(
@@ -137,10 +150,29 @@ def keep_together(
                 causes += _move_map(scene, shown, before, now.flight, shift)
             elif request.time and request.departure is None and _day(now.time) != _day(before.time):
                 causes += _move_routes(scene, _day(now.time) - _day(now.flight[0]), shift)
+    causes += _move_followers(scene, before, shift, request.move_times is not False)
     asked = {_SCENE_TIME: request.time, _DEPARTURE: request.departure}
     if changes := _in_words([move for move in shift.moves if not asked.get(move[0])]):
         mend = "" if request.move_times or shift.flight else f" {_KEEP}"
         request.say(f"{'. '.join(dict.fromkeys(causes))}. So {changes}.{mend}")
+
+
+def _move_followers(scene: Scene, before: Timing, shift: Shift, may_move: bool) -> list[str]:
+    """The Sun and satellites stay with a route that options have changed, also on another day."""
+    flight, causes = Timing.of(scene).flight, []
+    for layer in scene.layers:
+        if isinstance(layer, Satellite | Sunlight) and isinstance(own := layer.flight, Route):
+            routes = [wall.path for wall, old in before.paths if type(old) is Route and old == own]
+            if routes and isinstance(routes[0], Route):
+                layer.flight = routes[0]
+        if isinstance(layer, Satellite) and layer.window and flight and before.flight:
+            first, last = layer.window
+            days = np.timedelta64(round((flight[0] - before.flight[0]) / _DAY), "D")
+            if may_move and days and _is_beside(first, before.flight):
+                layer.window = first + days, last + days
+                shift.moves.append((_WINDOW, first, first + days))
+                causes.append(_OTHER_DAY)
+    return causes
 
 
 def _move_map(

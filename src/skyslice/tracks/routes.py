@@ -113,7 +113,7 @@ class Route:
             for n, v in vars(self).items()
             if n not in given or (n != "waypoints" and v is not None and v is not Route.title)
         }
-        points = as_floats("waypoints", given["waypoints"], "degree")
+        points = as_floats("waypoints", _lon_first(given["waypoints"]), "degree")
         if (
             points.shape[1:] != (2,)
             or not 2 <= len(points) <= MOST_WAYPOINTS
@@ -333,7 +333,8 @@ class Route:
         """Return a row for each leg.
 
         Directions and speeds are means over the leg, in degrees from true north and in knots.
-        `minutes` leaves out the hold at its end. With another `wind`, its mean tail wind is given.
+        `minutes` leaves out the hold at its end, and `solar_elevation` is that on arriving. With
+        another `wind`, its mean tail wind is given.
         """
         import pandas as pd
 
@@ -360,6 +361,9 @@ class Route:
                 table["tail_wind_kt"] = means.tail_wind / KNOT
         if wind is not None:
             table["tail_wind_kt"] = self.tail_winds(wind) / KNOT
+        lon, lat = np.transpose(self.waypoints[1:])
+        ends = Tracks.from_arrays(table["arrival"], lon=lon, lat=lat)
+        table["solar_elevation"] = ends.with_sun()["solar_elevation"]
         if self.notices:
             table["warnings"] = [self.warnings_of(leg) for leg in range(len(names) - 1)]
         self._warn(3)
@@ -406,6 +410,12 @@ class Route:
         return self.departure + np.round(1e6 * seconds).astype("timedelta64[us]")
 
 
+def _lon_first(waypoints: Any) -> Any:
+    """A data frame's columns are taken by their names, if they have the usual ones."""
+    named = {str(name).lower()[:3]: name for name in getattr(waypoints, "columns", ())}
+    return waypoints[[named["lon"], named["lat"]]] if {"lon", "lat"} <= named.keys() else waypoints
+
+
 def _as_speeds(kind: SpeedKind, value: Any, legs: int) -> float | tuple[float, ...]:
     least, most, unit = SPEEDS[kind]
     if isinstance(value, float | int | str) or not (speeds := as_floats(kind, value, unit)).ndim:
@@ -420,7 +430,8 @@ def _as_speeds(kind: SpeedKind, value: Any, legs: int) -> float | tuple[float, .
 def _as_holds(value: Any, count: int) -> tuple[float, ...] | None:
     if value is None:
         return None
-    if isinstance(value, list | tuple) or (type(value) is np.ndarray and value.ndim == 1):
+    is_array = getattr(value, "ndim", 0) == 1 and value.dtype.kind in "mO"
+    if isinstance(value, list | tuple) or is_array:
         value = [each / _MINUTE if isinstance(each, _DURATIONS) else each for each in value]
     minutes = as_floats("holds", value, "min")
     if minutes.shape != (count,) or not np.all((minutes >= 0) & (minutes <= _LONGEST_HOLD)):
@@ -499,10 +510,9 @@ def _from_plan(plan: Tracks, with_levels: bool) -> dict[str, Any]:
 def _as_texts(name: str, value: Any, count: int) -> tuple[str, ...] | None:
     if value is None:
         return None
-    if (
-        isinstance(value, str)
-        or not isinstance(value, Sequence)
-        or [isinstance(v, str) for v in value] != [True] * count
-    ):
-        raise ArgumentError(f"{name} must be a text for each of the {count} waypoints.")
-    return tuple(value) if any(value) else None
+    given = value.tolist() if hasattr(value, "tolist") else value  # an array, or a table's column
+    if not isinstance(given, str) and isinstance(given, Sequence):
+        texts = ["" if v is None or (isinstance(v, float) and v != v) else v for v in given]
+        if [isinstance(v, str) for v in texts] == [True] * count:
+            return tuple(texts) if any(texts) else None
+    raise ArgumentError(f"{name} must be a text for each of the {count} waypoints.")

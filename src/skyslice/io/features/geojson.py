@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from skyslice.base.arrays import Floats
-from skyslice.io.features.features import Features, Shape
+from skyslice.io.features.features import Features, Geometries, Properties, Shape
 from skyslice.io.features.gathering import Gatherer
 from skyslice.io.tracks.faults import Fault, on_line, quoted
 
@@ -49,6 +49,18 @@ def features_in(document: object) -> Features:
         except Fault as fault:
             fault.place = f"feature {number}"
             raise
+    return gatherer.features()
+
+
+def features_of(
+    geometries: Geometries, properties: Sequence[Properties], places: Sequence[str]
+) -> Features:
+    """Make a feature of each of shapely's geometries, which may be None."""
+    gatherer = Gatherer(widest_step=_WIDEST_STEP)
+    for geometry, own, place in zip(geometries, properties, places, strict=True):
+        gatherer.begin(place, own)
+        if geometry is not None:
+            _add_geometry(gatherer, geometry)
     return gatherer.features()
 
 

@@ -16,8 +16,8 @@ UNITS = ("ft", "m", "FL")  # that a bare number can be said to have
 SEA, GROUND, STANDARD = 0, 1, 2  # what a limit is measured from; the last is a flight level's
 
 _AFTER_SIDE = ("limit", "ceiling", "", "val", "value", "alt")
-_FLOORS = ("floor", *[f"lower{word}" for word in _AFTER_SIDE], "bottom", "base")
-_CEILINGS = ("ceiling", *[f"upper{word}" for word in _AFTER_SIDE], "top", "extrudedto")
+_FLOORS = ("floor", *[f"lower{word}" for word in _AFTER_SIDE], "bottom", "base", "minalt")
+_CEILINGS = ("ceiling", *[f"upper{word}" for word in _AFTER_SIDE], "top", "maxalt", "extrudedto")
 _UNIT_ENDINGS = ("", "ft", "feet", "m", "fl", "ftagl", "magl", "ftamsl", "mamsl")
 _BESIDE = ("uom", "unit", "units", "code", "ref", "reference", "datum")
 _OPENAIP_UNITS = {"0": "m", "1": "ft", "6": "FL"}
@@ -28,7 +28,7 @@ _REFERENCES = dict.fromkeys(["", "AMSL", "MSL", "ASL", "ALT", "QNH"], SEA)
 _REFERENCES |= dict.fromkeys(["AGL", "GND", "SFC", "ASFC", "AGND", "GROUND", "SURFACE"], GROUND)
 _REFERENCES |= {"STD": STANDARD}
 _LIMIT = re.compile(
-    r"(?P<level>FL)? ?(?P<number>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,6}(?:\.\d+)?) ?"
+    r"(?P<level>FL|F(?=\d{3}$))? ?(?P<number>-?\d{1,3}(?:[, ]\d{3})+|-?\d{1,6}(?:\.\d+)?) ?"
     rf"(?P<unit>{'|'.join(_METRES)}|) ?(?P<reference>{'|'.join(_REFERENCES)})"
 )
 
@@ -96,7 +96,7 @@ def limits_of(
 @lru_cache(maxsize=4096)
 def limit_in(text: str, unit: str | None = None) -> Limit:
     """Read the likes of "FL195", "2500 ft AMSL", "1000ft AGL", "GND" and "UNL"."""
-    text = text.upper()
+    text = re.sub(r"(?<=[A-Z])\.", "", text.upper())  # as in "ft."
     if "UNL" in text:
         return Limit(math.inf, STANDARD)
     if text in _REFERENCES:
@@ -104,7 +104,7 @@ def limit_in(text: str, unit: str | None = None) -> Limit:
     if not (match := _LIMIT.fullmatch(text)):
         return Limit(math.nan)
     number, reference = float(re.sub("[, ]", "", match["number"])), _REFERENCES[match["reference"]]
-    stated = match["level"] or match["unit"] or (unit or "").upper()
+    stated = "FL" if match["level"] else match["unit"] or (unit or "").upper()
     if number == 0 and stated != "FL":
         return Limit(0.0, reference)
     if not stated:

@@ -17,10 +17,13 @@ def root_of(content: bytes) -> Element:
         remove_comments=True, remove_pis=True,
     )  # fmt: skip
     text = content.lstrip()  # XML allows nothing before its declaration, but editors do
+    skipped = content.count(b"\n", 0, len(content) - len(text))
+    if b"xmlns:xsi" not in text:  # some writers use the prefix, and never declare it
+        text = text.replace(b" xsi:schemaLocation=", b" schemaLocation=", 1)
     try:
         root = etree.fromstring(text, parser)
     except etree.XMLSyntaxError as error:
-        line = (error.lineno or 1) + content.count(b"\n", 0, len(content) - len(text))
+        line = (error.lineno or 1) + skipped
         cause = error.msg.partition(", line ")[0][:80].strip()
         raise on_line(line, f"the XML is truncated or damaged ({cause})") from None
     for entity in root.iter(etree.Entity):

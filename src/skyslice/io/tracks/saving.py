@@ -52,7 +52,10 @@ def save_tracks(tracks: Tracks | Route, path: PathLike) -> None:
         with whole_file(path) as partial:
             return ROUTE_WRITERS[suffix](route, partial)
     if suffix not in _WRITERS:
-        raise ArgumentError(f"{path} cannot be written: tracks are saved as {', '.join(_WRITERS)}.")
+        raise ArgumentError(
+            f"{path} cannot be written: tracks are saved as {', '.join(_WRITERS)}. A Route is also "
+            f"saved as {', '.join(ROUTE_WRITERS)}, and save_route writes its sheet as .pdf."
+        )
     check_texts(tracks)
     if suffix == ".ftml":
         mss.check_route(tracks)
