@@ -27,6 +27,7 @@ from skyslice.tracks.flying.course import LONGEST_STRETCH, Course
 from skyslice.tracks.flying.flight import Flight, Profile, SpeedKind, in_still_air, through_forecast
 from skyslice.tracks.flying.legs import means_of
 from skyslice.tracks.flying.notices import Notice
+from skyslice.tracks.flying.rows import GROUND
 from skyslice.tracks.tracks import HEIGHT_REFERENCES, PRESSURE_ALTITUDE, WAYPOINT, Tracks, as_names
 from skyslice.tracks.waypoints import MOST_WAYPOINTS, labels_of, moves_in
 
@@ -274,7 +275,7 @@ class Route:
     @cached_property
     def plan(self) -> Tracks:
         """Its waypoints, with the times of arriving. `save_tracks` writes this as an MSS plan."""
-        self._warn(4)
+        _warn(self.notices, 4)
         lon, lat = np.transpose(self.waypoints)
         height = FLIGHT_LEVEL * np.array(self.flight_levels)
         tracks = Tracks.from_arrays(
@@ -297,7 +298,7 @@ class Route:
 
         In a hold or a spiral, there is one each minute.
         """
-        self._warn(4)
+        _warn(self.notices, 4)
         return self._tracks_at(self.flight.profile)
 
     @cached_property
@@ -334,7 +335,7 @@ class Route:
 
         Directions and speeds are means over the leg, in degrees from true north and in knots.
         `minutes` leaves out the hold at its end, and `solar_elevation` is that on arriving. With
-        another `wind`, its mean tail wind is given.
+        another `wind`, its mean tail wind is given, and its model's ground is checked.
         """
         import pandas as pd
 
@@ -359,28 +360,27 @@ class Route:
             if self.wind:
                 table["wind_from"], table["wind_kt"] = means.wind_from, means.wind_speed / KNOT
                 table["tail_wind_kt"] = means.tail_wind / KNOT
+        found = list(self.notices)
         if wind is not None:
-            table["tail_wind_kt"] = self.tail_winds(wind) / KNOT
+            passing = self._passing(wind)
+            table["tail_wind_kt"] = means_of(passing).tail_wind / KNOT
+            if not self.wind:
+                found += notices.about_ground(self.flight, names, passing.met[GROUND])
         lon, lat = np.transpose(self.waypoints[1:])
         ends = Tracks.from_arrays(table["arrival"], lon=lon, lat=lat)
         table["solar_elevation"] = ends.with_sun()["solar_elevation"]
-        if self.notices:
-            table["warnings"] = [self.warnings_of(leg) for leg in range(len(names) - 1)]
-        self._warn(3)
+        if found:
+            table["warnings"] = [notices.in_short(found, leg) for leg in range(len(names) - 1)]
+        _warn(found, 3)
         return pd.DataFrame(table)
 
     def warnings_of(self, leg: int) -> str:
         """Return a few words for each warning about a leg."""
-        return "; ".join([notice.short for notice in self.notices if leg in notice.legs])
+        return notices.in_short(self.notices, leg)
 
     @property
     def _interval(self) -> "drops.Interval":
         return drops.as_interval("drops", self.drops)
-
-    def _warn(self, stacklevel: int) -> None:
-        """The viewer, which alone may not wait, shows the warnings itself."""
-        for notice in self.notices if may_wait.get() else ():
-            warnings.warn(notice.text, RouteWarning, stacklevel)
 
     def _course(self, longest: float) -> Course:
         lon, lat = np.array(self.waypoints).T
@@ -408,6 +408,12 @@ class Route:
 
     def _time_at(self, seconds: Floats) -> Any:
         return self.departure + np.round(1e6 * seconds).astype("timedelta64[us]")
+
+
+def _warn(found: Sequence[Notice], stacklevel: int) -> None:
+    """The viewer, which alone may not wait, shows the warnings itself."""
+    for notice in found if may_wait.get() else ():
+        warnings.warn(notice.text, RouteWarning, stacklevel)
 
 
 def _lon_first(waypoints: Any) -> Any:
@@ -508,11 +514,12 @@ def _from_plan(plan: Tracks, with_levels: bool) -> dict[str, Any]:
 
 
 def _as_texts(name: str, value: Any, count: int) -> tuple[str, ...] | None:
+    """Names that are all blank are kept, so that such a plan is saved as it came."""
     if value is None:
         return None
     given = value.tolist() if hasattr(value, "tolist") else value  # an array, or a table's column
     if not isinstance(given, str) and isinstance(given, Sequence):
         texts = ["" if v is None or (isinstance(v, float) and v != v) else v for v in given]
         if [isinstance(v, str) for v in texts] == [True] * count:
-            return tuple(texts) if any(texts) else None
+            return tuple(texts) if any(texts) or name == "names" else None
     raise ArgumentError(f"{name} must be a text for each of the {count} waypoints.")

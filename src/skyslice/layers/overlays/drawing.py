@@ -78,6 +78,7 @@ class OverlayDrawing:
         self.on_walls: list[Cut] = []
         self.lacks_ground = False  # whether a wall cuts an area whose ground is unknown
         self._placed: Memo[Placed] = Memo("placed an overlay")
+        self._named: Memo[list[Labels]] = Memo("named an overlay")
         self._lying: Memo[list[Primitive]] = Memo("drew an overlay")
         self._altitudes: Memo[Altitudes] = Memo("found an overlay's altitudes")
         self._cuts: dict[Columns, Memo[Cut]] = {}
@@ -157,13 +158,10 @@ class OverlayDrawing:
             frame,
             placed.sag,
         )
-        groups = [
-            _labels(content, Anchors(features, raised(ground, points, height)), side)
-            for (features, points), side in (
-                (placed.beside_dots, _BESIDE),
-                (placed.on_shapes, _CENTRED),
-            )
-        ]
+        on_ground = self._named.get(
+            lambda: _names_of(content, placed), content=content, world=(ground, region)
+        )
+        groups = [_raised(each, ground, height) for each in on_ground]
         return [patches, *[thinning.on_map(x, frame) if paper and frame else x for x in groups]]
 
 
@@ -177,6 +175,20 @@ def _cut(
     named = Anchors(features[:_MOST_NAMED_CUTS], middles[:_MOST_NAMED_CUTS])
     patches = Patches(boxes.vertices, boxes.triangles, look.tint, outlines, _NO_DOTS, upright=True)
     return Cut(patches, replace(_labels(content, named, _CENTRED), upright=True), boxes.owners)
+
+
+def _names_of(content: Content, placed: Placed) -> list[Labels]:
+    sides = (placed.beside_dots, _BESIDE), (placed.on_shapes, _CENTRED)
+    return [_labels(content, anchors, side) for anchors, side in sides]
+
+
+def _raised(labels: Labels, ground: Layout, height: float) -> Labels:
+    """A level's drag makes these for each frame, so thousands of texts are not checked again."""
+    if not labels.texts:
+        return labels
+    moved = object.__new__(Labels)
+    moved.__dict__.update(labels.__dict__, anchors=raised(ground, labels.anchors, height))
+    return moved
 
 
 def _labels(content: Content, anchors: Anchors, side: tuple[float, float]) -> Labels:

@@ -76,7 +76,10 @@ def lines_on(lonlat: Floats, layout: Layout, region: Region) -> Floats:
     """Return the scene's points for lines that stay within ±180°, cut to a region."""
     if (isinstance(layout, GlobeLayout) and region == WHOLE_EARTH) or not len(lonlat):
         return layout.position(*lonlat.T)
-    lon, lat = outlines.clip(lonlat, region).T
+    (west, east), (south, north) = [(np.fmin.reduce(x), np.fmax.reduce(x)) for x in lonlat.T]
+    is_within = region.west <= west and east <= region.east and region.east - region.west <= 360
+    is_within &= region.south <= south and north <= region.north
+    lon, lat = (lonlat if is_within else outlines.clip(lonlat, region)).T
     if isinstance(layout, ProjectedLayout):
         places = outlines.places_shown(lon, lat, layout.position, max(layout.bounds.size) / 50)
         lon, lat = outlines.along(lon, lat, places)

@@ -35,6 +35,11 @@ def leg_name(labels: Sequence[str], leg: int) -> str:
     return f"{leg + 1} ({labels[leg]} to {labels[leg + 1]})"
 
 
+def in_short(found: Sequence[Notice], leg: int) -> str:
+    """Return a few words for each of the notices that is about a leg."""
+    return "; ".join([notice.short for notice in found if leg in notice.legs])
+
+
 def about_stop(flight: Flight, labels: Sequence[str]) -> str:
     """Say which wind the aircraft cannot beat."""
     at, course = flight.stopped, flight.course
@@ -70,7 +75,7 @@ def about_wind(
     flight: Flight, labels: Sequence[str], wind: Wind, departure: float, kind: SpeedKind
 ) -> list[Notice]:
     """Tell of legs that go under the model's ground, or where the forecast has no wind."""
-    found = _about_ground(flight, labels)
+    found = about_ground(flight, labels, flight.met[GROUND])
     lacking = np.isnan(flight.met[U] + flight.met[V])
     if not lacking.any():
         return found
@@ -113,8 +118,9 @@ def about_temperature(
     return [Notice(legs, "standard temperature", text)]
 
 
-def _about_ground(flight: Flight, labels: Sequence[str]) -> list[Notice]:
-    course, ground = flight.course, flight.met[GROUND]
+def about_ground(flight: Flight, labels: Sequence[str], ground: Floats) -> list[Notice]:
+    """Tell of legs that go under the `ground`, which has the Pa of each stretch."""
+    course = flight.course
     heights = course.middle_heights(flight.timing)
     under = 100 * standard_atmosphere.pressure_at(heights) > ground
     if not under.any():
