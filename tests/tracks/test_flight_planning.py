@@ -11,7 +11,7 @@ import skyslice as ss
 from skyslice.base.errors import FileError
 from skyslice.io.features.limits import limit_in
 from skyslice.presets.request import Request
-from skyslice.saving.scene_files import load_into
+from skyslice.saving.scene_files import load
 
 DEPARTURE = "2024-01-15T09:00"
 
@@ -99,7 +99,39 @@ def test_a_satellite_moves_with_its_flight(tmp_path):
     scene.save(saved := tmp_path / "plan.json")
 
     on_new = ss.load_scene(saved, forecast("tomorrow.nc", "2024-01-16"), move_times=True)
-    load_into(postponed := ss.Scene(), saved, request=Request(departure="2024-01-16T09:00"))
+    load(postponed := ss.Scene(), saved, request=Request(departure="2024-01-16T09:00"))
     for wall, satellite in (on_new.layers, postponed.layers):
         assert satellite.flight == wall.path == replace(route, departure="2024-01-16T09:00")
         assert list(satellite.window) == list(window + np.timedelta64(1, "D"))
+
+
+def _over_a_hill(tmp_path):
+    """The ground has 700 hPa, which is FL099, at 5°E, and 1000 hPa from two degrees away."""
+    lon = np.arange(0.0, 11)
+    ground = np.tile(np.interp(abs(lon - 5), [1, 2], [7e4, 1e5]), (2, 1))
+    coords = {"level": ("level", [1000, 200], {"units": "hPa"}), "lat": [40.0, 50], "lon": lon}
+    aloft = (tuple(coords), np.full((2, 2, 11), 10.0), {"units": "m s-1"})
+    about = {"units": "Pa", "standard_name": "surface_air_pressure"}
+    variables = {"u": aloft, "v": aloft, "sp": (("lat", "lon"), ground, about)}
+    xr.Dataset(variables, coords).to_netcdf(tmp_path / "hill.nc")
+    return ss.open_fields(tmp_path / "hill.nc")
+
+
+def test_a_route_with_no_wind_is_told_of_the_ground(tmp_path):
+    fields = _over_a_hill(tmp_path)
+    route = ss.Route([(1, 45), (2, 45), (9, 45)], 60, departure=DEPARTURE, speed=100)
+    told = "Leg 2 (B to C) goes under the model's ground, which reaches FL099 there."
+    wall = ss.VerticalSection(route, fields.wind.along_path)
+    assert wall.flight_notices == (told,)
+    with pytest.warns(UserWarning, match="Leg 2 .* under the model's ground"):
+        assert route.legs(fields.wind)["warnings"].tolist() == ["", "under the model's ground"]
+    wall.path = replace(route, flight_levels=100)
+    assert wall.flight_notices == ()
+
+
+def test_drops_stay_when_the_track_is_hidden(tmp_path):
+    route = ss.Route([(1, 45), (9, 45)], 300, departure=DEPARTURE, speed=200, drops="250km")
+    scene = ss.Scene()
+    wall = scene.add(ss.VerticalSection(route, _over_a_hill(tmp_path)["u"], track_color=None))
+    labels = [each for each in wall.primitives(scene.stage()) if isinstance(each, ss.Labels)]
+    assert ("D1", "D2") in [each.texts for each in labels]

@@ -21,6 +21,7 @@ from skyslice.fields.zonal import ZonalGrid
 from skyslice.layers.sections import captions, curtains, drop_marks, wall_handles
 from skyslice.layers.sections.awaited_flight import AwaitedFlight
 from skyslice.layers.sections.curtains import Curtain, CurtainDrawing
+from skyslice.layers.sections.ground_check import ABOVE_ALL_GROUND, GroundCheck
 from skyslice.layers.sections.layer import Section, is_tropical, top_of
 from skyslice.layers.sections.paths import (
     as_waypoints,
@@ -41,7 +42,7 @@ from skyslice.scene.colors import Color, as_color
 from skyslice.scene.handles import Edge, Handle, Menu
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
 from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
-from skyslice.scene.primitives import Primitive, Sheet, Skyline, Terrain
+from skyslice.scene.primitives import Lines, Primitive, Sheet, Skyline, Terrain
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, flag, instance_of, optional
 from skyslice.scene.stage import Moment, Stage
@@ -84,7 +85,7 @@ def _distinct(route: Route) -> Places:
 def _planned_names(path: Route | Tracks) -> tuple[str, ...] | None:
     """Return the labels of a plan's different waypoints, if it names any."""
     if isinstance(path, Route):
-        return tuple(compress(path.labels, path.moves)) if path.names else None
+        return tuple(compress(path.labels, path.moves)) if any(path.names or ()) else None
     if (corners := corners_of(path)) is None or not any(names := tuple(path.texts[WAYPOINT])):
         return None
     moves = np.isin(np.arange(len(names)), corners)
@@ -199,6 +200,7 @@ class VerticalSection(Section):
         super().__init__()
         self._columns: tuple[object, Columns] | None = None
         self._awaited: AwaitedFlight | None = None
+        self._ground = GroundCheck()
         self._known_grids: Memo[_Grids] = Memo("listed grids")
         self._tops: Memo[float] = Memo("found a wall's top")
         path = _meridian_of(fill, contours) if path is None else path
@@ -241,9 +243,12 @@ class VerticalSection(Section):
         """What a planner must know of its route, as that is shown."""
         if (route := self.route) is None:
             return ()
-        return (
-            (self._awaited.notice,) if self._awaited and route is not self.path else route.warnings
-        )
+        if self._awaited and route is not self.path:
+            return (self._awaited.notice,)
+        if route.wind or min(route.flight_levels) >= ABOVE_ALL_GROUND:
+            return route.warnings
+        sampling = self.needs(self._moment())[0]
+        return route.warnings + self._ground.warnings(route, self.columns, sampling)
 
     def work(self) -> Request[Any] | None:
         awaited = self._awaited
@@ -343,8 +348,8 @@ class VerticalSection(Section):
         drawing, route = self._drawing_on(stage), self.route
         plan = self.columns if route else None
         track = drawing.primitives(self.curtain, stage, self._atmospheres(stage), plan)
-        if drawing.lines and route and route.drop_points:
-            chain = drawing.lines.chain
+        if route and route.drop_points:
+            chain = (drawing.lines or self._unseen_track(stage, route)).chain
             track += drop_marks.marks_of(route.drop_points, chain, stage.layout, stage.paper)
         return [*surfaces, *lines, *drawn.marks, *track]
 
@@ -421,6 +426,13 @@ class VerticalSection(Section):
 
     def _drawing_on(self, stage: Stage) -> CurtainDrawing:
         return stage.keep(self, CurtainDrawing)
+
+    def _unseen_track(self, stage: Stage, route: Route) -> Lines:
+        """Place a track that is hidden, since its drop points are not."""
+        drawing, plain = CurtainDrawing(), Curtain(route.track, "black", None, None)
+        drawing.primitives(plain, stage, self._atmospheres(stage), self.columns)
+        assert drawing.lines
+        return drawing.lines
 
     def _atmospheres(self, stage: Stage) -> Atmospheres:
         track = self.track
