@@ -127,7 +127,7 @@ class Timing(NamedTuple):
 
     time: Time | None
     flight: Span | None
-    paths: list[tuple[VerticalSection, WallPath]]
+    paths: Sequence[tuple[VerticalSection, WallPath]]
 
     @classmethod
     def of(cls, scene: Scene) -> "Timing":

@@ -32,5 +32,5 @@ def marks_of(drops: Tracks, track: Chain, layout: Layout, on_paper: bool) -> lis
     found: list[Primitive] = [Polyline(falls, _COLOR, 0.8), Lines(marks, _MARKS, principal=False)]
     named = np.flatnonzero(np.isfinite(points[:, 0]))[:: len(points) // _MOST_NAMED + 1]
     if len(named):
-        found.append(Labels(tuple(drops.texts["drop"][named]), points[named], gap=0.6))
+        found.append(Labels(tuple(drops.texts["drop"][named]), points[named], gap=0.6, minor=True))
     return found
