@@ -175,7 +175,7 @@ def _own_points(shown: Collection[Depiction], tight: bool) -> Floats:
 
 
 def _known(points: Floats) -> Floats:
-    return points[~np.isnan(points[:, 0] + points[:, 1] + points[:, 2])]
+    return points.compress(~np.isnan(points[:, 0] + points[:, 1] + points[:, 2]), axis=0)
 
 
 @cache

@@ -31,6 +31,7 @@ _SHADERS = {"strip": "line", "segments": "line", "markers": "marker", "ribbon": 
 _PROJECTION_FLAGS = frozenset(["COLORS", "VALUES", "DASHES", "TRAIL", "SIZES", "PAIRS"])
 _NOT_DRAWN = frozenset(["PAIRS", "THIN", "TRAIL_COLORS"])  # of which triangles take no notice
 _MEASURING_WORKGROUPS = 16
+_HEAVY, _HEAVY_AT_ONCE = 1_000_000, 12  # segments; layers
 _POINTS_A_RUN = 3  # as many bytes as those have
 # For a style's flag: the buffer of running totals that it needs, and what is added up in that.
 _TOTALS = {"ON_SCREEN": ("travelled", PLAIN), "STRANDS": ("strands", frozenset(["BREAKS"]))}
@@ -189,6 +190,8 @@ class ChainRenderer(Renderer[Lines]):
             batch.project(self._projection, outlook.frame)
             self._batches += [batch]
             self.segments += batch.quads
+        if self.segments > _HEAVY and self._rank % _HEAVY_AT_ONCE == _HEAVY_AT_ONCE - 1:
+            gpu.device.send()  # the GPU projects these layers while the host chooses for the next
         if self._batches != spare:
             self.recordings = {}
         self.role = self._role_for(chain.kind)

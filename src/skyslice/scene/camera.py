@@ -346,19 +346,21 @@ class Camera(Live):
     ) -> None:
         """Look along `forward` from as near as keeps `points` inside the margins."""
         axes = _axes_of(forward, up)
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        seen = (points - middle) @ axes.T
-        radius = max(float(np.linalg.norm(seen, axis=1).max()), 1e-9 * np.abs(middle).max()) or 1.0
+        rows = np.ascontiguousarray(points.T)  # along which numpy is ten times as fast
+        middle = (rows.min(axis=1) + rows.max(axis=1)) / 2
+        seen = axes @ (rows - middle[:, None])
+        farthest = math.sqrt(np.einsum("ij,ij->j", seen, seen).max())
+        radius = max(farthest, 1e-9 * np.abs(middle).max()) or 1.0
         half = np.divide(size, 2)
         # Slopes of the four planes through the eye and the margins' edges.
         low = (np.array([margins.left, margins.top]) - half) / self._focal(size)
         high = (half - np.array([margins.right, margins.bottom])) / self._focal(size)
-        depth = 0.0 if self.orthographic else seen[:, 2:]
+        depth = 0.0 if self.orthographic else seen[2]
         least, most = (
-            (seen[:, :2] - low * depth).min(axis=0),
-            (seen[:, :2] - high * depth).max(axis=0),
+            (seen[:2] - low[:, None] * depth).min(axis=1),
+            (seen[:2] - high[:, None] * depth).max(axis=1),
         )
-        distance = max(((most - least) / (high - low)).max(), 0.1 * radius - seen[:, 2].min())
+        distance = max(((most - least) / (high - low)).max(), 0.1 * radius - seen[2].min())
         aside = (least + most - (low + high) * distance) / 2
         self._target = middle + aside @ axes[:2]
         self._eye, self._up = self._target - distance * axes[2], up

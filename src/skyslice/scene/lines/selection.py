@@ -46,6 +46,7 @@ _LONGEST_PAINTED = 1.0  # pixels that a segment may span when it stands for skip
 _WHOLE_CHUNK_STRIDE = 256  # from here on, a stride for each block saves too little
 _USUAL_RUNS = 1024
 _FINEST = 2  # the level under which a refined block draws every point
+_MOST_SKIPPED = 3  # levels, for which the bounds of a whole block stand in for its segments' own
 _TRAIL_ROUNDING = 1e-3  # the most of a segment by which float32 misplaces the end of a trail
 
 
@@ -169,7 +170,7 @@ def may_misplace_trail(row: Floats, sight: Sight, allowed: float) -> bool:
     return has_ends and row[LONGEST] * _TRAIL_ROUNDING > allowed
 
 
-@lean_kernel
+@inlined_kernel
 def _farthest(row: Floats, sight: Sight, axis: int, across: float, ahead: float) -> float:
     """Return the box's greatest reach from the eye along `across` × an axis + `ahead` × forward."""
     reach = 0.0
@@ -179,7 +180,7 @@ def _farthest(row: Floats, sight: Sight, axis: int, across: float, ahead: float)
     return reach
 
 
-@lean_kernel
+@inlined_kernel
 def in_sight(row: Floats, sight: Sight) -> bool:
     if row[LOW] > row[HIGH] or row[EARLIEST] > sight.latest or row[LATEST] < sight.earliest:
         return False
@@ -355,7 +356,7 @@ def _add_refined(
     points: Floats,
     errors: Floats,
     block: Integers,
-    longest: float,
+    row: Floats,
     last: int,
     chunk: int,
     sight: Sight,
@@ -369,12 +370,16 @@ def _add_refined(
         end, error = min(start + (1 << level), last), errors[own + ((start - block[0]) >> level)]
         if not _passes_by(points, start, end, error, sight):
             near = distance_to_segment(points, sight.eye, start, end) - error
-            if error > allowed * near and level > _FINEST:
+            stride = 1 << level if error <= allowed * near else 0
+            for finer in range(level - 1, max(level - _MOST_SKIPPED, _FINEST) - 1, -1):
+                if not stride and row[ERROR + finer - 1] <= allowed * near:
+                    stride = 1 << finer
+            if not stride and level > _FINEST:
                 level -= 1
                 own -= (steps + (1 << level) - 1) >> level
                 continue
-            stride = 1 << level if error <= allowed * near else 1
-            if longest * stride * ROUNDING * sight.focal < near:
+            stride = max(stride, 1)
+            if row[LONGEST] * stride * ROUNDING * sight.focal < near:
                 count = _add(runs, count, start, end, stride, chunk)
             else:
                 count = _add_with_nearest(runs, count, points, start, end, stride, chunk, sight)
@@ -408,16 +413,20 @@ def _select(
         if chunks[chunk, 0] > last or chunks[chunk, 1] < first or not in_sight(row, sight):
             continue
         start, stop = chunks[chunk, 0], min(chunks[chunk, 1], len(points) - 1)
+        pixel = smallest_pixel(row, sight)
         if thin and first <= start and stop <= last:
-            pixel = smallest_pixel(row, sight)
             stride = _stride_for(row, pixel, painted, CHUNK_LEVELS)
             if stride >= _WHOLE_CHUNK_STRIDE and not _may_round(row, sight, stride, pixel):
                 count = _add(runs, count, start, stop, stride, chunk)
                 continue
+        is_far = not _may_round(row, sight, 1, pixel)
         for block in range(chunks[chunk, 2], chunks[chunk, 3]):
             row = block_bounds[block]
             start, stop = blocks[block, 0], min(blocks[block, 1], len(points) - 1)
             if max(start, first) > min(stop, last) or not in_sight(row, sight):
+                continue
+            if is_far and (not thin or row[ERROR] == math.inf):  # there is no stride to choose
+                count = _add(runs, count, max(start, first), min(stop, last), 1, chunk)
                 continue
             pixel = smallest_pixel(row, sight)
             whole = first <= start and stop <= last  # the bounds hold for whole blocks alone
@@ -425,7 +434,7 @@ def _select(
             start, stop = max(start, first), min(stop, last)
             if thin and whole and not painted and _is_uneven(row, sight, stride, pixel):
                 own = errors[blocks[block, 2] :]
-                given = points, own, blocks[block], row[LONGEST]
+                given = points, own, blocks[block], row
                 count = _add_refined(runs, count, *given, stop, chunk, sight)
             elif lines and _may_round(row, sight, stride, pixel):
                 count = _add_with_nearest(runs, count, points, start, stop, stride, chunk, sight)
