@@ -30,7 +30,7 @@ from skyslice.scene.lines.selection import (
 from skyslice.scene.lines.spans import WHOLE_PAGE
 from skyslice.scene.lines.storage import Page, Storage
 
-FEWEST_POINTS = 2**27  # of a chain, from which an outline is the quicker
+FEWEST_POINTS = 2**26  # of a chain, from which an outline is the quicker
 
 _MOST_NEAR = 16  # parts of the chain that are drawn from its own points; with more, all of it is
 _SMOOTH = 2e-4  # the largest sag, over the size of the whole, that a view of the whole can bear
