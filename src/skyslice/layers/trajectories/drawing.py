@@ -266,7 +266,7 @@ class TrackDrawing:
             return self._point_marks()
 
         def make() -> Chain:
-            if now is not None and now == moment.now and self.path.chain.storage.has("times"):
+            if now is not None and is_on_clock and self.path.chain.storage.has("times"):
                 return MovingMarkers(self.path.chain, now)
             return self.path.chain.markers_at(places_of())
 
@@ -279,7 +279,8 @@ class TrackDrawing:
             return ends[name][~np.isnan(ends[name])]
 
         now = self._now(moment) if name == "now" else None
-        return self._markers[name].get(make, path=self.path, points=len(self.path.chain), time=now)
+        is_on_clock, points = name == "now" and now == moment.now, len(self.path.chain)
+        return self._markers[name].get(make, path=self.path, points=points, time=(now, is_on_clock))
 
     def _now(self, moment: Moment) -> float | None:
         """Return the time of the "now" marker.
