@@ -12,7 +12,7 @@ from skyslice.tracks.parcels.flow import Flow
 START = np.datetime64("2024-01-01", "ns")
 
 
-def forecast(resolution, steps, speed=20.0):
+def forecast(resolution, steps, speed=20.0, as_mesh=False):
     """A synthetic wind across both poles, on rows that stop short of them."""
     lon, lat = np.arange(0, 360, resolution), np.arange(-90 + resolution / 2, 90, resolution)
     lam, phi = np.meshgrid(np.radians(lon), np.radians(lat))
@@ -32,7 +32,11 @@ def forecast(resolution, steps, speed=20.0):
         name: (list(axes), values.astype("f4"), {"standard_name": title, "units": units})
         for name, (values, title, units) in parts.items()
     }
-    return ss.open_fields(xr.Dataset(variables, axes))
+    data = xr.Dataset(variables, axes)
+    if as_mesh:
+        data = data.stack(cell=("lat", "lon")).reset_index("cell")
+        data.lon.attrs["units"], data.lat.attrs["units"] = "degrees_east", "degrees_north"
+    return ss.open_fields(data)
 
 
 @pytest.fixture
@@ -73,3 +77,16 @@ def test_parcels_that_start_far_apart_cost_their_own_steps(monkeypatch, windows,
     np.testing.assert_array_equal(tracks.time, expected.ravel())
     assert sum(sizes) == 200 * 6
     assert len(windows) == 4 * 2
+
+
+@pytest.mark.parametrize("speed", [20, 150])
+def test_on_a_mesh_a_parcel_reads_the_cells_round_it(monkeypatch, windows, speed):
+    fields = forecast(4, 3, speed, as_mesh=True)
+    places = [(270, 80), (359.5, 50), (179, -40)]
+    found = [ss.compute_parcels(fields, *place, 500, hours=12) for place in places]
+    assert windows[0].columns < 0.2 * 90 * 45
+    monkeypatch.setattr(reading, "cells_round", lambda mesh, *_: whole(mesh))
+    for place, tracks in zip(places, found, strict=True):
+        assert tracks.endings.tolist() == ["finished"]
+        expected = ss.compute_parcels(fields, *place, 500, hours=12)
+        np.testing.assert_equal(tracks.variables, expected.variables)

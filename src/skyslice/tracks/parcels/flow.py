@@ -11,7 +11,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.base.times import from_seconds
 from skyslice.fields import between_times
 from skyslice.fields.field import MOST_BYTES
-from skyslice.fields.grid import LonLatGrid, Weights, Window, coincide, whole
+from skyslice.fields.grid import Cells, LonLatGrid, Weights, Window, coincide, whole
 from skyslice.fields.meshes.mesh_grid import MeshGrid
 from skyslice.fields.metrics import has_own_axes, heading
 from skyslice.fields.relevelling import on_levels
@@ -128,6 +128,9 @@ class Flow:
                 _fill_caps(plane, caps, 1)
         _fill_caps(winds, caps, np.array([-1, -1, 1]))
         _fill_caps(surface, caps, 1)
+        slots = np.full(self.grid.shape[1] if isinstance(window, Cells) else 0, -1)
+        if isinstance(window, Cells):
+            slots[window.cells] = np.arange(window.columns)
         return Air(
             winds,
             surface,
@@ -137,14 +140,13 @@ class Flow:
             first_column=int(window.first_column),
             domain_rows=self.grid.shape[0] + sum(self._caps),
             domain_columns=self.grid.shape[1],
+            slots=slots,
         )
 
     def ground_at(self, places: Weights, air: Air, window: Window) -> Floats:
         """Return the surface pressure at places within the window that `air` was read on."""
         surface = air.surface[int(self._caps_of(window)[0]) :][: window.rows]
-        if window != whole(self.grid):
-            places = places.within(window, self.grid)
-        return on_level(surface[None], np.zeros(1, int), places)
+        return on_level(surface[None], np.zeros(1, int), places.within(window, self.grid))
 
     def _caps_of(self, window: Window) -> list[bool]:
         """Which of the added rows a window has. One that reaches a pole goes all the way round."""

@@ -8,11 +8,12 @@ import numpy as np
 from skyslice.base import geodesy
 from skyslice.base.arrays import Floats
 from skyslice.base.interrupts import result_of, uninterrupted
-from skyslice.fields.grid import Grid, LonLatGrid, Window, whole
+from skyslice.fields.grid import Cells, Grid, LonLatGrid, Window, whole
 from skyslice.tracks.parcels.flow import Flow
-from skyslice.tracks.parcels.stepping import Air
+from skyslice.tracks.parcels.stepping import Air, MeshDomain
 
 _USUAL_SPEED = 35.0  # m/s
+_DEGREES = LonLatGrid(np.arange(-180.0, 180), np.arange(-90.0, 91))  # in which a mesh is cut
 
 
 class Airs:
@@ -33,7 +34,11 @@ class Airs:
 
     def request(self, time: float, lon: Floats, lat: Floats, seconds: float) -> None:
         """Start to read a time, for parcels that travel from these places for so long."""
-        self.windows[time] = window_round(self._flow.grid, lon, lat, self._speed * seconds)
+        grid, domain, metres = self._flow.grid, self._flow.domain, self._speed * seconds
+        if isinstance(domain, MeshDomain):
+            self.windows[time] = cells_round(grid, domain, lon, lat, metres)
+        else:
+            self.windows[time] = window_round(grid, lon, lat, metres)
         read = uninterrupted(self._flow.air)  # for a fork to wait for
         self._held[time] = self._pool.submit(read, time, self._member, self.windows[time])
 
@@ -52,8 +57,6 @@ class Airs:
 
 def window_round(grid: Grid, lon: Floats, lat: Floats, metres: float) -> Window:
     """Return about all that lies within `metres` of the places; the whole, if that is over half."""
-    if grid.is_mesh:
-        return whole(grid)
     core, (height, width) = _block_of(grid, lon, lat), grid.shape
     if isinstance(grid, LonLatGrid):
         degrees = math.degrees(metres / geodesy.EARTH_RADIUS)
@@ -72,6 +75,20 @@ def window_round(grid: Grid, lon: Floats, lat: Floats, metres: float) -> Window:
     if 2 * rows * columns > height * width:
         return whole(grid)
     return Window(first_column, first_row, columns, rows)
+
+
+def cells_round(mesh: Grid, domain: MeshDomain, lon: Floats, lat: Floats, metres: float) -> Window:
+    """Do as `window_round` on a mesh. The corners round the places themselves are never missed."""
+    box = window_round(_DEGREES, lon, lat, metres + 2 * mesh.spacing)
+    if box == whole(_DEGREES):
+        return whole(mesh)
+    south, west = _DEGREES.lat[box.first_row], _DEGREES.lon[box.first_column]
+    near = np.flatnonzero((domain.lat >= south) & (domain.lat < south + box.rows))
+    near = near[(domain.lon[near] - west) % 360 < box.columns]
+    if not 0 < 2 * len(near) <= len(domain.lon):
+        return whole(mesh)
+    corners = mesh.weights_at(lon, lat)
+    return Cells(np.union1d(near, corners.cells[:, corners.inside]))
 
 
 def _block_of(grid: Grid, lon: Floats, lat: Floats) -> Window:

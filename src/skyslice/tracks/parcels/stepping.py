@@ -6,7 +6,7 @@ processor's cache. It moves in longitude and latitude, or near a pole on a stere
 A mesh finds its triangles for many places at once, outside this module. So a parcel has a few that
 it has lately been in. If it comes to a place in none of them, it stops as `UNLOCATED`, and takes
 that step again when it has been given the triangle. Likewise it stops as `UNREAD` where
-it leaves the part of a grid that has been read.
+it leaves the part of a grid or mesh that has been read.
 """
 
 import math
@@ -95,6 +95,7 @@ class Air(NamedTuple):
     first_column: int
     domain_rows: int
     domain_columns: int
+    slots: Integers  # of part of a mesh: where each cell is in these arrays, or −1
 
 
 class Parcels(NamedTuple):
@@ -248,7 +249,11 @@ def _in_window_of_grid(domain: Domain, air: Air, at: Any) -> Any:
 
 
 def _in_window_of_mesh(domain: MeshDomain, air: Air, at: Any) -> Any:
-    return True, at
+    if not len(air.slots):
+        return True, at
+    cells, slots = at[0], air.slots
+    own = slots[cells[0]], slots[cells[1]], slots[cells[2]], slots[cells[3]]
+    return own[0] | own[1] | own[2] | own[3] >= 0, (own, at[1], at[2])
 
 
 @_inline
