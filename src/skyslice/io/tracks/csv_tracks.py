@@ -16,8 +16,8 @@ from skyslice.io.tracks.text_files import open_text, text_of
 from skyslice.tracks.tracks import Tracks
 
 _HEAD = 2**19  # characters that hold the header, and the rows that show the decimal mark
-_LOADING = 2**23  # bytes that pandas reads while the scanner is loaded
-_OPENING = 2**18  # and those that a file's mere opening costs it
+_LOADING = 2**24  # bytes that pandas reads while the scanner is loaded
+_OPENING = 2**19  # and those that a file's mere opening costs it
 _ROW_NUMBERS = re.compile(r"(unnamed: \d+)?", re.IGNORECASE)  # as pandas heads them
 
 
