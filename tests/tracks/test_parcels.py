@@ -215,7 +215,8 @@ def test_memory_does_not_grow_with_the_forecast():
     def peak(days):
         fields = ss.demo_fields(2, 20, days)
         tracemalloc.start()
-        ss.compute_parcels(fields, 0, 50, 500, hours=24 * days)
+        lon = np.arange(0, 360, 30)  # all over the globe, so that all of it is read
+        ss.compute_parcels(fields, lon, [[-60], [60]], 500, hours=24 * days)
         found = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return found
