@@ -211,3 +211,25 @@ def test_a_frame_after_many_additions_costs_what_one_after_the_first_did():
     assert len(grown) == 2
     for ours, whole in zip(grown, dots(), strict=True):
         np.testing.assert_allclose(ours, whole, atol=1)
+
+
+def test_many_additions_between_frames_are_placed_as_one_and_drawn_the_same():
+    layer = ss.Trajectories(next_points(0), "pressure", markers=["start", "end"], labels=True)
+    scene, more = ss.Scene(ss.Globe(basemap=False)), next_points(5)
+    scene.add(layer)
+    for step in range(1, 80):
+        layer.extend(next_points(step))
+        if step < 40:
+            drawings_of(scene)
+    layer.append(more)
+    (drawn,) = drawings_of(scene)
+    assert np.diff(drawn.path.pieces[-1].tracks.offsets).tolist() == [41, 41, 41, 1, 1, 1]
+    assert [drawn.path.track_and_point(end) for end in drawn.path.ends["end"]] == [
+        *((track, 79) for track in range(3)),
+        *((track, 0) for track in range(3, 6)),
+    ]
+    grown = ink(scene)
+    layer.color = "lon"
+    assert len(drawings_of(scene)[0].path.pieces) <= 30
+    layer.color = "pressure"
+    assert np.abs(grown - ink(scene)).mean() < 2e-3  # the ends of pieces are round

@@ -66,9 +66,7 @@ class GrowingTracks:
                 )
             numbers, had = np.arange(self.count), np.concatenate(self._lengths)
             parts = concatenate(self._tails, tracks.origin), tracks
-            continued = _joined(
-                [Piece(part, numbers, np.zeros_like(had)) for part in parts], self.count
-            )
+            continued = joined([Piece(part, numbers, np.zeros_like(had)) for part in parts]).tracks
             self._lengths, self._tails = [had + np.diff(tracks.offsets)], [_last_points(continued)]
             return self._add(Piece(continued, numbers, had))
 
@@ -77,7 +75,7 @@ class GrowingTracks:
             if added := self.pieces[self._in_whole :]:
                 numbers = np.arange(len(self._whole))
                 start = Piece(self._whole, numbers, np.zeros_like(numbers))
-                self._whole, self._in_whole = _joined([start, *added], self.count), len(self.pieces)
+                self._whole, self._in_whole = joined([start, *added]).tracks, len(self.pieces)
             return self._whole
 
     def first_names(self, most: int) -> list[str] | None:
@@ -105,13 +103,16 @@ def _last_points(tracks: Tracks) -> Tracks:
     return tracks.take(tracks.offsets[1:][filled] - 1, np.append(0, np.cumsum(filled)))
 
 
-def _joined(pieces: list[Piece], count: int) -> Tracks:
+def joined(pieces: list[Piece]) -> Piece:
+    """Return pieces that follow on from each other as one."""
     every = concatenate([piece.tracks for piece in pieces], pieces[0].tracks.origin)
-    numbers = np.concatenate([piece.numbers for piece in pieces])
-    owners = numbers[every.track_of_point]
-    fresh = np.ones(len(owners), dtype=bool)
-    fresh[every.offsets[:-1][np.concatenate([piece.had for piece in pieces]) > 0]] = False
+    all_numbers = np.concatenate([piece.numbers for piece in pieces])
+    numbers, firsts, rows = np.unique(all_numbers, return_index=True, return_inverse=True)
+    had, owners = np.concatenate([piece.had for piece in pieces]), rows[every.track_of_point]
+    repeats, fresh = had > 0, np.ones(len(owners), dtype=bool)
+    repeats[firsts] = False  # whose point is one from before these pieces
+    fresh[every.offsets[:-1][repeats]] = False
     order = np.flatnonzero(fresh)[np.argsort(owners[fresh], kind="stable")]
-    offsets = np.append(0, np.cumsum(np.bincount(owners[fresh], minlength=count)))
-    names = None if every.names is None else every.names[np.unique(numbers, return_index=True)[1]]
-    return replace(every.take(order, offsets), names=names)
+    offsets = np.append(0, np.cumsum(np.bincount(owners[fresh], minlength=len(numbers))))
+    names = None if every.names is None else every.names[firsts]
+    return Piece(replace(every.take(order, offsets), names=names), numbers, had[firsts])

@@ -27,7 +27,6 @@ from skyslice.scene.wavy_sheets import axis_pressures
 from skyslice.tracks.tracks import Tracks
 
 _MANY = 2000  # crossings, from which their dots are small
-_FEW_PIECES = 30  # up to which new ones are looked at one by one, and not all tracks anew
 _RIMS = tuple(LineStyle((0, 0, 0, 1), marker=Marker("circle", s), lift=4) for s in (9, 4.5))
 _DOTS = tuple(LineStyle((1, 1, 1, 1), marker=Marker("circle", s), lift=9) for s in (5.5, 2.5))
 
@@ -145,7 +144,7 @@ def dots_of(
 def _marks_on(surface: _Surface, path: Path, known: _Marks | None) -> _Marks:
     """Return the marks of all the path's pieces. The chain of those `known` may be added to."""
     placed, pieces = path.placed, len(path.pieces)
-    if not known or pieces - known.pieces > _FEW_PIECES:
+    if not known or pieces - known.pieces > heights.FEW_PIECES:
         chain = Chain("markers")
         return _Marks(
             surface, chain, _mark(chain, surface, path, placed.given(), placed.whole), pieces

@@ -12,7 +12,7 @@ from skyslice.base.errors import ArgumentError
 from skyslice.layers.trajectories import placing, tubes
 from skyslice.layers.trajectories.course import Turn, turn_to_ground
 from skyslice.layers.trajectories.crossings import CrossingMarks
-from skyslice.layers.trajectories.heights import Atmospheres, PlacedPieces
+from skyslice.layers.trajectories.heights import FEW_PIECES, Atmospheres, PlacedPieces
 from skyslice.layers.trajectories.labels import labels_of
 from skyslice.layers.trajectories.path import Path
 from skyslice.layers.trajectories.styled import StyledTracks
@@ -51,6 +51,7 @@ class TrackDrawing:
         self.lines: Lines
         self._placed: Memo[PlacedPieces] = Memo("placed heights")
         self._path: Memo[Path] = Memo("placed tracks")
+        self._path_key: tuple[object, ...] = ()
         self._followers: dict[str, Memo[_Follower]] = {}
         self._markers: dict[str, Memo[Chain]] = {}
         self._colored: Memo[tuple[ColorScale | None, Bar | None]] = Memo("chose tracks' colours")
@@ -63,18 +64,23 @@ class TrackDrawing:
         placing.check_fits(layer.first, layout)
         if isinstance(layout, Flat) and not layer.first.geographic:
             turn = turn_to_ground(layer.first)
+        sized_by = layer.size_variable if layer.tubes else None
+        key = turn, placing.placement_key(layout), layer.variable, sized_by
+        if key != self._path_key and self._path_key and len(self.path.pieces) > FEW_PIECES:
+            self._placed = Memo("placed heights")  # which makes one piece of them for the new path
         placed = self._placed.get(
             lambda: PlacedPieces(growing, atmospheres), tracks=growing, models=atmospheres
         )
-        sized_by = layer.size_variable if layer.tubes else None
         self.path = path = self._path.get(
             lambda: Path(layout, turn, layer.variable, placed, sized_by),
             turn=turn,
             tracks=placed,
-            world=placing.placement_key(layout),
-            variable=(layer.variable, sized_by),
+            world=key[1],
+            variable=key[2:],
         )
-        for piece in growing.pieces[len(path.pieces) :]:
+        self._path_key = key
+        placed.catch_up()
+        for piece in placed.pieces[len(path.pieces) :]:
             path.add(piece)
         self.primitives = self._styled.get(
             lambda: self._compose(stage.theme, stage.moment, stage.has_usual_shadows),

@@ -26,7 +26,7 @@ from skyslice.fields.points import Points, values_at
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
-from skyslice.tracks.growing import GrowingTracks
+from skyslice.tracks.growing import GrowingTracks, Piece, joined
 from skyslice.tracks.sampling import through_geopotential
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, Tracks
 
@@ -34,6 +34,7 @@ from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, Tracks
 # brought down again through the standard atmosphere.
 _RISES = (0.0, 300.0, 1500.0)
 _EXACT_RISE = 300.0
+FEW_PIECES = 30  # up to which new ones are taken one by one
 
 
 class Atmosphere(NamedTuple):
@@ -163,28 +164,36 @@ def drawn_pressure(tracks: Tracks) -> Floats:
 
 
 class PlacedPieces:
-    """Growing tracks in some atmospheres. Each piece is placed once."""
+    """Growing tracks in some atmospheres. Each of its `pieces` is placed once."""
 
     def __init__(self, growing: GrowingTracks, atmospheres: Atmospheres) -> None:
         self.atmospheres = atmospheres
         self.approximate = Share()  # of the pieces placed so far
-        self._growing = growing
-        self._pieces: list[Tracks] = []
+        self.pieces: list[Piece] = []  # as given
+        self._growing, self._taken = growing, 0
+        self._placed: list[Tracks] = []
         self._whole: Memo[Tracks] = Memo("placed whole tracks")
 
-    def piece(self, index: int) -> Tracks:
-        for piece in self._growing.pieces[len(self._pieces) : index + 1]:
+    def catch_up(self) -> None:
+        """Place what has been added. Many pieces become one, since each costs a millisecond."""
+        news = self._growing.pieces[self._taken :]
+        is_many = len(news) > FEW_PIECES
+        for piece in [joined(news)] if is_many else news:
             tracks, approximate = placed(piece.tracks, self.atmospheres)
-            self._pieces.append(tracks)
+            self._placed.append(tracks)
+            self.pieces.append(piece)
+            self._taken += len(news) if is_many else 1
             self.approximate = Share(*map(sum, zip(self.approximate, approximate, strict=True)))
-        return self._pieces[index]
+
+    def piece(self, index: int) -> Tracks:
+        return self._placed[index]
 
     def given(self) -> Tracks:
         """Return them whole, and not placed."""
         return self._growing.whole()
 
     def whole(self) -> Tracks:
-        if (count := len(self._growing.pieces)) == 1:
+        if (count := len(self._growing.pieces)) == self._taken and len(self.pieces) == 1:
             return self.piece(0)
         return self._whole.get(
             lambda: placed(self._growing.whole(), self.atmospheres).tracks, pieces=count
