@@ -9,7 +9,6 @@ that has really passed between two of them can be worked out again, to a millise
 
 from functools import cache
 
-import erfa
 import numpy as np
 from numpy.typing import NDArray
 
@@ -66,6 +65,8 @@ def edges_in_seconds() -> Floats:
 @cache
 def _edges() -> tuple[Integers, Integers]:
     """Return the µs at which each squeeze begins and ends: in UTC, and elapsed."""
+    import erfa  # here, since all tracks import this module and few need the table
+
     table = erfa.leap_seconds.get()
     table = table[table["tai_utc"] > TAI_AHEAD_OF_ELAPSED]
     months = ((table["year"] - 1970) * 12 + table["month"] - 1).astype("datetime64[M]")

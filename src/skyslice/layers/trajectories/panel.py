@@ -30,8 +30,11 @@ def show(layer: Trajectories, widgets: Widgets) -> None:
         _radius(widgets, layer, layer.tubes)
     line_style.show(layer, widgets, timed)
     _extras(widgets, layer, timed)
-    question_panel.show(widgets, layer)
+    if not layer.first.geographic:  # what is used most comes first
+        question_panel.show(widgets, layer)
     filter_panel.show(widgets.session, widgets, layer)
+    if layer.first.geographic:
+        question_panel.show(widgets, layer)
 
 
 def _coloring(session: Session, widgets: Widgets, layer: Trajectories) -> None:
