@@ -323,6 +323,7 @@ def choices(fixed):
             "title": [None, "", "", "Storm"],
             "annotations": [True, True, False],
             "plan": [False, True],
+            "editor": [None, True, False],
             "box": [None, False, True],
             "member": [None, 0, 1],
             "animation_time": [0.0, 0.4],
