@@ -7,6 +7,7 @@ import pytest
 from analytic import at
 from commands import ROUTE, forecast, run
 from driving import Driver
+from imgui_bundle import imgui
 
 import skyslice as ss
 from skyslice.scene.composition import composition_of
@@ -128,3 +129,22 @@ def test_the_viewer_adds_them_and_its_diagram_follows_the_route(tmp_path):
     user.choose("Trace back", "every 60 min")
     assert scene.layers[-1].result().maximum("seed_time") == pytest.approx([4, 5, 6, 7])
     assert not user.errors
+
+
+def test_both_buttons_add_a_satellite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scene, _ = planned(forecast())
+    orbit = ss.Tracks.from_arrays(TIMES, x=[7e6, 6.5e6], y=0, z=[0, 2.6e6], frame="ITRF")
+    ss.save_tracks(orbit, "orbit.nc")
+    user = Driver(scene, (1100, 1500))
+    user.click("Add a satellite")
+    user.type("dialog/Name", "orbit.nc")
+    user.session.add(lambda _: ss.Trajectories(orbit))
+    user.settle()
+    user.click("Swath and overpasses")
+    kinds = [type(each) for each in scene.layers[1:]]
+    assert kinds == [ss.Satellite, ss.Trajectories, ss.Satellite] and not user.errors
+    user.click("Add a layer")
+    assert imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+    user.press("Escape")
+    assert not imgui.is_popup_open("", imgui.PopupFlags_.any_popup)

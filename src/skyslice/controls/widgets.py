@@ -199,6 +199,8 @@ class Widgets:
     @contextmanager
     def popup(self, name: str) -> Iterator[bool]:
         opened = imgui.begin_popup(name)
+        if opened and imgui.is_key_pressed(imgui.Key.escape):
+            imgui.close_current_popup()
         try:
             yield opened
         finally:

@@ -14,11 +14,14 @@ from skyslice.scene.gaze import Gaze
 from skyslice.scene.layouts import TRUE_GLOBE, Rectangle
 from skyslice.scene.occlusion import behind_earth
 from skyslice.scene.primitives import Labels
+from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 
 MOST_LABELS = 120  # of one group; so many are never thinned
 
 _CELLS_ON_PAPER, _CELLS_IN_GAZE = (9, 13), (14, 22)  # a gaze is half as large again as its view
+
+_last_gaze: Memo[Gaze] = Memo("found the labels' gaze")  # which a level's drag does not change
 
 
 def on_map(labels: Labels, bounds: Rectangle) -> Labels:
@@ -33,7 +36,8 @@ def in_view(labels: Labels, view: View, round_earth: bool) -> Labels:
         return labels
     known = labels.__dict__.get("_in_view")  # with the labels, so that it goes when they do
     if not known or known[0] != view.key:
-        chosen = _in_gaze(labels, Gaze.of(view, TRUE_GLOBE, None), round_earth)
+        gaze = _last_gaze.get(lambda: Gaze.of(view, TRUE_GLOBE, None), view=view.key)
+        chosen = _in_gaze(labels, gaze, round_earth)
         known = labels.__dict__["_in_view"] = view.key, chosen
     return known[1]
 
@@ -41,7 +45,8 @@ def in_view(labels: Labels, view: View, round_earth: bool) -> Labels:
 @remembered(4)
 def _in_gaze(labels: Labels, gaze: Gaze, round_earth: bool) -> Labels:
     shares = gaze.view.project(labels.anchors) / gaze.size
-    is_seen = abs(shares - 0.5).max(axis=1) < 0.5
+    across, down = abs(shares.T - 0.5)
+    is_seen = (across < 0.5) & (down < 0.5)
     if round_earth:
         is_seen &= ~behind_earth(labels.anchors, gaze.view)
     return _spread(labels, shares, is_seen, _CELLS_IN_GAZE)
@@ -52,6 +57,8 @@ def _spread(labels: Labels, shares: Floats, is_seen: Booleans, cells: tuple[int,
     kept = np.flatnonzero(is_seen)
     if len(kept) > MOST_LABELS:
         column, row = (shares[kept] * cells).astype(int).T
-        kept = kept[np.sort(np.unique(column + (cells[0] + 1) * row, return_index=True)[1])]
+        firsts = np.full((cells[0] + 1) * (cells[1] + 1), len(shares))
+        np.minimum.at(firsts, column + (cells[0] + 1) * row, kept)
+        kept = np.sort(firsts[firsts < len(shares)])
     texts = tuple([labels.texts[index] for index in kept.tolist()])
     return replace(labels, texts=texts, anchors=labels.anchors[kept])

@@ -168,7 +168,18 @@ def _plot_of(light: sun.Sunlight, now: float | None) -> Plot:
         marks.append(Curves([*np.column_stack([x, y])[:, None]], INK, 2.2, dots=True))
         room = 0.1 * (axis.end - axis.start)
         inside = np.clip(x, axis.start + room, axis.end - room)
-        marks.append(Words(np.column_stack([inside, lowered]), texts, INK))
+        named = _apart(inside, 2.8 * room)  # the heading gives the others' times
+        places = np.column_stack([inside, lowered])[named]
+        marks.append(Words(places, [texts[index] for index in named], INK))
     if now is not None and axis.start <= now / DAY <= axis.end:
         marks.append(now_line(plot, now / DAY))
     return replace(plot, marks=tuple(marks))
+
+
+def _apart(places: Floats, least: float) -> list[int]:
+    """Return those of rising places that are at least so far from the last that was taken."""
+    taken = [0]
+    for index, place in enumerate(places.tolist()):
+        if place - places[taken[-1]] >= least:
+            taken.append(index)
+    return taken
