@@ -176,11 +176,10 @@ def _table_of(route: "Route") -> str:
     table = route.legs()
     whole = ["true_track", "heading", "airspeed_kt", "ground_speed_kt", "wind_from", "wind_kt"]
     table = table.round({"distance_km": 1, "minutes": 1, "tail_wind_kt": 1})
-    table = table.round(dict.fromkeys([*whole, "solar_elevation"], 0))
+    table = table.round(dict.fromkeys(whole, 0))
     table = table.assign(arrival=table["arrival"].dt.round("min").dt.strftime("%Y-%m-%d %H:%M"))
-    left_out = ["warnings", *(whole if route.speed is not None else ())]
+    left_out = ["warnings", "solar_elevation", *(whole if route.speed is not None else ())]
     table = table.drop(columns=left_out, errors="ignore")
-    table = table.rename(columns={"solar_elevation": "sun"})
     return str(table.to_string(index=False, na_rep="missing"))
 
 
