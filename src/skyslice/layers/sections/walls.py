@@ -457,15 +457,15 @@ class VerticalSection(Section):
         if curtain := self.curtain:
             is_plan = isinstance(self.path, Route)
             remark = curtains.about(curtain, is_plan, self.columns, self._atmospheres(stage))
-        thin = self._styling.on_one_level if self._styling else ()
-        words = {"details": tuple(details), "notices": captions.too_thin(thin) if thin else ()}
+        if self._styling and self._styling.on_one_level:
+            notices += captions.too_thin(self._styling.on_one_level)
+        words = {"details": tuple(details), "notices": notices}
         if self._is_zonal:
             return words | {"place": ""}
         return words | {
             "place": captions.along(letters),
             "path": captions.about_path(self.waypoints, letters),
             "remark": remark,
-            "notices": notices,
         }
 
     def _list_samplings(self, moment: Moment) -> list[Sampling]:
