@@ -19,12 +19,16 @@ def varies(field: BaseField) -> bool:
     return bool(field.times) and field.pinned_time is None
 
 
-def seconds_of(field: BaseField) -> Floats:
+def check_calendar(field: BaseField) -> None:
     if not isinstance(field.times[0], np.datetime64):
         raise ArgumentError(
             f"{field.name} in {field.origin} counts time in a model's calendar, and tracks in the "
             "ordinary one. Pin it to a time with sel(), or use xarray's convert_calendar."
         )
+
+
+def seconds_of(field: BaseField) -> Floats:
+    check_calendar(field)
     return times.as_seconds("time", np.array(field.times))
 
 
@@ -37,7 +41,13 @@ def gaps_in(axis: Floats) -> Floats:
 
 def places_in_time(field: BaseField, seconds: Floats) -> Floats:
     """Return fractional indices of its times; NaN outside them, and in a gap."""
-    return _places_on(seconds_of(field), seconds)
+    check_calendar(field)
+    return places_among(field.times, seconds)
+
+
+def places_among(dates: tuple[Time, ...], seconds: Floats) -> Floats:
+    """Do as `places_in_time` for a field's times, which are of the ordinary calendar."""
+    return _places_on(times.as_seconds("time", np.array(dates)), seconds)
 
 
 def places_of_dates(field: BaseField, dates: np.ndarray) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skyslice.base.arrays import Floats
+from skyslice.base.times import Time
 from skyslice.fields import between_times, parts
 from skyslice.fields import field as fields
 from skyslice.fields.computed import Derived
@@ -86,16 +87,30 @@ def blocks_of(sampling: Sampling, is_held: Callable[[Key], bool] = _is_on_host) 
 
 def places_in_time(field: Field, cut: Cut) -> Floats | None:
     """Return where among the field's times each column of a curtain lies; None for other cuts."""
-    if isinstance(cut.places, Columns) and cut.places.sampled_at is not None:
-        return _places_in_time(field, cut.places)
-    return None
+    passage = _passage_of(field, cut.places) if isinstance(cut.places, Columns) else None
+    return passage.places if passage else None
 
 
-@remembered(16, source_of)
-def _places_in_time(field: Field, columns: Columns) -> Floats | None:
+class _Passage(NamedTuple):
+    """A curtain's way through a forecast's times."""
+
+    places: Floats
+    steps: list[int]  # that are needed for those
+
+
+def _passage_of(field: Field, columns: Columns) -> _Passage | None:
     if columns.sampled_at is None or not between_times.varies(field):
         return None
-    return between_times.places_in_time(field, columns.sampled_at)
+    between_times.check_calendar(field)
+    return _passage_through(columns, field.times)
+
+
+@remembered(4)
+def _passage_through(columns: Columns, dates: tuple[Time, ...]) -> _Passage:
+    """The fields of one forecast share it."""
+    assert columns.sampled_at is not None
+    places = between_times.places_among(dates, columns.sampled_at)
+    return _Passage(places, between_times.steps_round(places).tolist())
 
 
 @remembered(1)
@@ -110,9 +125,8 @@ def _blocks_under(
 ) -> list[Block]:
     """Return the blocks for the columns of a path."""
     indices, count = [step.time_index], 1
-    if columns.sampled_at is not None and (places := places_in_time(field, cut)) is not None:
-        indices = between_times.steps_round(places).tolist()
-        count = len(indices)
+    if columns.sampled_at is not None and (passage := _passage_of(field, columns)):
+        indices, count = passage.steps, len(passage.steps)
     if not count:
         return []
     if count > MANY_STEPS and not isinstance(field, Statistic):

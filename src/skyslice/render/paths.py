@@ -24,6 +24,7 @@ class PathBuffers:
         self.width = 0
         self._weights: list[tuple[Grid, Window, Buffer]] = []
         self._spare: list[Buffer] = []
+        self._in_time: tuple[Floats, Floats] | None = None
         # By the kind of layout: a curtain is drawn unrolled as well as in its scene.
         self._nodes: dict[type, Buffer] = {}
         self._placed_in: dict[type, Layout] = {}
@@ -36,6 +37,7 @@ class PathBuffers:
             self.width = min((count * 9 // 8 // _SPARE + 1) * _SPARE, LARGEST_TEXTURE)
         self._spare = [buffer for *_, buffer in self._weights] or self._spare
         self.columns, self._weights, self._placed_in = columns, [], {}
+        self._in_time = None
 
     def weights(self, grid: Grid, window: Window) -> Buffer:
         """Return the cells round each column, counted in a window of a grid, and their weights."""
@@ -58,6 +60,13 @@ class PathBuffers:
             nodes[kind] = gpu.device.refill(nodes[kind] if kind in nodes else None, table)  # noqa: SIM401
             self._placed_in[kind] = layout
         return nodes[kind]
+
+    def in_time(self, places: Floats) -> Floats:
+        """Return each column's step and its share of the next, as blend_times.wgsl takes them."""
+        if not self._in_time or self._in_time[0] is not places:
+            split = np.array([np.fmax(np.floor(places), -1), np.fmax(places % 1, 0)]).T
+            self._in_time = places, self.padded(split, -1)
+        return self._in_time[1]
 
     def padded(self, rows: Floats, filler: float) -> Floats:
         """Return a row for each column as float32, with `filler` up to the textures' width."""

@@ -201,8 +201,7 @@ class Samples:
             part._sample_wall(block, path)
         self._held, self._kind = None, part._kind
         self._resize(part._size)
-        split = np.array([np.fmax(np.floor(places), -1), np.fmax(places % 1, 0)]).T
-        self._table = table = gpu.device.refill(self._table, path.padded(split, -1))
+        self._table = table = gpu.device.refill(self._table, path.in_time(places))
         across = divide_up(path.width, 64)
         for index, part in self._parts.items():
             after, pair = self._parts.get(index + 1, part), part._pair.set(step=index)
