@@ -29,8 +29,9 @@ def neighbours(places: Floats) -> tuple[Integers, Integers, Floats]:
 
 def linear(values: Floats, places: Floats) -> Floats:
     """Interpolate along the first axis; a NaN place gives NaN."""
-    before, after, fraction = neighbours(np.nan_to_num(places))
-    fraction = np.where(np.isnan(places), np.nan, fraction).reshape(-1, *[1] * (values.ndim - 1))
+    is_missing = np.isnan(places)
+    before, after, fraction = neighbours(np.where(is_missing, 0.0, places))
+    fraction = np.where(is_missing, np.nan, fraction).reshape(-1, *[1] * (values.ndim - 1))
     start = values[before]
     return start + fraction * (values[after] - start)
 

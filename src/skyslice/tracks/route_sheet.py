@@ -46,6 +46,11 @@ class Row(NamedTuple):
 
 
 def waypoint_rows(route: Route) -> list[Row]:
+    return _with_sun(rows_without_sun(route), route.plan)
+
+
+def rows_without_sun(route: Route) -> list[Row]:
+    """Return one for each waypoint, with all but the Sun's elevation."""
     flight = route.flight
     means, (_, _, arrivals, leavings) = means_of(flight), flight.timing
     headings = means.heading if route.wind or route.speed is not None else means.track
@@ -72,7 +77,7 @@ def waypoint_rows(route: Route) -> list[Row]:
                 leg_time=wording.duration(arrivals[index] - leavings[leg]),
             )
         rows.append(row)
-    return _with_sun(rows, route.plan)
+    return rows
 
 
 def drop_rows(route: Route) -> list[Row]:

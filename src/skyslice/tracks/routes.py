@@ -201,7 +201,7 @@ class Route:
         """The metres flown up to each waypoint."""
         return curves.distance_along(*np.transpose(self.waypoints))
 
-    @property
+    @cached_property
     def moves(self) -> Booleans:
         """Which waypoints differ from the one before. A plan may name one twice, to climb there."""
         return moves_in(self.distances)
@@ -399,12 +399,18 @@ class Route:
     def _tracks_at(self, points: Profile) -> Tracks:
         course = self.flight.course
         lon, lat = curves.great_circle(course.lon, course.lat, points.places)
-        tracks = Tracks.from_arrays(
-            self._time_at(points.seconds), height_reference=PRESSURE_ALTITUDE, lon=lon, lat=lat,
-            height=points.heights, pressure=standard_atmosphere.pressure_at(points.heights),
-            distance=curves.linear(self.distances, points.places), leg=points.leg,
-        )  # fmt: skip
-        return replace(tracks, units={"distance": "m"})
+        variables = {
+            "lon": lon,
+            "lat": lat,
+            "height": points.heights,
+            "pressure": standard_atmosphere.pressure_at(points.heights),
+            "distance": curves.linear(self.distances, points.places),
+            "leg": points.leg.astype(float),
+        }
+        offsets, time = np.array([0, len(lon)]), self._time_at(points.seconds)
+        return Tracks(
+            offsets, variables, time, {"distance": "m"}, height_reference=PRESSURE_ALTITUDE
+        )
 
     def _time_at(self, seconds: Floats) -> Any:
         return self.departure + np.round(1e6 * seconds).astype("timedelta64[us]")

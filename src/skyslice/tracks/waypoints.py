@@ -22,7 +22,7 @@ def letter(index: int) -> str:
 
 def moves_in(distances: Floats) -> Booleans:
     """Tell which waypoints differ from the one before. A plan may repeat one, to climb there."""
-    return np.diff(distances, prepend=-1) > SAME_PLACE
+    return distances - np.concatenate([[-1], distances[:-1]]) > SAME_PLACE
 
 
 def labels_of(names: Sequence[str] | None, moves: Booleans) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ _FLAGS = int(imgui.TableFlags_.no_pad_inner_x)
 _STRETCH = int(imgui.TableColumnFlags_.width_stretch)
 _FLOWN = {" NM": 48, " track": 52, " wind": 70, " GS": 42, " time": 48, " UTC": 54}
 
-_sheet_of = remembered(1)(route_sheet.waypoint_rows)
+_sheet_of = remembered(1)(route_sheet.rows_without_sun)
 
 
 class _Table(NamedTuple):
@@ -128,10 +128,10 @@ def _place(table: _Table, row: int) -> None:
     widgets, wall, index = table.widgets, table.wall, table.owners[row]
     _cell()
     widgets.text("#Name", table.labels[row], partial(waypoints.rename, wall, table.names, row))
+    place = wall.waypoints[index]
     for axis, name in enumerate(("#Longitude", "#Latitude")):
         _cell()
-        shown = f"{wall.waypoints[index][axis]:.7g}"
-        widgets.text(name, shown, partial(_set_axis, wall, index, axis))
+        widgets.text(name, f"{place[axis]:.7g}", partial(_set_axis, wall, index, axis))
 
 
 def _set_axis(wall: VerticalSection, index: int, axis: int, text: str) -> None:

@@ -16,6 +16,7 @@ from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
 from skyslice.tracks.routes import KNOT, Route
 from skyslice.tracks.tracks import Tracks
+from skyslice.tracks.waypoints import labels_of
 
 Point = tuple[float, float]
 Sources = Sequence[int | None]  # the index that each waypoint had, or None for a new one
@@ -114,21 +115,22 @@ def rename(wall: Wall, names: tuple[str, ...], row: int, name: str) -> None:
 @remembered(1)
 def labels_in(route: Route, names: tuple[str, ...]) -> tuple[str, ...]:
     """Return what a route's own waypoints are called, where its wall's have these names."""
-    return named(route, names).labels
+    return labels_of(_names_in(route, names), route.moves)
 
 
 def named(route: Route, names: tuple[str, ...]) -> Route:
     """Return a route whose waypoints have the names that its wall shows."""
+    own = _names_in(route, names)
+    return route if own == route.names else replace(route, names=own)
+
+
+def _names_in(route: Route, names: tuple[str, ...]) -> tuple[str, ...] | None:
+    own: tuple[str, ...] | None = route.names
     if len(names) != route.moves.sum():  # it has been edited since they were chosen
-        return route
-    own = route.names or [""] * len(route.waypoints)
-    return replace(
-        route,
-        names=[
-            names[owner] if moves or not name else name  # a repeated one may have its own
-            for owner, moves, name in zip(owners_of(route), route.moves, own, strict=True)
-        ],
-    )
+        return own
+    rows = zip(owners_of(route), route.moves, own or [""] * len(route.waypoints), strict=True)
+    # A repeated one may have a name of its own.
+    return tuple([names[owner] if moves or not name else name for owner, moves, name in rows])
 
 
 def fly(wall: Wall, departure: Any) -> None:

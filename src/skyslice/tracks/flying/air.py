@@ -9,7 +9,7 @@ from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.grid import Grid, Weights, whole
 from skyslice.fields.source import Step
-from skyslice.fields.volume import by_corner, for_kernels, interpolate
+from skyslice.fields.volume import Volume, by_corner, for_kernels, interpolate
 from skyslice.fields.wind import Wind
 from skyslice.tasks import requests
 from skyslice.tasks.patience import UnreadError
@@ -20,6 +20,8 @@ from skyslice.tracks.flying.rows import GROUND, OFF_LEVELS, TEMPERATURE, U, V
 
 _SAME_HEIGHT = 1e-3  # of the pressure, or about 7 m
 _MOST_HELD = 2**29  # bytes of the steps that are kept at hand while heights settle
+
+_Stacks = tuple[Floats, Floats, Coordinate]
 
 
 class Air:
@@ -37,7 +39,7 @@ class Air:
         self.axis, self._bridged = _axis_of(self.lead)
         self._wait = wait
         self._is_polar = wind and poles.near_pole(wind.u.grid, way.lat, poles.TURNING).any()
-        self._stacks: dict[tuple[Field, int], tuple[Floats, Floats, Coordinate]] = {}
+        self._stacks: dict[tuple[Field, int], _Stacks] = {}
         self._room = _MOST_HELD
         self._places: dict[Grid, Weights] = {}
         self._first = max(int(self.axis.searchsorted(start, "right")) - 1, 0)
@@ -114,7 +116,7 @@ class Air:
     def _in_columns(self, field: Field, index: int, places: Weights, pascals: Floats) -> Floats:
         """Return what `sample_air` gives, at one of a field's own steps."""
         found = np.empty((3, len(pascals)))
-        if stacks := self._stacks.get((field, index)):
+        if stacks := self._stacks.get((field, index)) or self._at_hand(field, index):
             sample_air(*stacks, *by_corner(places), pascals, found)
             return found
         if isinstance(field, Statistic):
@@ -138,9 +140,23 @@ class Air:
             stacks, part = for_kernels(volume, field.levels), np.empty((3, len(chosen)))
             sample_air(*stacks, *by_corner(within), pascals[chosen], part)
             found[:, chosen] = part
-            if self._room >= volume.nbytes and not is_large:
-                self._stacks[field, index], self._room = stacks, self._room - volume.nbytes
+            if within is places:  # and so the volume is the whole step
+                self._hold(field, index, stacks, volume.nbytes)
         return found
+
+    def _at_hand(self, field: Field, index: int) -> _Stacks | None:
+        """Return a step that is in memory whole, as it is while a route is dragged."""
+        if isinstance(field, Statistic) or field.levels.flat:
+            return None
+        step = Step(field.source, index, field.pinned_member or 0)
+        if not isinstance(volume := requests.cache.find((step, whole(field.grid))), Volume):
+            return None
+        self._hold(field, index, stacks := for_kernels(volume, field.levels), volume.nbytes)
+        return stacks
+
+    def _hold(self, field: Field, index: int, stacks: _Stacks, size: int) -> None:
+        if size <= self._room:
+            self._stacks[field, index], self._room = stacks, self._room - size
 
 
 @remembered(1)
