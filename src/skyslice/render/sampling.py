@@ -203,7 +203,10 @@ class Samples:
         self._resize(part._size)
         self._table = table = gpu.device.refill(self._table, path.in_time(places))
         across = divide_up(path.width, 64)
-        for index, part in self._parts.items():
+        if places.max() < indices[-1]:  # no column starts from the last step, and none is missing
+            indices.pop()
+        for index in indices:
+            part = self._parts[index]
             after, pair = self._parts.get(index + 1, part), part._pair.set(step=index)
             for name, flags, more_rows in (("samples", PLAIN, 0), ("pressures", _PRESSURES, 1)):
                 own = part._blending[name].update(
