@@ -217,7 +217,8 @@ def test_all_views_follow_a_drag_from_one_cut_and_within_a_budget_of_calls(ui, m
     entries = profile.getstats()
     calls = {getattr(each.code, "co_name", ""): each.callcount for each in entries}
     assert (calls["through_forecast"], calls["_blend"]) == (1, 1)
-    assert min(counted) < 9000, counted  # the first frames compile shaders
+    assert calls["places_among"] == 1 and not {"_take_points", "from_arrays"} & calls.keys()
+    assert min(counted) < 6300, counted  # the first frames compile shaders
 
 
 def test_beside_a_globe_the_map_is_flat_and_shows_the_level(fields):

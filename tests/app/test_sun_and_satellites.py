@@ -74,7 +74,7 @@ def test_marks_and_words_follow_the_route_and_reach_paper_and_files(tmp_path):
         )
         shown, sunrise = composition_of(scene).latest(), route.track.sunrises_and_sunsets()
         expected = scene.position(sunrise["lon"], sunrise["lat"], sunrise["pressure"])
-        assert shown[sunlight].primitives[0].chain[:] == pytest.approx(expected, abs=5)
+        assert shown[sunlight].primitives[0].points == pytest.approx(expected, abs=5)
         late = round(route.distances[-1] / 400 / 60 - 60 + delay)
         assert shown[satellite].labels[-1].texts == (
             f"{abs(late)} min {'late' if late > 0 else 'early'}",

@@ -10,6 +10,7 @@ from skyslice.scene.lines.curved import CurvedChain, points_at
 from skyslice.scene.lines.styles import LineStyle
 from skyslice.scene.model import SceneModel
 from skyslice.scene.picking import Pick
+from skyslice.scene.plain_lines import as_lines
 from skyslice.scene.primitives import Lines
 from skyslice.scene.transforms import Transform, in_scene, joined
 from skyslice.tasks.memo import Memo
@@ -79,7 +80,7 @@ class Picked:
 
     def _lines(self) -> list[Lines]:
         depiction = composition_of(self._scene).depictions().get(self.pick.layer)
-        primitives = depiction.primitives if depiction else ()
+        primitives = as_lines(depiction.primitives) if depiction else ()
         return [each for each in primitives if isinstance(each, Lines) and each.principal]
 
     def _stretch(self) -> tuple[Lines, range] | None:

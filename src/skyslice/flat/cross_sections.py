@@ -16,6 +16,7 @@ from skyslice.flat.chart import Chart, Depth
 from skyslice.flat.ground import draw_ground
 from skyslice.scene.bounds import Footprint
 from skyslice.scene.letters import MOST_NAMED_WAYPOINTS
+from skyslice.scene.plain_lines import PlainLines
 from skyslice.scene.primitives import Ground, Lines, Primitive
 from skyslice.scene.worlds import Map
 
@@ -146,7 +147,7 @@ def _with_room(places: Floats, halves: list[float], order: Sequence[int]) -> lis
 
 
 def _free_corner(chart: Chart, own: Sequence[Primitive]) -> tuple[float, float]:
-    points = [each.hull(tight=True) for each in own if isinstance(each, Lines)]
+    points = [each.hull(tight=True) for each in own if isinstance(each, Lines | PlainLines)]
     xy = chart.xy(np.concatenate([np.empty((0, 3)), *points]))
     across, upward = (chart.ax.transScale + chart.ax.transLimits).transform(xy).T
     width, height = _LOCATOR_SIZE

@@ -9,11 +9,13 @@ from skyslice.flat.patches import draw_patches
 from skyslice.flat.sheets import SheetPainter, ValuesOf
 from skyslice.scene import primitives as kinds
 from skyslice.scene.patches import Patches
+from skyslice.scene.plain_lines import PlainLines, as_lines
 from skyslice.scene.scales import Scales
 
 _FLAT_KINDS = (
     kinds.Filled, kinds.Terrain, kinds.Skyline, kinds.Isolines, kinds.IsolineLabels, kinds.Glyphs,
     kinds.Streamlines, kinds.Polyline, kinds.Lines, kinds.Labels, kinds.Ground, Patches,
+    PlainLines,
 )  # fmt: skip
 
 
@@ -31,7 +33,7 @@ def paint(
     chart: Chart, primitives: Iterable[kinds.Primitive], scales: Scales, values_of: ValuesOf
 ) -> None:
     """Draw one layer."""
-    sheets = SheetPainter(chart, values_of)
+    sheets, primitives = SheetPainter(chart, values_of), as_lines(primitives)
     # Labels come last, since they are set into contours that have been drawn.
     for each in sorted(primitives, key=lambda each: isinstance(each, kinds.IsolineLabels)):
         if each.sheets and bool(each.sheets[0].columns) != chart.is_upright:

@@ -1,6 +1,7 @@
 """What the Sun and a satellite share: each tells of a flight, and marks places on it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,12 @@ from skyslice.layers.trajectories.course import Course
 from skyslice.scene.colors import Color
 from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import UnrolledLayout, height_of_level, place_on, raised
-from skyslice.scene.lines.chain import Chain
 from skyslice.scene.lines.styles import LineStyle, Marker
 from skyslice.scene.model import scene_of
-from skyslice.scene.primitives import Labels, Lines, Primitive
+from skyslice.scene.plain_lines import PlainLines, cheapest
+from skyslice.scene.primitives import Labels, Primitive
 from skyslice.scene.stage import Stage
+from skyslice.tasks.remembering import remembered
 from skyslice.tracks.flying import wording
 from skyslice.tracks.questions import events
 from skyslice.tracks.routes import Route
@@ -78,7 +80,7 @@ def marks_on(
     assert layout
     if not len(places) or (type(layout) is UnrolledLayout and layout.columns is not flown.columns):
         return []
-    at = events.at_places(flown.track, places, np.arange(len(places) + 1))
+    at = _points_at(flown.track, tuple(places.tolist()))
     placed = heights.placed(at, heights.atmospheres_on(stage, flown.track)).tracks
     height = Course(placed, layout).heights(np.arange(float(len(places))))
     if isinstance(layout, UnrolledLayout):
@@ -90,15 +92,25 @@ def marks_on(
         points = place_on(layout, at["lon"], at["lat"], height)
     if not len(shown := np.flatnonzero(np.isfinite(points).all(axis=1))):
         return []
-    chain, named = Chain("markers"), shown[:_MOST_NAMED]
-    chain.append(points[shown])
+    marked, named = points[shown], shown[:_MOST_NAMED]
     drop = np.minimum(_UNDER * height_of_level(layout, layout.top), np.maximum(height[named], 0))
     anchors = raised(layout, points[named], -drop)
     return [
-        Lines(chain, LineStyle(_CASING, marker=Marker(shape, 14), lift=30), principal=False),
-        Lines(chain, LineStyle(color, marker=Marker(shape, 10.5), lift=34), principal=False),
+        PlainLines(marked, _style(_CASING, shape, 14, 30), "markers"),
+        cheapest(PlainLines(marked, _style(color, shape, 10.5, 34), "markers")),
         Labels(tuple([texts[k] for k in named]), anchors, side=(0, 1), gap=0.8, strong=True),
     ]
+
+
+@remembered(4)
+def _points_at(track: Tracks, places: tuple[float, ...]) -> Tracks:
+    """The editor's views all mark the same ones."""
+    return events.at_places(track, np.array(places), np.arange(len(places) + 1))
+
+
+@lru_cache(maxsize=16)
+def _style(color: Color, shape: str, size: float, lift: float) -> LineStyle:
+    return LineStyle(color, marker=Marker(shape, size), lift=lift)
 
 
 def clock_of(seconds: float) -> str:

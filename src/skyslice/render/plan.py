@@ -19,6 +19,7 @@ from skyslice.render.scene_graphics import SceneGraphics
 from skyslice.render.targets import Targets
 from skyslice.render.viewport import Content, Viewport
 from skyslice.scene.colors import Color
+from skyslice.scene.plain_lines import PlainLines
 from skyslice.scene.primitives import Lines
 
 
@@ -89,7 +90,7 @@ def _contents_of(plan: Plan, graphics: SceneGraphics) -> dict[Hashable, Content]
         if (footprint := bounds.footprint) and footprint.grid and not (has_level or bounds.aloft):
             contents[layer], has_level = (own.version, own.primitives, own), True
         elif footprint:
-            lines = [each for each in own.primitives if type(each) is Lines and each.principal]
+            lines = [x for x in own.primitives if isinstance(x, Lines | PlainLines) and x.principal]
             tracks[layer] = own.version, lines, own
     return contents | {"paths": (plan.paths, plan.paths, _NO_GRAPHICS)} | tracks
 

@@ -18,6 +18,7 @@ from skyslice.render.layer_graphics import LayerGraphics
 from skyslice.render.media import MediumRenderer
 from skyslice.render.meshes import MeshRenderer
 from skyslice.render.patches import PatchRenderer
+from skyslice.render.plain_lines import PlainLinesRenderer
 from skyslice.render.polylines import IsolineRenderer, PolylineRenderer, SkylineRenderer
 from skyslice.render.renderer import BENEATH, DECALS, GLYPHS, LABELS, Outlook, Renderer
 from skyslice.render.shells import ShellRenderer
@@ -26,6 +27,7 @@ from skyslice.scene import primitives as kinds
 from skyslice.scene.bodies import Beacon, Spheroid
 from skyslice.scene.media import Medium
 from skyslice.scene.patches import Patches
+from skyslice.scene.plain_lines import PlainLines
 from skyslice.scene.primitives import Primitive
 from skyslice.scene.shells import Shell
 from skyslice.scene.solids import Mesh
@@ -42,6 +44,7 @@ RENDERERS: dict[type[Primitive], type[Renderer[Any]]] = {
     kinds.Polyline: PolylineRenderer,
     kinds.Draped: DrapeRenderer,
     kinds.Ground: GroundRenderer,
+    PlainLines: PlainLinesRenderer,
     Patches: PatchRenderer,
     Mesh: MeshRenderer,
     Spheroid: SpheroidRenderer,

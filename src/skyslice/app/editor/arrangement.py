@@ -98,7 +98,10 @@ class Editor:
                 imgui.pop_id()
 
     def show(self, gui: GuiRenderer, exact: bool) -> None:
-        """The map is drawn while the GPU counts the curtain's contours."""
+        """The map is painted while the GPU counts the curtain's contours.
+
+        The axes, bars and knobs of both are laid out while it draws their pictures.
+        """
         chart, curtain, graphics = self.map, self.curtain, self._session.viewpoint.graphics
         assert chart and curtain
         pen, (near, far) = imgui.get_background_draw_list(), self._room
@@ -111,8 +114,10 @@ class Editor:
             return
         curtain.begin(self._is_dragged, exact)
         chart.begin(self._is_dragged, exact)
-        chart.show(gui, exact)
-        curtain.show(gui, exact, self._room)
+        chart.paint(exact)
+        curtain.paint(exact)
+        chart.show(gui)
+        curtain.show(gui, self._room)
         if curtain.hovered:
             chart.mark(curtain.hovered)
         line, x = look.packed(look.BETWEEN), float(chart.corner[0])

@@ -1,5 +1,6 @@
 """The editor's curtain: a wall unrolled, so that no leg hides another."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from skyslice.layers.sections import editing
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.render.gui import GuiRenderer
 from skyslice.render.rasters import Look
+from skyslice.render.viewport import Content
 from skyslice.scene import stage as stages
 from skyslice.scene.camera import View
 from skyslice.scene.composition import Depiction
@@ -84,16 +86,20 @@ class CurtainView(FlatStage):
         looking = Look(self._pixels, exact, False)
         self.borrower.begin(graphics, [self.wall, *others], stage, self._layout, looking)
 
-    def show(self, gui: GuiRenderer, exact: bool, room: tuple[Floats, Floats]) -> None:
+    def paint(self, exact: bool) -> None:
+        self.borrower.finish()
+        contents: dict[Hashable, Content] = dict(contents_of(self.borrower))
+        self._paint(contents, [], self._layout, self._session.scene.theme.sea, exact)
+
+    def show(self, gui: GuiRenderer, room: tuple[Floats, Floats]) -> None:
         """The axes stand round the picture, within the corners of `room`."""
         shown, layout, scene = self._shown, self._stage().layout, self._session.scene
         assert shown and isinstance(layout, UnrolledLayout)
         wall = editing.wall_in(shown)
-        self.borrower.finish()
         notes = self._notes.get(lambda: editing.notes_on_profile(wall, layout), of=layout)
         theme, pen = scene.theme, imgui.get_background_draw_list()
         pen.add_rect_filled(room[0].tolist(), room[1].tolist(), look.packed(scene.background))
-        self._paint(gui, dict(contents_of(self.borrower)), [], self._layout, theme.sea, exact)
+        self._show_picture(gui)
         heights = self._scales.get(
             lambda: curtain_axes.heights_of(self._layout, self.view), of=self.view
         )

@@ -13,6 +13,7 @@ from skyslice.controls.session import Session
 from skyslice.controls.widgets import Widgets, plain
 from skyslice.controls.wording import in_panel_words
 from skyslice.fields.paths import Columns
+from skyslice.gpu.device import Texture
 from skyslice.layers.sections.walls import VerticalSection
 from skyslice.render.borrowing import Borrower
 from skyslice.render.flat_pictures import FlatPicture
@@ -34,7 +35,7 @@ DEPTH = 4000  # logical pixels from the eye to what is shown, more than any line
 
 
 class FlatStage(Stage):
-    """Each frame: `interact`; then, once the scene is drawn, `begin` and `show`."""
+    """Each frame: `interact`; then, once the scene is drawn, `begin`, `paint` and `show`."""
 
     def __init__(
         self, session: Session, widgets: Widgets, name: str, wall: VerticalSection
@@ -47,6 +48,7 @@ class FlatStage(Stage):
         self.stage: stages.Stage | None = None  # that of the last frame
         self._view: View
         self._pixels: View  # the same, in the picture's own pixels
+        self._texture: Texture  # as it was last painted
 
     @property
     def view(self) -> View:
@@ -70,7 +72,6 @@ class FlatStage(Stage):
 
     def _paint(
         self,
-        gui: GuiRenderer,
         contents: dict[Hashable, Content],
         names: Sequence[Labels],
         layout: Layout,
@@ -82,10 +83,14 @@ class FlatStage(Stage):
         own = [x for _, some, _ in contents.values() for x in some if type(x) is Labels and x.texts]
         labels = [*names, *[each for each in own if not each.minor]]
         labels += [thinning.in_view(each, view, False) for each in own if each.minor]
-        texture = self.picture.texture(graphics, contents, labels, view, layout, background, exact)
-        far = self.corner + np.divide(view.size, self.pixel_ratio)
+        self._texture = self.picture.texture(
+            graphics, contents, labels, view, layout, background, exact
+        )
+
+    def _show_picture(self, gui: GuiRenderer) -> None:
+        far = self.corner + np.divide(self._pixels.size, self.pixel_ratio)
         pen = imgui.get_background_draw_list()
-        pen.add_image(gui.reference(texture), self.corner.tolist(), far.tolist())
+        pen.add_image(gui.reference(self._texture), self.corner.tolist(), far.tolist())
         for error in [own.error for own in self.borrower.layers.values() if own.error][:1]:
             corner = (self.corner + np.array([8, self.size[1] - 24])).tolist()
             pen.add_text(corner, look.packed(look.ALARM), plain(in_panel_words(error)))

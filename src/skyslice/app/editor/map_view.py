@@ -31,6 +31,7 @@ from skyslice.scene.layer import Layer
 from skyslice.scene.layouts import FlatLayout, Rectangle, place_on
 from skyslice.scene.picking import Pick
 from skyslice.scene.place_words import level_text
+from skyslice.scene.plain_lines import PlainLines
 from skyslice.scene.primitives import Ground, Labels, Lines, Polyline, Primitive
 from skyslice.scene.probing import Place, place_at
 from skyslice.scene.sheets import wall_foot
@@ -87,7 +88,7 @@ class MapView(FlatStage):
         elif self.borrower.layers:
             self.borrower.layers, self._kept = {}, {}
 
-    def show(self, gui: GuiRenderer, exact: bool) -> None:
+    def paint(self, exact: bool) -> None:
         graphics, stage, layout = self._session.viewpoint.graphics, self._stage(), self._layout
         assert layout
         self.borrower.finish()
@@ -107,7 +108,11 @@ class MapView(FlatStage):
             contents[layer] = version, seen, own_graphics
         walls = [each for each in graphics.shown.values() if path_in(each)]
         names = self._named.get(lambda: self._names(walls, layout), of=(walls, layout))
-        self._paint(gui, contents, names, layout, self._session.scene.background, exact)
+        self._paint(contents, names, layout, self._session.scene.background, exact)
+
+    def show(self, gui: GuiRenderer) -> None:
+        graphics = self._session.viewpoint.graphics
+        self._show_picture(gui)
         self._title(graphics)
         self._color_bar(graphics)
         self.decorate()
@@ -245,6 +250,8 @@ def _is_seen_from_above(primitive: Primitive) -> bool:
     """Upright sheets are not, nor a track's shadow and ribbon, which would be painted over it."""
     if primitive.sheets:
         return not primitive.sheets[0].columns
+    if type(primitive) is PlainLines:
+        return primitive.kind == "markers"
     if type(primitive) is Lines:
         return primitive.principal or primitive.chain.kind == "markers"
     return not (primitive.is_solid or primitive.transform or primitive.upright)

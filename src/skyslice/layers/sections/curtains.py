@@ -20,6 +20,7 @@ from skyslice.layers.trajectories.styled import variable_of
 from skyslice.scene.aiming import Hit
 from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.colors import Color, as_color
+from skyslice.scene.plain_lines import PlainLines, cheapest
 from skyslice.scene.primitives import Coloring, Lines, Primitive
 from skyslice.scene.stage import Stage
 from skyslice.scene.styles import Display, Fill
@@ -66,9 +67,9 @@ class CurtainDrawing:
 
     def __init__(self) -> None:
         self.line: TrackDrawing | None = None  # which placed those, unless they are a route's
-        self.lines: Lines | None = None
+        self.lines: Lines | PlainLines | None = None
         self._drawing: Memo[TrackDrawing] = Memo("made a curtain's track")
-        self._planned: Memo[Lines] = Memo("placed a route")
+        self._planned: Memo[PlainLines] = Memo("placed a route")
         self._coloring: Coloring | None = None
 
     def primitives(
@@ -82,19 +83,17 @@ class CurtainDrawing:
         track, color = curtain.track, curtain.color or "black"
         is_colored = bool(curtain.measurement or variable_of(track, color))
         if plan and not is_colored and layout.floor is None:
-            lines = self._planned.get(
-                lambda: planned_lines.line_of(track, plan, layout, as_color("track_color", color)),
-                of=(track, plan, layout, color),
-            )
-        else:
-            self.line = self._drawing.get(
-                lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
-            )
-            self.line.update(stage, None, atmospheres if _is_by_height(atmospheres) else ())
-            lines = self.line.lines
-            if self._coloring:
-                style = lines.style._replace(color=None)
-                lines = replace(lines, style=style, coloring=self._coloring)
+            given = track, plan, layout, as_color("track_color", color)
+            plain = self._planned.get(lambda: planned_lines.line_of(*given), of=given)
+            self.lines = plain
+            return [PlainLines(plain.points, planned_lines.CASING), cheapest(plain)]
+        self.line = self._drawing.get(
+            lambda: self._make(curtain, atmospheres), curtain=curtain, models=atmospheres
+        )
+        self.line.update(stage, None, atmospheres if _is_by_height(atmospheres) else ())
+        lines = self.line.lines
+        if self._coloring:
+            lines = replace(lines, style=lines.style._replace(color=None), coloring=self._coloring)
         self.lines, casing = lines, _DARK_CASING if is_colored else planned_lines.CASING
         return [Lines(lines.chain, casing, lines.now, principal=False), lines]
 

@@ -42,6 +42,7 @@ from skyslice.scene.colors import Color, as_color
 from skyslice.scene.handles import Edge, Handle, Menu
 from skyslice.scene.layer import CLOCK, NEIGHBOURS
 from skyslice.scene.place_words import BY_STANDARD_ATMOSPHERE
+from skyslice.scene.plain_lines import PlainLines, as_lines
 from skyslice.scene.primitives import Lines, Primitive, Sheet, Skyline, Terrain
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK_AND_CAPTION, Number, Setting, flag, instance_of, optional
@@ -349,8 +350,8 @@ class VerticalSection(Section):
         plan = self.columns if route else None
         track = drawing.primitives(self.curtain, stage, self._atmospheres(stage), plan)
         if route and route.drop_points:
-            chain = (drawing.lines or self._unseen_track(stage, route)).chain
-            track += drop_marks.marks_of(route.drop_points, chain, stage.layout, stage.paper)
+            line = drawing.lines or self._unseen_track(stage, route)
+            track += drop_marks.marks_of(route.drop_points, line, stage.layout, stage.paper)
         return [*surfaces, *lines, *drawn.marks, *track]
 
     def legend(self, stage: Stage) -> Sequence[Bar]:
@@ -359,7 +360,8 @@ class VerticalSection(Section):
 
     def hits(self, aim: Aim, stage: Stage, primitives: Sequence[Primitive]) -> list[Hit]:
         drawing = self._drawing_on(stage)
-        return [drawing.on_track(x) for x in super().hits(aim, stage, primitives) if drawing.lines]
+        hits = super().hits(aim, stage, as_lines(primitives))
+        return [drawing.on_track(hit) for hit in hits if drawing.lines]
 
     def facts(self, hit: Hit) -> Sequence[tuple[str, str]]:
         return super().facts(hit) if self.track is None else facts_of(self.track, hit)
@@ -427,7 +429,7 @@ class VerticalSection(Section):
     def _drawing_on(self, stage: Stage) -> CurtainDrawing:
         return stage.keep(self, CurtainDrawing)
 
-    def _unseen_track(self, stage: Stage, route: Route) -> Lines:
+    def _unseen_track(self, stage: Stage, route: Route) -> Lines | PlainLines:
         """Place a track that is hidden, since its drop points are not."""
         drawing, plain = CurtainDrawing(), Curtain(route.track, "black", None, None)
         drawing.primitives(plain, stage, self._atmospheres(stage), self.columns)
@@ -502,7 +504,7 @@ class VerticalSection(Section):
         curtains.check(self.track, self.track_color, self.measurement, self.fill)
         for field in fields if columns.sampled_at is not None else ():
             if between_times.varies(field):
-                between_times.seconds_of(field)
+                between_times.check_calendar(field)
         for grid, field in self._grids().fields:
             if not columns.share_inside(grid):
                 raise ArgumentError(
