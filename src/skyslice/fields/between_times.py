@@ -62,7 +62,7 @@ def places_of_dates(field: BaseField, dates: np.ndarray) -> Floats:
 
 def _places_on(axis: Floats, seconds: Floats) -> Floats:
     places = np.interp(seconds, axis, np.arange(len(axis)))
-    nearest = np.round(np.nan_to_num(places)).astype(int)
+    nearest = np.rint(np.fmax(places, 0)).astype(int)
     inside = (seconds >= axis[0]) & (seconds <= axis[-1])
     if len(gaps := gaps_in(axis)):
         start, end = gaps[np.maximum(gaps[:, 0].searchsorted(seconds) - 1, 0)].T

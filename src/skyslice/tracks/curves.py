@@ -16,7 +16,7 @@ _MOST_STEPS = 4096  # between two points
 def places_for(steps: Floats, joined: Booleans) -> Floats:
     """Divide the way from each point to the next into `steps`, where the two are `joined`."""
     counts = np.ones(len(steps) + 1, dtype=np.int64)
-    counts[:-1] = np.where(joined, np.clip(np.ceil(np.nan_to_num(steps)), 1, _MOST_STEPS), 1)
+    counts[:-1] = np.where(joined, np.minimum(np.fmax(np.ceil(steps), 1), _MOST_STEPS), 1)
     point = np.repeat(np.arange(len(counts)), counts)
     return point + (np.arange(len(point)) - (np.cumsum(counts) - counts)[point]) / counts[point]
 
