@@ -12,6 +12,7 @@ from skyslice.app.panels import kept
 from skyslice.base import geodesy, standard_atmosphere
 from skyslice.base.errors import ArgumentError
 from skyslice.controls.places import as_degrees
+from skyslice.layers.sections import legs_table
 
 HOME, SPIRAL = (-9.0, 52.0), (-32.0, 56.0)
 PLACES = (HOME, (-20.0, 58.0), SPIRAL, SPIRAL, (-25.0, 47.0), HOME)
@@ -266,3 +267,19 @@ def test_a_latitude_is_read_as_pilots_write_it(text, degrees):
 def test_what_is_no_latitude_is_refused(text):
     with pytest.raises(ArgumentError, match="Latitude takes"):
         as_degrees("Latitude", text, "NS")
+
+
+def test_in_a_drag_the_table_is_built_when_the_panels_are(ui, monkeypatch):
+    built, start = [], ui.where(ui.knob(ui.editor.map, 1))
+    ui.forget_clicks()
+    ui.send("pointer_down", start, button=1)
+    ui.frame()
+    monkeypatch.setattr(ui.viewer.widgets, "places", None)
+    show = legs_table.show_wide
+    monkeypatch.setattr(legs_table, "show_wide", lambda *given: built.append(step) or show(*given))
+    for step in range(1, 7):
+        monkeypatch.setattr(kept, "_FRESH_FOR", 0 if step == 5 else math.inf)
+        ui.send("pointer_move", start + 4 * step)
+        ui.frame()
+    assert [step for step in built if step > 3] == [5]  # before that, new glyphs may be due
+    ui.send("pointer_up", start + 24, button=1)

@@ -189,7 +189,7 @@ class Viewer:
         io.delta_time, self._last_pass = max(now - self._last_pass, 1e-4), now
         imgui.new_frame()
         self.widgets.places = None if self.widgets.places is None else {}
-        right, bottom, may_keep = 0.0, 0.0, False
+        right, bottom = 0.0, 0.0
         is_dragged = self.stage.is_dragged or self.editor.is_dragged
         with session.guarded():
             may_keep = is_dragged and self.widgets.places is None
@@ -203,7 +203,7 @@ class Viewer:
         self.views.interact()
         self.stage.has_knobs = not self.editor.is_dragged
         if session.edited:
-            self.editor.interact(is_dragged, may_keep)
+            self.editor.interact(is_dragged, self.panels.are_kept)
         if right and self._gui:  # after the pointer has acted, so that a diagram is never behind
             room = Box(width, 0, right, height - bottom)
             with session.turned_to(docked):

@@ -30,7 +30,7 @@ class Editor:
         self._made_for: object = None
         self._room = np.zeros(2), np.zeros(2)  # the corners of the curtain with its axes
         self._table = (0.0, 0.0), (0.0, 0.0)  # its corner and its size
-        self._kept = KeptPanels()
+        self._kept = KeptPanels(expires=False)  # it is built with the panels
         self._is_shown = False  # whether the scene had the wall to show, in the last frame
         self._is_dragged = False  # whether any view is, the scene's too
 

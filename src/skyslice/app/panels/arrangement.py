@@ -23,6 +23,7 @@ class Panels:
         session.ask_for_file, session.ask_to_read = self.dialogs.write, self.dialogs.read
         self._wanted: Callable[[], object] | None = None
         self._kept, self._room = KeptPanels(), (0, 0)
+        self.are_kept = False  # whether this pass shows them as they were
 
     def after_typing(self, action: Callable[[], object]) -> None:
         """Do something in the next pass, once the text that is being typed has been taken."""
@@ -39,7 +40,8 @@ class Panels:
         if wanted:
             imgui.internal.clear_active_id()
         self._time_bar.play()
-        if self._kept.are_fresh(is_dragged, width, height, self.shown):
+        self.are_kept = self._kept.are_fresh(is_dragged, width, height, self.shown)
+        if self.are_kept:
             self._show_again()
         else:
             self._build(width, height)

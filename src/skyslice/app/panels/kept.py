@@ -15,15 +15,17 @@ _UNCHANGED = int(imgui.internal.WindowRefreshFlags_.try_to_avoid_refresh)
 class KeptPanels:
     """While the scene is dragged no panel can be used, and 20 updates a second will do."""
 
-    def __init__(self) -> None:
-        self._built = 0.0
+    def __init__(self, expires: bool = True) -> None:
+        """Unless it `expires` by itself, the caller says when it is due."""
+        self._expires, self._built = expires, 0.0
         self._setup: tuple[object, ...] = ()
 
     def are_fresh(self, is_dragged: bool, *setup: object) -> bool:
         """If this is false, the panels must be built. They lie as before while `setup` stays."""
         setup += (imgui.get_io().fonts.tex_data.unique_id,)  # their letters refer to this texture
         now = time.monotonic()
-        if is_dragged and setup == self._setup and now - self._built < _FRESH_FOR:
+        is_old = self._expires and now - self._built >= _FRESH_FOR
+        if is_dragged and setup == self._setup and not is_old:
             return True
         self._built, self._setup = now, setup
         return False
