@@ -7,6 +7,7 @@ that is moved to another day, and a flight follows its map. What moves unasked i
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,8 @@ from skyslice.base.times import Time
 from skyslice.fields.between_times import places_in_time
 from skyslice.fields.collection import Fields
 from skyslice.fields.field import Field
-from skyslice.layers.satellites.layer import Satellite
+from skyslice.layers import replanning
 from skyslice.layers.sections.flights import Span, WallPath, flights_in, postpone_routes, span_of
-from skyslice.layers.sections.walls import VerticalSection
-from skyslice.layers.sunlight.layer import Sunlight
 from skyslice.live import Scene
 from skyslice.presets.flights import step_near, timed_by_scene
 from skyslice.presets.request import Request
@@ -127,11 +126,11 @@ class Timing(NamedTuple):
 
     time: Time | None
     flight: Span | None
-    paths: Sequence[tuple[VerticalSection, WallPath]]
+    paths: replanning.Paths
 
     @classmethod
     def of(cls, scene: Scene) -> "Timing":
-        paths = [(each, each.path) for each in scene.layers if isinstance(each, VerticalSection)]
+        paths = replanning.paths_in(scene.layers)
         return cls(scene.time, next(iter(flights_in(scene.visible_layers)), None), paths)
 
 
@@ -159,20 +158,15 @@ def keep_together(
 
 def _move_followers(scene: Scene, before: Timing, shift: Shift, may_move: bool) -> list[str]:
     """The Sun and satellites stay with a route that options have changed, also on another day."""
-    flight, causes = Timing.of(scene).flight, []
-    for layer in scene.layers:
-        if isinstance(layer, Satellite | Sunlight) and isinstance(own := layer.flight, Route):
-            routes = [wall.path for wall, old in before.paths if type(old) is Route and old == own]
-            if routes and isinstance(routes[0], Route):
-                layer.flight = routes[0]
-        if isinstance(layer, Satellite) and layer.window and flight and before.flight:
-            first, last = layer.window
-            days = np.timedelta64(round((flight[0] - before.flight[0]) / _DAY), "D")
-            if may_move and days and _is_beside(first, before.flight):
-                layer.window = first + days, last + days
-                shift.moves.append((_WINDOW, first, first + days))
-                causes.append(_OTHER_DAY)
-    return causes
+    replanning.follow_routes(scene.layers, before.paths)
+    flight = Timing.of(scene).flight
+    if not (may_move and flight and before.flight):
+        return []
+    days = np.timedelta64(round((flight[0] - before.flight[0]) / _DAY), "D")
+    is_beside = partial(_is_beside, flight=before.flight)
+    starts = replanning.postpone_windows(scene.layers, days, is_beside) if days else []
+    shift.moves += [(_WINDOW, start, start + days) for start in starts]
+    return [_OTHER_DAY] if starts else []
 
 
 def _move_map(
