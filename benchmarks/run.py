@@ -32,6 +32,7 @@ NEEDS = {
     "wind": [],
     "viewer": ["imgui_bundle"],
     "editor": ["imgui_bundle"],
+    "overlays": ["shapely"],
     "soundings": ["imgui_bundle"],
     "grib_file": ["cfgrib"],
     "track_files": [],

@@ -223,7 +223,7 @@ def test_many_additions_between_frames_are_placed_as_one_and_drawn_the_same():
             drawings_of(scene)
     layer.append(more)
     (drawn,) = drawings_of(scene)
-    assert np.diff(drawn.path.pieces[-1].tracks.offsets).tolist() == [41, 41, 41, 1, 1, 1]
+    assert drawn.path.pieces[-1].numbers.tolist() == [0, 1, 2] * 40 + [3, 4, 5]
     assert [drawn.path.track_and_point(end) for end in drawn.path.ends["end"]] == [
         *((track, 79) for track in range(3)),
         *((track, 0) for track in range(3, 6)),
@@ -232,4 +232,4 @@ def test_many_additions_between_frames_are_placed_as_one_and_drawn_the_same():
     layer.color = "lon"
     assert len(drawings_of(scene)[0].path.pieces) <= 30
     layer.color = "pressure"
-    assert np.abs(grown - ink(scene)).mean() < 2e-3  # the ends of pieces are round
+    np.testing.assert_array_equal(grown, ink(scene))

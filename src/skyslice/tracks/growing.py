@@ -1,7 +1,7 @@
 """Tracks that grow, kept in the pieces that were added so that adding costs only those."""
 
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
+from itertools import chain, groupby, islice, repeat
 
 import numpy as np
 
@@ -103,12 +103,33 @@ def _last_points(tracks: Tracks) -> Tracks:
     return tracks.take(tracks.offsets[1:][filled] - 1, np.append(0, np.cumsum(filled)))
 
 
+def batched(pieces: list[Piece]) -> list[tuple[Piece, int]]:
+    """Return few pieces that are drawn exactly as these many are, each with how many it holds.
+
+    A lone track's line goes straight on from piece to piece. Those of several are drawn piece by
+    piece, so their rows stay apart: a picture must not depend on when frames were drawn.
+    """
+    batches = []
+    for is_lone, group in groupby(pieces, lambda piece: len(piece.tracks) == 1):
+        run = list(group)
+        batches.append((joined(run) if is_lone else _end_to_end(run), len(run)))
+    return batches
+
+
+def _end_to_end(pieces: list[Piece]) -> Piece:
+    """Return pieces as one, in which a track may have several rows."""
+    return Piece(
+        concatenate([piece.tracks for piece in pieces], pieces[0].tracks.origin),
+        np.concatenate([piece.numbers for piece in pieces]),
+        np.concatenate([piece.had for piece in pieces]),
+    )
+
+
 def joined(pieces: list[Piece]) -> Piece:
     """Return pieces that follow on from each other as one."""
-    every = concatenate([piece.tracks for piece in pieces], pieces[0].tracks.origin)
-    all_numbers = np.concatenate([piece.numbers for piece in pieces])
-    numbers, firsts, rows = np.unique(all_numbers, return_index=True, return_inverse=True)
-    had, owners = np.concatenate([piece.had for piece in pieces]), rows[every.track_of_point]
+    apart = _end_to_end(pieces)
+    numbers, firsts, rows = np.unique(apart.numbers, return_index=True, return_inverse=True)
+    every, had, owners = apart.tracks, apart.had, rows[apart.tracks.track_of_point]
     repeats, fresh = had > 0, np.ones(len(owners), dtype=bool)
     repeats[firsts] = False  # whose point is one from before these pieces
     fresh[every.offsets[:-1][repeats]] = False

@@ -8,6 +8,7 @@ other way round: a pressure stands at the model's height there.
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ from skyslice.fields.points import Points, values_at
 from skyslice.scene.stage import Moment, Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
-from skyslice.tracks.growing import GrowingTracks, Piece, joined
+from skyslice.tracks.growing import GrowingTracks, Piece, batched
 from skyslice.tracks.sampling import through_geopotential
 from skyslice.tracks.tracks import GROUND, PRESSURE_ALTITUDE, Tracks
 
@@ -175,14 +176,13 @@ class PlacedPieces:
         self._whole: Memo[Tracks] = Memo("placed whole tracks")
 
     def catch_up(self) -> None:
-        """Place what has been added. Many pieces become one, since each costs a millisecond."""
+        """Place what has been added. Many pieces are batched, since each costs a millisecond."""
         news = self._growing.pieces[self._taken :]
-        is_many = len(news) > FEW_PIECES
-        for piece in [joined(news)] if is_many else news:
+        for piece, count in batched(news) if len(news) > FEW_PIECES else zip(news, repeat(1)):
             tracks, approximate = placed(piece.tracks, self.atmospheres)
             self._placed.append(tracks)
             self.pieces.append(piece)
-            self._taken += len(news) if is_many else 1
+            self._taken += count
             self.approximate = Share(*map(sum, zip(self.approximate, approximate, strict=True)))
 
     def piece(self, index: int) -> Tracks:
@@ -193,7 +193,10 @@ class PlacedPieces:
         return self._growing.whole()
 
     def whole(self) -> Tracks:
-        if (count := len(self._growing.pieces)) == self._taken and len(self.pieces) == 1:
+        count = len(self._growing.pieces)
+        if count == self._taken and [len(x.tracks) for x in self.pieces[:2]] == [
+            self._growing.count
+        ]:
             return self.piece(0)
         return self._whole.get(
             lambda: placed(self._growing.whole(), self.atmospheres).tracks, pieces=count

@@ -134,8 +134,8 @@ class Path:
         numbers = piece.numbers[any_shown]
         room = np.full(max(piece.numbers.max(initial=-1) + 1 - len(self.ends["end"]), 0), np.nan)
         start, end = (np.append(self.ends[name], room) for name in ("start", "end"))
-        start[numbers] = np.fmin(start[numbers], first + shown[bounds[:-1][any_shown]])
-        end[numbers] = first + shown[bounds[1:][any_shown] - 1]
+        np.fmin.at(start, numbers, first + shown[bounds[:-1][any_shown]] * 1.0)
+        np.fmax.at(end, numbers, first + shown[bounds[1:][any_shown] - 1] * 1.0)
         self.ends = {"start": start, "end": end}
 
 
