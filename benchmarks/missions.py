@@ -105,7 +105,7 @@ def frames_that_move():
     for name, work in works.items():
         most = round(1.2 * spent["at rest"], 2)
         row(f"Nine orbits with trails, time running: {name}", spent[name], most=most)
-        row("Its uploads", bytes_a_frame(work), unit="bytes")
+        row("… its uploads", bytes_a_frame(work), unit="bytes")
     for name in ("at rest", "Earth-fixed"):
         layer = ss.Trajectories(tracks, trail=ss.Trail(3000, 3000), markers="now")
         work = playing(scene_of(layer, frames[name]), 1, beside(tracks[0], frames[name], 1))
@@ -124,16 +124,16 @@ def catalogue(count):
         work(0)
         row(f"Their first frame, {name}", 1000 * (time.perf_counter() - started))
         row(f"Their markers, playing, {name}", frame_ms(work), most=most)
-        row("Its uploads", bytes_a_frame(work), unit="bytes")
+        row("… its uploads", bytes_a_frame(work), unit="bytes")
         layer.trail = ss.Trail(300)
-        row("With trails of five minutes", frame_ms(work), most=most)
-        row("With those, the camera circling", frame_ms(playing(scene, 30, circling)), most=most)
+        row("… with trails of five minutes", frame_ms(work), most=most)
+        row("… with those, the camera circling", frame_ms(playing(scene, 30, circling)), most=most)
         riding = playing(scene, 1, beside(tracks[0], frame, 1))
-        row("With those, riding 20 m beside one", frame_ms(riding), most=most)
+        row("… with those, riding 20 m beside one", frame_ms(riding), most=most)
         if on_gpu():  # a software adapter takes minutes to draw these once
             layer.trail = None
             scene.camera.look_at((2e7, 1.5e7, 1e7), (0, 0, 0))
-            row("With all their lines", frame_ms(work), most=most)
+            row("… with all their lines", frame_ms(work), most=most)
         scene.remove(layer)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     row("The most memory held for them", peak, unit="MB")

@@ -1,6 +1,5 @@
 """Times an overlay of 20,000 synthetic airspaces: opening it, and what it adds to a drag."""
 
-import argparse
 import json
 import tempfile
 import time
@@ -10,8 +9,12 @@ from pathlib import Path
 import numpy as np
 from briefing_scene import SIZE, STEPS, WORLDS, briefing, frame
 from calls import median_calls
+from timing import row
 
 import skyslice as ss
+
+AREAS = 20_000
+FRAMES = 5
 
 
 def airspaces(count, corners=24, with_limits=True):
@@ -30,23 +33,19 @@ def airspaces(count, corners=24, with_limits=True):
     return {"type": "FeatureCollection", "features": features}
 
 
-def timed(work):
-    """Return a result, and the seconds that it took on the clock and on the CPU."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    result = work()
-    return result, f"{time.perf_counter() - wall:.2f} s ({time.process_time() - cpu:.2f} s of CPU)"
-
-
-def time_opening(count, world):
+def time_opening():
+    scene = ss.Scene(WORLDS["map"]())
+    scene.draw(SIZE)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "airspaces.geojson"
-        path.write_text(json.dumps(airspaces(count)))
-        overlay, took = timed(lambda: ss.Overlay(path))
-        print(f"read {path.stat().st_size / 1e6:.0f} MB: {took}")
-    scene = ss.Scene(WORLDS[world]())
+        path.write_text(json.dumps(airspaces(AREAS)))
+        start = time.perf_counter()
+        scene.add(ss.Overlay(path)).primitives(scene.stage())
+    ready = time.perf_counter()
     scene.draw(SIZE)
-    print("made ready to draw:", timed(lambda: scene.add(overlay).primitives(scene.stage()))[1])
-    print("first picture:", timed(lambda: scene.draw(SIZE))[1])
+    drawn = time.perf_counter()
+    row(f"{AREAS:,} airspaces, read and made ready to draw", 1000 * (ready - start), most=2000)
+    row("… their first picture", 1000 * (drawn - ready))
 
 
 def new_frame(built, step, first, index):
@@ -54,34 +53,28 @@ def new_frame(built, step, first, index):
     return frame(built, step, first + index)
 
 
-def time_drags(count, world, frames):
-    overlays = {
-        "no overlay": None,
-        "no floors": ss.Overlay(airspaces(count, with_limits=False)),
-        "with floors": ss.Overlay(airspaces(count)),
+def calls_of_drags(overlay, first):
+    """Return the Python calls of a frame of each drag, in the Briefing with an overlay."""
+    built = briefing("map", resolution=2, levels=20, tracks=10)
+    if overlay:
+        built.scene.add(overlay)
+    frame(built, STEPS["camera moved"], 0)  # else a new layer is drawn anew for 16 frames
+    # A level comes last, since what lies on it is not kept for a while after it has moved.
+    return {
+        change: median_calls(partial(new_frame, built, STEPS[change], first), FRAMES).total()
+        for change in ("waypoint dragged", "level dragged")
     }
-    for turn, (name, overlay) in enumerate(overlays.items()):
-        built = briefing(world, resolution=2, levels=20, tracks=10)
-        if overlay:
-            built.scene.add(overlay)
-        frame(built, STEPS["camera moved"], 0)  # else a new layer is drawn anew for 16 frames
-        # A level comes late, since what lies on it is not kept for a while after it has moved.
-        for change in ("waypoint dragged", "level dragged", "camera moved"):
-            draw = partial(new_frame, built, STEPS[change], 100 * turn)
-            calls, seconds = median_calls(draw, frames).total(), []
-            for index in range(frames):
-                start = time.perf_counter()
-                draw(frames + 3 + index)
-                seconds.append(time.perf_counter() - start)
-            print(f"{name:12} {change:17} {calls:6,} calls {1000 * np.median(seconds):8.1f} ms")
+
+
+def count_drags():
+    alone = calls_of_drags(None, first=0)
+    for turn, with_limits in enumerate((False, True), 1):
+        overlay = ss.Overlay(airspaces(AREAS, with_limits=with_limits))
+        kind = "with floors" if with_limits else "without floors"
+        for change, calls in calls_of_drags(overlay, first=100 * turn).items():
+            row(f"… {kind}, {change}", calls, "no overlay", alone[change], unit="calls")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--areas", type=int, default=20_000)
-    parser.add_argument("--world", choices=WORLDS, default="map")
-    parser.add_argument("--frames", type=int, default=5, help="of each drag; 0 leaves them out")
-    options = parser.parse_args()
-    time_opening(options.areas, options.world)
-    if options.frames:
-        time_drags(options.areas, options.world, options.frames)
+    time_opening()
+    count_drags()
