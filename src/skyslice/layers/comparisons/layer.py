@@ -1,6 +1,5 @@
 """`Comparison`: a measurement and a model, against flight time."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,13 +12,11 @@ from skyslice.fields import between_times
 from skyslice.fields.ensembles import Statistic
 from skyslice.fields.field import Field
 from skyslice.fields.wind import Wind
-from skyslice.layers.diagram_layer import DiagramLayer
-from skyslice.scene.bounds import Bounds
-from skyslice.scene.diagrams import Diagram, Reads
-from skyslice.scene.primitives import Primitive
+from skyslice.layers.track_diagram import TrackDiagram
+from skyslice.scene.diagrams import Diagram
 from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import Setting, as_text, instance_of, optional
-from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.stage import Moment
 from skyslice.tasks import requests
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.requests import Request
@@ -31,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @register_layer
-class Comparison(DiagramLayer):
+class Comparison(TrackDiagram):
     """A measurement and a model as lines against flight time, with their bias and RMS.
 
     It is the diagram of `Tracks.compare`, and draws nothing in the scene. Members make a plume.
@@ -104,18 +101,6 @@ class Comparison(DiagramLayer):
             tuple(notices),
             is_blank=bool(notices),
         )
-
-    def diagram_reads(self, moment: Moment) -> Reads:
-        return Reads([self._request()])
-
-    def bounds(self) -> Bounds:
-        return Bounds()
-
-    def primitives(self, stage: Stage) -> Sequence[Primitive]:
-        return ()
-
-    def follows(self) -> Sequence[str]:
-        return ()
 
     def summary(self) -> str:
         return f"{self.measurement} against {self.field.name}"

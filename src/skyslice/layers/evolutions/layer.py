@@ -1,6 +1,6 @@
 """`Evolution`: a variable's mean and spread along some tracks, against time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,17 +11,15 @@ from skyslice.base import times
 from skyslice.base.errors import ArgumentError
 from skyslice.base.interrupts import interruptible
 from skyslice.base.times import Time
-from skyslice.layers.diagram_layer import DiagramLayer
+from skyslice.layers.track_diagram import TrackDiagram
 from skyslice.scene.bars import typeset_units
-from skyslice.scene.bounds import Bounds
 from skyslice.scene.charts.lookup import convention_of_variable
 from skyslice.scene.diagram_axes import Clock, hours_axis
-from skyslice.scene.diagrams import Diagram, Plot, Reads
-from skyslice.scene.primitives import Primitive
+from skyslice.scene.diagrams import Diagram, Plot
 from skyslice.scene.registry import register_layer
 from skyslice.scene.series import DAY, RED, Series, Spread, days_in_words, now_line, series_plot
 from skyslice.scene.settings import Setting, as_text, flag, instance_of
-from skyslice.scene.stage import Moment, Stage
+from skyslice.scene.stage import Moment
 from skyslice.scene.styles import INK
 from skyslice.tasks import requests
 from skyslice.tasks.memo import Memo
@@ -36,7 +34,7 @@ _POSITIONS = {"lon": "Longitude", "lat": "Latitude"}
 
 
 @register_layer
-class Evolution(DiagramLayer):
+class Evolution(TrackDiagram):
     """A variable along tracks, against time: its mean, median, spread and range.
 
     It is the diagram of `Tracks.evolution`, and draws nothing in the scene. One track gives a line.
@@ -91,18 +89,6 @@ class Evolution(DiagramLayer):
             () if present.any() else (f"{self.variable} has no values in {self.tracks.origin}.",),
             is_blank=not present.any(),
         )
-
-    def diagram_reads(self, moment: Moment) -> Reads:
-        return Reads([self._request()])
-
-    def bounds(self) -> Bounds:
-        return Bounds()
-
-    def primitives(self, stage: Stage) -> Sequence[Primitive]:
-        return ()
-
-    def follows(self) -> Sequence[str]:
-        return ()
 
     def summary(self) -> str:
         return f"Evolution of {self.variable}"
