@@ -14,7 +14,7 @@ from track_samples import TLE
 
 import skyslice as ss
 from skyslice.tracks.growing import GrowingTracks
-from skyslice.tracks.tracks import concatenate
+from skyslice.tracks.joining import concatenate
 
 pytestmark = pytest.mark.filterwarnings("error")
 

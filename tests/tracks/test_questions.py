@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 import skyslice as ss
 from skyslice.tracks import leap_seconds, solar_system
+from skyslice.tracks.joining import concatenate
 from skyslice.tracks.questions import events
-from skyslice.tracks.tracks import concatenate
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -151,7 +151,7 @@ def _give_points(every: list["Tracks"], output: Path | None) -> None:
 
 def _save(every: list["Tracks"], output: Path) -> None:
     from skyslice.io.tracks.saving import save_tracks
-    from skyslice.tracks.tracks import concatenate
+    from skyslice.tracks.joining import concatenate
 
     tracks = concatenate(every, "these files")
     save_tracks(tracks, output)

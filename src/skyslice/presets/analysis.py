@@ -10,7 +10,8 @@ from skyslice.layers.sections.density_maps import density_map
 from skyslice.live import Scene
 from skyslice.presets.request import Request
 from skyslice.scene.styles import Fill
-from skyslice.tracks.tracks import Tracks, concatenate
+from skyslice.tracks.joining import concatenate
+from skyslice.tracks.tracks import Tracks
 
 
 def reduced_fill(fill: Fill | None, request: Request) -> Fill:

@@ -9,7 +9,8 @@ from skyslice.base import forks
 from skyslice.base.arrays import Integers
 from skyslice.base.errors import ArgumentError
 from skyslice.base.times import as_seconds
-from skyslice.tracks.tracks import Tracks, concatenate
+from skyslice.tracks.joining import concatenate
+from skyslice.tracks.tracks import Tracks
 
 
 @dataclass(frozen=True, eq=False)

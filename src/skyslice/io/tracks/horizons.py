@@ -20,7 +20,8 @@ from skyslice.io.tracks.faults import Fault, on_line, quoted
 from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import check_length, text_of
 from skyslice.tracks import leap_seconds, time_scales
-from skyslice.tracks.tracks import Tracks, as_names, concatenate, in_frame_of
+from skyslice.tracks.joining import concatenate, in_frame_of
+from skyslice.tracks.tracks import Tracks, as_names
 
 _SCALES = {"JDTDB": "TDB", "JDCT": "TDB", "JDTT": "TT", "JDUT": "UTC"}
 _UNITS = {"KM-S": (1000, 1), "KM-D": (1000, 86_400), "AU-D": (units.ASTRONOMICAL_UNIT, 86_400)}

@@ -15,8 +15,9 @@ from skyslice.io.tracks.options import Options
 from skyslice.io.tracks.text_files import Element, elements_of, open_text
 from skyslice.tracks import frames, leap_seconds, named_axes, time_scales
 from skyslice.tracks.ephemerides import Ephemeris, Method
+from skyslice.tracks.joining import concatenate, in_frame_of
 from skyslice.tracks.motions import Motion, Motions
-from skyslice.tracks.tracks import SEA_LEVEL, Tracks, concatenate, in_frame_of
+from skyslice.tracks.tracks import SEA_LEVEL, Tracks
 
 _REQUIRED = ("CENTER_NAME", "REF_FRAME", "TIME_SYSTEM")
 _COLUMNS = ("x", "y", "z", "vx", "vy", "vz")

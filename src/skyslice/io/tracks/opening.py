@@ -12,7 +12,8 @@ from skyslice.base.recipes import recipe_of, stamped
 from skyslice.io.files import Format, InputFile, find_files, name_of
 from skyslice.io.tracks import faults, formats
 from skyslice.io.tracks.options import Options
-from skyslice.tracks.tracks import Tracks, concatenate, in_frame_of
+from skyslice.tracks.joining import concatenate, in_frame_of
+from skyslice.tracks.tracks import Tracks
 
 if TYPE_CHECKING:
     from skyslice.tracks.element_sets import ElementSet

@@ -25,7 +25,8 @@ from skyslice.scene.settings import (
     optional,
 )
 from skyslice.tracks.growing import GrowingTracks, Piece
-from skyslice.tracks.tracks import IN_MEMORY, Tracks, check_alike
+from skyslice.tracks.joining import check_alike
+from skyslice.tracks.tracks import IN_MEMORY, Tracks
 
 _MARKERS = {
     "start": Marker("circle", 8),

@@ -16,13 +16,14 @@ from skyslice.fields.between_times import gaps_in
 from skyslice.fields.collection import Fields
 from skyslice.fields.wind import Wind, omega_words
 from skyslice.tasks import cluster
+from skyslice.tracks.joining import concatenate
 from skyslice.tracks.parcels import journey, measurements, stepping
 from skyslice.tracks.parcels import seeds as seeding
 from skyslice.tracks.parcels.flow import Flow
 from skyslice.tracks.parcels.stepping import Parcels
 from skyslice.tracks.routes import Route
 from skyslice.tracks.sampling import pressure_of
-from skyslice.tracks.tracks import ENDING, Tracks, concatenate
+from skyslice.tracks.tracks import ENDING, Tracks
 
 MOST_POINTS = 100_000_000
 

@@ -9,8 +9,9 @@ import numpy as np
 from skyslice.base import times
 from skyslice.base.arrays import Booleans, Floats
 from skyslice.base.errors import ArgumentError, unknown_name
+from skyslice.tracks.joining import concatenate
 from skyslice.tracks.parcels.seeds import check_count
-from skyslice.tracks.tracks import ENDING, Tracks, concatenate
+from skyslice.tracks.tracks import ENDING, Tracks
 
 PREFIX = "seed_"  # so that a measured t never meets a t that is sampled later
 SEED_TIME = f"{PREFIX}time"
