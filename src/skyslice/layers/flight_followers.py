@@ -22,7 +22,6 @@ from skyslice.scene.plain_lines import PlainLines, cheapest
 from skyslice.scene.primitives import Labels, Primitive
 from skyslice.scene.stage import Stage
 from skyslice.tasks.remembering import remembered
-from skyslice.tracks.flying import wording
 from skyslice.tracks.questions import events
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks
@@ -111,8 +110,3 @@ def _points_at(track: Tracks, places: tuple[float, ...]) -> Tracks:
 @lru_cache(maxsize=16)
 def _style(color: Color, shape: str, size: float, lift: float) -> LineStyle:
     return LineStyle(color, marker=Marker(shape, size), lift=lift)
-
-
-def clock_of(seconds: float) -> str:
-    """Return the nearest minute, as 07:05."""
-    return wording.date_and_clock(times.from_seconds(seconds))[1]

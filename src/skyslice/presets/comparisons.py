@@ -26,9 +26,7 @@ def asked_in(text: str, fields: Fields, request: Request) -> Asked:
         raise ArgumentError(f"--compare takes MEASUREMENT=FIELD[:UNITS], not {text!r:.60}.")
     is_direction = (name := name or measurement) == WIND_DIRECTION and name not in fields
     field = as_compared(name, fields.wind if is_direction else fields[name])
-    axes = {"member": field.members, "run": field.runs}
-    pins = {n: pin for n in axes if axes[n] and (pin := getattr(request, n)) is not None}
-    request.use(*pins)
+    pins = request.pins_for(field)
     return Asked(measurement, field.sel(**pins) if pins else field, units.strip() or None)
 
 

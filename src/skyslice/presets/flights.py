@@ -63,9 +63,7 @@ def flying_of(request: Request, fields: Fields | None, wind: Wind | None = None)
     if wind is None and fields is not None and kinds and kinds != ["speed"]:
         wind = fields.wind
     if wind is not None:
-        axes = {"member": wind.u.members, "run": wind.u.runs}
-        pins = {n: pin for n in axes if axes[n] and (pin := getattr(request, n)) is not None}
-        request.use(*pins)
+        pins = request.pins_for(wind.u)
         if varies(wind.u) and (request.freeze or (request.time and len(wind.u.times) == 1)):
             step = wind.u.step_at(times.as_time(request.time) if request.time else None, None)
             pins |= {"time": step.time} if step else {}

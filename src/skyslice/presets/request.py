@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skyslice.layers.sections.named_levels import Level
 from skyslice.scene.lines.styles import Tubes
 from skyslice.scene.sensors import Sensor
 from skyslice.scene.shadows import Shadows
 from skyslice.scene.worlds import Globe, Map, Space, World
+
+if TYPE_CHECKING:
+    from skyslice.fields.field import Field
 
 OF_ROUTES = (
     "departure", "speed", "airspeed", "mach", "flight_levels", "climb_rate", "holds", "drops",
@@ -174,6 +177,13 @@ class Request:
         """Record that these options, if they were given, take effect, and where that shows."""
         for name in names:
             self.record.used[name] = self.record.used.get(name, Seen.NOWHERE) | on
+
+    def pins_for(self, field: "Field") -> dict[str, Any]:
+        """Return the member and the run that are asked for and that a field has, and use them."""
+        axes = {"member": field.members, "run": field.runs}
+        pins = {n: pin for n in axes if axes[n] and (pin := getattr(self, n)) is not None}
+        self.use(*pins)
+        return pins
 
     def weigh(self, name: str, objection: str | None) -> None:
         """Record what an input states against an option. One that agrees outweighs the others."""

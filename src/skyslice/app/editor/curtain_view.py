@@ -10,7 +10,6 @@ from imgui_bundle import imgui
 from skyslice.app import steering
 from skyslice.app.editor import color_bars, curtain_axes
 from skyslice.app.editor.flat_stage import FlatStage, contents_of, path_in
-from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.controls import look
 from skyslice.controls.session import Session
@@ -156,7 +155,7 @@ class CurtainView(FlatStage):
             text = f"{along / 1000:,.0f} km"
             if columns.seconds is not None:
                 seconds = float(np.interp(along, columns.distance, columns.seconds))
-                text += f" · passed at {wording.date_and_clock(times.from_seconds(seconds))[1]} UTC"
+                text += f" · passed at {wording.clock_of(seconds)} UTC"
             self.readout.insert(1, text)
 
     def _zoom(self, pixel: Floats, notches: float) -> None:

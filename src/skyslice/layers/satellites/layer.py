@@ -12,7 +12,6 @@ from skyslice.layers.flight_followers import (
     NO_FLIGHT,
     Flown,
     as_flight,
-    clock_of,
     flights_for,
     marks_on,
 )
@@ -31,6 +30,7 @@ from skyslice.scene.stage import Stage
 from skyslice.tasks.memo import Memo
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import overpasses, swaths
+from skyslice.tracks.flying.wording import clock_of
 from skyslice.tracks.overpasses import Overpass
 from skyslice.tracks.routes import Route
 from skyslice.tracks.swaths import Instrument, Swath

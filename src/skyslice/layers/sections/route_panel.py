@@ -199,7 +199,7 @@ def _rows(route: Route, names: tuple[str, ...], winds: Floats | None) -> list[tu
                 f"{names[leg][:4]}–{names[leg + 1][:4]}",
                 f"{length / 1000:,.0f}",
                 f"{(arrivals[leg + 1] - leavings[leg]) / 60:.0f}",
-                wording.date_and_clock(times.from_seconds(route.start + arrivals[leg + 1]))[1],
+                wording.clock_of(route.start + arrivals[leg + 1]),
                 "→".join(levels),
                 wind,
             )

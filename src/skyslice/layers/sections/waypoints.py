@@ -161,8 +161,7 @@ def set_speed(wall: Wall, leg: int, speed: float) -> None:
     """Change one of a route's legs, in the kind of speed that it has."""
     route = wall.path
     assert isinstance(route, Route)
-    speeds = [*route.speeds[:leg], speed, *route.speeds[leg + 1 :]]
-    wall.path = route.with_speeds(route.speed_kind, speeds)
+    wall.path = route.with_speeds(route.speed_kind, _with(route.speeds, leg, speed))
 
 
 def set_hold(wall: Wall, index: int, minutes: float) -> None:
@@ -170,7 +169,7 @@ def set_hold(wall: Wall, index: int, minutes: float) -> None:
     route = wall.path
     assert isinstance(route, Route)
     holds = route.holds or (0.0,) * len(route.waypoints)
-    wall.path = replace(route, holds=[*holds[:index], minutes, *holds[index + 1 :]])
+    wall.path = replace(route, holds=_with(holds, index, minutes))
 
 
 def middle_of(wall: Wall, leg: int) -> Point:

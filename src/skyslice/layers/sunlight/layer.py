@@ -9,7 +9,7 @@ from skyslice.base import times
 from skyslice.base.arrays import Floats
 from skyslice.base.errors import ArgumentError
 from skyslice.layers.diagram_layer import DiagramLayer
-from skyslice.layers.flight_followers import NO_FLIGHT, as_flight, clock_of, flights_for, marks_on
+from skyslice.layers.flight_followers import NO_FLIGHT, as_flight, flights_for, marks_on
 from skyslice.layers.sunlight.night import ANYWHERE
 from skyslice.scene.bounds import Bounds
 from skyslice.scene.caption_parts import CaptionPart
@@ -25,6 +25,7 @@ from skyslice.scene.stage import Moment, Stage
 from skyslice.scene.styles import INK
 from skyslice.tasks.remembering import remembered
 from skyslice.tracks import curves
+from skyslice.tracks.flying.wording import clock_of
 from skyslice.tracks.questions import sun
 from skyslice.tracks.routes import Route
 from skyslice.tracks.tracks import Tracks

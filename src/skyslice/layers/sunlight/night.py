@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from skyslice.base import times
-from skyslice.layers.flight_followers import clock_of
 from skyslice.layers.overlays.underlay import underlay_of
 from skyslice.scene.bounds import Bounds, Footprint
 from skyslice.scene.caption_parts import CaptionPart
@@ -17,6 +16,7 @@ from skyslice.scene.registry import register_layer
 from skyslice.scene.settings import LOOK, LOOK_AND_CAPTION, Number, Setting, flag, one_of
 from skyslice.scene.stage import Stage
 from skyslice.tasks.memo import Memo
+from skyslice.tracks.flying.wording import clock_of
 from skyslice.tracks.questions import sun
 
 ANYWHERE = Bounds(Footprint(WHOLE_EARTH, 100.0), gives_way=True)

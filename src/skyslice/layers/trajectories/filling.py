@@ -42,23 +42,14 @@ def _turns(course: Course, elapsed: Floats) -> Floats:
     turns: Floats = np.zeros(len(elapsed) - 1)
     if course.has_velocities:
         states = np.stack([course.tracks[name] for name in STATE], axis=1)
-        turns = _turns_of_motion(states[:, :3], states[:, 3:], elapsed)
+        turns = curves.orbit_turns(states[:, :3], states[:, 3:], elapsed)
     if not course.turn:
         return turns
     pose = course.pose_at(elapsed)
     rate = np.broadcast_to(np.linalg.norm(pose.spin, axis=1), elapsed.shape)
     turns = np.fmax(turns, np.fmax(rate[:-1], rate[1:]) * np.abs(np.diff(elapsed)))
     drift = np.broadcast_to(pose.velocity, pose.origin.shape)
-    return np.fmax(turns, _turns_of_motion(pose.origin, drift, elapsed))
-
-
-def _turns_of_motion(xyz: Floats, velocity: Floats, elapsed: Floats) -> Floats:
-    chord = np.diff(xyz, axis=0) * np.sign(np.diff(elapsed))[:, None]
-    leaving, arriving = (
-        np.arctan2(np.linalg.norm(np.cross(chord, end), axis=1), np.sum(chord * end, axis=1))
-        for end in (velocity[:-1], velocity[1:])
-    )
-    return leaving + arriving
+    return np.fmax(turns, curves.orbit_turns(pose.origin, drift, elapsed))
 
 
 def _rough_turns(course: Course, elapsed: Floats) -> Floats:

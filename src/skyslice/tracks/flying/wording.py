@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from skyslice.base import times
 from skyslice.base.units import KNOT, NAUTICAL_MILE
 
 
@@ -44,6 +45,11 @@ def date_and_clock(time: np.datetime64) -> tuple[str, str]:
     """Write the nearest minute as 2024-01-15 and 09:05."""
     date, clock = str((time + np.timedelta64(30, "s")).astype("datetime64[m]")).split("T")
     return date, clock
+
+
+def clock_of(seconds: float) -> str:
+    """Write UTC seconds since 1970 as the nearest minute, 07:05."""
+    return date_and_clock(times.from_seconds(seconds))[1]
 
 
 def _in_minutes(degrees: float, sides: str, digits: int) -> str:
