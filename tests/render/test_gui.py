@@ -13,6 +13,7 @@ from skyslice.render.gui import GuiRenderer
 def test_a_picture_is_kept_until_a_frame_goes_without_it():
     earlier, context = imgui.get_current_context(), imgui.create_context()
     imgui.set_current_context(context)
+    imgui.get_io().set_ini_filename("")
     try:
         gui, device = GuiRenderer(), gpu.device
         red, blue = (device.texture((1, 1), "rgba8unorm", "COPY_DST") for _ in range(2))
@@ -40,6 +41,7 @@ def test_a_picture_is_kept_until_a_frame_goes_without_it():
 def test_letters_stay_right_when_their_texture_grows():
     earlier, context = imgui.get_current_context(), imgui.create_context()
     imgui.set_current_context(context)
+    imgui.get_io().set_ini_filename("")
     try:
         gui, io = GuiRenderer("bgra8unorm"), imgui.get_io()
         io.display_size = (64, 32)
